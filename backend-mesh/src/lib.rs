@@ -1,0 +1,11 @@
+//! Voxels to triangles.
+//!
+//! A [`Mesh`] covers exactly the exposed faces of a grid, once each, facing out. Its quads come in the same
+//! order on every run and thread count. They may meet in T-junctions.
+
+mod greedy;
+mod mesh;
+mod part_glb;
+
+pub use mesh::{Face, MOST_QUADS, Mesh, Quad};
+pub use part_glb::{VertexColors, write_part_glb};

@@ -1,0 +1,104 @@
+//! From the facet at each sample to pixels: a sun that casts shadows, light from the sky, and dimmer creases.
+//!
+//! The sun moves with the eye, and the exposure is set so that the best-lit side of a cell shows exactly its
+//! authored colour.
+
+mod occlusion;
+mod shadow;
+
+use glam::{Affine3A, DMat3, DVec3, Vec3};
+use vxs_backend_mesh::Face;
+
+use self::occlusion::Occlusion;
+use self::shadow::ShadowMap;
+use crate::Scene;
+use crate::camera::Camera;
+use crate::facet::{Facets, normal};
+
+/// Towards the sun, in the eye's frame: left, up and behind the viewer.
+const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
+const SUN_STRENGTH: f64 = 0.72;
+/// Sky light on a level face, and how much more or less reaches one that looks up or down.
+const SKY: f64 = 0.40;
+const SKY_TILT: f64 = 0.06;
+
+/// The light in one picture.
+pub(crate) struct Lighting<'a> {
+    scene: &'a Scene<'a>,
+    facets: &'a Facets,
+    parts: Vec<LitPart>,
+    shadows: ShadowMap,
+    /// Each material's colour, in linear light.
+    colors: Vec<Vec3>,
+}
+
+struct LitPart {
+    from_screen: Affine3A,
+    to_sun: Affine3A,
+    /// By [`Face::index`].
+    faces: [LitFace; 6],
+}
+
+struct LitFace {
+    sky: f32,
+    sun: f32,
+    /// Lifts a point off the face in the shadow map's frame, so that the face does not shade itself.
+    clearance: Vec3,
+}
+
+/// Shades samples one after another, remembering what neighbours have in common.
+pub(crate) struct Shader<'a> {
+    lighting: &'a Lighting<'a>,
+    occlusion: Occlusion<'a>,
+}
+
+impl<'a> Lighting<'a> {
+    pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, frame: DMat3, facets: &'a Facets) -> Self {
+        let sun = frame * SUN.normalize();
+        let shadows = ShadowMap::new(scene, sun, camera.size);
+        let light = |normal: DVec3| (SKY + SKY_TILT * normal.y, SUN_STRENGTH * normal.dot(sun).max(0.0));
+        let seen = Face::ALL.map(normal).into_iter().filter(|normal| normal.dot(camera.backward) > 0.1);
+        let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(SKY, f64::max).recip();
+        let parts = scene.parts.iter().map(|part| LitPart {
+            from_screen: (camera.to_screen * part.matrix).inverse().as_affine3a(),
+            to_sun: (shadows.camera.to_screen * part.matrix).as_affine3a(),
+            faces: Face::ALL.map(|face| {
+                let normal = part.matrix.matrix3 * normal(face);
+                let (sky, sun) = light(normal);
+                LitFace {
+                    sky: (sky * exposure) as f32,
+                    sun: (sun * exposure) as f32,
+                    clearance: shadows.clearance(normal),
+                }
+            }),
+        });
+        let linear: [f32; 256] = std::array::from_fn(|byte| vxs_ir::Color([byte as u8; 3]).linear()[0]);
+        let colors =
+            scene.palette.iter().map(|(_, material)| material.color.0.map(|byte| linear[usize::from(byte)]).into());
+        Self { scene, facets, parts: parts.collect(), colors: colors.collect(), shadows }
+    }
+
+    pub(crate) fn shader(&'a self) -> Shader<'a> {
+        Shader { lighting: self, occlusion: Occlusion::default() }
+    }
+}
+
+impl Shader<'_> {
+    /// The linear light from the facet with this id, at a point of the screen.
+    pub(crate) fn shade(&mut self, id: u32, x: f32, y: f32) -> Vec3 {
+        let Lighting { scene, facets, parts, shadows, colors } = self.lighting;
+        // A faulty driver must not be able to cause a panic.
+        let Some(&(part, quad)) = facets.sources.get(id as usize - 1) else { return Vec3::ZERO };
+        let (placed, lit) = (&scene.parts[part as usize], &parts[part as usize]);
+        let quad = &placed.mesh.quads()[quad as usize];
+        let point = lit.from_screen.transform_point3(Vec3::new(x, y, facets.list[id as usize - 1].depth_at(x, y)));
+        let open = self.occlusion.openness(part, placed.grid, quad, point);
+        let face = &lit.faces[quad.face.index()];
+        let sun = if face.sun > 0.0 {
+            face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance)
+        } else {
+            0.0
+        };
+        colors[quad.material.0 as usize] * (face.sky * open + sun * (0.4 + 0.6 * open))
+    }
+}

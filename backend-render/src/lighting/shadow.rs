@@ -1,0 +1,49 @@
+//! What the sun can see.
+
+use glam::{DMat3, DVec3, Vec3};
+
+use crate::Scene;
+use crate::camera::Camera;
+use crate::facet::Facets;
+use crate::raster::cpu;
+
+/// How far a point is lifted off its face, in texels: past the reach of the filter.
+const CLEARANCE: f64 = 1.8;
+
+pub(super) struct ShadowMap {
+    pub(super) camera: Camera,
+    depths: Vec<f32>,
+}
+
+impl ShadowMap {
+    /// The map for a screen with this many samples to a side.
+    pub(super) fn new(scene: &Scene, sun: DVec3, screen_size: usize) -> Self {
+        let (right, up) = sun.any_orthonormal_pair();
+        let size = (screen_size * 3 / 4).clamp(64, 4096);
+        let camera = Camera::fitted(scene, DMat3::from_cols(right, up, sun), size, 4.0 / size as f64);
+        let depths = cpu::nearest_depths(&Facets::seen_by(&camera, scene).list, size);
+        Self { camera, depths }
+    }
+
+    pub(super) fn clearance(&self, normal: DVec3) -> Vec3 {
+        (self.camera.to_screen.matrix3 * normal * CLEARANCE / self.camera.samples_per_voxel).as_vec3()
+    }
+
+    /// How much sun reaches a point of the map's frame, from 0 to 1, smoothed over 3×3 texels.
+    #[inline]
+    pub(super) fn sunlit(&self, point: Vec3) -> f32 {
+        let size = self.camera.size;
+        let [x, y] = [point.x, point.y].map(|along| (along as i32).clamp(1, size as i32 - 2) as usize);
+        let [across, down] = [point.x - x as f32, point.y - y as f32].map(|share| {
+            let (before, after) = (0.5 * (1.0 - share) * (1.0 - share), 0.5 * share * share);
+            [before, 1.0 - before - after, after]
+        });
+        let mut shaded = 0.0;
+        for (row, weight) in (y - 1..).zip(down) {
+            let depths = &self.depths[row * size + x - 1..][..3];
+            let blocked = |i: usize| if depths[i] < point.z { across[i] } else { 0.0 };
+            shaded += weight * (blocked(0) + blocked(1) + blocked(2));
+        }
+        1.0 - shaded
+    }
+}

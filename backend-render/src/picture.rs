@@ -1,0 +1,101 @@
+//! Pixels, and their PNG form.
+
+use std::sync::LazyLock;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use vxs_ir::Background;
+
+use crate::lighting::{Lighting, Shader};
+
+/// Samples along each side of a pixel.
+pub(crate) const SAMPLES: usize = 2;
+/// Steps in the table from linear light to sRGB: enough that every byte comes back as itself.
+const LIGHT_STEPS: usize = 8192;
+
+static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let encode =
+        |light: f64| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
+    (0..=LIGHT_STEPS).map(|step| (255.0 * encode(step as f64 / LIGHT_STEPS as f64)).round() as u8).collect()
+});
+
+/// A square picture in sRGB, with alpha that is not premultiplied.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    size: usize,
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// The side of the pictures that the contract asks for.
+    pub const DEFAULT_SIZE: usize = 512;
+
+    /// Pixels along each side.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Red, green, blue and alpha, row by row from the top.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// The bytes of an RGBA PNG.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size as u32, self.size as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()));
+        debug_assert!(written.is_ok(), "the sizes agree and a vector cannot fail to take bytes");
+        bytes
+    }
+
+    /// Shades the facets that a rasteriser found, and averages the samples of each pixel.
+    pub(crate) fn develop(ids: &[u32], size: usize, lighting: &Lighting, background: Background) -> Self {
+        let (blank, backdrop) = match background {
+            Background::Transparent => ([0; 4], None),
+            Background::Color(color) => {
+                ([color.0[0], color.0[1], color.0[2], u8::MAX], Some(Vec3::from(color.linear())))
+            }
+        };
+        let mut pixels = vec![blank; size * size];
+        let rows = pixels.par_chunks_mut(size).zip(ids.par_chunks(size * SAMPLES * SAMPLES)).enumerate();
+        rows.with_min_len(16).for_each(|(y, (pixels, ids))| {
+            let (shader, srgb) = (&mut lighting.shader(), SRGB.as_slice());
+            let (upper, lower) = ids.split_at(size * SAMPLES);
+            for (x, pixel) in pixels.iter_mut().enumerate() {
+                let ids = [upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]];
+                if ids != [0; 4] {
+                    let (light, covered) = gather(shader, ids, x, y);
+                    let (light, alpha) = match backdrop {
+                        Some(backdrop) => (light + backdrop * (1.0 - covered), 1.0),
+                        None => (light / covered, covered),
+                    };
+                    let encode =
+                        |light: f32| srgb[((light * LIGHT_STEPS as f32 + 0.5) as u32 as usize).min(LIGHT_STEPS)];
+                    *pixel = [encode(light.x), encode(light.y), encode(light.z), (alpha * 255.0 + 0.5) as u8];
+                }
+            }
+        });
+        Self { size, pixels }
+    }
+}
+
+/// The light that a pixel's facets give, and the share of it that they cover. Each facet is shaded once.
+#[inline]
+fn gather(shader: &mut Shader, ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
+    let (left, top) = ((SAMPLES * x) as f32, (SAMPLES * y) as f32);
+    if ids == [ids[0]; 4] {
+        return (shader.shade(ids[0], left + 1.0, top + 1.0), 1.0);
+    }
+    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
+    for (sample, &id) in ids.iter().enumerate() {
+        if id != 0 && !ids[..sample].contains(&id) {
+            let share = ids.iter().filter(|&&other| other == id).count() as f32 / 4.0;
+            light += share * shader.shade(id, left + 0.5 + (sample % 2) as f32, top + 0.5 + (sample / 2) as f32);
+            covered += share;
+        }
+    }
+    (light, covered)
+}

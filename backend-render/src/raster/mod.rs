@@ -1,0 +1,5 @@
+//! The two rasterisers. Each gives, for every sample of a square screen, the id of the nearest facet or 0.
+//! Of two facets at one depth, the later wins.
+
+pub(crate) mod cpu;
+pub(crate) mod gpu;

@@ -1,0 +1,98 @@
+//! The modelling subcommands, made from the statement table.
+
+use clap::{Arg, ArgMatches, Command};
+use vxs_ir::{Builder, Diagnostic};
+use vxs_lang::{Call, FieldKind, FieldSpec, Group, STATEMENTS, StatementSpec};
+
+use super::{option, value};
+use crate::Tool;
+use crate::report::{Done, Failure};
+
+/// The statements that a recorder has subcommands for.
+pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {
+    STATEMENTS.iter().copied().filter(move |spec| match tool {
+        Tool::Compiler => false,
+        Tool::Static => spec.sculpts() || spec.name == "define-socket",
+        Tool::Rig => spec.group != Group::Structure,
+    })
+}
+
+pub(crate) fn find(tool: Tool, name: &str) -> Option<&'static StatementSpec> {
+    of(tool).find(|spec| spec.name == name)
+}
+
+/// The flags are added only to the subcommand that is called, which keeps every call quick.
+pub(super) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
+    let complete = match tool {
+        Tool::Rig => |command| with_flags(Tool::Rig, command),
+        _ => |command| with_flags(Tool::Static, command),
+    };
+    of(tool).map(move |spec| Command::new(spec.name).defer(complete))
+}
+
+/// The call that a modelling subcommand's flags make.
+pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatches) -> Done<Call> {
+    let mut call = Call::new(spec);
+    if tool == Tool::Rig && spec.field("part").is_some() && !matches.contains_id("part") {
+        let error = Diagnostic::error("missing-field", format!("`{}` needs `--part`", spec.name));
+        return Err(Failure::usage(vec![error.with_hint("name a part that `define-part` has made")]));
+    }
+    for name in spec.fields.iter().flat_map(|field| [field.name].into_iter().chain(field.parts.into_iter().flatten())) {
+        match value::<String>(matches, name) {
+            Some(part) if tool == Tool::Static && name == "part" && part == Builder::ROOT => {}
+            Some(text) => call.set(name, &text),
+            None => {}
+        }
+    }
+    Ok(call)
+}
+
+fn with_flags(tool: Tool, command: Command) -> Command {
+    let Some(spec) = find(tool, command.get_name()) else { return command };
+    let flags = spec.fields.iter().filter(|field| field.name != "part").flat_map(flags);
+    let help = format!("Example:\n  {}", example(tool, spec));
+    command
+        .about(spec.description())
+        .args(flags.zip(1..).map(|(flag, place)| flag.display_order(place)))
+        .after_help(help)
+}
+
+fn flags(field: &'static FieldSpec) -> Vec<Arg> {
+    let status = match field.default() {
+        Some(default) => format!(" [default: {}]", default.replace(['(', ' ', ')'], "")),
+        None if field.is_required() => " [required]".into(),
+        None => String::new(),
+    };
+    let unit = if field.choices.is_empty() { field.takes.into() } else { field.choices.join(", ") };
+    let value_name = match (field.kind(), field.name) {
+        (FieldKind::Name, _) => "NAME",
+        (FieldKind::Choice, _) => "WORD",
+        (FieldKind::Vector, "out-handle" | "in-handle") => "DT,DV",
+        (FieldKind::Vector, _) => "X,Y,Z",
+        _ => "VALUE",
+    };
+    let whole = option(field.name, value_name, format!("{} ({unit}){status}", field.description()));
+    let parts = field.parts.into_iter().flatten().zip(["x", "y", "z"]).map(|(part, axis)| {
+        let default = if field.default().is_some() { " [default: 0]" } else { "" };
+        option(part, "VALUE", format!("  or by itself, the {axis} of --{} ({}){default}", field.name, field.takes))
+    });
+    // A name may not start with a hyphen unless it is written `--name=-x`, so that a forgotten one is noticed.
+    [whole].into_iter().chain(parts).map(|flag| flag.allow_hyphen_values(field.kind() != FieldKind::Name)).collect()
+}
+
+/// A statement's example as a shell command.
+fn example(tool: Tool, spec: &'static StatementSpec) -> String {
+    let mut call = Call::new(spec);
+    if tool == Tool::Rig && spec.sculpts() {
+        call.set("part", "hull");
+    }
+    let example = Call::example(spec);
+    let flags = call.flags().iter().chain(example.flags()).filter(|(flag, _)| tool == Tool::Rig || flag != "part");
+    let words =
+        flags.map(
+            |(flag, value)| {
+                if value.starts_with('#') { format!(" --{flag} \"{value}\"") } else { format!(" --{flag} {value}") }
+            },
+        );
+    format!("{} {}{}", tool.name(), spec.name, words.collect::<String>())
+}

@@ -1,0 +1,198 @@
+//! Meshes and pictures: where they go, and making them.
+
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
+use vxs_backend_render::{Backend, Renderer, Scene, View};
+use vxs_ir::{DAffine3, Diagnostic, Model};
+
+use crate::files::{self, Staged, shown};
+use crate::process;
+
+/// Where a model's artifacts go. `{part}` and `{view}` stand for names.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The folder that the other paths are relative to.
+    pub(crate) base: PathBuf,
+    pub(crate) actions: String,
+    pub(crate) preview: String,
+    pub(crate) mesh: String,
+    pub(crate) scene: String,
+    pub(crate) rig: String,
+    pub(crate) vertex_colors: VertexColors,
+}
+
+/// One file to make.
+pub(crate) struct Job {
+    pub(crate) product: Product,
+    pub(crate) path: PathBuf,
+}
+
+pub(crate) enum Product {
+    Mesh(usize),
+    Preview(usize, View),
+    Scene(Vec<DAffine3>, View),
+}
+
+/// Files that no artifact may replace.
+pub(crate) struct Protected(Vec<PathBuf>);
+
+/// What making some artifacts left at hand.
+pub(crate) struct Made {
+    /// Of every part.
+    pub(crate) meshes: Vec<Mesh>,
+    /// The adapter's name, or `cpu`.
+    pub(crate) renderer: String,
+}
+
+impl Layout {
+    /// The contract's default names.
+    pub(crate) fn new(is_rig: bool, base: PathBuf) -> Self {
+        let [actions, preview, mesh] = match is_rig {
+            true => ["parts/{part}.actions.json", "parts/{part}.png", "meshes/{part}.glb"],
+            false => ["actions.json", "model.png", "mesh.glb"],
+        }
+        .map(String::from);
+        Self {
+            base,
+            actions,
+            preview,
+            mesh,
+            scene: "scene/{view}.png".into(),
+            rig: "rig.json".into(),
+            vertex_colors: VertexColors::Linear,
+        }
+    }
+
+    /// The folder that `vxs` builds a script into by default.
+    pub(crate) fn default_folder(script: &Path) -> PathBuf {
+        let stem = script.file_stem().filter(|stem| !matches!(stem.to_str(), Some("." | "..")));
+        Path::new("out").join(stem.unwrap_or("model".as_ref()))
+    }
+
+    pub(crate) fn actions(&self, part: &str) -> PathBuf {
+        self.base.join(self.actions.replace("{part}", part))
+    }
+
+    pub(crate) fn preview(&self, part: &str) -> PathBuf {
+        self.base.join(self.preview.replace("{part}", part))
+    }
+
+    pub(crate) fn mesh(&self, part: &str) -> PathBuf {
+        self.base.join(self.mesh.replace("{part}", part))
+    }
+
+    pub(crate) fn scene(&self, view: &str) -> PathBuf {
+        self.base.join(self.scene.replace("{view}", view))
+    }
+
+    pub(crate) fn rig(&self) -> PathBuf {
+        self.base.join(&self.rig)
+    }
+
+    /// Whether a part's mesh file is there, and is what the script gives now.
+    pub(crate) fn has_current_mesh(&self, model: &Model, part: usize, mesh: &Mesh) -> bool {
+        let name = &model.rig().parts[part].name;
+        let path = self.mesh(name);
+        let compare = || {
+            let mut stored = Comparison(BufReader::new(std::fs::File::open(&path)?));
+            write_part_glb(&mut stored, name, mesh, model.palette(), self.vertex_colors)?;
+            stored.0.read(&mut [0]).map(|left_over| left_over == 0)
+        };
+        path.is_file() && compare().unwrap_or(false)
+    }
+}
+
+impl Protected {
+    pub(crate) fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
+        Self(paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect())
+    }
+
+    /// Refuses a path that is, or links to, a script or one of these files.
+    pub(crate) fn check(&self, path: &Path) -> Result<(), Diagnostic> {
+        let real = path.canonicalize().ok();
+        if is_script_name(path)
+            || real
+                .as_ref()
+                .is_some_and(|real| is_script_name(real) || self.0.contains(real) || starts_like_script(real))
+        {
+            return Err(Diagnostic::error("protected-file", format!("refusing to write over {}", shown(path)))
+                .with_hint("it is a script, or a file that the script depends on: choose another path"));
+        }
+        Ok(())
+    }
+}
+
+/// Meshes the model and does the jobs, spread over threads.
+pub(crate) fn make(
+    model: &Model,
+    jobs: &[Job],
+    colors: VertexColors,
+    renderer: &LazyRenderer,
+) -> Result<Made, Diagnostic> {
+    process::in_parallel(|| {
+        let (renderer, meshes) = rayon::join(|| renderer.get(), || Mesh::of_parts(model));
+        let (renderer, meshes) = (renderer?, meshes?);
+        let run = |job: &Job| {
+            let (scene, view) = match job.product {
+                Product::Mesh(part) => {
+                    let name = &model.rig().parts[part].name;
+                    return Staged::new(&job.path, |out| {
+                        write_part_glb(out, name, &meshes[part], model.palette(), colors)
+                    })?
+                    .commit();
+                }
+                Product::Preview(part, view) => (Scene::part(model, part, &meshes[part]), view),
+                Product::Scene(ref pose, view) => (Scene::posed(model, &meshes, pose), view),
+            };
+            files::write(&job.path, &renderer.draw(&scene, view)?.to_png())
+        };
+        jobs.par_iter().with_max_len(1).try_for_each(run)?;
+        Ok(Made { meshes, renderer: renderer.adapter().unwrap_or("cpu").into() })
+    })
+}
+
+/// The process's one renderer, started when it is first needed.
+pub(crate) struct LazyRenderer {
+    backend: Backend,
+    started: std::sync::OnceLock<Result<Renderer, Diagnostic>>,
+}
+
+impl LazyRenderer {
+    pub(crate) fn new(backend: Backend) -> Self {
+        let is_unsafe = backend == Backend::Auto && !process::has_room_for_drivers();
+        Self { backend: if is_unsafe { Backend::Cpu } else { backend }, started: Default::default() }
+    }
+
+    fn get(&self) -> Result<&Renderer, Diagnostic> {
+        self.started.get_or_init(|| Renderer::new(self.backend)).as_ref().map_err(Diagnostic::clone)
+    }
+}
+
+/// A sink that fails unless it is given exactly the bytes of a reader.
+struct Comparison<R>(R);
+
+impl<R: Read> Write for Comparison<R> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stored = vec![0; bytes.len()];
+        self.0.read_exact(&mut stored)?;
+        if stored == bytes { Ok(bytes.len()) } else { Err(io::ErrorKind::InvalidData.into()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn is_script_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxs"))
+}
+
+fn starts_like_script(path: &Path) -> bool {
+    let mut start = [0; 5];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && &start == b"vxs 1"
+}

@@ -1,0 +1,36 @@
+//! `check`: every error and warning, and no file changed.
+
+use super::{Call, EVERY_TOOL, Spec};
+use crate::files::shown;
+use crate::loader::Setting;
+use crate::report::{Done, Failure, Report, counted};
+use crate::workspace::Access;
+use crate::{Tool, args};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "check",
+    about: "Report every error and warning, each at its line",
+    tools: EVERY_TOOL,
+    describe: |tool, command| {
+        command.args(args::script_args(tool, true)).arg(args::flag("strict", "Fail on warnings too"))
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let is_strict = call.has("strict");
+    if call.tool == Tool::Compiler {
+        return call.for_each_file(|setting, report| check(setting, setting.read()?.text, is_strict, report));
+    }
+    let workspace = call.workspace(Access::Read)?;
+    check(&workspace.setting, workspace.script(call.report)?.file.text, is_strict, call.report)
+}
+
+fn check(setting: &Setting, text: String, is_strict: bool, report: &mut Report) -> Done {
+    let before = report.warnings;
+    let compiled = setting.compile(text, report)?;
+    let warnings = report.warnings - before;
+    let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };
+    report.say(format!("{}: {verdict}; {}", shown(&setting.script), super::inspect::headline(&compiled.model)));
+    if is_strict && warnings > 0 { Err(Failure::reported()) } else { Ok(()) }
+}

@@ -1,0 +1,24 @@
+//! `docs`: the built-in manual. The recorders have it too, since `batch` takes the whole language.
+
+use clap::Arg;
+
+use super::{Call, EVERY_TOOL, Spec};
+use crate::report::{Done, Failure};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "docs",
+    about: "Explain the script language: a statement, a function or a built-in module",
+    tools: EVERY_TOOL,
+    describe: |_, command| {
+        command.arg(Arg::new("topic").value_name("TOPIC").help("What to explain [default: list the topics]"))
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let page = vxs_lang::manual::page(call.value::<String>("topic").as_deref())
+        .map_err(|error| Failure::usage(vec![error]))?;
+    call.report.say(page.trim_end());
+    call.report.set("text", page);
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! `init`: start the script again, and write a config if there is none.
+
+use std::path::{Path, PathBuf};
+
+use clap::value_parser;
+use vxs_ir::interchange::rig_json::AnimationEntry;
+use vxs_ir::{Cell, Diagnostic, limits};
+use vxs_lang::limits::SCRIPT_BYTES;
+
+use super::{Call, RECORDERS, Spec};
+use crate::files::{self, Staged, Text, io_error, shown};
+use crate::report::{Done, Failure, Report};
+use crate::workspace::derived::Update;
+use crate::workspace::{self, Access, Workspace, journal};
+use crate::{Tool, args};
+
+const EXTENTS: [&str; 3] = ["width", "height", "depth"];
+
+pub(super) const SPEC: Spec = Spec {
+    name: "init",
+    about: "Start again with no voxels, keeping the old script as a backup. Not needed before the first call",
+    tools: RECORDERS,
+    describe: |tool, command| {
+        let extents = EXTENTS.into_iter().zip(["x", "y", "z"]).map(|(name, axis)| {
+            let flag = args::option(name, "CELLS", format!("For a new config: the volume's extent along {axis}"));
+            flag.value_parser(value_parser!(i64).range(1..=limits::EXTENT))
+                .requires_all(EXTENTS.into_iter().filter(|other| *other != name))
+        });
+        let keeps = if tool == Tool::Rig { "The parts, joints and animations in rig.json are kept.\n\n" } else { "" };
+        command
+            .args(extents)
+            .after_help(format!("{keeps}Example:\n  {} init --width 32 --height 24 --depth 32", tool.name()))
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let config = workspace::config_path(call.tool, call.matches);
+    let size = EXTENTS.map(|name| call.value::<i64>(name));
+    let size = size[0].map(|_| size.map(Option::unwrap_or_default));
+    if let Some(size) = size {
+        files::create(&config, config_text(call.tool, size).as_bytes())?;
+    }
+    let workspace = call.workspace(Access::Write)?;
+    let [width, height, depth] = workspace.config.size;
+    if size.is_some_and(|size| size != workspace.config.size) {
+        let message = format!("{} already gives the volume as {width}×{height}×{depth}", shown(&config));
+        return Err(Diagnostic::error("volume-mismatch", message)
+            .with_hint("edit the config, or leave out the extents")
+            .into());
+    }
+
+    let mut model = workspace.bare_model()?;
+    model.rig.mend().into_iter().for_each(|warning| call.report.add_unplaced(warning));
+    model.required = requirements(&workspace);
+    let (path, text) = (&workspace.setting.script, model.to_script());
+    let lowered = workspace.setting.lower(text.clone());
+    let program =
+        lowered.program().ok_or_else(|| Failure::in_sources(&lowered.sources, lowered.diagnostics.clone()))?;
+
+    let (staged, update) = (Staged::with_bytes(path, text.as_bytes())?, Update::everything(&workspace, program)?);
+    let backup = earlier_work(&workspace)?.map(|bytes| back_up(path, &bytes)).transpose()?;
+    let _ = std::fs::remove_file(journal::path_for(path));
+    staged.commit()?;
+    update.commit()?;
+
+    let kept = backup.as_deref().map(|backup| format!("; the old one is {}", shown(backup))).unwrap_or_default();
+    call.report.say(format!("{}: a new script of {width}×{height}×{depth} cells{kept}", shown(path)));
+    call.report.set("script", shown(path));
+    call.report.set("backup", backup.as_deref().map(shown));
+    Ok(())
+}
+
+fn config_text(tool: Tool, [width, height, depth]: Cell) -> String {
+    let mut config = serde_json::json!({ "width": width, "height": height, "depth": depth });
+    if tool == Tool::Static {
+        config["script"] = "model.vxs".into();
+    }
+    format!("{config:#}\n")
+}
+
+/// What the old script requires, as far as it can be read.
+fn requirements(workspace: &Workspace) -> Vec<AnimationEntry> {
+    let old =
+        Text::read_if_there(&workspace.setting.script, SCRIPT_BYTES).ok().flatten().filter(|_| workspace.is_rig());
+    let lowered = old.map(|old| workspace.setting.lower(old.text));
+    let animations = lowered.iter().flat_map(|lowered| &lowered.partial_rig().animations);
+    animations.filter_map(AnimationEntry::required_of).collect()
+}
+
+/// The old script; or, in a classic workspace, a script of the logs that are about to be emptied.
+fn earlier_work(workspace: &Workspace) -> Done<Option<Vec<u8>>> {
+    let path = &workspace.setting.script;
+    if path.is_file() {
+        return Ok(Some(std::fs::read(path).map_err(|error| io_error("read", path, &error))?));
+    }
+    let model = workspace.classic_model(&mut Report::new(false)).ok();
+    Ok(model.filter(|model| model.logs.iter().any(|(_, log)| !log.is_empty())).map(|model| model.to_script().into()))
+}
+
+/// Keeps the bytes under the first backup name that is free, so that no earlier backup is lost.
+fn back_up(script: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
+    let mut number = 1;
+    loop {
+        let mut name = script.as_os_str().to_owned();
+        name.push(if number == 1 { ".bak".into() } else { format!(".{number}.bak") });
+        if files::create(name.as_ref(), bytes)? {
+            return Ok(name.into());
+        }
+        number += 1;
+    }
+}

@@ -1,0 +1,261 @@
+//! `inspect`: the model in numbers.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::ser::Serializer;
+use serde_json::json;
+use vxs_backend_mesh::Mesh;
+use vxs_ir::interchange::rig_json::AnimationEntry;
+use vxs_ir::{Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
+
+use super::{Call, EVERY_TOOL, Spec, choose_animation};
+use crate::report::{Done, Report, counted};
+use crate::{Tool, args, process};
+
+/// Voxels that `--voxels` lists at most.
+const MOST_LISTED: u64 = 16_000_000;
+
+pub(super) const SPEC: Spec = Spec {
+    name: "inspect",
+    about: "Print counts, bounds, colours, the part tree, joints and animations",
+    tools: EVERY_TOOL,
+    describe: |tool, command| {
+        let posing = args::time_args().into_iter().filter(|_| tool != Tool::Static);
+        command.args(args::script_args(tool, false)).arg(args::flag("voxels", "Also list every voxel")).args(posing)
+    },
+    run,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PartFacts<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<&'a str>,
+    voxel_count: u64,
+    operation_count: usize,
+    triangle_count: usize,
+    exposed_faces: u64,
+    bounds: Option<BoundsJson>,
+    pivot: [f64; 3],
+    matrix: [f64; 16],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    voxels: Option<Voxels<'a>>,
+}
+
+#[derive(Serialize)]
+struct BoundsJson {
+    min: Cell,
+    max: Cell,
+}
+
+/// Listed only as it is written out, since there may be millions.
+struct Voxels<'a>(&'a Grid, &'a Palette);
+
+fn run(call: &mut Call) -> Done {
+    let (compiled, ..) = call.compile()?;
+    let (model, rig) = (&compiled.model, compiled.model.rig());
+    let (time, name) = (call.value::<f64>("time"), call.value::<String>("animation"));
+    let is_posed = time.is_some() || name.is_some();
+    let pose = if is_posed {
+        rig.pose_at(choose_animation(rig, name.as_deref())?, time.unwrap_or(0.0))
+    } else {
+        rig.rest_pose()
+    };
+    let lists_voxels = call.has("voxels");
+    if lists_voxels && model.count() > MOST_LISTED {
+        return Err(limits::exceeded("there are too many voxels to list", limits::grouped(MOST_LISTED)).into());
+    }
+    let meshes = process::in_parallel(|| Mesh::of_parts(model))?;
+    let parts = rig.parts.iter().zip(model.grids()).enumerate().map(|(index, (part, grid))| PartFacts {
+        name: &part.name,
+        parent: part.parent_index().map(|parent| rig.parts[parent].name.as_str()),
+        voxel_count: grid.count(),
+        operation_count: model.program().operations(index).len(),
+        triangle_count: meshes[index].triangle_count(),
+        exposed_faces: meshes[index].area(),
+        bounds: grid.bounds().map(BoundsJson::from),
+        pivot: part.pivot.to_array(),
+        matrix: columns(&pose[index]),
+        voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
+    });
+    let parts: Vec<_> = parts.collect();
+    if call.report.is_json() {
+        set_keys(call.report, model, &parts);
+        call.report.set(
+            "params",
+            compiled.parameters.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
+        );
+    } else {
+        let [width, height, depth] = model.size();
+        call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(model)));
+        say_parts(call.report, rig, &parts, is_posed);
+        say_rig(call.report, rig);
+        say_section(
+            call.report,
+            "colours",
+            colors(model).iter().map(|(color, count)| format!("{color}  {}", counted(*count, "voxel"))),
+        );
+        say_section(call.report, "params", compiled.parameters.iter().map(|(name, value)| format!("{name} = {value}")));
+    }
+    Ok(())
+}
+
+/// The counts and bounds that every command starts with.
+pub(super) fn headline(model: &Model) -> String {
+    let parts = if model.program().is_rig() {
+        format!(" in {}", counted(model.rig().parts.len(), "part"))
+    } else {
+        String::new()
+    };
+    format!("{}{parts}{}", counted(model.count(), "voxel"), span(model.bounds().map(BoundsJson::from).as_ref()))
+}
+
+fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
+    let rig = model.rig();
+    let joints = rig.joints.iter().map(|joint| {
+        json!({
+            "name": joint.name, "part": joint.part.name, "kind": joint.kind.word(), "axis": joint.axis.word(),
+            "pivot": joint.pivot.to_array(), "min": joint.min, "max": joint.max, "rest": joint.rest,
+            "drive": joint.drive.word(),
+        })
+    });
+    let sockets = rig.sockets.iter().map(|socket| {
+        json!({
+            "name": socket.name, "part": rig.parts[socket.part].name, "position": socket.position.to_array(),
+            "facing": socket.facing.to_array(), "kind": socket.kind,
+        })
+    });
+    report.set("volume", model.size());
+    report.set("voxelCount", model.count());
+    report.set("bounds", model.bounds().map(BoundsJson::from));
+    report.set(
+        "colors",
+        colors(model).iter().map(|(color, count)| json!({ "color": color, "voxelCount": count })).collect::<Vec<_>>(),
+    );
+    report.set("parts", parts);
+    report.set("joints", joints.collect::<Vec<_>>());
+    report.set("sockets", sockets.collect::<Vec<_>>());
+    report.set("animations", rig.animations.iter().map(AnimationEntry::from).collect::<Vec<_>>());
+}
+
+fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool) {
+    const DEEPEST_INDENT: usize = 20;
+    report.say("parts:");
+    let mut depths = vec![0; parts.len()];
+    for index in rig.parents_first() {
+        depths[index] = rig.parts[index].parent_index().map_or(1, |parent| depths[parent] + 1);
+        let (part, indent) = (&parts[index], "  ".repeat(depths[index].min(DEEPEST_INDENT)));
+        let counts = [
+            counted(part.voxel_count, "voxel"),
+            counted(part.operation_count, "operation"),
+            counted(part.triangle_count, "triangle"),
+        ];
+        report.say(format!(
+            "{indent}{}  {}{}, pivot {}",
+            part.name,
+            counts.join(", "),
+            span(part.bounds.as_ref()),
+            tuple(&part.pivot)
+        ));
+        if is_posed {
+            report.say(format!("{indent}  matrix {}", tuple(&part.matrix)));
+        }
+        for (x, y, z, color) in part.voxels.iter().flat_map(Voxels::list) {
+            report.say(format!("{indent}  {x} {y} {z} {color}"));
+        }
+    }
+}
+
+fn say_rig(report: &mut Report, rig: &Rig) {
+    let point = |point: DVec3| tuple(&point.to_array());
+    let joints = rig.joints.iter().map(|joint| {
+        let [min, max, rest] = [joint.min, joint.max, joint.rest].map(rounded);
+        let (motion, pivot) = (format!("{} {}", joint.axis, joint.kind), point(joint.pivot));
+        format!(
+            "{}  {motion} of {} at {pivot}, {min} to {max}, rest {rest}, {}",
+            joint.name, joint.part.name, joint.drive
+        )
+    });
+    say_section(report, "joints", joints);
+    let sockets = rig.sockets.iter().map(|socket| {
+        let kind = socket.kind.as_ref().map(|kind| format!(", for {kind}")).unwrap_or_default();
+        format!(
+            "{}  on {} at {}, facing {}{kind}",
+            socket.name,
+            rig.parts[socket.part].name,
+            point(socket.position),
+            point(socket.facing)
+        )
+    });
+    say_section(report, "sockets", sockets);
+    let animations = rig.animations.iter().map(|animation| {
+        let flags = [
+            (animation.playback.looping, ", loops"),
+            (animation.playback.auto_play, ", auto-plays"),
+            (animation.requirement.is_some(), ", required"),
+        ];
+        let flags: String = flags.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect();
+        let tracks =
+            animation.tracks.iter().map(|track| format!("; {} {}", track.joint.name, counted(track.keys.len(), "key")));
+        let period =
+            if animation.is_defined { format!("{} ms", animation.period_ms) } else { "not defined yet".into() };
+        format!("{}  {period}{flags}{}", animation.name, tracks.collect::<String>())
+    });
+    say_section(report, "animations", animations);
+}
+
+fn say_section(report: &mut Report, heading: &str, lines: impl ExactSizeIterator<Item = String>) {
+    if lines.len() > 0 {
+        report.say(format!("{heading}:"));
+        lines.for_each(|line| report.say(format!("  {line}")));
+    }
+}
+
+/// Each colour with its number of voxels, the commonest first.
+fn colors(model: &Model) -> Vec<(Color, u64)> {
+    let mut counts = BTreeMap::<Color, u64>::new();
+    for (material, count) in model.grids().iter().flat_map(Grid::count_by_material) {
+        *counts.entry(model.palette()[material].color).or_default() += count;
+    }
+    let mut colors: Vec<_> = counts.into_iter().collect();
+    colors.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    colors
+}
+
+fn columns(matrix: &DAffine3) -> [f64; 16] {
+    let columns = matrix.to_cols_array_2d();
+    std::array::from_fn(|i| columns[i / 4].get(i % 4).map_or(f64::from(u8::from(i == 15)), |value| value + 0.0))
+}
+
+fn span(bounds: Option<&BoundsJson>) -> String {
+    let cell = |cell: Cell| tuple(&cell.map(|part| part as f64));
+    bounds.map(|bounds| format!(", from {} to {}", cell(bounds.min), cell(bounds.max))).unwrap_or_default()
+}
+
+fn tuple(parts: &[f64]) -> String {
+    format!("({})", parts.iter().map(|&part| rounded(part).to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1e4).round() / 1e4 + 0.0
+}
+
+impl From<Bounds> for BoundsJson {
+    fn from(bounds: Bounds) -> Self {
+        Self { min: bounds.min, max: bounds.max() }
+    }
+}
+
+impl Voxels<'_> {
+    fn list(&self) -> impl Iterator<Item = (i64, i64, i64, Color)> {
+        self.0.voxels().into_iter().map(|([x, y, z], material)| (x, y, z, self.1[material].color))
+    }
+}
+
+impl Serialize for Voxels<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.list())
+    }
+}

@@ -1,0 +1,137 @@
+//! The commands, a file each. Each says how it is called, and does its work.
+
+mod batch;
+mod build;
+mod check;
+mod docs;
+mod fmt;
+mod init;
+mod inspect;
+mod new;
+mod record;
+mod render;
+mod undo;
+mod validate;
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command};
+use vxs_ir::{Animation, Diagnostic, Rig};
+use vxs_lang::Options;
+
+use crate::loader::{Compiled, Setting};
+use crate::report::{Done, Failure, Report};
+use crate::workspace::{Access, Workspace};
+use crate::{Tool, args};
+
+/// One call of a command.
+pub(crate) struct Call<'a> {
+    tool: Tool,
+    matches: &'a ArgMatches,
+    report: &'a mut Report,
+}
+
+/// A command that is not a statement.
+struct Spec {
+    name: &'static str,
+    about: &'static str,
+    tools: &'static [Tool],
+    describe: fn(Tool, Command) -> Command,
+    run: fn(&mut Call) -> Done,
+}
+
+const COMPILER: &[Tool] = &[Tool::Compiler];
+const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
+const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
+
+const COMMANDS: [Spec; 11] = [
+    init::SPEC,
+    build::SPEC,
+    render::SPEC,
+    check::SPEC,
+    inspect::SPEC,
+    validate::SPEC,
+    undo::SPEC,
+    batch::SPEC,
+    fmt::SPEC,
+    new::SPEC,
+    docs::SPEC,
+];
+
+pub(crate) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
+    let available = COMMANDS.iter().filter(move |spec| spec.tools.contains(&tool));
+    available.map(move |spec| (spec.describe)(tool, Command::new(spec.name).about(spec.about)))
+}
+
+pub(crate) fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
+    let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
+    let call = &mut Call { tool, matches, report };
+    match (args::statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {
+        (Some(statement), _) => record::run(call, statement),
+        (None, Some(spec)) => (spec.run)(call),
+        (None, None) => Err(Failure::usage(Vec::new())),
+    }
+}
+
+impl Call<'_> {
+    fn value<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
+        args::value(self.matches, name)
+    }
+
+    fn has(&self, flag: &str) -> bool {
+        self.value(flag) == Some(true)
+    }
+
+    fn workspace(&self, access: Access) -> Done<Workspace> {
+        Workspace::open(self.tool, self.matches, access)
+    }
+
+    /// The scripts that `vxs` was given.
+    fn files(&self) -> Vec<Setting> {
+        let mut options = Options::default();
+        options.settings = args::values(self.matches, "set");
+        let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
+        scripts.map(|script| Setting { script, root: self.value("root"), options: options.clone() }).collect()
+    }
+
+    /// Does something with each of `vxs`'s scripts, going on past a failure.
+    fn for_each_file(&mut self, mut work: impl FnMut(&Setting, &mut Report) -> Done) -> Done {
+        let mut is_ok = true;
+        for setting in self.files() {
+            let outcome = work(&setting, self.report);
+            is_ok &= self.report.absorb(outcome);
+        }
+        if is_ok { Ok(()) } else { Err(Failure::reported()) }
+    }
+
+    /// Compiles the one script that the command is about, changing no file. A recorder's comes with its workspace.
+    fn compile(&mut self) -> Done<(Compiled, Setting, Option<Workspace>)> {
+        let (setting, text, workspace) = match self.files().pop() {
+            Some(setting) => (setting.clone(), setting.read()?.text, None),
+            None => {
+                let workspace = self.workspace(Access::Read)?;
+                (workspace.setting.clone(), workspace.script(self.report)?.file.text, Some(workspace))
+            }
+        };
+        Ok((setting.compile(text, self.report)?, setting, workspace))
+    }
+}
+
+/// The animation with this name; or else the only one, or the first that auto-plays.
+fn choose_animation<'a>(rig: &'a Rig, name: Option<&str>) -> Result<&'a Animation, Diagnostic> {
+    let names = || rig.animations.iter().map(|animation| animation.name.as_str());
+    let listing = || match rig.animations.is_empty() {
+        true => "the model has none: add one with `define-animation`".to_owned(),
+        false => format!("choose one with --animation: {}", names().collect::<Vec<_>>().join(", ")),
+    };
+    match (name, &rig.animations[..]) {
+        (Some(name), _) => rig.animation(name).ok_or_else(|| {
+            Diagnostic::error("undefined-animation", format!("there is no animation called `{name}`"))
+                .with_hint(listing())
+        }),
+        (None, [only]) => Ok(only),
+        (None, all) => (all.iter().find(|animation| animation.playback.auto_play)).ok_or_else(|| {
+            Diagnostic::error("no-animation", "no animation can be chosen for --time").with_hint(listing())
+        }),
+    }
+}

@@ -1,0 +1,57 @@
+//! `vxs new`: a script to start from.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, value_parser};
+use vxs_ir::Diagnostic;
+
+use super::{COMPILER, Call, Spec};
+use crate::args;
+use crate::files::{self, shown};
+use crate::report::Done;
+
+/// Each template's name, what it is, and its text. The first is the default.
+const TEMPLATES: [(&str, &str, &str); 3] = [
+    ("crate", "a static prop with a param", include_str!("../../templates/crate.vxs")),
+    ("cube", "the smallest animated model", include_str!("../../templates/cube.vxs")),
+    ("rover", "a rig with mirrored wheels, a socket and reusable motion", include_str!("../../templates/rover.vxs")),
+];
+
+pub(super) const SPEC: Spec = Spec {
+    name: "new",
+    about: "Write a script from a template. It never overwrites a file",
+    tools: COMPILER,
+    describe: |_, command| {
+        let names = PossibleValuesParser::new(TEMPLATES.map(|(name, about, _)| PossibleValue::new(name).help(about)));
+        command
+            .arg(
+                Arg::new("path")
+                    .value_name("FILE")
+                    .required(true)
+                    .value_parser(value_parser!(PathBuf))
+                    .help("The script to write"),
+            )
+            .arg(
+                args::option("template", "NAME", "What to start from")
+                    .value_parser(names)
+                    .default_value(TEMPLATES[0].0),
+            )
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let (path, wanted) =
+        (call.value::<PathBuf>("path").unwrap_or_default(), call.value::<String>("template").unwrap_or_default());
+    let (_, _, text) = TEMPLATES.into_iter().find(|(name, ..)| *name == wanted).unwrap_or(TEMPLATES[0]);
+    let name = shown(&path);
+    if !files::create(&path, text.as_bytes())? {
+        return Err(Diagnostic::error("protected-file", format!("{name} already exists"))
+            .with_hint("choose another name")
+            .into());
+    }
+    call.report.say(format!("wrote {name}; next: vxs build {name}"));
+    call.report.set("script", name);
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! `undo`: take back the last recorded steps.
+
+use clap::{Arg, value_parser};
+use vxs_ir::Diagnostic;
+
+use super::{Call, RECORDERS, Spec};
+use crate::files::{Staged, Text, shown};
+use crate::report::{Done, Failure, counted};
+use crate::workspace::derived::Update;
+use crate::workspace::journal::{Journal, Refusal};
+use crate::workspace::{Access, Script};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "undo",
+    about: "Take back the last calls, and say which. It never removes a line that a person wrote or changed",
+    tools: RECORDERS,
+    describe: |_, command| {
+        let steps = Arg::new("steps").value_name("N").value_parser(value_parser!(u32).range(1..));
+        command.arg(steps.help("How many calls to take back; a batch counts as one [default: 1]"))
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let workspace = call.workspace(Access::Write)?;
+    let script = workspace.script(call.report)?;
+    let (mut journal, mut text) = (Journal::read(&script), script.file.text.clone());
+    let mut undone = Vec::new();
+    for _ in 0..call.value::<u32>("steps").unwrap_or(1) {
+        undone.push(journal.take_back(&mut text).map_err(|refusal| refuse(refusal, &script, undone.len()))?);
+    }
+
+    let file = Text { text, encoding: script.file.encoding };
+    let staged = Staged::with_bytes(&script.path, &file.to_bytes())?;
+    let lowered = workspace.setting.lower(file.text);
+    let program = lowered.program().filter(|program| workspace.check_kind(program).is_ok());
+    let update = program.map(|program| Update::everything(&workspace, program)).transpose();
+    let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
+    staged.commit()?;
+    // If this fails, the hashes still show that these steps are gone.
+    let _ = journal.save();
+    match update.zip(program) {
+        Some((update, program)) => {
+            update.commit()?;
+            let before = workspace.setting.lower(script.file.text.clone());
+            let gone = before.partial_rig().parts.iter().filter(|part| program.rig().part(&part.name).is_none());
+            let logs = gone.map(|part| workspace.config.layout.actions(&part.name));
+            logs.filter(|log| workspace.protected(&[workspace.config.layout.rig()]).check(log).is_ok())
+                .for_each(|log| drop(std::fs::remove_file(log)));
+        }
+        None => call.report.add_unplaced(
+            Diagnostic::warning(
+                "stale-files",
+                "the script has errors, so rig.json and the action logs are as they were",
+            )
+            .with_hint("`check` lists the errors"),
+        ),
+    }
+
+    let statements: Vec<_> = undone.iter().flat_map(|lines| lines.lines()).collect();
+    statements.iter().for_each(|line| call.report.say(format!("undid: {line}")));
+    call.report.set("undone", statements);
+    Ok(())
+}
+
+fn refuse(refusal: Refusal, script: &Script, possible: usize) -> Diagnostic {
+    let name = shown(&script.path);
+    let error = match refusal {
+        Refusal::NothingLeft if possible == 0 => {
+            Diagnostic::error("nothing-to-undo", format!("there is no recorded call to undo in {name}"))
+        }
+        Refusal::NothingLeft => {
+            Diagnostic::error("nothing-to-undo", format!("the journal remembers only {}", counted(possible, "call")))
+        }
+        Refusal::Changed(lines) => {
+            let first = lines.trim_start().lines().next().unwrap_or_default();
+            Diagnostic::error(
+                "edited-by-hand",
+                format!("{name} has been edited at or after the recorded line `{first}`"),
+            )
+        }
+    };
+    error.with_hint(match possible {
+        0 => "nothing was changed; to remove a line anyway, edit the script".into(),
+        _ => format!("nothing was changed; `undo {possible}` would work"),
+    })
+}

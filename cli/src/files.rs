@@ -1,0 +1,165 @@
+//! Reading text, and writing files so that each is always either the old one or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use vxs_ir::{Diagnostic, limits};
+use vxs_lang::Encoding;
+
+use crate::report::{Done, Failure};
+
+/// The text of a file, and how it is stored.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Text {
+    pub(crate) text: String,
+    pub(crate) encoding: Encoding,
+}
+
+/// A new version of a file, written beside it and not yet in its place. Dropping it throws it away.
+pub(crate) struct Staged {
+    temporary: Option<PathBuf>,
+    target: PathBuf,
+}
+
+impl Text {
+    pub(crate) fn read(path: &Path, most_bytes: usize) -> Done<Self> {
+        let file = File::open(path).map_err(|error| io_error("read", path, &error))?;
+        Self::read_from(file, &shown(path), most_bytes)
+    }
+
+    pub(crate) fn read_if_there(path: &Path, most_bytes: usize) -> Done<Option<Self>> {
+        match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            // Opening a pipe could wait for ever.
+            Ok(metadata) if !metadata.is_file() => {
+                Err(io_error("read", path, &io::Error::other("it is not a file")).into())
+            }
+            _ => Self::read(path, most_bytes).map(Some),
+        }
+    }
+
+    pub(crate) fn read_from(reader: impl Read, name: &str, most_bytes: usize) -> Done<Self> {
+        let mut bytes = Vec::new();
+        reader
+            .take(most_bytes as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| io_error("read", Path::new(name), &error))?;
+        if bytes.len() > most_bytes {
+            return Err(too_large(name, most_bytes).into());
+        }
+        let (text, encoding) = Encoding::decode(bytes).map_err(|fault| {
+            let error = Diagnostic::error("bad-encoding", fault.message).with_hint("save the file as UTF-8");
+            let place = place_of(&fault.readable, fault.readable.len());
+            Failure::in_file(name, &(fault.readable + "\u{fffd}"), place, error)
+        })?;
+        Ok(Self { text, encoding })
+    }
+
+    /// The bytes of the whole file.
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        [self.encoding.mark(), &self.encoding.encode(&self.text)].concat()
+    }
+}
+
+impl Staged {
+    /// Missing folders are created. A link is followed, and the file keeps its permissions.
+    pub(crate) fn new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, Diagnostic> {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let mut staged = Self { temporary: None, target: fs::canonicalize(path).unwrap_or_else(|_| path.into()) };
+        let write = || {
+            let existing = fs::metadata(&staged.target).ok();
+            // A device or a pipe must not be replaced by a file.
+            let file = if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+                File::options().write(true).open(path)?
+            } else {
+                let folder = staged.target.parent().unwrap_or(Path::new(""));
+                fs::create_dir_all(folder)?;
+                let name = format!(".vxs-{}-{}.tmp", std::process::id(), COUNT.fetch_add(1, Relaxed));
+                let temporary = staged.temporary.insert(folder.join(name));
+                // One with this name can only be left over from a process that was killed.
+                let _ = fs::remove_file(&*temporary);
+                let file = File::create_new(temporary)?;
+                existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
+                file
+            };
+            let mut out = BufWriter::new(file);
+            fill(&mut out).and_then(|()| out.flush())
+        };
+        let written = { write }();
+        written.map(|()| staged).map_err(|error| io_error("write", path, &error))
+    }
+
+    pub(crate) fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        Self::new(path, |out| out.write_all(bytes))
+    }
+
+    pub(crate) fn commit(mut self) -> Result<(), Diagnostic> {
+        if let Some(temporary) = &self.temporary {
+            fs::rename(temporary, &self.target).map_err(|error| io_error("write", &self.target, &error))?;
+            self.temporary = None;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        if let Some(temporary) = &self.temporary {
+            let _ = fs::remove_file(temporary);
+        }
+    }
+}
+
+/// Replaces a file whole.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    Staged::with_bytes(path, bytes)?.commit()
+}
+
+/// Makes a file unless something has that name, and says whether it did.
+pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    let staged = Staged::with_bytes(path, bytes)?;
+    // Unlike a rename, a link never replaces a file that has just appeared. Not every file system has links.
+    match staged.temporary.as_ref().map(|temporary| fs::hard_link(temporary, path)) {
+        Some(Ok(())) => Ok(true),
+        Some(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        _ => staged.commit().map(|()| true),
+    }
+}
+
+/// Puts `new` in place of `old`, which ends a file and starts at `offset`. On failure the file is as it was.
+pub(crate) fn replace_tail(file: &mut File, offset: u64, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let mut put = |bytes: &[u8]| {
+        file.seek(SeekFrom::Start(offset))?;
+        file.write_all(bytes)?;
+        file.set_len(offset + bytes.len() as u64)
+    };
+    put(new).inspect_err(|_| drop(put(old)))
+}
+
+pub(crate) fn io_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    let cause = error.to_string();
+    Diagnostic::error(
+        "io",
+        format!("cannot {verb} {}: {}", shown(path), cause.split(" (os error").next().unwrap_or(&cause)),
+    )
+}
+
+pub(crate) fn too_large(name: &str, most_bytes: usize) -> Diagnostic {
+    limits::exceeded(&format!("{name} is too large"), format!("{} MiB", most_bytes >> 20))
+}
+
+/// A path as messages give it.
+pub(crate) fn shown(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// The line of a byte of some text, and its place in that line, both from 1.
+pub(crate) fn place_of(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..offset];
+    (before.matches('\n').count() + 1, offset - before.rfind('\n').map_or(0, |end| end + 1) + 1)
+}

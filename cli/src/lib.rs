@@ -1,0 +1,51 @@
+//! The `vxs`, `voxel` and `voxel-anim` commands: all of the compiler's work with files, sockets and the terminal.
+//!
+//! This library exists so that the three binaries can share it, and has no stable interface. Programs should use
+//! `vxs-lang`, `vxs-ir` and the back ends.
+
+mod args;
+mod artifacts;
+mod command;
+mod files;
+mod loader;
+mod process;
+mod report;
+mod workspace;
+
+use std::process::ExitCode;
+
+use self::report::Report;
+
+/// Which of the three binaries is running.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Compiler,
+    Static,
+    Rig,
+}
+
+impl Tool {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Compiler => "vxs",
+            Self::Static => "voxel",
+            Self::Rig => "voxel-anim",
+        }
+    }
+}
+
+/// Runs a binary. It must be the first thing that the process does.
+#[doc(hidden)]
+pub fn main(tool: Tool) -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // Looked for by hand, so that a call that does not parse is answered in JSON too.
+    let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
+    process::prepare(is_json);
+    let mut report = Report::new(is_json);
+    let outcome = match args::parse(tool, arguments, &mut report) {
+        Ok(Some(matches)) => command::run(tool, &matches, &mut report),
+        other => other.map(drop),
+    };
+    report.finish(outcome)
+}

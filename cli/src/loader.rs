@@ -1,0 +1,126 @@
+//! Evaluating a script from a file, with imports confined to its root folder.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use vxs_ir::{Diagnostic, Model};
+use vxs_lang::limits::SCRIPT_BYTES;
+use vxs_lang::{Loader, Lowered, Options, Sources};
+
+use crate::files::{Text, io_error, shown};
+use crate::process;
+use crate::report::{Done, Failure, Report};
+
+/// Everything but its text that decides what a script means.
+#[derive(Clone, Debug)]
+pub(crate) struct Setting {
+    pub(crate) script: PathBuf,
+    /// The folder that imports stay within; the script's own, if `None`.
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) options: Options,
+}
+
+/// A model, and what its messages need.
+pub(crate) struct Compiled {
+    pub(crate) model: Model,
+    pub(crate) sources: Sources,
+    pub(crate) parameters: Vec<(String, String)>,
+}
+
+struct FileLoader<'a> {
+    setting: &'a Setting,
+    /// Where each file that has been named really is.
+    paths: HashMap<String, PathBuf>,
+}
+
+impl Setting {
+    pub(crate) fn lower(&self, text: String) -> Lowered {
+        vxs_lang::lower(
+            &shown(&self.script),
+            text,
+            &self.options,
+            &mut FileLoader { setting: self, paths: HashMap::new() },
+        )
+    }
+
+    /// Evaluates and voxelises, reporting every diagnostic.
+    pub(crate) fn compile(&self, text: String, report: &mut Report) -> Done<Compiled> {
+        let mut lowered = self.lower(text);
+        report.add(&lowered.sources, &lowered.diagnostics);
+        if lowered.diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Failure::reported());
+        }
+        let (sources, parameters) = (std::mem::take(&mut lowered.sources), std::mem::take(&mut lowered.parameters));
+        let program = lowered.into_program().ok_or_else(Failure::reported)?;
+        match process::in_parallel(|| program.compile()) {
+            Ok(model) => Ok(Compiled { model, sources, parameters }),
+            Err(error) => Err(Failure::in_sources(&sources, vec![error])),
+        }
+    }
+
+    pub(crate) fn read(&self) -> Done<Text> {
+        Text::read(&self.script, SCRIPT_BYTES)
+    }
+}
+
+impl Loader for FileLoader<'_> {
+    fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic> {
+        let script = &self.setting.script;
+        let root = self.setting.root.as_deref().unwrap_or(folder_of(script));
+        let real = |path: &Path| path.canonicalize().map_err(|error| io_error("read", path, &error));
+        let real_root = real(root)?;
+        let outside = || {
+            Diagnostic::error("outside-root", format!("`{path}` is outside the script's root folder"))
+                .with_hint("an import is a relative path that stays within the script's folder, links included; `--root DIR` widens that")
+        };
+        let base = match self.paths.get(importer) {
+            Some(importer) => folder_of(importer).to_owned(),
+            None => real(folder_of(script))?,
+        };
+        // Checked before the disk is asked, so that a script cannot learn what exists outside.
+        let lexical = without_dots(&base.join(path));
+        if Path::new(path).has_root() || !lexical.starts_with(&real_root) {
+            return Err(outside());
+        }
+        let found = lexical.canonicalize().map_err(|error| {
+            let mut error =
+                io_error("import", Path::new(path), &error).with_hint("the path is relative to the importing file");
+            error.code = "bad-import";
+            error
+        })?;
+        let within = found.strip_prefix(&real_root).map_err(|_| outside())?;
+        let mut name = if script.canonicalize().is_ok_and(|script| script == found) {
+            shown(script)
+        } else {
+            shown(&without_dots(&root.join(within)))
+        };
+        // That prefix belongs to the built-in modules.
+        if name.starts_with("std/") && name != shown(script) {
+            name.insert_str(0, "./");
+        }
+        self.paths.insert(name.clone(), found);
+        Ok(name)
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
+        let missing = || Diagnostic::error("bad-import", format!("{name} has gone"));
+        let file = Text::read_if_there(self.paths.get(name).ok_or_else(missing)?, SCRIPT_BYTES);
+        file.map_err(Failure::into_diagnostic)?.map(|file| file.text).ok_or_else(missing)
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}

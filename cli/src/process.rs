@@ -1,0 +1,129 @@
+//! The process's own set-up: what it does when memory, threads or disk space run out.
+
+#![expect(unsafe_code, reason = "allocators, signals, resource limits and the environment have no safe interface")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Address space that one more thread may take: mostly the allocator's arena for it.
+const SPACE_PER_THREAD: u64 = 512 << 20;
+/// Address space below which a graphics driver may abort rather than fail.
+const SPACE_FOR_DRIVERS: u64 = 8 << 30;
+
+static IS_JSON: AtomicBool = AtomicBool::new(false);
+
+#[global_allocator]
+static ALLOCATOR: Reporting = Reporting;
+
+/// The system's allocator, except that running out is an ordinary error and not an abort.
+struct Reporting;
+
+/// Must be called while the process has one thread.
+pub(crate) fn prepare(is_json: bool) {
+    IS_JSON.store(is_json, Relaxed);
+    // Mesa's device-select layer complains on standard error wherever there is no desktop session.
+    if std::env::var_os("MESA_VK_DEVICE_SELECT").is_none() {
+        // SAFETY: there is no other thread to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    // A write past `ulimit -f` then fails as it would on a full disk, and can be taken back.
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
+/// Runs work that uses rayon, on as many threads as the process can have.
+pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let start = || {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
+        // 0 leaves the count to rayon, which honours RAYON_NUM_THREADS.
+        let threads = address_space().map_or(0, |space| (space / SPACE_PER_THREAD).clamp(1, cores));
+        let several = (threads != 1).then(|| ThreadPoolBuilder::new().num_threads(threads as usize).build().ok());
+        several.flatten().or_else(|| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok())
+    };
+    match POOL.get_or_init(start) {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
+}
+
+/// Whether it is safe to load a graphics driver that nobody asked for by name.
+pub(crate) fn has_room_for_drivers() -> bool {
+    address_space().is_none_or(|space| space >= SPACE_FOR_DRIVERS)
+}
+
+/// The limit that `ulimit -v` sets, in bytes.
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a live `rlimit`.
+    let is_known = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0;
+    #[allow(clippy::unnecessary_cast, reason = "its type differs among systems")]
+    (is_known && limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as u64)
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Reporting {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { System.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        or_exit(unsafe { System.realloc(pointer, layout, size) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[inline]
+fn or_exit(pointer: *mut u8) -> *mut u8 {
+    #[cfg(unix)]
+    if pointer.is_null() {
+        out_of_memory();
+    }
+    pointer
+}
+
+/// Reports and exits without allocating. Files are only ever replaced whole, so none is left half written.
+#[cfg(unix)]
+#[cold]
+fn out_of_memory() -> ! {
+    const TEXT: &str = "[limit] Error: out of memory: the model needs more than this process's memory limit allows\n";
+    const JSON: &str = concat!(
+        r#"{"ok":false,"diagnostics":[{"severity":"error","code":"limit","message":"out of memory: the model needs "#,
+        r#"more than this process's memory limit allows","file":null,"line":null,"column":null}]}"#,
+        "\n"
+    );
+    static IS_EXITING: AtomicBool = AtomicBool::new(false);
+    while IS_EXITING.swap(true, Relaxed) {
+        std::thread::yield_now();
+    }
+    let (stream, message) =
+        if IS_JSON.load(Relaxed) { (libc::STDOUT_FILENO, JSON) } else { (libc::STDERR_FILENO, TEXT) };
+    // SAFETY: the pointer and length are those of a string constant.
+    unsafe {
+        libc::write(stream, message.as_ptr().cast(), message.len());
+        libc::_exit(1)
+    }
+}

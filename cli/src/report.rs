@@ -1,0 +1,213 @@
+//! What a command says, as text or as one JSON object, and its exit code.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use vxs_ir::{Choice, Diagnostic, Span};
+use vxs_lang::{Reporter, Sources};
+
+/// Why a command stopped.
+#[derive(Debug, Default)]
+pub(crate) struct Failure {
+    /// The call is wrong whatever the files hold.
+    is_usage: bool,
+    diagnostics: Vec<Diagnostic>,
+    sources: Sources,
+}
+
+pub(crate) type Done<T = ()> = Result<T, Failure>;
+
+/// Collects what a command has to say. Nothing is printed until it ends, so no lock is held while a pipe is full.
+pub(crate) struct Report {
+    is_json: bool,
+    out: String,
+    err: String,
+    diagnostics: Vec<DiagnosticJson>,
+    fields: Vec<(&'static str, Box<RawValue>)>,
+    pub(crate) warnings: usize,
+}
+
+#[derive(Serialize)]
+struct DiagnosticJson {
+    severity: &'static str,
+    code: &'static str,
+    message: String,
+    #[serde(flatten)]
+    place: PlaceJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<NoteJson>,
+}
+
+#[derive(Serialize)]
+struct NoteJson {
+    message: String,
+    #[serde(flatten)]
+    place: PlaceJson,
+}
+
+#[derive(Serialize)]
+struct PlaceJson {
+    file: Option<String>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+impl Failure {
+    /// A failure whose diagnostics are in the report already.
+    pub(crate) fn reported() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn usage(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { is_usage: true, diagnostics, sources: Sources::default() }
+    }
+
+    pub(crate) fn in_sources(sources: &Sources, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { is_usage: false, diagnostics, sources: sources.clone() }
+    }
+
+    /// An error at a line, and a byte of that line, of a file that is not a script.
+    pub(crate) fn in_file(name: &str, text: &str, (line, byte): (usize, usize), error: Diagnostic) -> Self {
+        let mut sources = Sources::default();
+        let file = sources.add(name, text.to_owned());
+        let start = sources.span_at(file, line, byte);
+        let width = text[start.start as usize..].chars().next().filter(|c| !c.is_control()).map_or(0, char::len_utf8);
+        Self::in_sources(&sources, vec![error.at(Span { end: start.start + width as u32, ..start })])
+    }
+
+    /// Its first diagnostic, with the place put into words.
+    pub(crate) fn into_diagnostic(self) -> Diagnostic {
+        let mut first =
+            self.diagnostics.into_iter().next().unwrap_or_else(|| Diagnostic::error("io", "it cannot be read"));
+        if let Some(place) = first.span.take().map(|span| self.sources.locate(span)) {
+            first.message = format!("{}:{}:{}: {}", place.file, place.line, place.column, first.message);
+        }
+        first
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self { diagnostics: vec![error], ..Self::default() }
+    }
+}
+
+impl Report {
+    pub(crate) fn new(is_json: bool) -> Self {
+        Self {
+            is_json,
+            out: String::new(),
+            err: String::new(),
+            diagnostics: Vec::new(),
+            fields: Vec::new(),
+            warnings: 0,
+        }
+    }
+
+    pub(crate) fn is_json(&self) -> bool {
+        self.is_json
+    }
+
+    /// Adds a line to standard output, unless that is JSON.
+    pub(crate) fn say(&mut self, line: impl AsRef<str>) {
+        if !self.is_json {
+            self.out += line.as_ref();
+            self.out.push('\n');
+        }
+    }
+
+    /// Adds text to standard error, unless the output is JSON.
+    pub(crate) fn complain(&mut self, text: &str) {
+        self.err += text;
+    }
+
+    /// Adds a key to the JSON object.
+    pub(crate) fn set(&mut self, key: &'static str, value: impl Serialize) {
+        if self.is_json {
+            self.fields.extend(serde_json::value::to_raw_value(&value).ok().map(|value| (key, value)));
+        }
+    }
+
+    pub(crate) fn add<'a>(&mut self, sources: &Sources, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+        let is_colored =
+            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let mut reporter = Reporter::new(sources, is_colored);
+        for diagnostic in diagnostics {
+            self.warnings += usize::from(!diagnostic.is_error());
+            if self.is_json {
+                self.diagnostics.push(to_json(sources, diagnostic));
+            } else {
+                self.err += &reporter.render(diagnostic);
+            }
+        }
+    }
+
+    /// Adds a diagnostic that has no place.
+    pub(crate) fn add_unplaced(&mut self, diagnostic: Diagnostic) {
+        self.add(&Sources::default(), [&diagnostic]);
+    }
+
+    /// Takes in the failure of one of several files, so that the others can go on. Says whether there was none.
+    pub(crate) fn absorb(&mut self, outcome: Done) -> bool {
+        outcome.map_err(|failure| self.add(&failure.sources, &failure.diagnostics)).is_ok()
+    }
+
+    pub(crate) fn finish(mut self, outcome: Done) -> ExitCode {
+        let code = outcome.as_ref().map_or_else(|failure| 1 + u8::from(failure.is_usage), |()| 0);
+        self.absorb(outcome);
+        if !self.is_json {
+            let _ = io::stderr().write_all(self.err.as_bytes());
+        }
+        match self.write_out(code == 0) {
+            // A reader that has stopped listening, as `head` does, is no fault of ours.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                let _ = writeln!(io::stderr(), "[io] Error: cannot write to standard output: {error}");
+                ExitCode::from(code.max(1))
+            }
+            _ => ExitCode::from(code),
+        }
+    }
+
+    fn write_out(&self, is_ok: bool) -> io::Result<()> {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        if self.is_json {
+            write!(out, "{{\"ok\":{is_ok},\"diagnostics\":{}", serde_json::to_string(&self.diagnostics)?)?;
+            self.fields.iter().try_for_each(|(key, value)| write!(out, ",\"{key}\":{}", value.get()))?;
+            writeln!(out, "}}")?;
+        } else {
+            out.write_all(self.out.as_bytes())?;
+        }
+        out.flush()
+    }
+}
+
+/// "1 part", "1,200 voxels".
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", vxs_ir::limits::grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {
+    let place = |span: Option<Span>| {
+        let location = span.map(|span| sources.locate(span));
+        PlaceJson {
+            file: location.map(|location| location.file.into()),
+            line: location.map(|location| location.line),
+            column: location.map(|location| location.column),
+        }
+    };
+    let notes =
+        diagnostic.notes.iter().map(|note| NoteJson { message: note.message.clone(), place: place(Some(note.span)) });
+    DiagnosticJson {
+        severity: diagnostic.severity.word(),
+        code: diagnostic.code,
+        message: diagnostic.message.clone(),
+        place: place(diagnostic.span),
+        hint: sources.full_hint(diagnostic),
+        notes: notes.collect(),
+    }
+}

@@ -1,0 +1,112 @@
+//! A recorder's workspace: the config, the script, and the files derived from it.
+//!
+//! The config file doubles as the lock, since it is the one file that is there before the first call and that no
+//! call replaces. The system drops the lock when a process dies.
+
+mod classic;
+pub(crate) mod config;
+pub(crate) mod derived;
+pub(crate) mod journal;
+pub(crate) mod live;
+mod script;
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use clap::ArgMatches;
+use vxs_ir::{Diagnostic, Program, Volume};
+use vxs_lang::Options;
+use vxs_lang::limits::SCRIPT_BYTES;
+
+pub(crate) use self::classic::{read_json, read_rig};
+use self::config::Config;
+pub(crate) use self::script::Script;
+use crate::artifacts::Protected;
+use crate::files::{Text, io_error, shown};
+use crate::loader::Setting;
+use crate::report::{Done, Report};
+use crate::{Tool, args};
+
+pub(crate) struct Workspace {
+    pub(crate) config: Config,
+    pub(crate) setting: Setting,
+    config_path: PathBuf,
+    _lock: File,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+impl Workspace {
+    /// Waits for the lock, and reads the config.
+    pub(crate) fn open(tool: Tool, matches: &ArgMatches, access: Access) -> Done<Self> {
+        let config_path = config_path(tool, matches);
+        let name = shown(&config_path);
+        if !config_path.is_file() {
+            let hint = format!(
+                "work in the folder that has it, or start one: {} init --width 32 --height 32 --depth 32",
+                tool.name()
+            );
+            return Err(Diagnostic::error("no-config", format!("there is no config file {name}"))
+                .with_hint(hint)
+                .into());
+        }
+        let lock = File::open(&config_path).map_err(|error| io_error("read", &config_path, &error))?;
+        match if access == Access::Write { lock.lock() } else { lock.lock_shared() } {
+            Err(error) if error.kind() != io::ErrorKind::Unsupported => {
+                return Err(io_error("lock", &config_path, &error).into());
+            }
+            _ => {}
+        }
+        let config = Config::parse(&name, &Text::read_from(&lock, &name, config::MOST_BYTES)?.text, tool == Tool::Rig)?;
+        let mut options = Options::default();
+        options.volume = Volume { size: Some(config.size), background: config.background, voxels_per_metre: None };
+        (options.volume_source, options.is_rig, options.settings) =
+            (name, tool == Tool::Rig, args::values(matches, "set"));
+        let setting = Setting { script: config.script.clone(), root: args::value(matches, "root"), options };
+        Ok(Self { config, setting, config_path, _lock: lock })
+    }
+
+    pub(crate) fn is_rig(&self) -> bool {
+        self.setting.options.is_rig
+    }
+
+    /// The script; or, if there is none yet, the one that the config and any classic files call for.
+    pub(crate) fn script(&self, report: &mut Report) -> Done<Script> {
+        let path = self.setting.script.clone();
+        Ok(match Text::read_if_there(&path, SCRIPT_BYTES)? {
+            Some(file) => Script { path, file, exists: true },
+            None => Script {
+                path,
+                file: Text { text: self.classic_model(report)?.to_script(), ..Text::default() },
+                exists: false,
+            },
+        })
+    }
+
+    /// Refuses a rig in a static workspace, which has no place for its parts.
+    pub(crate) fn check_kind(&self, program: &Program) -> Result<(), Diagnostic> {
+        if program.is_rig() && !self.is_rig() {
+            return Err(Diagnostic::error(
+                "not-static",
+                "the script would be a rig, and `voxel` works on static models",
+            )
+            .with_hint("use `voxel-anim` or `vxs` for parts, joints and animations"));
+        }
+        Ok(())
+    }
+
+    /// The files that nothing derived may replace; `also` adds more.
+    pub(crate) fn protected(&self, also: &[PathBuf]) -> Protected {
+        let own = [self.config_path.clone(), self.setting.script.clone(), journal::path_for(&self.setting.script)];
+        Protected::new(own.iter().chain(also).map(PathBuf::as_path))
+    }
+}
+
+pub(crate) fn config_path(tool: Tool, matches: &ArgMatches) -> PathBuf {
+    args::value(matches, "config").unwrap_or_else(|| format!("{}.config.json", tool.name()).into())
+}

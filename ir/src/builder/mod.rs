@@ -1,0 +1,219 @@
+//! Collects a program step by step, refusing each bad step as it comes.
+
+mod names;
+mod rigging;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use self::names::Names;
+pub use self::rigging::JointDraft;
+use crate::grid::BRICK_STEPS;
+use crate::sculptor::{Budget, Sculptor, clip_for};
+use crate::{
+    Action, Animation, Background, Cell, Diagnostic, Grid, Keyframe, Material, MaterialId, Operation, Origin, Palette,
+    Part, Program, Shape, Socket, limits,
+};
+
+/// The space that a model is sculpted in.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Volume {
+    /// Cells along each axis; `None` to be as large as the contents.
+    pub size: Option<Cell>,
+    /// What lies behind the model in pictures.
+    pub background: Background,
+    /// The real-world scale, if there is one.
+    pub voxels_per_metre: Option<f64>,
+}
+
+/// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
+///
+/// Nothing is voxelised unless [`Builder::grid`] asks.
+#[derive(Debug, Default)]
+pub struct Builder {
+    volume: Volume,
+    volume_origin: Option<Origin>,
+    first_sculpting: Option<Origin>,
+    is_rig: bool,
+    palette: Palette,
+    parts: Names<PartDraft>,
+    joints: Names<JointDraft>,
+    animations: Names<AnimationDraft>,
+    sockets: Names<Socket>,
+    /// A floor under the work that the operations will take, so that a hopeless script is refused at once.
+    least_work: u64,
+    budget: Budget,
+}
+
+#[derive(Debug)]
+struct PartDraft {
+    part: Part,
+    operations: Vec<Operation>,
+    sculptor: Sculptor,
+}
+
+#[derive(Debug)]
+struct AnimationDraft {
+    animation: Animation,
+    /// By joint, then by time.
+    keys: IndexMap<String, BTreeMap<u32, Keyframe>, FxBuildHasher>,
+}
+
+impl Builder {
+    /// The name of a static model's one part.
+    pub const ROOT: &'static str = "model";
+
+    /// A builder that starts with this volume, until one is declared. With `is_rig` the result is a rig even
+    /// if nothing in it says so.
+    pub fn new(volume: Volume, is_rig: bool) -> Self {
+        Self { volume, is_rig, ..Self::default() }
+    }
+
+    /// The volume so far.
+    pub fn volume(&self) -> &Volume {
+        &self.volume
+    }
+
+    /// Declares the volume: at most once, before any sculpting.
+    pub fn set_volume(&mut self, volume: Volume, origin: Origin) -> Result<(), Diagnostic> {
+        if let Some(first) = &self.volume_origin {
+            return Err(Diagnostic::error("misplaced-volume", "the volume is declared twice")
+                .with_note(first.span, "first declared here")
+                .with_hint("keep one of the two"));
+        }
+        if let Some(first) = &self.first_sculpting {
+            return Err(Diagnostic::error("misplaced-volume", "the volume is declared after sculpting has begun")
+                .with_note(first.span, "sculpting begins here")
+                .with_hint("move `volume` above the first operation"));
+        }
+        volume.size.map_or(Ok(()), Volume::check_size)?;
+        (self.volume, self.volume_origin) = (volume, Some(origin));
+        Ok(())
+    }
+
+    /// The palette index of a material.
+    pub fn material(&mut self, material: impl Into<Material>) -> MaterialId {
+        self.palette.intern(material)
+    }
+
+    /// Whether the program is a rig so far.
+    pub fn is_rig(&self) -> bool {
+        self.is_rig
+    }
+
+    /// The index of the part called [`Builder::ROOT`], which is made if there is no part yet.
+    pub fn root_part(&mut self, origin: &Origin) -> Result<usize, Diagnostic> {
+        if let Some(root) = self.parts.index_of(Self::ROOT) {
+            return Ok(root);
+        }
+        if let Some(first) = self.parts.values().next() {
+            return Err(Diagnostic::error("missing-part", "this model has parts, so the statement must name one")
+                .with_note(first.part.origin.span, "a part is defined here")
+                .with_hint(format!("add a part, such as `part={}`", first.part.name)));
+        }
+        self.add_part(Self::ROOT, origin.clone())
+    }
+
+    /// The index of a part that must exist.
+    pub fn part_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.parts.index_of(name).ok_or_else(|| {
+            Diagnostic::error("undefined-part", format!("there is no part called `{name}`"))
+                .with_hint(format!("define it first with `define-part`{}", self.parts.listing("the parts")))
+                .suggesting(name, self.parts.names())
+        })
+    }
+
+    /// The parts so far. Their parents are not resolved yet.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = &Part> {
+        self.parts.values().map(|draft| &draft.part)
+    }
+
+    /// The part with this name, and its index.
+    pub fn part(&self, name: &str) -> Option<(usize, &Part)> {
+        self.parts.index_of(name).map(|index| (index, &self.parts[index].part))
+    }
+
+    /// Adds an operation to a part.
+    pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
+        check_range(&operation.action)?;
+        if operation.action.moves_cells() && !operation.transform.keeps_cells() {
+            return Err(Diagnostic::error("bad-transform", "cells cannot be moved inside this transform")
+                .with_hint("only whole moves, mirrors and quarter turns keep cells whole; use `symmetric` or `for`"));
+        }
+        if let Action::Fill(shape, _) = &operation.action
+            && let Some(bounds) = shape.placed_bounds(&operation.transform)
+        {
+            let reaches_inside = bounds.end.iter().all(|&end| end > 0);
+            if self.volume.size.is_none() && reaches_inside && bounds.end.iter().any(|&end| end > limits::EXTENT) {
+                return Err(limits::too_wide());
+            }
+            let bricks = bounds.intersection(&clip_for(self.volume.size)).size().map(|cells| cells as u64 / 16);
+            if matches!(shape, Shape::Box(_)) && operation.transform.keeps_cells() {
+                let work = self.least_work + BRICK_STEPS * bricks.iter().product::<u64>();
+                if work > limits::WORK {
+                    return Err(limits::too_much_work());
+                }
+                self.least_work = work;
+            }
+        }
+        self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
+        self.parts[part].operations.push(operation);
+        Ok(())
+    }
+
+    /// A part's voxels after its operations so far.
+    pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
+        let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
+        sculptor.catch_up(operations, self.volume.size, &self.budget)?;
+        Ok(&sculptor.grid)
+    }
+
+    /// The program, and a warning for each name that was used and never defined.
+    pub fn finish(mut self) -> (Program, Vec<Diagnostic>) {
+        if !self.is_rig && self.parts.len() == 0 {
+            // Cannot fail: the name is safe, and the first.
+            let _ = self.add_part(Self::ROOT, Origin::default());
+        }
+        let (rig, warnings) = self.settle_rig();
+        let operations = self.parts.into_values().map(|draft| draft.operations).collect();
+        (Program { volume: self.volume, is_rig: self.is_rig, palette: self.palette, rig, operations }, warnings)
+    }
+
+    fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
+        let part = Part { name: name.into(), parent: None, pivot: DVec3::ZERO, origin };
+        let draft = PartDraft { part, operations: Vec::new(), sculptor: Sculptor::default() };
+        self.parts.insert(name, draft, "parts", limits::PARTS)
+    }
+}
+
+impl Volume {
+    /// Refuses extents that are below 1 or past the limit.
+    pub fn check_size(size: Cell) -> Result<(), Diagnostic> {
+        if size.iter().any(|&extent| extent > limits::EXTENT) {
+            let limit = format!("{} cells on an axis", limits::grouped(limits::EXTENT as u64));
+            Err(limits::exceeded("the volume is too large", limit))
+        } else if size.iter().any(|&extent| extent < 1) {
+            Err(Diagnostic::error("out-of-range", "the volume needs at least 1 cell on each axis"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn check_range(action: &Action) -> Result<(), Diagnostic> {
+    let shapes = match *action {
+        Action::Fill(shape, _) | Action::Clear(shape) => [shape; 2],
+        Action::Mirror { at, .. } => [Shape::Cell([at; 3]); 2],
+        Action::Translate(by) => [Shape::Cell(by); 2],
+        Action::Copy(bounds, by) => [Shape::Box(bounds), Shape::Cell(by)],
+        Action::Replace { .. } => return Ok(()),
+    };
+    if shapes.iter().all(Shape::is_in_range) {
+        return Ok(());
+    }
+    let limit = limits::grouped(limits::COORDINATE as u64);
+    Err(Diagnostic::error("out-of-range", format!("a size is negative, or a number is past the limit of {limit}")))
+}

@@ -1,0 +1,256 @@
+//! The builder's rig declarations, and settling them once the script has ended.
+
+use std::f64::consts::PI;
+
+use glam::{DMat3, DVec3};
+
+use super::{AnimationDraft, Builder, Names};
+use crate::{
+    Animation, Axis, Diagnostic, Drive, Joint, JointKind, Keyframe, Link, Origin, Playback, Requirement, Rig, Socket,
+    Track, check_name, limits,
+};
+
+/// A joint as it is declared. What is left out is settled when the program is finished.
+#[derive(Clone, Debug)]
+pub struct JointDraft {
+    /// Its name.
+    pub name: String,
+    /// The part that it moves, which may be defined later.
+    pub part: String,
+    /// Whether it turns or slides.
+    pub kind: JointKind,
+    /// What it turns about or slides along.
+    pub axis: Axis,
+    /// Set by [`JointDraft::transformed`] if the axis ends up askew.
+    pub tilt: Option<DMat3>,
+    /// The part's pivot, if `None`.
+    pub pivot: Option<DVec3>,
+    /// Low enough for every key, if `None`.
+    pub min: Option<f64>,
+    /// High enough for every key, if `None`.
+    pub max: Option<f64>,
+    /// The value when nothing drives it.
+    pub rest: f64,
+    /// A fixed move of the part.
+    pub offset: DVec3,
+    /// A fixed turn of the part.
+    pub orient: DVec3,
+    /// Who sets its value.
+    pub drive: Drive,
+    /// The declaration.
+    pub origin: Origin,
+}
+
+impl JointDraft {
+    /// Refuses a range whose ends are the wrong way round.
+    pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
+        match (min, max) {
+            (Some(min), Some(max)) if min > max => {
+                Err(Diagnostic::error("bad-range", format!("`min` ({min}) is greater than `max` ({max})"))
+                    .with_hint("exchange the two"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Builder {
+    /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
+    pub fn define_part(&mut self, name: &str, parent: Option<&str>, origin: Origin) -> Result<usize, Diagnostic> {
+        if let Some(parent) = parent {
+            check_name(parent)?;
+            self.check_no_cycle(name, parent)?;
+        }
+        let index = self.parts.index_of(name).map_or_else(|| self.add_part(name, origin.clone()), Ok)?;
+        let part = &mut self.parts[index].part;
+        (part.parent, part.origin) = (parent.map(Link::unresolved), origin);
+        self.is_rig = true;
+        Ok(index)
+    }
+
+    /// Sets a part's anchor.
+    pub fn set_pivot(&mut self, part: usize, pivot: DVec3) -> Result<(), Diagnostic> {
+        check_numbers(pivot.to_array())?;
+        self.parts[part].part.pivot = pivot;
+        Ok(())
+    }
+
+    /// Defines a joint, or replaces the one of that name in its place.
+    pub fn define_joint(&mut self, joint: JointDraft) -> Result<(), Diagnostic> {
+        check_name(&joint.part)?;
+        let vectors = [joint.pivot.unwrap_or_default(), joint.offset, joint.orient];
+        check_numbers(vectors.iter().flat_map(DVec3::to_array).chain(joint.min).chain(joint.max).chain([joint.rest]))?;
+        JointDraft::check_range(joint.min, joint.max)?;
+        self.joints.insert(&joint.name.clone(), joint, "joints", limits::JOINTS)?;
+        self.is_rig = true;
+        Ok(())
+    }
+
+    /// The joint with this name.
+    pub fn joint(&self, name: &str) -> Option<&JointDraft> {
+        self.joints.get(name)
+    }
+
+    /// The names of the joints so far.
+    pub fn joint_names(&self) -> impl Iterator<Item = &str> {
+        self.joints.names()
+    }
+
+    /// Defines an animation, or changes the one of that name and keeps its tracks.
+    pub fn define_animation(
+        &mut self,
+        name: &str,
+        period_ms: u32,
+        playback: Playback,
+        origin: Origin,
+    ) -> Result<(), Diagnostic> {
+        let animation = self.animation_entry(name, playback, &origin)?;
+        (animation.period_ms, animation.playback, animation.origin) = (period_ms, playback, origin);
+        animation.is_defined = true;
+        Ok(())
+    }
+
+    /// Records that an animation must be written.
+    pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
+        let animation = self.animation_entry(name, wanted.playback, &origin)?;
+        if animation.requirement.as_ref().is_some_and(|first| first.playback != wanted.playback) {
+            return Err(Diagnostic::error("redefinition", format!("`{name}` is already required with other flags"))
+                .with_hint("a requirement cannot be changed by a later one"));
+        }
+        if !animation.is_defined {
+            (animation.playback, animation.origin) = (wanted.playback, origin);
+        }
+        animation.requirement = Some(wanted);
+        Ok(())
+    }
+
+    /// The index of an animation that must be defined or required.
+    pub fn animation_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.animations.index_of(name).ok_or_else(|| {
+            let others = self.animations.listing("the animations");
+            Diagnostic::error("undefined-animation", format!("there is no animation called `{name}`"))
+                .with_hint(format!("define it first with `define-animation`{others}"))
+                .suggesting(name, self.animations.names())
+        })
+    }
+
+    /// Adds a key, or replaces the one at that time. The joint may be defined later.
+    pub fn add_keyframe(&mut self, animation: usize, joint: &str, key: Keyframe) -> Result<(), Diagnostic> {
+        check_name(joint)?;
+        check_numbers(key.out_handle.into_iter().chain(key.in_handle).flatten().chain([key.value]))?;
+        self.animations[animation].keys.entry(joint.into()).or_default().insert(key.time_ms, key);
+        Ok(())
+    }
+
+    /// Defines a socket, or replaces the one of that name in its place.
+    pub fn define_socket(&mut self, socket: Socket) -> Result<(), Diagnostic> {
+        check_numbers(socket.position.to_array().into_iter().chain(socket.facing.to_array()))?;
+        self.sockets.insert(&socket.name.clone(), socket, "sockets", limits::SOCKETS).map(drop)
+    }
+
+    fn animation_entry(
+        &mut self,
+        name: &str,
+        playback: Playback,
+        origin: &Origin,
+    ) -> Result<&mut Animation, Diagnostic> {
+        let index = match self.animations.index_of(name) {
+            Some(index) => index,
+            None => {
+                let animation = Animation {
+                    name: name.into(),
+                    period_ms: 0,
+                    playback,
+                    is_defined: false,
+                    requirement: None,
+                    tracks: Vec::new(),
+                    origin: origin.clone(),
+                };
+                let draft = AnimationDraft { animation, keys: Default::default() };
+                self.animations.insert(name, draft, "animations", limits::ANIMATIONS)?
+            }
+        };
+        self.is_rig = true;
+        Ok(&mut self.animations[index].animation)
+    }
+
+    fn check_no_cycle(&self, name: &str, parent: &str) -> Result<(), Diagnostic> {
+        let parent_of = |name: &&str| Some(self.parts.get(name)?.part.parent.as_ref()?.name.as_str());
+        let ancestors = || std::iter::successors(Some(parent), parent_of);
+        let Some(steps) = ancestors().position(|ancestor| ancestor == name) else { return Ok(()) };
+        let chain: Vec<_> = [name].into_iter().chain(ancestors().take(steps + 1)).collect();
+        Err(Diagnostic::error("parent-cycle", format!("`{name}` would be its own ancestor: {}", chain.join(" → ")))
+            .with_hint("give one of these parts another parent, or none"))
+    }
+
+    /// Resolves names and fills in what joints left out.
+    pub(super) fn settle_rig(&mut self) -> (Rig, Vec<Diagnostic>) {
+        let mut warnings = Vec::new();
+        let mut rig = Rig { sockets: self.sockets.values().cloned().collect(), ..Rig::default() };
+        for mut part in self.parts().cloned() {
+            if let Some(parent) = &mut part.parent {
+                let effect = || format!("`{}` is a root", part.name);
+                *parent = resolve(&self.parts, "part", &parent.name, &part.origin, effect, &mut warnings);
+            }
+            rig.parts.push(part);
+        }
+        let mut keyed = vec![(0.0f64, 0.0f64); self.joints.len()];
+        for AnimationDraft { mut animation, keys } in std::mem::take(&mut self.animations).into_values() {
+            for (name, keys) in keys {
+                let keys: Vec<_> = keys.into_values().collect();
+                let effect = || "its keys do nothing".into();
+                let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
+                let joint =
+                    resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
+                if let Some((low, high)) = joint.index.map(|index| &mut keyed[index]) {
+                    keys.iter().for_each(|key| (*low, *high) = (low.min(key.value), high.max(key.value)));
+                }
+                animation.tracks.push(Track { joint, keys });
+            }
+            rig.animations.push(animation);
+        }
+        for (draft, keyed) in self.joints.values().zip(keyed) {
+            let effect = || format!("`{}` moves nothing", draft.name);
+            let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
+            let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
+            rig.joints.push(settle_joint(draft.clone(), part, part_pivot, keyed));
+        }
+        (rig, warnings)
+    }
+}
+
+fn settle_joint(draft: JointDraft, part: Link, part_pivot: DVec3, (lowest_key, highest_key): (f64, f64)) -> Joint {
+    let JointDraft { name, kind, axis, tilt, rest, offset, orient, drive, origin, .. } = draft;
+    let least_reach = if kind == JointKind::Rotation { PI } else { 0.0 };
+    let low_enough = lowest_key.min(rest).min(-least_reach).min(draft.max.unwrap_or(0.0)) + 0.0;
+    let high_enough = highest_key.max(rest).max(least_reach).max(draft.min.unwrap_or(0.0));
+    let (min, max) = (draft.min.unwrap_or(low_enough), draft.max.unwrap_or(high_enough));
+    let pivot = draft.pivot.unwrap_or(part_pivot);
+    Joint { name, part, kind, axis, tilt, pivot, min, max, rest, offset, orient, drive, origin }
+}
+
+fn resolve<T>(
+    among: &Names<T>,
+    kind: &str,
+    name: &str,
+    origin: &Origin,
+    effect: impl FnOnce() -> String,
+    warnings: &mut Vec<Diagnostic>,
+) -> Link {
+    const MOST_WARNINGS: usize = 1000;
+    let index = among.index_of(name);
+    if index.is_none() && warnings.len() < MOST_WARNINGS {
+        let warning = Diagnostic::warning("dangling-name", format!("no {kind} is called `{name}`, so {}", effect()))
+            .with_hint(format!("define it with `define-{kind}`"));
+        warnings.push(warning.suggesting(name, among.names()).from_origin(origin));
+    }
+    Link { name: name.into(), index }
+}
+
+/// Rig numbers are kept small enough that no product of them in a pose can overflow.
+fn check_numbers(numbers: impl IntoIterator<Item = f64>) -> Result<(), Diagnostic> {
+    match numbers.into_iter().find(|number| !number.is_finite() || number.abs() > limits::RIG_NUMBER) {
+        Some(number) => Err(limits::exceeded(&format!("{number:e} is too large"), format!("{:e}", limits::RIG_NUMBER))),
+        None => Ok(()),
+    }
+}

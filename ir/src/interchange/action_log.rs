@@ -1,0 +1,163 @@
+//! Action logs: a part's operations in the 13 forms that the classic validator replays.
+
+#![expect(missing_docs, reason = "each variant and field is the format's operation or key of that name")]
+
+use serde::{Deserialize, Serialize};
+
+use super::JsonError;
+use crate::choice::as_word;
+use crate::operation::Motion;
+use crate::sculptor::{Budget, Sculptor, clip_for};
+use crate::{Action, Axis, Bounds, Color, Diagnostic, Grid, MaterialId, Operation, Palette, Program, Shape, limits};
+
+/// Entries in one log at most.
+pub const MOST_ENTRIES: usize = 4_000_000;
+
+/// One classic operation.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+#[rustfmt::skip]
+pub enum Entry {
+    SetVoxel { x: i64, y: i64, z: i64, color: Color },
+    FillBox { x: i64, y: i64, z: i64, width: u32, height: u32, depth: u32, color: Color },
+    StrokeBox { x: i64, y: i64, z: i64, width: u32, height: u32, depth: u32, color: Color },
+    Line { x0: i64, y0: i64, z0: i64, x1: i64, y1: i64, z1: i64, color: Color },
+    FillSphere { cx: i64, cy: i64, cz: i64, r: u32, color: Color },
+    FillEllipsoid { cx: i64, cy: i64, cz: i64, rx: u32, ry: u32, rz: u32, color: Color },
+    FillCylinder { cx: i64, cy: i64, cz: i64, r: u32, height: u32, #[serde(with = "as_word")] axis: Axis, color: Color },
+    ClearVoxel { x: i64, y: i64, z: i64 },
+    ClearBox { x: i64, y: i64, z: i64, width: u32, height: u32, depth: u32 },
+    Mirror { #[serde(with = "as_word")] plane: Axis, at: i64 },
+    ReplaceColor { from: Color, to: Color },
+    Translate { dx: i64, dy: i64, dz: i64 },
+    CopyBox { x: i64, y: i64, z: i64, width: u32, height: u32, depth: u32, dx: i64, dy: i64, dz: i64 },
+}
+
+/// Reads a log.
+pub fn parse(json: &str) -> Result<Vec<Entry>, JsonError> {
+    Ok(serde_json::from_str(json)?)
+}
+
+/// The text of a log, with one entry to a line.
+pub fn to_json(entries: &[Entry]) -> String {
+    if entries.is_empty() {
+        return "[]\n".into();
+    }
+    let mut json = String::from("[");
+    for (index, entry) in entries.iter().enumerate() {
+        json += if index == 0 { "\n  " } else { ",\n  " };
+        json += &entry.to_json();
+    }
+    json + "\n]\n"
+}
+
+/// Classic operations that give the same cells and colours as a part's operations, from the one at `first` on.
+pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry>, Diagnostic> {
+    let (operations, palette, volume) = (program.operations(part), program.palette(), program.volume().size);
+    let (clip, budget) = (clip_for(volume), Budget::default());
+    let mut so_far = Sculptor::default();
+    let mut entries = Vec::new();
+    for (index, operation) in operations.iter().enumerate().skip(first) {
+        if let Some(entry) = untransformed(operation).and_then(|action| Entry::for_action(action, palette)) {
+            entries.push(entry);
+            continue;
+        }
+        let mut cells = Grid::default();
+        let is_clearing = matches!(operation.action, Action::Clear(_));
+        match operation.action {
+            Action::Fill(..) => operation.apply(&mut cells, &clip)?,
+            Action::Clear(shape) => shape.draw(&operation.transform, &mut cells, &clip, Some(MaterialId(0)))?,
+            _ => {
+                so_far.catch_up(&operations[..index], volume, &budget)?;
+                cells = operation.moved_voxels(&mut so_far.grid, &clip)?;
+            }
+        }
+        entries.extend(cells.boxes().into_iter().filter_map(|(bounds, material)| {
+            let shape = Shape::Box(bounds);
+            Entry::for_action(if is_clearing { Action::Clear(shape) } else { Action::Fill(shape, material) }, palette)
+        }));
+        if entries.len() > MOST_ENTRIES {
+            let limit = format!("{} entries", limits::grouped(MOST_ENTRIES as u64));
+            return Err(limits::exceeded("the action log is too long", limit).from_origin(&operation.origin));
+        }
+    }
+    Ok(entries)
+}
+
+/// The one action that does an operation's work in the model's own coordinates, if there is one.
+fn untransformed(operation: &Operation) -> Option<Action> {
+    if operation.transform.is_identity() || matches!(operation.action, Action::Replace { .. }) {
+        return Some(operation.action);
+    }
+    let frame = operation.transform.cell_map()?;
+    match operation.action {
+        Action::Fill(shape, material) => Some(Action::Fill(shape.mapped(&frame), material)),
+        Action::Clear(shape) => Some(Action::Clear(shape.mapped(&frame))),
+        Action::Translate(by) => Some(Action::Translate(frame.vector(by))),
+        Action::Copy(bounds, by) => Some(Action::Copy(frame.bounds(&bounds), frame.vector(by))),
+        Action::Mirror { plane, .. } => {
+            let ((plane, is_reversed), Motion { source, .. }) = (frame.axis(plane), operation.motion()?);
+            (!is_reversed).then_some(Action::Mirror { plane, at: source.end[plane.index()] })
+        }
+        Action::Replace { .. } => None,
+    }
+}
+
+impl Entry {
+    /// The entry as one line of JSON.
+    pub fn to_json(&self) -> String {
+        // Plain structs with string keys always serialise.
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    fn for_action(action: Action, palette: &Palette) -> Option<Self> {
+        let size = |bounds: Bounds| (bounds.min, bounds.size().map(|cells| cells as u32));
+        Some(match action {
+            Action::Fill(shape, material) => Self::for_shape(shape, palette[material].color),
+            Action::Clear(Shape::Cell([x, y, z])) => Self::ClearVoxel { x, y, z },
+            Action::Clear(Shape::Box(bounds)) => {
+                let ([x, y, z], [width, height, depth]) = size(bounds);
+                Self::ClearBox { x, y, z, width, height, depth }
+            }
+            Action::Clear(_) => return None,
+            Action::Mirror { plane, at } => Self::Mirror { plane, at },
+            Action::Replace { from, to } => Self::ReplaceColor { from: palette[from].color, to: palette[to].color },
+            Action::Translate([dx, dy, dz]) => Self::Translate { dx, dy, dz },
+            Action::Copy(bounds, [dx, dy, dz]) => {
+                let ([x, y, z], [width, height, depth]) = size(bounds);
+                Self::CopyBox { x, y, z, width, height, depth, dx, dy, dz }
+            }
+        })
+    }
+
+    fn for_shape(shape: Shape, color: Color) -> Self {
+        let ([x, y, z], [width, height, depth]) = (shape.bounds().min, shape.bounds().size().map(|cells| cells as u32));
+        match shape {
+            Shape::Cell(_) => Self::SetVoxel { x, y, z, color },
+            Shape::Box(_) => Self::FillBox { x, y, z, width, height, depth, color },
+            Shape::Edges(_) => Self::StrokeBox { x, y, z, width, height, depth, color },
+            Shape::Line([[x0, y0, z0], [x1, y1, z1]]) => Self::Line { x0, y0, z0, x1, y1, z1, color },
+            Shape::Sphere { center: [cx, cy, cz], radius } => Self::FillSphere { cx, cy, cz, r: radius as u32, color },
+            Shape::Ellipsoid { center: [cx, cy, cz], radii } => {
+                let [rx, ry, rz] = radii.map(|radius| radius as u32);
+                Self::FillEllipsoid { cx, cy, cz, rx, ry, rz, color }
+            }
+            Shape::Cylinder { base: [cx, cy, cz], radius, height, axis } => {
+                Self::FillCylinder { cx, cy, cz, r: radius as u32, height: height as u32, axis, color }
+            }
+        }
+    }
+}
+
+impl Serialize for Color {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let parsed = String::deserialize(deserializer)?.parse::<Self>();
+        parsed.map_err(|error| serde::de::Error::custom(&error.message))
+    }
+}

@@ -1,0 +1,25 @@
+//! Formats that are both read and written. Nothing else in this crate depends on them.
+
+pub mod action_log;
+pub mod rig_json;
+
+mod mend;
+
+/// Why a JSON file could not be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JsonError {
+    /// What is wrong.
+    pub message: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// The byte within that line, from 1.
+    pub column: usize,
+}
+
+impl From<serde_json::Error> for JsonError {
+    fn from(error: serde_json::Error) -> Self {
+        let text = error.to_string();
+        let message = text.rsplit_once(" at line ").map_or(text.as_str(), |(message, _)| message).to_owned();
+        Self { message, line: error.line().max(1), column: error.column().max(1) }
+    }
+}

@@ -1,0 +1,262 @@
+//! `rig.json`, as classic clients and orchestrators read and write it.
+//!
+//! Those readers ignore unknown keys but reject unknown values, so whatever we add is lowered to their forms or
+//! goes under `extras`.
+
+#![expect(missing_docs, reason = "each field is the format's key of that name")]
+
+use glam::{DMat3, DVec3};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::JsonError;
+use crate::choice::as_word;
+use crate::transform::{angles, snap};
+use crate::{Animation, Axis, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Transform, limits};
+
+/// The whole file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RigFile {
+    pub parts: Vec<PartEntry>,
+    pub joints: Vec<JointEntry>,
+    pub animations: Vec<AnimationEntry>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    extras: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PartEntry {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    #[serde(default, serialize_with = "whole_numbers")]
+    pivot: [f64; 3],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    extras: Option<PartExtras>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct PartExtras {
+    /// The pivot with its fraction.
+    pivot: Option<[f64; 3]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JointEntry {
+    pub name: String,
+    pub part: String,
+    #[serde(with = "as_word")]
+    pub kind: JointKind,
+    #[serde(with = "as_word")]
+    pub axis: Axis,
+    #[serde(serialize_with = "whole_numbers")]
+    pub pivot: [f64; 3],
+    pub min: f64,
+    pub max: f64,
+    #[serde(default)]
+    pub rest: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offset: Option<[f64; 3]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub orient: Option<[f64; 3]>,
+    #[serde(with = "as_word", default = "caller")]
+    pub drive: Drive,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AnimationEntry {
+    pub name: String,
+    #[serde(default)]
+    pub period_ms: u32,
+    #[serde(default = "yes")]
+    pub looping: bool,
+    #[serde(default)]
+    pub auto_play: bool,
+    #[serde(default)]
+    pub joints: Vec<String>,
+    #[serde(default)]
+    pub tracks: Vec<TrackEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrackEntry {
+    pub joint: String,
+    #[serde(default)]
+    pub keyframes: Vec<KeyEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct KeyEntry {
+    pub t_ms: u32,
+    pub value: f64,
+    #[serde(with = "as_word", default = "bezier")]
+    pub interp: Interp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_handle: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_handle: Option<[f64; 2]>,
+}
+
+impl RigFile {
+    /// Reads the file as it stands. [`RigFile::mend`] makes it acceptable to the builder.
+    pub fn parse(json: &str) -> Result<Self, JsonError> {
+        Ok(serde_json::from_str(json)?)
+    }
+
+    /// The file for a rig. Classic clients pose it exactly as we pose the rig.
+    pub fn from_rig(rig: &Rig) -> Self {
+        let parts = rig.parts.iter().map(|part| PartEntry {
+            name: part.name.clone(),
+            parent: part.parent.as_ref().map(|parent| parent.name.clone()),
+            pivot: part.pivot.floor().to_array(),
+            extras: (part.pivot.floor() != part.pivot).then(|| PartExtras { pivot: Some(part.pivot.to_array()) }),
+        });
+        let keyed = rig.animations.iter().flat_map(|animation| &animation.tracks).map(|track| &track.joint.name);
+        let mut taken =
+            rig.joints.iter().map(|joint| &joint.name).chain(keyed).map(|name| name.to_lowercase()).collect();
+        Self {
+            parts: parts.collect(),
+            joints: rig.joints.iter().flat_map(|joint| lower_joint(joint, &mut taken)).flatten().collect(),
+            animations: rig.animations.iter().map(AnimationEntry::from).collect(),
+            extras: extras(rig),
+        }
+    }
+
+    /// The text of the file.
+    pub fn to_json(&self) -> String {
+        // Plain structs with string keys always serialise.
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+}
+
+impl PartEntry {
+    /// The pivot, with its fraction if we wrote one and nobody has moved the pivot since.
+    pub fn pivot(&self) -> [f64; 3] {
+        let exact = self.extras.as_ref().and_then(|extras| extras.pivot);
+        exact.filter(|exact| exact.map(f64::floor) == self.pivot).unwrap_or(self.pivot)
+    }
+}
+
+impl AnimationEntry {
+    /// The entry that an orchestrator would write to require what is required of this animation.
+    pub fn required_of(animation: &Animation) -> Option<Self> {
+        let Requirement { playback: Playback { looping, auto_play }, joints } = animation.requirement.clone()?;
+        Some(Self { name: animation.name.clone(), period_ms: 0, looping, auto_play, joints, tracks: Vec::new() })
+    }
+
+    /// Its two flags.
+    pub fn playback(&self) -> Playback {
+        Playback { looping: self.looping, auto_play: self.auto_play }
+    }
+
+    /// Whether it is as an orchestrator puts it there: without a period or a track.
+    pub fn is_unwritten(&self) -> bool {
+        self.period_ms == 0 && self.tracks.is_empty()
+    }
+}
+
+impl From<&Animation> for AnimationEntry {
+    fn from(animation: &Animation) -> Self {
+        let tracks = animation.tracks.iter().map(|track| {
+            let keys = track.keys.iter().map(|key| KeyEntry {
+                t_ms: key.time_ms,
+                value: key.value,
+                interp: key.interp,
+                out_handle: key.out_handle,
+                in_handle: key.in_handle,
+            });
+            TrackEntry { joint: track.joint.name.clone(), keyframes: keys.collect() }
+        });
+        Self {
+            name: animation.name.clone(),
+            period_ms: animation.period_ms,
+            looping: animation.playback.looping,
+            auto_play: animation.playback.auto_play,
+            joints: animation.requirement.as_ref().map(|wanted| wanted.joints.clone()).unwrap_or_default(),
+            tracks: tracks.collect(),
+        }
+    }
+}
+
+/// A joint, and after it a fixed one that undoes the fraction of its pivot and the tilt of its axis.
+fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEntry>; 2] {
+    let unless_zero = |vector: DVec3| (vector != DVec3::ZERO).then(|| (vector + 0.0).to_array());
+    let fraction = joint.pivot - joint.pivot.floor();
+    let entry = JointEntry {
+        name: joint.name.clone(),
+        part: joint.part.name.clone(),
+        kind: joint.kind,
+        axis: joint.axis,
+        pivot: joint.pivot.floor().to_array(),
+        min: joint.min,
+        max: joint.max,
+        rest: joint.rest,
+        offset: unless_zero(joint.offset + fraction),
+        orient: unless_zero(joint.tilt.map_or(joint.orient, |tilt| angles(Transform::rotation(joint.orient) * tilt))),
+        drive: joint.drive,
+    };
+    let untilt = joint.tilt.unwrap_or(DMat3::IDENTITY).transpose();
+    let fixed = (fraction != DVec3::ZERO || joint.tilt.is_some()).then(|| JointEntry {
+        name: unused_name(&format!("{}_fixed", prefix(&joint.name)), taken),
+        min: 0.0,
+        max: 0.0,
+        rest: 0.0,
+        offset: unless_zero((untilt * -fraction).map(snap)),
+        orient: unless_zero(angles(untilt)),
+        drive: Drive::Auto,
+        ..entry.clone()
+    });
+    [Some(entry), fixed]
+}
+
+/// As much of a name as leaves room for a suffix.
+fn prefix(name: &str) -> &str {
+    let end = (0..=name.len().min(limits::NAME_BYTES - 16)).rev().find(|&end| name.is_char_boundary(end));
+    &name[..end.unwrap_or(0)]
+}
+
+/// `wanted`, or that with a number, whichever first differs from every name in `taken` by more than case.
+pub(super) fn unused_name(wanted: &str, taken: &mut FxHashSet<String>) -> String {
+    let mut name = wanted.to_owned();
+    let mut number = 1;
+    while !taken.insert(name.to_lowercase()) {
+        number += 1;
+        name = format!("{}_{number}", prefix(wanted));
+    }
+    name
+}
+
+fn extras(rig: &Rig) -> Option<serde_json::Value> {
+    let sockets = rig.sockets.iter().map(|socket| {
+        let mut entry = serde_json::json!({
+            "name": socket.name,
+            "part": rig.parts[socket.part].name,
+            "position": socket.position.to_array(),
+            "facing": socket.facing.map(snap).to_array(),
+        });
+        if let Some(kind) = &socket.kind {
+            entry["kind"] = kind.as_str().into();
+        }
+        entry
+    });
+    (!rig.sockets.is_empty()).then(|| serde_json::json!({ "sockets": sockets.collect::<Vec<_>>() }))
+}
+
+fn whole_numbers<S: serde::Serializer>(values: &[f64; 3], serializer: S) -> Result<S::Ok, S::Error> {
+    values.map(|value| value as i64).serialize(serializer)
+}
+
+fn caller() -> Drive {
+    Drive::Caller
+}
+
+fn bezier() -> Interp {
+    Interp::Bezier
+}
+
+fn yes() -> bool {
+    true
+}

@@ -1,0 +1,42 @@
+//! The middle of the vxs compiler: what a model is, whatever text it came from.
+//!
+//! A front end feeds a [`Builder`], which checks each step and yields a [`Program`]: operations and rig
+//! declarations that remember where they were written. [`Program::compile`] turns it into a [`Model`] of
+//! voxels, which is what the back ends accept.
+//!
+//! The same program gives the same cells on every run, thread count and machine. Nothing here reads a file,
+//! prints, or panics on input; whatever would cost too much stops at one of the [`limits`].
+
+pub mod interchange;
+pub mod limits;
+pub mod motion;
+
+mod builder;
+mod choice;
+mod color;
+mod diagnostic;
+mod grid;
+mod model;
+mod name;
+mod operation;
+mod rig;
+mod sculptor;
+mod shape;
+mod space;
+mod transform;
+
+pub use builder::{Builder, JointDraft, Volume};
+pub use choice::Choice;
+pub use color::{Background, Color, Material, MaterialId, Palette};
+pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
+pub use glam::{DAffine3, DMat3, DVec3};
+pub use grid::{BRICK, Brick, Grid, GridReader, Layer};
+pub use model::{Model, Program};
+pub use name::check_name;
+pub use operation::{Action, Operation};
+pub use rig::{
+    Animation, Drive, Interp, Joint, JointKind, Keyframe, Link, Part, Playback, Requirement, Rig, Socket, Track,
+};
+pub use shape::Shape;
+pub use space::{Axis, Bounds, Cell};
+pub use transform::Transform;

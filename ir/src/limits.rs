@@ -1,0 +1,57 @@
+//! How much a model may hold and cost. Going past a limit is an error with the code `limit`.
+
+use crate::Diagnostic;
+
+/// Cells along one axis of the volume.
+pub const EXTENT: i64 = 2048;
+/// The magnitude of a coordinate, size or radius. The exact ellipsoid test needs radii that fit 32 bits.
+pub const COORDINATE: i64 = u32::MAX as i64;
+/// The magnitude of a pivot, range, key, handle or mount.
+pub const RIG_NUMBER: f64 = 1e15;
+/// Parts in a rig.
+pub const PARTS: usize = 4096;
+/// Joints in a rig.
+pub const JOINTS: usize = 16_384;
+/// Animations in a rig.
+pub const ANIMATIONS: usize = 4096;
+/// Sockets in a model.
+pub const SOCKETS: usize = 16_384;
+/// Bytes in a name.
+pub const NAME_BYTES: usize = 128;
+/// Bytes of voxel storage, over all parts.
+pub const VOXEL_BYTES: u64 = 512 << 20;
+/// Steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
+pub const WORK: u64 = 1_000_000_000;
+
+/// The error for going past a limit. `limit` completes the sentence "the limit is …".
+pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("limit", format!("{what}: the limit is {limit}"))
+}
+
+/// A count with its thousands separated, as messages give it.
+pub fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+pub(crate) fn too_much_work() -> Diagnostic {
+    exceeded("the model takes too much work to sculpt", format!("{} steps", grouped(WORK)))
+        .with_hint("a step is about one row of 16 cells: use fewer or smaller operations")
+}
+
+pub(crate) fn too_much_memory() -> Diagnostic {
+    exceeded("the voxels take too much memory", format!("{} MiB", VOXEL_BYTES >> 20))
+        .with_hint("solid blocks of one colour are nearly free; surfaces and mixed colours are not")
+}
+
+pub(crate) fn too_wide() -> Diagnostic {
+    exceeded("the model reaches too far", format!("{} cells on an axis", grouped(EXTENT as u64)))
+        .with_hint("declare a `volume`, and whatever falls outside it is dropped")
+}

@@ -1,0 +1,223 @@
+//! Parts, joints and animations.
+
+mod curve;
+mod pose;
+mod reframe;
+
+use glam::{DMat3, DVec3};
+
+use crate::{Axis, Origin};
+
+/// How the parts of a model hang together and move. Every list is in the order of definition.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Rig {
+    /// The parts. Their parents form no cycle.
+    pub parts: Vec<Part>,
+    /// The joints.
+    pub joints: Vec<Joint>,
+    /// The animations, including those that are required and not yet written.
+    pub animations: Vec<Animation>,
+    /// The named points that things attach to.
+    pub sockets: Vec<Socket>,
+}
+
+/// A reference by name. Classic callers may name what they never define, and the name is kept for them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    /// The name as it was given.
+    pub name: String,
+    /// The index of what it names, if that exists.
+    pub index: Option<usize>,
+}
+
+/// A volume of voxels that moves as one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its name.
+    pub name: String,
+    /// The part that it follows.
+    pub parent: Option<Link>,
+    /// Its anchor, which never moves it.
+    pub pivot: DVec3,
+    /// Its latest definition.
+    pub origin: Origin,
+}
+
+crate::choice! {
+    /// How a joint moves its part.
+    pub enum JointKind {
+        /// About the axis, in radians.
+        Rotation = "rotation",
+        /// Along the axis, in voxels.
+        Translation = "translation",
+    }
+}
+
+crate::choice! {
+    /// Who sets a joint's value.
+    pub enum Drive {
+        /// A game, or an animation.
+        Caller = "caller",
+        /// Only animations.
+        Auto = "auto",
+    }
+}
+
+/// One degree of freedom of a part.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Its name.
+    pub name: String,
+    /// The part that it moves.
+    pub part: Link,
+    /// Whether it turns or slides.
+    pub kind: JointKind,
+    /// What it turns about or slides along, before `tilt`.
+    pub axis: Axis,
+    /// Takes `axis` to the true direction, for a joint that lies askew.
+    pub tilt: Option<DMat3>,
+    /// The point that it turns about.
+    pub pivot: DVec3,
+    /// The lowest value.
+    pub min: f64,
+    /// The highest value.
+    pub max: f64,
+    /// The value when nothing drives it.
+    pub rest: f64,
+    /// A fixed move of the part.
+    pub offset: DVec3,
+    /// A fixed turn of the part about the pivot: about x, then y, then z.
+    pub orient: DVec3,
+    /// Who sets its value.
+    pub drive: Drive,
+    /// Its latest definition.
+    pub origin: Origin,
+}
+
+/// How a client plays an animation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Playback {
+    /// Whether it repeats.
+    pub looping: bool,
+    /// Whether it starts by itself.
+    pub auto_play: bool,
+}
+
+/// What an orchestrator asks of an animation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Requirement {
+    /// How it must play.
+    pub playback: Playback,
+    /// The joints that the orchestrator named, which are passed on to clients.
+    pub joints: Vec<String>,
+}
+
+/// Curves for some joints, played together.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Animation {
+    /// Its name.
+    pub name: String,
+    /// Its length; 0 while it is only required.
+    pub period_ms: u32,
+    /// How it plays.
+    pub playback: Playback,
+    /// Whether it has been defined, and not only required.
+    pub is_defined: bool,
+    /// What was asked of it.
+    pub requirement: Option<Requirement>,
+    /// A curve for each joint that has a key.
+    pub tracks: Vec<Track>,
+    /// Its latest definition, or else its requirement.
+    pub origin: Origin,
+}
+
+/// The keys of one joint in one animation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Track {
+    /// The joint.
+    pub joint: Link,
+    /// At least one key, in strictly rising time.
+    pub keys: Vec<Keyframe>,
+}
+
+crate::choice! {
+    /// The shape of the segment that leaves a key.
+    pub enum Interp {
+        /// Holds the value until the next key.
+        Constant = "constant",
+        /// Straight.
+        Linear = "linear",
+        /// A cubic Bézier through the handles.
+        Bezier = "bezier",
+        /// Starts slowly.
+        EaseIn = "ease-in",
+        /// Ends slowly.
+        EaseOut = "ease-out",
+        /// Starts and ends slowly.
+        EaseInOut = "ease-in-out",
+    }
+}
+
+/// A joint's value at one time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Keyframe {
+    /// The time.
+    pub time_ms: u32,
+    /// The value, in radians or voxels.
+    pub value: f64,
+    /// The shape of the segment that leaves it.
+    pub interp: Interp,
+    /// The offset in (time, value) of the control point after it.
+    pub out_handle: Option<[f64; 2]>,
+    /// The offset in (time, value) of the control point before it.
+    pub in_handle: Option<[f64; 2]>,
+    /// The statement that set it.
+    pub origin: Origin,
+}
+
+/// A named point on a part, with a facing.
+#[derive(Clone, Debug)]
+pub struct Socket {
+    /// Its name.
+    pub name: String,
+    /// The index of the part that carries it.
+    pub part: usize,
+    /// Where it is.
+    pub position: DVec3,
+    /// The unit direction that it faces.
+    pub facing: DVec3,
+    /// What fits it; anything, if `None`.
+    pub kind: Option<String>,
+    /// Its definition.
+    pub origin: Origin,
+}
+
+impl Rig {
+    /// The index of the part with this name.
+    pub fn part(&self, name: &str) -> Option<usize> {
+        self.parts.iter().position(|part| part.name == name)
+    }
+
+    /// The animation with this name.
+    pub fn animation(&self, name: &str) -> Option<&Animation> {
+        self.animations.iter().find(|animation| animation.name == name)
+    }
+}
+
+impl Part {
+    /// The index of its parent; `None` for a root.
+    pub fn parent_index(&self) -> Option<usize> {
+        self.parent.as_ref()?.index
+    }
+}
+
+impl Link {
+    pub(crate) fn unresolved(name: &str) -> Self {
+        Self { name: name.into(), index: None }
+    }
+}

@@ -1,0 +1,95 @@
+//! From joint values to a matrix for each part.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::{Animation, Joint, JointKind, Rig};
+use crate::Transform;
+use crate::transform::turn;
+
+impl Rig {
+    /// Each part's world matrix with every joint at `rest`.
+    pub fn rest_pose(&self) -> Vec<DAffine3> {
+        self.pose(&self.rest_values())
+    }
+
+    /// Each part's world matrix at a time of an animation.
+    pub fn pose_at(&self, animation: &Animation, time_ms: f64) -> Vec<DAffine3> {
+        self.pose(&self.values_at(animation, time_ms))
+    }
+
+    /// Each joint's `rest`.
+    pub fn rest_values(&self) -> Vec<f64> {
+        self.joints.iter().map(|joint| joint.rest).collect()
+    }
+
+    /// Each joint's value at a time of an animation, before its range is applied.
+    pub fn values_at(&self, animation: &Animation, time_ms: f64) -> Vec<f64> {
+        let mut values = self.rest_values();
+        for track in &animation.tracks {
+            if let Some(joint) = track.joint.index {
+                values[joint] = animation.sample(track, time_ms);
+            }
+        }
+        values
+    }
+
+    /// Each part's world matrix, given a value for each joint.
+    pub fn pose(&self, values: &[f64]) -> Vec<DAffine3> {
+        let mut matrices = vec![DAffine3::IDENTITY; self.parts.len()];
+        for (joint, &value) in self.joints.iter().zip(values) {
+            if let Some(part) = joint.part.index {
+                matrices[part] *= joint.matrix(value);
+            }
+        }
+        for part in self.parents_first() {
+            if let Some(parent) = self.parts[part].parent_index() {
+                matrices[part] = matrices[parent] * matrices[part];
+            }
+        }
+        matrices
+    }
+
+    /// The indices of the parts, depth first, so that each comes right after its parent or a sibling's subtree.
+    pub fn parents_first(&self) -> Vec<usize> {
+        let mut children = vec![Vec::new(); self.parts.len()];
+        let mut waiting = Vec::new();
+        for (index, part) in self.parts.iter().enumerate().rev() {
+            part.parent_index().map_or(&mut waiting, |parent| &mut children[parent]).push(index);
+        }
+        let mut order = Vec::with_capacity(self.parts.len());
+        while let Some(part) = waiting.pop() {
+            order.push(part);
+            waiting.append(&mut children[part]);
+        }
+        order
+    }
+}
+
+impl Joint {
+    /// A value held to the joint's range.
+    pub fn clamp(&self, value: f64) -> f64 {
+        value.max(self.min).min(self.max)
+    }
+
+    /// The unit direction that it turns about or slides along, before its mount.
+    pub fn direction(&self) -> DVec3 {
+        self.tilt.unwrap_or(DMat3::IDENTITY) * self.axis.unit()
+    }
+
+    /// Its mount, followed by its motion at a value.
+    pub fn matrix(&self, value: f64) -> DAffine3 {
+        let value = self.clamp(value);
+        let driven = match self.kind {
+            JointKind::Translation => DAffine3::from_translation(self.direction() * value),
+            JointKind::Rotation => {
+                let upright = turn(self.axis, value);
+                self.about_pivot(self.tilt.map_or(upright, |tilt| tilt * upright * tilt.transpose()))
+            }
+        };
+        DAffine3::from_translation(self.offset) * self.about_pivot(Transform::rotation(self.orient)) * driven
+    }
+
+    fn about_pivot(&self, rotation: DMat3) -> DAffine3 {
+        DAffine3::from_mat3_translation(rotation, self.pivot - rotation * self.pivot)
+    }
+}

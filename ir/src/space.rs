@@ -1,0 +1,123 @@
+//! Axes, cells and boxes of cells.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+/// The coordinates of a cell, which covers x..x+1 on each axis.
+pub type Cell = [i64; 3];
+
+crate::choice! {
+    /// An axis of the right-handed frame.
+    pub enum Axis {
+        /// Across.
+        X = "x",
+        /// Up.
+        Y = "y",
+        /// Forward.
+        Z = "z",
+    }
+}
+
+/// A box of cells. It is empty if `end` is not past `min` on some axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// The lowest cell.
+    pub min: Cell,
+    /// One past the highest cell.
+    pub end: Cell,
+}
+
+impl Axis {
+    /// 0 for x, 1 for y, 2 for z.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+
+    /// The unit vector along it.
+    pub fn unit(self) -> DVec3 {
+        DVec3::AXES[self.index()]
+    }
+
+    /// The axis that a direction runs most nearly along. A tie goes to the earlier axis.
+    pub fn nearest(direction: DVec3) -> Self {
+        let size = direction.abs();
+        let is_largest = |value: f64| value >= size.max_element() * (1.0 - 1e-9);
+        if is_largest(size.x) {
+            Self::X
+        } else if is_largest(size.y) {
+            Self::Y
+        } else {
+            Self::Z
+        }
+    }
+}
+
+impl Bounds {
+    /// The box with this lowest corner and size.
+    pub fn new(min: Cell, size: Cell) -> Self {
+        Self { min, end: std::array::from_fn(|i| min[i] + size[i]) }
+    }
+
+    /// The smallest box that holds two cells.
+    pub fn spanning(a: Cell, b: Cell) -> Self {
+        Self { min: std::array::from_fn(|i| a[i].min(b[i])), end: std::array::from_fn(|i| a[i].max(b[i]) + 1) }
+    }
+
+    /// The highest cell.
+    pub fn max(&self) -> Cell {
+        self.end.map(|end| end - 1)
+    }
+
+    /// The number of cells along each axis.
+    pub fn size(&self) -> Cell {
+        std::array::from_fn(|i| (self.end[i] - self.min[i]).max(0))
+    }
+
+    /// Whether it holds no cell.
+    pub fn is_empty(&self) -> bool {
+        self.size().contains(&0)
+    }
+
+    /// Whether it holds this cell.
+    pub fn contains(&self, cell: Cell) -> bool {
+        (0..3).all(|i| self.along(i).contains(&cell[i]))
+    }
+
+    /// The cells that are in both boxes.
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self {
+            min: std::array::from_fn(|i| self.min[i].max(other.min[i])),
+            end: std::array::from_fn(|i| self.end[i].min(other.end[i])),
+        }
+    }
+
+    /// The smallest box around two that are not empty.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: std::array::from_fn(|i| self.min[i].min(other.min[i])),
+            end: std::array::from_fn(|i| self.end[i].max(other.end[i])),
+        }
+    }
+
+    /// The eight points at its corners.
+    pub fn corners(&self) -> [DVec3; 8] {
+        std::array::from_fn(|corner| {
+            point(std::array::from_fn(|i| if corner >> i & 1 == 0 { self.min[i] } else { self.end[i] }))
+        })
+    }
+
+    /// Its cells, sorted by x, then y, then z.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        self.along(0).flat_map(move |x| self.along(1).flat_map(move |y| self.along(2).map(move |z| [x, y, z])))
+    }
+
+    pub(crate) fn along(&self, axis: usize) -> Range<i64> {
+        self.min[axis]..self.end[axis]
+    }
+}
+
+/// The point at a cell's lowest corner.
+pub(crate) fn point(cell: Cell) -> DVec3 {
+    DVec3::from_array(cell.map(|value| value as f64))
+}

@@ -1,0 +1,174 @@
+//! Where a statement's own coordinates sit in the model.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::space::point;
+use crate::{Axis, Bounds, Cell, Diagnostic, limits};
+
+/// How near two reals must be to count as the same. It absorbs the rounding of sines and products.
+pub(crate) const TOLERANCE: f64 = 1e-7;
+
+/// An invertible affine map from a statement's coordinates to the model's. It is cheap to clone.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transform(Option<Arc<Maps>>);
+
+#[derive(Debug, PartialEq)]
+struct Maps {
+    forward: DAffine3,
+    inverse: DAffine3,
+    cells: Option<CellMap>,
+}
+
+/// A transform that takes whole cells to whole cells: quarter turns, mirrors and whole moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct CellMap {
+    /// For each axis of the result, the axis that it is taken from.
+    source: [usize; 3],
+    sign: Cell,
+    offset: Cell,
+}
+
+impl Transform {
+    /// The transform that applies `inner` first and then this one.
+    pub fn after(&self, inner: DAffine3) -> Result<Self, Diagnostic> {
+        const SCALES: std::ops::RangeInclusive<f64> = 1e-4..=1e4;
+        let forward = DAffine3::from_cols_array(&(self.forward() * inner).to_cols_array().map(snap));
+        if forward == DAffine3::IDENTITY {
+            return Ok(Self(None));
+        }
+        let inverse = forward.inverse();
+        let is_sane = |map: DAffine3| DVec3::AXES.iter().all(|&axis| SCALES.contains(&(map.matrix3 * axis).length()));
+        if !is_sane(forward) || !is_sane(inverse) {
+            return Err(limits::exceeded("the scale is out of range", "from 0.0001 to 10,000"));
+        }
+        if !forward.is_finite() || forward.translation.abs().max_element() > limits::COORDINATE as f64 {
+            return Err(limits::exceeded("the block is moved too far", limits::grouped(limits::COORDINATE as u64)));
+        }
+        Ok(Self(Some(Arc::new(Maps { forward, inverse, cells: CellMap::matching(&forward) }))))
+    }
+
+    /// The rotation by three angles, signed as joints are: about x first, then y, then z.
+    pub fn rotation(angles: DVec3) -> DMat3 {
+        turn(Axis::Z, angles.z) * turn(Axis::Y, angles.y) * turn(Axis::X, angles.x)
+    }
+
+    /// Whether it changes nothing.
+    pub fn is_identity(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether it takes whole cells to whole cells.
+    pub fn keeps_cells(&self) -> bool {
+        self.cell_map().is_some()
+    }
+
+    /// From the statement's coordinates to the model's.
+    pub fn forward(&self) -> DAffine3 {
+        self.0.as_ref().map_or(DAffine3::IDENTITY, |maps| maps.forward)
+    }
+
+    /// From the model's coordinates to the statement's.
+    pub fn inverse(&self) -> DAffine3 {
+        self.0.as_ref().map_or(DAffine3::IDENTITY, |maps| maps.inverse)
+    }
+
+    /// Where a point of the statement lies in the model.
+    pub fn point(&self, local: DVec3) -> DVec3 {
+        self.forward().transform_point3(local).map(snap)
+    }
+
+    /// The smallest box of the statement's cells around a box of the model's.
+    pub fn local_bounds(&self, bounds: &Bounds) -> Bounds {
+        enclose(&self.inverse(), bounds)
+    }
+
+    pub(crate) fn cell_map(&self) -> Option<CellMap> {
+        self.0.as_ref().map_or(Some(CellMap::IDENTITY), |maps| maps.cells)
+    }
+}
+
+impl CellMap {
+    pub(crate) const IDENTITY: Self = Self { source: [0, 1, 2], sign: [1; 3], offset: [0; 3] };
+
+    pub(crate) fn shift(offset: Cell) -> Self {
+        Self { offset, ..Self::IDENTITY }
+    }
+
+    /// The mirror in the plane that lies before slice `at`.
+    pub(crate) fn mirror(plane: Axis, at: i64) -> Self {
+        let mut map = Self::IDENTITY;
+        map.sign[plane.index()] = -1;
+        map.offset[plane.index()] = 2 * at;
+        map
+    }
+
+    fn matching(affine: &DAffine3) -> Option<Self> {
+        let mut map = Self::IDENTITY;
+        for i in 0..3 {
+            let row = affine.matrix3.row(i);
+            let axis = Axis::nearest(row);
+            if row.abs() != axis.unit() || affine.translation[i].fract() != 0.0 {
+                return None;
+            }
+            (map.source[i], map.sign[i]) = (axis.index(), row[axis.index()] as i64);
+            map.offset[i] = affine.translation[i] as i64;
+        }
+        Some(map)
+    }
+
+    pub(crate) fn vector(&self, vector: Cell) -> Cell {
+        std::array::from_fn(|i| self.sign[i] * vector[self.source[i]])
+    }
+
+    pub(crate) fn point(&self, point: Cell) -> Cell {
+        let turned = self.vector(point);
+        std::array::from_fn(|i| turned[i] + self.offset[i])
+    }
+
+    pub(crate) fn cell(&self, cell: Cell) -> Cell {
+        self.bounds(&Bounds::new(cell, [1; 3])).min
+    }
+
+    pub(crate) fn bounds(&self, bounds: &Bounds) -> Bounds {
+        let (a, b) = (self.point(bounds.min), self.point(Bounds::new(bounds.min, bounds.size()).end));
+        Bounds { min: std::array::from_fn(|i| a[i].min(b[i])), end: std::array::from_fn(|i| a[i].max(b[i])) }
+    }
+
+    /// The axis that `axis` becomes, and whether it then runs backwards.
+    pub(crate) fn axis(&self, axis: Axis) -> (Axis, bool) {
+        let image = point(self.vector(axis.unit().to_array().map(|part| part as i64)));
+        (Axis::nearest(image), image.element_sum() < 0.0)
+    }
+}
+
+/// The rotation about one axis. About x the sign is reversed, so that more means nose up.
+pub(crate) fn turn(axis: Axis, angle: f64) -> DMat3 {
+    match axis {
+        Axis::X => DMat3::from_rotation_x(-angle),
+        Axis::Y => DMat3::from_rotation_y(angle),
+        Axis::Z => DMat3::from_rotation_z(angle),
+    }
+}
+
+/// The angles for which [`Transform::rotation`] gives this matrix.
+pub(crate) fn angles(rotation: DMat3) -> DVec3 {
+    let (z, y, x) = rotation.to_euler(glam::EulerRot::ZYX);
+    DVec3::new(-x, y, z).map(snap)
+}
+
+/// The smallest box of cells around the image of a box.
+pub(crate) fn enclose(map: &DAffine3, bounds: &Bounds) -> Bounds {
+    const FAR: f64 = (1u64 << 50) as f64;
+    let corners = bounds.corners().map(|corner| map.transform_point3(corner));
+    let low = corners.into_iter().fold(DVec3::INFINITY, DVec3::min) + TOLERANCE;
+    let high = corners.into_iter().fold(DVec3::NEG_INFINITY, DVec3::max) - TOLERANCE;
+    let cell = |point: DVec3| point.to_array().map(|value| value.clamp(-FAR, FAR) as i64);
+    Bounds { min: cell(low.floor()), end: cell(high.ceil()) }
+}
+
+/// Takes a value within rounding of a whole number to that number, and −0 to 0.
+pub(crate) fn snap(value: f64) -> f64 {
+    (if (value - value.round()).abs() < 1e-9 { value.round() } else { value }) + 0.0
+}

@@ -1,0 +1,119 @@
+//! How `use … as=` and `symmetric` rename the parts, joints and sockets inside them.
+
+use std::rc::Rc;
+
+use ecow::{EcoString, eco_format};
+use rustc_hash::FxHashSet;
+use vxs_ir::Span;
+
+/// The renamings in force at some place, from the innermost out.
+#[derive(Clone, Default)]
+pub(crate) struct Naming(Option<Rc<(Rename, Naming)>>);
+
+enum Rename {
+    Prefix(EcoString),
+    SwapSides,
+}
+
+/// A name as it was written, with the renamings around it.
+#[derive(Clone)]
+pub(crate) struct Reference {
+    pub(crate) text: EcoString,
+    pub(crate) span: Span,
+    pub(crate) naming: Naming,
+}
+
+/// For each `symmetric` that is running, what its first pass defined.
+#[derive(Default)]
+pub(super) struct Mirrors(Vec<Mirror>);
+
+#[derive(Default)]
+struct Mirror {
+    defined: FxHashSet<(Span, EcoString)>,
+    is_second_pass: bool,
+}
+
+impl Naming {
+    pub(super) fn with_prefix(&self, prefix: EcoString) -> Self {
+        Self(Some(Rc::new((Rename::Prefix(prefix), self.clone()))))
+    }
+
+    pub(super) fn swapping_sides(&self) -> Self {
+        Self(Some(Rc::new((Rename::SwapSides, self.clone()))))
+    }
+
+    fn renames(&self) -> impl Iterator<Item = &Rename> {
+        std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref()).map(|(rename, _)| rename)
+    }
+}
+
+impl Reference {
+    /// The name that a definition gets.
+    pub(crate) fn defined(&self) -> EcoString {
+        self.skipping_prefixes(0)
+    }
+
+    /// The name of an animation, which instances share.
+    pub(crate) fn animation(&self) -> EcoString {
+        self.skipping_prefixes(usize::MAX)
+    }
+
+    /// What a reference may mean: the innermost instance's name first, and the script's own last.
+    pub(super) fn candidates(&self) -> impl Iterator<Item = EcoString> {
+        let prefixes = self.naming.renames().filter(|rename| matches!(rename, Rename::Prefix(_))).count();
+        (0..=prefixes).map(|skipped| self.skipping_prefixes(skipped))
+    }
+
+    /// The first candidate that exists, or else the script's own name.
+    pub(super) fn resolve(&self, exists: impl Fn(&str) -> bool) -> EcoString {
+        self.candidates().find(|name| exists(name)).unwrap_or_else(|| self.animation())
+    }
+
+    fn skipping_prefixes(&self, mut skipped: usize) -> EcoString {
+        self.naming.renames().fold(self.text.clone(), |name, rename| match rename {
+            Rename::Prefix(_) if skipped > 0 => {
+                skipped -= 1;
+                name
+            }
+            // A name this long is refused, and need not grow further.
+            Rename::Prefix(_) if name.len() > vxs_ir::limits::NAME_BYTES => name,
+            Rename::Prefix(prefix) => eco_format!("{prefix}_{name}"),
+            Rename::SwapSides => swap_sides(&name),
+        })
+    }
+}
+
+impl Mirrors {
+    pub(super) fn begin(&mut self) {
+        self.0.push(Mirror::default());
+    }
+
+    pub(super) fn begin_second_pass(&mut self) {
+        self.0.iter_mut().rev().take(1).for_each(|mirror| mirror.is_second_pass = true);
+    }
+
+    pub(super) fn end(&mut self) {
+        self.0.pop();
+    }
+
+    /// Whether a first pass has had this statement define this name, which therefore has no side to swap.
+    pub(super) fn is_repeat(&mut self, statement: Span, name: impl std::fmt::Display) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        let definition = (statement, eco_format!("{name}"));
+        for mirror in self.0.iter_mut().filter(|mirror| !mirror.is_second_pass) {
+            mirror.defined.insert(definition.clone());
+        }
+        self.0.iter().any(|mirror| mirror.is_second_pass && mirror.defined.contains(&definition))
+    }
+}
+
+fn swap_sides(name: &str) -> EcoString {
+    let swap = |segment| match segment {
+        "l" => "r",
+        "r" => "l",
+        other => other,
+    };
+    name.split('_').map(swap).collect::<Vec<_>>().join("_").into()
+}

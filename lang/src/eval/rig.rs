@@ -1,0 +1,352 @@
+//! The evaluator's side of sculpting and rigging: which part or joint a name means, and who may change it.
+
+use std::fmt::Display;
+
+use ecow::EcoString;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use vxs_ir::{
+    Action, Background, Builder, Color, DVec3, Diagnostic, JointDraft, JointKind, Keyframe, Operation, Shape, Span,
+    Transform, Volume,
+};
+
+use super::naming::Mirrors;
+use super::socket::Mount;
+use super::{Evaluator, Outcome, Reference, Reported};
+use crate::statement::field::{FieldType, Positive};
+use crate::syntax::{Command, Head, Statement};
+use crate::value::Unit;
+
+#[derive(Default)]
+pub(super) struct RigState {
+    pub(super) mirrors: Mirrors,
+    pub(super) mounts: IndexMap<EcoString, Mount, FxBuildHasher>,
+    /// The uses that are running, outermost first.
+    instances: Vec<Instance>,
+    uses_run: usize,
+    /// The instance that first defined each thing, and the statement that did.
+    owners: FxHashMap<(Kind, EcoString), (Instance, Span)>,
+    /// Parents and joints' parts that an instance may yet define for itself.
+    forward: Vec<(Kind, EcoString, Reference)>,
+    /// Keys wait for the end of the script, when it is known which joint each one means and how that lies.
+    keys: Vec<(PendingKey, Transform, Option<Span>)>,
+    /// Known as soon as the `volume` statement starts, so that its own size can be in metres.
+    voxels_per_metre: Option<f64>,
+}
+
+/// One run of a component. They are numbered as they start.
+#[derive(Clone, Copy)]
+struct Instance {
+    number: usize,
+    span: Span,
+}
+
+vxs_ir::choice! {
+    /// The things that instances rename.
+    pub(crate) enum Kind {
+        Part = "part",
+        Joint = "joint",
+        Socket = "socket",
+    }
+}
+
+pub(crate) struct PendingKey {
+    pub(crate) animation: usize,
+    pub(crate) joint: Reference,
+    pub(crate) key: Keyframe,
+    pub(crate) unit: Unit,
+    pub(crate) value_span: Span,
+}
+
+impl RigState {
+    pub(super) fn uses_run(&self) -> usize {
+        self.uses_run
+    }
+
+    pub(super) fn begin_instance(&mut self, span: Span) {
+        self.uses_run += 1;
+        self.instances.push(Instance { number: self.uses_run, span });
+    }
+}
+
+pub(crate) fn unit_of(kind: JointKind) -> Unit {
+    if kind == JointKind::Rotation { Unit::Angle } else { Unit::Length }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn read_scale_ahead(&mut self, volume: &Command) {
+        if let Some(field) = volume.field("voxels-per-metre") {
+            let scale =
+                self.argument(&field.value, false).ok().and_then(|scale| <Positive as FieldType>::read(&scale).ok());
+            self.forgotten.is_volume |= scale.is_none();
+            self.rig.voxels_per_metre = self.rig.voxels_per_metre.or(scale);
+        }
+    }
+
+    pub(super) fn voxels_per_metre(&mut self, span: Span) -> Outcome<f64> {
+        match self.rig.voxels_per_metre.or(self.builder.volume().voxels_per_metre) {
+            Some(scale) => Ok(scale),
+            None if self.is_isolated || self.forgotten.is_volume => Err(Reported),
+            None => {
+                let error = Diagnostic::error("wrong-unit", "`m` and `cm` need a scale");
+                Err(self.report(error.with_hint("give `volume` a `voxels-per-metre`, above this line").at(span)))
+            }
+        }
+    }
+
+    pub(crate) fn set_volume(&mut self, mut volume: Volume, statement: &Statement) -> Outcome<()> {
+        let given = self.options.volume;
+        if let (Some([w, h, d]), Some([width, height, depth])) = (volume.size, given.size)
+            && volume.size != given.size
+        {
+            let config = &self.options.volume_source;
+            let message = format!("the script's volume is {w}×{h}×{d}, but {config} has {width}×{height}×{depth}");
+            let error = Diagnostic::error("volume-mismatch", message)
+                .with_hint("change one to match the other, or start again with `init`");
+            return Err(self.report(error.at(statement.span)));
+        }
+        volume.size = volume.size.or(given.size);
+        if volume.background == Background::Transparent {
+            volume.background = given.background;
+        }
+        let set = self.builder.set_volume(volume, self.origin(statement));
+        self.accept(set, statement.span)
+    }
+
+    pub(crate) fn fill(
+        &mut self,
+        part: Option<Reference>,
+        shape: Shape,
+        color: Color,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        let material = self.builder.material(color);
+        self.sculpt(part, Action::Fill(shape, material), statement)
+    }
+
+    pub(crate) fn sculpt(&mut self, part: Option<Reference>, action: Action, statement: &Statement) -> Outcome<()> {
+        let (part, _) = self.part_or_root(part.as_ref(), statement)?;
+        let operation = Operation { action, transform: self.context.transform.clone(), origin: self.origin(statement) };
+        match self.builder.sculpt(part, operation) {
+            Err(error) if self.forgotten.is_volume && error.code == "limit" => Err(Reported),
+            sculpted => self.accept_or_halt(sculpted, statement.span),
+        }
+    }
+
+    /// An operation on all of a part's voxels, which inside a transform would reach what was sculpted outside it.
+    pub(crate) fn edit_whole_part(
+        &mut self,
+        part: Option<Reference>,
+        action: Action,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        if let Some(first_own) = self.context.first_own_part {
+            let (index, name) = self.part_or_root(part.as_ref(), statement)?;
+            if index < first_own || !self.builder.is_rig() {
+                let error = Diagnostic::error(
+                    "foreign-part",
+                    format!("this would change all of `{name}`, which is not defined in this block"),
+                )
+                .with_hint(
+                    "inside `use`, `group` and `symmetric`, edit only parts defined there; `symmetric` mirrors a block",
+                );
+                return Err(self.report(error.at(statement.span)));
+            }
+        }
+        self.sculpt(part, action, statement)
+    }
+
+    pub(super) fn part_or_root(
+        &mut self,
+        part: Option<&Reference>,
+        statement: &Statement,
+    ) -> Outcome<(usize, EcoString)> {
+        let means_root = |part: &Reference| part.text == Builder::ROOT && !self.builder.is_rig();
+        if let Some(part) = part.filter(|part| !means_root(part)) {
+            return self.existing_part(part);
+        }
+        let root = self.builder.root_part(&self.origin(statement));
+        self.accept(root, statement.span).map(|root| (root, Builder::ROOT.into()))
+    }
+
+    pub(crate) fn existing_part(&mut self, part: &Reference) -> Outcome<(usize, EcoString)> {
+        let name = part.resolve(|name| self.builder.part(name).is_some());
+        if self.builder.part(&name).is_none() && self.forgotten.may_include(&part.text) {
+            return Err(Reported);
+        }
+        self.accept(self.builder.part_index(&name), part.span).map(|index| (index, name))
+    }
+
+    pub(crate) fn queried_part(&mut self, name: &str, span: Span) -> Outcome<usize> {
+        let part = Reference { text: name.into(), span, naming: self.context.naming.clone() };
+        self.existing_part(&part).map(|(index, _)| index)
+    }
+
+    /// After an error, the voxels are not what the script meant.
+    pub(crate) fn can_be_queried(&self) -> bool {
+        !self.problems.has_errors()
+    }
+
+    pub(crate) fn existing_animation(&mut self, animation: &Reference) -> Outcome<(usize, EcoString)> {
+        let name = animation.animation();
+        match self.builder.animation_index(&name) {
+            Err(_) if self.forgotten.may_include(&animation.text) => Err(Reported),
+            index => self.accept(index, animation.span).map(|index| (index, name)),
+        }
+    }
+
+    pub(crate) fn is_mirrored_repeat(&mut self, statement: &Statement, name: impl Display) -> bool {
+        self.rig.mirrors.is_repeat(statement.span, name)
+    }
+
+    pub(crate) fn define_part(
+        &mut self,
+        name: &str,
+        parent: Option<Reference>,
+        statement: &Statement,
+    ) -> Outcome<usize> {
+        self.claim(Kind::Part, name, statement)?;
+        let states_parent = matches!(&statement.head, Head::Command(command) if command.field("parent").is_some());
+        if let Some((index, _)) = self.builder.part(name) {
+            if statement.body.is_some() && !states_parent {
+                return Ok(index);
+            }
+            // Looking for a cycle may climb the whole tree.
+            let parts = self.builder.parts().len();
+            self.spend(parts / 4, statement.span)?;
+        }
+        let parent = parent.map(|parent| self.soft_part(Kind::Part, name, parent));
+        let defined = self.builder.define_part(name, parent.as_deref(), self.origin(statement));
+        self.accept_or_halt(defined, statement.span)
+    }
+
+    pub(crate) fn set_pivot(&mut self, part: usize, pivot: DVec3, statement: &Statement) -> Outcome<()> {
+        let set = self.builder.set_pivot(part, self.context.transform.point(pivot));
+        self.accept(set, statement.span)
+    }
+
+    pub(crate) fn part_of_joint(
+        &mut self,
+        joint: &str,
+        part: Option<Reference>,
+        statement: &Statement,
+    ) -> Outcome<String> {
+        match part {
+            Some(part) => Ok(self.soft_part(Kind::Joint, joint, part).into()),
+            None => self.part_or_root(None, statement).map(|(_, name)| name.into()),
+        }
+    }
+
+    /// The best meaning so far of a part's name that may be defined later, or never.
+    fn soft_part(&mut self, kind: Kind, referrer: &str, part: Reference) -> EcoString {
+        let name = self.resolve_for(kind, referrer, &part);
+        if !self.rig.instances.is_empty() {
+            self.rig.forward.retain(|(other_kind, other, _)| (*other_kind, other.as_str()) != (kind, referrer));
+            self.steps += self.rig.forward.len() as u64 / 8;
+            if name != part.defined() {
+                self.rig.forward.push((kind, referrer.into(), part));
+            }
+        }
+        name
+    }
+
+    fn resolve_for(&self, kind: Kind, referrer: &str, part: &Reference) -> EcoString {
+        part.resolve(|name| self.builder.part(name).is_some() && !(kind == Kind::Part && name == referrer))
+    }
+
+    pub(super) fn end_instance(&mut self) {
+        self.rig.instances.pop();
+        if !self.rig.instances.is_empty() {
+            return;
+        }
+        for (kind, referrer, part) in std::mem::take(&mut self.rig.forward) {
+            let name = self.resolve_for(kind, &referrer, &part);
+            let relinked = match (kind, self.builder.part(&referrer), self.builder.joint(&referrer)) {
+                (Kind::Part, Some((_, child)), _)
+                    if child.parent.as_ref().is_some_and(|parent| name != parent.name) =>
+                {
+                    self.builder.define_part(&referrer, Some(&name), child.origin.clone()).map(drop)
+                }
+                (Kind::Joint, _, Some(joint)) => {
+                    self.builder.define_joint(JointDraft { part: name.into(), ..joint.clone() })
+                }
+                _ => Ok(()),
+            };
+            let _ = self.accept(relinked, part.span);
+        }
+    }
+
+    /// Refuses a definition of something that an unrelated instance has defined.
+    pub(crate) fn claim(&mut self, kind: Kind, name: &str, statement: &Statement) -> Outcome<()> {
+        let Some(&current) = self.rig.instances.last() else { return Ok(()) };
+        let exists = match kind {
+            Kind::Part => self.builder.part(name).is_some(),
+            Kind::Joint => self.builder.joint(name).is_some(),
+            Kind::Socket => self.rig.mounts.contains_key(name),
+        };
+        if !exists {
+            self.rig.owners.insert((kind, name.into()), (current, statement.span));
+        }
+        let Some(&(owner, defined_at)) = self.rig.owners.get(&(kind, name.into())) else { return Ok(()) };
+        // An instance that started later than the current one ran inside it.
+        if owner.number > current.number || self.rig.instances.iter().any(|running| running.number == owner.number) {
+            return Ok(());
+        }
+        let error = Diagnostic::error("redefinition", format!("another instance has defined the {kind} `{name}`"))
+            .with_note(if defined_at == statement.span { owner.span } else { defined_at }, "first defined here")
+            .with_hint("give each `use` its own `as=`, which renames what it defines");
+        self.forgotten.is_anything = true;
+        Err(self.report(error.at(statement.span)))
+    }
+
+    pub(crate) fn add_key(&mut self, key: PendingKey) {
+        let used_at = self.rig.instances.first().map(|instance| instance.span);
+        self.rig.keys.push((key, self.context.transform.clone(), used_at));
+    }
+
+    pub(super) fn settle_keys(&mut self) {
+        let had_errors = self.problems.has_errors();
+        for (pending, transform, used_at) in std::mem::take(&mut self.rig.keys) {
+            let name = pending.joint.resolve(|name| self.builder.joint(name).is_some());
+            let joint = self.builder.joint(&name);
+            let key = joint.map_or(pending.key.clone(), |joint| pending.key.clone().transformed(&transform, joint));
+            let fault = match (joint, used_at) {
+                (None, Some(used_at)) if !had_errors && !self.problems.has_seen("missing-joint", used_at) => {
+                    let error =
+                        Diagnostic::error("missing-joint", format!("this motion needs a joint called `{name}`"))
+                            .with_note(pending.joint.span, "keyed here")
+                            .with_hint("define it with `define-joint`");
+                    Some(error.suggesting(&name, self.builder.joint_names()).at(used_at))
+                }
+                (None, _) => None,
+                (Some(joint), _) => unsuitable(joint, &pending, key.value, used_at),
+            };
+            let added = self.builder.add_keyframe(pending.animation, &name, key);
+            fault
+                .into_iter()
+                .chain(added.err().map(|error| error.from_origin(&pending.key.origin)))
+                .for_each(|fault| self.problems.add(fault));
+        }
+    }
+}
+
+/// Why a key does not suit its joint. A component's key is reported at its `use`, which chose the joint.
+fn unsuitable(joint: &JointDraft, pending: &PendingKey, value: f64, used_at: Option<Span>) -> Option<Diagnostic> {
+    let JointDraft { name, kind, min, max, .. } = joint;
+    let is_outside = min.is_some_and(|min| value < min - 1e-9) || max.is_some_and(|max| value > max + 1e-9);
+    let fault = if pending.unit != Unit::None && pending.unit != unit_of(*kind) {
+        let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
+        Diagnostic::error(code, format!("`{name}` is a {kind}, but its key is {}", pending.unit.noun()))
+            .with_hint("a rotation takes angles, and a translation takes voxels")
+    } else if is_outside && used_at.is_some() {
+        Diagnostic::warning("joint-too-tight", format!("this motion takes `{name}` to {value:.3}, outside its range"))
+            .with_hint("widen the joint's `min` and `max`, or make the motion smaller")
+    } else {
+        return None;
+    };
+    let fault = fault.with_note(joint.origin.span, "the joint is defined here");
+    Some(match used_at {
+        Some(used_at) => fault.with_note(pending.value_span, "keyed here").at(used_at),
+        None => fault.at(pending.value_span).from_origin(&pending.key.origin),
+    })
+}

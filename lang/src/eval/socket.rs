@@ -1,0 +1,102 @@
+//! Sockets, and attaching components to them.
+
+use ecow::EcoString;
+use vxs_ir::{DAffine3, DVec3, Diagnostic, Socket, Span, Transform};
+
+use super::scope::Component;
+use super::{Evaluator, Kind, Outcome, Reference, Reported};
+use crate::syntax::Statement;
+
+/// A socket as it is declared.
+pub(crate) struct SocketDraft {
+    pub(crate) name: Reference,
+    pub(crate) part: Option<Reference>,
+    /// From an attached component's coordinates to the statement's.
+    pub(crate) frame: DAffine3,
+    pub(crate) kind: Option<EcoString>,
+}
+
+/// What `use` needs to know of a socket.
+#[derive(Clone)]
+pub(super) struct Mount {
+    part: EcoString,
+    frame: Transform,
+    kind: Option<EcoString>,
+    defined_at: Span,
+    filled_at: Option<Span>,
+}
+
+impl Evaluator<'_> {
+    pub(crate) fn define_socket(&mut self, draft: SocketDraft, statement: &Statement) -> Outcome<()> {
+        let name = draft.name.defined();
+        if self.is_mirrored_repeat(statement, &name) {
+            return Ok(());
+        }
+        self.claim(Kind::Socket, &name, statement)?;
+        let (part, part_name) = self.part_or_root(draft.part.as_ref(), statement)?;
+        let frame = self.accept(self.context.transform.after(draft.frame), statement.span)?;
+        let socket = Socket {
+            name: name.to_string(),
+            part,
+            position: frame.point(DVec3::ZERO),
+            facing: frame.forward().matrix3.z_axis.normalize(),
+            kind: draft.kind.as_ref().map(EcoString::to_string),
+            origin: self.origin(statement),
+        };
+        let defined = self.builder.define_socket(socket);
+        self.accept_or_halt(defined, draft.name.span)?;
+        let mount = Mount { part: part_name, frame, kind: draft.kind, defined_at: statement.span, filled_at: None };
+        self.rig.mounts.insert(name, mount);
+        Ok(())
+    }
+
+    /// Makes the current context that of a component attached to a socket.
+    pub(super) fn attach(&mut self, socket: &Reference, component: &Component, statement: &Statement) -> Outcome<()> {
+        let name = socket.resolve(|name| self.rig.mounts.contains_key(name));
+        let Some(mount) = self.rig.mounts.get(&name).cloned() else {
+            if self.forgotten.may_include(&socket.text) {
+                return Err(Reported);
+            }
+            let error = Diagnostic::error("undefined-socket", format!("there is no socket called `{name}`"))
+                .with_hint("define it first with `define-socket`")
+                .suggesting(&name, self.rig.mounts.keys().map(EcoString::as_str));
+            return Err(self.report(error.at(socket.span)));
+        };
+        // A socket without a side is filled once, however many passes `symmetric` makes.
+        let is_repeat = self.is_mirrored_repeat(statement, &name);
+        if let Some(error) = mount.refusal(&name, component, is_repeat) {
+            return Err(self.report(error.at(socket.span)));
+        }
+        self.rig.mounts.entry(name).and_modify(|mount| mount.filled_at = Some(statement.span));
+        let is_mirrored = |transform: &Transform| transform.forward().matrix3.determinant() < 0.0;
+        let needs_flip = !is_repeat && is_mirrored(&self.context.transform) && !is_mirrored(&mount.frame);
+        let flip = DAffine3::from_scale(DVec3::new(if needs_flip { -1.0 } else { 1.0 }, 1.0, 1.0));
+        self.context.transform = self.accept(mount.frame.after(flip), statement.span)?;
+        self.supply(&["part", "parent"], &mount.part, socket.span);
+        Ok(())
+    }
+}
+
+impl Mount {
+    fn refusal(&self, name: &str, component: &Component, is_repeat: bool) -> Option<Diagnostic> {
+        let offered = &component.signature.name;
+        let error = match (&self.kind, self.filled_at) {
+            (Some(wanted), _) if component.kind.as_ref() != Some(wanted) => {
+                let has = component.kind.as_ref().map_or("has no kind".into(), |kind| format!("is of kind `{kind}`"));
+                Diagnostic::error(
+                    "wrong-socket-kind",
+                    format!("`{name}` takes kind `{wanted}`, but `{}` {has}", offered.text),
+                )
+                .with_note(offered.span, format!("the component {has}"))
+                .with_hint(format!("choose another socket, or declare the component with `kind={wanted}`"))
+            }
+            (_, Some(filled_at)) if !is_repeat => {
+                Diagnostic::error("socket-full", format!("the socket `{name}` is already full"))
+                    .with_note(filled_at, "filled here")
+                    .with_hint("a socket holds one component: define another")
+            }
+            _ => return None,
+        };
+        Some(error.with_note(self.defined_at, "the socket is defined here"))
+    }
+}

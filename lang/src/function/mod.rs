@@ -1,0 +1,121 @@
+//! The built-in functions. Each is declared once, with an example that the tests evaluate.
+
+mod color;
+mod maths;
+mod query;
+mod random;
+
+use std::ops::RangeInclusive;
+
+use vxs_ir::{Diagnostic, Span};
+
+use crate::eval::{Evaluator, Outcome};
+use crate::syntax::Expr;
+use crate::value::{Number, Unit, Value};
+
+pub(crate) static FUNCTIONS: [&[Function]; 4] =
+    [maths::FUNCTIONS, color::FUNCTIONS, random::FUNCTIONS, query::FUNCTIONS];
+
+pub(crate) struct Function {
+    /// Such as `mix(a, b, share?)`. A `?` marks what may be left out, and `…` stands for any more.
+    pub(crate) signature: &'static str,
+    pub(crate) doc: &'static str,
+    /// An expression that is true.
+    pub(crate) example: &'static str,
+    body: Body,
+}
+
+enum Body {
+    Pure(fn(&Inputs) -> Result<Value, Diagnostic>),
+    Query(fn(&mut Evaluator, &Inputs) -> Outcome<Value>),
+}
+
+/// The arguments of a call, of which there are as many as its signature allows.
+struct Inputs<'a> {
+    values: &'a [Value],
+    exprs: &'a [Expr],
+    span: Span,
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static Function> {
+    let is_named =
+        |function: &&Function| function.signature.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
+    FUNCTIONS.iter().flat_map(|table| table.iter()).find(is_named)
+}
+
+pub(crate) fn wrong_count(name: &str, wanted: RangeInclusive<usize>, given: usize) -> Diagnostic {
+    let takes = match wanted.into_inner() {
+        (1, 1) => "1 argument".into(),
+        (least, usize::MAX) => format!("{least} or more arguments"),
+        (least, most) if least == most => format!("{least} arguments"),
+        (least, most) => format!("{least} to {most} arguments"),
+    };
+    Diagnostic::error("wrong-argument-count", format!("`{name}` takes {takes}, but has {given} here"))
+}
+
+impl Function {
+    const fn pure(
+        signature: &'static str,
+        doc: &'static str,
+        example: &'static str,
+        body: fn(&Inputs) -> Result<Value, Diagnostic>,
+    ) -> Self {
+        Self { signature, doc, example, body: Body::Pure(body) }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or_default()
+    }
+
+    pub(crate) fn call(
+        &self,
+        evaluator: &mut Evaluator,
+        values: &[Value],
+        exprs: &[Expr],
+        span: Span,
+    ) -> Outcome<Value> {
+        if !self.arity().contains(&values.len()) {
+            let error = wrong_count(self.name(), self.arity(), values.len());
+            return Err(evaluator.report(error.with_hint(format!("it is written `{}`", self.signature)).at(span)));
+        }
+        let inputs = Inputs { values, exprs, span };
+        match self.body {
+            Body::Query(query) => query(evaluator, &inputs),
+            Body::Pure(pure) => {
+                let result = evaluator.accept(pure(&inputs), span)?;
+                let walked =
+                    if matches!(self.name(), "len" | "pick") { 0 } else { values.iter().map(Value::weight).sum() };
+                evaluator.spend(walked + 4 * result.weight(), span).map(|()| result)
+            }
+        }
+    }
+
+    fn arity(&self) -> RangeInclusive<usize> {
+        let count = |mark| self.signature.matches(mark).count();
+        let listed = count(',') + 1;
+        listed - count('?') - count('…')..=if count('…') > 0 { usize::MAX } else { listed }
+    }
+}
+
+impl Inputs<'_> {
+    /// Reads one argument, blaming it for any error.
+    fn get<'v, T>(
+        &'v self,
+        index: usize,
+        read: impl FnOnce(&'v Value) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        read(&self.values[index]).map_err(|error| error.at(self.exprs[index].span))
+    }
+
+    fn number(&self, index: usize) -> Result<Number, Diagnostic> {
+        self.get(index, Value::number)
+    }
+
+    fn measure(&self, index: usize, unit: Unit) -> Result<f64, Diagnostic> {
+        self.get(index, |value| value.measure(unit))
+    }
+}
+
+fn number(value: f64, unit: Unit) -> Result<Value, Diagnostic> {
+    Number::computed(value, unit).map(Value::Number)
+}

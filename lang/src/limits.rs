@@ -1,0 +1,20 @@
+//! How large a script may be, and how much evaluating it may cost. Going past one is an error with the code `limit`.
+
+/// Bytes in a script, and in all its imports together.
+pub const SCRIPT_BYTES: usize = 64 << 20;
+/// Statements that sculpt, rig or animate, counted each time they run.
+pub const STATEMENTS: u64 = 1_000_000;
+/// Steps of evaluation. A step is about one operator, name or call.
+pub const STEPS: u64 = 30_000_000;
+/// Tokens in one statement.
+pub const STATEMENT_TOKENS: usize = 1_000_000;
+/// Brackets and operators that one expression may nest.
+pub const EXPRESSION_DEPTH: usize = 200;
+/// Blocks, function calls, uses and imports that may be open at once.
+pub const NESTING: usize = 256;
+/// Items in a list, counting those of the lists inside it, and bytes in a string.
+pub const VALUE_SIZE: usize = 1_000_000;
+/// Lists inside one another.
+pub const LIST_DEPTH: usize = 32;
+/// Errors and warnings in one run.
+pub const DIAGNOSTICS: usize = 1000;

@@ -1,0 +1,258 @@
+//! The statement table. Each statement is declared once, and that feeds the binder, the recorders' subcommands,
+//! the formatter and the manual.
+
+pub(crate) mod field;
+mod placing;
+mod rigging;
+mod sculpting;
+
+pub(crate) use self::placing::{Use, Volume};
+use crate::eval::{Arguments, Evaluator, Outcome};
+use crate::syntax::Statement;
+use crate::value::Value;
+
+/// Every statement that has the form `verb field=value …`, in the manual's order.
+pub static STATEMENTS: &[&StatementSpec] = &[
+    &sculpting::SetVoxel::SPEC,
+    &sculpting::FillBox::SPEC,
+    &sculpting::StrokeBox::SPEC,
+    &sculpting::Line::SPEC,
+    &sculpting::FillSphere::SPEC,
+    &sculpting::FillEllipsoid::SPEC,
+    &sculpting::FillCylinder::SPEC,
+    &sculpting::ClearVoxel::SPEC,
+    &sculpting::ClearBox::SPEC,
+    &sculpting::Mirror::SPEC,
+    &sculpting::ReplaceColor::SPEC,
+    &sculpting::Translate::SPEC,
+    &sculpting::CopyBox::SPEC,
+    &rigging::DefinePart::SPEC,
+    &rigging::SetPivot::SPEC,
+    &rigging::DefineJoint::SPEC,
+    &placing::DefineSocket::SPEC,
+    &rigging::DefineAnimation::SPEC,
+    &rigging::AddKeyframe::SPEC,
+    &rigging::RequireAnimation::SPEC,
+    &placing::Volume::SPEC,
+    &placing::Use::SPEC,
+    &placing::GroupBlock::SPEC,
+    &placing::Symmetric::SPEC,
+];
+
+/// The description of one statement.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct StatementSpec {
+    /// Its verb.
+    pub name: &'static str,
+    /// Where the manual lists it.
+    pub group: Group,
+    /// A statement that shows its use.
+    pub example: &'static str,
+    /// Its fields, in the order that the recorders write them.
+    pub fields: &'static [FieldSpec],
+    pub(crate) doc: &'static str,
+    pub(crate) body: Body,
+    /// Reads the arguments and checks what can be checked without a script.
+    pub(crate) check: fn(&mut Evaluator, &mut Arguments) -> Outcome<()>,
+    pub(crate) run: fn(&mut Evaluator, &mut Arguments, &Statement) -> Outcome<()>,
+}
+
+/// The description of one field.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct FieldSpec {
+    /// Its name, which is also its flag.
+    pub name: &'static str,
+    /// For a vector, the fields that give its parts one by one.
+    pub parts: Option<[&'static str; 3]>,
+    /// What it takes, with the unit.
+    pub takes: &'static str,
+    /// The words that it takes, if it is a choice.
+    pub choices: &'static [&'static str],
+    pub(crate) doc: &'static str,
+    pub(crate) kind: FieldKind,
+    pub(crate) is_optional: bool,
+    pub(crate) default: Option<fn() -> Value>,
+}
+
+/// How a field's value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldKind {
+    /// A bare word is that word, and a flag is literal.
+    Name,
+    /// One of some words; a bare word is that word.
+    Choice,
+    /// Several numbers in brackets, which a flag may leave out.
+    Vector,
+    /// Any other value; a bare word is a variable.
+    Other,
+}
+
+vxs_ir::choice! {
+    /// A heading of the manual and of `--help`.
+    pub enum Group {
+        /// Statements that add voxels.
+        Shapes = "Shapes",
+        /// Statements that remove, move or recolour voxels.
+        Edits = "Edits",
+        /// Parts, joints and sockets.
+        Rig = "Rig",
+        /// Animations and their keys.
+        Animation = "Animation",
+        /// Statements that shape a script, and are not subcommands.
+        Structure = "Structure",
+    }
+}
+
+/// Whether a statement takes a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Body {
+    Never,
+    Optional,
+    Required,
+}
+
+/// What a statement does, once its fields have been read.
+pub(crate) trait Run: Sized {
+    const BODY: Body = Body::Never;
+
+    /// Refuses fields that are wrong together, whatever the script holds.
+    fn check(&self) -> Result<(), vxs_ir::Diagnostic> {
+        Ok(())
+    }
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()>;
+}
+
+pub(crate) fn find(verb: &str) -> Option<&'static StatementSpec> {
+    STATEMENTS.iter().copied().find(|spec| spec.name == verb)
+}
+
+impl StatementSpec {
+    /// One sentence on what it does.
+    pub fn summary(&self) -> String {
+        unwrapped(self.doc.split("\n\n").next().unwrap_or_default())
+    }
+
+    /// The summary, and the paragraphs after it.
+    pub fn description(&self) -> String {
+        self.doc.split("\n\n").map(unwrapped).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The field with this name.
+    pub fn field(&self, name: &str) -> Option<&'static FieldSpec> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// Whether it adds an operation to a part.
+    pub fn sculpts(&self) -> bool {
+        matches!(self.group, Group::Shapes | Group::Edits)
+    }
+
+    /// The index of the field that a name sets, and which part of it if the name is that of a part.
+    pub(crate) fn slot(&self, name: &str) -> Option<(usize, Option<usize>)> {
+        self.fields.iter().enumerate().find_map(|(index, field)| match field.parts {
+            _ if field.name == name => Some((index, None)),
+            Some(parts) => parts.iter().position(|&part| part == name).map(|part| (index, Some(part))),
+            None => None,
+        })
+    }
+
+    pub(crate) fn knows(&self, name: &str) -> bool {
+        self.slot(name).is_some()
+    }
+
+    /// Every name that it takes, those of parts included.
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.fields.iter().flat_map(|field| [field.name].into_iter().chain(field.parts.into_iter().flatten()))
+    }
+
+    /// Whether it declares something whose name may be written first, without `name=`.
+    pub(crate) fn declares(&self) -> bool {
+        self.fields.first().is_some_and(|field| field.name == "name")
+    }
+}
+
+impl FieldSpec {
+    /// What it means.
+    pub fn description(&self) -> String {
+        unwrapped(self.doc)
+    }
+
+    /// How its value is written.
+    pub fn kind(&self) -> FieldKind {
+        self.kind
+    }
+
+    /// Whether a statement must have it.
+    pub fn is_required(&self) -> bool {
+        !self.is_optional && self.default.is_none()
+    }
+
+    /// The value that it has when it is left out, as a script would write it.
+    pub fn default(&self) -> Option<String> {
+        self.default.map(|default| default().plain())
+    }
+
+    pub(crate) fn takes_bare_words(&self) -> bool {
+        matches!(self.kind, FieldKind::Name | FieldKind::Choice)
+    }
+}
+
+/// A paragraph of a doc comment, on one line.
+fn unwrapped(paragraph: &str) -> String {
+    paragraph.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Declares a statement: a struct with a typed member for each field, and its `SPEC`.
+///
+/// A field is `member("name", PARTS): Type = default`, where the parts and the default may be left out.
+macro_rules! statement {
+    (
+        $(#[doc = $doc:literal])+
+        $vis:vis struct $type:ident($name:literal, $group:ident, $example:literal) {
+            $(
+                $(#[doc = $field_doc:literal])+
+                $member:ident($field:literal $(, $parts:expr)?): $field_type:ty $(= $default:expr)?,
+            )+
+        }
+    ) => {
+        $vis struct $type {
+            $($member: <$field_type as $crate::statement::field::FieldType>::Output,)+
+        }
+
+        impl $type {
+            pub(crate) const SPEC: $crate::StatementSpec = $crate::StatementSpec {
+                name: $name,
+                group: $crate::Group::$group,
+                example: $example,
+                doc: concat!($($doc, "\n"),+),
+                body: <Self as $crate::statement::Run>::BODY,
+                fields: &[$($crate::FieldSpec {
+                    name: $field,
+                    parts: statement!(@option $($parts)?),
+                    doc: concat!($($field_doc),+),
+                    takes: <$field_type as $crate::statement::field::FieldType>::TAKES,
+                    choices: <$field_type as $crate::statement::field::FieldType>::CHOICES,
+                    kind: <$field_type as $crate::statement::field::FieldType>::KIND,
+                    is_optional: <$field_type as $crate::statement::field::FieldType>::IS_OPTIONAL,
+                    default: statement!(@option $(|| $default.into())?),
+                }),+],
+                check: |evaluator, arguments| Self::read(evaluator, arguments).map(drop),
+                run: |evaluator, arguments, statement| Self::read(evaluator, arguments)?.run(evaluator, statement),
+            };
+
+            /// Reads every field before giving up, so that each bad one is reported.
+            pub(crate) fn read(evaluator: &mut Evaluator, arguments: &mut $crate::eval::Arguments) -> Outcome<Self> {
+                $(let $member = arguments.read_next::<$field_type>(evaluator);)+
+                let read = Self { $($member: $member?,)+ };
+                evaluator.accept(read.check(), arguments.span).map(|()| read)
+            }
+        }
+    };
+    (@option) => { None };
+    (@option $value:expr) => { Some($value) };
+}
+use statement;

@@ -1,0 +1,15 @@
+//! From text to a syntax tree: tokens, then logical lines, then the head of each line, then blocks.
+//!
+//! Parsing always gives a tree. A line that does not parse becomes a broken statement with one error, and the
+//! lines after it are unaffected.
+
+mod grammar;
+mod lines;
+mod mend;
+mod parser;
+mod token;
+mod tree;
+
+pub(crate) use self::parser::{parse, parse_each};
+pub(crate) use self::token::{Lexeme, Lexer, Token, is_word, quoted};
+pub(crate) use self::tree::*;

@@ -1,0 +1,175 @@
+//! The syntax tree. It keeps comments, blocks and broken lines.
+
+use std::rc::Rc;
+
+use ecow::EcoString;
+use vxs_ir::{Color, Span};
+
+/// What a file or a block is a list of.
+#[derive(Debug)]
+pub(crate) enum Item {
+    Comment(Span),
+    Statement(Statement),
+}
+
+pub(crate) type Block = Rc<[Item]>;
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    pub(crate) head: Head,
+    /// Of the head alone.
+    pub(crate) span: Span,
+    pub(crate) is_exported: bool,
+    pub(crate) body: Option<Block>,
+}
+
+/// A statement up to its block.
+#[derive(Debug)]
+pub(crate) enum Head {
+    Command(Command),
+    Let(Name, Expr),
+    Param(Parameter),
+    Function(Rc<Function>),
+    Component(Rc<Signature>),
+    For(Name, Expr),
+    If(Expr),
+    /// `else` or `else if`. It follows its `if` as a sibling, so that a long chain is not a deep tree.
+    Else(Option<Expr>),
+    Import(Expr, Option<Name>),
+    Assert(Expr, Option<Expr>),
+    /// A line with a syntax error, as much of it as can still be told.
+    Broken {
+        verb: Option<Name>,
+        declares: Option<Name>,
+    },
+}
+
+/// `verb subject field=value …`
+#[derive(Debug)]
+pub(crate) struct Command {
+    pub(crate) verb: Name,
+    pub(crate) subject: Option<Expr>,
+    pub(crate) fields: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) name: Name,
+    pub(crate) value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub(crate) text: EcoString,
+    pub(crate) span: Span,
+}
+
+/// A `param`, or a parameter of a component.
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub(crate) name: Name,
+    pub(crate) default: Option<Expr>,
+    /// `min`, `max` and `choices`.
+    pub(crate) constraints: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub(crate) name: Name,
+    pub(crate) parameters: Vec<Name>,
+    pub(crate) body: Expr,
+}
+
+/// The head of a component.
+#[derive(Debug)]
+pub(crate) struct Signature {
+    pub(crate) name: Name,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) fields: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub(crate) kind: ExprKind,
+    pub(crate) span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum ExprKind {
+    Number(f64, Suffix),
+    Color(Color),
+    Text(EcoString),
+    /// A string with `{…}` in it.
+    Template(Box<[Expr]>),
+    Word(EcoString),
+    Bracketed(Box<Expr>),
+    Tuple(Box<[Expr]>),
+    List(Box<[Expr]>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    Member(Box<(Expr, Name)>),
+    Index(Box<[Expr; 2]>),
+    Call(Box<(Expr, Vec<Expr>)>),
+    If(Box<[Expr; 3]>),
+}
+
+vxs_ir::choice! {
+    pub(crate) enum Suffix {
+        None = "",
+        Degrees = "deg",
+        Radians = "rad",
+        Milliseconds = "ms",
+        Seconds = "s",
+        Percent = "%",
+        Metres = "m",
+        Centimetres = "cm",
+    }
+}
+
+vxs_ir::choice! {
+    pub(crate) enum Operator {
+        Or = "||",
+        And = "&&",
+        Equal = "==",
+        NotEqual = "!=",
+        Less = "<",
+        LessOrEqual = "<=",
+        Greater = ">",
+        GreaterOrEqual = ">=",
+        Range = "..",
+        Add = "+",
+        Subtract = "-",
+        Multiply = "*",
+        Divide = "/",
+    }
+}
+
+impl Command {
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name.text == name)
+    }
+}
+
+impl Field {
+    pub(crate) fn span(&self) -> Span {
+        self.name.span.to(self.value.span)
+    }
+}
+
+impl Expr {
+    /// The word, if this is a bare one.
+    pub(crate) fn as_word(&self) -> Option<&EcoString> {
+        if let ExprKind::Word(word) = &self.kind { Some(word) } else { None }
+    }
+
+    /// The text of a bare word or a plain string.
+    pub(crate) fn as_literal_name(&self) -> Option<&EcoString> {
+        if let ExprKind::Word(text) | ExprKind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+}
+
+/// The statements of a block.
+pub(crate) fn statements(items: &[Item]) -> impl Iterator<Item = &Statement> {
+    items.iter().filter_map(|item| if let Item::Statement(statement) = item { Some(statement) } else { None })
+}
