@@ -53,7 +53,8 @@ impl Renderer {
         let camera = Camera::fitted(scene, view.frame(), size * SAMPLES, MARGIN);
         let facets = Facets::seen_by(&camera, scene);
         let lighting = Lighting::new(scene, &camera, view.frame(), &facets);
-        let ids = match self.gpu.as_ref().map(|gpu| gpu.nearest_ids(&facets.list, camera.size)) {
+        let gpu = self.gpu.as_ref().filter(|_| !facets.list.is_empty());
+        let ids = match gpu.map(|gpu| gpu.nearest_ids(&facets.list, camera.size)) {
             Some(Ok(ids)) => ids,
             Some(Err(cause)) if self.backend == Backend::Gpu => return Err(gpu_error(cause)),
             _ => cpu::nearest_ids(&facets.list, camera.size),

@@ -52,8 +52,8 @@ impl Rewrite<'_> {
         let Some(spec) = statement::find(&command.verb.text).filter(|spec| spec.name != "use") else { return };
         if let (true, None, Some(name)) = (spec.declares(), &command.subject, command.field("name")) {
             let after_verb = command.verb.span.end as usize;
-            self.edits.push((after_verb..after_verb, format!(" {} ", self.source(name.value.span))));
-            self.edits.push((name.span().range(), String::new()));
+            self.edits.push((after_verb..after_verb, format!(" {}", self.source(name.value.span))));
+            self.remove(name.span());
         }
         for field in spec.fields {
             let Some([Some(x), Some(y), Some(z)]) = field.parts.map(|parts| parts.map(|part| command.field(part)))
@@ -66,11 +66,16 @@ impl Rewrite<'_> {
             });
             let mut spans = [x, y, z].map(|part| part.span());
             spans.sort();
-            let texts = [format!("{}=({})", field.name, values.join(", ")), String::new(), String::new()];
-            self.edits.extend(
-                spans.map(Span::range).into_iter().zip(texts).map(|(bytes, text)| (bytes, format!(" {text} "))),
-            );
+            self.edits.push((spans[0].range(), format!("{}=({})", field.name, values.join(", "))));
+            spans[1..].iter().for_each(|&span| self.remove(span));
         }
+    }
+
+    /// Removes a field with the space before it, so that a comment after it keeps its distance.
+    fn remove(&mut self, field: Span) {
+        let (start, end) = (self.text[..field.start as usize].trim_end().len(), field.end as usize);
+        let touches_next = self.text[end..].starts_with(|c: char| !c.is_whitespace());
+        self.edits.push((start..end, if touches_next { " " } else { "" }.into()));
     }
 
     fn source(&self, span: Span) -> &str {

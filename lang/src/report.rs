@@ -41,11 +41,13 @@ impl<'a> Reporter<'a> {
         let mut report = Report::build(kind, place(span))
             .with_config(Config::new().with_color(self.is_colored).with_index_type(IndexType::Byte))
             .with_code(diagnostic.code)
-            .with_message(printable(&diagnostic.message))
-            .with_label(Label::new(place(span)).with_message(hint).with_color(color).with_priority(1));
-        for note in &diagnostic.notes {
-            report
-                .add_label(Label::new(place(note.span)).with_message(printable(&note.message)).with_color(Color::Blue));
+            .with_message(printable(&diagnostic.message));
+        let notes = diagnostic.notes.iter().map(|note| (note.span, printable(&note.message), Color::Blue));
+        let mut labels: Vec<_> = [(span, hint, color)].into_iter().chain(notes).collect();
+        // In this order each file gets one excerpt, and the fault's own comes first.
+        labels.sort_by_key(|&(at, ..)| (at.file != span.file, at));
+        for (at, message, color) in labels {
+            report.add_label(Label::new(place(at)).with_message(message).with_color(color));
         }
         if let Some(line) = self.sources.mended_line(diagnostic) {
             report.set_help(printable(&line));

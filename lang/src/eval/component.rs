@@ -28,8 +28,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn run_use(&mut self, statement: &Statement, command: &Command) -> Outcome<()> {
-        let used = self.component_of(command).and_then(|component| self.instantiate(&component, statement, command));
-        used.inspect_err(|Reported| self.forgotten.is_anything = true)
+        let component = self.component_of(command).inspect_err(|Reported| self.forgotten.skip(None))?;
+        self.instantiate(&component, statement, command)
+            .inspect_err(|Reported| self.forgotten.skip(Some(&component.body)))
     }
 
     pub(super) fn component_of(&mut self, command: &Command) -> Outcome<Component> {

@@ -37,7 +37,7 @@ impl Evaluator<'_> {
                     Ok(())
                 }
                 Err(Reported) => {
-                    self.forgotten.is_anything = true;
+                    self.forgotten.skip(statement.body.as_deref());
                     self.run_poisoned(statement)
                 }
             },
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
 
     pub(super) fn run_for(&mut self, statement: &Statement, name: &Name, source: &Expr) -> Outcome<()> {
         let counted = self.evaluate(source).and_then(|values| Ok((self.accept(values.count(), source.span)?, values)));
-        let (count, values) = counted.inspect_err(|Reported| self.forgotten.is_anything = true)?;
+        let (count, values) = counted.inspect_err(|Reported| self.forgotten.skip(statement.body.as_deref()))?;
         if count * TURN_STEPS as f64 > limits::STEPS as f64 {
             let what = format!("a loop of {} turns takes too long to evaluate", grouped(count as u64));
             let error =
@@ -64,7 +64,7 @@ impl Evaluator<'_> {
             })?;
             // The later turns would only say the same again.
             if self.problems.error_count() > errors_before {
-                self.forgotten.is_anything = true;
+                self.forgotten.skip(statement.body.as_deref());
                 break;
             }
         }
@@ -107,7 +107,7 @@ impl Evaluator<'_> {
             Ok(())
         });
         if self.problems.error_count() > errors_before {
-            self.forgotten.is_anything = true;
+            self.forgotten.skip(statement.body.as_deref());
         } else {
             self.rig.mirrors.begin_second_pass();
             outcome = self.run_body(statement, |this| {

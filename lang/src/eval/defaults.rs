@@ -10,7 +10,7 @@ use super::arguments::duplicate_field;
 use super::naming::Naming;
 use super::{Argument, Evaluator, Outcome, Reported};
 use crate::statement::{self, STATEMENTS};
-use crate::syntax::{Command, Field, Head, Item, Statement, statements};
+use crate::syntax::{Command, Field, Item, Statement, any_command};
 use crate::value::Value;
 
 /// What one block supplies, and the blocks around it.
@@ -148,14 +148,6 @@ fn may_be_taken(field: &str, items: &[Item]) -> bool {
     any_command(items, &|command| match command.verb.text.as_str() {
         "with" => false,
         verb => verb == "use" || statement::find(verb).is_none_or(|spec| spec.knows(field)),
-    })
-}
-
-fn any_command(items: &[Item], test: &dyn Fn(&Command) -> bool) -> bool {
-    statements(items).any(|statement| match &statement.head {
-        Head::Broken { .. } => true,
-        Head::Command(command) if test(command) => true,
-        _ => statement.body.as_ref().is_some_and(|body| any_command(body, test)),
     })
 }
 

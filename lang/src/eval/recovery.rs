@@ -8,7 +8,7 @@ use super::scope::Meaning;
 use super::{Evaluator, Outcome, Reported};
 use crate::manual::KEYWORDS;
 use crate::statement::{self, Body, STATEMENTS, StatementSpec, Volume};
-use crate::syntax::{Command, Head, Name, Statement};
+use crate::syntax::{Command, Head, Item, Name, Statement, any_command};
 
 /// What statements that failed were meant to declare.
 #[derive(Default)]
@@ -16,11 +16,17 @@ pub(super) struct Forgotten {
     /// Parts, animations and sockets, as they were written.
     names: FxHashSet<EcoString>,
     /// Set once something was skipped that might have declared any of those.
-    pub(super) is_anything: bool,
+    is_anything: bool,
     pub(super) is_volume: bool,
 }
 
 impl Forgotten {
+    /// Notes that a block, or some of its runs, had to be skipped. `None` stands for one that is not known.
+    pub(super) fn skip(&mut self, block: Option<&[Item]>) {
+        let declares = |command: &Command| command.verb.text == "use" || command.verb.text.starts_with("define-");
+        self.is_anything = self.is_anything || block.is_none_or(|items| any_command(items, &declares));
+    }
+
     pub(super) fn may_include(&self, name: &str) -> bool {
         self.is_anything || self.names.contains(name)
     }
@@ -64,7 +70,7 @@ impl Evaluator<'_> {
                 self.poison(Some(&Name { text: stem.into(), span: name.span }));
             }
             (Some("volume"), _) => self.forgotten.is_volume = true,
-            (Some("for" | "use"), _) => self.forgotten.is_anything = true,
+            (Some("for" | "use"), _) => self.forgotten.skip(statement.body.as_deref()),
             (meant, name) => {
                 if meant.and_then(statement::find).is_none_or(StatementSpec::declares) {
                     self.forgotten.names.extend(name.map(|name| name.text.clone()));

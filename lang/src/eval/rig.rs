@@ -295,7 +295,7 @@ impl Evaluator<'_> {
         let error = Diagnostic::error("redefinition", format!("another instance has defined the {kind} `{name}`"))
             .with_note(if defined_at == statement.span { owner.span } else { defined_at }, "first defined here")
             .with_hint("give each `use` its own `as=`, which renames what it defines");
-        self.forgotten.is_anything = true;
+        self.forgotten.skip(None);
         Err(self.report(error.at(statement.span)))
     }
 

@@ -175,7 +175,7 @@ impl<T: Choice> FieldType for OneOf<T> {
 
 impl FieldType for JointValue {
     type Output = (Number, vxs_ir::Span);
-    const TAKES: &'static str = "radians (or with `deg`) for a rotation, voxels for a translation";
+    const TAKES: &'static str = "radians or `deg` for a rotation, voxels for a translation";
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         joint_value(argument.value.number()?).map(|number| (number, argument.span))

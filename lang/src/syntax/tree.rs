@@ -173,3 +173,12 @@ impl Expr {
 pub(crate) fn statements(items: &[Item]) -> impl Iterator<Item = &Statement> {
     items.iter().filter_map(|item| if let Item::Statement(statement) = item { Some(statement) } else { None })
 }
+
+/// Whether a block holds, at any depth, a command that passes a test or a broken line that might have.
+pub(crate) fn any_command(items: &[Item], test: &dyn Fn(&Command) -> bool) -> bool {
+    statements(items).any(|statement| match &statement.head {
+        Head::Broken { .. } => true,
+        Head::Command(command) if test(command) => true,
+        _ => statement.body.as_ref().is_some_and(|body| any_command(body, test)),
+    })
+}

@@ -1,0 +1,210 @@
+//! Modelling calls, their help, and the config.
+
+use serde_json::json;
+use vxs_lang::{Encoding, Group, STATEMENTS};
+
+use super::{Sandbox, column};
+
+const DOT: &str = "set-voxel --at 1,2,3 --color '#a0b0c0'";
+
+#[test]
+fn each_call_appends_one_line_in_the_vector_form() {
+    let sandbox = Sandbox::with_config(r##", "background": "#10203A", "unknown": [1]"##);
+    let mut expected = "vxs 1\nvolume size=(16, 16, 16) background=#10203a\n".to_owned();
+    for (call, line) in [
+        ("define-part --name hull", "define-part hull"),
+        (
+            "--part hull fill-box --x -1 --y=-2 --z +3 --width 4 --height 5. --depth 6 --color '#AABBCC'",
+            "fill-box part=hull at=(-1, -2, 3) size=(4, 5, 6) color=#aabbcc",
+        ),
+        ("mirror --at 8 --plane x --part hull --config voxel-anim.config.json", "mirror part=hull plane=x at=8"),
+        ("define-part --name 'left {arm}' --parent hull", r#"define-part "left \{arm}" parent=hull"#),
+        (
+            "define-joint --name j --part hull --axis x --min=-30deg --max .5 --offset-y -1e-2",
+            "define-joint j part=hull axis=x min=-30deg max=.5 offset=(0, -1e-2, 0)",
+        ),
+        ("define-animation --name a --period-ms 2s --loop false", "define-animation a period-ms=2s loop=false"),
+        (
+            "add-keyframe --animation a --joint j --t-ms 5 --value -0.1 --in-handle -120,0.1",
+            "add-keyframe animation=a joint=j t-ms=5 value=-0.1 in-handle=(-120, 0.1)",
+        ),
+    ] {
+        let output = sandbox.ok(&format!("voxel-anim {call}"));
+        expected += &format!("{line}\n");
+        assert_eq!(
+            (output.out, output.err),
+            (format!("rig.vxs:{}: {line}\n", expected.lines().count()), String::new())
+        );
+        assert_eq!(sandbox.text("rig.vxs"), expected);
+    }
+    let derived =
+        ["parts/hull.actions.json", "parts/left {arm}.actions.json", "rig.json", "rig.vxs", "rig.vxs.journal"];
+    assert_eq!(sandbox.files_under("")[..5], derived);
+    let rig = sandbox.json("rig.json");
+    assert_eq!(
+        rig["parts"],
+        json!([{ "name": "hull", "pivot": [0, 0, 0] }, { "name": "left {arm}", "parent": "hull", "pivot": [0, 0, 0] }])
+    );
+    assert_eq!(
+        rig["animations"][0]["tracks"][0]["keyframes"],
+        json!([{ "tMs": 5, "value": -0.1, "interp": "bezier", "inHandle": [-120.0, 0.1] }])
+    );
+    assert_eq!(column(&sandbox.json("parts/hull.actions.json"), "op"), ["fill_box", "mirror"]);
+}
+
+#[test]
+fn a_refused_call_creates_and_changes_nothing() {
+    Sandbox::empty().refuses(&format!("voxel {DOT}"), 1, "no-config");
+    Sandbox::new().refuses(&format!("voxel-anim {DOT} --part hull"), 1, "undefined-part");
+    Sandbox::new().refuses("voxel define-part --name a", 2, "usage");
+    let sandbox = Sandbox::with_rig("");
+    for (call, exit, code) in [
+        ("fill-sphere --part hull --center 1,1,1 --r -1 --color '#000000'", 2, "out-of-range"),
+        ("fill-sphere --part hull --center 1,1,1 --r 1.5 --color '#000000'", 2, "not-whole"),
+        ("fill-sphere --part hull --center 1,1,1 --r 1 --color '#00000080'", 2, "bad-color"),
+        ("fill-sphere --part hull --center 1,1 --r 1 --color '#000000'", 2, "wrong-type"),
+        ("fill-sphere --part hull --cx 1 --cy 1 --r 1 --color '#000000'", 2, "missing-field"),
+        ("fill-sphere --center 1,1,1 --r 1 --color '#000000'", 2, "missing-field"),
+        ("fill-sphere --part hull --center 1,1,1 --radius 1", 2, "usage"),
+        ("fill-sphere --part hull --center 1,1,1 --r 1 --color steel", 1, "undefined-name"),
+        ("clear-voxel --part hull --at '1,1,1\nclear-voxel at=(0,0,0)'", 2, "syntax"),
+        ("mirror --part hull --plane w --at 1", 2, "unknown-choice"),
+        ("define-part --name ../out", 2, "unsafe-name"),
+        ("define-part --name 'a\nb'", 2, "unsafe-name"),
+        ("define-part --name HULL", 1, "name-clash"),
+        ("define-part --name hull --parent arm", 1, "parent-cycle"),
+        ("set-pivot --part leg --at 0,0,0", 1, "undefined-part"),
+        ("define-joint --name j --part hull --axis x --min 1 --max 0", 2, "bad-range"),
+        ("define-joint --name j --part hull --axis x --rest nan", 2, "not-finite"),
+        ("add-keyframe --animation walk --joint yaw --t-ms 0 --value 0", 1, "undefined-animation"),
+    ] {
+        sandbox.refuses(&format!("voxel-anim {call}"), exit, code);
+    }
+    sandbox.append("rig.vxs", "fil-box\n");
+    assert_eq!(sandbox.refuses("voxel-anim define-part --name leg", 1, "unknown-statement")["line"], 11);
+}
+
+#[test]
+fn a_call_sees_what_a_person_wrote() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rig.vxs", "let steel = #5c6670\nlet hull = 3\nassert (count() > 99) \"unfinished\"\n");
+    assert_eq!(sandbox.ok("voxel-anim define-part --name hull").err, "");
+    sandbox.ok("voxel-anim set-voxel --part hull --at 'hull,(hull + 1),20' --color steel");
+    assert!(
+        sandbox
+            .text("rig.vxs")
+            .ends_with("define-part \"hull\"\nset-voxel part=\"hull\" at=(hull, (hull + 1), 20) color=steel\n")
+    );
+    assert_eq!(
+        sandbox.json("parts/hull.actions.json"),
+        json!([{ "op": "set_voxel", "x": 3, "y": 4, "z": 20, "color": "#5c6670" }])
+    );
+    sandbox.refuses("voxel-anim render", 1, "assertion-failed");
+}
+
+#[test]
+fn a_name_may_come_before_its_definition() {
+    let sandbox = Sandbox::new();
+    let warned = sandbox.ask("voxel-anim define-part --name arm --parent body", 0);
+    assert_eq!(column(&warned["diagnostics"], "severity"), ["warning"]);
+    assert_eq!(sandbox.ask("voxel-anim inspect", 0)["parts"][0].get("parent"), None);
+    sandbox.ok("voxel-anim check");
+    sandbox.ask("voxel-anim check --strict", 1);
+    assert_eq!(sandbox.ok("voxel-anim define-part --name body").err, "");
+    assert_eq!(sandbox.ask("voxel-anim inspect", 0)["parts"][0]["parent"], "body");
+}
+
+#[test]
+fn appending_keeps_every_byte_the_encoding_and_the_line_ends() {
+    // The long comment makes the new line cross a page of the file.
+    for comment in ["größe".into(), "x".repeat(4080)] {
+        for encoding in [Encoding::Utf8, Encoding::Utf8WithMark, Encoding::Utf16Le, Encoding::Utf16Be] {
+            for end in ["\n", "\r\n"] {
+                let (sandbox, text) = (Sandbox::new(), format!("vxs 1{end}// {comment}"));
+                let stored = |text: &str| [encoding.mark(), &encoding.encode(text)].concat();
+                sandbox.write("actions.vxs", stored(&text));
+                assert_eq!(sandbox.ask(&format!("voxel {DOT}"), 0)["line"], 3);
+                assert_eq!(
+                    sandbox.bytes("actions.vxs"),
+                    stored(&format!("{text}{end}set-voxel at=(1, 2, 3) color=#a0b0c0{end}"))
+                );
+                sandbox.ok("voxel undo");
+                assert_eq!(sandbox.bytes("actions.vxs"), stored(&text));
+            }
+        }
+    }
+}
+
+#[test]
+fn help_lists_every_operation_and_its_examples_run() {
+    for tool in ["voxel", "voxel-anim"] {
+        let sandbox = Sandbox::new();
+        let top = sandbox.ok(&format!("{tool} --help")).out;
+        assert!(top.contains("nose up") && top.contains("Shapes:"));
+        if tool == "voxel-anim" {
+            top.lines()
+                .filter_map(|line| line.strip_prefix("  voxel-anim "))
+                .for_each(|call| _ = sandbox.ok(&format!("{tool} {}", call.split("  ").next().unwrap())));
+        }
+        for spec in STATEMENTS
+            .iter()
+            .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.group != Group::Structure })
+        {
+            let help = sandbox.ok(&format!("{tool} {} --help", spec.name)).out;
+            assert!(top.contains(&format!("  {} ", spec.name)));
+            assert!(
+                spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
+            );
+            sandbox.ok(help.lines().last().unwrap());
+        }
+    }
+    assert_eq!(Sandbox::empty().run("voxel").code, 2);
+}
+
+#[test]
+fn configs_may_be_saved_in_any_form() {
+    let config = "{\r\n\t\"width\":\u{a0}\"32\",\r\n \"height\": 8.0, \"depth\" : 4, \"live\": null, \"script\": \"a b/m.vxs\", \"actions\": \"logs/a.json\"}";
+    for encoding in [Encoding::Utf8WithMark, Encoding::Utf16Le] {
+        let sandbox = Sandbox::empty();
+        sandbox.write("c.json", [encoding.mark(), &encoding.encode(config)].concat());
+        sandbox.ok(&format!("voxel --config c.json {DOT}"));
+        assert_eq!(sandbox.ask("vxs inspect 'a b/m.vxs'", 0)["volume"], json!([32, 8, 4]));
+        assert_eq!(column(&sandbox.json("logs/a.json"), "op"), ["set_voxel"]);
+    }
+}
+
+#[test]
+fn a_config_error_names_the_key_and_the_line() {
+    for (entry, named) in [
+        (r#""depth": "wide""#, "`depth`"),
+        (r#""depth": 2049"#, "2,048"),
+        (r#""depth": 0"#, "`depth`"),
+        (r#""depth": 4, "background": "red""#, "`background`"),
+        (r#""depth": 4, "renderer": 3"#, "`renderer`"),
+        (r#""depth": 4, "mesh": "all.glb""#, "`mesh`"),
+        (r#""depth": 4, "script": "rig.json""#, "`script`"),
+        (r#""depth": 4, "live": {}"#, "`live`"),
+        (r#""depth": 4,}"#, "comma"),
+        ("“depth”: 4", "string"),
+    ] {
+        let sandbox = Sandbox::empty();
+        sandbox.write("voxel-anim.config.json", format!("{{\n\"width\": 4, \"height\": 4,\n{entry}\n}}"));
+        let error = sandbox.refuses("voxel-anim define-part --name a", 1, "bad-config");
+        assert!(
+            error["line"] == 3
+                && error["file"] == "voxel-anim.config.json"
+                && error["message"].as_str().unwrap().contains(named),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn the_script_and_the_config_must_agree() {
+    let sandbox = Sandbox::new();
+    sandbox.write("actions.vxs", "volume size=(16, 17, 16)\n");
+    let message = sandbox.refuses(&format!("voxel {DOT}"), 1, "volume-mismatch")["message"].to_string();
+    assert!(message.contains("16×17×16") && message.contains("voxel.config.json has 16×16×16"));
+    sandbox.write("actions.vxs", "define-part a\n");
+    sandbox.refuses("voxel render", 1, "not-static");
+}

@@ -1,0 +1,29 @@
+//! Any bytes through the decoder, lexer, parser, evaluator, reporter and formatter.
+
+#![no_main]
+
+use vxs_ir::interchange::rig_json::RigFile;
+use vxs_lang::{Encoding, NoImports, Options, Reporter, format, lower};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok((text, _)) = Encoding::decode(bytes.into()) else { return };
+    let lowered = lower("fuzz.vxs", text.clone(), &Options::default(), &mut NoImports);
+    let mut reporter = Reporter::new(&lowered.sources, false);
+    for diagnostic in lowered.diagnostics.iter().take(8) {
+        assert!(reporter.render(diagnostic).contains(diagnostic.code));
+    }
+    let Ok(formatted) = format(&text) else { return assert!(lowered.program().is_none()) };
+    assert_eq!(format(&formatted).as_ref(), Ok(&formatted), "formatting is idempotent");
+
+    let Some(program) = lowered.program() else { return };
+    let again = lower("fuzz.vxs", formatted, &Options::default(), &mut NoImports);
+    let same = again.program().expect("formatting adds no error");
+    assert_eq!(RigFile::from_rig(program.rig()).to_json(), RigFile::from_rig(same.rig()).to_json());
+    for part in 0..program.rig().parts.len() {
+        let [before, after] = [program, same].map(|program| program.operations(part).iter().map(|op| (op.action, &op.transform)));
+        assert!(before.eq(after), "formatting keeps the model");
+    }
+    if program.volume().size.is_some_and(|size| size.iter().all(|&extent| extent <= 128)) {
+        let _ = program.clone().compile();
+    }
+});

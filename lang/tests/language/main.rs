@@ -1,0 +1,84 @@
+//! The language, tested through small scripts.
+
+mod diagnostics;
+mod evaluation;
+mod formatting;
+mod hostile;
+mod rigs;
+mod table;
+
+use std::collections::BTreeMap;
+
+use vxs_ir::{Cell, Diagnostic, Model};
+use vxs_lang::{Loader, Lowered, Options, Reporter};
+
+/// Files that exist only in memory.
+struct Files<'a>(&'a [(&'a str, &'a str)]);
+
+impl Loader for Files<'_> {
+    fn resolve(&mut self, _: &str, path: &str) -> Result<String, Diagnostic> {
+        Ok(path.trim_start_matches("./").into())
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
+        let text = self.0.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string());
+        text.ok_or_else(|| Diagnostic::error("bad-import", format!("cannot import {name}")))
+    }
+}
+
+fn lower_with(source: &str, files: &[(&str, &str)], settings: &[(&str, &str)]) -> Lowered {
+    let mut options = Options::default();
+    options.settings = settings.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    vxs_lang::lower("main.vxs", source, &options, &mut Files(files))
+}
+
+fn lower(source: &str) -> Lowered {
+    lower_with(source, &[], &[])
+}
+
+fn report(lowered: &Lowered) -> String {
+    let mut reporter = Reporter::new(&lowered.sources, false);
+    lowered.diagnostics.iter().map(|diagnostic| reporter.render(diagnostic)).collect()
+}
+
+/// The model of a script that has no error and no warning.
+#[track_caller]
+fn finish(lowered: Lowered) -> Model {
+    assert!(lowered.diagnostics.is_empty(), "{}", report(&lowered));
+    lowered.into_program().expect("no errors").compile().expect("within the limits")
+}
+
+#[track_caller]
+fn model(source: &str) -> Model {
+    finish(lower(source))
+}
+
+/// Each part's cells and their colours.
+fn cells(model: &Model) -> BTreeMap<String, BTreeMap<Cell, String>> {
+    let listed = |grid: &vxs_ir::Grid| {
+        grid.voxels().into_iter().map(|(cell, id)| (cell, model.palette()[id].color.to_string())).collect()
+    };
+    model.rig().parts.iter().zip(model.grids()).map(|(part, grid)| (part.name.clone(), listed(grid))).collect()
+}
+
+/// Everything that the back ends would see of a model.
+fn essence(model: &Model) -> String {
+    format!("{:?}\n{}", cells(model), vxs_ir::interchange::rig_json::RigFile::from_rig(model.rig()).to_json())
+}
+
+#[track_caller]
+fn assert_same(source: &str, plain: &str) {
+    assert_eq!(essence(&model(source)), essence(&model(plain)), "{source}");
+}
+
+/// Each diagnostic's line and code.
+fn faults(lowered: &Lowered) -> Vec<(usize, &'static str)> {
+    let line = |diagnostic: &Diagnostic| diagnostic.span.map_or(0, |span| lowered.sources.locate(span).line);
+    lowered.diagnostics.iter().map(|diagnostic| (line(diagnostic), diagnostic.code)).collect()
+}
+
+#[track_caller]
+fn assert_faults(source: &str, expected: &[(usize, &str)]) {
+    let lowered = lower(source);
+    assert_eq!(faults(&lowered), expected, "{}", report(&lowered).chars().take(3000).collect::<String>());
+}

@@ -1,0 +1,98 @@
+//! Checks that loop over the tables of statements and functions, and over the manual made from them.
+
+use vxs_lang::{Call, FieldKind, Group, STATEMENTS, format, manual};
+
+use super::{assert_faults, essence, model};
+
+/// What the examples refer to.
+const PRELUDE: &str = "fill-box at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-part hull
+    fill-box part=hull at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-joint yaw part=hull axis=x\ndefine-animation sweep period-ms=1\n";
+
+fn context(example: &str) -> String {
+    match example.split(' ').next() {
+        Some("volume") => String::new(),
+        Some("use") => "component wheel(r) { fill-sphere center=(0, 0, 0) r=r color=#000000 }\n".into(),
+        _ => PRELUDE.into(),
+    }
+}
+
+#[test]
+fn each_example_is_formatted_and_changes_the_model() {
+    for spec in STATEMENTS {
+        assert_eq!(format(spec.example).unwrap().trim_end(), spec.example);
+        let [before, after] = ["", spec.example].map(|example| model(&(context(spec.example) + example)));
+        assert!(essence(&before) != essence(&after) || before.size() != after.size(), "{}", spec.name);
+        assert!(
+            spec.summary().ends_with('.') && spec.fields.iter().all(|field| field.description().ends_with('.')),
+            "{}",
+            spec.name
+        );
+    }
+}
+
+#[test]
+fn flags_in_either_form_record_the_example() {
+    for spec in STATEMENTS.iter().filter(|spec| spec.group != Group::Structure) {
+        let (vectors, mut parts) = (Call::example(spec), Call::new(spec));
+        for (flag, value) in vectors.flags().iter().rev() {
+            match spec.field(flag).unwrap().parts {
+                Some(names) => names.iter().zip(value.split(',')).for_each(|(name, value)| parts.set(name, value)),
+                None => parts.set(flag, value),
+            }
+        }
+        assert_eq!([vectors.line().unwrap(), parts.line().unwrap()], [spec.example; 2]);
+    }
+}
+
+#[test]
+fn no_flag_can_add_a_field_or_a_line() {
+    let attacks = [
+        "1\nclear-voxel at=(0,0,0)",
+        "1\rx",
+        "1 r=2",
+        "1 // c",
+        "1 # c",
+        "1 {",
+        "1 }",
+        "(1",
+        "1)",
+        "\"a",
+        "",
+        "1,2,3) x=(1",
+        "\u{2028}",
+        "1;2",
+    ];
+    for spec in STATEMENTS.iter().filter(|spec| spec.group != Group::Structure) {
+        for (field, attack) in spec.fields.iter().flat_map(|field| attacks.map(|attack| (field, attack))) {
+            let mut call = Call::new(spec);
+            Call::example(spec)
+                .flags()
+                .iter()
+                .filter(|(flag, _)| flag != field.name)
+                .for_each(|(flag, value)| call.set(flag, value));
+            call.set(field.name, attack);
+            match call.line() {
+                Ok(line) => assert!(
+                    field.kind() == FieldKind::Name && line.contains(&format!("\"{}\"", attack.replace('{', "\\{"))),
+                    "{line}"
+                ),
+                Err(errors) => assert!(!errors.is_empty() && errors.iter().all(|error| error.span.is_none())),
+            }
+        }
+    }
+}
+
+#[test]
+fn every_example_in_the_reference_runs() {
+    let reference = manual::page(Some("all")).unwrap();
+    let fragments: Vec<_> =
+        reference.split("```vxs fragment\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(fragments.len() > STATEMENTS.len());
+    fragments.into_iter().for_each(|fragment| assert_faults(&(context(fragment) + fragment), &[]));
+
+    let functions = manual::page(Some("functions")).unwrap();
+    let examples: Vec<_> =
+        functions.lines().filter(|line| line.starts_with("- ")).map(|line| line.rsplit('`').nth(1).unwrap()).collect();
+    assert!(examples.len() > 30);
+    examples.into_iter().for_each(|example| assert_faults(&format!("{PRELUDE}assert ({example})"), &[]));
+}
