@@ -21,7 +21,7 @@ pub const NAME_BYTES: usize = 128;
 /// Bytes of voxel storage, over all parts.
 pub const VOXEL_BYTES: u64 = 512 << 20;
 /// Steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
-pub const WORK: u64 = 1_000_000_000;
+pub const WORK: u64 = 500_000_000;
 
 /// The error for going past a limit. `limit` completes the sentence "the limit is …".
 pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> Diagnostic {

@@ -113,6 +113,11 @@ fn limits_give_errors_also_under_a_memory_limit() {
         ("volume size=(2049, 1, 1)".into(), 200_000, "2,048 cells"),
         ("for i in 0..4097 { define-part \"p{i}\" }".into(), 200_000, "4,096 parts"),
         ("mirror plane=x at=0\n".repeat(1_000_001), 1_000_000, "1,000,000 statements"),
+        (
+            format!("{largest}for i in 0..99 {{ fill-sphere center=(0, 0, 0) r=9999 color=#000000 }}"),
+            200_000,
+            "500,000,000 steps",
+        ),
         (" ".repeat((64 << 20) + 1), 400_000, "64 MiB"),
         (
             format!("{largest}for y in 0..128 {{ fill-box at=(0, 16 * y, 0) size=(2048, 1, 2048) color=#000000 }}"),

@@ -11,7 +11,6 @@ use rustc_hash::FxBuildHasher;
 
 use self::names::Names;
 pub use self::rigging::JointDraft;
-use crate::grid::BRICK_STEPS;
 use crate::sculptor::{Budget, Sculptor, clip_for};
 use crate::{
     Action, Animation, Background, Cell, Diagnostic, Grid, Keyframe, Material, MaterialId, Operation, Origin, Palette,
@@ -43,8 +42,8 @@ pub struct Builder {
     joints: Names<JointDraft>,
     animations: Names<AnimationDraft>,
     sockets: Names<Socket>,
-    /// A floor under the work that the operations will take, so that a hopeless script is refused at once.
-    least_work: u64,
+    /// About the work that the fills will take, so that a hopeless script is refused at once.
+    planned_work: u64,
     budget: Budget,
 }
 
@@ -150,14 +149,12 @@ impl Builder {
             if self.volume.size.is_none() && reaches_inside && bounds.end.iter().any(|&end| end > limits::EXTENT) {
                 return Err(limits::too_wide());
             }
-            let bricks = bounds.intersection(&clip_for(self.volume.size)).size().map(|cells| cells as u64 / 16);
-            if matches!(shape, Shape::Box(_)) && operation.transform.keeps_cells() {
-                let work = self.least_work + BRICK_STEPS * bricks.iter().product::<u64>();
-                if work > limits::WORK {
-                    return Err(limits::too_much_work());
-                }
-                self.least_work = work;
+            let work =
+                self.planned_work + shape.work(&operation.transform, &bounds.intersection(&clip_for(self.volume.size)));
+            if work > limits::WORK {
+                return Err(limits::too_much_work());
             }
+            self.planned_work = work;
         }
         self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
         self.parts[part].operations.push(operation);

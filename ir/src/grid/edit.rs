@@ -13,7 +13,10 @@ pub(crate) const BRICK_STEPS: u64 = 6;
 /// Steps of work for writing a whole mask to a brick.
 const MASK_STEPS: u64 = 32;
 /// Steps of work for finding where one row enters and leaves a curved shape.
-const ROW_STEPS: u64 = 4;
+pub(crate) const ROW_STEPS: u64 = 4;
+
+/// Steps of work for reading one run of cells and finding where it goes.
+const RUN_STEPS: u64 = 12;
 
 /// The limit that stopped an edit.
 #[derive(Debug)]
@@ -127,6 +130,7 @@ impl Grid {
             let brick = &self.bricks[&key];
             moved.work += if brick.is_solid() { BRICK_STEPS } else { 2 * MASK_STEPS };
             for_each_run(key, brick, source, |run, material| {
+                moved.work += RUN_STEPS;
                 moved.fill_box(&map.bounds(&run).intersection(clip), Some(material))
             })?;
         }

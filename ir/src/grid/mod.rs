@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 pub use self::brick::{BRICK, Brick, Layer};
-pub(crate) use self::edit::{BRICK_STEPS, Exhausted};
+pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
 use crate::{Axis, Bounds, Cell, MaterialId, limits};
 
 const EDGE: i64 = BRICK as i64;

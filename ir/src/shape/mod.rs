@@ -3,9 +3,12 @@
 mod exact;
 mod sampled;
 
-use crate::grid::Exhausted;
+use crate::grid::{BRICK_STEPS, Exhausted, ROW_STEPS};
 use crate::transform::{CellMap, enclose};
 use crate::{Axis, Bounds, Cell, Grid, MaterialId, Transform, limits};
+
+/// Steps of work for placing one cell of a line.
+const LINE_CELL_STEPS: u64 = 16;
 
 /// A set of cells in a statement's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +96,19 @@ impl Shape {
             Self::Sphere { center, radius } => near(center) && sized([radius; 3]),
             Self::Ellipsoid { center, radii } => near(center) && sized(radii),
             Self::Cylinder { base, radius, height, .. } => near(base) && sized([radius, height, 0]),
+        }
+    }
+
+    /// About the steps that drawing it takes, given its placed bounds within the volume.
+    pub(crate) fn work(&self, transform: &Transform, bounds: &Bounds) -> u64 {
+        let [x, y, z] = bounds.size().map(|cells| cells as u64);
+        let bricks = BRICK_STEPS * (x / 16) * (y / 16) * (z / 16);
+        match self {
+            _ if bounds.is_empty() => 0,
+            Self::Line(_) => LINE_CELL_STEPS * x.max(y).max(z),
+            Self::Cell(_) | Self::Edges(_) => 0,
+            Self::Box(_) if transform.keeps_cells() => bricks,
+            _ => bricks + ROW_STEPS * y * z,
         }
     }
 

@@ -106,7 +106,7 @@ fn draw_line(ends: [Cell; 2], transform: &Transform, canvas: &mut Canvas) -> Res
     if scales.max_element() > 1.0 + TOLERANCE {
         for cell in exact::line_cells(ends, transform.local_bounds(canvas.clip)) {
             Solid { bounds: Bounds::new(cell, [1; 3]), round: None }.draw_centres(transform, canvas)?;
-            canvas.grid.charge(16)?;
+            canvas.grid.charge(super::LINE_CELL_STEPS)?;
         }
     }
     if scales.min_element() >= 2.0 - TOLERANCE {

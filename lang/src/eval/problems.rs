@@ -50,6 +50,11 @@ impl Problems {
         }
     }
 
+    /// Counts a statement whose error the parser has reported, so that a loop around it stops.
+    pub(super) fn count_broken(&mut self) {
+        self.errors += 1;
+    }
+
     pub(super) fn has_seen(&self, code: &'static str, span: Span) -> bool {
         self.seen.contains(&(code, Some(span)))
     }

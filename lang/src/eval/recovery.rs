@@ -62,6 +62,7 @@ impl Evaluator<'_> {
         verb: Option<&Name>,
         declares: Option<&Name>,
     ) -> Outcome<()> {
+        self.problems.count_broken();
         let verb = verb.map(|verb| &verb.text);
         match (verb.and_then(|verb| nearest_verb(verb)), declares) {
             (Some("let" | "param" | "fn" | "component"), name) => self.poison(name),

@@ -57,3 +57,12 @@ fn a_flood_of_errors_is_cut_short() {
     let warned = "let x = 1\n".to_owned() + &"mirror plane=x at=0\n".repeat(3000) + "oops";
     assert_eq!(faults(&lower(&warned)).last(), Some(&(3002, "unknown-statement")));
 }
+
+/// Found by fuzzing: each broken line was recovered from again on every turn, until the steps ran out.
+#[test]
+fn a_broken_line_ends_the_loops_around_it() {
+    assert_faults(
+        &format!("{}let x = %\n{}", "for i in 0..70 {\n".repeat(5), "}\n".repeat(5)),
+        &[(6, "bad-character")],
+    );
+}

@@ -1,0 +1,115 @@
+//! The examples, and the scripts and tables in the manual.
+
+use std::path::{Path, PathBuf};
+
+use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::motion::Judge;
+use vxs_ir::{Diagnostic, Model};
+use vxs_lang::{Loader, Options, Reporter};
+
+/// Imports come from the examples' folder.
+struct Examples;
+
+impl Loader for Examples {
+    fn resolve(&mut self, _: &str, path: &str) -> Result<String, Diagnostic> {
+        Ok(path.into())
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
+        Ok(read(&Path::new("examples").join(name)))
+    }
+}
+
+fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn read(path: &Path) -> String {
+    std::fs::read_to_string(project().join(path)).expect("a file of the project").replace("\r\n", "\n")
+}
+
+fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = project().join(folder).read_dir().expect("a folder").map(|entry| entry.expect("an entry").path());
+    let within = |path: PathBuf| if path.is_dir() { files(&path, extension) } else { vec![path] };
+    paths.flat_map(within).filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+}
+
+/// The model of a script that has no error or warning, and is formatted.
+#[track_caller]
+fn compile(text: &str, settings: &[(&str, u32)]) -> Model {
+    let mut options = Options::default();
+    options.settings = settings.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    let lowered = vxs_lang::lower("example.vxs", text, &options, &mut Examples);
+    let mut reporter = Reporter::new(&lowered.sources, false);
+    assert_eq!(lowered.diagnostics.iter().map(|problem| reporter.render(problem)).collect::<String>(), "", "{text}");
+    assert_eq!(vxs_lang::format(text).as_deref(), Ok(text));
+    lowered.into_program().expect("no errors").compile().expect("within the limits")
+}
+
+fn example(name: &str) -> String {
+    read(&Path::new("examples").join(name))
+}
+
+#[test]
+fn every_example_and_built_in_module_compiles_and_its_animations_move() {
+    let scripts = [files("examples".as_ref(), "vxs"), files("lang/std".as_ref(), "vxs")].concat();
+    assert!(scripts.len() >= 8);
+    for script in scripts {
+        let model = compile(&read(&script), &[]);
+        assert!(model.rig().animations.iter().all(|animation| Judge::new(&model).moves(animation)), "{script:?}");
+    }
+}
+
+#[test]
+fn the_written_tank_is_the_recorded_one_in_a_third_of_the_text() {
+    let texts = ["tank.vxs", "tank-recorded.vxs"].map(example);
+    assert!(3 * texts[0].len() <= texts[1].len());
+    let [written, recorded] = texts.map(|text| {
+        let model = compile(&text, &[]);
+        let voxels = model
+            .grids()
+            .iter()
+            .map(|grid| grid.voxels().into_iter().map(|(cell, id)| (cell, model.palette()[id].color)).collect());
+        (model.size(), voxels.collect::<Vec<Vec<_>>>(), RigFile::from_rig(model.rig()).to_json())
+    });
+    assert!(written == recorded && written.0 == [40, 30, 80]);
+}
+
+#[test]
+fn the_castle_builds_at_both_ends_of_its_params() {
+    for (size, towers) in [(72, 3), (72, 8), (160, 3), (160, 8)] {
+        let castle = compile(&example("castle.vxs"), &[("size", size), ("towers", towers)]);
+        assert_eq!(castle.bounds().map(|bounds| bounds.size()[0]), Some(i64::from(size) - 3));
+    }
+}
+
+#[test]
+fn every_script_in_the_manual_compiles() {
+    let pages: String =
+        files("docs".as_ref(), "md").iter().chain(&["README.md".into()]).map(|page| read(page)).collect();
+    let scripts: Vec<_> = pages.split("```vxs\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    assert!(scripts.len() >= 8);
+    scripts.into_iter().for_each(|script| assert!(compile(script, &[]).count() > 0, "{script}"));
+}
+
+#[test]
+fn the_reference_is_current() {
+    let is_current = read("docs/reference.md".as_ref()) == vxs_lang::manual::page(Some("all")).unwrap();
+    assert!(is_current, "run: cargo run -- docs all > docs/reference.md");
+}
+
+#[test]
+fn the_page_of_codes_lists_each_code_in_the_source() {
+    let page = read("docs/diagnostics.md".as_ref());
+    let crates = ["ir/src", "lang/src", "backend-mesh/src", "backend-render/src", "cli/src"];
+    let source: String =
+        crates.iter().flat_map(|folder| files(folder.as_ref(), "rs")).map(|file| read(&file)).collect();
+    let calls = ["Diagnostic::error(", "Diagnostic::warning("].into_iter().flat_map(|call| source.split(call).skip(1));
+    let used: Vec<_> = calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()).collect();
+    assert!(used.len() > 100);
+    used.iter().for_each(|code| assert!(page.contains(&format!("`{code}`")), "{code} is not listed"));
+    let listed =
+        page.lines().filter_map(|row| row.strip_prefix("| `")?.split(" | ").next()).flat_map(|cell| cell.split(", "));
+    listed
+        .for_each(|code| assert!(source.contains(&format!("\"{}\"", code.trim_matches('`'))), "{code} is not in use"));
+}
