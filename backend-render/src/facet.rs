@@ -3,8 +3,8 @@
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use vxs_backend_mesh::{Face, Quad};
 
-use crate::Scene;
 use crate::camera::Camera;
+use crate::scene::Scene;
 
 /// How far each quad is grown, in samples, so that no crack opens at a T-junction.
 const OVERLAP: f64 = 1.0 / 48.0;
@@ -49,7 +49,7 @@ impl Facets {
             let mut to_screen = camera.to_screen * part.matrix;
             to_screen.translation.z -= bias_step * index as f64;
             let slopes = Face::ALL.map(|face| {
-                let facing = (part.matrix.matrix3 * normal(face)).dot(camera.backward);
+                let facing = (part.matrix.matrix3 * normal(face)).dot(camera.frame.z_axis);
                 (facing > 1e-4).then(|| depth_slope(&to_screen, face))
             });
             for (number, quad) in part.mesh.quads().iter().enumerate() {

@@ -1,18 +1,26 @@
 //! Pictures of voxel models.
 //!
-//! The camera turns a [`Scene`] into flat facets; a rasteriser, wgpu's or our own, finds the nearest facet at each
-//! sample; and the lighting turns that into pixels. Only the middle step has two versions, so both draw the same
+//! The camera turns a posed [`Subject`] into flat facets; a rasteriser, wgpu's or our own, finds the nearest facet at
+//! each sample; and the lighting turns that into pixels. Only the middle step has two versions, so both draw the same
 //! picture, apart from rare samples that lie on an edge. The CPU's pictures have the same bytes on every machine.
+//!
+//! Sheets, filmstrips and the other studies are several such pictures, with marks drawn over them.
 
 mod camera;
 mod facet;
 mod lighting;
+mod movie;
 mod picture;
 mod raster;
 mod renderer;
 mod scene;
+mod shot;
+mod study;
 
-pub use camera::View;
+pub use camera::{Direction, View};
+pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};
-pub use scene::Scene;
+pub use scene::Subject;
+pub use shot::{Overlay, Shot};
+pub use study::{Motion, Sprites};

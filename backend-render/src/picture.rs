@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 use rayon::prelude::*;
-use vxs_ir::Background;
+use vxs_ir::{Background, Color};
 
 use crate::lighting::{Lighting, Shader};
 
@@ -19,20 +19,22 @@ static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=LIGHT_STEPS).map(|step| (255.0 * encode(step as f64 / LIGHT_STEPS as f64)).round() as u8).collect()
 });
 
-/// A square picture in sRGB, with alpha that is not premultiplied.
+/// A picture in sRGB, with alpha that is not premultiplied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
-    size: usize,
+    width: usize,
     pixels: Vec<[u8; 4]>,
 }
 
 impl Picture {
-    /// The side of the pictures that the contract asks for.
-    pub const DEFAULT_SIZE: usize = 512;
+    /// Pixels across.
+    pub fn width(&self) -> usize {
+        self.width
+    }
 
-    /// Pixels along each side.
-    pub fn size(&self) -> usize {
-        self.size
+    /// Pixels down.
+    pub fn height(&self) -> usize {
+        self.pixels.len() / self.width
     }
 
     /// Red, green, blue and alpha, row by row from the top.
@@ -43,24 +45,71 @@ impl Picture {
     /// The bytes of an RGBA PNG.
     pub fn to_png(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.size as u32, self.size as u32);
+        let written = self
+            .png_encoder(&mut bytes)
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()));
+        debug_assert!(written.is_ok(), "the sizes agree, and a vector takes any bytes");
+        bytes
+    }
+
+    pub(crate) fn png_encoder<'a>(&self, bytes: &'a mut Vec<u8>) -> png::Encoder<'a, &'a mut Vec<u8>> {
+        let mut encoder = png::Encoder::new(bytes, self.width as u32, self.height() as u32);
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_compression(png::Compression::Fast);
-        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()));
-        debug_assert!(written.is_ok(), "the sizes agree and a vector cannot fail to take bytes");
-        bytes
+        encoder
+    }
+
+    /// All of one colour, or else transparent.
+    pub(crate) fn filled(width: usize, height: usize, color: Option<Color>) -> Self {
+        Self {
+            width,
+            pixels: vec![color.map_or([0; 4], |Color([red, green, blue])| [red, green, blue, u8::MAX]); width * height],
+        }
+    }
+
+    /// Square tiles of one size in rows, with a line of the `divider` colour between them if there is one.
+    pub(crate) fn tiled(tiles: &[Picture], columns: usize, divider: Option<Color>) -> Self {
+        let side = tiles[0].width;
+        let mut whole = Self::filled(columns * side, tiles.len().div_ceil(columns) * side, None);
+        for (index, tile) in tiles.iter().enumerate() {
+            let (left, top) = (index % columns * side, index / columns * side);
+            whole.paste(tile, left, top);
+            for (color, along) in divider.into_iter().flat_map(|color| (0..side).map(move |along| (color, along))) {
+                whole.blend(left, top + along, color, if left > 0 { 0.4 } else { 0.0 });
+                whole.blend(left + along, top, color, if top > 0 { 0.4 } else { 0.0 });
+            }
+        }
+        whole
+    }
+
+    /// Lays another picture over this one.
+    pub(crate) fn paste(&mut self, other: &Picture, left: usize, top: usize) {
+        for (index, &[red, green, blue, alpha]) in other.pixels.iter().enumerate() {
+            self.blend(
+                left + index % other.width,
+                top + index / other.width,
+                Color([red, green, blue]),
+                f64::from(alpha) / 255.0,
+            );
+        }
+    }
+
+    /// Lays a colour over one pixel.
+    pub(crate) fn blend(&mut self, x: usize, y: usize, color: Color, opacity: f64) {
+        if opacity > 0.0 {
+            let pixel = &mut self.pixels[y * self.width + x];
+            let kept = f64::from(pixel[3]) / 255.0 * (1.0 - opacity);
+            let mixed = |i: usize| (f64::from(color.0[i]) * opacity + f64::from(pixel[i]) * kept) / (opacity + kept);
+            *pixel = [mixed(0), mixed(1), mixed(2), 255.0 * (opacity + kept)].map(|part| (part + 0.5) as u8);
+        }
     }
 
     /// Shades the facets that a rasteriser found, and averages the samples of each pixel.
     pub(crate) fn develop(ids: &[u32], size: usize, lighting: &Lighting, background: Background) -> Self {
-        let (blank, backdrop) = match background {
-            Background::Transparent => ([0; 4], None),
-            Background::Color(color) => {
-                ([color.0[0], color.0[1], color.0[2], u8::MAX], Some(Vec3::from(color.linear())))
-            }
-        };
-        let mut pixels = vec![blank; size * size];
-        let rows = pixels.par_chunks_mut(size).zip(ids.par_chunks(size * SAMPLES * SAMPLES)).enumerate();
+        let color = if let Background::Color(color) = background { Some(color) } else { None };
+        let (mut picture, backdrop) = (Self::filled(size, size, color), color.map(|color| Vec3::from(color.linear())));
+        let rows = picture.pixels.par_chunks_mut(size).zip(ids.par_chunks(size * SAMPLES * SAMPLES)).enumerate();
         rows.with_min_len(16).for_each(|(y, (pixels, ids))| {
             let (shader, srgb) = (&mut lighting.shader(), SRGB.as_slice());
             let (upper, lower) = ids.split_at(size * SAMPLES);
@@ -78,7 +127,7 @@ impl Picture {
                 }
             }
         });
-        Self { size, pixels }
+        picture
     }
 }
 

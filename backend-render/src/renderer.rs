@@ -1,17 +1,18 @@
 //! Choosing a rasteriser, and taking a picture with it.
 
-use vxs_ir::Diagnostic;
+use vxs_ir::{DMat3, Diagnostic};
 
-use crate::camera::Camera;
+use crate::camera::{Camera, Framing};
 use crate::facet::Facets;
 use crate::lighting::Lighting;
 use crate::picture::SAMPLES;
 use crate::raster::cpu;
 use crate::raster::gpu::Gpu;
-use crate::{Picture, Scene, View};
+use crate::scene::Scene;
+use crate::{Picture, Shot, Subject, study};
 
 /// The share of a picture's side that is left clear on each side of the model.
-const MARGIN: f64 = 0.04;
+pub(crate) const MARGIN: f64 = 0.04;
 
 vxs_ir::choice! {
     /// Which rasteriser to use.
@@ -47,19 +48,33 @@ impl Renderer {
         self.gpu.as_ref().map(|gpu| gpu.adapter_name.as_str())
     }
 
-    /// An anti-aliased picture that the scene fills. Only [`Backend::Gpu`] can fail.
-    pub fn draw(&self, scene: &Scene, view: View) -> Result<Picture, Diagnostic> {
-        let size = Picture::DEFAULT_SIZE;
-        let camera = Camera::fitted(scene, view.frame(), size * SAMPLES, MARGIN);
+    /// An anti-aliased picture that the model fills, given the value of each joint. Only [`Backend::Gpu`] can fail.
+    pub fn still(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
+        let (scene, frame) = ([subject.scene(values, shot)], shot.direction.frame());
+        let margin = if shot.overlays.is_empty() { MARGIN } else { 2.0 * MARGIN };
+        let (picture, camera) =
+            self.expose(&scene[0], frame, shot.side(), Framing::around(&scene, &[frame], margin))?;
+        Ok(study::annotate(picture, &camera, subject, values, shot))
+    }
+
+    /// A plain picture, and the camera that took it.
+    pub(crate) fn expose(
+        &self,
+        scene: &Scene,
+        frame: DMat3,
+        size: usize,
+        framing: Framing,
+    ) -> Result<(Picture, Camera), Diagnostic> {
+        let camera = Camera::new(scene, frame, size * SAMPLES, framing);
         let facets = Facets::seen_by(&camera, scene);
-        let lighting = Lighting::new(scene, &camera, view.frame(), &facets);
+        let lighting = Lighting::new(scene, &camera, &facets);
         let gpu = self.gpu.as_ref().filter(|_| !facets.list.is_empty());
         let ids = match gpu.map(|gpu| gpu.nearest_ids(&facets.list, camera.size)) {
             Some(Ok(ids)) => ids,
             Some(Err(cause)) if self.backend == Backend::Gpu => return Err(gpu_error(cause)),
             _ => cpu::nearest_ids(&facets.list, camera.size),
         };
-        Ok(Picture::develop(&ids, size, &lighting, scene.background))
+        Ok((Picture::develop(&ids, size, &lighting, scene.background), camera))
     }
 }
 

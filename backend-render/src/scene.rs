@@ -1,12 +1,34 @@
 //! What a picture shows.
 
+use std::sync::OnceLock;
+
 use vxs_backend_mesh::Mesh;
-use vxs_ir::{Background, DAffine3, Grid, Model, Palette};
+use vxs_ir::lint::Finding;
+use vxs_ir::{
+    Action, Background, Bounds, Builder, Color, DAffine3, DVec3, Grid, Model, Operation, Origin, Palette, Shape, limits,
+};
+
+use crate::{Overlay, Shot};
+
+/// A meshed model, ready to be pictured any number of times.
+pub struct Subject<'a> {
+    pub(crate) model: &'a Model,
+    meshes: &'a [Mesh],
+    pub(crate) findings: &'a [Finding],
+    ground: OnceLock<Option<Ground>>,
+}
+
+struct Ground {
+    model: Model,
+    mesh: Mesh,
+    corner: DVec3,
+}
 
 /// Meshed parts, each in its place. Where the faces of two coincide, the later part shows.
-pub struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub(crate) parts: Vec<Placed<'a>>,
-    pub(crate) palette: &'a Palette,
+    /// The model's, and then the ground's if there is one.
+    pub(crate) palettes: Vec<&'a Palette>,
     pub(crate) background: Background,
 }
 
@@ -14,21 +36,106 @@ pub(crate) struct Placed<'a> {
     pub(crate) mesh: &'a Mesh,
     pub(crate) grid: &'a Grid,
     pub(crate) matrix: DAffine3,
+    pub(crate) palette: usize,
+    /// A colour in place of its own.
+    pub(crate) tint: Option<Color>,
+    /// Cells to draw in the colour of a fault.
+    pub(crate) flagged: Vec<&'a Grid>,
 }
 
-impl<'a> Scene<'a> {
-    /// The whole model, given a mesh and a matrix for each part.
-    pub fn posed(model: &'a Model, meshes: &'a [Mesh], pose: &[DAffine3]) -> Self {
-        let parts = model.grids().iter().zip(meshes).zip(pose);
-        Self::new(model, parts.map(|((grid, mesh), &matrix)| Placed { mesh, grid, matrix }).collect())
+impl<'a> Subject<'a> {
+    /// A model with the mesh of each part. The findings are for [`Overlay::Lints`].
+    pub fn new(model: &'a Model, meshes: &'a [Mesh], findings: &'a [Finding]) -> Self {
+        Self { model, meshes, findings, ground: OnceLock::new() }
     }
 
-    /// One part by itself, unposed.
-    pub fn part(model: &'a Model, part: usize, mesh: &'a Mesh) -> Self {
-        Self::new(model, vec![Placed { mesh, grid: &model.grids()[part], matrix: DAffine3::IDENTITY }])
+    /// Each part's matrix for a shot, given the value of each joint. A part that the shot leaves out has none.
+    pub(crate) fn pose(&self, values: &[f64], shot: &Shot) -> Vec<Option<DAffine3>> {
+        let alone = |only| (0..self.meshes.len()).map(|part| (part == only).then_some(DAffine3::IDENTITY)).collect();
+        shot.only_part.map_or_else(|| self.model.rig().pose(values).into_iter().map(Some).collect(), alone)
     }
 
-    fn new(model: &'a Model, parts: Vec<Placed<'a>>) -> Self {
-        Self { parts, palette: model.palette(), background: model.background() }
+    pub(crate) fn scene(&self, values: &[f64], shot: &Shot) -> Scene<'_> {
+        let mut scene =
+            Scene { parts: Vec::new(), palettes: vec![self.model.palette()], background: self.model.background() };
+        // From below, a floor would hide the model.
+        let ground = (shot.has_ground && shot.direction.elevation >= 0.0)
+            .then(|| self.ground.get_or_init(|| Ground::under(self.model)));
+        if let Some(Some(Ground { model, mesh, corner })) = ground {
+            let matrix = DAffine3::from_translation(*corner);
+            scene.parts.push(Placed {
+                mesh,
+                grid: &model.grids()[0],
+                matrix,
+                palette: 1,
+                tint: None,
+                flagged: Vec::new(),
+            });
+            scene.palettes.push(model.palette());
+        }
+        for (part, ((grid, mesh), matrix)) in
+            self.model.grids().iter().zip(self.meshes).zip(self.pose(values, shot)).enumerate()
+        {
+            let faults = self
+                .findings
+                .iter()
+                .filter(|_| shot.shows(Overlay::Lints))
+                .filter_map(|finding| finding.cells.as_ref());
+            let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
+            let tint = shot.shows(Overlay::Parts).then(|| part_color(part));
+            scene.parts.extend(matrix.map(|matrix| Placed { mesh, grid, matrix, palette: 0, tint, flagged }));
+        }
+        scene
     }
+}
+
+impl Ground {
+    /// A floor of squares whose side is a power of two, and whose lines pass through the origin.
+    fn under(model: &Model) -> Option<Self> {
+        let placed = model.grids().iter().zip(model.rig().rest_pose());
+        let corners: Vec<_> = placed
+            .filter_map(|(grid, matrix)| Some(grid.bounds()?.corners().map(|corner| matrix.transform_point3(corner))))
+            .flatten()
+            .collect();
+        let (low, high) = (corners.iter().copied().reduce(DVec3::min)?, corners.iter().copied().reduce(DVec3::max)?);
+        let reach = (high - low).max_element().min(limits::EXTENT as f64);
+        let square = (reach as u64 / 12).next_power_of_two() as i64;
+        let [first, last] = [(low - reach / 6.0) / square as f64, (high + reach / 6.0) / square as f64];
+        let squares = (last.ceil() - first.floor()).to_array().map(|count| (count as i64).min(limits::EXTENT / square));
+
+        let mut builder = Builder::default();
+        let part = builder.root_part(&Origin::default()).ok()?;
+        for [x, _, z] in Bounds::new([0; 3], [squares[0], 1, squares[2]]).cells() {
+            let material = builder.material(Color(if (x + z) % 2 == 0 { [214, 217, 222] } else { [196, 200, 207] }));
+            let action =
+                Action::Fill(Shape::Box(Bounds::new([x * square, 0, z * square], [square, 1, square])), material);
+            builder
+                .sculpt(part, Operation { action, transform: Default::default(), origin: Origin::default() })
+                .ok()?;
+        }
+        let model = builder.finish().0.compile().ok()?;
+        let mesh = Mesh::of_grid(&model.grids()[0], model.palette()).ok()?;
+        Some(Self { model, mesh, corner: (first.floor() * square as f64).with_y(-1.0) })
+    }
+}
+
+/// A colour for each part that differs well from those of the parts near it in the list, and from a fault's.
+pub(crate) fn part_color(part: usize) -> Color {
+    const HUES: [[u8; 3]; 10] = [
+        [74, 134, 217],
+        [240, 143, 46],
+        [88, 178, 84],
+        [222, 78, 70],
+        [146, 112, 204],
+        [237, 208, 70],
+        [62, 190, 190],
+        [156, 107, 74],
+        [176, 214, 92],
+        [150, 158, 170],
+    ];
+    let towards = [128, 255, 0][part / HUES.len() % 3];
+    Color(
+        HUES[part % HUES.len()]
+            .map(|byte| if towards == 128 { byte } else { ((11 * u32::from(byte) + 9 * towards) / 20) as u8 }),
+    )
 }

@@ -2,14 +2,13 @@
 
 use fastrand::Rng;
 use vxs_backend_mesh::Mesh;
-use vxs_backend_render::{Backend, Picture, Renderer, Scene, View};
-use vxs_ir::{
-    Action, Background, Bounds, Builder, Cell, Choice, Color, DAffine3, DVec3, Model, Operation, Origin, Shape, Volume,
-};
+use vxs_backend_render::{Backend, Direction, Picture, Renderer, Shot, Subject, View};
+use vxs_ir::{Action, Background, Bounds, Builder, Cell, Choice, Color, Model, Operation, Origin, Shape, Volume};
 
 const RED: [u8; 3] = [200, 40, 40];
 const GREEN: [u8; 3] = [40, 200, 40];
 const BLUE: [u8; 3] = [40, 40, 200];
+const OBLIQUE: Direction = Direction { azimuth: 201.0, elevation: 17.0 };
 
 /// A rig with a part for each list of shapes.
 fn model(background: Background, parts: &[&[(Shape, [u8; 3])]]) -> Model {
@@ -30,13 +29,14 @@ fn block(at: Cell, size: Cell) -> Shape {
     Shape::Box(Bounds::new(at, size))
 }
 
-fn draw_posed(renderer: &Renderer, model: &Model, pose: &[DAffine3], view: View) -> Picture {
-    let meshes = Mesh::of_parts(model).expect("within the limit");
-    renderer.draw(&Scene::posed(model, &meshes, pose), view).expect("a picture")
+fn draw(renderer: &Renderer, model: &Model, view: View) -> Picture {
+    draw_from(renderer, model, view.into())
 }
 
-fn draw(renderer: &Renderer, model: &Model, view: View) -> Picture {
-    draw_posed(renderer, model, &model.rig().rest_pose(), view)
+fn draw_from(renderer: &Renderer, model: &Model, direction: Direction) -> Picture {
+    let (meshes, mut shot) = (Mesh::of_parts(model).expect("within the limit"), Shot::default());
+    shot.direction = direction;
+    renderer.still(&Subject::new(model, &meshes, &[]), &[], &shot).expect("a picture")
 }
 
 /// The places of the opaque pixels in which one channel is the strongest.
@@ -61,6 +61,9 @@ fn views_look_along_the_right_axes(renderer: &Renderer) {
         (View::Side, 1, true, false),
         (View::Top, 0, true, false),
         (View::Top, 2, false, true),
+        (View::Back, 0, false, true),
+        (View::Left, 2, true, true),
+        (View::Bottom, 2, false, false),
         (View::Iso, 0, true, true),
         (View::Iso, 2, false, true),
     ] {
@@ -102,11 +105,8 @@ fn the_later_part_shows_where_faces_coincide(renderer: &Renderer) {
     let slab = block([0, 0, 0], [50, 3, 37]);
     let pieces: Vec<_> = (0..50).map(|x| (block([x, 0, 0], [1, 3, 37]), [40, 200, x as u8])).collect();
     let overlapping = model(Background::Transparent, &[&[(slab, RED)], &pieces]);
-    let turned = DAffine3::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 0.4);
-    for &view in View::ALL {
-        for pose in [[DAffine3::IDENTITY; 2], [turned; 2]] {
-            assert_eq!(pixels_of(&draw_posed(renderer, &overlapping, &pose, view), 0).len(), 0, "{view}");
-        }
+    for direction in View::ALL.iter().map(|&view| view.into()).chain([OBLIQUE]) {
+        assert_eq!(pixels_of(&draw_from(renderer, &overlapping, direction), 0).len(), 0, "{direction:?}");
     }
 }
 
@@ -160,11 +160,10 @@ fn on_wgpu_and_the_same_as_on_the_cpu() {
         (0..30).map(ball).collect()
     };
     let scatter = model(Background::Transparent, &[&balls(), &balls()]);
-    let pose = [DAffine3::IDENTITY, DAffine3::from_axis_angle(DVec3::new(0.0, 0.6, 0.8), 0.3)];
-    for &view in View::ALL {
-        let [a, b] = [&gpu, &cpu].map(|renderer| draw_posed(renderer, &scatter, &pose, view));
+    for view in View::ALL.iter().map(|&view| view.into()).chain([OBLIQUE]) {
+        let [a, b] = [&gpu, &cpu].map(|renderer| draw_from(renderer, &scatter, view));
         let differs = |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|i| a[i].abs_diff(b[i]) > 4);
         let differing = a.pixels().iter().zip(b.pixels()).filter(differs).count();
-        assert!(differing < 130, "{view}: {differing} pixels differ, which is more than one in 2,000");
+        assert!(differing < 130, "{view:?}: {differing} pixels differ, which is more than one in 2,000");
     }
 }

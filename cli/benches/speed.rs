@@ -25,6 +25,9 @@ fn main() {
     };
     // First, while this process is small: a child's peak memory starts from its parent's.
     ["cpu", "auto"].iter().for_each(|renderer| build(&built, renderer, folder.path()));
+    let mut check = Command::new(env!("CARGO_BIN_EXE_vxs"));
+    check.arg("check").arg(&built);
+    println!("check {}: {:.0} ms", name(&built), time(5, || run(&mut check)));
     calls(folder.path());
     meshed.iter().for_each(|script| meshing(script));
     expansion();

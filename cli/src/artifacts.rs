@@ -4,9 +4,11 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde_json::json;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
-use vxs_backend_render::{Backend, Renderer, Scene, View};
-use vxs_ir::{DAffine3, Diagnostic, Model};
+use vxs_backend_render::{Backend, Motion, Renderer, Shot, Sprites, Subject};
+use vxs_ir::lint::{self, Finding};
+use vxs_ir::{Bounds, Diagnostic, Model};
 
 use crate::files::{self, Staged, shown};
 use crate::process;
@@ -25,15 +27,20 @@ pub(crate) struct Layout {
 }
 
 /// One file to make.
-pub(crate) struct Job {
-    pub(crate) product: Product,
+pub(crate) struct Job<'a> {
+    pub(crate) product: Product<'a>,
     pub(crate) path: PathBuf,
 }
 
-pub(crate) enum Product {
+/// A `Vec<f64>` here is the value of each joint.
+pub(crate) enum Product<'a> {
     Mesh(usize),
-    Preview(usize, View),
-    Scene(Vec<DAffine3>, View),
+    Preview(usize, Shot),
+    Still(Vec<f64>, Shot),
+    Sheet(Vec<f64>, Shot),
+    Filmstrip(Motion<'a>, usize, Shot),
+    Movie { motion: Motion<'a>, count: usize, turns: bool, shot: Shot },
+    Sprites(Motion<'a>, [usize; 2], Shot),
 }
 
 /// Files that no artifact may replace.
@@ -43,6 +50,7 @@ pub(crate) struct Protected(Vec<PathBuf>);
 pub(crate) struct Made {
     /// Of every part.
     pub(crate) meshes: Vec<Mesh>,
+    pub(crate) findings: Vec<Finding>,
     /// The adapter's name, or `cpu`.
     pub(crate) renderer: String,
 }
@@ -125,32 +133,91 @@ impl Protected {
     }
 }
 
-/// Meshes the model and does the jobs, spread over threads.
+impl Job<'_> {
+    /// The files that it writes.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        [self.path.clone()].into_iter().chain(matches!(self.product, Product::Sprites(..)).then(|| self.index_path()))
+    }
+
+    fn index_path(&self) -> PathBuf {
+        self.path.with_extension(if self.path.extension().is_some_and(|ending| ending == "json") {
+            "index.json"
+        } else {
+            "json"
+        })
+    }
+
+    fn draw(&self, renderer: &Renderer, subject: &Subject, model: &Model) -> Result<Vec<u8>, Diagnostic> {
+        let picture = match &self.product {
+            Product::Mesh(_) => return Ok(Vec::new()),
+            Product::Preview(_, shot) => renderer.still(subject, &model.rig().rest_values(), shot)?,
+            Product::Still(values, shot) => renderer.still(subject, values, shot)?,
+            Product::Sheet(values, shot) => renderer.sheet(subject, values, shot)?,
+            Product::Filmstrip(motion, count, shot) => renderer.filmstrip(subject, motion, *count, shot)?,
+            Product::Movie { motion, count, turns, shot } => {
+                let is_gif = self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"));
+                return renderer
+                    .movie(subject, motion, *count, *turns, shot)
+                    .map(|movie| if is_gif { movie.to_gif() } else { movie.to_apng() });
+            }
+            Product::Sprites(motion, counts, shot) => {
+                let sprites = renderer.sprites(subject, motion, *counts, shot)?;
+                files::write(
+                    &self.index_path(),
+                    format!("{:#}\n", sprite_index(&self.path, &sprites, motion, shot)).as_bytes(),
+                )?;
+                sprites.picture
+            }
+        };
+        Ok(picture.to_png())
+    }
+}
+
+/// Lints and meshes the model and does the jobs, spread over threads. Pictures show only the cells that are `kept`.
 pub(crate) fn make(
     model: &Model,
     jobs: &[Job],
+    kept: Option<Bounds>,
     colors: VertexColors,
     renderer: &LazyRenderer,
 ) -> Result<Made, Diagnostic> {
     process::in_parallel(|| {
-        let (renderer, meshes) = rayon::join(|| renderer.get(), || Mesh::of_parts(model));
+        let (renderer, (meshes, findings)) =
+            rayon::join(|| renderer.get(), || rayon::join(|| Mesh::of_parts(model), || lint::run(model)));
         let (renderer, meshes) = (renderer?, meshes?);
-        let run = |job: &Job| {
-            let (scene, view) = match job.product {
-                Product::Mesh(part) => {
-                    let name = &model.rig().parts[part].name;
-                    return Staged::new(&job.path, |out| {
-                        write_part_glb(out, name, &meshes[part], model.palette(), colors)
-                    })?
-                    .commit();
-                }
-                Product::Preview(part, view) => (Scene::part(model, part, &meshes[part]), view),
-                Product::Scene(ref pose, view) => (Scene::posed(model, &meshes, pose), view),
-            };
-            files::write(&job.path, &renderer.draw(&scene, view)?.to_png())
+        let cut = kept.map(|kept| model.cropped(&kept).and_then(|cut| Ok((Mesh::of_parts(&cut)?, cut)))).transpose()?;
+        let subject = cut
+            .as_ref()
+            .map_or(Subject::new(model, &meshes, &findings), |(meshes, cut)| Subject::new(cut, meshes, &findings));
+        let run = |job: &Job| match job.product {
+            Product::Mesh(part) => {
+                let name = &model.rig().parts[part].name;
+                Staged::new(&job.path, |out| write_part_glb(out, name, &meshes[part], model.palette(), colors))?
+                    .commit()
+            }
+            _ => files::write(&job.path, &job.draw(renderer, &subject, model)?),
         };
         jobs.par_iter().with_max_len(1).try_for_each(run)?;
-        Ok(Made { meshes, renderer: renderer.adapter().unwrap_or("cpu").into() })
+        Ok(Made { meshes, findings, renderer: renderer.adapter().unwrap_or("cpu").into() })
+    })
+}
+
+fn sprite_index(image: &Path, sprites: &Sprites, motion: &Motion, shot: &Shot) -> serde_json::Value {
+    let frames = sprites.azimuths.iter().enumerate().flat_map(|(row, azimuth)| {
+        sprites.times_ms.iter().enumerate().map(move |(column, time)| {
+            json!({ "direction": row, "azimuth": azimuth, "frame": column, "timeMs": time, "x": column * shot.size, "y": row * shot.size })
+        })
+    });
+    json!({
+        "image": image.file_name().map(|name| name.to_string_lossy()),
+        "animation": motion.animation.map(|animation| &animation.name),
+        "periodMs": motion.animation.map(|animation| animation.period_ms),
+        "frameWidth": shot.size,
+        "frameHeight": shot.size,
+        "elevation": shot.direction.elevation,
+        "anchor": sprites.anchor,
+        "pixelsPerVoxel": sprites.pixels_per_voxel,
+        "frames": frames.collect::<Vec<_>>(),
     })
 }
 

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
+pub(crate) use vxs_ir::limits::counted;
 use vxs_ir::{Choice, Diagnostic, Span};
 use vxs_lang::{Reporter, Sources};
 
@@ -146,6 +147,19 @@ impl Report {
         }
     }
 
+    /// Adds warnings as part of a command's result: the first few on a line each, or all of them in JSON.
+    pub(crate) fn add_briefly(&mut self, sources: &Sources, warnings: &[Diagnostic]) {
+        const FIRST_FEW: usize = 4;
+        if self.is_json {
+            return self.add(sources, warnings);
+        }
+        let reporter = Reporter::new(sources, false);
+        warnings.iter().take(FIRST_FEW).for_each(|warning| self.say(reporter.one_line(warning)));
+        if warnings.len() > FIRST_FEW {
+            self.say(format!("and {}: `check` shows them all", counted(warnings.len() - FIRST_FEW, "more warning")));
+        }
+    }
+
     /// Adds a diagnostic that has no place.
     pub(crate) fn add_unplaced(&mut self, diagnostic: Diagnostic) {
         self.add(&Sources::default(), [&diagnostic]);
@@ -183,12 +197,6 @@ impl Report {
         }
         out.flush()
     }
-}
-
-/// "1 part", "1,200 voxels".
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", vxs_ir::limits::grouped(count), if count == 1 { "" } else { "s" })
 }
 
 fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {

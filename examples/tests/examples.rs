@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::lint::Lint;
 use vxs_ir::motion::Judge;
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Choice, Diagnostic, Model};
 use vxs_lang::{Loader, Options, Reporter};
 
 /// Imports come from the examples' folder.
@@ -34,7 +35,7 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     paths.flat_map(within).filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
 
-/// The model of a script that has no error or warning, and is formatted.
+/// The model of a script that passes `check --strict` and `fmt --check`.
 #[track_caller]
 fn compile(text: &str, settings: &[(&str, u32)]) -> Model {
     let mut options = Options::default();
@@ -43,7 +44,12 @@ fn compile(text: &str, settings: &[(&str, u32)]) -> Model {
     let mut reporter = Reporter::new(&lowered.sources, false);
     assert_eq!(lowered.diagnostics.iter().map(|problem| reporter.render(problem)).collect::<String>(), "", "{text}");
     assert_eq!(vxs_lang::format(text).as_deref(), Ok(text));
-    lowered.into_program().expect("no errors").compile().expect("within the limits")
+    let sources = lowered.sources.clone();
+    let model = lowered.into_program().expect("no errors").compile().expect("within the limits");
+    let lints =
+        vxs_ir::lint::run(&model).into_iter().map(|finding| Reporter::new(&sources, false).render(&finding.diagnostic));
+    assert_eq!(lints.collect::<String>(), "", "{text}");
+    model
 }
 
 fn example(name: &str) -> String {
@@ -100,14 +106,16 @@ fn the_reference_is_current() {
 
 #[test]
 fn the_page_of_codes_lists_each_code_in_the_source() {
-    let page = read("docs/diagnostics.md".as_ref());
+    let page = read("docs/diagnostics.md".as_ref()) + &read("docs/lints.md".as_ref());
     let crates = ["ir/src", "lang/src", "backend-mesh/src", "backend-render/src", "cli/src"];
     let source: String =
         crates.iter().flat_map(|folder| files(folder.as_ref(), "rs")).map(|file| read(&file)).collect();
     let calls = ["Diagnostic::error(", "Diagnostic::warning("].into_iter().flat_map(|call| source.split(call).skip(1));
     let used: Vec<_> = calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()).collect();
     assert!(used.len() > 100);
-    used.iter().for_each(|code| assert!(page.contains(&format!("`{code}`")), "{code} is not listed"));
+    used.iter()
+        .chain(Lint::WORDS)
+        .for_each(|code| assert!(page.contains(&format!("`{code}`")), "{code} is not listed"));
     let listed =
         page.lines().filter_map(|row| row.strip_prefix("| `")?.split(" | ").next()).flat_map(|cell| cell.split(", "));
     listed

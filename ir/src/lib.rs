@@ -7,8 +7,10 @@
 //! The same program gives the same cells on every run, thread count and machine. Nothing here reads a file,
 //! prints, or panics on input; whatever would cost too much stops at one of the [`limits`].
 
+pub mod gait;
 pub mod interchange;
 pub mod limits;
+pub mod lint;
 pub mod motion;
 
 mod builder;
@@ -23,6 +25,7 @@ mod rig;
 mod sculptor;
 mod shape;
 mod space;
+mod trace;
 mod transform;
 
 pub use builder::{Builder, JointDraft, Volume};
@@ -39,4 +42,5 @@ pub use rig::{
 };
 pub use shape::Shape;
 pub use space::{Axis, Bounds, Cell};
+pub use trace::Trace;
 pub use transform::Transform;

@@ -41,6 +41,12 @@ pub fn grouped(count: u64) -> String {
     text
 }
 
+/// A count with its noun: "1 part", "1,200 voxels".
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 pub(crate) fn too_much_work() -> Diagnostic {
     exceeded("the model takes too much work to sculpt", format!("{} steps", grouped(WORK)))
         .with_hint("a step is about one row of 16 cells: use fewer or smaller operations")

@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
+use crate::grid::SPACE;
 use crate::sculptor::{Budget, Sculptor};
-use crate::{Background, Bounds, Cell, Diagnostic, Grid, Operation, Palette, Rig, Volume};
+use crate::transform::CellMap;
+use crate::{Background, Bounds, Cell, Color, Diagnostic, Grid, Operation, Origin, Palette, Rig, Span, Volume};
 
 /// Operations and rig declarations that a [`Builder`](crate::Builder) has checked.
 #[derive(Clone, Debug)]
@@ -14,6 +16,12 @@ pub struct Program {
     pub(crate) rig: Rig,
     /// One list for each part of the rig.
     pub(crate) operations: Vec<Vec<Operation>>,
+    /// What a fault of the whole model points at: the volume, or else the start of the script.
+    pub(crate) origin: Origin,
+    /// The codes of the lints that are allowed, within a block or everywhere.
+    pub(crate) allowances: Vec<(&'static str, Option<Span>)>,
+    /// Sorted.
+    pub(crate) declared_colors: Option<Vec<Color>>,
 }
 
 /// A program with the voxels of each part.
@@ -95,6 +103,12 @@ impl Model {
     /// The smallest box around all the parts, unposed.
     pub fn bounds(&self) -> Option<Bounds> {
         self.grids.iter().filter_map(Grid::bounds).reduce(Bounds::union)
+    }
+
+    /// The model with only the cells of a box, unposed, to show what is inside.
+    pub fn cropped(&self, kept: &Bounds) -> Result<Self, Diagnostic> {
+        let crop = |grid: &Grid| grid.moved(kept, &CellMap::IDENTITY, &SPACE);
+        Ok(Self { program: self.program.clone(), grids: self.grids.iter().map(crop).collect::<Result<_, _>>()? })
     }
 
     /// The number of voxels, summed over the parts.

@@ -28,9 +28,24 @@ impl<'a> Reporter<'a> {
     /// The report for one diagnostic, with a final line end.
     pub fn render(&mut self, diagnostic: &Diagnostic) -> String {
         let mut spans = diagnostic.span.into_iter().chain(diagnostic.notes.iter().map(|note| note.span));
-        let is_drawable = spans.all(|span| (1..=WIDEST_EXCERPT).contains(&self.sources.whole_lines(span).len()));
+        let is_drawable =
+            spans.all(|span| span.start < span.end && self.sources.whole_lines(span).len() <= WIDEST_EXCERPT);
         let drawn = diagnostic.span.filter(|_| is_drawable).and_then(|span| self.with_excerpt(diagnostic, span));
         drawn.unwrap_or_else(|| self.in_words(diagnostic))
+    }
+
+    /// A diagnostic's place, code, message and hint, without a line end.
+    pub fn one_line(&self, diagnostic: &Diagnostic) -> String {
+        let place =
+            diagnostic.span.map(|span| self.sources.locate(span)).map(|at| format!("{}:{}: ", at.file, at.line));
+        let hint = diagnostic.hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default();
+        printable(&format!(
+            "{}{} [{}] {}{hint}",
+            place.unwrap_or_default(),
+            diagnostic.severity,
+            diagnostic.code,
+            diagnostic.message
+        ))
     }
 
     fn with_excerpt(&mut self, diagnostic: &Diagnostic, span: Span) -> Option<String> {

@@ -6,14 +6,14 @@
 mod occlusion;
 mod shadow;
 
-use glam::{Affine3A, DMat3, DVec3, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use vxs_backend_mesh::Face;
 
 use self::occlusion::Occlusion;
 use self::shadow::ShadowMap;
-use crate::Scene;
 use crate::camera::Camera;
 use crate::facet::{Facets, normal};
+use crate::scene::Scene;
 
 /// Towards the sun, in the eye's frame: left, up and behind the viewer.
 const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
@@ -22,14 +22,17 @@ const SUN_STRENGTH: f64 = 0.72;
 const SKY: f64 = 0.40;
 const SKY_TILT: f64 = 0.06;
 
+/// The colour of cells that a lint has flagged.
+pub(crate) const FAULT: vxs_ir::Color = vxs_ir::Color([255, 0, 220]);
+
 /// The light in one picture.
 pub(crate) struct Lighting<'a> {
     scene: &'a Scene<'a>,
     facets: &'a Facets,
     parts: Vec<LitPart>,
     shadows: ShadowMap,
-    /// Each material's colour, in linear light.
-    colors: Vec<Vec3>,
+    /// The linear light that each sRGB byte stands for.
+    linear: [f32; 256],
 }
 
 struct LitPart {
@@ -53,11 +56,11 @@ pub(crate) struct Shader<'a> {
 }
 
 impl<'a> Lighting<'a> {
-    pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, frame: DMat3, facets: &'a Facets) -> Self {
-        let sun = frame * SUN.normalize();
+    pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, facets: &'a Facets) -> Self {
+        let sun = camera.frame * SUN.normalize();
         let shadows = ShadowMap::new(scene, sun, camera.size);
         let light = |normal: DVec3| (SKY + SKY_TILT * normal.y, SUN_STRENGTH * normal.dot(sun).max(0.0));
-        let seen = Face::ALL.map(normal).into_iter().filter(|normal| normal.dot(camera.backward) > 0.1);
+        let seen = Face::ALL.map(normal).into_iter().filter(|normal| normal.dot(camera.frame.z_axis) > 0.1);
         let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(SKY, f64::max).recip();
         let parts = scene.parts.iter().map(|part| LitPart {
             from_screen: (camera.to_screen * part.matrix).inverse().as_affine3a(),
@@ -73,9 +76,7 @@ impl<'a> Lighting<'a> {
             }),
         });
         let linear: [f32; 256] = std::array::from_fn(|byte| vxs_ir::Color([byte as u8; 3]).linear()[0]);
-        let colors =
-            scene.palette.iter().map(|(_, material)| material.color.0.map(|byte| linear[usize::from(byte)]).into());
-        Self { scene, facets, parts: parts.collect(), colors: colors.collect(), shadows }
+        Self { scene, facets, parts: parts.collect(), linear, shadows }
     }
 
     pub(crate) fn shader(&'a self) -> Shader<'a> {
@@ -86,19 +87,24 @@ impl<'a> Lighting<'a> {
 impl Shader<'_> {
     /// The linear light from the facet with this id, at a point of the screen.
     pub(crate) fn shade(&mut self, id: u32, x: f32, y: f32) -> Vec3 {
-        let Lighting { scene, facets, parts, shadows, colors } = self.lighting;
+        let Lighting { scene, facets, parts, shadows, linear } = self.lighting;
         // A faulty driver must not be able to cause a panic.
         let Some(&(part, quad)) = facets.sources.get(id as usize - 1) else { return Vec3::ZERO };
         let (placed, lit) = (&scene.parts[part as usize], &parts[part as usize]);
         let quad = &placed.mesh.quads()[quad as usize];
         let point = lit.from_screen.transform_point3(Vec3::new(x, y, facets.list[id as usize - 1].depth_at(x, y)));
-        let open = self.occlusion.openness(part, placed.grid, quad, point);
+        let (cell, open) = self.occlusion.openness(part, placed.grid, quad, point);
+        let is_flagged = placed.flagged.iter().any(|cells| cells.get(cell).is_some());
+        let color = is_flagged
+            .then_some(FAULT)
+            .or(placed.tint)
+            .unwrap_or_else(|| scene.palettes[placed.palette][quad.material].color);
         let face = &lit.faces[quad.face.index()];
         let sun = if face.sun > 0.0 {
             face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance)
         } else {
             0.0
         };
-        colors[quad.material.0 as usize] * (face.sky * open + sun * (0.4 + 0.6 * open))
+        Vec3::from(color.0.map(|byte| linear[usize::from(byte)])) * (face.sky * open + sun * (0.4 + 0.6 * open))
     }
 }

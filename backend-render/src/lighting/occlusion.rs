@@ -17,9 +17,9 @@ pub(super) struct Occlusion<'a> {
 }
 
 impl<'a> Occlusion<'a> {
-    /// The share of the sky that a point on a quad can see.
+    /// The cell that a point of a quad is on, and the share of the sky that the point can see.
     #[inline]
-    pub(super) fn openness(&mut self, part: u32, grid: &'a Grid, quad: &Quad, point: Vec3) -> f32 {
+    pub(super) fn openness(&mut self, part: u32, grid: &'a Grid, quad: &Quad, point: Vec3) -> (Cell, f32) {
         let mut cell = quad.min.map(i64::from);
         let [s, t] = axes_along(quad.face).map(|axis| {
             let along = point[axis] - f32::from(quad.min[axis]);
@@ -37,7 +37,7 @@ impl<'a> Occlusion<'a> {
             }
         };
         let (near, far) = (a + (b - a) * s, c + (d - c) * s);
-        near + (far - near) * t
+        (cell, near + (far - near) * t)
     }
 }
 

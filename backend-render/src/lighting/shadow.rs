@@ -2,10 +2,10 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::Scene;
-use crate::camera::Camera;
+use crate::camera::{Camera, Framing};
 use crate::facet::Facets;
 use crate::raster::cpu;
+use crate::scene::Scene;
 
 /// How far a point is lifted off its face, in texels: past the reach of the filter.
 const CLEARANCE: f64 = 1.8;
@@ -20,7 +20,9 @@ impl ShadowMap {
     pub(super) fn new(scene: &Scene, sun: DVec3, screen_size: usize) -> Self {
         let (right, up) = sun.any_orthonormal_pair();
         let size = (screen_size * 3 / 4).clamp(64, 4096);
-        let camera = Camera::fitted(scene, DMat3::from_cols(right, up, sun), size, 4.0 / size as f64);
+        let frame = DMat3::from_cols(right, up, sun);
+        let camera =
+            Camera::new(scene, frame, size, Framing::around(std::slice::from_ref(scene), &[frame], 4.0 / size as f64));
         let depths = cpu::nearest_depths(&Facets::seen_by(&camera, scene).list, size);
         Self { camera, depths }
     }

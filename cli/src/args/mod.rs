@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use vxs_ir::{Choice, Diagnostic};
+use vxs_ir::{Axis, Choice, Diagnostic};
 
 use crate::report::{Done, Failure, Report};
 use crate::{Tool, command};
@@ -135,8 +135,19 @@ pub(crate) fn time_args() -> [Arg; 2] {
         option("time", "MS", "Pose the model at this time of an animation, in milliseconds")
             .value_parser(millis)
             .allow_hyphen_values(true),
-        option("animation", "NAME", "The animation for --time [default: the only one, or the first that auto-plays]"),
+        option("animation", "NAME", "The animation [default: the only one, or the first that auto-plays]"),
     ]
+}
+
+/// `--slice y=12`.
+pub(crate) fn slice_arg(help: &'static str) -> Arg {
+    let layer = |text: &str| {
+        let parsed = text
+            .split_once('=')
+            .and_then(|(axis, at)| Some((Axis::from_word(axis.trim())?, at.trim().parse::<i32>().ok()?.into())));
+        parsed.ok_or("expected an axis and a layer, such as y=12") as Result<(Axis, i64), _>
+    };
+    option("slice", "AXIS=N", help).value_parser(layer)
 }
 
 /// The value of an argument that this subcommand may not have.

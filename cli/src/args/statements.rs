@@ -12,7 +12,7 @@ use crate::report::{Done, Failure};
 pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {
     STATEMENTS.iter().copied().filter(move |spec| match tool {
         Tool::Compiler => false,
-        Tool::Static => spec.sculpts() || spec.name == "define-socket",
+        Tool::Static => spec.sculpts() || spec.group == Group::Lints || spec.name == "define-socket",
         Tool::Rig => spec.group != Group::Structure,
     })
 }
@@ -91,7 +91,7 @@ fn example(tool: Tool, spec: &'static StatementSpec) -> String {
     let words =
         flags.map(
             |(flag, value)| {
-                if value.starts_with('#') { format!(" --{flag} \"{value}\"") } else { format!(" --{flag} {value}") }
+                if value.contains('#') { format!(" --{flag} \"{value}\"") } else { format!(" --{flag} {value}") }
             },
         );
     format!("{} {}{}", tool.name(), spec.name, words.collect::<String>())

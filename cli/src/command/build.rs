@@ -72,13 +72,15 @@ fn run(call: &mut Call) -> Done {
 }
 
 fn build(setting: &Setting, folder: PathBuf, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
-    let model = setting.compile(setting.read()?.text, report)?.model;
+    let compiled = setting.compile(setting.read()?.text, report)?;
+    let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder);
-    let jobs = Request::default().jobs(&model, &layout)?;
+    let jobs = Request::default().jobs(model, &layout)?;
     let rig = model.program().is_rig().then(|| layout.rig());
     let protected = Protected::new([setting.script.as_path()]);
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
-    let mut summary = Summary::new(&model, &jobs, artifacts::make(&model, &jobs, layout.vertex_colors, renderer)?);
+    let mut summary =
+        Summary::new(&compiled, &jobs, artifacts::make(model, &jobs, None, layout.vertex_colors, renderer)?);
     if let Some(rig) = rig {
         files::write(&rig, RigFile::from_rig(model.rig()).to_json().as_bytes())?;
         summary.files.push(shown(&rig));

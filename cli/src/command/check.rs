@@ -9,7 +9,7 @@ use crate::{Tool, args};
 
 pub(super) const SPEC: Spec = Spec {
     name: "check",
-    about: "Report every error and warning, each at its line",
+    about: "Report errors, and faults such as floating voxels or a backward walk, each at its line",
     tools: EVERY_TOOL,
     describe: |tool, command| {
         command.args(args::script_args(tool, true)).arg(args::flag("strict", "Fail on warnings too"))
@@ -29,6 +29,7 @@ fn run(call: &mut Call) -> Done {
 fn check(setting: &Setting, text: String, is_strict: bool, report: &mut Report) -> Done {
     let before = report.warnings;
     let compiled = setting.compile(text, report)?;
+    report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));
     let warnings = report.warnings - before;
     let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };
     report.say(format!("{}: {verdict}; {}", shown(&setting.script), super::inspect::headline(&compiled.model)));

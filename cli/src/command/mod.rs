@@ -130,8 +130,7 @@ fn choose_animation<'a>(rig: &'a Rig, name: Option<&str>) -> Result<&'a Animatio
                 .with_hint(listing())
         }),
         (None, [only]) => Ok(only),
-        (None, all) => (all.iter().find(|animation| animation.playback.auto_play)).ok_or_else(|| {
-            Diagnostic::error("no-animation", "no animation can be chosen for --time").with_hint(listing())
-        }),
+        (None, all) => (all.iter().find(|animation| animation.playback.auto_play))
+            .ok_or_else(|| Diagnostic::error("no-animation", "no animation can be chosen").with_hint(listing())),
     }
 }

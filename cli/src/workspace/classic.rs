@@ -65,6 +65,7 @@ pub(crate) fn read_json<T>(
         let hint = match () {
             () if source.contains(['“', '”', '‘', '’']) => "JSON needs straight double quotes, not curly ones",
             () if source.contains("//") || source.trim_start().starts_with('#') => "JSON has no comments",
+            () if text.trim().is_empty() => "the file is empty",
             () if message.contains("trailing comma") => "remove the comma after the last item",
             () => "mend the file; nothing has been changed",
         };

@@ -109,7 +109,7 @@ fn a_name_may_come_before_its_definition() {
     assert_eq!(column(&warned["diagnostics"], "severity"), ["warning"]);
     assert_eq!(sandbox.ask("voxel-anim inspect", 0)["parts"][0].get("parent"), None);
     sandbox.ok("voxel-anim check");
-    sandbox.ask("voxel-anim check --strict", 1);
+    assert_eq!(sandbox.ask("voxel-anim check --strict", 1)["diagnostics"][0]["code"], "dangling-name");
     assert_eq!(sandbox.ok("voxel-anim define-part --name body").err, "");
     assert_eq!(sandbox.ask("voxel-anim inspect", 0)["parts"][0]["parent"], "body");
 }

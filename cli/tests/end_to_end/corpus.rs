@@ -1,10 +1,11 @@
 //! Real inputs, which are not ours to keep here. `VXS_CORPUS` names their folder.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Sandbox, digest, items, with_reals};
+use super::{Sandbox, column, digest, items, with_reals};
 
 fn read(name: &str) -> String {
     let folder = PathBuf::from(std::env::var_os("VXS_CORPUS").expect("VXS_CORPUS names the corpus"));
@@ -30,6 +31,9 @@ fn calls_and_scripts_give_the_expected_figures() {
                 .for_each(|call| assert_eq!(sandbox.ok(&format!("{tool} {call}")).out.lines().count(), 1));
             sandbox.ok(&format!("{tool} render"));
             sandbox.ok(&format!("{tool} validate"));
+            let lints = sandbox.ok(&format!("{tool} check")).err;
+            assert_eq!(lints.contains("walks-backward"), name.contains("sentinel"), "{name}");
+            assert_eq!(lints.contains("from z = 4 to z = 17"), name.contains("sentinel"), "{name}");
         } else {
             sandbox.write(script, read(name));
             sandbox.ok(&format!("vxs build {script}"));
@@ -56,11 +60,21 @@ fn calls_and_scripts_give_the_expected_figures() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn shipped_rigs_open_whole() {
-    for name in ["garrison", "lumen", "scarab", "sentinel", "sunhawk"] {
+fn shipped_rigs_open_whole_and_show_their_faults() {
+    for (name, fault) in [
+        ("garrison", "empty-model"),
+        ("lumen", "ignored-handle"),
+        ("scarab", "key-out-of-range"),
+        ("sentinel", "walks-backward"),
+        ("sunhawk", "ignored-handle"),
+    ] {
         let (sandbox, rig) = (Sandbox::new(), read(&format!("rigs/{name}.rig.json")));
         sandbox.write("rig.json", &rig);
-        assert_eq!(sandbox.ask("voxel-anim render", 0)["diagnostics"], json!([]));
+        let codes = column(&sandbox.ask("voxel-anim render", 0)["diagnostics"], "code")
+            .into_iter()
+            .cloned()
+            .collect::<HashSet<_>>();
+        assert_eq!(codes, ["empty-model", fault].map(Value::from).into(), "{name}");
         assert_eq!(with_reals(&sandbox.json("rig.json")), with_reals(&serde_json::from_str(&rig).unwrap()), "{name}");
         sandbox.ok("vxs fmt --check rig.vxs");
     }

@@ -8,6 +8,7 @@ mod files;
 mod history;
 mod live;
 mod render;
+mod studies;
 mod validate;
 
 #[cfg(unix)]
@@ -190,11 +191,18 @@ fn finish(command: &mut Command, input: &str) -> Output {
 }
 
 fn decode_picture(png: &[u8]) -> Vec<[u8; 4]> {
-    let mut pixels = vec![[0; 4]; 512 * 512];
-    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().expect("a PNG");
-    let frame = reader.next_frame(pixels.as_flattened_mut()).expect("a whole PNG");
-    assert_eq!((frame.width, frame.height, frame.color_type), (512, 512, png::ColorType::Rgba));
+    let (size, pixels) = decode_any(png);
+    assert_eq!(size, (512, 512));
     pixels
+}
+
+/// The width, height and pixels of an RGBA PNG.
+fn decode_any(png: &[u8]) -> ((usize, usize), Vec<[u8; 4]>) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().expect("a PNG");
+    let mut pixels = vec![[0; 4]; (reader.info().width * reader.info().height) as usize];
+    let frame = reader.next_frame(pixels.as_flattened_mut()).expect("a whole PNG");
+    assert_eq!(frame.color_type, png::ColorType::Rgba);
+    ((frame.width as usize, frame.height as usize), pixels)
 }
 
 fn items(value: &Value) -> &[Value] {

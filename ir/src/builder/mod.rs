@@ -3,7 +3,7 @@
 mod names;
 mod rigging;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use indexmap::IndexMap;
@@ -13,8 +13,8 @@ use self::names::Names;
 pub use self::rigging::JointDraft;
 use crate::sculptor::{Budget, Sculptor, clip_for};
 use crate::{
-    Action, Animation, Background, Cell, Diagnostic, Grid, Keyframe, Material, MaterialId, Operation, Origin, Palette,
-    Part, Program, Shape, Socket, limits,
+    Action, Animation, Background, Cell, Color, Diagnostic, Grid, Keyframe, Material, MaterialId, Operation, Origin,
+    Palette, Part, Program, Shape, Socket, Span, limits,
 };
 
 /// The space that a model is sculpted in.
@@ -45,6 +45,8 @@ pub struct Builder {
     /// About the work that the fills will take, so that a hopeless script is refused at once.
     planned_work: u64,
     budget: Budget,
+    allowances: BTreeSet<(&'static str, Option<Span>)>,
+    declared_colors: Option<BTreeSet<Color>>,
 }
 
 #[derive(Debug)]
@@ -96,6 +98,16 @@ impl Builder {
     /// The palette index of a material.
     pub fn material(&mut self, material: impl Into<Material>) -> MaterialId {
         self.palette.intern(material)
+    }
+
+    /// Silences the lint with this code for the statements within a span, or for all.
+    pub fn allow(&mut self, code: &'static str, within: Option<Span>) {
+        self.allowances.insert((code, within));
+    }
+
+    /// Adds to the colours that the model is meant to keep to.
+    pub fn declare_colors(&mut self, colors: impl IntoIterator<Item = Color>) {
+        self.declared_colors.get_or_insert_default().extend(colors);
     }
 
     /// Whether the program is a rig so far.
@@ -176,7 +188,17 @@ impl Builder {
         }
         let (rig, warnings) = self.settle_rig();
         let operations = self.parts.into_values().map(|draft| draft.operations).collect();
-        (Program { volume: self.volume, is_rig: self.is_rig, palette: self.palette, rig, operations }, warnings)
+        let program = Program {
+            volume: self.volume,
+            is_rig: self.is_rig,
+            palette: self.palette,
+            rig,
+            operations,
+            origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
+            allowances: self.allowances.into_iter().collect(),
+            declared_colors: self.declared_colors.map(Vec::from_iter),
+        };
+        (program, warnings)
     }
 
     fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {

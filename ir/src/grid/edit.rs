@@ -11,7 +11,7 @@ use crate::{Bounds, Diagnostic, MaterialId, limits};
 /// Steps of work for finding and writing one brick, whatever is written.
 pub(crate) const BRICK_STEPS: u64 = 6;
 /// Steps of work for writing a whole mask to a brick.
-const MASK_STEPS: u64 = 32;
+pub(super) const MASK_STEPS: u64 = 32;
 /// Steps of work for finding where one row enters and leaves a curved shape.
 pub(crate) const ROW_STEPS: u64 = 4;
 
@@ -166,7 +166,12 @@ impl Grid {
         }
     }
 
-    fn write(&mut self, key: Key, stencil: &impl Stencil, paint: Option<MaterialId>) -> Result<(), Exhausted> {
+    pub(super) fn write(
+        &mut self,
+        key: Key,
+        stencil: &impl Stencil,
+        paint: Option<MaterialId>,
+    ) -> Result<(), Exhausted> {
         self.work += BRICK_STEPS;
         let is_whole = stencil.is_whole_brick();
         let mut entry = match (self.bricks.entry(key), paint) {

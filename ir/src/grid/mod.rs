@@ -1,6 +1,7 @@
 //! The sparse grid: only bricks that hold something are stored.
 
 mod brick;
+mod compare;
 mod edit;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 pub use self::brick::{BRICK, Brick, Layer};
+pub(crate) use self::compare::Run;
 pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
 use crate::{Axis, Bounds, Cell, MaterialId, limits};
 

@@ -203,6 +203,11 @@ impl Rig {
         self.parts.iter().position(|part| part.name == name)
     }
 
+    /// The tracks of an animation whose joints exist, with those joints.
+    pub fn driven<'a>(&'a self, animation: &'a Animation) -> impl Iterator<Item = (&'a Track, &'a Joint)> {
+        animation.tracks.iter().filter_map(|track| Some((track, &self.joints[track.joint.index?])))
+    }
+
     /// The animation with this name.
     pub fn animation(&self, name: &str) -> Option<&Animation> {
         self.animations.iter().find(|animation| animation.name == name)

@@ -49,6 +49,22 @@ impl Rig {
         matrices
     }
 
+    /// For each joint that has a part, the world matrix that its pivot and direction are given in.
+    pub fn joint_frames(&self, values: &[f64]) -> Vec<Option<DAffine3>> {
+        let pose = self.pose(values);
+        let mut so_far: Vec<_> = self
+            .parts
+            .iter()
+            .map(|part| part.parent_index().map_or(DAffine3::IDENTITY, |parent| pose[parent]))
+            .collect();
+        let frame = |(joint, &value): (&Joint, &f64)| {
+            let matrix = &mut so_far[joint.part.index?];
+            *matrix *= joint.matrix(value);
+            Some(*matrix)
+        };
+        self.joints.iter().zip(values).map(frame).collect()
+    }
+
     /// The indices of the parts, depth first, so that each comes right after its parent or a sibling's subtree.
     pub fn parents_first(&self) -> Vec<usize> {
         let mut children = vec![Vec::new(); self.parts.len()];

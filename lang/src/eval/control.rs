@@ -31,7 +31,7 @@ impl Evaluator<'_> {
                 Err(self.report(error.with_hint("it goes right after the `}` of one").at(statement.span)))
             }
             Branches::NoneTaken => match test.map_or(Ok(true), |test| self.test(test)) {
-                Ok(true) => self.run_body(statement, |_| Ok(())),
+                Ok(true) => self.run_in_place(statement),
                 Ok(false) => {
                     *after = Branches::NoneTaken;
                     Ok(())

@@ -137,6 +137,15 @@ impl<'a> Evaluator<'a> {
         &self.context.transform
     }
 
+    pub(crate) fn is_at_top_level(&self) -> bool {
+        self.scopes.is_file_scope(self.context.scope)
+    }
+
+    /// Runs a statement's block, if it has one, in the context as it is.
+    pub(crate) fn run_in_place(&mut self, statement: &Statement) -> Outcome<()> {
+        self.run_body(statement, |_| Ok(()))
+    }
+
     /// Counts steps of evaluation, and ends it at the limit.
     pub(crate) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
         self.steps = self.steps.saturating_add(steps as u64);

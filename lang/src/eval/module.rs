@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use vxs_ir::limits::exceeded;
-use vxs_ir::{Diagnostic, FileId, Span};
+use vxs_ir::lint::Lint;
+use vxs_ir::{Choice, Diagnostic, FileId, Span};
 
 use super::scope::{Meaning, ScopeRef};
 use super::{Branches, Evaluator, Outcome, Reported};
@@ -124,6 +125,10 @@ impl Evaluator<'_> {
                 Err(error) => drop(self.report(error)),
                 Ok(Item::Statement(statement)) => {
                     let before = self.scopes.snapshot(scope);
+                    // A module that is checked by itself is not meant to have voxels.
+                    if statement.is_exported && imported_at.is_none() {
+                        self.builder.allow(Lint::EmptyModel.word(), None);
+                    }
                     match imported_at.and_then(|_| builds_in_module(&statement)) {
                         Some(error) => drop(self.report(error)),
                         None => drop(self.run_statement(&statement, &mut branches)),

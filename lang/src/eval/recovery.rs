@@ -52,8 +52,7 @@ impl Evaluator<'_> {
 
     /// Reports a block, an `export` or a declaration that is not where it may be.
     pub(super) fn check_placement(&mut self, statement: &Statement) -> Outcome<()> {
-        let is_top_level = self.scopes.is_file_scope(self.context.scope);
-        placement_fault(statement, is_top_level).map_or(Ok(()), |error| Err(self.report(error)))
+        placement_fault(statement, self.is_at_top_level()).map_or(Ok(()), |error| Err(self.report(error)))
     }
 
     pub(super) fn skip_broken(

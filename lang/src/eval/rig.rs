@@ -319,7 +319,7 @@ impl Evaluator<'_> {
                     Some(error.suggesting(&name, self.builder.joint_names()).at(used_at))
                 }
                 (None, _) => None,
-                (Some(joint), _) => unsuitable(joint, &pending, key.value, used_at),
+                (Some(joint), _) => unsuitable(joint, &pending, used_at),
             };
             let added = self.builder.add_keyframe(pending.animation, &name, key);
             fault
@@ -331,20 +331,17 @@ impl Evaluator<'_> {
 }
 
 /// Why a key does not suit its joint. A component's key is reported at its `use`, which chose the joint.
-fn unsuitable(joint: &JointDraft, pending: &PendingKey, value: f64, used_at: Option<Span>) -> Option<Diagnostic> {
-    let JointDraft { name, kind, min, max, .. } = joint;
-    let is_outside = min.is_some_and(|min| value < min - 1e-9) || max.is_some_and(|max| value > max + 1e-9);
-    let fault = if pending.unit != Unit::None && pending.unit != unit_of(*kind) {
-        let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
-        Diagnostic::error(code, format!("`{name}` is a {kind}, but its key is {}", pending.unit.noun()))
-            .with_hint("a rotation takes angles, and a translation takes voxels")
-    } else if is_outside && used_at.is_some() {
-        Diagnostic::warning("joint-too-tight", format!("this motion takes `{name}` to {value:.3}, outside its range"))
-            .with_hint("widen the joint's `min` and `max`, or make the motion smaller")
-    } else {
+fn unsuitable(joint: &JointDraft, pending: &PendingKey, used_at: Option<Span>) -> Option<Diagnostic> {
+    if pending.unit == Unit::None || pending.unit == unit_of(joint.kind) {
         return None;
-    };
-    let fault = fault.with_note(joint.origin.span, "the joint is defined here");
+    }
+    let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
+    let fault = Diagnostic::error(
+        code,
+        format!("`{}` is a {}, but its key is {}", joint.name, joint.kind, pending.unit.noun()),
+    )
+    .with_hint("a rotation takes angles, and a translation takes voxels")
+    .with_note(joint.origin.span, "the joint is defined here");
     Some(match used_at {
         Some(used_at) => fault.with_note(pending.value_span, "keyed here").at(used_at),
         None => fault.at(pending.value_span).from_origin(&pending.key.origin),

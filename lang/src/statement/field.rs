@@ -54,6 +54,7 @@ pub(crate) struct Triple<T>(PhantomData<T>);
 pub(crate) struct OneOf<T>(PhantomData<T>);
 pub(crate) struct Name;
 pub(crate) struct Names;
+pub(crate) struct Colors;
 pub(crate) struct Handle;
 /// One factor, or one for each axis.
 pub(crate) struct Scale;
@@ -233,6 +234,18 @@ impl FieldType for Names {
     fn read(argument: &Argument) -> Result<Vec<String>, Diagnostic> {
         let Value::List(list) = &argument.value else { return Err(argument.value.mismatch(Self::TAKES)) };
         list.items.iter().map(|item| item.string().map(Into::into)).collect()
+    }
+}
+
+impl FieldType for Colors {
+    type Output = Vec<vxs_ir::Color>;
+    const TAKES: &'static str = "a list: [#rrggbb, …]";
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        let Value::List(list) = &argument.value else {
+            return Err(argument.value.mismatch("a list of colours, in `[ ]`"));
+        };
+        list.items.iter().map(Value::color).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 //! the formatter and the manual.
 
 pub(crate) mod field;
+mod linting;
 mod placing;
 mod rigging;
 mod sculpting;
@@ -33,6 +34,8 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &rigging::DefineAnimation::SPEC,
     &rigging::AddKeyframe::SPEC,
     &rigging::RequireAnimation::SPEC,
+    &linting::Allow::SPEC,
+    &linting::DefinePalette::SPEC,
     &placing::Volume::SPEC,
     &placing::Use::SPEC,
     &placing::GroupBlock::SPEC,
@@ -101,6 +104,8 @@ vxs_ir::choice! {
         Rig = "Rig",
         /// Animations and their keys.
         Animation = "Animation",
+        /// Statements that steer the lints.
+        Lints = "Lints",
         /// Statements that shape a script, and are not subcommands.
         Structure = "Structure",
     }

@@ -145,6 +145,16 @@ vxs_ir::choice! {
     }
 }
 
+impl Statement {
+    /// From its head to the end of the last statement in its block.
+    pub(crate) fn extent(&self) -> Span {
+        self.body
+            .as_deref()
+            .and_then(|body| statements(body).last())
+            .map_or(self.span, |last| self.span.to(last.extent()))
+    }
+}
+
 impl Command {
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name.text == name)

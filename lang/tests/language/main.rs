@@ -4,6 +4,7 @@ mod diagnostics;
 mod evaluation;
 mod formatting;
 mod hostile;
+mod lints;
 mod rigs;
 mod table;
 

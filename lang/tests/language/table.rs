@@ -6,7 +6,8 @@ use super::{assert_faults, essence, model};
 
 /// What the examples refer to.
 const PRELUDE: &str = "fill-box at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-part hull
-    fill-box part=hull at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-joint yaw part=hull axis=x\ndefine-animation sweep period-ms=1\n";
+    fill-box part=hull at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-joint yaw part=hull axis=x\ndefine-animation sweep period-ms=1
+    set-voxel at=(20, 20, 20) color=#000000\n";
 
 fn context(example: &str) -> String {
     match example.split(' ').next() {
@@ -21,7 +22,12 @@ fn each_example_is_formatted_and_changes_the_model() {
     for spec in STATEMENTS {
         assert_eq!(format(spec.example).unwrap().trim_end(), spec.example);
         let [before, after] = ["", spec.example].map(|example| model(&(context(spec.example) + example)));
-        assert!(essence(&before) != essence(&after) || before.size() != after.size(), "{}", spec.name);
+        let lints = |model| vxs_ir::lint::run(model).len();
+        assert!(
+            essence(&before) != essence(&after) || before.size() != after.size() || lints(&before) != lints(&after),
+            "{}",
+            spec.name
+        );
         assert!(
             spec.summary().ends_with('.') && spec.fields.iter().all(|field| field.description().ends_with('.')),
             "{}",

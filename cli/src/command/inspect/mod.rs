@@ -1,5 +1,7 @@
 //! `inspect`: the model in numbers.
 
+mod probe;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -18,11 +20,32 @@ const MOST_LISTED: u64 = 16_000_000;
 
 pub(super) const SPEC: Spec = Spec {
     name: "inspect",
-    about: "Print counts, bounds, colours, the part tree, joints and animations",
+    about: "Print counts, bounds, colours and the rig; or one cell, one layer or the feet of a walk",
     tools: EVERY_TOOL,
     describe: |tool, command| {
+        let cell = |text: &str| {
+            let parts =
+                text.trim_matches(['(', ')']).split(',').map(|part| part.trim().parse::<i32>().ok().map(i64::from));
+            parts
+                .collect::<Option<Vec<_>>>()
+                .and_then(|parts| Cell::try_from(parts).ok())
+                .ok_or("expected a cell, such as 4,0,12")
+        };
+        let at = args::option("at", "X,Y,Z", "Name the part, the colour and the statement that placed this voxel")
+            .value_parser(cell)
+            .allow_hyphen_values(true);
         let posing = args::time_args().into_iter().filter(|_| tool != Tool::Static);
-        command.args(args::script_args(tool, false)).arg(args::flag("voxels", "Also list every voxel")).args(posing)
+        command
+            .args(args::script_args(tool, false))
+            .arg(args::flag("voxels", "Also list every voxel"))
+            .arg(at)
+            .arg(args::slice_arg("Print this layer as characters, with a legend"))
+            .args(posing)
+            .after_help(if tool == Tool::Static {
+                ""
+            } else {
+                "With --animation it also gives each foot's path, and the ground speed that they imply."
+            })
     },
     run,
 };
@@ -57,12 +80,8 @@ fn run(call: &mut Call) -> Done {
     let (compiled, ..) = call.compile()?;
     let (model, rig) = (&compiled.model, compiled.model.rig());
     let (time, name) = (call.value::<f64>("time"), call.value::<String>("animation"));
-    let is_posed = time.is_some() || name.is_some();
-    let pose = if is_posed {
-        rig.pose_at(choose_animation(rig, name.as_deref())?, time.unwrap_or(0.0))
-    } else {
-        rig.rest_pose()
-    };
+    let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
+    let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
     let lists_voxels = call.has("voxels");
     if lists_voxels && model.count() > MOST_LISTED {
         return Err(limits::exceeded("there are too many voxels to list", limits::grouped(MOST_LISTED)).into());
@@ -80,17 +99,17 @@ fn run(call: &mut Call) -> Done {
         matrix: columns(&pose[index]),
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
-    let parts: Vec<_> = parts.collect();
+    let (parts, cell, layer) = (parts.collect::<Vec<_>>(), call.value("at"), call.value("slice"));
     if call.report.is_json() {
         set_keys(call.report, model, &parts);
         call.report.set(
             "params",
             compiled.parameters.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
         );
-    } else {
+    } else if cell.is_none() && layer.is_none() && (animation.is_none() || time.is_some() || lists_voxels) {
         let [width, height, depth] = model.size();
         call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(model)));
-        say_parts(call.report, rig, &parts, is_posed);
+        say_parts(call.report, rig, &parts, time.is_some());
         say_rig(call.report, rig);
         say_section(
             call.report,
@@ -99,6 +118,9 @@ fn run(call: &mut Call) -> Done {
         );
         say_section(call.report, "params", compiled.parameters.iter().map(|(name, value)| format!("{name} = {value}")));
     }
+    cell.map(|cell| probe::cell(&compiled, cell, call.report)).transpose()?;
+    layer.into_iter().for_each(|layer| probe::layer(model, layer, call.report));
+    animation.into_iter().for_each(|animation| probe::feet(model, animation, call.report));
     Ok(())
 }
 

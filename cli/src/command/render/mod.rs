@@ -1,0 +1,160 @@
+//! `render`: meshes and pictures in a workspace, and pictures alone for `vxs`.
+
+mod flags;
+mod plan;
+
+use serde::Serialize;
+use vxs_backend_render::Backend;
+use vxs_ir::{Diagnostic, Model};
+use vxs_lang::Sources;
+
+use self::flags::describe;
+pub(super) use self::flags::{Request, renderer_arg};
+use super::{Call, EVERY_TOOL, Spec};
+use crate::Tool;
+use crate::artifacts::{self, Job, Layout, LazyRenderer, Made, Product, Protected};
+use crate::files::shown;
+use crate::loader::Compiled;
+use crate::report::{Done, Failure, Report, counted};
+use crate::workspace::derived::Update;
+use crate::workspace::live::{self, Frame};
+use crate::workspace::{Access, Workspace};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "render",
+    about: "Write meshes and pictures: look at them. Also sheets with rulers, overlays, filmstrips and GIFs",
+    tools: EVERY_TOOL,
+    describe,
+    run,
+};
+
+/// What was made of one model.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Summary {
+    voxel_count: u64,
+    triangle_count: usize,
+    renderer: String,
+    pub(super) files: Vec<String>,
+    #[serde(skip)]
+    headline: String,
+    #[serde(skip)]
+    warnings: Vec<Diagnostic>,
+    #[serde(skip)]
+    sources: Sources,
+}
+
+fn run(call: &mut Call) -> Done {
+    let request = Request::read(call)?;
+    let summary = match call.tool {
+        Tool::Compiler => render_file(call, &request)?,
+        _ => render_workspace(call, &request)?,
+    };
+    summary.say(call.report);
+    if request.animation.is_some() && request.time.is_none() && request.form == flags::Form::Still {
+        call.report.say("this is the rest pose: add --time MS to see the animation");
+    }
+    call.report.set("voxelCount", summary.voxel_count);
+    call.report.set("triangleCount", summary.triangle_count);
+    call.report.set("renderer", summary.renderer);
+    call.report.set("files", summary.files);
+    Ok(())
+}
+
+fn render_file(call: &mut Call, request: &Request) -> Done<Summary> {
+    let (compiled, setting, _) = call.compile()?;
+    let model = &compiled.model;
+    let layout = Layout::new(model.program().is_rig(), Layout::default_folder(&setting.script));
+    let mut jobs = request.jobs(model, &layout)?;
+    jobs.retain(|job| {
+        !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
+    });
+    let protected = Protected::new([setting.script.as_path()]);
+    jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
+    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
+    Ok(Summary::new(
+        &compiled,
+        &jobs,
+        artifacts::make(model, &jobs, request.kept_cells(), layout.vertex_colors, &renderer)?,
+    ))
+}
+
+fn render_workspace(call: &mut Call, request: &Request) -> Done<Summary> {
+    let workspace = call.workspace(Access::Write)?;
+    let script = workspace.script(call.report)?;
+    let compiled = workspace.setting.compile(script.file.text.clone(), call.report)?;
+    let (model, layout) = (&compiled.model, &workspace.config.layout);
+    workspace.check_kind(model.program())?;
+    let jobs = request.jobs(model, layout)?;
+    let logs = model.rig().parts.iter().map(|part| layout.actions(&part.name));
+    let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());
+    jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
+
+    let update = Update::everything(&workspace, model.program())
+        .map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
+    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(workspace.config.renderer));
+    let made = artifacts::make(model, &jobs, request.kept_cells(), layout.vertex_colors, &renderer)?;
+    script.save_if_new()?;
+    update.commit()?;
+    send_frames(workspace, model, &jobs);
+    Ok(Summary::new(&compiled, &jobs, made))
+}
+
+/// Gives up the workspace first, so that a slow listener holds up no other call.
+fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
+    let config = workspace.config.clone();
+    drop(workspace);
+    let frames = jobs.iter().filter_map(|job| match job.product {
+        Product::Preview(index, _) => Some(Frame {
+            index,
+            operation_count: model.program().operations(index).len(),
+            picture: job.path.clone(),
+            mesh: config.layout.mesh(&model.rig().parts[index].name),
+        }),
+        _ => None,
+    });
+    let frames: Vec<_> = frames.collect();
+    if let Some(listener) = config.live.filter(|_| !frames.is_empty()) {
+        live::send(listener, frames);
+    }
+}
+
+impl Summary {
+    pub(super) fn new(Compiled { model, sources, .. }: &Compiled, jobs: &[Job], made: Made) -> Self {
+        let triangle_count = made.meshes.iter().map(|mesh| mesh.triangle_count()).sum();
+        let headline = format!("{}, {}", super::inspect::headline(model), counted(triangle_count, "triangle"));
+        let files = jobs.iter().flat_map(Job::paths).map(|path| shown(&path)).collect();
+        let warnings = made.findings.into_iter().map(|finding| finding.diagnostic).collect();
+        Self {
+            voxel_count: model.count(),
+            triangle_count,
+            renderer: made.renderer,
+            files,
+            headline,
+            warnings,
+            sources: sources.clone(),
+        }
+    }
+
+    /// Says the figures, and names the files: folder by folder where there are many.
+    pub(super) fn say(&self, report: &mut Report) {
+        const MOST_NAMED: usize = 5;
+        report.say(&self.headline);
+        report.add_briefly(&self.sources, &self.warnings);
+        let mut folders: Vec<(&str, Vec<&str>)> = Vec::new();
+        for file in &self.files {
+            let folder = &file[..file.rfind(std::path::is_separator).map_or(0, |at| at + 1)];
+            match folders.iter_mut().find(|(known, _)| *known == folder) {
+                Some((_, files)) => files.push(file),
+                None => folders.push((folder, vec![file])),
+            }
+        }
+        for (folder, files) in folders {
+            let is_many = files.len() > MOST_NAMED && !folder.is_empty();
+            report.say(format!(
+                "wrote {}",
+                if is_many { format!("{} in {folder}", counted(files.len(), "file")) } else { files.join(" ") }
+            ));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! From what the flags ask for to the files to make.
+
+use std::path::PathBuf;
+
+use vxs_backend_render::{Motion, Shot, View};
+use vxs_ir::gait::Body;
+use vxs_ir::{Bounds, Choice, Diagnostic, Model, Rig, limits};
+
+use super::super::choose_animation;
+use super::flags::{Form, Request};
+use crate::artifacts::{Job, Layout, Product};
+
+impl Request {
+    /// The files to make: those of the contract's `render`, or else one study.
+    pub(crate) fn jobs<'a>(&self, model: &'a Model, layout: &Layout) -> Result<Vec<Job<'a>>, Diagnostic> {
+        let (rig, mut shot) = (model.rig(), Shot::default());
+        (shot.direction, shot.size, shot.has_ground) =
+            (self.direction(View::Iso), self.size.unwrap_or(shot.size), self.has_ground);
+        let component = self
+            .component
+            .as_deref()
+            .map(|name| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str())));
+        shot.only_part = component.transpose()?;
+        if let Some(name) = self.study_name() {
+            return Ok(vec![self.study(model, shot, layout.scene(name))?]);
+        }
+        let part_jobs = |part: usize, mut shot: Shot, out: Option<&PathBuf>| {
+            let name = &rig.parts[part].name;
+            shot.only_part = Some(part);
+            [
+                Job { product: Product::Mesh(part), path: layout.mesh(name) },
+                Job {
+                    product: Product::Preview(part, shot),
+                    path: out.cloned().unwrap_or_else(|| layout.preview(name)),
+                },
+            ]
+        };
+        if let Some(part) = shot.only_part.or((!model.program().is_rig()).then_some(0)) {
+            return Ok(part_jobs(part, shot, self.out.as_ref()).into());
+        }
+        let from = |view: View| {
+            let mut shot = shot.clone();
+            shot.direction = view.into();
+            shot
+        };
+        let scene = |shot, path| Job { product: Product::Still(rig.rest_values(), shot), path };
+        let mut jobs: Vec<_> = (0..rig.parts.len()).flat_map(|part| part_jobs(part, from(View::Iso), None)).collect();
+        jobs.extend(View::STANDARD.map(|view| scene(from(view), layout.scene(view.word()))));
+        jobs.retain(|job| Some(&job.path) != self.out.as_ref());
+        jobs.extend(
+            self.out
+                .clone()
+                .or(self.extra_view_name().map(|name| layout.scene(name)))
+                .map(|path| scene(shot.clone(), path)),
+        );
+        Ok(jobs)
+    }
+
+    /// The cells that `--slice` keeps: its layer, and those behind it as the camera sees them.
+    pub(super) fn kept_cells(&self) -> Option<Bounds> {
+        let ((axis, layer), mut kept) = (self.slice?, Bounds::new([0; 3], [limits::EXTENT; 3]));
+        let layer = layer.clamp(-1, limits::EXTENT);
+        if self.direction(View::Iso).towards_eye()[axis.index()] < -1e-9 {
+            kept.min[axis.index()] = layer
+        } else {
+            kept.end[axis.index()] = layer + 1
+        }
+        Some(kept)
+    }
+
+    fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
+        let rig = model.rig();
+        let needs_animation = match self.form {
+            Form::Still | Form::Sheet => self.time.is_some(),
+            Form::Filmstrip(_) | Form::Movie { turns: false } => true,
+            Form::Movie { turns: true } => self.animation.is_some(),
+            Form::Sprites([_, frames]) => frames > 1 || self.animation.is_some(),
+        };
+        let animation = needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()?;
+        let motion = Motion { animation, held: self.held_joints(rig)? };
+        let values = motion.values_at(rig, self.time.unwrap_or(0.0));
+        shot.overlays.clone_from(&self.overlays);
+        let product = match self.form {
+            Form::Still => Product::Still(values, shot),
+            Form::Sheet => Product::Sheet(values, shot),
+            Form::Filmstrip(count) => {
+                let is_walk = animation.and_then(|animation| Body::of(model).gait(animation)).is_some();
+                (shot.direction, shot.size) =
+                    (self.direction(if is_walk { View::Side } else { View::Iso }), self.size.unwrap_or(256));
+                Product::Filmstrip(motion, count, shot)
+            }
+            Form::Movie { turns } => {
+                let natural = animation.map_or(100, |animation| (animation.period_ms as usize / 40).clamp(2, 100));
+                shot.size = self.size.unwrap_or(256);
+                path.set_extension("gif");
+                Product::Movie { motion, count: self.frames.unwrap_or(natural), turns, shot }
+            }
+            Form::Sprites(counts) => {
+                let elevation = self.direction(View::Iso).elevation;
+                (shot.direction, shot.size) = (self.direction(View::Front), self.size.unwrap_or(128));
+                shot.direction.elevation = elevation;
+                Product::Sprites(motion, counts, shot)
+            }
+        };
+        Ok(Job { product, path: self.out.clone().unwrap_or(path) })
+    }
+
+    fn held_joints(&self, rig: &Rig) -> Result<Vec<(usize, f64)>, Diagnostic> {
+        let names = rig.joints.iter().map(|joint| joint.name.as_str());
+        self.joints.iter().map(|(name, value)| Ok((index_of("joint", name, names.clone())?, *value))).collect()
+    }
+}
+
+fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Diagnostic> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        let code = if kind == "part" { "undefined-part" } else { "undefined-joint" };
+        Diagnostic::error(code, format!("there is no {kind} called `{name}`"))
+            .with_hint(format!("`inspect` lists the {kind}s"))
+            .suggesting(name, names)
+    })
+}

@@ -1,0 +1,126 @@
+//! Grids against one another, and as runs of cells: what tracing and the lints ask of them.
+
+use super::brick::{ALL, Mask, NONE};
+use super::edit::MASK_STEPS;
+use super::{BRICK, EDGE, Exhausted, Grid, Key, brick_bounds};
+use crate::{Cell, MaterialId};
+
+/// Occupied cells in a line along x, with an empty one at each end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Run {
+    pub(crate) y: i32,
+    pub(crate) z: i32,
+    pub(crate) start: i32,
+    pub(crate) end: i32,
+}
+
+impl Grid {
+    /// Whether writing another grid's voxels over this one would change it.
+    pub(crate) fn differs_under(&self, stamp: &Grid) -> bool {
+        stamp.bricks.iter().any(|(key, brick)| {
+            let own = self.bricks.get(key);
+            brick
+                .by_material()
+                .any(|(material, cells)| own.is_none_or(|own| both(&cells, &own.cells_holding(material)) != cells))
+        })
+    }
+
+    /// Whether some cell is occupied in both grids.
+    pub(crate) fn meets(&self, other: &Grid) -> bool {
+        other.bricks.iter().any(|(key, brick)| {
+            self.bricks.get(key).is_some_and(|own| both(own.occupancy(), brick.occupancy()) != NONE)
+        })
+    }
+
+    /// Writes to each cell that another grid occupies what `paint` gives for its material there.
+    pub(crate) fn stamp(
+        &mut self,
+        stamp: &Grid,
+        mut paint: impl FnMut(MaterialId) -> Option<MaterialId>,
+    ) -> Result<(), Exhausted> {
+        for (key, brick) in stamp.bricks() {
+            for (material, cells) in brick.by_material() {
+                self.work += 2 * MASK_STEPS;
+                self.write(key, &cells, paint(material))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The cells that both grids occupy and that `whole`, which holds them both, has on its surface.
+    pub(crate) fn shared_surface(&self, other: &Grid, whole: &Grid) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for (key, brick) in self.bricks() {
+            let Some(shared) = other.bricks.get(&key).map(|other| both(brick.occupancy(), other.occupancy())) else {
+                continue;
+            };
+            let ([left, bottom, back], surface) = (brick_bounds(key).min, both(&shared, &whole.surface(key)));
+            for (row, &bits) in surface.as_flattened().iter().enumerate().filter(|(_, bits)| **bits != 0) {
+                let (y, z) = (bottom + (row / BRICK) as i64, back + (row % BRICK) as i64);
+                cells.extend((0..EDGE).filter(|x| bits >> x & 1 == 1).map(|x| [left + x, y, z]));
+            }
+        }
+        cells
+    }
+
+    /// Every run, sorted.
+    pub(crate) fn runs(&self) -> Vec<Run> {
+        let mut bricks = self.bricks();
+        bricks.sort_by_key(|&([_, y, z], _)| (y, z));
+        let mut runs: Vec<Run> = Vec::new();
+        for line in bricks.chunk_by(|a, b| a.0[1..] == b.0[1..]) {
+            let [_, bottom, back] = brick_bounds(line[0].0).min.map(|corner| corner as i32);
+            for (row, &(key, brick)) in (0..BRICK * BRICK).flat_map(|row| line.iter().map(move |placed| (row, placed)))
+            {
+                let (y, z, left) =
+                    (bottom + (row / BRICK) as i32, back + (row % BRICK) as i32, i32::from(key[0]) * EDGE as i32);
+                let mut bits = u32::from(brick.occupancy().as_flattened()[row]);
+                while bits != 0 {
+                    let skipped = bits.trailing_zeros();
+                    let length = (bits >> skipped).trailing_ones();
+                    bits &= u32::MAX << (skipped + length);
+                    let (start, end) = (left + skipped as i32, left + (skipped + length) as i32);
+                    match runs.last_mut() {
+                        Some(last) if (last.y, last.z, last.end) == (y, z, start) => last.end = end,
+                        _ => runs.push(Run { y, z, start, end }),
+                    }
+                }
+            }
+        }
+        runs.sort_unstable();
+        runs
+    }
+
+    /// The cells of a brick that have an empty cell beside them.
+    fn surface(&self, key: Key) -> Mask {
+        let mask_at = |axis: usize, step: i8| {
+            let mut near = key;
+            near[axis] = key[axis].wrapping_add_signed(step);
+            self.bricks.get(&near).map_or(&NONE, |brick| brick.occupancy())
+        };
+        let (own, [left, right, below, above, behind, ahead]) =
+            (mask_at(0, 0), [0, 1, 2, 3, 4, 5].map(|side| mask_at(side / 2, if side % 2 == 0 { -1 } else { 1 })));
+        let mut surface = ALL;
+        for (y, z) in (0..BRICK * BRICK).map(|row| (row / BRICK, row % BRICK)) {
+            let (row, last) = (own[y][z], BRICK - 1);
+            let covered = (row << 1 | left[y][z] >> last)
+                & (row >> 1 | right[y][z] << last)
+                & (if y > 0 { own[y - 1][z] } else { below[last][z] })
+                & (if y < last { own[y + 1][z] } else { above[0][z] })
+                & (if z > 0 { own[y][z - 1] } else { behind[y][last] })
+                & (if z < last { own[y][z + 1] } else { ahead[y][0] });
+            surface[y][z] = row & !covered;
+        }
+        surface
+    }
+}
+
+impl Run {
+    pub(crate) fn bounds(&self) -> crate::Bounds {
+        crate::Bounds::new([self.start, self.y, self.z].map(i64::from), [(self.end - self.start).into(), 1, 1])
+    }
+}
+
+fn both(a: &Mask, b: &Mask) -> Mask {
+    std::array::from_fn(|y| std::array::from_fn(|z| a[y][z] & b[y][z]))
+}

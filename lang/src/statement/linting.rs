@@ -1,0 +1,53 @@
+//! Statements that steer the lints.
+
+use vxs_ir::lint::Lint;
+use vxs_ir::{Choice, Diagnostic};
+
+use super::field::{Colors, OneOf};
+use super::{Body, Run, statement};
+use crate::eval::{Evaluator, Outcome};
+use crate::syntax::Statement;
+
+statement! {
+    /// Silences one lint, for what is meant to be as it is.
+    ///
+    /// By itself it holds for the whole script. With a block it holds for the statements inside:
+    /// `allow clipped { fill-sphere … }`. Say why in a comment.
+    pub(super) struct Allow("allow", Lints, "allow floating-voxels") {
+        /// The lint's code.
+        lint("name"): OneOf<Lint>,
+    }
+}
+
+impl Run for Allow {
+    const BODY: Body = Body::Optional;
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        if statement.body.is_none() && !evaluator.is_at_top_level() {
+            let error = Diagnostic::error("misplaced", "`allow` without a block holds for the whole script");
+            return Err(
+                evaluator.report(error.with_hint("give it a block, or move it to the top level").at(statement.span))
+            );
+        }
+        evaluator.builder.allow(self.lint.word(), statement.body.as_ref().map(|_| statement.extent()));
+        evaluator.run_in_place(statement)
+    }
+}
+
+statement! {
+    /// Declares the colours that the model may use, for the `off-palette` lint.
+    ///
+    /// A second palette adds to the first.
+    pub(super) struct DefinePalette("define-palette", Lints, "define-palette colors=[#56684a, #8a6f4d]") {
+        /// The colours.
+        colors("colors"): Colors,
+    }
+}
+
+impl Run for DefinePalette {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        evaluator.spend(self.colors.len(), statement.span)?;
+        evaluator.builder.declare_colors(self.colors);
+        Ok(())
+    }
+}
