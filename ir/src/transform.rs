@@ -15,10 +15,11 @@ pub(crate) const TOLERANCE: f64 = 1e-7;
 pub struct Transform(Option<Arc<Maps>>);
 
 #[derive(Debug, PartialEq)]
-struct Maps {
-    forward: DAffine3,
-    inverse: DAffine3,
-    cells: Option<CellMap>,
+enum Maps {
+    /// Kept apart because a loop may make a million of these.
+    Cells(CellMap),
+    /// Forward, and inverse.
+    Any(Box<[DAffine3; 2]>),
 }
 
 /// A transform that takes whole cells to whole cells: quarter turns, mirrors and whole moves.
@@ -34,10 +35,18 @@ impl Transform {
     /// The transform that applies `inner` first and then this one.
     pub fn after(&self, inner: DAffine3) -> Result<Self, Diagnostic> {
         const SCALES: std::ops::RangeInclusive<f64> = 1e-4..=1e4;
-        let forward = DAffine3::from_cols_array(&(self.forward() * inner).to_cols_array().map(snap));
-        if forward == DAffine3::IDENTITY {
-            return Ok(Self(None));
+        let is_whole = |value: f64| value as i32 as f64 == value;
+        if let Some(outer) = self.cell_map()
+            && inner.matrix3 == DMat3::IDENTITY
+            && inner.translation.to_array().into_iter().all(is_whole)
+        {
+            let map = CellMap { offset: outer.point(inner.translation.to_array().map(|part| part as i64)), ..outer };
+            if map.offset.iter().all(|part| part.abs() <= limits::COORDINATE) {
+                return Ok(Self::from_cell_map(map));
+            }
         }
+        let forward = DAffine3::from_cols_array(&(self.forward() * inner).to_cols_array().map(snap));
+
         let inverse = forward.inverse();
         let is_sane = |map: DAffine3| DVec3::AXES.iter().all(|&axis| SCALES.contains(&(map.matrix3 * axis).length()));
         if !is_sane(forward) || !is_sane(inverse) {
@@ -46,7 +55,8 @@ impl Transform {
         if !forward.is_finite() || forward.translation.abs().max_element() > limits::COORDINATE as f64 {
             return Err(limits::exceeded("the block is moved too far", limits::grouped(limits::COORDINATE as u64)));
         }
-        Ok(Self(Some(Arc::new(Maps { forward, inverse, cells: CellMap::matching(&forward) }))))
+        Ok(CellMap::matching(&forward)
+            .map_or_else(|| Self(Some(Arc::new(Maps::Any(Box::new([forward, inverse]))))), Self::from_cell_map))
     }
 
     /// The rotation by three angles, signed as joints are: about x first, then y, then z.
@@ -66,12 +76,19 @@ impl Transform {
 
     /// From the statement's coordinates to the model's.
     pub fn forward(&self) -> DAffine3 {
-        self.0.as_ref().map_or(DAffine3::IDENTITY, |maps| maps.forward)
+        match self.0.as_deref() {
+            None => DAffine3::IDENTITY,
+            Some(Maps::Cells(map)) => map.affine(),
+            Some(Maps::Any(maps)) => maps[0],
+        }
     }
 
     /// From the model's coordinates to the statement's.
     pub fn inverse(&self) -> DAffine3 {
-        self.0.as_ref().map_or(DAffine3::IDENTITY, |maps| maps.inverse)
+        match self.0.as_deref() {
+            Some(Maps::Any(maps)) => maps[1],
+            _ => self.forward().inverse(),
+        }
     }
 
     /// Where a point of the statement lies in the model.
@@ -85,7 +102,15 @@ impl Transform {
     }
 
     pub(crate) fn cell_map(&self) -> Option<CellMap> {
-        self.0.as_ref().map_or(Some(CellMap::IDENTITY), |maps| maps.cells)
+        match self.0.as_deref() {
+            None => Some(CellMap::IDENTITY),
+            Some(Maps::Cells(map)) => Some(*map),
+            Some(Maps::Any(_)) => None,
+        }
+    }
+
+    fn from_cell_map(map: CellMap) -> Self {
+        Self((map != CellMap::IDENTITY).then(|| Arc::new(Maps::Cells(map))))
     }
 }
 
@@ -116,6 +141,11 @@ impl CellMap {
             map.offset[i] = affine.translation[i] as i64;
         }
         Some(map)
+    }
+
+    fn affine(&self) -> DAffine3 {
+        let [x, y, z] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| point(self.vector(axis)));
+        DAffine3::from_cols(x, y, z, point(self.offset))
     }
 
     pub(crate) fn vector(&self, vector: Cell) -> Cell {

@@ -300,6 +300,7 @@ impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tidy = |value: f64| Self::computed(value, Unit::None).map_or(value, |number| number.value);
         match self.unit {
+            Unit::None | Unit::Length if self.value == f64::from(self.value as i32) => (self.value as i32).fmt(f),
             Unit::None | Unit::Length if self.value.abs() >= 1e21 => write!(f, "{:e}", self.value),
             Unit::None | Unit::Length => write!(f, "{}", self.value),
             Unit::Angle => write!(f, "{}deg", tidy(self.value.to_degrees())),

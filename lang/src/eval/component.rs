@@ -69,7 +69,7 @@ impl Evaluator<'_> {
             if !are_sound {
                 return Err(Reported);
             }
-            this.extend_trail(statement, format!("in this use of `{}`", name.text));
+            this.extend_trail(statement, ["in this use of `", &name.text, "`"].concat());
             this.context.first_own_part = Some(this.builder.parts().len());
             if let Some(prefix) = prefix {
                 this.context.naming = this.context.naming.with_prefix(prefix.text);

@@ -58,8 +58,8 @@ impl Evaluator<'_> {
             self.spend(TURN_STEPS as usize, statement.span)?;
             let value = self.accept(values.item(index as f64), source.span)?;
             self.run_body(statement, |this| {
-                let shown = if value.weight() <= 4 { format!("is {value}") } else { format!("is item {index}") };
-                this.extend_trail(statement, format!("in the turn where `{}` {shown}", name.text));
+                let shown: &dyn std::fmt::Display = if value.weight() <= 4 { &value } else { &format!("item {index}") };
+                this.extend_trail(statement, format!("in the turn where `{}` is {shown}", name.text));
                 this.declare(name, Meaning::Value(value), false)
             })?;
             // The later turns would only say the same again.

@@ -22,6 +22,8 @@ pub(crate) struct Function {
     pub(crate) doc: &'static str,
     /// An expression that is true.
     pub(crate) example: &'static str,
+    name: &'static str,
+    arity: RangeInclusive<usize>,
     body: Body,
 }
 
@@ -38,9 +40,7 @@ struct Inputs<'a> {
 }
 
 pub(crate) fn find(name: &str) -> Option<&'static Function> {
-    let is_named =
-        |function: &&Function| function.signature.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
-    FUNCTIONS.iter().flat_map(|table| table.iter()).find(is_named)
+    FUNCTIONS.iter().flat_map(|table| table.iter()).find(|function| function.name == name)
 }
 
 pub(crate) fn wrong_count(name: &str, wanted: RangeInclusive<usize>, given: usize) -> Diagnostic {
@@ -60,11 +60,27 @@ impl Function {
         example: &'static str,
         body: fn(&Inputs) -> Result<Value, Diagnostic>,
     ) -> Self {
-        Self { signature, doc, example, body: Body::Pure(body) }
+        Self::new(signature, doc, example, Body::Pure(body))
+    }
+
+    /// The signature is read when the table is compiled, since a loop may make millions of calls.
+    const fn new(signature: &'static str, doc: &'static str, example: &'static str, body: Body) -> Self {
+        let (mut name, mut least, mut most, mut at) = (signature, 1, 1, 0);
+        while at < signature.len() {
+            match signature.as_bytes()[at] {
+                b'(' => name = signature.split_at(at).0,
+                b',' => (least, most) = (least + 1, most + 1),
+                b'?' => least -= 1,
+                byte if byte == "…".as_bytes()[0] => (least, most) = (least - 1, usize::MAX),
+                _ => {}
+            }
+            at += 1;
+        }
+        Self { signature, doc, example, name, arity: least..=most, body }
     }
 
     pub(crate) fn name(&self) -> &'static str {
-        self.signature.split('(').next().unwrap_or_default()
+        self.name
     }
 
     pub(crate) fn call(
@@ -74,8 +90,8 @@ impl Function {
         exprs: &[Expr],
         span: Span,
     ) -> Outcome<Value> {
-        if !self.arity().contains(&values.len()) {
-            let error = wrong_count(self.name(), self.arity(), values.len());
+        if !self.arity.contains(&values.len()) {
+            let error = wrong_count(self.name(), self.arity.clone(), values.len());
             return Err(evaluator.report(error.with_hint(format!("it is written `{}`", self.signature)).at(span)));
         }
         let inputs = Inputs { values, exprs, span };
@@ -88,12 +104,6 @@ impl Function {
                 evaluator.spend(walked + 4 * result.weight(), span).map(|()| result)
             }
         }
-    }
-
-    fn arity(&self) -> RangeInclusive<usize> {
-        let count = |mark| self.signature.matches(mark).count();
-        let listed = count(',') + 1;
-        listed - count('?') - count('…')..=if count('…') > 0 { usize::MAX } else { listed }
     }
 }
 

@@ -11,28 +11,23 @@ use crate::eval::{Evaluator, Outcome, Reported};
 use crate::value::{Number, Unit, Value, Vector};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function {
-        signature: "bounds(part?)",
-        doc: "The box around a part's voxels so far, or the whole model's. It has the cells `.min`, `.max` and \
+    Function::new(
+        "bounds(part?)",
+        "The box around a part's voxels so far, or the whole model's. It has the cells `.min`, `.max` and \
               `.center`, `.size`, and `.end`, the first cell past it.",
-        example: "bounds(\"hull\").end.y == bounds(\"hull\").max.y + 1",
-        body: Body::Query(bounds),
-    },
-    Function {
-        signature: "count(part?)",
-        doc: "The number of voxels in a part so far, or in the whole model.",
-        example: "count(\"hull\") <= count()",
-        body: Body::Query(|evaluator, inputs| {
+        "bounds(\"hull\").end.y == bounds(\"hull\").max.y + 1",
+        Body::Query(bounds),
+    ),
+    Function::new(
+        "count(part?)",
+        "The number of voxels in a part so far, or in the whole model.",
+        "count(\"hull\") <= count()",
+        Body::Query(|evaluator, inputs| {
             let counts = measure_parts(evaluator, inputs, Grid::count)?;
             Ok((counts.into_iter().sum::<u64>() as f64).into())
         }),
-    },
-    Function {
-        signature: "pivot(part)",
-        doc: "A part's pivot.",
-        example: "pivot(\"hull\").x >= 0",
-        body: Body::Query(pivot),
-    },
+    ),
+    Function::new("pivot(part)", "A part's pivot.", "pivot(\"hull\").x >= 0", Body::Query(pivot)),
 ];
 
 fn bounds(evaluator: &mut Evaluator, inputs: &Inputs) -> Outcome<Value> {

@@ -1,6 +1,6 @@
 //! The volume, and the statements that place things in it.
 
-use vxs_ir::{Axis, Background, DAffine3, DVec3, Diagnostic, Transform};
+use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Diagnostic, Transform};
 
 use super::field::{Angle, EXTENTS, Length, Name, OneOf, Positive, Scale, Size, Triple, XYZ};
 use super::{Body, Run, statement};
@@ -153,5 +153,6 @@ impl Run for Symmetric {
 
 fn placement(scale: DVec3, mirror: Option<Axis>, rotate: [f64; 3], at: [f64; 3]) -> DAffine3 {
     let flip = 1.0 - 2.0 * mirror.map_or(DVec3::ZERO, Axis::unit);
-    DAffine3::from_mat3_translation(Transform::rotation(rotate.into()), at.into()) * DAffine3::from_scale(scale * flip)
+    let rotation = if rotate == [0.0; 3] { DMat3::IDENTITY } else { Transform::rotation(rotate.into()) };
+    DAffine3::from_mat3_translation(rotation * DMat3::from_diagonal(scale * flip), at.into())
 }

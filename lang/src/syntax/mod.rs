@@ -7,6 +7,7 @@ mod grammar;
 mod lines;
 mod mend;
 mod parser;
+mod recorded;
 mod token;
 mod tree;
 

@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use chumsky::span::SimpleSpan;
 use vxs_ir::{Diagnostic, FileId, Span};
 
-use super::grammar::Grammar;
+use super::grammar::{Grammar, KEYWORDS};
 use super::lines::{Batch, Piece, Trouble};
 use super::mend::BadLine;
-use super::{Head, Item, Lexeme, Lexer, Name, Statement, Token};
+use super::{Head, Item, Lexeme, Lexer, Name, Statement, Token, recorded};
 use crate::limits;
 
 /// The stack that the deepest expression may need, and the size of a new one if less is left.
@@ -105,13 +105,17 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let is_exported = matches!(tokens, [(Token::Word("export"), _), _, ..]);
         let tokens = &tokens[usize::from(is_exported)..];
         let line = BadLine { text: self.text, span, tokens };
+        let in_full = || {
+            let needed = if tokens.len() > 64 { STACK_NEEDED * 6 } else { STACK_NEEDED };
+            stacker::maybe_grow(needed, STACK_SEGMENT, || grammar.head(tokens)).map_err(|stuck| line.explain(stuck))
+        };
         let parsed = match (trouble, tokens[0].0) {
             (Some(trouble), _) => Err(line.explain_trouble(trouble)),
             (None, Token::Word("voxel" | "voxel-anim")) => Err(line.explain_call()),
-            (None, _) => {
-                let needed = if tokens.len() > 64 { STACK_NEEDED * 6 } else { STACK_NEEDED };
-                stacker::maybe_grow(needed, STACK_SEGMENT, || grammar.head(tokens)).map_err(|stuck| line.explain(stuck))
+            (None, Token::Word(verb)) if !KEYWORDS.contains(&verb) => {
+                recorded::command(self.file, tokens).map_or_else(in_full, |command| Ok(Head::Command(command)))
             }
+            (None, _) => in_full(),
         };
         let head = match parsed {
             Ok(head) => head,
