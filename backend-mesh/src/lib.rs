@@ -2,7 +2,12 @@
 //!
 //! A [`Mesh`] covers exactly the exposed faces of a grid, once each, facing out. Its quads come in the same
 //! order on every run and thread count. They may meet in T-junctions.
+//!
+//! [`write_part_glb`] writes one part for the classic client, and [`export`] a whole model for game engines.
 
+pub mod export;
+
+mod glb;
 mod greedy;
 mod mesh;
 mod part_glb;

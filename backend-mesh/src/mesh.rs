@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 
 use rayon::prelude::*;
-use vxs_ir::{Axis, Diagnostic, Grid, MaterialId, Model, Palette, limits};
+use vxs_ir::{Axis, Cell, Diagnostic, Grid, GridReader, MaterialId, Model, Palette, limits};
 
 use crate::greedy::{self, TooManyQuads};
 
@@ -66,19 +66,43 @@ impl Mesh {
         self.quads.iter().map(|quad| quad.size.map(u64::from).iter().product::<u64>()).sum()
     }
 
-    fn within_budget(grid: &Grid, see_through: &[MaterialId], made: &AtomicUsize) -> Result<Self, Diagnostic> {
-        greedy::quads(grid, see_through, made).map(|quads| Self { quads }).map_err(|TooManyQuads| {
-            limits::exceeded("the surface is too intricate", format!("{} quads", limits::grouped(MOST_QUADS as u64)))
-                .with_hint("flat areas of one colour merge into one quad; speckles and curves do not")
-        })
+    pub(crate) fn within_budget(
+        grid: &Grid,
+        see_through: &[MaterialId],
+        made: &AtomicUsize,
+    ) -> Result<Self, Diagnostic> {
+        greedy::quads(grid, see_through, made).map(|quads| Self { quads }).map_err(|TooManyQuads| too_many_quads())
     }
 }
 
+pub(crate) fn too_many_quads() -> Diagnostic {
+    limits::exceeded("the surface is too intricate", format!("{} quads", limits::grouped(MOST_QUADS as u64)))
+        .with_hint("flat areas of one colour merge into one quad; speckles and curves do not")
+}
+
 impl Quad {
+    /// The number of cells along each of its face's axes.
+    pub(crate) fn extent(&self) -> [usize; 2] {
+        self.face.axes_along().map(|axis| self.size[axis].into())
+    }
+
+    /// A rectangle within it, given along those axes.
+    pub(crate) fn piece(mut self, from: [usize; 2], extent: [usize; 2]) -> Self {
+        for (i, axis) in self.face.axes_along().into_iter().enumerate() {
+            (self.min[axis], self.size[axis]) = (self.min[axis] + from[i] as u16, extent[i] as u16);
+        }
+        self
+    }
+
+    /// Its unit faces, row by row.
+    pub(crate) fn faces(self) -> impl Iterator<Item = Self> {
+        let [width, height] = self.extent();
+        (0..width * height).map(move |index| self.piece([index % width, index / width], [1; 2]))
+    }
     /// Its corners, counter-clockwise as seen from outside.
     pub fn corners(&self) -> [[u16; 3]; 4] {
         let across = self.face.axis.index();
-        let (next, last) = ((across + 1) % 3, (across + 2) % 3);
+        let [next, last] = self.face.axes_along();
         let (u, v) = if self.face.is_positive { (next, last) } else { (last, next) };
         [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(along_u, along_v)| {
             let mut corner = self.min;
@@ -111,8 +135,27 @@ impl Face {
         normal[self.axis.index()] = if self.is_positive { 1 } else { -1 };
         normal
     }
+
+    /// The two axes that it lies along: those after its own, in turn.
+    #[inline]
+    pub fn axes_along(self) -> [usize; 2] {
+        [1, 2].map(|step| (self.axis.index() + step) % 3)
+    }
+
+    /// The share of the sky that this side of a cell sees at (0, 0), (1, 0), (0, 1) and (1, 1) along those axes.
+    pub fn openness(self, reader: &mut GridReader, mut cell: Cell) -> [f32; 4] {
+        /// By the number of cells that crowd the corner.
+        const OPENNESS: [f32; 4] = [1.0, 0.70, 0.55, 0.42];
+        cell[self.axis.index()] += if self.is_positive { 1 } else { -1 };
+        let around = reader.occupied_around(cell, self.axis);
+        [(0, 0), (2, 0), (0, 2), (2, 2)].map(|(u, v): (usize, usize)| {
+            let (side, other_side) = (around[1][u], around[v][1]);
+            let diagonal = around[v][u] || (side && other_side);
+            OPENNESS[usize::from(side) + usize::from(other_side) + usize::from(diagonal)]
+        })
+    }
 }
 
-fn see_through(palette: &Palette) -> Vec<MaterialId> {
+pub(crate) fn see_through(palette: &Palette) -> Vec<MaterialId> {
     palette.iter().filter(|(_, material)| material.is_see_through()).map(|(id, _)| id).collect()
 }

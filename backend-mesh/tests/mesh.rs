@@ -36,7 +36,7 @@ fn random_model(rng: &mut Rng, side: i64, has_glass: bool) -> Model {
         material
             .iter_mut()
             .filter(|material| has_glass && material.color.0[0] < 2)
-            .for_each(|glass| glass.opacity = 100);
+            .for_each(|glass| glass.finish.opacity = 40);
         (shape, material)
     });
     model([side; 3], fills.collect::<Vec<_>>())

@@ -67,20 +67,15 @@ pub(crate) fn normal(face: Face) -> DVec3 {
     DVec3::from_array(face.normal().map(f64::from))
 }
 
-/// The two axes that a face lies along.
-pub(crate) fn axes_along(face: Face) -> [usize; 2] {
-    [1, 2].map(|step| (face.axis.index() + step) % 3)
-}
-
 fn depth_slope(to_screen: &DAffine3, face: Face) -> DVec2 {
-    let [u, v] = axes_along(face).map(|axis| to_screen.matrix3.col(axis));
+    let [u, v] = face.axes_along().map(|axis| to_screen.matrix3.col(axis));
     let across = u.cross(v);
     -across.xy() / across.z
 }
 
 fn project(quad: &Quad, to_screen: &DAffine3, slope: DVec2, overlap: f64, id: u32) -> Facet {
     let snap = |point: DVec2| (point * SUBSAMPLES).round() / SUBSAMPLES;
-    let along = axes_along(quad.face);
+    let along = quad.face.axes_along();
     let mut corner = DVec3::from_array(quad.min.map(f64::from));
     corner[quad.face.axis.index()] += f64::from(u8::from(quad.face.is_positive));
     along.iter().for_each(|&axis| corner[axis] -= overlap);

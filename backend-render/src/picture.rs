@@ -14,9 +14,7 @@ pub(crate) const SAMPLES: usize = 2;
 const LIGHT_STEPS: usize = 8192;
 
 static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encode =
-        |light: f64| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
-    (0..=LIGHT_STEPS).map(|step| (255.0 * encode(step as f64 / LIGHT_STEPS as f64)).round() as u8).collect()
+    (0..=LIGHT_STEPS).map(|step| Color::from_linear([step as f32 / LIGHT_STEPS as f32, 0.0, 0.0]).0[0]).collect()
 });
 
 /// A picture in sRGB, with alpha that is not premultiplied.

@@ -28,8 +28,24 @@ pub enum Background {
 pub struct Material {
     /// Its colour in daylight.
     pub color: Color,
-    /// 255 for a solid; less lets what is behind show through.
+    /// How it takes and gives light.
+    pub finish: Finish,
+}
+
+/// Everything about a material but its colour. Shares are in percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Finish {
+    /// Below 100, what is behind shows through.
     pub opacity: u8,
+    /// How metallic it is.
+    pub metal: u8,
+    /// 0 is a mirror, and 100 is matt.
+    pub roughness: u8,
+    /// How much of its own colour it gives off.
+    pub glow: u8,
+    /// The light that it gives off at night.
+    pub night: Option<Color>,
 }
 
 /// An index into a [`Palette`].
@@ -47,6 +63,16 @@ impl Color {
             let encoded = f64::from(byte) / 255.0;
             (if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }) as f32
         })
+    }
+
+    /// The nearest colour to this much light in each channel.
+    pub fn from_linear(light: [f32; 3]) -> Self {
+        Self(light.map(|light| {
+            let light = f64::from(light);
+            let encoded =
+                if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 };
+            (255.0 * encoded).round() as u8
+        }))
     }
 }
 
@@ -97,13 +123,25 @@ impl fmt::Display for Background {
 impl Material {
     /// Whether faces behind this material can be seen.
     pub fn is_see_through(&self) -> bool {
-        self.opacity < u8::MAX
+        self.finish.opacity < 100
+    }
+
+    /// The linear light that it gives off by day.
+    pub fn emission(&self) -> [f32; 3] {
+        self.color.linear().map(|part| part * f32::from(self.finish.glow) / 100.0)
+    }
+}
+
+/// Opaque, matt and unlit.
+impl Default for Finish {
+    fn default() -> Self {
+        Self { opacity: 100, metal: 0, roughness: 100, glow: 0, night: None }
     }
 }
 
 impl From<Color> for Material {
     fn from(color: Color) -> Self {
-        Self { color, opacity: u8::MAX }
+        Self { color, finish: Finish::default() }
     }
 }
 

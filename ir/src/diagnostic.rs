@@ -83,7 +83,7 @@ pub struct Origin {
 #[derive(Debug, PartialEq)]
 pub struct Trail {
     /// Says what happened there, such as "in this use of `wheel`".
-    pub message: String,
+    pub message: Arc<str>,
     /// The place, and the rest of the way out.
     pub origin: Origin,
 }
@@ -119,7 +119,7 @@ impl Diagnostic {
         for step in origin.steps() {
             // Recursion passes the same place many times.
             if self.notes.iter().all(|note| note.span != step.origin.span) {
-                self = self.with_note(step.origin.span, step.message.clone());
+                self = self.with_note(step.origin.span, &*step.message);
             }
         }
         self.at(origin.span)

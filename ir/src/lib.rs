@@ -30,7 +30,7 @@ mod transform;
 
 pub use builder::{Builder, JointDraft, Volume};
 pub use choice::Choice;
-pub use color::{Background, Color, Material, MaterialId, Palette};
+pub use color::{Background, Color, Finish, Material, MaterialId, Palette};
 pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
 pub use glam::{DAffine3, DMat3, DVec3};
 pub use grid::{BRICK, Brick, Grid, GridReader, Layer};

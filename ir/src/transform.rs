@@ -64,6 +64,11 @@ impl Transform {
         turn(Axis::Z, angles.z) * turn(Axis::Y, angles.y) * turn(Axis::X, angles.x)
     }
 
+    /// The rotation that takes +z along a direction. Turning about y last keeps the top upward.
+    pub fn facing(DVec3 { x, y, z }: DVec3) -> DMat3 {
+        Self::rotation(DVec3::new(libm::atan2(y, libm::hypot(x, z)), libm::atan2(x + 0.0, z + 0.0), 0.0))
+    }
+
     /// Whether it changes nothing.
     pub fn is_identity(&self) -> bool {
         self.0.is_none()

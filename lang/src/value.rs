@@ -171,7 +171,8 @@ impl Number {
         if !value.is_finite() {
             return Err(Diagnostic::error("not-finite", "the result is not a finite number"));
         }
-        let nearest = value.round();
+        // Most results are whole already, and `round` is a slow call on many processors.
+        let nearest = if f64::from(value as i32) == value { value } else { value.round() };
         Ok(Self { value: if (value - nearest).abs() < 1e-9 { nearest } else { value } + 0.0, unit })
     }
 

@@ -4,11 +4,6 @@ use glam::Vec3;
 use vxs_backend_mesh::{Face, Quad};
 use vxs_ir::{Cell, Grid, GridReader};
 
-use crate::facet::axes_along;
-
-/// How open a corner of a face is, by the number of cells that crowd it.
-const OPENNESS: [f32; 4] = [1.0, 0.70, 0.55, 0.42];
-
 #[derive(Default)]
 pub(super) struct Occlusion<'a> {
     reader: Option<(u32, GridReader<'a>)>,
@@ -21,7 +16,7 @@ impl<'a> Occlusion<'a> {
     #[inline]
     pub(super) fn openness(&mut self, part: u32, grid: &'a Grid, quad: &Quad, point: Vec3) -> (Cell, f32) {
         let mut cell = quad.min.map(i64::from);
-        let [s, t] = axes_along(quad.face).map(|axis| {
+        let [s, t] = quad.face.axes_along().map(|axis| {
             let along = point[axis] - f32::from(quad.min[axis]);
             let whole = (along as i32).clamp(0, i32::from(quad.size[axis]) - 1);
             cell[axis] += i64::from(whole);
@@ -33,21 +28,10 @@ impl<'a> Occlusion<'a> {
             _ => {
                 self.reader.take_if(|(last_part, _)| *last_part != part);
                 let (_, reader) = self.reader.get_or_insert_with(|| (part, grid.reader()));
-                self.last.insert((key, corners(reader, cell, quad.face))).1
+                self.last.insert((key, quad.face.openness(reader, cell))).1
             }
         };
         let (near, far) = (a + (b - a) * s, c + (d - c) * s);
         (cell, near + (far - near) * t)
     }
-}
-
-/// The openness at (0, 0), (1, 0), (0, 1) and (1, 1) of a cell's face.
-fn corners(reader: &mut GridReader, mut cell: Cell, face: Face) -> [f32; 4] {
-    cell[face.axis.index()] += if face.is_positive { 1 } else { -1 };
-    let around = reader.occupied_around(cell, face.axis);
-    [(0, 0), (2, 0), (0, 2), (2, 2)].map(|(u, v): (usize, usize)| {
-        let (side, other_side) = (around[1][u], around[v][1]);
-        let diagonal = around[v][u] || (side && other_side);
-        OPENNESS[usize::from(side) + usize::from(other_side) + usize::from(diagonal)]
-    })
 }

@@ -4,6 +4,7 @@ mod batch;
 mod build;
 mod check;
 mod docs;
+mod export;
 mod fmt;
 mod init;
 mod inspect;
@@ -44,10 +45,11 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 11] = [
+const COMMANDS: [Spec; 12] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
+    export::SPEC,
     check::SPEC,
     inspect::SPEC,
     validate::SPEC,

@@ -79,3 +79,19 @@ fn shipped_rigs_open_whole_and_show_their_faults() {
         sandbox.ok("vxs fmt --check rig.vxs");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn atlases_are_smaller_than_vengi_voxconvert_s_with_no_more_triangles() {
+    let sandbox = Sandbox::with_config("");
+    sandbox.write("voxel.config.json", r#"{"width": 18, "height": 15, "depth": 8, "script": "knight.vxs"}"#);
+    read("calls/knight.txt").lines().for_each(|call| drop(sandbox.ok(&format!("voxel {call}"))));
+    sandbox.write("monu9.vxs", read("scripts/monu9.vxs"));
+    for (name, bytes, triangles) in [("knight", 70_000, 798), ("monu9", 193_000, 2230)] {
+        let answer = sandbox.ask(&format!("vxs export {name}.vxs --out m.glb --mesh atlas"), 0);
+        assert!(
+            answer["triangleCount"].as_u64().unwrap() <= triangles && sandbox.bytes("m.glb").len() < bytes,
+            "{answer}"
+        );
+    }
+}

@@ -4,6 +4,7 @@ mod calls;
 mod classic;
 mod conformance;
 mod corpus;
+mod export;
 mod files;
 mod history;
 mod live;

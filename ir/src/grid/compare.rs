@@ -92,7 +92,7 @@ impl Grid {
     }
 
     /// The cells of a brick that have an empty cell beside them.
-    fn surface(&self, key: Key) -> Mask {
+    pub(super) fn surface(&self, key: Key) -> Mask {
         let mask_at = |axis: usize, step: i8| {
             let mut near = key;
             near[axis] = key[axis].wrapping_add_signed(step);

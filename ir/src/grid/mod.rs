@@ -2,6 +2,7 @@
 
 mod brick;
 mod compare;
+mod derive;
 mod edit;
 
 use std::collections::BTreeMap;

@@ -10,8 +10,28 @@ const EASE: f64 = 0.42;
 impl Animation {
     /// A track's value at a time, before the joint's range is applied.
     pub fn sample(&self, track: &Track, time_ms: f64) -> f64 {
-        let period = (self.playback.looping && self.period_ms > 0).then_some(f64::from(self.period_ms));
-        Curve { keys: &track.keys, period }.sample(time_ms)
+        self.curve(track).sample(time_ms)
+    }
+
+    /// Two values that a track always stays between, before the joint's range is applied.
+    pub fn reach(&self, track: &Track) -> [f64; 2] {
+        let curve = self.curve(track);
+        let controls = (0..track.keys.len()).filter_map(|index| curve.segment(index)).flatten().map(|point| point.y);
+        let values = track.keys.iter().map(|key| key.value).chain(controls);
+        values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+    }
+
+    /// Its period, or if that is 0, the time of its last key.
+    pub fn length_ms(&self) -> f64 {
+        let last_key = || self.tracks.iter().flat_map(|track| track.keys.last()).map(|key| key.time_ms).max();
+        f64::from(if self.period_ms > 0 { self.period_ms } else { last_key().unwrap_or(0) })
+    }
+
+    fn curve<'a>(&self, track: &'a Track) -> Curve<'a> {
+        Curve {
+            keys: &track.keys,
+            period: (self.playback.looping && self.period_ms > 0).then_some(self.period_ms.into()),
+        }
     }
 }
 
@@ -35,16 +55,41 @@ impl Curve<'_> {
         if passed == 0 || self.keys.len() == 1 {
             return first.value;
         }
-        let (key, start) = (&self.keys[passed - 1], self.knot(passed - 1));
-        match (self.keys.get(passed), self.period) {
-            (Some(next), _) => segment(key, &start, &self.knot(passed), next.in_handle, time),
-            (None, Some(period)) => {
-                // Classic clients take the second key at its own time here, not one period on.
-                let closing = Knot { at: DVec2::new(period, first.value), slope: slope(start.at, self.point(1)) };
-                segment(key, &start, &closing, None, time)
+        let key = &self.keys[passed - 1];
+        match (self.segment(passed - 1).filter(|[start, ..]| time > start.x), key.interp) {
+            (None, _) | (_, Interp::Constant) => key.value,
+            (Some([start, .., end]), Interp::Linear) => {
+                start.y + (end.y - start.y) * (time - start.x) / (end.x - start.x)
             }
-            (None, None) => key.value,
+            (Some(points), _) => bezier(points, time),
         }
+    }
+
+    /// The ends and control points of the segment that leaves a key, if one does.
+    fn segment(&self, index: usize) -> Option<[DVec2; 4]> {
+        let (key, start) = (&self.keys[index], self.knot(index));
+        let (end, in_handle) = match self.keys.get(index + 1) {
+            Some(next) => (self.knot(index + 1), next.in_handle),
+            None => {
+                let period = self.period.filter(|&period| index > 0 && start.at.x < period)?;
+                // Classic clients take the second key at its own time here, not one period on.
+                (Knot { at: DVec2::new(period, self.keys[0].value), slope: slope(start.at, self.point(1)) }, None)
+            }
+        };
+        let length = end.at.x - start.at.x;
+        let flat = DVec2::X * EASE * length;
+        let automatic = |knot: &Knot| DVec2::new(1.0, knot.slope) * length / 3.0;
+        let (leaving, arriving) = match key.interp {
+            Interp::Constant | Interp::Linear => (DVec2::ZERO, DVec2::ZERO),
+            Interp::EaseIn => (flat, DVec2::ZERO),
+            Interp::EaseOut => (DVec2::ZERO, -flat),
+            Interp::EaseInOut => (flat, -flat),
+            Interp::Bezier => (
+                key.out_handle.map_or(automatic(&start), DVec2::from_array),
+                in_handle.map_or(-automatic(&end), DVec2::from_array),
+            ),
+        };
+        Some([start.at, start.at + leaving, end.at + arriving, end.at])
     }
 
     fn point(&self, index: usize) -> DVec2 {
@@ -63,27 +108,6 @@ impl Curve<'_> {
 
 fn slope(a: DVec2, b: DVec2) -> f64 {
     if a.x == b.x { 0.0 } else { (b.y - a.y) / (b.x - a.x) }
-}
-
-fn segment(key: &Keyframe, start: &Knot, end: &Knot, in_handle: Option<[f64; 2]>, time: f64) -> f64 {
-    if time <= start.at.x {
-        return start.at.y;
-    }
-    let length = end.at.x - start.at.x;
-    let flat = DVec2::X * EASE * length;
-    let automatic = |knot: &Knot| DVec2::new(1.0, knot.slope) * length / 3.0;
-    let (leaving, arriving) = match key.interp {
-        Interp::Constant => return start.at.y,
-        Interp::Linear => return start.at.y + (end.at.y - start.at.y) * (time - start.at.x) / length,
-        Interp::EaseIn => (flat, DVec2::ZERO),
-        Interp::EaseOut => (DVec2::ZERO, -flat),
-        Interp::EaseInOut => (flat, -flat),
-        Interp::Bezier => (
-            key.out_handle.map_or(automatic(start), DVec2::from_array),
-            in_handle.map_or(-automatic(end), DVec2::from_array),
-        ),
-    };
-    bezier([start.at, start.at + leaving, end.at + arriving, end.at], time)
 }
 
 /// The value where a cubic reaches a time. Bisection copes with handles that run back in time.

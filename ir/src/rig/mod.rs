@@ -208,6 +208,15 @@ impl Rig {
         animation.tracks.iter().filter_map(|track| Some((track, &self.joints[track.joint.index?])))
     }
 
+    /// For each part, the indices of its joints in order.
+    pub fn joints_by_part(&self) -> Vec<Vec<usize>> {
+        let mut joints = vec![Vec::new(); self.parts.len()];
+        for (index, joint) in self.joints.iter().enumerate() {
+            joint.part.index.into_iter().for_each(|part| joints[part].push(index));
+        }
+        joints
+    }
+
     /// The animation with this name.
     pub fn animation(&self, name: &str) -> Option<&Animation> {
         self.animations.iter().find(|animation| animation.name == name)

@@ -20,7 +20,14 @@ impl Evaluator<'_> {
         let meaning = match (&statement.body, kind) {
             (Some(body), Ok(kind)) if checked.iter().all(Result::is_ok) => {
                 let scope = self.scopes.snapshot(self.context.scope);
-                Meaning::Component(Component { signature: signature.clone(), body: body.clone(), scope, kind })
+                let trail_message = format!("in this use of `{}`", signature.name.text).into();
+                Meaning::Component(Rc::new(Component {
+                    signature: signature.clone(),
+                    body: body.clone(),
+                    scope,
+                    kind,
+                    trail_message,
+                }))
             }
             _ => Meaning::Poison,
         };
@@ -33,7 +40,7 @@ impl Evaluator<'_> {
             .inspect_err(|Reported| self.forgotten.skip(Some(&component.body)))
     }
 
-    pub(super) fn component_of(&mut self, command: &Command) -> Outcome<Component> {
+    pub(super) fn component_of(&mut self, command: &Command) -> Outcome<Rc<Component>> {
         let Some(subject) = &command.subject else {
             let error = Diagnostic::error("missing-field", "`use` needs the name of a component");
             return Err(
@@ -47,7 +54,7 @@ impl Evaluator<'_> {
     }
 
     fn instantiate(&mut self, component: &Component, statement: &Statement, command: &Command) -> Outcome<()> {
-        let Signature { name, parameters, .. } = &*component.signature;
+        let Signature { parameters, .. } = &*component.signature;
         self.spend(40 + parameters.len() * (2 + command.fields.len()), statement.span)?;
         let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
         let own_fields = command.fields.iter().filter(|field| !names.contains(&field.name.text.as_str()));
@@ -69,7 +76,7 @@ impl Evaluator<'_> {
             if !are_sound {
                 return Err(Reported);
             }
-            this.extend_trail(statement, ["in this use of `", &name.text, "`"].concat());
+            this.extend_trail(statement, component.trail_message.clone());
             this.context.first_own_part = Some(this.builder.parts().len());
             if let Some(prefix) = prefix {
                 this.context.naming = this.context.naming.with_prefix(prefix.text);

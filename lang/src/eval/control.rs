@@ -111,7 +111,7 @@ impl Evaluator<'_> {
         } else {
             self.rig.mirrors.begin_second_pass();
             outcome = self.run_body(statement, |this| {
-                this.extend_trail(statement, "in the mirrored pass".into());
+                this.extend_trail(statement, "in the mirrored pass");
                 let context = &mut this.context;
                 (context.transform, context.first_own_part, context.is_mirrored) = (transform, first_own_part, true);
                 context.naming = context.naming.swapping_sides();
@@ -122,7 +122,7 @@ impl Evaluator<'_> {
         outcome
     }
 
-    pub(super) fn extend_trail(&mut self, statement: &Statement, message: String) {
-        self.context.trail = Some(Arc::new(Trail { message, origin: self.origin(statement) }));
+    pub(super) fn extend_trail(&mut self, statement: &Statement, message: impl Into<Arc<str>>) {
+        self.context.trail = Some(Arc::new(Trail { message: message.into(), origin: self.origin(statement) }));
     }
 }

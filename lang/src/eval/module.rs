@@ -101,7 +101,7 @@ impl Evaluator<'_> {
         let text = self.accept(text, span)?;
         let file = self.sources.add(name, text);
         self.nested(statement.span, |this| {
-            this.extend_trail(statement, "imported here".into());
+            this.extend_trail(statement, "imported here");
             this.run_file(file, Some(span))
         })
     }

@@ -36,19 +36,19 @@ pub(super) struct Binding {
 pub(super) enum Meaning {
     Value(Value),
     Function(Rc<Function>, ScopeRef),
-    Component(Component),
+    Component(Rc<Component>),
     Module(ScopeRef),
     /// Its declaration failed, and has been reported.
     Poison,
 }
 
-#[derive(Clone)]
 pub(super) struct Component {
     pub(super) signature: Rc<Signature>,
     pub(super) body: Block,
     pub(super) scope: ScopeRef,
     /// The kind of socket that it fits.
     pub(super) kind: Option<EcoString>,
+    pub(super) trail_message: std::sync::Arc<str>,
 }
 
 impl Scopes {

@@ -55,10 +55,7 @@ impl Run for DefineSocket {
     }
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        // Turning about y last keeps the top of whatever is attached upward.
-        let [x, y, z] = self.facing;
-        let rotation = Transform::rotation(DVec3::new(libm::atan2(y, libm::hypot(x, z)), libm::atan2(x, z + 0.0), 0.0));
-        let frame = DAffine3::from_mat3_translation(rotation, self.at.into());
+        let frame = DAffine3::from_mat3_translation(Transform::facing(self.facing.into()), self.at.into());
         let socket = SocketDraft { name: self.name, part: self.part, frame, kind: self.kind.map(|kind| kind.text) };
         evaluator.define_socket(socket, statement)
     }

@@ -1,0 +1,192 @@
+//! Animations as keys that an engine joins with straight lines.
+//!
+//! An error in a joint's value moves a voxel by at most that times its lever, and the errors along a chain of
+//! joints add up. So each joint gets an equal share of the tolerance, over the longest lever that it has in the clip.
+
+use glam::{DVec2, DVec3};
+use vxs_ir::{Animation, Diagnostic, Interp, Joint, JointKind, Model, Track, limits};
+
+use super::TOLERANCE;
+use super::polyline::Fitter;
+
+/// Samples of curves in one export at most.
+const MOST_SAMPLES: usize = 8_000_000;
+/// How far around a socket whatever is attached to it is taken to reach, in voxels.
+const SOCKET_REACH: f64 = 8.0;
+/// The widest turn between two keys. Engines go the short way round, so it must be less than half a turn.
+const WIDEST_TURN: f64 = 2.1;
+/// Some engines blend quaternions part by part, which strays from an even turn by this times the cube of the angle.
+const BLEND_ERROR: f64 = 0.0043;
+
+pub(super) struct Clip<'a> {
+    pub(super) animation: &'a Animation,
+    pub(super) seconds: f32,
+    pub(super) channels: Vec<Channel>,
+}
+
+pub(super) struct Channel {
+    pub(super) joint: usize,
+    /// Whether each value holds until the next key.
+    pub(super) is_stepped: bool,
+    /// Seconds and values, in strictly rising time.
+    pub(super) keys: Vec<(f32, f64)>,
+}
+
+/// A part with everything below it, as the joint above it sees them.
+#[derive(Clone, Default)]
+struct Limb {
+    /// Centres and radii of balls, whose hull holds the limb throughout the clip.
+    balls: Vec<(DVec3, f64)>,
+    /// The most moving joints on one way down it.
+    depth: usize,
+}
+
+/// Every animation that has keys.
+pub(super) fn bake(model: &Model) -> Result<Vec<Clip<'_>>, Diagnostic> {
+    let (rig, mut allowance) = (model.rig(), MOST_SAMPLES);
+    let own = |(part, grid): (&vxs_ir::Part, &vxs_ir::Grid)| Limb {
+        balls: grid
+            .bounds()
+            .map_or(vec![(part.pivot, SOCKET_REACH)], |bounds| bounds.corners().map(|corner| (corner, 0.0)).into()),
+        depth: 0,
+    };
+    let mut limbs: Vec<_> = rig.parts.iter().zip(model.grids()).map(own).collect();
+    rig.sockets.iter().for_each(|socket| limbs[socket.part].balls.push((socket.position, SOCKET_REACH)));
+    let keyed = rig.animations.iter().filter(|animation| !animation.tracks.is_empty());
+    keyed.map(|animation| bake_clip(model, animation, limbs.clone(), &mut allowance)).collect()
+}
+
+fn bake_clip<'a>(
+    model: &Model,
+    animation: &'a Animation,
+    limbs: Vec<Limb>,
+    allowance: &mut usize,
+) -> Result<Clip<'a>, Diagnostic> {
+    let (leverage, end) = (leverage(model, animation, limbs), animation.length_ms());
+    let mut channels = Vec::new();
+    for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.index.is_some()) {
+        let index = track.joint.index.unwrap_or_default();
+        let (lever, sharers) = leverage[index];
+        let value_at = |time: f64| joint.clamp(animation.sample(track, time));
+        let times = track.keys.iter().map(|key| f64::from(key.time_ms)).filter(|&time| 0.0 < time && time < end);
+        let knots: Vec<_> = [0.0].into_iter().chain(times).chain((end > 0.0).then_some(end)).collect();
+        let is_stepped = is_stepped(animation, track);
+        let corners = if is_stepped {
+            Some(knots.iter().map(|&time| DVec2::new(time, value_at(time))).collect())
+        } else {
+            let (tolerance, is_loop) =
+                (TOLERANCE / (lever * sharers as f64), animation.playback.looping && animation.period_ms > 0);
+            let corners = Fitter { value_at: &value_at, tolerance, is_loop, allowance }.fit(&knots);
+            corners.and_then(|corners| split_turns(corners, joint, lever, allowance))
+        };
+        let corners = corners.ok_or_else(|| {
+            limits::exceeded(
+                "the curves take too many keys to bake",
+                format!("{} samples", limits::grouped(MOST_SAMPLES as u64)),
+            )
+            .with_hint(format!("`{}` moves very far in `{}`", joint.name, animation.name))
+            .from_origin(&track.keys[0].origin)
+        })?;
+        channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners) });
+    }
+    Ok(Clip { animation, seconds: seconds(end), channels })
+}
+
+fn is_stepped(animation: &Animation, track: &Track) -> bool {
+    let last = &track.keys[track.keys.len() - 1];
+    let leaves_last = animation.playback.looping && last.time_ms < animation.period_ms;
+    let segments = &track.keys[..track.keys.len() - usize::from(!leaves_last)];
+    !segments.is_empty() && segments.iter().all(|key| key.interp == Interp::Constant)
+}
+
+/// For each joint: how far a voxel moves at most for a unit of its value, and how many joints share the tolerance.
+fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(f64, usize)> {
+    let rig = model.rig();
+    let mut ranges: Vec<_> = rig.joints.iter().map(|joint| [joint.clamp(joint.rest); 2]).collect();
+    for (track, joint) in rig.driven(animation) {
+        ranges[track.joint.index.unwrap_or_default()] = animation.reach(track).map(|end| joint.clamp(end));
+    }
+    let (joints_of, order) = (rig.joints_by_part(), rig.parents_first());
+    let (mut found, moves) = (vec![(1.0, 1); rig.joints.len()], |joint: usize| ranges[joint][0] < ranges[joint][1]);
+    let mut above = vec![0; rig.parts.len()];
+    for &part in &order {
+        let own = joints_of[part].iter().filter(|&&joint| moves(joint)).count();
+        above[part] = own + rig.parts[part].parent_index().map_or(0, |parent| above[parent]);
+    }
+    for &part in order.iter().rev() {
+        let mut limb = std::mem::take(&mut limbs[part]);
+        let sharers = (above[part] + limb.depth).max(1);
+        for &joint in joints_of[part].iter().rev() {
+            found[joint] = (limb.carry(&rig.joints[joint], ranges[joint]).max(1.0), sharers);
+        }
+        if let Some(parent) = rig.parts[part].parent_index().map(|parent| &mut limbs[parent]) {
+            parent.balls.append(&mut limb.balls);
+            parent.depth = parent.depth.max(limb.depth);
+        }
+    }
+    found
+}
+
+impl Limb {
+    /// Takes the limb through a joint whose value stays within a range, and returns its lever there.
+    fn carry(&mut self, joint: &Joint, [low, high]: [f64; 2]) -> f64 {
+        const MOST_BALLS: usize = 256;
+        let (axis, half, matrix) = (joint.direction(), (high - low) / 2.0, joint.matrix((low + high) / 2.0));
+        if self.balls.len() > MOST_BALLS {
+            let reach =
+                self.balls.iter().map(|(centre, radius)| centre.distance(joint.pivot) + radius).fold(0.0, f64::max);
+            self.balls = vec![(joint.pivot, reach)];
+        }
+        let mut lever = 1.0f64;
+        for (centre, radius) in &mut self.balls {
+            if joint.kind == JointKind::Rotation {
+                let arm = (*centre - joint.pivot).reject_from_normalized(axis);
+                lever = lever.max(arm.length() + *radius);
+                // Past a sixth of a turn each way, a ball about the axis is the smaller one.
+                *centre -= if half > 1.0 { arm } else { DVec3::ZERO };
+                *radius += arm.length() * half.min(1.0);
+            } else {
+                *radius += half;
+            }
+            *centre = matrix.transform_point3(*centre);
+        }
+        self.depth += usize::from(half > 0.0);
+        lever
+    }
+}
+
+/// Adds keys to wide turns, so that every engine turns the right way and evenly.
+fn split_turns(corners: Vec<DVec2>, joint: &Joint, lever: f64, allowance: &mut usize) -> Option<Vec<DVec2>> {
+    if joint.kind != JointKind::Rotation {
+        return Some(corners);
+    }
+    let widest = libm::cbrt(TOLERANCE / lever / BLEND_ERROR).min(WIDEST_TURN);
+    let mut split = vec![corners[0]];
+    for pair in corners.windows(2) {
+        let pieces =
+            if pair[0].x == pair[1].x { 1 } else { (((pair[1].y - pair[0].y).abs() / widest).ceil() as usize).max(1) };
+        *allowance = allowance.checked_sub(pieces)?;
+        split.extend((1..pieces).map(|piece| pair[0].lerp(pair[1], piece as f64 / pieces as f64)).chain([pair[1]]));
+    }
+    Some(split)
+}
+
+/// Times as the file holds them. The earlier side of a jump goes just before the later.
+fn in_seconds(corners: &[DVec2]) -> Vec<(f32, f64)> {
+    let mut keys: Vec<(f32, f64)> = Vec::new();
+    for (index, corner) in corners.iter().enumerate().rev() {
+        let mut time = seconds(corner.x);
+        // A key at the end rounds to the nearest, and any other down, so that a step is taken at its own time.
+        if index + 1 < corners.len() && f64::from(time) > corner.x / 1000.0 {
+            time = time.next_down();
+        }
+        let time = keys.last().map_or(time, |&(later, _)| time.min(later.next_down()));
+        keys.extend((time >= 0.0).then_some((time, corner.y)));
+    }
+    keys.reverse();
+    keys
+}
+
+fn seconds(time_ms: f64) -> f32 {
+    (time_ms / 1000.0) as f32
+}

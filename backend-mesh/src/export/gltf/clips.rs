@@ -1,0 +1,69 @@
+//! Baked clips as glTF animations.
+
+use glam::DQuat;
+use gltf_json::accessor::Type;
+use gltf_json::animation::{Channel, Interpolation, Property, Sampler, Target};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{self as json, Accessor, Index};
+use serde_json::json;
+use vxs_ir::JointKind;
+
+use super::super::clip::Clip;
+use super::super::nodes::Tree;
+use super::{Writer, extras, quaternion};
+
+pub(super) fn add(writer: &mut Writer, tree: &Tree, clip: &Clip) {
+    let playback = clip.animation.playback;
+    let mut animation = json::Animation {
+        name: Some(clip.animation.name.clone()),
+        extras: extras(json!({ "loop": playback.looping, "autoPlay": playback.auto_play })),
+        channels: Vec::new(),
+        samplers: Vec::new(),
+        extensions: None,
+    };
+    for (channel, control) in clip.channels.iter().filter_map(|channel| Some((channel, tree.controls[channel.joint]?)))
+    {
+        let (values, mut last) = (channel.keys.iter().map(|&(_, value)| value), DQuat::IDENTITY);
+        let output = match control.kind {
+            JointKind::Translation => {
+                let moves = values.map(|value| control.vector(value).as_vec3().to_array());
+                (Property::Translation, writer.floats(moves, Type::Vec3, None))
+            }
+            JointKind::Rotation => {
+                let turns = values.map(|value| {
+                    let turn = control.rotation(value);
+                    last = if turn.dot(last) < 0.0 { -turn } else { turn };
+                    quaternion(last)
+                });
+                (Property::Rotation, writer.floats(turns, Type::Vec4, None))
+            }
+        };
+        let times: Vec<_> = channel.keys.iter().map(|&(time, _)| [time]).collect();
+        add_channel(writer, &mut animation, control.node, &times, output, channel.is_stepped);
+    }
+    // An animation needs a channel, even if its keys are all for joints that were never defined.
+    if let (Some(node), true) = (tree.nodes.first(), animation.channels.is_empty()) {
+        let held = writer.floats([node.local.translation.as_vec3().to_array()].into_iter(), Type::Vec3, None);
+        add_channel(writer, &mut animation, 0, &[[clip.seconds]], (Property::Translation, held), true);
+    }
+    if !animation.channels.is_empty() {
+        writer.document.root.push(animation);
+    }
+}
+
+fn add_channel(
+    writer: &mut Writer,
+    animation: &mut json::Animation,
+    node: usize,
+    times: &[[f32; 1]],
+    (property, output): (Property, Index<Accessor>),
+    is_stepped: bool,
+) {
+    let input = writer.floats(times.iter().copied(), Type::Scalar, None);
+    writer.document.bound(input, times.iter().copied());
+    let interpolation = Valid(if is_stepped { Interpolation::Step } else { Interpolation::Linear });
+    let sampler =
+        Index::push(&mut animation.samplers, Sampler { input, interpolation, output, extensions: None, extras: None });
+    let target = Target { node: Index::new(node as u32), path: Valid(property), extensions: None, extras: None };
+    animation.channels.push(Channel { sampler, target, extensions: None, extras: None });
+}

@@ -1,0 +1,222 @@
+//! The glTF file: nodes, meshes, a skin and clips.
+
+mod clips;
+mod materials;
+
+use base64::Engine;
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use gltf_json::accessor::{ComponentType, Type};
+use gltf_json::buffer::Target;
+use gltf_json::mesh::{Primitive, Semantic};
+use gltf_json::{self as json, Accessor, Index};
+use vxs_ir::Diagnostic;
+
+use self::materials::Materials;
+pub(super) use self::materials::look_name;
+use super::clip::{self, Clip};
+use super::nodes::{Node, Tree};
+use super::surface::{Batch, Surfaces};
+use super::{Format, Job};
+use crate::glb::{self, Document};
+
+/// What all the levels of detail have in common.
+pub(super) struct Rigged<'a> {
+    pub(super) tree: Tree,
+    scene: String,
+    clips: Vec<Clip<'a>>,
+}
+
+/// A document with its buffer.
+struct Writer {
+    document: Document,
+    buffer: Vec<u8>,
+}
+
+/// A batch on its way into a primitive.
+struct Placed<'a> {
+    batch: &'a Batch,
+    matrix: DAffine3,
+    bone: Option<u16>,
+}
+
+impl<'a> Rigged<'a> {
+    pub(super) fn new(job: &Job<'a>, stem: &str) -> Result<Self, Diagnostic> {
+        let mut tree = Tree::new(job);
+        if job.options.is_skinned && tree.nodes.len() > u16::MAX.into() {
+            return Err(vxs_ir::limits::exceeded("the skin has too many bones", "65,535 bones"));
+        }
+        Ok(Self { scene: tree.names.claim(stem, "scene"), tree, clips: clip::bake(job.model)? })
+    }
+}
+
+pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> {
+    let (tree, mut writer) = (&rigged.tree, Writer { document: Document::new(), buffer: Vec::new() });
+    let (mut roots, mut names) = (writer.add_nodes(&tree.nodes), tree.names.clone());
+    let materials = Materials::new(&mut writer, job, surfaces);
+    if !job.options.is_skinned {
+        for batches in surfaces.batches.chunk_by(|a, b| a.part == b.part) {
+            let (node, anchor) = tree.parts[batches[0].part];
+            let matrix = job.placement.matrix() * DAffine3::from_translation(job.placement.origin - anchor);
+            let primitives =
+                writer.primitives(batches.iter().map(|batch| Placed { batch, matrix, bone: None }), &materials);
+            let mesh = writer.document.mesh(names.claim(&tree.nodes[node].name, "mesh"), primitives);
+            writer.document.root.nodes[node].mesh = Some(mesh);
+        }
+    } else if !surfaces.batches.is_empty() {
+        // It is bound at rest, so that it looks right wherever the skin is ignored.
+        let pose = job.pose();
+        let placed = surfaces.batches.iter().map(|batch| Placed {
+            batch,
+            matrix: job.placement.matrix() * pose[batch.part],
+            bone: Some(tree.parts[batch.part].0 as u16),
+        });
+        let (name, primitives) = (names.claim(&rigged.scene, "skin"), writer.primitives(placed, &materials));
+        let (mesh, skin) = (writer.document.mesh(names.claim(&name, "mesh"), primitives), writer.add_skin(tree));
+        roots.push(writer.document.root.push(json::Node {
+            name: Some(name),
+            mesh: Some(mesh),
+            skin: Some(skin),
+            ..Default::default()
+        }));
+    }
+    rigged.clips.iter().for_each(|clip| clips::add(&mut writer, tree, clip));
+    writer.finish(job.format, rigged.scene.clone(), roots)
+}
+
+impl Writer {
+    /// Adds the nodes under the numbers that they have, and returns the roots.
+    fn add_nodes(&mut self, nodes: &[Node]) -> Vec<Index<json::Node>> {
+        let (root, mut roots) = (&mut self.document.root, Vec::new());
+        for node in nodes {
+            let (translation, rotation) =
+                (node.local.translation + 0.0, DQuat::from_mat3(&node.local.matrix3).normalize());
+            let index = root.push(json::Node {
+                name: Some(node.name.clone()),
+                translation: (translation != DVec3::ZERO).then(|| translation.as_vec3().to_array()),
+                rotation: (rotation.xyz().length() > 1e-12).then(|| json::scene::UnitQuaternion(quaternion(rotation))),
+                extras: Some(&node.extras).filter(|keys| !keys.is_empty()).and_then(|keys| extras(keys.clone().into())),
+                ..Default::default()
+            });
+            node.parent.map_or(&mut roots, |parent| root.nodes[parent].children.get_or_insert_default()).push(index);
+        }
+        roots
+    }
+
+    /// Every node is a bone, so that importers make one skeleton with the sockets in it.
+    fn add_skin(&mut self, tree: &Tree) -> Index<json::Skin> {
+        let unbind =
+            tree.world_matrices().into_iter().map(|world| DMat4::from(world.inverse()).as_mat4().to_cols_array());
+        let inverse_bind_matrices = Some(self.floats(unbind, Type::Mat4, None));
+        let joints = (0..tree.nodes.len() as u32).map(Index::new).collect();
+        let skin = json::Skin {
+            inverse_bind_matrices,
+            joints,
+            skeleton: Some(Index::new(0)),
+            name: None,
+            extensions: None,
+            extras: None,
+        };
+        self.document.root.push(skin)
+    }
+
+    /// One primitive for each material among some batches.
+    fn primitives<'a>(&mut self, placed: impl Iterator<Item = Placed<'a>>, materials: &Materials) -> Vec<Primitive> {
+        let mut placed: Vec<_> = placed.collect();
+        let material = |placed: &Placed| materials.of_look[placed.batch.look];
+        placed.sort_by_key(material);
+        let groups = placed.chunk_by(|a, b| material(a) == material(b));
+        groups.map(|group| self.primitive(group, material(&group[0]), materials)).collect()
+    }
+
+    fn primitive(&mut self, group: &[Placed], material: Index<json::Material>, materials: &Materials) -> Primitive {
+        const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
+        let vertices =
+            || group.iter().flat_map(|placed| placed.batch.vertices.iter().map(move |vertex| (vertex, placed)));
+        let posed: Vec<_> = vertices().map(|(vertex, placed)| vertex.placed(&placed.matrix)).collect();
+        let [positions, normals] =
+            [0, 1].map(|which| self.floats(posed.iter().map(|pair| pair[which]), Type::Vec3, VERTICES));
+        self.document.bound(positions, posed.iter().map(|pair| pair[0]));
+        let paint = vertices().map(|(vertex, _)| vertex.paint);
+        let paint = match materials.is_textured {
+            true => (Semantic::TexCoords(0), self.floats(paint.map(|[u, v, _]| [u, v]), Type::Vec2, VERTICES)),
+            false => (Semantic::Colors(0), self.floats(paint, Type::Vec3, VERTICES)),
+        };
+        let mut attributes = vec![(Semantic::Positions, positions), (Semantic::Normals, normals), paint];
+        if group[0].bone.is_some() {
+            let bones = vertices().flat_map(|(_, placed)| [placed.bone.unwrap_or(0), 0, 0, 0]).map(u16::to_le_bytes);
+            let bones = self.numbers(bones, ComponentType::U16, Type::Vec4, VERTICES);
+            let weights = self.floats(vertices().map(|_| [1.0, 0.0, 0.0, 0.0]), Type::Vec4, VERTICES);
+            attributes.extend([(Semantic::Joints(0), bones), (Semantic::Weights(0), weights)]);
+        }
+
+        let (mut indices, mut first) = (Vec::new(), 0);
+        for Placed { batch, .. } in group {
+            indices.extend(batch.indices.iter().map(|index| first + index));
+            first += batch.vertices.len() as u32;
+        }
+        // The highest 16-bit index is kept for restarting a strip.
+        let target = Some(Target::ElementArrayBuffer);
+        let indices = match first <= u16::MAX.into() {
+            true => self.numbers(
+                indices.into_iter().map(|index| (index as u16).to_le_bytes()),
+                ComponentType::U16,
+                Type::Scalar,
+                target,
+            ),
+            false => self.numbers(indices.into_iter().map(u32::to_le_bytes), ComponentType::U32, Type::Scalar, target),
+        };
+        glb::triangles(attributes, indices, material)
+    }
+
+    fn floats<const N: usize>(
+        &mut self,
+        elements: impl Iterator<Item = [f32; N]>,
+        shape: Type,
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        self.numbers(elements.flatten().map(f32::to_le_bytes), ComponentType::F32, shape, target)
+    }
+
+    fn numbers<const BYTES: usize>(
+        &mut self,
+        numbers: impl Iterator<Item = [u8; BYTES]>,
+        component: ComponentType,
+        shape: Type,
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        numbers.for_each(|bytes| self.buffer.extend_from_slice(&bytes));
+        let count = (self.buffer.len() - self.document.buffer_length) / BYTES / shape.multiplicity();
+        let accessor = self.document.accessor(count, component, shape, target);
+        self.buffer.resize(self.document.buffer_length, 0);
+        accessor
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> Index<json::buffer::View> {
+        self.buffer.extend(bytes);
+        let view = self.document.view(bytes.len(), None);
+        self.buffer.resize(self.document.buffer_length, 0);
+        view
+    }
+
+    fn finish(self, format: Format, scene: String, roots: Vec<Index<json::Node>>) -> Vec<u8> {
+        let embedded = || {
+            format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&self.buffer))
+        };
+        let root = self.document.finish(Some(scene), roots, (format == Format::Gltf).then(embedded));
+        let mut bytes = Vec::with_capacity(self.buffer.len());
+        let written = match format {
+            Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),
+            _ => glb::write_head(&mut bytes, &root).map(|()| bytes.extend(self.buffer)),
+        };
+        debug_assert!(written.is_ok(), "the keys are strings, and a vector takes any bytes");
+        bytes
+    }
+}
+
+fn quaternion(rotation: DQuat) -> [f32; 4] {
+    rotation.to_array().map(|part| part as f32 + 0.0)
+}
+
+fn extras(value: serde_json::Value) -> json::Extras {
+    serde_json::value::to_raw_value(&value).ok()
+}

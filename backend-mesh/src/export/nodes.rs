@@ -1,0 +1,183 @@
+//! The rig as a tree of nodes.
+//!
+//! A part's node hangs below one node for each of its joints. Whatever is fixed about a joint goes into a mount above
+//! it, so that the joint's own rotation or translation is nothing but its value along one axis.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use serde_json::{Value, json};
+use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Transform};
+
+use super::Job;
+use super::names::Names;
+use super::placement::Placement;
+
+pub(super) struct Tree {
+    /// Each after its parent.
+    pub(super) nodes: Vec<Node>,
+    /// For each part, its node and the script's point that the node is at.
+    pub(super) parts: Vec<(usize, DVec3)>,
+    /// For each joint that has a part.
+    pub(super) controls: Vec<Option<Control>>,
+    pub(super) names: Names,
+    driven: Vec<Value>,
+}
+
+pub(super) struct Node {
+    pub(super) name: String,
+    pub(super) parent: Option<usize>,
+    /// At rest, in the file's axes and units.
+    pub(super) local: DAffine3,
+    pub(super) extras: serde_json::Map<String, Value>,
+}
+
+/// How a joint's value sets its node.
+#[derive(Clone, Copy)]
+pub(super) struct Control {
+    pub(super) node: usize,
+    pub(super) kind: JointKind,
+    axis: Axis,
+    sign: f64,
+    scale: f64,
+}
+
+/// The node that the next one hangs from, and the way from the part's coordinates to that node's.
+#[derive(Clone, Copy)]
+struct Hook {
+    node: Option<usize>,
+    to_local: DAffine3,
+}
+
+impl Tree {
+    pub(super) fn new(job: &Job) -> Self {
+        let (rig, placement, mut names) = (job.model.rig(), &job.placement, Names::default());
+        let part_names = names.claim_all(rig.parts.iter().map(|part| &part.name), "part");
+        let joint_names = names.claim_all(rig.joints.iter().map(|joint| &joint.name), "joint");
+        let socket_names = names.claim_all(rig.sockets.iter().map(|socket| &socket.name), "socket");
+        let mut tree = Self {
+            nodes: Vec::new(),
+            parts: vec![(0, DVec3::ZERO); rig.parts.len()],
+            controls: vec![None; rig.joints.len()],
+            names,
+            driven: Vec::new(),
+        };
+        let mut top = Hook { node: None, to_local: DAffine3::from_translation(-placement.origin) };
+        if job.options.is_skinned {
+            let name = tree.names.claim("skeleton", "root");
+            top.node = Some(tree.add(name, None, DAffine3::IDENTITY));
+        }
+        let joints_of = rig.joints_by_part();
+        for index in rig.parents_first() {
+            let (part, is_empty) = (&rig.parts[index], job.model.grids()[index].is_empty());
+            let mut hook = part.parent_index().map_or(top, |parent| tree.hook(parent));
+            for &joint in &joints_of[index] {
+                hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[joint], hook, placement);
+            }
+            // Without a pivot of its own, a root stands at the origin, so that its mesh is right by itself too.
+            let is_plain_root = part.parent_index().is_none() && part.pivot == DVec3::ZERO && !is_empty;
+            let anchor = if is_plain_root { placement.origin } else { part.pivot };
+            let node = tree.hang(part_names[index].clone(), hook, DAffine3::from_translation(anchor), placement);
+            tree.parts[index] = (node, anchor);
+            if is_empty {
+                tree.nodes[node].extras.insert("socket".into(), true.into());
+            }
+        }
+        for (socket, name) in rig.sockets.iter().zip(socket_names) {
+            let frame = DAffine3::from_mat3_translation(Transform::facing(socket.facing), socket.position);
+            let node = tree.hang(name, tree.hook(socket.part), frame, placement);
+            tree.nodes[node].extras.insert("socket".into(), true.into());
+            tree.nodes[node].extras.extend(socket.kind.iter().map(|kind| ("kind".into(), kind.as_str().into())));
+        }
+        tree.list_driven(job);
+        tree
+    }
+
+    /// Each node's place in the file at rest.
+    pub(super) fn world_matrices(&self) -> Vec<DAffine3> {
+        let mut world: Vec<DAffine3> = Vec::new();
+        self.nodes.iter().for_each(|node| world.push(node.parent.map_or(node.local, |up| world[up] * node.local)));
+        world
+    }
+
+    /// The text of the file that lists the joints that a game drives.
+    pub(super) fn interface(&self, name: &str) -> String {
+        format!("{:#}\n", json!({ "name": name, "joints": self.driven }))
+    }
+
+    fn hook(&self, part: usize) -> Hook {
+        let (node, anchor) = self.parts[part];
+        Hook { node: Some(node), to_local: DAffine3::from_translation(-anchor) }
+    }
+
+    fn add(&mut self, name: String, parent: Option<usize>, local: DAffine3) -> usize {
+        self.nodes.push(Node { name, parent, local, extras: Default::default() });
+        self.nodes.len() - 1
+    }
+
+    /// Adds a node at a frame that is given in the part's coordinates.
+    fn hang(&mut self, name: String, hook: Hook, frame: DAffine3, placement: &Placement) -> usize {
+        self.add(name, hook.node, placement.relative(hook.to_local * frame))
+    }
+
+    fn add_joint(&mut self, index: usize, joint: &Joint, name: &str, hook: Hook, placement: &Placement) -> Hook {
+        let tilt = joint.tilt.unwrap_or(DMat3::IDENTITY);
+        let mounted =
+            DAffine3::from_mat3_translation(Transform::rotation(joint.orient) * tilt, joint.pivot + joint.offset);
+        let (mut parent, mut fixed) = (hook.node, placement.relative(hook.to_local * mounted));
+        let turns = joint.kind == JointKind::Rotation;
+        if !fixed.matrix3.abs_diff_eq(DMat3::IDENTITY, 1e-12) || (!turns && fixed.translation != DVec3::ZERO) {
+            let mount = self.names.claim(&format!("{name}_mount"), "node");
+            (parent, fixed) = (Some(self.add(mount, parent, fixed)), DAffine3::IDENTITY);
+        }
+        let direction = placement.turn * joint.axis.unit();
+        let control = Control {
+            node: self.nodes.len(),
+            kind: joint.kind,
+            axis: Axis::nearest(direction),
+            sign: direction.element_sum() * if turns && joint.axis == Axis::X { -1.0 } else { 1.0 },
+            scale: if turns { 1.0 } else { placement.scale },
+        };
+        self.controls[index] = Some(control);
+        let node = self.add(name.into(), parent, fixed * control.matrix(joint.clamp(joint.rest)));
+        Hook {
+            node: Some(node),
+            to_local: DAffine3::from_mat3(tilt.transpose()) * DAffine3::from_translation(-joint.pivot),
+        }
+    }
+
+    fn list_driven(&mut self, job: &Job) {
+        let world = self.world_matrices();
+        for (joint, control) in job.model.rig().joints.iter().zip(&self.controls) {
+            let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part.index, control) else { continue };
+            let node = self.parts[part].0;
+            let entry = json!({
+                "node": self.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": control.axis.word(),
+                "min": joint.min, "max": joint.max, "rest": joint.rest,
+                "jointNode": self.nodes[control.node].name,
+                "pivot": world[control.node].translation.to_array().map(|part| (part * 1e9).round() / 1e9 + 0.0),
+                "sign": control.sign as i8, "scale": control.scale,
+            });
+            if let Value::Array(listed) = self.nodes[node].extras.entry("joints").or_insert(json!([])) {
+                listed.push(entry.clone());
+            }
+            self.driven.push(entry);
+        }
+    }
+}
+
+impl Control {
+    /// The node's translation, or its rotation as an axis times an angle.
+    pub(super) fn vector(&self, value: f64) -> DVec3 {
+        self.axis.unit() * (self.sign * self.scale * value) + 0.0
+    }
+
+    pub(super) fn rotation(&self, value: f64) -> DQuat {
+        DQuat::from_axis_angle(self.axis.unit(), self.sign * value)
+    }
+
+    fn matrix(&self, value: f64) -> DAffine3 {
+        match self.kind {
+            JointKind::Rotation => DAffine3::from_quat(self.rotation(value)),
+            JointKind::Translation => DAffine3::from_translation(self.vector(value)),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A curve as few straight segments.
+
+use glam::DVec2;
+
+/// The share of the tolerance that goes to what lies between samples. Another such share covers rounding to f32.
+const SAMPLING_SHARE: f64 = 1.0 / 16.0;
+/// Halvings of a stretch that are made whatever it looks like, since a cubic can cross its chord in the middle.
+const LEAST_DEPTH: u32 = 3;
+/// Halvings at most. They end the search for a jump, and bound the samples of an absurd curve.
+const MOST_DEPTH: u32 = 24;
+
+/// Fits straight segments to a function of time, within a tolerance.
+pub(super) struct Fitter<'a> {
+    pub(super) value_at: &'a dyn Fn(f64) -> f64,
+    pub(super) tolerance: f64,
+    /// If so, a jump at the very end is only the loop starting again.
+    pub(super) is_loop: bool,
+    /// Samples that may still be taken.
+    pub(super) allowance: &'a mut usize,
+}
+
+impl Fitter<'_> {
+    /// The corners, as (time, value), of a line along the curve. The curve is one cubic between `knots`, where it
+    /// may jump. `None` if the allowance runs out.
+    pub(super) fn fit(&mut self, knots: &[f64]) -> Option<Vec<DVec2>> {
+        let (mut corners, mut run) = (Vec::new(), vec![self.point(knots[0])]);
+        for (index, &time) in knots.iter().enumerate().skip(1) {
+            let (start, mut end) = (run[run.len() - 1], self.point(time));
+            let arriving = (self.value_at)(time - 1e-7 * (time - start.x).min(1.0) - time * 1e-15);
+            let jumps = (arriving - end.y).abs() > self.tolerance * SAMPLING_SHARE;
+            let after_jump = jumps.then_some(end).filter(|_| index + 1 < knots.len() || !self.is_loop);
+            end.y = if jumps { arriving } else { end.y };
+            self.sample(start, end, 0, &mut run)?;
+            if let Some(next) = after_jump {
+                self.simplify(&std::mem::replace(&mut run, vec![next]), &mut corners);
+            }
+        }
+        self.simplify(&run, &mut corners);
+        Some(corners)
+    }
+
+    fn point(&self, time: f64) -> DVec2 {
+        DVec2::new(time, (self.value_at)(time))
+    }
+
+    /// Adds points after `start`, up to `end`, between which the curve is as good as straight.
+    fn sample(&mut self, start: DVec2, end: DVec2, depth: u32, run: &mut Vec<DVec2>) -> Option<()> {
+        *self.allowance = self.allowance.checked_sub(1)?;
+        let is_straight = |share: f64| {
+            let on_chord = start.lerp(end, share);
+            ((self.value_at)(on_chord.x) - on_chord.y).abs() <= self.tolerance * SAMPLING_SHARE
+        };
+        if depth == MOST_DEPTH || (depth >= LEAST_DEPTH && [0.5, 0.125, 0.875].into_iter().all(is_straight)) {
+            run.push(end);
+            return Some(());
+        }
+        let middle = self.point((start.x + end.x) / 2.0);
+        self.sample(start, middle, depth + 1, run)?;
+        self.sample(middle, end, depth + 1, run)
+    }
+
+    /// From each corner, goes to the furthest point whose line passes near enough to all those before it.
+    fn simplify(&self, run: &[DVec2], corners: &mut Vec<DVec2>) {
+        let (slack, mut from) = (self.tolerance * (1.0 - 2.5 * SAMPLING_SHARE), 0);
+        corners.push(run[0]);
+        while from + 1 < run.len() {
+            let (mut least, mut most, mut furthest) = (f64::NEG_INFINITY, f64::INFINITY, from + 1);
+            for (index, point) in run.iter().enumerate().skip(from + 1) {
+                let step = *point - run[from];
+                if (least..=most).contains(&(step.y / step.x)) {
+                    furthest = index;
+                }
+                (least, most) = (least.max((step.y - slack) / step.x), most.min((step.y + slack) / step.x));
+                if least > most {
+                    break;
+                }
+            }
+            from = furthest;
+            corners.push(run[from]);
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! From grids to coloured triangles, in the script's coordinates and unposed.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicUsize;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use vxs_ir::{Bounds, Color, DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
+
+use super::panel::{Panel, UNSHADED, blend};
+use super::texture::{Patches, Texture};
+use super::watertight::{self, Corners};
+use super::{Coloring, Format, Job, Meshing};
+use crate::mesh::{see_through, too_many_quads};
+use crate::{Face, MOST_QUADS, Mesh, Quad};
+
+/// Texels of baked occlusion that a model's surface gets at most, unless it has more cells than that.
+const OCCLUSION_TEXELS: u64 = 8 << 20;
+
+/// Voxels that are meshed together: a part's, or for STL those of all the parts that are posed alike.
+pub(super) struct Shell<'a> {
+    part: usize,
+    grid: Cow<'a, Grid>,
+    /// Of the voxels at full resolution. A coarser version is trimmed to it, and so keeps the model's size.
+    bounds: Bounds,
+    halvings: u32,
+}
+
+pub(super) struct Surfaces {
+    /// By part, and then by look.
+    pub(super) batches: Vec<Batch>,
+    /// The materials that an engine needs. Their colour matters only if they glow.
+    pub(super) looks: Vec<Material>,
+    pub(super) texture: Option<Texture>,
+}
+
+/// The triangles of one part that have one look.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub(super) part: usize,
+    pub(super) look: usize,
+    pub(super) vertices: Vec<Vertex>,
+    pub(super) indices: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Vertex {
+    pub(super) position: [u16; 3],
+    pub(super) face: Face,
+    /// Texture coordinates and a zero, or else linear colour.
+    pub(super) paint: [f32; 3],
+}
+
+impl<'a> Shell<'a> {
+    pub(super) fn all_of(job: &Job<'a>) -> Result<Vec<Self>, Diagnostic> {
+        let grids = job.model.grids();
+        let shell = |part, grid: Cow<'a, Grid>| grid.bounds().map(|bounds| Self { part, grid, bounds, halvings: 0 });
+        if job.format != Format::Stl {
+            return Ok(grids.iter().enumerate().filter_map(|(part, grid)| shell(part, Cow::Borrowed(grid))).collect());
+        }
+        let mut alike = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
+        for (part, matrix) in job.pose().iter().enumerate() {
+            alike.entry(matrix.to_cols_array().map(|value| (value * 1e6).round() as i64)).or_default().push(part);
+        }
+        let unite = |parts: &Vec<usize>| {
+            Grid::united(parts.iter().map(|&part| &grids[part]), |_| MaterialId(0))
+                .map(|grid| shell(parts[0], Cow::Owned(grid)))
+        };
+        alike.values().map(unite).filter_map(Result::transpose).collect()
+    }
+
+    pub(super) fn halve(&mut self) -> Result<(), Diagnostic> {
+        (self.grid, self.halvings) = (Cow::Owned(self.grid.halved()?), self.halvings + 1);
+        Ok(())
+    }
+
+    fn position(&self, point: [u16; 3]) -> [u16; 3] {
+        [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as u16)
+    }
+}
+
+impl Job<'_> {
+    /// Each part's matrix in the pose that vertices are written in.
+    pub(super) fn pose(&self) -> Vec<DAffine3> {
+        let rig = self.model.rig();
+        self.options.joint_values.as_ref().map_or_else(|| rig.rest_pose(), |values| rig.pose(values))
+    }
+}
+
+impl Surfaces {
+    pub(super) fn new(job: &Job, shells: &[Shell]) -> Result<Self, Diagnostic> {
+        let (options, palette) = (job.options, job.model.palette());
+        let (meshing, is_textured) = (options.meshing(job.format), options.coloring(job.format) == Coloring::Texture);
+        let meshes = mesh(shells, palette, meshing)?;
+        let area: u64 = meshes.iter().map(Mesh::area).sum();
+        if meshing == Meshing::Faces && area > MOST_QUADS as u64 {
+            return Err(too_many_quads());
+        }
+        let detail =
+            if options.bakes_occlusion { (OCCLUSION_TEXELS / area.max(1)).isqrt().clamp(1, 4) as usize } else { 0 };
+
+        let (mut patches, mut cut, mut count) = (Patches::default(), Vec::new(), 0);
+        let mut swatches = vec![None; palette.iter().len()];
+        for (shell, mesh) in shells.iter().zip(&meshes) {
+            let panels = panels(shell, mesh, meshing, options.bakes_occlusion && !is_textured);
+            count += panels.len();
+            if count > MOST_QUADS {
+                return Err(too_many_quads());
+            }
+            let mut reader = shell.grid.reader();
+            let patch = |&Panel { quad, .. }: &Panel| match meshing == Meshing::Atlas || detail > 0 {
+                true => patches.painted(quad, &mut reader, detail),
+                false => Ok(*swatches[quad.material.0 as usize].get_or_insert_with(|| patches.flat(quad.material))),
+            };
+            let own: Vec<_> = panels.iter().filter(|_| is_textured).map(patch).collect::<Result<_, _>>()?;
+            cut.push((shell, panels, own));
+        }
+        let texture = (is_textured && count > 0).then(|| patches.pack()).transpose()?;
+        let mut painter = Painter { palette, looks: Default::default(), known: Default::default() };
+        let batches = cut.iter().flat_map(|(shell, panels, patches)| {
+            let corners = (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
+            painter.batches(shell, panels, corners.as_ref(), texture.as_ref().map(|texture| (texture, &patches[..])))
+        });
+        Ok(Self { batches: batches.collect(), looks: painter.looks.into_iter().collect(), texture })
+    }
+
+    pub(super) fn triangle_count(&self) -> usize {
+        self.batches.iter().map(|batch| batch.indices.len() / 3).sum()
+    }
+}
+
+/// What is left of a material when its colour is in a texture or the vertices.
+fn look(mut material: Material) -> Material {
+    if material.finish.glow == 0 {
+        material.color = Color([u8::MAX; 3]);
+    }
+    material
+}
+
+fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing) -> Result<Vec<Mesh>, Diagnostic> {
+    let (see_through, made, mut first_with) = (see_through(palette), AtomicUsize::new(0), FxHashMap::default());
+    // Two kinds of glass have faces between them, so they stay apart.
+    let stand_in = |(id, material): (MaterialId, &Material)| {
+        if material.is_see_through() { id } else { *first_with.entry(look(*material)).or_insert(id) }
+    };
+    let stand_ins: Vec<_> = palette.iter().filter(|_| meshing == Meshing::Atlas).map(stand_in).collect();
+    let mesh = |shell: &Shell| match meshing {
+        Meshing::Atlas => {
+            Mesh::within_budget(&Grid::united([&*shell.grid], |id| stand_ins[id.0 as usize])?, &see_through, &made)
+        }
+        _ => Mesh::within_budget(&shell.grid, &see_through, &made),
+    };
+    shells.par_iter().map(mesh).collect()
+}
+
+fn panels(shell: &Shell, mesh: &Mesh, meshing: Meshing, is_shaded: bool) -> Vec<Panel> {
+    let (mut panels, mut reader) = (Vec::with_capacity(mesh.quads().len()), shell.grid.reader());
+    let mut add = |quad: Quad| match is_shaded {
+        true => Panel::shaded(quad, &mut reader, &mut panels),
+        false => panels.push(Panel { quad, shade: UNSHADED }),
+    };
+    for &quad in mesh.quads() {
+        if meshing == Meshing::Faces { quad.faces().for_each(&mut add) } else { add(quad) }
+    }
+    panels
+}
+
+struct Painter<'a> {
+    palette: &'a Palette,
+    looks: indexmap::IndexSet<Material, FxBuildHasher>,
+    /// Each material's look and linear colour.
+    known: FxHashMap<MaterialId, (usize, [f32; 3])>,
+}
+
+impl Painter<'_> {
+    fn batches(
+        &mut self,
+        shell: &Shell,
+        panels: &[Panel],
+        corners: Option<&Corners>,
+        textured: Option<(&Texture, &[usize])>,
+    ) -> Vec<Batch> {
+        let (mut batches, mut outline) = (BTreeMap::new(), Vec::new());
+        for (index, panel) in panels.iter().enumerate() {
+            let (look, color) = *self.known.entry(panel.quad.material).or_insert_with(|| {
+                let material = self.palette[panel.quad.material];
+                (self.looks.insert_full(look(material)).0, material.color.linear())
+            });
+            let batch = batches.entry(look).or_insert_with(|| Batch { part: shell.part, look, ..Batch::default() });
+            // The diagonal joins the corners that are nearer in shade, which keeps a crease from smearing.
+            let (mut rectangle, [a, b, c, d]) = (panel.quad.corners(), panel.shade);
+            rectangle.rotate_left(usize::from((a - d).abs() < (b - c).abs()));
+            outline.clear();
+            let opposite = corners.map(|corners| corners.outline(rectangle, &mut outline));
+            outline.extend(rectangle.into_iter().filter(|_| opposite.is_none()));
+            let first = batch.vertices.len();
+            watertight::triangles(&outline, opposite.unwrap_or(2), |triangle| {
+                batch.indices.extend(triangle.map(|corner| (first + corner) as u32));
+            });
+            batch.vertices.extend(outline.iter().map(|&point| {
+                let paint = textured.map_or_else(
+                    || color.map(|part| part * blend(panel.shade, panel.share(point))),
+                    |(texture, patches)| {
+                        let [u, v] = texture.coordinates(patches[index], panel.share(point));
+                        [u, v, 0.0]
+                    },
+                );
+                Vertex { position: shell.position(point), face: panel.quad.face, paint }
+            }));
+        }
+        batches.into_values().collect()
+    }
+}
+
+impl Vertex {
+    /// Its position and normal under a matrix.
+    pub(super) fn placed(&self, matrix: &DAffine3) -> [[f32; 3]; 2] {
+        let normal = (matrix.matrix3.col(self.face.axis.index()) * if self.face.is_positive { 1.0 } else { -1.0 })
+            .normalize_or(glam::DVec3::Y);
+        [matrix.transform_point3(self.position.map(f64::from).into()), normal]
+            .map(|vector| (vector + 0.0).as_vec3().to_array())
+    }
+}
