@@ -20,7 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let same = again.program().expect("formatting adds no error");
     assert_eq!(RigFile::from_rig(program.rig()).to_json(), RigFile::from_rig(same.rig()).to_json());
     for part in 0..program.rig().parts.len() {
-        let [before, after] = [program, same].map(|program| program.operations(part).iter().map(|op| (op.action, &op.transform)));
+        let [before, after] =
+            [program, same].map(|program| program.operations(part).iter().map(|op| (&op.action, &op.transform)));
         assert!(before.eq(after), "formatting keeps the model");
     }
     if program.volume().size.is_some_and(|size| size.iter().all(|&extent| extent <= 128)) {
