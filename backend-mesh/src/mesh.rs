@@ -45,10 +45,17 @@ impl Mesh {
         Self::within_budget(grid, &see_through(palette), &AtomicUsize::new(0))
     }
 
-    /// Meshes each part of a model, in the rig's order.
+    /// Meshes each part of a model, in the rig's order, as if every material were opaque.
     pub fn of_parts(model: &Model) -> Result<Vec<Self>, Diagnostic> {
-        let (see_through, made) = (see_through(model.palette()), AtomicUsize::new(0));
-        model.grids().par_iter().map(|grid| Self::within_budget(grid, &see_through, &made)).collect()
+        Self::of_each(model, &[])
+    }
+
+    /// The same with the faces that show through glass, if the model has any.
+    pub fn of_parts_behind_glass(model: &Model) -> Result<Option<Vec<Self>>, Diagnostic> {
+        Some(see_through(model.palette()))
+            .filter(|glass| !glass.is_empty())
+            .map(|glass| Self::of_each(model, &glass))
+            .transpose()
     }
 
     /// Its rectangles.
@@ -64,6 +71,11 @@ impl Mesh {
     /// The number of unit faces that it covers.
     pub fn area(&self) -> u64 {
         self.quads.iter().map(|quad| quad.size.map(u64::from).iter().product::<u64>()).sum()
+    }
+
+    fn of_each(model: &Model, see_through: &[MaterialId]) -> Result<Vec<Self>, Diagnostic> {
+        let made = AtomicUsize::new(0);
+        model.grids().par_iter().map(|grid| Self::within_budget(grid, see_through, &made)).collect()
     }
 
     pub(crate) fn within_budget(

@@ -19,7 +19,7 @@ fn model(size: Cell, fills: impl IntoIterator<Item = (Shape, Option<Material>)>)
 }
 
 fn mesh(model: &Model) -> Mesh {
-    Mesh::of_parts(model).expect("within the limit").remove(0)
+    Mesh::of_grid(&model.grids()[0], model.palette()).expect("within the limit")
 }
 
 fn grey(level: u8) -> Option<Material> {

@@ -27,7 +27,9 @@ pub(crate) struct Facet {
 
 /// The quads that face a camera.
 pub(crate) struct Facets {
+    /// The opaque ones, and then those of glass.
     pub(crate) list: Vec<Facet>,
+    opaque_count: usize,
     /// For each facet, its part in the scene and its quad in that part's mesh.
     pub(crate) sources: Vec<(u32, u32)>,
 }
@@ -41,10 +43,27 @@ impl Facet {
 
 impl Facets {
     pub(crate) fn seen_by(camera: &Camera, scene: &Scene) -> Self {
+        let mut facets = Self { list: Vec::new(), sources: Vec::new(), opaque_count: 0 };
+        facets.add(camera, scene, false);
+        facets.opaque_count = facets.list.len();
+        if scene.palettes[0].iter().any(|(_, material)| material.is_see_through()) {
+            facets.add(camera, scene, true);
+        }
+        facets
+    }
+
+    pub(crate) fn opaque(&self) -> &[Facet] {
+        &self.list[..self.opaque_count]
+    }
+
+    pub(crate) fn glass(&self) -> &[Facet] {
+        &self.list[self.opaque_count..]
+    }
+
+    fn add(&mut self, camera: &Camera, scene: &Scene, is_glass: bool) {
         // Later parts are brought forward by more than rounding, and by far less than a voxel.
         let bias_step = (5e-4 / scene.parts.len() as f64).min(2e-6);
         let overlap = OVERLAP / camera.samples_per_voxel;
-        let mut facets = Self { list: Vec::new(), sources: Vec::new() };
         for (index, part) in scene.parts.iter().enumerate() {
             let mut to_screen = camera.to_screen * part.matrix;
             to_screen.translation.z -= bias_step * index as f64;
@@ -53,13 +72,14 @@ impl Facets {
                 (facing > 1e-4).then(|| depth_slope(&to_screen, face))
             });
             for (number, quad) in part.mesh.quads().iter().enumerate() {
-                if let Some(slope) = slopes[quad.face.index()] {
-                    facets.list.push(project(quad, &to_screen, slope, overlap, facets.list.len() as u32 + 1));
-                    facets.sources.push((index as u32, number as u32));
+                if let Some(slope) = slopes[quad.face.index()]
+                    && scene.palettes[part.palette][quad.material].is_see_through() == is_glass
+                {
+                    self.list.push(project(quad, &to_screen, slope, overlap, self.list.len() as u32 + 1));
+                    self.sources.push((index as u32, number as u32));
                 }
             }
         }
-        facets
     }
 }
 

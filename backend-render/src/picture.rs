@@ -103,18 +103,30 @@ impl Picture {
         }
     }
 
-    /// Shades the facets that a rasteriser found, and averages the samples of each pixel.
-    pub(crate) fn develop(ids: &[u32], size: usize, lighting: &Lighting, background: Background) -> Self {
+    /// Shades the facets that a rasteriser found, and averages the samples of each pixel. Of glass, only the nearest
+    /// surface shows.
+    pub(crate) fn develop(
+        ids: &[u32],
+        glass: Option<&[u32]>,
+        size: usize,
+        lighting: &Lighting,
+        background: Background,
+    ) -> Self {
         let color = if let Background::Color(color) = background { Some(color) } else { None };
         let (mut picture, backdrop) = (Self::filled(size, size, color), color.map(|color| Vec3::from(color.linear())));
-        let rows = picture.pixels.par_chunks_mut(size).zip(ids.par_chunks(size * SAMPLES * SAMPLES)).enumerate();
-        rows.with_min_len(16).for_each(|(y, (pixels, ids))| {
+        let rows = picture.pixels.par_chunks_mut(size).enumerate();
+        rows.with_min_len(16).for_each(|(y, pixels)| {
             let (shader, srgb) = (&mut lighting.shader(), SRGB.as_slice());
-            let (upper, lower) = ids.split_at(size * SAMPLES);
+
             for (x, pixel) in pixels.iter_mut().enumerate() {
-                let ids = [upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]];
-                if ids != [0; 4] {
-                    let (light, covered) = gather(shader, ids, x, y);
+                let first = SAMPLES * (y * size * SAMPLES + x);
+                let samples =
+                    |ids: &[u32]| [0, 1, size * SAMPLES, size * SAMPLES + 1].map(|offset| ids[first + offset]);
+                let (light, covered) = match glass.map(samples).filter(|glass| *glass != [0; 4]) {
+                    Some(glass) => gather_through(shader, glass, samples(ids), x, y),
+                    None => gather(shader, samples(ids), x, y),
+                };
+                if covered > 0.0 {
                     let (light, alpha) = match backdrop {
                         Some(backdrop) => (light + backdrop * (1.0 - covered), 1.0),
                         None => (light / covered, covered),
@@ -134,7 +146,7 @@ impl Picture {
 fn gather(shader: &mut Shader, ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
     let (left, top) = ((SAMPLES * x) as f32, (SAMPLES * y) as f32);
     if ids == [ids[0]; 4] {
-        return (shader.shade(ids[0], left + 1.0, top + 1.0), 1.0);
+        return if ids[0] == 0 { (Vec3::ZERO, 0.0) } else { (shader.shade(ids[0], left + 1.0, top + 1.0), 1.0) };
     }
     let (mut light, mut covered) = (Vec3::ZERO, 0.0);
     for (sample, &id) in ids.iter().enumerate() {
@@ -143,6 +155,20 @@ fn gather(shader: &mut Shader, ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32)
             light += share * shader.shade(id, left + 0.5 + (sample % 2) as f32, top + 0.5 + (sample / 2) as f32);
             covered += share;
         }
+    }
+    (light, covered)
+}
+
+/// Like [`gather`], for a pixel where there may be glass in front.
+fn gather_through(shader: &mut Shader, glass: [u32; 4], ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
+    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
+    for (sample, (glass, id)) in glass.into_iter().zip(ids).enumerate() {
+        let (x, y) = ((SAMPLES * x + sample % 2) as f32 + 0.5, (SAMPLES * y + sample / 2) as f32 + 0.5);
+        let (behind, is_there) = if id == 0 { (Vec3::ZERO, 0.0) } else { (shader.shade(id, x, y), 1.0) };
+        let opacity = shader.veiling(glass, id, x, y);
+        let own = if opacity > 0.0 { shader.shade(glass, x, y) } else { Vec3::ZERO };
+        light += behind.lerp(own, opacity) / 4.0;
+        covered += (is_there + (1.0 - is_there) * opacity) / 4.0;
     }
     (light, covered)
 }

@@ -3,7 +3,7 @@
 use vxs_ir::{DMat3, Diagnostic};
 
 use crate::camera::{Camera, Framing};
-use crate::facet::Facets;
+use crate::facet::{Facet, Facets};
 use crate::lighting::Lighting;
 use crate::picture::SAMPLES;
 use crate::raster::cpu;
@@ -68,13 +68,17 @@ impl Renderer {
         let camera = Camera::new(scene, frame, size * SAMPLES, framing);
         let facets = Facets::seen_by(&camera, scene);
         let lighting = Lighting::new(scene, &camera, &facets);
-        let gpu = self.gpu.as_ref().filter(|_| !facets.list.is_empty());
-        let ids = match gpu.map(|gpu| gpu.nearest_ids(&facets.list, camera.size)) {
-            Some(Ok(ids)) => ids,
-            Some(Err(cause)) if self.backend == Backend::Gpu => return Err(gpu_error(cause)),
-            _ => cpu::nearest_ids(&facets.list, camera.size),
-        };
-        Ok((Picture::develop(&ids, size, &lighting, scene.background), camera))
+        let ids = self.nearest_ids(facets.opaque(), camera.size)?;
+        let glass = (!facets.glass().is_empty()).then(|| self.nearest_ids(facets.glass(), camera.size)).transpose()?;
+        Ok((Picture::develop(&ids, glass.as_deref(), size, &lighting, scene.background), camera))
+    }
+
+    fn nearest_ids(&self, facets: &[Facet], size: usize) -> Result<Vec<u32>, Diagnostic> {
+        match self.gpu.as_ref().filter(|_| !facets.is_empty()).map(|gpu| gpu.nearest_ids(facets, size)) {
+            Some(Ok(ids)) => Ok(ids),
+            Some(Err(cause)) if self.backend == Backend::Gpu => Err(gpu_error(cause)),
+            _ => Ok(cpu::nearest_ids(facets, size)),
+        }
     }
 }
 

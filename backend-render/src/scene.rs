@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::lint::Finding;
 use vxs_ir::{
-    Action, Background, Bounds, Builder, Color, DAffine3, DVec3, Grid, Model, Operation, Origin, Palette, Shape, limits,
+    Action, Background, Bounds, Builder, Color, DAffine3, DVec3, Grid, Item, MaterialId, Model, Operation, Origin,
+    Palette, Shape, limits,
 };
 
 use crate::{Overlay, Shot};
@@ -16,6 +17,9 @@ pub struct Subject<'a> {
     meshes: &'a [Mesh],
     pub(crate) findings: &'a [Finding],
     ground: OnceLock<Option<Ground>>,
+    night_palette: OnceLock<Palette>,
+    /// For each part, the number of the chunk that each cell is in.
+    chunks: OnceLock<Vec<Option<Grid>>>,
 }
 
 struct Ground {
@@ -30,6 +34,8 @@ pub(crate) struct Scene<'a> {
     /// The model's, and then the ground's if there is one.
     pub(crate) palettes: Vec<&'a Palette>,
     pub(crate) background: Background,
+    /// At night, each lamp with the matrix of its part.
+    pub(crate) lamps: Option<Vec<(&'a Item, DAffine3)>>,
 }
 
 pub(crate) struct Placed<'a> {
@@ -41,12 +47,21 @@ pub(crate) struct Placed<'a> {
     pub(crate) tint: Option<Color>,
     /// Cells to draw in the colour of a fault.
     pub(crate) flagged: Vec<&'a Grid>,
+    /// The number of the chunk that each cell is in, to colour it by.
+    pub(crate) chunks: Option<&'a Grid>,
 }
 
 impl<'a> Subject<'a> {
-    /// A model with the mesh of each part. The findings are for [`Overlay::Lints`].
+    /// A model with the mesh of each part, which should have the faces behind any glass. The findings are for [`Overlay::Lints`].
     pub fn new(model: &'a Model, meshes: &'a [Mesh], findings: &'a [Finding]) -> Self {
-        Self { model, meshes, findings, ground: OnceLock::new() }
+        Self {
+            model,
+            meshes,
+            findings,
+            ground: OnceLock::new(),
+            night_palette: OnceLock::new(),
+            chunks: OnceLock::new(),
+        }
     }
 
     /// Each part's matrix for a shot, given the value of each joint. A part that the shot leaves out has none.
@@ -56,8 +71,15 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn scene(&self, values: &[f64], shot: &Shot) -> Scene<'_> {
-        let mut scene =
-            Scene { parts: Vec::new(), palettes: vec![self.model.palette()], background: self.model.background() };
+        let (pose, palette) = (self.pose(values, shot), self.model.palette());
+        let palette = if shot.is_night { self.night_palette.get_or_init(|| palette.at_night()) } else { palette };
+        let lamps = || self.model.rig().items.iter().filter_map(|item| Some((item, pose[item.part]?))).collect();
+        let mut scene = Scene {
+            parts: Vec::new(),
+            palettes: vec![palette],
+            background: self.model.background(),
+            lamps: shot.is_night.then(lamps),
+        };
         // From below, a floor would hide the model.
         let ground = (shot.has_ground && shot.direction.elevation >= 0.0)
             .then(|| self.ground.get_or_init(|| Ground::under(self.model)));
@@ -70,12 +92,11 @@ impl<'a> Subject<'a> {
                 palette: 1,
                 tint: None,
                 flagged: Vec::new(),
+                chunks: None,
             });
             scene.palettes.push(model.palette());
         }
-        for (part, ((grid, mesh), matrix)) in
-            self.model.grids().iter().zip(self.meshes).zip(self.pose(values, shot)).enumerate()
-        {
+        for (part, ((grid, mesh), matrix)) in self.model.grids().iter().zip(self.meshes).zip(pose).enumerate() {
             let faults = self
                 .findings
                 .iter()
@@ -83,9 +104,20 @@ impl<'a> Subject<'a> {
                 .filter_map(|finding| finding.cells.as_ref());
             let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
             let tint = shot.shows(Overlay::Parts).then(|| part_color(part));
-            scene.parts.extend(matrix.map(|matrix| Placed { mesh, grid, matrix, palette: 0, tint, flagged }));
+            let chunks = shot.shows(Overlay::Game).then(|| self.chunks()[part].as_ref()).flatten();
+            scene.parts.extend(matrix.map(|matrix| Placed { mesh, grid, matrix, palette: 0, tint, flagged, chunks }));
         }
         scene
+    }
+
+    fn chunks(&self) -> &[Option<Grid>] {
+        let numbered = |part: &vxs_ir::Part| {
+            Grid::united(part.fracture.as_ref()?.chunks.iter().map(|chunk| &chunk.grid), |index, _| {
+                MaterialId(index as u32)
+            })
+            .ok()
+        };
+        self.chunks.get_or_init(|| self.model.rig().parts.iter().map(numbered).collect())
     }
 }
 

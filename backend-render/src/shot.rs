@@ -12,6 +12,8 @@ pub struct Shot {
     pub size: usize,
     /// Whether the model stands on a chequered floor at y = 0.
     pub has_ground: bool,
+    /// Whether it is night: dim, with night colours glowing and lamps lit.
+    pub is_night: bool,
     /// The marks to draw.
     pub overlays: Vec<Overlay>,
     /// The index of a part to show by itself, unposed.
@@ -32,6 +34,8 @@ vxs_ir::choice! {
         Parts = "parts",
         /// The cells that lints flag.
         Lints = "lints",
+/// Colliders, markers, lamps, tags, the footprint, and a colour for each chunk.
+Game = "game",
     }
 }
 
@@ -51,6 +55,13 @@ impl Shot {
 /// The contract's picture: 512×512, from the iso view.
 impl Default for Shot {
     fn default() -> Self {
-        Self { direction: View::Iso.into(), size: 512, has_ground: false, overlays: Vec::new(), only_part: None }
+        Self {
+            direction: View::Iso.into(),
+            size: 512,
+            has_ground: false,
+            is_night: false,
+            overlays: Vec::new(),
+            only_part: None,
+        }
     }
 }

@@ -185,10 +185,13 @@ pub(crate) fn make(
         let (renderer, (meshes, findings)) =
             rayon::join(|| renderer.get(), || rayon::join(|| Mesh::of_parts(model), || lint::run(model)));
         let (renderer, meshes) = (renderer?, meshes?);
-        let cut = kept.map(|kept| model.cropped(&kept).and_then(|cut| Ok((Mesh::of_parts(&cut)?, cut)))).transpose()?;
-        let subject = cut
-            .as_ref()
-            .map_or(Subject::new(model, &meshes, &findings), |(meshes, cut)| Subject::new(cut, meshes, &findings));
+        let cut = kept.map(|kept| model.cropped(&kept)).transpose()?;
+        let pictured = cut.as_ref().unwrap_or(model);
+        let own_meshes = match Mesh::of_parts_behind_glass(pictured)? {
+            None => cut.as_ref().map(Mesh::of_parts).transpose()?,
+            glazed => glazed,
+        };
+        let subject = Subject::new(pictured, own_meshes.as_ref().unwrap_or(&meshes), &findings);
         let run = |job: &Job| match job.product {
             Product::Mesh(part) => {
                 let name = &model.rig().parts[part].name;

@@ -25,6 +25,7 @@ pub(crate) struct Compiled {
     pub(crate) model: Model,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<(String, String)>,
+    pub(crate) variants: Vec<String>,
 }
 
 struct FileLoader<'a> {
@@ -51,9 +52,10 @@ impl Setting {
             return Err(Failure::reported());
         }
         let (sources, parameters) = (std::mem::take(&mut lowered.sources), std::mem::take(&mut lowered.parameters));
+        let variants = std::mem::take(&mut lowered.variants);
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {
-            Ok(model) => Ok(Compiled { model, sources, parameters }),
+            Ok(model) => Ok(Compiled { model, sources, parameters, variants }),
             Err(error) => Err(Failure::in_sources(&sources, vec![error])),
         }
     }

@@ -90,6 +90,25 @@ fn the_castle_builds_at_both_ends_of_its_params() {
 }
 
 #[test]
+fn scenery_is_sound_at_any_size_and_seed() {
+    for (seed, (size, share)) in [(20, 0), (28, 30), (45, 60), (90, 100)].into_iter().enumerate() {
+        for call in [
+            format!("tree.oak height={size} seed={seed}"),
+            format!("tree.pine height={size} snow={share}% seed={seed}"),
+            format!("tree.palm height={size} seed={seed}"),
+            format!("tree.bush r={} berries={share} seed={seed}", size / 6),
+            format!("rock.boulder size=({size}, 14, 20) moss={share}% seed={seed}"),
+            format!("rock.crystals height={size} seed={seed}"),
+            format!("building.house size=({size}, {size}, 24)"),
+        ] {
+            let module = call.split('.').next().unwrap();
+            let script = format!("import \"std/{module}\" as {module}\nuse {call} at=(64, 0, 64)\n");
+            assert!(compile(&script, &[]).count() > 40, "{call}");
+        }
+    }
+}
+
+#[test]
 fn every_script_in_the_manual_compiles() {
     let pages: String =
         files("docs".as_ref(), "md").iter().chain(&["README.md".into()]).map(|page| read(page)).collect();

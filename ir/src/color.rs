@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use crate::Diagnostic;
 
@@ -30,6 +29,8 @@ pub struct Material {
     pub color: Color,
     /// How it takes and gives light.
     pub finish: Finish,
+    /// Tells the tones of one pattern from the same colours in another. It is 0 outside any.
+    pub(crate) family: u64,
 }
 
 /// Everything about a material but its colour. Shares are in percent.
@@ -54,7 +55,11 @@ pub struct MaterialId(pub u32);
 
 /// The materials of a model, in the order of their first use.
 #[derive(Clone, Debug, Default)]
-pub struct Palette(IndexSet<Material, FxBuildHasher>);
+pub struct Palette {
+    materials: Vec<Material>,
+    by_color: FxHashMap<Color, Vec<MaterialId>>,
+    ids: FxHashMap<Material, MaterialId>,
+}
 
 impl Color {
     /// The light that each channel stands for, from 0 to 1.
@@ -63,6 +68,14 @@ impl Color {
             let encoded = f64::from(byte) / 255.0;
             (if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }) as f32
         })
+    }
+
+    /// The colour that is a share of the way to another, byte by byte as paint programs mix.
+    pub fn mix(self, other: Self, share: f64) -> Self {
+        Self(
+            [0, 1, 2]
+                .map(|i| (f64::from(self.0[i]) * (1.0 - share) + f64::from(other.0[i]) * share + 1e-9).round() as u8),
+        )
     }
 
     /// The nearest colour to this much light in each channel.
@@ -126,7 +139,23 @@ impl Material {
         self.finish.opacity < 100
     }
 
-    /// The linear light that it gives off by day.
+    /// Without its colour, which textures and vertices carry, unless it glows in it.
+    pub fn look(&self) -> Self {
+        Self {
+            color: if self.finish.glow > 0 { self.color } else { Color([u8::MAX; 3]) },
+            finish: self.finish,
+            family: 0,
+        }
+    }
+
+    /// As it is at night: glowing in its night colour, if it has one.
+    pub fn at_night(&self) -> Self {
+        let lit =
+            |color| Self { color, finish: Finish { glow: 100, opacity: 100, night: None, ..self.finish }, ..*self };
+        self.finish.night.map_or(*self, lit)
+    }
+
+    /// The linear light that it gives off.
     pub fn emission(&self) -> [f32; 3] {
         self.color.linear().map(|part| part * f32::from(self.finish.glow) / 100.0)
     }
@@ -141,19 +170,34 @@ impl Default for Finish {
 
 impl From<Color> for Material {
     fn from(color: Color) -> Self {
-        Self { color, finish: Finish::default() }
+        Self { color, finish: Finish::default(), family: 0 }
     }
 }
 
 impl Palette {
     /// The index of a material, which is added if it is new.
     pub fn intern(&mut self, material: impl Into<Material>) -> MaterialId {
-        MaterialId(self.0.insert_full(material.into()).0 as u32)
+        *self.ids.entry(material.into()).or_insert_with_key(|material| {
+            let id = MaterialId(self.materials.len() as u32);
+            self.materials.push(*material);
+            self.by_color.entry(material.color).or_default().push(id);
+            id
+        })
+    }
+
+    /// The materials that have this colour, in order.
+    pub fn with_color(&self, color: Color) -> &[MaterialId] {
+        self.by_color.get(&color).map_or(&[], Vec::as_slice)
+    }
+
+    /// The palette as it looks at night, with the same indices.
+    pub fn at_night(&self) -> Self {
+        Self { materials: self.materials.iter().map(Material::at_night).collect(), ..Self::default() }
     }
 
     /// Every material with its index.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (MaterialId, &Material)> {
-        self.0.iter().enumerate().map(|(index, material)| (MaterialId(index as u32), material))
+        self.materials.iter().enumerate().map(|(index, material)| (MaterialId(index as u32), material))
     }
 }
 
@@ -161,6 +205,6 @@ impl std::ops::Index<MaterialId> for Palette {
     type Output = Material;
 
     fn index(&self, id: MaterialId) -> &Material {
-        &self.0[id.0 as usize]
+        &self.materials[id.0 as usize]
     }
 }

@@ -14,33 +14,43 @@ pub mod lint;
 pub mod motion;
 
 mod builder;
+mod change;
 mod choice;
 mod color;
 mod diagnostic;
+mod game;
 mod grid;
 mod model;
 mod name;
+mod noise;
 mod operation;
+mod paint;
 mod rig;
 mod sculptor;
 mod shape;
+mod solid;
 mod space;
 mod trace;
 mod transform;
 
 pub use builder::{Builder, JointDraft, Volume};
+pub use change::{Edit, Filter, Form, Mode, Motion, Scatter, Stamp, Stroke};
 pub use choice::Choice;
 pub use color::{Background, Color, Finish, Material, MaterialId, Palette};
 pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
+pub use game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
 pub use glam::{DAffine3, DMat3, DVec3};
 pub use grid::{BRICK, Brick, Grid, GridReader, Layer};
 pub use model::{Model, Program};
 pub use name::check_name;
+pub use noise::Seed;
 pub use operation::{Action, Operation};
+pub use paint::{Paint, Recipe, Style};
 pub use rig::{
     Animation, Drive, Interp, Joint, JointKind, Keyframe, Link, Part, Playback, Requirement, Rig, Socket, Track,
 };
 pub use shape::Shape;
+pub use solid::{Outline, OutlineFault, Solid};
 pub use space::{Axis, Bounds, Cell};
 pub use trace::Trace;
 pub use transform::Transform;

@@ -16,6 +16,10 @@ pub const JOINTS: usize = 16_384;
 pub const ANIMATIONS: usize = 4096;
 /// Sockets in a model.
 pub const SOCKETS: usize = 16_384;
+/// Colliders, markers and lamps in a model; and chunks of one part.
+pub const ITEMS: usize = 4096;
+/// Layers in a shell, a depth or one growing or shrinking.
+pub const LAYERS: u32 = 255;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 128;
 /// Bytes of voxel storage, over all parts.

@@ -1,8 +1,11 @@
 //! One step of sculpting.
 
+use std::sync::Arc;
+
+use crate::change::{Change, Site};
 use crate::grid::{Exhausted, SPACE};
 use crate::transform::CellMap;
-use crate::{Axis, Bounds, Cell, Grid, MaterialId, Origin, Shape, Transform};
+use crate::{Axis, Bounds, Cell, Edit, Grid, MaterialId, Origin, Shape, Stamp, Stroke, Transform};
 
 /// An action on one part, with where it was written and the transform around it.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +19,7 @@ pub struct Operation {
 }
 
 /// What an operation does.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Action {
     /// Writes a material to the cells of a shape.
@@ -41,6 +44,12 @@ pub enum Action {
     Translate(Cell),
     /// Copies the voxels of a box by an offset.
     Copy(Bounds, Cell),
+    /// Applies a shape in a way that the classic operations cannot.
+    Stroke(Arc<Stroke>),
+    /// Applies flat art.
+    Stamp(Arc<Stamp>),
+    /// Edits what is there.
+    Edit(Arc<Edit>),
 }
 
 /// The cells that an edit reads, and where it takes them, in the model's coordinates.
@@ -52,7 +61,15 @@ pub(crate) struct Motion {
 impl Action {
     /// Whether it takes cells from one place to another.
     pub fn moves_cells(&self) -> bool {
-        matches!(self, Self::Mirror { .. } | Self::Translate(_) | Self::Copy(..))
+        match self {
+            Self::Edit(edit) => matches!(**edit, Edit::Move(..)),
+            _ => matches!(self, Self::Mirror { .. } | Self::Translate(_) | Self::Copy(..)),
+        }
+    }
+
+    /// Whether it makes sense only under a transform that keeps cells whole.
+    pub(crate) fn needs_whole_cells(&self) -> bool {
+        self.moves_cells() || matches!(self, Self::Stamp(stamp) if stamp.is_projected)
     }
 }
 
@@ -68,7 +85,23 @@ impl Operation {
                 let moved = self.moved_voxels(grid, clip)?;
                 grid.overlay(moved)
             }
+            Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) => {
+                self.change(grid, clip)?.unwrap_or_default().apply(grid)
+            }
         }
+    }
+
+    /// What it would do to a grid, unless it is classic. The grid is charged for the work.
+    pub(crate) fn change(&self, grid: &mut Grid, clip: &Bounds) -> Result<Option<Change>, Exhausted> {
+        let site = Site::new(grid, &self.transform, clip);
+        let change = match &self.action {
+            Action::Stroke(stroke) => stroke.change(&site)?,
+            Action::Stamp(stamp) => stamp.change(&site)?,
+            Action::Edit(edit) => edit.change(&site)?,
+            _ => return Ok(None),
+        };
+        let steps = site.meter.spent() - grid.work();
+        grid.charge(steps).map(|()| Some(change))
     }
 
     /// The voxels that this edit takes from a grid, where it puts them.

@@ -30,18 +30,24 @@ impl Sculptor {
         volume: Option<Cell>,
         budget: &Budget,
     ) -> Result<(), Diagnostic> {
-        let clip = clip_for(volume);
         for operation in &operations[self.applied..] {
             self.applied += 1;
             let spills = volume.is_none() && spills(operation, &mut self.grid);
-            let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, &clip, budget) };
+            let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, volume, budget) };
             outcome.map_err(|error| error.from_origin(&operation.origin))?;
         }
         Ok(())
     }
 
-    fn apply(&mut self, operation: &Operation, clip: &Bounds, budget: &Budget) -> Result<(), Diagnostic> {
-        operation.apply(&mut self.grid, clip)?;
+    fn apply(&mut self, operation: &Operation, volume: Option<Cell>, budget: &Budget) -> Result<(), Diagnostic> {
+        let clip = &clip_for(volume);
+        match operation.change(&mut self.grid, clip)? {
+            Some(change) if volume.is_none() && change.spill.is_some_and(|reach| is_too_wide(&reach)) => {
+                return Err(limits::too_wide());
+            }
+            Some(change) => change.apply(&mut self.grid)?,
+            None => operation.apply(&mut self.grid, clip)?,
+        }
         let work = self.grid.work() - std::mem::replace(&mut self.charged_work, self.grid.work());
         let growth = self.grid.bytes().saturating_sub(self.peak_bytes);
         self.peak_bytes += growth;
@@ -65,5 +71,10 @@ fn spills(operation: &Operation, grid: &mut Grid) -> bool {
     let Some(motion) = operation.motion() else { return false };
     grid.charge_scan(&SPACE);
     let read = grid.bounds().map(|bounds| bounds.intersection(&motion.source)).filter(|read| !read.is_empty());
-    read.is_some_and(|read| motion.map.bounds(&read).end.iter().any(|&end| end > limits::EXTENT))
+    read.is_some_and(|read| is_too_wide(&motion.map.bounds(&read)))
+}
+
+/// Whether a box that reaches into the largest volume there can be also goes past it.
+pub(crate) fn is_too_wide(bounds: &Bounds) -> bool {
+    bounds.end.iter().all(|&end| end > 0) && bounds.end.iter().any(|&end| end > limits::EXTENT)
 }

@@ -100,6 +100,24 @@ impl Bounds {
         }
     }
 
+    /// With this many more cells on every side.
+    pub fn grown(&self, cells: i64) -> Self {
+        Self { min: self.min.map(|min| min - cells), end: self.end.map(|end| end + cells) }
+    }
+
+    /// The point in its middle.
+    pub fn middle(&self) -> DVec3 {
+        (point(self.min) + point(self.end)) / 2.0
+    }
+
+    pub(crate) fn shifted(&self, by: Cell) -> Self {
+        Self { min: std::array::from_fn(|i| self.min[i] + by[i]), end: std::array::from_fn(|i| self.end[i] + by[i]) }
+    }
+
+    pub(crate) fn cell_count(&self) -> u64 {
+        self.size().iter().fold(1, |count, &cells| count.saturating_mul(cells as u64))
+    }
+
     /// The eight points at its corners.
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|corner| {
@@ -120,4 +138,14 @@ impl Bounds {
 /// The point at a cell's lowest corner.
 pub(crate) fn point(cell: Cell) -> DVec3 {
     DVec3::from_array(cell.map(|value| value as f64))
+}
+
+/// The cell that holds a point.
+pub(crate) fn cell_at(point: DVec3) -> Cell {
+    point.floor().to_array().map(|value| value.clamp(-1e15, 1e15) as i64)
+}
+
+/// The cell at an offset from another.
+pub(crate) fn beside(cell: Cell, offset: Cell) -> Cell {
+    std::array::from_fn(|i| cell[i] + offset[i])
 }

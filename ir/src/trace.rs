@@ -3,7 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::grid::{Exhausted, SPACE};
+use crate::change::Change;
+use crate::grid::{Exhausted, Meter, SPACE};
 use crate::sculptor::clip_for;
 use crate::transform::CellMap;
 use crate::{Action, Bounds, Cell, DAffine3, DVec3, Diagnostic, Grid, MaterialId, Operation, Program, Transform};
@@ -99,6 +100,10 @@ impl<'a> Trace<'a> {
     /// Applies one operation to both grids, and returns its effect and the work that neither grid has counted.
     fn apply(&mut self, index: usize, colored: &mut Grid, clip: &Bounds) -> Result<(Effect, u64), Exhausted> {
         let (operation, mut stamp) = (&self.operations[index], Grid::default());
+        if let Some(change) = operation.change(colored, clip)? {
+            let effect = self.follow(index, &change, colored, clip)?;
+            return change.apply(colored).map(|()| (effect, 0));
+        }
         let mut effect = Effect::default();
         match operation.action {
             Action::Fill(shape, material) => {
@@ -144,6 +149,44 @@ impl<'a> Trace<'a> {
             }
         }
         operation.apply(colored, clip).map(|()| (effect, stamp.work()))
+    }
+
+    /// Does to the marks what a change is about to do to the voxels.
+    fn follow(&mut self, index: usize, change: &Change, colored: &Grid, clip: &Bounds) -> Result<Effect, Exhausted> {
+        let operation = &self.operations[index];
+        let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
+        let changes_cells = removes || colored.differs_under(&change.written);
+        let effect = Effect { changes_cells, lasts: removes, spill: change.spill };
+        if !changes_cells {
+            return Ok(effect);
+        }
+        let (is_blind, recolors) = match &operation.action {
+            Action::Edit(edit) => (edit.is_blind(), true),
+            Action::Stroke(stroke) => (false, stroke.reads_grid()),
+            _ => (false, true),
+        };
+        if is_blind && let Some(marks) = operation.change(&mut self.marked, clip)? {
+            self.marked.fill_set(&marks.cleared, None)?;
+            return self.carry_marks(index, &marks.written, Some).map(|_| effect);
+        }
+        self.marked.fill_set(&change.cleared, None)?;
+        // A voxel that is only recoloured keeps its history.
+        let (marks, mut renewed, mut written) = (&mut self.marks, FxHashMap::default(), change.written.reader());
+        let (meter, mut marked) = (Meter::after(&self.marked), self.marked.reader());
+        let mut mark = |earlier: Option<MaterialId>, material: MaterialId| {
+            *renewed.entry((earlier, material)).or_insert_with(|| {
+                marks.push(Mark { operation: index, earlier, material });
+                MaterialId(marks.len() as u32 - 1)
+            })
+        };
+        if recolors {
+            let renewed = change.written.mapped(4, &meter, |cell| Some(mark(marked.get(cell), written.get(cell)?)))?;
+            self.marked.charge(meter.spent() - self.marked.work())?;
+            self.marked.overlay(renewed)?;
+        } else {
+            self.marked.stamp(&change.written, |material| Some(mark(None, material)))?;
+        }
+        Ok(effect)
     }
 
     /// Writes marked cells, with a new mark for each whose material `change` gives a new one for. Says if any did.

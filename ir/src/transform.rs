@@ -101,6 +101,17 @@ impl Transform {
         self.forward().transform_point3(local).map(snap)
     }
 
+    /// The smallest box of the model's cells around a box of the statement's.
+    pub(crate) fn bounds(&self, local: &Bounds) -> Bounds {
+        self.cell_map().map_or_else(|| enclose(&self.forward(), local), |map| map.bounds(local))
+    }
+
+    /// The step along one of the model's axes that is nearest to a direction of the statement's.
+    pub(crate) fn step(&self, direction: DVec3) -> Cell {
+        let direction = self.forward().matrix3 * direction;
+        (Axis::nearest(direction).unit() * direction.signum()).to_array().map(|part| part as i64)
+    }
+
     /// The smallest box of the statement's cells around a box of the model's.
     pub fn local_bounds(&self, bounds: &Bounds) -> Bounds {
         enclose(&self.inverse(), bounds)

@@ -14,7 +14,7 @@ fn build(size: Cell, transform: &Transform, actions: &[Action]) -> Result<Model,
     let mut builder = Builder::new(Volume { size: Some(size), ..Volume::default() }, false);
     (0..1000u32).for_each(|n| _ = builder.material(Color([(n >> 8) as u8, n as u8, 0])));
     let part = builder.root_part(&Origin::default())?;
-    for &action in actions {
+    for action in actions.iter().cloned() {
         builder.sculpt(part, Operation { action, transform: transform.clone(), origin: Origin::default() })?;
     }
     builder.finish().0.compile()
@@ -59,7 +59,7 @@ fn contains(shape: Shape, cell: Cell) -> bool {
 fn naive(volume: Bounds, actions: &[Action]) -> Cells {
     let mut grid = Cells::new();
     let shifted = |cell: Cell, by: Cell| [0, 1, 2].map(|i| cell[i] + by[i]);
-    for &action in actions {
+    for action in actions.iter().cloned() {
         let before = grid.clone().into_iter();
         match action {
             Action::Fill(shape, material) => {

@@ -29,7 +29,12 @@ impl Call {
         if let Some(Statement { head: Head::Command(command), .. }) = syntax::statements(&items).next() {
             let fields = command.fields.iter().map(|field| (field.name.text.as_str(), &field.value));
             for (flag, value) in command.subject.iter().map(|name| ("name", name)).chain(fields) {
-                call.set(flag, &spec.example[value.span.range()].replace(['(', ' ', ')'], ""));
+                let text = &spec.example[value.span.range()];
+                match spec.field(flag).map(|field| field.kind) {
+                    Some(FieldKind::Vector | FieldKind::Pair) => call.set(flag, &text.replace(['(', ' ', ')'], "")),
+                    Some(FieldKind::Text) => call.set(flag, text.trim_matches('"')),
+                    _ => call.set(flag, text),
+                }
             }
         }
         call
@@ -80,11 +85,18 @@ impl Call {
     /// The statement with each flag as a field, in the table's order.
     fn as_typed(&self) -> Result<String, Diagnostic> {
         let mut flags = self.flags.clone();
-        for field in self.spec.fields.iter().filter(|field| field.default.is_some()) {
-            // With zeros for the parts that are left out, the vector form can be written.
+        for (field, default) in
+            self.spec.fields.iter().filter_map(|field| Some((field, field.default?().triple().ok()?)))
+        {
+            // With the default for the parts that are left out, the vector form can be written.
             let is_given = |part: &&str| self.flags.iter().any(|(flag, _)| flag == part);
             let parts = field.parts.filter(|parts| parts.iter().any(is_given)).into_iter().flatten();
-            flags.extend(parts.filter(|part| !is_given(part)).map(|part| (part.into(), "0".into())));
+            flags.extend(
+                parts
+                    .zip(default)
+                    .filter(|(part, _)| !is_given(part))
+                    .map(|(part, value)| (part.into(), value.to_string())),
+            );
         }
         flags.sort_by_key(|(flag, _)| self.spec.slot(flag));
         let mut line = self.spec.name.to_owned();
@@ -100,7 +112,8 @@ impl Call {
         let text = match kind {
             FieldKind::Name => return vxs_ir::check_name(value).map(|()| word(value)),
             FieldKind::Choice if !value.starts_with(['(', '"']) => return Ok(word(value)),
-            FieldKind::Vector => with_brackets(value),
+            FieldKind::Vector | FieldKind::Pair => with_brackets(value),
+            FieldKind::Text => quoted(value),
             _ => as_literal(value)?,
         };
         check_is_one_value(&text).map(|()| text).map_err(|mut error| {

@@ -16,5 +16,9 @@ pub const NESTING: usize = 256;
 pub const VALUE_SIZE: usize = 1_000_000;
 /// Lists inside one another.
 pub const LIST_DEPTH: usize = 32;
+/// Points in an outline, a profile or a curve.
+pub const POINTS: usize = 1024;
+/// Tests and operators in one `where`.
+pub const FILTER_TESTS: usize = 64;
 /// Errors and warnings in one run.
 pub const DIAGNOSTICS: usize = 1000;

@@ -14,6 +14,8 @@ pub(crate) const ASSERTION_FAILED: &str = "assertion-failed";
 pub struct Options {
     /// Values for its `param`s, by name, as they were typed.
     pub settings: Vec<(String, String)>,
+    /// The variant to restyle it with.
+    pub variant: Option<String>,
     /// The volume that it has unless it declares one. If this has a size, a declared size must match.
     pub volume: Volume,
     /// What to call the source of that volume in messages.
@@ -45,7 +47,9 @@ pub struct Lowered {
     pub sources: Sources,
     /// Each `param`, with the value that it took.
     pub parameters: Vec<(String, String)>,
-    program: Program,
+    /// The names of its variants.
+    pub variants: Vec<String>,
+    pub(crate) program: Program,
 }
 
 /// Evaluates a script. `name` is what messages and the loader call it.
@@ -56,15 +60,6 @@ pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mu
 }
 
 impl Lowered {
-    pub(crate) fn new(
-        program: Program,
-        diagnostics: Vec<Diagnostic>,
-        sources: Sources,
-        parameters: Vec<(String, String)>,
-    ) -> Self {
-        Self { diagnostics, sources, parameters, program }
-    }
-
     /// The program, unless there is an error other than a failed `assert`.
     pub fn program(&self) -> Option<&Program> {
         let is_sound = self.diagnostics.iter().all(|problem| !problem.is_error() || problem.code == ASSERTION_FAILED);

@@ -10,6 +10,8 @@ use crate::statement::{self, FieldSpec, Group, STATEMENTS, StatementSpec};
 
 const LANGUAGE: &str = include_str!("language.md");
 
+const SHAPES: &str = include_str!("shapes.md");
+
 /// A statement that has a shape of its own.
 pub(crate) struct Keyword {
     pub(crate) name: &'static str,
@@ -24,10 +26,13 @@ pub(crate) struct StdModule {
     pub(crate) source: &'static str,
 }
 
-pub(crate) static STD: [StdModule; 3] = [
+pub(crate) static STD: [StdModule; 6] = [
+    StdModule { name: "building", source: include_str!("../std/building.vxs") },
     StdModule { name: "colors", source: include_str!("../std/colors.vxs") },
     StdModule { name: "motion", source: include_str!("../std/motion.vxs") },
+    StdModule { name: "rock", source: include_str!("../std/rock.vxs") },
     StdModule { name: "shapes", source: include_str!("../std/shapes.vxs") },
+    StdModule { name: "tree", source: include_str!("../std/tree.vxs") },
 ];
 
 pub(crate) static KEYWORDS: [Keyword; 12] = [
@@ -96,7 +101,7 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
     },
     Keyword {
         name: "export",
-        form: "export let … | export param … | export fn … | export component …",
+        form: "export let … | export param … | export fn … | export component … | export define-material …",
         doc: "Lets files that import this one see a name.",
         example: "export let steel = #5c6670",
     },
@@ -114,6 +119,7 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
     let module = topic.strip_prefix("std/").and_then(|name| STD.iter().find(|module| module.name == name));
     let found = match topic {
         "language" => Some(LANGUAGE.into()),
+        "shapes" => Some(shapes()),
         "functions" => Some(functions()),
         "std" => Some(STD.iter().map(std_page).collect::<Vec<_>>().join("\n")),
         "all" => Some(reference()),
@@ -124,7 +130,8 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
     };
     found.ok_or_else(|| {
         let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
-        let names = names.chain(all_functions().map(Function::name)).chain(["language", "functions", "std", "all"]);
+        let names =
+            names.chain(all_functions().map(Function::name)).chain(["language", "shapes", "functions", "std", "all"]);
         Diagnostic::error("unknown-topic", format!("the manual has no topic `{topic}`"))
             .with_hint("`vxs docs` lists the topics")
             .suggesting(topic, names)
@@ -138,6 +145,7 @@ pub(crate) fn keyword(name: &str) -> Option<&'static Keyword> {
 fn index() -> String {
     let mut text = String::from("`vxs docs TOPIC` explains one of these.\n\n");
     text += "  language           values, units, names, blocks and transforms\n";
+    text += "  shapes             what all shapes have: modes, filters, rotate, hollow and deform\n";
     text += "  functions          maths, colour, randomness and queries; or name one\n";
     text += "  std                the built-in modules; or name one, as std/motion\n";
     text += "  all                the whole reference\n";
@@ -155,7 +163,11 @@ fn index() -> String {
 fn reference() -> String {
     let mut pages = vec!["# Reference\n\nThis page is the output of `vxs docs all`.\n".to_owned(), LANGUAGE.into()];
     for group in Group::ALL {
-        pages.push(format!("## {group}\n"));
+        pages.push(match group {
+            Group::Shapes => format!("## {group}\n\n![Each shape](shapes.png)\n\n{}", shapes()),
+            Group::Materials => format!("## {group}\n\n![Each style and finish](styles.png)\n"),
+            _ => format!("## {group}\n"),
+        });
         pages.extend(STATEMENTS.iter().filter(|spec| spec.group == *group).map(|spec| statement_page(spec)));
     }
     pages.push("## Keywords\n".into());
@@ -165,8 +177,17 @@ fn reference() -> String {
 }
 
 fn statement_page(spec: &StatementSpec) -> String {
-    let fields: String = spec.fields.iter().map(field_entry).collect();
+    let (own, shared) = spec.split_fields();
+    let pointer =
+        (!shared.is_empty()).then(|| "- and the fields that [all shapes](#shapes) have: `vxs docs shapes`\n".into());
+    let fields: String = own.iter().map(field_entry).chain(pointer).collect();
     format!("### {}\n\n{}\n\n{fields}\n{}", spec.name, spec.description(), code(spec.example))
+}
+
+/// What the shapes have in common.
+fn shapes() -> String {
+    let fields: String = STATEMENTS[0].split_fields().1.iter().map(field_entry).collect();
+    SHAPES.replace("{fields}\n", &fields)
 }
 
 fn field_entry(field: &FieldSpec) -> String {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ecow::EcoString;
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Bounds, Color, DVec3, Diagnostic};
+use vxs_ir::{Bounds, Color, DVec3, Diagnostic, Filter, Paint};
 
 use crate::limits;
 use crate::syntax::quoted;
@@ -21,6 +21,18 @@ pub(crate) enum Value {
     /// The whole numbers from the first up to, and without, the second.
     Range(f64, f64),
     Bounds(Rc<Bounds>),
+    Material(Rc<NamedMaterial>),
+    Filter(Rc<Filter>),
+}
+
+/// What `define-material` binds its name to.
+#[derive(Debug, PartialEq)]
+pub(crate) struct NamedMaterial {
+    pub(crate) name: EcoString,
+    /// What it stands for where only a colour will do.
+    pub(crate) color: Color,
+    pub(crate) tones: Vec<Color>,
+    pub(crate) paint: Paint,
 }
 
 /// A finite number, in radians, milliseconds, voxels or as a fraction, whichever its unit stands for.
@@ -72,6 +84,13 @@ impl Value {
         check_size(text.len(), "string", "bytes").map(|()| Self::Text(text))
     }
 
+    pub(crate) fn filter(filter: Filter) -> Result<Self, Diagnostic> {
+        if filter.weight() > limits::FILTER_TESTS {
+            return Err(exceeded("the filter is too long", format!("{} tests and operators", limits::FILTER_TESTS)));
+        }
+        Ok(Self::Filter(Rc::new(filter)))
+    }
+
     /// About how many steps it takes to copy, compare or print it.
     pub(crate) fn weight(&self) -> usize {
         match self {
@@ -93,6 +112,8 @@ impl Value {
             Self::List(_) => "a list",
             Self::Range(..) => "a range",
             Self::Bounds(_) => "the bounds of a part",
+            Self::Material(_) => "a material",
+            Self::Filter(_) => "a filter",
         }
     }
 
@@ -117,6 +138,7 @@ impl Value {
     pub(crate) fn color(&self) -> Result<Color, Diagnostic> {
         match self {
             Self::Color(color) => Ok(*color),
+            Self::Material(material) => Ok(material.color),
             Self::Text(text) if text.parse::<Color>().is_ok() => {
                 Err(self.mismatch("a colour").with_hint(format!("a colour has no quotes: `{text}`")))
             }
@@ -324,6 +346,8 @@ impl fmt::Display for Value {
             Self::Text(text) => f.write_str(&quoted(text)),
             Self::Vector(vector) => write!(f, "({})", joined(vector.parts())),
             Self::List(list) => write!(f, "[{}]", joined(list.items.iter())),
+            Self::Material(material) => f.write_str(&material.name),
+            Self::Filter(_) => f.write_str("a filter"),
             Self::Range(start, end) => write!(f, "{}..{}", Number::from(*start), Number::from(*end)),
             Self::Bounds(bounds) => write!(f, "({}) to ({})", joined(bounds.min.iter()), joined(bounds.max().iter())),
         }

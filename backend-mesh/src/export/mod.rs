@@ -15,7 +15,7 @@ mod surface;
 mod texture;
 mod watertight;
 
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Diagnostic, Model, Palette};
 
 use self::placement::Placement;
 use self::surface::{Shell, Surfaces};
@@ -110,6 +110,8 @@ pub struct Options {
     pub is_skinned: bool,
     /// Whether creases are darkened in the colours.
     pub bakes_occlusion: bool,
+    /// Whether materials glow in their night colours. Otherwise a glTF file has those as its variant `night`.
+    pub is_night: bool,
     /// Units to a voxel. By default 1, or 1 / `voxels-per-metre`.
     pub scale: Option<f64>,
     /// By default the script's origin.
@@ -137,6 +139,8 @@ pub struct Export {
 /// What the writers of all the formats work from.
 struct Job<'a> {
     model: &'a Model,
+    /// The model's, by day or at night.
+    palette: Palette,
     format: Format,
     options: &'a Options,
     placement: Placement,
@@ -145,7 +149,8 @@ struct Job<'a> {
 /// Exports a model. The files' names start with `stem`.
 pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> Result<Export, Diagnostic> {
     options.check(format)?;
-    let job = Job { model, format, options, placement: Placement::new(model, options)? };
+    let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
+    let job = Job { model, palette, format, options, placement: Placement::new(model, options)? };
     let rigged = format.has_rig().then(|| gltf::Rigged::new(&job, stem)).transpose()?;
     let mut shells = Shell::all_of(&job)?;
     let mut export = Export::default();

@@ -5,7 +5,8 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
-use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Transform};
+use vxs_ir::interchange::game_json;
+use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Role, Transform};
 
 use super::Job;
 use super::names::Names;
@@ -15,9 +16,13 @@ pub(super) struct Tree {
     /// Each after its parent.
     pub(super) nodes: Vec<Node>,
     /// For each part, its node and the script's point that the node is at.
-    pub(super) parts: Vec<(usize, DVec3)>,
+    parts: Vec<(usize, DVec3)>,
+    /// For each part, the same for each of its chunks.
+    chunks: Vec<Vec<(usize, DVec3)>>,
     /// For each joint that has a part.
     pub(super) controls: Vec<Option<Control>>,
+    /// The node of each item.
+    pub(super) items: Vec<usize>,
     pub(super) names: Names,
     driven: Vec<Value>,
 }
@@ -57,6 +62,8 @@ impl Tree {
             nodes: Vec::new(),
             parts: vec![(0, DVec3::ZERO); rig.parts.len()],
             controls: vec![None; rig.joints.len()],
+            chunks: vec![Vec::new(); rig.parts.len()],
+            items: Vec::new(),
             names,
             driven: Vec::new(),
         };
@@ -87,8 +94,14 @@ impl Tree {
             tree.nodes[node].extras.insert("socket".into(), true.into());
             tree.nodes[node].extras.extend(socket.kind.iter().map(|kind| ("kind".into(), kind.as_str().into())));
         }
+        tree.add_game_data(job);
         tree.list_driven(job);
         tree
+    }
+
+    /// The node that carries a batch, and the script's point that it is at.
+    pub(super) fn carrier(&self, batch: &super::surface::Batch) -> (usize, DVec3) {
+        batch.chunk.map_or(self.parts[batch.part], |chunk| self.chunks[batch.part][chunk])
     }
 
     /// Each node's place in the file at rest.
@@ -141,6 +154,34 @@ impl Tree {
         Hook {
             node: Some(node),
             to_local: DAffine3::from_mat3(tilt.transpose()) * DAffine3::from_translation(-joint.pivot),
+        }
+    }
+
+    fn add_game_data(&mut self, job: &Job) {
+        let (rig, placement) = (job.model.rig(), &job.placement);
+        for (item, name) in rig.items.iter().zip(self.names.claim_all(rig.items.iter().map(|item| &item.name), "item"))
+        {
+            // An item keeps its own axes, whichever way the model is turned. A light shines along its −z.
+            let is_lamp = matches!(item.role, Role::Lamp { .. });
+            let axes =
+                DMat3::from_diagonal(if is_lamp { DVec3::new(-1.0, 1.0, -1.0) } else { DVec3::ONE }) * placement.turn;
+            let node = self.hang(name, self.hook(item.part), item.frame * DAffine3::from_mat3(axes), placement);
+            let (kind, entry) = game_json::describe(item, &placement.matrix(), placement.scale);
+            self.nodes[node].extras.insert(kind.into(), entry);
+            self.items.push(node);
+        }
+        for (index, part) in rig.parts.iter().enumerate() {
+            self.nodes[self.parts[index].0]
+                .extras
+                .extend((!part.tags.is_empty()).then(|| ("tags".into(), json!(part.tags))));
+            for (number, chunk) in part.fracture.iter().flat_map(|fracture| &fracture.chunks).enumerate() {
+                let name = self.names.claim(&game_json::chunk_name(part, number), "node");
+                let node = self.hang(name, self.hook(index), DAffine3::from_translation(chunk.center), placement);
+                self.nodes[node]
+                    .extras
+                    .insert("chunk".into(), json!({ "index": number, "voxelCount": chunk.grid.count() }));
+                self.chunks[index].push((node, chunk.center));
+            }
         }
     }
 

@@ -25,10 +25,8 @@ pub(super) fn write(job: &Job, stem: &str, surfaces: &Surfaces) -> (Vec<u8>, Vec
         _ => {
             // OBJ has no quoting, so the names that it refers to are kept plain.
             let stem = stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#' || c == '\\', "_");
-            let texture = surfaces
-                .texture
-                .as_ref()
-                .map(|texture| (format!("{stem}.texture.png"), texture.colors(job.model.palette())));
+            let texture =
+                surfaces.texture.as_ref().map(|texture| (format!("{stem}.texture.png"), texture.colors(&job.palette)));
             let library =
                 (format!("{stem}.mtl"), mtl(&surfaces.looks, texture.as_ref().map(|(name, _)| name)).into_bytes());
             (

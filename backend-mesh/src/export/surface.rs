@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Bounds, Color, DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
+use vxs_ir::{Bounds, DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
 
 use super::panel::{Panel, UNSHADED, blend};
 use super::texture::{Patches, Texture};
@@ -19,9 +19,10 @@ use crate::{Face, MOST_QUADS, Mesh, Quad};
 /// Texels of baked occlusion that a model's surface gets at most, unless it has more cells than that.
 const OCCLUSION_TEXELS: u64 = 8 << 20;
 
-/// Voxels that are meshed together: a part's, or for STL those of all the parts that are posed alike.
+/// Voxels that are meshed together: a part's, a chunk's, or for STL those of all the parts that are posed alike.
 pub(super) struct Shell<'a> {
     part: usize,
+    chunk: Option<usize>,
     grid: Cow<'a, Grid>,
     /// Of the voxels at full resolution. A coarser version is trimmed to it, and so keeps the model's size.
     bounds: Bounds,
@@ -40,6 +41,7 @@ pub(super) struct Surfaces {
 #[derive(Default)]
 pub(super) struct Batch {
     pub(super) part: usize,
+    pub(super) chunk: Option<usize>,
     pub(super) look: usize,
     pub(super) vertices: Vec<Vertex>,
     pub(super) indices: Vec<u32>,
@@ -56,16 +58,33 @@ pub(super) struct Vertex {
 impl<'a> Shell<'a> {
     pub(super) fn all_of(job: &Job<'a>) -> Result<Vec<Self>, Diagnostic> {
         let grids = job.model.grids();
-        let shell = |part, grid: Cow<'a, Grid>| grid.bounds().map(|bounds| Self { part, grid, bounds, halvings: 0 });
+        let shell = |part, grid: Cow<'a, Grid>| {
+            grid.bounds().map(|bounds| Self { part, chunk: None, grid, bounds, halvings: 0 })
+        };
         if job.format != Format::Stl {
-            return Ok(grids.iter().enumerate().filter_map(|(part, grid)| shell(part, Cow::Borrowed(grid))).collect());
+            let of_part = |(part, grid): (usize, &'a Grid)| match job.model.rig().parts[part]
+                .fracture
+                .as_ref()
+                .filter(|_| job.format.has_rig())
+            {
+                Some(fracture) => {
+                    let chunks = fracture.chunks.iter().enumerate();
+                    chunks
+                        .filter_map(|(index, chunk)| {
+                            Some(Self { chunk: Some(index), ..shell(part, Cow::Borrowed(&chunk.grid))? })
+                        })
+                        .collect()
+                }
+                None => Vec::from_iter(shell(part, Cow::Borrowed(grid))),
+            };
+            return Ok(grids.iter().enumerate().flat_map(of_part).collect());
         }
         let mut alike = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
         for (part, matrix) in job.pose().iter().enumerate() {
             alike.entry(matrix.to_cols_array().map(|value| (value * 1e6).round() as i64)).or_default().push(part);
         }
         let unite = |parts: &Vec<usize>| {
-            Grid::united(parts.iter().map(|&part| &grids[part]), |_| MaterialId(0))
+            Grid::united(parts.iter().map(|&part| &grids[part]), |_, _| MaterialId(0))
                 .map(|grid| shell(parts[0], Cow::Owned(grid)))
         };
         alike.values().map(unite).filter_map(Result::transpose).collect()
@@ -91,7 +110,7 @@ impl Job<'_> {
 
 impl Surfaces {
     pub(super) fn new(job: &Job, shells: &[Shell]) -> Result<Self, Diagnostic> {
-        let (options, palette) = (job.options, job.model.palette());
+        let (options, palette) = (job.options, &job.palette);
         let (meshing, is_textured) = (options.meshing(job.format), options.coloring(job.format) == Coloring::Texture);
         let meshes = mesh(shells, palette, meshing)?;
         let area: u64 = meshes.iter().map(Mesh::area).sum();
@@ -131,24 +150,16 @@ impl Surfaces {
     }
 }
 
-/// What is left of a material when its colour is in a texture or the vertices.
-fn look(mut material: Material) -> Material {
-    if material.finish.glow == 0 {
-        material.color = Color([u8::MAX; 3]);
-    }
-    material
-}
-
 fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing) -> Result<Vec<Mesh>, Diagnostic> {
     let (see_through, made, mut first_with) = (see_through(palette), AtomicUsize::new(0), FxHashMap::default());
     // Two kinds of glass have faces between them, so they stay apart.
     let stand_in = |(id, material): (MaterialId, &Material)| {
-        if material.is_see_through() { id } else { *first_with.entry(look(*material)).or_insert(id) }
+        if material.is_see_through() { id } else { *first_with.entry(material.look()).or_insert(id) }
     };
     let stand_ins: Vec<_> = palette.iter().filter(|_| meshing == Meshing::Atlas).map(stand_in).collect();
     let mesh = |shell: &Shell| match meshing {
         Meshing::Atlas => {
-            Mesh::within_budget(&Grid::united([&*shell.grid], |id| stand_ins[id.0 as usize])?, &see_through, &made)
+            Mesh::within_budget(&Grid::united([&*shell.grid], |_, id| stand_ins[id.0 as usize])?, &see_through, &made)
         }
         _ => Mesh::within_budget(&shell.grid, &see_through, &made),
     };
@@ -186,9 +197,14 @@ impl Painter<'_> {
         for (index, panel) in panels.iter().enumerate() {
             let (look, color) = *self.known.entry(panel.quad.material).or_insert_with(|| {
                 let material = self.palette[panel.quad.material];
-                (self.looks.insert_full(look(material)).0, material.color.linear())
+                (self.looks.insert_full(material.look()).0, material.color.linear())
             });
-            let batch = batches.entry(look).or_insert_with(|| Batch { part: shell.part, look, ..Batch::default() });
+            let batch = batches.entry(look).or_insert_with(|| Batch {
+                part: shell.part,
+                chunk: shell.chunk,
+                look,
+                ..Batch::default()
+            });
             // The diagonal joins the corners that are nearer in shade, which keeps a crease from smearing.
             let (mut rectangle, [a, b, c, d]) = (panel.quad.corners(), panel.shade);
             rectangle.rotate_left(usize::from((a - d).abs() < (b - c).abs()));

@@ -3,17 +3,20 @@
 //! The sun moves with the eye, and the exposure is set so that the best-lit side of a cell shows exactly its
 //! authored colour.
 
+mod night;
 mod occlusion;
 mod shadow;
 
 use glam::{Affine3A, DVec3, Vec3};
 use vxs_backend_mesh::Face;
+use vxs_ir::{Finish, Material};
 
+use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
 use self::shadow::ShadowMap;
 use crate::camera::Camera;
 use crate::facet::{Facets, normal};
-use crate::scene::Scene;
+use crate::scene::{Scene, part_color};
 
 /// Towards the sun, in the eye's frame: left, up and behind the viewer.
 const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
@@ -31,6 +34,10 @@ pub(crate) struct Lighting<'a> {
     facets: &'a Facets,
     parts: Vec<LitPart>,
     shadows: ShadowMap,
+    /// `None` by day.
+    lamps: Option<Vec<Lamp>>,
+    /// Samples along each side of the screen.
+    side: f32,
     /// The linear light that each sRGB byte stands for.
     linear: [f32; 256],
 }
@@ -38,6 +45,7 @@ pub(crate) struct Lighting<'a> {
 struct LitPart {
     from_screen: Affine3A,
     to_sun: Affine3A,
+    to_world: Affine3A,
     /// By [`Face::index`].
     faces: [LitFace; 6],
 }
@@ -45,6 +53,7 @@ struct LitPart {
 struct LitFace {
     sky: f32,
     sun: f32,
+    normal: Vec3,
     /// Lifts a point off the face in the shadow map's frame, so that the face does not shade itself.
     clearance: Vec3,
 }
@@ -65,18 +74,28 @@ impl<'a> Lighting<'a> {
         let parts = scene.parts.iter().map(|part| LitPart {
             from_screen: (camera.to_screen * part.matrix).inverse().as_affine3a(),
             to_sun: (shadows.camera.to_screen * part.matrix).as_affine3a(),
+            to_world: part.matrix.as_affine3a(),
             faces: Face::ALL.map(|face| {
                 let normal = part.matrix.matrix3 * normal(face);
                 let (sky, sun) = light(normal);
                 LitFace {
                     sky: (sky * exposure) as f32,
                     sun: (sun * exposure) as f32,
+                    normal: normal.as_vec3(),
                     clearance: shadows.clearance(normal),
                 }
             }),
         });
         let linear: [f32; 256] = std::array::from_fn(|byte| vxs_ir::Color([byte as u8; 3]).linear()[0]);
-        Self { scene, facets, parts: parts.collect(), linear, shadows }
+        Self {
+            scene,
+            facets,
+            parts: parts.collect(),
+            linear,
+            shadows,
+            lamps: scene.lamps.as_deref().map(Lamp::among),
+            side: camera.size as f32,
+        }
     }
 
     pub(crate) fn shader(&'a self) -> Shader<'a> {
@@ -87,7 +106,7 @@ impl<'a> Lighting<'a> {
 impl Shader<'_> {
     /// The linear light from the facet with this id, at a point of the screen.
     pub(crate) fn shade(&mut self, id: u32, x: f32, y: f32) -> Vec3 {
-        let Lighting { scene, facets, parts, shadows, linear } = self.lighting;
+        let Lighting { scene, facets, parts, shadows, lamps, side, linear } = self.lighting;
         // A faulty driver must not be able to cause a panic.
         let Some(&(part, quad)) = facets.sources.get(id as usize - 1) else { return Vec3::ZERO };
         let (placed, lit) = (&scene.parts[part as usize], &parts[part as usize]);
@@ -95,16 +114,50 @@ impl Shader<'_> {
         let point = lit.from_screen.transform_point3(Vec3::new(x, y, facets.list[id as usize - 1].depth_at(x, y)));
         let (cell, open) = self.occlusion.openness(part, placed.grid, quad, point);
         let is_flagged = placed.flagged.iter().any(|cells| cells.get(cell).is_some());
-        let color = is_flagged
-            .then_some(FAULT)
-            .or(placed.tint)
-            .unwrap_or_else(|| scene.palettes[placed.palette][quad.material].color);
+        let chunk = || placed.chunks?.get(cell).map(|chunk| part_color(chunk.0 as usize));
+        let mark = is_flagged.then_some(FAULT).or(placed.tint).or_else(chunk);
+        let Material { color, finish, .. } = mark.map_or(scene.palettes[placed.palette][quad.material], Material::from);
         let face = &lit.faces[quad.face.index()];
         let sun = if face.sun > 0.0 {
             face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance)
         } else {
             0.0
         };
-        Vec3::from(color.0.map(|byte| linear[usize::from(byte)])) * (face.sky * open + sun * (0.4 + 0.6 * open))
+        let (color, daylight) =
+            (Vec3::from(color.0.map(|byte| linear[usize::from(byte)])), face.sky * open + sun * (0.4 + 0.6 * open));
+        let light = lamps.as_ref().map_or(Vec3::splat(daylight), |lamps| {
+            let point = lit.to_world.transform_point3(point);
+            MOONLIGHT * daylight + lamps.iter().map(|lamp| lamp.on(point, face.normal)).sum::<Vec3>() * open
+        });
+        if finish == Finish::default() {
+            return color * light;
+        }
+        let sweep = (x + 1.7 * y) / side + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));
+        polished(color, light, finish, sweep).lerp(color, f32::from(finish.glow) / 100.0)
     }
+
+    /// How much the glass facet with one id hides of the opaque facet with another. An id of 0 is none.
+    pub(crate) fn veiling(&self, glass: u32, opaque: u32, x: f32, y: f32) -> f32 {
+        let Lighting { scene, facets, .. } = self.lighting;
+        let depth = |id: u32| {
+            facets.list.get((id as usize).wrapping_sub(1)).map_or(f32::INFINITY, |facet| facet.depth_at(x, y))
+        };
+        if depth(glass) >= depth(opaque) {
+            return 0.0;
+        }
+        let (part, quad) = facets.sources[glass as usize - 1];
+        let placed = &scene.parts[part as usize];
+        f32::from(scene.palettes[placed.palette][placed.mesh.quads()[quad as usize].material].finish.opacity) / 100.0
+    }
+}
+
+/// The light from a smooth or metal surface. A flat face would mirror one even tone into an orthographic camera, so
+/// bright and dark bands are swept across it, as the surroundings would be.
+fn polished(color: Vec3, light: Vec3, finish: Finish, sweep: f32) -> Vec3 {
+    let (metal, gloss) = (f32::from(finish.metal) / 100.0, 1.0 - f32::from(finish.roughness) / 100.0);
+    let ramp = 2.0 * (3.1 * sweep - (3.1 * sweep).floor() - 0.5).abs();
+    let band = ramp * ramp * (3.0 - 2.0 * ramp);
+    let mirrored = color * light * (0.7 + (0.25 + 0.9 * gloss) * (band - 0.4));
+    let glint = light * gloss * gloss * band * band * band * 0.3;
+    (color * light).lerp(mirrored, metal) + glint * Vec3::ONE.lerp(color, 0.6 * metal)
 }

@@ -23,7 +23,7 @@ impl ShadowMap {
         let frame = DMat3::from_cols(right, up, sun);
         let camera =
             Camera::new(scene, frame, size, Framing::around(std::slice::from_ref(scene), &[frame], 4.0 / size as f64));
-        let depths = cpu::nearest_depths(&Facets::seen_by(&camera, scene).list, size);
+        let depths = cpu::nearest_depths(Facets::seen_by(&camera, scene).opaque(), size);
         Self { camera, depths }
     }
 

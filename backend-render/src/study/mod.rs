@@ -1,6 +1,7 @@
 //! Pictures made to be read: overlays, sheets with rulers, filmstrips, movies and sprite sheets.
 
 mod canvas;
+mod game;
 mod motion;
 mod overlay;
 mod sheet;

@@ -97,6 +97,9 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
             canvas.text(corner, &part.name, INK);
         }
     }
+    let game =
+        if shot.shows(Overlay::Game) { super::game::draw(canvas, subject.model, &pose, reach) } else { Vec::new() };
+    labels.extend(game.iter().map(|(at, text, color)| (*at, text.as_str(), *color)));
     labels.into_iter().for_each(|(at, text, color)| canvas.label(at, text, color));
 }
 

@@ -39,7 +39,8 @@ const SPACE: &str = "\
 Axes: x runs across, y is up and z is forward, so a model faces +z. Cells count from 0; the last write wins, and
   whatever falls outside the volume is dropped. A triple is --at 4,0,4 or --x 4 --y 0 --z 4.
 Rotations are in radians, or in degrees as 30deg. About y and z they are right-handed: +y turns the nose towards +x,
-  and +z lifts the +x side. About x the sign is reversed: more means nose up, and a hanging leg swung forward.";
+  and +z lifts the +x side. About x the sign is reversed: more means nose up, and a hanging leg swung forward.
+Every shape also takes --mode (paint, under, carve, keep), --where, --rotate, --hollow and --deform.";
 
 const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the call; 2 the call itself is wrong.";
 
@@ -48,7 +49,11 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
     for group in Group::ALL {
         let specs = statements::of(tool).filter(|spec| spec.group == *group);
-        section(&mut text, group.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+        if matches!(group, Group::MoreShapes | Group::MoreEdits | Group::GameData) {
+            brief_section(&mut text, group.word(), specs.map(|spec| spec.name).collect());
+        } else {
+            section(&mut text, group.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+        }
     }
     let others = command.get_subcommands().filter(|other| statements::find(tool, other.get_name()).is_none());
     let summaries = others
@@ -72,6 +77,15 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
 fn section(text: &mut String, heading: &str, entries: impl Iterator<Item = (String, String)>) {
     let lines: String =
         entries.map(|(name, summary)| format!("  {name:18} {}\n", summary.trim_end_matches('.'))).collect();
+    if !lines.is_empty() {
+        let _ = writeln!(text, "{heading}:\n{lines}");
+    }
+}
+
+/// Names alone, so that they do not drown the classic operations.
+fn brief_section(text: &mut String, heading: &str, names: Vec<&str>) {
+    const TO_A_LINE: usize = 7;
+    let lines: String = names.chunks(TO_A_LINE).map(|names| format!("  {}\n", names.join("  "))).collect();
     if !lines.is_empty() {
         let _ = writeln!(text, "{heading}:\n{lines}");
     }

@@ -54,11 +54,8 @@ fn top_level(tool: Tool) -> Command {
         .arg(root.global(true).display_order(102));
     if tool != Tool::Compiler {
         let config = format!("The workspace's config [default: {}.config.json]", tool.name());
-        let part = option(
-            "part",
-            "NAME",
-            "The part to work on. Required for sculpting, set-pivot, define-joint and define-socket",
-        );
+        let part =
+            option("part", "NAME", "The part to work on. Required for sculpting, and for whatever a part carries");
         command = command
             .arg(option("config", "FILE", config).value_parser(value_parser!(PathBuf)).global(true).display_order(101))
             .arg(part.global(true).hide(tool == Tool::Static).display_order(0))
@@ -104,7 +101,7 @@ pub(crate) fn choice_option<C: Choice + Send + Sync>(
         .value_parser(PossibleValuesParser::new(C::WORDS).map(|word| C::from_word(&word).unwrap_or(C::ALL[0])))
 }
 
-/// `--set`, and for `vxs` the script or scripts.
+/// `--set`, `--variant`, and for `vxs` the script or scripts.
 pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg> {
     let file = Arg::new("file").value_name("FILE").required(true).value_parser(value_parser!(PathBuf));
     let file = if is_many { file.num_args(1..).help("The .vxs scripts") } else { file.help("The .vxs script") };
@@ -113,7 +110,11 @@ pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg
         _ => Err("expected NAME=VALUE"),
     };
     let set = option("set", "NAME=VALUE", "Give one of the script's `param`s a value. May be repeated");
-    (tool == Tool::Compiler).then_some(file).into_iter().chain([set.action(ArgAction::Append).value_parser(setting)])
+    let variant = option("variant", "NAME", "Restyle the model as one of the script's `define-variant`s says");
+    (tool == Tool::Compiler)
+        .then_some(file)
+        .into_iter()
+        .chain([set.action(ArgAction::Append).value_parser(setting), variant])
 }
 
 /// `--animation` and `--time`.

@@ -12,7 +12,9 @@ use crate::report::{Done, Failure};
 pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {
     STATEMENTS.iter().copied().filter(move |spec| match tool {
         Tool::Compiler => false,
-        Tool::Static => spec.sculpts() || spec.group == Group::Lints || spec.name == "define-socket",
+        Tool::Static => {
+            !matches!(spec.group, Group::Rig | Group::Animation | Group::Structure) || spec.name == "define-socket"
+        }
         Tool::Rig => spec.group != Group::Structure,
     })
 }
@@ -49,7 +51,9 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
 
 fn with_flags(tool: Tool, command: Command) -> Command {
     let Some(spec) = find(tool, command.get_name()) else { return command };
-    let flags = spec.fields.iter().filter(|field| field.name != "part").flat_map(flags);
+    let (own, shared) = spec.split_fields();
+    let shared = shared.iter().flat_map(flags).map(|flag| flag.help_heading("On every shape"));
+    let flags = own.iter().filter(|field| field.name != "part").flat_map(flags).chain(shared);
     let help = format!("Example:\n  {}", example(tool, spec));
     command
         .about(spec.description())
@@ -64,16 +68,19 @@ fn flags(field: &'static FieldSpec) -> Vec<Arg> {
         None => String::new(),
     };
     let unit = if field.choices.is_empty() { field.takes.into() } else { field.choices.join(", ") };
-    let value_name = match (field.kind(), field.name) {
-        (FieldKind::Name, _) => "NAME",
-        (FieldKind::Choice, _) => "WORD",
-        (FieldKind::Vector, "out-handle" | "in-handle") => "DT,DV",
-        (FieldKind::Vector, _) => "X,Y,Z",
+    let value_name = match field.kind() {
+        FieldKind::Name => "NAME",
+        FieldKind::Choice => "WORD",
+        FieldKind::Text => "TEXT",
+        FieldKind::Pair => "DT,DV",
+        FieldKind::Vector => "X,Y,Z",
         _ => "VALUE",
     };
     let whole = option(field.name, value_name, format!("{} ({unit}){status}", field.description()));
+    let defaults = field.default().unwrap_or_default();
+    let mut defaults = defaults.split(['(', ',', ' ', ')']).filter(|part| !part.is_empty());
     let parts = field.parts.into_iter().flatten().zip(["x", "y", "z"]).map(|(part, axis)| {
-        let default = if field.default().is_some() { " [default: 0]" } else { "" };
+        let default = defaults.next().map(|default| format!(" [default: {default}]")).unwrap_or_default();
         option(part, "VALUE", format!("  or by itself, the {axis} of --{} ({}){default}", field.name, field.takes))
     });
     // A name may not start with a hyphen unless it is written `--name=-x`, so that a forgotten one is noticed.
@@ -88,11 +95,14 @@ fn example(tool: Tool, spec: &'static StatementSpec) -> String {
     }
     let example = Call::example(spec);
     let flags = call.flags().iter().chain(example.flags()).filter(|(flag, _)| tool == Tool::Rig || flag != "part");
-    let words =
-        flags.map(
-            |(flag, value)| {
-                if value.contains('#') { format!(" --{flag} \"{value}\"") } else { format!(" --{flag} {value}") }
-            },
-        );
+    let words = flags.map(|(flag, value)| {
+        if value.contains('"') {
+            format!(" --{flag} '{value}'")
+        } else if value.contains(['#', '[', '(']) {
+            format!(" --{flag} \"{value}\"")
+        } else {
+            format!(" --{flag} {value}")
+        }
+    });
     format!("{} {}{}", tool.name(), spec.name, words.collect::<String>())
 }

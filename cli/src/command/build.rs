@@ -76,7 +76,7 @@ fn build(setting: &Setting, folder: PathBuf, renderer: &LazyRenderer, report: &m
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder);
     let jobs = Request::default().jobs(model, &layout)?;
-    let rig = model.program().is_rig().then(|| layout.rig());
+    let rig = (model.program().is_rig() || model.rig().has_game_data()).then(|| layout.rig());
     let protected = Protected::new([setting.script.as_path()]);
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
     let mut summary =

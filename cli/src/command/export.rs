@@ -33,6 +33,7 @@ fn describe(tool: Tool, command: Command) -> Command {
         args::choice_option::<Meshing>("mesh", "KIND", mesh),
         args::flag("skin", "One skinned mesh in one draw call, with a bone for each node"),
         args::flag("bake-ao", "Darken creases in the colours"),
+        args::flag("night", "Make night colours glow"),
         args::option("lod", "N", "Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last")
             .value_parser(value_parser!(u8).range(..=i64::from(MOST_LODS))),
     ];
@@ -130,7 +131,8 @@ fn read_options(call: &Call) -> Options {
     let mut options = Options::default();
     (options.coloring, options.meshing, options.lods) =
         (call.value("color"), call.value("mesh"), call.value("lod").unwrap_or(0));
-    (options.is_skinned, options.bakes_occlusion) = (call.has("skin"), call.has("bake-ao"));
+    [options.is_skinned, options.bakes_occlusion, options.is_night] =
+        ["skin", "bake-ao", "night"].map(|flag| call.has(flag));
     (options.scale, options.origin, options.forward) =
         (call.value("scale"), call.value("origin"), call.value("forward"));
     options

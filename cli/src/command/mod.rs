@@ -91,7 +91,7 @@ impl Call<'_> {
     /// The scripts that `vxs` was given.
     fn files(&self) -> Vec<Setting> {
         let mut options = Options::default();
-        options.settings = args::values(self.matches, "set");
+        (options.settings, options.variant) = (args::values(self.matches, "set"), self.value("variant"));
         let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
         scripts.map(|script| Setting { script, root: self.value("root"), options: options.clone() }).collect()
     }

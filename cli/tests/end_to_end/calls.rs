@@ -60,7 +60,7 @@ fn a_refused_call_creates_and_changes_nothing() {
     let sandbox = Sandbox::with_rig("");
     for (call, exit, code) in [
         ("fill-sphere --part hull --center 1,1,1 --r -1 --color '#000000'", 2, "out-of-range"),
-        ("fill-sphere --part hull --center 1,1,1 --r 1.5 --color '#000000'", 2, "not-whole"),
+        ("set-voxel --part hull --at 1,1,1.5 --color '#000000'", 2, "not-whole"),
         ("fill-sphere --part hull --center 1,1,1 --r 1 --color '#00000080'", 2, "bad-color"),
         ("fill-sphere --part hull --center 1,1 --r 1 --color '#000000'", 2, "wrong-type"),
         ("fill-sphere --part hull --cx 1 --cy 1 --r 1 --color '#000000'", 2, "missing-field"),
@@ -151,7 +151,7 @@ fn help_lists_every_operation_and_its_examples_run() {
             .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.group != Group::Structure })
         {
             let help = sandbox.ok(&format!("{tool} {} --help", spec.name)).out;
-            assert!(top.contains(&format!("  {} ", spec.name)));
+            assert!(top.split_whitespace().any(|word| word == spec.name));
             assert!(
                 spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
             );

@@ -140,3 +140,16 @@ fn wgpu_draws_by_default_and_in_silence() {
     let [gpu, cpu] = ["out/rig/scene/iso.png", "scene/iso.png"].map(|name| sandbox.picture(name));
     assert!(gpu.iter().zip(&cpu).filter(|(a, b)| a != b).count() < 130);
 }
+
+#[test]
+fn the_reference_s_pictures_are_current() {
+    let (sandbox, docs) = (Sandbox::empty(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs"));
+    for (name, size) in [("shapes", 800), ("styles", 560)] {
+        let read = |ending| std::fs::read(docs.join(name).with_extension(ending)).unwrap();
+        sandbox.write("m.vxs", read("vxs"));
+        let flags = format!("--view front --size {size} --renderer cpu --out");
+        sandbox.ok(&format!("vxs render m.vxs {flags} m.png"));
+        let is_current = super::decode_any(&sandbox.bytes("m.png")) == super::decode_any(&read("png"));
+        assert!(is_current, "run: vxs render docs/{name}.vxs {flags} docs/{name}.png");
+    }
+}

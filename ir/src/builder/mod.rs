@@ -1,5 +1,6 @@
 //! Collects a program step by step, refusing each bad step as it comes.
 
+mod game;
 mod names;
 mod rigging;
 
@@ -11,10 +12,11 @@ use rustc_hash::FxBuildHasher;
 
 use self::names::Names;
 pub use self::rigging::JointDraft;
-use crate::sculptor::{Budget, Sculptor, clip_for};
+use crate::change::Site;
+use crate::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
 use crate::{
-    Action, Animation, Background, Cell, Color, Diagnostic, Grid, Keyframe, Material, MaterialId, Operation, Origin,
-    Palette, Part, Program, Shape, Socket, Span, limits,
+    Action, Animation, Background, Bounds, Cell, Color, Diagnostic, Form, Grid, Item, Keyframe, Material, MaterialId,
+    Operation, Origin, Paint, Palette, Part, Program, Recipe, Scatter, Shape, Socket, Span, Transform, limits,
 };
 
 /// The space that a model is sculpted in.
@@ -30,7 +32,7 @@ pub struct Volume {
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
 ///
-/// Nothing is voxelised unless [`Builder::grid`] asks.
+/// Nothing is voxelised unless a query or some game data needs it.
 #[derive(Debug, Default)]
 pub struct Builder {
     volume: Volume,
@@ -42,6 +44,10 @@ pub struct Builder {
     joints: Names<JointDraft>,
     animations: Names<AnimationDraft>,
     sockets: Names<Socket>,
+    /// Each with whether it is to be fitted to its part.
+    items: Names<(Item, bool)>,
+
+    fractures: BTreeMap<usize, (crate::Cracks, Origin)>,
     /// About the work that the fills will take, so that a hopeless script is refused at once.
     planned_work: u64,
     budget: Budget,
@@ -100,6 +106,16 @@ impl Builder {
         self.palette.intern(material)
     }
 
+    /// The paint for a material's declaration. Its tones join the palette.
+    pub fn paint(&mut self, recipe: &Recipe) -> Paint {
+        Paint::new(recipe, &self.volume, &mut self.palette)
+    }
+
+    /// The materials so far.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
     /// Silences the lint with this code for the statements within a span, or for all.
     pub fn allow(&mut self, code: &'static str, within: Option<Span>) {
         self.allowances.insert((code, within));
@@ -150,27 +166,47 @@ impl Builder {
     /// Adds an operation to a part.
     pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
         check_range(&operation.action)?;
-        if operation.action.moves_cells() && !operation.transform.keeps_cells() {
+        if operation.action.needs_whole_cells() && !operation.transform.keeps_cells() {
             return Err(Diagnostic::error("bad-transform", "cells cannot be moved inside this transform")
                 .with_hint("only whole moves, mirrors and quarter turns keep cells whole; use `symmetric` or `for`"));
         }
-        if let Action::Fill(shape, _) = &operation.action
-            && let Some(bounds) = shape.placed_bounds(&operation.transform)
-        {
-            let reaches_inside = bounds.end.iter().all(|&end| end > 0);
-            if self.volume.size.is_none() && reaches_inside && bounds.end.iter().any(|&end| end > limits::EXTENT) {
+        if let Some((bounds, work)) = self.plan(&operation) {
+            if self.volume.size.is_none() && is_too_wide(&bounds) {
                 return Err(limits::too_wide());
             }
-            let work =
-                self.planned_work + shape.work(&operation.transform, &bounds.intersection(&clip_for(self.volume.size)));
-            if work > limits::WORK {
+            if self.planned_work + work > limits::WORK {
                 return Err(limits::too_much_work());
             }
-            self.planned_work = work;
+            self.planned_work += work;
         }
         self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
         self.parts[part].operations.push(operation);
         Ok(())
+    }
+
+    /// The box that a fill reaches, and the least work that it takes.
+    fn plan(&self, Operation { action, transform, .. }: &Operation) -> Option<(Bounds, u64)> {
+        let work =
+            |shape: &Shape, bounds: &Bounds| shape.work(transform, &bounds.intersection(&clip_for(self.volume.size)));
+        match action {
+            Action::Fill(shape, _) => shape.placed_bounds(transform).map(|bounds| (bounds, work(shape, &bounds))),
+            Action::Stroke(stroke) if stroke.mode.adds() => stroke.placed_bounds(transform).map(|bounds| (bounds, 0)),
+            _ => None,
+        }
+    }
+
+    /// The voxels of a part that a scatter chooses so far, in the model's cells.
+    pub fn scattered(
+        &mut self,
+        part: usize,
+        scatter: &Scatter,
+        transform: &Transform,
+    ) -> Result<Vec<Cell>, Diagnostic> {
+        let clip = clip_for(self.volume.size);
+        let site = Site::new(self.grid(part)?, transform, &clip);
+        let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
+        self.parts[part].sculptor.grid.charge(steps)?;
+        Ok(voxels)
     }
 
     /// A part's voxels after its operations so far.
@@ -180,13 +216,14 @@ impl Builder {
         Ok(&sculptor.grid)
     }
 
-    /// The program, and a warning for each name that was used and never defined.
+    /// The program, with a warning for each name that was used and never defined, and any faults in its game data.
     pub fn finish(mut self) -> (Program, Vec<Diagnostic>) {
         if !self.is_rig && self.parts.len() == 0 {
             // Cannot fail: the name is safe, and the first.
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
-        let (rig, warnings) = self.settle_rig();
+        let (mut rig, mut warnings) = self.settle_rig();
+        self.settle_game_data(&mut rig, &mut warnings);
         let operations = self.parts.into_values().map(|draft| draft.operations).collect();
         let program = Program {
             volume: self.volume,
@@ -202,7 +239,8 @@ impl Builder {
     }
 
     fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
-        let part = Part { name: name.into(), parent: None, pivot: DVec3::ZERO, origin };
+        let part =
+            Part { name: name.into(), parent: None, pivot: DVec3::ZERO, tags: Vec::new(), fracture: None, origin };
         let draft = PartDraft { part, operations: Vec::new(), sculptor: Sculptor::default() };
         self.parts.insert(name, draft, "parts", limits::PARTS)
     }
@@ -228,7 +266,11 @@ fn check_range(action: &Action) -> Result<(), Diagnostic> {
         Action::Mirror { at, .. } => [Shape::Cell([at; 3]); 2],
         Action::Translate(by) => [Shape::Cell(by); 2],
         Action::Copy(bounds, by) => [Shape::Box(bounds), Shape::Cell(by)],
-        Action::Replace { .. } => return Ok(()),
+        Action::Stroke(ref stroke) => match stroke.form {
+            Form::Classic(shape) => [shape; 2],
+            Form::Solid(_) => return Ok(()),
+        },
+        Action::Replace { .. } | Action::Stamp(_) | Action::Edit(_) => return Ok(()),
     };
     if shapes.iter().all(Shape::is_in_range) {
         return Ok(());

@@ -248,7 +248,7 @@ fn resolve<T>(
 }
 
 /// Rig numbers are kept small enough that no product of them in a pose can overflow.
-fn check_numbers(numbers: impl IntoIterator<Item = f64>) -> Result<(), Diagnostic> {
+pub(super) fn check_numbers(numbers: impl IntoIterator<Item = f64>) -> Result<(), Diagnostic> {
     match numbers.into_iter().find(|number| !number.is_finite() || number.abs() > limits::RIG_NUMBER) {
         Some(number) => Err(limits::exceeded(&format!("{number:e} is too large"), format!("{:e}", limits::RIG_NUMBER))),
         None => Ok(()),

@@ -208,6 +208,14 @@ impl Stencil for Mask {
     }
 }
 
+pub(super) fn both(a: &Mask, b: &Mask) -> Mask {
+    std::array::from_fn(|y| std::array::from_fn(|z| a[y][z] & b[y][z]))
+}
+
+pub(super) fn without(a: &Mask, b: &Mask) -> Mask {
+    std::array::from_fn(|y| std::array::from_fn(|z| a[y][z] & !b[y][z]))
+}
+
 pub(crate) fn count(mask: &Mask) -> u64 {
     mask.as_flattened().iter().map(|row| row.count_ones()).sum::<u32>().into()
 }

@@ -1,8 +1,8 @@
 //! Grids against one another, and as runs of cells: what tracing and the lints ask of them.
 
-use super::brick::{ALL, Mask, NONE};
+use super::brick::{Mask, NONE, both, without};
 use super::edit::MASK_STEPS;
-use super::{BRICK, EDGE, Exhausted, Grid, Key, brick_bounds};
+use super::{BRICK, EDGE, Exhausted, Grid, Key, Reach, Surroundings, brick_bounds};
 use crate::{Cell, MaterialId};
 
 /// Occupied cells in a line along x, with an empty one at each end.
@@ -54,11 +54,7 @@ impl Grid {
             let Some(shared) = other.bricks.get(&key).map(|other| both(brick.occupancy(), other.occupancy())) else {
                 continue;
             };
-            let ([left, bottom, back], surface) = (brick_bounds(key).min, both(&shared, &whole.surface(key)));
-            for (row, &bits) in surface.as_flattened().iter().enumerate().filter(|(_, bits)| **bits != 0) {
-                let (y, z) = (bottom + (row / BRICK) as i64, back + (row % BRICK) as i64);
-                cells.extend((0..EDGE).filter(|x| bits >> x & 1 == 1).map(|x| [left + x, y, z]));
-            }
+            cells.extend(super::cells_of(key, &both(&shared, &whole.surface(key))));
         }
         cells
     }
@@ -93,34 +89,15 @@ impl Grid {
 
     /// The cells of a brick that have an empty cell beside them.
     pub(super) fn surface(&self, key: Key) -> Mask {
-        let mask_at = |axis: usize, step: i8| {
-            let mut near = key;
-            near[axis] = key[axis].wrapping_add_signed(step);
-            self.bricks.get(&near).map_or(&NONE, |brick| brick.occupancy())
-        };
-        let (own, [left, right, below, above, behind, ahead]) =
-            (mask_at(0, 0), [0, 1, 2, 3, 4, 5].map(|side| mask_at(side / 2, if side % 2 == 0 { -1 } else { 1 })));
-        let mut surface = ALL;
-        for (y, z) in (0..BRICK * BRICK).map(|row| (row / BRICK, row % BRICK)) {
-            let (row, last) = (own[y][z], BRICK - 1);
-            let covered = (row << 1 | left[y][z] >> last)
-                & (row >> 1 | right[y][z] << last)
-                & (if y > 0 { own[y - 1][z] } else { below[last][z] })
-                & (if y < last { own[y + 1][z] } else { above[0][z] })
-                & (if z > 0 { own[y][z - 1] } else { behind[y][last] })
-                & (if z < last { own[y][z + 1] } else { ahead[y][0] });
-            surface[y][z] = row & !covered;
-        }
-        surface
+        without(self.mask(key), &Surroundings::of(self, key).inner(Reach::Faces))
     }
 }
 
 impl Run {
+    pub(crate) fn count(&self) -> u64 {
+        (self.end - self.start) as u64
+    }
     pub(crate) fn bounds(&self) -> crate::Bounds {
         crate::Bounds::new([self.start, self.y, self.z].map(i64::from), [(self.end - self.start).into(), 1, 1])
     }
-}
-
-fn both(a: &Mask, b: &Mask) -> Mask {
-    std::array::from_fn(|y| std::array::from_fn(|z| a[y][z] & b[y][z]))
 }

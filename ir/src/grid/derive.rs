@@ -5,13 +5,17 @@ use super::{BRICK, EDGE, Exhausted, Grid, brick_bounds};
 use crate::{Bounds, Diagnostic, MaterialId};
 
 impl Grid {
-    /// The voxels of several grids, each of the material that `change` gives for its own. A later grid wins.
+    /// The voxels of several grids, each of the material that `change` gives for its grid's number and its own. A later
+    /// grid wins.
     pub fn united<'a>(
         grids: impl IntoIterator<Item = &'a Grid>,
-        change: impl Fn(MaterialId) -> MaterialId,
+        change: impl Fn(usize, MaterialId) -> MaterialId,
     ) -> Result<Self, Diagnostic> {
         let mut united = Self::default();
-        grids.into_iter().try_for_each(|grid| united.stamp(grid, |material| Some(change(material))))?;
+        grids
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(index, grid)| united.stamp(grid, |material| Some(change(index, material))))?;
         Ok(united)
     }
 

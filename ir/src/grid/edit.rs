@@ -166,7 +166,7 @@ impl Grid {
         }
     }
 
-    pub(super) fn write(
+    pub(crate) fn write(
         &mut self,
         key: Key,
         stencil: &impl Stencil,
@@ -209,7 +209,7 @@ impl Grid {
     }
 
     /// The places of the bricks that a box touches, in order; with `stored`, only those that hold something.
-    fn keys_within(&self, bounds: &Bounds, stored: bool) -> impl Iterator<Item = Key> + use<> {
+    pub(super) fn keys_within(&self, bounds: &Bounds, stored: bool) -> impl Iterator<Item = Key> + use<> {
         let all = keys(bounds);
         let listed = stored.then(|| {
             if all.len() <= self.bricks.len() {
@@ -231,7 +231,11 @@ impl Grid {
 
     /// Counts the work of looking through the grid, for an edit that may then find nothing to do.
     pub(crate) fn charge_scan(&mut self, bounds: &Bounds) {
-        self.work += keys(&bounds.intersection(&SPACE)).len().min(self.bricks.len()) as u64;
+        self.work += self.scan_steps(&bounds.intersection(&SPACE));
+    }
+
+    pub(super) fn scan_steps(&self, bounds: &Bounds) -> u64 {
+        keys(bounds).len().min(self.bricks.len()) as u64
     }
 }
 

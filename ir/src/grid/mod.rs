@@ -4,14 +4,21 @@ mod brick;
 mod compare;
 mod derive;
 mod edit;
+mod morph;
+mod pieces;
+mod sets;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::brick::{ALL, Mask, NONE};
 pub use self::brick::{BRICK, Brick, Layer};
 pub(crate) use self::compare::Run;
 pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
+pub(crate) use self::morph::{Reach, Surroundings};
+pub(crate) use self::pieces::{DisjointSets, near};
+pub(crate) use self::sets::{MEMBER, Meter, cells_of};
 use crate::{Axis, Bounds, Cell, MaterialId, limits};
 
 const EDGE: i64 = BRICK as i64;
@@ -20,7 +27,10 @@ const EDGE: i64 = BRICK as i64;
 pub(crate) const SPACE: Bounds = Bounds { min: [0; 3], end: [limits::EXTENT; 3] };
 
 /// A brick's x, y and z, counted in bricks.
-type Key = [u8; 3];
+pub(crate) type Key = [u8; 3];
+
+/// Every cell that has a key. A shape is drawn further out in this, so that its cells below 0 can be looked at.
+pub(crate) const CAPACITY: Bounds = Bounds { min: [0; 3], end: [EDGE << u8::BITS; 3] };
 
 /// The voxels of one part. Memory follows the content, not the volume.
 #[derive(Clone, Debug, Default)]
@@ -181,7 +191,7 @@ impl<'a> GridReader<'a> {
 
     #[inline]
     fn brick_around(&mut self, cell: Cell) -> Option<&'a Brick> {
-        if !SPACE.contains(cell) {
+        if !CAPACITY.contains(cell) {
             return None;
         }
         let key = cell.map(|value| (value / EDGE) as u8);
@@ -201,7 +211,7 @@ fn within_brick(cell: Cell) -> [usize; 3] {
     cell.map(|value| value as usize % BRICK)
 }
 
-fn brick_bounds(key: Key) -> Bounds {
+pub(crate) fn brick_bounds(key: Key) -> Bounds {
     Bounds::new(key.map(|place| i64::from(place) * EDGE), [EDGE; 3])
 }
 

@@ -5,10 +5,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::JsonError;
+use crate::change::Change;
 use crate::choice::as_word;
+use crate::grid::{Exhausted, MEMBER};
 use crate::operation::Motion;
 use crate::sculptor::{Budget, Sculptor, clip_for};
-use crate::{Action, Axis, Bounds, Color, Diagnostic, Grid, MaterialId, Operation, Palette, Program, Shape, limits};
+use crate::{Action, Axis, Bounds, Color, Diagnostic, Grid, Operation, Palette, Program, Shape, limits};
 
 /// Entries in one log at most.
 pub const MOST_ENTRIES: usize = 4_000_000;
@@ -62,20 +64,19 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
             entries.push(entry);
             continue;
         }
-        let mut cells = Grid::default();
-        let is_clearing = matches!(operation.action, Action::Clear(_));
-        match operation.action {
-            Action::Fill(..) => operation.apply(&mut cells, &clip)?,
-            Action::Clear(shape) => shape.draw(&operation.transform, &mut cells, &clip, Some(MaterialId(0)))?,
-            _ => {
-                so_far.catch_up(&operations[..index], volume, &budget)?;
-                cells = operation.moved_voxels(&mut so_far.grid, &clip)?;
-            }
+        let reads_grid = match &operation.action {
+            Action::Stroke(stroke) => stroke.reads_grid(),
+            action => !matches!(action, Action::Fill(..) | Action::Clear(_)),
+        };
+        if reads_grid {
+            so_far.catch_up(&operations[..index], volume, &budget)?;
         }
-        entries.extend(cells.boxes().into_iter().filter_map(|(bounds, material)| {
-            let shape = Shape::Box(bounds);
-            Entry::for_action(if is_clearing { Action::Clear(shape) } else { Action::Fill(shape, material) }, palette)
-        }));
+        let change = net_change(operation, &mut so_far.grid, &clip)
+            .map_err(|limit| Diagnostic::from(limit).from_origin(&operation.origin))?;
+        let clears = change.cleared.boxes().into_iter().map(|(bounds, _)| Action::Clear(Shape::Box(bounds)));
+        let fills =
+            change.written.boxes().into_iter().map(|(bounds, material)| Action::Fill(Shape::Box(bounds), material));
+        entries.extend(clears.chain(fills).filter_map(|action| Entry::for_action(action, palette)));
         if entries.len() > MOST_ENTRIES {
             let limit = format!("{} entries", limits::grouped(MOST_ENTRIES as u64));
             return Err(limits::exceeded("the action log is too long", limit).from_origin(&operation.origin));
@@ -84,10 +85,28 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
     Ok(entries)
 }
 
+/// The cells that an operation empties and writes.
+fn net_change(operation: &Operation, grid: &mut Grid, clip: &Bounds) -> Result<Change, Exhausted> {
+    let mut change = Change::default();
+    match operation.action {
+        Action::Fill(..) => operation.apply(&mut change.written, clip)?,
+        Action::Clear(shape) => shape.draw(&operation.transform, &mut change.cleared, clip, Some(MEMBER))?,
+        _ => match operation.change(grid, clip)? {
+            Some(Change { cleared, written, .. }) => {
+                // Its materials would only cut the boxes up.
+                change.cleared.fill_set(&cleared, Some(MEMBER))?;
+                change.written = written;
+            }
+            None => change.written = operation.moved_voxels(grid, clip)?,
+        },
+    }
+    Ok(change)
+}
+
 /// The one action that does an operation's work in the model's own coordinates, if there is one.
 fn untransformed(operation: &Operation) -> Option<Action> {
     if operation.transform.is_identity() || matches!(operation.action, Action::Replace { .. }) {
-        return Some(operation.action);
+        return Some(operation.action.clone());
     }
     let frame = operation.transform.cell_map()?;
     match operation.action {
@@ -99,7 +118,7 @@ fn untransformed(operation: &Operation) -> Option<Action> {
             let ((plane, is_reversed), Motion { source, .. }) = (frame.axis(plane), operation.motion()?);
             (!is_reversed).then_some(Action::Mirror { plane, at: source.end[plane.index()] })
         }
-        Action::Replace { .. } => None,
+        _ => None,
     }
 }
 
@@ -119,7 +138,7 @@ impl Entry {
                 let ([x, y, z], [width, height, depth]) = size(bounds);
                 Self::ClearBox { x, y, z, width, height, depth }
             }
-            Action::Clear(_) => return None,
+            Action::Clear(_) | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) => return None,
             Action::Mirror { plane, at } => Self::Mirror { plane, at },
             Action::Replace { from, to } => Self::ReplaceColor { from: palette[from].color, to: palette[to].color },
             Action::Translate([dx, dy, dz]) => Self::Translate { dx, dy, dz },

@@ -1,6 +1,7 @@
 //! Formats that are both read and written. Nothing else in this crate depends on them.
 
 pub mod action_log;
+pub mod game_json;
 pub mod rig_json;
 
 mod mend;

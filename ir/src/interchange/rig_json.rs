@@ -121,7 +121,7 @@ impl RigFile {
             parts: parts.collect(),
             joints: rig.joints.iter().flat_map(|joint| lower_joint(joint, &mut taken)).flatten().collect(),
             animations: rig.animations.iter().map(AnimationEntry::from).collect(),
-            extras: extras(rig),
+            extras: Some(super::game_json::extras(rig)).filter(|extras| !extras.is_empty()).map(Into::into),
         }
     }
 
@@ -227,22 +227,6 @@ pub(super) fn unused_name(wanted: &str, taken: &mut FxHashSet<String>) -> String
         name = format!("{}_{number}", prefix(wanted));
     }
     name
-}
-
-fn extras(rig: &Rig) -> Option<serde_json::Value> {
-    let sockets = rig.sockets.iter().map(|socket| {
-        let mut entry = serde_json::json!({
-            "name": socket.name,
-            "part": rig.parts[socket.part].name,
-            "position": socket.position.to_array(),
-            "facing": socket.facing.map(snap).to_array(),
-        });
-        if let Some(kind) = &socket.kind {
-            entry["kind"] = kind.as_str().into();
-        }
-        entry
-    });
-    (!rig.sockets.is_empty()).then(|| serde_json::json!({ "sockets": sockets.collect::<Vec<_>>() }))
 }
 
 fn whole_numbers<S: serde::Serializer>(values: &[f64; 3], serializer: S) -> Result<S::Ok, S::Error> {

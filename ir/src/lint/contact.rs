@@ -89,7 +89,9 @@ fn report_floating(linter: &mut Linter, piece: &Piece, trace: &Trace, blamed_fil
     let history = trace.history(piece.runs[0].bounds().min);
     let Some(&fill) = history.first() else { return };
     // A copy is at fault only if what it copied is not.
-    let copy = history.iter().rfind(|operation| matches!(operation.action, Action::Mirror { .. } | Action::Copy(..)));
+    let copy = history
+        .iter()
+        .rfind(|operation| operation.action.moves_cells() && !matches!(operation.action, Action::Translate(_)));
     let culprit = copy.filter(|_| !blamed_fills.contains(&fill.origin.span)).map_or(fill, |copy| copy);
     blamed_fills.insert(culprit.origin.span);
     let (count, name) = (piece.count, linter.part_name(piece.part));

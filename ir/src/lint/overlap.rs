@@ -34,7 +34,9 @@ pub(super) fn check(linter: &mut Linter) -> Option<()> {
             allowance = allowance.checked_sub(later.grid.brick_count())?;
             let mut cells = later.grid.shared_surface(&earlier.grid, &whole);
             let (mut a, mut b) = (later.grid.reader(), earlier.grid.reader());
-            cells.retain(|&cell| a.get(cell) != b.get(cell));
+            let look =
+                |id: Option<crate::MaterialId>| id.map(|id| (model.palette()[id].color, model.palette()[id].finish));
+            cells.retain(|&cell| look(a.get(cell)) != look(b.get(cell)));
             if !cells.is_empty() {
                 report(linter, [later, earlier], &cells, &whole)?;
             }

@@ -56,6 +56,11 @@ fn idle(linter: &Linter, part: usize, operation: &Operation, effect: &Effect) ->
             format!("`{name}` has nothing new below {plane} = {at} to mirror"),
             "`mirror` copies the low side onto the high side, so sculpt the low side first",
         ),
+        Action::Stroke(_) | Action::Stamp(_) => (
+            format!("this changes no cell of `{name}`"),
+            "check its place, its part, its `mode` and its `where`, or remove it",
+        ),
+        Action::Edit(_) => (format!("this changes no cell of `{name}`"), "check its place and its part, or remove it"),
         _ => (format!("this moves no voxel of `{name}` anywhere new"), "check its box and its offset, or remove it"),
     };
     warning(Lint::NoEffect, message, remedy)

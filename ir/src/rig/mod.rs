@@ -20,6 +20,8 @@ pub struct Rig {
     pub animations: Vec<Animation>,
     /// The named points that things attach to.
     pub sockets: Vec<Socket>,
+    /// The colliders, markers, lamps and footprint.
+    pub items: Vec<crate::Item>,
 }
 
 /// A reference by name. Classic callers may name what they never define, and the name is kept for them.
@@ -41,6 +43,10 @@ pub struct Part {
     pub parent: Option<Link>,
     /// Its anchor, which never moves it.
     pub pivot: DVec3,
+    /// Words for a game, such as `cutaway`.
+    pub tags: Vec<String>,
+    /// The chunks that it breaks into.
+    pub fracture: Option<std::sync::Arc<crate::Fracture>>,
     /// Its latest definition.
     pub origin: Origin,
 }
@@ -206,6 +212,11 @@ impl Rig {
     /// The tracks of an animation whose joints exist, with those joints.
     pub fn driven<'a>(&'a self, animation: &'a Animation) -> impl Iterator<Item = (&'a Track, &'a Joint)> {
         animation.tracks.iter().filter_map(|track| Some((track, &self.joints[track.joint.index?])))
+    }
+
+    /// Whether it declares anything for a game besides its parts, joints and sockets.
+    pub fn has_game_data(&self) -> bool {
+        !self.items.is_empty() || self.parts.iter().any(|part| !part.tags.is_empty() || part.fracture.is_some())
     }
 
     /// For each part, the indices of its joints in order.

@@ -4,7 +4,7 @@ mod exact;
 mod sampled;
 
 use crate::grid::{BRICK_STEPS, Exhausted, ROW_STEPS};
-use crate::transform::{CellMap, enclose};
+use crate::transform::CellMap;
 use crate::{Axis, Bounds, Cell, Grid, MaterialId, Transform, limits};
 
 /// Steps of work for placing one cell of a line.
@@ -79,8 +79,7 @@ impl Shape {
 
     /// A box of the model's cells around it, or `None` if it has no cells.
     pub fn placed_bounds(&self, transform: &Transform) -> Option<Bounds> {
-        let bounds = Some(self.bounds()).filter(|bounds| !bounds.is_empty())?;
-        Some(transform.cell_map().map_or_else(|| enclose(&transform.forward(), &bounds), |map| map.bounds(&bounds)))
+        Some(self.bounds()).filter(|bounds| !bounds.is_empty()).map(|bounds| transform.bounds(&bounds))
     }
 
     /// Whether its numbers are small enough for the exact arithmetic, with no negative size or radius.
@@ -176,7 +175,7 @@ impl Canvas<'_> {
 }
 
 /// The twelve edges of a box, each as a box.
-fn edges(bounds: Bounds) -> impl Iterator<Item = Bounds> {
+pub(crate) fn edges(bounds: Bounds) -> impl Iterator<Item = Bounds> {
     (0..12).map(move |edge| {
         let mut rod = bounds;
         for (step, at_end) in [(1, edge & 1 != 0), (2, edge & 2 != 0)] {

@@ -17,6 +17,8 @@ pub(crate) struct Argument {
     pub(crate) span: Span,
     /// For a vector, where each part was written.
     pub(crate) part_spans: [Span; 3],
+    /// For a list that was written out, where each item was.
+    pub(crate) item_spans: Option<std::rc::Rc<[Span]>>,
     /// The renaming in force where it was written.
     pub(crate) naming: Naming,
 }
@@ -36,6 +38,18 @@ type Slot = Option<Outcome<Argument>>;
 struct Written<'t> {
     whole: Option<&'t Expr>,
     parts: [Option<&'t Expr>; 3],
+}
+
+impl Argument {
+    /// A value that was not written part by part.
+    pub(super) fn whole(value: Value, span: Span, naming: Naming) -> Self {
+        Self { value, span, part_spans: [span; 3], item_spans: None, naming }
+    }
+
+    /// Where an item of a list was written, or else the list.
+    pub(crate) fn item_span(&self, index: usize) -> Span {
+        self.item_spans.as_ref().and_then(|spans| spans.get(index)).copied().unwrap_or(self.span)
+    }
 }
 
 impl Arguments {
@@ -104,7 +118,12 @@ impl Evaluator<'_> {
             ExprKind::Tuple(parts) => [0, 1, 2].map(|i| parts.get(i).unwrap_or(expr).span),
             _ => [expr.span; 3],
         };
-        Ok(Argument { value, span: expr.span, part_spans, naming: self.context.naming.clone() })
+        let item_spans = if let ExprKind::List(items) = &expr.kind {
+            Some(items.iter().map(|item| item.span).collect())
+        } else {
+            None
+        };
+        Ok(Argument { value, span: expr.span, part_spans, item_spans, naming: self.context.naming.clone() })
     }
 
     pub(super) fn is_variable(&self, word: &str) -> bool {
@@ -143,9 +162,8 @@ impl Evaluator<'_> {
 
     fn slot(&mut self, field: &FieldSpec, written: Written, span: Span, missing: &mut Vec<String>) -> Slot {
         if let Some(expr) = written.whole {
-            if let (ExprKind::Tuple(parts), FieldKind::Vector, None) = (&expr.kind, field.kind, field.parts)
+            if let (ExprKind::Tuple(parts), FieldKind::Pair) = (&expr.kind, field.kind)
                 && parts.len() == 3
-                && field.default.is_none()
             {
                 return Some(Err(self.report(self.wrong_length(parts, expr.span))));
             }
@@ -201,7 +219,7 @@ impl Evaluator<'_> {
     }
 
     fn unwritten(&self, value: Value, span: Span) -> Argument {
-        Argument { value, span, part_spans: [span; 3], naming: Naming::default() }
+        Argument::whole(value, span, Naming::default())
     }
 
     /// A field's name as the user would have typed it.

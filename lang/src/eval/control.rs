@@ -98,6 +98,31 @@ impl Evaluator<'_> {
         })
     }
 
+    /// Runs a block once at each of some places of the statement's.
+    pub(crate) fn run_at_each(
+        &mut self,
+        places: impl Iterator<Item = vxs_ir::DVec3>,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        let errors_before = self.problems.error_count();
+        for (index, place) in places.enumerate() {
+            self.spend(20 + TURN_STEPS as usize, statement.span)?;
+            self.scoped(self.context.scope, statement.span, |this| {
+                this.extend_trail(statement, format!("at place {index}"));
+                this.declare(
+                    &Name { text: "index".into(), span: statement.span },
+                    Meaning::Value((index as f64).into()),
+                    false,
+                )?;
+                this.run_group(DAffine3::from_translation(place), statement)
+            })?;
+            if self.problems.error_count() > errors_before {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn run_symmetric(&mut self, mirror: DAffine3, statement: &Statement) -> Outcome<()> {
         let transform = self.accept(self.context.transform.after(mirror), statement.span)?;
         let (first_own_part, errors_before) = (Some(self.builder.parts().len()), self.problems.error_count());

@@ -88,7 +88,7 @@ impl Evaluator<'_> {
 
     /// Supplies a name that is final, and so is renamed no further.
     pub(super) fn supply(&mut self, fields: &[&str], name: &str, span: Span) {
-        let argument = Argument { value: name.into(), span, part_spans: [span; 3], naming: Naming::default() };
+        let argument = Argument::whole(name.into(), span, Naming::default());
         let given = Given::Argument(Ok(argument));
         let supplied = fields.iter().map(|&field| Supplied {
             field: field.into(),
@@ -133,7 +133,7 @@ impl Evaluator<'_> {
     fn given(&mut self, field: &Field) -> Given {
         let Some(text) = field.value.as_word() else { return Given::Argument(self.argument(&field.value, false)) };
         let (span, naming) = (field.value.span, self.context.naming.clone());
-        let word = Argument { value: Value::Text(text.clone()), span, part_spans: [span; 3], naming };
+        let word = Argument::whole(Value::Text(text.clone()), span, naming);
         Given::Word { word, is_variable: self.is_variable(text), value: self.look_up(text) }
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::rc::Rc;
 
-use vxs_ir::{Bounds, Diagnostic, Span, closest};
+use vxs_ir::{Bounds, Diagnostic, Filter, Span, closest};
 
 use super::scope::{Meaning, ScopeRef};
 use super::{Evaluator, Outcome, Reported, operator};
@@ -11,7 +11,7 @@ use crate::function::{self, FUNCTIONS};
 use crate::syntax::{Expr, ExprKind, Function, Name, Operator, Statement, Suffix};
 use crate::value::{Number, Unit, Value, Vector};
 
-const CONSTANTS: [&str; 5] = ["true", "false", "pi", "mirrored", "transparent"];
+const CONSTANTS: [&str; 6] = ["true", "false", "pi", "mirrored", "transparent", "surface"];
 const BOUNDS_MEMBERS: [&str; 5] = ["min", "max", "end", "size", "center"];
 
 impl Evaluator<'_> {
@@ -27,7 +27,10 @@ impl Evaluator<'_> {
             ExprKind::Template(pieces) => return self.template(pieces, span),
             ExprKind::List(items) => Value::list(self.evaluate_all(items)?),
             ExprKind::Negate(operand) => negate(self.evaluate(operand)?),
-            ExprKind::Not(operand) => self.evaluate(operand)?.bool().map(|value| Value::Bool(!value)),
+            ExprKind::Not(operand) => match self.evaluate(operand)? {
+                Value::Filter(filter) => Value::filter(Filter::Not(Filter::clone(&filter).into())),
+                other => other.bool().map(|value| Value::Bool(!value)),
+            },
             ExprKind::Binary(operator, operands) => return self.binary(*operator, operands, span),
             ExprKind::Member(access) => return self.member(&access.0, &access.1),
             ExprKind::Index(operands) => {
@@ -75,6 +78,7 @@ impl Evaluator<'_> {
             (None, _) if self.is_isolated => Some(Err(Reported)),
             (None, "pi") => Some(Ok(PI.into())),
             (None, "mirrored") => Some(Ok(self.context.is_mirrored.into())),
+            (None, "surface") => Some(Ok(Value::Filter(Filter::Depth([1; 2]).into()))),
             (None, "transparent") => Some(Ok(word.into())),
             (None, _) => None,
         }
@@ -230,13 +234,27 @@ impl Evaluator<'_> {
 
     fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], span: Span) -> Outcome<Value> {
         if let Operator::And | Operator::Or = operator {
-            let first = self.test(left)?;
+            let first = match self.evaluate(left)? {
+                Value::Filter(first) => return self.join_filters(operator, &first, right),
+                other => self.accept(other.bool(), left.span)?,
+            };
             return if first == (operator == Operator::Or) { Ok(first) } else { self.test(right) }.map(Value::Bool);
         }
         let (left, right) = (self.evaluate(left), self.evaluate(right));
         let (left, right) = (left?, right?);
         self.spend(4 * (left.weight() + right.weight()) - 7, span)?;
         self.accept(operator::apply(operator, &left, &right), span)
+    }
+
+    fn join_filters(&mut self, operator: Operator, first: &Filter, second: &Expr) -> Outcome<Value> {
+        let joined = match self.evaluate(second)? {
+            Value::Filter(second) => {
+                let pair = [first.clone(), Filter::clone(&second)].into();
+                Value::filter(if operator == Operator::And { Filter::Both(pair) } else { Filter::Either(pair) })
+            }
+            other => Err(other.mismatch("another filter").with_hint("the filter for a colour is `colored(…)`")),
+        };
+        self.accept(joined, second.span)
     }
 
     fn member(&mut self, target: &Expr, name: &Name) -> Outcome<Value> {

@@ -8,6 +8,7 @@ mod component;
 mod control;
 mod defaults;
 mod expression;
+mod material;
 mod module;
 mod naming;
 mod operator;
@@ -52,6 +53,7 @@ pub(crate) struct Evaluator<'a> {
     modules: Modules,
     rig: RigState,
     forgotten: Forgotten,
+    variants: material::Variants,
     context: Context,
     /// Each top-level `param` with the value that it took.
     parameters: Vec<(String, String)>,
@@ -96,6 +98,7 @@ impl<'a> Evaluator<'a> {
             modules: Modules::default(),
             rig: RigState::default(),
             forgotten: Forgotten::default(),
+            variants: Default::default(),
             context: Context::default(),
             parameters: Vec::new(),
             steps: 0,
@@ -109,11 +112,19 @@ impl<'a> Evaluator<'a> {
         self.run_root(FileId(0));
         self.check_settings();
         self.settle_keys();
+        self.apply_variant();
         let (program, warnings) = std::mem::take(&mut self.builder).finish();
         if !self.problems.has_errors() {
             warnings.into_iter().for_each(|warning| self.problems.add(warning));
         }
-        Lowered::new(program, self.problems.into_sorted(), self.sources, self.parameters)
+        let variants = self.variants.keys().map(Into::into).collect();
+        Lowered {
+            program,
+            diagnostics: self.problems.into_sorted(),
+            sources: self.sources,
+            parameters: self.parameters,
+            variants,
+        }
     }
 
     /// The faults that a statement has whatever script it is appended to.

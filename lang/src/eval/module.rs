@@ -151,7 +151,7 @@ impl Evaluator<'_> {
 /// Importing must not change the model, so a module's top level only declares.
 fn builds_in_module(statement: &Statement) -> Option<Diagnostic> {
     let builds = match &statement.head {
-        Head::Command(command) => command.verb.text != "vxs",
+        Head::Command(command) => !matches!(command.verb.text.as_str(), "vxs" | "define-material"),
         head => matches!(head, Head::For(..) | Head::If(_) | Head::Else(_)),
     };
     builds.then(|| {

@@ -142,6 +142,7 @@ impl Evaluator<'_> {
         let given = self.argument(expr, false)?;
         let suits = match (default, &given.value) {
             (Value::Number(default), Value::Number(number)) => default.common_unit(*number).map(drop),
+            (Value::Color(_) | Value::Material(_), value) => value.color().map(drop),
             (default, value) if std::mem::discriminant(default) == std::mem::discriminant(value) => Ok(()),
             (default, value) => Err(value.mismatch(default.kind())),
         };

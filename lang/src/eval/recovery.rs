@@ -64,7 +64,7 @@ impl Evaluator<'_> {
         self.problems.count_broken();
         let verb = verb.map(|verb| &verb.text);
         match (verb.and_then(|verb| nearest_verb(verb)), declares) {
-            (Some("let" | "param" | "fn" | "component"), name) => self.poison(name),
+            (Some("let" | "param" | "fn" | "component" | "define-material"), name) => self.poison(name),
             (Some("import"), Some(name)) => {
                 let stem = name.text.trim_end_matches(".vxs").rsplit('/').next().unwrap_or_default();
                 self.poison(Some(&Name { text: stem.into(), span: name.span }));
@@ -86,9 +86,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn skip_unknown(&mut self, statement: &Statement, command: &Command) -> Outcome<()> {
-        let subject = command.subject.as_ref().or(command.field("name").map(|field| &field.value));
-        let name = subject.and_then(|name| Some(Name { text: name.as_literal_name()?.clone(), span: name.span }));
-        let name = name.or_else(|| command.fields.first().map(|field| field.name.clone()));
+        let name = command.declared_name().or_else(|| command.fields.first().map(|field| field.name.clone()));
         match nearest_verb(&command.verb.text) {
             Some(_) => self.skip_broken(statement, Some(&command.verb), name.as_ref()),
             None => {
@@ -107,9 +105,9 @@ impl Evaluator<'_> {
     ) -> Outcome<()> {
         self.forgotten.is_volume |= spec.name == Volume::SPEC.name;
         if spec.declares() {
-            let subject = command.subject.as_ref().or(command.field("name").map(|field| &field.value));
-            match subject.and_then(|name| name.as_literal_name()) {
-                Some(name) => drop(self.forgotten.names.insert(name.clone())),
+            match command.declared_name() {
+                Some(name) if spec.name == "define-material" => self.poison(Some(&name)),
+                Some(name) => drop(self.forgotten.names.insert(name.text)),
                 None => self.forgotten.is_anything = true,
             }
         }
@@ -149,9 +147,10 @@ pub(super) fn placement_fault(statement: &Statement, is_top_level: bool) -> Opti
         (Body::Required, None) => {
             (format!("`{verb}` needs a block"), "end this line with `{`, and close the block with `}`")
         }
-        _ if statement.is_exported && !matches!(verb, "let" | "param" | "fn" | "component") => {
-            (format!("`{verb}` cannot be exported"), "`export` goes before `let`, `param`, `fn` or `component`")
-        }
+        _ if statement.is_exported && !matches!(verb, "let" | "param" | "fn" | "component" | "define-material") => (
+            format!("`{verb}` cannot be exported"),
+            "`export` goes before `let`, `param`, `fn`, `component` or `define-material`",
+        ),
         _ if !is_top_level && (statement.is_exported || matches!(verb, "param" | "import" | "vxs")) => {
             let verb = if statement.is_exported { "export" } else { verb };
             (format!("`{verb}` belongs at the top level of a file"), "move it out of the block")

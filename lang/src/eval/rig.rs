@@ -6,8 +6,7 @@ use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use vxs_ir::{
-    Action, Background, Builder, Color, DVec3, Diagnostic, JointDraft, JointKind, Keyframe, Operation, Shape, Span,
-    Transform, Volume,
+    Action, Background, Builder, DVec3, Diagnostic, JointDraft, JointKind, Keyframe, Operation, Span, Transform, Volume,
 };
 
 use super::naming::Mirrors;
@@ -47,6 +46,7 @@ vxs_ir::choice! {
         Part = "part",
         Joint = "joint",
         Socket = "socket",
+Item = "collider, marker or lamp",
     }
 }
 
@@ -113,17 +113,6 @@ impl Evaluator<'_> {
         self.accept(set, statement.span)
     }
 
-    pub(crate) fn fill(
-        &mut self,
-        part: Option<Reference>,
-        shape: Shape,
-        color: Color,
-        statement: &Statement,
-    ) -> Outcome<()> {
-        let material = self.builder.material(color);
-        self.sculpt(part, Action::Fill(shape, material), statement)
-    }
-
     pub(crate) fn sculpt(&mut self, part: Option<Reference>, action: Action, statement: &Statement) -> Outcome<()> {
         let (part, _) = self.part_or_root(part.as_ref(), statement)?;
         let operation = Operation { action, transform: self.context.transform.clone(), origin: self.origin(statement) };
@@ -131,6 +120,16 @@ impl Evaluator<'_> {
             Err(error) if self.forgotten.is_volume && error.code == "limit" => Err(Reported),
             sculpted => self.accept_or_halt(sculpted, statement.span),
         }
+    }
+
+    pub(crate) fn apply(
+        &mut self,
+        part: Option<Reference>,
+        action: Action,
+        is_whole_part: bool,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        if is_whole_part { self.edit_whole_part(part, action, statement) } else { self.sculpt(part, action, statement) }
     }
 
     /// An operation on all of a part's voxels, which inside a transform would reach what was sculpted outside it.
@@ -156,7 +155,7 @@ impl Evaluator<'_> {
         self.sculpt(part, action, statement)
     }
 
-    pub(super) fn part_or_root(
+    pub(crate) fn part_or_root(
         &mut self,
         part: Option<&Reference>,
         statement: &Statement,
@@ -283,6 +282,7 @@ impl Evaluator<'_> {
             Kind::Part => self.builder.part(name).is_some(),
             Kind::Joint => self.builder.joint(name).is_some(),
             Kind::Socket => self.rig.mounts.contains_key(name),
+            Kind::Item => self.builder.has_item(name),
         };
         if !exists {
             self.rig.owners.insert((kind, name.into()), (current, statement.span));

@@ -27,6 +27,9 @@ impl Evaluator<'_> {
         let body = statement.body.as_deref().unwrap_or_default();
         match &statement.head {
             Head::For(name, _) => self.assume(name),
+            Head::Command(Command { verb, .. }) if verb.text == "scatter" => {
+                self.assume(&Name { text: "index".into(), span: verb.span })
+            }
             Head::Function(function) => {
                 function.parameters.iter().for_each(|name| self.assume(name));
                 self.check_expr(&function.body);
@@ -59,7 +62,14 @@ impl Evaluator<'_> {
             self.report(error);
         }
         match &statement.head {
-            Head::Command(command) => self.check_command(command),
+            Head::Command(command) => {
+                self.check_command(command);
+                command
+                    .declared_name()
+                    .iter()
+                    .filter(|_| command.verb.text == "define-material")
+                    .for_each(|name| self.assume(name));
+            }
             Head::Let(name, value) => {
                 self.check_expr(value);
                 self.assume(name);

@@ -50,15 +50,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn mix(inputs: &Inputs) -> Result<Value, Diagnostic> {
     let (from, to, has_share) = (&inputs.values[0], &inputs.values[1], inputs.values.len() == 3);
-    if let Value::Color(from) = from {
-        return Ok(blend(*from, inputs.get(1, Value::color)?, if has_share { share(inputs, 2)? } else { 0.5 }));
+    if let Ok(from) = from.color() {
+        return Ok(blend(from, inputs.get(1, Value::color)?, if has_share { share(inputs, 2)? } else { 0.5 }));
     }
     let share = if has_share { inputs.measure(2, Unit::Percent)? } else { 0.5 };
     let way = arithmetic(Operator::Subtract, to, from)?;
     arithmetic(Operator::Add, from, &arithmetic(Operator::Multiply, &way, &share.into())?)
 }
 
-fn share(inputs: &Inputs, index: usize) -> Result<f64, Diagnostic> {
+pub(super) fn share(inputs: &Inputs, index: usize) -> Result<f64, Diagnostic> {
     inputs.get(index, |value| match value.measure(Unit::Percent)? {
         share @ 0.0..=1.0 => Ok(share),
         _ => Err(Diagnostic::error("out-of-range", format!("expected a share from 0% to 100%, but found {value}"))
@@ -78,7 +78,7 @@ fn from_parts(parts: [f64; 3]) -> Value {
 }
 
 fn blend(from: Color, to: Color, share: f64) -> Value {
-    from_parts([0, 1, 2].map(|i| f64::from(from.0[i]) * (1.0 - share) + f64::from(to.0[i]) * share))
+    Value::Color(from.mix(to, share))
 }
 
 fn from_hsl(hue: f64, saturation: f64, lightness: f64) -> Value {

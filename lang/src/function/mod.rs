@@ -1,6 +1,7 @@
 //! The built-in functions. Each is declared once, with an example that the tests evaluate.
 
 mod color;
+mod filter;
 mod maths;
 mod query;
 mod random;
@@ -13,8 +14,8 @@ use crate::eval::{Evaluator, Outcome};
 use crate::syntax::Expr;
 use crate::value::{Number, Unit, Value};
 
-pub(crate) static FUNCTIONS: [&[Function]; 4] =
-    [maths::FUNCTIONS, color::FUNCTIONS, random::FUNCTIONS, query::FUNCTIONS];
+pub(crate) static FUNCTIONS: [&[Function]; 5] =
+    [maths::FUNCTIONS, color::FUNCTIONS, random::FUNCTIONS, query::FUNCTIONS, filter::FUNCTIONS];
 
 pub(crate) struct Function {
     /// Such as `mix(a, b, share?)`. A `?` marks what may be left out, and `…` stands for any more.

@@ -1,11 +1,18 @@
 //! The statement table. Each statement is declared once, and that feeds the binder, the recorders' subcommands,
 //! the formatter and the manual.
 
+mod brush;
+mod classic_edits;
+mod classic_shapes;
+mod edits;
 pub(crate) mod field;
+mod game;
 mod linting;
 mod placing;
 mod rigging;
-mod sculpting;
+mod shapes;
+mod stamping;
+mod styling;
 
 pub(crate) use self::placing::{Use, Volume};
 use crate::eval::{Arguments, Evaluator, Outcome};
@@ -14,19 +21,19 @@ use crate::value::Value;
 
 /// Every statement that has the form `verb field=value …`, in the manual's order.
 pub static STATEMENTS: &[&StatementSpec] = &[
-    &sculpting::SetVoxel::SPEC,
-    &sculpting::FillBox::SPEC,
-    &sculpting::StrokeBox::SPEC,
-    &sculpting::Line::SPEC,
-    &sculpting::FillSphere::SPEC,
-    &sculpting::FillEllipsoid::SPEC,
-    &sculpting::FillCylinder::SPEC,
-    &sculpting::ClearVoxel::SPEC,
-    &sculpting::ClearBox::SPEC,
-    &sculpting::Mirror::SPEC,
-    &sculpting::ReplaceColor::SPEC,
-    &sculpting::Translate::SPEC,
-    &sculpting::CopyBox::SPEC,
+    &classic_shapes::SetVoxel::SPEC,
+    &classic_shapes::FillBox::SPEC,
+    &classic_shapes::StrokeBox::SPEC,
+    &classic_shapes::Line::SPEC,
+    &classic_shapes::FillSphere::SPEC,
+    &classic_shapes::FillEllipsoid::SPEC,
+    &classic_shapes::FillCylinder::SPEC,
+    &classic_edits::ClearVoxel::SPEC,
+    &classic_edits::ClearBox::SPEC,
+    &classic_edits::Mirror::SPEC,
+    &classic_edits::ReplaceColor::SPEC,
+    &classic_edits::Translate::SPEC,
+    &classic_edits::CopyBox::SPEC,
     &rigging::DefinePart::SPEC,
     &rigging::SetPivot::SPEC,
     &rigging::DefineJoint::SPEC,
@@ -34,6 +41,37 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &rigging::DefineAnimation::SPEC,
     &rigging::AddKeyframe::SPEC,
     &rigging::RequireAnimation::SPEC,
+    &shapes::FillCapsule::SPEC,
+    &shapes::FillCone::SPEC,
+    &shapes::FillTorus::SPEC,
+    &shapes::FillPyramid::SPEC,
+    &shapes::FillWedge::SPEC,
+    &shapes::FillIcosphere::SPEC,
+    &shapes::FillPrism::SPEC,
+    &shapes::FillBeam::SPEC,
+    &shapes::FillTube::SPEC,
+    &shapes::FillLathe::SPEC,
+    &shapes::FillStairs::SPEC,
+    &stamping::Stamp::SPEC,
+    &stamping::StampText::SPEC,
+    &edits::RotateBox::SPEC,
+    &edits::FlipBox::SPEC,
+    &edits::RepeatLinear::SPEC,
+    &edits::RepeatRadial::SPEC,
+    &edits::Grow::SPEC,
+    &edits::Shrink::SPEC,
+    &edits::Smooth::SPEC,
+    &edits::FloodFill::SPEC,
+    &edits::Scatter::SPEC,
+    &edits::RemoveStrays::SPEC,
+    &styling::DefineMaterial::SPEC,
+    &styling::DefineVariant::SPEC,
+    &game::DefineCollider::SPEC,
+    &game::DefineMarker::SPEC,
+    &game::DefineLamp::SPEC,
+    &game::AddTag::SPEC,
+    &game::DefineFootprint::SPEC,
+    &game::Fracture::SPEC,
     &linting::Allow::SPEC,
     &linting::DefinePalette::SPEC,
     &placing::Volume::SPEC,
@@ -87,15 +125,20 @@ pub enum FieldKind {
     Name,
     /// One of some words; a bare word is that word.
     Choice,
-    /// Several numbers in brackets, which a flag may leave out.
+    /// Three numbers in brackets, which a flag may leave out.
     Vector,
+    /// Two such numbers.
+    Pair,
+    /// A string; a flag is literal, and a bare word is a variable.
+    Text,
     /// Any other value; a bare word is a variable.
     Other,
 }
 
 vxs_ir::choice! {
     /// A heading of the manual and of `--help`.
-    pub enum Group {
+    #[non_exhaustive]
+pub enum Group {
         /// Statements that add voxels.
         Shapes = "Shapes",
         /// Statements that remove, move or recolour voxels.
@@ -104,7 +147,15 @@ vxs_ir::choice! {
         Rig = "Rig",
         /// Animations and their keys.
         Animation = "Animation",
-        /// Statements that steer the lints.
+        /// Shapes that the classic tool does not have.
+MoreShapes = "More shapes",
+/// Edits that the classic tool does not have.
+MoreEdits = "More edits",
+/// Patterns, finishes and variants.
+Materials = "Materials",
+/// What a game needs besides voxels.
+GameData = "Game data",
+/// Statements that steer the lints.
         Lints = "Lints",
         /// Statements that shape a script, and are not subcommands.
         Structure = "Structure",
@@ -153,7 +204,13 @@ impl StatementSpec {
 
     /// Whether it adds an operation to a part.
     pub fn sculpts(&self) -> bool {
-        matches!(self.group, Group::Shapes | Group::Edits)
+        matches!(self.group, Group::Shapes | Group::Edits | Group::MoreShapes | Group::MoreEdits)
+    }
+
+    /// Its own fields, and then those that every shape has, if it is one.
+    pub fn split_fields(&self) -> (&'static [FieldSpec], &'static [FieldSpec]) {
+        let (own, last) = self.fields.split_at(self.fields.len().saturating_sub(brush::SHARED.len()));
+        if last.iter().map(|field| field.name).eq(brush::SHARED) { (own, last) } else { (self.fields, &[]) }
     }
 
     /// The index of the field that a name sets, and which part of it if the name is that of a part.

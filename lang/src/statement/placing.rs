@@ -1,8 +1,8 @@
 //! The volume, and the statements that place things in it.
 
-use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Diagnostic, Transform};
+use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Transform};
 
-use super::field::{Angle, EXTENTS, Length, Name, OneOf, Positive, Scale, Size, Triple, XYZ};
+use super::field::{Angle, EXTENTS, Facing, Length, Name, OneOf, Positive, Scale, Size, Triple, XYZ};
 use super::{Body, Run, statement};
 use crate::eval::{Evaluator, Outcome, Reference, SocketDraft};
 use crate::syntax::Statement;
@@ -41,21 +41,15 @@ statement! {
         /// The point.
         at("at", XYZ): Triple<Length>,
         /// The direction that it faces.
-        facing("facing"): Triple<Length> = [0.0, 0.0, 1.0],
+        facing("facing"): Facing = [0.0, 0.0, 1.0],
         /// Only a component with this `kind` fits. By default any does.
         kind("kind"): Option<Name>,
     }
 }
 
 impl Run for DefineSocket {
-    fn check(&self) -> Result<(), Diagnostic> {
-        let error =
-            || Diagnostic::error("out-of-range", "`facing` has no direction").with_hint("(0, 0, 1) faces forward");
-        DVec3::from(self.facing).try_normalize().map(drop).ok_or_else(error)
-    }
-
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let frame = DAffine3::from_mat3_translation(Transform::facing(self.facing.into()), self.at.into());
+        let frame = DAffine3::from_mat3_translation(Transform::facing(self.facing), self.at.into());
         let socket = SocketDraft { name: self.name, part: self.part, frame, kind: self.kind.map(|kind| kind.text) };
         evaluator.define_socket(socket, statement)
     }

@@ -126,8 +126,9 @@ impl BadLine<'_> {
     fn stray_comma(&self, index: usize) -> Option<Diagnostic> {
         let &(Token::Comma, comma) = self.tokens.get(index)? else { return None };
         let (key, value) = self.value_around(index).unzip();
-        let takes_several =
-            key.and_then(|key| self.spec()?.field(key)).is_some_and(|field| field.kind() == FieldKind::Vector);
+        let takes_several = key
+            .and_then(|key| self.spec()?.field(key))
+            .is_some_and(|field| matches!(field.kind(), FieldKind::Vector | FieldKind::Pair));
         let error = match (self.tokens.get(index.checked_sub(1)?)?, self.tokens.get(index + 1), value) {
             (_, Some((Token::Key(_), _)) | None, _) => {
                 Diagnostic::error("syntax", "fields are separated by spaces alone")

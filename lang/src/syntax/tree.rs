@@ -156,6 +156,11 @@ impl Statement {
 }
 
 impl Command {
+    /// The name that it declares, unless that is computed.
+    pub(crate) fn declared_name(&self) -> Option<Name> {
+        let name = self.subject.as_ref().or(self.field("name").map(|field| &field.value))?;
+        Some(Name { text: name.as_literal_name()?.clone(), span: name.span })
+    }
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name.text == name)
     }

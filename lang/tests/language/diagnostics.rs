@@ -35,8 +35,8 @@ define-joint c part=hull axis=y rest=5.
 #[test]
 fn values() {
     let source = "let n = 3
-fill-sphere center=(1, 2.5, 3) r=n-1 color=#ff000080
-fill-sphere center=(1, 2.5, 3) r=n-1 color=stel
+fill-box at=(1, 2.5, 3) size=(n-1, 1, 1) color=#ff000080
+fill-box at=(1, 2.5, 3) size=(n-1, 1, 1) color=stel
 fill-cylinder center=(0, 0, 0) r=3deg height=-1 axis=w
 let n = lighten(#102030, 10)
 define-animation walk period-ms=2sec

@@ -1,14 +1,17 @@
 //! The language, tested through small scripts.
 
 mod diagnostics;
+mod edits;
 mod evaluation;
 mod formatting;
 mod hostile;
 mod lints;
+mod materials;
 mod rigs;
+mod shapes;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use vxs_ir::{Cell, Diagnostic, Model};
 use vxs_lang::{Loader, Lowered, Options, Reporter};
@@ -60,6 +63,26 @@ fn cells(model: &Model) -> BTreeMap<String, BTreeMap<Cell, String>> {
         grid.voxels().into_iter().map(|(cell, id)| (cell, model.palette()[id].color.to_string())).collect()
     };
     model.rig().parts.iter().zip(model.grids()).map(|(part, grid)| (part.name.clone(), listed(grid))).collect()
+}
+
+fn occupied(source: &str) -> BTreeSet<Cell> {
+    cells(&model(source)).into_values().flat_map(BTreeMap::into_keys).collect()
+}
+
+/// The layer z = 0 as seen from the front, with a space after each row. Red, green and blue are `r`, `g` and `b`.
+#[track_caller]
+fn slice(source: &str) -> String {
+    let layer: BTreeMap<_, _> =
+        cells(&model(source)).into_values().flatten().filter(|(cell, _)| cell[2] == 0).collect();
+    let [right, top] = [0, 1].map(|axis| layer.keys().map(|cell| cell[axis]).max().unwrap_or(-1));
+    let letter = |x, y| match layer.get(&[x, y, 0]).map(String::as_str) {
+        None => '.',
+        Some("#ff0000") => 'r',
+        Some("#00ff00") => 'g',
+        Some("#0000ff") => 'b',
+        Some(_) => '#',
+    };
+    (0..=top).rev().map(|y| (0..=right).map(|x| letter(x, y)).collect()).collect::<Vec<String>>().join(" ")
 }
 
 /// Everything that the back ends would see of a model.

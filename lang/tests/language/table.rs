@@ -24,7 +24,11 @@ fn each_example_is_formatted_and_changes_the_model() {
         let [before, after] = ["", spec.example].map(|example| model(&(context(spec.example) + example)));
         let lints = |model| vxs_ir::lint::run(model).len();
         assert!(
-            essence(&before) != essence(&after) || before.size() != after.size() || lints(&before) != lints(&after),
+            // These change nothing until they are used.
+            spec.group == Group::Materials
+                || essence(&before) != essence(&after)
+                || before.size() != after.size()
+                || lints(&before) != lints(&after),
             "{}",
             spec.name
         );
@@ -79,7 +83,12 @@ fn no_flag_can_add_a_field_or_a_line() {
             call.set(field.name, attack);
             match call.line() {
                 Ok(line) => assert!(
-                    field.kind() == FieldKind::Name && line.contains(&format!("\"{}\"", attack.replace('{', "\\{"))),
+                    !line.contains(['\n', '\r'])
+                        && matches!(field.kind(), FieldKind::Name | FieldKind::Text)
+                        && line.contains(&format!(
+                            "\"{}\"",
+                            attack.replace('{', "\\{").replace(['\n', '\r'], "\\n").replace('"', "\\\"")
+                        )),
                     "{line}"
                 ),
                 Err(errors) => assert!(!errors.is_empty() && errors.iter().all(|error| error.span.is_none())),

@@ -10,8 +10,13 @@ use super::super::Job;
 use super::super::surface::Surfaces;
 use super::Writer;
 
+pub(super) const VARIANTS: &str = "KHR_materials_variants";
+
+/// A material, and the one that takes its place at night.
+pub(super) type DayAndNight = (Index<json::Material>, Option<Index<json::Material>>);
+
 pub(super) struct Materials {
-    pub(super) of_look: Vec<Index<json::Material>>,
+    pub(super) of_look: Vec<DayAndNight>,
     pub(super) is_textured: bool,
 }
 
@@ -21,39 +26,61 @@ pub(in super::super) fn look_name(look: usize) -> String {
 
 impl Materials {
     pub(super) fn new(writer: &mut Writer, job: &Job, surfaces: &Surfaces) -> Self {
-        let (palette, looks) = (job.model.palette(), &surfaces.looks);
+        let (palette, looks) = (&job.palette, &surfaces.looks);
         let colors = surfaces.texture.as_ref().map(|texture| add_texture(writer, "colors", &texture.colors(palette)));
         // A skin is meant to be one draw call, so its opaque looks become one material with more textures.
-        let is_mixed = job.options.is_skinned && looks.iter().filter(|look| !look.is_see_through()).count() > 1;
-        let shared = surfaces.texture.as_ref().filter(|_| is_mixed).map(|texture| {
-            let byte = |percent: u8| (u32::from(percent) * 255 / 100) as u8;
-            let finishes = texture.png(palette, |Material { finish, .. }, _| {
-                Color([u8::MAX, byte(finish.roughness), byte(finish.metal)])
+        let opaque = || looks.iter().filter(|look| !look.is_see_through());
+        let shared =
+            surfaces.texture.as_ref().filter(|_| job.options.is_skinned && opaque().count() > 1).map(|texture| {
+                let byte = |percent: u8| (u32::from(percent) * 255 / 100) as u8;
+                let finishes = texture.png(palette, |Material { finish, .. }, _| {
+                    Color([u8::MAX, byte(finish.roughness), byte(finish.metal)])
+                });
+                let mut mixed = json::Material { emissive_factor: EmissiveFactor([1.0; 3]), ..Default::default() };
+                mixed.pbr_metallic_roughness.base_color_texture = colors.clone();
+                mixed.pbr_metallic_roughness.metallic_roughness_texture =
+                    Some(add_texture(writer, "finishes", &finishes));
+                let mut add = |name: &str, glowing: fn(&Material) -> Material| {
+                    let glow = add_texture(
+                        writer,
+                        name,
+                        &texture.png(palette, |material, _| Color::from_linear(glowing(material).emission())),
+                    );
+                    writer.document.root.push(json::Material {
+                        name: Some(name.into()),
+                        emissive_texture: Some(glow),
+                        ..mixed.clone()
+                    })
+                };
+                (
+                    add("mixed", Material::clone),
+                    opaque().any(|look| look.finish.night.is_some()).then(|| add("mixed_night", Material::at_night)),
+                )
             });
-            let glows = texture.png(palette, |material, _| Color::from_linear(material.emission()));
-            let mut shared = json::Material {
-                name: Some("mixed".into()),
-                emissive_factor: EmissiveFactor([1.0; 3]),
-                ..Default::default()
-            };
-            shared.pbr_metallic_roughness.base_color_texture = colors.clone();
-            shared.pbr_metallic_roughness.metallic_roughness_texture = Some(add_texture(writer, "finishes", &finishes));
-            shared.emissive_texture = Some(add_texture(writer, "glow", &glows));
-            writer.document.root.push(shared)
-        });
         let of_look = looks.iter().enumerate().map(|(index, look)| {
-            shared
-                .filter(|_| !look.is_see_through())
-                .unwrap_or_else(|| writer.document.root.push(material(index, look, colors.clone())))
+            let mut add =
+                |name: String, look: &Material| writer.document.root.push(material(name, look, colors.clone()));
+            let own = || {
+                (
+                    add(look_name(index), look),
+                    look.finish.night.map(|_| add(look_name(index) + "_night", &look.at_night())),
+                )
+            };
+            shared.filter(|_| !look.is_see_through()).unwrap_or_else(own)
         });
-        Self { of_look: of_look.collect(), is_textured: colors.is_some() }
+        let of_look: Vec<_> = of_look.collect();
+        if of_look.iter().any(|(_, night)| night.is_some()) {
+            writer.extend(VARIANTS, serde_json::json!({ "variants": [{ "name": "night" }] }));
+        }
+        Self { of_look, is_textured: colors.is_some() }
     }
 }
 
-fn material(index: usize, look: &Material, colors: Option<Info>) -> json::Material {
+fn material(name: String, look: &Material, colors: Option<Info>) -> json::Material {
     let share = |percent: u8| f32::from(percent) / 100.0;
     json::Material {
-        name: Some(look_name(index)),
+        name: Some(name),
+        extras: look.finish.night.and_then(|color| super::extras(serde_json::json!({ "night": color }))),
         alpha_mode: Valid(if look.is_see_through() { AlphaMode::Blend } else { AlphaMode::Opaque }),
         emissive_factor: EmissiveFactor(look.emission()),
         pbr_metallic_roughness: json::material::PbrMetallicRoughness {

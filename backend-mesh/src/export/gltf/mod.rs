@@ -1,6 +1,7 @@
 //! The glTF file: nodes, meshes, a skin and clips.
 
 mod clips;
+mod lights;
 mod materials;
 
 use base64::Engine;
@@ -54,8 +55,8 @@ pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> 
     let (mut roots, mut names) = (writer.add_nodes(&tree.nodes), tree.names.clone());
     let materials = Materials::new(&mut writer, job, surfaces);
     if !job.options.is_skinned {
-        for batches in surfaces.batches.chunk_by(|a, b| a.part == b.part) {
-            let (node, anchor) = tree.parts[batches[0].part];
+        for batches in surfaces.batches.chunk_by(|a, b| (a.part, a.chunk) == (b.part, b.chunk)) {
+            let (node, anchor) = tree.carrier(&batches[0]);
             let matrix = job.placement.matrix() * DAffine3::from_translation(job.placement.origin - anchor);
             let primitives =
                 writer.primitives(batches.iter().map(|batch| Placed { batch, matrix, bone: None }), &materials);
@@ -68,7 +69,7 @@ pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> 
         let placed = surfaces.batches.iter().map(|batch| Placed {
             batch,
             matrix: job.placement.matrix() * pose[batch.part],
-            bone: Some(tree.parts[batch.part].0 as u16),
+            bone: Some(tree.carrier(batch).0 as u16),
         });
         let (name, primitives) = (names.claim(&rigged.scene, "skin"), writer.primitives(placed, &materials));
         let (mesh, skin) = (writer.document.mesh(names.claim(&name, "mesh"), primitives), writer.add_skin(tree));
@@ -79,6 +80,7 @@ pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> 
             ..Default::default()
         }));
     }
+    lights::add(&mut writer, job, tree, &mut names);
     rigged.clips.iter().for_each(|clip| clips::add(&mut writer, tree, clip));
     writer.finish(job.format, rigged.scene.clone(), roots)
 }
@@ -128,7 +130,7 @@ impl Writer {
         groups.map(|group| self.primitive(group, material(&group[0]), materials)).collect()
     }
 
-    fn primitive(&mut self, group: &[Placed], material: Index<json::Material>, materials: &Materials) -> Primitive {
+    fn primitive(&mut self, group: &[Placed], material: materials::DayAndNight, materials: &Materials) -> Primitive {
         const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
         let vertices =
             || group.iter().flat_map(|placed| placed.batch.vertices.iter().map(move |vertex| (vertex, placed)));
@@ -165,7 +167,18 @@ impl Writer {
             ),
             false => self.numbers(indices.into_iter().map(u32::to_le_bytes), ComponentType::U32, Type::Scalar, target),
         };
-        glb::triangles(attributes, indices, material)
+        let mut primitive = glb::triangles(attributes, indices, material.0);
+        if let Some(night) = material.1 {
+            let mappings = serde_json::json!({ "mappings": [{ "material": night, "variants": [0] }] });
+            primitive.extensions.get_or_insert_default().others.insert(materials::VARIANTS.into(), mappings);
+        }
+        primitive
+    }
+
+    /// Puts an extension's data at the top of the document.
+    fn extend(&mut self, name: &str, data: serde_json::Value) {
+        self.document.root.extensions_used.push(name.into());
+        self.document.root.extensions.get_or_insert_default().others.insert(name.into(), data);
     }
 
     fn floats<const N: usize>(

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::ser::Serializer;
 use serde_json::json;
 use vxs_backend_mesh::Mesh;
+use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
 use vxs_ir::{Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
 
@@ -102,6 +103,7 @@ fn run(call: &mut Call) -> Done {
     let (parts, cell, layer) = (parts.collect::<Vec<_>>(), call.value("at"), call.value("slice"));
     if call.report.is_json() {
         set_keys(call.report, model, &parts);
+        call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
             compiled.parameters.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
@@ -117,6 +119,7 @@ fn run(call: &mut Call) -> Done {
             colors(model).iter().map(|(color, count)| format!("{color}  {}", counted(*count, "voxel"))),
         );
         say_section(call.report, "params", compiled.parameters.iter().map(|(name, value)| format!("{name} = {value}")));
+        say_section(call.report, "variants", compiled.variants.iter().cloned());
     }
     cell.map(|cell| probe::cell(&compiled, cell, call.report)).transpose()?;
     layer.into_iter().for_each(|layer| probe::layer(model, layer, call.report));
@@ -159,6 +162,7 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
     report.set("parts", parts);
     report.set("joints", joints.collect::<Vec<_>>());
     report.set("sockets", sockets.collect::<Vec<_>>());
+    report.set("extras", game_json::extras(rig));
     report.set("animations", rig.animations.iter().map(AnimationEntry::from).collect::<Vec<_>>());
 }
 
@@ -212,6 +216,10 @@ fn say_rig(report: &mut Report, rig: &Rig) {
         )
     });
     say_section(report, "sockets", sockets);
+    for (kind, entries) in game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets") {
+        let entries = entries.as_array().cloned().unwrap_or_else(|| vec![entries]);
+        say_section(report, &kind, entries.iter().map(game_entry));
+    }
     let animations = rig.animations.iter().map(|animation| {
         let flags = [
             (animation.playback.looping, ", loops"),
@@ -226,6 +234,18 @@ fn say_rig(report: &mut Report, rig: &Rig) {
         format!("{}  {period}{flags}{}", animation.name, tracks.collect::<String>())
     });
     say_section(report, "animations", animations);
+}
+
+/// One entry of the game data on a line. Of a list of chunks, only the length is given.
+fn game_entry(entry: &serde_json::Value) -> String {
+    let plain = |value: &serde_json::Value| match value {
+        serde_json::Value::String(word) => word.clone(),
+        serde_json::Value::Array(list) if list.iter().any(|item| item.is_object()) => list.len().to_string(),
+        other => other.to_string(),
+    };
+    let keys = entry.as_object().into_iter().flatten().skip(2).filter(|(key, _)| *key != "rotation");
+    let rest: String = keys.map(|(key, value)| format!(", {key} {}", plain(value))).collect();
+    format!("{}  on {}{rest}", plain(&entry["name"]), plain(&entry["part"]))
 }
 
 fn say_section(report: &mut Report, heading: &str, lines: impl ExactSizeIterator<Item = String>) {

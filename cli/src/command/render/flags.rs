@@ -20,6 +20,7 @@ pub(crate) struct Request {
     pub(super) elevation: Option<f64>,
     pub(super) size: Option<usize>,
     pub(super) has_ground: bool,
+    pub(super) is_night: bool,
     pub(super) out: Option<PathBuf>,
     pub(super) component: Option<String>,
     pub(super) time: Option<f64>,
@@ -66,6 +67,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         )
         .value_parser(value_parser!(u16).range(sizes)),
         args::flag("ground", "Stand the model on a chequered floor at y = 0"),
+        args::flag("night", "Dim the light, with night colours glowing and lamps lit"),
     ];
     let posing = [
         args::option("component", "PART", "Only this part, unposed"),
@@ -77,7 +79,8 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         .action(ArgAction::Append)
         .value_parser(joint_value),
     ];
-    let overlay = "Mark these, separated by commas: pivots, axes, sockets, parts, lints. By itself, all but parts";
+    let overlay =
+        "Mark these, separated by commas: pivots, axes, sockets, parts, lints, game. By itself, all but parts";
     let studies = [
         args::flag("sheet", "The iso, front, side and top views in one picture, with rulers in voxel coordinates")
             .group("form"),
@@ -86,7 +89,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
             .value_delimiter(',')
             .action(ArgAction::Append)
             .num_args(0..=1)
-            .default_missing_value("pivots,axes,sockets,lints"),
+            .default_missing_value("pivots,axes,sockets,lints,game"),
         args::slice_arg("Cut the model open, so that this layer faces the camera"),
         args::option(
             "filmstrip",
@@ -161,6 +164,7 @@ impl Request {
             elevation: call.value("elevation"),
             size: count("size"),
             has_ground: call.has("ground"),
+            is_night: call.has("night"),
             out,
             component: call.value("component"),
             time: call.value("time"),

@@ -16,6 +16,7 @@ impl Request {
         let (rig, mut shot) = (model.rig(), Shot::default());
         (shot.direction, shot.size, shot.has_ground) =
             (self.direction(View::Iso), self.size.unwrap_or(shot.size), self.has_ground);
+        shot.is_night = self.is_night;
         let component = self
             .component
             .as_deref()

@@ -4,6 +4,7 @@
 
 mod clips;
 mod files;
+mod finishes;
 mod nodes;
 mod surface;
 

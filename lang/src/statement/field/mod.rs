@@ -1,16 +1,30 @@
 //! The types of fields, and how each is read from a value.
 
+mod art;
+mod geometry;
+mod style;
+
 use std::marker::PhantomData;
 
 use vxs_ir::limits::{COORDINATE, grouped};
 use vxs_ir::{Choice, DVec3, Diagnostic, check_name};
 
+pub(crate) use self::art::{Legend, Rows, Text};
+pub(crate) use self::geometry::{
+    Count, Dent, Direction, Facing, Layers, Level, Points, Polygon, Profile, Radius, Real, Taper,
+};
+pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
 use crate::eval::{Argument, Reference};
 use crate::value::{Number, Unit, Value};
 
 pub(crate) const XYZ: [&str; 3] = ["x", "y", "z"];
 pub(crate) const EXTENTS: [&str; 3] = ["width", "height", "depth"];
+
+pub(crate) const CENTER: [&str; 3] = ["cx", "cy", "cz"];
+pub(crate) const OFFSETS: [&str; 3] = ["dx", "dy", "dz"];
+pub(crate) const FROM: [&str; 3] = ["x0", "y0", "z0"];
+pub(crate) const TO: [&str; 3] = ["x1", "y1", "z1"];
 
 /// A type that a field can have.
 pub(crate) trait FieldType {
@@ -186,7 +200,7 @@ impl FieldType for JointValue {
 impl FieldType for Handle {
     type Output = (f64, Number);
     const TAKES: &'static str = "milliseconds, and the joint's unit";
-    const KIND: FieldKind = FieldKind::Vector;
+    const KIND: FieldKind = FieldKind::Pair;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         match &argument.value {
@@ -232,8 +246,7 @@ impl FieldType for Names {
     const TAKES: &'static str = "a list of strings";
 
     fn read(argument: &Argument) -> Result<Vec<String>, Diagnostic> {
-        let Value::List(list) = &argument.value else { return Err(argument.value.mismatch(Self::TAKES)) };
-        list.items.iter().map(|item| item.string().map(Into::into)).collect()
+        items(argument, Self::TAKES, |item| item.string().map(Into::into))
     }
 }
 
@@ -242,10 +255,14 @@ impl FieldType for Colors {
     const TAKES: &'static str = "a list: [#rrggbb, …]";
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
-        let Value::List(list) = &argument.value else {
-            return Err(argument.value.mismatch("a list of colours, in `[ ]`"));
+        let tones = |item: &Value| {
+            if let Value::Material(material) = item {
+                Ok(material.tones.clone())
+            } else {
+                item.color().map(|color| vec![color])
+            }
         };
-        list.items.iter().map(Value::color).collect()
+        items(argument, "a list of colours, in `[ ]`", tones).map(|tones| tones.concat())
     }
 }
 
@@ -274,10 +291,23 @@ impl FieldType for vxs_ir::Background {
     fn read(argument: &Argument) -> Result<Self, Diagnostic> {
         match &argument.value {
             Value::Text(word) if word == "transparent" => Ok(Self::Transparent),
-            Value::Color(color) => Ok(Self::Color(*color)),
-            other => Err(other.mismatch("a colour or `transparent`")),
+            other => other.color().map(Self::Color).map_err(|_| other.mismatch("a colour or `transparent`")),
         }
     }
+}
+
+/// Reads each item of a list, blaming it for any error.
+fn items<T>(
+    argument: &Argument,
+    wanted: &str,
+    read: impl Fn(&Value) -> Result<T, Diagnostic>,
+) -> Result<Vec<T>, Diagnostic> {
+    let Value::List(list) = &argument.value else { return Err(argument.value.mismatch(wanted)) };
+    list.items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| read(item).map_err(|error| error.at(argument.item_span(index))))
+        .collect()
 }
 
 fn joint_value(number: Number) -> Result<Number, Diagnostic> {

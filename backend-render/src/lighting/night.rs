@@ -1,0 +1,48 @@
+//! Light at night: a dim blue moon in the sun's place, and lamps, which cast no shadows.
+
+use glam::Vec3;
+use vxs_ir::{DAffine3, Item, Role};
+
+/// What is left of daylight.
+pub(super) const MOONLIGHT: Vec3 = Vec3::new(0.075, 0.10, 0.19);
+/// The candelas of a lamp that shows what is beside it in its full colour.
+const USUAL_INTENSITY: f64 = 40.0;
+/// Lamps that light a picture at most, since each is looked at for every pixel.
+const MOST_LAMPS: usize = 256;
+
+pub(super) struct Lamp {
+    position: Vec3,
+    light: Vec3,
+    range: f32,
+    /// The direction of a spot light, and the cosines at which its beam ends and is full.
+    beam: Option<(Vec3, [f32; 2])>,
+}
+
+impl Lamp {
+    pub(super) fn among(items: &[(&Item, DAffine3)]) -> Vec<Self> {
+        let lamp = |(item, matrix): &(&Item, DAffine3)| {
+            let (Role::Lamp { color, intensity, range, cone }, frame) = (&item.role, *matrix * item.frame) else {
+                return None;
+            };
+            Some(Self {
+                position: frame.translation.as_vec3(),
+                light: Vec3::from(color.linear()) * 1.5 * (intensity / USUAL_INTENSITY).sqrt().min(4.0) as f32,
+                range: *range as f32,
+                beam: cone.map(|cone| {
+                    (frame.matrix3.z_axis.as_vec3(), [cone, 0.7 * cone].map(|angle| libm::cos(angle) as f32))
+                }),
+            })
+        };
+        items.iter().filter_map(lamp).take(MOST_LAMPS).collect()
+    }
+
+    pub(super) fn on(&self, point: Vec3, normal: Vec3) -> Vec3 {
+        let (way, distance) = (self.position - point).normalize_and_length();
+        let (fade, facing) = ((1.0 - distance / self.range).max(0.0), way.dot(normal));
+        let beam = self.beam.map_or(1.0, |(direction, [edge, full])| {
+            ((-way.dot(direction) - edge) / (full - edge).max(1e-6)).clamp(0.0, 1.0)
+        });
+        // Light that grazes a wall still shows on it, as it would after a bounce.
+        self.light * fade * fade * beam * if facing > 0.0 { 0.35 + 0.65 * facing } else { 0.0 }
+    }
+}

@@ -1,0 +1,72 @@
+//! Everything beyond the classic operations. Each works out which cells it empties and which it writes, and that is
+//! all that applying it, tracing it and lowering it to an action log need to know.
+
+mod edit;
+mod filter;
+mod scatter;
+mod stamp;
+mod stroke;
+
+pub use self::edit::{Edit, Motion};
+pub use self::filter::Filter;
+pub use self::scatter::Scatter;
+pub use self::stamp::Stamp;
+pub use self::stroke::{Form, Mode, Stroke};
+use crate::grid::{Exhausted, Meter};
+use crate::{Bounds, Grid, Transform};
+
+/// What an operation does to a grid.
+#[derive(Default)]
+pub(crate) struct Change {
+    /// Emptied first.
+    pub(crate) cleared: Grid,
+    pub(crate) written: Grid,
+    /// The box around what it would write, if some of that falls outside the volume.
+    pub(crate) spill: Option<Bounds>,
+}
+
+/// Where an operation works.
+pub(crate) struct Site<'a> {
+    /// The part's voxels so far.
+    pub(crate) grid: &'a Grid,
+    pub(crate) transform: &'a Transform,
+    pub(crate) clip: &'a Bounds,
+    /// Whether that is a declared volume, and not just the largest that there can be.
+    pub(crate) is_bounded: bool,
+    pub(crate) meter: Meter,
+}
+
+impl Change {
+    fn writing(written: Grid) -> Self {
+        Self { written, ..Self::default() }
+    }
+
+    fn clearing(cleared: Grid) -> Self {
+        Self { cleared, ..Self::default() }
+    }
+
+    pub(crate) fn apply(self, grid: &mut Grid) -> Result<(), Exhausted> {
+        grid.fill_set(&self.cleared, None)?;
+        grid.overlay(self.written)
+    }
+}
+
+impl<'a> Site<'a> {
+    pub(crate) fn new(grid: &'a Grid, transform: &'a Transform, clip: &'a Bounds) -> Self {
+        Self { grid, transform, clip, is_bounded: *clip != crate::grid::SPACE, meter: Meter::after(grid) }
+    }
+
+    /// The part's voxels in a box of the statement's cells, or all of them.
+    fn voxels_in(&self, region: Option<Bounds>) -> Result<Grid, Exhausted> {
+        self.grid.cropped(&self.region(region), &self.meter)
+    }
+
+    /// A box of the statement's cells in the model's, or else the volume.
+    fn region(&self, region: Option<Bounds>) -> Bounds {
+        region.map_or(*self.clip, |region| self.transform.bounds(&region).intersection(self.clip))
+    }
+
+    fn overflow(&self, reach: Bounds) -> Option<Bounds> {
+        Some(reach).filter(|reach| !reach.is_empty() && reach.intersection(self.clip) != *reach)
+    }
+}

@@ -1,0 +1,76 @@
+//! Connected pieces, found from runs of cells.
+
+use super::{Exhausted, Grid, MEMBER, Meter, Reach, Run};
+
+/// Sets that can be joined. Each is named by its lowest member.
+pub(crate) struct DisjointSets(Vec<usize>);
+
+impl Grid {
+    /// The sorted runs of each piece, in the order of their first runs.
+    pub(crate) fn pieces(&self, reach: Reach) -> Vec<Vec<Run>> {
+        let runs = self.runs();
+        let mut sets = DisjointSets::new(runs.len());
+        let (rows, inset) = if reach == Reach::Faces { (2, 1) } else { (4, 0) };
+        for (index, run) in runs.iter().enumerate() {
+            for (dy, dz) in [(0, -1), (-1, 0), (-1, -1), (-1, 1)].into_iter().take(rows) {
+                let probe = Run { y: run.y + dy, z: run.z + dz, start: run.start + inset, end: run.end - inset };
+                near(&runs[..index], probe).for_each(|other| sets.join(index, other));
+            }
+        }
+        let (mut pieces, mut piece_of) = (Vec::<Vec<Run>>::new(), vec![0; runs.len()]);
+        for (index, run) in runs.into_iter().enumerate() {
+            let first = sets.name(index);
+            if first == index {
+                piece_of[index] = pieces.len();
+                pieces.push(Vec::new());
+            }
+            pieces[piece_of[first]].push(run);
+        }
+        pieces
+    }
+
+    /// The set of the pieces that `choose` keeps of them all.
+    pub(crate) fn chosen_pieces(
+        &self,
+        reach: Reach,
+        meter: &Meter,
+        choose: impl FnOnce(&mut Vec<Vec<Run>>),
+    ) -> Result<Grid, Exhausted> {
+        const RUN_STEPS: u64 = 40;
+        let starts = |brick: &super::Brick| {
+            brick.occupancy().as_flattened().iter().map(|row| u64::from((row & !(row << 1)).count_ones())).sum::<u64>()
+        };
+        meter.charge(
+            self.bricks.values().map(|brick| if brick.is_solid() { 256 } else { RUN_STEPS * starts(brick) }).sum(),
+        )?;
+        let mut pieces = self.pieces(reach);
+        choose(&mut pieces);
+        meter.draw(|set| pieces.iter().flatten().try_for_each(|run| set.fill_box(&run.bounds(), Some(MEMBER))))
+    }
+}
+
+impl DisjointSets {
+    pub(crate) fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    pub(crate) fn name(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    pub(crate) fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.name(a), self.name(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+/// The indices of the sorted runs that are in the probe's row, and overlap it or end where it does.
+pub(crate) fn near(runs: &[Run], probe: Run) -> impl Iterator<Item = usize> {
+    let first = runs.partition_point(|run| (run.y, run.z, run.end) < (probe.y, probe.z, probe.start));
+    (first..runs.len())
+        .take_while(move |&index| (runs[index].y, runs[index].z, runs[index].start) <= (probe.y, probe.z, probe.end))
+}

@@ -1,0 +1,117 @@
+//! Polygons that do not cross themselves.
+
+use glam::DVec2;
+
+/// A polygon, which may be concave.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    points: Vec<DVec2>,
+    /// Whether it is half of a figure that is mirrored in x = 0, so that its edge there is no boundary.
+    is_profile: bool,
+}
+
+/// Why some points make no outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutlineFault {
+    /// The edges that start at these two points cross or touch.
+    Crossing([usize; 2]),
+    /// It encloses nothing.
+    Flat,
+}
+
+impl Outline {
+    /// The polygon through some points in order. One that repeats the point before it is skipped.
+    pub fn new(points: &[[f64; 2]]) -> Result<Self, OutlineFault> {
+        Self::checked(points.iter().copied().map(DVec2::from).enumerate().collect(), false)
+    }
+
+    /// The section of a turned shape, from points of (radius, height). Its ends are joined to the axis.
+    pub fn profile(points: &[[f64; 2]]) -> Result<Self, OutlineFault> {
+        let (Some(first), Some(last)) = (points.first(), points.last()) else { return Err(OutlineFault::Flat) };
+        let listed = points.iter().copied().map(DVec2::from).enumerate();
+        let closed =
+            [(0, DVec2::Y * first[1])].into_iter().chain(listed).chain([(points.len() - 1, DVec2::Y * last[1])]);
+        Self::checked(closed.collect(), true)
+    }
+
+    /// A profile that is known to be sound, or harmless if it is flat.
+    pub(super) fn turned(points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self { points: points.into_iter().map(DVec2::from).collect(), is_profile: true }
+    }
+
+    pub(super) fn points(&self) -> &[DVec2] {
+        &self.points
+    }
+
+    pub(super) fn extent(&self) -> [DVec2; 2] {
+        [DVec2::min, DVec2::max].map(|pick| self.points.iter().copied().reduce(pick).unwrap_or_default())
+    }
+
+    /// Negative inside. It is 0 beside a part so thin that it could pass between the centres of two cells.
+    pub(super) fn distance(&self, point: DVec2) -> f64 {
+        let offsets = self.boundary().map(|[from, to]| {
+            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0))
+                - point
+        });
+        let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec2::MAX);
+        let distance = nearest.length();
+        if self.contains(point) {
+            return -distance;
+        }
+        let is_beside_thin = (1e-6..=0.5).contains(&distance) && {
+            let beyond = point + nearest / distance;
+            self.contains(point + nearest * (1.0 + 1e-4 / distance))
+                && !self.contains(beyond)
+                && !self.contains(beyond - nearest * 1e-4)
+        };
+        if is_beside_thin { 0.0 } else { distance }
+    }
+
+    fn contains(&self, mut point: DVec2) -> bool {
+        if self.is_profile {
+            point.x = point.x.abs();
+        }
+        let is_to_the_right = |[from, to]: &[DVec2; 2]| {
+            (from.y > point.y) != (to.y > point.y)
+                && point.x < from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y)
+        };
+        self.boundary().filter(is_to_the_right).count() % 2 == 1
+    }
+
+    fn boundary(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let count = self.points.len();
+        (0..count - usize::from(self.is_profile))
+            .map(move |index| [self.points[index], self.points[(index + 1) % count]])
+    }
+
+    /// Each point comes with the number that it is known by.
+    fn checked(mut numbered: Vec<(usize, DVec2)>, is_profile: bool) -> Result<Self, OutlineFault> {
+        numbered.dedup_by_key(|(_, point)| *point);
+        if numbered.len() > 1 && numbered[0].1 == numbered[numbered.len() - 1].1 {
+            numbered.pop();
+        }
+        let outline = Self { points: numbered.iter().map(|&(_, point)| point).collect(), is_profile };
+        if outline.points.len() < 3 {
+            return Err(OutlineFault::Flat);
+        }
+        let (edges, first) = (outline.boundary().collect::<Vec<_>>(), outline.points[0]);
+        for (later, earlier) in
+            (0..edges.len()).flat_map(|later| (0..later.saturating_sub(1)).map(move |earlier| (later, earlier)))
+        {
+            let are_neighbours = !is_profile && earlier == 0 && later + 1 == edges.len();
+            if !are_neighbours && meet(edges[earlier], edges[later]) {
+                return Err(OutlineFault::Crossing([numbered[earlier].0, numbered[later].0]));
+            }
+        }
+        let area: f64 = edges.iter().map(|[from, to]| (from - first).perp_dot(to - first)).sum();
+        if area.abs() < 1e-9 { Err(OutlineFault::Flat) } else { Ok(outline) }
+    }
+}
+
+fn meet([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+    let straddles = |from: DVec2, to: DVec2, p: DVec2, q: DVec2| {
+        (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) <= 0.0
+    };
+    a.min(b).cmple(c.max(d)).all() && c.min(d).cmple(a.max(b)).all() && straddles(a, b, c, d) && straddles(c, d, a, b)
+}
