@@ -148,6 +148,12 @@ impl Face {
         normal
     }
 
+    /// The same after a transform, which may be uneven.
+    pub fn normal_under(self, linear: &vxs_ir::DMat3) -> vxs_ir::DVec3 {
+        let [u, v] = self.axes_along().map(|axis| linear.col(axis));
+        u.cross(v).normalize_or(vxs_ir::DVec3::Y) * if self.is_positive { 1.0 } else { -1.0 }
+    }
+
     /// The two axes that it lies along: those after its own, in turn.
     #[inline]
     pub fn axes_along(self) -> [usize; 2] {

@@ -68,7 +68,7 @@ impl Facets {
             let mut to_screen = camera.to_screen * part.matrix;
             to_screen.translation.z -= bias_step * index as f64;
             let slopes = Face::ALL.map(|face| {
-                let facing = (part.matrix.matrix3 * normal(face)).dot(camera.frame.z_axis);
+                let facing = face.normal_under(&part.matrix.matrix3).dot(camera.frame.z_axis);
                 (facing > 1e-4).then(|| depth_slope(&to_screen, face))
             });
             for (number, quad) in part.mesh.quads().iter().enumerate() {
@@ -81,10 +81,6 @@ impl Facets {
             }
         }
     }
-}
-
-pub(crate) fn normal(face: Face) -> DVec3 {
-    DVec3::from_array(face.normal().map(f64::from))
 }
 
 fn depth_slope(to_screen: &DAffine3, face: Face) -> DVec2 {

@@ -67,7 +67,17 @@ impl<'a> Subject<'a> {
     /// Each part's matrix for a shot, given the value of each joint. A part that the shot leaves out has none.
     pub(crate) fn pose(&self, values: &[f64], shot: &Shot) -> Vec<Option<DAffine3>> {
         let alone = |only| (0..self.meshes.len()).map(|part| (part == only).then_some(DAffine3::IDENTITY)).collect();
-        shot.only_part.map_or_else(|| self.model.rig().pose(values).into_iter().map(Some).collect(), alone)
+        shot.only_part.map_or_else(
+            || {
+                self.model
+                    .rig()
+                    .pose(values)
+                    .into_iter()
+                    .map(|matrix| Some(matrix).filter(|matrix| !Model::is_hidden_by(matrix)))
+                    .collect()
+            },
+            alone,
+        )
     }
 
     pub(crate) fn scene(&self, values: &[f64], shot: &Shot) -> Scene<'_> {

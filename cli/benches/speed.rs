@@ -31,6 +31,7 @@ fn main() {
     calls(folder.path());
     meshed.iter().for_each(|script| meshing(script));
     expansion();
+    baking();
 }
 
 /// The median of some runs, in milliseconds.
@@ -160,4 +161,15 @@ fn expansion() {
         "100,000 statements: {expanded:.0} ms through `for` and `use`, {written:.0} ms written out; {:.2}× as long",
         expanded / written
     );
+}
+
+fn baking() {
+    let rat = compile("import \"std/creature\" as creature\nuse creature.quadruped");
+    let (baker, walk) = (vxs_ir::bake::Baker::new(&rat).expect("small enough"), &rat.rig().animations[0]);
+    let (mut step, mut count) = (0.0, 0);
+    let millis = time(1001, || {
+        step += 1.0;
+        count = baker.bake_at(walk, 83.0 * step, step).expect("small enough").grid.count();
+    });
+    println!("baking a walking rat of {count} voxels, at any heading: {millis:.3} ms");
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
 use vxs_backend_render::{Backend, Motion, Renderer, Shot, Sprites, Subject};
 use vxs_ir::lint::{self, Finding};
-use vxs_ir::{Bounds, Diagnostic, Model};
+use vxs_ir::{Diagnostic, Model};
 
 use crate::files::{self, Staged, shown};
 use crate::process;
@@ -173,11 +173,11 @@ impl Job<'_> {
     }
 }
 
-/// Lints and meshes the model and does the jobs, spread over threads. Pictures show only the cells that are `kept`.
+/// Lints and meshes the model and does the jobs, spread over threads. Pictures show `pictured`, which may be the model itself.
 pub(crate) fn make(
     model: &Model,
+    pictured: &Model,
     jobs: &[Job],
-    kept: Option<Bounds>,
     colors: VertexColors,
     renderer: &LazyRenderer,
 ) -> Result<Made, Diagnostic> {
@@ -185,10 +185,9 @@ pub(crate) fn make(
         let (renderer, (meshes, findings)) =
             rayon::join(|| renderer.get(), || rayon::join(|| Mesh::of_parts(model), || lint::run(model)));
         let (renderer, meshes) = (renderer?, meshes?);
-        let cut = kept.map(|kept| model.cropped(&kept)).transpose()?;
-        let pictured = cut.as_ref().unwrap_or(model);
+
         let own_meshes = match Mesh::of_parts_behind_glass(pictured)? {
-            None => cut.as_ref().map(Mesh::of_parts).transpose()?,
+            None if !std::ptr::eq(pictured, model) => Some(Mesh::of_parts(pictured)?),
             glazed => glazed,
         };
         let subject = Subject::new(pictured, own_meshes.as_ref().unwrap_or(&meshes), &findings);
@@ -198,7 +197,7 @@ pub(crate) fn make(
                 Staged::new(&job.path, |out| write_part_glb(out, name, &meshes[part], model.palette(), colors))?
                     .commit()
             }
-            _ => files::write(&job.path, &job.draw(renderer, &subject, model)?),
+            _ => files::write(&job.path, &job.draw(renderer, &subject, pictured)?),
         };
         jobs.par_iter().with_max_len(1).try_for_each(run)?;
         Ok(Made { meshes, findings, renderer: renderer.adapter().unwrap_or("cpu").into() })

@@ -7,6 +7,7 @@
 //! The same program gives the same cells on every run, thread count and machine. Nothing here reads a file,
 //! prints, or panics on input; whatever would cost too much stops at one of the [`limits`].
 
+pub mod bake;
 pub mod gait;
 pub mod interchange;
 pub mod limits;
@@ -18,6 +19,7 @@ mod change;
 mod choice;
 mod color;
 mod diagnostic;
+mod flipbook;
 mod game;
 mod grid;
 mod model;
@@ -25,6 +27,7 @@ mod name;
 mod noise;
 mod operation;
 mod paint;
+mod play;
 mod rig;
 mod sculptor;
 mod shape;
@@ -32,9 +35,10 @@ mod solid;
 mod space;
 mod trace;
 mod transform;
+mod walk;
 
-pub use builder::{Builder, JointDraft, Volume};
-pub use change::{Edit, Filter, Form, Mode, Motion, Scatter, Stamp, Stroke};
+pub use builder::{Builder, DriverDraft, JointDraft, Layering, Volume};
+pub use change::{Edit, Filter, Form, Mode, Motion, Patch, Scatter, Stamp, Stroke};
 pub use choice::Choice;
 pub use color::{Background, Color, Finish, Material, MaterialId, Palette};
 pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
@@ -46,11 +50,14 @@ pub use name::check_name;
 pub use noise::Seed;
 pub use operation::{Action, Operation};
 pub use paint::{Paint, Recipe, Style};
+pub use play::Player;
 pub use rig::{
-    Animation, Drive, Interp, Joint, JointKind, Keyframe, Link, Part, Playback, Requirement, Rig, Socket, Track,
+    Animation, Drive, Driver, Event, Flip, Frame, Interp, Joint, JointKind, Keyframe, Link, Part, Playback,
+    Requirement, Rig, Socket, Track, Travel, Wave,
 };
 pub use shape::Shape;
 pub use solid::{Outline, OutlineFault, Solid};
 pub use space::{Axis, Bounds, Cell};
 pub use trace::Trace;
 pub use transform::Transform;
+pub use walk::{Footfalls, Walk};

@@ -8,6 +8,14 @@ pub const EXTENT: i64 = 2048;
 pub const COORDINATE: i64 = u32::MAX as i64;
 /// The magnitude of a pivot, range, key, handle or mount.
 pub const RIG_NUMBER: f64 = 1e15;
+/// The factor of a scale joint. Its reciprocal is the least, which is what a value of 0 gives.
+pub const JOINT_SCALE: f64 = 1000.0;
+/// Frames in a model; and in the flipbooks of one baking.
+pub const FRAMES: usize = 4096;
+/// Gaits in a model.
+pub const GAITS: usize = 1024;
+/// Cells in the boxes around the parts that are baked; and in the box around a pose.
+pub const BAKED_CELLS: u64 = 64_000_000;
 /// Parts in a rig.
 pub const PARTS: usize = 4096;
 /// Joints in a rig.

@@ -2,9 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::grid::SPACE;
+use crate::grid::Meter;
 use crate::sculptor::{Budget, Sculptor};
-use crate::transform::CellMap;
 use crate::{Background, Bounds, Cell, Color, Diagnostic, Grid, Operation, Origin, Palette, Rig, Span, Volume};
 
 /// Operations and rig declarations that a [`Builder`](crate::Builder) has checked.
@@ -16,6 +15,13 @@ pub struct Program {
     pub(crate) rig: Rig,
     /// One list for each part of the rig.
     pub(crate) operations: Vec<Vec<Operation>>,
+    /// One list for each frame of the rig.
+    pub(crate) frame_operations: Vec<Vec<Operation>>,
+    pub(crate) severed: Vec<Severed>,
+    /// What each cell below a body's skin is made of, even where a part shows a cover.
+    pub(crate) interior: Grid,
+    /// The script's own warnings.
+    pub(crate) notices: Vec<(String, Origin)>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
     /// The codes of the lints that are allowed, within a block or everywhere.
@@ -24,11 +30,20 @@ pub struct Program {
     pub(crate) declared_colors: Option<Vec<Color>>,
 }
 
+/// A branch that has been cut off.
+#[derive(Clone, Debug)]
+pub(crate) struct Severed {
+    pub(crate) top: usize,
+    /// Each part's index, with what has been taken from it.
+    pub(crate) parts: Vec<(usize, Vec<Operation>, Option<std::sync::Arc<crate::Fracture>>)>,
+}
+
 /// A program with the voxels of each part.
 #[derive(Clone, Debug)]
 pub struct Model {
-    program: Program,
-    grids: Vec<Grid>,
+    pub(crate) program: Program,
+    pub(crate) grids: Vec<Grid>,
+    pub(crate) frames: Vec<Grid>,
 }
 
 impl Program {
@@ -64,8 +79,56 @@ impl Program {
             let mut sculptor = Sculptor::default();
             sculptor.catch_up(operations, self.volume.size, &budget).map(|()| sculptor.grid)
         };
-        let grids: Vec<_> = self.operations.par_iter().map(sculpt).collect();
-        Ok(Model { grids: grids.into_iter().collect::<Result<_, _>>()?, program: self })
+        let grids: Vec<_> = self.operations.par_iter().chain(&self.frame_operations).map(sculpt).collect();
+        let mut grids = grids.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(Model { frames: grids.split_off(self.operations.len()), grids, program: self })
+    }
+
+    /// The piece that was severed at a part, as a program with a rig of its own.
+    pub fn severed(&self, part: &str) -> Result<Self, Diagnostic> {
+        let names = || self.severed.iter().map(|piece| self.rig.parts[piece.top].name.as_str());
+        let piece = names().position(|name| name == part).map(|index| &self.severed[index]).ok_or_else(|| {
+            Diagnostic::error("undefined-part", format!("`{part}` has not been severed"))
+                .with_hint(format!("add `sever part={part}` to the script"))
+                .suggesting(part, names())
+        })?;
+        let parts: Vec<_> = piece.parts.iter().map(|(part, ..)| *part).collect();
+        let mut rig = self.rig.excerpt(&parts);
+        rig.parts.iter_mut().zip(&piece.parts).for_each(|(part, (.., fracture))| part.fracture.clone_from(fracture));
+        let frames =
+            self.rig.frames.iter().zip(&self.frame_operations).filter(|(frame, _)| parts.contains(&frame.part));
+        Ok(Self {
+            rig,
+            operations: piece.parts.iter().map(|(_, operations, _)| operations.clone()).collect(),
+            frame_operations: frames.map(|(_, operations)| operations.clone()).collect(),
+            interior: self.interior.clone(),
+            // The clips were made for the whole body, and its ground.
+            allowances: self
+                .allowances
+                .iter()
+                .copied()
+                .chain(["static-animation", "below-ground"].map(|code| (code, None)))
+                .collect(),
+            ..self.bare(Rig::default())
+        })
+    }
+
+    /// A rig in the same space and colours, without operations.
+    pub(crate) fn bare(&self, rig: Rig) -> Self {
+        Self {
+            volume: self.volume,
+            is_rig: true,
+            palette: self.palette.clone(),
+            operations: vec![Vec::new(); rig.parts.len()],
+            frame_operations: vec![Vec::new(); rig.frames.len()],
+            rig,
+            severed: Vec::new(),
+            interior: Grid::default(),
+            notices: Vec::new(),
+            origin: self.origin.clone(),
+            allowances: Vec::new(),
+            declared_colors: None,
+        }
     }
 }
 
@@ -95,6 +158,11 @@ impl Model {
         &self.grids
     }
 
+    /// The voxels of each frame, in the rig's order.
+    pub fn frames(&self) -> &[Grid] {
+        &self.frames
+    }
+
     /// The declared volume, or else the one that reaches from the origin around the voxels.
     pub fn size(&self) -> Cell {
         self.program.volume.size.unwrap_or_else(|| self.bounds().map_or([0; 3], |bounds| bounds.end))
@@ -107,8 +175,15 @@ impl Model {
 
     /// The model with only the cells of a box, unposed, to show what is inside.
     pub fn cropped(&self, kept: &Bounds) -> Result<Self, Diagnostic> {
-        let crop = |grid: &Grid| grid.moved(kept, &CellMap::IDENTITY, &SPACE);
-        Ok(Self { program: self.program.clone(), grids: self.grids.iter().map(crop).collect::<Result<_, _>>()? })
+        let meter = &Meter::after(&Grid::default());
+        let interior = &self.program.interior;
+        let cut = interior.cropped(kept, meter)?.outside(&interior.cropped(&kept.grown(-1), meter)?, meter)?;
+        let crop = |grid: &Grid| {
+            let mut grid = grid.cropped(kept, meter)?;
+            grid.overlay(cut.within(&grid, meter)?).map(|()| grid)
+        };
+        let [grids, frames] = [&self.grids, &self.frames].map(|grids| grids.iter().map(crop).collect::<Result<_, _>>());
+        Ok(Self { program: self.program.clone(), grids: grids?, frames: frames? })
     }
 
     /// The number of voxels, summed over the parts.

@@ -43,7 +43,7 @@ impl<'a> Judge<'a> {
 
     /// The standing of the animation with this name, which must play as `required` says if that is given.
     pub fn status(&self, name: &str, required: Option<Playback>) -> Status {
-        match self.model.rig().animation(name).filter(|animation| !animation.tracks.is_empty()) {
+        match self.model.rig().animation(name).filter(|animation| animation.has_keys()) {
             None => Status::Missing,
             Some(animation) if !self.moves(animation) => Status::Static,
             Some(animation) if required.is_some_and(|wanted| wanted != animation.playback) => Status::Mismatch,
@@ -54,6 +54,9 @@ impl<'a> Judge<'a> {
     /// Whether some voxel is in different places at two times within the animation's period.
     pub fn moves(&self, animation: &Animation) -> bool {
         let rig = self.model.rig();
+        if self.flips_voxels(animation) {
+            return true;
+        }
         let mut times: Vec<f64> =
             animation.tracks.iter().flat_map(|track| self.telling_times(animation, track)).collect();
         if times.is_empty() {
@@ -70,6 +73,17 @@ impl<'a> Judge<'a> {
                     |&corner| pose[*part].transform_point3(corner).distance(first[*part].transform_point3(corner));
                 corners.iter().any(|corner| distance(corner) >= LEAST_MOVE)
             })
+        })
+    }
+
+    /// Whether a part shows different voxels at two times within the animation's period.
+    fn flips_voxels(&self, animation: &Animation) -> bool {
+        let is_played =
+            |time: u32| time < animation.period_ms || !animation.playback.looping && time == animation.period_ms;
+        animation.flips.iter().filter(|flip| is_played(flip.time_ms)).any(|flip| {
+            let [first, then] = [animation.frame_at(flip.part, 0.0), flip.frame]
+                .map(|frame| frame.map_or(&self.model.grids()[flip.part], |frame| &self.model.frames()[frame]));
+            first.differs_under(then) || then.differs_under(first)
         })
     }
 

@@ -56,6 +56,23 @@ fn is_windows_device(name: &str) -> bool {
     }
 }
 
+/// As much of a name as leaves room for a suffix.
+pub(crate) fn prefix(name: &str) -> &str {
+    let end = (0..=name.len().min(crate::limits::NAME_BYTES - 16)).rev().find(|&end| name.is_char_boundary(end));
+    &name[..end.unwrap_or(0)]
+}
+
+/// `wanted`, or that with a number, whichever first differs from every name in `taken` by more than case.
+pub(crate) fn unused_name(wanted: &str, taken: &mut rustc_hash::FxHashSet<String>) -> String {
+    let mut name = wanted.to_owned();
+    let mut number = 1;
+    while !taken.insert(name.to_lowercase()) {
+        number += 1;
+        name = format!("{}_{number}", prefix(wanted));
+    }
+    name
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

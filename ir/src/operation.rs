@@ -50,6 +50,8 @@ pub enum Action {
     Stamp(Arc<Stamp>),
     /// Edits what is there.
     Edit(Arc<Edit>),
+    /// Writes given voxels.
+    Patch(Arc<crate::Patch>),
 }
 
 /// The cells that an edit reads, and where it takes them, in the model's coordinates.
@@ -85,7 +87,7 @@ impl Operation {
                 let moved = self.moved_voxels(grid, clip)?;
                 grid.overlay(moved)
             }
-            Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) => {
+            Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => {
                 self.change(grid, clip)?.unwrap_or_default().apply(grid)
             }
         }
@@ -98,6 +100,7 @@ impl Operation {
             Action::Stroke(stroke) => stroke.change(&site)?,
             Action::Stamp(stamp) => stamp.change(&site)?,
             Action::Edit(edit) => edit.change(&site)?,
+            Action::Patch(patch) => patch.change(&site)?,
             _ => return Ok(None),
         };
         let steps = site.meter.spent() - grid.work();

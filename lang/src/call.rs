@@ -31,6 +31,7 @@ impl Call {
             for (flag, value) in command.subject.iter().map(|name| ("name", name)).chain(fields) {
                 let text = &spec.example[value.span.range()];
                 match spec.field(flag).map(|field| field.kind) {
+                    Some(FieldKind::Names) => call.set(flag, &text.replace(['[', ' ', ']'], "")),
                     Some(FieldKind::Vector | FieldKind::Pair) => call.set(flag, &text.replace(['(', ' ', ')'], "")),
                     Some(FieldKind::Text) => call.set(flag, text.trim_matches('"')),
                     _ => call.set(flag, text),
@@ -113,6 +114,10 @@ impl Call {
             FieldKind::Name => return vxs_ir::check_name(value).map(|()| word(value)),
             FieldKind::Choice if !value.starts_with(['(', '"']) => return Ok(word(value)),
             FieldKind::Vector | FieldKind::Pair => with_brackets(value),
+            FieldKind::Names if !value.starts_with('[') => {
+                let names = value.split(',').map(str::trim).map(|name| vxs_ir::check_name(name).map(|()| word(name)));
+                format!("[{}]", names.collect::<Result<Vec<_>, _>>()?.join(", "))
+            }
             FieldKind::Text => quoted(value),
             _ => as_literal(value)?,
         };

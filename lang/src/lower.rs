@@ -16,6 +16,8 @@ pub struct Options {
     pub settings: Vec<(String, String)>,
     /// The variant to restyle it with.
     pub variant: Option<String>,
+    /// A part that the script severs, whose piece is then the model.
+    pub severed: Option<String>,
     /// The volume that it has unless it declares one. If this has a size, a declared size must match.
     pub volume: Volume,
     /// What to call the source of that volume in messages.

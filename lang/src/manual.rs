@@ -26,9 +26,10 @@ pub(crate) struct StdModule {
     pub(crate) source: &'static str,
 }
 
-pub(crate) static STD: [StdModule; 6] = [
+pub(crate) static STD: [StdModule; 7] = [
     StdModule { name: "building", source: include_str!("../std/building.vxs") },
     StdModule { name: "colors", source: include_str!("../std/colors.vxs") },
+    StdModule { name: "creature", source: include_str!("../std/creature.vxs") },
     StdModule { name: "motion", source: include_str!("../std/motion.vxs") },
     StdModule { name: "rock", source: include_str!("../std/rock.vxs") },
     StdModule { name: "shapes", source: include_str!("../std/shapes.vxs") },
@@ -218,7 +219,9 @@ fn function_entry(function: &Function) -> String {
 fn std_page(module: &StdModule) -> String {
     let mut page = format!("### std/{}\n\n", module.name);
     let mut comment = String::new();
-    for line in module.source.lines() {
+    // A signature that runs over several lines goes on one.
+    let source = module.source.replace("(\n  ", "(").replace(",\n  ", ", ").replace("\n)", ")");
+    for line in source.lines() {
         if let Some(text) = line.strip_prefix("//") {
             comment += text;
             continue;

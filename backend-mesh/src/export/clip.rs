@@ -107,6 +107,13 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
         ranges[track.joint.index.unwrap_or_default()] = animation.reach(track).map(|end| joint.clamp(end));
     }
     let (joints_of, order) = (rig.joints_by_part(), rig.parents_first());
+    // A scale magnifies the errors of the joints below it.
+    let mut magnified = vec![1.0; rig.parts.len()];
+    for &part in &order {
+        let scales = joints_of[part].iter().filter(|&&joint| rig.joints[joint].kind == JointKind::Scale);
+        let above = rig.parts[part].parent_index().map_or(1.0, |parent| magnified[parent]);
+        magnified[part] = scales.fold(above, |factor: f64, &joint| factor * ranges[joint][1].max(1.0));
+    }
     let (mut found, moves) = (vec![(1.0, 1); rig.joints.len()], |joint: usize| ranges[joint][0] < ranges[joint][1]);
     let mut above = vec![0; rig.parts.len()];
     for &part in &order {
@@ -117,7 +124,7 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
         let mut limb = std::mem::take(&mut limbs[part]);
         let sharers = (above[part] + limb.depth).max(1);
         for &joint in joints_of[part].iter().rev() {
-            found[joint] = (limb.carry(&rig.joints[joint], ranges[joint]).max(1.0), sharers);
+            found[joint] = (limb.carry(&rig.joints[joint], ranges[joint]).max(1.0) * magnified[part], sharers);
         }
         if let Some(parent) = rig.parts[part].parent_index().map(|parent| &mut limbs[parent]) {
             parent.balls.append(&mut limb.balls);
@@ -145,6 +152,10 @@ impl Limb {
                 // Past a sixth of a turn each way, a ball about the axis is the smaller one.
                 *centre -= if half > 1.0 { arm } else { DVec3::ZERO };
                 *radius += arm.length() * half.min(1.0);
+            } else if joint.kind == JointKind::Scale {
+                let arm = centre.distance(joint.pivot);
+                lever = lever.max(arm + *radius);
+                *radius = *radius * high.max(1.0) + arm * half;
             } else {
                 *radius += half;
             }

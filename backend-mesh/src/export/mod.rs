@@ -149,6 +149,7 @@ struct Job<'a> {
 /// Exports a model. The files' names start with `stem`.
 pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> Result<Export, Diagnostic> {
     options.check(format)?;
+    let model = &*model.unfolded();
     let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
     let job = Job { model, palette, format, options, placement: Placement::new(model, options)? };
     let rigged = format.has_rig().then(|| gltf::Rigged::new(&job, stem)).transpose()?;

@@ -41,6 +41,7 @@ pub(super) struct Control {
     pub(super) node: usize,
     pub(super) kind: JointKind,
     axis: Axis,
+    is_uniform: bool,
     sign: f64,
     scale: f64,
 }
@@ -136,8 +137,8 @@ impl Tree {
         let mounted =
             DAffine3::from_mat3_translation(Transform::rotation(joint.orient) * tilt, joint.pivot + joint.offset);
         let (mut parent, mut fixed) = (hook.node, placement.relative(hook.to_local * mounted));
-        let turns = joint.kind == JointKind::Rotation;
-        if !fixed.matrix3.abs_diff_eq(DMat3::IDENTITY, 1e-12) || (!turns && fixed.translation != DVec3::ZERO) {
+        let [turns, slides] = [JointKind::Rotation, JointKind::Translation].map(|kind| joint.kind == kind);
+        if !fixed.matrix3.abs_diff_eq(DMat3::IDENTITY, 1e-12) || (slides && fixed.translation != DVec3::ZERO) {
             let mount = self.names.claim(&format!("{name}_mount"), "node");
             (parent, fixed) = (Some(self.add(mount, parent, fixed)), DAffine3::IDENTITY);
         }
@@ -146,8 +147,10 @@ impl Tree {
             node: self.nodes.len(),
             kind: joint.kind,
             axis: Axis::nearest(direction),
-            sign: direction.element_sum() * if turns && joint.axis == Axis::X { -1.0 } else { 1.0 },
-            scale: if turns { 1.0 } else { placement.scale },
+            is_uniform: joint.is_uniform,
+            sign: if turns || slides { direction.element_sum() } else { 1.0 }
+                * if turns && joint.axis == Axis::X { -1.0 } else { 1.0 },
+            scale: if slides { placement.scale } else { 1.0 },
         };
         self.controls[index] = Some(control);
         let node = self.add(name.into(), parent, fixed * control.matrix(joint.clamp(joint.rest)));
@@ -191,7 +194,7 @@ impl Tree {
             let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part.index, control) else { continue };
             let node = self.parts[part].0;
             let entry = json!({
-                "node": self.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": control.axis.word(),
+                "node": self.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": if control.is_uniform { "xyz" } else { control.axis.word() },
                 "min": joint.min, "max": joint.max, "rest": joint.rest,
                 "jointNode": self.nodes[control.node].name,
                 "pivot": world[control.node].translation.to_array().map(|part| (part * 1e9).round() / 1e9 + 0.0),
@@ -206,8 +209,11 @@ impl Tree {
 }
 
 impl Control {
-    /// The node's translation, or its rotation as an axis times an angle.
+    /// The node's translation or scale.
     pub(super) fn vector(&self, value: f64) -> DVec3 {
+        if self.kind == JointKind::Scale {
+            return Joint::factors(if self.is_uniform { None } else { Some(self.axis) }, value);
+        }
         self.axis.unit() * (self.sign * self.scale * value) + 0.0
     }
 
@@ -218,7 +224,8 @@ impl Control {
     fn matrix(&self, value: f64) -> DAffine3 {
         match self.kind {
             JointKind::Rotation => DAffine3::from_quat(self.rotation(value)),
-            JointKind::Translation => DAffine3::from_translation(self.vector(value)),
+            JointKind::Scale => DAffine3::from_scale(self.vector(value)),
+            _ => DAffine3::from_translation(self.vector(value)),
         }
     }
 }

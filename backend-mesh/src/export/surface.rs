@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Bounds, DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
+use vxs_ir::{Bounds, DAffine3, Diagnostic, Grid, Material, MaterialId, Model, Palette};
 
 use super::panel::{Panel, UNSHADED, blend};
 use super::texture::{Patches, Texture};
@@ -57,9 +57,10 @@ pub(super) struct Vertex {
 
 impl<'a> Shell<'a> {
     pub(super) fn all_of(job: &Job<'a>) -> Result<Vec<Self>, Diagnostic> {
-        let grids = job.model.grids();
-        let shell = |part, grid: Cow<'a, Grid>| {
-            grid.bounds().map(|bounds| Self { part, chunk: None, grid, bounds, halvings: 0 })
+        let (grids, pose) = (job.model.grids(), job.pose());
+        let shell = |part: usize, grid: Cow<'a, Grid>| {
+            let is_wanted = job.format.has_rig() || !Model::is_hidden_by(&pose[part]);
+            grid.bounds().filter(|_| is_wanted).map(|bounds| Self { part, chunk: None, grid, bounds, halvings: 0 })
         };
         if job.format != Format::Stl {
             let of_part = |(part, grid): (usize, &'a Grid)| match job.model.rig().parts[part]
@@ -80,7 +81,7 @@ impl<'a> Shell<'a> {
             return Ok(grids.iter().enumerate().flat_map(of_part).collect());
         }
         let mut alike = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
-        for (part, matrix) in job.pose().iter().enumerate() {
+        for (part, matrix) in pose.iter().enumerate() {
             alike.entry(matrix.to_cols_array().map(|value| (value * 1e6).round() as i64)).or_default().push(part);
         }
         let unite = |parts: &Vec<usize>| {
@@ -233,8 +234,7 @@ impl Painter<'_> {
 impl Vertex {
     /// Its position and normal under a matrix.
     pub(super) fn placed(&self, matrix: &DAffine3) -> [[f32; 3]; 2] {
-        let normal = (matrix.matrix3.col(self.face.axis.index()) * if self.face.is_positive { 1.0 } else { -1.0 })
-            .normalize_or(glam::DVec3::Y);
+        let normal = self.face.normal_under(&matrix.matrix3);
         [matrix.transform_point3(self.position.map(f64::from).into()), normal]
             .map(|vector| (vector + 0.0).as_vec3().to_array())
     }

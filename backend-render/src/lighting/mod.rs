@@ -15,7 +15,7 @@ use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
 use self::shadow::ShadowMap;
 use crate::camera::Camera;
-use crate::facet::{Facets, normal};
+use crate::facet::Facets;
 use crate::scene::{Scene, part_color};
 
 /// Towards the sun, in the eye's frame: left, up and behind the viewer.
@@ -69,14 +69,17 @@ impl<'a> Lighting<'a> {
         let sun = camera.frame * SUN.normalize();
         let shadows = ShadowMap::new(scene, sun, camera.size);
         let light = |normal: DVec3| (SKY + SKY_TILT * normal.y, SUN_STRENGTH * normal.dot(sun).max(0.0));
-        let seen = Face::ALL.map(normal).into_iter().filter(|normal| normal.dot(camera.frame.z_axis) > 0.1);
+        let seen = Face::ALL
+            .map(|face| face.normal_under(&glam::DMat3::IDENTITY))
+            .into_iter()
+            .filter(|normal| normal.dot(camera.frame.z_axis) > 0.1);
         let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(SKY, f64::max).recip();
         let parts = scene.parts.iter().map(|part| LitPart {
             from_screen: (camera.to_screen * part.matrix).inverse().as_affine3a(),
             to_sun: (shadows.camera.to_screen * part.matrix).as_affine3a(),
             to_world: part.matrix.as_affine3a(),
             faces: Face::ALL.map(|face| {
-                let normal = part.matrix.matrix3 * normal(face);
+                let normal = face.normal_under(&part.matrix.matrix3);
                 let (sky, sun) = light(normal);
                 LitFace {
                     sky: (sky * exposure) as f32,

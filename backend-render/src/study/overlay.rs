@@ -108,7 +108,7 @@ fn draw_axis(canvas: &mut Canvas, joint: &Joint, frame: &DAffine3, reach: f64) -
     let (along, color) = (joint.direction(), axis_color(joint.axis));
     let at = |canvas: &Canvas, offset: DVec3| canvas.project(frame.transform_point3(joint.pivot + offset * reach));
     let axis = [at(canvas, -along), at(canvas, along * 1.4)];
-    if joint.kind == JointKind::Translation {
+    if joint.kind != JointKind::Rotation {
         canvas.arrow(&axis, color);
         return axis[1];
     }

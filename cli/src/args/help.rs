@@ -33,14 +33,16 @@ pictures and rig.json. Sculpt each part where it sits on the finished model.
   voxel-anim add-keyframe --animation sweep --joint yaw --t-ms 0 --value -0.5
   voxel-anim add-keyframe --animation sweep --joint yaw --t-ms 1000 --value 0.5
   voxel-anim add-keyframe --animation sweep --joint yaw --t-ms 2000 --value -0.5
-  voxel-anim render                                   (then look at the pictures)";
+  voxel-anim render                                   (then look at the pictures)
+
+Do not key a walk by hand: give each leg a hip, a knee and an ankle about x, and `add-gait` solves it.";
 
 const SPACE: &str = "\
 Axes: x runs across, y is up and z is forward, so a model faces +z. Cells count from 0; the last write wins, and
   whatever falls outside the volume is dropped. A triple is --at 4,0,4 or --x 4 --y 0 --z 4.
 Rotations are in radians, or in degrees as 30deg. About y and z they are right-handed: +y turns the nose towards +x,
   and +z lifts the +x side. About x the sign is reversed: more means nose up, and a hanging leg swung forward.
-Every shape also takes --mode (paint, under, carve, keep), --where, --rotate, --hollow and --deform.";
+Every shape also takes --mode (paint, under, carve, keep, inside), --where, --rotate, --hollow and --deform.";
 
 const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the call; 2 the call itself is wrong.";
 
@@ -49,7 +51,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
     for group in Group::ALL {
         let specs = statements::of(tool).filter(|spec| spec.group == *group);
-        if matches!(group, Group::MoreShapes | Group::MoreEdits | Group::GameData) {
+        if matches!(group, Group::Motion | Group::MoreShapes | Group::MoreEdits | Group::Body | Group::GameData) {
             brief_section(&mut text, group.word(), specs.map(|spec| spec.name).collect());
         } else {
             section(&mut text, group.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));

@@ -101,7 +101,7 @@ pub(crate) fn choice_option<C: Choice + Send + Sync>(
         .value_parser(PossibleValuesParser::new(C::WORDS).map(|word| C::from_word(&word).unwrap_or(C::ALL[0])))
 }
 
-/// `--set`, `--variant`, and for `vxs` the script or scripts.
+/// `--set`, `--variant`, `--severed`, and for `vxs` the script or scripts.
 pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg> {
     let file = Arg::new("file").value_name("FILE").required(true).value_parser(value_parser!(PathBuf));
     let file = if is_many { file.num_args(1..).help("The .vxs scripts") } else { file.help("The .vxs script") };
@@ -115,6 +115,28 @@ pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg
         .then_some(file)
         .into_iter()
         .chain([set.action(ArgAction::Append).value_parser(setting), variant])
+        .chain(
+            (tool != Tool::Static).then(|| option("severed", "PART", "Work on the piece that `sever` takes off here")),
+        )
+}
+
+/// `--bake`, and what goes with it.
+pub(crate) fn bake_args() -> [Arg; 3] {
+    [
+        flag("bake", "Turn each pose back into one grid of voxels"),
+        option("fps", "N", "Baked frames a second [default: 12]")
+            .value_parser(value_parser!(u32).range(1..=120))
+            .requires("bake"),
+        option("heading", "DEGREES", "Turn the model about y before baking")
+            .value_parser(degrees)
+            .allow_hyphen_values(true)
+            .requires("bake"),
+    ]
+}
+
+pub(crate) fn degrees(text: &str) -> Result<f64, &'static str> {
+    let angle = text.trim_end_matches("deg").trim().parse::<f64>().ok();
+    angle.filter(|angle| angle.abs() <= 1e6).ok_or("expected an angle in degrees")
 }
 
 /// `--animation` and `--time`.

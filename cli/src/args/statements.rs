@@ -12,9 +12,11 @@ use crate::report::{Done, Failure};
 pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {
     STATEMENTS.iter().copied().filter(move |spec| match tool {
         Tool::Compiler => false,
-        Tool::Static => {
-            !matches!(spec.group, Group::Rig | Group::Animation | Group::Structure) || spec.name == "define-socket"
-        }
+        Tool::Static => match spec.group {
+            Group::Rig => spec.name == "define-socket",
+            Group::Body => spec.name != "sever",
+            group => !matches!(group, Group::Animation | Group::Motion | Group::Structure),
+        },
         Tool::Rig => spec.group != Group::Structure,
     })
 }
@@ -35,7 +37,8 @@ pub(super) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
 /// The call that a modelling subcommand's flags make.
 pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatches) -> Done<Call> {
     let mut call = Call::new(spec);
-    if tool == Tool::Rig && spec.field("part").is_some() && !matches.contains_id("part") {
+    let is_for_any_part = matches!(spec.name, "layer-interior" | "add-event") || is_inside(matches);
+    if tool == Tool::Rig && spec.field("part").is_some() && !is_for_any_part && !matches.contains_id("part") {
         let error = Diagnostic::error("missing-field", format!("`{}` needs `--part`", spec.name));
         return Err(Failure::usage(vec![error.with_hint("name a part that `define-part` has made")]));
     }
@@ -47,6 +50,11 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
         }
     }
     Ok(call)
+}
+
+/// Whether a shape goes into the whole body, and so into any of its parts.
+pub(crate) fn is_inside(matches: &ArgMatches) -> bool {
+    value::<String>(matches, "mode").is_some_and(|mode| mode == "inside")
 }
 
 fn with_flags(tool: Tool, command: Command) -> Command {
@@ -70,6 +78,7 @@ fn flags(field: &'static FieldSpec) -> Vec<Arg> {
     let unit = if field.choices.is_empty() { field.takes.into() } else { field.choices.join(", ") };
     let value_name = match field.kind() {
         FieldKind::Name => "NAME",
+        FieldKind::Names => "NAME,…",
         FieldKind::Choice => "WORD",
         FieldKind::Text => "TEXT",
         FieldKind::Pair => "DT,DV",
@@ -84,7 +93,11 @@ fn flags(field: &'static FieldSpec) -> Vec<Arg> {
         option(part, "VALUE", format!("  or by itself, the {axis} of --{} ({}){default}", field.name, field.takes))
     });
     // A name may not start with a hyphen unless it is written `--name=-x`, so that a forgotten one is noticed.
-    [whole].into_iter().chain(parts).map(|flag| flag.allow_hyphen_values(field.kind() != FieldKind::Name)).collect()
+    [whole]
+        .into_iter()
+        .chain(parts)
+        .map(|flag| flag.allow_hyphen_values(!matches!(field.kind(), FieldKind::Name | FieldKind::Names)))
+        .collect()
 }
 
 /// A statement's example as a shell command.

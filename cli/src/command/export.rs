@@ -1,5 +1,6 @@
 //! `export`: the whole model as one file, in the format that its ending names.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -55,8 +56,9 @@ fn describe(tool: Tool, command: Command) -> Command {
         .args(
             args::time_args()
                 .into_iter()
+                .chain(args::bake_args())
                 .filter(|_| tool != Tool::Static)
-                .map(|flag| flag.help_heading("Pose, for .obj, .ply and .stl")),
+                .map(|flag| flag.help_heading("Pose. A moment is for a format without clips, or for --bake")),
         )
         .after_help(format!(
             "Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\n\
@@ -88,19 +90,31 @@ fn run(call: &mut Call) -> Done {
     let out = call.value::<PathBuf>("out").unwrap_or_default();
     let (time, animation) = (call.value::<f64>("time"), call.value::<String>("animation"));
     let mut options = read_options(call);
-    options.joint_values = (time.is_some() || animation.is_some()).then(Vec::new);
+    let (baking, is_posed) = (call.baking(), time.is_some() || animation.is_some());
+    options.joint_values = (is_posed && baking.is_none()).then(Vec::new);
     let format = format_of(&out)
         .and_then(|format| options.check(format).map(|()| format))
         .map_err(|error| Failure::usage(vec![error]))?;
 
     let (compiled, setting, workspace) = call.compile()?;
-    let (model, rig) = (&compiled.model, compiled.model.rig());
-    if let Some(values) = &mut options.joint_values {
-        *values = rig.values_at(choose_animation(rig, animation.as_deref())?, time.unwrap_or(0.0));
+    let chosen = is_posed.then(|| choose_animation(compiled.model.rig(), animation.as_deref())).transpose()?;
+    let model = &*match baking {
+        Some(mut baking) => {
+            let (name, is_still) =
+                (chosen.map(|animation| animation.name.clone()), time.is_some() || !format.has_rig());
+            baking.moment = name.clone().map(|name| (name, time.unwrap_or(0.0)));
+            baking.animations = if is_still { Some(Vec::new()) } else { name.map(|name| vec![name]) };
+            Cow::Owned(process::in_parallel(|| compiled.model.baked(&baking))?)
+        }
+        None => compiled.model.unfolded(),
+    };
+    if let Some((values, chosen)) = options.joint_values.as_mut().zip(chosen) {
+        *values = model.rig().values_at(choose_animation(model.rig(), Some(&chosen.name))?, time.unwrap_or(0.0));
     }
     let stem = out.file_stem().unwrap_or_default().to_string_lossy();
-    let (made, findings) =
-        process::in_parallel(|| rayon::join(|| export::export(model, format, &stem, &options), || lint::run(model)));
+    let (made, findings) = process::in_parallel(|| {
+        rayon::join(|| export::export(model, format, &stem, &options), || lint::run(&compiled.model))
+    });
     let made = made.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
 
     let protected = workspace.map_or_else(
@@ -116,12 +130,12 @@ fn run(call: &mut Call) -> Done {
 
     let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
     let (files, report) = (paths.iter().map(|path| shown(path)).collect::<Vec<_>>(), &mut *call.report);
-    report.say(format!("{}, {}", super::inspect::headline(model), triangles.join(", then ")));
+    report.say(format!("{}, {}", super::inspect::headline(&compiled.model), triangles.join(", then ")));
     report.add(&compiled.sources, &made.warnings);
     report.add_briefly(&compiled.sources, &findings.into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>());
     report.say(format!("wrote {}", files.join(" ")));
     report.set("format", format.word());
-    report.set("voxelCount", model.count());
+    report.set("voxelCount", compiled.model.count());
     report.set("triangleCount", made.triangle_counts[0]);
     report.set("files", files);
     Ok(())

@@ -17,6 +17,7 @@ mod validate;
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
+use vxs_ir::bake::Baking;
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
@@ -88,10 +89,19 @@ impl Call<'_> {
         Workspace::open(self.tool, self.matches, access)
     }
 
+    /// How to bake, if that is asked for.
+    fn baking(&self) -> Option<Baking> {
+        let mut baking = self.has("bake").then(Baking::default)?;
+        baking.frames_per_second = self.value("fps").unwrap_or(baking.frames_per_second);
+        baking.heading = self.value("heading").map_or(0.0, f64::to_radians);
+        Some(baking)
+    }
+
     /// The scripts that `vxs` was given.
     fn files(&self) -> Vec<Setting> {
         let mut options = Options::default();
         (options.settings, options.variant) = (args::values(self.matches, "set"), self.value("variant"));
+        options.severed = self.value("severed");
         let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
         scripts.map(|script| Setting { script, root: self.value("root"), options: options.clone() }).collect()
     }

@@ -12,9 +12,10 @@ use crate::files::{self, shown};
 use crate::report::Done;
 
 /// Each template's name, what it is, and its text. The first is the default.
-const TEMPLATES: [(&str, &str, &str); 3] = [
+const TEMPLATES: [(&str, &str, &str); 4] = [
     ("crate", "a static prop with a param", include_str!("../../templates/crate.vxs")),
     ("cube", "the smallest animated model", include_str!("../../templates/cube.vxs")),
+    ("rat", "an animated creature from one line", include_str!("../../templates/rat.vxs")),
     ("rover", "a rig with mirrored wheels, a socket and reusable motion", include_str!("../../templates/rover.vxs")),
 ];
 

@@ -1,7 +1,7 @@
 //! A modelling call: check one statement against the script, and append it.
 
 use vxs_ir::{Builder, Diagnostic, FileId, Program};
-use vxs_lang::{Lowered, StatementSpec};
+use vxs_lang::{Group, Lowered, StatementSpec};
 
 use super::Call;
 use crate::args;
@@ -25,6 +25,9 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
         let named =
             |flag| program.rig().part(&args::value::<String>(call.matches, flag).unwrap_or(Builder::ROOT.into()));
         match (spec.name, named("part"), named("name")) {
+            _ if spec.group == Group::Body || args::statements::is_inside(call.matches) => {
+                Update::everything(&workspace, program)
+            }
             (_, Some(part), _) if spec.sculpts() => Update::last_operation(&workspace, program, part),
             ("define-part", _, Some(part)) => {
                 let mut update = Update::rig(&workspace, program)?;

@@ -67,7 +67,7 @@ impl Workspace {
         options.volume = Volume { size: Some(config.size), background: config.background, voxels_per_metre: None };
         (options.volume_source, options.is_rig, options.settings) =
             (name, tool == Tool::Rig, args::values(matches, "set"));
-        options.variant = args::value(matches, "variant");
+        (options.variant, options.severed) = (args::value(matches, "variant"), args::value(matches, "severed"));
         let setting = Setting { script: config.script.clone(), root: args::value(matches, "root"), options };
         Ok(Self { config, setting, config_path, _lock: lock })
     }

@@ -135,6 +135,14 @@ fn appending_keeps_every_byte_the_encoding_and_the_line_ends() {
     }
 }
 
+const LEGS: &str = "define-joint yaw part=hull axis=y min=0 max=0
+symmetric plane=x at=8 {
+  define-part foot_l parent=hull {
+    fill-box at=(12, 0, 7) size=(2, 1, 3) color=#808080
+    for i in 0..3 { define-joint ([\"hip_l\", \"knee_l\", \"ankle_l\"][i]) axis=x pivot=(13, 11 - 5 * i, 8) }
+  }
+}";
+
 #[test]
 fn help_lists_every_operation_and_its_examples_run() {
     for tool in ["voxel", "voxel-anim"] {
@@ -155,6 +163,13 @@ fn help_lists_every_operation_and_its_examples_run() {
             assert!(
                 spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
             );
+            match spec.name {
+                "add-gait" => assert_eq!(sandbox.batch(tool, LEGS).code, 0),
+                "drive-open" => {
+                    drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false"))
+                }
+                _ => {}
+            }
             sandbox.ok(help.lines().last().unwrap());
         }
     }

@@ -1,15 +1,19 @@
 //! Collects a program step by step, refusing each bad step as it comes.
 
+mod body;
+mod flipbook;
 mod game;
+mod motion;
 mod names;
 mod rigging;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DVec3;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+pub use self::body::Layering;
+pub use self::motion::DriverDraft;
 use self::names::Names;
 pub use self::rigging::JointDraft;
 use crate::change::Site;
@@ -48,6 +52,13 @@ pub struct Builder {
     items: Names<(Item, bool)>,
 
     fractures: BTreeMap<usize, (crate::Cracks, Origin)>,
+    frames: Names<(crate::Frame, Vec<Operation>)>,
+    walks: Vec<crate::walk::Plan>,
+    drivers: BTreeMap<usize, (DriverDraft, Origin)>,
+    /// Values that joints reach between their keys.
+    crests: Vec<(String, f64)>,
+    body: body::Body,
+    notices: Vec<(String, Origin)>,
     /// About the work that the fills will take, so that a hopeless script is refused at once.
     planned_work: u64,
     budget: Budget,
@@ -67,6 +78,8 @@ struct AnimationDraft {
     animation: Animation,
     /// By joint, then by time.
     keys: IndexMap<String, BTreeMap<u32, Keyframe>, FxBuildHasher>,
+    /// By time, then by part.
+    flips: BTreeMap<(u32, usize), crate::Flip>,
 }
 
 impl Builder {
@@ -121,6 +134,13 @@ impl Builder {
         self.allowances.insert((code, within));
     }
 
+    /// Adds a warning of the script's own, which is given with the lints.
+    pub fn warn(&mut self, message: String, origin: Origin) {
+        if self.notices.len() < 1000 {
+            self.notices.push((message, origin));
+        }
+    }
+
     /// Adds to the colours that the model is meant to keep to.
     pub fn declare_colors(&mut self, colors: impl IntoIterator<Item = Color>) {
         self.declared_colors.get_or_insert_default().extend(colors);
@@ -165,12 +185,20 @@ impl Builder {
 
     /// Adds an operation to a part.
     pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
+        self.admit(&operation)?;
+        self.body.forget_shape();
+        self.parts[part].operations.push(operation);
+        Ok(())
+    }
+
+    /// Checks an operation, and counts the work that it will take.
+    fn admit(&mut self, operation: &Operation) -> Result<(), Diagnostic> {
         check_range(&operation.action)?;
         if operation.action.needs_whole_cells() && !operation.transform.keeps_cells() {
             return Err(Diagnostic::error("bad-transform", "cells cannot be moved inside this transform")
                 .with_hint("only whole moves, mirrors and quarter turns keep cells whole; use `symmetric` or `for`"));
         }
-        if let Some((bounds, work)) = self.plan(&operation) {
+        if let Some((bounds, work)) = self.plan(operation) {
             if self.volume.size.is_none() && is_too_wide(&bounds) {
                 return Err(limits::too_wide());
             }
@@ -180,7 +208,6 @@ impl Builder {
             self.planned_work += work;
         }
         self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
-        self.parts[part].operations.push(operation);
         Ok(())
     }
 
@@ -191,6 +218,7 @@ impl Builder {
         match action {
             Action::Fill(shape, _) => shape.placed_bounds(transform).map(|bounds| (bounds, work(shape, &bounds))),
             Action::Stroke(stroke) if stroke.mode.adds() => stroke.placed_bounds(transform).map(|bounds| (bounds, 0)),
+            Action::Patch(patch) => patch.placed_bounds(transform).map(|bounds| (bounds, 0)),
             _ => None,
         }
     }
@@ -223,14 +251,21 @@ impl Builder {
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
         let (mut rig, mut warnings) = self.settle_rig();
+        self.settle_motion(&mut rig, &mut warnings);
+        self.close_ranges(&mut rig);
         self.settle_game_data(&mut rig, &mut warnings);
-        let operations = self.parts.into_values().map(|draft| draft.operations).collect();
+        let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
+        let severed = self.body.take_off_severed(&mut rig, &mut operations);
         let program = Program {
             volume: self.volume,
             is_rig: self.is_rig,
             palette: self.palette,
             rig,
             operations,
+            frame_operations: self.frames.into_values().map(|(_, operations)| operations).collect(),
+            severed,
+            interior: self.body.interior,
+            notices: self.notices,
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
             allowances: self.allowances.into_iter().collect(),
             declared_colors: self.declared_colors.map(Vec::from_iter),
@@ -239,9 +274,8 @@ impl Builder {
     }
 
     fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
-        let part =
-            Part { name: name.into(), parent: None, pivot: DVec3::ZERO, tags: Vec::new(), fracture: None, origin };
-        let draft = PartDraft { part, operations: Vec::new(), sculptor: Sculptor::default() };
+        self.check_no_namesake(name, self.frames.index_of(name).is_some())?;
+        let draft = PartDraft { part: Part::new(name, origin), operations: Vec::new(), sculptor: Sculptor::default() };
         self.parts.insert(name, draft, "parts", limits::PARTS)
     }
 }
@@ -270,7 +304,7 @@ fn check_range(action: &Action) -> Result<(), Diagnostic> {
             Form::Classic(shape) => [shape; 2],
             Form::Solid(_) => return Ok(()),
         },
-        Action::Replace { .. } | Action::Stamp(_) | Action::Edit(_) => return Ok(()),
+        Action::Replace { .. } | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => return Ok(()),
     };
     if shapes.iter().all(Shape::is_in_range) {
         return Ok(());

@@ -21,6 +21,8 @@ pub struct JointDraft {
     pub kind: JointKind,
     /// What it turns about or slides along.
     pub axis: Axis,
+    /// For a scale, whether it acts along every axis.
+    pub is_uniform: bool,
     /// Set by [`JointDraft::transformed`] if the axis ends up askew.
     pub tilt: Option<DMat3>,
     /// The part's pivot, if `None`.
@@ -42,6 +44,28 @@ pub struct JointDraft {
 }
 
 impl JointDraft {
+    /// A joint that a game drives, at its part's pivot, with no mount and any range.
+    pub fn new(name: String, part: String, kind: JointKind, axis: Axis, origin: Origin) -> Self {
+        let (rest, offset, orient) = (if kind == JointKind::Scale { 1.0 } else { 0.0 }, DVec3::ZERO, DVec3::ZERO);
+        let (tilt, pivot, min, max) = Default::default();
+        Self {
+            name,
+            part,
+            kind,
+            axis,
+            is_uniform: false,
+            tilt,
+            pivot,
+            min,
+            max,
+            rest,
+            offset,
+            orient,
+            drive: Drive::Caller,
+            origin,
+        }
+    }
+
     /// Refuses a range whose ends are the wrong way round.
     pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
         match (min, max) {
@@ -157,16 +181,11 @@ impl Builder {
         let index = match self.animations.index_of(name) {
             Some(index) => index,
             None => {
-                let animation = Animation {
-                    name: name.into(),
-                    period_ms: 0,
-                    playback,
-                    is_defined: false,
-                    requirement: None,
-                    tracks: Vec::new(),
-                    origin: origin.clone(),
+                let draft = AnimationDraft {
+                    animation: Animation::new(name, playback, origin.clone()),
+                    keys: Default::default(),
+                    flips: Default::default(),
                 };
-                let draft = AnimationDraft { animation, keys: Default::default() };
                 self.animations.insert(name, draft, "animations", limits::ANIMATIONS)?
             }
         };
@@ -194,39 +213,62 @@ impl Builder {
             }
             rig.parts.push(part);
         }
-        let mut keyed = vec![(0.0f64, 0.0f64); self.joints.len()];
-        for AnimationDraft { mut animation, keys } in std::mem::take(&mut self.animations).into_values() {
-            for (name, keys) in keys {
-                let keys: Vec<_> = keys.into_values().collect();
+        for AnimationDraft { mut animation, keys, flips } in std::mem::take(&mut self.animations).into_values() {
+            animation.flips = flips.into_values().collect();
+            animation.events.sort();
+            animation.events.dedup();
+            for (name, keys) in keys.into_iter().filter(|(_, keys)| !keys.is_empty()) {
+                let mut keys: Vec<_> = keys.into_values().collect();
+                animation.lower_keys(&mut keys);
                 let effect = || "its keys do nothing".into();
                 let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
                 let joint =
                     resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
-                if let Some((low, high)) = joint.index.map(|index| &mut keyed[index]) {
-                    keys.iter().for_each(|key| (*low, *high) = (low.min(key.value), high.max(key.value)));
-                }
+
                 animation.tracks.push(Track { joint, keys });
             }
             rig.animations.push(animation);
         }
-        for (draft, keyed) in self.joints.values().zip(keyed) {
+        for draft in self.joints.values() {
             let effect = || format!("`{}` moves nothing", draft.name);
             let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
             let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
-            rig.joints.push(settle_joint(draft.clone(), part, part_pivot, keyed));
+            rig.joints.push(open_joint(draft.clone(), part, part_pivot));
         }
+        rig.frames = self.frames.values().map(|(frame, _)| frame.clone()).collect();
         (rig, warnings)
+    }
+
+    /// Gives each range that was left out room for every key, once there are no more to come.
+    pub(super) fn close_ranges(&self, rig: &mut Rig) {
+        let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
+        let mut needed: Vec<_> =
+            rig.joints.iter().map(|joint| [joint.rest.min(neutral(joint)), joint.rest.max(neutral(joint))]).collect();
+        for track in rig.animations.iter().flat_map(|animation| &animation.tracks) {
+            if let Some([low, high]) = track.joint.index.map(|index| &mut needed[index]) {
+                track.keys.iter().for_each(|key| (*low, *high) = (low.min(key.value), high.max(key.value)));
+            }
+        }
+        // The crests of a wave may lie between its keys.
+        for (joint, crest) in self.crests.iter().filter_map(|(name, crest)| Some((self.joints.index_of(name)?, *crest)))
+        {
+            needed[joint] = [needed[joint][0].min(crest), needed[joint][1].max(crest)];
+        }
+        for ((joint, draft), [low, high]) in rig.joints.iter_mut().zip(self.joints.values()).zip(needed) {
+            let [low, high] =
+                if joint.kind == JointKind::Rotation { [low.min(-PI), high.max(PI)] } else { [low, high] };
+            joint.min = draft.min.unwrap_or(low.min(draft.max.unwrap_or(low)) + 0.0);
+            joint.max = draft.max.unwrap_or(high.max(draft.min.unwrap_or(high)));
+        }
     }
 }
 
-fn settle_joint(draft: JointDraft, part: Link, part_pivot: DVec3, (lowest_key, highest_key): (f64, f64)) -> Joint {
-    let JointDraft { name, kind, axis, tilt, rest, offset, orient, drive, origin, .. } = draft;
-    let least_reach = if kind == JointKind::Rotation { PI } else { 0.0 };
-    let low_enough = lowest_key.min(rest).min(-least_reach).min(draft.max.unwrap_or(0.0)) + 0.0;
-    let high_enough = highest_key.max(rest).max(least_reach).max(draft.min.unwrap_or(0.0));
-    let (min, max) = (draft.min.unwrap_or(low_enough), draft.max.unwrap_or(high_enough));
+/// The joint, with no bound where its range was left out.
+fn open_joint(draft: JointDraft, part: Link, part_pivot: DVec3) -> Joint {
+    let JointDraft { name, kind, axis, is_uniform, tilt, rest, offset, orient, drive, origin, .. } = draft;
+    let (min, max) = (draft.min.unwrap_or(f64::NEG_INFINITY), draft.max.unwrap_or(f64::INFINITY));
     let pivot = draft.pivot.unwrap_or(part_pivot);
-    Joint { name, part, kind, axis, tilt, pivot, min, max, rest, offset, orient, drive, origin }
+    Joint { name, part, kind, axis, is_uniform, tilt, pivot, min, max, rest, offset, orient, drive, origin }
 }
 
 fn resolve<T>(

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::{Change, Scatter, Site};
 use crate::grid::{Exhausted, MEMBER, Reach, Run, SPACE, brick_bounds};
 use crate::space::{beside, cell_at, point};
-use crate::transform::{TOLERANCE, enclose, turn};
+use crate::transform::{CellMap, TOLERANCE, enclose, turn};
 use crate::{Axis, Bounds, Cell, Grid, MaterialId, Paint, Transform};
 
 /// An edit. Where it has a region, `None` is the whole part.
@@ -161,15 +161,16 @@ impl Motion {
                 (1..count).map(|nth| about(centre, turn(axis, TAU * f64::from(nth) / f64::from(count)))).collect()
             }
         };
-        motions.into_iter().try_for_each(|motion| copy(&voxels, motion, &mut change, site))?;
+        for motion in motions {
+            place(&voxels, site.transform.forward() * motion * site.transform.inverse(), &mut change, site)?;
+        }
         Ok(if matches!(self, Self::Rotate(_) | Self::Flip(_)) { Change { cleared: voxels, ..change } } else { change })
     }
 }
 
-/// Adds the voxels to a change where a motion in the statement's coordinates takes them. Each cell looks back for its
-/// voxel, so that a turn opens no holes.
-fn copy(voxels: &Grid, motion: DAffine3, change: &mut Change, site: &Site) -> Result<(), Exhausted> {
-    let (motion, meter) = (site.transform.forward() * motion * site.transform.inverse(), &site.meter);
+/// Adds voxels to a change where a motion takes them. Each cell looks back for its voxel, so that a turn opens no holes.
+pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: &Site) -> Result<(), Exhausted> {
+    let meter = &site.meter;
     meter.charge(50 + voxels.brick_count() as u64)?;
     let Some(bounds) = voxels.bounds() else { return Ok(()) };
     let map = Transform::default().after(motion).ok().and_then(|transform| transform.cell_map());
@@ -177,6 +178,7 @@ fn copy(voxels: &Grid, motion: DAffine3, change: &mut Change, site: &Site) -> Re
         change.spill = Some(change.spill.map_or(spill, |known| known.union(spill)));
     }
     let moved = match map {
+        Some(CellMap::IDENTITY) => voxels.cropped(site.clip, meter)?,
         Some(map) => meter.draw(|grid| grid.overlay(voxels.moved(&SPACE, &map, site.clip)?))?,
         None => {
             let targets = meter.draw(|set| {

@@ -3,12 +3,14 @@
 
 mod edit;
 mod filter;
+mod patch;
 mod scatter;
 mod stamp;
 mod stroke;
 
 pub use self::edit::{Edit, Motion};
 pub use self::filter::Filter;
+pub use self::patch::Patch;
 pub use self::scatter::Scatter;
 pub use self::stamp::Stamp;
 pub use self::stroke::{Form, Mode, Stroke};

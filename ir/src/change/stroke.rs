@@ -48,6 +48,8 @@ crate::choice! {
         Carve = "carve",
         /// Empties every other cell of the part.
         Keep = "keep",
+        /// Writes those below the surface of the assembled body, in whichever parts. See [`Builder::place_inside`](crate::Builder::place_inside).
+        Inside = "inside",
     }
 }
 

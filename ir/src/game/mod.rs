@@ -160,9 +160,7 @@ impl Item {
         self.size = self.frame.matrix3.transpose().abs() * crate::space::point(bounds.size());
         if let Role::Footprint { supports, .. } = &mut self.role {
             (self.frame.translation.y, self.size.y) = (bounds.min[1] as f64, 0.0);
-            let layer = Bounds { end: [bounds.end[0], bounds.min[1] + 1, bounds.end[2]], ..bounds };
-            let soles =
-                grids.iter().filter_map(|grid| grid.cropped(&layer, &crate::grid::Meter::after(grid)).ok()?.bounds());
+            let soles = grids.iter().filter_map(|grid| grid.lowest_layer()).filter(|sole| sole.min[1] == bounds.min[1]);
             let corners = soles.reduce(Bounds::union).map(|sole| [0, 1, 5, 4].map(|corner| sole.corners()[corner]));
             if supports.is_empty() {
                 supports.extend(corners.into_iter().flatten());

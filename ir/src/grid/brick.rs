@@ -96,6 +96,24 @@ impl Brick {
         Self { shared: material.0, varying: 0, masks: Box::default() }
     }
 
+    /// From its occupancy, and a mask within that for each bit of the palette index.
+    pub(super) fn from_masks(masks: &[Mask]) -> Self {
+        let (mut kept, mut shared, mut varying) = (Vec::with_capacity(masks.len()), 0, 0);
+        kept.push(masks[0]);
+        for (bit, mask) in masks[1..].iter().enumerate().filter(|(_, mask)| **mask != NONE) {
+            if *mask == masks[0] {
+                shared |= 1 << bit;
+            } else {
+                varying |= 1 << bit;
+                kept.push(*mask);
+            }
+        }
+        if varying == 0 && masks[0] == ALL {
+            kept.clear();
+        }
+        Self { shared, varying, masks: kept.into() }
+    }
+
     pub(crate) fn vacant(material: MaterialId) -> Self {
         Self { masks: Box::new([NONE]), ..Self::solid(material) }
     }

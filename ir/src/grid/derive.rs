@@ -27,6 +27,13 @@ impl Grid {
         Ok(halved)
     }
 
+    /// The box around the voxels of the lowest layer that has any.
+    pub(crate) fn lowest_layer(&self) -> Option<Bounds> {
+        let mut layer = self.bounds()?;
+        layer.end[1] = layer.min[1] + 1;
+        self.cropped(&layer, &super::Meter::after(self)).ok()?.bounds()
+    }
+
     fn halve_brick(&self, key: super::Key, halved: &mut Grid) -> Result<(), Exhausted> {
         let (brick, corner) = (&self.bricks[&key], brick_bounds(key).min.map(|corner| corner / 2));
         if brick.is_solid() || brick.cells_holding(brick.material([0; 3])).is_whole_brick() {

@@ -7,6 +7,7 @@ mod edit;
 mod morph;
 mod pieces;
 mod sets;
+mod writer;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
 pub(crate) use self::morph::{Reach, Surroundings};
 pub(crate) use self::pieces::{DisjointSets, near};
 pub(crate) use self::sets::{MEMBER, Meter, cells_of};
+pub(crate) use self::writer::GridWriter;
 use crate::{Axis, Bounds, Cell, MaterialId, limits};
 
 const EDGE: i64 = BRICK as i64;

@@ -66,7 +66,7 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
         }
         let reads_grid = match &operation.action {
             Action::Stroke(stroke) => stroke.reads_grid(),
-            action => !matches!(action, Action::Fill(..) | Action::Clear(_)),
+            action => !matches!(action, Action::Fill(..) | Action::Clear(_) | Action::Patch(_)),
         };
         if reads_grid {
             so_far.catch_up(&operations[..index], volume, &budget)?;
@@ -138,7 +138,9 @@ impl Entry {
                 let ([x, y, z], [width, height, depth]) = size(bounds);
                 Self::ClearBox { x, y, z, width, height, depth }
             }
-            Action::Clear(_) | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) => return None,
+            Action::Clear(_) | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => {
+                return None;
+            }
             Action::Mirror { plane, at } => Self::Mirror { plane, at },
             Action::Replace { from, to } => Self::ReplaceColor { from: palette[from].color, to: palette[to].color },
             Action::Translate([dx, dy, dz]) => Self::Translate { dx, dy, dz },

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Map, Value, json};
 
-use crate::{Choice, ColliderShape, Cracks, Item, Part, Rig, Role};
+use crate::{Animation, Choice, ColliderShape, Cracks, Driver, Event, Flip, Item, JointKind, Part, Rig, Role};
 
 /// Everything that a rig has for `extras`: a list for each kind that it has any of, and its footprint.
 pub fn extras(rig: &Rig) -> Map<String, Value> {
@@ -19,6 +19,22 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
     for socket in &rig.sockets {
         let entry = json!({ "position": tidy(socket.position), "facing": tidy(socket.facing), "kind": socket.kind });
         add("sockets".into(), &socket.name, socket.part, without_nulls(entry));
+    }
+    for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+        for (order, joint) in joints
+            .iter()
+            .map(|&joint| &rig.joints[joint])
+            .enumerate()
+            .filter(|(_, joint)| joint.kind == JointKind::Scale)
+        {
+            let entry = json!({
+                "after": order.checked_sub(1).map(|before| &rig.joints[joints[before]].name),
+                "direction": (!joint.is_uniform).then(|| tidy(joint.direction())),
+                "pivot": tidy(joint.pivot), "offset": tidy(joint.offset), "orient": tidy(joint.orient),
+                "min": joint.min, "max": joint.max, "rest": joint.rest, "drive": joint.drive.word(),
+            });
+            add("scaleJoints".into(), &joint.name, part, without_nulls(entry));
+        }
     }
     for item in &rig.items {
         let (kind, mut entry) = describe(item, &DAffine3::IDENTITY, 1.0);
@@ -81,6 +97,32 @@ pub fn describe(item: &Item, placement: &DAffine3, scale: f64) -> (&'static str,
         }
     };
     (kind, without_nulls(entry))
+}
+
+/// What an animation has for a game besides its curves. Points and lengths go through `placement`.
+pub fn cues(rig: &Rig, animation: &Animation, placement: &DAffine3) -> Map<String, Value> {
+    let length = |voxels: f64| rounded(voxels * placement.matrix3.y_axis.length());
+    let event = |event: &Event| without_nulls(json!({ "name": event.name, "tMs": event.time_ms, "part": event.part }));
+    let flip = |flip: &Flip| {
+        let part = &rig.parts[flip.part].name;
+        json!({ "tMs": flip.time_ms, "part": part, "frame": flip.frame.map_or(part, |frame| &rig.frames[frame].name) })
+    };
+    let driver = animation.driver.map(|driver| match driver {
+        Driver::Roll(distance) => json!({ "kind": "roll", "distance": length(distance) }),
+        Driver::Stride(distance) => json!({ "kind": "stride", "distance": length(distance) }),
+        Driver::Open { position, near, far } => {
+            json!({ "kind": "open", "position": tidy(placement.transform_point3(position)), "near": length(near), "far": length(far) })
+        }
+    });
+    let unless_empty = |list: Vec<Value>| (!list.is_empty()).then_some(list);
+    let cues = without_nulls(json!({
+        "groundSpeed": animation.travel.map(|travel| length(travel.ground_speed)),
+        "turnRate": animation.travel.map(|travel| rounded(travel.turn_rate)).filter(|rate| *rate != 0.0),
+        "driver": driver,
+        "events": unless_empty(animation.events.iter().map(event).collect()),
+        "frames": unless_empty(animation.flips.iter().map(flip).collect()),
+    }));
+    if let Value::Object(cues) = cues { cues } else { Map::new() }
 }
 
 /// What a chunk of a part is called.

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rig_json::{RigFile, unused_name};
-use crate::name::safe_name;
+use super::rig_json::RigFile;
+use crate::name::{safe_name, unused_name};
 use crate::{Diagnostic, check_name, limits};
 
 impl RigFile {

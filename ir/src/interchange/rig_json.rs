@@ -5,14 +5,15 @@
 
 #![expect(missing_docs, reason = "each field is the format's key of that name")]
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::JsonError;
 use crate::choice::as_word;
+use crate::name::{prefix, unused_name};
 use crate::transform::{angles, snap};
-use crate::{Animation, Axis, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Transform, limits};
+use crate::{Animation, Axis, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Track, Transform};
 
 /// The whole file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -78,6 +79,8 @@ pub struct AnimationEntry {
     pub joints: Vec<String>,
     #[serde(default)]
     pub tracks: Vec<TrackEntry>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    extras: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -119,8 +122,14 @@ impl RigFile {
             rig.joints.iter().map(|joint| &joint.name).chain(keyed).map(|name| name.to_lowercase()).collect();
         Self {
             parts: parts.collect(),
-            joints: rig.joints.iter().flat_map(|joint| lower_joint(joint, &mut taken)).flatten().collect(),
-            animations: rig.animations.iter().map(AnimationEntry::from).collect(),
+            joints: rig
+                .joints
+                .iter()
+                .filter(|joint| joint.kind != JointKind::Scale)
+                .flat_map(|joint| lower_joint(joint, &mut taken))
+                .flatten()
+                .collect(),
+            animations: rig.animations.iter().map(|animation| AnimationEntry::of(rig, animation)).collect(),
             extras: Some(super::game_json::extras(rig)).filter(|extras| !extras.is_empty()).map(Into::into),
         }
     }
@@ -144,7 +153,15 @@ impl AnimationEntry {
     /// The entry that an orchestrator would write to require what is required of this animation.
     pub fn required_of(animation: &Animation) -> Option<Self> {
         let Requirement { playback: Playback { looping, auto_play }, joints } = animation.requirement.clone()?;
-        Some(Self { name: animation.name.clone(), period_ms: 0, looping, auto_play, joints, tracks: Vec::new() })
+        Some(Self {
+            name: animation.name.clone(),
+            period_ms: 0,
+            looping,
+            auto_play,
+            joints,
+            tracks: Vec::new(),
+            extras: None,
+        })
     }
 
     /// Its two flags.
@@ -156,29 +173,39 @@ impl AnimationEntry {
     pub fn is_unwritten(&self) -> bool {
         self.period_ms == 0 && self.tracks.is_empty()
     }
-}
 
-impl From<&Animation> for AnimationEntry {
-    fn from(animation: &Animation) -> Self {
-        let tracks = animation.tracks.iter().map(|track| {
-            let keys = track.keys.iter().map(|key| KeyEntry {
-                t_ms: key.time_ms,
-                value: key.value,
-                interp: key.interp,
-                out_handle: key.out_handle,
-                in_handle: key.in_handle,
-            });
-            TrackEntry { joint: track.joint.name.clone(), keyframes: keys.collect() }
-        });
+    /// The entry for one of a rig's animations.
+    pub fn of(rig: &Rig, animation: &Animation) -> Self {
+        let scales = |track: &&Track| track.joint.index.is_some_and(|joint| rig.joints[joint].kind == JointKind::Scale);
+        let (scaling, classic): (Vec<_>, Vec<_>) = animation.tracks.iter().partition(scales);
+        let mut extras = super::game_json::cues(rig, animation, &DAffine3::IDENTITY);
+        if !scaling.is_empty() {
+            extras.insert(
+                "scaleTracks".into(),
+                serde_json::json!(scaling.into_iter().map(track_entry).collect::<Vec<_>>()),
+            );
+        }
         Self {
             name: animation.name.clone(),
             period_ms: animation.period_ms,
             looping: animation.playback.looping,
             auto_play: animation.playback.auto_play,
             joints: animation.requirement.as_ref().map(|wanted| wanted.joints.clone()).unwrap_or_default(),
-            tracks: tracks.collect(),
+            tracks: classic.into_iter().map(track_entry).collect(),
+            extras: (!extras.is_empty()).then(|| extras.into()),
         }
     }
+}
+
+fn track_entry(track: &Track) -> TrackEntry {
+    let keys = track.keys.iter().map(|key| KeyEntry {
+        t_ms: key.time_ms,
+        value: key.value,
+        interp: key.interp,
+        out_handle: key.out_handle,
+        in_handle: key.in_handle,
+    });
+    TrackEntry { joint: track.joint.name.clone(), keyframes: keys.collect() }
 }
 
 /// A joint, and after it a fixed one that undoes the fraction of its pivot and the tilt of its axis.
@@ -210,23 +237,6 @@ fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEnt
         ..entry.clone()
     });
     [Some(entry), fixed]
-}
-
-/// As much of a name as leaves room for a suffix.
-fn prefix(name: &str) -> &str {
-    let end = (0..=name.len().min(limits::NAME_BYTES - 16)).rev().find(|&end| name.is_char_boundary(end));
-    &name[..end.unwrap_or(0)]
-}
-
-/// `wanted`, or that with a number, whichever first differs from every name in `taken` by more than case.
-pub(super) fn unused_name(wanted: &str, taken: &mut FxHashSet<String>) -> String {
-    let mut name = wanted.to_owned();
-    let mut number = 1;
-    while !taken.insert(name.to_lowercase()) {
-        number += 1;
-        name = format!("{}_{number}", prefix(wanted));
-    }
-    name
 }
 
 fn whole_numbers<S: serde::Serializer>(values: &[f64; 3], serializer: S) -> Result<S::Ok, S::Error> {

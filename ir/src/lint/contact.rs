@@ -39,9 +39,13 @@ pub(super) fn check(linter: &mut Linter) -> Option<()> {
         (0..rig.parts.len()).filter_map(largest_of).filter(|&piece| clusters[piece] == clusters[body]).collect();
     for animation in rig.animations.iter().filter(|animation| !animation.tracks.is_empty() && attached.len() > 1) {
         for time in moments(animation) {
-            let clusters = pieces::clusters(&pieces, &rig.pose_at(animation, time), &mut allowance)?;
+            let pose = rig.pose_at(animation, time);
+            let clusters = pieces::clusters(&pieces, &pose, &mut allowance)?;
             let is_joined = |a: usize, b: usize| clusters[a] == clusters[b];
-            for &piece in attached.iter().filter(|&&piece| !is_joined(piece, body)) {
+            for &piece in attached
+                .iter()
+                .filter(|&&piece| !is_joined(piece, body) && !crate::Model::is_hidden_by(&pose[pieces[piece].part]))
+            {
                 let part = pieces[piece].part;
                 if holder(linter, part).and_then(largest_of).is_some_and(|holder| !is_joined(holder, piece)) {
                     report_detached(linter, part, Some((animation, time)));
@@ -71,8 +75,7 @@ fn loose_at_rest(linter: &Linter, pieces: &[Piece], rest: &[DAffine3], clusters:
 
 /// The nearest ancestor that has voxels.
 fn holder(linter: &Linter, part: usize) -> Option<usize> {
-    let parent_of = |&part: &usize| linter.model.rig().parts[part].parent_index();
-    std::iter::successors(parent_of(&part), parent_of).find(|&part| !linter.model.grids()[part].is_empty())
+    linter.model.rig().lineage(part).skip(1).find(|&part| !linter.model.grids()[part].is_empty())
 }
 
 fn moments(animation: &Animation) -> Vec<f64> {
@@ -118,9 +121,8 @@ fn report_detached(linter: &mut Linter, part: usize, moment: Option<(&Animation,
     let Some(bounds) = linter.model.grids()[part].bounds() else { return };
     let holder =
         holder(linter, part).map_or("the rest of the model".into(), |holder| format!("`{}`", linter.part_name(holder)));
-    let lineage = || std::iter::successors(Some(part), |&part| rig.parts[part].parent_index());
     let mover = moment.and_then(|(animation, _)| {
-        lineage().find_map(|part| rig.driven(animation).find(|(_, joint)| joint.part.index == Some(part)))
+        rig.lineage(part).find_map(|part| rig.driven(animation).find(|(_, joint)| joint.part.index == Some(part)))
     });
     let (warning, origin) = match (moment, mover) {
         (Some((animation, time)), Some((track, joint))) => {

@@ -15,7 +15,7 @@ pub(super) fn check(linter: &mut Linter) {
     let mut is_spun = vec![false; rig.joints.len()];
     for animation in &rig.animations {
         if animation.is_defined && has_voxels && !judge.moves(animation) {
-            let cause = if animation.tracks.is_empty() { "has no keys" } else { "moves no voxel" };
+            let cause = if animation.has_keys() { "moves no voxel" } else { "has no keys" };
             let remedy = "key different values, within the period and the joint's range, on a part that has voxels or carries some";
             linter.report(
                 warning(Lint::StaticAnimation, format!("`{}` {cause}", animation.name), remedy),

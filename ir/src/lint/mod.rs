@@ -72,6 +72,8 @@ crate::choice! {
         OffPalette = "off-palette",
         /// An operation leaves no trace in the finished model.
         NoEffect = "no-effect",
+        /// The script, or a module that it uses, gives a warning of its own.
+        ScriptWarning = "script-warning",
         /// The model is so large that some lints were left out.
         TooLargeToLint = "too-large-to-lint",
     }
@@ -102,6 +104,9 @@ pub fn run(model: &Model) -> Vec<Finding> {
             .iter()
             .all(Option::is_some);
     curves::check(&mut linter);
+    for (message, origin) in &model.program().notices {
+        linter.report(Diagnostic::warning(Lint::ScriptWarning.word(), message), origin, None);
+    }
     if is_small_enough {
         spin::check(&mut linter);
     }

@@ -60,6 +60,7 @@ fn idle(linter: &Linter, part: usize, operation: &Operation, effect: &Effect) ->
             format!("this changes no cell of `{name}`"),
             "check its place, its part, its `mode` and its `where`, or remove it",
         ),
+        Action::Patch(_) => ("this changes no cell".into(), "check its place, and that the body is thick enough there"),
         Action::Edit(_) => (format!("this changes no cell of `{name}`"), "check its place and its part, or remove it"),
         _ => (format!("this moves no voxel of `{name}` anywhere new"), "check its box and its offset, or remove it"),
     };

@@ -30,7 +30,9 @@ pub(super) fn check(linter: &mut Linter) -> Option<()> {
         if drifts(linter, animation) {
             continue;
         }
-        let is_backward = gait.as_ref().is_some_and(|gait| walks_backward(linter, animation, gait));
+        // A gait that was solved to go backward is meant to.
+        let is_backward = animation.travel.is_some_and(|travel| travel.ground_speed < 0.0)
+            || gait.as_ref().is_some_and(|gait| walks_backward(linter, animation, gait));
         if has_voxels {
             sinks(linter, &body, animation, gait.is_some());
             gait.iter().filter(|_| !is_backward).for_each(|gait| check_feet(linter, animation, gait));
@@ -89,7 +91,8 @@ fn walks_backward(linter: &mut Linter, animation: &Animation, gait: &Gait) -> bo
 }
 
 fn check_feet(linter: &mut Linter, animation: &Animation, gait: &Gait) {
-    let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT);
+    let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT)
+        || animation.travel.is_some_and(|travel| travel.turn_rate != 0.0);
     for foot in &gait.feet {
         let (name, clip) = (linter.part_name(foot.part), &animation.name);
         if foot.lift.abs() <= Foot::LEAST_LIFT {
@@ -200,8 +203,8 @@ fn sinks(linter: &mut Linter, body: &Body, animation: &Animation, is_walk: bool)
 
 /// The key nearest a time, on the joint that moves a part and is nearest to it, or else nearest to the body.
 fn key_moving<'a>(rig: &'a Rig, animation: &'a Animation, part: usize, time: f64, is_nearest_part: bool) -> &'a Origin {
-    let lineage = std::iter::successors(Some(part), |&part| rig.parts[part].parent_index());
-    let tracks: Vec<_> = lineage
+    let tracks: Vec<_> = rig
+        .lineage(part)
         .flat_map(|part| rig.driven(animation).filter(move |(_, joint)| joint.part.index == Some(part)))
         .collect();
     // A stride comes from a turn about x or a slide along z, not from the bob of the body.

@@ -23,7 +23,8 @@ impl Animation {
 
     /// Its period, or if that is 0, the time of its last key.
     pub fn length_ms(&self) -> f64 {
-        let last_key = || self.tracks.iter().flat_map(|track| track.keys.last()).map(|key| key.time_ms).max();
+        let keyed = self.tracks.iter().flat_map(|track| track.keys.last()).map(|key| key.time_ms);
+        let last_key = || keyed.chain(self.flips.last().map(|flip| flip.time_ms)).max();
         f64::from(if self.period_ms > 0 { self.period_ms } else { last_key().unwrap_or(0) })
     }
 
@@ -80,11 +81,11 @@ impl Curve<'_> {
         let flat = DVec2::X * EASE * length;
         let automatic = |knot: &Knot| DVec2::new(1.0, knot.slope) * length / 3.0;
         let (leaving, arriving) = match key.interp {
-            Interp::Constant | Interp::Linear => (DVec2::ZERO, DVec2::ZERO),
+            Interp::Constant | Interp::Step | Interp::Linear => (DVec2::ZERO, DVec2::ZERO),
             Interp::EaseIn => (flat, DVec2::ZERO),
             Interp::EaseOut => (DVec2::ZERO, -flat),
             Interp::EaseInOut => (flat, -flat),
-            Interp::Bezier => (
+            Interp::Bezier | Interp::CatmullRom => (
                 key.out_handle.map_or(automatic(&start), DVec2::from_array),
                 in_handle.map_or(-automatic(&end), DVec2::from_array),
             ),

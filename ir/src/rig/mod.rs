@@ -1,11 +1,17 @@
 //! Parts, joints and animations.
 
+mod cue;
 mod curve;
+mod excerpt;
 mod pose;
 mod reframe;
+mod shaping;
 
 use glam::{DMat3, DVec3};
 
+pub use self::cue::{Driver, Event, Flip, Frame, Travel};
+pub use self::shaping::Wave;
+pub(crate) use self::shaping::tidy;
 use crate::{Axis, Origin};
 
 /// How the parts of a model hang together and move. Every list is in the order of definition.
@@ -22,6 +28,8 @@ pub struct Rig {
     pub sockets: Vec<Socket>,
     /// The colliders, markers, lamps and footprint.
     pub items: Vec<crate::Item>,
+    /// The other voxels that parts can show, as the pages of a flipbook.
+    pub frames: Vec<Frame>,
 }
 
 /// A reference by name. Classic callers may name what they never define, and the name is kept for them.
@@ -53,11 +61,14 @@ pub struct Part {
 
 crate::choice! {
     /// How a joint moves its part.
+    #[non_exhaustive]
     pub enum JointKind {
         /// About the axis, in radians.
         Rotation = "rotation",
         /// Along the axis, in voxels.
         Translation = "translation",
+        /// Along the axis or evenly, as a factor. Classic clients do not have it.
+        Scale = "scale",
     }
 }
 
@@ -83,6 +94,8 @@ pub struct Joint {
     pub kind: JointKind,
     /// What it turns about or slides along, before `tilt`.
     pub axis: Axis,
+    /// For a scale, whether it acts along every axis.
+    pub is_uniform: bool,
     /// Takes `axis` to the true direction, for a joint that lies askew.
     pub tilt: Option<DMat3>,
     /// The point that it turns about.
@@ -137,6 +150,14 @@ pub struct Animation {
     pub requirement: Option<Requirement>,
     /// A curve for each joint that has a key.
     pub tracks: Vec<Track>,
+    /// Its named moments, in order of time.
+    pub events: Vec<Event>,
+    /// The frames that it shows, in order of time.
+    pub flips: Vec<Flip>,
+    /// How the model moves over the ground while it plays, if that is known.
+    pub travel: Option<Travel>,
+    /// What a game sets its time from, in place of the clock.
+    pub driver: Option<Driver>,
     /// Its latest definition, or else its requirement.
     pub origin: Origin,
 }
@@ -153,6 +174,7 @@ pub struct Track {
 
 crate::choice! {
     /// The shape of the segment that leaves a key.
+    #[non_exhaustive]
     pub enum Interp {
         /// Holds the value until the next key.
         Constant = "constant",
@@ -166,6 +188,10 @@ crate::choice! {
         EaseOut = "ease-out",
         /// Starts and ends slowly.
         EaseInOut = "ease-in-out",
+        /// Smooth through the neighbouring keys, across a loop's seam too. A finished rig has it as `Bezier`.
+        CatmullRom = "catmull-rom",
+        /// A finished rig has it as `Constant`.
+        Step = "step",
     }
 }
 
@@ -239,9 +265,47 @@ impl Part {
     pub fn parent_index(&self) -> Option<usize> {
         self.parent.as_ref()?.index
     }
+
+    pub(crate) fn new(name: &str, origin: Origin) -> Self {
+        Self { name: name.into(), parent: None, pivot: DVec3::ZERO, tags: Vec::new(), fracture: None, origin }
+    }
+}
+
+impl Animation {
+    /// Whether it keys a joint or shows a frame.
+    pub fn has_keys(&self) -> bool {
+        !self.tracks.is_empty() || !self.flips.is_empty()
+    }
+
+    pub(crate) fn new(name: &str, playback: Playback, origin: Origin) -> Self {
+        Self {
+            name: name.into(),
+            period_ms: 0,
+            playback,
+            is_defined: false,
+            requirement: None,
+            tracks: Vec::new(),
+            events: Vec::new(),
+            flips: Vec::new(),
+            travel: None,
+            driver: None,
+            origin,
+        }
+    }
+}
+
+impl Keyframe {
+    /// A key without handles.
+    pub fn new(time_ms: u32, value: f64, interp: Interp, origin: Origin) -> Self {
+        Self { time_ms, value, interp, out_handle: None, in_handle: None, origin }
+    }
 }
 
 impl Link {
+    pub(crate) fn to(name: &str, index: usize) -> Self {
+        Self { name: name.into(), index: Some(index) }
+    }
+
     pub(crate) fn unresolved(name: &str) -> Self {
         Self { name: name.into(), index: None }
     }

@@ -1,10 +1,12 @@
 //! From joint values to a matrix for each part.
 
+use std::f64::consts::{PI, TAU};
+
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Animation, Joint, JointKind, Rig};
-use crate::Transform;
 use crate::transform::turn;
+use crate::{Transform, limits};
 
 impl Rig {
     /// Each part's world matrix with every joint at `rest`.
@@ -47,6 +49,20 @@ impl Rig {
             }
         }
         matrices
+    }
+
+    /// The joint values that are a share of the way from some to others. A joint that makes whole turns goes the
+    /// short way round.
+    pub fn blend(&self, from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
+        let blend = |(joint, (&from, &to)): (&Joint, (&f64, &f64))| {
+            let [from, to] = [from, to].map(|value| joint.clamp(value));
+            if joint.kind != JointKind::Rotation || joint.max - joint.min < TAU || (to - from).abs() <= PI {
+                return from + (to - from) * share;
+            }
+            let way = (to - from + PI).rem_euclid(TAU) - PI;
+            joint.min + (from + way * share - joint.min).rem_euclid(TAU)
+        };
+        self.joints.iter().zip(from.iter().zip(to)).map(blend).collect()
     }
 
     /// For each joint that has a part, the world matrix that its pivot and direction are given in.
@@ -92,13 +108,28 @@ impl Joint {
         self.tilt.unwrap_or(DMat3::IDENTITY) * self.axis.unit()
     }
 
+    /// The same direction, reversed if need be so that a rotation's value grows right-handed about it.
+    pub(crate) fn right_handed_direction(&self) -> DVec3 {
+        self.direction() * if self.kind == JointKind::Rotation && self.axis == crate::Axis::X { -1.0 } else { 1.0 }
+    }
+
+    /// The factors of a scale along one axis or all. They are never quite 0, so that every pose can be inverted.
+    pub fn factors(axis: Option<crate::Axis>, value: f64) -> DVec3 {
+        let factor = value.clamp(1.0 / limits::JOINT_SCALE, limits::JOINT_SCALE);
+        axis.map_or(DVec3::splat(factor), |axis| 1.0 + axis.unit() * (factor - 1.0))
+    }
+
     /// Its mount, followed by its motion at a value.
     pub fn matrix(&self, value: f64) -> DAffine3 {
         let value = self.clamp(value);
         let driven = match self.kind {
             JointKind::Translation => DAffine3::from_translation(self.direction() * value),
-            JointKind::Rotation => {
-                let upright = turn(self.axis, value);
+            kind => {
+                let upright = if kind == JointKind::Scale {
+                    DMat3::from_diagonal(Self::factors((!self.is_uniform).then_some(self.axis), value))
+                } else {
+                    turn(self.axis, value)
+                };
                 self.about_pivot(self.tilt.map_or(upright, |tilt| tilt * upright * tilt.transpose()))
             }
         };

@@ -33,18 +33,33 @@ impl JointDraft {
     }
 
     /// What a value for this joint, written inside a transform, is multiplied by.
-    fn value_factor(&self, transform: &Transform) -> f64 {
+    pub fn value_factor(&self, transform: &Transform) -> f64 {
         let direction = self.tilt.unwrap_or(DMat3::IDENTITY) * self.axis.unit();
         let local = transform.inverse().matrix3 * direction;
         let local_axis = Axis::nearest(local);
         let sense = local[local_axis.index()].signum();
         let convention = |axis| if axis == Axis::X { -1.0 } else { 1.0 };
         match self.kind {
+            JointKind::Scale => 1.0,
             JointKind::Translation => sense * snap(local.length().recip()),
             JointKind::Rotation => {
                 let handedness = transform.forward().matrix3.determinant().signum();
                 sense * handedness * convention(local_axis) * convention(self.axis)
             }
+        }
+    }
+
+    /// The value that moves another joint as this one's mirror image across x.
+    pub fn mirrored_value(&self, value: f64, other: &Self) -> f64 {
+        let [own, others] = [self, other].map(|joint| {
+            let is_reversed = joint.kind == JointKind::Rotation && joint.axis == Axis::X;
+            joint.tilt.unwrap_or(DMat3::IDENTITY) * joint.axis.unit() * if is_reversed { -1.0 } else { 1.0 }
+        });
+        let image = own * DVec3::new(-1.0, 1.0, 1.0);
+        match self.kind {
+            JointKind::Scale => value,
+            JointKind::Translation => scaled(value, image.dot(others).signum()),
+            JointKind::Rotation => scaled(value, -image.dot(others).signum()),
         }
     }
 }

@@ -42,7 +42,7 @@ struct Written<'t> {
 
 impl Argument {
     /// A value that was not written part by part.
-    pub(super) fn whole(value: Value, span: Span, naming: Naming) -> Self {
+    pub(crate) fn whole(value: Value, span: Span, naming: Naming) -> Self {
         Self { value, span, part_spans: [span; 3], item_spans: None, naming }
     }
 
@@ -126,6 +126,17 @@ impl Evaluator<'_> {
         Ok(Argument { value, span: expr.span, part_spans, item_spans, naming: self.context.naming.clone() })
     }
 
+    /// A list in which bare words are those words. A bare word by itself is a variable if there is one.
+    fn names(&mut self, expr: &Expr) -> Outcome<Argument> {
+        let ExprKind::List(items) = &expr.kind else {
+            return self.argument(expr, expr.as_word().is_some_and(|word| !self.is_variable(word)));
+        };
+        let values: Outcome<_> = items.iter().map(|item| self.argument(item, true).map(|name| name.value)).collect();
+        let list = self.accept(Value::list(values?), expr.span)?;
+        let item_spans = Some(items.iter().map(|item| item.span).collect());
+        Ok(Argument { item_spans, ..Argument::whole(list, expr.span, self.context.naming.clone()) })
+    }
+
     pub(super) fn is_variable(&self, word: &str) -> bool {
         self.scopes
             .variable(self.context.scope, word)
@@ -166,6 +177,9 @@ impl Evaluator<'_> {
                 && parts.len() == 3
             {
                 return Some(Err(self.report(self.wrong_length(parts, expr.span))));
+            }
+            if field.kind == FieldKind::Names {
+                return Some(self.names(expr));
             }
             return Some(self.argument(expr, field.takes_bare_words()));
         }

@@ -76,5 +76,10 @@ impl Evaluator<'_> {
             let sculpted = self.builder.sculpt(part, operation.clone());
             let _ = self.accept(sculpted, operation.origin.span);
         }
+        let frames = self.builder.frames().len();
+        for frame in 0..frames {
+            let sculpted = self.builder.sculpt_frame(frame, operation.clone());
+            let _ = self.accept(sculpted, operation.origin.span);
+        }
     }
 }

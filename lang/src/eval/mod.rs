@@ -8,11 +8,13 @@ mod component;
 mod control;
 mod defaults;
 mod expression;
+mod keys;
 mod material;
 mod module;
 mod naming;
 mod operator;
 mod parameter;
+mod poses;
 mod problems;
 mod recovery;
 mod rig;
@@ -28,6 +30,7 @@ use vxs_ir::{Builder, Diagnostic, FileId, Origin, Span, Trail, Transform};
 
 pub(crate) use self::arguments::{Argument, Arguments};
 use self::defaults::Defaults;
+pub(crate) use self::keys::Keying;
 use self::module::Modules;
 use self::naming::Naming;
 pub(crate) use self::naming::Reference;
@@ -36,7 +39,7 @@ use self::problems::Problems;
 pub(crate) use self::problems::{Outcome, Reported};
 use self::recovery::Forgotten;
 use self::rig::RigState;
-pub(crate) use self::rig::{Kind, PendingKey, unit_of};
+pub(crate) use self::rig::{Kind, unit_of};
 use self::scope::{ScopeRef, Scopes};
 pub(crate) use self::socket::SocketDraft;
 use crate::statement::{self, Body, Volume};
@@ -52,6 +55,8 @@ pub(crate) struct Evaluator<'a> {
     scopes: Scopes,
     modules: Modules,
     rig: RigState,
+    keys: Vec<keys::PendingKeys>,
+    poses: poses::Poses,
     forgotten: Forgotten,
     variants: material::Variants,
     context: Context,
@@ -97,6 +102,8 @@ impl<'a> Evaluator<'a> {
             scopes: Scopes::default(),
             modules: Modules::default(),
             rig: RigState::default(),
+            keys: Vec::new(),
+            poses: Default::default(),
             forgotten: Forgotten::default(),
             variants: Default::default(),
             context: Context::default(),
@@ -113,9 +120,12 @@ impl<'a> Evaluator<'a> {
         self.check_settings();
         self.settle_keys();
         self.apply_variant();
-        let (program, warnings) = std::mem::take(&mut self.builder).finish();
+        let (mut program, warnings) = std::mem::take(&mut self.builder).finish();
         if !self.problems.has_errors() {
             warnings.into_iter().for_each(|warning| self.problems.add(warning));
+        }
+        if let Some(part) = self.options.severed.as_deref().filter(|_| !self.problems.has_errors()) {
+            program.severed(part).map(|piece| program = piece).unwrap_or_else(|error| self.problems.add(error));
         }
         let variants = self.variants.keys().map(Into::into).collect();
         Lowered {

@@ -109,7 +109,7 @@ impl Mirrors {
     }
 }
 
-fn swap_sides(name: &str) -> EcoString {
+pub(super) fn swap_sides(name: &str) -> EcoString {
     let swap = |segment| match segment {
         "l" => "r",
         "r" => "l",

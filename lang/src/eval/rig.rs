@@ -5,9 +5,7 @@ use std::fmt::Display;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{
-    Action, Background, Builder, DVec3, Diagnostic, JointDraft, JointKind, Keyframe, Operation, Span, Transform, Volume,
-};
+use vxs_ir::{Action, Background, Builder, DVec3, Diagnostic, JointDraft, JointKind, Operation, Span, Volume};
 
 use super::naming::Mirrors;
 use super::socket::Mount;
@@ -27,8 +25,6 @@ pub(super) struct RigState {
     owners: FxHashMap<(Kind, EcoString), (Instance, Span)>,
     /// Parents and joints' parts that an instance may yet define for itself.
     forward: Vec<(Kind, EcoString, Reference)>,
-    /// Keys wait for the end of the script, when it is known which joint each one means and how that lies.
-    keys: Vec<(PendingKey, Transform, Option<Span>)>,
     /// Known as soon as the `volume` statement starts, so that its own size can be in metres.
     voxels_per_metre: Option<f64>,
 }
@@ -50,17 +46,14 @@ Item = "collider, marker or lamp",
     }
 }
 
-pub(crate) struct PendingKey {
-    pub(crate) animation: usize,
-    pub(crate) joint: Reference,
-    pub(crate) key: Keyframe,
-    pub(crate) unit: Unit,
-    pub(crate) value_span: Span,
-}
-
 impl RigState {
     pub(super) fn uses_run(&self) -> usize {
         self.uses_run
+    }
+
+    /// The outermost `use` that is running.
+    pub(super) fn used_at(&self) -> Option<Span> {
+        self.instances.first().map(|instance| instance.span)
     }
 
     pub(super) fn begin_instance(&mut self, span: Span) {
@@ -70,7 +63,11 @@ impl RigState {
 }
 
 pub(crate) fn unit_of(kind: JointKind) -> Unit {
-    if kind == JointKind::Rotation { Unit::Angle } else { Unit::Length }
+    match kind {
+        JointKind::Rotation => Unit::Angle,
+        JointKind::Scale => Unit::Percent,
+        _ => Unit::Length,
+    }
 }
 
 impl Evaluator<'_> {
@@ -114,9 +111,15 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn sculpt(&mut self, part: Option<Reference>, action: Action, statement: &Statement) -> Outcome<()> {
-        let (part, _) = self.part_or_root(part.as_ref(), statement)?;
         let operation = Operation { action, transform: self.context.transform.clone(), origin: self.origin(statement) };
-        match self.builder.sculpt(part, operation) {
+        let sculpted = match part.as_ref().and_then(|part| self.existing_frame(part)) {
+            Some(frame) => self.builder.sculpt_frame(frame, operation),
+            None => {
+                let (part, _) = self.part_or_root(part.as_ref(), statement)?;
+                self.builder.sculpt(part, operation)
+            }
+        };
+        match sculpted {
             Err(error) if self.forgotten.is_volume && error.code == "limit" => Err(Reported),
             sculpted => self.accept_or_halt(sculpted, statement.span),
         }
@@ -139,7 +142,8 @@ impl Evaluator<'_> {
         action: Action,
         statement: &Statement,
     ) -> Outcome<()> {
-        if let Some(first_own) = self.context.first_own_part {
+        let is_frame = part.as_ref().is_some_and(|part| self.existing_frame(part).is_some());
+        if let Some(first_own) = self.context.first_own_part.filter(|_| !is_frame) {
             let (index, name) = self.part_or_root(part.as_ref(), statement)?;
             if index < first_own || !self.builder.is_rig() {
                 let error = Diagnostic::error(
@@ -174,6 +178,27 @@ impl Evaluator<'_> {
             return Err(Reported);
         }
         self.accept(self.builder.part_index(&name), part.span).map(|index| (index, name))
+    }
+
+    pub(crate) fn existing_frame(&self, frame: &Reference) -> Option<usize> {
+        let exists = |name: &str| self.builder.frame(name).is_some() || self.builder.part(name).is_some();
+        let name = (self.builder.frames().len() > 0).then(|| frame.resolve(exists))?;
+        self.builder.frame(&name).map(|(index, _)| index)
+    }
+
+    pub(crate) fn existing_joint(&mut self, joint: &Reference) -> Outcome<JointDraft> {
+        let name = joint.resolve(|name| self.builder.joint(name).is_some());
+        match self.builder.joint(&name) {
+            Some(joint) => Ok(joint.clone()),
+            None if self.forgotten.may_include(&joint.text) => Err(Reported),
+            None => {
+                let error = Diagnostic::error("undefined-joint", format!("there is no joint called `{name}`"));
+                let error = error
+                    .with_hint("define it first with `define-joint`")
+                    .suggesting(&name, self.builder.joint_names());
+                Err(self.report(error.at(joint.span)))
+            }
+        }
     }
 
     pub(crate) fn queried_part(&mut self, name: &str, span: Span) -> Outcome<usize> {
@@ -298,52 +323,4 @@ impl Evaluator<'_> {
         self.forgotten.skip(None);
         Err(self.report(error.at(statement.span)))
     }
-
-    pub(crate) fn add_key(&mut self, key: PendingKey) {
-        let used_at = self.rig.instances.first().map(|instance| instance.span);
-        self.rig.keys.push((key, self.context.transform.clone(), used_at));
-    }
-
-    pub(super) fn settle_keys(&mut self) {
-        let had_errors = self.problems.has_errors();
-        for (pending, transform, used_at) in std::mem::take(&mut self.rig.keys) {
-            let name = pending.joint.resolve(|name| self.builder.joint(name).is_some());
-            let joint = self.builder.joint(&name);
-            let key = joint.map_or(pending.key.clone(), |joint| pending.key.clone().transformed(&transform, joint));
-            let fault = match (joint, used_at) {
-                (None, Some(used_at)) if !had_errors && !self.problems.has_seen("missing-joint", used_at) => {
-                    let error =
-                        Diagnostic::error("missing-joint", format!("this motion needs a joint called `{name}`"))
-                            .with_note(pending.joint.span, "keyed here")
-                            .with_hint("define it with `define-joint`");
-                    Some(error.suggesting(&name, self.builder.joint_names()).at(used_at))
-                }
-                (None, _) => None,
-                (Some(joint), _) => unsuitable(joint, &pending, used_at),
-            };
-            let added = self.builder.add_keyframe(pending.animation, &name, key);
-            fault
-                .into_iter()
-                .chain(added.err().map(|error| error.from_origin(&pending.key.origin)))
-                .for_each(|fault| self.problems.add(fault));
-        }
-    }
-}
-
-/// Why a key does not suit its joint. A component's key is reported at its `use`, which chose the joint.
-fn unsuitable(joint: &JointDraft, pending: &PendingKey, used_at: Option<Span>) -> Option<Diagnostic> {
-    if pending.unit == Unit::None || pending.unit == unit_of(joint.kind) {
-        return None;
-    }
-    let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
-    let fault = Diagnostic::error(
-        code,
-        format!("`{}` is a {}, but its key is {}", joint.name, joint.kind, pending.unit.noun()),
-    )
-    .with_hint("a rotation takes angles, and a translation takes voxels")
-    .with_note(joint.origin.span, "the joint is defined here");
-    Some(match used_at {
-        Some(used_at) => fault.with_note(pending.value_span, "keyed here").at(used_at),
-        None => fault.at(pending.value_span).from_origin(&pending.key.origin),
-    })
 }

@@ -115,6 +115,9 @@ impl Evaluator<'_> {
             {
                 self.report(unknown_field(spec, &field.name, &parameters));
             }
+            if known.is_some_and(|known| known.kind == crate::FieldKind::Names) {
+                continue;
+            }
             if field.value.as_word().is_none() || known.is_some_and(|known| !known.takes_bare_words()) {
                 self.check_expr(&field.value);
             }

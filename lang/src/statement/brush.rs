@@ -42,7 +42,13 @@ impl Brush {
             (form, ..) => {
                 evaluator
                     .spend(if let Form::Solid(solid) = &form { 10 + 2 * solid.weight() } else { 10 }, statement.span)?;
-                Action::Stroke(Stroke { form, hollow, mode, paint, filter }.into())
+                let stroke = Stroke { form, hollow, mode, paint, filter };
+                if mode == Mode::Inside {
+                    let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+                    let placed = evaluator.builder.place_inside(stroke, &transform, &origin);
+                    return evaluator.accept_or_halt(placed, statement.span);
+                }
+                Action::Stroke(stroke.into())
             }
         };
         evaluator.apply(self.part, action, mode == Mode::Keep, statement)
@@ -90,7 +96,8 @@ macro_rules! shape {
                 /// The colour. Required, except to carve or keep.
                 color("color"): Option<$crate::statement::field::Ink>,
                 /// `fill`, the default, writes every cell; `paint` only occupied ones; `under` only empty ones. `carve`
-                /// empties them, and `keep` empties the rest of the part.
+                /// empties them, and `keep` empties the rest of the part. `inside` writes those below the surface of
+                /// the whole body, in whichever parts.
                 mode("mode"): Option<$crate::statement::field::OneOf<vxs_ir::Mode>>,
                 /// Limits it to voxels that pass: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a colour, or
                 /// `patches(seed, 40%)`. In brackets they combine with `&&`, `||` and `!`.

@@ -3,7 +3,7 @@
 use vxs_ir::lint::Lint;
 use vxs_ir::{Choice, Diagnostic};
 
-use super::field::{Colors, OneOf};
+use super::field::{Colors, OneOf, Text};
 use super::{Body, Run, statement};
 use crate::eval::{Evaluator, Outcome};
 use crate::syntax::Statement;
@@ -48,6 +48,23 @@ impl Run for DefinePalette {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         evaluator.spend(self.colors.len(), statement.span)?;
         evaluator.builder.declare_colors(self.colors);
+        Ok(())
+    }
+}
+
+statement! {
+    /// Gives a warning of the script's own, as the lint `script-warning`.
+    pub(super) struct Warn("warn", Structure, "warn text=\"the wheels are too small to turn\"") {
+        /// What it says.
+        text("text"): Text,
+    }
+}
+
+impl Run for Warn {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        const LONGEST: usize = 1000;
+        let message = self.text.0.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        evaluator.builder.warn(message, evaluator.origin(statement));
         Ok(())
     }
 }

@@ -1,14 +1,19 @@
 //! The statement table. Each statement is declared once, and that feeds the binder, the recorders' subcommands,
 //! the formatter and the manual.
 
+mod body;
 mod brush;
 mod classic_edits;
 mod classic_shapes;
+mod drivers;
 mod edits;
 pub(crate) mod field;
+mod flipbook;
 mod game;
 mod linting;
+mod motion;
 mod placing;
+mod poses;
 mod rigging;
 mod shapes;
 mod stamping;
@@ -41,6 +46,18 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &rigging::DefineAnimation::SPEC,
     &rigging::AddKeyframe::SPEC,
     &rigging::RequireAnimation::SPEC,
+    &motion::AddGait::SPEC,
+    &motion::AddSwing::SPEC,
+    &motion::AddSpin::SPEC,
+    &motion::AddEvent::SPEC,
+    &poses::DefinePose::SPEC,
+    &poses::PoseJoint::SPEC,
+    &poses::AddPose::SPEC,
+    &drivers::DriveRoll::SPEC,
+    &drivers::DriveStride::SPEC,
+    &drivers::DriveOpen::SPEC,
+    &flipbook::DefineFrame::SPEC,
+    &flipbook::ShowFrame::SPEC,
     &shapes::FillCapsule::SPEC,
     &shapes::FillCone::SPEC,
     &shapes::FillTorus::SPEC,
@@ -66,6 +83,9 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &edits::RemoveStrays::SPEC,
     &styling::DefineMaterial::SPEC,
     &styling::DefineVariant::SPEC,
+    &body::LayerInterior::SPEC,
+    &body::Wound::SPEC,
+    &body::Sever::SPEC,
     &game::DefineCollider::SPEC,
     &game::DefineMarker::SPEC,
     &game::DefineLamp::SPEC,
@@ -74,6 +94,7 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &game::Fracture::SPEC,
     &linting::Allow::SPEC,
     &linting::DefinePalette::SPEC,
+    &linting::Warn::SPEC,
     &placing::Volume::SPEC,
     &placing::Use::SPEC,
     &placing::GroupBlock::SPEC,
@@ -123,6 +144,8 @@ pub struct FieldSpec {
 pub enum FieldKind {
     /// A bare word is that word, and a flag is literal.
     Name,
+    /// A list of names, in which a bare word is that word. A flag separates them with commas.
+    Names,
     /// One of some words; a bare word is that word.
     Choice,
     /// Three numbers in brackets, which a flag may leave out.
@@ -147,13 +170,17 @@ pub enum Group {
         Rig = "Rig",
         /// Animations and their keys.
         Animation = "Animation",
+        /// Gaits, waves, poses, events, drivers and flipbooks.
+        Motion = "More animation",
         /// Shapes that the classic tool does not have.
 MoreShapes = "More shapes",
 /// Edits that the classic tool does not have.
 MoreEdits = "More edits",
 /// Patterns, finishes and variants.
 Materials = "Materials",
-/// What a game needs besides voxels.
+/// Statements that work on all the parts together.
+        Body = "Insides and damage",
+        /// What a game needs besides voxels.
 GameData = "Game data",
 /// Statements that steer the lints.
         Lints = "Lints",

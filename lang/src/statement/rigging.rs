@@ -2,9 +2,9 @@
 
 use vxs_ir::{Axis, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span};
 
-use super::field::{Angle, Handle, JointValue, Length, Millis, Name, Names, OneOf, Triple, XYZ};
+use super::field::{Angle, Handle, JointValue, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
-use crate::eval::{Evaluator, Kind, Outcome, PendingKey, unit_of};
+use crate::eval::{Evaluator, Keying, Kind, Outcome, unit_of};
 use crate::syntax::Statement;
 use crate::value::Number;
 
@@ -62,7 +62,7 @@ impl Run for SetPivot {
 }
 
 statement! {
-    /// Defines a joint, which turns or slides a part and everything that follows it.
+    /// Defines a joint, which turns, slides or scales a part and everything that follows it.
     ///
     /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging
     /// leg swung forward. The same name replaces the joint.
@@ -75,18 +75,18 @@ statement! {
         name("name"): Name,
         /// The part that it moves.
         part("part"): Option<Name>,
-        /// Whether it turns or slides.
+        /// Whether it turns, slides or scales. Classic clients leave out a scale.
         kind("kind"): OneOf<JointKind> = "rotation",
-        /// The axis that it turns about or slides along.
-        axis("axis"): OneOf<Axis>,
+        /// The axis that it turns about or acts along. Required, except for an even scale.
+        axis("axis"): Option<OneOf<Axis>>,
         /// The point that it turns about. By default it is the part's pivot.
         pivot("pivot", PIVOT): Option<Triple<Length>>,
         /// The lowest value. By default it is low enough for every key, and at most −π for a rotation.
         min("min"): Option<JointValue>,
         /// The highest value. By default it is high enough for every key, and at least π for a rotation.
         max("max"): Option<JointValue>,
-        /// The value when nothing drives it.
-        rest("rest"): JointValue = 0.0,
+        /// The value when nothing drives it. By default it is 0, or 1 for a scale.
+        rest("rest"): Option<JointValue>,
         /// Who sets it: `caller` is a game or an animation, and `auto` is animations only.
         drive("drive"): OneOf<Drive> = "caller",
         /// A fixed move of the part.
@@ -100,7 +100,10 @@ impl Run for DefineJoint {
     fn check(&self) -> Result<(), Diagnostic> {
         let measure =
             |(number, span): (Number, Span)| number.measure(unit_of(self.kind)).map_err(|error| error.at(span));
-        measure(self.rest)?;
+        self.rest.map(measure).transpose()?;
+        if self.axis.is_none() && self.kind != JointKind::Scale {
+            return Err(Diagnostic::error("missing-field", "`define-joint` needs `axis`").with_hint("it is x, y or z"));
+        }
         JointDraft::check_range(self.min.map(measure).transpose()?, self.max.map(measure).transpose()?)
     }
 
@@ -113,12 +116,13 @@ impl Run for DefineJoint {
             part: evaluator.part_of_joint(&name, self.part, statement)?,
             name: name.into(),
             kind: self.kind,
-            axis: self.axis,
+            axis: self.axis.unwrap_or(Axis::Y),
+            is_uniform: self.axis.is_none(),
             tilt: None,
             pivot: self.pivot.map(DVec3::from_array),
             min: self.min.map(|(number, _)| number.value),
             max: self.max.map(|(number, _)| number.value),
-            rest: self.rest.0.value,
+            rest: self.rest.map_or(f64::from(u8::from(self.kind == JointKind::Scale)), |(number, _)| number.value),
             offset: self.offset.into(),
             orient: self.orient.into(),
             drive: self.drive,
@@ -201,14 +205,13 @@ impl Run for AddKeyframe {
         let handles = [self.out_handle, self.in_handle];
         let [out_handle, in_handle] = handles.map(|handle| handle.map(|(time, change)| [time, change.value]));
         let (value, origin) = (self.value.0, evaluator.origin(statement));
-        let key =
-            Keyframe { time_ms: self.time_ms, value: value.value, interp: self.interp, out_handle, in_handle, origin };
+        let key = Keyframe { out_handle, in_handle, ..Keyframe::new(self.time_ms, value.value, self.interp, origin) };
         let units = handles
             .into_iter()
             .flatten()
             .try_fold(value, |known, (_, change)| known.common_unit(change).map(|unit| Number { unit, ..known }));
         let unit = evaluator.accept(units, statement.span)?.unit;
-        evaluator.add_key(PendingKey { animation, joint: self.joint, key, unit, value_span: self.value.1 });
+        evaluator.add_keys(animation, self.joint, Keying::Key(key), (unit, self.value.1));
         Ok(())
     }
 }
@@ -225,7 +228,7 @@ statement! {
         /// Whether it must start by itself.
         auto_play("auto-play"): bool = false,
         /// The joints that an orchestrator named for it, which rig.json passes on.
-        joints("joints"): Option<Names>,
+        joints("joints"): Option<Words>,
     }
 }
 

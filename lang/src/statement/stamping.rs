@@ -51,6 +51,9 @@ macro_rules! art {
 
         impl Run for $type {
             fn check(&self) -> Result<(), Diagnostic> {
+                if self.mode == Mode::Inside {
+                    return Err(Diagnostic::error("unknown-choice", "`inside` is for shapes, not for art"));
+                }
                 self.layers().map(drop)
             }
 

@@ -1,5 +1,6 @@
 //! The language, tested through small scripts.
 
+mod body;
 mod diagnostics;
 mod edits;
 mod evaluation;
@@ -7,6 +8,7 @@ mod formatting;
 mod hostile;
 mod lints;
 mod materials;
+mod motion;
 mod rigs;
 mod shapes;
 mod table;

@@ -13,6 +13,10 @@ fn context(example: &str) -> String {
     match example.split(' ').next() {
         Some("volume") => String::new(),
         Some("use") => "component wheel(r) { fill-sphere center=(0, 0, 0) r=r color=#000000 }\n".into(),
+        Some("add-gait" | "drive-roll" | "sever") => super::motion::LEGS.into(),
+        Some("pose-joint" | "add-pose") => format!("{PRELUDE}define-pose aim {{ pose-joint joint=yaw value=1 }}\n"),
+        Some("drive-open") => format!("{PRELUDE}define-animation open period-ms=500 loop=false\n"),
+        Some("show-frame") => format!("{PRELUDE}define-frame blink part=hull\n"),
         _ => PRELUDE.into(),
     }
 }
@@ -26,6 +30,7 @@ fn each_example_is_formatted_and_changes_the_model() {
         assert!(
             // These change nothing until they are used.
             spec.group == Group::Materials
+                || ["define-pose", "pose-joint", "define-frame"].contains(&spec.name)
                 || essence(&before) != essence(&after)
                 || before.size() != after.size()
                 || lints(&before) != lints(&after),
@@ -82,6 +87,14 @@ fn no_flag_can_add_a_field_or_a_line() {
                 .for_each(|(flag, value)| call.set(flag, value));
             call.set(field.name, attack);
             match call.line() {
+                Ok(line) if field.kind() == FieldKind::Names => {
+                    assert!(
+                        attack
+                            .split(',')
+                            .all(|name| line.contains(&format!("\"{}\"", name.trim().replace('{', "\\{")))),
+                        "{line}"
+                    );
+                }
                 Ok(line) => assert!(
                     !line.contains(['\n', '\r'])
                         && matches!(field.kind(), FieldKind::Name | FieldKind::Text)

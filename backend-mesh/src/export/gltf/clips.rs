@@ -7,16 +7,22 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Accessor, Index};
 use serde_json::json;
 use vxs_ir::JointKind;
+use vxs_ir::interchange::game_json;
 
+use super::super::Job;
 use super::super::clip::Clip;
 use super::super::nodes::Tree;
 use super::{Writer, extras, quaternion};
 
-pub(super) fn add(writer: &mut Writer, tree: &Tree, clip: &Clip) {
+pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, clip: &Clip) {
     let playback = clip.animation.playback;
+    let mut facts = json!({ "loop": playback.looping, "autoPlay": playback.auto_play });
+    for (key, value) in game_json::cues(job.model.rig(), clip.animation, &job.placement.matrix()) {
+        facts[key] = value;
+    }
     let mut animation = json::Animation {
         name: Some(clip.animation.name.clone()),
-        extras: extras(json!({ "loop": playback.looping, "autoPlay": playback.auto_play })),
+        extras: extras(facts),
         channels: Vec::new(),
         samplers: Vec::new(),
         extensions: None,
@@ -25,10 +31,6 @@ pub(super) fn add(writer: &mut Writer, tree: &Tree, clip: &Clip) {
     {
         let (values, mut last) = (channel.keys.iter().map(|&(_, value)| value), DQuat::IDENTITY);
         let output = match control.kind {
-            JointKind::Translation => {
-                let moves = values.map(|value| control.vector(value).as_vec3().to_array());
-                (Property::Translation, writer.floats(moves, Type::Vec3, None))
-            }
             JointKind::Rotation => {
                 let turns = values.map(|value| {
                     let turn = control.rotation(value);
@@ -36,6 +38,13 @@ pub(super) fn add(writer: &mut Writer, tree: &Tree, clip: &Clip) {
                     quaternion(last)
                 });
                 (Property::Rotation, writer.floats(turns, Type::Vec4, None))
+            }
+            kind => {
+                let property = if kind == JointKind::Scale { Property::Scale } else { Property::Translation };
+                (
+                    property,
+                    writer.floats(values.map(|value| control.vector(value).as_vec3().to_array()), Type::Vec3, None),
+                )
             }
         };
         let times: Vec<_> = channel.keys.iter().map(|&(time, _)| [time]).collect();

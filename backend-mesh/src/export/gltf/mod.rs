@@ -81,7 +81,7 @@ pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> 
         }));
     }
     lights::add(&mut writer, job, tree, &mut names);
-    rigged.clips.iter().for_each(|clip| clips::add(&mut writer, tree, clip));
+    rigged.clips.iter().for_each(|clip| clips::add(&mut writer, job, tree, clip));
     writer.finish(job.format, rigged.scene.clone(), roots)
 }
 
@@ -90,12 +90,13 @@ impl Writer {
     fn add_nodes(&mut self, nodes: &[Node]) -> Vec<Index<json::Node>> {
         let (root, mut roots) = (&mut self.document.root, Vec::new());
         for node in nodes {
-            let (translation, rotation) =
-                (node.local.translation + 0.0, DQuat::from_mat3(&node.local.matrix3).normalize());
+            let (scale, rotation, translation) = node.local.to_scale_rotation_translation();
+            let (translation, rotation) = (translation + 0.0, rotation.normalize());
             let index = root.push(json::Node {
                 name: Some(node.name.clone()),
                 translation: (translation != DVec3::ZERO).then(|| translation.as_vec3().to_array()),
                 rotation: (rotation.xyz().length() > 1e-12).then(|| json::scene::UnitQuaternion(quaternion(rotation))),
+                scale: (scale.distance(DVec3::ONE) > 1e-9).then(|| scale.as_vec3().to_array()),
                 extras: Some(&node.extras).filter(|keys| !keys.is_empty()).and_then(|keys| extras(keys.clone().into())),
                 ..Default::default()
             });

@@ -163,7 +163,10 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
     report.set("joints", joints.collect::<Vec<_>>());
     report.set("sockets", sockets.collect::<Vec<_>>());
     report.set("extras", game_json::extras(rig));
-    report.set("animations", rig.animations.iter().map(AnimationEntry::from).collect::<Vec<_>>());
+    report.set(
+        "animations",
+        rig.animations.iter().map(|animation| AnimationEntry::of(rig, animation)).collect::<Vec<_>>(),
+    );
 }
 
 fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool) {
@@ -216,7 +219,9 @@ fn say_rig(report: &mut Report, rig: &Rig) {
         )
     });
     say_section(report, "sockets", sockets);
-    for (kind, entries) in game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets") {
+    for (kind, entries) in
+        game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets" && kind != "scaleJoints")
+    {
         let entries = entries.as_array().cloned().unwrap_or_else(|| vec![entries]);
         say_section(report, &kind, entries.iter().map(game_entry));
     }
@@ -231,7 +236,13 @@ fn say_rig(report: &mut Report, rig: &Rig) {
             animation.tracks.iter().map(|track| format!("; {} {}", track.joint.name, counted(track.keys.len(), "key")));
         let period =
             if animation.is_defined { format!("{} ms", animation.period_ms) } else { "not defined yet".into() };
-        format!("{}  {period}{flags}{}", animation.name, tracks.collect::<String>())
+        let speed =
+            animation.travel.map(|travel| format!(", travels {} voxels a second", rounded(travel.ground_speed)));
+        let others = [(animation.events.len(), "event"), (animation.flips.len(), "frame")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0);
+        let others = others.map(|(count, noun)| format!(", {}", counted(count, noun))).chain(speed);
+        format!("{}  {period}{flags}{}", animation.name, others.chain(tracks).collect::<String>())
     });
     say_section(report, "animations", animations);
 }

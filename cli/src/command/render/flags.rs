@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Command, value_parser};
 use vxs_backend_render::{Backend, Direction, Overlay, Shot, View};
+use vxs_ir::bake::Baking;
 use vxs_ir::{Axis, Choice, Diagnostic};
 
 use super::super::Call;
@@ -30,6 +31,8 @@ pub(crate) struct Request {
     pub(super) slice: Option<(Axis, i64)>,
     pub(super) form: Form,
     pub(super) frames: Option<usize>,
+    pub(super) baking: Option<Baking>,
+    pub(super) is_severed: bool,
 }
 
 /// The kind of picture.
@@ -54,7 +57,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let count = || value_parser!(u16).range(1..=MOST_FRAMES);
     let view =
         "iso is from +x, +y, +z; front from +z; side from +x; top from above, with +z at the bottom [default: iso]";
-    let angle = |name, help| args::option(name, "DEGREES", help).value_parser(degrees).allow_hyphen_values(true);
+    let angle = |name, help| args::option(name, "DEGREES", help).value_parser(args::degrees).allow_hyphen_values(true);
     let sizes = *Shot::SIZES.start() as i64..=*Shot::SIZES.end() as i64;
     let camera = [
         args::choice_option::<View>("view", "VIEW", view),
@@ -142,6 +145,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
             args::time_args()
                 .into_iter()
                 .chain(posing)
+                .chain(args::bake_args())
                 .filter(|_| tool != Tool::Static)
                 .map(|flag| flag.help_heading("Pose")),
         )
@@ -174,6 +178,8 @@ impl Request {
             slice: call.value("slice"),
             form: chosen.unwrap_or(if is_movie { Form::Movie { turns: false } } else { Form::Still }),
             frames: count("frames"),
+            baking: call.baking(),
+            is_severed: call.value::<String>("severed").is_some(),
         };
         let clash = |message: &str| Diagnostic::error("usage", message).with_hint("leave out one of the two");
         let plays = !matches!(request.form, Form::Still | Form::Sheet);
@@ -184,6 +190,9 @@ impl Request {
             }
             _ if !request.joints.is_empty() && request.component.is_some() => {
                 "--joint poses the whole model, so it cannot go with --component"
+            }
+            _ if request.baking.is_some() && request.component.is_some() => {
+                "--bake merges the parts, so it cannot go with --component"
             }
             _ if plays && request.time.is_some() => "this plays the whole animation, so it cannot go with --time",
             Form::Movie { .. } => return Ok(request),
@@ -209,6 +218,8 @@ impl Request {
             Form::Sprites(_) => Some("sprites"),
             Form::Still if self.time.is_some() || !self.joints.is_empty() => Some("pose"),
             Form::Still if self.slice.is_some() => Some("slice"),
+            Form::Still if self.baking.is_some() => Some("baked"),
+            Form::Still if self.is_severed => Some("severed"),
             Form::Still => (!self.overlays.is_empty()).then_some("overlay"),
         }
     }
@@ -222,10 +233,6 @@ impl Request {
 
 fn finite(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-fn degrees(text: &str) -> Result<f64, &'static str> {
-    finite(text.trim_end_matches("deg")).filter(|angle| angle.abs() <= 1e6).ok_or("expected an angle in degrees")
 }
 
 fn joint_value(text: &str) -> Result<(String, f64), &'static str> {

@@ -65,18 +65,15 @@ fn render_file(call: &mut Call, request: &Request) -> Done<Summary> {
     let (compiled, setting, _) = call.compile()?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), Layout::default_folder(&setting.script));
-    let mut jobs = request.jobs(model, &layout)?;
+    let pictured = request.pictured(model)?;
+    let mut jobs = request.jobs(&pictured, &layout)?;
     jobs.retain(|job| {
         !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
     });
     let protected = Protected::new([setting.script.as_path()]);
     jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
     let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
-    Ok(Summary::new(
-        &compiled,
-        &jobs,
-        artifacts::make(model, &jobs, request.kept_cells(), layout.vertex_colors, &renderer)?,
-    ))
+    Ok(Summary::new(&compiled, &jobs, artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?))
 }
 
 fn render_workspace(call: &mut Call, request: &Request) -> Done<Summary> {
@@ -85,15 +82,18 @@ fn render_workspace(call: &mut Call, request: &Request) -> Done<Summary> {
     let compiled = workspace.setting.compile(script.file.text.clone(), call.report)?;
     let (model, layout) = (&compiled.model, &workspace.config.layout);
     workspace.check_kind(model.program())?;
-    let jobs = request.jobs(model, layout)?;
+    let pictured = request.pictured(model)?;
+    let jobs = request.jobs(&pictured, layout)?;
     let logs = model.rig().parts.iter().map(|part| layout.actions(&part.name));
     let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());
     jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
 
-    let update = Update::everything(&workspace, model.program())
-        .map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
+    // A piece is not the workspace's model, so the derived files stay as they are.
+    let update =
+        if request.is_severed { Ok(Update::default()) } else { Update::everything(&workspace, model.program()) };
+    let update = update.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
     let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(workspace.config.renderer));
-    let made = artifacts::make(model, &jobs, request.kept_cells(), layout.vertex_colors, &renderer)?;
+    let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
     script.save_if_new()?;
     update.commit()?;
     send_frames(workspace, model, &jobs);

@@ -1,16 +1,35 @@
 //! From what the flags ask for to the files to make.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use vxs_backend_render::{Motion, Shot, View};
+use vxs_ir::bake::Baking;
 use vxs_ir::gait::Body;
-use vxs_ir::{Bounds, Choice, Diagnostic, Model, Rig, limits};
+use vxs_ir::{Animation, Bounds, Choice, Diagnostic, Model, Rig, limits};
 
 use super::super::choose_animation;
 use super::flags::{Form, Request};
 use crate::artifacts::{Job, Layout, Product};
+use crate::process;
 
 impl Request {
+    /// The model as the pictures show it: perhaps cut open, baked, or with its frames as parts.
+    pub(super) fn pictured<'a>(&self, model: &'a Model) -> Result<Cow<'a, Model>, Diagnostic> {
+        let (animation, mut pictured) = (self.chosen_animation(model.rig())?, Cow::Borrowed(model));
+        if let Some(mut baking) = self.baking.clone() {
+            let name = animation.map(|animation| animation.name.clone());
+            (baking.moment, baking.held) = (name.clone().zip(self.time), self.held_joints(model.rig())?);
+            baking.animations = Some(name.filter(|_| self.time.is_none()).into_iter().collect());
+            pictured = Cow::Owned(process::in_parallel(|| model.baked(&baking))?);
+        }
+        if let Some(kept) = self.kept_cells() {
+            pictured = Cow::Owned(pictured.cropped(&kept)?);
+        }
+        let shows_frames = animation.is_some_and(|_| !pictured.rig().frames.is_empty());
+        Ok(if shows_frames { Cow::Owned(pictured.unfolded().into_owned()) } else { pictured })
+    }
+
     /// The files to make: those of the contract's `render`, or else one study.
     pub(crate) fn jobs<'a>(&self, model: &'a Model, layout: &Layout) -> Result<Vec<Job<'a>>, Diagnostic> {
         let (rig, mut shot) = (model.rig(), Shot::default());
@@ -58,7 +77,7 @@ impl Request {
     }
 
     /// The cells that `--slice` keeps: its layer, and those behind it as the camera sees them.
-    pub(super) fn kept_cells(&self) -> Option<Bounds> {
+    fn kept_cells(&self) -> Option<Bounds> {
         let ((axis, layer), mut kept) = (self.slice?, Bounds::new([0; 3], [limits::EXTENT; 3]));
         let layer = layer.clamp(-1, limits::EXTENT);
         if self.direction(View::Iso).towards_eye()[axis.index()] < -1e-9 {
@@ -69,16 +88,24 @@ impl Request {
         Some(kept)
     }
 
-    fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
-        let rig = model.rig();
+    fn chosen_animation<'a>(&self, rig: &'a Rig) -> Result<Option<&'a Animation>, Diagnostic> {
         let needs_animation = match self.form {
             Form::Still | Form::Sheet => self.time.is_some(),
             Form::Filmstrip(_) | Form::Movie { turns: false } => true,
             Form::Movie { turns: true } => self.animation.is_some(),
             Form::Sprites([_, frames]) => frames > 1 || self.animation.is_some(),
         };
-        let animation = needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()?;
-        let motion = Motion { animation, held: self.held_joints(rig)? };
+        needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()
+    }
+
+    fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
+        let rig = model.rig();
+        // A baked model has the held joints, and any one moment, in its voxels already.
+        let motion = match self.baking {
+            Some(_) => Motion { animation: rig.animations.first(), held: Vec::new() },
+            None => Motion { animation: self.chosen_animation(rig)?, held: self.held_joints(rig)? },
+        };
+        let animation = motion.animation;
         let values = motion.values_at(rig, self.time.unwrap_or(0.0));
         shot.overlays.clone_from(&self.overlays);
         let product = match self.form {
@@ -91,7 +118,10 @@ impl Request {
                 Product::Filmstrip(motion, count, shot)
             }
             Form::Movie { turns } => {
-                let natural = animation.map_or(100, |animation| (animation.period_ms as usize / 40).clamp(2, 100));
+                let natural = animation.map_or(100, |animation| match self.baking.as_ref().filter(|_| !turns) {
+                    Some(baking) => Baking::spacing(animation, baking.frames_per_second).0 as usize,
+                    None => (animation.period_ms as usize / 40).clamp(2, 100),
+                });
                 shot.size = self.size.unwrap_or(256);
                 path.set_extension("gif");
                 Product::Movie { motion, count: self.frames.unwrap_or(natural), turns, shot }

@@ -157,3 +157,34 @@ fn an_absurd_curve_is_a_located_error() {
     sandbox.write("m.vxs", format!("{ARM}{spin}"));
     assert_eq!(sandbox.refuses("vxs export m.vxs --out m.glb", 1, "limit")["line"], 5);
 }
+
+#[test]
+fn scale_joints_and_baked_frames_play_as_they_pose() {
+    let script = "define-part stem { fill-box at=(2, 0, 2) size=(2, 8, 2) color=#808080 }
+define-part cap parent=stem { fill-box at=(0, 8, 0) size=(6, 2, 6) color=#ff0000 }
+define-joint grow part=stem kind=scale axis=y
+define-joint spin part=cap axis=y pivot=(3, 8, 3)
+define-animation go period-ms=1s {
+  add-swing joints=[grow] value=50%
+  add-spin joints=[spin]
+  add-event pop t-ms=250
+}";
+    let model = compile(script);
+    let top = |glb: &super::Glb, time| {
+        glb.triangles(Some(("go", time)))
+            .iter()
+            .flat_map(|triangle| triangle.corners)
+            .map(|corner| corner.y)
+            .fold(0.0, f64::max)
+    };
+    for (flags, tolerance) in [("", 0.05), ("--skin --forward x", 0.05), ("--bake", 0.51), ("--bake --skin", 0.51)] {
+        let (glb, _) = export(script, flags);
+        for time in (0..12).map(|frame| f64::from(frame) / 12.0) {
+            let expected = model.rig().pose_at(&model.rig().animations[0], 1000.0 * time)[1]
+                .transform_point3(glam::DVec3::Y * 10.0)
+                .y;
+            assert!((top(&glb, time) - expected).abs() < tolerance, "{flags} {time}");
+        }
+        assert_eq!(super::extras(glb.0.animations().next().unwrap().extras())["events"][0]["name"], "pop");
+    }
+}

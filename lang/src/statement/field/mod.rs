@@ -61,13 +61,18 @@ pub(crate) struct Length;
 pub(crate) struct Angle;
 pub(crate) struct Millis;
 pub(crate) struct Positive;
+/// A bare number or a percentage, of any size.
+pub(crate) struct Ratio;
 /// An angle or a length, whichever suits the joint.
 pub(crate) struct JointValue;
 
 pub(crate) struct Triple<T>(PhantomData<T>);
 pub(crate) struct OneOf<T>(PhantomData<T>);
 pub(crate) struct Name;
-pub(crate) struct Names;
+/// Strings that mean nothing to the script.
+pub(crate) struct Words;
+/// One or more of something.
+pub(crate) struct Many<T>(PhantomData<T>);
 pub(crate) struct Colors;
 pub(crate) struct Handle;
 /// One factor, or one for each axis.
@@ -115,6 +120,16 @@ impl Scalar for Angle {
 
     fn read(number: Number) -> Result<f64, Diagnostic> {
         number.measure(Unit::Angle)
+    }
+}
+
+impl Scalar for Ratio {
+    type Output = f64;
+    const TAKES: &'static str = "a number, or %";
+
+    fn read(number: Number) -> Result<f64, Diagnostic> {
+        let value = number.measure(Unit::Percent)?;
+        within_limit(value).map(|_| value)
     }
 }
 
@@ -190,7 +205,7 @@ impl<T: Choice> FieldType for OneOf<T> {
 
 impl FieldType for JointValue {
     type Output = (Number, vxs_ir::Span);
-    const TAKES: &'static str = "radians or `deg` for a rotation, voxels for a translation";
+    const TAKES: &'static str = "radians or `deg` for a rotation, voxels for a translation, a factor for a scale";
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         joint_value(argument.value.number()?).map(|number| (number, argument.span))
@@ -241,7 +256,26 @@ impl FieldType for Name {
     }
 }
 
-impl FieldType for Names {
+impl<T: FieldType> FieldType for Many<T> {
+    type Output = Vec<T::Output>;
+    const TAKES: &'static str =
+        if matches!(T::KIND, FieldKind::Name) { "a list of names" } else { "a list: [a, b, …]" };
+    const KIND: FieldKind = if matches!(T::KIND, FieldKind::Name) { FieldKind::Names } else { FieldKind::Other };
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        let Value::List(list) = &argument.value else { return T::read(argument).map(|only| vec![only]) };
+        if list.items.is_empty() {
+            return Err(Diagnostic::error("out-of-range", "this list is empty").with_hint("it needs one item or more"));
+        }
+        let read = |(index, item): (usize, &Value)| {
+            let span = argument.item_span(index);
+            T::read(&Argument::whole(item.clone(), span, argument.naming.clone())).map_err(|error| error.at(span))
+        };
+        list.items.iter().enumerate().map(read).collect()
+    }
+}
+
+impl FieldType for Words {
     type Output = Vec<String>;
     const TAKES: &'static str = "a list of strings";
 
@@ -311,7 +345,7 @@ fn items<T>(
 }
 
 fn joint_value(number: Number) -> Result<Number, Diagnostic> {
-    if matches!(number.unit, Unit::Time | Unit::Percent) {
+    if number.unit == Unit::Time {
         let message = format!("expected an angle or a length, but {number} is {}", number.unit.noun());
         return Err(Diagnostic::error("wrong-unit", message).with_hint("a bare number is in radians or voxels"));
     }
