@@ -25,30 +25,21 @@ pub(crate) struct Staged {
 
 impl Text {
     pub(crate) fn read(path: &Path, most_bytes: usize) -> Done<Self> {
-        let file = File::open(path).map_err(|error| io_error("read", path, &error))?;
-        Self::read_from(file, &shown(path), most_bytes)
+        Self::decode(read(path, most_bytes)?, &shown(path))
     }
 
     pub(crate) fn read_if_there(path: &Path, most_bytes: usize) -> Done<Option<Self>> {
         match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            // Opening a pipe could wait for ever.
-            Ok(metadata) if !metadata.is_file() => {
-                Err(io_error("read", path, &io::Error::other("it is not a file")).into())
-            }
-            _ => Self::read(path, most_bytes).map(Some),
+            _ => Self::decode(read_plain(path, most_bytes)?, &shown(path)).map(Some),
         }
     }
 
     pub(crate) fn read_from(reader: impl Read, name: &str, most_bytes: usize) -> Done<Self> {
-        let mut bytes = Vec::new();
-        reader
-            .take(most_bytes as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|error| io_error("read", Path::new(name), &error))?;
-        if bytes.len() > most_bytes {
-            return Err(too_large(name, most_bytes).into());
-        }
+        Self::decode(read_all(reader, 0, name, most_bytes)?, name)
+    }
+
+    pub(crate) fn decode(bytes: Vec<u8>, name: &str) -> Done<Self> {
         let (text, encoding) = Encoding::decode(bytes).map_err(|fault| {
             let error = Diagnostic::error("bad-encoding", fault.message).with_hint("save the file as UTF-8");
             let place = place_of(&fault.readable, fault.readable.len());
@@ -112,6 +103,36 @@ impl Drop for Staged {
     }
 }
 
+pub(crate) fn read(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
+    let file = File::open(path).map_err(|error| io_error("read", path, &error))?;
+    let length = file.metadata().map_or(0, |about| about.len());
+    if length > most_bytes as u64 {
+        return Err(too_large(&shown(path), most_bytes));
+    }
+    read_all(file, length as usize, &shown(path), most_bytes)
+}
+
+/// For a path that another file names. Opening a pipe could wait for ever, so only a plain file will do.
+pub(crate) fn read_plain(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
+    if path.exists() && !path.is_file() { Err(not_a_file(path)) } else { read(path, most_bytes) }
+}
+
+fn not_a_file(path: &Path) -> Diagnostic {
+    io_error("read", path, &io::Error::other("it is not a file"))
+}
+
+fn read_all(reader: impl Read, likely_bytes: usize, name: &str, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
+    let mut bytes = Vec::with_capacity(likely_bytes + 1);
+    reader.take(most_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|error| io_error("read", Path::new(name), &error))?;
+    if bytes.len() > most_bytes { Err(too_large(name, most_bytes)) } else { Ok(bytes) }
+}
+
+/// Whether a plain file has exactly these bytes.
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
+    let has_same_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64);
+    has_same_length && fs::read(path).is_ok_and(|stored| stored == bytes)
+}
+
 /// Replaces a file whole.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     Staged::with_bytes(path, bytes)?.commit()
@@ -151,6 +172,10 @@ pub(crate) fn io_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic
 
 pub(crate) fn too_large(name: &str, most_bytes: usize) -> Diagnostic {
     limits::exceeded(&format!("{name} is too large"), format!("{} MiB", most_bytes >> 20))
+}
+
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A path as messages give it.

@@ -7,6 +7,7 @@ mod args;
 mod artifacts;
 mod command;
 mod files;
+mod foreign;
 mod loader;
 mod process;
 mod report;

@@ -1,13 +1,15 @@
 //! Evaluating a script from a file, with imports confined to its root folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 
+use vxs_ir::interchange::voxels::{self, ReadOptions};
 use vxs_ir::{Diagnostic, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 
-use crate::files::{Text, io_error, shown};
+use crate::files::{self, Text, folder_of, io_error, shown};
+use crate::artifacts::Protected;
 use crate::process;
 use crate::report::{Done, Failure, Report};
 
@@ -18,7 +20,14 @@ pub(crate) struct Setting {
     /// The folder that imports stay within; the script's own, if `None`.
     pub(crate) root: Option<PathBuf>,
     pub(crate) options: Options,
+    /// For a file that is no script.
+    pub(crate) reading: ReadOptions,
+    pub(crate) inputs: Inputs,
 }
+
+/// The files that have been read or looked for so far.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs(std::cell::RefCell<BTreeSet<PathBuf>>);
 
 /// A model, and what its messages need.
 pub(crate) struct Compiled {
@@ -26,6 +35,8 @@ pub(crate) struct Compiled {
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<(String, String)>,
     pub(crate) variants: Vec<String>,
+    /// The name of the format that it was read from, unless that is a script.
+    pub(crate) format: Option<String>,
 }
 
 struct FileLoader<'a> {
@@ -34,7 +45,42 @@ struct FileLoader<'a> {
     paths: HashMap<String, PathBuf>,
 }
 
+impl Inputs {
+    pub(crate) fn add(&self, path: &Path) {
+        self.0.borrow_mut().insert(path.into());
+    }
+
+    pub(crate) fn list(&self) -> Vec<PathBuf> {
+        self.0.borrow().iter().cloned().collect()
+    }
+}
+
 impl Setting {
+    pub(crate) fn new(script: PathBuf, root: Option<PathBuf>, options: Options) -> Self {
+        let inputs = Inputs::default();
+        inputs.add(&script);
+        Self { script, root, options, reading: ReadOptions::default(), inputs }
+    }
+
+    /// Compiles the file, whose content says whether it is a script or something to import.
+    pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
+        let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
+        if voxels::recognises(&name, &bytes) {
+            return crate::foreign::voxels(self, &[(&name, &bytes)], report);
+        }
+        let text = Text::decode(bytes, &name)?.text;
+        match crate::foreign::classic(self, &text, report)? {
+            Some((format, script)) => Ok(Compiled { format: Some(format.into()), ..self.compile(script, report)? }),
+            None if text.len() > SCRIPT_BYTES => Err(files::too_large(&name, SCRIPT_BYTES).into()),
+            None => self.compile(text, report),
+        }
+    }
+
+    /// The files that nothing derived from it may replace.
+    pub(crate) fn protected(&self) -> Protected {
+        Protected::new(self.inputs.list().iter().map(PathBuf::as_path))
+    }
+
     pub(crate) fn lower(&self, text: String) -> Lowered {
         vxs_lang::lower(
             &shown(&self.script),
@@ -55,7 +101,7 @@ impl Setting {
         let variants = std::mem::take(&mut lowered.variants);
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {
-            Ok(model) => Ok(Compiled { model, sources, parameters, variants }),
+            Ok(model) => Ok(Compiled { model, sources, parameters, variants, format: None }),
             Err(error) => Err(Failure::in_sources(&sources, vec![error])),
         }
     }
@@ -84,6 +130,7 @@ impl Loader for FileLoader<'_> {
         if Path::new(path).has_root() || !lexical.starts_with(&real_root) {
             return Err(outside());
         }
+        self.setting.inputs.add(&lexical);
         let found = lexical.canonicalize().map_err(|error| {
             let mut error =
                 io_error("import", Path::new(path), &error).with_hint("the path is relative to the importing file");
@@ -105,15 +152,21 @@ impl Loader for FileLoader<'_> {
     }
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
-        let missing = || Diagnostic::error("bad-import", format!("{name} has gone"));
-        let file = Text::read_if_there(self.paths.get(name).ok_or_else(missing)?, SCRIPT_BYTES);
-        file.map_err(Failure::into_diagnostic)?.map(|file| file.text).ok_or_else(missing)
+        let bytes = files::read_plain(self.path_of(name)?, SCRIPT_BYTES)?;
+        Ok(Text::decode(bytes, name).map_err(Failure::into_diagnostic)?.text)
+    }
+
+    fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        files::read_plain(self.path_of(name)?, voxels::MOST_BYTES)
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+impl FileLoader<'_> {
+    fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
+        self.paths.get(name).map(PathBuf::as_path).ok_or_else(|| Diagnostic::error("bad-import", format!("{name} has gone")))
+    }
 }
+
 
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();

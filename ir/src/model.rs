@@ -20,6 +20,8 @@ pub struct Program {
     pub(crate) severed: Vec<Severed>,
     /// What each cell below a body's skin is made of, even where a part shows a cover.
     pub(crate) interior: Grid,
+    /// Whether it was read from a voxel file, and so has no statements for lints to point at.
+    pub(crate) is_from_file: bool,
     /// The script's own warnings.
     pub(crate) notices: Vec<(String, Origin)>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
@@ -125,6 +127,7 @@ impl Program {
             severed: Vec::new(),
             interior: Grid::default(),
             notices: Vec::new(),
+            is_from_file: self.is_from_file,
             origin: self.origin.clone(),
             allowances: Vec::new(),
             declared_colors: None,
@@ -184,6 +187,13 @@ impl Model {
         };
         let [grids, frames] = [&self.grids, &self.frames].map(|grids| grids.iter().map(crop).collect::<Result<_, _>>());
         Ok(Self { program: self.program.clone(), grids: grids?, frames: frames? })
+    }
+
+    /// The model with one of its animations, and no other.
+    pub fn with_only(&self, animation: &crate::Animation) -> Self {
+        let mut model = self.clone();
+        model.program.rig.animations = vec![animation.clone()];
+        model
     }
 
     /// The number of voxels, summed over the parts.

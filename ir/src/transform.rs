@@ -64,6 +64,12 @@ impl Transform {
         turn(Axis::Z, angles.z) * turn(Axis::Y, angles.y) * turn(Axis::X, angles.x)
     }
 
+    /// The angles for which [`Transform::rotation`] gives this matrix.
+    pub fn angles(rotation: DMat3) -> DVec3 {
+        let (z, y, x) = rotation.to_euler(glam::EulerRot::ZYX);
+        DVec3::new(-x, y, z).map(snap)
+    }
+
     /// The rotation that takes +z along a direction. Turning about y last keeps the top upward.
     pub fn facing(DVec3 { x, y, z }: DVec3) -> DMat3 {
         Self::rotation(DVec3::new(libm::atan2(y, libm::hypot(x, z)), libm::atan2(x + 0.0, z + 0.0), 0.0))
@@ -196,12 +202,6 @@ pub(crate) fn turn(axis: Axis, angle: f64) -> DMat3 {
         Axis::Y => DMat3::from_rotation_y(angle),
         Axis::Z => DMat3::from_rotation_z(angle),
     }
-}
-
-/// The angles for which [`Transform::rotation`] gives this matrix.
-pub(crate) fn angles(rotation: DMat3) -> DVec3 {
-    let (z, y, x) = rotation.to_euler(glam::EulerRot::ZYX);
-    DVec3::new(-x, y, z).map(snap)
 }
 
 /// The smallest box of cells around the image of a box.

@@ -9,12 +9,12 @@ pub mod limits;
 pub mod manual;
 
 mod call;
-mod classic;
 mod encoding;
 mod eval;
 mod format;
 mod function;
 mod lower;
+mod printer;
 mod report;
 mod source;
 mod statement;
@@ -22,7 +22,7 @@ mod syntax;
 mod value;
 
 pub use call::Call;
-pub use classic::ClassicModel;
+pub use printer::{ClassicModel, print_model};
 pub use encoding::{DecodeError, Encoding, line_end};
 pub use format::format;
 pub use lower::{Loader, Lowered, NoImports, Options, lower};

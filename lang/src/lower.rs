@@ -33,6 +33,11 @@ pub trait Loader {
 
     /// The text of a file that [`Loader::resolve`] has named.
     fn read(&mut self, name: &str) -> Result<String, Diagnostic>;
+
+    /// The bytes of such a file, for `place-model`.
+    fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        Err(Diagnostic::error("bad-import", format!("`{name}` cannot be read here")))
+    }
 }
 
 /// A loader for scripts that have no files around them. `std` can still be imported.

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use vxs_ir::interchange::voxels::Pictures;
 use vxs_ir::{Axis, Choice, Diagnostic};
 
 use crate::report::{Done, Failure, Report};
@@ -103,8 +104,10 @@ pub(crate) fn choice_option<C: Choice + Send + Sync>(
 
 /// `--set`, `--variant`, `--severed`, and for `vxs` the script or scripts.
 pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg> {
-    let file = Arg::new("file").value_name("FILE").required(true).value_parser(value_parser!(PathBuf));
-    let file = if is_many { file.num_args(1..).help("The .vxs scripts") } else { file.help("The .vxs script") };
+    let file = match is_many {
+        true => files_arg("The .vxs scripts, or any files that `import` reads"),
+        false => files_arg("The .vxs script, or any file that `import` reads").num_args(1),
+    };
     let setting = |text: &str| match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.to_owned())),
         _ => Err("expected NAME=VALUE"),
@@ -118,6 +121,23 @@ pub(crate) fn script_args(tool: Tool, is_many: bool) -> impl Iterator<Item = Arg
         .chain(
             (tool != Tool::Static).then(|| option("severed", "PART", "Work on the piece that `sever` takes off here")),
         )
+        .chain((tool == Tool::Compiler).then(reading_args).into_iter().flatten())
+}
+
+pub(crate) fn files_arg(help: &'static str) -> Arg {
+    Arg::new("file").value_name("FILE").required(true).num_args(1..).value_parser(value_parser!(PathBuf)).help(help)
+}
+
+/// How to read a file that is no script.
+pub(crate) fn reading_args() -> [Arg; 5] {
+    [
+        flag("hidden", "Read a .vox file's hidden objects and layers too"),
+        flag("solid", "Fill what a surface encloses, since .kv6 and .kvx store no interior"),
+        choice_option::<Pictures>("as", "KIND", "What pictures stand for [default: sprite]"),
+        option("thickness", "CELLS", "Of a sprite or a slice; or a heightmap's white [default: 1; 32]").value_parser(value_parser!(u16).range(1..=vxs_ir::limits::EXTENT)),
+        option("frame-ms", "MS", "How long a frame shows if its file does not say [default: 100]").value_parser(value_parser!(u32).range(1..=60_000)),
+    ]
+    .map(|flag| flag.help_heading("Reading other formats"))
 }
 
 /// `--bake`, and what goes with it.

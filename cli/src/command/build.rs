@@ -9,7 +9,7 @@ use vxs_ir::interchange::rig_json::RigFile;
 use super::render::{Request, Summary, renderer_arg};
 use super::{COMPILER, Call, Spec};
 use crate::args;
-use crate::artifacts::{self, Layout, LazyRenderer, Protected};
+use crate::artifacts::{self, Layout, LazyRenderer};
 use crate::files::{self, shown};
 use crate::loader::Setting;
 use crate::report::{Done, Failure, Report};
@@ -72,12 +72,12 @@ fn run(call: &mut Call) -> Done {
 }
 
 fn build(setting: &Setting, folder: PathBuf, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
-    let compiled = setting.compile(setting.read()?.text, report)?;
+    let compiled = setting.load(report)?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder);
     let jobs = Request::default().jobs(model, &layout)?;
     let rig = (model.program().is_rig() || model.rig().has_game_data()).then(|| layout.rig());
-    let protected = Protected::new([setting.script.as_path()]);
+    let protected = setting.protected();
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
     let mut summary =
         Summary::new(&compiled, &jobs, artifacts::make(model, model, &jobs, layout.vertex_colors, renderer)?);

@@ -2,7 +2,7 @@
 
 use super::{Call, EVERY_TOOL, Spec};
 use crate::files::shown;
-use crate::loader::Setting;
+use crate::loader::{Compiled, Setting};
 use crate::report::{Done, Failure, Report, counted};
 use crate::workspace::Access;
 use crate::{Tool, args};
@@ -20,15 +20,16 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let is_strict = call.has("strict");
     if call.tool == Tool::Compiler {
-        return call.for_each_file(|setting, report| check(setting, setting.read()?.text, is_strict, report));
+        return call.for_each_file(|setting, report| check(setting, |report| setting.load(report), is_strict, report));
     }
     let workspace = call.workspace(Access::Read)?;
-    check(&workspace.setting, workspace.script(call.report)?.file.text, is_strict, call.report)
+    let text = workspace.script(call.report)?.file.text;
+ check(&workspace.setting, |report| workspace.setting.compile(text, report), is_strict, call.report)
 }
 
-fn check(setting: &Setting, text: String, is_strict: bool, report: &mut Report) -> Done {
+fn check(setting: &Setting, compile: impl FnOnce(&mut Report) -> Done<Compiled>, is_strict: bool, report: &mut Report) -> Done {
     let before = report.warnings;
-    let compiled = setting.compile(text, report)?;
+    let compiled = compile(report)?;
     report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));
     let warnings = report.warnings - before;
     let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };

@@ -11,9 +11,9 @@ pub(super) const SPEC: Spec = Spec {
     name: "fmt",
     about: "Lay out scripts in one style. Comments and the model stay; a file with errors is left alone",
     tools: COMPILER,
-    describe: |tool, command| {
+    describe: |_, command| {
         command
-            .args(args::script_args(tool, true).take(1))
+            .arg(args::files_arg("The .vxs scripts"))
             .arg(args::flag("check", "Change nothing, and fail if a file would change"))
     },
     run,

@@ -6,6 +6,7 @@ mod check;
 mod docs;
 mod export;
 mod fmt;
+mod import;
 mod init;
 mod inspect;
 mod new;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
 use vxs_ir::bake::Baking;
+use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
@@ -46,11 +48,12 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 12] = [
+const COMMANDS: [Spec; 13] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
     export::SPEC,
+    import::SPEC,
     check::SPEC,
     inspect::SPEC,
     validate::SPEC,
@@ -103,7 +106,10 @@ impl Call<'_> {
         (options.settings, options.variant) = (args::values(self.matches, "set"), self.value("variant"));
         options.severed = self.value("severed");
         let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
-        scripts.map(|script| Setting { script, root: self.value("root"), options: options.clone() }).collect()
+        let mut reading = ReadOptions::default();
+        (reading.includes_hidden, reading.is_solid) = (self.has("hidden"), self.has("solid"));
+        (reading.pictures, reading.thickness, reading.frame_ms) = (self.value("as").unwrap_or_default(), self.value("thickness"), self.value("frame-ms"));
+        scripts.map(|script| Setting { reading: reading.clone(), ..Setting::new(script, self.value("root"), options.clone()) }).collect()
     }
 
     /// Does something with each of `vxs`'s scripts, going on past a failure.
@@ -118,14 +124,12 @@ impl Call<'_> {
 
     /// Compiles the one script that the command is about, changing no file. A recorder's comes with its workspace.
     fn compile(&mut self) -> Done<(Compiled, Setting, Option<Workspace>)> {
-        let (setting, text, workspace) = match self.files().pop() {
-            Some(setting) => (setting.clone(), setting.read()?.text, None),
-            None => {
-                let workspace = self.workspace(Access::Read)?;
-                (workspace.setting.clone(), workspace.script(self.report)?.file.text, Some(workspace))
-            }
-        };
-        Ok((setting.compile(text, self.report)?, setting, workspace))
+        if let Some(setting) = self.files().pop() {
+            return Ok((setting.load(self.report)?, setting, None));
+        }
+        let workspace = self.workspace(Access::Read)?;
+        let compiled = workspace.setting.compile(workspace.script(self.report)?.file.text, self.report)?;
+        Ok((compiled, workspace.setting.clone(), Some(workspace)))
     }
 }
 

@@ -8,6 +8,7 @@ use vxs_ir::{Builder, Diagnostic};
 use vxs_lang::ClassicModel;
 
 use super::Workspace;
+use crate::artifacts::Layout;
 use crate::files::{Text, shown};
 use crate::report::{Done, Failure, Report};
 
@@ -18,7 +19,24 @@ impl Workspace {
     /// The model that the config, `rig.json` and the action logs hold. Whatever had to be mended is reported.
     pub(crate) fn classic_model(&self, report: &mut Report) -> Done<ClassicModel> {
         let mut model = self.bare_model()?;
-        let layout = &self.config.layout;
+        add_logs(&mut model, &self.config.layout, self.is_rig(), report)?;
+        Ok(model)
+    }
+
+    /// The config's volume and the rig in `rig.json` as it stands, without voxels.
+    pub(crate) fn bare_model(&self) -> Done<ClassicModel> {
+        let rig = if self.is_rig() { read_rig(&self.config.layout.rig())? } else { None };
+        Ok(ClassicModel {
+            size: Some(self.config.size),
+            background: self.config.background,
+            rig: rig.unwrap_or_default(),
+            ..Default::default()
+        })
+    }
+}
+
+/// Reads the action logs of a model that has its rig, and mends that.
+pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, report: &mut Report) -> Done {
         let read_log = |part: &str| {
             // Classic names were not checked, and must not lead out of the workspace.
             let stays_inside =
@@ -29,22 +47,10 @@ impl Workspace {
         let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
         model.rig.mend().into_iter().for_each(|warning| report.add_unplaced(warning));
         model.logs = model.rig.parts.iter().map(|part| Some(part.name.clone())).zip(logs).collect();
-        if !self.is_rig() {
+        if !is_rig {
             model.logs.push((None, read_log(Builder::ROOT)?));
         }
-        Ok(model)
-    }
-
-    /// The config's volume and the rig in `rig.json` as it stands, without voxels.
-    pub(crate) fn bare_model(&self) -> Done<ClassicModel> {
-        let rig = if self.is_rig() { read_rig(&self.config.layout.rig())? } else { None };
-        Ok(ClassicModel {
-            size: self.config.size,
-            background: self.config.background,
-            rig: rig.unwrap_or_default(),
-            ..Default::default()
-        })
-    }
+Ok(())
 }
 
 /// A `rig.json`, if the file is there.

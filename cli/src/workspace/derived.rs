@@ -78,8 +78,7 @@ impl Update {
     }
 
     fn stage(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
-        let has_same_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == text.len() as u64);
-        if !has_same_length || std::fs::read(path).is_ok_and(|stored| stored != text.as_bytes()) {
+        if !files::holds(path, text.as_bytes()) {
             self.staged.push(Staged::with_bytes(path, text.as_bytes())?);
         }
         Ok(())

@@ -19,7 +19,7 @@ use vxs_ir::{Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
-pub(crate) use self::classic::{read_json, read_rig};
+pub(crate) use self::classic::{add_logs, read_json, read_rig};
 use self::config::Config;
 pub(crate) use self::script::Script;
 use crate::artifacts::Protected;
@@ -68,7 +68,7 @@ impl Workspace {
         (options.volume_source, options.is_rig, options.settings) =
             (name, tool == Tool::Rig, args::values(matches, "set"));
         (options.variant, options.severed) = (args::value(matches, "variant"), args::value(matches, "severed"));
-        let setting = Setting { script: config.script.clone(), root: args::value(matches, "root"), options };
+        let setting = Setting::new(config.script.clone(), args::value(matches, "root"), options);
         Ok(Self { config, setting, config_path, _lock: lock })
     }
 
@@ -104,7 +104,7 @@ impl Workspace {
     /// The files that nothing derived may replace; `also` adds more.
     pub(crate) fn protected(&self, also: &[PathBuf]) -> Protected {
         let own = [self.config_path.clone(), self.setting.script.clone(), journal::path_for(&self.setting.script)];
-        Protected::new(own.iter().chain(also).map(PathBuf::as_path))
+        Protected::new(own.iter().chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path))
     }
 }
 

@@ -165,6 +165,10 @@ fn help_lists_every_operation_and_its_examples_run() {
             );
             match spec.name {
                 "add-gait" => assert_eq!(sandbox.batch(tool, LEGS).code, 0),
+                "place-model" => {
+                    sandbox.write("knight.vxs", "set-voxel at=(0, 0, 0) color=#808080");
+                    sandbox.ok("vxs export knight.vxs --out knight.vox");
+                }
                 "drive-open" => {
                     drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false"))
                 }

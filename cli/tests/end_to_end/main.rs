@@ -11,6 +11,7 @@ mod live;
 mod render;
 mod studies;
 mod validate;
+mod voxels;
 
 #[cfg(unix)]
 mod faults;

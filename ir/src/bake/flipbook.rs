@@ -1,5 +1,6 @@
 //! A whole model, baked: one part, with a flipbook for each animation.
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Baked, Baker};
@@ -74,8 +75,8 @@ impl Model {
                 .held
                 .iter()
                 .for_each(|&(joint, value)| values.get_mut(joint).into_iter().for_each(|slot| *slot = value));
-            let baked = baker.bake_frames(&values, baking.heading, |part| {
-                moment.and_then(|(clip, time)| clip.frame_at(part, time))
+            let baked = baker.bake_parts(&values, baking.heading, |part| {
+                Some(moment.and_then(|(clip, time)| clip.frame_at(part, time)))
             })?;
             let total = bytes.fetch_add(baked.grid.bytes(), std::sync::atomic::Ordering::Relaxed) + baked.grid.bytes();
             if total > limits::VOXEL_BYTES { Err(limits::too_much_memory()) } else { Ok(baked) }
@@ -114,6 +115,7 @@ impl Model {
             }
             rig.animations.push(flipbook);
         }
+        rig.parts[0].pivot = old.parts.first().map_or(DVec3::ZERO, |root| root.pivot) - point(corner);
         let mut program = self.program.bare(rig);
         program.volume.size = None;
         Ok(Self { program, frames: grids.split_off(1), grids })

@@ -67,28 +67,24 @@ impl<'a> Baker<'a> {
     /// The model with a value for each joint, turned about y by `heading` radians. A later part wins a cell, and a
     /// cell on the surface always takes a colour from a part's surface.
     pub fn bake(&self, values: &[f64], heading: f64) -> Result<Baked, Diagnostic> {
-        self.bake_frames(values, heading, |_| None)
+        self.bake_parts(values, heading, |_| Some(None))
     }
 
     /// The same at a time of an animation, with the frames that it shows then.
     pub fn bake_at(&self, animation: &Animation, time_ms: f64, heading: f64) -> Result<Baked, Diagnostic> {
-        self.bake_frames(&self.model.rig().values_at(animation, time_ms), heading, |part| {
-            animation.frame_at(part, time_ms)
+        self.bake_parts(&self.model.rig().values_at(animation, time_ms), heading, |part| {
+            Some(animation.frame_at(part, time_ms))
         })
     }
 
-    fn bake_frames(
-        &self,
-        values: &[f64],
-        heading: f64,
-        frame: impl Fn(usize) -> Option<usize>,
-    ) -> Result<Baked, Diagnostic> {
+    /// `frame` gives `None` for a part to leave out, and `Some(None)` for one that shows its own voxels.
+    pub(crate) fn bake_parts(&self, values: &[f64], heading: f64, frame: impl Fn(usize) -> Option<Option<usize>>) -> Result<Baked, Diagnostic> {
         let (rig, turn) = (self.model.rig(), DMat3::from_rotation_y(heading));
         let headed = DAffine3::from_mat3_translation(turn, self.centre - turn * self.centre);
         let pose: Vec<_> = rig.pose(values).into_iter().map(|matrix| headed * matrix).collect();
         let shown =
             pose.iter().enumerate().filter(|(_, matrix)| !Model::is_hidden_by(matrix)).filter_map(|(part, matrix)| {
-                let block = self.blocks[frame(part).map_or(part, |frame| pose.len() + frame)].as_ref()?;
+                let block = self.blocks[frame(part)?.map_or(part, |frame| pose.len() + frame)].as_ref()?;
                 Some((part, block, enclose(matrix, &block.bounds)))
             });
         let shown: Vec<_> = shown.collect();
@@ -112,7 +108,7 @@ impl<'a> Baker<'a> {
             block.thin.iter().filter(|_| !is_whole).for_each(|strut| canvas.join(strut, [&pose[part]; 2]));
             if let Some(parent) = rig.parts[part]
                 .parent_index()
-                .filter(|&parent| frame(part).or(frame(parent)).is_none() && pose[parent] != pose[part])
+                .filter(|&parent| [frame(part), frame(parent)] == [Some(None); 2] && pose[parent] != pose[part])
             {
                 self.welds[part].iter().for_each(|strut| canvas.join(strut, [&pose[part], &pose[parent]]));
             }

@@ -266,6 +266,7 @@ impl Builder {
             severed,
             interior: self.body.interior,
             notices: self.notices,
+            is_from_file: false,
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
             allowances: self.allowances.into_iter().collect(),
             declared_colors: self.declared_colors.map(Vec::from_iter),

@@ -156,7 +156,7 @@ impl Grid {
     }
 
     /// Frees the masks of bricks that have become solid piece by piece.
-    fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         for brick in self.bricks.values_mut().filter(|brick| !brick.is_solid()) {
             let material = brick.material([0; 3]);
             if brick.cells_holding(material).is_whole_brick() {

@@ -18,7 +18,7 @@ pub(crate) struct GridWriter {
 }
 
 impl GridWriter {
-    /// For materials whose indices are below `materials`.
+    /// It is quickest if the materials' indices are below `materials`.
     pub(crate) fn new(materials: usize) -> Self {
         let bits = (usize::BITS - materials.saturating_sub(1).leading_zeros()) as usize;
         Self { masks: Vec::new(), masks_each: 1 + bits, starts: FxHashMap::default(), last: None, is_full: false }
@@ -29,6 +29,9 @@ impl GridWriter {
     pub(crate) fn set(&mut self, cell: Cell, material: MaterialId) {
         if !SPACE.contains(cell) {
             return;
+        }
+        if u64::from(material.0) >> (self.masks_each - 1) != 0 {
+            self.widen(material);
         }
         let key = cell.map(|place| (place as usize / BRICK) as u8);
         let start = match self.last {
@@ -53,6 +56,15 @@ impl GridWriter {
         let brick = |(key, start): (Key, usize)| (key, Brick::from_masks(&self.masks[start..start + self.masks_each]));
         let bricks: FxHashMap<_, _> = self.starts.into_iter().map(brick).collect();
         Ok(Grid { mask_bytes: bricks.values().map(Brick::heap_bytes).sum(), bricks, work: 0 })
+    }
+
+    #[cold]
+    fn widen(&mut self, material: MaterialId) {
+        let (old, new) = (self.masks_each, 1 + (u32::BITS - material.0.leading_zeros()) as usize);
+        let pad = |masks: &[Mask]| masks.iter().copied().chain(std::iter::repeat(NONE)).take(new).collect::<Vec<_>>();
+        self.masks = self.masks.chunks(old).flat_map(pad).collect();
+        self.starts.values_mut().for_each(|start| *start = *start / old * new);
+        (self.masks_each, self.last) = (new, None);
     }
 
     fn start_of(&mut self, key: Key) -> Option<usize> {

@@ -3,6 +3,7 @@
 pub mod action_log;
 pub mod game_json;
 pub mod rig_json;
+pub mod voxels;
 
 mod mend;
 

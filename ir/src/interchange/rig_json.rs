@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::JsonError;
 use crate::choice::as_word;
 use crate::name::{prefix, unused_name};
-use crate::transform::{angles, snap};
+use crate::transform::snap;
 use crate::{Animation, Axis, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Track, Transform};
 
 /// The whole file.
@@ -222,7 +222,7 @@ fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEnt
         max: joint.max,
         rest: joint.rest,
         offset: unless_zero(joint.offset + fraction),
-        orient: unless_zero(joint.tilt.map_or(joint.orient, |tilt| angles(Transform::rotation(joint.orient) * tilt))),
+        orient: unless_zero(joint.tilt.map_or(joint.orient, |tilt| Transform::angles(Transform::rotation(joint.orient) * tilt))),
         drive: joint.drive,
     };
     let untilt = joint.tilt.unwrap_or(DMat3::IDENTITY).transpose();
@@ -232,7 +232,7 @@ fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEnt
         max: 0.0,
         rest: 0.0,
         offset: unless_zero((untilt * -fraction).map(snap)),
-        orient: unless_zero(angles(untilt)),
+        orient: unless_zero(Transform::angles(untilt)),
         drive: Drive::Auto,
         ..entry.clone()
     });

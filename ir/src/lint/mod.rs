@@ -91,6 +91,9 @@ pub struct Finding {
 
 /// Runs every lint that the script does not allow. The gravest findings come first.
 pub fn run(model: &Model) -> Vec<Finding> {
+    if model.program().is_from_file {
+        return Vec::new();
+    }
     let mut linter = Linter {
         model,
         traces: OnceCell::new(),

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::JointKind;
-use crate::transform::{TOLERANCE, angles, snap};
+use crate::transform::{TOLERANCE, snap};
 use crate::{Axis, Diagnostic, JointDraft, Keyframe, Transform};
 
 impl JointDraft {
@@ -27,7 +27,7 @@ impl JointDraft {
         self.pivot = self.pivot.map(|pivot| transform.point(pivot));
         self.offset = (linear * self.offset).map(snap);
         if self.orient != DVec3::ZERO {
-            self.orient = angles(frame * Transform::rotation(self.orient) * frame.transpose());
+            self.orient = Transform::angles(frame * Transform::rotation(self.orient) * frame.transpose());
         }
         Ok(self)
     }

@@ -14,6 +14,7 @@ mod module;
 mod naming;
 mod operator;
 mod parameter;
+mod placed;
 mod poses;
 mod problems;
 mod recovery;
@@ -54,6 +55,7 @@ pub(crate) struct Evaluator<'a> {
     problems: Problems,
     scopes: Scopes,
     modules: Modules,
+    placed: placed::PlacedFiles,
     rig: RigState,
     keys: Vec<keys::PendingKeys>,
     poses: poses::Poses,
@@ -101,6 +103,7 @@ impl<'a> Evaluator<'a> {
             problems: Problems::default(),
             scopes: Scopes::default(),
             modules: Modules::default(),
+ placed: Default::default(),
             rig: RigState::default(),
             keys: Vec::new(),
             poses: Default::default(),

@@ -90,7 +90,8 @@ fn from_hsl(hue: f64, saturation: f64, lightness: f64) -> Value {
     }))
 }
 
-fn to_hsl(color: Color) -> [f64; 3] {
+/// The hue in radians, the saturation and the lightness.
+pub(crate) fn to_hsl(color: Color) -> [f64; 3] {
     let parts = color.0.map(|byte| f64::from(byte) / 255.0);
     let (low, high) = (parts.into_iter().fold(1.0, f64::min), parts.into_iter().fold(0.0, f64::max));
     let (chroma, lightness) = (high - low, (high + low) / 2.0);

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 
 use vxs_ir::{Diagnostic, Span};
 
+pub(crate) use self::color::to_hsl;
 use crate::eval::{Evaluator, Outcome};
 use crate::syntax::Expr;
 use crate::value::{Number, Unit, Value};

@@ -71,6 +71,7 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &shapes::FillStairs::SPEC,
     &stamping::Stamp::SPEC,
     &stamping::StampText::SPEC,
+    &placing::PlaceModel::SPEC,
     &edits::RotateBox::SPEC,
     &edits::FlipBox::SPEC,
     &edits::RepeatLinear::SPEC,

@@ -2,7 +2,7 @@
 
 use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Transform};
 
-use super::field::{Angle, EXTENTS, Facing, Length, Name, OneOf, Positive, Scale, Size, Triple, XYZ};
+use super::field::{Angle, EXTENTS, Facing, Length, Many, Name, OneOf, Text, Positive, Scale, Size, Triple, XYZ};
 use super::{Body, Run, statement};
 use crate::eval::{Evaluator, Outcome, Reference, SocketDraft};
 use crate::syntax::Statement;
@@ -139,6 +139,36 @@ impl Run for Symmetric {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let at = (self.plane.unit() * 2.0 * self.at).to_array();
         evaluator.run_symmetric(placement(DVec3::ONE, Some(self.plane), [0.0; 3], at), statement)
+    }
+}
+
+statement! {
+    /// Places the voxels of a file, such as a `.vox`: scaled, mirrored, rotated and then moved.
+    ///
+    /// It takes the first frame at rest, with the parts merged. The file may be any voxel file or picture that
+    /// `vxs import` reads, within the script's folder or `--root`.
+    pub(super) struct PlaceModel("place-model", MoreShapes, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
+        /// The file, relative to the script.
+        path("path"): Text,
+        /// The part to sculpt.
+        part("part"): Option<Name>,
+        /// Where the file's origin goes.
+        at("at", XYZ): Triple<Length> = [0.0; 3],
+        /// Turns about x, then y, then z, signed as joints are.
+        rotate("rotate"): Triple<Angle> = [0.0; 3],
+        /// The axis to flip.
+        mirror("mirror"): Option<OneOf<Axis>>,
+        /// How much larger to make it.
+        scale("scale"): Scale = 1.0,
+        /// The parts of the file to take. By default it takes them all.
+        only("only"): Option<Many<Name>>,
+    }
+}
+
+impl Run for PlaceModel {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let placement = placement(self.scale, self.mirror, self.rotate, self.at);
+        evaluator.place_model(&self.path.0, &self.only.unwrap_or_default(), placement, self.part, statement)
     }
 }
 

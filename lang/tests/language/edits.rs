@@ -63,7 +63,7 @@ set-voxel at=(20, 20, 20) color=#000000\n";
         for extra in &extras[..if spec.split_fields().1.is_empty() { 1 } else { extras.len() }] {
             let written = model(&format!("{start}{}{extra}", spec.example));
             let logs = vec![(None, action_log::entries(written.program(), 0, 0).unwrap())];
-            let replayed = model(&ClassicModel { size: [24; 3], logs, ..ClassicModel::default() }.to_script());
+            let replayed = model(&ClassicModel { size: Some([24; 3]), logs, ..ClassicModel::default() }.to_script());
             assert!(cells(&written) == cells(&replayed), "{}{extra}", spec.example);
         }
     }

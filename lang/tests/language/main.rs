@@ -15,6 +15,7 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use vxs_ir::interchange::voxels;
 use vxs_ir::{Cell, Diagnostic, Model};
 use vxs_lang::{Loader, Lowered, Options, Reporter};
 
@@ -29,6 +30,12 @@ impl Loader for Files<'_> {
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         let text = self.0.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string());
         text.ok_or_else(|| Diagnostic::error("bad-import", format!("cannot import {name}")))
+    }
+
+    /// Every voxel file holds one voxel.
+    fn read_bytes(&mut self, _: &str) -> Result<Vec<u8>, Diagnostic> {
+        let written = voxels::write(&model("set-voxel at=(0, 0, 0) color=#808080"), voxels::Format::Vox, "m");
+        written.map(|mut written| written.files.remove(0).1)
     }
 }
 

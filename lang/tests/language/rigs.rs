@@ -21,7 +21,7 @@ fn through_classic_files(model: &Model) -> Model {
             .expect("our own JSON")
     };
     let logs = rig.parts.iter().enumerate().map(|(index, part)| (Some(part.name.clone()), log(index))).collect();
-    super::model(&ClassicModel { size: model.size(), rig, logs, ..Default::default() }.to_script())
+    super::model(&ClassicModel { size: Some(model.size()), rig, logs, ..Default::default() }.to_script())
 }
 
 fn random_arm(rng: &mut Rng) -> String {

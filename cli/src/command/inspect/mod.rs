@@ -103,12 +103,14 @@ fn run(call: &mut Call) -> Done {
     let (parts, cell, layer) = (parts.collect::<Vec<_>>(), call.value("at"), call.value("slice"));
     if call.report.is_json() {
         set_keys(call.report, model, &parts);
+        call.report.set("format", compiled.format.as_deref().unwrap_or("vxs 1"));
         call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
             compiled.parameters.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
         );
     } else if cell.is_none() && layer.is_none() && (animation.is_none() || time.is_some() || lists_voxels) {
+        compiled.format.iter().for_each(|format| call.report.say(format));
         let [width, height, depth] = model.size();
         call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(model)));
         say_parts(call.report, rig, &parts, time.is_some());

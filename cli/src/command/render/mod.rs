@@ -12,7 +12,7 @@ use self::flags::describe;
 pub(super) use self::flags::{Request, renderer_arg};
 use super::{Call, EVERY_TOOL, Spec};
 use crate::Tool;
-use crate::artifacts::{self, Job, Layout, LazyRenderer, Made, Product, Protected};
+use crate::artifacts::{self, Job, Layout, LazyRenderer, Made, Product};
 use crate::files::shown;
 use crate::loader::Compiled;
 use crate::report::{Done, Failure, Report, counted};
@@ -70,7 +70,7 @@ fn render_file(call: &mut Call, request: &Request) -> Done<Summary> {
     jobs.retain(|job| {
         !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
     });
-    let protected = Protected::new([setting.script.as_path()]);
+    let protected = setting.protected();
     jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
     let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
     Ok(Summary::new(&compiled, &jobs, artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?))

@@ -6,14 +6,15 @@ use vxs_ir::interchange::action_log::Entry;
 use vxs_ir::interchange::rig_json::{AnimationEntry, JointEntry, RigFile};
 use vxs_ir::{Background, Cell, Drive};
 
-use crate::syntax::{is_word, quoted};
+use super::{name, number, unless_zero, vector};
+use crate::syntax::quoted;
 use crate::{Call, statement};
 
 /// A model in the classic tool's terms.
 #[derive(Clone, Debug, Default)]
 pub struct ClassicModel {
-    /// The extents.
-    pub size: Cell,
+    /// The extents, if they are known.
+    pub size: Option<Cell>,
     /// What lies behind it in pictures.
     pub background: Background,
     /// Its rig, already mended. A static model has an empty one.
@@ -27,8 +28,8 @@ pub struct ClassicModel {
 impl ClassicModel {
     /// The script that builds the same model.
     pub fn to_script(&self) -> String {
-        let [width, height, depth] = self.size;
-        let mut script = format!("vxs 1\nvolume size=({width}, {height}, {depth}) background={}\n", self.background);
+        let size = unless_zero("size", self.size.map(|size| size.map(|extent| extent as f64)));
+        let mut script = format!("vxs 1\nvolume{size} background={}\n", self.background);
         let mut add = |line: String| {
             script += &line;
             script.push('\n');
@@ -85,14 +86,11 @@ fn definition(animation: &AnimationEntry) -> Vec<String> {
         vec![format!("define-animation {animation_name} period-ms={period_ms} loop={looping} auto-play={auto_play}")];
     for (track, key) in animation.tracks.iter().flat_map(|track| track.keyframes.iter().map(move |key| (track, key))) {
         let (joint, value) = (name(&track.joint), number(key.value));
-        let mut line = format!(
+        let line = format!(
             "add-keyframe animation={animation_name} joint={joint} t-ms={} value={value} interp={}",
             key.t_ms, key.interp
         );
-        for (field, handle) in [("out-handle", key.out_handle), ("in-handle", key.in_handle)] {
-            line.extend(handle.map(|handle| format!(" {field}={}", vector(&handle))));
-        }
-        lines.push(line);
+        lines.push(line + &super::handles(key.out_handle, key.in_handle));
     }
     lines
 }
@@ -117,22 +115,4 @@ fn operation(part: Option<&str>, entry: &Entry) -> Option<String> {
         call.set(key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     }
     call.spelled_out().ok()
-}
-
-fn name(text: &str) -> String {
-    if is_word(text) { text.into() } else { quoted(text) }
-}
-
-/// The shortest text that reads back as the same number.
-fn number(value: f64) -> String {
-    let (plain, scientific) = (value.to_string(), format!("{value:e}"));
-    if plain.len() > 24 { scientific } else { plain }
-}
-
-fn vector(parts: &[f64]) -> String {
-    format!("({})", parts.iter().copied().map(number).collect::<Vec<_>>().join(", "))
-}
-
-fn unless_zero(field: &str, parts: Option<[f64; 3]>) -> String {
-    parts.filter(|&parts| parts != [0.0; 3]).map(|parts| format!(" {field}={}", vector(&parts))).unwrap_or_default()
 }

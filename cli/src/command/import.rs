@@ -1,0 +1,79 @@
+//! `vxs import`: a script from another format.
+
+use std::path::PathBuf;
+
+use vxs_ir::interchange::voxels::MOST_BYTES;
+use vxs_ir::{Diagnostic, FileId};
+
+use super::{COMPILER, Call, Spec};
+use crate::files::{self, shown};
+use crate::loader::{Compiled, Setting};
+use crate::report::{Done, Failure, counted};
+use crate::{args, foreign};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "import",
+    about: "Write a script from a voxel file (.vox .qb .kv6 .kvx .vxl .kfa .rkc .rvc), pictures, an action log or rig.json",
+    tools: COMPILER,
+    describe: |_, command| {
+        command
+            .arg(args::files_arg("The file, whose content decides its format. Several pictures are frames or slices, in this order"))
+            .arg(args::path_option("out", "FILE", "The .vxs script to write").required(true))
+            .arg(args::flag("force", "Replace a different script of that name"))
+            .args(args::reading_args())
+            .after_help(
+                "Examples:\n  vxs import knight.vox --out knight.vxs\n  vxs import hills.png --as heightmap --thickness 40 --out hills.vxs\n  \
+                 vxs import run1.png run2.png run3.png --frame-ms 80 --out run.vxs",
+            )
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let (out, settings) = (call.value::<PathBuf>("out").unwrap_or_default(), call.files());
+    if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs")) {
+        let error = Diagnostic::error("usage", format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
+        return Err(Failure::usage(vec![error.with_hint("`vxs export` converts a file to other formats")]));
+    }
+    let compiled = match &settings[..] {
+        [only] => only.load(call.report)?,
+        several => sequence(several, call)?,
+    };
+    let Some(format) = &compiled.format else {
+        let error = Diagnostic::error("unknown-format", format!("{} is a script already", shown(&settings[0].script)));
+        return Err(error.into());
+    };
+    // The classic tool's files have been read by way of a script, which keeps their operations.
+    let script = match compiled.sources.text(FileId(0)).as_str() {
+        "" => vxs_lang::print_model(&compiled.model)?,
+        classic => classic.into(),
+    };
+    let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
+    let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
+    if call.has("force") && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok()) {
+        files::write(&out, script.as_bytes())?;
+    } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
+        let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));
+        return Err(error.with_hint("choose another name, or replace it with --force").into());
+    }
+    call.report.say(format!("{format}: {}", super::inspect::headline(&compiled.model)));
+    call.report.say(format!("wrote {}: {}", shown(&out), counted(script.lines().count(), "line")));
+    call.report.set("format", format);
+    call.report.set("voxelCount", compiled.model.count());
+    call.report.set("script", shown(&out));
+    Ok(())
+}
+
+fn sequence(settings: &[Setting], call: &mut Call) -> Done<Compiled> {
+    let (mut files, mut total) = (Vec::new(), 0);
+    for setting in settings {
+        let bytes = files::read(&setting.script, MOST_BYTES)?;
+        total += bytes.len();
+        if total > MOST_BYTES {
+            return Err(files::too_large("the sequence", MOST_BYTES).into());
+        }
+        files.push((shown(&setting.script), bytes));
+    }
+    let files: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
+    foreign::voxels(&settings[0], &files, call.report)
+}

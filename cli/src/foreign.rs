@@ -1,0 +1,85 @@
+//! Files that are no scripts: other programs' voxels, pictures, and the classic tool's JSON.
+
+use std::path::{Path, PathBuf};
+
+use vxs_ir::interchange::action_log;
+use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::interchange::voxels::{self, MOST_BYTES};
+use vxs_ir::Diagnostic;
+use vxs_lang::{ClassicModel, Sources};
+
+use crate::artifacts::Layout;
+use crate::files::{self, Text, shown};
+use crate::loader::{Compiled, Setting};
+use crate::process;
+use crate::report::{Done, Report};
+use crate::workspace::config::{self, Config};
+use crate::workspace::{add_logs, read_json};
+
+/// The model in a voxel file, or in some pictures. Each comes with its name.
+pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
+    let (name, options) = (shown(&setting.script), &setting.options);
+    if !options.settings.is_empty() || options.variant.is_some() || options.severed.is_some() {
+        let error = Diagnostic::error("usage", format!("{name} is no script, so it has no params, variants or severed parts"));
+        return Err(error.with_hint("`vxs import` makes a script of it").into());
+    }
+    let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
+    let imported = process::in_parallel(|| {
+        voxels::read(files, reading, &mut |name| {
+            companions.push(script.with_file_name(name));
+            files::read_plain(&script.with_file_name(name), MOST_BYTES)
+        })
+    });
+    companions.iter().for_each(|path| setting.inputs.add(path));
+    let (imported, mut sources) = (imported?, Sources::default());
+    sources.add(name, String::new());
+    imported.warnings.into_iter().for_each(|warning| report.add_unplaced(warning));
+    Ok(Compiled { model: imported.model, sources, parameters: Vec::new(), variants: Vec::new(), format: Some(imported.format) })
+}
+
+/// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
+pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
+    let (name, folder) = (shown(&setting.script), setting.script.parent().unwrap_or(Path::new("")));
+    let is_script = setting.script.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs"));
+    let is_rig = match text.trim_start().as_bytes().first() {
+        Some(&opening @ (b'{' | b'[')) if !is_script => opening == b'{',
+        _ => return Ok(None),
+    };
+    let config = config_near(folder, is_rig, setting)?;
+    let mut model = ClassicModel::default();
+    if let Some(config) = &config {
+        (model.size, model.background) = (Some(config.size), config.background);
+    }
+    if !is_rig {
+        model.logs.push((None, read_json(&name, text, "bad-log", action_log::parse)?));
+        return Ok(Some(("classic action log", model.to_script())));
+    }
+    model.rig = read_json(&name, text, "bad-rig", RigFile::parse)?;
+    if model.rig.parts.is_empty() && model.rig.joints.is_empty() && model.rig.animations.is_empty() {
+        let error = Diagnostic::error("unknown-format", format!("{name} is JSON, but has no parts, joints or animations"));
+        return Err(error.with_hint("the JSON that can be read is an action log or a rig.json").into());
+    }
+    let layout = config.map_or_else(|| Layout::new(true, folder.into()), |config| config.layout);
+    model.rig.parts.iter().for_each(|part| setting.inputs.add(&layout.actions(&part.name)));
+    add_logs(&mut model, &layout, true, report)?;
+    Ok(Some(("classic rig.json", model.to_script())))
+}
+
+/// Neither file states its volume, which is in the config of its workspace. A part's log is a folder below that.
+fn config_near(folder: &Path, is_rig: bool, setting: &Setting) -> Done<Option<Config>> {
+    let mut places = vec![(folder.to_owned(), true)];
+    if !is_rig {
+        places.insert(0, (folder.into(), false));
+        places.extend(folder.ends_with("parts").then(|| (folder.parent().map_or_else(PathBuf::new, Into::into), true)));
+    }
+    for (base, is_rig) in places {
+        let path = base.join(if is_rig { "voxel-anim.config.json" } else { "voxel.config.json" });
+        if let Some(file) = Text::read_if_there(&path, config::MOST_BYTES)? {
+            setting.inputs.add(&path);
+            let mut config = Config::parse(&shown(&path), &file.text, is_rig)?;
+            config.layout.base = base;
+            return Ok(Some(config));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,157 @@
+//! MagicaVoxel's files.
+
+use serde_json::json;
+
+use super::{Cells, Sandbox, at_origin, column, words};
+
+fn chunk(tag: &str, content: &[u8]) -> Vec<u8> {
+    [tag.as_bytes(), &words(&[content.len() as i32, 0]), content].concat()
+}
+
+fn file(version: i32, chunks: &[Vec<u8>]) -> Vec<u8> {
+    [b"VOX ".into(), words(&[version]), b"MAIN".into(), words(&[0, chunks.concat().len() as i32]), chunks.concat()].concat()
+}
+
+fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Vec<u8> {
+    [chunk("SIZE", &words(&size)), chunk("XYZI", &[&words(&[voxels.len() as i32]), voxels.as_flattened()].concat())].concat()
+}
+
+/// Entry i is the colour (i, 0, 0).
+fn reds() -> Vec<u8> {
+    chunk("RGBA", &(0..=255).flat_map(|red| [red, 0, 0, 255]).collect::<Vec<_>>())
+}
+
+fn dictionary(pairs: &[(&str, &str)]) -> Vec<u8> {
+    let texts = pairs.iter().flat_map(|(key, value)| [key, value]);
+    words(&[pairs.len() as i32]).into_iter().chain(texts.flat_map(|text| [words(&[text.len() as i32]), text.as_bytes().into()].concat())).collect()
+}
+
+fn transform(id: i32, own: &[(&str, &str)], [child, layer]: [i32; 2], frame: &[(&str, &str)]) -> Vec<u8> {
+    chunk("nTRN", &[words(&[id]), dictionary(own), words(&[child, -1, layer, 1]), dictionary(frame)].concat())
+}
+
+fn group(id: i32, children: &[i32]) -> Vec<u8> {
+    chunk("nGRP", &[words(&[id, 0, children.len() as i32]), words(children)].concat())
+}
+
+fn shape(id: i32, model: i32) -> Vec<u8> {
+    chunk("nSHP", &words(&[id, 0, 1, model, 0]))
+}
+
+fn reds_at(cells: &[([i64; 3], u8)]) -> Cells {
+    cells.iter().map(|&(cell, red)| (cell, format!("#{red:02x}0000"))).collect()
+}
+
+#[test]
+fn instances_land_on_the_right_cells_in_all_48_orientations() {
+    let sandbox = Sandbox::empty();
+    for size in [[3, 4, 5], [4, 5, 2]] {
+        let voxels = [[0, 0, 0, 2], [2, 0, 0, 3], [0, 3, 0, 4], [1, 1, 1, 5]];
+        let (mut chunks, mut children, mut expected) = (vec![model(size, &voxels), reds(), transform(0, &[], [1, -1], &[]), shape(2, 0)], Vec::new(), Vec::new());
+        for (columns, signs) in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].into_iter().flat_map(|columns| (0..8).map(move |signs| (columns, signs))) {
+            let (id, moved) = (3 + children.len() as i32, [9 * children.len() as i64 - 200, -7, 3]);
+            let frame = [("_r", (columns[0] | columns[1] << 2 | signs << 4).to_string()), ("_t", format!("{} -7 3", moved[0]))];
+            chunks.push(transform(id, &[], [2, 0], &frame.each_ref().map(|(key, value)| (*key, value.as_str()))));
+            children.push(id);
+            for voxel in voxels {
+                let [x, y, z] = [0, 1, 2].map(|row| {
+                    let centred = f64::from(voxel[columns[row]]) + 0.5 - f64::from(size[columns[row]] / 2);
+                    (if signs >> row & 1 == 1 { -centred } else { centred }).floor() as i64 + moved[row]
+                });
+                expected.push(([x, z, -y], voxel[3] - 1));
+            }
+        }
+        chunks.push(group(1, &children));
+        sandbox.write("m.vox", file(150, &chunks));
+        assert_eq!(sandbox.cells("m.vox"), at_origin(reds_at(&expected)));
+    }
+}
+
+#[test]
+fn groups_keep_their_names_nesting_and_transforms_and_hidden_things_stay_out() {
+    let sandbox = Sandbox::empty();
+    let chunks = [
+        model([1; 3], &[[0, 0, 0, 10]]),
+        reds(),
+        transform(0, &[], [1, -1], &[]),
+        group(1, &[2, 6, 7, 8]),
+        transform(2, &[("_name", "arm/l")], [3, 0], &[("_t", "10 0 0")]),
+        group(3, &[4]),
+        transform(4, &[("_name", "hand")], [5, 0], &[("_t", "1 -2 3")]),
+        shape(5, 0),
+        transform(6, &[("_name", "body")], [5, 0], &[]),
+        transform(7, &[("_hidden", "1")], [5, 0], &[("_t", "1 0 0")]),
+        transform(8, &[], [5, 1], &[("_t", "2 0 0")]),
+        chunk("LAYR", &[words(&[1]), dictionary(&[("_hidden", "1")]), words(&[-1])].concat()),
+    ];
+    sandbox.write("m.vox", file(150, &chunks));
+    sandbox.ok("vxs import m.vox --out m.vxs");
+    sandbox.ok("vxs export m.vxs --out again.vox");
+    for name in ["m.vox", "m.vxs", "again.vox"] {
+        let parts = &sandbox.ask(&format!("vxs inspect {name}"), 0)["parts"];
+        assert_eq!(json!([column(parts, "name"), column(parts, "parent")]), json!([["arm_l", "hand", "body"], [null, "arm_l", null]]));
+        assert_eq!(sandbox.cells(name), reds_at(&[([0, 0, 0], 9), ([11, 3, 2], 9)]));
+    }
+    assert_eq!(sandbox.cells("m.vox --hidden").len(), 4);
+}
+
+#[test]
+fn palettes_versions_and_unknown_chunks() {
+    let (sandbox, two) = (Sandbox::empty(), model([2, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 255]]));
+    let reversed = chunk("IMAP", &(0..=255).rev().collect::<Vec<_>>());
+    sandbox.write("m.vox", file(200, &[chunk("NEW?", b"abc"), two.clone(), reds(), reversed]));
+    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 0], 0), ([1, 0, 0], 254)]));
+    assert!(sandbox.ok("vxs inspect m.vox").out.starts_with("MagicaVoxel .vox, version 200\n"));
+    sandbox.write("m.vox", file(150, &[two]));
+    assert_eq!(Vec::from_iter(sandbox.cells("m.vox").into_values()), ["#ffffff", "#111111"]);
+}
+
+#[test]
+fn frames_stay_frames() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("m.vox", file(150, &[chunk("PACK", &words(&[2])), model([2; 3], &[[0, 0, 0, 2]]), model([2; 3], &[[1, 0, 1, 3]]), reds()]));
+    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 0], 1)]));
+    sandbox.ok("vxs export m.vox --time 150 --out second.qb");
+    assert_eq!(sandbox.cells("second.qb"), reds_at(&[([1, 1, 0], 2)]));
+}
+
+#[test]
+fn large_extents_are_split_and_come_back_whole() {
+    let sandbox = Sandbox::empty();
+    for extent in [255, 256, 257, 513] {
+        let lines = [(extent, 1, 1), (1, extent, 1), (1, 1, extent)].map(|size| format!("fill-box at=(0, 0, 0) size={size:?} color=#{:06}\n", size.0 + 2 * size.1));
+        sandbox.write("a.vxs", lines.concat());
+        sandbox.ok("vxs export a.vxs --out m.vox");
+        assert_eq!(sandbox.cells("m.vox"), sandbox.cells("a.vxs"));
+        let theirs = dot_vox::load_bytes(&sandbox.bytes("m.vox")).unwrap();
+        assert!(theirs.models.iter().all(|model| model.size.x.max(model.size.y).max(model.size.z) <= 256));
+        assert_eq!(theirs.models.iter().map(|model| model.voxels.len()).sum::<usize>(), 3 * extent - 2);
+    }
+}
+
+#[test]
+fn glass_metal_and_glow_reach_the_file_and_come_back() {
+    let sandbox = Sandbox::empty();
+    let finishes = ["glass=40%", "metal=80% roughness=20%", "glow=70%"];
+    let lines = finishes.iter().zip(0..).map(|(finish, x)| format!("define-material m{x} color=#ff0000 {finish}\nset-voxel at=({x}, 0, 0) color=m{x}\n"));
+    sandbox.write("a.vxs", lines.collect::<String>());
+    sandbox.ok("vxs export a.vxs --out m.vox");
+    let theirs = dot_vox::load_bytes(&sandbox.bytes("m.vox")).unwrap();
+    let mut kinds: Vec<_> = theirs.materials.iter().filter_map(dot_vox::Material::material_type).collect();
+    kinds.sort_unstable();
+    assert_eq!(kinds, ["_emit", "_glass", "_metal"]);
+    sandbox.ok("vxs import m.vox --out b.vxs");
+    assert!(finishes.iter().all(|finish| sandbox.text("b.vxs").contains(finish)));
+}
+
+#[test]
+fn lies_are_refused_where_they_stand() {
+    let sandbox = Sandbox::empty();
+    let huge = [chunk("SIZE", &words(&[1; 3])), chunk("XYZI", &words(&[i32::MAX]))].concat();
+    let cycle = [model([1; 3], &[]), transform(0, &[], [0, -1], &[])].concat();
+    for (chunks, place) in [(huge, "byte 60"), (model([1; 3], &[[0, 1, 0, 1]]), "byte 60"), (cycle, "byte 72")] {
+        sandbox.write("m.vox", file(150, &[chunks]));
+        let error = sandbox.refuses("vxs inspect m.vox", 1, "bad-file")["message"].to_string();
+        assert!(error.contains(place), "{error}");
+    }
+}

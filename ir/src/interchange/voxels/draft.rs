@@ -1,0 +1,178 @@
+//! What the readers collect, and making a model of it.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashSet;
+
+use super::{Imported, ReadOptions};
+use crate::grid::Meter;
+use crate::name::{safe_name, unused_name};
+use crate::space::point;
+use crate::transform::enclose;
+use crate::{
+    Action, Bounds, Builder, Cell, Color, Diagnostic, Flip, Grid, JointDraft, Keyframe, MaterialId, Operation, Origin, Palette, Patch, Playback, Transform, Volume, limits,
+};
+
+/// Colours in one file at most.
+const MOST_COLORS: usize = 1_000_000;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    format: String,
+    pub(super) palette: Palette,
+    /// Parents come before their children.
+    pub(super) parts: Vec<Part>,
+    pub(super) joints: Vec<JointDraft>,
+    pub(super) clips: Vec<Clip>,
+    /// The volume, if the file has one.
+    pub(super) size: Option<Cell>,
+    pub(super) warnings: Vec<Diagnostic>,
+    names: FxHashSet<String>,
+}
+
+/// Voxels, and where they go.
+pub(super) type Placed = (Arc<Patch>, DAffine3);
+
+#[derive(Default)]
+pub(super) struct Part {
+    pub(super) name: String,
+    pub(super) parent: Option<usize>,
+    pub(super) pivot: Option<DVec3>,
+    pub(super) voxels: Vec<Placed>,
+    /// Other voxels that it can show.
+    pub(super) frames: Vec<Vec<Placed>>,
+}
+
+pub(super) struct Clip {
+    pub(super) name: String,
+    pub(super) period_ms: u32,
+    pub(super) loops: bool,
+    pub(super) keys: Vec<(String, Keyframe)>,
+    /// Here a frame is an index into those of its part.
+    pub(super) flips: Vec<Flip>,
+}
+
+pub(super) fn in_place(grid: Grid) -> Vec<Placed> {
+    vec![(Patch::writing(grid), DAffine3::IDENTITY)]
+}
+
+impl Clip {
+    pub(super) fn new(name: &str, period_ms: u32, loops: bool) -> Self {
+        Self { name: name.into(), period_ms, loops, keys: Vec::new(), flips: Vec::new() }
+    }
+}
+
+impl Draft {
+    pub(super) fn new(format: impl Into<String>) -> Self {
+        Self { format: format.into(), ..Self::default() }
+    }
+
+    pub(super) fn color(&mut self, color: Color) -> Result<MaterialId, Diagnostic> {
+        let id = self.palette.intern(color);
+        if id.0 as usize >= MOST_COLORS { Err(limits::exceeded("it has too many colours", limits::grouped(MOST_COLORS as u64))) } else { Ok(id) }
+    }
+
+    /// Adds a part under a safe name like this one, which no other has.
+    pub(super) fn add_part(&mut self, name: &str, parent: Option<usize>) -> Result<usize, Diagnostic> {
+        if self.parts.len() == limits::PARTS {
+            return Err(limits::exceeded("it has too many parts", limits::grouped(limits::PARTS as u64)));
+        }
+        let name = if name.is_empty() { format!("part_{}", self.parts.len() + 1) } else { name.into() };
+        self.parts.push(Part { name: claim(&name, &mut self.names), parent, ..Part::default() });
+        Ok(self.parts.len() - 1)
+    }
+
+    /// Makes it a static model of one grid.
+    pub(super) fn with_grid(self, grid: Grid, size: Cell, pivot: Option<DVec3>) -> Self {
+        self.with_frames(vec![(grid, 0)], size, pivot, true)
+    }
+
+    /// Makes it one part, which shows each grid for some milliseconds.
+    pub(super) fn with_frames(mut self, frames: Vec<(Grid, u32)>, size: Cell, pivot: Option<DVec3>, loops: bool) -> Self {
+        let (mut part, mut clip) = (Part { name: Builder::ROOT.into(), pivot, ..Part::default() }, Clip::new("play", 0, loops));
+        for (index, (grid, length)) in frames.into_iter().enumerate() {
+            clip.flips.push(Flip { time_ms: clip.period_ms, part: 0, frame: index.checked_sub(1) });
+            clip.period_ms = clip.period_ms.saturating_add(length.max(1));
+            if index == 0 { part.voxels = in_place(grid) } else { part.frames.push(in_place(grid)) }
+        }
+        self.clips.extend((clip.flips.len() > 1).then_some(clip));
+        self.parts.push(part);
+        Self { size: Some(size), ..self }
+    }
+
+    pub(super) fn warn(&mut self, message: &str) {
+        if self.warnings.iter().all(|warning| warning.message != message) {
+            self.warnings.push(Diagnostic::warning("lost-in-import", message));
+        }
+    }
+
+    /// Whatever would be below 0 on an axis is moved up to it.
+    pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
+        let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
+        let reach = placed.filter_map(|(patch, placement)| Some(enclose(placement, &patch.written.bounds()?))).reduce(Bounds::union);
+        let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
+        let needed = reach.map_or([1; 3], |reach| reach.shifted(shift).end);
+        let size = [0, 1, 2].map(|i| needed[i].max(self.size.map_or(1, |size| size[i])));
+        Volume::check_size(size)?;
+        if self.parts.is_empty() {
+            self.add_part(Builder::ROOT, None)?;
+        }
+        let is_static = self.joints.is_empty() && matches!(&self.parts[..], [only] if only.name == Builder::ROOT);
+        let mut builder = Builder::new(Volume { size: Some(size), ..Volume::default() }, false);
+        self.palette.iter().for_each(|(_, material)| _ = builder.material(*material));
+        let operation = |(patch, placement): Placed| {
+            let patch = if options.is_solid { Patch::writing(filled(&patch.written)?) } else { patch };
+            let transform = Transform::default().after(DAffine3::from_translation(point(shift)) * placement)?;
+            Ok::<_, Diagnostic>(Operation { action: Action::Patch(patch), transform, origin: Origin::default() })
+        };
+        let (names, mut first_frames) = (self.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>(), Vec::new());
+        for part in self.parts {
+            let index = match is_static {
+                true => builder.root_part(&Origin::default())?,
+                false => builder.define_part(&part.name, part.parent.map(|parent| names[parent].as_str()), Origin::default())?,
+            };
+            builder.set_pivot(index, part.pivot.map_or(DVec3::ZERO, |pivot| pivot + point(shift)))?;
+            part.voxels.into_iter().try_for_each(|placed| builder.sculpt(index, operation(placed)?))?;
+            first_frames.push(builder.frames().len());
+            for (number, voxels) in part.frames.into_iter().enumerate() {
+                let name = if is_static { "frame" } else { crate::name::prefix(&part.name) };
+                let frame = builder.define_frame(&claim(&format!("{name}_{}", number + 2), &mut self.names), index)?;
+                voxels.into_iter().try_for_each(|placed| builder.sculpt_frame(frame, operation(placed)?))?;
+            }
+        }
+        for joint in self.joints {
+            builder.define_joint(JointDraft { pivot: joint.pivot.map(|pivot| pivot + point(shift)), ..joint })?;
+        }
+        let mut clip_names = FxHashSet::default();
+        for (index, clip) in self.clips.into_iter().enumerate() {
+            let name = claim(if clip.name.is_empty() { "play" } else { &clip.name }, &mut clip_names);
+            builder.define_animation(&name, clip.period_ms, Playback { looping: clip.loops, auto_play: index == 0 }, Origin::default())?;
+            clip.keys.into_iter().try_for_each(|(joint, key)| builder.add_keyframe(index, &joint, key))?;
+            for flip in clip.flips {
+                builder.add_flip(index, Flip { frame: flip.frame.map(|frame| first_frames[flip.part] + frame), ..flip });
+            }
+        }
+        let (mut program, _) = builder.finish();
+        program.is_from_file = true;
+        Ok(Imported { model: program.compile()?, format: self.format, warnings: self.warnings })
+    }
+}
+
+fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
+    unused_name(&if crate::check_name(name).is_ok() { name.into() } else { safe_name(name) }, taken)
+}
+
+/// With each cavity in the colour of the voxel above it.
+fn filled(grid: &Grid) -> Result<Grid, Diagnostic> {
+    let (meter, mut solid, mut reader) = (Meter::after(grid), grid.clone(), grid.reader());
+    for (mut bounds, _) in grid.cavities(&meter)?.boxes() {
+        let (top, depth) = (bounds.max()[1], bounds.size()[1]);
+        bounds.min[1] = top;
+        for [x, _, z] in bounds.cells() {
+            let above = (top..limits::EXTENT).find_map(|y| reader.get([x, y, z]));
+            solid.fill_box(&Bounds::new([x, top + 1 - depth, z], [1, depth, 1]), above)?;
+        }
+    }
+    Ok(solid)
+}

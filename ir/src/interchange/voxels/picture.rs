@@ -1,0 +1,206 @@
+//! PNG, APNG and GIF pictures, as sprites, heightmaps or slices.
+
+use std::io::Cursor;
+
+use super::bytes::fault;
+use super::draft::Draft;
+use super::{Pictures, ReadOptions};
+use crate::grid::GridWriter;
+use crate::{Bounds, Color, Diagnostic, Grid, limits};
+
+/// Pixels in all the frames together.
+const MOST_PIXELS: usize = 64_000_000;
+/// From the lowest ground to the highest.
+const TERRAIN: [[u8; 3]; 6] = [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
+
+/// Whole pictures of one size, as they show.
+#[derive(Default)]
+struct Film {
+    size: [usize; 2],
+    /// Each with how long it shows, if its file says.
+    frames: Vec<(Vec<[u8; 4]>, Option<u32>)>,
+    plays_once: bool,
+}
+
+/// What one frame of a file does to the picture.
+struct Layer<'a> {
+    corner: [usize; 2],
+    width: usize,
+    pixels: &'a [[u8; 4]],
+    /// Whether its clear pixels let what is there show through.
+    is_blended: bool,
+    after: Disposal,
+    length_ms: Option<u32>,
+}
+
+#[derive(PartialEq)]
+enum Disposal {
+    Keep,
+    Clear,
+    Restore,
+}
+
+/// An error comes with the index of its file.
+pub(super) fn read(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Draft, (usize, Diagnostic)> {
+    let mut film = Film::default();
+    for (index, (_, bytes)) in files.iter().enumerate() {
+        if bytes.starts_with(b"GIF") { film.add_gif(bytes) } else { film.add_png(bytes) }.map_err(|error| (index, error))?;
+    }
+    let format = match (files, film.frames.len()) {
+        ([_, _, ..], _) => "a sequence of pictures".into(),
+        ([(_, [b'G', b'I', b'F', version @ ..])], _) => format!("GIF, version {}", version[..3].escape_ascii()),
+        (_, 1) => "PNG".into(),
+        _ => "APNG".to_owned(),
+    };
+    film.sculpt(Draft::new(format), options).map_err(|error| (0, error))
+}
+
+impl Film {
+    fn add_png(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        let mut cursor = Cursor::new(bytes);
+        let mut decode = || -> Result<Result<(), Diagnostic>, png::DecodingError> {
+            let mut decoder = png::Decoder::new(&mut cursor);
+            decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+            let mut reader = decoder.read_info()?;
+            let (info, has_plain_first) = (reader.info(), reader.info().frame_control.is_none());
+            let count = info.animation_control.map_or(1, |control| control.num_frames.saturating_add(u32::from(has_plain_first)));
+            self.plays_once = info.animation_control.is_some_and(|control| control.num_plays == 1);
+            let mut canvas = match self.canvas([info.width, info.height].map(|side| side as usize)) {
+                Ok(canvas) => canvas,
+                Err(error) => return Ok(Err(error)),
+            };
+            let mut buffer = vec![0; 4 * canvas.len()];
+            for index in 0..count {
+                let frame = reader.next_frame(&mut buffer)?;
+                let widen = |pixel: &[u8]| if let &[grey, alpha] = pixel { [grey, grey, grey, alpha] } else { [0, 1, 2, 3].map(|i| pixel.get(i).copied().unwrap_or(u8::MAX)) };
+                let pixels: Vec<_> = buffer[..frame.buffer_size()].chunks(frame.color_type.samples()).map(widen).collect();
+                let control = reader.info().frame_control;
+                let layer = Layer {
+                    corner: control.map_or([0; 2], |control| [control.x_offset, control.y_offset].map(|offset| offset as usize)),
+                    width: frame.width as usize,
+                    pixels: &pixels,
+                    is_blended: control.is_some_and(|control| control.blend_op == png::BlendOp::Over),
+                    after: match control.map(|control| control.dispose_op) {
+                        Some(png::DisposeOp::Background) => Disposal::Clear,
+                        Some(png::DisposeOp::Previous) => Disposal::Restore,
+                        _ => Disposal::Keep,
+                    },
+                    length_ms: control.map(|control| 1000 * u32::from(control.delay_num) / if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) }),
+                };
+                if !(index == 0 && has_plain_first && count > 1) && let Err(error) = self.add(&mut canvas, &layer) {
+                    return Ok(Err(error));
+                }
+            }
+            Ok(Ok(()))
+        };
+        decode().map_err(|error| fault("PNG", cursor.position() as usize, format!("more of a picture ({error})")))?
+    }
+
+    fn add_gif(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        let (read, before) = (std::cell::Cell::new(0), self.frames.len());
+        let unsound = |error: gif::DecodingError| fault("GIF", read.get(), format!("more of a picture ({error})"));
+        let mut settings = gif::DecodeOptions::new();
+        settings.set_color_output(gif::ColorOutput::RGBA);
+        settings.check_frame_consistency(true);
+        let mut decoder = settings.read_info(Counted(bytes, &read)).map_err(unsound)?;
+        let mut canvas = self.canvas([decoder.width(), decoder.height()].map(usize::from))?;
+        while let Some(frame) = decoder.read_next_frame().map_err(unsound)? {
+            let after = match frame.dispose {
+                gif::DisposalMethod::Background => Disposal::Clear,
+                gif::DisposalMethod::Previous => Disposal::Restore,
+                _ => Disposal::Keep,
+            };
+            let (corner, length_ms) = ([frame.left, frame.top].map(usize::from), (frame.delay > 0).then_some(10 * u32::from(frame.delay)));
+            self.add(&mut canvas, &Layer { corner, width: frame.width.into(), pixels: frame.buffer.as_chunks().0, is_blended: true, after, length_ms })?;
+        }
+        self.plays_once = decoder.repeat() == gif::Repeat::Finite(0) && self.frames.len() > before + 1;
+        if self.frames.len() == before { Err(fault("GIF", read.get(), "a frame")) } else { Ok(()) }
+    }
+
+    fn canvas(&mut self, size @ [width, height]: [usize; 2]) -> Result<Vec<[u8; 4]>, Diagnostic> {
+        if width.max(height) > limits::EXTENT as usize || width * height == 0 {
+            return Err(limits::exceeded(&format!("the picture is {width}×{height}"), format!("1 to {} pixels a side", limits::grouped(limits::EXTENT as u64))));
+        }
+        if !self.frames.is_empty() && self.size != size {
+            return Err(Diagnostic::error("bad-file", format!("the picture is {width}×{height}, but the first is {}×{}", self.size[0], self.size[1])));
+        }
+        self.size = size;
+        Ok(vec![[0; 4]; width * height])
+    }
+
+    fn add(&mut self, canvas: &mut [[u8; 4]], layer: &Layer) -> Result<(), Diagnostic> {
+        if self.frames.len() == limits::FRAMES || (self.frames.len() + 1) * canvas.len() > MOST_PIXELS {
+            return Err(limits::exceeded("there are too many frames", format!("{} frames and {} pixels", limits::FRAMES, limits::grouped(MOST_PIXELS as u64))));
+        }
+        let ([width, height], mut shown) = (self.size, canvas.to_vec());
+        for (index, &pixel) in layer.pixels.iter().enumerate() {
+            let (x, y) = (layer.corner[0] + index % layer.width.max(1), layer.corner[1] + index / layer.width.max(1));
+            if x < width && y < height {
+                let place = y * width + x;
+                shown[place] = if layer.is_blended && !is_opaque(&pixel) { shown[place] } else { pixel };
+                canvas[place] = match layer.after {
+                    Disposal::Keep => shown[place],
+                    Disposal::Clear => [0; 4],
+                    Disposal::Restore => canvas[place],
+                };
+            }
+        }
+        self.frames.push((shown, layer.length_ms));
+        Ok(())
+    }
+
+    fn sculpt(self, mut draft: Draft, options: &ReadOptions) -> Result<Draft, Diagnostic> {
+        let [width, height] = self.size.map(|side| side as i64);
+        let thickness = options.thickness.map_or(if options.pictures == Pictures::Heightmap { 32 } else { 1 }, i64::from);
+        let count = self.frames.len() as i64;
+        let size = match options.pictures {
+            Pictures::Sprite => [width, height, thickness],
+            Pictures::Heightmap => [width, thickness, height],
+            Pictures::Slices => [width, count * thickness, height],
+        };
+        crate::Volume::check_size(size)?;
+        if options.pictures != Pictures::Heightmap && width * height * count * thickness > 4 * MOST_PIXELS as i64 {
+            return Err(limits::exceeded("the pictures make too many voxels", limits::grouped(4 * MOST_PIXELS as u64)));
+        }
+        let (mut frames, mut writer) = (Vec::new(), GridWriter::new(0));
+        for (layer, (pixels, length_ms)) in (0..).zip(&self.frames) {
+            let (pixels, mut terrain) = ((0..).zip(pixels).filter(|(_, pixel)| is_opaque(pixel)), Grid::default());
+            for (place, &[red, green, blue, _]) in pixels {
+                let (x, row) = (place % width, place / width);
+                if options.pictures == Pictures::Heightmap {
+                    let light = (i64::from(red) + i64::from(green) + i64::from(blue)) / 3;
+                    let top = 1 + (light * (thickness - 1) + 127) / 255;
+                    for (band, color) in (0..).zip(TERRAIN) {
+                        let [low, high] = [band, band + 1].map(|band| (band * thickness / TERRAIN.len() as i64).min(top));
+                        terrain.fill_box(&Bounds::new([x, low, row], [1, high - low, 1]), Some(draft.color(Color(color))?))?;
+                    }
+                    continue;
+                }
+                let material = draft.color(Color([red, green, blue]))?;
+                for step in 0..thickness {
+                    writer.set(if options.pictures == Pictures::Slices { [x, layer * thickness + step, row] } else { [x, height - 1 - row, step] }, material);
+                }
+            }
+            if options.pictures != Pictures::Slices || layer + 1 == count {
+                terrain.settle();
+                terrain.overlay(std::mem::replace(&mut writer, GridWriter::new(0)).finish()?)?;
+                frames.push((terrain, length_ms.or(options.frame_ms).unwrap_or(100)));
+            }
+        }
+        Ok(draft.with_frames(frames, size, None, !self.plays_once))
+    }
+}
+
+fn is_opaque(pixel: &[u8; 4]) -> bool {
+    pixel[3] >= 128
+}
+
+/// Hands out a few bytes at a time and counts them, so that an error can say about where it is.
+struct Counted<'a>(&'a [u8], &'a std::cell::Cell<usize>);
+
+impl std::io::Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let most = buffer.len().min(64);
+        (&self.0[self.1.get()..]).read(&mut buffer[..most]).inspect(|count| self.1.set(self.1.get() + count))
+    }
+}

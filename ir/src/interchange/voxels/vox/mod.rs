@@ -1,0 +1,25 @@
+//! MagicaVoxel's `.vox`. Its z is up: (x, y, z) there is (x, z, −y) here.
+//!
+//! What it has no place for goes into attributes of our own, which MagicaVoxel ignores. The crate `dot_vox` gives only
+//! the default palette, since its parser passes over damaged chunks in silence and reports no offsets.
+
+mod chunks;
+mod scene;
+mod write;
+
+pub(super) use self::scene::read;
+pub(super) use self::write::write;
+
+/// On the root: the volume. The cells are then where they were, and are not moved to the origin.
+const VOLUME: &str = "_vxs_volume";
+/// On the root: the animation's period, whether it loops, and its name.
+const CLIP: &str = "_vxs_clip";
+/// On the root: the time of each frame.
+const TIMES: &str = "_vxs_times";
+/// On a transform: the part's pivot.
+const PIVOT: &str = "_vxs_pivot";
+/// On a transform: its voxels belong to the part above it.
+const PIECE: &str = "_vxs_piece";
+
+/// Cells along an edge of one model at most.
+const EDGE: i64 = 256;

@@ -1,0 +1,193 @@
+//! Writing a `.vox` file: a named transform for each part, over one or more models of at most 256 cells a side.
+
+use std::collections::BTreeSet;
+
+use super::super::Losses;
+use super::super::bytes::put;
+use super::super::colors::{Indexed, Look};
+use super::super::flat::{Resting, first_clip};
+use super::{CLIP, EDGE, PIECE, PIVOT, TIMES, VOLUME};
+use crate::grid::Meter;
+use crate::{Bounds, Cell, Diagnostic, Finish, Grid, Material, Model};
+
+/// A part's voxels from one frame on, and where their grid's cell (0, 0, 0) is in the model.
+type Page = (usize, Grid, Cell);
+
+struct Writer<'a> {
+    model: &'a Model,
+    pages: &'a [Vec<Page>],
+    rest: Vec<crate::DAffine3>,
+    colors: Indexed,
+    shapes: Vec<u8>,
+    shape_count: i64,
+    /// By id.
+    nodes: Vec<Vec<u8>>,
+}
+
+pub(in super::super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+    let (rig, resting) = (model.rig(), Resting::new(model)?);
+    let clip = first_clip(model, |animation| !animation.flips.is_empty(), losses);
+    let is_keyed = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
+    losses.note("curves; --bake turns them into frames", is_keyed);
+    losses.note("joints, so it has the rest pose", !is_keyed && rig.joints.iter().any(|joint| joint.min < joint.max));
+    let flips = || clip.iter().flat_map(|clip| &clip.flips);
+    let times = Vec::from_iter(flips().map(|flip| flip.time_ms).chain([0]).collect::<BTreeSet<_>>());
+    let pages_of = |part: usize| {
+        let own = flips().filter(move |flip| flip.part == part && flip.time_ms > 0).map(|flip| (flip.time_ms, flip.frame));
+        let shown = [(0, clip.and_then(|clip| clip.frame_at(part, 0.0)))].into_iter().chain(own);
+        shown.map(|(time, frame)| resting.part(part, frame).map(|(grid, origin)| (times.partition_point(|&earlier| earlier < time), grid, origin))).collect()
+    };
+    let pages: Vec<Vec<Page>> = (0..rig.parts.len()).map(pages_of).collect::<Result<_, _>>()?;
+    let colors = Indexed::new(pages.iter().flatten().map(|page| &page.1), model.palette(), look, losses);
+    let mut writer = Writer { model, pages: &pages, rest: rig.rest_pose(), colors, shapes: Vec::new(), shape_count: 0, nodes: vec![Vec::new(); 2] };
+
+    let reach = pages.iter().flatten().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
+    let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
+    let volume = [0, 1, 2].map(|i| reach.map_or(1, |reach| reach.end[i] + shift[i]).max(model.size()[i]));
+    let mut root = vec![(VOLUME, spaced(volume))];
+    if let Some(clip) = clip.filter(|_| times.len() > 1) {
+        root.extend([(CLIP, format!("{} {} {}", clip.period_ms, clip.playback.looping, clip.name)), (TIMES, spaced(&times))]);
+    }
+    // A part's nodes need those of its children, so the deepest are written first.
+    let (mut children, mut roots) = (vec![Vec::new(); rig.parts.len()], Vec::new());
+    for part in rig.parents_first().into_iter().rev() {
+        let id = writer.add_part(part, std::mem::take(&mut children[part]), shift)?;
+        rig.parts[part].parent_index().map_or(&mut roots, |parent| &mut children[parent]).insert(0, id);
+    }
+    (writer.nodes[0], writer.nodes[1]) = (transform(0, &root, 1, -1, [0; 3]), group(1, &roots));
+    writer.finish()
+}
+
+impl Writer<'_> {
+    /// Returns the id of its transform.
+    fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
+        let (rig, pages) = (self.model.rig(), &self.pages[index]);
+        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::rig::tidy) + crate::space::point(shift);
+        let attributes = [("_name", rig.parts[index].name.clone()), (PIVOT, spaced(pivot.to_array()))];
+        let reach = pages.iter().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
+        let mut pieces = Vec::new();
+        let reach = reach.unwrap_or(Bounds::new([0; 3], [0; 3]));
+for tile in Bounds::new([0; 3], reach.size().map(|side| (side + EDGE - 1) / EDGE)).cells() {
+            let bounds = Bounds::new([0, 1, 2].map(|i| reach.min[i] + EDGE * tile[i]), [EDGE; 3]).intersection(&reach);
+            pieces.extend(self.add_piece(pages, &bounds)?.map(|id| (id, middle(&bounds.shifted(shift)))));
+        }
+        if let ([(shape, translation)], true) = (&pieces[..], members.is_empty()) {
+            return Ok(self.add(|id| transform(id, &attributes, *shape, 0, *translation)));
+        }
+        for (place, (shape, translation)) in pieces.into_iter().enumerate() {
+            members.insert(place, self.add(|id| transform(id, &[(PIECE, "1".into())], shape, 0, translation)));
+        }
+        let child = self.add(|id| group(id, &members));
+        Ok(self.add(|id| transform(id, &attributes, child, 0, [0; 3])))
+    }
+
+    /// Adds a model for each page within a box and returns the id of their node, unless they are all empty.
+    fn add_piece(&mut self, pages: &[Page], bounds: &Bounds) -> Result<Option<i64>, Diagnostic> {
+        let crop = |(_, grid, origin): &Page| grid.cropped(&bounds.shifted(origin.map(|part| -part)), &Meter::after(grid));
+        let grids: Vec<_> = pages.iter().map(crop).collect::<Result<_, _>>()?;
+        if grids.iter().all(Grid::is_empty) {
+            return Ok(None);
+        }
+        let ([width, height, depth], mut members) = (bounds.size(), Vec::new());
+        for (grid, (frame, _, origin)) in grids.iter().zip(pages) {
+            let mut content = Vec::new();
+            put(&mut content, [width, depth, height]);
+            chunk(&mut self.shapes, b"SIZE", &std::mem::take(&mut content));
+            put(&mut content, [grid.count() as i64]);
+            if self.shapes.len() as u64 + 4 * grid.count() > i32::MAX as u64 / 2 {
+                return Err(crate::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
+            }
+            for (cell, material) in grid.voxels() {
+                let [x, y, z] = [0, 1, 2].map(|i| cell[i] + origin[i] - bounds.min[i]);
+                content.extend([x as u8, (depth - 1 - z) as u8, y as u8, self.colors.index_of[&material] + 1]);
+            }
+            chunk(&mut self.shapes, b"XYZI", &content);
+            put(&mut members, [self.shape_count]);
+            attributes(&mut members, &[("_f", frame.to_string())][..usize::from(pages.len() > 1)]);
+            self.shape_count += 1;
+        }
+        Ok(Some(self.add(|id| node(b"nSHP", id, &[], [pages.len() as i64], &members))))
+    }
+
+    fn add(&mut self, node: impl FnOnce(i64) -> Vec<u8>) -> i64 {
+        self.nodes.push(node(self.nodes.len() as i64));
+        self.nodes.len() as i64 - 1
+    }
+
+    fn finish(mut self) -> Result<Vec<u8>, Diagnostic> {
+        // Readers expect a model, even if it is empty.
+        if self.shape_count == 0 {
+            chunk(&mut self.shapes, b"SIZE", &[1, 0, 0, 0].repeat(3));
+            chunk(&mut self.shapes, b"XYZI", &[0; 4]);
+        }
+        let mut chunks = [self.shapes, self.nodes.concat(), node(b"LAYR", 0, &[], [-1], &[])].concat();
+        let mut palette: Vec<_> = self.colors.looks.iter().flat_map(|&[red, green, blue, ..]| [red, green, blue, u8::MAX]).collect();
+        palette.resize(1024, 0);
+        chunk(&mut chunks, b"RGBA", &palette);
+        for (index, look) in (1..).zip(&self.colors.looks) {
+            chunks.extend(material(look).map(|properties| node(b"MATL", index, &properties, [], &[])).unwrap_or_default());
+        }
+        let mut bytes = b"VOX \x96\0\0\0MAIN".to_vec();
+        put(&mut bytes, [0, chunks.len() as i64]);
+        Ok([bytes, chunks].concat())
+    }
+}
+
+fn look(&Material { color, finish, .. }: &Material) -> Look {
+    [color.0[0], color.0[1], color.0[2], finish.opacity, finish.metal, finish.roughness, finish.glow]
+}
+
+fn material(&[.., opacity, metal, roughness, glow]: &Look) -> Option<Vec<(&'static str, String)>> {
+    let kind = match [opacity < 100, metal > 0, glow > 0] {
+        [false, false, false] if roughness == Finish::default().roughness => return None,
+        [false, _, false] => "_metal",
+        [true, false, false] => "_glass",
+        [false, false, true] if roughness == Finish::default().roughness => "_emit",
+        _ => "_blend",
+    };
+    let shares = [("_rough", roughness), ("_metal", metal), ("_alpha", 100 - opacity), ("_trans", 100 - opacity), ("_emit", glow)];
+    Some([("_type", kind.into())].into_iter().chain(shares.map(|(key, percent)| (key, (f64::from(percent) / 100.0).to_string()))).collect())
+}
+
+/// The translation that puts a model of a box's size in its place.
+fn middle(bounds: &Bounds) -> Cell {
+    let [width, height, depth] = bounds.size();
+    [bounds.min[0] + width / 2, depth / 2 - bounds.end[2], bounds.min[1] + height / 2]
+}
+
+fn transform(id: i64, own: &[(&str, String)], child: i64, layer: i64, translation: Cell) -> Vec<u8> {
+    let mut frame = Vec::new();
+    attributes(&mut frame, &[("_t", spaced(translation))]);
+    node(b"nTRN", id, own, [child, -1, layer, 1], &frame)
+}
+
+fn group(id: i64, members: &[i64]) -> Vec<u8> {
+    node(b"nGRP", id, &[], [members.len() as i64].into_iter().chain(members.iter().copied()), &[])
+}
+
+fn node(tag: &[u8; 4], id: i64, own: &[(&str, String)], words: impl IntoIterator<Item = i64>, rest: &[u8]) -> Vec<u8> {
+    let (mut content, mut bytes) = (Vec::new(), Vec::new());
+    put(&mut content, [id]);
+    attributes(&mut content, own);
+    put(&mut content, words);
+    chunk(&mut bytes, tag, &[&content, rest].concat());
+    bytes
+}
+
+fn attributes(bytes: &mut Vec<u8>, pairs: &[(&str, String)]) {
+    put(bytes, [pairs.len() as i64]);
+    for text in pairs.iter().flat_map(|(key, value)| [key, value.as_str()]) {
+        put(bytes, [text.len() as i64]);
+        bytes.extend(text.as_bytes());
+    }
+}
+
+fn chunk(bytes: &mut Vec<u8>, tag: &[u8; 4], content: &[u8]) {
+    bytes.extend(tag);
+    put(bytes, [content.len() as i64, 0]);
+    bytes.extend(content);
+}
+
+fn spaced(numbers: impl IntoIterator<Item = impl ToString>) -> String {
+    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(" ")
+}
