@@ -123,7 +123,10 @@ fn not_a_file(path: &Path) -> Diagnostic {
 
 fn read_all(reader: impl Read, likely_bytes: usize, name: &str, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::with_capacity(likely_bytes + 1);
-    reader.take(most_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|error| io_error("read", Path::new(name), &error))?;
+    reader
+        .take(most_bytes as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| io_error("read", Path::new(name), &error))?;
     if bytes.len() > most_bytes { Err(too_large(name, most_bytes)) } else { Ok(bytes) }
 }
 

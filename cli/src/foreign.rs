@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use vxs_ir::Diagnostic;
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::voxels::{self, MOST_BYTES};
-use vxs_ir::Diagnostic;
 use vxs_lang::{ClassicModel, Sources};
 
 use crate::artifacts::Layout;
@@ -20,7 +20,8 @@ use crate::workspace::{add_logs, read_json};
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
     let (name, options) = (shown(&setting.script), &setting.options);
     if !options.settings.is_empty() || options.variant.is_some() || options.severed.is_some() {
-        let error = Diagnostic::error("usage", format!("{name} is no script, so it has no params, variants or severed parts"));
+        let error =
+            Diagnostic::error("usage", format!("{name} is no script, so it has no params, variants or severed parts"));
         return Err(error.with_hint("`vxs import` makes a script of it").into());
     }
     let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
@@ -34,7 +35,13 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
     let (imported, mut sources) = (imported?, Sources::default());
     sources.add(name, String::new());
     imported.warnings.into_iter().for_each(|warning| report.add_unplaced(warning));
-    Ok(Compiled { model: imported.model, sources, parameters: Vec::new(), variants: Vec::new(), format: Some(imported.format) })
+    Ok(Compiled {
+        model: imported.model,
+        sources,
+        parameters: Vec::new(),
+        variants: Vec::new(),
+        format: Some(imported.format),
+    })
 }
 
 /// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
@@ -56,7 +63,8 @@ pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Don
     }
     model.rig = read_json(&name, text, "bad-rig", RigFile::parse)?;
     if model.rig.parts.is_empty() && model.rig.joints.is_empty() && model.rig.animations.is_empty() {
-        let error = Diagnostic::error("unknown-format", format!("{name} is JSON, but has no parts, joints or animations"));
+        let error =
+            Diagnostic::error("unknown-format", format!("{name} is JSON, but has no parts, joints or animations"));
         return Err(error.with_hint("the JSON that can be read is an action log or a rig.json").into());
     }
     let layout = config.map_or_else(|| Layout::new(true, folder.into()), |config| config.layout);

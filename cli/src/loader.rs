@@ -8,8 +8,8 @@ use vxs_ir::{Diagnostic, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 
-use crate::files::{self, Text, folder_of, io_error, shown};
 use crate::artifacts::Protected;
+use crate::files::{self, Text, folder_of, io_error, shown};
 use crate::process;
 use crate::report::{Done, Failure, Report};
 
@@ -163,10 +163,12 @@ impl Loader for FileLoader<'_> {
 
 impl FileLoader<'_> {
     fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
-        self.paths.get(name).map(PathBuf::as_path).ok_or_else(|| Diagnostic::error("bad-import", format!("{name} has gone")))
+        self.paths
+            .get(name)
+            .map(PathBuf::as_path)
+            .ok_or_else(|| Diagnostic::error("bad-import", format!("{name} has gone")))
     }
 }
-
 
 fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();

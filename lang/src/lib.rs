@@ -22,10 +22,10 @@ mod syntax;
 mod value;
 
 pub use call::Call;
-pub use printer::{ClassicModel, print_model};
 pub use encoding::{DecodeError, Encoding, line_end};
 pub use format::format;
 pub use lower::{Loader, Lowered, NoImports, Options, lower};
+pub use printer::{ClassicModel, print_model};
 pub use report::Reporter;
 pub use source::{Location, Sources};
 pub use statement::{FieldKind, FieldSpec, Group, STATEMENTS, StatementSpec};

@@ -134,8 +134,10 @@ pub(crate) fn reading_args() -> [Arg; 5] {
         flag("hidden", "Read a .vox file's hidden objects and layers too"),
         flag("solid", "Fill what a surface encloses, since .kv6 and .kvx store no interior"),
         choice_option::<Pictures>("as", "KIND", "What pictures stand for [default: sprite]"),
-        option("thickness", "CELLS", "Of a sprite or a slice; or a heightmap's white [default: 1; 32]").value_parser(value_parser!(u16).range(1..=vxs_ir::limits::EXTENT)),
-        option("frame-ms", "MS", "How long a frame shows if its file does not say [default: 100]").value_parser(value_parser!(u32).range(1..=60_000)),
+        option("thickness", "CELLS", "Of a sprite or a slice; or a heightmap's white [default: 1; 32]")
+            .value_parser(value_parser!(u16).range(1..=vxs_ir::limits::EXTENT)),
+        option("frame-ms", "MS", "How long a frame shows if its file does not say [default: 100]")
+            .value_parser(value_parser!(u32).range(1..=60_000)),
     ]
     .map(|flag| flag.help_heading("Reading other formats"))
 }

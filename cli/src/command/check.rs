@@ -24,10 +24,15 @@ fn run(call: &mut Call) -> Done {
     }
     let workspace = call.workspace(Access::Read)?;
     let text = workspace.script(call.report)?.file.text;
- check(&workspace.setting, |report| workspace.setting.compile(text, report), is_strict, call.report)
+    check(&workspace.setting, |report| workspace.setting.compile(text, report), is_strict, call.report)
 }
 
-fn check(setting: &Setting, compile: impl FnOnce(&mut Report) -> Done<Compiled>, is_strict: bool, report: &mut Report) -> Done {
+fn check(
+    setting: &Setting,
+    compile: impl FnOnce(&mut Report) -> Done<Compiled>,
+    is_strict: bool,
+    report: &mut Report,
+) -> Done {
     let before = report.warnings;
     let compiled = compile(report)?;
     report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));

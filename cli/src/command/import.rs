@@ -32,7 +32,8 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let (out, settings) = (call.value::<PathBuf>("out").unwrap_or_default(), call.files());
     if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs")) {
-        let error = Diagnostic::error("usage", format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
+        let error =
+            Diagnostic::error("usage", format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
         return Err(Failure::usage(vec![error.with_hint("`vxs export` converts a file to other formats")]));
     }
     let compiled = match &settings[..] {
@@ -50,7 +51,8 @@ fn run(call: &mut Call) -> Done {
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
     let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
-    if call.has("force") && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok()) {
+    if call.has("force") && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok())
+    {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
         let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));

@@ -108,8 +108,14 @@ impl Call<'_> {
         let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
         let mut reading = ReadOptions::default();
         (reading.includes_hidden, reading.is_solid) = (self.has("hidden"), self.has("solid"));
-        (reading.pictures, reading.thickness, reading.frame_ms) = (self.value("as").unwrap_or_default(), self.value("thickness"), self.value("frame-ms"));
-        scripts.map(|script| Setting { reading: reading.clone(), ..Setting::new(script, self.value("root"), options.clone()) }).collect()
+        (reading.pictures, reading.thickness, reading.frame_ms) =
+            (self.value("as").unwrap_or_default(), self.value("thickness"), self.value("frame-ms"));
+        scripts
+            .map(|script| Setting {
+                reading: reading.clone(),
+                ..Setting::new(script, self.value("root"), options.clone())
+            })
+            .collect()
     }
 
     /// Does something with each of `vxs`'s scripts, going on past a failure.

@@ -37,20 +37,20 @@ impl Workspace {
 
 /// Reads the action logs of a model that has its rig, and mends that.
 pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, report: &mut Report) -> Done {
-        let read_log = |part: &str| {
-            // Classic names were not checked, and must not lead out of the workspace.
-            let stays_inside =
-                !part.contains('\0') && Path::new(part).components().all(|step| matches!(step, Component::Normal(_)));
-            let log = stays_inside.then(|| read(&layout.actions(part), "bad-log", action_log::parse)).transpose();
-            log.map(|log| log.flatten().unwrap_or_default())
-        };
-        let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
-        model.rig.mend().into_iter().for_each(|warning| report.add_unplaced(warning));
-        model.logs = model.rig.parts.iter().map(|part| Some(part.name.clone())).zip(logs).collect();
-        if !is_rig {
-            model.logs.push((None, read_log(Builder::ROOT)?));
-        }
-Ok(())
+    let read_log = |part: &str| {
+        // Classic names were not checked, and must not lead out of the workspace.
+        let stays_inside =
+            !part.contains('\0') && Path::new(part).components().all(|step| matches!(step, Component::Normal(_)));
+        let log = stays_inside.then(|| read(&layout.actions(part), "bad-log", action_log::parse)).transpose();
+        log.map(|log| log.flatten().unwrap_or_default())
+    };
+    let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
+    model.rig.mend().into_iter().for_each(|warning| report.add_unplaced(warning));
+    model.logs = model.rig.parts.iter().map(|part| Some(part.name.clone())).zip(logs).collect();
+    if !is_rig {
+        model.logs.push((None, read_log(Builder::ROOT)?));
+    }
+    Ok(())
 }
 
 /// A `rig.json`, if the file is there.

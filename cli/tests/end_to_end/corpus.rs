@@ -110,17 +110,25 @@ fn vox_files_give_the_expected_cells_and_survive_a_round_trip() {
     for (name, expected) in cases {
         let sandbox = Sandbox::empty();
         sandbox.write("m.vox", bytes(name));
-        for call in ["import m.vox --out a.vxs", "export a.vxs --out a.vox", "import a.vox --out b.vxs", "export b.vxs --out b.vox"] {
+        for call in [
+            "import m.vox --out a.vxs",
+            "export a.vxs --out a.vox",
+            "import a.vox --out b.vxs",
+            "export b.vxs --out b.vox",
+        ] {
             sandbox.ok(&format!("vxs {call}"));
         }
         for file in ["m.vox", "b.vxs"] {
-            let voxels: Value = at_origin(sandbox.cells(file)).into_iter().map(|([x, y, z], color)| json!([x, y, z, color])).collect();
+            let voxels: Value =
+                at_origin(sandbox.cells(file)).into_iter().map(|([x, y, z], color)| json!([x, y, z, color])).collect();
             assert_eq!(digest(&json!({ "voxels": voxels })), expected["sha256"], "{name}");
         }
         assert!(sandbox.bytes("a.vox") == sandbox.bytes("b.vox"), "{name}");
         let parts = sandbox.ask("vxs inspect a.vxs", 0)["parts"].take();
         assert!(!name.contains("knight") || parts[0]["operationCount"].as_u64().unwrap() <= 170);
-        assert!(!name.contains("character") || items(&parts).iter().filter(|part| part["voxelCount"] != 0).count() == 16);
+        assert!(
+            !name.contains("character") || items(&parts).iter().filter(|part| part["voxelCount"] != 0).count() == 16
+        );
         assert_eq!(sandbox.text("a.vxs").matches("define-frame").count(), if name.contains("deer") { 3 } else { 0 });
     }
 }
@@ -133,10 +141,15 @@ fn voxlap_files_hold_what_their_notes_say() {
         sandbox.write(name, bytes(&format!("voxlap/{name}")));
         sandbox.ask(&format!("vxs inspect {name}"), 0)
     };
-    for (name, count, [x, y, z]) in [("test2.kv6", 102, [3.0, 3.0, 4.0]), ("voxlap5.kv6", 2480, [23.5001, 2.5003, 12.9973])] {
+    for (name, count, [x, y, z]) in
+        [("test2.kv6", 102, [3.0, 3.0, 4.0]), ("voxlap5.kv6", 2480, [23.5001, 2.5003, 12.9973])]
+    {
         let facts = inspect(name);
         let ours = [x, facts["volume"][1].as_f64().unwrap() - z, y];
-        assert!(facts["voxelCount"] == count && (0..3).all(|i| (facts["parts"][0]["pivot"][i].as_f64().unwrap() - ours[i]).abs() < 1e-4));
+        assert!(
+            facts["voxelCount"] == count
+                && (0..3).all(|i| (facts["parts"][0]["pivot"][i].as_f64().unwrap() - ours[i]).abs() < 1e-4)
+        );
     }
     for name in ["slab6_vox_test.kv6", "slab6_vox_test.kvx"] {
         let facts = inspect(name);
@@ -148,7 +161,9 @@ fn voxlap_files_hold_what_their_notes_say() {
     let map = inspect("aceofspades.vxl");
     sandbox.ok("vxs export aceofspades.vxl --out again.vxl");
     let again = sandbox.ask("vxs inspect again.vxl", 0);
-    assert!(map["volume"] == json!([512, 64, 512]) && map["colors"] == again["colors"] && map["parts"] == again["parts"]);
+    assert!(
+        map["volume"] == json!([512, 64, 512]) && map["colors"] == again["colors"] && map["parts"] == again["parts"]
+    );
     sandbox.write("simple.vxl", bytes("voxlap/simple.vxl"));
     assert!(sandbox.refuses("vxs inspect simple.vxl", 1, "unknown-format")["message"].to_string().contains("Westwood"));
 }

@@ -78,7 +78,12 @@ impl<'a> Baker<'a> {
     }
 
     /// `frame` gives `None` for a part to leave out, and `Some(None)` for one that shows its own voxels.
-    pub(crate) fn bake_parts(&self, values: &[f64], heading: f64, frame: impl Fn(usize) -> Option<Option<usize>>) -> Result<Baked, Diagnostic> {
+    pub(crate) fn bake_parts(
+        &self,
+        values: &[f64],
+        heading: f64,
+        frame: impl Fn(usize) -> Option<Option<usize>>,
+    ) -> Result<Baked, Diagnostic> {
         let (rig, turn) = (self.model.rig(), DMat3::from_rotation_y(heading));
         let headed = DAffine3::from_mat3_translation(turn, self.centre - turn * self.centre);
         let pose: Vec<_> = rig.pose(values).into_iter().map(|matrix| headed * matrix).collect();

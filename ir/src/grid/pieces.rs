@@ -32,7 +32,8 @@ impl Grid {
     /// The set of the empty cells that no path through empty faces leads to from outside.
     pub(crate) fn cavities(&self, meter: &Meter) -> Result<Grid, Exhausted> {
         let Some(bounds) = self.bounds() else { return Ok(Grid::default()) };
-        let (air, inner) = (meter.draw(|set| set.fill_box(&bounds, Some(MEMBER)))?.outside(self, meter)?, bounds.grown(-1));
+        let (air, inner) =
+            (meter.draw(|set| set.fill_box(&bounds, Some(MEMBER)))?.outside(self, meter)?, bounds.grown(-1));
         let is_enclosed = |piece: &Vec<Run>| piece.iter().all(|run| run.bounds().intersection(&inner) == run.bounds());
         air.chosen_pieces(Reach::Faces, meter, |pieces| pieces.retain(is_enclosed))
     }

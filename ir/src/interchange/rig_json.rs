@@ -222,7 +222,9 @@ fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEnt
         max: joint.max,
         rest: joint.rest,
         offset: unless_zero(joint.offset + fraction),
-        orient: unless_zero(joint.tilt.map_or(joint.orient, |tilt| Transform::angles(Transform::rotation(joint.orient) * tilt))),
+        orient: unless_zero(
+            joint.tilt.map_or(joint.orient, |tilt| Transform::angles(Transform::rotation(joint.orient) * tilt)),
+        ),
         drive: joint.drive,
     };
     let untilt = joint.tilt.unwrap_or(DMat3::IDENTITY).transpose();

@@ -79,7 +79,9 @@ impl Evaluator<'_> {
         let errors_before = self.problems.error_count();
         let mut written = vec![Written::default(); spec.fields.len()];
         match subject {
-            Some(subject) if !spec.declares() && spec.fields[0].name != "path" => drop(self.report(stray_subject(spec, subject))),
+            Some(subject) if !spec.declares() && spec.fields[0].name != "path" => {
+                self.report(stray_subject(spec, subject));
+            }
             _ => written[0].whole = subject,
         }
         for field in fields {

@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
             problems: Problems::default(),
             scopes: Scopes::default(),
             modules: Modules::default(),
- placed: Default::default(),
+            placed: Default::default(),
             rig: RigState::default(),
             keys: Vec::new(),
             poses: Default::default(),

@@ -21,16 +21,29 @@ pub(super) struct PlacedFiles {
 }
 
 impl Evaluator<'_> {
-    pub(crate) fn place_model(&mut self, path: &str, only: &[Reference], placement: DAffine3, part: Option<Reference>, statement: &Statement) -> Outcome<()> {
+    pub(crate) fn place_model(
+        &mut self,
+        path: &str,
+        only: &[Reference],
+        placement: DAffine3,
+        part: Option<Reference>,
+        statement: &Statement,
+    ) -> Outcome<()> {
         let span = statement.span;
         self.spend(100, span)?;
         let name = self.loader.resolve(self.sources.name(span.file), path);
         let name = self.accept(name, span)?;
         let model = self.model_in(&name, span)?;
         let parts = only.iter().map(|wanted| {
-            let error = || Diagnostic::error("undefined-part", format!("{name} has no part called `{}`", wanted.text)).with_hint("`vxs inspect` lists its parts");
+            let error = || {
+                Diagnostic::error("undefined-part", format!("{name} has no part called `{}`", wanted.text))
+                    .with_hint("`vxs inspect` lists its parts")
+            };
             let names = model.rig().parts.iter().map(|part| part.name.as_str());
-            self.accept(model.rig().part(&wanted.text).ok_or_else(|| error().suggesting(&wanted.text, names)), wanted.span)
+            self.accept(
+                model.rig().part(&wanted.text).ok_or_else(|| error().suggesting(&wanted.text, names)),
+                wanted.span,
+            )
         });
         let key = (name.clone(), parts.collect::<Outcome<Vec<_>>>()?);
         let (patch, corner) = match self.placed.patches.get(&key) {
@@ -41,7 +54,8 @@ impl Evaluator<'_> {
             }
         };
         self.nested(span, |this| {
-            this.context.transform = this.accept(this.context.transform.after(placement * DAffine3::from_translation(corner)), span)?;
+            this.context.transform =
+                this.accept(this.context.transform.after(placement * DAffine3::from_translation(corner)), span)?;
             this.sculpt(part, Action::Patch(patch), statement)
         })
     }
@@ -57,13 +71,15 @@ impl Evaluator<'_> {
         });
         let model = self.accept(imported, span).and_then(|imported| {
             let grids = imported.model.grids().iter().chain(imported.model.frames());
-            self.spend(BRICK_STEPS * grids.map(Grid::brick_count).sum::<usize>(), span).map(|()| Rc::new(imported.model))
+            self.spend(BRICK_STEPS * grids.map(Grid::brick_count).sum::<usize>(), span)
+                .map(|()| Rc::new(imported.model))
         });
         self.placed.models.entry(name.into()).or_insert(model).clone()
     }
 
     fn patch_of(&mut self, model: &Model, parts: &[usize], span: Span) -> Outcome<(Arc<Patch>, DVec3)> {
-        let (grid, corner) = self.accept(voxels::merged(model, |part| parts.is_empty() || parts.contains(&part)), span)?;
+        let (grid, corner) =
+            self.accept(voxels::merged(model, |part| parts.is_empty() || parts.contains(&part)), span)?;
         self.spend(BRICK_STEPS * grid.brick_count() + model.palette().iter().len(), span)?;
         let ours: Vec<_> = model.palette().iter().map(|(_, material)| self.builder.material(*material)).collect();
         let grid = self.accept(Grid::united([&grid], |_, material| ours[material.0 as usize]), span)?;

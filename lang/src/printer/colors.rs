@@ -8,7 +8,7 @@ const HUES: [(f64, &str); 9] = [
     (42.0, "orange"),
     (68.0, "yellow"),
     (160.0, "green"),
-    (195.0, "teal"),
+    (190.0, "teal"),
     (255.0, "blue"),
     (295.0, "purple"),
     (342.0, "pink"),
@@ -39,7 +39,16 @@ pub(super) fn describe(color: Color) -> String {
 mod tests {
     #[test]
     fn web_colours_get_their_own_names() {
-        for (hex, word) in [("#ff0000", "red"), ("#808080", "grey"), ("#808000", "olive"), ("#00008b", "blue"), ("#006400", "dark_green"), ("#add8e6", "light_blue"), ("#ffa500", "orange"), ("#ffffff", "white")] {
+        for (hex, word) in [
+            ("#ff0000", "red"),
+            ("#808080", "grey"),
+            ("#808000", "olive"),
+            ("#00008b", "blue"),
+            ("#006400", "dark_green"),
+            ("#add8e6", "light_blue"),
+            ("#ffa500", "orange"),
+            ("#ffffff", "white"),
+        ] {
             assert_eq!(super::describe(hex.parse().unwrap()), word);
         }
     }

@@ -7,7 +7,9 @@ use std::fmt::{Display, Write};
 use rustc_hash::FxHashSet;
 use vxs_ir::interchange::voxels;
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointKind, MaterialId, Model, Transform};
+use vxs_ir::{
+    Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointKind, MaterialId, Model, Transform,
+};
 
 use super::{colors, name, number, unless_zero, vector};
 use crate::limits::{SCRIPT_BYTES, STATEMENTS};
@@ -34,7 +36,8 @@ pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
     model.rig().animations.iter().for_each(|animation| printer.animation(animation));
     if printer.is_full() {
         let limit = format!("{} statements and {} MiB", grouped(STATEMENTS), SCRIPT_BYTES >> 20);
-        return Err(exceeded("the model is too intricate for a script", limit).with_hint("use the file in place, with `place-model`"));
+        return Err(exceeded("the model is too intricate for a script", limit)
+            .with_hint("use the file in place, with `place-model`"));
     }
     Ok(printer.text)
 }
@@ -69,10 +72,12 @@ impl Printer<'_> {
         let (model, rig, mut counts) = (self.model, self.model.rig(), BTreeMap::<MaterialId, u64>::new());
         let grids = model.grids().iter().chain(model.frames());
         grids.flat_map(Grid::count_by_material).for_each(|(id, count)| *counts.entry(id).or_default() += count);
-        let commonest_first: BTreeSet<_> = counts.iter().map(|(&id, &count)| (std::cmp::Reverse(count), model.palette()[id].color, id)).collect();
+        let commonest_first: BTreeSet<_> =
+            counts.iter().map(|(&id, &count)| (std::cmp::Reverse(count), model.palette()[id].color, id)).collect();
         // A variable with the name of a part would make that name ambiguous.
         let names = rig.parts.iter().map(|part| &part.name).chain(rig.joints.iter().map(|joint| &joint.name));
-        let names = names.chain(rig.frames.iter().map(|frame| &frame.name)).chain(rig.animations.iter().map(|clip| &clip.name));
+        let names =
+            names.chain(rig.frames.iter().map(|frame| &frame.name)).chain(rig.animations.iter().map(|clip| &clip.name));
         let mut taken: FxHashSet<_> = names.cloned().collect();
         let mut declarations = Vec::new();
         for (_, color, id) in commonest_first {
@@ -106,15 +111,21 @@ impl Printer<'_> {
             return;
         }
         self.text.push('\n');
-        let parent = part.parent_index().map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
-        self.block(format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))), |this| {
-            this.boxes(grid);
-            let joints = rig.joints.iter().enumerate().filter(|(_, joint)| joint.part.index == Some(index));
-            joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
-        });
+        let parent =
+            part.parent_index().map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
+        self.block(
+            format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))),
+            |this| {
+                this.boxes(grid);
+                let joints = rig.joints.iter().enumerate().filter(|(_, joint)| joint.part.index == Some(index));
+                joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
+            },
+        );
         for (frame, grid) in rig.frames.iter().zip(model.frames()).filter(|(frame, _)| frame.part == index) {
             self.text.push('\n');
-            self.block(format!("define-frame {} part={}", name(&frame.name), name(&part.name)), |this| this.boxes(grid));
+            self.block(format!("define-frame {} part={}", name(&frame.name), name(&part.name)), |this| {
+                this.boxes(grid)
+            });
         }
     }
 
@@ -123,18 +134,28 @@ impl Printer<'_> {
             let ([x, y, z], ink) = (bounds.min, &self.inks[&material]);
             self.line(match bounds.size() {
                 [1, 1, 1] => format!("set-voxel at=({x}, {y}, {z}) color={ink}"),
-                [width, height, depth] => format!("fill-box at=({x}, {y}, {z}) size=({width}, {height}, {depth}) color={ink}"),
+                [width, height, depth] => {
+                    format!("fill-box at=({x}, {y}, {z}) size=({width}, {height}, {depth}) color={ink}")
+                }
             });
         }
     }
 
     fn joint(&mut self, index: usize, joint: &Joint, part_pivot: DVec3) {
-        let tracks = self.model.rig().animations.iter().flat_map(|clip| &clip.tracks).filter(|track| track.joint.index == Some(index));
+        let tracks = self
+            .model
+            .rig()
+            .animations
+            .iter()
+            .flat_map(|clip| &clip.tracks)
+            .filter(|track| track.joint.index == Some(index));
         let neutral = f64::from(u8::from(joint.kind == JointKind::Scale));
         let room = if joint.kind == JointKind::Rotation { [-PI, PI] } else { [neutral; 2] };
         let values = tracks.flat_map(|track| &track.keys).map(|key| key.value).chain([joint.rest]);
         let [low, high] = values.fold(room, |[low, high], value| [low.min(value), high.max(value)]);
-        let unless = |field: &str, value: f64, usual: f64| if value == usual { String::new() } else { format!(" {field}={}", number(value)) };
+        let unless = |field: &str, value: f64, usual: f64| {
+            if value == usual { String::new() } else { format!(" {field}={}", number(value)) }
+        };
         let head = |pivot: String| {
             let optional = |is_needed: bool, text: String| if is_needed { text } else { String::new() };
             [
@@ -164,7 +185,13 @@ impl Printer<'_> {
     fn animation(&mut self, clip: &Animation) {
         let (rig, playback) = (self.model.rig(), clip.playback);
         self.text.push('\n');
-        let head = format!("define-animation {} period-ms={} loop={} auto-play={}", name(&clip.name), clip.period_ms, playback.looping, playback.auto_play);
+        let head = format!(
+            "define-animation {} period-ms={} loop={} auto-play={}",
+            name(&clip.name),
+            clip.period_ms,
+            playback.looping,
+            playback.auto_play
+        );
         self.block(head, |this| {
             for flip in &clip.flips {
                 let shown = flip.frame.map_or(&rig.parts[flip.part].name, |frame| &rig.frames[frame].name);
@@ -194,7 +221,15 @@ fn kind_of(finish: Finish) -> &'static str {
 }
 
 fn finish_fields(finish: Finish) -> String {
-    let shares = [("metal", finish.metal), ("roughness", finish.roughness), ("glass", 100 - finish.opacity), ("glow", finish.glow)];
+    let shares = [
+        ("metal", finish.metal),
+        ("roughness", finish.roughness),
+        ("glass", 100 - finish.opacity),
+        ("glow", finish.glow),
+    ];
     let stated = shares.into_iter().filter(|&(field, share)| share > 0 || field == "roughness");
-    stated.map(|(field, share)| format!(" {field}={share}%")).chain(finish.night.map(|night| format!(" night={night}"))).collect()
+    stated
+        .map(|(field, share)| format!(" {field}={share}%"))
+        .chain(finish.night.map(|night| format!(" night={night}")))
+        .collect()
 }

@@ -2,7 +2,7 @@
 
 use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Transform};
 
-use super::field::{Angle, EXTENTS, Facing, Length, Many, Name, OneOf, Text, Positive, Scale, Size, Triple, XYZ};
+use super::field::{Angle, EXTENTS, Facing, Length, Many, Name, OneOf, Positive, Scale, Size, Text, Triple, XYZ};
 use super::{Body, Run, statement};
 use crate::eval::{Evaluator, Outcome, Reference, SocketDraft};
 use crate::syntax::Statement;

@@ -115,8 +115,7 @@ fn catmull_rom_is_the_textbook_spline_and_classic_clients_get_the_same() {
     let written =
         rigged(&format!("with animation=sweep joint=yaw interp=catmull-rom {{\n{}}}", keys.collect::<String>()));
     let text = RigFile::from_rig(written.rig()).to_json();
-    let classic =
-        model(&ClassicModel { rig: RigFile::parse(&text).unwrap(), ..Default::default() }.to_script());
+    let classic = model(&ClassicModel { rig: RigFile::parse(&text).unwrap(), ..Default::default() }.to_script());
     assert!(!text.contains("catmull"));
     for time in (0..1000usize).step_by(17) {
         let ([a, b, c, d], t) = ([3, 4, 5, 6].map(|i| points[(time / 250 + i) % 4]), (time % 250) as f64 / 250.0);

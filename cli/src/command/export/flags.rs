@@ -9,7 +9,8 @@ use super::super::Call;
 use crate::{Tool, args};
 
 /// The flags that only a format of triangles has a use for.
-pub(super) const FOR_MESHES: [&str; 9] = ["color", "mesh", "skin", "bake-ao", "night", "lod", "scale", "origin", "forward"];
+pub(super) const FOR_MESHES: [&str; 9] =
+    ["color", "mesh", "skin", "bake-ao", "night", "lod", "scale", "origin", "forward"];
 
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mesh = "greedy merges faces of one colour; watertight also has no T-junctions; atlas merges across colours; faces \
@@ -87,4 +88,3 @@ pub(super) fn read_options(call: &Call) -> Options {
         (call.value("scale"), call.value("origin"), call.value("forward"));
     options
 }
-

@@ -48,10 +48,12 @@ fn run(call: &mut Call) -> Done {
     let target = Target::of(&out, call, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile()?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
-    let (made, findings) = process::in_parallel(|| rayon::join(|| target.make(model, &posing, &stem), || lint::run(model)));
+    let (made, findings) =
+        process::in_parallel(|| rayon::join(|| target.make(model, &posing, &stem), || lint::run(model)));
     let made = made.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
 
-    let protected = workspace.map_or_else(|| setting.protected(), |workspace| workspace.protected(&[workspace.config.layout.rig()]));
+    let protected = workspace
+        .map_or_else(|| setting.protected(), |workspace| workspace.protected(&[workspace.config.layout.rig()]));
     let beside = made.files.iter().skip(1).map(|(name, _)| out.with_file_name(name));
     let paths: Vec<_> = [out.clone()].into_iter().chain(beside).collect();
     paths.iter().try_for_each(|path| protected.check(path))?;
@@ -87,11 +89,15 @@ impl Target {
         }
         let target = voxels::Format::from_word(&ending).map(Self::Voxels).ok_or_else(|| {
             let known = [export::Format::WORDS, voxels::Format::WORDS].concat().join(", .");
-            Diagnostic::error("unknown-format", format!("the ending of {} names no format; the known ones are .{known}", shown(out)))
-                .with_hint("game engines take .glb; `render` writes pictures")
+            Diagnostic::error(
+                "unknown-format",
+                format!("the ending of {} names no format; the known ones are .{known}", shown(out)),
+            )
+            .with_hint("game engines take .glb; `render` writes pictures")
         })?;
         match flags::FOR_MESHES.iter().find(|flag| call.matches.value_source(flag) == Some(ValueSource::CommandLine)) {
-            Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} is for meshes, and .{ending} has none")).with_hint("leave it out, or export to .glb")),
+            Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} is for meshes, and .{ending} has none"))
+                .with_hint("leave it out, or export to .glb")),
             None => Ok(target),
         }
     }
@@ -102,15 +108,23 @@ impl Target {
                 let (baked, mut options) = (posing.baked(model, format.has_rig())?, options.clone());
                 let model = &*baked.as_ref().map_or_else(|| model.unfolded(), Cow::Borrowed);
                 if let Some(values) = &mut options.joint_values {
-                    *values = model.rig().values_at(choose_animation(model.rig(), posing.animation.as_deref())?, posing.time.unwrap_or(0.0));
+                    *values = model.rig().values_at(
+                        choose_animation(model.rig(), posing.animation.as_deref())?,
+                        posing.time.unwrap_or(0.0),
+                    );
                 }
-                let export::Export { files, warnings, triangle_counts, .. } = export::export(model, *format, stem, &options)?;
+                let export::Export { files, warnings, triangle_counts, .. } =
+                    export::export(model, *format, stem, &options)?;
                 Ok(Made { files, warnings, triangle_counts })
             }
             Self::Voxels(format) => {
                 // Voxels cannot be posed in any other way than by baking them.
                 let needs_baking = posing.time.is_some() || posing.animation.is_some() && !format.has_joints();
-                let posing = Posing { baking: posing.baking.clone().or(needs_baking.then(Default::default)), animation: posing.animation.clone(), ..*posing };
+                let posing = Posing {
+                    baking: posing.baking.clone().or(needs_baking.then(Default::default)),
+                    animation: posing.animation.clone(),
+                    ..*posing
+                };
                 let chosen = match (posing.baked(model, format.has_frames())?, &posing.animation) {
                     (Some(baked), _) => Cow::Owned(baked),
                     (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
@@ -134,7 +148,8 @@ impl Posing {
         let chosen = self.is_asked().then(|| choose_animation(model.rig(), self.animation.as_deref())).transpose()?;
         let name = chosen.map(|animation| animation.name.clone());
         baking.moment = name.clone().map(|name| (name, self.time.unwrap_or(0.0)));
-        baking.animations = if self.time.is_some() || !has_frames { Some(Vec::new()) } else { name.map(|name| vec![name]) };
+        baking.animations =
+            if self.time.is_some() || !has_frames { Some(Vec::new()) } else { name.map(|name| vec![name]) };
         model.baked(&baking).map(Some)
     }
 }

@@ -29,7 +29,8 @@ pub(super) fn cell(compiled: &Compiled, cell: Cell, report: &mut Report) -> Resu
         let (name, color) = (&model.rig().parts[index].name, model.palette()[material].color);
         report.say(format!("{shown} is {color} in {name}"));
         let mut statements = Vec::new();
-        let history = if compiled.format.is_some() { Vec::new() } else { Trace::of(model.program(), index)?.history(cell) };
+        let history =
+            if compiled.format.is_some() { Vec::new() } else { Trace::of(model.program(), index)?.history(cell) };
         for (nth, operation) in history.into_iter().enumerate() {
             let (line, mut statement) = place(&operation.origin, sources.snippet(operation.origin.span));
             let (trail, steps): (Vec<_>, Vec<_>) =

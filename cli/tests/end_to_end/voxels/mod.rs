@@ -43,7 +43,9 @@ impl Sandbox {
     #[track_caller]
     pub(super) fn cells(&self, file: &str) -> Cells {
         let facts = self.ask(&format!("vxs inspect {file} --voxels"), 0);
-        let voxel = |voxel: &Value| ([0, 1, 2].map(|i| voxel[i].as_i64().expect("a cell")), voxel[3].as_str().expect("a colour").into());
+        let voxel = |voxel: &Value| {
+            ([0, 1, 2].map(|i| voxel[i].as_i64().expect("a cell")), voxel[3].as_str().expect("a colour").into())
+        };
         items(&facts["parts"]).iter().flat_map(|part| items(&part["voxels"])).map(voxel).collect()
     }
 
@@ -72,7 +74,10 @@ fn every_format_keeps_cells_colours_and_pivots_and_then_its_bytes() {
         sandbox.ok(&format!("vxs export {format}.vxs --out second/m.{format}"));
         sandbox.ok(&format!("vxs fmt --check {format}.vxs"));
         assert_eq!(sandbox.cells(&format!("{format}.vxs")), sandbox.cells("a.vxs"), "{format}");
-        assert!(sandbox.bytes(&format!("first/m.{format}")) == sandbox.bytes(&format!("second/m.{format}")), "{format}");
+        assert!(
+            sandbox.bytes(&format!("first/m.{format}")) == sandbox.bytes(&format!("second/m.{format}")),
+            "{format}"
+        );
         let pivot = &sandbox.ask(&format!("vxs inspect {format}.vxs"), 0)["parts"][0]["pivot"];
         assert!(["qb", "vxl"].contains(&format) || *pivot == json!([3.25, 0.5, 1.75]), "{format}: {pivot}");
     }
@@ -86,9 +91,14 @@ fn rigs_keep_their_parts_and_move_the_same() {
         sandbox.ok(&format!("vxs export a.vxs --out first/m.{format}"));
         sandbox.ok(&format!("vxs import first/m.{format} --out {format}.vxs"));
         sandbox.ok(&format!("vxs export {format}.vxs --out second/m.{format}"));
-        assert!(sandbox.bytes(&format!("first/m.{format}")) == sandbox.bytes(&format!("second/m.{format}")), "{format}");
+        assert!(
+            sandbox.bytes(&format!("first/m.{format}")) == sandbox.bytes(&format!("second/m.{format}")),
+            "{format}"
+        );
         for time in [0, 250, 500, 900] {
-            let [ours, theirs] = ["a", format].map(|name| sandbox.ask(&format!("vxs inspect {name}.vxs --time {time} --voxels"), 0)["parts"][1].take());
+            let [ours, theirs] = ["a", format].map(|name| {
+                sandbox.ask(&format!("vxs inspect {name}.vxs --time {time} --voxels"), 0)["parts"][1].take()
+            });
             assert_eq!((&ours["voxels"], &ours["pivot"]), (&theirs["voxels"], &theirs["pivot"]), "{format}");
             let mut pairs = items(&ours["matrix"]).iter().zip(items(&theirs["matrix"]));
             assert!(pairs.all(|(a, b)| (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 0.01), "{format} at {time}");
@@ -104,11 +114,18 @@ fn baked_animations_become_flipbooks() {
         sandbox.ok(&format!("vxs export a.vxs --bake --fps 4 --out m.{format}"));
         sandbox.ok(&format!("vxs import m.{format} --out {format}.vxs"));
         let script = sandbox.text(&format!("{format}.vxs"));
-        assert!(script.matches("define-frame").count() == 3 && script.contains("period-ms=1000") && script.contains("t-ms=750"), "{script}");
+        assert!(
+            script.matches("define-frame").count() == 3
+                && script.contains("period-ms=1000")
+                && script.contains("t-ms=750"),
+            "{script}"
+        );
         assert_eq!(sandbox.cells(&format!("m.{format}")), sandbox.cells("a.vxs"));
         sandbox.ok(&format!("vxs export m.{format} --out m.glb"));
         assert_eq!(gltf::Gltf::from_slice(&sandbox.bytes("m.glb")).unwrap().animations().count(), 1);
-        [0, 500].iter().for_each(|time| _ = sandbox.ok(&format!("vxs render m.{format} --time {time} --renderer cpu --out {time}.png")));
+        [0, 500].iter().for_each(|time| {
+            _ = sandbox.ok(&format!("vxs render m.{format} --time {time} --renderer cpu --out {time}.png"))
+        });
         assert!(sandbox.picture("0.png") != sandbox.picture("500.png"));
     }
     // The tip starts 7 from the pivot, and is lifted by 0.9 radians.
@@ -121,7 +138,10 @@ fn what_a_format_cannot_hold_is_named() {
     let sandbox = Sandbox::empty();
     sandbox.write("a.vxs", ARM);
     assert!(sandbox.warnings("vxs export a.vxs --out m.vox").contains("curves"));
-    sandbox.write("b.vxs", "define-material pane color=#80c0ff glass=true\nfill-box at=(0, 0, 0) size=(3, 3, 3) color=pane");
+    sandbox.write(
+        "b.vxs",
+        "define-material pane color=#80c0ff glass=true\nfill-box at=(0, 0, 0) size=(3, 3, 3) color=pane",
+    );
     let lost = sandbox.warnings("vxs export b.vxs --out m.kv6");
     assert!(lost.contains("1 buried voxel") && lost.contains("glass"), "{lost}");
     assert_eq!([sandbox.cells("m.kv6").len(), sandbox.cells("m.kv6 --solid").len()], [26, 27]);
@@ -129,7 +149,10 @@ fn what_a_format_cannot_hold_is_named() {
     assert!(sandbox.warnings("vxs export c.vxs --out m.vox").contains("over 255 colours"));
     for ((_, ours), (_, theirs)) in sandbox.cells("c.vxs").into_iter().zip(sandbox.cells("m.vox")) {
         let channel = |color: &str, at: usize| u8::from_str_radix(&color[at..at + 2], 16).unwrap();
-        assert!([1, 3, 5].iter().all(|&at| channel(&ours, at).abs_diff(channel(&theirs, at)) <= 12), "{ours} became {theirs}");
+        assert!(
+            [1, 3, 5].iter().all(|&at| channel(&ours, at).abs_diff(channel(&theirs, at)) <= 12),
+            "{ours} became {theirs}"
+        );
     }
     sandbox.refuses("vxs export a.vxs --out m.vox --lod 1", 2, "usage");
 }
@@ -143,7 +166,8 @@ fn damaged_files_are_refused_with_their_format_and_offset() {
         let bytes = sandbox.bytes(&format!("m.{format}"));
         for length in [5, bytes.len() / 3, bytes.len() / 2 + 1, bytes.len() - 1] {
             sandbox.write(&format!("cut.{format}"), &bytes[..length]);
-            let error = sandbox.refuses(&format!("vxs import cut.{format} --out x.vxs"), 1, "bad-file")["message"].to_string();
+            let error =
+                sandbox.refuses(&format!("vxs import cut.{format} --out x.vxs"), 1, "bad-file")["message"].to_string();
             assert!(error.contains(&format!(".{format} file: at byte ")) && error.contains("expected"), "{error}");
         }
         sandbox.write("misnamed.png", bytes);
@@ -161,7 +185,10 @@ fn import_writes_over_nothing() {
     sandbox.refuses("vxs import a.vxs --out b.vxs", 1, "unknown-format");
     sandbox.refuses("vxs export m.vox --out m.vox", 1, "protected-file");
     sandbox.ok("vxs import m.vox --out a.vxs --force");
-    assert!(sandbox.text("a.vxs").contains("let red = #c04020\n") && sandbox.text("a.vxs").contains("size=(5, 2, 2) color=red\n"));
+    assert!(
+        sandbox.text("a.vxs").contains("let red = #c04020\n")
+            && sandbox.text("a.vxs").contains("size=(5, 2, 2) color=red\n")
+    );
     sandbox.ok("vxs build m.vox --renderer cpu");
     assert_eq!(sandbox.files_under("out/m/"), ["mesh.glb", "model.png"]);
 }
@@ -180,7 +207,11 @@ fn a_placed_file_is_transformed_as_a_block_is() {
     sandbox.refuses("vxs export m/placed.vxs --out m/statue.vox", 1, "protected-file");
     sandbox.write("a.vxs", ARM);
     sandbox.ok("vxs export a.vxs --out arm.vox");
-    for (line, code) in [("\"../arm.vox\"", "outside-root"), ("\"none.vox\"", "bad-import"), ("\"statue.vox\" only=[arm]", "undefined-part")] {
+    for (line, code) in [
+        ("\"../arm.vox\"", "outside-root"),
+        ("\"none.vox\"", "bad-import"),
+        ("\"statue.vox\" only=[arm]", "undefined-part"),
+    ] {
         sandbox.write("m/placed.vxs", format!("place-model path={line}"));
         assert_eq!(sandbox.refuses("vxs check m/placed.vxs", 1, code)["line"], 1);
     }
@@ -193,7 +224,8 @@ fn classic_logs_and_rigs_are_read_with_the_volume_of_their_config() {
     let sandbox = Sandbox::with_rig("");
     sandbox.ok("voxel-anim fill-box --part arm --at 14,4,7 --size 9,1,1 --color '#00ff00'");
     sandbox.ok("vxs import rig.json --out again.vxs");
-    let [ours, theirs] = ["rig.vxs", "again.vxs"].map(|file| sandbox.ask(&format!("vxs inspect {file} --voxels --time 200"), 0));
+    let [ours, theirs] =
+        ["rig.vxs", "again.vxs"].map(|file| sandbox.ask(&format!("vxs inspect {file} --voxels --time 200"), 0));
     assert!(["volume", "parts", "joints", "animations"].iter().all(|key| ours[key] == theirs[key]));
     assert_eq!(sandbox.cells("parts/arm.actions.json").len(), 2 * 2 * 9 + 2);
     sandbox.write("elsewhere/log.json", sandbox.bytes("parts/arm.actions.json"));
@@ -205,9 +237,13 @@ fn classic_logs_and_rigs_are_read_with_the_volume_of_their_config() {
 fn qubicle_s_left_handed_files_are_turned_and_not_mirrored() {
     let sandbox = Sandbox::empty();
     for (is_right_handed, red_z) in [(1, 0), (0, 1)] {
-        let header = [vec![1, 1, 0, 0], words(&[0, is_right_handed, 0, 0, 1]), b"\x01m".into(), words(&[1, 1, 2, 0, 0, 0])];
+        let header =
+            [vec![1, 1, 0, 0], words(&[0, is_right_handed, 0, 0, 1]), b"\x01m".into(), words(&[1, 1, 2, 0, 0, 0])];
         sandbox.write("m.qb", [header.concat(), vec![255, 0, 0, 255, 0, 0, 255, 255]].concat());
-        assert_eq!(sandbox.cells("m.qb"), [([0, 0, red_z], "#ff0000".into()), ([0, 0, 1 - red_z], "#0000ff".into())].into());
+        assert_eq!(
+            sandbox.cells("m.qb"),
+            [([0, 0, red_z], "#ff0000".into()), ([0, 0, 1 - red_z], "#0000ff".into())].into()
+        );
     }
 }
 

@@ -29,7 +29,11 @@ fn a_gif_keeps_its_black_and_its_timing() {
     let (sandbox, mut bytes) = (Sandbox::empty(), Vec::new());
     let mut encoder = gif::Encoder::new(&mut bytes, 2, 1, &[0, 0, 0, 0, 0, 0, 255, 0, 0]).unwrap();
     for (pixels, delay) in [([0, 1], 7), ([1, 2], 20)] {
-        let frame = gif::Frame { delay, dispose: gif::DisposalMethod::Background, ..gif::Frame::from_indexed_pixels(2, 1, pixels, Some(1)) };
+        let frame = gif::Frame {
+            delay,
+            dispose: gif::DisposalMethod::Background,
+            ..gif::Frame::from_indexed_pixels(2, 1, pixels, Some(1))
+        };
         encoder.write_frame(&frame).unwrap();
     }
     drop(encoder);
@@ -52,9 +56,15 @@ fn pngs_are_sprites_frames_slices_or_heights() {
     assert_eq!(sandbox.cells("1.png --thickness 3").len(), 6);
     sandbox.ok("vxs import both.png --out a.vxs");
     sandbox.ok("vxs import 1.png 2.png --frame-ms 40 --out b.vxs");
-    assert!(sandbox.text("a.vxs").lines().skip(2).eq(sandbox.text("b.vxs").lines().skip(2)) && sandbox.text("a.vxs").contains("period-ms=80"));
+    assert!(
+        sandbox.text("a.vxs").lines().skip(2).eq(sandbox.text("b.vxs").lines().skip(2))
+            && sandbox.text("a.vxs").contains("period-ms=80")
+    );
     sandbox.ok("vxs import 1.png 2.png --as slices --out c.vxs");
-    assert_eq!(sandbox.cells("c.vxs"), cells(&[([0, 0, 0], "#ffffff"), ([1, 0, 1], "#000000"), ([0, 1, 1], "#ffffff")]));
+    assert_eq!(
+        sandbox.cells("c.vxs"),
+        cells(&[([0, 0, 0], "#ffffff"), ([1, 0, 1], "#000000"), ([0, 1, 1], "#ffffff")])
+    );
     let ground = sandbox.cells("1.png --as heightmap --thickness 12");
     assert!(ground.keys().copied().eq((0..12).map(|y| [0, y, 0]).chain([[1, 0, 1]])));
     sandbox.write("cut.png", &sandbox.bytes("1.png")[..45]);

@@ -9,11 +9,13 @@ fn chunk(tag: &str, content: &[u8]) -> Vec<u8> {
 }
 
 fn file(version: i32, chunks: &[Vec<u8>]) -> Vec<u8> {
-    [b"VOX ".into(), words(&[version]), b"MAIN".into(), words(&[0, chunks.concat().len() as i32]), chunks.concat()].concat()
+    [b"VOX ".into(), words(&[version]), b"MAIN".into(), words(&[0, chunks.concat().len() as i32]), chunks.concat()]
+        .concat()
 }
 
 fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Vec<u8> {
-    [chunk("SIZE", &words(&size)), chunk("XYZI", &[&words(&[voxels.len() as i32]), voxels.as_flattened()].concat())].concat()
+    [chunk("SIZE", &words(&size)), chunk("XYZI", &[&words(&[voxels.len() as i32]), voxels.as_flattened()].concat())]
+        .concat()
 }
 
 /// Entry i is the colour (i, 0, 0).
@@ -23,7 +25,10 @@ fn reds() -> Vec<u8> {
 
 fn dictionary(pairs: &[(&str, &str)]) -> Vec<u8> {
     let texts = pairs.iter().flat_map(|(key, value)| [key, value]);
-    words(&[pairs.len() as i32]).into_iter().chain(texts.flat_map(|text| [words(&[text.len() as i32]), text.as_bytes().into()].concat())).collect()
+    words(&[pairs.len() as i32])
+        .into_iter()
+        .chain(texts.flat_map(|text| [words(&[text.len() as i32]), text.as_bytes().into()].concat()))
+        .collect()
 }
 
 fn transform(id: i32, own: &[(&str, &str)], [child, layer]: [i32; 2], frame: &[(&str, &str)]) -> Vec<u8> {
@@ -47,10 +52,15 @@ fn instances_land_on_the_right_cells_in_all_48_orientations() {
     let sandbox = Sandbox::empty();
     for size in [[3, 4, 5], [4, 5, 2]] {
         let voxels = [[0, 0, 0, 2], [2, 0, 0, 3], [0, 3, 0, 4], [1, 1, 1, 5]];
-        let (mut chunks, mut children, mut expected) = (vec![model(size, &voxels), reds(), transform(0, &[], [1, -1], &[]), shape(2, 0)], Vec::new(), Vec::new());
-        for (columns, signs) in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].into_iter().flat_map(|columns| (0..8).map(move |signs| (columns, signs))) {
+        let (mut chunks, mut children, mut expected) =
+            (vec![model(size, &voxels), reds(), transform(0, &[], [1, -1], &[]), shape(2, 0)], Vec::new(), Vec::new());
+        for (columns, signs) in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
+            .into_iter()
+            .flat_map(|columns| (0..8).map(move |signs| (columns, signs)))
+        {
             let (id, moved) = (3 + children.len() as i32, [9 * children.len() as i64 - 200, -7, 3]);
-            let frame = [("_r", (columns[0] | columns[1] << 2 | signs << 4).to_string()), ("_t", format!("{} -7 3", moved[0]))];
+            let frame =
+                [("_r", (columns[0] | columns[1] << 2 | signs << 4).to_string()), ("_t", format!("{} -7 3", moved[0]))];
             chunks.push(transform(id, &[], [2, 0], &frame.each_ref().map(|(key, value)| (*key, value.as_str()))));
             children.push(id);
             for voxel in voxels {
@@ -89,7 +99,10 @@ fn groups_keep_their_names_nesting_and_transforms_and_hidden_things_stay_out() {
     sandbox.ok("vxs export m.vxs --out again.vox");
     for name in ["m.vox", "m.vxs", "again.vox"] {
         let parts = &sandbox.ask(&format!("vxs inspect {name}"), 0)["parts"];
-        assert_eq!(json!([column(parts, "name"), column(parts, "parent")]), json!([["arm_l", "hand", "body"], [null, "arm_l", null]]));
+        assert_eq!(
+            json!([column(parts, "name"), column(parts, "parent")]),
+            json!([["arm_l", "hand", "body"], [null, "arm_l", null]])
+        );
         assert_eq!(sandbox.cells(name), reds_at(&[([0, 0, 0], 9), ([11, 3, 2], 9)]));
     }
     assert_eq!(sandbox.cells("m.vox --hidden").len(), 4);
@@ -109,7 +122,13 @@ fn palettes_versions_and_unknown_chunks() {
 #[test]
 fn frames_stay_frames() {
     let sandbox = Sandbox::empty();
-    sandbox.write("m.vox", file(150, &[chunk("PACK", &words(&[2])), model([2; 3], &[[0, 0, 0, 2]]), model([2; 3], &[[1, 0, 1, 3]]), reds()]));
+    sandbox.write(
+        "m.vox",
+        file(
+            150,
+            &[chunk("PACK", &words(&[2])), model([2; 3], &[[0, 0, 0, 2]]), model([2; 3], &[[1, 0, 1, 3]]), reds()],
+        ),
+    );
     assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 0], 1)]));
     sandbox.ok("vxs export m.vox --time 150 --out second.qb");
     assert_eq!(sandbox.cells("second.qb"), reds_at(&[([1, 1, 0], 2)]));
@@ -119,7 +138,8 @@ fn frames_stay_frames() {
 fn large_extents_are_split_and_come_back_whole() {
     let sandbox = Sandbox::empty();
     for extent in [255, 256, 257, 513] {
-        let lines = [(extent, 1, 1), (1, extent, 1), (1, 1, extent)].map(|size| format!("fill-box at=(0, 0, 0) size={size:?} color=#{:06}\n", size.0 + 2 * size.1));
+        let lines = [(extent, 1, 1), (1, extent, 1), (1, 1, extent)]
+            .map(|size| format!("fill-box at=(0, 0, 0) size={size:?} color=#{:06}\n", size.0 + 2 * size.1));
         sandbox.write("a.vxs", lines.concat());
         sandbox.ok("vxs export a.vxs --out m.vox");
         assert_eq!(sandbox.cells("m.vox"), sandbox.cells("a.vxs"));
@@ -133,7 +153,9 @@ fn large_extents_are_split_and_come_back_whole() {
 fn glass_metal_and_glow_reach_the_file_and_come_back() {
     let sandbox = Sandbox::empty();
     let finishes = ["glass=40%", "metal=80% roughness=20%", "glow=70%"];
-    let lines = finishes.iter().zip(0..).map(|(finish, x)| format!("define-material m{x} color=#ff0000 {finish}\nset-voxel at=({x}, 0, 0) color=m{x}\n"));
+    let lines = finishes.iter().zip(0..).map(|(finish, x)| {
+        format!("define-material m{x} color=#ff0000 {finish}\nset-voxel at=({x}, 0, 0) color=m{x}\n")
+    });
     sandbox.write("a.vxs", lines.collect::<String>());
     sandbox.ok("vxs export a.vxs --out m.vox");
     let theirs = dot_vox::load_bytes(&sandbox.bytes("m.vox")).unwrap();

@@ -10,7 +10,11 @@ fn z_is_down_there_and_nothing_is_mirrored() {
     // Red at (0, 0, 0), green at (0, 1, 2) and blue at (1, 0, 2).
     let pivot: Vec<_> = [0.5f32, 1.25, 2.0].iter().flat_map(|part| part.to_le_bytes()).collect();
     let voxels = words(&[0xff0000, 0, 0x00ff00, 2, 0x0000ff, 2]);
-    sandbox.write("m.kv6", [b"Kvxl".into(), words(&[2, 2, 3]), pivot, words(&[3]), voxels, words(&[2, 1]), vec![1, 0, 1, 0, 1, 0, 0, 0]].concat());
+    sandbox.write(
+        "m.kv6",
+        [b"Kvxl".into(), words(&[2, 2, 3]), pivot, words(&[3]), voxels, words(&[2, 1]), vec![1, 0, 1, 0, 1, 0, 0, 0]]
+            .concat(),
+    );
     let expected = [([0, 2, 0], "#ff0000"), ([0, 0, 1], "#00ff00"), ([1, 0, 0], "#0000ff")];
     assert_eq!(sandbox.cells("m.kv6"), expected.map(|(cell, color)| (cell, color.into())).into());
     assert_eq!(sandbox.ask("vxs inspect m.kv6", 0)["parts"][0]["pivot"], json!([0.5, 1.0, 1.25]));
@@ -40,7 +44,10 @@ fn maps_without_a_header_are_read_and_written() {
     // Each column is one span: a coloured voxel at z = 62, over one that is buried.
     sandbox.write("m.vxl", [0, 62, 62, 0, 0x30, 0x20, 0x10, 0x80].repeat(512 * 512));
     let facts = sandbox.ask("vxs inspect m.vxl", 0);
-    assert_eq!(json!([facts["format"], facts["volume"], facts["voxelCount"]]), json!(["Ace of Spades .vxl", [512, 64, 512], 2 * 512 * 512]));
+    assert_eq!(
+        json!([facts["format"], facts["volume"], facts["voxelCount"]]),
+        json!(["Ace of Spades .vxl", [512, 64, 512], 2 * 512 * 512])
+    );
     sandbox.ok("vxs export m.vxl --out again.vxl");
     assert!(sandbox.bytes("again.vxl") == sandbox.bytes("m.vxl"));
 }

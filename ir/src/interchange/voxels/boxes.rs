@@ -38,7 +38,10 @@ fn painted(grid: &Grid, bounds: Bounds) -> Option<Vec<(Bounds, MaterialId)>> {
     let mut boxes = Vec::new();
     for (cell, material) in voxels {
         if canvas.get(cell) == State::Waiting(material) {
-            let (grown, _) = AXIS_ORDERS.iter().map(|order| canvas.grow(cell, material, order)).min_by_key(|&(grown, gain)| (Reverse(gain), grown.cell_count()))?;
+            let (grown, _) = AXIS_ORDERS
+                .iter()
+                .map(|order| canvas.grow(cell, material, order))
+                .min_by_key(|&(grown, gain)| (Reverse(gain), grown.cell_count()))?;
             grown.cells().for_each(|cell| canvas.set(cell, State::Covered));
             boxes.push((grown, material));
         }
@@ -89,6 +92,7 @@ impl Canvas {
     }
 
     fn place(&self, cell: Cell) -> usize {
-        (0..3).fold(0, |place, i| place * (self.bounds.end[i] - self.bounds.min[i]) + cell[i] - self.bounds.min[i]) as usize
+        (0..3).fold(0, |place, i| place * (self.bounds.end[i] - self.bounds.min[i]) + cell[i] - self.bounds.min[i])
+            as usize
     }
 }

@@ -32,7 +32,9 @@ impl<'a> Reader<'a> {
     pub(super) fn take(&mut self, count: impl TryInto<usize>, what: &str) -> Result<&'a [u8], Diagnostic> {
         let count = count.try_into().unwrap_or(usize::MAX);
         let taken = self.bytes[self.at..].get(..count);
-        let taken = taken.ok_or_else(|| self.fault(0, format!("{what} of {}, but there are {} left", limits::counted(count, "byte"), self.left())))?;
+        let taken = taken.ok_or_else(|| {
+            self.fault(0, format!("{what} of {}, but there are {} left", limits::counted(count, "byte"), self.left()))
+        })?;
         self.at += count;
         Ok(taken)
     }
@@ -48,7 +50,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn mark(&mut self, mark: &[u8]) -> Result<(), Diagnostic> {
-        if self.take(mark.len(), "a mark")? == mark { Ok(()) } else { Err(self.fault(mark.len(), format!("the mark \"{}\"", mark.escape_ascii()))) }
+        if self.take(mark.len(), "a mark")? == mark {
+            Ok(())
+        } else {
+            Err(self.fault(mark.len(), format!("the mark \"{}\"", mark.escape_ascii())))
+        }
     }
 
     pub(super) fn u32(&mut self, what: &str) -> Result<u32, Diagnostic> {
@@ -73,7 +79,11 @@ impl<'a> Reader<'a> {
     pub(super) fn point(&mut self, what: &str) -> Result<[f32; 3], Diagnostic> {
         let mut part = || self.array(what).map(f32::from_le_bytes);
         let point = [part()?, part()?, part()?];
-        if point.iter().all(|part| part.abs() <= 1e6) { Ok(point) } else { Err(self.fault(12, format!("{what} within a million voxels"))) }
+        if point.iter().all(|part| part.abs() <= 1e6) {
+            Ok(point)
+        } else {
+            Err(self.fault(12, format!("{what} within a million voxels")))
+        }
     }
 }
 

@@ -18,7 +18,12 @@ pub(super) struct Indexed {
 
 impl Indexed {
     /// Splits the widest group of looks in two until there are enough groups. The commonest of each stands for it.
-    pub(super) fn new<'a>(grids: impl Iterator<Item = &'a Grid>, palette: &Palette, look: impl Fn(&Material) -> Look, losses: &mut Losses) -> Self {
+    pub(super) fn new<'a>(
+        grids: impl Iterator<Item = &'a Grid>,
+        palette: &Palette,
+        look: impl Fn(&Material) -> Look,
+        losses: &mut Losses,
+    ) -> Self {
         const MOST: usize = 255;
         let mut uses = BTreeMap::<Look, (u64, Vec<MaterialId>)>::new();
         for (id, count) in grids.flat_map(Grid::count_by_material) {
@@ -28,8 +33,10 @@ impl Indexed {
         }
         losses.note(format!("over {MOST} colours, so the {} are reduced", uses.len()), uses.len() > MOST);
         let measured = |looks: Vec<Look>| {
-            let range = |i: usize| looks.iter().fold([u8::MAX, 0], |[low, high], look| [low.min(look[i]), high.max(look[i])]);
-            let widest = (0..7).map(|i| (range(i)[1].saturating_sub(range(i)[0]), i, range(i)[0].midpoint(range(i)[1]))).max();
+            let range =
+                |i: usize| looks.iter().fold([u8::MAX, 0], |[low, high], look| [low.min(look[i]), high.max(look[i])]);
+            let widest =
+                (0..7).map(|i| (range(i)[1].saturating_sub(range(i)[0]), i, range(i)[0].midpoint(range(i)[1]))).max();
             (widest.unwrap_or_default(), looks)
         };
         let mut groups = std::collections::BinaryHeap::from([measured(uses.keys().copied().collect())]);
@@ -43,7 +50,9 @@ impl Indexed {
         let commonest = |looks: Vec<Look>| Some((*looks.iter().max_by_key(|look| uses[*look].0)?, looks));
         let mut groups: Vec<_> = groups.into_iter().filter_map(|(_, looks)| commonest(looks)).collect();
         groups.sort_unstable();
-        let members = groups.iter().enumerate().flat_map(|(index, (_, looks))| looks.iter().flat_map(|look| &uses[look].1).map(move |&id| (id, index as u8)));
+        let members = groups.iter().enumerate().flat_map(|(index, (_, looks))| {
+            looks.iter().flat_map(|look| &uses[look].1).map(move |&id| (id, index as u8))
+        });
         Self { index_of: members.collect(), looks: groups.iter().map(|(look, _)| *look).collect() }
     }
 }

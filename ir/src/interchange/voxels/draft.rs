@@ -11,7 +11,8 @@ use crate::name::{safe_name, unused_name};
 use crate::space::point;
 use crate::transform::enclose;
 use crate::{
-    Action, Bounds, Builder, Cell, Color, Diagnostic, Flip, Grid, JointDraft, Keyframe, MaterialId, Operation, Origin, Palette, Patch, Playback, Transform, Volume, limits,
+    Action, Bounds, Builder, Cell, Color, Diagnostic, Flip, Grid, JointDraft, Keyframe, MaterialId, Operation, Origin,
+    Palette, Patch, Playback, Transform, Volume, limits,
 };
 
 /// Colours in one file at most.
@@ -70,7 +71,11 @@ impl Draft {
 
     pub(super) fn color(&mut self, color: Color) -> Result<MaterialId, Diagnostic> {
         let id = self.palette.intern(color);
-        if id.0 as usize >= MOST_COLORS { Err(limits::exceeded("it has too many colours", limits::grouped(MOST_COLORS as u64))) } else { Ok(id) }
+        if id.0 as usize >= MOST_COLORS {
+            Err(limits::exceeded("it has too many colours", limits::grouped(MOST_COLORS as u64)))
+        } else {
+            Ok(id)
+        }
     }
 
     /// Adds a part under a safe name like this one, which no other has.
@@ -89,8 +94,15 @@ impl Draft {
     }
 
     /// Makes it one part, which shows each grid for some milliseconds.
-    pub(super) fn with_frames(mut self, frames: Vec<(Grid, u32)>, size: Cell, pivot: Option<DVec3>, loops: bool) -> Self {
-        let (mut part, mut clip) = (Part { name: Builder::ROOT.into(), pivot, ..Part::default() }, Clip::new("play", 0, loops));
+    pub(super) fn with_frames(
+        mut self,
+        frames: Vec<(Grid, u32)>,
+        size: Cell,
+        pivot: Option<DVec3>,
+        loops: bool,
+    ) -> Self {
+        let (mut part, mut clip) =
+            (Part { name: Builder::ROOT.into(), pivot, ..Part::default() }, Clip::new("play", 0, loops));
         for (index, (grid, length)) in frames.into_iter().enumerate() {
             clip.flips.push(Flip { time_ms: clip.period_ms, part: 0, frame: index.checked_sub(1) });
             clip.period_ms = clip.period_ms.saturating_add(length.max(1));
@@ -110,7 +122,9 @@ impl Draft {
     /// Whatever would be below 0 on an axis is moved up to it.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
         let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
-        let reach = placed.filter_map(|(patch, placement)| Some(enclose(placement, &patch.written.bounds()?))).reduce(Bounds::union);
+        let reach = placed
+            .filter_map(|(patch, placement)| Some(enclose(placement, &patch.written.bounds()?)))
+            .reduce(Bounds::union);
         let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
         let needed = reach.map_or([1; 3], |reach| reach.shifted(shift).end);
         let size = [0, 1, 2].map(|i| needed[i].max(self.size.map_or(1, |size| size[i])));
@@ -126,11 +140,16 @@ impl Draft {
             let transform = Transform::default().after(DAffine3::from_translation(point(shift)) * placement)?;
             Ok::<_, Diagnostic>(Operation { action: Action::Patch(patch), transform, origin: Origin::default() })
         };
-        let (names, mut first_frames) = (self.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>(), Vec::new());
+        let (names, mut first_frames) =
+            (self.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>(), Vec::new());
         for part in self.parts {
             let index = match is_static {
                 true => builder.root_part(&Origin::default())?,
-                false => builder.define_part(&part.name, part.parent.map(|parent| names[parent].as_str()), Origin::default())?,
+                false => builder.define_part(
+                    &part.name,
+                    part.parent.map(|parent| names[parent].as_str()),
+                    Origin::default(),
+                )?,
             };
             builder.set_pivot(index, part.pivot.map_or(DVec3::ZERO, |pivot| pivot + point(shift)))?;
             part.voxels.into_iter().try_for_each(|placed| builder.sculpt(index, operation(placed)?))?;
@@ -147,10 +166,16 @@ impl Draft {
         let mut clip_names = FxHashSet::default();
         for (index, clip) in self.clips.into_iter().enumerate() {
             let name = claim(if clip.name.is_empty() { "play" } else { &clip.name }, &mut clip_names);
-            builder.define_animation(&name, clip.period_ms, Playback { looping: clip.loops, auto_play: index == 0 }, Origin::default())?;
+            builder.define_animation(
+                &name,
+                clip.period_ms,
+                Playback { looping: clip.loops, auto_play: index == 0 },
+                Origin::default(),
+            )?;
             clip.keys.into_iter().try_for_each(|(joint, key)| builder.add_keyframe(index, &joint, key))?;
             for flip in clip.flips {
-                builder.add_flip(index, Flip { frame: flip.frame.map(|frame| first_frames[flip.part] + frame), ..flip });
+                builder
+                    .add_flip(index, Flip { frame: flip.frame.map(|frame| first_frames[flip.part] + frame), ..flip });
             }
         }
         let (mut program, _) = builder.finish();

@@ -25,7 +25,8 @@ pub(super) struct Resting<'a> {
 /// The voxels of some parts at rest, a later one winning, and where the grid's cell (0, 0, 0) is in the model.
 pub fn merged(model: &Model, is_wanted: impl Fn(usize) -> bool) -> Result<(Grid, Cell), Diagnostic> {
     if !is_unmoved(model) {
-        let baked = Baker::new(model)?.bake_parts(&model.rig().rest_values(), 0.0, |part| is_wanted(part).then_some(None))?;
+        let baked =
+            Baker::new(model)?.bake_parts(&model.rig().rest_values(), 0.0, |part| is_wanted(part).then_some(None))?;
         return Ok((baked.grid, baked.origin));
     }
     let mut whole = Grid::default();
@@ -36,10 +37,17 @@ pub fn merged(model: &Model, is_wanted: impl Fn(usize) -> bool) -> Result<(Grid,
 }
 
 /// The animation that a format with one timeline gets.
-pub(super) fn first_clip<'a>(model: &'a Model, is_wanted: fn(&Animation) -> bool, losses: &mut Losses) -> Option<&'a Animation> {
+pub(super) fn first_clip<'a>(
+    model: &'a Model,
+    is_wanted: fn(&Animation) -> bool,
+    losses: &mut Losses,
+) -> Option<&'a Animation> {
     let mut clips = model.rig().animations.iter().filter(|animation| is_wanted(animation));
     let first = clips.next()?;
-    losses.note(format!("more than one animation, so it has `{}`; --animation chooses another", first.name), clips.next().is_some());
+    losses.note(
+        format!("more than one animation, so it has `{}`; --animation chooses another", first.name),
+        clips.next().is_some(),
+    );
     Some(first)
 }
 
@@ -48,7 +56,11 @@ impl Flat {
         losses.note("parts, so they are merged", model.grids().len() > 1);
         losses.note_motion(model);
         if is_unmoved(model) {
-            return Ok(Self { grid: merged(model, |_| true)?.0, size: model.size().map(|side| side.max(1)), pivot: root_pivot(model) });
+            return Ok(Self {
+                grid: merged(model, |_| true)?.0,
+                size: model.size().map(|side| side.max(1)),
+                pivot: root_pivot(model),
+            });
         }
         let mut baked = model.baked(&Baking { animations: Some(Vec::new()), ..Baking::default() })?;
         Ok(Self { size: baked.size().map(|side| side.max(1)), pivot: root_pivot(&baked), grid: baked.grids.remove(0) })

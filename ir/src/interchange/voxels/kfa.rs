@@ -44,14 +44,24 @@ pub(super) fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnost
     let mut limbs = limbs(&sprite.grid)?.into_iter();
 
     let turned = |hinge: &Hinge, units: i16| {
-        let turn = DMat3::from_axis_angle(here(hinge.v[1]).normalize_or(DVec3::X), if hinge.htype == 0 { angle(units.into()) } else { 0.0 });
-        DAffine3::from_mat3_translation(turn * skeleton::alignment(hinge).transpose(), here(hinge.p[1])) * DAffine3::from_translation(-here(hinge.p[0]))
+        let turn = DMat3::from_axis_angle(
+            here(hinge.v[1]).normalize_or(DVec3::X),
+            if hinge.htype == 0 { angle(units.into()) } else { 0.0 },
+        );
+        DAffine3::from_mat3_translation(turn * skeleton::alignment(hinge).transpose(), here(hinge.p[1]))
+            * DAffine3::from_translation(-here(hinge.p[0]))
     };
     let bone = |hinge: &Hinge| {
         let (limb, parent) = (limbs.next(), usize::try_from(hinge.parent).ok());
         let corner = limb.as_ref().map(|(_, bounds)| corner(bounds));
-        let rest = if parent.is_some() { turned(hinge, 0) } else { DAffine3::from_translation(corner.unwrap_or(-here(hinge.p[0]))) };
-        let range = (hinge.vmin != hinge.vmax).then(|| [0, hinge.vmax.wrapping_sub(hinge.vmin) as u16].map(|past| angle(i32::from(hinge.vmin) + i32::from(past))));
+        let rest = if parent.is_some() {
+            turned(hinge, 0)
+        } else {
+            DAffine3::from_translation(corner.unwrap_or(-here(hinge.p[0])))
+        };
+        let range = (hinge.vmin != hinge.vmax).then(|| {
+            [0, hinge.vmax.wrapping_sub(hinge.vmin) as u16].map(|past| angle(i32::from(hinge.vmin) + i32::from(past)))
+        });
         Bone {
             name: String::new(),
             parent,
@@ -59,7 +69,9 @@ pub(super) fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnost
             anchor: if parent.is_some() { here(hinge.p[1]) } else { sprite.pivot },
             hinge: Some((here(hinge.v[1]), range)).filter(|_| hinge.htype == 0),
             is_rigid: hinge.htype != 0,
-            voxels: Vec::from_iter(limb.zip(corner).map(|((grid, _), corner)| (Patch::writing(grid), DAffine3::from_translation(-corner)))),
+            voxels: Vec::from_iter(
+                limb.zip(corner).map(|((grid, _), corner)| (Patch::writing(grid), DAffine3::from_translation(-corner))),
+            ),
             flipbook: None,
         }
     };
@@ -68,7 +80,9 @@ pub(super) fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnost
         draft.warn("the .kv6 has more pieces than there are hinges, and the others are left out");
     }
     let timeline = Timeline::new("play", &rig.seq, rig.frmval.len());
-    skeleton::add_to(&mut draft, bones, timeline.as_slice(), |_, pose, bone| turned(&rig.hinges[bone], rig.frmval[pose][bone]))?;
+    skeleton::add_to(&mut draft, bones, timeline.as_slice(), |_, pose, bone| {
+        turned(&rig.hinges[bone], rig.frmval[pose][bone])
+    })?;
     Ok(draft)
 }
 
@@ -81,44 +95,83 @@ pub(super) fn write(model: &Model, sprite_name: &str, losses: &mut Losses) -> Re
     losses.note("joints that slide or scale", rig.joints.iter().any(|joint| joint.kind != JointKind::Rotation));
     losses.note("mounts or rest values", !is_unmoved(model));
     losses.note("curves, so they are sampled 30 times a second", clip.is_some());
-    let hinge = |parent: usize, [own, parents]: [DVec3; 2], axis: DVec3| Hinge { parent: parent as i32, p: [own, parents].map(there), v: [there(axis); 2], vmin: 0, vmax: 0, htype: 0, filler: [0; 7] };
+    let hinge = |parent: usize, [own, parents]: [DVec3; 2], axis: DVec3| Hinge {
+        parent: parent as i32,
+        p: [own, parents].map(there),
+        v: [there(axis); 2],
+        vmin: 0,
+        vmax: 0,
+        htype: 0,
+        filler: [0; 7],
+    };
     let order = rig.parents_first();
     let pieces: Vec<_> = order.iter().map(|&part| limbs(&model.grids()[part])).collect::<Result<_, _>>()?;
     let root = pieces.iter().map(Vec::len).sum::<usize>();
 
     // Every hinge without voxels has the model's own frame at rest.
-    let (mut limbs, mut bare) = (Vec::new(), vec![(Hinge { parent: -1, ..hinge(0, [DVec3::ZERO; 2], DVec3::X) }, None)]);
-    let (mut last_hinge, by_part, mut sprite, mut width) = (vec![root; rig.parts.len()], rig.joints_by_part(), Grid::default(), 0);
+    let (mut limbs, mut bare) =
+        (Vec::new(), vec![(Hinge { parent: -1, ..hinge(0, [DVec3::ZERO; 2], DVec3::X) }, None)]);
+    let (mut last_hinge, by_part, mut sprite, mut width) =
+        (vec![root; rig.parts.len()], rig.joints_by_part(), Grid::default(), 0);
     for (&part, pieces) in order.iter().zip(pieces) {
         let mut above = rig.parts[part].parent_index().map_or(root, |parent| last_hinge[parent]);
-        let mut turning: Vec<_> = by_part[part].iter().copied().filter(|&joint| rig.joints[joint].kind == JointKind::Rotation).map(Some).collect();
+        let mut turning: Vec<_> = by_part[part]
+            .iter()
+            .copied()
+            .filter(|&joint| rig.joints[joint].kind == JointKind::Rotation)
+            .map(Some)
+            .collect();
         turning.extend(turning.is_empty().then_some(None));
         for index in turning {
             let joint = index.map(|index| &rig.joints[index]);
             let pivot = joint.map_or(rig.parts[part].pivot, |joint| joint.pivot).map(|part| (part * 1e4).round() / 1e4);
-            let [vmin, vmax] = joint.filter(|joint| joint.max - joint.min < TAU - 1e-3).map_or([0; 2], |joint| [joint.min, joint.max].map(units));
-            bare.push((Hinge { vmin, vmax, ..hinge(above, [pivot; 2], joint.map_or(DVec3::NEG_X, |joint| joint.right_handed_direction())) }, index));
+            let [vmin, vmax] = joint
+                .filter(|joint| joint.max - joint.min < TAU - 1e-3)
+                .map_or([0; 2], |joint| [joint.min, joint.max].map(units));
+            bare.push((
+                Hinge {
+                    vmin,
+                    vmax,
+                    ..hinge(above, [pivot; 2], joint.map_or(DVec3::NEG_X, |joint| joint.right_handed_direction()))
+                },
+                index,
+            ));
             above = root + bare.len() - 1;
         }
         last_hinge[part] = above;
         for (grid, bounds) in pieces {
             limbs.push(Hinge { htype: RIGID, ..hinge(above, [DVec3::ZERO, corner(&bounds)], DVec3::X) });
-            sprite.overlay(grid.moved(&SPACE, &CellMap::shift([width - bounds.min[0], -bounds.min[1], -bounds.min[2]]), &SPACE)?)?;
+            sprite.overlay(grid.moved(
+                &SPACE,
+                &CellMap::shift([width - bounds.min[0], -bounds.min[1], -bounds.min[2]]),
+                &SPACE,
+            )?)?;
             width += bounds.size()[0] + 1;
         }
     }
     if width > limits::EXTENT || root + bare.len() > limits::PARTS {
-        return Err(limits::exceeded("the parts do not fit side by side in one .kv6", format!("{} cells and {} hinges", limits::EXTENT, limits::PARTS)));
+        return Err(limits::exceeded(
+            "the parts do not fit side by side in one .kv6",
+            format!("{} cells and {} hinges", limits::EXTENT, limits::PARTS),
+        ));
     }
     let (times, seq) = clip.map_or(Ok((vec![0.0], Vec::new())), skeleton::sample_times)?;
     let pose = |&time: &f64| {
         let values = clip.map_or_else(|| rig.rest_values(), |clip| rig.values_at(clip, time));
-        let value = |(_, joint): &(Hinge, Option<usize>)| joint.filter(|_| clip.is_some()).map_or(0, |joint| units(rig.joints[joint].clamp(values[joint])));
+        let value = |(_, joint): &(Hinge, Option<usize>)| {
+            joint.filter(|_| clip.is_some()).map_or(0, |joint| units(rig.joints[joint].clamp(values[joint])))
+        };
         std::iter::repeat_n(0, root).chain(bare.iter().map(value)).collect()
     };
     let frmval = times.iter().map(pose).collect();
-    let file = Kfa { kv6_name: sprite_name.into(), hinges: limbs.into_iter().chain(bare.iter().map(|(hinge, _)| *hinge)).collect(), frmval, seq };
-    let encoded = kv6::encode(&sprite, &sprite.bounds().unwrap_or(Bounds::new([0; 3], [1; 3])), DVec3::ZERO, model.palette())?;
+    let file = Kfa {
+        kv6_name: sprite_name.into(),
+        hinges: limbs.into_iter().chain(bare.iter().map(|(hinge, _)| *hinge)).collect(),
+        frmval,
+        seq,
+    };
+    let encoded =
+        kv6::encode(&sprite, &sprite.bounds().unwrap_or(Bounds::new([0; 3], [1; 3])), DVec3::ZERO, model.palette())?;
     losses.note_interior(sprite.count() - encoded.voxels.len() as u64);
     Ok([kfa::serialize(&file), roxlap_formats::kv6::serialize(&encoded)])
 }

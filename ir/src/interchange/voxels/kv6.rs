@@ -68,13 +68,27 @@ pub(super) fn encode(grid: &Grid, bounds: &Bounds, pivot: DVec3, palette: &Palet
         xpiv,
         ypiv,
         zpiv,
-        voxels: voxels.iter().map(|&([_, y, _], id)| Voxel { col: packed(palette[id].color), z: (bounds.max()[1] - y) as u16, vis: 0, dir: 0 }).collect(),
+        voxels: voxels
+            .iter()
+            .map(|&([_, y, _], id)| Voxel {
+                col: packed(palette[id].color),
+                z: (bounds.max()[1] - y) as u16,
+                vis: 0,
+                dir: 0,
+            })
+            .collect(),
         xlen: columns.iter().map(|slice| slice.iter().copied().map(u32::from).sum()).collect(),
         ylen: columns,
         palette: None,
     };
     let reader = std::cell::RefCell::new(solid.reader());
-    sprite.recompute_surface(|x, y, z| reader.borrow_mut().is_occupied([bounds.min[0] + i64::from(x), bounds.max()[1] - i64::from(z), bounds.min[2] + i64::from(y)]));
+    sprite.recompute_surface(|x, y, z| {
+        reader.borrow_mut().is_occupied([
+            bounds.min[0] + i64::from(x),
+            bounds.max()[1] - i64::from(z),
+            bounds.min[2] + i64::from(y),
+        ])
+    });
     Ok(sprite)
 }
 
@@ -91,11 +105,14 @@ impl Sprite {
 /// The column of each voxel, in order.
 pub(super) fn columns(sprite: &Kv6) -> impl Iterator<Item = [i64; 2]> {
     let slices = (0..).zip(&sprite.ylen);
-    slices.flat_map(|(x, slice)| (0..).zip(slice).flat_map(move |(y, &length)| std::iter::repeat_n([x, y], length.into())))
+    slices.flat_map(|(x, slice)| {
+        (0..).zip(slice).flat_map(move |(y, &length)| std::iter::repeat_n([x, y], length.into()))
+    })
 }
 
 pub(super) fn pivot_there(pivot: DVec3, bounds: &Bounds) -> [f32; 3] {
-    [pivot.x - bounds.min[0] as f64, pivot.z - bounds.min[2] as f64, bounds.end[1] as f64 - pivot.y].map(|part| part as f32)
+    [pivot.x - bounds.min[0] as f64, pivot.z - bounds.min[2] as f64, bounds.end[1] as f64 - pivot.y]
+        .map(|part| part as f32)
 }
 
 pub(super) fn pivot_here(pivot: [f32; 3], height: i64) -> DVec3 {
@@ -116,6 +133,9 @@ pub(super) fn unpacked(word: u32) -> Color {
 
 impl Losses {
     pub(super) fn note_interior(&mut self, count: u64) {
-        self.note(format!("an interior, so it leaves out {}", crate::limits::counted(count, "buried voxel")), count > 0);
+        self.note(
+            format!("an interior, so it leaves out {}", crate::limits::counted(count, "buried voxel")),
+            count > 0,
+        );
     }
 }

@@ -26,7 +26,9 @@ pub(super) fn is_kvx(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn is_slab6(bytes: &[u8]) -> bool {
-    Reader::new("", bytes).extents().is_ok_and(|size| !size.contains(&0) && size.iter().product::<i64>() as usize + 12 + PALETTE_BYTES == bytes.len())
+    Reader::new("", bytes).extents().is_ok_and(|size| {
+        !size.contains(&0) && size.iter().product::<i64>() as usize + 12 + PALETTE_BYTES == bytes.len()
+    })
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
@@ -35,7 +37,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let [width, depth, height] = reader.section(length, "the first level of detail")?.extents()?;
     reader.take(PALETTE_BYTES, "a palette")?;
     let sprite = kvx::parse(bytes).map_err(|error| {
-        let column = |x: u32, y: u32| 28 + 4 * (width as usize + 1) + 2 * (x as usize * (depth as usize + 1) + y as usize);
+        let column =
+            |x: u32, y: u32| 28 + 4 * (width as usize + 1) + 2 * (x as usize * (depth as usize + 1) + y as usize);
         let (at, expected) = match error {
             ParseError::TooSmall { got } => (got, "a header and a palette".into()),
             ParseError::Truncated { at, need } => (at, format!("{need} more bytes before the palette")),
@@ -45,7 +48,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
         super::bytes::fault(FORMAT, at, expected)
     })?;
     let (mut draft, mut writer) = (Draft::new(FORMAT), GridWriter::new(0));
-    for (x, y, slab) in (0..).zip(&sprite.columns).flat_map(|(x, slice)| (0..).zip(slice).flat_map(move |(y, slabs)| slabs.iter().map(move |slab| (x, y, slab)))) {
+    for (x, y, slab) in (0..)
+        .zip(&sprite.columns)
+        .flat_map(|(x, slice)| (0..).zip(slice).flat_map(move |(y, slabs)| slabs.iter().map(move |slab| (x, y, slab))))
+    {
         if i64::from(slab.ztop) + slab.colors.len() as i64 > height {
             return Err(super::bytes::fault(FORMAT, 12, format!("a height that holds the slabs of column ({x}, {y})")));
         }
@@ -54,15 +60,18 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
             writer.set([x, height - 1 - z, y], draft.color(widened([r, g, b]))?);
         }
     }
-    let pivot = kv6::pivot_here([sprite.xpivot, sprite.ypivot, sprite.zpivot].map(|fixed| fixed as i32 as f32 / 256.0), height);
+    let pivot =
+        kv6::pivot_here([sprite.xpivot, sprite.ypivot, sprite.zpivot].map(|fixed| fixed as i32 as f32 / 256.0), height);
     Ok(draft.with_grid(writer.finish()?, [width, height, depth], Some(pivot)))
 }
 
 pub(super) fn read_slab6(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     const EMPTY: u8 = 255;
-    let (mut reader, mut draft, mut writer) = (Reader::new("SLAB6 .vox", bytes), Draft::new("SLAB6 .vox"), GridWriter::new(0));
+    let (mut reader, mut draft, mut writer) =
+        (Reader::new("SLAB6 .vox", bytes), Draft::new("SLAB6 .vox"), GridWriter::new(0));
     let size @ [width, depth, height] = reader.extents()?;
-    let (cells, (palette, _)) = (reader.take(width * depth * height, "cells")?, reader.take(PALETTE_BYTES, "a palette")?.as_chunks::<3>());
+    let (cells, (palette, _)) =
+        (reader.take(width * depth * height, "cells")?, reader.take(PALETTE_BYTES, "a palette")?.as_chunks::<3>());
     for ([x, y, z], &index) in Bounds::new([0; 3], size).cells().zip(cells).filter(|(_, index)| **index != EMPTY) {
         writer.set([x, height - 1 - z, y], draft.color(widened(palette[usize::from(index)]))?);
     }
@@ -81,8 +90,12 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         if is_small && let Some(sprite) = encode(&flat, model, look, &mut own)? {
             losses.0.append(&mut own.0);
             losses.note(format!("so large a model, so it has 1/{} of the resolution", 1 << halvings), halvings > 0);
-            let is_rounded = |id: &crate::MaterialId| widened(narrowed(model.palette()[*id].color)) != model.palette()[*id].color;
-            losses.note("more than 6 bits a channel, so colours are rounded", flat.grid.count_by_material().keys().any(is_rounded));
+            let is_rounded =
+                |id: &crate::MaterialId| widened(narrowed(model.palette()[*id].color)) != model.palette()[*id].color;
+            losses.note(
+                "more than 6 bits a channel, so colours are rounded",
+                flat.grid.count_by_material().keys().any(is_rounded),
+            );
             return Ok(kvx::serialize(&sprite));
         }
         flat = Flat { grid: flat.grid.halved()?, size: flat.size.map(|side| (side + 1) / 2), pivot: flat.pivot / 2.0 };
@@ -91,7 +104,12 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
 }
 
 /// `None` if a slice has too many bytes for its offsets.
-fn encode(flat: &Flat, model: &Model, look: impl Fn(&Material) -> super::colors::Look, losses: &mut Losses) -> Result<Option<Kvx>, Diagnostic> {
+fn encode(
+    flat: &Flat,
+    model: &Model,
+    look: impl Fn(&Material) -> super::colors::Look,
+    losses: &mut Losses,
+) -> Result<Option<Kvx>, Diagnostic> {
     const TOP_AND_BOTTOM: u8 = 0x30;
     let surface = kv6::encode(&flat.grid, &Bounds::new([0; 3], flat.size), flat.pivot, model.palette())?;
     losses.note_interior(flat.grid.count() - surface.voxels.len() as u64);
@@ -103,26 +121,45 @@ fn encode(flat: &Flat, model: &Model, look: impl Fn(&Material) -> super::colors:
         let index = reader.get([x, flat.size[1] - 1 - i64::from(voxel.z), y]).map_or(0, |id| colors.index_of[&id]);
         let slabs = &mut columns[x as usize][y as usize];
         match slabs.last_mut() {
-            Some(slab) if usize::from(slab.ztop) + slab.colors.len() == usize::from(voxel.z) && (slab.vis ^ voxel.vis) & !TOP_AND_BOTTOM == 0 => {
+            Some(slab)
+                if usize::from(slab.ztop) + slab.colors.len() == usize::from(voxel.z)
+                    && (slab.vis ^ voxel.vis) & !TOP_AND_BOTTOM == 0 =>
+            {
                 slab.vis |= voxel.vis;
                 slab.colors.push(index);
             }
             _ => slabs.push(Slab { ztop: voxel.z as u8, vis: voxel.vis, colors: vec![index] }),
         }
     }
-    let (mut xoffset, mut xyoffset) = (vec![4 * (surface.xsiz + 1) + 2 * surface.xsiz * (surface.ysiz + 1)], Vec::new());
+    let (mut xoffset, mut xyoffset) =
+        (vec![4 * (surface.xsiz + 1) + 2 * surface.xsiz * (surface.ysiz + 1)], Vec::new());
     for slice in &columns {
         let ends = slice.iter().scan(0, |end, slabs| {
             *end += slabs.iter().map(|slab| 3 + slab.colors.len()).sum::<usize>();
             Some(*end)
         });
-        let Ok(offsets) = [0].into_iter().chain(ends).map(u16::try_from).collect::<Result<Vec<_>, _>>() else { return Ok(None) };
+        let Ok(offsets) = [0].into_iter().chain(ends).map(u16::try_from).collect::<Result<Vec<_>, _>>() else {
+            return Ok(None);
+        };
         xoffset.push(xoffset[xoffset.len() - 1] + u32::from(offsets[offsets.len() - 1]));
         xyoffset.push(offsets);
     }
-    let [xpivot, ypivot, zpivot] = [surface.xpiv, surface.ypiv, surface.zpiv].map(|part| (256.0 * part).round() as i32 as u32);
-    let palette = std::array::from_fn(|index| colors.looks.get(index).map_or(Rgb6::default(), |&[r, g, b, ..]| Rgb6 { r, g, b }));
-    Ok(Some(Kvx { xsiz: surface.xsiz, ysiz: surface.ysiz, zsiz: surface.zsiz, xpivot, ypivot, zpivot, xoffset, xyoffset, columns, palette }))
+    let [xpivot, ypivot, zpivot] =
+        [surface.xpiv, surface.ypiv, surface.zpiv].map(|part| (256.0 * part).round() as i32 as u32);
+    let palette =
+        std::array::from_fn(|index| colors.looks.get(index).map_or(Rgb6::default(), |&[r, g, b, ..]| Rgb6 { r, g, b }));
+    Ok(Some(Kvx {
+        xsiz: surface.xsiz,
+        ysiz: surface.ysiz,
+        zsiz: surface.zsiz,
+        xpivot,
+        ypivot,
+        zpivot,
+        xoffset,
+        xyoffset,
+        columns,
+        palette,
+    }))
 }
 
 fn widened(channels: [u8; 3]) -> Color {

@@ -121,7 +121,12 @@ struct Losses(Vec<String>);
 
 /// Whether some bytes are for [`read`], and are not text. A damaged file may be told only by its ending.
 pub fn recognises(name: &str, bytes: &[u8]) -> bool {
-    let is_text = || !bytes.is_empty() && (bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) || !bytes.contains(&0) && str::from_utf8(bytes).is_ok());
+    let is_text = || {
+        !bytes.is_empty()
+            && (bytes.starts_with(&[0xff, 0xfe])
+                || bytes.starts_with(&[0xfe, 0xff])
+                || !bytes.contains(&0) && str::from_utf8(bytes).is_ok())
+    };
     by_content(bytes).is_some() || by_ending(name).is_some() && !is_text()
 }
 
@@ -130,7 +135,10 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
     let &[(name, bytes), ..] = files else { return Err(Diagnostic::error("usage", "there is no file to read")) };
     let kind = by_content(bytes).or(by_ending(name));
     if files.len() > 1 && kind != Some(Kind::Picture) {
-        return Err(Diagnostic::error("usage", format!("{name} is no picture, and only pictures can be read several at once")));
+        return Err(Diagnostic::error(
+            "usage",
+            format!("{name} is no picture, and only pictures can be read several at once"),
+        ));
     }
     let draft = match kind {
         Some(Kind::Picture) => picture::read(files, options).map_err(|(index, error)| about(files[index].0, error))?,
@@ -158,17 +166,35 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
         }
     };
     let used = || model.grids().iter().chain(model.frames()).flat_map(|grid| grid.count_by_material().into_keys());
-    let finishes: Vec<_> = if model.palette().iter().all(|(_, material)| material.finish == Finish::default()) { Vec::new() } else { used().map(|id| model.palette()[id].finish).collect() };
+    let finishes: Vec<_> = if model.palette().iter().all(|(_, material)| material.finish == Finish::default()) {
+        Vec::new()
+    } else {
+        used().map(|id| model.palette()[id].finish).collect()
+    };
     losses.note("night colours", finishes.iter().any(|finish| finish.night.is_some()));
-    losses.note("metal, gloss, glass or glow", format != Format::Vox && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()));
+    losses.note(
+        "metal, gloss, glass or glow",
+        format != Format::Vox && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()),
+    );
     let rig = model.rig();
     losses.note("sockets or game data", rig.has_game_data() || !rig.sockets.is_empty());
-    losses.note("events or drivers", rig.animations.iter().any(|animation| !animation.events.is_empty() || animation.driver.is_some()));
+    losses.note(
+        "events or drivers",
+        rig.animations.iter().any(|animation| !animation.events.is_empty() || animation.driver.is_some()),
+    );
     let warn = |what: String| Diagnostic::warning("lost-in-export", format!(".{format} cannot hold {what}"));
-    Ok(Written { files: [(format!("{stem}.{format}"), bytes)].into_iter().chain(beside).collect(), warnings: losses.0.into_iter().map(warn).collect() })
+    Ok(Written {
+        files: [(format!("{stem}.{format}"), bytes)].into_iter().chain(beside).collect(),
+        warnings: losses.0.into_iter().map(warn).collect(),
+    })
 }
 
-fn read_voxels(kind: Option<Kind>, bytes: &[u8], options: &ReadOptions, companion: Companion) -> Result<draft::Draft, Diagnostic> {
+fn read_voxels(
+    kind: Option<Kind>,
+    bytes: &[u8],
+    options: &ReadOptions,
+    companion: Companion,
+) -> Result<draft::Draft, Diagnostic> {
     let unknown = |what: &str| {
         let hint = format!("the formats are .{}, PNG, APNG and GIF", Format::WORDS.join(", ."));
         Err(Diagnostic::error("unknown-format", what).with_hint(hint))
@@ -184,7 +210,9 @@ fn read_voxels(kind: Option<Kind>, bytes: &[u8], options: &ReadOptions, companio
         Some(Kind::Known(Format::Rvc)) => rvc::read(bytes),
         Some(Kind::Slab6) => kvx::read_slab6(bytes),
         Some(Kind::AceOfSpades) => vxl::read_ace_of_spades(bytes),
-        Some(Kind::Westwood) => unknown("this is Westwood's .vxl, from Command & Conquer, which is unrelated to Voxlap's and is not read"),
+        Some(Kind::Westwood) => {
+            unknown("this is Westwood's .vxl, from Command & Conquer, which is unrelated to Voxlap's and is not read")
+        }
         Some(Kind::Picture) | None => unknown("its content is in no known format"),
     }
 }
@@ -212,7 +240,9 @@ fn by_content(bytes: &[u8]) -> Option<Kind> {
 
 fn by_ending(name: &str) -> Option<Kind> {
     let ending = name.rsplit_once('.')?.1.to_lowercase();
-    Format::from_word(&ending).map(Kind::Known).or(["png", "apng", "gif"].contains(&ending.as_str()).then_some(Kind::Picture))
+    Format::from_word(&ending)
+        .map(Kind::Known)
+        .or(["png", "apng", "gif"].contains(&ending.as_str()).then_some(Kind::Picture))
 }
 
 fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
@@ -240,6 +270,9 @@ impl Losses {
     /// For a format that has the rest pose alone.
     fn note_motion(&mut self, model: &Model) {
         let rig = model.rig();
-        self.note("joints or animations, so it has the rest pose", !rig.joints.is_empty() || rig.animations.iter().any(crate::Animation::has_keys));
+        self.note(
+            "joints or animations, so it has the rest pose",
+            !rig.joints.is_empty() || rig.animations.iter().any(crate::Animation::has_keys),
+        );
     }
 }

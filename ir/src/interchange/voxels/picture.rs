@@ -11,7 +11,8 @@ use crate::{Bounds, Color, Diagnostic, Grid, limits};
 /// Pixels in all the frames together.
 const MOST_PIXELS: usize = 64_000_000;
 /// From the lowest ground to the highest.
-const TERRAIN: [[u8; 3]; 6] = [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
+const TERRAIN: [[u8; 3]; 6] =
+    [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
 
 /// Whole pictures of one size, as they show.
 #[derive(Default)]
@@ -44,7 +45,8 @@ enum Disposal {
 pub(super) fn read(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Draft, (usize, Diagnostic)> {
     let mut film = Film::default();
     for (index, (_, bytes)) in files.iter().enumerate() {
-        if bytes.starts_with(b"GIF") { film.add_gif(bytes) } else { film.add_png(bytes) }.map_err(|error| (index, error))?;
+        if bytes.starts_with(b"GIF") { film.add_gif(bytes) } else { film.add_png(bytes) }
+            .map_err(|error| (index, error))?;
     }
     let format = match (files, film.frames.len()) {
         ([_, _, ..], _) => "a sequence of pictures".into(),
@@ -63,7 +65,9 @@ impl Film {
             decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
             let mut reader = decoder.read_info()?;
             let (info, has_plain_first) = (reader.info(), reader.info().frame_control.is_none());
-            let count = info.animation_control.map_or(1, |control| control.num_frames.saturating_add(u32::from(has_plain_first)));
+            let count = info
+                .animation_control
+                .map_or(1, |control| control.num_frames.saturating_add(u32::from(has_plain_first)));
             self.plays_once = info.animation_control.is_some_and(|control| control.num_plays == 1);
             let mut canvas = match self.canvas([info.width, info.height].map(|side| side as usize)) {
                 Ok(canvas) => canvas,
@@ -72,11 +76,19 @@ impl Film {
             let mut buffer = vec![0; 4 * canvas.len()];
             for index in 0..count {
                 let frame = reader.next_frame(&mut buffer)?;
-                let widen = |pixel: &[u8]| if let &[grey, alpha] = pixel { [grey, grey, grey, alpha] } else { [0, 1, 2, 3].map(|i| pixel.get(i).copied().unwrap_or(u8::MAX)) };
-                let pixels: Vec<_> = buffer[..frame.buffer_size()].chunks(frame.color_type.samples()).map(widen).collect();
+                let widen = |pixel: &[u8]| {
+                    if let &[grey, alpha] = pixel {
+                        [grey, grey, grey, alpha]
+                    } else {
+                        [0, 1, 2, 3].map(|i| pixel.get(i).copied().unwrap_or(u8::MAX))
+                    }
+                };
+                let pixels: Vec<_> =
+                    buffer[..frame.buffer_size()].chunks(frame.color_type.samples()).map(widen).collect();
                 let control = reader.info().frame_control;
                 let layer = Layer {
-                    corner: control.map_or([0; 2], |control| [control.x_offset, control.y_offset].map(|offset| offset as usize)),
+                    corner: control
+                        .map_or([0; 2], |control| [control.x_offset, control.y_offset].map(|offset| offset as usize)),
                     width: frame.width as usize,
                     pixels: &pixels,
                     is_blended: control.is_some_and(|control| control.blend_op == png::BlendOp::Over),
@@ -85,9 +97,14 @@ impl Film {
                         Some(png::DisposeOp::Previous) => Disposal::Restore,
                         _ => Disposal::Keep,
                     },
-                    length_ms: control.map(|control| 1000 * u32::from(control.delay_num) / if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) }),
+                    length_ms: control.map(|control| {
+                        1000 * u32::from(control.delay_num)
+                            / if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) }
+                    }),
                 };
-                if !(index == 0 && has_plain_first && count > 1) && let Err(error) = self.add(&mut canvas, &layer) {
+                if !(index == 0 && has_plain_first && count > 1)
+                    && let Err(error) = self.add(&mut canvas, &layer)
+                {
                     return Ok(Err(error));
                 }
             }
@@ -110,8 +127,19 @@ impl Film {
                 gif::DisposalMethod::Previous => Disposal::Restore,
                 _ => Disposal::Keep,
             };
-            let (corner, length_ms) = ([frame.left, frame.top].map(usize::from), (frame.delay > 0).then_some(10 * u32::from(frame.delay)));
-            self.add(&mut canvas, &Layer { corner, width: frame.width.into(), pixels: frame.buffer.as_chunks().0, is_blended: true, after, length_ms })?;
+            let (corner, length_ms) =
+                ([frame.left, frame.top].map(usize::from), (frame.delay > 0).then_some(10 * u32::from(frame.delay)));
+            self.add(
+                &mut canvas,
+                &Layer {
+                    corner,
+                    width: frame.width.into(),
+                    pixels: frame.buffer.as_chunks().0,
+                    is_blended: true,
+                    after,
+                    length_ms,
+                },
+            )?;
         }
         self.plays_once = decoder.repeat() == gif::Repeat::Finite(0) && self.frames.len() > before + 1;
         if self.frames.len() == before { Err(fault("GIF", read.get(), "a frame")) } else { Ok(()) }
@@ -119,10 +147,16 @@ impl Film {
 
     fn canvas(&mut self, size @ [width, height]: [usize; 2]) -> Result<Vec<[u8; 4]>, Diagnostic> {
         if width.max(height) > limits::EXTENT as usize || width * height == 0 {
-            return Err(limits::exceeded(&format!("the picture is {width}×{height}"), format!("1 to {} pixels a side", limits::grouped(limits::EXTENT as u64))));
+            return Err(limits::exceeded(
+                &format!("the picture is {width}×{height}"),
+                format!("1 to {} pixels a side", limits::grouped(limits::EXTENT as u64)),
+            ));
         }
         if !self.frames.is_empty() && self.size != size {
-            return Err(Diagnostic::error("bad-file", format!("the picture is {width}×{height}, but the first is {}×{}", self.size[0], self.size[1])));
+            return Err(Diagnostic::error(
+                "bad-file",
+                format!("the picture is {width}×{height}, but the first is {}×{}", self.size[0], self.size[1]),
+            ));
         }
         self.size = size;
         Ok(vec![[0; 4]; width * height])
@@ -130,7 +164,10 @@ impl Film {
 
     fn add(&mut self, canvas: &mut [[u8; 4]], layer: &Layer) -> Result<(), Diagnostic> {
         if self.frames.len() == limits::FRAMES || (self.frames.len() + 1) * canvas.len() > MOST_PIXELS {
-            return Err(limits::exceeded("there are too many frames", format!("{} frames and {} pixels", limits::FRAMES, limits::grouped(MOST_PIXELS as u64))));
+            return Err(limits::exceeded(
+                "there are too many frames",
+                format!("{} frames and {} pixels", limits::FRAMES, limits::grouped(MOST_PIXELS as u64)),
+            ));
         }
         let ([width, height], mut shown) = (self.size, canvas.to_vec());
         for (index, &pixel) in layer.pixels.iter().enumerate() {
@@ -151,7 +188,8 @@ impl Film {
 
     fn sculpt(self, mut draft: Draft, options: &ReadOptions) -> Result<Draft, Diagnostic> {
         let [width, height] = self.size.map(|side| side as i64);
-        let thickness = options.thickness.map_or(if options.pictures == Pictures::Heightmap { 32 } else { 1 }, i64::from);
+        let thickness =
+            options.thickness.map_or(if options.pictures == Pictures::Heightmap { 32 } else { 1 }, i64::from);
         let count = self.frames.len() as i64;
         let size = match options.pictures {
             Pictures::Sprite => [width, height, thickness],
@@ -171,14 +209,25 @@ impl Film {
                     let light = (i64::from(red) + i64::from(green) + i64::from(blue)) / 3;
                     let top = 1 + (light * (thickness - 1) + 127) / 255;
                     for (band, color) in (0..).zip(TERRAIN) {
-                        let [low, high] = [band, band + 1].map(|band| (band * thickness / TERRAIN.len() as i64).min(top));
-                        terrain.fill_box(&Bounds::new([x, low, row], [1, high - low, 1]), Some(draft.color(Color(color))?))?;
+                        let [low, high] =
+                            [band, band + 1].map(|band| (band * thickness / TERRAIN.len() as i64).min(top));
+                        terrain.fill_box(
+                            &Bounds::new([x, low, row], [1, high - low, 1]),
+                            Some(draft.color(Color(color))?),
+                        )?;
                     }
                     continue;
                 }
                 let material = draft.color(Color([red, green, blue]))?;
                 for step in 0..thickness {
-                    writer.set(if options.pictures == Pictures::Slices { [x, layer * thickness + step, row] } else { [x, height - 1 - row, step] }, material);
+                    writer.set(
+                        if options.pictures == Pictures::Slices {
+                            [x, layer * thickness + step, row]
+                        } else {
+                            [x, height - 1 - row, step]
+                        },
+                        material,
+                    );
                 }
             }
             if options.pictures != Pictures::Slices || layer + 1 == count {

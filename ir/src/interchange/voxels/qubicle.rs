@@ -22,13 +22,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(format!("{FORMAT}, version 1.1")));
     reader.mark(&VERSION)?;
     let mut flag = |what| reader.count(1, what).map(|flag| flag == 1);
-    let [is_bgra, is_right_handed, is_compressed, _] = [flag("a colour order")?, flag("a handedness")?, flag("a compression")?, flag("a kind of mask")?];
+    let [is_bgra, is_right_handed, is_compressed, _] =
+        [flag("a colour order")?, flag("a handedness")?, flag("a compression")?, flag("a kind of mask")?];
     let (mut voxels, mut stored) = (0, 0);
     for _ in 0..reader.count(limits::PARTS, "a count of matrices")? {
         let [length] = reader.array("the length of a name")?;
         let part = draft.add_part(&String::from_utf8_lossy(reader.take(length, "a name")?), None)?;
         let [width, height, depth] = reader.extents()?;
-        let mut corner = [reader.i32("a position")?, reader.i32("a position")?, reader.i32("a position")?].map(i64::from);
+        let mut corner =
+            [reader.i32("a position")?, reader.i32("a position")?, reader.i32("a position")?].map(i64::from);
         let mut writer = GridWriter::new(0);
         for slice in 0..depth {
             let (z, mut place) = (if is_right_handed { slice } else { depth - 1 - slice }, 0);
@@ -41,10 +43,17 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
                 let [first, green, third, alpha] = word.to_le_bytes();
                 voxels += if alpha > 0 { count as u64 } else { 0 };
                 if place + count > width * height || voxels > MOST_VOXELS {
-                    return Err(reader.fault(4, format!("at most {width}×{height} cells in a slice, and {} voxels in all", limits::grouped(MOST_VOXELS))));
+                    return Err(reader.fault(
+                        4,
+                        format!(
+                            "at most {width}×{height} cells in a slice, and {} voxels in all",
+                            limits::grouped(MOST_VOXELS)
+                        ),
+                    ));
                 }
                 if alpha > 0 {
-                    let material = draft.color(Color(if is_bgra { [third, green, first] } else { [first, green, third] }))?;
+                    let material =
+                        draft.color(Color(if is_bgra { [third, green, first] } else { [first, green, third] }))?;
                     (place..place + count).for_each(|place| writer.set([place % width, place / width, z], material));
                 }
                 place += count;
@@ -64,22 +73,31 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, resting, mut bytes) = (model.rig(), Resting::new(model)?, VERSION.to_vec());
     losses.note_motion(model);
-    losses.note("pivots or parents", rig.parts.iter().any(|part| part.parent.is_some() || part.pivot != crate::DVec3::ZERO));
+    losses.note(
+        "pivots or parents",
+        rig.parts.iter().any(|part| part.parent.is_some() || part.pivot != crate::DVec3::ZERO),
+    );
     let parts: Vec<_> = (0..rig.parts.len()).map(|part| resting.part(part, None)).collect::<Result<_, _>>()?;
     let reach = parts.iter().filter_map(|(grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
     let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
     put(&mut bytes, [0, 1, 1, 0, rig.parts.len() as i64]);
     for (part, (grid, origin)) in rig.parts.iter().zip(&parts) {
-        let (bounds, mut reader) = (grid.bounds().unwrap_or(Bounds::new([0, 1, 2].map(|i| -origin[i] - shift[i]), [1; 3])), grid.reader());
+        let (bounds, mut reader) =
+            (grid.bounds().unwrap_or(Bounds::new([0, 1, 2].map(|i| -origin[i] - shift[i]), [1; 3])), grid.reader());
         bytes.push(part.name.len() as u8);
         bytes.extend(part.name.as_bytes());
         put(&mut bytes, bounds.size().into_iter().chain(bounds.shifted(*origin).shifted(shift).min));
         for z in bounds.along(2) {
             let word = |Color([red, green, blue])| i64::from(u32::from_le_bytes([red, green, blue, u8::MAX]));
             let cells = bounds.along(1).flat_map(|y| bounds.along(0).map(move |x| [x, y, z]));
-            let words: Vec<_> = cells.map(|cell| reader.get(cell).map_or(0, |id| word(model.palette()[id].color))).collect();
+            let words: Vec<_> =
+                cells.map(|cell| reader.get(cell).map_or(0, |id| word(model.palette()[id].color))).collect();
             for run in words.chunk_by(|a, b| a == b) {
-                if run.len() > 3 { put(&mut bytes, [RUN.into(), run.len() as i64, run[0]]) } else { put(&mut bytes, run.iter().copied()) }
+                if run.len() > 3 {
+                    put(&mut bytes, [RUN.into(), run.len() as i64, run[0]])
+                } else {
+                    put(&mut bytes, run.iter().copied())
+                }
             }
             put(&mut bytes, [NEXT_SLICE.into()]);
         }

@@ -39,23 +39,36 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     losses.note("parts, so they are merged", model.grids().len() > 1);
     losses.note("curves, so they are baked at 12 frames a second", !clip.tracks.is_empty());
     let is_ready = model.grids().len() == 1 && clip.tracks.is_empty() && is_unmoved(model);
-    let baked = (!is_ready).then(|| model.baked(&Baking { animations: Some(vec![clip.name.clone()]), ..Baking::default() })).transpose()?;
+    let baked = (!is_ready)
+        .then(|| model.baked(&Baking { animations: Some(vec![clip.name.clone()]), ..Baking::default() }))
+        .transpose()?;
     let (model, clip) = baked.as_ref().map_or((model, clip), |baked| (baked, &baked.rig().animations[0]));
     let frames = pages(model, 0, clip);
-    let reach = frames.iter().filter_map(|(grid, _)| grid.bounds()).fold(Bounds::new([0; 3], model.size().map(|side| side.max(1))), Bounds::union);
+    let reach = frames
+        .iter()
+        .filter_map(|(grid, _)| grid.bounds())
+        .fold(Bounds::new([0; 3], model.size().map(|side| side.max(1))), Bounds::union);
     Ok(encode(&frames, &reach, root_pivot(model), clip.playback.looping, model.palette())?.serialize())
 }
 
 /// What a part shows in an animation, each with how long.
 pub(super) fn pages<'a>(model: &'a Model, part: usize, clip: &Animation) -> Vec<(&'a Grid, u32)> {
-    let mut times: Vec<_> = [0].into_iter().chain(clip.flips.iter().filter(|flip| flip.part == part).map(|flip| flip.time_ms)).collect();
+    let mut times: Vec<_> =
+        [0].into_iter().chain(clip.flips.iter().filter(|flip| flip.part == part).map(|flip| flip.time_ms)).collect();
     times.dedup();
     let ends = times.iter().skip(1).chain([&clip.period_ms]);
-    let grid = |time: u32| clip.frame_at(part, time.into()).map_or(&model.grids()[part], |frame| &model.frames()[frame]);
+    let grid =
+        |time: u32| clip.frame_at(part, time.into()).map_or(&model.grids()[part], |frame| &model.frames()[frame]);
     times.iter().zip(ends).map(|(&time, end)| (grid(time), end.saturating_sub(time).max(1))).collect()
 }
 
-pub(super) fn encode(frames: &[(&Grid, u32)], bounds: &Bounds, pivot: DVec3, loops: bool, palette: &Palette) -> Result<VoxelClip, Diagnostic> {
+pub(super) fn encode(
+    frames: &[(&Grid, u32)],
+    bounds: &Bounds,
+    pivot: DVec3,
+    loops: bool,
+    palette: &Palette,
+) -> Result<VoxelClip, Diagnostic> {
     let [width, height, depth] = bounds.size().map(|side| side as u32);
     let (dims, columns) = ([width, depth, height], (width * depth) as usize);
     let words = occ_words_per_col(dims) as usize;
@@ -64,15 +77,23 @@ pub(super) fn encode(frames: &[(&Grid, u32)], bounds: &Bounds, pivot: DVec3, loo
         return Err(limits::exceeded("the frames are too many or too large for a .rvc file", "64 MiB unpacked"));
     }
     let frame = |(grid, _): &(&Grid, u32)| {
-        let there = |([x, y, z], id): (Cell, _)| (((z - bounds.min[2]) * i64::from(width) + x - bounds.min[0]) as usize, (bounds.max()[1] - y) as usize, id);
+        let there = |([x, y, z], id): (Cell, _)| {
+            (((z - bounds.min[2]) * i64::from(width) + x - bounds.min[0]) as usize, (bounds.max()[1] - y) as usize, id)
+        };
         let mut voxels: Vec<_> = grid.voxels().into_iter().map(there).collect();
         voxels.sort_unstable();
         let mut occupancy = vec![0; columns * words];
         voxels.iter().for_each(|&(column, z, _)| occupancy[column * words + z / 32] |= 1 << (z % 32));
-        let color_offsets = (0..=columns).map(|column| voxels.partition_point(|voxel| voxel.0 < column) as u32).collect();
-        VoxelFrame { occupancy, colors: voxels.iter().map(|voxel| kv6::packed(palette[voxel.2].color)).collect(), color_offsets }
+        let color_offsets =
+            (0..=columns).map(|column| voxels.partition_point(|voxel| voxel.0 < column) as u32).collect();
+        VoxelFrame {
+            occupancy,
+            colors: voxels.iter().map(|voxel| kv6::packed(palette[voxel.2].color)).collect(),
+            color_offsets,
+        }
     };
-    let (lengths, mode) = (frames.iter().map(|frame| frame.1).collect::<Vec<_>>(), if loops { LoopMode::Loop } else { LoopMode::Once });
+    let (lengths, mode) =
+        (frames.iter().map(|frame| frame.1).collect::<Vec<_>>(), if loops { LoopMode::Loop } else { LoopMode::Once });
     let frames: Vec<_> = frames.iter().map(frame).collect();
     Ok(VoxelClip::from_frames_auto(dims, kv6::pivot_there(pivot, bounds), 1.0, mode, &frames, &lengths, lengths[0], 0))
 }
@@ -87,14 +108,17 @@ pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(
         return Err(reader.fault(2, format!("version 1 or 2, but found {version}")));
     }
     while reader.left() > 0 {
-        let (tag, is_packed) = (reader.array::<4>("a chunk's name")?, version == 2 && reader.array::<1>("a chunk's flags")?[0] & 1 == 1);
+        let (tag, is_packed) =
+            (reader.array::<4>("a chunk's name")?, version == 2 && reader.array::<1>("a chunk's flags")?[0] & 1 == 1);
         let length = reader.u32("a length")?;
         let mut chunk = reader.section(length, &format!("a {} chunk", tag.escape_ascii()))?;
         if &tag == b"FRMS" {
             frames = chunk.clone();
         }
         let words = if is_packed { u64::from(chunk.u32("an unpacked length")?) / 4 } else { 0 };
-        *allowance = allowance.checked_sub(words).ok_or_else(|| chunk.fault(4, "chunks that unpack to at most 256 MiB in all"))?;
+        *allowance = allowance
+            .checked_sub(words)
+            .ok_or_else(|| chunk.fault(4, "chunks that unpack to at most 256 MiB in all"))?;
     }
     let clip = VoxelClip::parse(whole.take(whole.left(), "a flipbook")?);
     clip.map_err(|error| frames.fault(0, format!("sound META and FRMS chunks ({error:?})"))).map(|clip| (clip, frames))
@@ -104,9 +128,17 @@ impl Flipbook {
     pub(super) fn read(reader: Reader, draft: &mut Draft, allowance: &mut u64) -> Result<Self, Diagnostic> {
         let (clip, place) = parse(reader, allowance)?;
         let (size, words) = ([0, 2, 1].map(|i| i64::from(clip.dims[i])), occ_words_per_col(clip.dims) as usize);
-        let is_sound = (1..=limits::FRAMES).contains(&clip.frames.len()) && size.iter().all(|side| (1..=limits::EXTENT).contains(side));
+        let is_sound = (1..=limits::FRAMES).contains(&clip.frames.len())
+            && size.iter().all(|side| (1..=limits::EXTENT).contains(side));
         if !is_sound || !clip.pivot.iter().all(|part| part.abs() <= 1e6) {
-            return Err(place.fault(0, format!("1 to {} frames of at most {} cells a side, with a finite pivot", limits::FRAMES, limits::EXTENT)));
+            return Err(place.fault(
+                0,
+                format!(
+                    "1 to {} frames of at most {} cells a side, with a finite pivot",
+                    limits::FRAMES,
+                    limits::EXTENT
+                ),
+            ));
         }
         let (mut columns, mut frames) = (Vec::<(&[u32], &[u32])>::new(), Vec::new());
         for (index, frame) in clip.frames.iter().enumerate() {
@@ -114,20 +146,30 @@ impl Flipbook {
             match frame {
                 EncodedFrame::Key(key) => {
                     key.validate(clip.dims).map_err(|_| unsound())?;
-                    let colors = key.color_offsets.windows(2).map(|pair| key.colors.get(pair[0] as usize..pair[1] as usize).unwrap_or_default());
+                    let colors = key
+                        .color_offsets
+                        .windows(2)
+                        .map(|pair| key.colors.get(pair[0] as usize..pair[1] as usize).unwrap_or_default());
                     columns = key.occupancy.chunks(words).zip(colors).collect();
                 }
                 EncodedFrame::Delta(changes) => changes.iter().try_for_each(|change| {
-                    columns.get_mut(change.col as usize).map(|column| *column = (&change.occ, &change.colors)).ok_or_else(unsound)
+                    columns
+                        .get_mut(change.col as usize)
+                        .map(|column| *column = (&change.occ, &change.colors))
+                        .ok_or_else(unsound)
                 })?,
             }
             let cost = 1000 + columns.iter().map(|(bits, colors)| (bits.len() + colors.len()) as u64).sum::<u64>();
-            *allowance = allowance.checked_sub(cost).ok_or_else(|| place.fault(0, "frames that decode to at most 256 MiB in all"))?;
+            *allowance = allowance
+                .checked_sub(cost)
+                .ok_or_else(|| place.fault(0, "frames that decode to at most 256 MiB in all"))?;
             let mut writer = GridWriter::new(0);
             for (column, (bits, colors)) in (0..).zip(&columns).filter(|(_, (_, colors))| !colors.is_empty()) {
-                let depths = (0..size[1]).filter(|&z| bits.get(z as usize / 32).is_some_and(|word| word >> (z % 32) & 1 == 1));
+                let depths =
+                    (0..size[1]).filter(|&z| bits.get(z as usize / 32).is_some_and(|word| word >> (z % 32) & 1 == 1));
                 for (z, &color) in depths.zip(*colors) {
-                    writer.set([column % size[0], size[1] - 1 - z, column / size[0]], draft.color(kv6::unpacked(color))?);
+                    writer
+                        .set([column % size[0], size[1] - 1 - z, column / size[0]], draft.color(kv6::unpacked(color))?);
                 }
             }
             frames.push((writer.finish()?, clip.durations.get(index).copied().unwrap_or(clip.default_frame_ms)));

@@ -10,7 +10,9 @@ use roxlap_formats::kfa::{Hinge, Point3, Seq};
 
 use super::draft::{Clip, Draft, Placed};
 use crate::rig::tidy;
-use crate::{Animation, Axis, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, Origin, limits};
+use crate::{
+    Animation, Axis, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, Origin, limits,
+};
 
 pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
 /// Bones times poses in one file at most.
@@ -47,7 +49,14 @@ impl Timeline {
         let start = sequence.iter().find(|entry| entry.frm >= 0)?.tim;
         let mut timeline = Self { name: name.into(), moments: Vec::new(), loops: false };
         for (index, entry) in sequence.iter().enumerate().skip_while(|(_, entry)| entry.frm < 0) {
-            let pose = if entry.frm >= 0 { entry.frm } else { sequence.get(!entry.frm as usize).filter(|_| !entry.frm as usize != index).map_or(-1, |target| target.frm) };
+            let pose = if entry.frm >= 0 {
+                entry.frm
+            } else {
+                sequence
+                    .get(!entry.frm as usize)
+                    .filter(|_| !entry.frm as usize != index)
+                    .map_or(-1, |target| target.frm)
+            };
             let time = u32::try_from(i64::from(entry.tim) - i64::from(start)).ok();
             timeline.moments.extend(time.zip(usize::try_from(pose).ok().filter(|&pose| pose < poses)));
             if entry.frm < 0 {
@@ -71,8 +80,15 @@ pub(super) fn sample_times(animation: &Animation) -> Result<(Vec<f64>, Vec<Seq>)
     let steps = (length * 0.03).ceil() as i32;
     let time = |step: i32| (length * f64::from(step) / f64::from(steps)).round();
     let count = steps + i32::from(!animation.playback.looping);
-    let end = if animation.playback.looping { Seq { tim: length as i32, frm: !0 } } else { Seq { tim: length as i32 + 1, frm: !count } };
-    Ok(((0..count).map(time).collect(), (0..count).map(|step| Seq { tim: time(step) as i32, frm: step }).chain([end]).collect()))
+    let end = if animation.playback.looping {
+        Seq { tim: length as i32, frm: !0 }
+    } else {
+        Seq { tim: length as i32 + 1, frm: !count }
+    };
+    Ok((
+        (0..count).map(time).collect(),
+        (0..count).map(|step| Seq { tim: time(step) as i32, frm: step }).chain([end]).collect(),
+    ))
 }
 
 pub(super) fn here(Point3 { x, y, z }: Point3) -> DVec3 {
@@ -90,7 +106,13 @@ pub(super) fn alignment(hinge: &Hinge) -> DMat3 {
     let [first, second] = hinge.v.map(|Point3 { x, y, z }| {
         let along = DVec3::new(x.into(), y.into(), z.into()).normalize_or(DVec3::Z);
         let size = along.abs();
-        let least = if size.x < size.y && size.x < size.z { DVec3::X } else if size.y < size.z { DVec3::Y } else { DVec3::Z };
+        let least = if size.x < size.y && size.x < size.z {
+            DVec3::X
+        } else if size.y < size.z {
+            DVec3::Y
+        } else {
+            DVec3::Z
+        };
         let across = along.cross(least).normalize();
         TO_OURS * DMat3::from_cols(along, across, along.cross(across))
     });
@@ -102,28 +124,55 @@ pub(super) fn is_sound(hinge: &Hinge) -> bool {
 }
 
 /// Adds the parts, joints and clips. `local` gives a bone's place in its parent's frame, for a clip and a pose.
-pub(super) fn add_to(draft: &mut Draft, mut bones: Vec<Bone>, timelines: &[Timeline], local: impl Fn(usize, usize, usize) -> DAffine3) -> Result<(), Diagnostic> {
-    if bones.len().saturating_mul(timelines.iter().map(|timeline| timeline.moments.len()).sum()) > MOST_POSES || timelines.len() > limits::ANIMATIONS {
-        return Err(limits::exceeded("its clips are too long", format!("{} poses of a bone", limits::grouped(MOST_POSES as u64))));
+pub(super) fn add_to(
+    draft: &mut Draft,
+    mut bones: Vec<Bone>,
+    timelines: &[Timeline],
+    local: impl Fn(usize, usize, usize) -> DAffine3,
+) -> Result<(), Diagnostic> {
+    if bones.len().saturating_mul(timelines.iter().map(|timeline| timeline.moments.len()).sum()) > MOST_POSES
+        || timelines.len() > limits::ANIMATIONS
+    {
+        return Err(limits::exceeded(
+            "its clips are too long",
+            format!("{} poses of a bone", limits::grouped(MOST_POSES as u64)),
+        ));
     }
     let period = |timeline: &Timeline| timeline.moments[timeline.moments.len() - 1].0;
-    draft.clips = timelines.iter().map(|timeline| Clip::new(&timeline.name, period(timeline), timeline.loops)).collect();
-    let children = |bones: &[Bone], parent| (0..bones.len()).rev().filter(|&bone| bones[bone].parent == parent).collect::<Vec<_>>();
+    draft.clips =
+        timelines.iter().map(|timeline| Clip::new(&timeline.name, period(timeline), timeline.loops)).collect();
+    let children = |bones: &[Bone], parent| {
+        (0..bones.len()).rev().filter(|&bone| bones[bone].parent == parent).collect::<Vec<_>>()
+    };
     let mut waiting: Vec<_> = children(&bones, None).into_iter().map(|bone| (bone, None, DAffine3::IDENTITY)).collect();
     while let Some((index, above, parent_frame)) = waiting.pop() {
         let bone = &mut bones[index];
-        let (frame, pivot) = (parent_frame * bone.rest, parent_frame.transform_point3(bone.anchor).map(|part| (part * 1e4).round() / 1e4 + 0.0));
-        let is_mere_root = bone.parent.is_none() && bone.name.is_empty() && bone.voxels.is_empty() && bone.flipbook.is_none();
-        let part = if is_mere_root || (bone.is_rigid && above.is_some()) { above } else { Some(draft.add_part(&bone.name, above)?) };
+        let (frame, pivot) = (
+            parent_frame * bone.rest,
+            parent_frame.transform_point3(bone.anchor).map(|part| (part * 1e4).round() / 1e4 + 0.0),
+        );
+        let is_mere_root =
+            bone.parent.is_none() && bone.name.is_empty() && bone.voxels.is_empty() && bone.flipbook.is_none();
+        let part = if is_mere_root || (bone.is_rigid && above.is_some()) {
+            above
+        } else {
+            Some(draft.add_part(&bone.name, above)?)
+        };
         if let Some(part) = part {
             draft.parts[part].pivot.get_or_insert(pivot);
             add_voxels(draft, part, bone, &frame);
         }
         if let Some(part) = part.filter(|_| part != above && bone.parent.is_some()) {
-            let (into, back) = (DAffine3::from_translation(-pivot) * parent_frame, frame.inverse() * DAffine3::from_translation(pivot));
-            let moves = |(clip, timeline): (usize, &Timeline)| timeline.moments.iter().map(|&(_, pose)| into * local(clip, pose, index) * back).collect();
+            let (into, back) = (
+                DAffine3::from_translation(-pivot) * parent_frame,
+                frame.inverse() * DAffine3::from_translation(pivot),
+            );
+            let moves = |(clip, timeline): (usize, &Timeline)| {
+                timeline.moments.iter().map(|&(_, pose)| into * local(clip, pose, index) * back).collect()
+            };
             let hinge = bone.hinge.map(|(axis, range)| ((parent_frame.matrix3 * axis).normalize_or(DVec3::X), range));
-            Joints { draft, part, pivot, timelines }.add(&timelines.iter().enumerate().map(moves).collect::<Vec<_>>(), hinge)?;
+            Joints { draft, part, pivot, timelines }
+                .add(&timelines.iter().enumerate().map(moves).collect::<Vec<_>>(), hinge)?;
         }
         waiting.extend(children(&bones, Some(index)).into_iter().map(|child| (child, part, frame)));
     }
@@ -148,7 +197,11 @@ fn add_voxels(draft: &mut Draft, part: usize, bone: &mut Bone, frame: &DAffine3)
         for (index, (page, length)) in pages.into_iter().enumerate() {
             clip.flips.push(Flip { time_ms: clip.period_ms, part, frame: (index > 0).then_some(own.frames.len()) });
             clip.period_ms = clip.period_ms.saturating_add(length.max(1));
-            if index == 0 { own.voxels.push(place(page)) } else { own.frames.push(voxels.iter().cloned().chain([place(page)]).collect()) }
+            if index == 0 {
+                own.voxels.push(place(page))
+            } else {
+                own.frames.push(voxels.iter().cloned().chain([place(page)]).collect())
+            }
         }
         draft.clips.push(clip);
     }
@@ -168,48 +221,82 @@ impl Joints<'_> {
     /// Adds whichever of three slides, three turns and three scales the moves need, which are about the pivot.
     fn add(&mut self, moves: &[Vec<DAffine3>], hinge: Option<(DVec3, Option<[f64; 2]>)>) -> Result<(), Diagnostic> {
         if moves.iter().flatten().any(|matrix| !matrix.is_finite() || matrix.matrix3.determinant() <= 0.0) {
-            return Err(Diagnostic::error("bad-file", format!("a pose of `{}` is not finite, or is inside out", self.draft.parts[self.part].name)));
+            return Err(Diagnostic::error(
+                "bad-file",
+                format!("a pose of `{}` is not finite, or is inside out", self.draft.parts[self.part].name),
+            ));
         }
-        let split: Vec<Vec<_>> = moves.iter().map(|clip| clip.iter().map(DAffine3::to_scale_rotation_translation).collect()).collect();
-        let each = |value: &dyn Fn(&(DVec3, DQuat, DVec3)) -> f64| split.iter().map(|clip| clip.iter().map(value).collect()).collect::<Vec<_>>();
+        let split: Vec<Vec<_>> =
+            moves.iter().map(|clip| clip.iter().map(DAffine3::to_scale_rotation_translation).collect()).collect();
+        let each = |value: &dyn Fn(&(DVec3, DQuat, DVec3)) -> f64| {
+            split.iter().map(|clip| clip.iter().map(value).collect()).collect::<Vec<_>>()
+        };
         for &axis in Axis::ALL {
-            self.add_if_used(self.joint(&format!("move_{axis}"), JointKind::Translation, axis), each(&|(.., moved)| moved[axis.index()]));
+            self.add_if_used(
+                self.joint(&format!("move_{axis}"), JointKind::Translation, axis),
+                each(&|(.., moved)| moved[axis.index()]),
+            );
         }
-        let is_about = |axis: &DVec3| split.iter().flatten().all(|(_, turn, _)| turn.xyz().reject_from_normalized(*axis).length() < 1e-6);
+        let is_about = |axis: &DVec3| {
+            split.iter().flatten().all(|(_, turn, _)| turn.xyz().reject_from_normalized(*axis).length() < 1e-6)
+        };
         match hinge.or(DVec3::AXES.into_iter().find(is_about).map(|axis| (axis, None))) {
             Some((direction, range)) => {
                 let axis = Axis::nearest(direction);
                 let upright = direction * direction[axis.index()].signum();
-                let tilt = (upright.distance(axis.unit()) > 1e-6).then(|| DMat3::from_quat(DQuat::from_rotation_arc(axis.unit(), upright)));
+                let tilt = (upright.distance(axis.unit()) > 1e-6)
+                    .then(|| DMat3::from_quat(DQuat::from_rotation_arc(axis.unit(), upright)));
                 let sense = upright.dot(direction).signum() * if axis == Axis::X { -1.0 } else { 1.0 };
                 let mut angles = each(&|(_, turn, _)| 2.0 * sense * libm::atan2(turn.xyz().dot(direction), turn.w));
                 angles.iter_mut().for_each(|clip: &mut Vec<f64>| unwind(clip));
                 let range = range.map(|ends| ends.map(|end| tidy(sense * end))).map(|[a, b]| [a.min(b), a.max(b)]);
-                let range = range.filter(|[min, max]| angles.iter().flatten().chain([&0.0]).all(|angle| (min - 1e-5..max + 1e-5).contains(angle)));
-                let joint = JointDraft { tilt, min: range.map(|range| range[0]), max: range.map(|range| range[1]), ..self.joint("turn", JointKind::Rotation, axis) };
-                if hinge.is_some() { self.add_joint(JointDraft { drive: Drive::Caller, ..joint }, angles) } else { self.add_if_used(joint, angles) }
+                let range = range.filter(|[min, max]| {
+                    angles.iter().flatten().chain([&0.0]).all(|angle| (min - 1e-5..max + 1e-5).contains(angle))
+                });
+                let joint = JointDraft {
+                    tilt,
+                    min: range.map(|range| range[0]),
+                    max: range.map(|range| range[1]),
+                    ..self.joint("turn", JointKind::Rotation, axis)
+                };
+                if hinge.is_some() {
+                    self.add_joint(JointDraft { drive: Drive::Caller, ..joint }, angles)
+                } else {
+                    self.add_if_used(joint, angles)
+                }
             }
             None => {
                 let follow = |last: &mut DVec3, (_, turn, _): &(DVec3, DQuat, DVec3)| {
                     *last = nearest_angles(*turn, *last);
                     Some(*last)
                 };
-                let angles: Vec<Vec<_>> = split.iter().map(|clip| clip.iter().scan(DVec3::ZERO, follow).collect()).collect();
+                let angles: Vec<Vec<_>> =
+                    split.iter().map(|clip| clip.iter().scan(DVec3::ZERO, follow).collect()).collect();
                 for &axis in Axis::ALL.iter().rev() {
-                    let values = angles.iter().map(|clip| clip.iter().map(|angles| angles[axis.index()]).collect()).collect();
+                    let values =
+                        angles.iter().map(|clip| clip.iter().map(|angles| angles[axis.index()]).collect()).collect();
                     self.add_if_used(self.joint(&format!("turn_{axis}"), JointKind::Rotation, axis), values);
                 }
             }
         }
         for &axis in Axis::ALL {
-            self.add_if_used(self.joint(&format!("scale_{axis}"), JointKind::Scale, axis), each(&|(scale, ..)| scale[axis.index()]));
+            self.add_if_used(
+                self.joint(&format!("scale_{axis}"), JointKind::Scale, axis),
+                each(&|(scale, ..)| scale[axis.index()]),
+            );
         }
         Ok(())
     }
 
     fn joint(&self, suffix: &str, kind: JointKind, axis: Axis) -> JointDraft {
         let part = &self.draft.parts[self.part].name;
-        let joint = JointDraft::new(format!("{}_{suffix}", crate::name::prefix(part)), part.clone(), kind, axis, Origin::default());
+        let joint = JointDraft::new(
+            format!("{}_{suffix}", crate::name::prefix(part)),
+            part.clone(),
+            kind,
+            axis,
+            Origin::default(),
+        );
         JointDraft { pivot: Some(self.pivot), drive: Drive::Auto, ..joint }
     }
 
@@ -223,8 +310,15 @@ impl Joints<'_> {
     fn add_joint(&mut self, joint: JointDraft, values: Vec<Vec<f64>>) {
         for ((clip, timeline), values) in self.draft.clips.iter_mut().zip(self.timelines).zip(values) {
             let values: Vec<_> = values.into_iter().map(tidy).collect();
-            let is_needed = |&index: &usize| index == 0 || values[index - 1..(index + 2).min(values.len())].iter().any(|&near| near != values[index]);
-            let key = |index: usize| (joint.name.clone(), Keyframe::new(timeline.moments[index].0, values[index], Interp::Linear, Origin::default()));
+            let is_needed = |&index: &usize| {
+                index == 0 || values[index - 1..(index + 2).min(values.len())].iter().any(|&near| near != values[index])
+            };
+            let key = |index: usize| {
+                (
+                    joint.name.clone(),
+                    Keyframe::new(timeline.moments[index].0, values[index], Interp::Linear, Origin::default()),
+                )
+            };
             clip.keys.extend((0..values.len()).filter(is_needed).map(key));
         }
         self.draft.joints.push(joint);

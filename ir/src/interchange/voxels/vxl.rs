@@ -5,11 +5,11 @@
 //! at the next span's air. The solid between them has no colour. `roxlap-formats` reads no headerless map, so both
 //! are read here.
 
+use super::Losses;
 use super::bytes::{Reader, put};
 use super::draft::Draft;
 use super::flat::Flat;
 use super::kv6::{packed, unpacked};
-use super::Losses;
 use crate::grid::GridWriter;
 use crate::{Bounds, Cell, Color, Diagnostic, Grid, Model};
 
@@ -30,7 +30,8 @@ enum Run<'a> {
 
 pub(super) fn is_ace_of_spades(bytes: &[u8]) -> bool {
     let mut reader = Reader::new(ACE_OF_SPADES, bytes);
-    (0..8).all(|_| bytes.get(reader.at + 3) == Some(&0) && column(&mut reader, 64, |_| Ok(())).is_ok()) && bytes[..reader.at].iter().any(|&byte| byte != 0)
+    (0..8).all(|_| bytes.get(reader.at + 3) == Some(&0) && column(&mut reader, 64, |_| Ok(())).is_ok())
+        && bytes[..reader.at].iter().any(|&byte| byte != 0)
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
@@ -53,7 +54,9 @@ fn read_columns(mut reader: Reader, size @ [width, height, depth]: Cell, format:
     let earth = draft.color(EARTH)?;
     for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
         column(&mut reader, height, |run| match run {
-            Run::Buried(span) => Ok(grid.fill_box(&Bounds::new([x, height - span.end, z], [1, span.end - span.start, 1]), Some(earth))?),
+            Run::Buried(span) => {
+                Ok(grid.fill_box(&Bounds::new([x, height - span.end, z], [1, span.end - span.start, 1]), Some(earth))?)
+            }
             Run::Colored(first, colors) => (first..).zip(colors).try_for_each(|(down, &color)| {
                 draft.color(unpacked(u32::from_le_bytes(color))).map(|id| colored.set([x, height - 1 - down, z], id))
             }),
@@ -65,7 +68,11 @@ fn read_columns(mut reader: Reader, size @ [width, height, depth]: Cell, format:
     Ok(draft.with_grid(whole, size, None))
 }
 
-fn column<'a>(reader: &mut Reader<'a>, height: i64, mut visit: impl FnMut(Run<'a>) -> Result<(), Diagnostic>) -> Result<(), Diagnostic> {
+fn column<'a>(
+    reader: &mut Reader<'a>,
+    height: i64,
+    mut visit: impl FnMut(Run<'a>) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
     let mut header = reader.array::<4>("a span")?.map(i64::from);
     loop {
         let [words, first, last, _] = header;
@@ -86,7 +93,9 @@ fn column<'a>(reader: &mut Reader<'a>, height: i64, mut visit: impl FnMut(Run<'a
         if lower_start <= last || (words > 0 && header[3] > height.min(header[1])) {
             return Err(reader.fault(reader.at - at + 4, "spans that go down the column in order"));
         }
-        [Run::Colored(first, upper), Run::Buried(last + 1..lower_start), Run::Colored(lower_start, lower)].into_iter().try_for_each(&mut visit)?;
+        [Run::Colored(first, upper), Run::Buried(last + 1..lower_start), Run::Colored(lower_start, lower)]
+            .into_iter()
+            .try_for_each(&mut visit)?;
         if words == 0 {
             return Ok(());
         }
@@ -100,7 +109,8 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     if !is_headerless {
         let mut halvings = 0;
         while flat.grid.bounds().is_some_and(|bounds| bounds.end[1] > VOXLAP_HEIGHT) {
-            (flat.grid, flat.size, halvings) = (flat.grid.halved()?, flat.size.map(|side| (side + 1) / 2), halvings + 1);
+            (flat.grid, flat.size, halvings) =
+                (flat.grid.halved()?, flat.size.map(|side| (side + 1) / 2), halvings + 1);
         }
         losses.note(format!("more than 256 layers, so it has 1/{} of the resolution", 1 << halvings), halvings > 0);
         let side = (flat.size[0].max(flat.size[2]) as u64).next_power_of_two() as i64;
@@ -121,7 +131,12 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         cells.extend((0..top).rev().map(|y| {
             let color = model.palette()[reader.get([x, y, z])?].color;
             let mut sides = crate::grid::Reach::Faces.offsets().map(|side| crate::space::beside([x, y, z], side));
-            Some((color != EARTH || y == height - 1 || sides.any(|next| map.contains(next) && !reader.is_occupied(next))).then_some(color))
+            Some(
+                (color != EARTH
+                    || y == height - 1
+                    || sides.any(|next| map.contains(next) && !reader.is_occupied(next)))
+                .then_some(color),
+            )
         }));
         if let Some(bottom @ None) = cells.last_mut().filter(|_| is_headerless) {
             (*bottom, is_flooded) = (Some(Some(WATER)), true);
@@ -139,7 +154,9 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
 fn encode_column(cells: &[Option<Option<Color>>], bytes: &mut Vec<u8>) {
     /// A span's length in words must fit a byte.
     const MOST_COLORS: usize = 127;
-    let run = |from: usize, most: usize, test: fn(&Option<Option<Color>>) -> bool| from + cells[from..].iter().take(most).take_while(|cell| test(cell)).count();
+    let run = |from: usize, most: usize, test: fn(&Option<Option<Color>>) -> bool| {
+        from + cells[from..].iter().take(most).take_while(|cell| test(cell)).count()
+    };
     let is_colored = |cell: &Option<Option<Color>>| matches!(cell, Some(Some(_)));
     let mut air = 0;
     loop {
@@ -150,7 +167,8 @@ fn encode_column(cells: &[Option<Option<Color>>], bytes: &mut Vec<u8>) {
         let buried = run(first, MOST_COLORS, is_colored);
         let lower = run(buried, usize::MAX, |cell| *cell == Some(None));
         // Colours that do not end at air start the next span instead.
-        let end = Some(run(lower, MOST_COLORS, is_colored)).filter(|&end| cells.get(end) == Some(&None)).unwrap_or(lower);
+        let end =
+            Some(run(lower, MOST_COLORS, is_colored)).filter(|&end| cells.get(end) == Some(&None)).unwrap_or(lower);
         let colors = cells[first..buried].iter().chain(&cells[lower..end]).flatten().flatten();
         let words = if end == cells.len() { 0 } else { 1 + buried - first + end - lower };
         bytes.extend([words, first, buried.wrapping_sub(1), air].map(|byte| byte as u8));

@@ -25,7 +25,12 @@ pub(super) struct Shape<'a> {
 }
 
 pub(super) enum Node<'a> {
-    Transform { attributes: Attributes<'a>, child: i32, layer: i32, frames: Vec<Attributes<'a>> },
+    Transform {
+        attributes: Attributes<'a>,
+        child: i32,
+        layer: i32,
+        frames: Vec<Attributes<'a>>,
+    },
     Group(Vec<i32>),
     /// Indices of shapes, each with the frame that it shows from.
     Shapes(Vec<(u32, usize)>),
@@ -43,23 +48,37 @@ impl<'a> File<'a> {
         let [own, children] = [reader.u32("a length")?, reader.u32("a length")?];
         reader.take(own, "the main chunk")?;
         let mut reader = reader.section(children, "chunks")?;
-        let usual = |index: usize| dot_vox::DEFAULT_PALETTE.get(index.wrapping_sub(1)).map_or(Color([0; 3]), |color| Color([color.r, color.g, color.b]));
+        let usual = |index: usize| {
+            dot_vox::DEFAULT_PALETTE
+                .get(index.wrapping_sub(1))
+                .map_or(Color([0; 3]), |color| Color([color.r, color.g, color.b]))
+        };
         let materials = std::array::from_fn(|index| usual(index).into());
-        let (mut file, mut size) = (Self { version, shapes: Vec::new(), nodes: FxHashMap::default(), hidden_layers: Vec::new(), materials }, None);
+        let (mut file, mut size) = (
+            Self { version, shapes: Vec::new(), nodes: FxHashMap::default(), hidden_layers: Vec::new(), materials },
+            None,
+        );
         while reader.left() > 0 {
-            let (tag, own, children) = (reader.array::<4>("a chunk's name")?, reader.u32("a length")?, reader.u32("a length")?);
+            let (tag, own, children) =
+                (reader.array::<4>("a chunk's name")?, reader.u32("a length")?, reader.u32("a length")?);
             let mut chunk = reader.section(own, &format!("a {} chunk", tag.escape_ascii()))?;
             reader.take(children, "a chunk's children")?;
             match &tag {
                 b"SIZE" => size = Some(chunk.extents()?),
-                b"XYZI" => file.shapes.push(shape(size.ok_or_else(|| chunk.fault(12, "a SIZE chunk before the voxels"))?, &mut chunk)?),
+                b"XYZI" => file
+                    .shapes
+                    .push(shape(size.ok_or_else(|| chunk.fault(12, "a SIZE chunk before the voxels"))?, &mut chunk)?),
                 b"RGBA" => {
                     let (colors, _) = chunk.take(4 * 255, "a palette")?.as_chunks::<4>();
-                    file.materials[1..].iter_mut().zip(colors).for_each(|(material, &[red, green, blue, _])| material.color = Color([red, green, blue]));
+                    file.materials[1..]
+                        .iter_mut()
+                        .zip(colors)
+                        .for_each(|(material, &[red, green, blue, _])| material.color = Color([red, green, blue]));
                 }
                 b"MATL" | b"MATT" => {
                     let index = chunk.u32("a material's index")? as usize;
-                    let finish = if &tag == b"MATL" { Attributes::read(&mut chunk)?.finish() } else { old_finish(&mut chunk)? };
+                    let finish =
+                        if &tag == b"MATL" { Attributes::read(&mut chunk)?.finish() } else { old_finish(&mut chunk)? };
                     file.materials.get_mut(index).into_iter().for_each(|material| material.finish = finish);
                 }
                 b"LAYR" => {
@@ -82,7 +101,9 @@ fn shape<'a>(size: Cell, chunk: &mut Reader<'a>) -> Result<Shape<'a>, Diagnostic
     let count = chunk.u32("a count of voxels")?;
     let (voxels, _) = chunk.take(4 * u64::from(count), "voxels")?.as_chunks::<4>();
     match voxels.iter().position(|voxel| (0..3).any(|i| i64::from(voxel[i]) >= size[i].min(EDGE))) {
-        Some(index) => Err(chunk.fault(4 * (voxels.len() - index), format!("a voxel within {}×{}×{}", size[0], size[1], size[2]))),
+        Some(index) => {
+            Err(chunk.fault(4 * (voxels.len() - index), format!("a voxel within {}×{}×{}", size[0], size[1], size[2])))
+        }
         None => Ok(Shape { size, voxels }),
     }
 }
@@ -152,7 +173,8 @@ impl<'a> Attributes<'a> {
             finish.metal = share(&["_metal", "_weight"][..2 - usize::from(kind == "_blend")]).unwrap_or(0);
         }
         if is("_glass") || kind == "_media" {
-            finish.opacity = 100 - share(&["_trans", "_alpha", "_weight"][..3 - usize::from(kind == "_blend")]).unwrap_or(0);
+            finish.opacity =
+                100 - share(&["_trans", "_alpha", "_weight"][..3 - usize::from(kind == "_blend")]).unwrap_or(0);
         }
         if is("_emit") {
             finish.glow = share(&["_emit", "_weight"][..2 - usize::from(kind == "_blend")]).unwrap_or(0);

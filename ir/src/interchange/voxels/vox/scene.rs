@@ -14,7 +14,10 @@ use super::{CLIP, PIECE, PIVOT, TIMES, VOLUME};
 use crate::grid::GridWriter;
 use crate::space::point;
 use crate::transform::CellMap;
-use crate::{Axis, Bounds, Builder, Cell, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, MaterialId, Origin, limits};
+use crate::{
+    Axis, Bounds, Builder, Cell, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, MaterialId,
+    Origin, limits,
+};
 
 const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 const DEEPEST: usize = 64;
@@ -47,7 +50,8 @@ struct Instance {
 pub(in super::super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
     let file = &File::parse(bytes)?;
     let draft = Draft::new(format!("{FORMAT}, version {}", file.version));
-    let mut walker = Walker { file, options, draft, transforms: Vec::new(), instances: Vec::new(), movers: Vec::new(), visits: 0 };
+    let mut walker =
+        Walker { file, options, draft, transforms: Vec::new(), instances: Vec::new(), movers: Vec::new(), visits: 0 };
     if file.nodes.is_empty() {
         let part = walker.draft.add_part(Builder::ROOT, None)?;
         walker.instances.push(Instance { part, transform: None, shapes: (0..).zip(0..file.shapes.len()).collect() });
@@ -64,10 +68,18 @@ pub(in super::super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draf
 impl Walker<'_> {
     /// `above` is the part and the transform that the node is under.
     fn visit(&mut self, id: i32, named_at: usize, above: [Option<usize>; 2], depth: usize) -> Result<(), Diagnostic> {
-        let (at, node) = self.file.nodes.get(&id).ok_or_else(|| fault(FORMAT, named_at, format!("a node that exists, but there is no node {id}")))?;
+        let (at, node) = self
+            .file
+            .nodes
+            .get(&id)
+            .ok_or_else(|| fault(FORMAT, named_at, format!("a node that exists, but there is no node {id}")))?;
         self.visits += 1;
         if depth > 2 * DEEPEST || self.visits > MOST_VISITS {
-            return Err(fault(FORMAT, *at, format!("a scene without cycles, at most {DEEPEST} deep and of at most {MOST_VISITS} nodes")));
+            return Err(fault(
+                FORMAT,
+                *at,
+                format!("a scene without cycles, at most {DEEPEST} deep and of at most {MOST_VISITS} nodes"),
+            ));
         }
         let [mut part, transform] = above;
         match node {
@@ -76,25 +88,37 @@ impl Walker<'_> {
                 if shapes.len() > limits::FRAMES || shapes.iter().any(|&(_, shape)| shape >= self.file.shapes.len()) {
                     return Err(fault(FORMAT, *at, format!("at most {} models, each of which exists", limits::FRAMES)));
                 }
-                let mut instance = Instance { part: part.map_or_else(|| self.draft.add_part("", None), Ok)?, transform, shapes: shapes.clone() };
+                let mut instance = Instance {
+                    part: part.map_or_else(|| self.draft.add_part("", None), Ok)?,
+                    transform,
+                    shapes: shapes.clone(),
+                };
                 instance.shapes.sort_by_key(|&(frame, _)| frame);
                 self.visits += shapes.len() / 16;
                 self.instances.extend((!shapes.is_empty()).then_some(instance));
                 Ok(())
             }
             Node::Transform { attributes, child, layer, frames } => {
-                if !self.options.includes_hidden && (attributes.is_hidden() || self.file.hidden_layers.binary_search(layer).is_ok()) {
+                if !self.options.includes_hidden
+                    && (attributes.is_hidden() || self.file.hidden_layers.binary_search(layer).is_ok())
+                {
                     self.draft.warn("hidden objects are left out; --hidden reads them");
                     return Ok(());
                 }
-                let keys = keys(frames).ok_or_else(|| fault(FORMAT, *at, "a rotation that is one of the 48, and three whole numbers to move by"))?;
+                let keys = keys(frames).ok_or_else(|| {
+                    fault(FORMAT, *at, "a rotation that is one of the 48, and three whole numbers to move by")
+                })?;
                 let (index, is_keyed) = (self.transforms.len(), keys.len() > 1);
                 self.visits += keys.len() / 16;
                 self.transforms.push((keys, transform));
                 if depth > 0 && attributes.text(PIECE).is_none() {
                     let own = self.draft.add_part(&attributes.text("_name").unwrap_or_default(), part)?;
                     let stated = attributes.numbers::<f64>(PIVOT).and_then(|parts| <[f64; 3]>::try_from(parts).ok());
-                    self.draft.parts[own].pivot = Some(stated.map_or((DAffine3::from_mat3(TO_OURS) * self.world(Some(index), 0)).translation, DVec3::from));
+                    self.draft.parts[own].pivot =
+                        Some(stated.map_or(
+                            (DAffine3::from_mat3(TO_OURS) * self.world(Some(index), 0)).translation,
+                            DVec3::from,
+                        ));
                     self.movers.extend(is_keyed.then_some((own, index)));
                     part = Some(own);
                 }
@@ -120,7 +144,8 @@ impl Walker<'_> {
     fn placed(&self, instance: &Instance, frame: u32) -> Result<(usize, CellMap), Diagnostic> {
         let (_, index) = instance.shapes[instance.shapes.partition_point(|key| key.0 <= frame).max(1) - 1];
         let centred = DAffine3::from_translation(-(point(self.file.shapes[index].size) / 2.0).floor());
-        let placement = crate::Transform::default().after(DAffine3::from_mat3(TO_OURS) * self.world(instance.transform, frame) * centred)?;
+        let placement = crate::Transform::default()
+            .after(DAffine3::from_mat3(TO_OURS) * self.world(instance.transform, frame) * centred)?;
         Ok((index, placement.cell_map().unwrap_or(CellMap::IDENTITY)))
     }
 
@@ -129,34 +154,68 @@ impl Walker<'_> {
         let (mut pages, mut voxels) = (Vec::new(), 0);
         self.instances.sort_by_key(|instance| instance.part);
         for instances in self.instances.chunk_by(|a, b| a.part == b.part) {
-            let turns = |keys: &Keys| keys.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| pair[1].0).collect::<Vec<_>>();
-            let changes = instances.iter().flat_map(|instance| instance.shapes[1..].iter().map(|key| key.0).chain(self.path(instance.transform).flat_map(turns)));
+            let turns = |keys: &Keys| {
+                keys.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| pair[1].0).collect::<Vec<_>>()
+            };
+            let changes = instances.iter().flat_map(|instance| {
+                instance.shapes[1..].iter().map(|key| key.0).chain(self.path(instance.transform).flat_map(turns))
+            });
             for frame in changes.chain([0]).collect::<BTreeSet<_>>() {
-                let placed: Vec<_> = instances.iter().map(|instance| self.placed(instance, frame)).collect::<Result<_, _>>()?;
-                voxels += placed.iter().map(|&(shape, _)| 1000 + self.file.shapes[shape].voxels.len() as u64).sum::<u64>();
+                let placed: Vec<_> =
+                    instances.iter().map(|instance| self.placed(instance, frame)).collect::<Result<_, _>>()?;
+                voxels +=
+                    placed.iter().map(|&(shape, _)| 1000 + self.file.shapes[shape].voxels.len() as u64).sum::<u64>();
                 if voxels > MOST_VOXELS || pages.len() > limits::FRAMES + limits::PARTS {
-                    return Err(limits::exceeded("its scene is too large", format!("{} voxels and {} frames", limits::grouped(MOST_VOXELS), limits::FRAMES)));
+                    return Err(limits::exceeded(
+                        "its scene is too large",
+                        format!("{} voxels and {} frames", limits::grouped(MOST_VOXELS), limits::FRAMES),
+                    ));
                 }
                 pages.push((instances[0].part, frame, placed));
             }
         }
-        let reach = pages.iter().flat_map(|(.., placed)| placed).filter_map(|(shape, map)| Some(map.bounds(&extents[*shape]?))).reduce(Bounds::union);
-        let (reach, volume) = (reach.unwrap_or(Bounds::new([0; 3], [1; 3])), root.numbers::<i64>(VOLUME).and_then(|parts| Cell::try_from(parts).ok()));
+        let reach = pages
+            .iter()
+            .flat_map(|(.., placed)| placed)
+            .filter_map(|(shape, map)| Some(map.bounds(&extents[*shape]?)))
+            .reduce(Bounds::union);
+        let (reach, volume) = (
+            reach.unwrap_or(Bounds::new([0; 3], [1; 3])),
+            root.numbers::<i64>(VOLUME).and_then(|parts| Cell::try_from(parts).ok()),
+        );
         let shift = reach.min.map(|min| if volume.is_some() { -min.min(0) } else { -min });
         crate::Volume::check_size(reach.shifted(shift).end)?;
         self.draft.size = volume;
 
-        let timing = Timing { times: root.numbers(TIMES).unwrap_or_default(), frame_ms: self.options.frame_ms.unwrap_or(100) };
-        let last = pages.iter().map(|page| page.1).chain(self.movers.iter().filter_map(|&(_, index)| Some(self.transforms[index].0.last()?.0))).max();
-        let mut clip = stated_clip(root).unwrap_or_else(|| Clip::new("play", timing.at(last.unwrap_or(0).saturating_add(1)), true));
+        let timing =
+            Timing { times: root.numbers(TIMES).unwrap_or_default(), frame_ms: self.options.frame_ms.unwrap_or(100) };
+        let last = pages
+            .iter()
+            .map(|page| page.1)
+            .chain(self.movers.iter().filter_map(|&(_, index)| Some(self.transforms[index].0.last()?.0)))
+            .max();
+        let mut clip = stated_clip(root)
+            .unwrap_or_else(|| Clip::new("play", timing.at(last.unwrap_or(0).saturating_add(1)), true));
         let (mut ids, mut bytes) = ([None::<MaterialId>; 256], 0);
         for (part, frame, placed) in pages {
             let mut writer = GridWriter::new(self.draft.palette.iter().len());
             for (shape, map) in placed {
-                let (first, steps) = (crate::space::beside(map.cell([0; 3]), shift), [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis)));
+                let (first, steps) = (
+                    crate::space::beside(map.cell([0; 3]), shift),
+                    [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis)),
+                );
                 for &[x, y, z, index] in self.file.shapes[shape].voxels {
-                    let material = *ids[usize::from(index)].get_or_insert_with(|| self.draft.palette.intern(self.file.materials[usize::from(index)]));
-                    writer.set([0, 1, 2].map(|i| first[i] + steps[0][i] * i64::from(x) + steps[1][i] * i64::from(y) + steps[2][i] * i64::from(z)), material);
+                    let material = *ids[usize::from(index)]
+                        .get_or_insert_with(|| self.draft.palette.intern(self.file.materials[usize::from(index)]));
+                    writer.set(
+                        [0, 1, 2].map(|i| {
+                            first[i]
+                                + steps[0][i] * i64::from(x)
+                                + steps[1][i] * i64::from(y)
+                                + steps[2][i] * i64::from(z)
+                        }),
+                        material,
+                    );
                 }
             }
             let (grid, own) = (writer.finish()?, &mut self.draft.parts[part]);
@@ -183,13 +242,17 @@ impl Walker<'_> {
     }
 
     fn add_slides(&mut self, clip: &mut Clip, timing: &Timing) {
-        for (&(part, index), &axis) in self.movers.iter().flat_map(|mover| Axis::ALL.iter().map(move |axis| (mover, axis))) {
+        for (&(part, index), &axis) in
+            self.movers.iter().flat_map(|mover| Axis::ALL.iter().map(move |axis| (mover, axis)))
+        {
             let ((keys, above), part) = (&self.transforms[index], &self.draft.parts[part].name);
             let turn = TO_OURS * self.world(*above, 0).matrix3;
             let value = |translation: DVec3| (turn * (translation - keys[0].2))[axis.index()] + 0.0;
             if keys.iter().any(|key| value(key.2) != 0.0) {
                 let name = format!("{}_{axis}", crate::name::prefix(part));
-                clip.keys.extend(keys.iter().map(|key| (name.clone(), Keyframe::new(timing.at(key.0), value(key.2), Interp::Linear, Origin::default()))));
+                clip.keys.extend(keys.iter().map(|key| {
+                    (name.clone(), Keyframe::new(timing.at(key.0), value(key.2), Interp::Linear, Origin::default()))
+                }));
                 let joint = JointDraft::new(name, part.clone(), JointKind::Translation, axis, Origin::default());
                 self.draft.joints.push(JointDraft { drive: Drive::Auto, ..joint });
             }
@@ -232,7 +295,8 @@ fn keys(frames: &[Attributes]) -> Option<Keys> {
 fn rotation(bits: u8) -> Option<DMat3> {
     let [first, second] = [bits & 3, bits >> 2 & 3].map(usize::from);
     let columns = (first != second && first.max(second) < 3).then(|| [first, second, 3 - first - second])?;
-    let [x, y, z] = [0, 1, 2].map(|row| DVec3::AXES[columns[row]] * if bits >> (4 + row) & 1 == 1 { -1.0 } else { 1.0 });
+    let [x, y, z] =
+        [0, 1, 2].map(|row| DVec3::AXES[columns[row]] * if bits >> (4 + row) & 1 == 1 { -1.0 } else { 1.0 });
     Some(DMat3::from_cols(x, y, z).transpose())
 }
 

@@ -33,20 +33,42 @@ pub(in super::super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<
     let flips = || clip.iter().flat_map(|clip| &clip.flips);
     let times = Vec::from_iter(flips().map(|flip| flip.time_ms).chain([0]).collect::<BTreeSet<_>>());
     let pages_of = |part: usize| {
-        let own = flips().filter(move |flip| flip.part == part && flip.time_ms > 0).map(|flip| (flip.time_ms, flip.frame));
+        let own =
+            flips().filter(move |flip| flip.part == part && flip.time_ms > 0).map(|flip| (flip.time_ms, flip.frame));
         let shown = [(0, clip.and_then(|clip| clip.frame_at(part, 0.0)))].into_iter().chain(own);
-        shown.map(|(time, frame)| resting.part(part, frame).map(|(grid, origin)| (times.partition_point(|&earlier| earlier < time), grid, origin))).collect()
+        shown
+            .map(|(time, frame)| {
+                resting
+                    .part(part, frame)
+                    .map(|(grid, origin)| (times.partition_point(|&earlier| earlier < time), grid, origin))
+            })
+            .collect()
     };
     let pages: Vec<Vec<Page>> = (0..rig.parts.len()).map(pages_of).collect::<Result<_, _>>()?;
     let colors = Indexed::new(pages.iter().flatten().map(|page| &page.1), model.palette(), look, losses);
-    let mut writer = Writer { model, pages: &pages, rest: rig.rest_pose(), colors, shapes: Vec::new(), shape_count: 0, nodes: vec![Vec::new(); 2] };
+    let mut writer = Writer {
+        model,
+        pages: &pages,
+        rest: rig.rest_pose(),
+        colors,
+        shapes: Vec::new(),
+        shape_count: 0,
+        nodes: vec![Vec::new(); 2],
+    };
 
-    let reach = pages.iter().flatten().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
+    let reach = pages
+        .iter()
+        .flatten()
+        .filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin)))
+        .reduce(Bounds::union);
     let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
     let volume = [0, 1, 2].map(|i| reach.map_or(1, |reach| reach.end[i] + shift[i]).max(model.size()[i]));
     let mut root = vec![(VOLUME, spaced(volume))];
     if let Some(clip) = clip.filter(|_| times.len() > 1) {
-        root.extend([(CLIP, format!("{} {} {}", clip.period_ms, clip.playback.looping, clip.name)), (TIMES, spaced(&times))]);
+        root.extend([
+            (CLIP, format!("{} {} {}", clip.period_ms, clip.playback.looping, clip.name)),
+            (TIMES, spaced(&times)),
+        ]);
     }
     // A part's nodes need those of its children, so the deepest are written first.
     let (mut children, mut roots) = (vec![Vec::new(); rig.parts.len()], Vec::new());
@@ -62,12 +84,14 @@ impl Writer<'_> {
     /// Returns the id of its transform.
     fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
-        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::rig::tidy) + crate::space::point(shift);
+        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::rig::tidy)
+            + crate::space::point(shift);
         let attributes = [("_name", rig.parts[index].name.clone()), (PIVOT, spaced(pivot.to_array()))];
-        let reach = pages.iter().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
+        let reach =
+            pages.iter().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
         let mut pieces = Vec::new();
         let reach = reach.unwrap_or(Bounds::new([0; 3], [0; 3]));
-for tile in Bounds::new([0; 3], reach.size().map(|side| (side + EDGE - 1) / EDGE)).cells() {
+        for tile in Bounds::new([0; 3], reach.size().map(|side| (side + EDGE - 1) / EDGE)).cells() {
             let bounds = Bounds::new([0, 1, 2].map(|i| reach.min[i] + EDGE * tile[i]), [EDGE; 3]).intersection(&reach);
             pieces.extend(self.add_piece(pages, &bounds)?.map(|id| (id, middle(&bounds.shifted(shift)))));
         }
@@ -83,7 +107,8 @@ for tile in Bounds::new([0; 3], reach.size().map(|side| (side + EDGE - 1) / EDGE
 
     /// Adds a model for each page within a box and returns the id of their node, unless they are all empty.
     fn add_piece(&mut self, pages: &[Page], bounds: &Bounds) -> Result<Option<i64>, Diagnostic> {
-        let crop = |(_, grid, origin): &Page| grid.cropped(&bounds.shifted(origin.map(|part| -part)), &Meter::after(grid));
+        let crop =
+            |(_, grid, origin): &Page| grid.cropped(&bounds.shifted(origin.map(|part| -part)), &Meter::after(grid));
         let grids: Vec<_> = pages.iter().map(crop).collect::<Result<_, _>>()?;
         if grids.iter().all(Grid::is_empty) {
             return Ok(None);
@@ -121,11 +146,14 @@ for tile in Bounds::new([0; 3], reach.size().map(|side| (side + EDGE - 1) / EDGE
             chunk(&mut self.shapes, b"XYZI", &[0; 4]);
         }
         let mut chunks = [self.shapes, self.nodes.concat(), node(b"LAYR", 0, &[], [-1], &[])].concat();
-        let mut palette: Vec<_> = self.colors.looks.iter().flat_map(|&[red, green, blue, ..]| [red, green, blue, u8::MAX]).collect();
+        let mut palette: Vec<_> =
+            self.colors.looks.iter().flat_map(|&[red, green, blue, ..]| [red, green, blue, u8::MAX]).collect();
         palette.resize(1024, 0);
         chunk(&mut chunks, b"RGBA", &palette);
         for (index, look) in (1..).zip(&self.colors.looks) {
-            chunks.extend(material(look).map(|properties| node(b"MATL", index, &properties, [], &[])).unwrap_or_default());
+            chunks.extend(
+                material(look).map(|properties| node(b"MATL", index, &properties, [], &[])).unwrap_or_default(),
+            );
         }
         let mut bytes = b"VOX \x96\0\0\0MAIN".to_vec();
         put(&mut bytes, [0, chunks.len() as i64]);
@@ -145,8 +173,19 @@ fn material(&[.., opacity, metal, roughness, glow]: &Look) -> Option<Vec<(&'stat
         [false, false, true] if roughness == Finish::default().roughness => "_emit",
         _ => "_blend",
     };
-    let shares = [("_rough", roughness), ("_metal", metal), ("_alpha", 100 - opacity), ("_trans", 100 - opacity), ("_emit", glow)];
-    Some([("_type", kind.into())].into_iter().chain(shares.map(|(key, percent)| (key, (f64::from(percent) / 100.0).to_string()))).collect())
+    let shares = [
+        ("_rough", roughness),
+        ("_metal", metal),
+        ("_alpha", 100 - opacity),
+        ("_trans", 100 - opacity),
+        ("_emit", glow),
+    ];
+    Some(
+        [("_type", kind.into())]
+            .into_iter()
+            .chain(shares.map(|(key, percent)| (key, (f64::from(percent) / 100.0).to_string())))
+            .collect(),
+    )
 }
 
 /// The translation that puts a model of a box's size in its place.
