@@ -133,7 +133,11 @@ async function check(script, name, recorded) {
   const { parts, animations } = run("vxs", ["inspect", script]);
   const keyed = animations.filter(({ tracks }) => tracks.length > 0);
   const matrices = Object.fromEntries(parts.map((part) => [part.name, part.matrix]));
-  const poses = [{ animation: null, timeMs: 0, matrices }, ...recorded, ...keyed.flatMap((clip) => posesOf(script, clip))];
+  const poses = [
+    { animation: null, timeMs: 0, matrices },
+    ...recorded,
+    ...keyed.flatMap((clip) => posesOf(script, clip)),
+  ];
   run("vxs", ["export", script, "--out", join(folder, `${name}.gltf`), ...PLACED.split(" ")]);
   for (const [index, mode] of MODES.entries()) {
     const path = join(folder, `${name}-${index}.glb`);

@@ -1,6 +1,6 @@
 //! Meshes and pictures: where they go, and making them.
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -103,13 +103,9 @@ impl Layout {
     /// Whether a part's mesh file is there, and is what the script gives now.
     pub(crate) fn has_current_mesh(&self, model: &Model, part: usize, mesh: &Mesh) -> bool {
         let name = &model.rig().parts[part].name;
-        let path = self.mesh(name);
-        let compare = || {
-            let mut stored = Comparison(BufReader::new(std::fs::File::open(&path)?));
-            write_part_glb(&mut stored, name, mesh, model.palette(), self.vertex_colors)?;
-            stored.0.read(&mut [0]).map(|left_over| left_over == 0)
-        };
-        path.is_file() && compare().unwrap_or(false)
+        files::holds_output(&self.mesh(name), |out| {
+            write_part_glb(out, name, mesh, model.palette(), self.vertex_colors)
+        })
     }
 }
 
@@ -194,8 +190,8 @@ pub(crate) fn make(
         let run = |job: &Job| match job.product {
             Product::Mesh(part) => {
                 let name = &model.rig().parts[part].name;
-                Staged::new(&job.path, |out| write_part_glb(out, name, &meshes[part], model.palette(), colors))?
-                    .commit()
+                let fill = |out: &mut dyn Write| write_part_glb(out, name, &meshes[part], model.palette(), colors);
+                if files::holds_output(&job.path, fill) { Ok(()) } else { Staged::new(&job.path, fill)?.commit() }
             }
             _ => files::write(&job.path, &job.draw(renderer, &subject, pictured)?),
         };
@@ -237,21 +233,6 @@ impl LazyRenderer {
 
     fn get(&self) -> Result<&Renderer, Diagnostic> {
         self.started.get_or_init(|| Renderer::new(self.backend)).as_ref().map_err(Diagnostic::clone)
-    }
-}
-
-/// A sink that fails unless it is given exactly the bytes of a reader.
-struct Comparison<R>(R);
-
-impl<R: Read> Write for Comparison<R> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut stored = vec![0; bytes.len()];
-        self.0.read_exact(&mut stored)?;
-        if stored == bytes { Ok(bytes.len()) } else { Err(io::ErrorKind::InvalidData.into()) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

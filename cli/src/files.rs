@@ -136,9 +136,34 @@ pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     has_same_length && fs::read(path).is_ok_and(|stored| stored == bytes)
 }
 
-/// Replaces a file whole.
+/// The same for what `fill` writes, which is never held whole.
+pub(crate) fn holds_output(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> bool {
+    let compare = || {
+        let mut stored = Comparison(io::BufReader::new(File::open(path)?));
+        fill(&mut stored)?;
+        stored.0.read(&mut [0]).map(|left_over| left_over == 0)
+    };
+    path.is_file() && compare().unwrap_or(false)
+}
+
+/// A sink that fails unless it is given exactly the bytes of a reader.
+struct Comparison<R>(R);
+
+impl<R: Read> Write for Comparison<R> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stored = vec![0; bytes.len()];
+        self.0.read_exact(&mut stored)?;
+        if stored == bytes { Ok(bytes.len()) } else { Err(io::ErrorKind::InvalidData.into()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Replaces a file whole, unless it has these bytes already.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    Staged::with_bytes(path, bytes)?.commit()
+    if holds(path, bytes) { Ok(()) } else { Staged::with_bytes(path, bytes)?.commit() }
 }
 
 /// Makes a file unless something has that name, and says whether it did.

@@ -9,7 +9,7 @@ use vxs_ir::interchange::voxels::{self, MOST_BYTES};
 use vxs_lang::{ClassicModel, Sources};
 
 use crate::artifacts::Layout;
-use crate::files::{self, Text, shown};
+use crate::files::{self, shown};
 use crate::loader::{Compiled, Setting};
 use crate::process;
 use crate::report::{Done, Report};
@@ -80,14 +80,8 @@ fn config_near(folder: &Path, is_rig: bool, setting: &Setting) -> Done<Option<Co
         places.insert(0, (folder.into(), false));
         places.extend(folder.ends_with("parts").then(|| (folder.parent().map_or_else(PathBuf::new, Into::into), true)));
     }
-    for (base, is_rig) in places {
-        let path = base.join(if is_rig { "voxel-anim.config.json" } else { "voxel.config.json" });
-        if let Some(file) = Text::read_if_there(&path, config::MOST_BYTES)? {
-            setting.inputs.add(&path);
-            let mut config = Config::parse(&shown(&path), &file.text, is_rig)?;
-            config.layout.base = base;
-            return Ok(Some(config));
-        }
-    }
-    Ok(None)
+    places
+        .into_iter()
+        .find_map(|(folder, is_rig)| config::in_folder(&folder, is_rig, &setting.inputs).transpose())
+        .transpose()
 }

@@ -6,11 +6,15 @@
 mod args;
 mod artifacts;
 mod command;
+mod depfile;
 mod files;
 mod foreign;
 mod loader;
+mod lsp;
 mod process;
 mod report;
+mod viewer;
+mod watch;
 mod workspace;
 
 use std::process::ExitCode;

@@ -1,6 +1,6 @@
 //! Evaluating a script from a file, with imports confined to its root folder.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use vxs_ir::interchange::voxels::{self, ReadOptions};
@@ -12,6 +12,7 @@ use crate::artifacts::Protected;
 use crate::files::{self, Text, folder_of, io_error, shown};
 use crate::process;
 use crate::report::{Done, Failure, Report};
+use crate::watch::Inputs;
 
 /// Everything but its text that decides what a script means.
 #[derive(Clone, Debug)]
@@ -25,34 +26,20 @@ pub(crate) struct Setting {
     pub(crate) inputs: Inputs,
 }
 
-/// The files that have been read or looked for so far.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Inputs(std::cell::RefCell<BTreeSet<PathBuf>>);
-
 /// A model, and what its messages need.
 pub(crate) struct Compiled {
     pub(crate) model: Model,
     pub(crate) sources: Sources,
-    pub(crate) parameters: Vec<(String, String)>,
+    pub(crate) parameters: Vec<vxs_lang::Parameter>,
     pub(crate) variants: Vec<String>,
     /// The name of the format that it was read from, unless that is a script.
     pub(crate) format: Option<String>,
 }
 
-struct FileLoader<'a> {
+pub(crate) struct FileLoader<'a> {
     setting: &'a Setting,
     /// Where each file that has been named really is.
     paths: HashMap<String, PathBuf>,
-}
-
-impl Inputs {
-    pub(crate) fn add(&self, path: &Path) {
-        self.0.borrow_mut().insert(path.into());
-    }
-
-    pub(crate) fn list(&self) -> Vec<PathBuf> {
-        self.0.borrow().iter().cloned().collect()
-    }
 }
 
 impl Setting {
@@ -82,12 +69,19 @@ impl Setting {
     }
 
     pub(crate) fn lower(&self, text: String) -> Lowered {
-        vxs_lang::lower(
-            &shown(&self.script),
-            text,
-            &self.options,
-            &mut FileLoader { setting: self, paths: HashMap::new() },
-        )
+        vxs_lang::lower(&shown(&self.script), text, &self.options, &mut self.loader())
+    }
+
+    pub(crate) fn loader(&self) -> FileLoader<'_> {
+        FileLoader { setting: self, paths: HashMap::new() }
+    }
+
+    /// The same, with nothing read yet.
+    pub(crate) fn renewed(&self) -> Self {
+        Self {
+            reading: self.reading.clone(),
+            ..Self::new(self.script.clone(), self.root.clone(), self.options.clone())
+        }
     }
 
     /// Evaluates and voxelises, reporting every diagnostic.
@@ -162,7 +156,7 @@ impl Loader for FileLoader<'_> {
 }
 
 impl FileLoader<'_> {
-    fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
+    pub(crate) fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
         self.paths
             .get(name)
             .map(PathBuf::as_path)

@@ -13,6 +13,8 @@ const SPACE_PER_THREAD: u64 = 512 << 20;
 /// Address space below which a graphics driver may abort rather than fail.
 const SPACE_FOR_DRIVERS: u64 = 8 << 30;
 
+const STACK_BYTES: usize = 8 << 20;
+
 static IS_JSON: AtomicBool = AtomicBool::new(false);
 
 #[global_allocator]
@@ -51,6 +53,21 @@ pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         Some(pool) => pool.install(work),
         None => work(),
     }
+}
+
+/// Runs the same work on up to `most` threads. Evaluating a script uses one core, so several at once keep the pool fed.
+pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
+    const MOST_AT_ONCE: usize = 8;
+    let count = if most > 1 { most.min(MOST_AT_ONCE).min(in_parallel(rayon::current_num_threads)) } else { 1 };
+    std::thread::scope(|scope| {
+        (1..count).for_each(|_| drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work)));
+        work();
+    });
+}
+
+/// Starts a thread with as much stack as the main one, which is left to end with the process.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
+    let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
 }
 
 /// Whether it is safe to load a graphics driver that nobody asked for by name.

@@ -23,6 +23,8 @@ pub(crate) type Done<T = ()> = Result<T, Failure>;
 /// Collects what a command has to say. Nothing is printed until it ends, so no lock is held while a pipe is full.
 pub(crate) struct Report {
     is_json: bool,
+    /// Whether diagnostics in JSON come with their line, for a reader that does not have the files.
+    quotes_source: bool,
     out: String,
     err: String,
     diagnostics: Vec<DiagnosticJson>,
@@ -41,6 +43,8 @@ struct DiagnosticJson {
     hint: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<NoteJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excerpt: Option<[String; 3]>,
 }
 
 #[derive(Serialize)]
@@ -101,12 +105,27 @@ impl Report {
     pub(crate) fn new(is_json: bool) -> Self {
         Self {
             is_json,
+            quotes_source: false,
             out: String::new(),
             err: String::new(),
             diagnostics: Vec::new(),
             fields: Vec::new(),
             warnings: 0,
         }
+    }
+
+    /// One that collects diagnostics for the viewer.
+    pub(crate) fn quoting() -> Self {
+        Self { quotes_source: true, ..Self::new(true) }
+    }
+
+    pub(crate) fn diagnostics(&self) -> impl Serialize {
+        &self.diagnostics
+    }
+
+    /// Prints what there is so far as one whole result, for a command that goes on.
+    pub(crate) fn flush(&mut self, outcome: Done) {
+        let _ = std::mem::replace(self, Self::new(self.is_json)).finish(outcome);
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -140,7 +159,8 @@ impl Report {
         for diagnostic in diagnostics {
             self.warnings += usize::from(!diagnostic.is_error());
             if self.is_json {
-                self.diagnostics.push(to_json(sources, diagnostic));
+                let excerpt = diagnostic.span.filter(|_| self.quotes_source).map(|span| excerpt(sources, span));
+                self.diagnostics.push(DiagnosticJson { excerpt, ..to_json(sources, diagnostic) });
             } else {
                 self.err += &reporter.render(diagnostic);
             }
@@ -158,6 +178,13 @@ impl Report {
         if warnings.len() > FIRST_FEW {
             self.say(format!("and {}: `check` shows them all", counted(warnings.len() - FIRST_FEW, "more warning")));
         }
+    }
+
+    /// Takes in the diagnostics that another thread has collected.
+    pub(crate) fn append(&mut self, other: Self) {
+        self.err += &other.err;
+        self.diagnostics.extend(other.diagnostics);
+        self.warnings += other.warnings;
     }
 
     /// Adds a diagnostic that has no place.
@@ -217,5 +244,24 @@ fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {
         place: place(diagnostic.span),
         hint: sources.full_hint(diagnostic),
         notes: notes.collect(),
+        excerpt: None,
     }
+}
+
+/// A span's first line: what is before the span, in it and after it.
+fn excerpt(sources: &Sources, span: Span) -> [String; 3] {
+    const LONGEST: usize = 160;
+    let (text, is_end) = (sources.text(span.file), |c: &char| matches!(c, '\n' | '\r'));
+    let line = |text: &str| text.chars().take_while(|c| !is_end(c)).take(LONGEST).collect::<String>();
+    let before: Vec<_> = text
+        .get(..span.start as usize)
+        .unwrap_or_default()
+        .chars()
+        .rev()
+        .take_while(|c| !is_end(c))
+        .take(LONGEST)
+        .collect();
+    let within = line(sources.snippet(span));
+    let after = text.get(span.end as usize..).filter(|_| within.len() == span.range().len());
+    [before.iter().rev().collect::<String>().trim_start().into(), within, line(after.unwrap_or_default())]
 }

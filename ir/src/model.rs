@@ -74,6 +74,11 @@ impl Program {
         &self.operations[part]
     }
 
+    /// The same for the frame at this index.
+    pub fn frame_operations(&self, frame: usize) -> &[Operation] {
+        &self.frame_operations[frame]
+    }
+
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let budget = Budget::default();

@@ -44,7 +44,7 @@ impl<'a> Trace<'a> {
     /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
     /// the same limits.
     pub fn of(program: &'a Program, part: usize) -> Result<Self, Diagnostic> {
-        Ok(Self::within(program, part, &mut { crate::limits::WORK })?)
+        crate::Replay::new(program, program.operations(part)).trace()
     }
 
     /// The operations that made the voxel in a cell: the one that placed it, then each that moved or recoloured it.
@@ -54,9 +54,23 @@ impl<'a> Trace<'a> {
         history
     }
 
+    /// The finished voxels in groups that have one material and one history, as [`Trace::history`] gives it.
+    pub fn groups(&self) -> impl Iterator<Item = (Vec<Bounds>, MaterialId, Vec<&'a Operation>)> {
+        let mut groups = std::collections::BTreeMap::<MaterialId, Vec<Bounds>>::new();
+        self.marked.boxes().into_iter().for_each(|(bounds, mark)| groups.entry(mark).or_default().push(bounds));
+        groups.into_iter().map(|(mark, boxes)| {
+            let history = self.history(boxes[0].min);
+            (boxes, self.marks[mark.0 as usize].material, history)
+        })
+    }
+
     /// Like [`Trace::of`], taking its steps out of `allowance`.
-    pub(crate) fn within(program: &'a Program, part: usize, allowance: &mut u64) -> Result<Self, Exhausted> {
-        let (operations, clip) = (program.operations(part), clip_for(program.volume().size));
+    pub(crate) fn within(
+        program: &Program,
+        operations: &'a [Operation],
+        allowance: &mut u64,
+    ) -> Result<Self, Exhausted> {
+        let clip = clip_for(program.volume().size);
         let mut trace = Self { operations, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
         let (mut colored, mut scratch_work) = (Grid::default(), 0);
         for index in 0..operations.len() {

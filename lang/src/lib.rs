@@ -5,6 +5,7 @@
 //! imports, which a [`Loader`] supplies. [`STATEMENTS`] describes each statement once, for the binder, the
 //! command line and the [`manual`].
 
+pub mod editor;
 pub mod limits;
 pub mod manual;
 
@@ -24,7 +25,7 @@ mod value;
 pub use call::Call;
 pub use encoding::{DecodeError, Encoding, line_end};
 pub use format::format;
-pub use lower::{Loader, Lowered, NoImports, Options, lower};
+pub use lower::{Loader, Lowered, NoImports, Options, Parameter, lower};
 pub use printer::{ClassicModel, print_model};
 pub use report::Reporter;
 pub use source::{Location, Sources};

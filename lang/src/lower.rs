@@ -24,6 +24,8 @@ pub struct Options {
     pub volume_source: String,
     /// Whether it is a rig even if nothing in it says so.
     pub is_rig: bool,
+    /// The file and byte of a declaration whose first few values an editor wants.
+    pub(crate) watched: Option<(String, u32)>,
 }
 
 /// Finds and reads the files that scripts import. The errors need no place.
@@ -52,11 +54,28 @@ pub struct Lowered {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that those point into.
     pub sources: Sources,
-    /// Each `param`, with the value that it took.
-    pub parameters: Vec<(String, String)>,
+    /// Its `param`s.
+    pub parameters: Vec<Parameter>,
     /// The names of its variants.
     pub variants: Vec<String>,
     pub(crate) program: Program,
+    pub(crate) watched_values: Vec<String>,
+}
+
+/// A `param` of the script. Its values are as a script would write them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// The value that it took.
+    pub value: String,
+    /// Its lowest value, in the same unit.
+    pub min: Option<String>,
+    /// Its highest value, in the same unit.
+    pub max: Option<String>,
+    /// Its only values, if they are listed.
+    pub choices: Vec<String>,
 }
 
 /// Evaluates a script. `name` is what messages and the loader call it.

@@ -191,7 +191,7 @@ fn shapes() -> String {
     SHAPES.replace("{fields}\n", &fields)
 }
 
-fn field_entry(field: &FieldSpec) -> String {
+pub(crate) fn field_entry(field: &FieldSpec) -> String {
     let parts = field.parts.map(|parts| format!(", or `{}`", parts.join("` `"))).unwrap_or_default();
     let takes = if field.choices.is_empty() { field.takes.into() } else { field.choices.join(", ") };
     let default = field.default().map(|default| format!(" Default: {default}.")).unwrap_or_default();

@@ -39,7 +39,7 @@ pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -
     }
 }
 
-fn top_level(tool: Tool) -> Command {
+pub(crate) fn top_level(tool: Tool) -> Command {
     let root = option("root", "DIR", "The folder that imports must stay within [default: the script's own]")
         .value_parser(value_parser!(PathBuf));
     let mut command = Command::new(tool.name())

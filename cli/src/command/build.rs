@@ -1,6 +1,10 @@
-//! `vxs build`: every artifact of a script.
+//! `vxs build`: every artifact of some scripts.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use vxs_backend_render::Backend;
 use vxs_ir::Diagnostic;
@@ -8,11 +12,12 @@ use vxs_ir::interchange::rig_json::RigFile;
 
 use super::render::{Request, Summary, renderer_arg};
 use super::{COMPILER, Call, Spec};
-use crate::args;
 use crate::artifacts::{self, Layout, LazyRenderer};
 use crate::files::{self, shown};
 use crate::loader::Setting;
 use crate::report::{Done, Failure, Report};
+use crate::watch::Watcher;
+use crate::{args, depfile, process};
 
 pub(super) const SPEC: Spec = Spec {
     name: "build",
@@ -26,59 +31,122 @@ pub(super) const SPEC: Spec = Spec {
         );
         command
             .args(args::script_args(tool, true))
-            .arg(out)
-            .arg(renderer_arg())
-            .after_help("Example:\n  vxs build tank.vxs --set wheels=6")
+            .args([out, renderer_arg()])
+            .arg(args::flag("watch", "Build again whenever a script, or anything that it reads, changes"))
+            .arg(args::path_option("depfile", "FILE", "Write what each artifact depends on, for Make or Ninja"))
+            .after_help(
+                "It goes on past a script that fails, and leaves a file untouched if its bytes would be the same.\n\n\
+                 Examples:\n  vxs build tank.vxs --set wheels=6\n  vxs build models/*.vxs --out assets --depfile assets.d",
+            )
     },
     run,
 };
 
-fn run(call: &mut Call) -> Done {
-    let scripts: Vec<_> = call.files().into_iter().map(|setting| setting.script).collect();
-    let out = call.value::<PathBuf>("out");
-    let folder = |script: &PathBuf| match (&out, Layout::default_folder(script)) {
-        (Some(out), _) if scripts.len() == 1 => out.clone(),
-        (Some(out), default) => out.join(default.file_name().unwrap_or_default()),
-        (None, default) => default,
-    };
-    let mut taken = std::collections::HashMap::new();
-    for script in &scripts {
-        if let Some(other) =
-            taken.insert(shown(&folder(script)).to_lowercase(), script).filter(|&other| other != script)
-        {
-            let message =
-                format!("{} and {} would both be built into {}", shown(other), shown(script), shown(&folder(script)));
-            return Err(Failure::usage(vec![
-                Diagnostic::error("usage", message).with_hint("build them in two calls, each with its own --out"),
-            ]));
-        }
-    }
-
-    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
-    let mut models = Vec::new();
-    let outcome = call.for_each_file(|setting, report| {
-        let summary = build(setting, folder(&setting.script), &renderer, report)?;
-        if scripts.len() > 1 {
-            report.say(format!("{}:", shown(&setting.script)));
-        }
-        summary.say(report);
-        let mut model = serde_json::json!(summary);
-        model["script"] = shown(&setting.script).into();
-        models.push(model);
-        Ok(())
-    });
-    call.report.set("models", models);
-    outcome
+/// A script, where it is built, and the files that its last build made.
+struct Target {
+    setting: Setting,
+    folder: PathBuf,
+    made: Vec<String>,
 }
 
-fn build(setting: &Setting, folder: PathBuf, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
+fn run(call: &mut Call) -> Done {
+    let mut targets = targets(call)?;
+    let depfile = call.value::<PathBuf>("depfile");
+    depfile.iter().try_for_each(|path| check_depfile(path, &targets))?;
+    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
+    let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), call.has("watch").then(Watcher::new));
+    loop {
+        let outcome = build_all(&mut targets, &wanted, &renderer, call.report);
+        let outcome = outcome.and(depfile.as_ref().map_or(Ok(()), |path| write_depfile(path, &targets)));
+        let Some(watcher) = &mut watcher else { return outcome };
+        call.report.say("watching for changes");
+        call.report.flush(outcome);
+        wanted = watcher.wait(&targets.iter().map(|target| &target.setting.inputs).collect::<Vec<_>>());
+    }
+}
+
+fn targets(call: &Call) -> Done<Vec<Target>> {
+    let (settings, out) = (call.files(), call.value::<PathBuf>("out"));
+    let (count, mut targets, mut taken) = (settings.len(), Vec::new(), HashMap::new());
+    for setting in settings {
+        let folder = match (&out, Layout::default_folder(&setting.script)) {
+            (Some(out), _) if count == 1 => out.clone(),
+            (Some(out), default) => out.join(default.file_name().unwrap_or_default()),
+            (None, default) => default,
+        };
+        match taken.insert(shown(&folder).to_lowercase(), setting.script.clone()) {
+            None => targets.push(Target { setting, folder, made: Vec::new() }),
+            Some(other) if other == setting.script => {}
+            Some(other) => {
+                let message = format!(
+                    "{} and {} would both be built into {}",
+                    shown(&other),
+                    shown(&setting.script),
+                    shown(&folder)
+                );
+                return Err(Failure::usage(vec![
+                    Diagnostic::error("usage", message).with_hint("build them in two calls, each with its own --out"),
+                ]));
+            }
+        }
+    }
+    Ok(targets)
+}
+
+/// Builds the targets at some indices, a few at a time, and reports them in order.
+fn build_all(targets: &mut [Target], wanted: &[usize], renderer: &LazyRenderer, report: &mut Report) -> Done {
+    wanted.iter().for_each(|&index| targets[index].setting = targets[index].setting.renewed());
+    let (is_json, is_many) = (report.is_json(), targets.len() > 1);
+    let (next, finished) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let progress = |text: String| {
+        if is_many && !is_json && std::io::stderr().is_terminal() {
+            let _ = write!(std::io::stderr(), "\r\x1b[K{text}");
+        }
+    };
+    let work = || {
+        while let Some((place, &index)) =
+            Some(next.fetch_add(1, Relaxed)).and_then(|place| Some((place, wanted.get(place)?)))
+        {
+            let (target, mut own) = (&targets[index], Report::new(is_json));
+            let name = target.setting.script.file_name().unwrap_or_default().to_string_lossy();
+            progress(format!("[{}/{}] {}", place + 1, wanted.len(), name.escape_debug()));
+            let built = build(target, renderer, &mut own);
+            finished.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push((index, built, own));
+        }
+    };
+    process::side_by_side(wanted.len(), work);
+    progress(String::new());
+
+    let (mut finished, mut models, mut is_ok) = (finished.into_inner().unwrap_or_default(), Vec::new(), true);
+    finished.sort_by_key(|(index, ..)| *index);
+    for (index, built, own) in finished {
+        let target = &mut targets[index];
+        report.append(own);
+        let said = built.map(|summary| {
+            if is_many {
+                report.say(format!("{}:", shown(&target.setting.script)));
+            }
+            summary.say(report);
+            let mut model = serde_json::json!(summary);
+            model["script"] = shown(&target.setting.script).into();
+            models.push(model);
+            target.made = summary.files;
+        });
+        is_ok &= report.absorb(said);
+    }
+    report.set("models", models);
+    if is_ok { Ok(()) } else { Err(Failure::reported()) }
+}
+
+fn build(Target { setting, folder, .. }: &Target, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
     let compiled = setting.load(report)?;
     let model = &compiled.model;
-    let layout = Layout::new(model.program().is_rig(), folder);
+    let layout = Layout::new(model.program().is_rig(), folder.clone());
     let jobs = Request::default().jobs(model, &layout)?;
     let rig = (model.program().is_rig() || model.rig().has_game_data()).then(|| layout.rig());
     let protected = setting.protected();
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
+
     let mut summary =
         Summary::new(&compiled, &jobs, artifacts::make(model, model, &jobs, layout.vertex_colors, renderer)?);
     if let Some(rig) = rig {
@@ -86,4 +154,14 @@ fn build(setting: &Setting, folder: PathBuf, renderer: &LazyRenderer, report: &m
         summary.files.push(shown(&rig));
     }
     Ok(summary)
+}
+
+fn check_depfile(path: &Path, targets: &[Target]) -> Result<(), Diagnostic> {
+    targets.iter().try_for_each(|target| target.setting.protected().check(path))
+}
+
+fn write_depfile(path: &Path, targets: &[Target]) -> Done {
+    check_depfile(path, targets)?;
+    let rules = targets.iter().map(|target| (&target.made[..], target.setting.inputs.list()));
+    Ok(files::write(path, depfile::text(rules)?.as_bytes())?)
 }

@@ -3,17 +3,20 @@
 mod batch;
 mod build;
 mod check;
+mod completions;
 mod docs;
 mod export;
 mod fmt;
 mod import;
 mod init;
 mod inspect;
+mod lsp;
 mod new;
 mod record;
 mod render;
 mod undo;
 mod validate;
+mod view;
 
 use std::path::PathBuf;
 
@@ -23,6 +26,7 @@ use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
+pub(crate) use self::inspect::headline;
 use crate::loader::{Compiled, Setting};
 use crate::report::{Done, Failure, Report};
 use crate::workspace::{Access, Workspace};
@@ -48,10 +52,11 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 13] = [
+const COMMANDS: [Spec; 16] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
+    view::SPEC,
     export::SPEC,
     import::SPEC,
     check::SPEC,
@@ -62,6 +67,8 @@ const COMMANDS: [Spec; 13] = [
     fmt::SPEC,
     new::SPEC,
     docs::SPEC,
+    lsp::SPEC,
+    completions::SPEC,
 ];
 
 pub(crate) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {

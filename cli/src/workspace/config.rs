@@ -10,8 +10,9 @@ use vxs_ir::{Background, Cell, Choice, Diagnostic, limits};
 
 use super::read_json;
 use crate::artifacts::Layout;
-use crate::files::place_of;
+use crate::files::{Text, place_of, shown};
 use crate::report::{Done, Failure};
+use crate::watch::Inputs;
 
 pub(crate) const MOST_BYTES: usize = 1 << 20;
 
@@ -157,4 +158,14 @@ fn live(value: &Value) -> Result<Live, String> {
     let expected = || r#"expected {"endpoint": "host:port", "token": "…"}"#.to_owned();
     let token = value.get("token").map_or(Some(""), Value::as_str).ok_or_else(expected)?;
     Ok(Live { endpoint: value["endpoint"].as_str().ok_or_else(expected)?.into(), token: token.into() })
+}
+
+/// The config that has the usual name in a folder, with its paths taken from there.
+pub(crate) fn in_folder(folder: &Path, is_rig: bool, inputs: &Inputs) -> Done<Option<Config>> {
+    let path = folder.join(if is_rig { "voxel-anim.config.json" } else { "voxel.config.json" });
+    let Some(file) = Text::read_if_there(&path, MOST_BYTES)? else { return Ok(None) };
+    inputs.add(&path);
+    let mut config = Config::parse(&shown(&path), &file.text, is_rig)?;
+    config.layout.base = folder.into();
+    Ok(Some(config))
 }

@@ -12,7 +12,7 @@ use super::config::Live;
 const PATIENCE: Duration = Duration::from_millis(800);
 const CONNECT_PATIENCE: Duration = Duration::from_millis(400);
 /// The listener drops a frame whose mesh is larger.
-const MOST_MESH_BYTES: u64 = 32 << 20;
+pub(crate) const MOST_MESH_BYTES: u64 = 32 << 20;
 
 /// One rendered part.
 pub(crate) struct Frame {

@@ -1,5 +1,6 @@
 //! Runs the real binaries, as their users do.
 
+mod building;
 mod calls;
 mod classic;
 mod conformance;
@@ -8,18 +9,22 @@ mod export;
 mod files;
 mod history;
 mod live;
+mod lsp;
 mod render;
 mod studies;
 mod validate;
 mod voxels;
+mod watching;
 
 #[cfg(unix)]
 mod faults;
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -171,6 +176,34 @@ impl Sandbox {
         assert_eq!(answer["diagnostics"][0]["code"], code, "{call}\n{answer}");
         assert!(self.contents() == before, "{call} changed a file");
         answer["diagnostics"][0].take()
+    }
+}
+
+/// A command that goes on until it is dropped.
+struct Running {
+    child: Child,
+    lines: mpsc::Receiver<String>,
+}
+
+impl Running {
+    /// `read` takes one piece of its output.
+    fn start(mut command: Command, read: fn(&mut dyn BufRead) -> Option<String>) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the binary starts");
+        let (mut out, (sender, lines)) = (BufReader::new(child.stdout.take().expect("a pipe")), mpsc::channel());
+        std::thread::spawn(move || std::iter::from_fn(|| read(&mut out)).try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    /// The next piece of JSON. The wait is bounded only so that a fault cannot hang the tests.
+    #[track_caller]
+    fn next(&self) -> Value {
+        serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(120)).expect("more output")).expect("JSON")
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 

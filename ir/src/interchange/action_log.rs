@@ -5,12 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::JsonError;
-use crate::change::Change;
 use crate::choice::as_word;
-use crate::grid::{Exhausted, MEMBER};
 use crate::operation::Motion;
-use crate::sculptor::{Budget, Sculptor, clip_for};
-use crate::{Action, Axis, Bounds, Color, Diagnostic, Grid, Operation, Palette, Program, Shape, limits};
+use crate::{Action, Axis, Bounds, Color, Diagnostic, Operation, Palette, Program, Replay, Shape, limits};
 
 /// Entries in one log at most.
 pub const MOST_ENTRIES: usize = 4_000_000;
@@ -55,52 +52,24 @@ pub fn to_json(entries: &[Entry]) -> String {
 
 /// Classic operations that give the same cells and colours as a part's operations, from the one at `first` on.
 pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry>, Diagnostic> {
-    let (operations, palette, volume) = (program.operations(part), program.palette(), program.volume().size);
-    let (clip, budget) = (clip_for(volume), Budget::default());
-    let mut so_far = Sculptor::default();
+    let (operations, palette) = (program.operations(part), program.palette());
+    let mut replay = Replay::new(program, operations);
     let mut entries = Vec::new();
     for (index, operation) in operations.iter().enumerate().skip(first) {
         if let Some(entry) = untransformed(operation).and_then(|action| Entry::for_action(action, palette)) {
             entries.push(entry);
             continue;
         }
-        let reads_grid = match &operation.action {
-            Action::Stroke(stroke) => stroke.reads_grid(),
-            action => !matches!(action, Action::Fill(..) | Action::Clear(_) | Action::Patch(_)),
+        let action = |(bounds, material): (Bounds, Option<_>)| {
+            material.map_or(Action::Clear(Shape::Box(bounds)), |material| Action::Fill(Shape::Box(bounds), material))
         };
-        if reads_grid {
-            so_far.catch_up(&operations[..index], volume, &budget)?;
-        }
-        let change = net_change(operation, &mut so_far.grid, &clip)
-            .map_err(|limit| Diagnostic::from(limit).from_origin(&operation.origin))?;
-        let clears = change.cleared.boxes().into_iter().map(|(bounds, _)| Action::Clear(Shape::Box(bounds)));
-        let fills =
-            change.written.boxes().into_iter().map(|(bounds, material)| Action::Fill(Shape::Box(bounds), material));
-        entries.extend(clears.chain(fills).filter_map(|action| Entry::for_action(action, palette)));
+        entries.extend(replay.step(index)?.into_iter().filter_map(|step| Entry::for_action(action(step), palette)));
         if entries.len() > MOST_ENTRIES {
             let limit = format!("{} entries", limits::grouped(MOST_ENTRIES as u64));
             return Err(limits::exceeded("the action log is too long", limit).from_origin(&operation.origin));
         }
     }
     Ok(entries)
-}
-
-/// The cells that an operation empties and writes.
-fn net_change(operation: &Operation, grid: &mut Grid, clip: &Bounds) -> Result<Change, Exhausted> {
-    let mut change = Change::default();
-    match operation.action {
-        Action::Fill(..) => operation.apply(&mut change.written, clip)?,
-        Action::Clear(shape) => shape.draw(&operation.transform, &mut change.cleared, clip, Some(MEMBER))?,
-        _ => match operation.change(grid, clip)? {
-            Some(Change { cleared, written, .. }) => {
-                // Its materials would only cut the boxes up.
-                change.cleared.fill_set(&cleared, Some(MEMBER))?;
-                change.written = written;
-            }
-            None => change.written = operation.moved_voxels(grid, clip)?,
-        },
-    }
-    Ok(change)
 }
 
 /// The one action that does an operation's work in the model's own coordinates, if there is one.

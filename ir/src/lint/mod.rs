@@ -142,7 +142,9 @@ impl<'a> Linter<'a> {
         let trace_all = || {
             let mut allowance = WORK;
             (0..self.model.grids().len())
-                .map(|part| Trace::within(self.model.program(), part, &mut allowance).ok())
+                .map(|part| {
+                    Trace::within(self.model.program(), self.model.program().operations(part), &mut allowance).ok()
+                })
                 .collect()
         };
         self.traces.get_or_init(trace_all).clone()

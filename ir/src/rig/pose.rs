@@ -109,7 +109,7 @@ impl Joint {
     }
 
     /// The same direction, reversed if need be so that a rotation's value grows right-handed about it.
-    pub(crate) fn right_handed_direction(&self) -> DVec3 {
+    pub fn right_handed_direction(&self) -> DVec3 {
         self.direction() * if self.kind == JointKind::Rotation && self.axis == crate::Axis::X { -1.0 } else { 1.0 }
     }
 
@@ -133,7 +133,12 @@ impl Joint {
                 self.about_pivot(self.tilt.map_or(upright, |tilt| tilt * upright * tilt.transpose()))
             }
         };
-        DAffine3::from_translation(self.offset) * self.about_pivot(Transform::rotation(self.orient)) * driven
+        self.mount() * driven
+    }
+
+    /// Its fixed move and turn.
+    pub fn mount(&self) -> DAffine3 {
+        DAffine3::from_translation(self.offset) * self.about_pivot(Transform::rotation(self.orient))
     }
 
     fn about_pivot(&self, rotation: DMat3) -> DAffine3 {

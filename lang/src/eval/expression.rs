@@ -64,8 +64,28 @@ impl Evaluator<'_> {
 
     pub(super) fn declare(&mut self, name: &Name, meaning: Meaning, is_exported: bool) -> Outcome<()> {
         self.steps += 2;
+        if let (Some((file, start)), Meaning::Value(value)) = (&self.options.watched, &meaning)
+            && (*start, file.as_str()) == (name.span.start, self.sources.name(name.span.file))
+        {
+            self.watch(value);
+        }
         let declared = self.scopes.declare(self.context.scope, name, meaning, is_exported);
         self.accept(declared, name.span)
+    }
+
+    fn watch(&mut self, value: &Value) {
+        const MOST_SHOWN: usize = 6;
+        if self.watched_values.len() <= MOST_SHOWN {
+            let text =
+                if let Value::Material(material) = value { material.color.to_string() } else { value.to_string() };
+            if !self.watched_values.contains(&text) {
+                self.watched_values.push(if self.watched_values.len() == MOST_SHOWN || text.len() > 400 {
+                    "…".into()
+                } else {
+                    text
+                });
+            }
+        }
     }
 
     /// The value of a name, or `None` if it has none. Users' names shadow the built-in ones.

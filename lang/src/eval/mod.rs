@@ -62,8 +62,8 @@ pub(crate) struct Evaluator<'a> {
     forgotten: Forgotten,
     variants: material::Variants,
     context: Context,
-    /// Each top-level `param` with the value that it took.
-    parameters: Vec<(String, String)>,
+    parameters: Vec<crate::Parameter>,
+    watched_values: Vec<String>,
     steps: u64,
     statements: u64,
     /// Set while a recorder's call is checked by itself. Whatever depends on a script then fails in silence.
@@ -111,6 +111,7 @@ impl<'a> Evaluator<'a> {
             variants: Default::default(),
             context: Context::default(),
             parameters: Vec::new(),
+            watched_values: Vec::new(),
             steps: 0,
             statements: 0,
             is_isolated: false,
@@ -136,6 +137,7 @@ impl<'a> Evaluator<'a> {
             diagnostics: self.problems.into_sorted(),
             sources: self.sources,
             parameters: self.parameters,
+            watched_values: self.watched_values,
             variants,
         }
     }

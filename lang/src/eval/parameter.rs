@@ -6,7 +6,7 @@ use super::arguments::duplicate_field;
 use super::{Argument, Evaluator, Outcome, Reported, operator};
 use crate::call::with_brackets;
 use crate::syntax::{self, Expr, ExprKind, Field, Head, Item, Operator, Parameter, Statement};
-use crate::value::Value;
+use crate::value::{Number, Value};
 
 const CONSTRAINTS: [&str; 3] = ["min", "max", "choices"];
 
@@ -25,15 +25,33 @@ impl Evaluator<'_> {
             }
         });
         if is_settable {
-            self.parameters.push((name.text.to_string(), value.as_ref().map(Value::to_string).unwrap_or_default()));
+            let mut listed = crate::Parameter { name: name.text.to_string(), ..Default::default() };
+            value.iter().for_each(|value| _ = self.describe(parameter, value, &mut listed));
+            self.parameters.push(listed);
         }
         self.declare_value(name, value, is_exported)
+    }
+
+    fn describe(&mut self, parameter: &Parameter, value: &Value, listed: &mut crate::Parameter) -> Outcome<()> {
+        listed.value = value.to_string();
+        for Field { name, value: constraint } in &parameter.constraints {
+            if name.text == "choices" {
+                listed.choices = self.choices(constraint)?.iter().map(Value::to_string).collect();
+                continue;
+            }
+            let bound = match (self.evaluate(constraint)?, value) {
+                (Value::Number(bound), Value::Number(own)) => Value::Number(Number { unit: own.unit, ..bound }),
+                (bound, _) => bound,
+            };
+            *if name.text == "min" { &mut listed.min } else { &mut listed.max } = Some(bound.to_string());
+        }
+        Ok(())
     }
 
     /// Reports each `--set` that no `param` took.
     pub(super) fn check_settings(&mut self) {
         for (name, _) in &self.options.settings {
-            let known = || self.parameters.iter().map(|(known, _)| known.as_str());
+            let known = || self.parameters.iter().map(|known| known.name.as_str());
             if !known().any(|known| known == name) && !self.problems.has_errors() {
                 let hint = match known().collect::<Vec<_>>().join(", ") {
                     none if none.is_empty() => format!("it has none; declare one with `param {name} = …`"),

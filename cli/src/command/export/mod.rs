@@ -7,17 +7,18 @@ use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use vxs_backend_mesh::export;
+use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Diagnostic, Model, lint};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
 use crate::files::{Staged, shown};
-use crate::process;
 use crate::report::{Done, Failure, counted};
+use crate::{process, viewer};
 
 pub(super) const SPEC: Spec = Spec {
     name: "export",
-    about: "Write the whole model as one file: .glb or .gltf with its clips; .obj, .ply or .stl; or .vox and other voxel formats",
+    about: "Write the whole model as one file: .glb or .gltf with its clips; .obj, .ply or .stl; .vox and other voxel formats; or .html",
     tools: EVERY_TOOL,
     describe: flags::describe,
     run,
@@ -26,13 +27,14 @@ pub(super) const SPEC: Spec = Spec {
 enum Target {
     Mesh(export::Format, export::Options),
     Voxels(voxels::Format),
+    Page,
 }
 
 /// The pose flags.
 struct Posing {
     time: Option<f64>,
     animation: Option<String>,
-    baking: Option<vxs_ir::bake::Baking>,
+    baking: Option<Baking>,
 }
 
 #[derive(Default)]
@@ -48,8 +50,19 @@ fn run(call: &mut Call) -> Done {
     let target = Target::of(&out, call, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile()?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
-    let (made, findings) =
-        process::in_parallel(|| rayon::join(|| target.make(model, &posing, &stem), || lint::run(model)));
+    let lints =
+        std::sync::LazyLock::new(|| lint::run(model).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>());
+    let make = || match &target {
+        Target::Mesh(format, options) => posing.meshes(model, *format, options.clone(), &stem),
+        Target::Voxels(format) => posing.voxels(model, *format, &stem),
+        Target::Page => Ok(Made::default()),
+    };
+    let (mut made, _) = process::in_parallel(|| rayon::join(make, || lints.len()));
+    if let Target::Page = target {
+        let page =
+            viewer::standalone(&compiled, &setting.script.file_name().unwrap_or_default().to_string_lossy(), &lints);
+        made = page.map(|page| Made { files: vec![(String::new(), page.into_bytes())], ..Made::default() });
+    }
     let made = made.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
 
     let protected = workspace
@@ -66,7 +79,7 @@ fn run(call: &mut Call) -> Done {
     let separator = if triangles.is_empty() { "" } else { ", " };
     report.say(format!("{}{separator}{}", super::inspect::headline(model), triangles.join(", then ")));
     report.add(&compiled.sources, &made.warnings);
-    report.add_briefly(&compiled.sources, &findings.into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>());
+    report.add_briefly(&compiled.sources, &lints);
     report.say(format!("wrote {}", files.join(" ")));
     report.set("format", ending(&out));
     report.set("voxelCount", model.count());
@@ -87,52 +100,27 @@ impl Target {
             options.joint_values = (posing.is_asked() && posing.baking.is_none()).then(Vec::new);
             return options.check(format).map(|()| Self::Mesh(format, options));
         }
-        let target = voxels::Format::from_word(&ending).map(Self::Voxels).ok_or_else(|| {
-            let known = [export::Format::WORDS, voxels::Format::WORDS].concat().join(", .");
-            Diagnostic::error(
-                "unknown-format",
-                format!("the ending of {} names no format; the known ones are .{known}", shown(out)),
-            )
-            .with_hint("game engines take .glb; `render` writes pictures")
-        })?;
-        match flags::FOR_MESHES.iter().find(|flag| call.matches.value_source(flag) == Some(ValueSource::CommandLine)) {
-            Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} is for meshes, and .{ending} has none"))
+        let target = voxels::Format::from_word(&ending)
+            .map(Self::Voxels)
+            .or((ending == "html").then_some(Self::Page))
+            .ok_or_else(|| {
+                let known = [export::Format::WORDS, voxels::Format::WORDS, &["html"]].concat().join(", .");
+                Diagnostic::error(
+                    "unknown-format",
+                    format!("the ending of {} names no format; the known ones are .{known}", shown(out)),
+                )
+                .with_hint("game engines take .glb; `render` writes pictures")
+            })?;
+        let poses =
+            ["time", "animation", "bake"].iter().filter(|_| ending == "html" && call.tool != crate::Tool::Static);
+        match flags::FOR_MESHES
+            .iter()
+            .chain(poses)
+            .find(|flag| call.matches.value_source(flag) == Some(ValueSource::CommandLine))
+        {
+            Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} has no meaning for .{ending}"))
                 .with_hint("leave it out, or export to .glb")),
             None => Ok(target),
-        }
-    }
-
-    fn make(&self, model: &Model, posing: &Posing, stem: &str) -> Result<Made, Diagnostic> {
-        match self {
-            Self::Mesh(format, options) => {
-                let (baked, mut options) = (posing.baked(model, format.has_rig())?, options.clone());
-                let model = &*baked.as_ref().map_or_else(|| model.unfolded(), Cow::Borrowed);
-                if let Some(values) = &mut options.joint_values {
-                    *values = model.rig().values_at(
-                        choose_animation(model.rig(), posing.animation.as_deref())?,
-                        posing.time.unwrap_or(0.0),
-                    );
-                }
-                let export::Export { files, warnings, triangle_counts, .. } =
-                    export::export(model, *format, stem, &options)?;
-                Ok(Made { files, warnings, triangle_counts })
-            }
-            Self::Voxels(format) => {
-                // Voxels cannot be posed in any other way than by baking them.
-                let needs_baking = posing.time.is_some() || posing.animation.is_some() && !format.has_joints();
-                let posing = Posing {
-                    baking: posing.baking.clone().or(needs_baking.then(Default::default)),
-                    animation: posing.animation.clone(),
-                    ..*posing
-                };
-                let chosen = match (posing.baked(model, format.has_frames())?, &posing.animation) {
-                    (Some(baked), _) => Cow::Owned(baked),
-                    (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
-                    (None, None) => Cow::Borrowed(model),
-                };
-                let voxels::Written { files, warnings, .. } = voxels::write(&chosen, *format, stem)?;
-                Ok(Made { files, warnings, ..Made::default() })
-            }
         }
     }
 }
@@ -142,9 +130,40 @@ impl Posing {
         self.time.is_some() || self.animation.is_some()
     }
 
+    fn meshes(
+        &self,
+        model: &Model,
+        format: export::Format,
+        mut options: export::Options,
+        stem: &str,
+    ) -> Result<Made, Diagnostic> {
+        let baked = self.baked(model, self.baking.clone(), format.has_rig())?;
+        let model = &*baked.as_ref().map_or_else(|| model.unfolded(), Cow::Borrowed);
+        if let Some(values) = &mut options.joint_values {
+            *values = model
+                .rig()
+                .values_at(choose_animation(model.rig(), self.animation.as_deref())?, self.time.unwrap_or(0.0));
+        }
+        let export::Export { files, warnings, triangle_counts, .. } = export::export(model, format, stem, &options)?;
+        Ok(Made { files, warnings, triangle_counts })
+    }
+
+    fn voxels(&self, model: &Model, format: voxels::Format, stem: &str) -> Result<Made, Diagnostic> {
+        // Without joints, baking is the only way to pose voxels.
+        let needs_baking = self.time.is_some() || self.animation.is_some() && !format.has_joints();
+        let baking = self.baking.clone().or(needs_baking.then(Baking::default));
+        let chosen = match (self.baked(model, baking, format.has_frames())?, &self.animation) {
+            (Some(baked), _) => Cow::Owned(baked),
+            (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
+            (None, None) => Cow::Borrowed(model),
+        };
+        let voxels::Written { files, warnings, .. } = voxels::write(&chosen, format, stem)?;
+        Ok(Made { files, warnings, ..Made::default() })
+    }
+
     /// The model with its poses as voxels, if that is asked for.
-    fn baked(&self, model: &Model, has_frames: bool) -> Result<Option<Model>, Diagnostic> {
-        let Some(mut baking) = self.baking.clone() else { return Ok(None) };
+    fn baked(&self, model: &Model, baking: Option<Baking>, has_frames: bool) -> Result<Option<Model>, Diagnostic> {
+        let Some(mut baking) = baking else { return Ok(None) };
         let chosen = self.is_asked().then(|| choose_animation(model.rig(), self.animation.as_deref())).transpose()?;
         let name = chosen.map(|animation| animation.name.clone());
         baking.moment = name.clone().map(|name| (name, self.time.unwrap_or(0.0)));

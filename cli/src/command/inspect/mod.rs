@@ -107,7 +107,11 @@ fn run(call: &mut Call) -> Done {
         call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
-            compiled.parameters.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
+            compiled
+                .parameters
+                .iter()
+                .map(|param| json!({ "name": param.name, "value": param.value }))
+                .collect::<Vec<_>>(),
         );
     } else if cell.is_none() && layer.is_none() && (animation.is_none() || time.is_some() || lists_voxels) {
         compiled.format.iter().for_each(|format| call.report.say(format));
@@ -120,7 +124,11 @@ fn run(call: &mut Call) -> Done {
             "colours",
             colors(model).iter().map(|(color, count)| format!("{color}  {}", counted(*count, "voxel"))),
         );
-        say_section(call.report, "params", compiled.parameters.iter().map(|(name, value)| format!("{name} = {value}")));
+        say_section(
+            call.report,
+            "params",
+            compiled.parameters.iter().map(|param| format!("{} = {}", param.name, param.value)),
+        );
         say_section(call.report, "variants", compiled.variants.iter().cloned());
     }
     cell.map(|cell| probe::cell(&compiled, cell, call.report)).transpose()?;
@@ -130,7 +138,7 @@ fn run(call: &mut Call) -> Done {
 }
 
 /// The counts and bounds that every command starts with.
-pub(super) fn headline(model: &Model) -> String {
+pub(crate) fn headline(model: &Model) -> String {
     let parts = if model.program().is_rig() {
         format!(" in {}", counted(model.rig().parts.len(), "part"))
     } else {

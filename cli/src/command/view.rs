@@ -1,0 +1,116 @@
+//! `vxs view`: the model in a browser, kept current.
+
+use clap::value_parser;
+use serde_json::json;
+use vxs_ir::{Diagnostic, lint};
+
+use super::{COMPILER, Call, Spec};
+use crate::files::{folder_of, io_error, shown};
+use crate::loader::Setting;
+use crate::report::{Done, Failure, Report};
+use crate::viewer::server::{self, Shared};
+use crate::viewer::{self, frames};
+use crate::watch::Watcher;
+use crate::workspace::config::{self, Live};
+use crate::{args, process};
+
+pub(super) const SPEC: Spec = Spec {
+    name: "view",
+    about: "Show the model in a browser, and follow every change to it. Point at a voxel to see its line",
+    tools: COMPILER,
+    describe: |tool, command| {
+        let live = "Also show the frames that a recorder sends here. By itself it takes `live` from the config beside the script";
+        command
+            .args(args::script_args(tool, false))
+            .arg(
+                args::option(
+                    "port",
+                    "PORT",
+                    "The port on 127.0.0.1; 0 is any [default: 7811, or any if that is taken]",
+                )
+                .value_parser(value_parser!(u16)),
+            )
+            .arg(args::option("live", "HOST:PORT", live).num_args(0..=1).default_missing_value(""))
+            .arg(args::option("token", "TOKEN", "The token that frames must have").requires("live"))
+            .after_help(
+                "It runs until it is interrupted. `vxs export FILE --out X.html` writes the same page as one file.",
+            )
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let setting = call.files().pop().ok_or_else(Failure::reported)?;
+    let live = live(call, &setting)?;
+    // A recorder that is about to start has no script yet.
+    if let Some(error) = setting.script.metadata().err().filter(|_| live.is_none()) {
+        return Err(io_error("read", &setting.script, &error).into());
+    }
+    let mut watcher = Watcher::new();
+    let shared = Shared::new(setting.script.file_name().unwrap_or_default().to_string_lossy().into(), watcher.waker());
+    let port = call.value("port");
+    let url = server::start(port, shared.clone())
+        .map_err(|error| io_error("serve on port", port.unwrap_or(0).to_string().as_ref(), &error))?;
+    let url = format!("http://127.0.0.1:{url}/");
+    let listen = |live: Live| {
+        frames::listen(live.clone(), shared.clone())
+            .map_err(|error| io_error("listen on", live.endpoint.as_ref(), &error))
+    };
+    let address = live.map(listen).transpose()?;
+    call.report.say(format!("{} is at {url}", shown(&setting.script)));
+    address.iter().for_each(|address| call.report.say(format!("listening for live frames on {address}")));
+    call.report.set("url", url);
+    call.report.set("live", address);
+    call.report.flush(Ok(()));
+    loop {
+        let current = rebuild(&setting, &shared);
+        watcher.wait(&[&current.inputs]);
+    }
+}
+
+fn live(call: &Call, setting: &Setting) -> Done<Option<Live>> {
+    let (Some(endpoint), token) = (call.value::<String>("live"), call.value::<String>("token")) else {
+        return Ok(None);
+    };
+    let configs = [true, false].into_iter().filter(|_| endpoint.is_empty() || token.is_none());
+    let configs = configs
+        .map(|is_rig| config::in_folder(folder_of(&setting.script), is_rig, &setting.inputs))
+        .collect::<Done<Vec<_>>>()?;
+    let configured = configs.into_iter().flatten().find_map(|config| config.live);
+    let endpoint = Some(endpoint)
+        .filter(|endpoint| !endpoint.is_empty())
+        .or(configured.as_ref().map(|live| live.endpoint.clone()));
+    let live =
+        endpoint.zip(token.or(configured.map(|live| live.token))).map(|(endpoint, token)| Live { endpoint, token });
+    let error =
+        Diagnostic::error("usage", "--live needs an address and a token, and no config beside the script has them");
+    live.map(Some)
+        .ok_or_else(|| Failure::usage(vec![error.with_hint("give both: --live 127.0.0.1:7812 --token SECRET")]))
+}
+
+/// Shows the model as soon as there is one, and its lints after. Returns the setting, which knows what was read.
+fn rebuild(given: &Setting, shared: &Shared) -> Setting {
+    let (mut setting, mut report) = (given.renewed(), Report::quoting());
+    let sliders = shared.settings().clone();
+    setting.options.settings.extend(sliders.clone());
+    let built = setting.load(&mut report).and_then(|compiled| {
+        let scene = viewer::scene(&compiled).map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
+        shared.publish(|state| {
+            state.set_model(&compiled, scene);
+            state.diagnostics = json!(report.diagnostics());
+        });
+        let findings = process::in_parallel(|| lint::run(&compiled.model));
+        report.add(&compiled.sources, findings.iter().map(|finding| &finding.diagnostic));
+        Ok(())
+    });
+    report.absorb(built);
+    let diagnostics = json!(report.diagnostics());
+    // An edit that removes a param, or narrows its range, wins over its slider.
+    let is_stale = |problem: &serde_json::Value| problem["code"] == "unknown-param" || problem["file"] == "--set";
+    if !sliders.is_empty() && diagnostics.as_array().into_iter().flatten().any(is_stale) {
+        shared.settings().clear();
+        return rebuild(given, shared);
+    }
+    shared.publish(|state| state.diagnostics = diagnostics);
+    setting
+}

@@ -1,0 +1,203 @@
+//! A model as the page takes it. Its shape is `Scene` in `viewer/types.d.ts`.
+
+use std::collections::HashMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rayon::prelude::*;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use vxs_ir::limits::{exceeded, grouped};
+use vxs_ir::{
+    Animation, Background, Bounds, Choice, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation, Origin,
+    Replay, Span,
+};
+
+use crate::files::folder_of;
+use crate::loader::Compiled;
+use crate::process;
+
+/// Of the finished model. The replay may have as many again, or else it is left out.
+const MOST_BOXES: usize = 2_000_000;
+const MOST_BRICKS: usize = 100_000;
+/// Clips are sampled this often, unless that would give more than `MOST_SAMPLES` in all.
+const SAMPLE_MS: f64 = 10.0;
+const MOST_SAMPLES: f64 = 1_000_000.0;
+
+/// Voxels refer to marks, which refer to statements. Each is listed once.
+struct Tables<'a> {
+    compiled: &'a Compiled,
+    marks: Vec<(u32, Vec<usize>)>,
+    mark_numbers: HashMap<(MaterialId, Vec<usize>), u32>,
+    statements: Vec<Value>,
+    statement_numbers: HashMap<Vec<Span>, usize>,
+}
+
+pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
+    let (model, rig, program) = (&compiled.model, compiled.model.rig(), compiled.model.program());
+    let too_large = || {
+        exceeded(
+            "the model is too large for the viewer",
+            format!("{} bricks and {} boxes", grouped(MOST_BRICKS as u64), grouped(MOST_BOXES as u64)),
+        )
+    };
+    if model.grids().iter().chain(model.frames()).map(Grid::brick_count).sum::<usize>() > MOST_BRICKS {
+        return Err(too_large());
+    }
+    let parts = (0..rig.parts.len()).map(|part| (part, program.operations(part)));
+    let pieces: Vec<_> = parts
+        .chain(rig.frames.iter().enumerate().map(|(index, frame)| (frame.part, program.frame_operations(index))))
+        .collect();
+    let traced = |&(_, operations): &(usize, _)| {
+        Ok::<_, Diagnostic>(Replay::new(program, operations).trace()?.groups().collect::<Vec<_>>())
+    };
+    let replayed = |(_, operations): &(_, &[Operation])| {
+        let (mut replay, mut count) = (Replay::new(program, operations), 0);
+        let mut step = |index| {
+            replay
+                .step(index)
+                .ok()
+                .inspect(|boxes| count += boxes.len())
+                .filter(|_| count <= MOST_BOXES / pieces.len().min(16))
+        };
+        (0..operations.len()).map(&mut step).collect::<Option<Vec<_>>>()
+    };
+    let (groups, steps) = process::in_parallel(|| {
+        rayon::join(
+            || pieces.par_iter().map(traced).collect::<Result<Vec<_>, _>>(),
+            || pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>(),
+        )
+    });
+    let (groups, steps) =
+        (groups?, steps.filter(|steps| steps.iter().flatten().map(Vec::len).sum::<usize>() <= MOST_BOXES));
+    if groups.iter().flatten().map(|(boxes, ..)| boxes.len()).sum::<usize>() > MOST_BOXES {
+        return Err(too_large());
+    }
+
+    let (marks, mark_numbers, statements, statement_numbers) = Default::default();
+    let (mut tables, mut finished) =
+        (Tables { compiled, marks, mark_numbers, statements, statement_numbers }, Vec::new());
+    for ((part, _), groups) in pieces.iter().zip(&groups) {
+        let mut bytes = Vec::new();
+        for (boxes, material, history) in groups {
+            let mark = tables.mark(*material, history);
+            boxes.iter().for_each(|bounds| push_box(&mut bytes, bounds, mark));
+        }
+        finished.push(json!({ "part": part, "boxes": BASE64_STANDARD.encode(bytes) }));
+    }
+    let (mut order, mut bytes) = (Vec::new(), Vec::new());
+    for (piece, index) in in_written_order(&pieces).into_iter().filter(|_| steps.is_some()) {
+        let operation = &pieces[piece].1[index];
+        for (bounds, material) in steps.iter().flat_map(|steps| &steps[piece][index]) {
+            push_box(&mut bytes, bounds, material.map_or(0, |material| tables.mark(material, &[operation])));
+        }
+        order.push([piece, tables.statement(&operation.origin), bytes.len() / 16]);
+    }
+
+    let materials = model.palette().iter().map(|(_, material)| {
+        json!([material.color, material.finish.opacity, material.finish.glow, material.finish.metal])
+    });
+    let parts =
+        rig.parts.iter().zip(model.grids()).map(
+            |(part, grid)| json!({ "name": part.name, "parent": part.parent_index(), "voxelCount": grid.count() }),
+        );
+    let samples =
+        rig.animations.iter().map(|clip| clip.length_ms() / SAMPLE_MS * clip.tracks.len() as f64).sum::<f64>();
+    let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
+    let scene = json!({
+        "summary": crate::command::headline(model),
+        "size": model.size(),
+        "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
+        "materials": materials.collect::<Value>(),
+        "parts": parts.collect::<Value>(),
+        "order": rig.parents_first(),
+        "joints": rig.joints.iter().map(joint).collect::<Value>(),
+        "clips": rig.animations.iter().filter(|clip| clip.has_keys()).map(|own| clip(own, step_ms)).collect::<Value>(),
+        "pieces": finished,
+        "steps": order,
+        "stepBoxes": BASE64_STANDARD.encode(bytes),
+        "marks": tables.marks,
+        "statements": tables.statements,
+    });
+    serde_json::value::to_raw_value(&scene).map_err(|error| Diagnostic::error("io", error.to_string()))
+}
+
+impl Tables<'_> {
+    /// Marks count from 1, since 0 is an empty cell.
+    fn mark(&mut self, material: MaterialId, history: &[&Operation]) -> u32 {
+        let statements = history.iter().map(|operation| self.statement(&operation.origin)).collect();
+        *self.mark_numbers.entry((material, statements)).or_insert_with_key(|(_, statements)| {
+            self.marks.push((material.0, statements.clone()));
+            self.marks.len() as u32
+        })
+    }
+
+    /// A statement is listed with each `use` or loop around it. A file that is no script has no lines.
+    fn statement(&mut self, origin: &Origin) -> usize {
+        const LONGEST: usize = 200;
+        let Compiled { sources, format, .. } = self.compiled;
+        let spans = [origin.span].into_iter().chain(origin.steps().map(|step| step.origin.span));
+        *self.statement_numbers.entry(spans.filter(|_| format.is_none()).collect()).or_insert_with_key(|spans| {
+            let line = |&span: &Span| {
+                let (place, text) =
+                    (sources.locate(span), sources.snippet(span).chars().take(LONGEST).collect::<String>());
+                let file = std::path::Path::new(place.file);
+                let file = file.strip_prefix(folder_of(sources.name(FileId(0)).as_ref())).unwrap_or(file);
+                json!({ "file": file.to_string_lossy(), "line": place.line, "text": text })
+            };
+            self.statements.push(spans.iter().map(line).collect());
+            self.statements.len() - 1
+        })
+    }
+}
+
+/// Each piece and index of an operation, by the line of the script that began it. A piece's own order is kept.
+fn in_written_order(pieces: &[(usize, &[Operation])]) -> Vec<(usize, usize)> {
+    let mut order = Vec::new();
+    for (piece, (_, operations)) in pieces.iter().enumerate() {
+        let mut place = 0;
+        for (index, Operation { origin, .. }) in operations.iter().enumerate() {
+            place = origin.steps().last().map_or(origin.span, |step| step.origin.span).start.max(place);
+            order.push((place, piece, index));
+        }
+    }
+    order.sort_unstable();
+    order.into_iter().map(|(_, piece, index)| (piece, index)).collect()
+}
+
+/// Eight 16-bit numbers: the corner, the size, and the two halves of the mark.
+fn push_box(bytes: &mut Vec<u8>, bounds: &Bounds, mark: u32) {
+    bytes.extend(
+        bounds
+            .min
+            .into_iter()
+            .chain(bounds.size())
+            .flat_map(|number| (number as u16).to_le_bytes())
+            .chain(mark.to_le_bytes()),
+    );
+}
+
+fn joint(joint: &Joint) -> Value {
+    json!({
+        "name": joint.name, "part": joint.part.index, "kind": joint.kind.word(), "drive": joint.drive.word(),
+        "min": joint.min, "max": joint.max, "rest": joint.rest, "pivot": joint.pivot.to_array(), "mount": joint.mount().to_cols_array(),
+        "direction": (!joint.is_uniform).then(|| joint.right_handed_direction().to_array()),
+    })
+}
+
+fn clip(clip: &Animation, step_ms: f64) -> Value {
+    let times = || {
+        (0..=(clip.length_ms() / step_ms).ceil() as usize)
+            .map(|step| (step as f64 * step_ms).min(clip.length_ms() - 1e-6))
+    };
+    let tracks = clip.tracks.iter().filter_map(|track| {
+        let values: Vec<_> = times().flat_map(|time| (clip.sample(track, time) as f32).to_le_bytes()).collect();
+        let jumps = track.keys.iter().any(|key| key.interp == Interp::Constant);
+        Some(json!({ "joint": track.joint.index?, "values": BASE64_STANDARD.encode(values), "jumps": jumps }))
+    });
+    json!({
+        "name": clip.name, "lengthMs": clip.length_ms(), "stepMs": step_ms, "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play,
+        "tracks": tracks.collect::<Value>(),
+        "flips": clip.flips.iter().map(|flip| json!([flip.time_ms, flip.part, flip.frame])).collect::<Value>(),
+    })
+}

@@ -1,0 +1,120 @@
+//! Waiting for the files that a model is made from to change.
+//!
+//! Editors save in place, by renaming or by deleting and creating, so it is the folders that are watched. A slow poll
+//! covers file systems that send no events.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::files::folder_of;
+
+const POLL: Duration = Duration::from_millis(250);
+/// A save may be several writes, so a change counts once there has been none for this long.
+const QUIET: Duration = Duration::from_millis(15);
+
+/// A file's length and time, if it is there.
+type Stamp = Option<(u64, SystemTime)>;
+
+/// The files that have been read or looked for so far, each as it was just before.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs(Arc<Mutex<BTreeMap<PathBuf, Stamp>>>);
+
+pub(crate) struct Watcher {
+    system: Option<RecommendedWatcher>,
+    folders: BTreeSet<PathBuf>,
+    sender: Sender<Signal>,
+    signals: Receiver<Signal>,
+}
+
+enum Signal {
+    Touched(Vec<PathBuf>),
+    Wake,
+}
+
+impl Inputs {
+    pub(crate) fn add(&self, path: &Path) {
+        self.lock().entry(path.into()).or_insert_with(|| stamp(path));
+    }
+
+    pub(crate) fn list(&self) -> Vec<PathBuf> {
+        self.lock().keys().cloned().collect()
+    }
+
+    pub(crate) fn have_changed(&self) -> bool {
+        self.lock().iter().any(|(path, before)| stamp(path) != *before)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Watcher {
+    pub(crate) fn new() -> Self {
+        let (sender, signals) = mpsc::channel();
+        let events = sender.clone();
+        let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) {
+                let _ = events.send(Signal::Touched(event.paths));
+            }
+        });
+        Self { system: system.ok(), folders: BTreeSet::new(), sender, signals }
+    }
+
+    /// Something for another thread to end a wait with.
+    pub(crate) fn waker(&self) -> impl Fn() + Send + Sync + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send(Signal::Wake))
+    }
+
+    /// Returns the indices of the models whose files have changed, or none if it was woken.
+    pub(crate) fn wait(&mut self, models: &[&Inputs]) -> Vec<usize> {
+        let places =
+            |inputs: &&Inputs| inputs.list().iter().flat_map(|path| real_places(path)).collect::<BTreeSet<_>>();
+        let places: Vec<_> = models.iter().map(places).collect();
+        self.follow(places.iter().flatten().map(|path| folder_of(path).into()).collect());
+        let mut changed = BTreeSet::new();
+        loop {
+            changed.extend((0..models.len()).filter(|&model| models[model].have_changed()));
+            let is_settling = !changed.is_empty();
+            let deadline = std::time::Instant::now() + if is_settling { QUIET } else { POLL };
+            let touched = loop {
+                match self.signals.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())) {
+                    Ok(Signal::Wake) => return changed.into_iter().collect(),
+                    Ok(Signal::Touched(paths))
+                        if paths.iter().any(|path| places.iter().any(|own| own.contains(path))) =>
+                    {
+                        break paths;
+                    }
+                    Ok(Signal::Touched(_)) if std::time::Instant::now() < deadline => {}
+                    _ if is_settling => return changed.into_iter().collect(),
+                    _ => break Vec::new(),
+                }
+            };
+            changed.extend((0..models.len()).filter(|&model| touched.iter().any(|path| places[model].contains(path))));
+        }
+    }
+
+    fn follow(&mut self, folders: BTreeSet<PathBuf>) {
+        let Some(system) = &mut self.system else { return };
+        self.folders.difference(&folders).for_each(|gone| drop(system.unwatch(gone)));
+        // Watching a folder again is harmless, and follows one that has been replaced.
+        folders.iter().for_each(|folder| drop(system.watch(folder, RecursiveMode::NonRecursive)));
+        self.folders = folders;
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().and_then(|about| Some((about.len(), about.modified().ok()?)))
+}
+
+/// Where a name is, and where it leads if it is a link.
+fn real_places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let own = folder_of(path).canonicalize().ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
+    own.into_iter().chain(path.canonicalize().ok())
+}

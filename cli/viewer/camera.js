@@ -1,0 +1,123 @@
+// An orthographic camera, as in the compiler's pictures, and the gestures that move it.
+
+import { add, around, clamp, cross, dot, scaled } from "./maths.js";
+
+/** @import { Vector } from "./types.js" */
+
+/** Azimuth and elevation, in degrees. */
+export const VIEWS = {
+  iso: [45, 30],
+  front: [0, 0],
+  side: [90, 0],
+  top: [0, 90],
+  back: [180, 0],
+  left: [270, 0],
+  bottom: [0, -90],
+};
+const DEGREES_PER_PIXEL = 0.4;
+/** A press that moves less than this many pixels is a click. */
+const CLICK_PIXELS = 4;
+
+export class Camera {
+  angles = VIEWS.iso;
+  target = [0, 0, 0];
+  /** Voxels from the top of the canvas to its bottom. */
+  span = 16;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+  }
+
+  /** The eye's right, up and backward directions. */
+  get frame() {
+    const [azimuth, elevation] = this.angles.map((angle) => (angle * Math.PI) / 180);
+    const back = [
+      Math.sin(azimuth) * Math.cos(elevation),
+      Math.sin(elevation),
+      Math.cos(azimuth) * Math.cos(elevation),
+    ];
+    const right = [Math.cos(azimuth), 0, -Math.sin(azimuth)];
+    return [right, cross(back, right), back];
+  }
+
+  get aspect() {
+    return (this.canvas.clientWidth || 1) / (this.canvas.clientHeight || 1);
+  }
+
+  /** @param {Vector[]} points */
+  fit(points) {
+    const { frame } = this;
+    const [low, high] = around(points.map((point) => frame.map((axis) => dot(axis, point))));
+    this.target = frame.reduce((sum, axis, i) => add(sum, axis, (low[i] + high[i]) / 2), [0, 0, 0]);
+    this.span = 1.25 * Math.max(high[1] - low[1], (high[0] - low[0]) / this.aspect, 2);
+  }
+
+  /**
+   * The point under a pixel, in the plane of the target.
+   * @type {(x: number, y: number) => Vector}
+   */
+  under(x, y) {
+    const [right, up] = this.frame.map((axis) => scaled(axis, this.span / this.canvas.clientHeight));
+    return add(add(this.target, right, x - this.canvas.clientWidth / 2), up, this.canvas.clientHeight / 2 - y);
+  }
+
+  /**
+   * Zooms about a pixel, which stays on the same point.
+   * @type {(factor: number, x: number, y: number) => void}
+   */
+  zoom(factor, x, y) {
+    const before = this.under(x, y);
+    this.span = clamp(this.span * factor, 1, 20000);
+    this.target = add(this.target, add(before, this.under(x, y), -1));
+  }
+
+  /**
+   * One pointer orbits, or pans with Shift or another button. Two pan and pinch.
+   * @param {{ move(): void, hover(pixel: Vector | null): void, click(pixel: Vector): void }} on
+   */
+  listen(on) {
+    const { canvas } = this;
+    /** @type {Map<number, Vector>} */
+    const pointers = new Map();
+    let travel = 0;
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    canvas.onpointerleave = () => on.hover(null);
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
+      travel = 0;
+    };
+    canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+    canvas.onpointerup = (event) => {
+      if (pointers.delete(event.pointerId) && travel < CLICK_PIXELS) on.click([event.offsetX, event.offsetY]);
+    };
+    canvas.onpointermove = ({ pointerId, offsetX: x, offsetY: y, buttons, shiftKey }) => {
+      const last = pointers.get(pointerId);
+      on.hover(last ? null : [x, y]);
+      if (!last) return;
+      pointers.set(pointerId, [x, y]);
+      travel += Math.hypot(x - last[0], y - last[1]);
+      const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
+      if (other || shiftKey || buttons !== 1) {
+        this.target = add(this.target, add(this.under(last[0], last[1]), this.under(x, y), -1), 1 / pointers.size);
+      } else {
+        const [azimuth, elevation] = this.angles;
+        this.angles = [
+          azimuth - DEGREES_PER_PIXEL * (x - last[0]),
+          clamp(elevation + DEGREES_PER_PIXEL * (y - last[1]), -90, 90),
+        ];
+      }
+      if (other) {
+        const [before, now] = [last, [x, y]].map((pixel) => Math.hypot(pixel[0] - other[0], pixel[1] - other[1]) || 1);
+        this.zoom(before / now, (x + other[0]) / 2, (y + other[1]) / 2);
+      }
+      on.move();
+    };
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      this.zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.04 : 0.0015)), event.offsetX, event.offsetY);
+      on.move();
+    };
+  }
+}

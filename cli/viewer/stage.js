@@ -1,0 +1,194 @@
+// One model as it stands: its voxels at a step of the replay, and its parts at a moment of a clip.
+
+import {
+  IDENTITY,
+  about,
+  add,
+  apply,
+  around,
+  clamp,
+  column,
+  compose,
+  corners,
+  cross,
+  dot,
+  invert,
+  scaled,
+  turn,
+} from "./maths.js";
+import { Mesher } from "./mesher.js";
+import { Voxels, decode } from "./voxels.js";
+
+/** @import { Affine, Joint, Scene, Vector } from "./types.js" */
+/**
+ * @typedef {object} Settings What the user has chosen. It goes by names, so that it outlives each model.
+ * @property {string | null} clip
+ * @property {number} timeMs
+ * @property {boolean} isPlaying
+ * @property {Map<string, number>} held The joints whose sliders have been moved.
+ * @property {Set<string>} hidden
+ * @property {string | null} isolated
+ * @property {{ axis: number, layer: number } | null} cut The last layer that is kept.
+ * @property {number | null} step How many operations are shown, unless all are.
+ *
+ * @typedef {{ part: number, matrix: Affine, mesher: Mesher }} Placed
+ * @typedef {{ part: number, matrix: Affine, cell: Vector, mark: number, distance: number }} Hit
+ */
+
+/** A part that is scaled below this is out of sight. */
+const SMALLEST_SCALE = 0.001;
+
+export class Stage {
+  /** @type {{ step: number, meshers: Mesher[] } | null} */
+  #replay = null;
+  /** @type {Uint16Array | null} */
+  #stepBoxes = null;
+
+  /**
+   * @param {Scene} scene
+   * @param {Settings} settings
+   */
+  constructor(scene, settings) {
+    this.scene = scene;
+    this.settings = settings;
+    this.palette = paletteOf(scene);
+    this.finished = scene.pieces.map(
+      ({ boxes }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette),
+    );
+    this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.values))));
+    const rest = this.#pose(scene.joints.map((joint) => joint.rest));
+    const filled = this.finished
+      .map(({ voxels }, piece) => ({ voxels, piece }))
+      .filter(({ voxels }) => voxels.chunks.size > 0);
+    const points = filled.flatMap(({ voxels, piece }) =>
+      corners(voxels.low, voxels.high).map((point) => apply(rest[scene.pieces[piece].part], point)),
+    );
+    this.isEmpty = points.length === 0;
+    /** The corners of each part's box, at rest. */
+    this.points = this.isEmpty
+      ? corners(
+          [0, 0, 0],
+          scene.size.map((extent) => extent || 8),
+        )
+      : points;
+    this.bounds = around(this.points);
+  }
+
+  get clip() {
+    return this.scene.clips.find((clip) => clip.name === this.settings.clip);
+  }
+
+  /** The first cell on each axis that is cut away. */
+  get limit() {
+    const { cut } = this.settings;
+    return [0, 1, 2].map((axis) => (cut?.axis === axis ? cut.layer + 1 : Infinity));
+  }
+
+  /** The value of each joint. */
+  values() {
+    const { clip, scene, settings } = this;
+    const values = scene.joints.map((joint) => joint.rest);
+    clip?.tracks.forEach(({ joint, jumps }, track) => {
+      const samples = this.samples[scene.clips.indexOf(clip)][track];
+      const place = clamp(settings.timeMs / clip.stepMs, 0, samples.length - 1);
+      const [before, after] = [samples[Math.floor(place)], samples[Math.ceil(place)]];
+      values[joint] = jumps ? before : before + (after - before) * (place % 1);
+    });
+    return scene.joints.map((joint, index) =>
+      clamp(settings.held.get(joint.name) ?? values[index], joint.min, joint.max),
+    );
+  }
+
+  /**
+   * The parts that show, each in its place.
+   * @returns {Placed[]}
+   */
+  placed() {
+    const { scene, settings } = this;
+    const pieces = scene.parts.map((_, part) => part);
+    for (const [timeMs, part, frame] of this.clip?.flips ?? []) {
+      if (timeMs <= settings.timeMs) pieces[part] = frame === null ? part : scene.parts.length + frame;
+    }
+    const meshers = settings.step === null ? this.finished : this.#replayed(settings.step);
+    const placed = this.#pose(this.values()).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
+    const isolated = scene.parts.find(({ name }) => name === settings.isolated);
+    return placed.filter(({ part, matrix }) => {
+      const isChosen = isolated ? isolated === scene.parts[part] : !settings.hidden.has(scene.parts[part].name);
+      return isChosen && [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
+    });
+  }
+
+  /** @type {(origin: Vector, direction: Vector) => Hit | null} */
+  pick(origin, direction) {
+    /** @type {Hit | null} */
+    let nearest = null;
+    for (const { part, matrix, mesher } of this.placed()) {
+      const back = invert(matrix);
+      const hit = mesher.voxels.cast(apply(back, origin), turn(back, direction), this.limit);
+      // Where two parts coincide, the later shows.
+      if (hit && (!nearest || hit.distance <= nearest.distance + 1e-6)) nearest = { part, matrix, ...hit };
+    }
+    return nearest;
+  }
+
+  /** @param {number[]} values */
+  #pose(values) {
+    const { parts, joints, order } = this.scene;
+    const matrices = parts.map(() => IDENTITY);
+    joints.forEach((joint, index) => {
+      if (joint.part === null) return;
+      const own = compose(joint.mount, motion(joint, clamp(values[index], joint.min, joint.max)));
+      matrices[joint.part] = compose(matrices[joint.part], own);
+    });
+    for (const part of order) {
+      const { parent } = parts[part];
+      if (parent !== null) matrices[part] = compose(matrices[parent], matrices[part]);
+    }
+    return matrices;
+  }
+
+  /**
+   * Going forward writes only the new steps, and going back starts again.
+   * @param {number} step
+   */
+  #replayed(step) {
+    const { steps, pieces, stepBoxes } = this.scene;
+    this.#stepBoxes ??= new Uint16Array(decode(stepBoxes));
+    if (!this.#replay || this.#replay.step > step) {
+      this.#replay = { step: 0, meshers: pieces.map(() => new Mesher(new Voxels(), this.palette)) };
+    }
+    for (const replay = this.#replay; replay.step < Math.min(step, steps.length); replay.step++) {
+      const [piece, , end] = steps[replay.step];
+      replay.meshers[piece].voxels.write(this.#stepBoxes.subarray(8 * (steps[replay.step - 1]?.[2] ?? 0), 8 * end));
+    }
+    return this.#replay.meshers;
+  }
+}
+
+/** @type {(joint: Joint, value: number) => Affine} */
+function motion({ kind, pivot, direction }, value) {
+  const factor = clamp(value, SMALLEST_SCALE, 1 / SMALLEST_SCALE);
+  if (!direction) return about(pivot, (vector) => scaled(vector, factor));
+  if (kind === "translation") return [...IDENTITY.slice(0, 9), ...scaled(direction, value)];
+  if (kind === "scale") return about(pivot, (vector) => add(vector, direction, (factor - 1) * dot(vector, direction)));
+  const [cosine, sine] = [Math.cos(value), Math.sin(value)];
+  return about(pivot, (vector) =>
+    add(add(scaled(vector, cosine), cross(direction, vector), sine), direction, (1 - cosine) * dot(direction, vector)),
+  );
+}
+
+/** @type {(scene: Scene) => import("./mesher.js").Palette} */
+function paletteOf({ marks, materials }) {
+  /** @type {(percent: number) => number} */
+  const byte = (percent) => Math.round(2.55 * percent);
+  const colors = materials.map(([color, opacity]) => {
+    const rgb = parseInt(color.slice(1), 16);
+    return (rgb >> 16) | (rgb & 0xff00) | ((rgb & 255) << 16) | (byte(opacity) << 24);
+  });
+  return {
+    materialOf: Uint32Array.from([0, ...marks.map(([material]) => material + 1)]),
+    colors: Uint32Array.from([0, ...colors]),
+    finishes: Uint16Array.from([0, ...materials.map(([, , glow, metal]) => byte(glow) | (byte(metal) << 8))]),
+    isOpaque: Uint8Array.from([0, ...materials.map(([, opacity]) => Number(opacity === 100))]),
+  };
+}

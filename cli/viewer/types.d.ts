@@ -1,0 +1,89 @@
+// What the compiler gives the page. `src/viewer` writes it.
+
+export type Vector = number[];
+/** Three columns and a translation. */
+export type Affine = number[];
+
+export interface State {
+  version: number;
+  name: string;
+  diagnostics: Problem[] | null;
+  params: Param[] | null;
+  sceneVersion: number;
+  /** Absent if there is no good model yet, or if the page has this one already. */
+  scene: Scene | null;
+  frames: Record<string, { version: number; operationCount: number }>;
+}
+
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  file: string | null;
+  line: number | null;
+  hint?: string;
+  notes?: { message: string; file: string; line: number }[];
+  /** The line's text before the fault, in it and after it. */
+  excerpt?: [string, string, string];
+}
+
+/** Its values are as a script would write them. */
+export interface Param {
+  name: string;
+  value: string;
+  min: string | null;
+  max: string | null;
+  choices: string[];
+}
+
+export interface Scene {
+  summary: string;
+  size: Vector;
+  background: string | null;
+  materials: [color: string, opacity: number, glow: number, metal: number][];
+  parts: { name: string; parent: number | null; voxelCount: number }[];
+  /** The indices of the parts, parents first. */
+  order: number[];
+  joints: Joint[];
+  clips: Clip[];
+  /** The voxels of each part, and then of each frame. Boxes are base64 of eight 16-bit numbers: corner, size and mark. */
+  pieces: { part: number; boxes: string }[];
+  /** The operations in order, each with where its boxes end in `stepBoxes`. */
+  steps: [piece: number, statement: number, end: number][];
+  stepBoxes: string;
+  /** Cell value n stands for entry n − 1. Its first statement placed it, and the others moved or recoloured it. */
+  marks: [material: number, statements: number[]][];
+  /** Each is a line, followed by the uses and loops around it. */
+  statements: Line[][];
+}
+
+export interface Line {
+  file: string;
+  line: number;
+  text: string;
+}
+
+export interface Joint {
+  name: string;
+  part: number | null;
+  kind: "rotation" | "translation" | "scale";
+  drive: "caller" | "auto";
+  min: number;
+  max: number;
+  rest: number;
+  pivot: Vector;
+  mount: Affine;
+  /** A rotation is right-handed about it. An even scale has none. */
+  direction: Vector | null;
+}
+
+export interface Clip {
+  name: string;
+  lengthMs: number;
+  stepMs: number;
+  loops: boolean;
+  autoPlays: boolean;
+  /** Values are base64 of 32-bit reals, one for each step. */
+  tracks: { joint: number; values: string; jumps: boolean }[];
+  flips: [timeMs: number, part: number, frame: number | null][];
+}
