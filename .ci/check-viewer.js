@@ -79,8 +79,8 @@ await page.screenshot({ path: join(folder, "start.png") });
 
 // Picking, from above, where +z is down the screen.
 await press("top");
-assert.match(await pointAt(-4, -4), /\(0, 3, 0\) +#c04020\s+base\s+model.vxs:4 fill-box/);
-assert.match(await pointAt(0, 3), /\(4, 8, 7\) +#f0c020\s+arm\s+model.vxs:7/);
+assert.match(await pointAt(-4, -4), /\(0, 3, 0\) #c04020\s+base\s+model.vxs:4 fill-box/);
+assert.match(await pointAt(0, 3), /\(4, 8, 7\) #f0c020\s+arm\s+model.vxs:7/);
 assert.equal(await pointAt(5, 0), "nothing");
 
 // Scrubbing: a quarter turn about +y takes +z to +x. A joint's slider then overrides the clip.
@@ -115,7 +115,7 @@ const before = await canvas();
 save("paint.tmp", "export let main = #20a040");
 renameSync(join(folder, "paint.tmp"), join(folder, "paint.vxs"));
 await pointAt(-4, -4);
-await shows("#pick", "(0, 3, 0)  #20a040");
+await shows("#pick", "(0, 3, 0) #20a040");
 const green = await canvas();
 assert(!green.equals(before));
 
@@ -137,7 +137,7 @@ await page.goto(pathToFileURL(join(folder, "model.html")).href);
 server.kill();
 await shows("#problems", MARKUP);
 await press("top");
-assert.match(await pointAt(0, 3), /\(4, 8, 7\) +#f0c020\s+arm\s+model.vxs:7/);
+assert.match(await pointAt(0, 3), /\(4, 8, 7\) #f0c020\s+arm\s+model.vxs:7/);
 assert.equal(await page.evaluate(() => document.images.length), 0);
 assert.deepEqual(faults, []);
 await browser.close();

@@ -72,7 +72,7 @@ function frame(nowMs) {
   const hit = pinned ?? pick(pointer);
   painter?.paint(stage, camera, hit);
   updateControls();
-  if (!pinned) showPick(stage.scene, hit, pointer ?? [], false);
+  if (!pinned) showPick(stage.scene, hit, false);
 }
 
 /** @param {Vector | null} pixel */
@@ -158,7 +158,7 @@ camera.listen({
     const hit = pick(pixel);
     pinned = hit;
     settings.isPlaying &&= !hit;
-    if (stage) showPick(stage.scene, hit, pixel, true);
+    if (stage) showPick(stage.scene, hit, true);
     redraw();
   },
 });

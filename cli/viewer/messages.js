@@ -3,7 +3,7 @@
 import { byId, make, row } from "./dom.js";
 
 /** @import { Hit } from "./stage.js" */
-/** @import { Line, Problem, Scene, State, Vector } from "./types.js" */
+/** @import { Line, Problem, Scene, State } from "./types.js" */
 
 const MOST_PROBLEMS = 50;
 const MOST_LINES = 4;
@@ -61,8 +61,8 @@ export function showStatus(text, isError) {
   Object.assign(byId("status"), { textContent: text, className: isError ? "error" : "" });
 }
 
-/** @type {(scene: Scene, hit: Hit | null, pixel: Vector, isPinned: boolean) => void} */
-export function showPick(scene, hit, [x, y], isPinned) {
+/** @type {(scene: Scene, hit: Hit | null, isPinned: boolean) => void} */
+export function showPick(scene, hit, isPinned) {
   const card = Object.assign(byId("pick"), { hidden: !hit, className: isPinned ? "pinned" : "" });
   if (!hit) return;
   const [material, history] = scene.marks[hit.mark - 1];
@@ -74,13 +74,10 @@ export function showPick(scene, hit, [x, y], isPinned) {
     .slice(-MOST_LINES)
     .flatMap((index) => scene.statements[index].slice(0, 1));
   card.replaceChildren(
-    row(swatch, make("code", {}, `(${hit.cell.join(", ")})  ${color}`), make("b", {}, scene.parts[hit.part].name)),
+    row(swatch, make("code", {}, `(${hit.cell.join(", ")}) ${color}`), make("b", {}, scene.parts[hit.part].name)),
     ...statement(scene.statements[history[0]] ?? []),
     ...later.map(({ file, line, text }) => make("div", {}, "then ", place(file, line), make("code", {}, text))),
   );
-  const { clientWidth, clientHeight } = byId("canvas");
-  card.style.left = `${Math.max(8, Math.min(x + 18, clientWidth - card.offsetWidth - 8))}px`;
-  card.style.top = `${y + 26 + card.offsetHeight < clientHeight ? y + 18 : y - 18 - card.offsetHeight}px`;
 }
 
 /** @type {(frames: State["frames"], scene?: Scene) => void} */

@@ -22,6 +22,7 @@ pub struct Program {
     pub(crate) interior: Grid,
     /// Whether it was read from a voxel file, and so has no statements for lints to point at.
     pub(crate) is_from_file: bool,
+    pub(crate) planned_work: Option<u64>,
     /// The script's own warnings.
     pub(crate) notices: Vec<(String, Origin)>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
@@ -79,6 +80,11 @@ impl Program {
         &self.frame_operations[frame]
     }
 
+    /// The least work that its operations will take. It is `None` if anything in it was worked out from voxels.
+    pub fn planned_work(&self) -> Option<u64> {
+        self.planned_work
+    }
+
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let budget = Budget::default();
@@ -133,6 +139,7 @@ impl Program {
             interior: Grid::default(),
             notices: Vec::new(),
             is_from_file: self.is_from_file,
+            planned_work: None,
             origin: self.origin.clone(),
             allowances: Vec::new(),
             declared_colors: None,

@@ -69,6 +69,14 @@ impl Action {
         }
     }
 
+    /// Whether the cells that it writes depend on those that are there.
+    pub(crate) fn reads_grid(&self) -> bool {
+        match self {
+            Self::Stroke(stroke) => stroke.reads_grid(),
+            action => !matches!(action, Self::Fill(..) | Self::Clear(_) | Self::Patch(_)),
+        }
+    }
+
     /// Whether it makes sense only under a transform that keeps cells whole.
     pub(crate) fn needs_whole_cells(&self) -> bool {
         self.moves_cells() || matches!(self, Self::Stamp(stamp) if stamp.is_projected)

@@ -25,11 +25,7 @@ impl<'a> Replay<'a> {
     /// The cells that the operation at an index empties and writes. Indices must rise from call to call.
     pub fn step(&mut self, index: usize) -> Result<Boxes, Diagnostic> {
         let (operation, volume) = (&self.operations[index], self.program.volume().size);
-        let reads_grid = match &operation.action {
-            Action::Stroke(stroke) => stroke.reads_grid(),
-            action => !matches!(action, Action::Fill(..) | Action::Clear(_) | Action::Patch(_)),
-        };
-        if reads_grid {
+        if operation.action.reads_grid() {
             self.so_far.catch_up(&self.operations[..index], volume, &self.budget)?;
         }
         let change = net_change(operation, &mut self.so_far.grid, &clip_for(volume))

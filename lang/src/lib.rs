@@ -9,6 +9,7 @@ pub mod editor;
 pub mod limits;
 pub mod manual;
 
+mod abridge;
 mod call;
 mod encoding;
 mod eval;
@@ -22,6 +23,7 @@ mod statement;
 mod syntax;
 mod value;
 
+pub use abridge::Abridged;
 pub use call::Call;
 pub use encoding::{DecodeError, Encoding, line_end};
 pub use format::format;

@@ -59,6 +59,7 @@ pub struct Lowered {
     /// The names of its variants.
     pub variants: Vec<String>,
     pub(crate) program: Program,
+    pub(crate) abridger: crate::abridge::Abridger,
     pub(crate) watched_values: Vec<String>,
 }
 

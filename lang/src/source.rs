@@ -44,6 +44,11 @@ impl Sources {
         &self.0[file.0 as usize].text
     }
 
+    /// Every file's text, the script's first.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|source| source.text.as_str())
+    }
+
     /// The text that a span covers.
     pub fn snippet(&self, span: Span) -> &str {
         self.text(span.file).get(span.range()).unwrap_or_default()

@@ -2,12 +2,12 @@
 
 use vxs_lang::limits::SCRIPT_BYTES;
 
-use super::record::Proposal;
 use super::{Call, RECORDERS, Spec};
 use crate::files::{Text, shown};
 use crate::report::{Done, counted};
 use crate::workspace::Access;
 use crate::workspace::derived::Update;
+use crate::workspace::proposal::Proposal;
 
 const INPUT: &str = "<stdin>";
 
@@ -37,7 +37,7 @@ fn run(call: &mut Call) -> Done {
     let count = if input.trim().is_empty() { 0 } else { lines.lines().count() };
     if count > 0 {
         let mut proposal = Proposal::new(&workspace, &script, lines);
-        call.report.set("line", proposal.first_line());
+        call.report.set("line", proposal.first_line);
         proposal.attribute_to(INPUT);
         proposal.accept(call.report, |program| Update::everything(&workspace, program))?;
     }

@@ -102,10 +102,9 @@ fn earlier_work(workspace: &Workspace) -> Done<Option<Vec<u8>>> {
 fn back_up(script: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
     let mut number = 1;
     loop {
-        let mut name = script.as_os_str().to_owned();
-        name.push(if number == 1 { ".bak".into() } else { format!(".{number}.bak") });
-        if files::create(name.as_ref(), bytes)? {
-            return Ok(name.into());
+        let name = workspace::beside(script, &if number == 1 { ".bak".into() } else { format!(".{number}.bak") });
+        if files::create(&name, bytes)? {
+            return Ok(name);
         }
         number += 1;
     }

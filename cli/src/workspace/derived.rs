@@ -46,18 +46,16 @@ impl Update {
         Ok(update)
     }
 
-    /// Adds a part's last operation to its log. A log that is missing or damaged is rewritten.
-    pub(crate) fn last_operation(workspace: &Workspace, program: &Program, part: usize) -> Result<Self, Diagnostic> {
+    /// Adds a part's last operation to its log, unless that is missing or damaged.
+    pub(crate) fn last_operation(
+        workspace: &Workspace,
+        program: &Program,
+        part: usize,
+    ) -> Result<Option<Self>, Diagnostic> {
         let last = program.operations(part).len().saturating_sub(1);
         let entries = action_log::entries(program, part, last)?;
-        let mut update = Self {
-            log_append: LogAppend::new(log_path(workspace, program, part)?, &entries, last == 0),
-            ..Self::default()
-        };
-        if update.log_append.is_none() {
-            update.rewrite_log(workspace, program, part)?;
-        }
-        Ok(update)
+        let log_append = LogAppend::new(log_path(workspace, program, part)?, &entries, last == 0);
+        Ok(log_append.is_some().then(|| Self { log_append, ..Self::default() }))
     }
 
     pub(crate) fn rewrite_log(

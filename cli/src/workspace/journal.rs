@@ -39,16 +39,14 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn path_for(script: &Path) -> PathBuf {
-    let mut path = script.as_os_str().to_owned();
-    path.push(".journal");
-    path.into()
+    super::beside(script, ".journal")
 }
 
 /// Notes that these lines are about to be appended.
 pub(crate) fn record(script: &Script, lines: &str) -> Result<(), Diagnostic> {
     let (path, text) = (path_for(&script.path), &script.file.text);
     let step = Step {
-        before: hash(text),
+        before: format!("{:016x}", script.hasher().digest()),
         lines: lines.into(),
         copies: copies(text, lines),
         ended_line: script.is_unterminated(),
@@ -103,7 +101,11 @@ fn hash(text: &str) -> String {
 }
 
 fn copies(text: &str, lines: &str) -> usize {
-    lines.lines().map(str::trim).find(|line| !line.is_empty()).map_or(0, |line| text.matches(line).count())
+    lines
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty())
+        .map_or(0, |line| memchr::memmem::find_iter(text.as_bytes(), line).count())
 }
 
 /// Where these lines are, if nothing but blank lines follows them. Line ends and trailing spaces may differ.

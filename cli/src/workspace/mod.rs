@@ -3,16 +3,18 @@
 //! The config file doubles as the lock, since it is the one file that is there before the first call and that no
 //! call replaces. The system drops the lock when a process dies.
 
+pub(crate) mod cache;
 mod classic;
 pub(crate) mod config;
 pub(crate) mod derived;
 pub(crate) mod journal;
 pub(crate) mod live;
+pub(crate) mod proposal;
 mod script;
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use vxs_ir::{Diagnostic, Program, Volume};
@@ -80,12 +82,8 @@ impl Workspace {
     pub(crate) fn script(&self, report: &mut Report) -> Done<Script> {
         let path = self.setting.script.clone();
         Ok(match Text::read_if_there(&path, SCRIPT_BYTES)? {
-            Some(file) => Script { path, file, exists: true },
-            None => Script {
-                path,
-                file: Text { text: self.classic_model(report)?.to_script(), ..Text::default() },
-                exists: false,
-            },
+            Some(file) => Script::new(path, file, true),
+            None => Script::new(path, Text { text: self.classic_model(report)?.to_script(), ..Text::default() }, false),
         })
     }
 
@@ -110,4 +108,11 @@ impl Workspace {
 
 pub(crate) fn config_path(tool: Tool, matches: &ArgMatches) -> PathBuf {
     args::value(matches, "config").unwrap_or_else(|| format!("{}.config.json", tool.name()).into())
+}
+
+/// The path of a file that goes with a script.
+pub(crate) fn beside(script: &Path, suffix: &str) -> PathBuf {
+    let mut path = script.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
 }

@@ -1,10 +1,12 @@
 //! Appending to the script, so that it keeps every byte and never holds half a line.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::path::PathBuf;
 
 use vxs_ir::Diagnostic;
 use vxs_lang::limits::SCRIPT_BYTES;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::files::{self, Text, io_error, shown};
 
@@ -16,6 +18,7 @@ pub(crate) struct Script {
     pub(crate) file: Text,
     /// Whether it is on the disk yet.
     pub(crate) exists: bool,
+    hasher: OnceCell<Xxh3Default>,
 }
 
 /// An append that can still be taken back.
@@ -26,6 +29,19 @@ pub(crate) struct Appended {
 }
 
 impl Script {
+    pub(super) fn new(path: PathBuf, file: Text, exists: bool) -> Self {
+        Self { path, file, exists, hasher: OnceCell::new() }
+    }
+
+    /// One that has been given its text.
+    pub(super) fn hasher(&self) -> &Xxh3Default {
+        self.hasher.get_or_init(|| {
+            let mut hasher = Xxh3Default::new();
+            hasher.update(self.file.text.as_bytes());
+            hasher
+        })
+    }
+
     /// Whether its last line has no line end.
     pub(crate) fn is_unterminated(&self) -> bool {
         !self.file.text.is_empty() && !self.file.text.ends_with(['\n', '\r'])

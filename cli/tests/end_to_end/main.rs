@@ -1,6 +1,7 @@
 //! Runs the real binaries, as their users do.
 
 mod building;
+mod cache;
 mod calls;
 mod classic;
 mod conformance;

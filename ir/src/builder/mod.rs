@@ -61,6 +61,7 @@ pub struct Builder {
     notices: Vec<(String, Origin)>,
     /// About the work that the fills will take, so that a hopeless script is refused at once.
     planned_work: u64,
+    has_voxelised: bool,
     budget: Budget,
     allowances: BTreeSet<(&'static str, Option<Span>)>,
     declared_colors: Option<BTreeSet<Color>>,
@@ -239,6 +240,7 @@ impl Builder {
 
     /// A part's voxels after its operations so far.
     pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
+        self.has_voxelised = true;
         let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
         sculptor.catch_up(operations, self.volume.size, &self.budget)?;
         Ok(&sculptor.grid)
@@ -267,6 +269,7 @@ impl Builder {
             interior: self.body.interior,
             notices: self.notices,
             is_from_file: false,
+            planned_work: (!self.has_voxelised).then_some(self.planned_work),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
             allowances: self.allowances.into_iter().collect(),
             declared_colors: self.declared_colors.map(Vec::from_iter),

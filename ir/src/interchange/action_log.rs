@@ -72,6 +72,12 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
     Ok(entries)
 }
 
+/// Whether an operation's entries depend on the operations before it.
+pub fn depends_on_earlier(operation: &Operation, palette: &Palette) -> bool {
+    operation.action.reads_grid()
+        && untransformed(operation).and_then(|action| Entry::for_action(action, palette)).is_none()
+}
+
 /// The one action that does an operation's work in the model's own coordinates, if there is one.
 fn untransformed(operation: &Operation) -> Option<Action> {
     if operation.transform.is_identity() || matches!(operation.action, Action::Replace { .. }) {

@@ -64,6 +64,7 @@ pub(crate) struct Evaluator<'a> {
     context: Context,
     parameters: Vec<crate::Parameter>,
     watched_values: Vec<String>,
+    abridger: crate::abridge::Abridger,
     steps: u64,
     statements: u64,
     /// Set while a recorder's call is checked by itself. Whatever depends on a script then fails in silence.
@@ -112,6 +113,7 @@ impl<'a> Evaluator<'a> {
             context: Context::default(),
             parameters: Vec::new(),
             watched_values: Vec::new(),
+            abridger: Default::default(),
             steps: 0,
             statements: 0,
             is_isolated: false,
@@ -131,6 +133,7 @@ impl<'a> Evaluator<'a> {
         if let Some(part) = self.options.severed.as_deref().filter(|_| !self.problems.has_errors()) {
             program.severed(part).map(|piece| program = piece).unwrap_or_else(|error| self.problems.add(error));
         }
+        self.abridger.spent = [self.statements, self.steps];
         let variants = self.variants.keys().map(Into::into).collect();
         Lowered {
             program,
@@ -138,6 +141,7 @@ impl<'a> Evaluator<'a> {
             sources: self.sources,
             parameters: self.parameters,
             watched_values: self.watched_values,
+            abridger: self.abridger,
             variants,
         }
     }

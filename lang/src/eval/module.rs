@@ -133,6 +133,9 @@ impl Evaluator<'_> {
                         Some(error) => drop(self.report(error)),
                         None => drop(self.run_statement(&statement, &mut branches)),
                     }
+                    if imported_at.is_none() {
+                        self.abridger.see(&statement, &text);
+                    }
                     if statement.body.is_some() || matches!(statement.head, Head::Function(_)) {
                         nested.push((statement, before));
                     }

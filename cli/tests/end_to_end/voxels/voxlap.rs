@@ -53,6 +53,22 @@ fn maps_without_a_header_are_read_and_written() {
 }
 
 #[test]
+fn a_flipbook_s_counts_are_not_taken_on_trust() {
+    let sandbox = Sandbox::empty();
+    for (frame_count, frames) in
+        [(-1, vec![0; 13]), (1, [vec![1], words(&[-1])].concat()), (1, [vec![0], words(&[-1])].concat())]
+    {
+        let meta = [words(&[1, 1, 1, 0, 0, 0, 0]), vec![0], words(&[100, frame_count])].concat();
+        sandbox.write(
+            "m.rvc",
+            [b"RVCL\x01\0META".into(), words(&[37]), meta, b"FRMS".into(), words(&[frames.len() as i32]), frames]
+                .concat(),
+        );
+        sandbox.refuses("vxs inspect m.rvc", 1, "bad-file");
+    }
+}
+
+#[test]
 fn formats_that_share_an_ending_are_told_apart() {
     let sandbox = Sandbox::empty();
     sandbox.write("tank.vxl", [&b"Voxel Animation\0"[..], &[0; 900]].concat());

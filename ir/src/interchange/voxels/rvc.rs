@@ -101,7 +101,7 @@ pub(super) fn encode(
 /// Walks the chunks first, for the offsets that the crate's errors lack and to bound what it would inflate. Returns
 /// the flipbook with the place of its frames.
 pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(VoxelClip, Reader<'a>), Diagnostic> {
-    let (mut whole, mut frames) = (reader.clone(), reader.clone());
+    let (mut whole, mut frames, mut contents) = (reader.clone(), reader.clone(), [Vec::new(), Vec::new()]);
     reader.mark(b"RVCL")?;
     let version = u16::from_le_bytes(reader.array("a version")?);
     if !(1..=2).contains(&version) {
@@ -119,9 +119,33 @@ pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(
         *allowance = allowance
             .checked_sub(words)
             .ok_or_else(|| chunk.fault(4, "chunks that unpack to at most 256 MiB in all"))?;
+        if let Some(content) =
+            [b"META", b"FRMS"].iter().position(|known| **known == tag).map(|index| &mut contents[index])
+        {
+            let stored = chunk.clone().take(chunk.left(), "its content")?;
+            let unpacked = || miniz_oxide::inflate::decompress_to_vec_with_limit(stored, 4 * words as usize + 4);
+            *content = if is_packed { unpacked().map_err(|_| chunk.fault(0, "deflated data"))? } else { stored.into() };
+        }
     }
+    check_counts(&contents).map_err(|_| frames.fault(0, "META and FRMS chunks whose counts fit their lengths"))?;
     let clip = VoxelClip::parse(whole.take(whole.left(), "a flipbook")?);
     clip.map_err(|error| frames.fault(0, format!("sound META and FRMS chunks ({error:?})"))).map(|clip| (clip, frames))
+}
+
+/// The crate allocates for each count before it reads what is counted.
+fn check_counts([meta, frames]: &[Vec<u8>; 2]) -> Result<(), Diagnostic> {
+    let (mut meta, mut frames) = (Reader::new(FORMAT, meta), Reader::new(FORMAT, frames));
+    let words = (meta.extents()?[2] as usize).div_ceil(32).max(1);
+    meta.take(21, "a pivot, a scale, a mode and a time")?;
+    for _ in 0..meta.count(limits::FRAMES, "a count of frames")? {
+        let is_key = frames.array("a kind of frame")? == [0];
+        let (lists, before_each) = if is_key { (3, 0) } else { (frames.u32("a count of columns")?, 4 * (1 + words)) };
+        for _ in 0..lists {
+            frames.take(before_each, "a column")?;
+            frames.u32("a count").and_then(|count| frames.take(4 * u64::from(count), "words"))?;
+        }
+    }
+    Ok(())
 }
 
 impl Flipbook {

@@ -1,0 +1,111 @@
+//! Whole processes.
+
+use super::measure::{compare, run};
+use super::{Bench, bare_wgpu, name, recorded};
+
+pub(crate) fn calls(bench: &Bench) {
+    let voxel = |arguments| bench.command(env!("CARGO_BIN_EXE_voxel"), arguments);
+    bench.write("voxel.config.json", r#"{"width": 64, "height": 64, "depth": 64}"#);
+    for lines in [1000, 100_000] {
+        bench.write("actions.vxs", recorded(lines));
+        let mut call = voxel("fill-box --at 1,2,3 --size 4,5,6 --color #56684a");
+        let [(cold, _)] = compare(1, [&mut call]);
+        let [(floor, _), (warm, _)] = compare(101, [&mut voxel("--version"), &mut call]);
+        println!(
+            "one call on {lines} lines: {warm:.1} ms, {:.2}× --version's {floor:.1} ms; {cold:.0} ms without its cache",
+            warm / floor
+        );
+    }
+}
+
+pub(crate) fn convert(bench: &Bench) {
+    for model in &bench.models {
+        let [(millis, _)] = compare(21, [bench.vxs("export --out model.glb").arg(model)]);
+        println!("{}.vox to .glb: {millis:.1} ms", name(model));
+    }
+}
+
+pub(crate) fn pictures(bench: &Bench) {
+    let (model, rig) = (&bench.models[0], &bench.rig);
+    let picture = |renderer: &str| {
+        let mut command = bench.vxs(&format!("render --renderer {renderer} --out {renderer}.png"));
+        command.arg(model);
+        command
+    };
+    let [(cpu_alone, _)] = compare(11, [&mut picture("cpu")]);
+    let [(build_cpu, memory)] = compare(5, [bench.vxs("build --renderer cpu").arg(rig)]);
+    println!(
+        "build {} on the CPU: {build_cpu:.0} ms and {memory:.0} MB; one picture of {}: {cpu_alone:.0} ms",
+        name(rig),
+        name(model)
+    );
+    if !picture("gpu").output().is_ok_and(|output| output.status.success()) {
+        return println!("there is no graphics adapter, so wgpu is not measured");
+    }
+    run(bench.vxs("export --out bare.stl --mesh watertight").arg(model));
+    let mut bare =
+        bench.command(std::env::current_exe().expect("this program"), &format!("{} bare.stl", bare_wgpu::ARGUMENT));
+    bare.env("NODEVICE_SELECT", "1");
+    let [(bare, _), (gpu, _), (cpu, _), (build, memory)] =
+        compare(11, [&mut bare, &mut picture("gpu"), &mut picture("cpu"), bench.vxs("build --renderer gpu").arg(rig)]);
+    println!(
+        "one picture of {}: bare wgpu {bare:.0} ms; wgpu {gpu:.0} ms, {:.2}×; CPU {cpu:.0} ms, {:.2}×",
+        name(model),
+        gpu / bare,
+        cpu / bare
+    );
+    println!(
+        "build {} through wgpu: {build:.0} ms, {:.1}× that wgpu picture, and {memory:.0} MB",
+        name(rig),
+        build / gpu
+    );
+}
+
+pub(crate) fn scaling(bench: &Bench) {
+    let parts = |count: usize| {
+        let part = |i: usize| {
+            let parent = if i > 0 { format!(" parent=p{}", i / 2) } else { String::new() };
+            format!(
+                "define-part p{i}{parent} {{ fill-sphere center=({}, 8, {}) r=8 color=#808080 }}\n",
+                8 + i % 16 * 15,
+                8 + i / 16 * 15
+            )
+        };
+        (0..count).map(part).collect()
+    };
+    let surface =
+        |area: usize| format!("let r = {}\nfill-sphere center=(r, r, r) r=r color=#808080", (area / 19).isqrt());
+    let cases =
+        [("statements", 10_000, recorded as fn(usize) -> String), ("parts", 27, parts), ("faces", 200_000, surface)];
+    for (what, usual, script) in cases {
+        bench.write("usual.vxs", script(usual));
+        bench.write("large.vxs", script(10 * usual));
+        let [small, large] = compare(
+            3,
+            [&mut bench.vxs("build usual.vxs --renderer cpu"), &mut bench.vxs("build large.vxs --renderer cpu")],
+        );
+        println!(
+            "ten times {usual} {what}: {:.1}× the {:.0} ms, and {:.1}× the {:.0} MB",
+            large.0 / small.0,
+            small.0,
+            large.1 / small.1,
+            small.1
+        );
+    }
+}
+
+pub(crate) fn terrain(bench: &Bench) {
+    bench.write(
+        "terrain.vxs",
+        "volume size=(1024, 1024, 1024)
+        for x in 0..512 { for z in 0..512 {
+          let height = round(40 + 900 * noise(1, (x, 0, z) / 260) + 30 * noise(2, (x, 0, z) / 24))
+          fill-box at=(2 * x, 0, 2 * z) size=(2, height, 2) color=#7a6a55
+          fill-box at=(2 * x, height, 2 * z) size=(2, 1, 2) color=(if height > 700 then #f2f0e9 else #4f9145)
+        } }",
+    );
+    let [(millis, memory)] = compare(1, [&mut bench.vxs("build terrain.vxs")]);
+    let facts = bench.vxs("inspect terrain.vxs --json").output().expect("it runs").stdout;
+    let faces = &serde_json::from_slice::<serde_json::Value>(&facts).expect("JSON")["parts"][0]["exposedFaces"];
+    println!("a 1024³ terrain of 524,288 statements and {faces} faces: {:.1} s and {memory:.0} MB", millis / 1000.0);
+}

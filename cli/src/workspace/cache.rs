@@ -1,0 +1,76 @@
+//! The cache beside a long script: the script abridged, so that a call need not evaluate all of it again.
+//!
+//! It counts only for the very script, imports, config and release that it was made from. Losing it costs one slow call,
+//! and nothing but a modelling call reads it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vxs_lang::limits::SCRIPT_BYTES;
+use vxs_lang::{Abridged, Lowered};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::{Script, Workspace};
+use crate::files;
+
+/// A script that would shrink by less than this is quick enough as it is.
+const LEAST_SAVED_BYTES: usize = 4096;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Cache {
+    /// The hash of the whole script.
+    script: u64,
+    /// The hash of everything else that decides what it means.
+    context: u64,
+    pub(crate) line_count: usize,
+    spent: [u64; 4],
+    #[serde(skip)]
+    pub(crate) text: String,
+}
+
+fn path_for(script: &Path) -> PathBuf {
+    super::beside(script, ".cache")
+}
+
+impl Cache {
+    /// The one for a script as it is now. Its file is a checksum, a line of JSON and the abridged text.
+    pub(crate) fn read(script: &Script) -> Option<Self> {
+        let stored = String::from_utf8(files::read_plain(&path_for(&script.path), SCRIPT_BYTES).ok()?).ok()?;
+        let (checksum, rest) = stored.split_once('\n')?;
+        let (header, text) = rest.split_once('\n').filter(|_| checksum.parse() == Ok(xxh3_64(rest.as_bytes())))?;
+        let cache = Self { text: text.into(), ..serde_json::from_str(header).ok()? };
+        (script.exists && cache.script == script.hasher().digest()).then_some(cache)
+    }
+
+    /// The one for a script with an addition, from evaluating those two, or else `earlier`'s text and the addition. It is
+    /// `None` if that evaluation cannot stand for the whole script's.
+    pub(crate) fn after(
+        workspace: &Workspace,
+        script: &Script,
+        addition: &str,
+        lowered: &Lowered,
+        earlier: Option<&Self>,
+        line_count: usize,
+    ) -> Option<Self> {
+        let Abridged { text, spent } = lowered.abridged(earlier.map_or([0; 4], |earlier| earlier.spent))?;
+        let (mut whole, mut context) = (script.hasher().clone(), Xxh3Default::new());
+        whole.update(addition.as_bytes());
+        context.update(format!("{} {:?}", env!("CARGO_PKG_VERSION"), workspace.setting.options).as_bytes());
+        lowered.sources.texts().skip(1).for_each(|import| context.update(&xxh3_64(import.as_bytes()).to_le_bytes()));
+        let cache = Self { script: whole.digest(), context: context.digest(), line_count, spent, text };
+        let is_worthwhile = cache.text.len() + LEAST_SAVED_BYTES <= script.file.text.len();
+        (is_worthwhile && earlier.is_none_or(|earlier| earlier.context == cache.context)).then_some(cache)
+    }
+
+    /// It is written in place, which is quicker than replacing it. A torn one fails its checksum.
+    pub(crate) fn save(&self, script: &Script) {
+        let (path, rest) = (path_for(&script.path), format!("{}\n{}", serde_json::json!(self), self.text));
+        let bytes = format!("{}\n{rest}", xxh3_64(rest.as_bytes()));
+        if path.symlink_metadata().ok().is_none_or(|about| about.is_file()) {
+            let file = std::fs::File::options().write(true).create(true).truncate(false).open(path);
+            let _ = file
+                .and_then(|mut file| file.write_all(bytes.as_bytes()).and_then(|()| file.set_len(bytes.len() as u64)));
+        }
+    }
+}
