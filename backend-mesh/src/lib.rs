@@ -12,5 +12,6 @@ mod greedy;
 mod mesh;
 mod part_glb;
 
-pub use mesh::{Face, MOST_QUADS, Mesh, Quad};
+use mesh::MOST_QUADS;
+pub use mesh::{Face, Mesh, Quad};
 pub use part_glb::{VertexColors, write_part_glb};

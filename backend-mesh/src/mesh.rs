@@ -8,7 +8,7 @@ use vxs_ir::{Axis, Cell, Diagnostic, Grid, GridReader, MaterialId, Model, Palett
 use crate::greedy::{self, TooManyQuads};
 
 /// Quads in a model at most, over all its parts.
-pub const MOST_QUADS: usize = 8_000_000;
+pub(crate) const MOST_QUADS: usize = 8_000_000;
 
 /// The exposed faces of one grid, merged into rectangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -112,17 +112,18 @@ impl Quad {
         (0..width * height).map(move |index| self.piece([index % width, index / width], [1; 2]))
     }
     /// Its corners, counter-clockwise as seen from outside.
+    #[inline]
     pub fn corners(&self) -> [[u16; 3]; 4] {
-        let across = self.face.axis.index();
-        let [next, last] = self.face.axes_along();
-        let (u, v) = if self.face.is_positive { (next, last) } else { (last, next) };
-        [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(along_u, along_v)| {
-            let mut corner = self.min;
-            corner[across] += u16::from(self.face.is_positive);
-            corner[u] += along_u * self.size[u];
-            corner[v] += along_v * self.size[v];
-            corner
-        })
+        let ([x, y, z], [width, height, depth]) = (self.min, self.size);
+        let (right, top, front) = (x + width, y + height, z + depth);
+        match (self.face.axis, self.face.is_positive) {
+            (Axis::X, true) => [[right, y, z], [right, top, z], [right, top, front], [right, y, front]],
+            (Axis::Y, true) => [[x, top, z], [x, top, front], [right, top, front], [right, top, z]],
+            (Axis::Z, true) => [[x, y, front], [right, y, front], [right, top, front], [x, top, front]],
+            (Axis::X, false) => [[x, y, z], [x, y, front], [x, top, front], [x, top, z]],
+            (Axis::Y, false) => [[x, y, z], [right, y, z], [right, y, front], [x, y, front]],
+            (Axis::Z, false) => [[x, y, z], [x, top, z], [right, top, z], [right, y, z]],
+        }
     }
 }
 
@@ -161,6 +162,7 @@ impl Face {
     }
 
     /// The share of the sky that this side of a cell sees at (0, 0), (1, 0), (0, 1) and (1, 1) along those axes.
+    #[inline]
     pub fn openness(self, reader: &mut GridReader, mut cell: Cell) -> [f32; 4] {
         /// By the number of cells that crowd the corner.
         const OPENNESS: [f32; 4] = [1.0, 0.70, 0.55, 0.42];

@@ -231,6 +231,16 @@ impl LazyRenderer {
         Self { backend: if is_unsafe { Backend::Cpu } else { backend }, started: Default::default() }
     }
 
+    /// Does other work while a device starts.
+    pub(crate) fn start_beside<T>(&self, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            if self.backend != Backend::Cpu && self.started.get().is_none() {
+                let _ = std::thread::Builder::new().spawn_scoped(scope, || self.get().is_ok());
+            }
+            work()
+        })
+    }
+
     fn get(&self) -> Result<&Renderer, Diagnostic> {
         self.started.get_or_init(|| Renderer::new(self.backend)).as_ref().map_err(Diagnostic::clone)
     }

@@ -94,17 +94,17 @@ fn address_space() -> Option<u64> {
 unsafe impl GlobalAlloc for Reporting {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc(layout) })
+        prepared(unsafe { System.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc_zeroed(layout) })
+        prepared(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { System.realloc(pointer, layout, size) })
+        prepared(unsafe { System.realloc(pointer, layout, size) }, size)
     }
 
     #[inline]
@@ -114,10 +114,18 @@ unsafe impl GlobalAlloc for Reporting {
 }
 
 #[inline]
-fn or_exit(pointer: *mut u8) -> *mut u8 {
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux is asked for huge pages"))]
+fn prepared(pointer: *mut u8, size: usize) -> *mut u8 {
     #[cfg(unix)]
     if pointer.is_null() {
         out_of_memory();
+    }
+    // Faulting in a large block 4 KiB at a time can take longer than all the work that is done in it.
+    #[cfg(target_os = "linux")]
+    if size >= 3 << 20 {
+        let into_page = pointer as usize % 4096;
+        // SAFETY: this advice changes no contents, and the pages are those of a live block.
+        unsafe { libc::madvise(pointer.wrapping_sub(into_page).cast(), size + into_page, libc::MADV_HUGEPAGE) };
     }
     pointer
 }

@@ -176,7 +176,7 @@ impl From<Color> for Material {
 
 impl Palette {
     /// The index of a material, which is added if it is new.
-    pub fn intern(&mut self, material: impl Into<Material>) -> MaterialId {
+    pub(crate) fn intern(&mut self, material: impl Into<Material>) -> MaterialId {
         *self.ids.entry(material.into()).or_insert_with_key(|material| {
             let id = MaterialId(self.materials.len() as u32);
             self.materials.push(*material);

@@ -87,10 +87,4 @@ impl Model {
         rig.animations.iter_mut().for_each(|animation| animation.flips.clear());
         Cow::Owned(Self { program: self.program.bare(rig), grids, frames: Vec::new() })
     }
-
-    /// Each part's voxels at a time of an animation.
-    pub fn grids_at(&self, animation: &crate::Animation, time_ms: f64) -> Vec<&crate::Grid> {
-        let shown = |(part, own)| animation.frame_at(part, time_ms).map_or(own, |frame| &self.frames[frame]);
-        self.grids.iter().enumerate().map(shown).collect()
-    }
 }

@@ -181,7 +181,7 @@ impl Foot {
     pub(crate) const LEAST_LIFT: f64 = 0.2;
 
     /// Each unbroken stretch in which it is planted. One that runs over the end of the cycle goes on past the period.
-    pub fn stances(&self, animation: &Animation) -> Vec<Vec<Footing>> {
+    pub(crate) fn stances(&self, animation: &Animation) -> Vec<Vec<Footing>> {
         let start = self.path.iter().position(|footing| !footing.is_planted).unwrap_or(0);
         let wrapped = self.path[..start]
             .iter()

@@ -52,7 +52,7 @@ pub use noise::Seed;
 pub use operation::{Action, Operation};
 pub use paint::{Paint, Recipe, Style};
 pub use play::Player;
-pub use replay::{Boxes, Replay};
+pub use replay::Replay;
 pub use rig::{
     Animation, Drive, Driver, Event, Flip, Frame, Interp, Joint, JointKind, Keyframe, Link, Part, Playback,
     Requirement, Rig, Socket, Track, Travel, Wave,

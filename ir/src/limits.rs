@@ -9,29 +9,29 @@ pub const COORDINATE: i64 = u32::MAX as i64;
 /// The magnitude of a pivot, range, key, handle or mount.
 pub const RIG_NUMBER: f64 = 1e15;
 /// The factor of a scale joint. Its reciprocal is the least, which is what a value of 0 gives.
-pub const JOINT_SCALE: f64 = 1000.0;
+pub(crate) const JOINT_SCALE: f64 = 1000.0;
 /// Frames in a model; and in the flipbooks of one baking.
-pub const FRAMES: usize = 4096;
+pub(crate) const FRAMES: usize = 4096;
 /// Gaits in a model.
-pub const GAITS: usize = 1024;
+pub(crate) const GAITS: usize = 1024;
 /// Cells in the boxes around the parts that are baked; and in the box around a pose.
-pub const BAKED_CELLS: u64 = 64_000_000;
+pub(crate) const BAKED_CELLS: u64 = 64_000_000;
 /// Parts in a rig.
 pub const PARTS: usize = 4096;
 /// Joints in a rig.
-pub const JOINTS: usize = 16_384;
+pub(crate) const JOINTS: usize = 16_384;
 /// Animations in a rig.
-pub const ANIMATIONS: usize = 4096;
+pub(crate) const ANIMATIONS: usize = 4096;
 /// Sockets in a model.
-pub const SOCKETS: usize = 16_384;
+pub(crate) const SOCKETS: usize = 16_384;
 /// Colliders, markers and lamps in a model; and chunks of one part.
-pub const ITEMS: usize = 4096;
+pub(crate) const ITEMS: usize = 4096;
 /// Layers in a shell, a depth or one growing or shrinking.
 pub const LAYERS: u32 = 255;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 128;
 /// Bytes of voxel storage, over all parts.
-pub const VOXEL_BYTES: u64 = 512 << 20;
+pub(crate) const VOXEL_BYTES: u64 = 512 << 20;
 /// Steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
 pub const WORK: u64 = 500_000_000;
 

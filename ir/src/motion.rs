@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::{Animation, Model, Playback, Track};
 
 /// The least distance, in voxels, that counts as moving.
-pub const LEAST_MOVE: f64 = 0.01;
+pub(crate) const LEAST_MOVE: f64 = 0.01;
 
 /// Places within a segment to look at. They are uneven, so that whole turns cannot hide between them.
 const PROBES: [f64; 6] = [0.0, 0.137, 0.331, 0.523, 0.709, 0.911];

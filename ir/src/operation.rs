@@ -62,7 +62,7 @@ pub(crate) struct Motion {
 
 impl Action {
     /// Whether it takes cells from one place to another.
-    pub fn moves_cells(&self) -> bool {
+    pub(crate) fn moves_cells(&self) -> bool {
         match self {
             Self::Edit(edit) => matches!(**edit, Edit::Move(..)),
             _ => matches!(self, Self::Mirror { .. } | Self::Translate(_) | Self::Copy(..)),

@@ -5,9 +5,6 @@ use crate::grid::{Exhausted, MEMBER};
 use crate::sculptor::{Budget, Sculptor, clip_for};
 use crate::{Action, Bounds, Diagnostic, Grid, MaterialId, Operation, Program, Trace, limits};
 
-/// Boxes to write in order. One without a material is emptied.
-pub type Boxes = Vec<(Bounds, Option<MaterialId>)>;
-
 /// Runs the operations of one part or frame, and says what each does.
 pub struct Replay<'a> {
     program: &'a Program,
@@ -22,8 +19,11 @@ impl<'a> Replay<'a> {
         Self { program, operations, so_far: Sculptor::default(), budget: Budget::default() }
     }
 
-    /// The cells that the operation at an index empties and writes. Indices must rise from call to call.
-    pub fn step(&mut self, index: usize) -> Result<Boxes, Diagnostic> {
+    /// The boxes that the operation at an index writes, in order. One without a material is emptied.
+    pub fn step(&mut self, index: usize) -> Result<Vec<(Bounds, Option<MaterialId>)>, Diagnostic> {
+        if index < self.so_far.applied {
+            (self.so_far, self.budget) = Default::default();
+        }
         let (operation, volume) = (&self.operations[index], self.program.volume().size);
         if operation.action.reads_grid() {
             self.so_far.catch_up(&self.operations[..index], volume, &self.budget)?;

@@ -17,7 +17,7 @@ pub(crate) struct Budget {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sculptor {
     pub(crate) grid: Grid,
-    applied: usize,
+    pub(crate) applied: usize,
     peak_bytes: u64,
     charged_work: u64,
 }

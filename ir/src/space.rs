@@ -80,12 +80,13 @@ impl Bounds {
     }
 
     /// Whether it holds this cell.
+    #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
         (0..3).all(|i| self.along(i).contains(&cell[i]))
     }
 
     /// The cells that are in both boxes.
-    pub fn intersection(&self, other: &Self) -> Self {
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
         Self {
             min: std::array::from_fn(|i| self.min[i].max(other.min[i])),
             end: std::array::from_fn(|i| self.end[i].min(other.end[i])),
@@ -101,7 +102,7 @@ impl Bounds {
     }
 
     /// With this many more cells on every side.
-    pub fn grown(&self, cells: i64) -> Self {
+    pub(crate) fn grown(&self, cells: i64) -> Self {
         Self { min: self.min.map(|min| min - cells), end: self.end.map(|end| end + cells) }
     }
 
@@ -141,8 +142,13 @@ pub(crate) fn point(cell: Cell) -> DVec3 {
 }
 
 /// The cell that holds a point.
+#[inline]
 pub(crate) fn cell_at(point: DVec3) -> Cell {
-    point.floor().to_array().map(|value| value.clamp(-1e15, 1e15) as i64)
+    // `floor` is a slow call on many processors.
+    point
+        .to_array()
+        .map(|value| value.clamp(-1e15, 1e15))
+        .map(|value| value as i64 - i64::from(value as i64 as f64 > value))
 }
 
 /// The cell at an offset from another.

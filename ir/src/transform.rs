@@ -76,12 +76,12 @@ impl Transform {
     }
 
     /// Whether it changes nothing.
-    pub fn is_identity(&self) -> bool {
+    pub(crate) fn is_identity(&self) -> bool {
         self.0.is_none()
     }
 
     /// Whether it takes whole cells to whole cells.
-    pub fn keeps_cells(&self) -> bool {
+    pub(crate) fn keeps_cells(&self) -> bool {
         self.cell_map().is_some()
     }
 

@@ -11,6 +11,7 @@ use crate::{Lowered, limits, statement};
 
 /// A script that any further statement means the same in as in the whole one, unless that needs voxels.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Abridged {
     /// Its text.
     pub text: String,

@@ -7,18 +7,18 @@ pub const STATEMENTS: u64 = 1_000_000;
 /// Steps of evaluation. A step is about one operator, name or call.
 pub const STEPS: u64 = 30_000_000;
 /// Tokens in one statement.
-pub const STATEMENT_TOKENS: usize = 1_000_000;
+pub(crate) const STATEMENT_TOKENS: usize = 1_000_000;
 /// Brackets and operators that one expression may nest.
-pub const EXPRESSION_DEPTH: usize = 200;
+pub(crate) const EXPRESSION_DEPTH: usize = 200;
 /// Blocks, function calls, uses and imports that may be open at once.
-pub const NESTING: usize = 256;
+pub(crate) const NESTING: usize = 256;
 /// Items in a list, counting those of the lists inside it, and bytes in a string.
-pub const VALUE_SIZE: usize = 1_000_000;
+pub(crate) const VALUE_SIZE: usize = 1_000_000;
 /// Lists inside one another.
-pub const LIST_DEPTH: usize = 32;
+pub(crate) const LIST_DEPTH: usize = 32;
 /// Points in an outline, a profile or a curve.
-pub const POINTS: usize = 1024;
+pub(crate) const POINTS: usize = 1024;
 /// Tests and operators in one `where`.
-pub const FILTER_TESTS: usize = 64;
+pub(crate) const FILTER_TESTS: usize = 64;
 /// Errors and warnings in one run.
 pub const DIAGNOSTICS: usize = 1000;

@@ -97,6 +97,9 @@ impl<'a> Shell<'a> {
     }
 
     fn position(&self, point: [u16; 3]) -> [u16; 3] {
+        if self.halvings == 0 {
+            return point;
+        }
         [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as u16)
     }
 }
@@ -138,7 +141,7 @@ impl Surfaces {
             cut.push((shell, panels, own));
         }
         let texture = (is_textured && count > 0).then(|| patches.pack()).transpose()?;
-        let mut painter = Painter { palette, looks: Default::default(), known: Default::default() };
+        let mut painter = Painter { palette, looks: Default::default(), known: vec![None; palette.iter().len()] };
         let batches = cut.iter().flat_map(|(shell, panels, patches)| {
             let corners = (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
             painter.batches(shell, panels, corners.as_ref(), texture.as_ref().map(|texture| (texture, &patches[..])))
@@ -183,7 +186,7 @@ struct Painter<'a> {
     palette: &'a Palette,
     looks: indexmap::IndexSet<Material, FxBuildHasher>,
     /// Each material's look and linear colour.
-    known: FxHashMap<MaterialId, (usize, [f32; 3])>,
+    known: Vec<Option<(usize, [f32; 3])>>,
 }
 
 impl Painter<'_> {
@@ -196,7 +199,7 @@ impl Painter<'_> {
     ) -> Vec<Batch> {
         let (mut batches, mut outline) = (BTreeMap::new(), Vec::new());
         for (index, panel) in panels.iter().enumerate() {
-            let (look, color) = *self.known.entry(panel.quad.material).or_insert_with(|| {
+            let (look, color) = *self.known[panel.quad.material.0 as usize].get_or_insert_with(|| {
                 let material = self.palette[panel.quad.material];
                 (self.looks.insert_full(material.look()).0, material.color.linear())
             });
@@ -206,6 +209,22 @@ impl Painter<'_> {
                 look,
                 ..Batch::default()
             });
+            // The first look is usually the only one.
+            if index == 0 {
+                batch.vertices.reserve(4 * panels.len());
+                batch.indices.reserve(6 * panels.len());
+            }
+            let swatch = textured.and_then(|(texture, patches)| texture.swatch(patches[index]));
+            if let (Some([u, v]), None) = (swatch, corners) {
+                let (first, face) = (batch.vertices.len() as u32, panel.quad.face);
+                batch.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
+                batch.vertices.extend(panel.quad.corners().map(|point| Vertex {
+                    position: shell.position(point),
+                    face,
+                    paint: [u, v, 0.0],
+                }));
+                continue;
+            }
             // The diagonal joins the corners that are nearer in shade, which keeps a crease from smearing.
             let (mut rectangle, [a, b, c, d]) = (panel.quad.corners(), panel.shade);
             rectangle.rotate_left(usize::from((a - d).abs() < (b - c).abs()));

@@ -111,6 +111,14 @@ impl Texture {
         })
     }
 
+    /// The coordinates of every point of a patch, if it is of one colour.
+    #[inline]
+    pub(super) fn swatch(&self, patch: usize) -> Option<[f32; 2]> {
+        self.patches[patch]
+            .is_flat()
+            .then(|| [0, 1].map(|i| (self.places[patch][i] as f32 + 1.5) / self.size[i] as f32))
+    }
+
     /// The PNG of the materials' colours, with any occlusion.
     pub(super) fn colors(&self, palette: &Palette) -> Vec<u8> {
         self.png(palette, |material, light| Color::from_linear(material.color.linear().map(|part| part * light)))

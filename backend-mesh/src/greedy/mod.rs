@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 use vxs_ir::{Axis, BRICK, Brick, Choice, Grid, Layer, MaterialId};
 
-use self::plane::{Plane, Rectangle, Tile};
+use self::plane::{Plane, Rectangle};
 use crate::{Face, MOST_QUADS, Quad};
 
 /// Below this many bricks, waking other threads costs more than it saves.
@@ -62,6 +62,15 @@ impl Mesher<'_> {
         }
     }
 
+    #[inline(always)]
+    fn unturned(&self, [u, v]: [u16; 2], across: u16) -> [u16; 3] {
+        match self.axis {
+            Axis::X => [across, u, v],
+            Axis::Y => [u, across, v],
+            Axis::Z => [u, v, across],
+        }
+    }
+
     fn neighbour(&self, mut place: [u8; 3], is_positive: bool) -> Option<&Brick> {
         let along = &mut place[self.axis.index()];
         *along = along.checked_add_signed(if is_positive { 1 } else { -1 })?;
@@ -87,14 +96,12 @@ impl Mesher<'_> {
                         false => self.faces(brick, level, brick, if is_positive { level + 1 } else { level - 1 }),
                     };
                     if faces != NO_FACES {
-                        plane.push(Tile { faces, brick, place: [place[u], place[v]] });
+                        plane.push(faces, brick, [place[u], place[v]]);
                     }
                 }
                 let (depth, before) = (u16::from(slab[0].0[across]) * BRICK as u16 + level as u16, quads.len());
                 plane.merge(level, |Rectangle { min, size, material }| {
-                    let mut quad = Quad { min: [depth; 3], size: [1; 3], face, material };
-                    (quad.min[u], quad.min[v], quad.size[u], quad.size[v]) = (min[0], min[1], size[0], size[1]);
-                    quads.push(quad);
+                    quads.push(Quad { min: self.unturned(min, depth), size: self.unturned(size, 1), face, material });
                 });
                 let added = quads.len() - before;
                 if added > 0 && self.made.fetch_add(added, Relaxed) + added > MOST_QUADS {

@@ -6,11 +6,13 @@
 use vxs_ir::{BRICK, Brick, Layer, MaterialId};
 
 /// The faces that one level of one brick has in the plane.
-pub(super) struct Tile<'a> {
-    pub(super) faces: Layer,
-    pub(super) brick: &'a Brick,
+struct Tile<'a> {
+    faces: Layer,
+    brick: &'a Brick,
+    /// The brick's one material, if it has no other.
+    material: Option<MaterialId>,
     /// Its u and v, counted in tiles.
-    pub(super) place: [u8; 2],
+    place: [u8; 2],
 }
 
 pub(super) struct Rectangle {
@@ -27,11 +29,37 @@ pub(super) struct Plane<'a> {
     above: Vec<Option<u32>>,
     /// The bits that the growing rectangle takes from a row of each tile that it crosses.
     spans: Vec<u16>,
+    /// Within one line of tiles: each row that has faces, and its tile.
+    rows: Vec<[u8; 2]>,
+}
+
+impl Tile<'_> {
+    /// The faces of a row that have a material.
+    #[inline(always)]
+    fn alike(&self, level: usize, row: usize, material: MaterialId) -> u16 {
+        match self.material {
+            Some(own) => self.faces[row] * u16::from(own == material),
+            None => self.faces[row] & self.brick.holding_row(level, row, material),
+        }
+    }
+
+    /// Removes a rectangle and returns its size, unless it reaches the tile's far edges. Most do not.
+    #[inline(always)]
+    fn take_within(&mut self, level: usize, row: usize, start: u32, material: MaterialId) -> Option<[u16; 2]> {
+        let alike = self.alike(level, row, material);
+        // Adding the run's lowest bit carries through the whole run.
+        let span = alike & !alike.checked_add(1 << start)?;
+        let end = (row + 1..BRICK).find(|&next| self.alike(level, next, material) & span != span)?;
+        self.faces[row] &= !span;
+        (row + 1..end).for_each(|row| self.faces[row] &= !span);
+        Some([(span >> start).trailing_ones() as u16, (end - row) as u16])
+    }
 }
 
 impl<'a> Plane<'a> {
-    pub(super) fn push(&mut self, tile: Tile<'a>) {
-        self.tiles.push(tile);
+    #[inline]
+    pub(super) fn push(&mut self, faces: Layer, brick: &'a Brick, place: [u8; 2]) {
+        self.tiles.push(Tile { faces, brick, material: brick.only_material(), place });
     }
 
     /// Covers the faces with rectangles. `level` is the one that the tiles were taken from.
@@ -40,11 +68,19 @@ impl<'a> Plane<'a> {
         let mut first = 0;
         while let Some(&Tile { place: [_, v], .. }) = self.tiles.get(first) {
             let end = first + self.tiles[first..].iter().take_while(|tile| tile.place[1] == v).count();
+            // Listing the rows that have faces takes no branch, and spares one that could not be predicted.
+            let mut count = 0;
+            self.rows.resize(self.rows.len().max(BRICK * (end - first) + 1), [0; 2]);
             for row in 0..BRICK {
-                for tile in first..end {
-                    while self.tiles[tile].faces[row] != 0 {
-                        emit(self.take_rectangle(level, tile, row));
-                    }
+                for (index, tile) in self.tiles[first..end].iter().enumerate() {
+                    self.rows[count] = [row as u8, index as u8];
+                    count += usize::from(tile.faces[row] != 0);
+                }
+            }
+            for place in 0..count {
+                let (row, tile) = (usize::from(self.rows[place][0]) % BRICK, first + usize::from(self.rows[place][1]));
+                while self.tiles[tile].faces[row] != 0 {
+                    emit(self.take_rectangle(level, tile, row));
                 }
             }
             first = end;
@@ -67,19 +103,28 @@ impl<'a> Plane<'a> {
     }
 
     /// Removes the largest rectangle that starts at the first face of this row.
+    #[inline(always)]
     fn take_rectangle(&mut self, level: usize, first: usize, row: usize) -> Rectangle {
         let tile = &self.tiles[first];
         let start = tile.faces[row].trailing_zeros();
-        let material = tile.brick.material([start as usize, level, row]);
+        let material = tile.material.unwrap_or_else(|| tile.brick.material([start as usize, level, row]));
         let min = [u16::from(tile.place[0]) * 16 + start as u16, u16::from(tile.place[1]) * 16 + row as u16];
+        if let Some(size) = self.tiles[first].take_within(level, row, start, material) {
+            return Rectangle { min, size, material };
+        }
+        Rectangle { min, size: self.take_across(level, first, row, start, material), material }
+    }
+
+    /// Removes a rectangle that may run on into other tiles, and returns its size.
+    #[inline(never)]
+    fn take_across(&mut self, level: usize, first: usize, row: usize, start: u32, material: MaterialId) -> [u16; 2] {
         let width = self.measure_width(level, first, row, start, material);
 
         let (mut height, mut next) = (0, Some((first, row)));
         while let Some((first, row)) = next {
             let crossed = &mut self.tiles[first..first + self.spans.len()];
             let rows = crossed.iter().zip(&self.spans).fold(BRICK - row, |rows, (tile, &span)| {
-                let alike = tile.brick.holding(level, material);
-                (row..row + rows).take_while(|&row| tile.faces[row] & alike[row] & span == span).count()
+                (row..row + rows).take_while(|&row| tile.alike(level, row, material) & span == span).count()
             });
             for (tile, span) in crossed.iter_mut().zip(&self.spans) {
                 tile.faces[row..row + rows].iter_mut().for_each(|faces| *faces &= !span);
@@ -87,7 +132,7 @@ impl<'a> Plane<'a> {
             height += rows as u16;
             next = if row + rows == BRICK { self.tiles_above(first).map(|above| (above, 0)) } else { None };
         }
-        Rectangle { min, size: [width, height], material }
+        [width, height]
     }
 
     /// Follows a run of one material along a row, and notes what it takes from each tile.
@@ -96,8 +141,7 @@ impl<'a> Plane<'a> {
         let mut width = 0;
         self.spans.clear();
         for (tile, u) in self.tiles[first..].iter().zip(first_u..) {
-            let alike = tile.faces[row] & tile.brick.holding_row(level, row, material);
-            let length = (alike >> start).trailing_ones();
+            let length = (tile.alike(level, row, material) >> start).trailing_ones();
             if tile.place != [u, v] || length == 0 {
                 break;
             }

@@ -9,14 +9,14 @@ mod shadow;
 
 use glam::{Affine3A, DVec3, Vec3};
 use vxs_backend_mesh::Face;
-use vxs_ir::{Finish, Material};
+use vxs_ir::{Cell, Color, Finish, Material};
 
 use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
 use self::shadow::ShadowMap;
 use crate::camera::Camera;
-use crate::facet::Facets;
-use crate::scene::{Scene, part_color};
+use crate::facet::{Facet, Facets};
+use crate::scene::{Placed, Scene, part_color};
 
 /// Towards the sun, in the eye's frame: left, up and behind the viewer.
 const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
@@ -26,7 +26,7 @@ const SKY: f64 = 0.40;
 const SKY_TILT: f64 = 0.06;
 
 /// The colour of cells that a lint has flagged.
-pub(crate) const FAULT: vxs_ir::Color = vxs_ir::Color([255, 0, 220]);
+pub(crate) const FAULT: Color = Color([255, 0, 220]);
 
 /// The light in one picture.
 pub(crate) struct Lighting<'a> {
@@ -61,7 +61,20 @@ struct LitFace {
 /// Shades samples one after another, remembering what neighbours have in common.
 pub(crate) struct Shader<'a> {
     lighting: &'a Lighting<'a>,
+    last: Option<Surface<'a>>,
+}
+
+/// What all the samples of one facet have in common.
+struct Surface<'a> {
+    id: u32,
+    facet: &'a Facet,
+    placed: &'a Placed<'a>,
+    lit: &'a LitPart,
+    face: &'a LitFace,
     occlusion: Occlusion<'a>,
+    color: Vec3,
+    finish: Finish,
+    is_plain: bool,
 }
 
 impl<'a> Lighting<'a> {
@@ -89,7 +102,7 @@ impl<'a> Lighting<'a> {
                 }
             }),
         });
-        let linear: [f32; 256] = std::array::from_fn(|byte| vxs_ir::Color([byte as u8; 3]).linear()[0]);
+        let linear: [f32; 256] = std::array::from_fn(|byte| Color([byte as u8; 3]).linear()[0]);
         Self {
             scene,
             facets,
@@ -102,37 +115,71 @@ impl<'a> Lighting<'a> {
     }
 
     pub(crate) fn shader(&'a self) -> Shader<'a> {
-        Shader { lighting: self, occlusion: Occlusion::default() }
+        Shader { lighting: self, last: None }
     }
+
+    /// `None` for an id that no facet has, so that a faulty driver cannot cause a panic.
+    #[inline]
+    fn surface(&'a self, id: u32) -> Option<Surface<'a>> {
+        let &(part, quad) = self.facets.sources.get(id as usize - 1)?;
+        let (placed, lit) = (&self.scene.parts[part as usize], &self.parts[part as usize]);
+        let quad = &placed.mesh.quads()[quad as usize];
+        let Material { color, finish, .. } = self.scene.palettes[placed.palette][quad.material];
+        Some(Surface {
+            id,
+            facet: &self.facets.list[id as usize - 1],
+            placed,
+            lit,
+            face: &lit.faces[quad.face.index()],
+            occlusion: Occlusion::new(placed.grid, quad, !self.facets.glass().is_empty()),
+            color: in_light(&self.linear, color),
+            finish,
+            is_plain: finish == Finish::default(),
+        })
+    }
+}
+
+impl Placed<'_> {
+    /// The colour that an overlay gives a cell in place of its own.
+    #[inline]
+    fn mark_at(&self, cell: impl Fn() -> Cell) -> Option<Color> {
+        let is_flagged = self.flagged.iter().any(|cells| cells.get(cell()).is_some());
+        let chunk = || self.chunks?.get(cell()).map(|chunk| part_color(chunk.0 as usize));
+        is_flagged.then_some(FAULT).or(self.tint).or_else(chunk)
+    }
+}
+
+fn in_light(linear: &[f32; 256], color: Color) -> Vec3 {
+    Vec3::from(color.0.map(|byte| linear[usize::from(byte)]))
 }
 
 impl Shader<'_> {
     /// The linear light from the facet with this id, at a point of the screen.
+    #[inline]
     pub(crate) fn shade(&mut self, id: u32, x: f32, y: f32) -> Vec3 {
-        let Lighting { scene, facets, parts, shadows, lamps, side, linear } = self.lighting;
-        // A faulty driver must not be able to cause a panic.
-        let Some(&(part, quad)) = facets.sources.get(id as usize - 1) else { return Vec3::ZERO };
-        let (placed, lit) = (&scene.parts[part as usize], &parts[part as usize]);
-        let quad = &placed.mesh.quads()[quad as usize];
-        let point = lit.from_screen.transform_point3(Vec3::new(x, y, facets.list[id as usize - 1].depth_at(x, y)));
-        let (cell, open) = self.occlusion.openness(part, placed.grid, quad, point);
-        let is_flagged = placed.flagged.iter().any(|cells| cells.get(cell).is_some());
-        let chunk = || placed.chunks?.get(cell).map(|chunk| part_color(chunk.0 as usize));
-        let mark = is_flagged.then_some(FAULT).or(placed.tint).or_else(chunk);
-        let Material { color, finish, .. } = mark.map_or(scene.palettes[placed.palette][quad.material], Material::from);
-        let face = &lit.faces[quad.face.index()];
+        let Lighting { shadows, lamps, side, linear, .. } = self.lighting;
+        if self.last.as_ref().is_none_or(|last| last.id != id) {
+            self.last = self.lighting.surface(id);
+        }
+        let Some(Surface { facet, placed, lit, face, occlusion, color, finish, is_plain, .. }) = &mut self.last else {
+            return Vec3::ZERO;
+        };
+        let point = lit.from_screen.transform_point3(Vec3::new(x, y, facet.depth_at(x, y)));
+        let (mut color, mut finish, mut is_plain, open) = (*color, *finish, *is_plain, occlusion.openness(point));
+        if let Some(mark) = placed.mark_at(|| occlusion.cell()) {
+            (color, finish, is_plain) = (in_light(linear, mark), Finish::default(), true);
+        }
         let sun = if face.sun > 0.0 {
             face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance)
         } else {
             0.0
         };
-        let (color, daylight) =
-            (Vec3::from(color.0.map(|byte| linear[usize::from(byte)])), face.sky * open + sun * (0.4 + 0.6 * open));
+        let daylight = face.sky * open + sun * (0.4 + 0.6 * open);
         let light = lamps.as_ref().map_or(Vec3::splat(daylight), |lamps| {
             let point = lit.to_world.transform_point3(point);
             MOONLIGHT * daylight + lamps.iter().map(|lamp| lamp.on(point, face.normal)).sum::<Vec3>() * open
         });
-        if finish == Finish::default() {
+        if is_plain {
             return color * light;
         }
         let sweep = (x + 1.7 * y) / side + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));

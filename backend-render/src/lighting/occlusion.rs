@@ -1,37 +1,59 @@
 //! Ambient occlusion from the cells around each face of a part.
 
 use glam::Vec3;
-use vxs_backend_mesh::{Face, Quad};
-use vxs_ir::{Cell, Grid, GridReader};
+use vxs_backend_mesh::Quad;
+use vxs_ir::{Axis, Cell, Grid, GridReader};
 
-#[derive(Default)]
+/// The occlusion over one quad.
 pub(super) struct Occlusion<'a> {
-    reader: Option<(u32, GridReader<'a>)>,
-    /// The last face looked at, and its corners.
-    last: Option<((u32, Cell, Face), [f32; 4])>,
+    reader: GridReader<'a>,
+    quad: &'a Quad,
+    has_glass: bool,
+    /// The face that was last looked at, counted along the quad's axes, and its corners.
+    place: [i32; 2],
+    corners: [f32; 4],
 }
 
 impl<'a> Occlusion<'a> {
-    /// The cell that a point of a quad is on, and the share of the sky that the point can see.
     #[inline]
-    pub(super) fn openness(&mut self, part: u32, grid: &'a Grid, quad: &Quad, point: Vec3) -> (Cell, f32) {
-        let mut cell = quad.min.map(i64::from);
-        let [s, t] = quad.face.axes_along().map(|axis| {
-            let along = point[axis] - f32::from(quad.min[axis]);
-            let whole = (along as i32).clamp(0, i32::from(quad.size[axis]) - 1);
-            cell[axis] += i64::from(whole);
-            (along - whole as f32).clamp(0.0, 1.0)
-        });
-        let key = (part, cell, quad.face);
-        let [a, b, c, d] = match self.last {
-            Some((last, corners)) if last == key => corners,
-            _ => {
-                self.reader.take_if(|(last_part, _)| *last_part != part);
-                let (_, reader) = self.reader.get_or_insert_with(|| (part, grid.reader()));
-                self.last.insert((key, quad.face.openness(reader, cell))).1
-            }
+    pub(super) fn new(grid: &'a Grid, quad: &'a Quad, has_glass: bool) -> Self {
+        Self { reader: grid.reader(), quad, has_glass, place: [-1; 2], corners: [1.0; 4] }
+    }
+
+    /// The share of the sky that a point of the quad can see.
+    #[inline]
+    pub(super) fn openness(&mut self, point: Vec3) -> f32 {
+        let Quad { min, size, face, .. } = *self.quad;
+        let split = |along: f32, axis: usize| {
+            let along = along - f32::from(min[axis]);
+            let whole = (along as i32).min(i32::from(size[axis]) - 1).max(0);
+            (whole, (along - whole as f32).clamp(0.0, 1.0))
         };
+        let ((u, s), (v, t)) = match face.axis {
+            Axis::X => (split(point.y, 1), split(point.z, 2)),
+            Axis::Y => (split(point.z, 2), split(point.x, 0)),
+            Axis::Z => (split(point.x, 0), split(point.y, 1)),
+        };
+        if self.place != [u, v] {
+            self.place = [u, v];
+            // The neighbours of a face within the quad are exposed too, so nothing stands beside it but glass.
+            let ([width, height], cell) = (face.axes_along().map(|axis| i32::from(size[axis])), self.cell());
+            let is_within = !self.has_glass && 0 < u && u < width - 1 && 0 < v && v < height - 1;
+            self.corners = if is_within { [1.0; 4] } else { face.openness(&mut self.reader, cell) };
+        }
+        let [a, b, c, d] = self.corners;
         let (near, far) = (a + (b - a) * s, c + (d - c) * s);
-        (cell, near + (far - near) * t)
+        near + (far - near) * t
+    }
+
+    /// The cell that the last point was on.
+    #[inline]
+    pub(super) fn cell(&self) -> Cell {
+        let ([x, y, z], [u, v]) = (self.quad.min.map(i64::from), self.place.map(i64::from));
+        match self.quad.face.axis {
+            Axis::X => [x, y + u, z + v],
+            Axis::Y => [x + v, y, z + u],
+            Axis::Z => [x + u, y + v, z],
+        }
     }
 }

@@ -7,7 +7,7 @@ use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::voxels;
 use vxs_ir::{Bounds, Cell};
 
-use super::measure::time;
+use super::measure::{median, time};
 use super::{Bench, name};
 
 const CHUNK: usize = 62;
@@ -28,7 +28,7 @@ pub(crate) fn run(bench: &Bench) {
         let model =
             voxels::read(&[("", &bytes)], &Default::default(), &mut |_| Ok(Vec::new())).expect("a sound file").model;
         let mesh = || Mesh::of_grid(&model.grids()[0], model.palette()).expect("within the limit");
-        let (ours, quads) = (one_thread.install(|| time(101, mesh)), mesh().quads().len());
+        let quads = mesh().quads().len();
 
         let shape = RuntimeShape::<u32, 3>::new(model.size().map(|extent| extent as u32 + 2));
         let mut dense = Dense { cells: vec![Index(0); shape.usize()], shape };
@@ -45,9 +45,14 @@ pub(crate) fn run(bench: &Bench) {
             mesher.quads.iter().map(Vec::len).sum::<usize>()
         };
         let chunks: Vec<_> = places.iter().map(|&place| dense.pack(place)).collect();
-        let (bare, their_quads) =
-            (time(101, || chunks.iter().map(&mut count).sum::<usize>()), chunks.iter().map(&mut count).sum::<usize>());
-        let packed = time(101, || places.iter().map(|&place| count(&dense.pack(place))).sum::<usize>());
+        let their_quads = chunks.iter().map(&mut count).sum::<usize>();
+        // They take turns, so that a slow spell hits them all.
+        let mut round = |_| {
+            let packed = time(5, || places.iter().map(|&place| count(&dense.pack(place))).sum::<usize>());
+            [time(5, mesh), time(5, || chunks.iter().map(&mut count).sum::<usize>()), packed]
+        };
+        let rounds: Vec<_> = one_thread.install(|| (0..41).map(&mut round).collect());
+        let [ours, bare, packed] = [0, 1, 2].map(|i| median(rounds.iter().map(|round| round[i]).collect()));
         println!(
             "mesh {}: {ours:.2} ms and {quads} quads; binary-greedy-meshing {their_quads} quads, {packed:.2} ms with packing ({:.1}× ours) \
              and {bare:.2} ms bare ({:.2}×); block-mesh {:.0}×",

@@ -139,7 +139,7 @@ fn build_all(targets: &mut [Target], wanted: &[usize], renderer: &LazyRenderer, 
 }
 
 fn build(Target { setting, folder, .. }: &Target, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
-    let compiled = setting.load(report)?;
+    let compiled = renderer.start_beside(|| setting.load(report))?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder.clone());
     let jobs = Request::default().jobs(model, &layout)?;

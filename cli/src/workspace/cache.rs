@@ -53,13 +53,13 @@ impl Cache {
         earlier: Option<&Self>,
         line_count: usize,
     ) -> Option<Self> {
-        let Abridged { text, spent } = lowered.abridged(earlier.map_or([0; 4], |earlier| earlier.spent))?;
+        let Abridged { text, spent, .. } = lowered.abridged(earlier.map_or([0; 4], |earlier| earlier.spent))?;
         let (mut whole, mut context) = (script.hasher().clone(), Xxh3Default::new());
         whole.update(addition.as_bytes());
         context.update(format!("{} {:?}", env!("CARGO_PKG_VERSION"), workspace.setting.options).as_bytes());
         lowered.sources.texts().skip(1).for_each(|import| context.update(&xxh3_64(import.as_bytes()).to_le_bytes()));
         let cache = Self { script: whole.digest(), context: context.digest(), line_count, spent, text };
-        let is_worthwhile = cache.text.len() + LEAST_SAVED_BYTES <= script.file.text.len();
+        let is_worthwhile = cache.text.len() + LEAST_SAVED_BYTES <= script.file.text.len() + addition.len();
         (is_worthwhile && earlier.is_none_or(|earlier| earlier.context == cache.context)).then_some(cache)
     }
 

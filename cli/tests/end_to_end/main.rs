@@ -12,6 +12,7 @@ mod history;
 mod live;
 mod lsp;
 mod render;
+mod stored;
 mod studies;
 mod validate;
 mod voxels;

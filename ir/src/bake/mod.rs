@@ -157,12 +157,13 @@ impl Canvas {
             if self.cells.inner.contains(cell) && self.cells[cell] == 0 {
                 self.write(cell, strut.tone);
             }
-            let Some(axis) =
-                (0..3).filter(|&axis| cell[axis] != last[axis]).max_by_key(|&axis| cell[axis].abs_diff(last[axis]))
-            else {
-                return;
-            };
-            cell[axis] += (last[axis] - cell[axis]).signum();
+            let [x, y, z] = [0, 1, 2].map(|axis| last[axis] - cell[axis]);
+            match [x.abs(), y.abs(), z.abs()] {
+                [0, 0, 0] => return,
+                [across, up, along] if along >= across.max(up) => cell[2] += z.signum(),
+                [across, up, _] if up >= across => cell[1] += y.signum(),
+                _ => cell[0] += x.signum(),
+            }
         }
     }
 

@@ -77,6 +77,12 @@ impl Brick {
         MaterialId(self.planes().fold(self.shared, |id, (bit, mask)| id | (bit * u32::from(mask[y][z] >> x & 1))))
     }
 
+    /// The material of all its voxels, if it has only ever held one.
+    #[inline]
+    pub fn only_material(&self) -> Option<MaterialId> {
+        (self.varying == 0).then_some(MaterialId(self.shared))
+    }
+
     /// Whether every cell holds the same material.
     pub fn is_solid(&self) -> bool {
         self.masks.is_empty()

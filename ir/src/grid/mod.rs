@@ -155,17 +155,20 @@ impl Grid {
 
 impl<'a> GridReader<'a> {
     /// The material of a cell, or `None` if it is empty.
+    #[inline]
     pub fn get(&mut self, cell: Cell) -> Option<MaterialId> {
         self.brick_holding(cell).map(|brick| brick.material(within_brick(cell)))
     }
 
     /// Whether a cell is occupied.
-    pub fn is_occupied(&mut self, cell: Cell) -> bool {
+    #[inline]
+    pub(crate) fn is_occupied(&mut self, cell: Cell) -> bool {
         self.brick_holding(cell).is_some()
     }
 
     /// Which of the 3×3 cells around one are occupied, in the plane across `axis`. With the axes taken in
     /// turn after `axis`, the inner index runs along the first and the outer along the second.
+    #[inline]
     pub fn occupied_around(&mut self, cell: Cell, axis: Axis) -> [[bool; 3]; 3] {
         let (u, v) = ((axis.index() + 1) % 3, (axis.index() + 2) % 3);
         let local = within_brick(cell);
@@ -209,6 +212,7 @@ fn three_by_three(mut at: impl FnMut(usize, usize) -> bool) -> [[bool; 3]; 3] {
     [0, 1, 2].map(|outer| [0, 1, 2].map(|inner| at(inner, outer)))
 }
 
+#[inline]
 fn within_brick(cell: Cell) -> [usize; 3] {
     cell.map(|value| value as usize % BRICK)
 }

@@ -25,7 +25,7 @@ impl GridWriter {
     }
 
     /// A cell that no grid can hold is dropped.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, cell: Cell, material: MaterialId) {
         if !SPACE.contains(cell) {
             return;

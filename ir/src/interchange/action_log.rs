@@ -10,7 +10,7 @@ use crate::operation::Motion;
 use crate::{Action, Axis, Bounds, Color, Diagnostic, Operation, Palette, Program, Replay, Shape, limits};
 
 /// Entries in one log at most.
-pub const MOST_ENTRIES: usize = 4_000_000;
+pub(crate) const MOST_ENTRIES: usize = 4_000_000;
 
 /// One classic operation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -78,7 +78,7 @@ impl Shape {
     }
 
     /// A box of the model's cells around it, or `None` if it has no cells.
-    pub fn placed_bounds(&self, transform: &Transform) -> Option<Bounds> {
+    pub(crate) fn placed_bounds(&self, transform: &Transform) -> Option<Bounds> {
         Some(self.bounds()).filter(|bounds| !bounds.is_empty()).map(|bounds| transform.bounds(&bounds))
     }
 

@@ -5,7 +5,7 @@ mod lights;
 mod materials;
 
 use base64::Engine;
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
 use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::Target;
 use gltf_json::mesh::{Primitive, Semantic};
@@ -18,6 +18,7 @@ use super::clip::{self, Clip};
 use super::nodes::{Node, Tree};
 use super::surface::{Batch, Surfaces};
 use super::{Format, Job};
+use crate::Face;
 use crate::glb::{self, Document};
 
 /// What all the levels of detail have in common.
@@ -133,41 +134,60 @@ impl Writer {
 
     fn primitive(&mut self, group: &[Placed], material: materials::DayAndNight, materials: &Materials) -> Primitive {
         const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
-        let vertices =
-            || group.iter().flat_map(|placed| placed.batch.vertices.iter().map(move |vertex| (vertex, placed)));
-        let posed: Vec<_> = vertices().map(|(vertex, placed)| vertex.placed(&placed.matrix)).collect();
-        let [positions, normals] =
-            [0, 1].map(|which| self.floats(posed.iter().map(|pair| pair[which]), Type::Vec3, VERTICES));
-        self.document.bound(positions, posed.iter().map(|pair| pair[0]));
-        let paint = vertices().map(|(vertex, _)| vertex.paint);
-        let paint = match materials.is_textured {
-            true => (Semantic::TexCoords(0), self.floats(paint.map(|[u, v, _]| [u, v]), Type::Vec2, VERTICES)),
-            false => (Semantic::Colors(0), self.floats(paint, Type::Vec3, VERTICES)),
+        let count = group.iter().map(|placed| placed.batch.vertices.len()).sum::<usize>();
+        let index_count = group.iter().map(|placed| placed.batch.indices.len()).sum::<usize>();
+        self.buffer.reserve(60 * count + 4 * index_count);
+        let mut range = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+        for Placed { batch, matrix, .. } in group {
+            append(&mut self.buffer, &batch.vertices, |vertex| {
+                let position = (matrix.transform_point3(vertex.position.map(f64::from).into()) + 0.0).as_vec3();
+                range = [range[0].min(position), range[1].max(position)];
+                position.to_array().map(f32::to_le_bytes)
+            });
+        }
+        let positions = self.appended(ComponentType::F32, Type::Vec3, VERTICES);
+        self.document.bound(positions, range.map(Into::<[f32; 3]>::into).into_iter());
+        for Placed { batch, matrix, .. } in group {
+            let normals = Face::ALL
+                .map(|face| (face.normal_under(&matrix.matrix3) + 0.0).as_vec3().to_array().map(f32::to_le_bytes));
+            append(&mut self.buffer, &batch.vertices, |vertex| normals[vertex.face.index()]);
+        }
+        let normals = self.appended(ComponentType::F32, Type::Vec3, VERTICES);
+        for Placed { batch, .. } in group {
+            match materials.is_textured {
+                true => append(&mut self.buffer, &batch.vertices, |vertex| {
+                    [vertex.paint[0].to_le_bytes(), vertex.paint[1].to_le_bytes()]
+                }),
+                false => append(&mut self.buffer, &batch.vertices, |vertex| vertex.paint.map(f32::to_le_bytes)),
+            }
+        }
+        let (semantic, shape) = if materials.is_textured {
+            (Semantic::TexCoords(0), Type::Vec2)
+        } else {
+            (Semantic::Colors(0), Type::Vec3)
         };
-        let mut attributes = vec![(Semantic::Positions, positions), (Semantic::Normals, normals), paint];
+        let paint = self.appended(ComponentType::F32, shape, VERTICES);
+        let mut attributes = vec![(Semantic::Positions, positions), (Semantic::Normals, normals), (semantic, paint)];
         if group[0].bone.is_some() {
-            let bones = vertices().flat_map(|(_, placed)| [placed.bone.unwrap_or(0), 0, 0, 0]).map(u16::to_le_bytes);
-            let bones = self.numbers(bones, ComponentType::U16, Type::Vec4, VERTICES);
-            let weights = self.floats(vertices().map(|_| [1.0, 0.0, 0.0, 0.0]), Type::Vec4, VERTICES);
+            for Placed { batch, bone, .. } in group {
+                append(&mut self.buffer, &batch.vertices, |_| [bone.unwrap_or(0), 0, 0, 0].map(u16::to_le_bytes));
+            }
+            let bones = self.appended(ComponentType::U16, Type::Vec4, VERTICES);
+            let weights = self.floats(std::iter::repeat_n([1.0, 0.0, 0.0, 0.0], count), Type::Vec4, VERTICES);
             attributes.extend([(Semantic::Joints(0), bones), (Semantic::Weights(0), weights)]);
         }
 
-        let (mut indices, mut first) = (Vec::new(), 0);
+        // The highest 16-bit index is kept for restarting a strip.
+        let (is_short, mut first) = (count <= u16::MAX.into(), 0);
         for Placed { batch, .. } in group {
-            indices.extend(batch.indices.iter().map(|index| first + index));
+            match is_short {
+                true => append(&mut self.buffer, &batch.indices, |index| [((first + index) as u16).to_le_bytes()]),
+                false => append(&mut self.buffer, &batch.indices, |index| [(first + index).to_le_bytes()]),
+            }
             first += batch.vertices.len() as u32;
         }
-        // The highest 16-bit index is kept for restarting a strip.
-        let target = Some(Target::ElementArrayBuffer);
-        let indices = match first <= u16::MAX.into() {
-            true => self.numbers(
-                indices.into_iter().map(|index| (index as u16).to_le_bytes()),
-                ComponentType::U16,
-                Type::Scalar,
-                target,
-            ),
-            false => self.numbers(indices.into_iter().map(u32::to_le_bytes), ComponentType::U32, Type::Scalar, target),
-        };
+        let component = if is_short { ComponentType::U16 } else { ComponentType::U32 };
+        let indices = self.appended(component, Type::Scalar, Some(Target::ElementArrayBuffer));
         let mut primitive = glb::triangles(attributes, indices, material.0);
         if let Some(night) = material.1 {
             let mappings = serde_json::json!({ "mappings": [{ "material": night, "variants": [0] }] });
@@ -188,18 +208,13 @@ impl Writer {
         shape: Type,
         target: Option<Target>,
     ) -> Index<Accessor> {
-        self.numbers(elements.flatten().map(f32::to_le_bytes), ComponentType::F32, shape, target)
+        elements.flatten().for_each(|number| self.buffer.extend(number.to_le_bytes()));
+        self.appended(ComponentType::F32, shape, target)
     }
 
-    fn numbers<const BYTES: usize>(
-        &mut self,
-        numbers: impl Iterator<Item = [u8; BYTES]>,
-        component: ComponentType,
-        shape: Type,
-        target: Option<Target>,
-    ) -> Index<Accessor> {
-        numbers.for_each(|bytes| self.buffer.extend_from_slice(&bytes));
-        let count = (self.buffer.len() - self.document.buffer_length) / BYTES / shape.multiplicity();
+    /// An accessor for what has been added to the buffer since the last.
+    fn appended(&mut self, component: ComponentType, shape: Type, target: Option<Target>) -> Index<Accessor> {
+        let count = (self.buffer.len() - self.document.buffer_length) / component.size() / shape.multiplicity();
         let accessor = self.document.accessor(count, component, shape, target);
         self.buffer.resize(self.document.buffer_length, 0);
         accessor
@@ -212,18 +227,35 @@ impl Writer {
         view
     }
 
-    fn finish(self, format: Format, scene: String, roots: Vec<Index<json::Node>>) -> Vec<u8> {
+    fn finish(mut self, format: Format, scene: String, roots: Vec<Index<json::Node>>) -> Vec<u8> {
         let embedded = || {
             format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&self.buffer))
         };
         let root = self.document.finish(Some(scene), roots, (format == Format::Gltf).then(embedded));
-        let mut bytes = Vec::with_capacity(self.buffer.len());
+        let mut bytes = Vec::new();
         let written = match format {
             Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),
-            _ => glb::write_head(&mut bytes, &root).map(|()| bytes.extend(self.buffer)),
+            _ => glb::write_head(&mut bytes, &root).map(|()| {
+                // The buffer may be large, so it makes room in place.
+                self.buffer.splice(..0, bytes.drain(..));
+                bytes = self.buffer;
+            }),
         };
         debug_assert!(written.is_ok(), "the keys are strings, and a vector takes any bytes");
         bytes
+    }
+}
+
+/// Appends some numbers for each item, a batch at a time, so that no length is checked for each.
+fn append<T, const BYTES: usize, const N: usize>(
+    buffer: &mut Vec<u8>,
+    items: &[T],
+    mut numbers: impl FnMut(&T) -> [[u8; BYTES]; N],
+) {
+    let mut batch = [[[0; BYTES]; N]; 256];
+    for items in items.chunks(batch.len()) {
+        batch.iter_mut().zip(items).for_each(|(slot, item)| *slot = numbers(item));
+        buffer.extend_from_slice(batch[..items.len()].as_flattened().as_flattened());
     }
 }
 

@@ -1,0 +1,72 @@
+//! What users of each version have stored must go on giving the same model.
+//!
+//! `tests/stored/1` has scripts, and workspaces as version 1 wrote them. Its figures are those that version 1 gave. They
+//! are a promise: add to them, and never change one.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Sandbox, digest, items};
+
+fn copy(folder: &Path, into: &str, sandbox: &Sandbox) {
+    for path in folder.read_dir().expect("a folder").map(|entry| entry.expect("an entry").path()) {
+        let name = format!("{into}{}", path.file_name().unwrap_or_default().to_string_lossy());
+        if path.is_dir() {
+            copy(&path, &format!("{name}/"), sandbox)
+        } else {
+            sandbox.write(&name, std::fs::read(path).expect("a file"))
+        }
+    }
+}
+
+fn stored(folder: &str) -> Sandbox {
+    let sandbox = Sandbox::empty();
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1").join(folder), "", &sandbox);
+    sandbox
+}
+
+/// The number of voxels, and a digest of each part's name and cells, and of where it is at a moment of each animation.
+fn figures(sandbox: &Sandbox, inspect: &str) -> Value {
+    let facts = sandbox.ask(&format!("{inspect} --voxels"), 0);
+    let mut lines: Vec<_> =
+        items(&facts["parts"]).iter().map(|part| format!("{} {}\n", part["name"], digest(part))).collect();
+    for animation in items(&facts["animations"]) {
+        let posed = sandbox.ask(&format!("{inspect} --animation {} --time 170", animation["name"]), 0);
+        let numbers = items(&posed["parts"]).iter().flat_map(|part| items(&part["matrix"]));
+        lines.extend(numbers.map(|number| format!("{}\n", (number.as_f64().expect("a number") * 1e3).round() as i64)));
+    }
+    json!([
+        facts["voxelCount"],
+        Sha256::digest(lines.concat())[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+    ])
+}
+
+#[test]
+fn scripts_give_the_cells_and_poses_that_they_gave() {
+    let sandbox = stored("");
+    let expected = sandbox.json("expected.json");
+    let found: Value = expected
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(|script| (script, figures(&sandbox, &format!("vxs inspect {script}"))))
+        .collect();
+    assert!(found == expected && found.as_object().unwrap().len() >= 15, "{found}");
+}
+
+#[test]
+fn a_workspace_opens_with_its_script_or_with_the_classic_files_alone() {
+    for (folder, tool, script) in [("rig", "voxel-anim", "rig.vxs"), ("static", "voxel", "model.vxs")] {
+        let (sandbox, classic) = (stored(folder), stored(folder));
+        std::fs::remove_file(classic.path(script)).unwrap();
+        let expected = &stored("").json("expected.json")[format!("{folder}/{script}")];
+        assert_eq!(
+            [&sandbox, &classic].map(|each| figures(each, &format!("{tool} inspect"))),
+            [expected.clone(), expected.clone()]
+        );
+        let last = sandbox.text(script).lines().last().map(String::from);
+        assert_eq!(sandbox.ask(&format!("{tool} undo"), 0)["undone"], json!([last]));
+    }
+}
