@@ -47,9 +47,10 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
 /// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
 pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
     let (name, folder) = (shown(&setting.script), setting.script.parent().unwrap_or(Path::new("")));
-    let is_script = setting.script.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs"));
+    let ends_in = |wanted| setting.script.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
     let is_rig = match text.trim_start().as_bytes().first() {
-        Some(&opening @ (b'{' | b'[')) if !is_script => opening == b'{',
+        Some(&opening @ (b'{' | b'[')) if !ends_in("vxs") => opening == b'{',
+        _ if ends_in("json") && !text.starts_with("vxs ") => true,
         _ => return Ok(None),
     };
     let config = config_near(folder, is_rig, setting)?;

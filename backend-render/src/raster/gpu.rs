@@ -118,10 +118,10 @@ impl Gpu {
         self.check()?;
         receiver.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         let size = target.size as usize;
-        let mut ids = vec![0u32; size * size];
+        let mut ids = Vec::with_capacity(size * size);
         let bytes = target.readback.get_mapped_range(..).map_err(|error| error.to_string())?;
-        for (ids, row) in ids.chunks_mut(size).zip(bytes.chunks(row_bytes(target.size) as usize)) {
-            bytemuck::cast_slice_mut(ids).copy_from_slice(&row[..4 * size]);
+        for row in bytes.chunks(row_bytes(target.size) as usize) {
+            ids.extend(row[..4 * size].as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)));
         }
         drop(bytes);
         target.readback.unmap();

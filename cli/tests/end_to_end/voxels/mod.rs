@@ -230,6 +230,8 @@ fn classic_logs_and_rigs_are_read_with_the_volume_of_their_config() {
     assert_eq!(sandbox.cells("parts/arm.actions.json").len(), 2 * 2 * 9 + 2);
     sandbox.write("elsewhere/log.json", sandbox.bytes("parts/arm.actions.json"));
     assert_eq!(sandbox.cells("elsewhere/log.json").len(), 2 * 2 * 9 + 9);
+    sandbox.write("empty.json", "");
+    sandbox.refuses("vxs inspect empty.json", 1, "bad-rig");
     sandbox.refuses("vxs inspect voxel.config.json", 1, "unknown-format");
 }
 
