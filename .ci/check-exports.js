@@ -12,7 +12,8 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 /**
  * @typedef {import("three/addons/loaders/GLTFLoader.js").GLTF} Gltf
  * @typedef {{ animation: string | null, timeMs: number, matrices: Record<string, number[]> }} Pose
- * @typedef {{ name: string, pivot: number[], matrix: number[], triangleCount: number }} Part
+ * @typedef {{ name: string, pivot: number[], matrix: number[], owner?: string }} Part A chunk is like a part, and moves with its owner.
+ * @typedef {{ part: string, chunks: { name: string, center: number[] }[] }} Fracture
  * @typedef {{ name: string, periodMs: number, tracks: unknown[] }} Animation
  */
 
@@ -115,7 +116,7 @@ function compare(gltf, parts, pose, context) {
       } else {
         expected.add(new Vector3().fromArray(part.pivot));
       }
-      expected.applyMatrix4(new Matrix4().fromArray(pose.matrices[part.name]));
+      expected.applyMatrix4(new Matrix4().fromArray(pose.matrices[part.owner ?? part.name]));
       const error = mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld).distanceTo(expected);
       assert(error <= TOLERANCE, `${context}: ${part.name} is off by ${error} in ${pose.animation} at ${pose.timeMs}`);
       worst = Math.max(worst, error);
@@ -129,10 +130,13 @@ function compare(gltf, parts, pose, context) {
  * @param {Pose[]} recorded
  */
 async function check(script, name, recorded) {
-  /** @type {{ parts: Part[], animations: Animation[] }} */
-  const { parts, animations } = run("vxs", ["inspect", script]);
+  /** @type {{ parts: Part[], animations: Animation[], extras: { fractures?: Fracture[] } }} */
+  const { parts, animations, extras } = run("vxs", ["inspect", script]);
   const keyed = animations.filter(({ tracks }) => tracks.length > 0);
   const matrices = Object.fromEntries(parts.map((part) => [part.name, part.matrix]));
+  for (const { part: owner, chunks } of extras.fractures ?? []) {
+    parts.push(...chunks.map(({ name, center }) => ({ name, pivot: center, matrix: matrices[owner], owner })));
+  }
   const poses = [
     { animation: null, timeMs: 0, matrices },
     ...recorded,

@@ -70,6 +70,10 @@ pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Don
     }
     let layout = config.map_or_else(|| Layout::new(true, folder.into()), |config| config.layout);
     model.rig.parts.iter().for_each(|part| setting.inputs.add(&layout.actions(&part.name)));
+    if let Some(missing) = model.rig.parts.iter().map(|part| layout.actions(&part.name)).find(|log| !log.exists()) {
+        let message = format!("there is no {}, and a part without an action log has no voxels", shown(&missing));
+        report.add_unplaced(Diagnostic::warning("lost-in-import", message));
+    }
     add_logs(&mut model, &layout, true, report)?;
     Ok(Some(("classic rig.json", model.to_script())))
 }

@@ -52,7 +52,11 @@ impl Setting {
     /// Compiles the file, whose content says whether it is a script or something to import.
     pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
         let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
-        if voxels::recognises(&name, &bytes) {
+        // The readers also have the error for a file that is no kind of text.
+        let is_binary = || {
+            !name.ends_with(".vxs") && !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && bytes.contains(&0)
+        };
+        if voxels::recognises(&name, &bytes) || is_binary() {
             return crate::foreign::voxels(self, &[(&name, &bytes)], report);
         }
         let text = Text::decode(bytes, &name)?.text;

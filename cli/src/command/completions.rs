@@ -27,7 +27,8 @@ fn run(call: &mut Call) -> Done {
         call.tool.name(),
         &mut script,
     );
-    let script = String::from_utf8_lossy(&script);
+    // For bash, the generator spells a hyphen in the program's name in two ways, which then never match.
+    let script = String::from_utf8_lossy(&script).replace("voxel__subcmd__anim", "voxel__anim");
     call.report.say(script.trim_end());
     call.report.set("text", script);
     Ok(())

@@ -63,3 +63,13 @@ fn each_binary_completes_its_own_commands_and_flags() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bash_completes_a_subcommand_s_flags() {
+    let sandbox = Sandbox::empty();
+    let ask =
+        "COMP_WORDS=(voxel-anim fill-box --be); COMP_CWORD=2; _voxel__anim voxel-anim --be fill-box; echo $COMPREPLY";
+    sandbox.write("try.sh", sandbox.ok("voxel-anim completions bash").out + ask);
+    assert_eq!(sandbox.ok("bash try.sh").out, "--bevel\n");
+}

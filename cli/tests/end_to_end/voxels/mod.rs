@@ -154,6 +154,8 @@ fn what_a_format_cannot_hold_is_named() {
             "{ours} became {theirs}"
         );
     }
+    sandbox.write("d.vxs", ARM.replace("max=1", "max=1 rest=0.3"));
+    assert!(sandbox.warnings("vxs export d.vxs --out m.vox").contains("sampled where they rest"));
     sandbox.refuses("vxs export a.vxs --out m.vox --lod 1", 2, "usage");
 }
 
@@ -164,7 +166,7 @@ fn damaged_files_are_refused_with_their_format_and_offset() {
     for format in FORMATS {
         sandbox.ok(&format!("vxs export a.vxs --out m.{format}"));
         let bytes = sandbox.bytes(&format!("m.{format}"));
-        for length in [5, bytes.len() / 3, bytes.len() / 2 + 1, bytes.len() - 1] {
+        for length in [3, 5, bytes.len() / 3, bytes.len() / 2 + 1, bytes.len() - 1] {
             sandbox.write(&format!("cut.{format}"), &bytes[..length]);
             let error =
                 sandbox.refuses(&format!("vxs import cut.{format} --out x.vxs"), 1, "bad-file")["message"].to_string();
@@ -184,6 +186,8 @@ fn import_writes_over_nothing() {
     sandbox.refuses("vxs import m.vox --out m.glb", 2, "usage");
     sandbox.refuses("vxs import a.vxs --out b.vxs", 1, "unknown-format");
     sandbox.refuses("vxs export m.vox --out m.vox", 1, "protected-file");
+    sandbox.ok("vxs export m.vox --out m.glb");
+    sandbox.refuses("vxs import m.glb --out b.vxs", 1, "unknown-format");
     sandbox.ok("vxs import m.vox --out a.vxs --force");
     assert!(
         sandbox.text("a.vxs").contains("let red = #c04020\n")
@@ -230,6 +234,8 @@ fn classic_logs_and_rigs_are_read_with_the_volume_of_their_config() {
     assert_eq!(sandbox.cells("parts/arm.actions.json").len(), 2 * 2 * 9 + 2);
     sandbox.write("elsewhere/log.json", sandbox.bytes("parts/arm.actions.json"));
     assert_eq!(sandbox.cells("elsewhere/log.json").len(), 2 * 2 * 9 + 9);
+    std::fs::remove_file(sandbox.path("parts/arm.actions.json")).unwrap();
+    assert!(sandbox.warnings("vxs inspect rig.json").contains("arm.actions.json"));
     sandbox.write("empty.json", "");
     sandbox.refuses("vxs inspect empty.json", 1, "bad-rig");
     sandbox.refuses("vxs inspect voxel.config.json", 1, "unknown-format");

@@ -122,7 +122,7 @@ struct Losses(Vec<String>);
 /// Whether some bytes are for [`read`], and are not text. A damaged file may be told only by its ending.
 pub fn recognises(name: &str, bytes: &[u8]) -> bool {
     let is_text = || {
-        !bytes.is_empty()
+        bytes.len() > 5
             && (bytes.starts_with(&[0xff, 0xfe])
                 || bytes.starts_with(&[0xfe, 0xff])
                 || !bytes.contains(&0) && str::from_utf8(bytes).is_ok())
@@ -140,10 +140,13 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
             format!("{name} is no picture, and only pictures can be read several at once"),
         ));
     }
-    let draft = match kind {
+    let mut draft = match kind {
         Some(Kind::Picture) => picture::read(files, options).map_err(|(index, error)| about(files[index].0, error))?,
         kind => read_voxels(kind, bytes, options, companion).map_err(|error| about(name, error))?,
     };
+    if kind != Some(Kind::Picture) && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
+        draft.warn("--as and --thickness are for pictures, and change nothing here");
+    }
     draft.finish(options).map_err(|error| about(name, error))
 }
 
@@ -177,6 +180,8 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
         format != Format::Vox && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()),
     );
     let rig = model.rig();
+    let is_sampled = !format.has_joints() && !flat::is_unmoved(model);
+    losses.note("mounts or rest values, so the parts are sampled where they rest", is_sampled);
     losses.note("sockets or game data", rig.has_game_data() || !rig.sockets.is_empty());
     losses.note(
         "events or drivers",

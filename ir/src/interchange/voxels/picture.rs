@@ -44,9 +44,10 @@ enum Disposal {
 /// An error comes with the index of its file.
 pub(super) fn read(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Draft, (usize, Diagnostic)> {
     let mut film = Film::default();
-    for (index, (_, bytes)) in files.iter().enumerate() {
-        if bytes.starts_with(b"GIF") { film.add_gif(bytes) } else { film.add_png(bytes) }
-            .map_err(|error| (index, error))?;
+    for (index, (name, bytes)) in files.iter().enumerate() {
+        let is_gif =
+            bytes.starts_with(b"GIF") || !bytes.starts_with(b"\x89PNG") && name.to_lowercase().ends_with(".gif");
+        if is_gif { film.add_gif(bytes) } else { film.add_png(bytes) }.map_err(|error| (index, error))?;
     }
     let format = match (files, film.frames.len()) {
         ([_, _, ..], _) => "a sequence of pictures".into(),
