@@ -145,7 +145,7 @@ async function check(script, name, recorded) {
   run("vxs", ["export", script, "--out", join(folder, `${name}.gltf`), ...PLACED.split(" ")]);
   for (const [index, mode] of MODES.entries()) {
     const path = join(folder, `${name}-${index}.glb`);
-    run("vxs", ["export", script, "--out", path, ...mode.split(" ")]);
+    run("vxs", ["export", script, "--out", path, "--scale=1", ...mode.split(" ")]);
     const gltf = await load(path);
     assert.equal(gltf.animations.length, keyed.length, path);
     poses.forEach((pose) => whilePosed(gltf, pose, () => compare(gltf, parts, pose, `${name} ${mode}`)));
