@@ -16,6 +16,7 @@ const SPACE_FOR_DRIVERS: u64 = 8 << 30;
 const STACK_BYTES: usize = 8 << 20;
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
+static WAITS_FOR_DEVICE: AtomicBool = AtomicBool::new(false);
 
 #[global_allocator]
 static ALLOCATOR: Reporting = Reporting;
@@ -39,13 +40,20 @@ pub(crate) fn prepare(is_json: bool) {
     }
 }
 
+/// Asks for one more thread, since one will often be waiting for a graphics device. It counts only before any work.
+pub(crate) fn expect_waits_for_device() {
+    WAITS_FOR_DEVICE.store(true, Relaxed);
+}
+
 /// Runs work that uses rayon, on as many threads as the process can have.
 pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let start = || {
         let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
         // 0 leaves the count to rayon, which honours RAYON_NUM_THREADS.
-        let threads = address_space().map_or(0, |space| (space / SPACE_PER_THREAD).clamp(1, cores));
+        let has_spare = WAITS_FOR_DEVICE.load(Relaxed) && std::env::var_os("RAYON_NUM_THREADS").is_none();
+        let threads = address_space()
+            .map_or(if has_spare { cores + 1 } else { 0 }, |space| (space / SPACE_PER_THREAD).clamp(1, cores));
         let several = (threads != 1).then(|| ThreadPoolBuilder::new().num_threads(threads as usize).build().ok());
         several.flatten().or_else(|| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok())
     };

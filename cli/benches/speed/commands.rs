@@ -20,7 +20,7 @@ pub(crate) fn calls(bench: &Bench) {
 
 pub(crate) fn convert(bench: &Bench) {
     for model in &bench.models {
-        let [(millis, _)] = compare(21, [bench.vxs("export --out model.glb").arg(model)]);
+        let [(millis, _)] = compare(41, [bench.vxs("export --out model.glb").arg(model)]);
         println!("{}.vox to .glb: {millis:.1} ms", name(model));
     }
 }

@@ -53,7 +53,11 @@ fn run(call: &mut Call) -> Done {
     let mut targets = targets(call)?;
     let depfile = call.value::<PathBuf>("depfile");
     depfile.iter().try_for_each(|path| check_depfile(path, &targets))?;
-    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
+    let backend = call.value("renderer").unwrap_or(Backend::Auto);
+    if backend != Backend::Cpu {
+        process::expect_waits_for_device();
+    }
+    let renderer = LazyRenderer::new(backend);
     let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), call.has("watch").then(Watcher::new));
     loop {
         let outcome = build_all(&mut targets, &wanted, &renderer, call.report);
