@@ -136,6 +136,7 @@ execFileSync(vxs, ["export", "model.vxs", "--out", "model.html"], { cwd: folder 
 await page.goto(pathToFileURL(join(folder, "model.html")).href);
 server.kill();
 await shows("#problems", MARKUP);
+await page.getByText("2 problems").click();
 await press("top");
 assert.match(await pointAt(0, 3), /\(4, 8, 7\) #f0c020\s+arm\s+model.vxs:7/);
 assert.equal(await page.evaluate(() => document.images.length), 0);

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
@@ -49,6 +49,12 @@ impl Inputs {
         self.lock().iter().any(|(path, before)| stamp(path) != *before)
     }
 
+    /// Whether a file has just gone or been emptied, as it is halfway through a save.
+    fn has_vanished(&self) -> bool {
+        let is_blank = |stamp: Stamp| stamp.is_none_or(|(length, _)| length == 0);
+        self.lock().iter().any(|(path, before)| !is_blank(*before) && is_blank(stamp(path)))
+    }
+
     fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -82,16 +88,17 @@ impl Watcher {
         loop {
             changed.extend((0..models.len()).filter(|&model| models[model].have_changed()));
             let is_settling = !changed.is_empty();
-            let deadline = std::time::Instant::now() + if is_settling { QUIET } else { POLL };
+            let is_whole = is_settling && changed.iter().all(|&model| !models[model].has_vanished());
+            let deadline = Instant::now() + if is_whole { QUIET } else { POLL };
             let touched = loop {
-                match self.signals.recv_timeout(deadline.saturating_duration_since(std::time::Instant::now())) {
+                match self.signals.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                     Ok(Signal::Wake) => return changed.into_iter().collect(),
                     Ok(Signal::Touched(paths))
                         if paths.iter().any(|path| places.iter().any(|own| own.contains(path))) =>
                     {
                         break paths;
                     }
-                    Ok(Signal::Touched(_)) if std::time::Instant::now() < deadline => {}
+                    Ok(Signal::Touched(_)) if Instant::now() < deadline => {}
                     _ if is_settling => return changed.into_iter().collect(),
                     _ => break Vec::new(),
                 }

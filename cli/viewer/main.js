@@ -4,7 +4,7 @@ import { Camera, VIEWS } from "./camera.js";
 import { showControls, showParams } from "./controls.js";
 import { button, byId } from "./dom.js";
 import { Painter } from "./draw.js";
-import { scaled } from "./maths.js";
+import { corners, scaled } from "./maths.js";
 import { showFrames, showPick, showProblems, showStatus } from "./messages.js";
 import { Stage } from "./stage.js";
 
@@ -86,9 +86,10 @@ function showScene(scene) {
   if (auto && !matchMedia("(prefers-reduced-motion)").matches)
     Object.assign(settings, { clip: auto.name, isPlaying: true });
   stage = new Stage(scene, settings);
-  // Once there is something to look at, the camera is the user's.
-  if (!isFitted) camera.fit(stage.points);
-  isFitted ||= !stage.isEmpty;
+  // A model that is only starting needs room to grow. After the first fit, the camera is the user's.
+  const isStarting = (stage.isEmpty || Boolean(shown?.diagnostics)) && scene.size.every((extent) => extent > 0);
+  if (!isFitted) camera.fit(isStarting ? corners([0, 0, 0], scene.size) : stage.points);
+  isFitted ||= isStarting || !stage.isEmpty;
   canvas.style.background = scene.background ?? "";
   byId("summary").textContent = scene.summary;
   updateControls = showControls(stage, unpin);

@@ -54,6 +54,10 @@ export function showProblems(problems) {
     });
   const more = problems.length > MOST_PROBLEMS ? [make("div", {}, `and ${problems.length - MOST_PROBLEMS} more`)] : [];
   byId("problems").replaceChildren(...cards, ...more);
+  byId("tally").textContent = `${problems.length} ${problems.length === 1 ? "problem" : "problems"}`;
+  byId("faults").hidden = problems.length === 0;
+  // Warnings stay folded away once the user has done that, and an error does not.
+  if (errorsFirst[0]?.severity === "error") byId("faults").setAttribute("open", "");
 }
 
 /** @type {(text: string, isError: boolean) => void} */
