@@ -16,6 +16,7 @@ use crate::files::folder_of;
 const POLL: Duration = Duration::from_millis(250);
 /// A save may be several writes, so a change counts once there has been none for this long.
 const QUIET: Duration = Duration::from_millis(15);
+const LONGEST_SETTLING: Duration = Duration::from_millis(100);
 
 /// A file's length and time, if it is there.
 type Stamp = Option<(u64, SystemTime)>;
@@ -78,21 +79,29 @@ impl Watcher {
         move || drop(sender.send(Signal::Wake))
     }
 
-    /// Returns the indices of the models whose files have changed, or none if it was woken.
+    /// Returns the indices of the models whose files have changed, or of all if it was woken.
     pub(crate) fn wait(&mut self, models: &[&Inputs]) -> Vec<usize> {
         let places =
             |inputs: &&Inputs| inputs.list().iter().flat_map(|path| real_places(path)).collect::<BTreeSet<_>>();
         let places: Vec<_> = models.iter().map(places).collect();
         self.follow(places.iter().flatten().map(|path| folder_of(path).into()).collect());
-        let mut changed = BTreeSet::new();
+        let (mut changed, mut settling_since) = (BTreeSet::new(), None);
         loop {
             changed.extend((0..models.len()).filter(|&model| models[model].have_changed()));
             let is_settling = !changed.is_empty();
             let is_whole = is_settling && changed.iter().all(|&model| !models[model].has_vanished());
+            // A recorder that never pauses must still be seen.
+            if is_whole && settling_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_SETTLING {
+                return changed.into_iter().collect();
+            }
             let deadline = Instant::now() + if is_whole { QUIET } else { POLL };
             let touched = loop {
                 match self.signals.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                    Ok(Signal::Wake) => return changed.into_iter().collect(),
+                    Ok(Signal::Wake) => {
+                        // One build answers all the requests that have piled up.
+                        self.signals.try_iter().for_each(drop);
+                        return Vec::from_iter(0..models.len());
+                    }
                     Ok(Signal::Touched(paths))
                         if paths.iter().any(|path| places.iter().any(|own| own.contains(path))) =>
                     {
