@@ -3,6 +3,7 @@
 #![no_main]
 
 use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::{Action, Model};
 use vxs_lang::{Encoding, NoImports, Options, Reporter, format, lower};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -20,11 +21,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let same = again.program().expect("formatting adds no error");
     assert_eq!(RigFile::from_rig(program.rig()).to_json(), RigFile::from_rig(same.rig()).to_json());
     for part in 0..program.rig().parts.len() {
-        let [before, after] =
-            [program, same].map(|program| program.operations(part).iter().map(|op| (&op.action, &op.transform)));
+        // A patch is equal only to itself, so it is compared by the cells that the whole model ends up with.
+        let [before, after] = [program, same].map(|program| {
+            let operations = program.operations(part).iter();
+            operations.map(|op| (Some(&op.action).filter(|action| !matches!(action, Action::Patch(_))), &op.transform))
+        });
         assert!(before.eq(after), "formatting keeps the model");
     }
     if program.volume().size.is_some_and(|size| size.iter().all(|&extent| extent <= 128)) {
-        let _ = program.clone().compile();
+        let cells = |model: Model| model.grids().iter().map(|grid| grid.voxels()).collect::<Vec<_>>();
+        let [before, after] = [program, same].map(|program| program.clone().compile().map(cells).ok());
+        assert!(before == after, "formatting keeps the cells");
     }
 });
