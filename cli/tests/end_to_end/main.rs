@@ -11,6 +11,7 @@ mod files;
 mod history;
 mod live;
 mod lsp;
+mod released;
 mod render;
 mod stored;
 mod studies;
