@@ -46,12 +46,13 @@ fn shows_insides(voxels: &HashMap<Cell, Color>) -> bool {
 #[test]
 fn every_preset_and_both_ends_of_every_parameter_pass_the_lints() {
     let page = vxs_lang::manual::page(Some("std/creature")).unwrap();
-    let mut calls: Vec<_> = creatures().collect();
-    for (name, signature) in page.lines().filter_map(|line| line.strip_prefix("- `")?.split_once('(')) {
-        for (before, range) in signature.split(" min=").zip(signature.split(" min=").skip(1)) {
-            let parameter = before.rsplit_once('=').unwrap().0.rsplit(' ').next().unwrap();
-            let (min, rest) = range.split_once(" max=").unwrap();
-            calls.extend([min, rest.split([',', ')']).next().unwrap()].map(|end| format!("{name} {parameter}={end}")));
+    let (mut calls, mut component): (Vec<_>, _) = (creatures().collect(), "");
+    for line in page.lines() {
+        let name = line.split('`').nth(1).unwrap_or_default();
+        if line.starts_with("- ") {
+            component = name;
+        } else if let Some((_, range)) = line.rsplit_once("`. From ") {
+            calls.extend(range.trim_end_matches('.').split(" to ").map(|end| format!("{component} {name}={end}")));
         }
     }
     assert!(calls.len() > 55, "{calls:?}");

@@ -12,9 +12,9 @@ pub(crate) const STATEMENT_TOKENS: usize = 1_000_000;
 pub(crate) const EXPRESSION_DEPTH: usize = 200;
 /// Blocks, function calls, uses and imports that may be open at once.
 pub(crate) const NESTING: usize = 256;
-/// Items in a list, counting those of the lists inside it, and bytes in a string.
+/// Items in a list or record, counting those nested inside it. Also the bytes in a string.
 pub(crate) const VALUE_SIZE: usize = 1_000_000;
-/// Lists inside one another.
+/// Depth of nested lists and records.
 pub(crate) const LIST_DEPTH: usize = 32;
 /// Points in an outline, a profile or a curve.
 pub(crate) const POINTS: usize = 1024;

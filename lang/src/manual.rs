@@ -3,10 +3,11 @@
 
 use std::fmt::Write;
 
-use vxs_ir::{Choice, Diagnostic};
+use vxs_ir::{Choice, Diagnostic, FileId, Span};
 
 use crate::function::{self, FUNCTIONS, Function};
 use crate::statement::{self, FieldSpec, Group, STATEMENTS, StatementSpec};
+use crate::syntax::{self, Head, Parameter, statements};
 
 const LANGUAGE: &str = include_str!("language.md");
 
@@ -90,7 +91,8 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
         name: "component",
         form: "component NAME(A, B=DEFAULT min=… max=…) kind=… { … }",
         doc: "Defines a block that `use` runs. It may hold voxels, parts, joints, sockets and animations. Its \
-              parameters are like `param`s, and `kind` is the kind of socket that it fits.",
+              parameters are like `param`s, and `kind` is the kind of socket that it fits. Put each parameter on its \
+              own line with a comment above it, and an editor shows that comment as its meaning.",
         example: "component wheel(r=3 min=1, tyre=#222222) {\n  fill-cylinder center=(0, 0, 0) r=r height=2 axis=x color=tyre\n}",
     },
     Keyword {
@@ -215,28 +217,60 @@ fn function_entry(function: &Function) -> String {
     format!("- `{}`: {} `{}`\n", function.signature, function.doc, function.example)
 }
 
-/// A module's first comment, and each export with the comment above it.
+/// A module's opening comment, and each export with the comment above it.
 fn std_page(module: &StdModule) -> String {
-    let mut page = format!("### std/{}\n\n", module.name);
-    let mut comment = String::new();
-    // A signature that runs over several lines goes on one.
-    let source = module.source.replace("(\n  ", "(").replace(",\n  ", ", ").replace("\n)", ")");
-    for line in source.lines() {
-        if let Some(text) = line.strip_prefix("//") {
-            comment += text;
-            continue;
-        }
-        let declaration =
-            line.strip_prefix("export ").and_then(|rest| Some(rest.split_once(' ')?.1.trim_end_matches(" {")));
-        let _ = match (declaration, std::mem::take(&mut comment)) {
-            (Some(declaration), doc) => {
-                writeln!(page, "- `{declaration}`{}{doc}", if doc.is_empty() { "" } else { ":" })
+    let (mut page, text) = (format!("### std/{}\n\n", module.name), module.source);
+    let source = |span: Span| text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ");
+    let about = |span: Span| comment_above(text, span.start as usize).join(" ");
+    for statement in statements(&syntax::parse(FileId(0), text).0) {
+        let doc = about(statement.span);
+        let (title, parameters) = match &statement.head {
+            Head::Command(command) if command.verb.text == "vxs" => {
+                page += &format!("{doc}\n\n");
+                continue;
             }
-            (None, intro) if line.starts_with("vxs ") => writeln!(page, "{}\n", intro.trim()),
-            _ => Ok(()),
+            _ if !statement.is_exported => continue,
+            Head::Component(signature) => (signature.name.text.to_string(), &signature.parameters[..]),
+            _ => (source(statement.span).splitn(3, ' ').last().unwrap_or_default().into(), &[][..]),
         };
+        let _ = writeln!(page, "- `{title}`{}{doc}", if doc.is_empty() { "" } else { ": " });
+        for parameter in parameters {
+            let meaning = about(parameter.name.span);
+            let _ =
+                writeln!(page, "  - `{}`: {meaning} {}", parameter.name.text, default_and_range(parameter, &source));
+        }
     }
     page
+}
+
+fn default_and_range(parameter: &Parameter, source: &dyn Fn(Span) -> String) -> String {
+    let constraint = |name| parameter.constraints.iter().find(|field| field.name.text == name);
+    let [min, max, choices] = ["min", "max", "choices"].map(|name| Some(source(constraint(name)?.value.span)));
+    let range = match (min, max, choices) {
+        (.., Some(choices)) => format!(" One of {}.", choices.trim_matches(['[', ' ', ',', ']'])),
+        (Some(min), Some(max), _) => format!(" From {min} to {max}."),
+        (Some(min), None, _) => format!(" At least {min}."),
+        (None, Some(max), _) => format!(" At most {max}."),
+        (None, None, _) => String::new(),
+    };
+    match &parameter.default {
+        Some(default) => format!("Default: `{}`.{range}", source(default.span)),
+        None => format!("Required.{range}"),
+    }
+}
+
+/// The comment lines just above the line that holds a byte, without their marks.
+pub(crate) fn comment_above(text: &str, offset: usize) -> Vec<&str> {
+    let above = &text[..text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1)];
+    let mut comments: Vec<_> = above.lines().rev().map_while(comment).collect();
+    comments.reverse();
+    comments
+}
+
+/// The text of a line that is only a comment.
+pub(crate) fn comment(line: &str) -> Option<&str> {
+    let line = line.trim();
+    line.strip_prefix("//").or(line.strip_prefix("# ")).map(str::trim)
 }
 
 fn code(example: &str) -> String {

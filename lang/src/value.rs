@@ -4,6 +4,8 @@ use std::fmt;
 use std::rc::Rc;
 
 use ecow::EcoString;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{Bounds, Color, DVec3, Diagnostic, Filter, Paint};
 
@@ -18,6 +20,7 @@ pub(crate) enum Value {
     Text(EcoString),
     Vector(Vector),
     List(Rc<List>),
+    Record(Rc<Record>),
     /// The whole numbers from the first up to, and without, the second.
     Range(f64, f64),
     Bounds(Rc<Bounds>),
@@ -63,20 +66,51 @@ pub(crate) struct Vector {
 #[derive(Debug, PartialEq)]
 pub(crate) struct List {
     pub(crate) items: Vec<Value>,
-    /// Lists share their items, so these bound the cost of walking one.
+    extent: Extent,
+}
+
+/// Named values, in the order that they were written.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Record {
+    pub(crate) fields: Fields,
+    extent: Extent,
+}
+
+pub(crate) type Fields = IndexMap<EcoString, Value, FxBuildHasher>;
+
+/// How much a list or record holds. They share their items, so a small script could otherwise make a huge one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Extent {
     weight: usize,
     depth: usize,
 }
 
+impl Extent {
+    fn around<'a>(items: impl Iterator<Item = &'a Value> + Clone, what: &str) -> Result<Self, Diagnostic> {
+        let weight = items.clone().map(Value::weight).sum::<usize>();
+        let depth = 1 + items.filter_map(Value::extent).map(|inner| inner.depth).max().unwrap_or(0);
+        if depth > limits::LIST_DEPTH {
+            return Err(exceeded(&format!("{what}s are nested too deeply"), format!("{} levels", limits::LIST_DEPTH)));
+        }
+        check_size(weight, what, "items").map(|()| Self { weight: weight + 1, depth })
+    }
+}
+
 impl Value {
     pub(crate) fn list(items: Vec<Value>) -> Result<Self, Diagnostic> {
-        let weight = 1 + items.iter().map(Value::weight).sum::<usize>();
-        let depth =
-            1 + items.iter().map(|item| if let Self::List(list) = item { list.depth } else { 0 }).max().unwrap_or(0);
-        if depth > limits::LIST_DEPTH {
-            return Err(exceeded("lists are nested too deeply", format!("{} levels", limits::LIST_DEPTH)));
+        Extent::around(items.iter(), "list").map(|extent| Self::List(Rc::new(List { items, extent })))
+    }
+
+    pub(crate) fn record(fields: Fields) -> Result<Self, Diagnostic> {
+        Extent::around(fields.values(), "record").map(|extent| Self::Record(Rc::new(Record { fields, extent })))
+    }
+
+    fn extent(&self) -> Option<Extent> {
+        match self {
+            Self::List(list) => Some(list.extent),
+            Self::Record(record) => Some(record.extent),
+            _ => None,
         }
-        check_size(weight - 1, "list", "items").map(|()| Self::List(Rc::new(List { items, weight, depth })))
     }
 
     pub(crate) fn text(text: impl Into<EcoString>) -> Result<Self, Diagnostic> {
@@ -94,9 +128,8 @@ impl Value {
     /// About how many steps it takes to copy, compare or print it.
     pub(crate) fn weight(&self) -> usize {
         match self {
-            Self::List(list) => list.weight,
             Self::Text(text) => 1 + text.len() / 16,
-            _ => 1,
+            other => other.extent().map_or(1, |extent| extent.weight),
         }
     }
 
@@ -110,6 +143,7 @@ impl Value {
             Self::Vector(vector) if vector.len == 2 => "a pair",
             Self::Vector(_) => "a vector",
             Self::List(_) => "a list",
+            Self::Record(_) => "a record",
             Self::Range(..) => "a range",
             Self::Bounds(_) => "the bounds of a part",
             Self::Material(_) => "a material",
@@ -184,6 +218,17 @@ impl Value {
     /// As it appears inside a string: like its source, but text has no quotes.
     pub(crate) fn plain(&self) -> String {
         if let Self::Text(text) = self { text.into() } else { self.to_string() }
+    }
+}
+
+impl Record {
+    pub(crate) fn get(&self, name: &str) -> Result<Value, Diagnostic> {
+        self.fields.get(name).cloned().ok_or_else(|| {
+            let names = || self.fields.keys().map(EcoString::as_str);
+            Diagnostic::error("unknown-member", format!("this record has no `.{name}`"))
+                .with_hint(format!("it has .{}", names().take(30).collect::<Vec<_>>().join(", .")))
+                .suggesting(name, names())
+        })
     }
 }
 
@@ -346,6 +391,9 @@ impl fmt::Display for Value {
             Self::Text(text) => f.write_str(&quoted(text)),
             Self::Vector(vector) => write!(f, "({})", joined(vector.parts())),
             Self::List(list) => write!(f, "[{}]", joined(list.items.iter())),
+            Self::Record(record) => {
+                write!(f, "({})", joined(record.fields.iter().map(|(name, value)| format!("{name}={value}"))))
+            }
             Self::Material(material) => f.write_str(&material.name),
             Self::Filter(_) => f.write_str("a filter"),
             Self::Range(start, end) => write!(f, "{}..{}", Number::from(*start), Number::from(*end)),

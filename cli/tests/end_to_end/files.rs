@@ -97,9 +97,12 @@ fn every_template_is_sound_and_none_overwrites() {
 fn docs_explain_topics_and_suggest_them() {
     let sandbox = Sandbox::empty();
     assert!(sandbox.ok("vxs docs").out.contains("fill-cylinder"));
-    for (topic, phrase) in
-        [("fill-box", "lowest corner"), ("for", "leaves out b"), ("lighten", "white"), ("std/motion", "swing(joint")]
-    {
+    for (topic, phrase) in [
+        ("fill-box", "lowest corner"),
+        ("for", "leaves out b"),
+        ("lighten", "white"),
+        ("std/motion", "Default: `10%`. From 1% to 90%."),
+    ] {
         assert!(sandbox.ok(&format!("voxel docs {topic}")).out.contains(phrase), "{topic}");
     }
     assert_eq!(sandbox.refuses("vxs docs fil-box", 2, "unknown-topic")["hint"], "did you mean `fill-box`?");

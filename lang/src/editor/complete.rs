@@ -111,6 +111,9 @@ impl Place<'_> {
             [.., Token::Word(module), Token::Dot] if self.module(module).is_some() => {
                 self.members(module, |kind| kind != Kind::Component)
             }
+            [.., Token::Word(record), Token::Dot] if !self.record_fields(record).is_empty() => {
+                words(self.record_fields(record), Kind::Field)
+            }
             [.., Token::Close, Token::Dot] => {
                 words(["min", "max", "end", "size", "center", "x", "y", "z"], Kind::Field)
             }
@@ -211,6 +214,10 @@ impl Place<'_> {
 
     fn module(&self, name: &str) -> Option<FileId> {
         self.in_scope().find(|symbol| symbol.name == name)?.file
+    }
+
+    fn record_fields(&self, name: &str) -> &[String] {
+        self.in_scope().find(|symbol| symbol.name == name).map_or(&[], |symbol| &symbol.fields)
     }
 
     fn members(&self, module: &str, is_wanted: impl Fn(Kind) -> bool) -> Vec<Completion> {

@@ -38,7 +38,9 @@ impl Index {
         let text = match meaning {
             Meaning::Topic => manual::page(Some(self.sources.snippet(span))).ok()?.replace("```vxs fragment", "```vxs"),
             Meaning::Field(field) => manual::field_entry(field),
-            Meaning::File(file) => self.sources.text(file).lines().map_while(comment).collect::<Vec<_>>().join("\n"),
+            Meaning::File(file) => {
+                self.sources.text(file).lines().map_while(manual::comment).collect::<Vec<_>>().join("\n")
+            }
             Meaning::Symbol(index) => {
                 let symbol = &self.symbols[index];
                 let values =
@@ -55,9 +57,7 @@ impl Index {
     /// Its definition, and the comment above that.
     pub(super) fn documentation(&self, symbol: &Symbol) -> String {
         const LONGEST: usize = 2000;
-        let above = &self.sources.text(symbol.head.file)[..self.sources.whole_lines(symbol.head).start];
-        let mut comments: Vec<_> = above.lines().rev().map_while(comment).collect();
-        comments.reverse();
+        let comments = manual::comment_above(self.sources.text(symbol.head.file), symbol.head.start as usize);
         let head: String = self.sources.snippet(symbol.head).chars().take(LONGEST).collect();
         format!("{}\n\n{}", fenced(&head), comments.join("\n")).trim_end().into()
     }
@@ -70,11 +70,6 @@ impl Index {
         crate::lower(self.sources.name(FileId(0)), self.sources.text(FileId(0)).as_str(), &options, loader)
             .watched_values
     }
-}
-
-fn comment(line: &str) -> Option<&str> {
-    let line = line.trim();
-    line.strip_prefix("//").or(line.strip_prefix("# ")).map(str::trim)
 }
 
 /// In a fence that no run of backticks in the code can close.

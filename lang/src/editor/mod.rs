@@ -69,7 +69,7 @@ struct Symbol {
     kind: Kind,
     /// Of its name; for a module without `as`, of its path.
     span: Span,
-    /// Of the statement that defines it.
+    /// Of the statement that defines it, or of a component's one parameter.
     head: Span,
     /// The bytes of its file that can see it.
     scope: Range<u32>,
@@ -80,6 +80,8 @@ struct Symbol {
     members: Vec<usize>,
     /// The words that a parameter takes.
     choices: Vec<String>,
+    /// The fields of a variable that is written as a record.
+    fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]

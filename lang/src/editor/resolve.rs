@@ -103,7 +103,11 @@ impl Resolver<'_> {
             Head::Command(command) => self.command(command, statement),
             Head::Let(name, value) => {
                 self.expr(value);
-                Some(self.declare(name, Kind::Variable, statement, after))
+                let index = self.declare(name, Kind::Variable, statement, after);
+                if let ExprKind::Record(fields) = &value.kind {
+                    self.index.symbols[index].fields = fields.iter().map(|field| field.name.text.to_string()).collect();
+                }
+                Some(index)
             }
             Head::Param(parameter) => {
                 let index = self.parameter_symbol(parameter, statement);
@@ -247,6 +251,9 @@ impl Resolver<'_> {
 
     fn parameter_symbol(&mut self, parameter: &Parameter, statement: &Statement) -> usize {
         let index = self.symbol(&parameter.name, Kind::Parameter, statement);
+        if let Head::Component(_) = statement.head {
+            self.index.symbols[index].head = parameter.span();
+        }
         let lists = parameter
             .constraints
             .iter()
@@ -278,6 +285,7 @@ impl Resolver<'_> {
                 parts.iter().for_each(|part| self.expr(part))
             }
             ExprKind::Binary(_, parts) | ExprKind::Index(parts) => parts.iter().for_each(|part| self.expr(part)),
+            ExprKind::Record(fields) => fields.iter().for_each(|field| self.expr(&field.value)),
             ExprKind::If(parts) => parts.iter().for_each(|part| self.expr(part)),
             ExprKind::Member(access) => drop(self.member(&access.0, &access.1)),
             ExprKind::Call(call) => {
@@ -328,7 +336,7 @@ impl Resolver<'_> {
     }
 
     fn symbol(&mut self, name: &Name, kind: Kind, statement: &Statement) -> usize {
-        let (scope, is_exported, file, members, choices) = Default::default();
+        let (scope, is_exported, file, members, choices, fields) = Default::default();
         self.index.symbols.push(Symbol {
             name: name.text.to_string(),
             kind,
@@ -339,6 +347,7 @@ impl Resolver<'_> {
             file,
             members,
             choices,
+            fields,
         });
         self.index.mentions.push((name.span, Meaning::Symbol(self.index.symbols.len() - 1)));
         self.index.symbols.len() - 1

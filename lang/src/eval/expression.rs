@@ -3,13 +3,15 @@
 use std::f64::consts::PI;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use vxs_ir::{Bounds, Diagnostic, Filter, Span, closest};
 
+use super::arguments::duplicate_field;
 use super::scope::{Meaning, ScopeRef};
 use super::{Evaluator, Outcome, Reported, operator};
 use crate::function::{self, FUNCTIONS};
-use crate::syntax::{Expr, ExprKind, Function, Name, Operator, Statement, Suffix};
-use crate::value::{Number, Unit, Value, Vector};
+use crate::syntax::{Expr, ExprKind, Field, Function, Name, Operator, Statement, Suffix};
+use crate::value::{Fields, Number, Unit, Value, Vector};
 
 const CONSTANTS: [&str; 6] = ["true", "false", "pi", "mirrored", "transparent", "surface"];
 const BOUNDS_MEMBERS: [&str; 5] = ["min", "max", "end", "size", "center"];
@@ -26,6 +28,7 @@ impl Evaluator<'_> {
             ExprKind::Tuple(parts) => return self.tuple(parts, span),
             ExprKind::Template(pieces) => return self.template(pieces, span),
             ExprKind::List(items) => Value::list(self.evaluate_all(items)?),
+            ExprKind::Record(fields) => Value::record(self.evaluate_fields(fields)?),
             ExprKind::Negate(operand) => negate(self.evaluate(operand)?),
             ExprKind::Not(operand) => match self.evaluate(operand)? {
                 Value::Filter(filter) => Value::filter(Filter::Not(Filter::clone(&filter).into())),
@@ -35,8 +38,10 @@ impl Evaluator<'_> {
             ExprKind::Member(access) => return self.member(&access.0, &access.1),
             ExprKind::Index(operands) => {
                 let (list, index) = (self.evaluate(&operands[0]), self.evaluate(&operands[1]));
-                let (list, index) = (list?, index?);
-                index.number().and_then(|index| list.item(index.whole(Unit::Length)?))
+                match (list?, index?) {
+                    (Value::Record(record), name) => name.string().and_then(|name| record.get(name)),
+                    (list, index) => index.number().and_then(|index| list.item(index.whole(Unit::Length)?)),
+                }
             }
             ExprKind::Call(call) => return self.call(&call.0, &call.1, span),
             ExprKind::If(parts) => {
@@ -209,6 +214,18 @@ impl Evaluator<'_> {
         if values.len() == exprs.len() { Ok(values) } else { Err(Reported) }
     }
 
+    fn evaluate_fields(&mut self, fields: &[Field]) -> Outcome<Fields> {
+        self.steps += 2 * fields.len() as u64;
+        let (mut values, mut places) = (Fields::default(), FxHashMap::default());
+        for Field { name, value } in fields {
+            if let Some(first) = places.insert(&name.text, value.span) {
+                self.report(duplicate_field(&format!("`{}`", name.text), first).at(name.span));
+            }
+            values.extend(self.evaluate(value).map(|value| (name.text.clone(), value)));
+        }
+        if values.len() == fields.len() { Ok(values) } else { Err(Reported) }
+    }
+
     fn tuple(&mut self, parts: &[Expr], span: Span) -> Outcome<Value> {
         if !(2..=3).contains(&parts.len()) {
             return Err(self.report(self.wrong_length(parts, span)));
@@ -295,6 +312,7 @@ impl Evaluator<'_> {
         }
         let target = self.evaluate(target)?;
         let (found, members) = match &target {
+            Value::Record(record) => return self.accept(record.get(&name.text), name.span),
             Value::Vector(vector) => {
                 let members = &["x", "y", "z"][..vector.len()];
                 (members.iter().position(|&member| name.text == member).map(|i| Value::Number(vector.part(i))), members)
@@ -305,7 +323,7 @@ impl Evaluator<'_> {
         found.ok_or_else(|| {
             let error = Diagnostic::error("unknown-member", format!("{} has no `.{}`", target.kind(), name.text));
             let hint = if members.is_empty() {
-                "only vectors, bounds and modules have members".into()
+                "only records, vectors, bounds and modules have members".into()
             } else {
                 format!("it has .{}", members.join(", ."))
             };

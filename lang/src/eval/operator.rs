@@ -23,7 +23,7 @@ pub(super) fn apply(operator: Operator, left: &Value, right: &Value) -> Result<V
     }
 }
 
-/// `+`, `-`, `*` or `/`. Vectors go part by part, and `+` also joins strings and lists.
+/// `+`, `-`, `*` or `/`. Vectors go part by part, and `+` also joins strings, lists and records.
 pub(crate) fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Result<Value, Diagnostic> {
     let scales = matches!(operator, Operator::Multiply | Operator::Divide);
     match (left, right) {
@@ -35,10 +35,14 @@ pub(crate) fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Res
         (Value::Number(a), Value::Vector(b)) if scales => b.try_map(|_, b| numbers(operator, *a, b)).map(Value::Vector),
         (Value::Text(a), Value::Text(b)) if operator == Operator::Add => Value::text([a.as_str(), b].concat()),
         (Value::List(a), Value::List(b)) if operator == Operator::Add => Value::list([&a.items[..], &b.items].concat()),
+        (Value::Record(a), Value::Record(b)) if operator == Operator::Add => {
+            Value::record(a.fields.clone().into_iter().chain(b.fields.clone()).collect())
+        }
         _ => {
             let message = format!("`{operator}` does not work on {} and {}", left.kind(), right.kind());
             let hint = match (left, right) {
                 (Value::Color(_), _) | (_, Value::Color(_)) => "for colours there are `mix`, `lighten` and `darken`",
+                (Value::Record(_), _) | (_, Value::Record(_)) => "read one of a record's fields, as in `wheel.size`",
                 (Value::Text(_), _) | (_, Value::Text(_)) => "to put a value in a string, write \"leg_{i}\"",
                 _ => "vectors add to vectors of their own size, and multiply with those or with numbers",
             };
@@ -83,6 +87,11 @@ pub(super) fn equal(left: &Value, right: &Value) -> Result<bool, Diagnostic> {
         (Value::List(a), Value::List(b)) => {
             let mut pairs = a.items.iter().zip(&b.items);
             pairs.try_fold(a.items.len() == b.items.len(), |so_far, (a, b)| Ok(so_far && equal(a, b)?))
+        }
+        (Value::Record(a), Value::Record(b)) => {
+            a.fields.iter().try_fold(a.fields.len() == b.fields.len(), |so_far, (name, own)| {
+                Ok(so_far && b.fields.get(name).map_or(Ok(false), |other| equal(own, other))?)
+            })
         }
         _ if std::mem::discriminant(left) == std::mem::discriminant(right) => Ok(left == right),
         _ => Err(Diagnostic::error("wrong-type", format!("{} cannot be compared with {}", left.kind(), right.kind()))),

@@ -131,6 +131,7 @@ impl Evaluator<'_> {
             ExprKind::Bracketed(inner) | ExprKind::Negate(inner) | ExprKind::Not(inner) => self.check_expr(inner),
             ExprKind::Template(parts) | ExprKind::Tuple(parts) | ExprKind::List(parts) => self.check_exprs(parts),
             ExprKind::Binary(_, parts) | ExprKind::Index(parts) => self.check_exprs(&**parts),
+            ExprKind::Record(fields) => fields.iter().for_each(|field| self.check_expr(&field.value)),
             ExprKind::If(parts) => self.check_exprs(&**parts),
             ExprKind::Member(access) => match self.module(&access.0) {
                 Ok(Some(module)) => drop(self.exported(module, &access.1)),

@@ -34,6 +34,12 @@ fn absorb(seed: Seed, value: &Value) -> Seed {
         Value::Number(number) => seed.with_real(number.value),
         Value::Vector(vector) => vector.parts().fold(seed, |seed, part| seed.with_real(part.value)),
         Value::List(list) => list.items.iter().fold(seed, absorb),
+        Value::Record(record) => {
+            // Records that are equal may list their fields in different orders.
+            let mut fields: Vec<_> = record.fields.iter().collect();
+            fields.sort_by_key(|(name, _)| *name);
+            fields.into_iter().fold(seed, |seed, (name, value)| absorb(absorb(seed, &name.as_str().into()), value))
+        }
         other => other.to_string().bytes().fold(seed, |seed, byte| seed.with(byte.into())),
     }
 }

@@ -139,6 +139,10 @@ fn field_value<'t>(
         Ok([only]) => ExprKind::Bracketed(Box::new(only)),
         Err(items) => ExprKind::Tuple(items.into()),
     });
+    let key = select! { Token::Key(text) = e => Name { text: text.into(), span: at(e.span()) } };
+    let field = key.labelled("a name and `=`").then(expression.clone()).map(|(name, value)| Field { name, value });
+    // `()` has been taken by `bracketed`, so a record has a field or more.
+    let record = in_brackets(field).map(|fields| ExprKind::Record(fields.into()));
     let list = items.clone().delimited_by(just(Token::ListOpen), just(Token::ListClose));
     let text = select! { Token::Text(raw) = e => Expr { kind: ExprKind::Text(unescaped(raw)), span: at(e.span()) } };
     let hole = expression.clone().delimited_by(just(Token::HoleOpen), just(Token::HoleClose));
@@ -148,7 +152,7 @@ fn field_value<'t>(
         [Expr { kind: ExprKind::Text(text), .. }] => ExprKind::Text(text.clone()),
         _ => ExprKind::Template(pieces.into()),
     });
-    let atom = choice((simple, bracketed, list.map(|items| ExprKind::List(items.into())), string))
+    let atom = choice((simple, bracketed, record, list.map(|items| ExprKind::List(items.into())), string))
         .map_with(move |kind, e| Expr { kind, span: at(e.span()) });
 
     let postfix = choice((

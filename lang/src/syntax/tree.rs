@@ -105,6 +105,7 @@ pub(crate) enum ExprKind {
     Bracketed(Box<Expr>),
     Tuple(Box<[Expr]>),
     List(Box<[Expr]>),
+    Record(Box<[Field]>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
@@ -163,6 +164,14 @@ impl Command {
     }
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name.text == name)
+    }
+}
+
+impl Parameter {
+    /// From its name to its last constraint.
+    pub(crate) fn span(&self) -> Span {
+        let last = self.constraints.last().map(|field| &field.value).or(self.default.as_ref());
+        last.map_or(self.name.span, |last| self.name.span.to(last.span))
     }
 }
 

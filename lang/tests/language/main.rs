@@ -9,6 +9,7 @@ mod hostile;
 mod lints;
 mod materials;
 mod motion;
+mod records;
 mod rigs;
 mod shapes;
 mod table;
