@@ -19,15 +19,19 @@ mod change;
 mod choice;
 mod color;
 mod diagnostic;
+mod driver;
 mod flipbook;
 mod game;
 mod grid;
+mod keying;
+mod keys;
 mod model;
 mod name;
 mod noise;
 mod operation;
 mod paint;
 mod play;
+mod poses;
 mod replay;
 mod rig;
 mod sculptor;
@@ -36,30 +40,37 @@ mod solid;
 mod space;
 mod trace;
 mod transform;
+mod volume;
 mod walk;
+mod wave;
 
-pub use builder::{Builder, DriverDraft, JointDraft, Layering, Volume};
+pub use builder::{Builder, Layering};
 pub use change::{Edit, Filter, Form, Mode, Motion, Patch, Scatter, Stamp, Stroke};
 pub use choice::Choice;
 pub use color::{Background, Color, Finish, Material, MaterialId, Palette};
 pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
+pub use driver::DriverDraft;
 pub use game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
 pub use glam::{DAffine3, DMat3, DVec3};
 pub use grid::{BRICK, Brick, Grid, GridReader, Layer};
+pub use keying::Keying;
 pub use model::{Model, Program};
-pub use name::check_name;
+pub use name::{check_name, swap_sides};
 pub use noise::Seed;
 pub use operation::{Action, Operation};
 pub use paint::{Paint, Recipe, Style};
 pub use play::Player;
+pub use poses::Poses;
 pub use replay::Replay;
 pub use rig::{
-    Animation, Drive, Driver, Event, Flip, Frame, Interp, Joint, JointKind, Keyframe, Link, Part, Playback,
-    Requirement, Rig, Socket, Track, Travel, Wave,
+    Animation, Drive, Driver, Event, Flip, Frame, Interp, Joint, JointDraft, JointKind, Keyframe, Link, Part, Playback,
+    Requirement, Rig, Socket, Track, Travel,
 };
 pub use shape::Shape;
 pub use solid::{Outline, OutlineFault, Solid};
 pub use space::{Axis, Bounds, Cell};
 pub use trace::Trace;
 pub use transform::Transform;
+pub use volume::Volume;
 pub use walk::{Footfalls, Walk};
+pub use wave::Wave;

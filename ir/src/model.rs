@@ -208,6 +208,12 @@ impl Model {
         model
     }
 
+    /// Whether a part's matrix scales it to nothing.
+    pub fn is_hidden_by(matrix: &crate::DAffine3) -> bool {
+        matrix.matrix3.to_cols_array().iter().all(|value| value.abs() < 2.0 / crate::limits::JOINT_SCALE)
+            || !matrix.is_finite()
+    }
+
     /// The number of voxels, summed over the parts.
     pub fn count(&self) -> u64 {
         self.grids.iter().map(Grid::count).sum()

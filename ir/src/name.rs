@@ -56,6 +56,16 @@ fn is_windows_device(name: &str) -> bool {
     }
 }
 
+/// The name of the same thing on the other side: `leg_l` for `leg_r`.
+pub fn swap_sides(name: &str) -> String {
+    let swap = |segment| match segment {
+        "l" => "r",
+        "r" => "l",
+        other => other,
+    };
+    name.split('_').map(swap).collect::<Vec<_>>().join("_")
+}
+
 /// As much of a name as leaves room for a suffix.
 pub(crate) fn prefix(name: &str) -> &str {
     let end = (0..=name.len().min(crate::limits::NAME_BYTES - 16)).rev().find(|&end| name.is_char_boundary(end));

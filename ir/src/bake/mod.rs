@@ -185,14 +185,6 @@ impl Canvas {
     }
 }
 
-impl Model {
-    /// Whether a part's matrix scales it to nothing.
-    pub fn is_hidden_by(matrix: &DAffine3) -> bool {
-        matrix.matrix3.to_cols_array().iter().all(|value| value.abs() < 2.0 / limits::JOINT_SCALE)
-            || !matrix.is_finite()
-    }
-}
-
 fn check_size(cells: u64) -> Result<(), Diagnostic> {
     if cells > limits::BAKED_CELLS {
         let limit = format!(

@@ -13,26 +13,14 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 pub use self::body::Layering;
-pub use self::motion::DriverDraft;
 use self::names::Names;
-pub use self::rigging::JointDraft;
 use crate::change::Site;
 use crate::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
 use crate::{
-    Action, Animation, Background, Bounds, Cell, Color, Diagnostic, Form, Grid, Item, Keyframe, Material, MaterialId,
-    Operation, Origin, Paint, Palette, Part, Program, Recipe, Scatter, Shape, Socket, Span, Transform, limits,
+    Action, Animation, Bounds, Cell, Color, Diagnostic, DriverDraft, Form, Grid, Item, JointDraft, Keyframe, Material,
+    MaterialId, Operation, Origin, Paint, Palette, Part, Program, Recipe, Scatter, Shape, Socket, Span, Transform,
+    Volume, limits,
 };
-
-/// The space that a model is sculpted in.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Volume {
-    /// Cells along each axis; `None` to be as large as the contents.
-    pub size: Option<Cell>,
-    /// What lies behind the model in pictures.
-    pub background: Background,
-    /// The real-world scale, if there is one.
-    pub voxels_per_metre: Option<f64>,
-}
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
 ///
@@ -281,20 +269,6 @@ impl Builder {
         self.check_no_namesake(name, self.frames.index_of(name).is_some())?;
         let draft = PartDraft { part: Part::new(name, origin), operations: Vec::new(), sculptor: Sculptor::default() };
         self.parts.insert(name, draft, "parts", limits::PARTS)
-    }
-}
-
-impl Volume {
-    /// Refuses extents that are below 1 or past the limit.
-    pub fn check_size(size: Cell) -> Result<(), Diagnostic> {
-        if size.iter().any(|&extent| extent > limits::EXTENT) {
-            let limit = format!("{} cells on an axis", limits::grouped(limits::EXTENT as u64));
-            Err(limits::exceeded("the volume is too large", limit))
-        } else if size.iter().any(|&extent| extent < 1) {
-            Err(Diagnostic::error("out-of-range", "the volume needs at least 1 cell on each axis"))
-        } else {
-            Ok(())
-        }
     }
 }
 

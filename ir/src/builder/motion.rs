@@ -1,29 +1,13 @@
 //! The builder's generated motion. Gaits and drivers are settled once the script has ended, when every other key and
 //! the period are known.
 
-use std::f64::consts::TAU;
-
-use glam::DVec3;
-
+use super::Builder;
 use super::rigging::check_numbers;
-use super::{Builder, JointDraft};
 use crate::walk::{self, Plan};
 use crate::{
-    Animation, Axis, Diagnostic, Drive, Driver, Event, Interp, JointKind, Keyframe, Origin, Rig, Travel, Walk, Wave,
-    limits,
+    Animation, Axis, Diagnostic, Drive, DriverDraft, Event, Grid, JointDraft, JointKind, Keying, Origin, Rig,
+    Transform, Walk, Wave, limits,
 };
-
-/// A driver as it is declared.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum DriverDraft {
-    /// Turns these joints once, for wheels of this radius or else of the first one's.
-    Roll(Vec<String>, Option<f64>),
-    /// Plays one cycle in this distance, or else in the one that the gait covers.
-    Stride(Option<f64>),
-    /// Plays by nearness to a point, between a near and a far distance.
-    Open(DVec3, [f64; 2]),
-}
 
 impl Builder {
     /// An animation so far, without its tracks.
@@ -36,13 +20,27 @@ impl Builder {
         self.animations[animation].keys.get_mut(joint).into_iter().for_each(|keys| keys.clear());
     }
 
+    /// Keys a joint in an animation. `transform` is the one that the keying was written inside.
+    #[doc(hidden)]
+    pub fn add_keying(
+        &mut self,
+        animation: usize,
+        joint: &str,
+        keying: &Keying,
+        transform: &Transform,
+    ) -> Result<(), Diagnostic> {
+        let (keys, crests) = keying.keys(self.joint(joint), transform, self.animation(animation).period_ms);
+        if keying.replaces_track() {
+            self.clear_track(animation, joint);
+        }
+        keys.into_iter().try_for_each(|key| self.add_keyframe(animation, joint, key))?;
+        self.crests.extend(crests.into_iter().flatten().map(|crest| (joint.into(), crest)));
+        Ok(())
+    }
+
     /// Gives a joint the keys of a wave, in place of any that it has in an animation.
     pub fn add_wave(&mut self, animation: usize, joint: &str, wave: Wave, origin: &Origin) -> Result<(), Diagnostic> {
-        self.clear_track(animation, joint);
-        let keys = wave.keys(self.animation(animation).period_ms, origin);
-        keys.into_iter().try_for_each(|key| self.add_keyframe(animation, joint, key))?;
-        self.crests.extend([-1.0, 1.0].map(|side| (joint.into(), wave.middle + side * wave.amplitude)));
-        Ok(())
+        self.add_keying(animation, joint, &Keying::Wave(wave, false, origin.clone()), &Transform::default())
     }
 
     /// Adds an event to an animation.
@@ -138,60 +136,10 @@ impl Builder {
             }
         }
         for (index, (draft, origin)) in std::mem::take(&mut self.drivers) {
-            match self.settle_driver(rig, index, draft, &origin) {
+            match draft.settle(rig, index, &origin, |part| self.grid(part).map(Grid::bounds)) {
                 Ok(driver) => rig.animations[index].driver = Some(driver),
                 Err(fault) => faults.push(fault.from_origin(&origin)),
             }
         }
-    }
-
-    fn settle_driver(
-        &mut self,
-        rig: &mut Rig,
-        index: usize,
-        draft: DriverDraft,
-        origin: &Origin,
-    ) -> Result<Driver, Diagnostic> {
-        let animation = &mut rig.animations[index];
-        let seconds = f64::from(animation.period_ms.max(1)) / 1000.0;
-        let (driver, distance) = match draft {
-            DriverDraft::Open(position, [near, far]) => return Ok(Driver::Open { position, near, far }),
-            DriverDraft::Stride(distance) => {
-                let covered =
-                    animation.travel.map(|travel| travel.ground_speed * seconds).filter(|covered| *covered != 0.0);
-                let distance = distance.or(covered).ok_or_else(|| {
-                    Diagnostic::error("missing-field", format!("it is not known how far `{}` walks", animation.name))
-                        .with_hint("give `distance`, or solve it with `add-gait`")
-                })?;
-                (Driver::Stride(distance), distance)
-            }
-            DriverDraft::Roll(wheels, mut radius) => {
-                for index in wheels.iter().filter_map(|name| self.joints.index_of(name)).collect::<Vec<_>>() {
-                    let joint = &rig.joints[index];
-                    let sense = joint.right_handed_direction().x;
-                    if joint.kind != JointKind::Rotation || sense.abs() < 0.5 {
-                        let error =
-                            Diagnostic::error("unsuitable-joint", format!("`{}` cannot roll forward", joint.name));
-                        return Err(error
-                            .with_hint("a wheel turns about x")
-                            .with_note(joint.origin.span, "the joint is defined here"));
-                    }
-                    if let (None, Some(part)) = (radius, joint.part.index) {
-                        radius = self.grid(part)?.bounds().map(|bounds| joint.pivot.y - bounds.min[1] as f64);
-                    }
-                    let key = |time, turns: f64| {
-                        Keyframe::new(time, joint.rest + turns * TAU * sense.signum(), Interp::Linear, origin.clone())
-                    };
-                    animation.merge_keys(index, &joint.name, vec![key(0, 0.0), key(animation.period_ms, 1.0)]);
-                }
-                let radius = radius.filter(|radius| *radius > 0.0).ok_or_else(|| {
-                    Diagnostic::error("missing-field", "the wheel has no voxels below its pivot to measure")
-                        .with_hint("give `r`")
-                })?;
-                (Driver::Roll(TAU * radius), TAU * radius)
-            }
-        };
-        animation.travel.get_or_insert(Travel { ground_speed: distance / seconds, turn_rate: 0.0 });
-        Ok(driver)
     }
 }

@@ -2,81 +2,13 @@
 
 use std::f64::consts::PI;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::{AnimationDraft, Builder, Names};
 use crate::{
-    Animation, Axis, Diagnostic, Drive, Joint, JointKind, Keyframe, Link, Origin, Playback, Requirement, Rig, Socket,
+    Animation, Diagnostic, Joint, JointDraft, JointKind, Keyframe, Link, Origin, Playback, Requirement, Rig, Socket,
     Track, check_name, limits,
 };
-
-/// A joint as it is declared. What is left out is settled when the program is finished.
-#[derive(Clone, Debug)]
-pub struct JointDraft {
-    /// Its name.
-    pub name: String,
-    /// The part that it moves, which may be defined later.
-    pub part: String,
-    /// Whether it turns or slides.
-    pub kind: JointKind,
-    /// What it turns about or slides along.
-    pub axis: Axis,
-    /// For a scale, whether it acts along every axis.
-    pub is_uniform: bool,
-    /// Set by [`JointDraft::transformed`] if the axis ends up askew.
-    pub tilt: Option<DMat3>,
-    /// The part's pivot, if `None`.
-    pub pivot: Option<DVec3>,
-    /// Low enough for every key, if `None`.
-    pub min: Option<f64>,
-    /// High enough for every key, if `None`.
-    pub max: Option<f64>,
-    /// The value when nothing drives it.
-    pub rest: f64,
-    /// A fixed move of the part.
-    pub offset: DVec3,
-    /// A fixed turn of the part.
-    pub orient: DVec3,
-    /// Who sets its value.
-    pub drive: Drive,
-    /// The declaration.
-    pub origin: Origin,
-}
-
-impl JointDraft {
-    /// A joint that a game drives, at its part's pivot, with no mount and any range.
-    pub fn new(name: String, part: String, kind: JointKind, axis: Axis, origin: Origin) -> Self {
-        let (rest, offset, orient) = (if kind == JointKind::Scale { 1.0 } else { 0.0 }, DVec3::ZERO, DVec3::ZERO);
-        let (tilt, pivot, min, max) = Default::default();
-        Self {
-            name,
-            part,
-            kind,
-            axis,
-            is_uniform: false,
-            tilt,
-            pivot,
-            min,
-            max,
-            rest,
-            offset,
-            orient,
-            drive: Drive::Caller,
-            origin,
-        }
-    }
-
-    /// Refuses a range whose ends are the wrong way round.
-    pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
-        match (min, max) {
-            (Some(min), Some(max)) if min > max => {
-                Err(Diagnostic::error("bad-range", format!("`min` ({min}) is greater than `max` ({max})"))
-                    .with_hint("exchange the two"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 impl Builder {
     /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
@@ -233,7 +165,7 @@ impl Builder {
             let effect = || format!("`{}` moves nothing", draft.name);
             let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
             let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
-            rig.joints.push(open_joint(draft.clone(), part, part_pivot));
+            rig.joints.push(draft.clone().into_joint(part, part_pivot));
         }
         rig.frames = self.frames.values().map(|(frame, _)| frame.clone()).collect();
         (rig, warnings)
@@ -261,14 +193,6 @@ impl Builder {
             joint.max = draft.max.unwrap_or(high.max(draft.min.unwrap_or(high)));
         }
     }
-}
-
-/// The joint, with no bound where its range was left out.
-fn open_joint(draft: JointDraft, part: Link, part_pivot: DVec3) -> Joint {
-    let JointDraft { name, kind, axis, is_uniform, tilt, rest, offset, orient, drive, origin, .. } = draft;
-    let (min, max) = (draft.min.unwrap_or(f64::NEG_INFINITY), draft.max.unwrap_or(f64::INFINITY));
-    let pivot = draft.pivot.unwrap_or(part_pivot);
-    Joint { name, part, kind, axis, is_uniform, tilt, pivot, min, max, rest, offset, orient, drive, origin }
 }
 
 fn resolve<T>(

@@ -2,16 +2,15 @@
 
 mod cue;
 mod curve;
+mod draft;
 mod excerpt;
 mod pose;
 mod reframe;
-mod shaping;
 
 use glam::{DMat3, DVec3};
 
 pub use self::cue::{Driver, Event, Flip, Frame, Travel};
-pub use self::shaping::Wave;
-pub(crate) use self::shaping::tidy;
+pub use self::draft::JointDraft;
 use crate::{Axis, Origin};
 
 /// How the parts of a model hang together and move. Every list is in the order of definition.

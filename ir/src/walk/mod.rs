@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec3};
 
 use self::leg::{Leg, Stance};
-use crate::rig::tidy;
+use crate::keys::tidy;
 use crate::{Animation, Diagnostic, Event, Interp, Keyframe, Origin, Rig, Travel, Wave, limits};
 
 /// Joint matrices that the gaits of one model may compute.

@@ -1,24 +1,10 @@
 //! Keys wait for the end of the script, when it is known which joint each one means, how that lies, and how long
 //! its animation is.
 
-use std::f64::consts::TAU;
-
-use vxs_ir::{Diagnostic, Interp, JointDraft, Keyframe, Origin, Span, Transform, Wave};
+use vxs_ir::{Diagnostic, JointDraft, Keying, Span, Transform};
 
 use super::{Evaluator, Reference, unit_of};
 use crate::value::Unit;
-
-/// What a statement does to one joint's track. All but a single key replace the track.
-pub(crate) enum Keying {
-    Key(Keyframe),
-    /// With whether it swings about the joint's rest, and not about its own middle.
-    Wave(Wave, bool, Origin),
-    /// Steadily from the joint's rest, through this many turns.
-    Spin(f64, Origin),
-    /// From the joint's rest to this value, eased.
-    Opening(f64, Origin),
-    Clear(Origin),
-}
 
 pub(super) struct PendingKeys {
     animation: usize,
@@ -28,18 +14,6 @@ pub(super) struct PendingKeys {
     unit: (Unit, Span),
     transform: Transform,
     used_at: Option<Span>,
-}
-
-impl Keying {
-    fn origin(&self) -> &Origin {
-        match self {
-            Self::Key(Keyframe { origin, .. })
-            | Self::Wave(.., origin)
-            | Self::Spin(_, origin)
-            | Self::Opening(_, origin)
-            | Self::Clear(origin) => origin,
-        }
-    }
 }
 
 impl Evaluator<'_> {
@@ -70,41 +44,10 @@ impl Evaluator<'_> {
                 (None, _) => None,
                 (Some(joint), _) => unsuitable(joint, &pending),
             };
-            let refusal =
-                self.apply_keys(&pending, &name).err().map(|error| error.from_origin(pending.keying.origin()));
+            let added = self.builder.add_keying(pending.animation, &name, &pending.keying, &pending.transform);
+            let refusal = added.err().map(|error| error.from_origin(pending.keying.origin()));
             fault.into_iter().chain(refusal).for_each(|fault| self.problems.add(fault));
         }
-    }
-
-    fn apply_keys(&mut self, pending: &PendingKeys, name: &str) -> Result<(), Diagnostic> {
-        let (&PendingKeys { animation, ref transform, .. }, joint) = (pending, self.builder.joint(name));
-        let (rest, factor) = joint.map_or((0.0, 1.0), |joint| (joint.rest, joint.value_factor(transform)));
-        let (end, interp, origin) = match &pending.keying {
-            Keying::Key(key) => {
-                let key = joint.map_or(key.clone(), |joint| key.clone().transformed(transform, joint));
-                return self.builder.add_keyframe(animation, name, key);
-            }
-            Keying::Wave(wave, is_about_rest, origin) => {
-                let middle = if *is_about_rest { rest } else { wave.middle * factor };
-                return self.builder.add_wave(
-                    animation,
-                    name,
-                    Wave { middle, amplitude: wave.amplitude * factor, ..*wave },
-                    origin,
-                );
-            }
-            Keying::Clear(_) => {
-                self.builder.clear_track(animation, name);
-                return Ok(());
-            }
-            Keying::Spin(turns, origin) => (rest + turns * TAU * factor, Interp::Linear, origin),
-            Keying::Opening(value, origin) => (value * factor + 0.0, Interp::EaseInOut, origin),
-        };
-        self.builder.clear_track(animation, name);
-        let keys = [(0, rest), (self.builder.animation(animation).period_ms, end)];
-        keys.into_iter().try_for_each(|(time, value)| {
-            self.builder.add_keyframe(animation, name, Keyframe::new(time, value, interp, origin.clone()))
-        })
     }
 }
 

@@ -31,7 +31,6 @@ use vxs_ir::{Builder, Diagnostic, FileId, Origin, Span, Trail, Transform};
 
 pub(crate) use self::arguments::{Argument, Arguments};
 use self::defaults::Defaults;
-pub(crate) use self::keys::Keying;
 use self::module::Modules;
 use self::naming::Naming;
 pub(crate) use self::naming::Reference;
@@ -58,7 +57,7 @@ pub(crate) struct Evaluator<'a> {
     placed: placed::PlacedFiles,
     rig: RigState,
     keys: Vec<keys::PendingKeys>,
-    poses: poses::Poses,
+    pub(crate) poses: vxs_ir::Poses,
     forgotten: Forgotten,
     variants: material::Variants,
     context: Context,

@@ -78,7 +78,7 @@ impl Reference {
             // A name this long is refused, and need not grow further.
             Rename::Prefix(_) if name.len() > vxs_ir::limits::NAME_BYTES => name,
             Rename::Prefix(prefix) => eco_format!("{prefix}_{name}"),
-            Rename::SwapSides => swap_sides(&name),
+            Rename::SwapSides => vxs_ir::swap_sides(&name).into(),
         })
     }
 }
@@ -107,13 +107,4 @@ impl Mirrors {
         }
         self.0.iter().any(|mirror| mirror.is_second_pass && mirror.defined.contains(&definition))
     }
-}
-
-pub(super) fn swap_sides(name: &str) -> EcoString {
-    let swap = |segment| match segment {
-        "l" => "r",
-        "r" => "l",
-        other => other,
-    };
-    name.split('_').map(swap).collect::<Vec<_>>().join("_").into()
 }

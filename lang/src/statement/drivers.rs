@@ -4,8 +4,9 @@ use vxs_ir::{DVec3, Diagnostic, DriverDraft, JointDraft};
 
 use super::field::{JointValue, Length, Many, Name, Positive, Radius, Triple, XYZ};
 use super::{Run, statement};
-use crate::eval::{Evaluator, Keying, Outcome};
+use crate::eval::{Evaluator, Outcome};
 use crate::syntax::Statement;
+use vxs_ir::Keying;
 
 statement! {
     /// Makes an animation one turn of some wheels, which a game plays by the distance travelled.

@@ -4,9 +4,10 @@ use vxs_ir::{DVec3, Diagnostic, Event, Footfalls, Walk, Wave};
 
 use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
 use super::{Run, statement};
-use crate::eval::{Evaluator, Keying, Outcome};
+use crate::eval::{Evaluator, Outcome};
 use crate::syntax::Statement;
 use crate::value::Unit;
+use vxs_ir::Keying;
 
 statement! {
     /// Solves a walk in place: planted feet stay level and move back at one speed, and the body bobs.

@@ -22,7 +22,7 @@ impl Run for DefinePose {
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let name = self.name.defined();
-        evaluator.define_pose(&name);
+        evaluator.poses.define(&name);
         evaluator.run_supplying(&["pose"], &name, statement)
     }
 }
@@ -44,7 +44,7 @@ impl Run for PoseJoint {
         let (pose, joint) = (evaluator.existing_pose(&self.pose)?, evaluator.existing_joint(&self.joint)?);
         let value = evaluator.accept(self.value.0.measure(unit_of(joint.kind)), self.value.1)?;
         if !evaluator.is_mirrored_repeat(statement, format_args!("{pose}/{}", joint.name)) {
-            evaluator.pose_joint(pose, &joint.name, value * joint.value_factor(evaluator.transform()) + 0.0);
+            evaluator.poses.set(pose, &joint.name, value * joint.value_factor(evaluator.transform()) + 0.0);
         }
         Ok(())
     }

@@ -4,9 +4,10 @@ use vxs_ir::{Axis, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyf
 
 use super::field::{Angle, Handle, JointValue, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
-use crate::eval::{Evaluator, Keying, Kind, Outcome, unit_of};
+use crate::eval::{Evaluator, Kind, Outcome, unit_of};
 use crate::syntax::Statement;
 use crate::value::Number;
+use vxs_ir::Keying;
 
 const PIVOT: [&str; 3] = ["pivot-x", "pivot-y", "pivot-z"];
 

@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use roxlap_formats::kfa::{Hinge, Point3, Seq};
 
 use super::draft::{Clip, Draft, Placed};
-use crate::rig::tidy;
+use crate::keys::tidy;
 use crate::{
     Animation, Axis, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, Origin, limits,
 };

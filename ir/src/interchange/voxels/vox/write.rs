@@ -84,7 +84,7 @@ impl Writer<'_> {
     /// Returns the id of its transform.
     fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
-        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::rig::tidy)
+        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::keys::tidy)
             + crate::space::point(shift);
         let attributes = [("_name", rig.parts[index].name.clone()), (PIVOT, spaced(pivot.to_array()))];
         let reach =

@@ -1,0 +1,81 @@
+//! A joint as a script declares it.
+
+use glam::{DMat3, DVec3};
+
+use crate::{Axis, Diagnostic, Drive, Joint, JointKind, Link, Origin};
+
+/// A joint as it is declared. What is left out is settled when the program is finished.
+#[derive(Clone, Debug)]
+pub struct JointDraft {
+    /// Its name.
+    pub name: String,
+    /// The part that it moves, which may be defined later.
+    pub part: String,
+    /// Whether it turns or slides.
+    pub kind: JointKind,
+    /// What it turns about or slides along.
+    pub axis: Axis,
+    /// For a scale, whether it acts along every axis.
+    pub is_uniform: bool,
+    /// Set by [`JointDraft::transformed`] if the axis ends up askew.
+    pub tilt: Option<DMat3>,
+    /// The part's pivot, if `None`.
+    pub pivot: Option<DVec3>,
+    /// Low enough for every key, if `None`.
+    pub min: Option<f64>,
+    /// High enough for every key, if `None`.
+    pub max: Option<f64>,
+    /// The value when nothing drives it.
+    pub rest: f64,
+    /// A fixed move of the part.
+    pub offset: DVec3,
+    /// A fixed turn of the part.
+    pub orient: DVec3,
+    /// Who sets its value.
+    pub drive: Drive,
+    /// The declaration.
+    pub origin: Origin,
+}
+
+impl JointDraft {
+    /// A joint that a game drives, at its part's pivot, with no mount and any range.
+    pub fn new(name: String, part: String, kind: JointKind, axis: Axis, origin: Origin) -> Self {
+        let (rest, offset, orient) = (if kind == JointKind::Scale { 1.0 } else { 0.0 }, DVec3::ZERO, DVec3::ZERO);
+        let (tilt, pivot, min, max) = Default::default();
+        Self {
+            name,
+            part,
+            kind,
+            axis,
+            is_uniform: false,
+            tilt,
+            pivot,
+            min,
+            max,
+            rest,
+            offset,
+            orient,
+            drive: Drive::Caller,
+            origin,
+        }
+    }
+
+    /// Refuses a range whose ends are the wrong way round.
+    pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
+        match (min, max) {
+            (Some(min), Some(max)) if min > max => {
+                Err(Diagnostic::error("bad-range", format!("`min` ({min}) is greater than `max` ({max})"))
+                    .with_hint("exchange the two"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The finished joint. A range that was left out has no bound yet.
+    pub(crate) fn into_joint(self, part: Link, part_pivot: DVec3) -> Joint {
+        let Self { name, kind, axis, is_uniform, tilt, rest, offset, orient, drive, origin, .. } = self;
+        let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
+        let pivot = self.pivot.unwrap_or(part_pivot);
+        Joint { name, part, kind, axis, is_uniform, tilt, pivot, min, max, rest, offset, orient, drive, origin }
+    }
+}
