@@ -17,6 +17,7 @@ pub mod motion;
 mod builder;
 mod change;
 mod choice;
+mod classic;
 mod color;
 mod diagnostic;
 mod driver;

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::classic::CellMove;
 use crate::grid::SPACE;
 use crate::{Bounds, Cell, Diagnostic, Grid, Operation, limits};
 
@@ -40,13 +41,9 @@ impl Sculptor {
     }
 
     fn apply(&mut self, operation: &Operation, volume: Option<Cell>, budget: &Budget) -> Result<(), Diagnostic> {
-        let clip = &clip_for(volume);
-        match operation.change(&mut self.grid, clip)? {
-            Some(change) if volume.is_none() && change.spill.is_some_and(|reach| is_too_wide(&reach)) => {
-                return Err(limits::too_wide());
-            }
-            Some(change) => change.apply(&mut self.grid)?,
-            None => operation.apply(&mut self.grid, clip)?,
+        let spill = operation.apply(&mut self.grid, &clip_for(volume))?;
+        if volume.is_none() && spill.is_some_and(|reach| is_too_wide(&reach)) {
+            return Err(limits::too_wide());
         }
         let work = self.grid.work() - std::mem::replace(&mut self.charged_work, self.grid.work());
         let growth = self.grid.bytes().saturating_sub(self.peak_bytes);
@@ -68,10 +65,10 @@ pub(crate) fn clip_for(volume: Option<Cell>) -> Bounds {
 
 /// Whether an edit would take voxels past the largest volume there can be.
 fn spills(operation: &Operation, grid: &mut Grid) -> bool {
-    let Some(motion) = operation.motion() else { return false };
+    let Some(CellMove { source, map }) = operation.cell_move() else { return false };
     grid.charge_scan(&SPACE);
-    let read = grid.bounds().map(|bounds| bounds.intersection(&motion.source)).filter(|read| !read.is_empty());
-    read.is_some_and(|read| is_too_wide(&motion.map.bounds(&read)))
+    let read = grid.bounds().map(|bounds| bounds.intersection(&source)).filter(|read| !read.is_empty());
+    read.is_some_and(|read| is_too_wide(&map.bounds(&read)))
 }
 
 /// Whether a box that reaches into the largest volume there can be also goes past it.

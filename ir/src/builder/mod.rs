@@ -17,9 +17,8 @@ use self::names::Names;
 use crate::change::Site;
 use crate::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
 use crate::{
-    Action, Animation, Bounds, Cell, Color, Diagnostic, DriverDraft, Form, Grid, Item, JointDraft, Keyframe, Material,
-    MaterialId, Operation, Origin, Paint, Palette, Part, Program, Recipe, Scatter, Shape, Socket, Span, Transform,
-    Volume, limits,
+    Animation, Cell, Color, Diagnostic, DriverDraft, Grid, Item, JointDraft, Keyframe, Material, MaterialId, Operation,
+    Origin, Paint, Palette, Part, Program, Recipe, Scatter, Socket, Span, Transform, Volume, limits,
 };
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
@@ -182,12 +181,8 @@ impl Builder {
 
     /// Checks an operation, and counts the work that it will take.
     fn admit(&mut self, operation: &Operation) -> Result<(), Diagnostic> {
-        check_range(&operation.action)?;
-        if operation.action.needs_whole_cells() && !operation.transform.keeps_cells() {
-            return Err(Diagnostic::error("bad-transform", "cells cannot be moved inside this transform")
-                .with_hint("only whole moves, mirrors and quarter turns keep cells whole; use `symmetric` or `for`"));
-        }
-        if let Some((bounds, work)) = self.plan(operation) {
+        operation.check()?;
+        if let Some((bounds, work)) = operation.forecast(&clip_for(self.volume.size)) {
             if self.volume.size.is_none() && is_too_wide(&bounds) {
                 return Err(limits::too_wide());
             }
@@ -198,18 +193,6 @@ impl Builder {
         }
         self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
         Ok(())
-    }
-
-    /// The box that a fill reaches, and the least work that it takes.
-    fn plan(&self, Operation { action, transform, .. }: &Operation) -> Option<(Bounds, u64)> {
-        let work =
-            |shape: &Shape, bounds: &Bounds| shape.work(transform, &bounds.intersection(&clip_for(self.volume.size)));
-        match action {
-            Action::Fill(shape, _) => shape.placed_bounds(transform).map(|bounds| (bounds, work(shape, &bounds))),
-            Action::Stroke(stroke) if stroke.mode.adds() => stroke.placed_bounds(transform).map(|bounds| (bounds, 0)),
-            Action::Patch(patch) => patch.placed_bounds(transform).map(|bounds| (bounds, 0)),
-            _ => None,
-        }
     }
 
     /// The voxels of a part that a scatter chooses so far, in the model's cells.
@@ -270,23 +253,4 @@ impl Builder {
         let draft = PartDraft { part: Part::new(name, origin), operations: Vec::new(), sculptor: Sculptor::default() };
         self.parts.insert(name, draft, "parts", limits::PARTS)
     }
-}
-
-fn check_range(action: &Action) -> Result<(), Diagnostic> {
-    let shapes = match *action {
-        Action::Fill(shape, _) | Action::Clear(shape) => [shape; 2],
-        Action::Mirror { at, .. } => [Shape::Cell([at; 3]); 2],
-        Action::Translate(by) => [Shape::Cell(by); 2],
-        Action::Copy(bounds, by) => [Shape::Box(bounds), Shape::Cell(by)],
-        Action::Stroke(ref stroke) => match stroke.form {
-            Form::Classic(shape) => [shape; 2],
-            Form::Solid(_) => return Ok(()),
-        },
-        Action::Replace { .. } | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => return Ok(()),
-    };
-    if shapes.iter().all(Shape::is_in_range) {
-        return Ok(());
-    }
-    let limit = limits::grouped(limits::COORDINATE as u64);
-    Err(Diagnostic::error("out-of-range", format!("a size is negative, or a number is past the limit of {limit}")))
 }

@@ -69,8 +69,8 @@ impl Edit {
         }
     }
 
-    /// Whether it only passes materials on, so that it does the same to a grid of marks.
-    pub(crate) fn is_blind(&self) -> bool {
+    /// Whether it only takes materials from cell to cell, and never looks at which they are.
+    pub(crate) fn only_carries_materials(&self) -> bool {
         matches!(self, Self::Move(..) | Self::Grow { paint: None, .. } | Self::Smooth(..))
     }
 

@@ -1,5 +1,5 @@
-//! Everything beyond the classic operations. Each works out which cells it empties and which it writes, and that is
-//! all that applying it, tracing it and lowering it to an action log need to know.
+//! What an operation does to a grid: the cells that it empties and those that it writes. That is all that tracing,
+//! replaying and action logs need to know of it.
 
 mod edit;
 mod filter;
@@ -15,7 +15,7 @@ pub use self::scatter::Scatter;
 pub use self::stamp::Stamp;
 pub use self::stroke::{Form, Mode, Stroke};
 use crate::grid::{Exhausted, Meter};
-use crate::{Bounds, Grid, Transform};
+use crate::{Bounds, Grid, MaterialId, Transform};
 
 /// What an operation does to a grid.
 #[derive(Default)]
@@ -25,6 +25,21 @@ pub(crate) struct Change {
     pub(crate) written: Grid,
     /// The box around what it would write, if some of that falls outside the volume.
     pub(crate) spill: Option<Bounds>,
+}
+
+/// Where the voxels that a change writes come from. Tracing needs this to carry their history along.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Provenance {
+    /// They are new, even where they cover other voxels.
+    New,
+    /// Those that cover a voxel are that voxel in a new colour, and the rest are new.
+    Painted,
+    /// They are all voxels that were there, now in this material.
+    Replaced(MaterialId),
+    /// They come from other cells of the part, whatever material those have.
+    Carried,
+    /// The same, and they are all the part's voxels, so emptying their old cells removes nothing.
+    Moved,
 }
 
 /// Where an operation works.
@@ -39,11 +54,11 @@ pub(crate) struct Site<'a> {
 }
 
 impl Change {
-    fn writing(written: Grid) -> Self {
+    pub(crate) fn writing(written: Grid) -> Self {
         Self { written, ..Self::default() }
     }
 
-    fn clearing(cleared: Grid) -> Self {
+    pub(crate) fn clearing(cleared: Grid) -> Self {
         Self { cleared, ..Self::default() }
     }
 
@@ -59,16 +74,16 @@ impl<'a> Site<'a> {
     }
 
     /// The part's voxels in a box of the statement's cells, or all of them.
-    fn voxels_in(&self, region: Option<Bounds>) -> Result<Grid, Exhausted> {
+    pub(crate) fn voxels_in(&self, region: Option<Bounds>) -> Result<Grid, Exhausted> {
         self.grid.cropped(&self.region(region), &self.meter)
     }
 
     /// A box of the statement's cells in the model's, or else the volume.
-    fn region(&self, region: Option<Bounds>) -> Bounds {
+    pub(crate) fn region(&self, region: Option<Bounds>) -> Bounds {
         region.map_or(*self.clip, |region| self.transform.bounds(&region).intersection(self.clip))
     }
 
-    fn overflow(&self, reach: Bounds) -> Option<Bounds> {
+    pub(crate) fn overflow(&self, reach: Bounds) -> Option<Bounds> {
         Some(reach).filter(|reach| !reach.is_empty() && reach.intersection(self.clip) != *reach)
     }
 }

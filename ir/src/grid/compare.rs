@@ -1,6 +1,6 @@
 //! Grids against one another, and as runs of cells: what tracing and the lints ask of them.
 
-use super::brick::{Mask, NONE, both, without};
+use super::brick::{Mask, both, without};
 use super::edit::MASK_STEPS;
 use super::{BRICK, EDGE, Exhausted, Grid, Key, Reach, Surroundings, brick_bounds};
 use crate::{Cell, MaterialId};
@@ -22,13 +22,6 @@ impl Grid {
             brick
                 .by_material()
                 .any(|(material, cells)| own.is_none_or(|own| both(&cells, &own.cells_holding(material)) != cells))
-        })
-    }
-
-    /// Whether some cell is occupied in both grids.
-    pub(crate) fn meets(&self, other: &Grid) -> bool {
-        other.bricks.iter().any(|(key, brick)| {
-            self.bricks.get(key).is_some_and(|own| both(own.occupancy(), brick.occupancy()) != NONE)
         })
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::JsonError;
 use crate::choice::as_word;
-use crate::operation::Motion;
+use crate::classic::CellMove;
 use crate::{Action, Axis, Bounds, Color, Diagnostic, Operation, Palette, Program, Replay, Shape, limits};
 
 /// Entries in one log at most.
@@ -90,10 +90,10 @@ fn untransformed(operation: &Operation) -> Option<Action> {
         Action::Translate(by) => Some(Action::Translate(frame.vector(by))),
         Action::Copy(bounds, by) => Some(Action::Copy(frame.bounds(&bounds), frame.vector(by))),
         Action::Mirror { plane, .. } => {
-            let ((plane, is_reversed), Motion { source, .. }) = (frame.axis(plane), operation.motion()?);
+            let ((plane, is_reversed), CellMove { source, .. }) = (frame.axis(plane), operation.cell_move()?);
             (!is_reversed).then_some(Action::Mirror { plane, at: source.end[plane.index()] })
         }
-        _ => None,
+        Action::Replace { .. } | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => None,
     }
 }
 
