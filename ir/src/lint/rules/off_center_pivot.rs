@@ -4,14 +4,17 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::{Lint, Linter, point_text, short, warning};
 use crate::gait::spread;
+use crate::lint::Lint;
+use crate::lint::linter::{Linter, warning};
+use crate::lint::wording::{point_text, short};
 use crate::{Grid, Joint, JointKind};
 
 /// The least miss that shows. Half a cell, which a whole-number pivot on an odd width gives, is enough.
 const LEAST_MISS: f64 = 0.45;
 
-pub(super) fn check(linter: &mut Linter) {
+pub(in crate::lint) fn check(linter: &mut Linter) -> Option<()> {
+    linter.is_small_enough().then_some(())?;
     let rig = linter.model.rig();
     let mut spinning = vec![false; rig.joints.len()];
     for (track, joint) in rig.animations.iter().flat_map(|animation| rig.driven(animation)) {
@@ -36,6 +39,7 @@ pub(super) fn check(linter: &mut Linter) {
         let remedy = format!("use pivot={}; a pivot is a point, so the middle of cell 7 is 7.5", point_text(better));
         linter.report(warning(Lint::OffCenterPivot, message, remedy), &joint.origin, None);
     }
+    Some(())
 }
 
 /// The centre of a part across a joint's axis, if the part is balanced about it and the pivot was meant to be there.

@@ -1,7 +1,10 @@
 //! `z-fighting`: two parts that show different colours on the same face, at rest.
 
-use super::{Lint, Linter, cell_text, counted, grid_of, warning};
 use crate::grid::SPACE;
+use crate::limits::counted;
+use crate::lint::Lint;
+use crate::lint::linter::{Linter, grid_of, warning};
+use crate::lint::wording::cell_text;
 use crate::transform::CellMap;
 use crate::{Bounds, Cell, Grid, Transform};
 
@@ -16,8 +19,9 @@ struct Aligned {
     back: CellMap,
 }
 
-pub(super) fn check(linter: &mut Linter) -> Option<()> {
+pub(in crate::lint) fn check(linter: &mut Linter) -> Option<()> {
     let (model, mut whole, mut parts) = (linter.model, Grid::default(), Vec::new());
+    linter.is_small_enough().then_some(())?;
     if model.grids().len() < 2 {
         return Some(());
     }
