@@ -163,7 +163,7 @@ pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> R
         let surfaces = Surfaces::new(&job, &shells)?;
         let (main, others) = match &rigged {
             Some(rigged) => (gltf::write(&job, rigged, &surfaces), Vec::new()),
-            None => still::write(&job, &stem, &surfaces),
+            None => still::writer(format).map(|write| write(&job, &stem, &surfaces)).unwrap_or_default(),
         };
         export.files.extend([(format!("{stem}.{format}"), main)].into_iter().chain(others));
         export.triangle_counts.push(surfaces.triangle_count());

@@ -167,6 +167,17 @@ fn glass_metal_and_glow_reach_the_file_and_come_back() {
 }
 
 #[test]
+fn a_file_without_a_palette_has_the_colours_that_dot_vox_gives_it() {
+    let (sandbox, row) = (Sandbox::empty(), Vec::from_iter((0..255).map(|x| [x, 0, 0, x + 1])));
+    sandbox.write("m.vox", file(150, &[model([255, 1, 1], &row)]));
+    let listed = sandbox.ask("vxs inspect m.vox --voxels", 0);
+    let ours = super::items(&listed["parts"][0]["voxels"]).iter().map(|voxel| voxel[3].as_str().unwrap());
+    let theirs =
+        dot_vox::DEFAULT_PALETTE[..255].iter().map(|color| format!("#{:02x}{:02x}{:02x}", color.r, color.g, color.b));
+    assert_eq!(ours.collect::<Vec<_>>(), theirs.collect::<Vec<_>>());
+}
+
+#[test]
 fn lies_are_refused_where_they_stand() {
     let sandbox = Sandbox::empty();
     let huge = [chunk("SIZE", &words(&[1; 3])), chunk("XYZI", &words(&[i32::MAX]))].concat();

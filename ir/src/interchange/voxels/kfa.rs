@@ -6,16 +6,24 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DMat3, DVec3};
 use roxlap_formats::kfa::{self, Hinge, Kfa};
 
+use super::Companion;
 use super::bytes::Reader;
+use super::codec::{Codec, Content, Output, Sign, Writer};
 use super::draft::Draft;
 use super::flat::{first_clip, is_unmoved};
 use super::kv6::{self, Sprite};
 use super::skeleton::{self, Bone, Timeline, here, there};
-use super::{Companion, Losses};
 use crate::grid::{MEMBER, Meter, Reach, SPACE};
 use crate::space::point;
 use crate::transform::CellMap;
 use crate::{Bounds, Diagnostic, Grid, JointKind, Model, Patch, limits};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["kfa"],
+    sign: Sign::Marks(&[b"Kwlk"]),
+    read: |input| read(input.bytes, input.companion),
+    writer: Some(Writer { write: write, holds: &[Content::Joints] }),
+};
 
 const FORMAT: &str = "Voxlap .kfa";
 const UNITS_IN_A_TURN: f64 = 65_536.0;
@@ -23,7 +31,7 @@ const HINGE_BYTES: usize = 64;
 /// A kind of hinge that Voxlap does not turn.
 const RIGID: u8 = 1;
 
-pub(super) fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
     let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(FORMAT));
     reader.mark(b"Kwlk")?;
     let length = reader.count(255, "the length of a name")?;
@@ -88,7 +96,8 @@ pub(super) fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnost
 
 /// The rig, and the sprite that it names. Each part is a hinge for each of its turning joints, or else one that stays
 /// still, and its pieces hang rigidly from the last.
-pub(super) fn write(model: &Model, sprite_name: &str, losses: &mut Losses) -> Result<[Vec<u8>; 2], Diagnostic> {
+fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
+    let (sprite_name, losses) = (format!("{}.limbs.kv6", output.stem), &mut output.losses);
     let (rig, clip) = (model.rig(), first_clip(model, |animation| !animation.tracks.is_empty(), losses));
     losses.note("names", true);
     losses.note("frames", !rig.frames.is_empty());
@@ -165,7 +174,7 @@ pub(super) fn write(model: &Model, sprite_name: &str, losses: &mut Losses) -> Re
     };
     let frmval = times.iter().map(pose).collect();
     let file = Kfa {
-        kv6_name: sprite_name.into(),
+        kv6_name: sprite_name.clone().into(),
         hinges: limbs.into_iter().chain(bare.iter().map(|(hinge, _)| *hinge)).collect(),
         frmval,
         seq,
@@ -173,7 +182,8 @@ pub(super) fn write(model: &Model, sprite_name: &str, losses: &mut Losses) -> Re
     let encoded =
         kv6::encode(&sprite, &sprite.bounds().unwrap_or(Bounds::new([0; 3], [1; 3])), DVec3::ZERO, model.palette())?;
     losses.note_interior(sprite.count() - encoded.voxels.len() as u64);
-    Ok([kfa::serialize(&file), roxlap_formats::kv6::serialize(&encoded)])
+    output.beside.push((sprite_name, roxlap_formats::kv6::serialize(&encoded)));
+    Ok(kfa::serialize(&file))
 }
 
 /// The pieces that are joined by faces once their cavities count as solid, in Voxlap's order, with their boxes.

@@ -5,10 +5,18 @@ use roxlap_formats::kv6::{self, Kv6, Voxel};
 
 use super::Losses;
 use super::bytes::Reader;
+use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Flat;
 use crate::grid::{GridWriter, MEMBER, Meter, Reach};
 use crate::{Bounds, Cell, Color, Diagnostic, Grid, Model, Palette};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["kv6"],
+    sign: Sign::Marks(&[b"Kvxl"]),
+    read: |input| read(input.bytes),
+    writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[] }),
+};
 
 pub(super) const FORMAT: &str = "Voxlap .kv6";
 
@@ -19,13 +27,13 @@ pub(super) struct Sprite {
     pub(super) pivot: DVec3,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let mut draft = Draft::new(FORMAT);
     let Sprite { grid, size, pivot } = Sprite::of(&parse(Reader::new(FORMAT, bytes))?, &mut draft)?;
     Ok(draft.with_grid(grid, size, Some(pivot)))
 }
 
-pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let Flat { grid, size, pivot } = Flat::of(model, losses)?;
     let sprite = encode(&grid, &Bounds::new([0; 3], size), pivot, model.palette())?;
     losses.note_interior(grid.count() - sprite.voxels.len() as u64);

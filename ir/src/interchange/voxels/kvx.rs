@@ -1,9 +1,10 @@
-//! The Build engine's `.kvx` sprites, and SLAB6's `.vox`, which share a palette of six bits a channel.
+//! The Build engine's `.kvx` sprites, whose palette has six bits a channel.
 
 use roxlap_formats::Rgb6;
 use roxlap_formats::kvx::{self, Kvx, ParseError, Slab};
 
 use super::bytes::Reader;
+use super::codec::{Codec, Sign, Writer};
 use super::colors::Indexed;
 use super::draft::Draft;
 use super::flat::Flat;
@@ -11,12 +12,19 @@ use super::{Losses, kv6};
 use crate::grid::GridWriter;
 use crate::{Bounds, Color, Diagnostic, Material, Model};
 
+pub(super) const CODEC: Codec = Codec {
+    endings: &["kvx"],
+    sign: Sign::Consistent(is_kvx),
+    read: |input| read(input.bytes),
+    writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[] }),
+};
+
 const FORMAT: &str = "Build .kvx";
-const PALETTE_BYTES: usize = 768;
+pub(super) const PALETTE_BYTES: usize = 768;
 const LARGEST: [i64; 3] = [256, 255, 256];
 
 /// Its first offset must lead just past the tables.
-pub(super) fn is_kvx(bytes: &[u8]) -> bool {
+fn is_kvx(bytes: &[u8]) -> bool {
     let mut reader = Reader::new(FORMAT, bytes);
     let mut test = || {
         let (_, [width, depth, _], _) = (reader.u32("")?, reader.extents()?, reader.take(12, "")?);
@@ -25,13 +33,7 @@ pub(super) fn is_kvx(bytes: &[u8]) -> bool {
     test().unwrap_or(false)
 }
 
-pub(super) fn is_slab6(bytes: &[u8]) -> bool {
-    Reader::new("", bytes).extents().is_ok_and(|size| {
-        !size.contains(&0) && size.iter().product::<i64>() as usize + 12 + PALETTE_BYTES == bytes.len()
-    })
-}
-
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let mut reader = Reader::new(FORMAT, bytes);
     let length = reader.u32("a length")?;
     let [width, depth, height] = reader.section(length, "the first level of detail")?.extents()?;
@@ -65,20 +67,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     Ok(draft.with_grid(writer.finish()?, [width, height, depth], Some(pivot)))
 }
 
-pub(super) fn read_slab6(bytes: &[u8]) -> Result<Draft, Diagnostic> {
-    const EMPTY: u8 = 255;
-    let (mut reader, mut draft, mut writer) =
-        (Reader::new("SLAB6 .vox", bytes), Draft::new("SLAB6 .vox"), GridWriter::new(0));
-    let size @ [width, depth, height] = reader.extents()?;
-    let (cells, (palette, _)) =
-        (reader.take(width * depth * height, "cells")?, reader.take(PALETTE_BYTES, "a palette")?.as_chunks::<3>());
-    for ([x, y, z], &index) in Bounds::new([0; 3], size).cells().zip(cells).filter(|(_, index)| **index != EMPTY) {
-        writer.set([x, height - 1 - z, y], draft.color(widened(palette[usize::from(index)]))?);
-    }
-    Ok(draft.with_grid(writer.finish()?, [width, height, depth], None))
-}
-
-pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (mut flat, mut halvings) = (Flat::of(model, losses)?, 0);
     let look = |material: &Material| {
         let [red, green, blue] = narrowed(material.color);
@@ -162,7 +151,7 @@ fn encode(
     }))
 }
 
-fn widened(channels: [u8; 3]) -> Color {
+pub(super) fn widened(channels: [u8; 3]) -> Color {
     Color(channels.map(|channel| channel.min(63) << 2))
 }
 

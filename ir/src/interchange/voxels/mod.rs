@@ -3,8 +3,10 @@
 //! The content decides a file's format. Reading checks every count against the bytes that are there before it
 //! allocates, and writing reduces whatever a format cannot hold and names it in a warning.
 
+mod ace_of_spades;
 mod boxes;
 mod bytes;
+mod codec;
 mod colors;
 mod draft;
 mod flat;
@@ -16,37 +18,53 @@ mod qubicle;
 mod rkc;
 mod rvc;
 mod skeleton;
+mod slab6;
 mod vox;
 mod vxl;
+mod westwood;
 
 pub use self::boxes::boxes;
+use self::codec::{Codec, Content, Input, Output};
 pub use self::flat::merged;
 use crate::{Choice, Diagnostic, Finish, Model};
 
 /// Bytes in a file that is read.
 pub const MOST_BYTES: usize = 256 << 20;
 
-crate::choice! {
-    /// A format that can be written. Its word is its ending.
-    #[non_exhaustive]
-    pub enum Format {
-        /// MagicaVoxel's.
-        Vox = "vox",
-        /// Qubicle's.
-        Qb = "qb",
-        /// A Voxlap sprite.
-        Kv6 = "kv6",
-        /// A Build engine sprite.
-        Kvx = "kvx",
-        /// A Voxlap map; or for a volume of 512×64×512, an Ace of Spades one.
-        Vxl = "vxl",
-        /// A Voxlap rig, with a `.kv6` beside it.
-        Kfa = "kfa",
-        /// A roxlap character.
-        Rkc = "rkc",
-        /// A roxlap flipbook.
-        Rvc = "rvc",
-    }
+/// Declares [`Format`] and the table of codecs. A row names the file that has the format's `CODEC`.
+macro_rules! formats {
+    ($($(#[$doc:meta])* $format:ident = $ending:literal in $file:ident,)+ ; only read: $($other:ident),+) => {
+        crate::choice! {
+            /// A format that can be written. Its word is its ending.
+            #[non_exhaustive]
+            pub enum Format {
+                $($(#[$doc])* $format = $ending,)+
+            }
+        }
+
+        /// Those of [`Format`] come first, in its order.
+        static CODECS: &[Codec] = &[$($file::CODEC,)+ $($other::CODEC),+];
+    };
+}
+
+formats! {
+    /// MagicaVoxel's.
+    Vox = "vox" in vox,
+    /// Qubicle's.
+    Qb = "qb" in qubicle,
+    /// A Voxlap sprite.
+    Kv6 = "kv6" in kv6,
+    /// A Build engine sprite.
+    Kvx = "kvx" in kvx,
+    /// A Voxlap map; or for a volume of 512×64×512, an Ace of Spades one.
+    Vxl = "vxl" in vxl,
+    /// A Voxlap rig, with a `.kv6` beside it.
+    Kfa = "kfa" in kfa,
+    /// A roxlap character.
+    Rkc = "rkc" in rkc,
+    /// A roxlap flipbook.
+    Rvc = "rvc" in rvc,
+    ; only read: slab6, ace_of_spades, westwood, picture
 }
 
 crate::choice! {
@@ -106,15 +124,6 @@ pub struct Written {
 /// Reads a file that another names, from the same folder.
 pub type Companion<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Diagnostic>;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Known(Format),
-    Slab6,
-    AceOfSpades,
-    Westwood,
-    Picture,
-}
-
 /// What a model has that a format does not.
 #[derive(Default)]
 struct Losses(Vec<String>);
@@ -133,18 +142,18 @@ pub fn recognises(name: &str, bytes: &[u8]) -> bool {
 /// Reads one file, or several pictures as a sequence. Each comes with the name that messages give it.
 pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion) -> Result<Imported, Diagnostic> {
     let &[(name, bytes), ..] = files else { return Err(Diagnostic::error("usage", "there is no file to read")) };
-    let kind = by_content(bytes).or(by_ending(name));
-    if files.len() > 1 && kind != Some(Kind::Picture) {
+    let codec = by_content(bytes).or(by_ending(name));
+    let is_picture = codec.is_some_and(|codec| codec.endings == picture::CODEC.endings);
+    if files.len() > 1 && !is_picture {
         return Err(Diagnostic::error(
             "usage",
             format!("{name} is no picture, and only pictures can be read several at once"),
         ));
     }
-    let mut draft = match kind {
-        Some(Kind::Picture) => picture::read(files, options).map_err(|(index, error)| about(files[index].0, error))?,
-        kind => read_voxels(kind, bytes, options, companion).map_err(|error| about(name, error))?,
-    };
-    if kind != Some(Kind::Picture) && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
+    let codec = codec.ok_or_else(|| about(name, unknown_format("its content is in no known format")))?;
+    let mut input = Input { bytes, files, at_fault: 0, options, companion };
+    let mut draft = (codec.read)(&mut input).map_err(|error| about(files[input.at_fault].0, error))?;
+    if !is_picture && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
         draft.warn("--as and --thickness are for pictures, and change nothing here");
     }
     draft.finish(options).map_err(|error| about(name, error))
@@ -152,22 +161,10 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
 
 /// Writes a model. The files' names start with `stem`. A format with one timeline gets the first animation.
 pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagnostic> {
-    let (mut losses, mut beside) = (Losses::default(), None);
-    let bytes = match format {
-        Format::Vox => vox::write(model, &mut losses)?,
-        Format::Qb => qubicle::write(model, &mut losses)?,
-        Format::Kv6 => kv6::write(model, &mut losses)?,
-        Format::Kvx => kvx::write(model, &mut losses)?,
-        Format::Vxl => vxl::write(model, &mut losses)?,
-        Format::Rkc => rkc::write(model, stem, &mut losses)?,
-        Format::Rvc => rvc::write(model, &mut losses)?,
-        Format::Kfa => {
-            let name = format!("{stem}.limbs.kv6");
-            let [rig, limbs] = kfa::write(model, &name, &mut losses)?;
-            beside = Some((name, limbs));
-            rig
-        }
-    };
+    let writer = CODECS[format as usize].writer.as_ref().ok_or_else(|| unknown_format("this format is only read"))?;
+    let mut output = Output { stem, losses: Losses::default(), beside: Vec::new() };
+    let bytes = (writer.write)(model, &mut output)?;
+    let Output { mut losses, beside, .. } = output;
     let used = || model.grids().iter().chain(model.frames()).flat_map(|grid| grid.count_by_material().into_keys());
     let finishes: Vec<_> = if model.palette().iter().all(|(_, material)| material.finish == Finish::default()) {
         Vec::new()
@@ -177,7 +174,8 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
     losses.note("night colours", finishes.iter().any(|finish| finish.night.is_some()));
     losses.note(
         "metal, gloss, glass or glow",
-        format != Format::Vox && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()),
+        !format.holds(Content::Finishes)
+            && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()),
     );
     let rig = model.rig();
     let is_sampled = !format.has_joints() && !flat::is_unmoved(model);
@@ -194,60 +192,19 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
     })
 }
 
-fn read_voxels(
-    kind: Option<Kind>,
-    bytes: &[u8],
-    options: &ReadOptions,
-    companion: Companion,
-) -> Result<draft::Draft, Diagnostic> {
-    let unknown = |what: &str| {
-        let hint = format!("the formats are .{}, PNG, APNG and GIF", Format::WORDS.join(", ."));
-        Err(Diagnostic::error("unknown-format", what).with_hint(hint))
-    };
-    match kind {
-        Some(Kind::Known(Format::Vox)) => vox::read(bytes, options),
-        Some(Kind::Known(Format::Qb)) => qubicle::read(bytes),
-        Some(Kind::Known(Format::Kv6)) => kv6::read(bytes),
-        Some(Kind::Known(Format::Kvx)) => kvx::read(bytes),
-        Some(Kind::Known(Format::Vxl)) => vxl::read(bytes),
-        Some(Kind::Known(Format::Kfa)) => kfa::read(bytes, companion),
-        Some(Kind::Known(Format::Rkc)) => rkc::read(bytes),
-        Some(Kind::Known(Format::Rvc)) => rvc::read(bytes),
-        Some(Kind::Slab6) => kvx::read_slab6(bytes),
-        Some(Kind::AceOfSpades) => vxl::read_ace_of_spades(bytes),
-        Some(Kind::Westwood) => {
-            unknown("this is Westwood's .vxl, from Command & Conquer, which is unrelated to Voxlap's and is not read")
-        }
-        Some(Kind::Picture) | None => unknown("its content is in no known format"),
-    }
+fn unknown_format(message: &str) -> Diagnostic {
+    let hint = format!("the formats are .{}, PNG, APNG and GIF", Format::WORDS.join(", ."));
+    Diagnostic::error("unknown-format", message).with_hint(hint)
 }
 
-fn by_content(bytes: &[u8]) -> Option<Kind> {
-    let marks: [(&[u8], Kind); 11] = [
-        (b"VOX ", Kind::Known(Format::Vox)),
-        (b"Kvxl", Kind::Known(Format::Kv6)),
-        (b"Kwlk", Kind::Known(Format::Kfa)),
-        (b"RKCH", Kind::Known(Format::Rkc)),
-        (b"RVCL", Kind::Known(Format::Rvc)),
-        (&vxl::MARK, Kind::Known(Format::Vxl)),
-        (b"Voxel Animation", Kind::Westwood),
-        (b"\x89PNG", Kind::Picture),
-        (b"GIF87a", Kind::Picture),
-        (b"GIF89a", Kind::Picture),
-        (&[1, 1, 0, 0], Kind::Known(Format::Qb)),
-    ];
-    // These have no mark, and can start with anything.
-    (kvx::is_kvx(bytes).then_some(Kind::Known(Format::Kvx)))
-        .or_else(|| kvx::is_slab6(bytes).then_some(Kind::Slab6))
-        .or_else(|| marks.into_iter().find(|(mark, _)| bytes.starts_with(mark)).map(|(_, kind)| kind))
-        .or_else(|| vxl::is_ace_of_spades(bytes).then_some(Kind::AceOfSpades))
+fn by_content(bytes: &[u8]) -> Option<&'static Codec> {
+    let shown = CODECS.iter().filter_map(|codec| Some((codec.sign.rank_in(bytes)?, codec)));
+    shown.min_by_key(|&(rank, _)| rank).map(|(_, codec)| codec)
 }
 
-fn by_ending(name: &str) -> Option<Kind> {
+fn by_ending(name: &str) -> Option<&'static Codec> {
     let ending = name.rsplit_once('.')?.1.to_lowercase();
-    Format::from_word(&ending)
-        .map(Kind::Known)
-        .or(["png", "apng", "gif"].contains(&ending.as_str()).then_some(Kind::Picture))
+    CODECS.iter().find(|codec| codec.endings.contains(&ending.as_str()))
 }
 
 fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
@@ -258,12 +215,16 @@ fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
 impl Format {
     /// Whether it holds joints that animations move.
     pub fn has_joints(self) -> bool {
-        matches!(self, Self::Kfa | Self::Rkc)
+        self.holds(Content::Joints)
     }
 
     /// Whether it holds a flipbook.
     pub fn has_frames(self) -> bool {
-        matches!(self, Self::Vox | Self::Rvc | Self::Rkc)
+        self.holds(Content::Frames)
+    }
+
+    fn holds(self, content: Content) -> bool {
+        CODECS[self as usize].writer.as_ref().is_some_and(|writer| writer.holds.contains(&content))
     }
 }
 

@@ -3,10 +3,18 @@
 use std::io::Cursor;
 
 use super::bytes::fault;
+use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
 use super::{Pictures, ReadOptions};
 use crate::grid::GridWriter;
 use crate::{Bounds, Color, Diagnostic, Grid, limits};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["png", "apng", "gif"],
+    sign: Sign::Marks(&[b"\x89PNG", b"GIF87a", b"GIF89a"]),
+    read: read,
+    writer: None,
+};
 
 /// Pixels in all the frames together.
 const MOST_PIXELS: usize = 64_000_000;
@@ -42,12 +50,12 @@ enum Disposal {
 }
 
 /// An error comes with the index of its file.
-pub(super) fn read(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Draft, (usize, Diagnostic)> {
-    let mut film = Film::default();
+fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
+    let (files, mut film) = (input.files, Film::default());
     for (index, (name, bytes)) in files.iter().enumerate() {
         let is_gif =
             bytes.starts_with(b"GIF") || !bytes.starts_with(b"\x89PNG") && name.to_lowercase().ends_with(".gif");
-        if is_gif { film.add_gif(bytes) } else { film.add_png(bytes) }.map_err(|error| (index, error))?;
+        if is_gif { film.add_gif(bytes) } else { film.add_png(bytes) }.inspect_err(|_| input.at_fault = index)?;
     }
     let format = match (files, film.frames.len()) {
         ([_, _, ..], _) => "a sequence of pictures".into(),
@@ -55,7 +63,7 @@ pub(super) fn read(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Dra
         (_, 1) => "PNG".into(),
         _ => "APNG".to_owned(),
     };
-    film.sculpt(Draft::new(format), options).map_err(|error| (0, error))
+    film.sculpt(Draft::new(format), input.options)
 }
 
 impl Film {

@@ -4,11 +4,19 @@ use glam::DAffine3;
 
 use super::Losses;
 use super::bytes::{Reader, put};
+use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Resting;
 use crate::grid::GridWriter;
 use crate::space::point;
 use crate::{Bounds, Color, Diagnostic, Model, Patch, limits};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["qb"],
+    sign: Sign::Marks(&[&[1, 1, 0, 0]]),
+    read: |input| read(input.bytes),
+    writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[] }),
+};
 
 const FORMAT: &str = "Qubicle .qb";
 const VERSION: [u8; 4] = [1, 1, 0, 0];
@@ -18,7 +26,7 @@ const NEXT_SLICE: u32 = 6;
 /// Voxels that the runs of one file may stand for.
 const MOST_VOXELS: u64 = 200_000_000;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(format!("{FORMAT}, version 1.1")));
     reader.mark(&VERSION)?;
     let mut flag = |what| reader.count(1, what).map(|flag| flag == 1);
@@ -70,7 +78,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     Ok(draft)
 }
 
-pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, resting, mut bytes) = (model.rig(), Resting::new(model)?, VERSION.to_vec());
     losses.note_motion(model);
     losses.note(

@@ -9,6 +9,7 @@ use roxlap_formats::xform::{BoneXform, Quat};
 
 use super::Losses;
 use super::bytes::Reader;
+use super::codec::{Codec, Content, Sign, Writer};
 use super::draft::{Draft, Placed};
 use super::flat::is_unmoved;
 use super::kv6::{self, Sprite};
@@ -16,9 +17,19 @@ use super::rvc::{self, Flipbook};
 use super::skeleton::{self, Bone, TO_OURS, Timeline, here, there};
 use crate::{Bounds, Diagnostic, Model, Patch, limits};
 
+pub(super) const CODEC: Codec = Codec {
+    endings: &["rkc"],
+    sign: Sign::Marks(&[b"RKCH"]),
+    read: |input| read(input.bytes),
+    writer: Some(Writer {
+        write: |model, output| write(model, output.stem, &mut output.losses),
+        holds: &[Content::Joints, Content::Frames],
+    }),
+};
+
 const FORMAT: &str = "roxlap .rkc";
 
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(format!("{FORMAT}, version 3")));
     reader.mark(b"RKCH")?;
     if reader.array("a version")? != [3, 0] {
@@ -112,7 +123,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 }
 
 /// A bone for each part, below one that has no name and no voxels, so that a root part can move too.
-pub(super) fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, order) = (model.rig(), model.rig().parents_first());
     let pivot = |part: Option<usize>| {
         part.map_or(DVec3::ZERO, |part| rig.parts[part].pivot.map(|part| (part * 1e4).round() / 1e4))

@@ -4,12 +4,20 @@ use glam::DVec3;
 use roxlap_formats::voxel_clip::{EncodedFrame, LoopMode, VoxelClip, VoxelFrame, occ_words_per_col};
 
 use super::bytes::Reader;
+use super::codec::{Codec, Content, Sign, Writer};
 use super::draft::Draft;
 use super::flat::{Flat, first_clip, is_unmoved, root_pivot};
 use super::{Losses, kv6};
 use crate::bake::Baking;
 use crate::grid::GridWriter;
 use crate::{Animation, Bounds, Cell, Diagnostic, Grid, Model, Palette, limits};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["rvc"],
+    sign: Sign::Marks(&[b"RVCL"]),
+    read: |input| read(input.bytes),
+    writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[Content::Frames] }),
+};
 
 const FORMAT: &str = "roxlap .rvc";
 /// Words of columns and colours in all the frames of one file, once they are decoded.
@@ -24,14 +32,14 @@ pub(super) struct Flipbook {
     pub(super) loops: bool,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let (reader, mut allowance) = (Reader::new(FORMAT, bytes), MOST_WORDS);
     let mut draft = Draft::new(format!("{FORMAT}, version {}", bytes.get(4).unwrap_or(&0)));
     let Flipbook { frames, size, pivot, loops } = Flipbook::read(reader, &mut draft, &mut allowance)?;
     Ok(draft.with_frames(frames, size, Some(pivot), loops))
 }
 
-pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let Some(clip) = first_clip(model, Animation::has_keys, losses) else {
         let Flat { grid, size, pivot } = Flat::of(model, losses)?;
         return Ok(encode(&[(&grid, 100)], &Bounds::new([0; 3], size), pivot, true, model.palette())?.serialize());

@@ -7,34 +7,35 @@
 
 use super::Losses;
 use super::bytes::{Reader, put};
+use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Flat;
 use super::kv6::{packed, unpacked};
 use crate::grid::GridWriter;
 use crate::{Bounds, Cell, Color, Diagnostic, Grid, Model};
 
-pub(super) const MARK: [u8; 4] = [0x00, 0x20, 0x07, 0x09];
+pub(super) const CODEC: Codec = Codec {
+    endings: &["vxl"],
+    sign: Sign::Marks(&[&MARK]),
+    read: |input| read(input.bytes),
+    writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[] }),
+};
+
+const MARK: [u8; 4] = [0x00, 0x20, 0x07, 0x09];
 const VOXLAP: &str = "Voxlap .vxl";
-const ACE_OF_SPADES: &str = "Ace of Spades .vxl";
 const VOXLAP_HEIGHT: i64 = 256;
-const ACE_OF_SPADES_SIZE: Cell = [512, 64, 512];
+pub(super) const ACE_OF_SPADES_SIZE: Cell = [512, 64, 512];
 /// What a buried voxel without a colour is given.
 const EARTH: Color = Color([0x67, 0x40, 0x28]);
 /// What fills the lowest layer of an Ace of Spades map, which must be solid.
 const WATER: Color = Color([0x2c, 0x5c, 0x9c]);
 
-enum Run<'a> {
+pub(super) enum Run<'a> {
     Colored(i64, &'a [[u8; 4]]),
     Buried(std::ops::Range<i64>),
 }
 
-pub(super) fn is_ace_of_spades(bytes: &[u8]) -> bool {
-    let mut reader = Reader::new(ACE_OF_SPADES, bytes);
-    (0..8).all(|_| bytes.get(reader.at + 3) == Some(&0) && column(&mut reader, 64, |_| Ok(())).is_ok())
-        && bytes[..reader.at].iter().any(|&byte| byte != 0)
-}
-
-pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
+fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let mut reader = Reader::new(VOXLAP, bytes);
     reader.mark(&MARK)?;
     let mut side = || reader.count(crate::limits::EXTENT as usize, "an extent").map(|side| side as i64);
@@ -43,11 +44,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     read_columns(reader, size, VOXLAP)
 }
 
-pub(super) fn read_ace_of_spades(bytes: &[u8]) -> Result<Draft, Diagnostic> {
-    read_columns(Reader::new(ACE_OF_SPADES, bytes), ACE_OF_SPADES_SIZE, ACE_OF_SPADES)
-}
-
-fn read_columns(mut reader: Reader, size @ [width, height, depth]: Cell, format: &str) -> Result<Draft, Diagnostic> {
+pub(super) fn read_columns(
+    mut reader: Reader,
+    size @ [width, height, depth]: Cell,
+    format: &str,
+) -> Result<Draft, Diagnostic> {
     let mut ahead = reader.clone();
     (0..width * depth).try_for_each(|_| column(&mut ahead, height, |_| Ok(())))?;
     let (mut draft, mut colored, mut grid) = (Draft::new(format), GridWriter::new(0), Grid::default());
@@ -68,7 +69,7 @@ fn read_columns(mut reader: Reader, size @ [width, height, depth]: Cell, format:
     Ok(draft.with_grid(whole, size, None))
 }
 
-fn column<'a>(
+pub(super) fn column<'a>(
     reader: &mut Reader<'a>,
     height: i64,
     mut visit: impl FnMut(Run<'a>) -> Result<(), Diagnostic>,
@@ -102,7 +103,7 @@ fn column<'a>(
     }
 }
 
-pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (mut flat, mut bytes) = (Flat::of(model, losses)?, Vec::new());
     losses.note("a pivot", flat.pivot != crate::DVec3::ZERO);
     let is_headerless = flat.size == ACE_OF_SPADES_SIZE;

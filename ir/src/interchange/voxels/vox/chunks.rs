@@ -48,12 +48,7 @@ impl<'a> File<'a> {
         let [own, children] = [reader.u32("a length")?, reader.u32("a length")?];
         reader.take(own, "the main chunk")?;
         let mut reader = reader.section(children, "chunks")?;
-        let usual = |index: usize| {
-            dot_vox::DEFAULT_PALETTE
-                .get(index.wrapping_sub(1))
-                .map_or(Color([0; 3]), |color| Color([color.r, color.g, color.b]))
-        };
-        let materials = std::array::from_fn(|index| usual(index).into());
+        let materials = std::array::from_fn(|index| default_color(index).into());
         let (mut file, mut size) = (
             Self { version, shapes: Vec::new(), nodes: FxHashMap::default(), hidden_layers: Vec::new(), materials },
             None,
@@ -184,4 +179,19 @@ impl<'a> Attributes<'a> {
         }
         finish
     }
+}
+
+/// MagicaVoxel's palette, for a file that has none. Entry 0 is empty space.
+fn default_color(index: usize) -> Color {
+    const RAMP: [u8; 10] = [0xee, 0xdd, 0xbb, 0xaa, 0x88, 0x77, 0x55, 0x44, 0x22, 0x11];
+    Color(match index.checked_sub(1) {
+        None => [0; 3],
+        // The 216 web-safe colours from white down, without black.
+        Some(nth @ ..215) => [nth / 36, nth / 6 % 6, nth % 6].map(|step| 0xff - 0x33 * step as u8),
+        // Then ten shades each of red, green, blue and grey.
+        Some(nth) => {
+            let (ramp, shade) = ((nth - 215) / 10, RAMP[(nth - 215) % 10]);
+            [0, 1, 2].map(|channel| if ramp == channel || ramp == 3 { shade } else { 0 })
+        }
+    })
 }

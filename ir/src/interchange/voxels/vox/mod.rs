@@ -1,14 +1,25 @@
 //! MagicaVoxel's `.vox`. Its z is up: (x, y, z) there is (x, z, −y) here.
 //!
-//! What it has no place for goes into attributes of our own, which MagicaVoxel ignores. The crate `dot_vox` gives only
-//! the default palette, since its parser passes over damaged chunks in silence and reports no offsets.
+//! What it has no place for goes into attributes of our own, which MagicaVoxel ignores. We parse it ourselves,
+//! because `dot_vox` passes over damaged chunks in silence and reports no offsets.
 
 mod chunks;
 mod scene;
 mod write;
 
-pub(super) use self::scene::read;
-pub(super) use self::write::write;
+use self::scene::read;
+use self::write::write;
+use super::codec::{Codec, Content, Sign, Writer};
+
+pub(super) const CODEC: Codec = Codec {
+    endings: &["vox"],
+    sign: Sign::Marks(&[b"VOX "]),
+    read: |input| read(input.bytes, input.options),
+    writer: Some(Writer {
+        write: |model, output| write(model, &mut output.losses),
+        holds: &[Content::Frames, Content::Finishes],
+    }),
+};
 
 /// On the root: the volume. The cells are then where they were, and are not moved to the origin.
 const VOLUME: &str = "_vxs_volume";

@@ -47,7 +47,7 @@ struct Instance {
     shapes: Vec<(u32, usize)>,
 }
 
-pub(in super::super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
+pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
     let file = &File::parse(bytes)?;
     let draft = Draft::new(format!("{FORMAT}, version {}", file.version));
     let mut walker =

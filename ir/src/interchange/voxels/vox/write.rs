@@ -24,7 +24,7 @@ struct Writer<'a> {
     nodes: Vec<Vec<u8>>,
 }
 
-pub(in super::super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, resting) = (model.rig(), Resting::new(model)?);
     let clip = first_clip(model, |animation| !animation.flips.is_empty(), losses);
     let is_keyed = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
