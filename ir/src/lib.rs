@@ -7,71 +7,44 @@
 //! The same program gives the same cells on every run, thread count and machine. Nothing here reads a file,
 //! prints, or panics on input; whatever would cost too much stops at one of the [`limits`].
 
-pub mod bake;
-pub mod gait;
-pub mod interchange;
-pub mod limits;
-pub mod lint;
-pub mod motion;
-
-mod builder;
-mod change;
-mod choice;
-mod classic;
-mod color;
-mod diagnostic;
-mod driver;
-mod flipbook;
-mod game;
-mod grid;
-mod keying;
-mod keys;
-mod model;
-mod name;
-mod noise;
-mod operation;
-mod paint;
-mod play;
-mod poses;
-mod replay;
+mod analysis;
+mod animate;
+mod base;
+mod compat;
+mod geometry;
+mod program;
 mod rig;
-mod sculptor;
-mod shape;
-mod solid;
-mod space;
-mod trace;
-mod transform;
-mod volume;
-mod walk;
-mod wave;
+mod sculpt;
+mod voxel;
 
-pub use builder::{Builder, Layering};
-pub use change::{Edit, Filter, Form, Mode, Motion, Patch, Scatter, Stamp, Stroke};
-pub use choice::Choice;
-pub use color::{Background, Color, Finish, Material, MaterialId, Palette};
-pub use diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
-pub use driver::DriverDraft;
-pub use game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
+pub mod bake;
+pub mod interchange;
+
 pub use glam::{DAffine3, DMat3, DVec3};
-pub use grid::{BRICK, Brick, Grid, GridReader, Layer};
-pub use keying::Keying;
-pub use model::{Model, Program};
-pub use name::{check_name, swap_sides};
-pub use noise::Seed;
-pub use operation::{Action, Operation};
-pub use paint::{Paint, Recipe, Style};
-pub use play::Player;
-pub use poses::Poses;
-pub use replay::Replay;
-pub use rig::{
-    Animation, Drive, Driver, Event, Flip, Frame, Interp, Joint, JointDraft, JointKind, Keyframe, Link, Part, Playback,
-    Requirement, Rig, Socket, Track, Travel,
+
+pub use self::analysis::{Trace, lint};
+pub use self::base::{Choice, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, limits};
+pub use self::compat::*;
+pub use self::geometry::{Axis, Bounds, Cell};
+pub use self::program::{Model, Program};
+pub use self::rig::{
+    Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
+    JointKind, Keyframe, Link, MarkerKind, Part, Playback, Player, Requirement, Response, Rig, Role, Socket, Stance,
+    Track, Travel,
 };
-pub use shape::Shape;
-pub use solid::{Outline, OutlineFault, Solid};
-pub use space::{Axis, Bounds, Cell};
-pub use trace::Trace;
-pub use transform::Transform;
-pub use volume::Volume;
-pub use walk::{Footfalls, Walk};
-pub use wave::Wave;
+pub use self::sculpt::Operation;
+pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, MaterialId, Palette, Volume};
+// What only the compiler's other crates need. Of these, only the items in `cli/tests/released` are promised.
+#[doc(hidden)]
+pub use self::{
+    analysis::Replay,
+    animate::{DriverDraft, Footfalls, Keying, Poses, Walk, Wave},
+    base::{check_name, closest, swap_sides},
+    geometry::{Seed, Transform},
+    program::{Builder, Layering},
+    rig::JointDraft,
+    sculpt::{
+        Action, Edit, Filter, Form, Mode, Motion, Outline, OutlineFault, Patch, Scatter, Shape, Solid, Stamp, Stroke,
+    },
+    voxel::{BRICK, Brick, Layer, Paint, Recipe, Style},
+};

@@ -6,8 +6,8 @@ use glam::{DVec3, Vec3};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::space::{beside, point};
-use crate::{Bounds, Cell, Grid, MaterialId};
+use crate::geometry::{Bounds, Cell, beside, point};
+use crate::voxel::{Grid, MaterialId};
 
 const SIDES: [Cell; 6] = [[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]];
 

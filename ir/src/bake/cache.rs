@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Baked, Baker, Baking};
-use crate::{Diagnostic, Model};
+use crate::base::Diagnostic;
+use crate::program::Model;
 
 /// An animation's index, a frame and a heading.
 type Key = (usize, u32, u32);

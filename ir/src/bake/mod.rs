@@ -5,17 +5,18 @@
 
 mod block;
 mod cache;
-mod flipbook;
+mod clips;
 
 use glam::{DAffine3, DMat3, DVec3};
 
 use self::block::{Block, Dense, Strut, Tones};
 pub use self::cache::PoseCache;
-pub use self::flipbook::Baking;
-use crate::grid::GridWriter;
-use crate::space::{cell_at, point};
-use crate::transform::{TOLERANCE, enclose};
-use crate::{Animation, Bounds, Cell, Diagnostic, Grid, Model, limits};
+pub use self::clips::Baking;
+use crate::base::{Diagnostic, limits};
+use crate::geometry::{Bounds, Cell, TOLERANCE, cell_at, enclose, point};
+use crate::program::Model;
+use crate::rig::Animation;
+use crate::voxel::{Grid, GridWriter};
 
 /// The two sides of a joint that are further apart than this have slid or spun, and are not welded.
 const LONGEST_WELD: f64 = 2.5;
@@ -56,7 +57,7 @@ impl<'a> Baker<'a> {
         check_size(grids().filter_map(Grid::bounds).map(|bounds| bounds.cell_count()).sum())?;
         let mut tones = Tones::default();
         let blocks: Vec<_> = grids().map(|grid| Block::new(grid, &mut tones)).collect();
-        let weld = |(index, part): (usize, &crate::Part)| {
+        let weld = |(index, part): (usize, &crate::rig::Part)| {
             Some(blocks[index].as_ref()?.welds_to(blocks[part.parent_index()?].as_ref()?))
         };
         let welds = model.rig().parts.iter().enumerate().map(|part| weld(part).unwrap_or_default()).collect();
@@ -177,7 +178,7 @@ impl Canvas {
     fn finish(self, tones: &Tones, materials: usize) -> Result<Grid, Diagnostic> {
         let mut writer = GridWriter::new(materials);
         for offset in self.written.iter().map(|offset| offset.map(i64::from)) {
-            let cell = crate::space::beside(self.cells.inner.min, offset);
+            let cell = crate::geometry::beside(self.cells.inner.min, offset);
             let [own, cover] = tones[self.cells[cell] as usize - 1];
             writer.set(offset, if own != cover && self.cells.is_exposed(cell) { cover } else { own });
         }

@@ -5,9 +5,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::JsonError;
-use crate::choice::as_word;
-use crate::classic::CellMove;
-use crate::{Action, Axis, Bounds, Color, Diagnostic, Operation, Palette, Program, Replay, Shape, limits};
+use crate::analysis::Replay;
+use crate::base::{Diagnostic, as_word, limits};
+use crate::geometry::{Axis, Bounds};
+use crate::program::Program;
+use crate::sculpt::{Action, CellMove, Operation, Shape};
+use crate::voxel::{Color, Palette};
 
 /// Entries in one log at most.
 pub(crate) const MOST_ENTRIES: usize = 4_000_000;

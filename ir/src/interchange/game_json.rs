@@ -3,7 +3,8 @@
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Map, Value, json};
 
-use crate::{Animation, Choice, ColliderShape, Cracks, Driver, Event, Flip, Item, JointKind, Part, Rig, Role};
+use crate::base::Choice;
+use crate::rig::{Animation, ColliderShape, Cracks, Driver, Event, Flip, Item, JointKind, Part, Rig, Role};
 
 /// Everything that a rig has for `extras`: a list for each kind that it has any of, and its footprint.
 pub fn extras(rig: &Rig) -> Map<String, Value> {

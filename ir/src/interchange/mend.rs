@@ -3,8 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rig_json::RigFile;
-use crate::name::{safe_name, unused_name};
-use crate::{Diagnostic, check_name, limits};
+use crate::base::{Diagnostic, check_name, limits, safe_name, unused_name};
 
 impl RigFile {
     /// Makes the file acceptable to the builder, and returns a warning for each change. Parts keep their order.

@@ -10,10 +10,9 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::JsonError;
-use crate::choice::as_word;
-use crate::name::{prefix, unused_name};
-use crate::transform::snap;
-use crate::{Animation, Axis, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Track, Transform};
+use crate::base::{as_word, prefix, unused_name};
+use crate::geometry::{Axis, Transform, snap};
+use crate::rig::{Animation, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Track};
 
 /// The whole file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

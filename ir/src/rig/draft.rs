@@ -2,7 +2,9 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::{Axis, Diagnostic, Drive, Joint, JointKind, Link, Origin};
+use super::{Drive, Joint, JointKind, Link};
+use crate::base::{Diagnostic, Origin};
+use crate::geometry::Axis;
 
 /// A joint as it is declared. What is left out is settled when the program is finished.
 #[derive(Clone, Debug)]

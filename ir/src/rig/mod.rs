@@ -4,6 +4,8 @@ mod cue;
 mod curve;
 mod draft;
 mod excerpt;
+mod game;
+mod player;
 mod pose;
 mod reframe;
 
@@ -11,7 +13,10 @@ use glam::{DMat3, DVec3};
 
 pub use self::cue::{Driver, Event, Flip, Frame, Travel};
 pub use self::draft::JointDraft;
-use crate::{Axis, Origin};
+pub use self::game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
+pub use self::player::Player;
+use crate::base::Origin;
+use crate::geometry::Axis;
 
 /// How the parts of a model hang together and move. Every list is in the order of definition.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +31,7 @@ pub struct Rig {
     /// The named points that things attach to.
     pub sockets: Vec<Socket>,
     /// The colliders, markers, lamps and footprint.
-    pub items: Vec<crate::Item>,
+    pub items: Vec<self::game::Item>,
     /// The other voxels that parts can show, as the pages of a flipbook.
     pub frames: Vec<Frame>,
 }
@@ -53,7 +58,7 @@ pub struct Part {
     /// Words for a game, such as `cutaway`.
     pub tags: Vec<String>,
     /// The chunks that it breaks into.
-    pub fracture: Option<std::sync::Arc<crate::Fracture>>,
+    pub fracture: Option<std::sync::Arc<self::game::Fracture>>,
     /// Its latest definition.
     pub origin: Origin,
 }

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Animation, Joint, JointKind, Rig};
-use crate::transform::turn;
-use crate::{Transform, limits};
+use crate::base::limits;
+use crate::geometry::{Transform, turn};
 
 impl Rig {
     /// Each part's world matrix with every joint at `rest`.
@@ -110,11 +110,12 @@ impl Joint {
 
     /// The same direction, reversed if need be so that a rotation's value grows right-handed about it.
     pub fn right_handed_direction(&self) -> DVec3 {
-        self.direction() * if self.kind == JointKind::Rotation && self.axis == crate::Axis::X { -1.0 } else { 1.0 }
+        self.direction()
+            * if self.kind == JointKind::Rotation && self.axis == crate::geometry::Axis::X { -1.0 } else { 1.0 }
     }
 
     /// The factors of a scale along one axis or all. They are never quite 0, so that every pose can be inverted.
-    pub fn factors(axis: Option<crate::Axis>, value: f64) -> DVec3 {
+    pub fn factors(axis: Option<crate::geometry::Axis>, value: f64) -> DVec3 {
         let factor = value.clamp(1.0 / limits::JOINT_SCALE, limits::JOINT_SCALE);
         axis.map_or(DVec3::splat(factor), |axis| 1.0 + axis.unit() * (factor - 1.0))
     }

@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::JointKind;
-use crate::transform::{TOLERANCE, snap};
-use crate::{Axis, Diagnostic, JointDraft, Keyframe, Transform};
+use super::{JointDraft, JointKind, Keyframe};
+use crate::base::Diagnostic;
+use crate::geometry::{Axis, TOLERANCE, Transform, snap};
 
 impl JointDraft {
     /// The joint that moves the transformed part as this one would move the plain part.

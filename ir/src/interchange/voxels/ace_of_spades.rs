@@ -4,7 +4,7 @@ use super::bytes::Reader;
 use super::codec::{Codec, Sign};
 use super::draft::Draft;
 use super::vxl::{ACE_OF_SPADES_SIZE, column, read_columns};
-use crate::Diagnostic;
+use crate::base::Diagnostic;
 
 pub(super) const CODEC: Codec =
     Codec { endings: &[], sign: Sign::Plausible(is_ace_of_spades), read: |input| read(input.bytes), writer: None };

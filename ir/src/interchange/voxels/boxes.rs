@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::{Bounds, Cell, Grid, MaterialId};
+use crate::geometry::{Bounds, Cell};
+use crate::voxel::{Grid, MaterialId};
 
 /// Past either of these, boxes are only joined, and do not overlap.
 const MOST_CELLS: u64 = 4_000_000;

@@ -1,6 +1,7 @@
 //! Reading little-endian bytes, with errors that say where and what was expected.
 
-use crate::{Cell, Diagnostic, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::Cell;
 
 #[derive(Clone)]
 pub(super) struct Reader<'a> {

@@ -2,7 +2,8 @@
 
 use super::draft::Draft;
 use super::{Companion, Losses, ReadOptions};
-use crate::{Diagnostic, Model};
+use crate::base::Diagnostic;
+use crate::program::Model;
 
 /// How one format is recognised, read and written.
 pub(super) struct Codec {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Losses;
-use crate::{Grid, Material, MaterialId, Palette};
+use crate::voxel::{Grid, Material, MaterialId, Palette};
 
 /// Red, green and blue; then opacity, metal, roughness and glow.
 pub(super) type Look = [u8; 7];

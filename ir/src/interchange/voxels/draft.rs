@@ -6,14 +6,12 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
 
 use super::{Imported, ReadOptions};
-use crate::grid::Meter;
-use crate::name::{safe_name, unused_name};
-use crate::space::point;
-use crate::transform::enclose;
-use crate::{
-    Action, Bounds, Builder, Cell, Color, Diagnostic, Flip, Grid, JointDraft, Keyframe, MaterialId, Operation, Origin,
-    Palette, Patch, Playback, Transform, Volume, limits,
-};
+use crate::base::{Diagnostic, Origin, limits, safe_name, unused_name};
+use crate::geometry::{Bounds, Cell, Transform, enclose, point};
+use crate::program::Builder;
+use crate::rig::{Flip, JointDraft, Keyframe, Playback};
+use crate::sculpt::{Action, Operation, Patch};
+use crate::voxel::{Color, Grid, MaterialId, Meter, Palette, Volume};
 
 /// Colours in one file at most.
 const MOST_COLORS: usize = 1_000_000;
@@ -155,7 +153,7 @@ impl Draft {
             part.voxels.into_iter().try_for_each(|placed| builder.sculpt(index, operation(placed)?))?;
             first_frames.push(builder.frames().len());
             for (number, voxels) in part.frames.into_iter().enumerate() {
-                let name = if is_static { "frame" } else { crate::name::prefix(&part.name) };
+                let name = if is_static { "frame" } else { crate::base::prefix(&part.name) };
                 let frame = builder.define_frame(&claim(&format!("{name}_{}", number + 2), &mut self.names), index)?;
                 voxels.into_iter().try_for_each(|placed| builder.sculpt_frame(frame, operation(placed)?))?;
             }
@@ -185,7 +183,7 @@ impl Draft {
 }
 
 fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
-    unused_name(&if crate::check_name(name).is_ok() { name.into() } else { safe_name(name) }, taken)
+    unused_name(&if crate::base::check_name(name).is_ok() { name.into() } else { safe_name(name) }, taken)
 }
 
 /// With each cavity in the colour of the voxel above it.

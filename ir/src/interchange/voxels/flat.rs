@@ -4,8 +4,11 @@ use glam::{DAffine3, DVec3};
 
 use super::Losses;
 use crate::bake::{Baker, Baking};
-use crate::space::point;
-use crate::{Animation, Cell, Diagnostic, Grid, Model};
+use crate::base::Diagnostic;
+use crate::geometry::{Cell, point};
+use crate::program::Model;
+use crate::rig::Animation;
+use crate::voxel::Grid;
 
 /// All the parts as one.
 pub(super) struct Flat {

@@ -13,10 +13,12 @@ use super::draft::Draft;
 use super::flat::{first_clip, is_unmoved};
 use super::kv6::{self, Sprite};
 use super::skeleton::{self, Bone, Timeline, here, there};
-use crate::grid::{MEMBER, Meter, Reach, SPACE};
-use crate::space::point;
-use crate::transform::CellMap;
-use crate::{Bounds, Diagnostic, Grid, JointKind, Model, Patch, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::{Bounds, CellMap, point};
+use crate::program::Model;
+use crate::rig::JointKind;
+use crate::sculpt::Patch;
+use crate::voxel::{Grid, MEMBER, Meter, Reach, SPACE};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["kfa"],
@@ -196,7 +198,7 @@ fn limbs(grid: &Grid) -> Result<Vec<(Grid, Bounds)>, Diagnostic> {
         return Err(limits::exceeded("there are too many separate pieces", limits::grouped(limits::PARTS as u64)));
     }
     pieces.sort_by_cached_key(|piece| piece.iter().map(|run| (run.start, run.z, -run.y)).min());
-    let limb = |piece: &Vec<crate::grid::Run>| {
+    let limb = |piece: &Vec<crate::voxel::Run>| {
         let set = meter.draw(|set| piece.iter().try_for_each(|run| set.fill_box(&run.bounds(), Some(MEMBER))))?;
         let bounds = set.bounds().unwrap_or(SPACE);
         Ok((grid.cropped(&bounds, meter)?.within(&set, meter)?, bounds))

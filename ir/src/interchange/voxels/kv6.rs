@@ -8,8 +8,10 @@ use super::bytes::Reader;
 use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Flat;
-use crate::grid::{GridWriter, MEMBER, Meter, Reach};
-use crate::{Bounds, Cell, Color, Diagnostic, Grid, Model, Palette};
+use crate::base::Diagnostic;
+use crate::geometry::{Bounds, Cell};
+use crate::program::Model;
+use crate::voxel::{Color, Grid, GridWriter, MEMBER, Meter, Palette, Reach};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["kv6"],
@@ -142,7 +144,7 @@ pub(super) fn unpacked(word: u32) -> Color {
 impl Losses {
     pub(super) fn note_interior(&mut self, count: u64) {
         self.note(
-            format!("an interior, so it leaves out {}", crate::limits::counted(count, "buried voxel")),
+            format!("an interior, so it leaves out {}", crate::base::limits::counted(count, "buried voxel")),
             count > 0,
         );
     }

@@ -9,8 +9,10 @@ use super::colors::Indexed;
 use super::draft::Draft;
 use super::flat::Flat;
 use super::{Losses, kv6};
-use crate::grid::GridWriter;
-use crate::{Bounds, Color, Diagnostic, Material, Model};
+use crate::base::Diagnostic;
+use crate::geometry::Bounds;
+use crate::program::Model;
+use crate::voxel::{Color, GridWriter, Material};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["kvx"],
@@ -79,8 +81,9 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         if is_small && let Some(sprite) = encode(&flat, model, look, &mut own)? {
             losses.0.append(&mut own.0);
             losses.note(format!("so large a model, so it has 1/{} of the resolution", 1 << halvings), halvings > 0);
-            let is_rounded =
-                |id: &crate::MaterialId| widened(narrowed(model.palette()[*id].color)) != model.palette()[*id].color;
+            let is_rounded = |id: &crate::voxel::MaterialId| {
+                widened(narrowed(model.palette()[*id].color)) != model.palette()[*id].color
+            };
             losses.note(
                 "more than 6 bits a channel, so colours are rounded",
                 flat.grid.count_by_material().keys().any(is_rounded),
@@ -102,8 +105,8 @@ fn encode(
     const TOP_AND_BOTTOM: u8 = 0x30;
     let surface = kv6::encode(&flat.grid, &Bounds::new([0; 3], flat.size), flat.pivot, model.palette())?;
     losses.note_interior(flat.grid.count() - surface.voxels.len() as u64);
-    let meter = &crate::grid::Meter::after(&flat.grid);
-    let shell = flat.grid.outside(&flat.grid.eroded(1, |_| crate::grid::Reach::Faces, meter)?, meter)?;
+    let meter = &crate::voxel::Meter::after(&flat.grid);
+    let shell = flat.grid.outside(&flat.grid.eroded(1, |_| crate::voxel::Reach::Faces, meter)?, meter)?;
     let (colors, mut reader) = (Indexed::new([&shell].into_iter(), model.palette(), look, losses), shell.reader());
     let mut columns = vec![vec![Vec::<Slab>::new(); surface.ysiz as usize]; surface.xsiz as usize];
     for ([x, y], voxel) in kv6::columns(&surface).zip(&surface.voxels) {

@@ -26,7 +26,9 @@ mod westwood;
 pub use self::boxes::boxes;
 use self::codec::{Codec, Content, Input, Output};
 pub use self::flat::merged;
-use crate::{Choice, Diagnostic, Finish, Model};
+use crate::base::{Choice, Diagnostic};
+use crate::program::Model;
+use crate::voxel::Finish;
 
 /// Bytes in a file that is read.
 pub const MOST_BYTES: usize = 256 << 20;
@@ -238,7 +240,7 @@ impl Losses {
         let rig = model.rig();
         self.note(
             "joints or animations, so it has the rest pose",
-            !rig.joints.is_empty() || rig.animations.iter().any(crate::Animation::has_keys),
+            !rig.joints.is_empty() || rig.animations.iter().any(crate::rig::Animation::has_keys),
         );
     }
 }

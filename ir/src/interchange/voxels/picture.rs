@@ -6,8 +6,9 @@ use super::bytes::fault;
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
 use super::{Pictures, ReadOptions};
-use crate::grid::GridWriter;
-use crate::{Bounds, Color, Diagnostic, Grid, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::Bounds;
+use crate::voxel::{Color, Grid, GridWriter};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["png", "apng", "gif"],
@@ -205,7 +206,7 @@ impl Film {
             Pictures::Heightmap => [width, thickness, height],
             Pictures::Slices => [width, count * thickness, height],
         };
-        crate::Volume::check_size(size)?;
+        crate::voxel::Volume::check_size(size)?;
         if options.pictures != Pictures::Heightmap && width * height * count * thickness > 4 * MOST_PIXELS as i64 {
             return Err(limits::exceeded("the pictures make too many voxels", limits::grouped(4 * MOST_PIXELS as u64)));
         }

@@ -7,9 +7,11 @@ use super::bytes::{Reader, put};
 use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Resting;
-use crate::grid::GridWriter;
-use crate::space::point;
-use crate::{Bounds, Color, Diagnostic, Model, Patch, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::{Bounds, point};
+use crate::program::Model;
+use crate::sculpt::Patch;
+use crate::voxel::{Color, GridWriter};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["qb"],
@@ -83,7 +85,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     losses.note_motion(model);
     losses.note(
         "pivots or parents",
-        rig.parts.iter().any(|part| part.parent.is_some() || part.pivot != crate::DVec3::ZERO),
+        rig.parts.iter().any(|part| part.parent.is_some() || part.pivot != glam::DVec3::ZERO),
     );
     let parts: Vec<_> = (0..rig.parts.len()).map(|part| resting.part(part, None)).collect::<Result<_, _>>()?;
     let reach = parts.iter().filter_map(|(grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);

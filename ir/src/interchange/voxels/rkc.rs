@@ -15,7 +15,10 @@ use super::flat::is_unmoved;
 use super::kv6::{self, Sprite};
 use super::rvc::{self, Flipbook};
 use super::skeleton::{self, Bone, TO_OURS, Timeline, here, there};
-use crate::{Bounds, Diagnostic, Model, Patch, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::Bounds;
+use crate::program::Model;
+use crate::sculpt::Patch;
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["rkc"],
@@ -138,7 +141,7 @@ fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diag
         filler: [0; 7],
     };
     let root = character::Bone { name: String::new(), attachments: Vec::new(), hinge: hinge(-1, DVec3::ZERO) };
-    let name = crate::name::prefix(name).into();
+    let name = crate::base::prefix(name).into();
     let mut file = Character {
         name,
         root: [0.0; 3],
@@ -219,7 +222,7 @@ fn embedded<'a, T>(
         .collect()
 }
 
-fn around(grid: crate::Grid, pivot: DVec3) -> Placed {
+fn around(grid: crate::voxel::Grid, pivot: DVec3) -> Placed {
     (Patch::writing(grid), DAffine3::from_translation(-pivot))
 }
 

@@ -9,8 +9,11 @@ use super::draft::Draft;
 use super::flat::{Flat, first_clip, is_unmoved, root_pivot};
 use super::{Losses, kv6};
 use crate::bake::Baking;
-use crate::grid::GridWriter;
-use crate::{Animation, Bounds, Cell, Diagnostic, Grid, Model, Palette, limits};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::{Bounds, Cell};
+use crate::program::Model;
+use crate::rig::Animation;
+use crate::voxel::{Grid, GridWriter, Palette};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["rvc"],

@@ -9,10 +9,10 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use roxlap_formats::kfa::{Hinge, Point3, Seq};
 
 use super::draft::{Clip, Draft, Placed};
-use crate::keys::tidy;
-use crate::{
-    Animation, Axis, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, Origin, limits,
-};
+use crate::animate::tidy;
+use crate::base::{Choice, Diagnostic, Origin, limits};
+use crate::geometry::Axis;
+use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
 
 pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
 /// Bones times poses in one file at most.
@@ -193,7 +193,7 @@ fn add_voxels(draft: &mut Draft, part: usize, bone: &mut Bone, frame: &DAffine3)
     draft.parts[part].voxels.extend(voxels.iter().cloned());
     if let Some((pages, loops)) = bone.flipbook.take() {
         let (own, mut clip) = (&mut draft.parts[part], Clip::new("", 0, loops));
-        clip.name = format!("{}_frames", crate::name::prefix(&own.name));
+        clip.name = format!("{}_frames", crate::base::prefix(&own.name));
         for (index, (page, length)) in pages.into_iter().enumerate() {
             clip.flips.push(Flip { time_ms: clip.period_ms, part, frame: (index > 0).then_some(own.frames.len()) });
             clip.period_ms = clip.period_ms.saturating_add(length.max(1));
@@ -291,7 +291,7 @@ impl Joints<'_> {
     fn joint(&self, suffix: &str, kind: JointKind, axis: Axis) -> JointDraft {
         let part = &self.draft.parts[self.part].name;
         let joint = JointDraft::new(
-            format!("{}_{suffix}", crate::name::prefix(part)),
+            format!("{}_{suffix}", crate::base::prefix(part)),
             part.clone(),
             kind,
             axis,
@@ -335,7 +335,7 @@ fn unwind(angles: &mut [f64]) {
 
 /// Of the two sets of angles that give a rotation, with any whole turns, the one that is nearest to some others.
 fn nearest_angles(turn: DQuat, last: DVec3) -> DVec3 {
-    let first = crate::Transform::angles(DMat3::from_quat(turn));
+    let first = crate::geometry::Transform::angles(DMat3::from_quat(turn));
     let near = |angles: DVec3| last + (angles - last + PI).rem_euclid(DVec3::splat(TAU)) - PI;
     let [first, second] = [first, DVec3::new(first.x + PI, PI - first.y, first.z + PI)].map(near);
     if first.distance(last) <= second.distance(last) { first } else { second }

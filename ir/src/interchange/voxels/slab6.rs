@@ -4,8 +4,9 @@ use super::bytes::Reader;
 use super::codec::{Codec, Sign};
 use super::draft::Draft;
 use super::kvx::{PALETTE_BYTES, widened};
-use crate::grid::GridWriter;
-use crate::{Bounds, Diagnostic};
+use crate::base::Diagnostic;
+use crate::geometry::Bounds;
+use crate::voxel::GridWriter;
 
 pub(super) const CODEC: Codec =
     Codec { endings: &[], sign: Sign::Consistent(is_slab6), read: |input| read(input.bytes), writer: None };

@@ -11,8 +11,10 @@ use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Flat;
 use super::kv6::{packed, unpacked};
-use crate::grid::GridWriter;
-use crate::{Bounds, Cell, Color, Diagnostic, Grid, Model};
+use crate::base::Diagnostic;
+use crate::geometry::{Bounds, Cell};
+use crate::program::Model;
+use crate::voxel::{Color, Grid, GridWriter};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["vxl"],
@@ -38,7 +40,7 @@ pub(super) enum Run<'a> {
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let mut reader = Reader::new(VOXLAP, bytes);
     reader.mark(&MARK)?;
-    let mut side = || reader.count(crate::limits::EXTENT as usize, "an extent").map(|side| side as i64);
+    let mut side = || reader.count(crate::base::limits::EXTENT as usize, "an extent").map(|side| side as i64);
     let size = [side()?, VOXLAP_HEIGHT, side()?];
     reader.take(96, "a camera")?;
     read_columns(reader, size, VOXLAP)
@@ -105,7 +107,7 @@ pub(super) fn column<'a>(
 
 fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (mut flat, mut bytes) = (Flat::of(model, losses)?, Vec::new());
-    losses.note("a pivot", flat.pivot != crate::DVec3::ZERO);
+    losses.note("a pivot", flat.pivot != glam::DVec3::ZERO);
     let is_headerless = flat.size == ACE_OF_SPADES_SIZE;
     if !is_headerless {
         let mut halvings = 0;
@@ -131,7 +133,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         cells.resize((height - top) as usize, None);
         cells.extend((0..top).rev().map(|y| {
             let color = model.palette()[reader.get([x, y, z])?].color;
-            let mut sides = crate::grid::Reach::Faces.offsets().map(|side| crate::space::beside([x, y, z], side));
+            let mut sides = crate::voxel::Reach::Faces.offsets().map(|side| crate::geometry::beside([x, y, z], side));
             Some(
                 (color != EARTH
                     || y == height - 1
@@ -144,7 +146,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         }
         encode_column(&cells, &mut bytes);
         if bytes.len() > 4 * super::MOST_BYTES {
-            return Err(crate::limits::exceeded("there are too many voxels for a .vxl file", "1 GiB"));
+            return Err(crate::base::limits::exceeded("there are too many voxels for a .vxl file", "1 GiB"));
         }
     }
     losses.note("gaps in the lowest layer of an Ace of Spades map, so they are water", is_flooded);

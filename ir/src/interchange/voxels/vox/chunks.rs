@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::bytes::Reader;
 use super::EDGE;
-use crate::{Cell, Color, Diagnostic, Finish, Material};
+use crate::base::Diagnostic;
+use crate::geometry::Cell;
+use crate::interchange::voxels::bytes::Reader;
+use crate::voxel::{Color, Finish, Material};
 
 pub(super) const FORMAT: &str = "MagicaVoxel .vox";
 
@@ -107,7 +109,8 @@ fn node<'a>(tag: &[u8; 4], chunk: &mut Reader<'a>) -> Result<Node<'a>, Diagnosti
     let attributes = Attributes::read(chunk)?;
     if tag == b"nTRN" {
         let [child, _, layer] = [chunk.i32("a child's id")?, chunk.i32("a reserved id")?, chunk.i32("a layer's id")?];
-        let frames = (0..chunk.count(crate::limits::FRAMES, "a count of frames")?).map(|_| Attributes::read(chunk));
+        let frames =
+            (0..chunk.count(crate::base::limits::FRAMES, "a count of frames")?).map(|_| Attributes::read(chunk));
         return Ok(Node::Transform { attributes, child, layer, frames: frames.collect::<Result<_, _>>()? });
     }
     let members = 0..chunk.count(chunk.left() / 4, "a count of members")?;

@@ -6,18 +6,16 @@ use std::collections::BTreeSet;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::super::ReadOptions;
-use super::super::bytes::fault;
-use super::super::draft::{Clip, Draft, in_place};
 use super::chunks::{Attributes, FORMAT, File, Node, Shape};
 use super::{CLIP, PIECE, PIVOT, TIMES, VOLUME};
-use crate::grid::GridWriter;
-use crate::space::point;
-use crate::transform::CellMap;
-use crate::{
-    Axis, Bounds, Builder, Cell, Choice, Diagnostic, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, MaterialId,
-    Origin, limits,
-};
+use crate::base::{Choice, Diagnostic, Origin, limits};
+use crate::geometry::{Axis, Bounds, Cell, CellMap, point};
+use crate::interchange::voxels::ReadOptions;
+use crate::interchange::voxels::bytes::fault;
+use crate::interchange::voxels::draft::{Clip, Draft, in_place};
+use crate::program::Builder;
+use crate::rig::{Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
+use crate::voxel::{GridWriter, MaterialId};
 
 const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 const DEEPEST: usize = 64;
@@ -144,7 +142,7 @@ impl Walker<'_> {
     fn placed(&self, instance: &Instance, frame: u32) -> Result<(usize, CellMap), Diagnostic> {
         let (_, index) = instance.shapes[instance.shapes.partition_point(|key| key.0 <= frame).max(1) - 1];
         let centred = DAffine3::from_translation(-(point(self.file.shapes[index].size) / 2.0).floor());
-        let placement = crate::Transform::default()
+        let placement = crate::geometry::Transform::default()
             .after(DAffine3::from_mat3(TO_OURS) * self.world(instance.transform, frame) * centred)?;
         Ok((index, placement.cell_map().unwrap_or(CellMap::IDENTITY)))
     }
@@ -184,7 +182,7 @@ impl Walker<'_> {
             root.numbers::<i64>(VOLUME).and_then(|parts| Cell::try_from(parts).ok()),
         );
         let shift = reach.min.map(|min| if volume.is_some() { -min.min(0) } else { -min });
-        crate::Volume::check_size(reach.shifted(shift).end)?;
+        crate::voxel::Volume::check_size(reach.shifted(shift).end)?;
         self.draft.size = volume;
 
         let timing =
@@ -201,7 +199,7 @@ impl Walker<'_> {
             let mut writer = GridWriter::new(self.draft.palette.iter().len());
             for (shape, map) in placed {
                 let (first, steps) = (
-                    crate::space::beside(map.cell([0; 3]), shift),
+                    crate::geometry::beside(map.cell([0; 3]), shift),
                     [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis)),
                 );
                 for &[x, y, z, index] in self.file.shapes[shape].voxels {
@@ -249,7 +247,7 @@ impl Walker<'_> {
             let turn = TO_OURS * self.world(*above, 0).matrix3;
             let value = |translation: DVec3| (turn * (translation - keys[0].2))[axis.index()] + 0.0;
             if keys.iter().any(|key| value(key.2) != 0.0) {
-                let name = format!("{}_{axis}", crate::name::prefix(part));
+                let name = format!("{}_{axis}", crate::base::prefix(part));
                 clip.keys.extend(keys.iter().map(|key| {
                     (name.clone(), Keyframe::new(timing.at(key.0), value(key.2), Interp::Linear, Origin::default()))
                 }));

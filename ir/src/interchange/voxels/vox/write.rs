@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::super::Losses;
-use super::super::bytes::put;
-use super::super::colors::{Indexed, Look};
-use super::super::flat::{Resting, first_clip};
 use super::{CLIP, EDGE, PIECE, PIVOT, TIMES, VOLUME};
-use crate::grid::Meter;
-use crate::{Bounds, Cell, Diagnostic, Finish, Grid, Material, Model};
+use crate::base::Diagnostic;
+use crate::geometry::{Bounds, Cell};
+use crate::interchange::voxels::Losses;
+use crate::interchange::voxels::bytes::put;
+use crate::interchange::voxels::colors::{Indexed, Look};
+use crate::interchange::voxels::flat::{Resting, first_clip};
+use crate::program::Model;
+use crate::voxel::{Finish, Grid, Material, Meter};
 
 /// A part's voxels from one frame on, and where their grid's cell (0, 0, 0) is in the model.
 type Page = (usize, Grid, Cell);
@@ -16,7 +18,7 @@ type Page = (usize, Grid, Cell);
 struct Writer<'a> {
     model: &'a Model,
     pages: &'a [Vec<Page>],
-    rest: Vec<crate::DAffine3>,
+    rest: Vec<glam::DAffine3>,
     colors: Indexed,
     shapes: Vec<u8>,
     shape_count: i64,
@@ -84,8 +86,8 @@ impl Writer<'_> {
     /// Returns the id of its transform.
     fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
-        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::keys::tidy)
-            + crate::space::point(shift);
+        let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::animate::tidy)
+            + crate::geometry::point(shift);
         let attributes = [("_name", rig.parts[index].name.clone()), (PIVOT, spaced(pivot.to_array()))];
         let reach =
             pages.iter().filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
@@ -120,7 +122,7 @@ impl Writer<'_> {
             chunk(&mut self.shapes, b"SIZE", &std::mem::take(&mut content));
             put(&mut content, [grid.count() as i64]);
             if self.shapes.len() as u64 + 4 * grid.count() > i32::MAX as u64 / 2 {
-                return Err(crate::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
+                return Err(crate::base::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
             }
             for (cell, material) in grid.voxels() {
                 let [x, y, z] = [0, 1, 2].map(|i| cell[i] + origin[i] - bounds.min[i]);

@@ -1,0 +1,230 @@
+//! Finds the feet of a rig and how they move, from geometry alone.
+//!
+//! A foot is a part that reaches the ground at rest and has no such part below it in the tree. A looping clip is a
+//! walk if two or more feet stride along z, and none of them by spinning as a wheel does. Walks are in place: a
+//! planted foot moves backward at the speed of the ground.
+
+use std::f64::consts::PI;
+
+use glam::{DAffine3, DVec3};
+
+use crate::program::Model;
+use crate::rig::{Animation, JointKind, Rig};
+
+/// Poses looked at in one cycle.
+const SAMPLES: usize = 96;
+/// The least travel that counts as a stride, in voxels and as a share of the model's height.
+const LEAST_STRIDE: (f64, f64) = (1.5, 0.05);
+
+/// What is known of a model before any clip is looked at.
+pub struct Body<'a> {
+    rig: &'a Rig,
+    /// For each part, some of its corners, among which is nearly its lowest point in any pose.
+    outlines: Vec<Vec<DVec3>>,
+    rest: Vec<DAffine3>,
+    /// The height of the lowest point at rest.
+    pub(crate) ground: f64,
+    height: f64,
+}
+
+/// One cycle of a walk.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gait {
+    /// The feet that stride.
+    pub feet: Vec<Foot>,
+    /// How fast the planted feet carry the model along +z, in voxels a second. It is negative for a backward walk.
+    pub ground_speed: f64,
+}
+
+/// One foot over a cycle.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Foot {
+    /// The index of its part.
+    pub part: usize,
+    /// Evenly spaced moments, from 0 up to the period.
+    pub path: Vec<Footing>,
+    /// How far it travels along z.
+    pub stride: f64,
+    /// How much higher it is, on average, going forward than going back. It is negative for a backward walk.
+    pub lift: f64,
+}
+
+/// One foot at one moment.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Footing {
+    /// The time.
+    pub time_ms: f64,
+    /// The middle of its sole.
+    pub position: DVec3,
+    /// Whether it bears on the ground.
+    pub is_planted: bool,
+    /// The angle between its sole and the ground.
+    pub tilt: f64,
+}
+
+impl<'a> Body<'a> {
+    /// Measures a model. One without voxels is measured by its pivots.
+    pub fn of(model: &'a Model) -> Self {
+        let (rig, has_voxels) = (model.rig(), model.grids().iter().any(|grid| !grid.is_empty()));
+        let outline = |(part, grid): (&crate::rig::Part, &crate::voxel::Grid)| {
+            if has_voxels { outline(grid) } else { vec![part.pivot] }
+        };
+        let outlines = rig.parts.iter().zip(model.grids()).map(outline).collect();
+        let mut body = Self { rig, outlines, rest: rig.rest_pose(), ground: 0.0, height: 0.0 };
+        let heights = || (0..rig.parts.len()).flat_map(|part| body.heights(part, &body.rest[part]));
+        let (ground, top) = (heights().fold(f64::INFINITY, f64::min), heights().fold(f64::NEG_INFINITY, f64::max));
+        (body.ground, body.height) = (ground, top - ground);
+        body
+    }
+
+    /// How the feet move in an animation, if it is a walk.
+    pub fn gait(&self, animation: &Animation) -> Option<Gait> {
+        if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() {
+            return None;
+        }
+        let (spun, poses) = (self.spun_parts(animation), self.poses(animation, SAMPLES));
+        let feet: Vec<_> =
+            self.feet().into_iter().filter(|&part| !spun[part]).filter_map(|part| self.follow(part, &poses)).collect();
+        // Parts that move as one, such as the runners of a swinging seat, are not stepping.
+        let apart = |a: &Foot, b: &Foot| spread(a.path.iter().zip(&b.path).map(|(a, b)| a.position.z - b.position.z));
+        feet.iter().find(|foot| apart(foot, &feet[0]) > foot.stride / 2.0)?;
+        let (moved, lasted) =
+            feet.iter().flat_map(|foot| foot.stances(animation)).fold((0.0, 0.0), |(moved, lasted), stance| {
+                let (first, last) = (stance[0], stance[stance.len() - 1]);
+                (moved + last.position.z - first.position.z, lasted + last.time_ms - first.time_ms)
+            });
+        Some(Gait { feet, ground_speed: if lasted > 0.0 { -1000.0 * moved / lasted } else { 0.0 } })
+    }
+
+    /// Evenly spaced times of an animation, from 0 up to its period, with the pose at each.
+    pub(crate) fn poses(&self, animation: &Animation, count: usize) -> Vec<(f64, Vec<DAffine3>)> {
+        let times = (0..count).map(|step| f64::from(animation.period_ms) * step as f64 / count as f64);
+        times.map(|time| (time, self.rig.pose_at(animation, time))).collect()
+    }
+
+    /// The height of a part's lowest point; infinite if it has none.
+    pub(crate) fn lowest(&self, part: usize, matrix: &DAffine3) -> f64 {
+        self.heights(part, matrix).fold(f64::INFINITY, f64::min)
+    }
+
+    /// For each part, whether an animation turns it through more than half a turn about a level axis.
+    pub(crate) fn spun_parts(&self, animation: &Animation) -> Vec<bool> {
+        let mut spun = vec![false; self.rig.parts.len()];
+        for (track, joint) in self.rig.driven(animation) {
+            let turns = joint.kind == JointKind::Rotation
+                && spread(track.keys.iter().map(|key| joint.clamp(key.value))) > PI - 0.01;
+            joint.part.index.into_iter().for_each(|part| spun[part] |= turns);
+        }
+        for part in self.rig.parents_first() {
+            spun[part] |= self.rig.parts[part].parent_index().is_some_and(|parent| spun[parent]);
+        }
+        spun
+    }
+
+    fn heights(&self, part: usize, matrix: &DAffine3) -> impl Iterator<Item = f64> {
+        self.outlines[part].iter().map(|&corner| matrix.transform_point3(corner).y)
+    }
+
+    fn feet(&self) -> Vec<usize> {
+        let reach = self.ground + (0.04 * self.height).max(1.0);
+        let (mut has_foot_below, mut feet) = (vec![false; self.rig.parts.len()], Vec::new());
+        for part in self.rig.parents_first().into_iter().rev() {
+            let is_down = self.lowest(part, &self.rest[part]) <= reach;
+            if is_down && !has_foot_below[part] {
+                feet.push(part);
+            }
+            if let Some(parent) = self.rig.parts[part].parent_index() {
+                has_foot_below[parent] |= is_down || has_foot_below[part];
+            }
+        }
+        feet.sort_unstable();
+        feet
+    }
+
+    /// A part's path, if it strides.
+    fn follow(&self, part: usize, poses: &[(f64, Vec<DAffine3>)]) -> Option<Foot> {
+        let (rest, lowest) = (self.rest[part], self.lowest(part, &self.rest[part]));
+        let underside =
+            || self.outlines[part].iter().copied().filter(|&corner| rest.transform_point3(corner).y < lowest + 0.5);
+        let sole = (underside().reduce(DVec3::min)? + underside().reduce(DVec3::max)?) / 2.0;
+        let up = rest.inverse().transform_vector3(DVec3::Y);
+        let footing = |(time_ms, pose): &(f64, Vec<DAffine3>)| Footing {
+            time_ms: *time_ms,
+            position: pose[part].transform_point3(sole),
+            is_planted: false,
+            tilt: libm::acos(pose[part].transform_vector3(up).y.clamp(-1.0, 1.0)),
+        };
+        let mut path: Vec<_> = poses.iter().map(footing).collect();
+        let [sideways, stride] = [0, 2].map(|axis| spread(path.iter().map(|footing| footing.position[axis])));
+        if stride < LEAST_STRIDE.0.max(LEAST_STRIDE.1 * self.height) || stride < sideways {
+            return None;
+        }
+        // The area that the path encloses tells which way it is lower, even if it never leaves the ground by much.
+        let steps: Vec<_> = (0..SAMPLES).map(|i| (path[i].position, path[(i + 1) % SAMPLES].position)).collect();
+        let lift = steps.iter().map(|(a, b)| (a.y + b.y) / 2.0 * (b.z - a.z)).sum::<f64>() / stride;
+        let bears = |step: usize| {
+            (steps[step % SAMPLES].1.z - steps[step % SAMPLES].0.z) * if lift < -Foot::LEAST_LIFT { -1.0 } else { 1.0 }
+                <= 1e-9
+        };
+        let floor = (0..SAMPLES).filter(|&i| bears(i)).map(|i| path[i].position.y).fold(f64::INFINITY, f64::min);
+        let band = (0.3 * spread(path.iter().map(|footing| footing.position.y))).clamp(0.3, 0.75);
+        for (i, footing) in path.iter_mut().enumerate() {
+            footing.is_planted = bears(i) && bears(i + SAMPLES - 1) && footing.position.y <= floor + band;
+        }
+        Some(Foot { part, path, stride, lift })
+    }
+}
+
+impl Foot {
+    /// The least [`Foot::lift`] that tells one way from the other.
+    pub(crate) const LEAST_LIFT: f64 = 0.2;
+
+    /// Each unbroken stretch in which it is planted. One that runs over the end of the cycle goes on past the period.
+    pub(crate) fn stances(&self, animation: &Animation) -> Vec<Vec<Footing>> {
+        let start = self.path.iter().position(|footing| !footing.is_planted).unwrap_or(0);
+        let wrapped = self.path[..start]
+            .iter()
+            .map(|footing| Footing { time_ms: footing.time_ms + f64::from(animation.period_ms), ..*footing });
+        let cycle: Vec<_> = self.path[start..].iter().copied().chain(wrapped).collect();
+        cycle.split(|footing| !footing.is_planted).filter(|stance| stance.len() > 1).map(Vec::from).collect()
+    }
+}
+
+/// The distance from the least of some numbers to the greatest.
+pub(crate) fn spread(values: impl Iterator<Item = f64>) -> f64 {
+    let (low, high) =
+        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+    (high - low).max(0.0)
+}
+
+/// The corners of a grid that are furthest in each of 124 directions.
+fn outline(grid: &crate::voxel::Grid) -> Vec<DVec3> {
+    /// A grid with more bricks than this is taken as its bounding box.
+    const MOST_BRICKS: usize = 4096;
+    let boxes = if grid.brick_count() > MOST_BRICKS {
+        grid.bounds().into_iter().collect()
+    } else {
+        grid.runs().iter().map(|run| run.bounds()).collect::<Vec<_>>()
+    };
+    let furthest = |direction: crate::geometry::Cell| {
+        let corner = |bounds: &crate::geometry::Bounds| {
+            [0, 1, 2].map(|i| if direction[i] > 0 { bounds.end[i] } else { bounds.min[i] })
+        };
+        boxes.iter().map(corner).max_by_key(|corner| (0..3).map(|i| corner[i] * direction[i]).sum::<i64>())
+    };
+    let mut corners: Vec<_> = crate::geometry::Bounds::new([-2; 3], [5; 3])
+        .cells()
+        .filter(|&direction| direction != [0; 3])
+        .filter_map(furthest)
+        .collect();
+    // The lowest layer's own corners make the sole, however much wider the part is above it.
+    let bottom =
+        boxes.iter().filter(|bounds| bounds.min[1] == boxes[0].min[1]).copied().reduce(crate::geometry::Bounds::union);
+    corners.extend(bottom.into_iter().flat_map(|bottom| [bottom.min, [bottom.end[0], bottom.min[1], bottom.end[2]]]));
+    corners.sort_unstable();
+    corners.dedup();
+    corners.into_iter().map(crate::geometry::point).collect()
+}

@@ -1,0 +1,109 @@
+//! Faults that a model can have and still build, each traced to the statement at fault.
+//!
+//! Lints go by geometry, never by names. Where a shape or motion could well be meant, they stay silent.
+
+mod clips;
+mod contacts;
+mod curves;
+mod linter;
+mod pieces;
+mod rules;
+mod wording;
+
+use self::linter::Linter;
+use crate::base::{Choice, Diagnostic};
+use crate::program::Model;
+use crate::voxel::Grid;
+
+/// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`.
+macro_rules! lints {
+    ($($(#[$doc:meta])* $lint:ident = $code:literal in $file:ident,)+) => {
+        crate::choice! {
+            /// A kind of fault. Its word is the code of its warnings.
+            #[non_exhaustive]
+            pub enum Lint {
+                $($(#[$doc])* $lint = $code,)+
+            }
+        }
+
+        /// A check returns `None` if the model is too large for it.
+        const CHECKS: &[fn(&mut Linter) -> Option<()>] = &[$(rules::$file::check),+];
+    };
+}
+
+// The gravest first, which is the order of the findings.
+lints! {
+    /// The model has no voxels.
+    EmptyModel = "empty-model" in empty_model,
+    /// A walk's planted feet move forward.
+    WalksBackward = "walks-backward" in walks_backward,
+    /// A part touches nothing, at rest or at some time of a clip.
+    DetachedPart = "detached-part" in detached_part,
+    /// Some voxels touch nothing.
+    FloatingVoxels = "floating-voxels" in floating_voxels,
+    /// An animation moves no voxel.
+    StaticAnimation = "static-animation" in static_animation,
+    /// An angle looks like degrees without the unit.
+    DegreesAsRadians = "degrees-as-radians" in degrees_as_radians,
+    /// Classic clients sample this track as NaN.
+    TwoKeyLoop = "two-key-loop" in two_key_loop,
+    /// A loop jumps where it starts again.
+    LoopSeam = "loop-seam" in loop_seam,
+    /// A looping clip carries the model away.
+    RootDrift = "root-drift" in root_drift,
+    /// Part of the model sinks into the ground.
+    BelowGround = "below-ground" in below_ground,
+    /// A walk's feet do not leave the ground.
+    NoLift = "no-lift" in no_lift,
+    /// A planted foot does not keep pace with the ground.
+    FootSlide = "foot-slide" in foot_slide,
+    /// A planted foot is not level.
+    FootTilt = "foot-tilt" in foot_tilt,
+    /// A spinning part wobbles.
+    OffCenterPivot = "off-center-pivot" in off_center_pivot,
+    /// A key is outside its joint's range.
+    KeyOutOfRange = "key-out-of-range" in key_out_of_range,
+    /// A key is after the end of its animation.
+    KeyPastPeriod = "key-past-period" in key_past_period,
+    /// A handle makes its curve run back in time.
+    BackwardHandle = "backward-handle" in backward_handle,
+    /// A handle shapes nothing.
+    IgnoredHandle = "ignored-handle" in ignored_handle,
+    /// Two parts show different colours in the same place.
+    ZFighting = "z-fighting" in z_fighting,
+    /// Some of an operation's cells fall outside the volume.
+    Clipped = "clipped" in clipped,
+    /// A colour is not in the declared palette.
+    OffPalette = "off-palette" in off_palette,
+    /// An operation leaves no trace in the finished model.
+    NoEffect = "no-effect" in no_effect,
+    /// The script, or a module that it uses, gives a warning of its own.
+    ScriptWarning = "script-warning" in script_warning,
+    /// The model is so large that some lints were left out.
+    TooLargeToLint = "too-large-to-lint" in too_large_to_lint,
+}
+
+/// One fault.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The warning.
+    pub diagnostic: Diagnostic,
+    /// The index of a part and the cells of it that are at fault, if any are.
+    pub cells: Option<(usize, Grid)>,
+}
+
+/// Runs every lint that the script does not allow. The gravest findings come first.
+pub fn run(model: &Model) -> Vec<Finding> {
+    if model.program().is_from_file {
+        return Vec::new();
+    }
+    let mut linter = Linter::new(model);
+    for check in CHECKS {
+        linter.has_given_up |= check(&mut linter).is_none();
+    }
+    linter.findings.sort_by_key(|finding| {
+        (Lint::from_word(finding.diagnostic.code).map(|lint| lint as usize), finding.diagnostic.span)
+    });
+    linter.findings
+}

@@ -1,0 +1,48 @@
+//! `below-ground`: part of the model sinks into the ground.
+
+use crate::analysis::footfalls::Body;
+use crate::analysis::lint::Lint;
+use crate::analysis::lint::clips::key_moving;
+use crate::analysis::lint::linter::{Linter, warning};
+use crate::analysis::lint::wording::short;
+use crate::rig::Animation;
+
+/// How deep a walk may sink, and any other clip, in voxels.
+const MOST_SINKING: (f64, f64) = (0.5, 1.0);
+
+pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    let Some(clips) = linter.clips().filter(|_| linter.has_voxels()) else { return Some(()) };
+    clips.in_place.iter().for_each(|clip| check_clip(linter, &clips.finder, clip.animation, clip.gait.is_some()));
+    clips.is_complete.then_some(())
+}
+
+/// A walk's ground is where the model stands. For any other clip, the model must stand on y = 0 to have one.
+fn check_clip(linter: &mut Linter, body: &Body, animation: &Animation, is_walk: bool) {
+    if !is_walk && body.ground.abs() > 0.5 {
+        return;
+    }
+    let spun = body.spun_parts(animation);
+    let poses = body.poses(animation, 48);
+    let depths = poses.iter().flat_map(|(time, pose)| {
+        (0..pose.len())
+            .filter(|&part| !spun[part])
+            .map(move |part| (body.ground - body.lowest(part, &pose[part]), part, *time))
+    });
+    let allowed = if is_walk { MOST_SINKING.0 } else { MOST_SINKING.1 };
+    if let Some((depth, part, time)) =
+        depths.reduce(|a, b| if b.0 > a.0 + 1e-9 { b } else { a }).filter(|deepest| deepest.0 > allowed + 1e-6)
+    {
+        let message = format!(
+            "`{}` sinks {} voxels below the ground at {time:.0} ms of `{}`",
+            linter.part_name(part),
+            short(depth),
+            animation.name
+        );
+        let remedy = format!("raise the body by {} then, or move the limb less", short(depth));
+        linter.report(
+            warning(Lint::BelowGround, message, remedy),
+            key_moving(linter.model.rig(), animation, part, time, true),
+            None,
+        );
+    }
+}

@@ -1,0 +1,46 @@
+//! `no-lift`: a walk's feet do not leave the ground.
+
+use crate::analysis::footfalls::{Foot, Gait};
+use crate::analysis::lint::Lint;
+use crate::analysis::lint::clips::{for_each_foot, is_lifted, key_moving};
+use crate::analysis::lint::linter::{Linter, warning};
+use crate::analysis::lint::wording::short;
+use crate::rig::Animation;
+
+pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    for_each_foot(linter, check_foot)
+}
+
+fn check_foot(linter: &mut Linter, animation: &Animation, _: &Gait, foot: &Foot) {
+    let (name, clip) = (linter.part_name(foot.part), &animation.name);
+    if !is_lifted(foot) {
+        let message = format!(
+            "`{name}` is not lifted in `{clip}`: it swings forward only {} voxels higher than it goes back",
+            short(foot.lift.max(0.0))
+        );
+        let remedy = "bend the knee, or raise the leg by a voxel or more, while the foot swings towards +z";
+        linter.report(
+            warning(Lint::NoLift, message, remedy),
+            key_moving(linter.model.rig(), animation, foot.part, 0.0, false),
+            None,
+        );
+    } else if let Some(time) = dragged_at(foot) {
+        let message = format!("`{name}` drags on the ground in the middle of its swing, at {time:.0} ms of `{clip}`");
+        let warning = warning(Lint::NoLift, message, "keep the knee bent until the foot has passed the other");
+        linter.report(warning, key_moving(linter.model.rig(), animation, foot.part, time, true), None);
+    }
+}
+
+/// When a foot is no higher than it is planted, though it is in the middle third of its way forward.
+fn dragged_at(foot: &Foot) -> Option<f64> {
+    let back = foot.path.iter().map(|footing| footing.position.z).fold(f64::INFINITY, f64::min);
+    let floor =
+        foot.path.iter().filter(|footing| footing.is_planted).map(|footing| footing.position.y).reduce(f64::min)?;
+    let swinging = foot
+        .path
+        .windows(2)
+        .filter(|step| foot.lift > 0.0 && step[1].position.z > step[0].position.z)
+        .map(|step| step[0]);
+    let mut midway = swinging.filter(|footing| ((footing.position.z - back) / foot.stride - 0.5).abs() < 1.0 / 6.0);
+    midway.find(|footing| footing.position.y < floor + 0.1).map(|footing| footing.time_ms)
+}

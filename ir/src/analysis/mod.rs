@@ -1,0 +1,11 @@
+//! Questions about a finished model: who made a voxel, how its feet move, and what is wrong with it.
+
+pub(crate) mod footfalls;
+pub mod lint;
+pub(crate) mod status;
+
+mod replay;
+mod trace;
+
+pub use self::replay::Replay;
+pub use self::trace::Trace;

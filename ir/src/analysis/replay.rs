@@ -1,0 +1,50 @@
+//! How a grid came to be, as boxes: all that a viewer needs to show it at any step, and to say who placed a voxel.
+
+use super::trace::Trace;
+use crate::base::{Diagnostic, limits};
+use crate::geometry::Bounds;
+use crate::program::Program;
+use crate::sculpt::{Budget, Operation, Sculptor, clip_for};
+use crate::voxel::{Grid, MEMBER, MaterialId};
+
+/// Runs the operations of one part or frame, and says what each does.
+pub struct Replay<'a> {
+    program: &'a Program,
+    operations: &'a [Operation],
+    so_far: Sculptor,
+    budget: Budget,
+}
+
+impl<'a> Replay<'a> {
+    /// For some of a program's operations, from [`Program::operations`] or [`Program::frame_operations`].
+    pub fn new(program: &'a Program, operations: &'a [Operation]) -> Self {
+        Self { program, operations, so_far: Sculptor::default(), budget: Budget::default() }
+    }
+
+    /// The boxes that the operation at an index writes, in order. One without a material is emptied.
+    pub fn step(&mut self, index: usize) -> Result<Vec<(Bounds, Option<MaterialId>)>, Diagnostic> {
+        if index < self.so_far.applied {
+            (self.so_far, self.budget) = Default::default();
+        }
+        let (operation, volume) = (&self.operations[index], self.program.volume().size);
+        let grid = if operation.action.reads_grid() {
+            self.so_far.catch_up(&self.operations[..index], volume, &self.budget)?;
+            &mut self.so_far.grid
+        } else {
+            &mut Grid::default()
+        };
+        let (at_limit, mut cleared) = (|limit| Diagnostic::from(limit).from_origin(&operation.origin), Grid::default());
+        let change = operation.change(grid, &clip_for(volume)).map_err(at_limit)?;
+        // One material for all the emptied cells gives fewer boxes.
+        cleared.fill_set(&change.cleared, Some(MEMBER)).map_err(at_limit)?;
+        let clears = cleared.boxes().into_iter().map(|(bounds, _)| (bounds, None));
+        Ok(clears
+            .chain(change.written.boxes().into_iter().map(|(bounds, material)| (bounds, Some(material))))
+            .collect())
+    }
+
+    /// The history of the voxels that all the operations leave.
+    pub fn trace(&self) -> Result<Trace<'a>, Diagnostic> {
+        Ok(Trace::within(self.program, self.operations, &mut { limits::WORK })?)
+    }
+}

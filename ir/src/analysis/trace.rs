@@ -1,0 +1,178 @@
+//! Which statement made each voxel. We work it out on demand by sculpting the part again, into a second grid whose
+//! cells hold marks of their history in place of materials.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::Diagnostic;
+use crate::geometry::{Bounds, Cell};
+use crate::program::Program;
+use crate::sculpt::{Change, Operation, Provenance, clip_for};
+use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
+
+/// Marks at most, which bounds the memory of a script that moves many shapes many times.
+const MOST_MARKS: usize = 4_000_000;
+
+/// The history of one part's voxels.
+pub struct Trace<'a> {
+    operations: &'a [Operation],
+    /// Each cell's index into `marks`.
+    marked: Grid,
+    marks: Vec<Mark>,
+    /// For each operation.
+    pub(crate) effects: Vec<Effect>,
+}
+
+/// The last thing that happened to some cells.
+#[derive(Clone, Copy)]
+struct Mark {
+    operation: usize,
+    /// The mark that the cells had before, if the operation moved or recoloured them.
+    earlier: Option<MaterialId>,
+    material: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Effect {
+    pub(crate) changes_cells: bool,
+    /// Whether anything that it did is still in the finished part.
+    pub(crate) lasts: bool,
+    /// The box around its cells, if some of them fall outside the volume.
+    pub(crate) spill: Option<Bounds>,
+}
+
+impl<'a> Trace<'a> {
+    /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
+    /// the same limits.
+    pub fn of(program: &'a Program, part: usize) -> Result<Self, Diagnostic> {
+        super::replay::Replay::new(program, program.operations(part)).trace()
+    }
+
+    /// The operations that made the voxel in a cell: the one that placed it, then each that moved or recoloured it.
+    pub fn history(&self, cell: Cell) -> Vec<&'a Operation> {
+        let mut history: Vec<_> = self.marked.get(cell).into_iter().flat_map(|mark| self.lineage(mark)).collect();
+        history.reverse();
+        history
+    }
+
+    /// The finished voxels in groups that have one material and one history, as [`Trace::history`] gives it.
+    pub fn groups(&self) -> impl Iterator<Item = (Vec<Bounds>, MaterialId, Vec<&'a Operation>)> {
+        let mut groups = std::collections::BTreeMap::<MaterialId, Vec<Bounds>>::new();
+        self.marked.boxes().into_iter().for_each(|(bounds, mark)| groups.entry(mark).or_default().push(bounds));
+        groups.into_iter().map(|(mark, boxes)| {
+            let history = self.history(boxes[0].min);
+            (boxes, self.marks[mark.0 as usize].material, history)
+        })
+    }
+
+    /// Like [`Trace::of`], taking its steps out of `allowance`.
+    pub(crate) fn within(
+        program: &Program,
+        operations: &'a [Operation],
+        allowance: &mut u64,
+    ) -> Result<Self, Exhausted> {
+        let clip = clip_for(program.volume().size);
+        let mut trace = Self { operations, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
+        let mut colored = Grid::default();
+        for (index, operation) in operations.iter().enumerate() {
+            let change = operation.change(&mut colored, &clip)?;
+            let effect = trace.follow(index, &change, &colored, &clip)?;
+            trace.effects.push(effect);
+            change.apply(&mut colored)?;
+            if colored.work() + trace.marked.work() > *allowance || trace.marks.len() > MOST_MARKS {
+                *allowance = 0;
+                return Err(Exhausted::Work);
+            }
+        }
+        *allowance -= colored.work() + trace.marked.work();
+        let mut is_seen = vec![false; trace.marks.len()];
+        for last in trace.marked.count_by_material().into_keys() {
+            let mut next = Some(last);
+            while let Some(MaterialId(mark)) =
+                next.filter(|mark| !std::mem::replace(&mut is_seen[mark.0 as usize], true))
+            {
+                trace.effects[trace.marks[mark as usize].operation].lasts = true;
+                next = trace.marks[mark as usize].earlier;
+            }
+        }
+        Ok(trace)
+    }
+
+    /// Each material in the finished part, the operation that gave it to some cells, and how many those are.
+    pub(crate) fn colorings(&self) -> impl Iterator<Item = (MaterialId, &'a Operation, u64)> {
+        self.marked.count_by_material().into_iter().filter_map(|(mark, count)| {
+            let coloring = self.lineage(mark).find(|operation| !operation.action.moves_cells())?;
+            Some((self.marks[mark.0 as usize].material, coloring, count))
+        })
+    }
+
+    /// From the latest operation back.
+    fn lineage(&self, mark: MaterialId) -> impl Iterator<Item = &'a Operation> {
+        let marks =
+            std::iter::successors(Some(self.marks[mark.0 as usize]), |mark| Some(self.marks[mark.earlier?.0 as usize]));
+        marks.map(|mark| &self.operations[mark.operation])
+    }
+
+    /// Does to the marks what an operation's change is about to do to the voxels.
+    fn follow(&mut self, index: usize, change: &Change, colored: &Grid, clip: &Bounds) -> Result<Effect, Exhausted> {
+        let (operation, provenance) = (&self.operations[index], self.operations[index].action.provenance());
+        let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
+        let changes_cells = removes || colored.differs_under(&change.written);
+        let effect = Effect { changes_cells, lasts: removes && provenance != Provenance::Moved, spill: change.spill };
+        if !changes_cells {
+            return Ok(effect);
+        }
+        match provenance {
+            Provenance::New => {
+                self.marked.fill_set(&change.cleared, None)?;
+                let mut marker = Marker::new(index, &mut self.marks);
+                self.marked.stamp(&change.written, |material| Some(marker.mark(None, material)))?;
+            }
+            Provenance::Painted => {
+                self.marked.fill_set(&change.cleared, None)?;
+                let (mut marker, meter) = (Marker::new(index, &mut self.marks), Meter::after(&self.marked));
+                let (mut marked, mut written) = (self.marked.reader(), change.written.reader());
+                let renewed =
+                    change.written.mapped(4, &meter, |cell| Some(marker.mark(marked.get(cell), written.get(cell)?)))?;
+                self.marked.charge(meter.spent() - self.marked.work())?;
+                self.marked.overlay(renewed)?;
+            }
+            Provenance::Replaced(material) => {
+                let meter = Meter::after(&self.marked);
+                let earlier = self.marked.within(&change.written, &meter)?;
+                self.marked.charge(meter.spent() - self.marked.work())?;
+                let mut marker = Marker::new(index, &mut self.marks);
+                self.marked.stamp(&earlier, |earlier| Some(marker.mark(Some(earlier), material)))?;
+            }
+            Provenance::Carried | Provenance::Moved => {
+                // Such an operation treats marks as it treats materials.
+                let carried = operation.change(&mut self.marked, clip)?;
+                self.marked.fill_set(&carried.cleared, None)?;
+                let mut marker = Marker::new(index, &mut self.marks);
+                self.marked.stamp(&carried.written, |earlier| {
+                    Some(marker.mark(Some(earlier), marker.marks[earlier.0 as usize].material))
+                })?;
+            }
+        }
+        Ok(effect)
+    }
+}
+
+/// Makes the marks of one operation, each only once.
+struct Marker<'a> {
+    operation: usize,
+    marks: &'a mut Vec<Mark>,
+    made: FxHashMap<(Option<MaterialId>, MaterialId), MaterialId>,
+}
+
+impl<'a> Marker<'a> {
+    fn new(operation: usize, marks: &'a mut Vec<Mark>) -> Self {
+        Self { operation, marks, made: FxHashMap::default() }
+    }
+
+    fn mark(&mut self, earlier: Option<MaterialId>, material: MaterialId) -> MaterialId {
+        *self.made.entry((earlier, material)).or_insert_with(|| {
+            self.marks.push(Mark { operation: self.operation, earlier, material });
+            MaterialId(self.marks.len() as u32 - 1)
+        })
+    }
+}

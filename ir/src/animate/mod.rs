@@ -1,0 +1,17 @@
+//! Whatever makes keys. All of it ends as the plain keys that classic clients play.
+
+pub(crate) mod gait;
+
+mod driver;
+mod keying;
+mod keys;
+mod poses;
+mod wave;
+
+pub use self::driver::DriverDraft;
+pub(crate) use self::gait::Plan;
+pub use self::gait::{Footfalls, Walk};
+pub use self::keying::Keying;
+pub(crate) use self::keys::tidy;
+pub use self::poses::Poses;
+pub use self::wave::Wave;

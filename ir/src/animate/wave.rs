@@ -1,0 +1,47 @@
+//! A sine wave as Bézier keys.
+
+use std::f64::consts::TAU;
+
+use super::keys::tidy;
+use crate::base::Origin;
+use crate::rig::{Interp, Keyframe};
+
+/// A sine wave over an animation's period.
+#[derive(Clone, Copy, Debug)]
+pub struct Wave {
+    /// The value that it swings about.
+    pub middle: f64,
+    /// How far it goes each way.
+    pub amplitude: f64,
+    /// Whole cycles in the period.
+    pub cycles: u32,
+    /// The share of a cycle by which it starts late.
+    pub delay: f64,
+}
+
+impl Wave {
+    /// Keys that follow it to about a thousandth of its amplitude.
+    pub fn keys(&self, period_ms: u32, origin: &Origin) -> Vec<Keyframe> {
+        let (period, steps) = (f64::from(period_ms.max(1)), (8 * self.cycles).clamp(1, period_ms.max(1)));
+        let time = |step: u32| (period * f64::from(step) / f64::from(steps)).round();
+        let rate = TAU * f64::from(self.cycles) / period;
+        let key = |step: u32| {
+            let (sine, cosine) = libm::sincos(rate * time(step % steps) - TAU * self.delay);
+            let handle = |other: u32| {
+                let reach = (time(other) - time(step)) / 3.0;
+                [reach, reach * self.amplitude * rate * cosine].map(tidy)
+            };
+            Keyframe {
+                out_handle: (step < steps).then(|| handle(step + 1)),
+                in_handle: step.checked_sub(1).map(handle),
+                ..Keyframe::new(
+                    time(step) as u32,
+                    tidy(self.middle + self.amplitude * sine),
+                    Interp::Bezier,
+                    origin.clone(),
+                )
+            }
+        };
+        (0..=steps).map(key).collect()
+    }
+}

@@ -1,0 +1,13 @@
+//! What every other room needs: diagnostics, limits, names and choices.
+
+pub mod limits;
+
+mod choice;
+mod diagnostic;
+mod name;
+
+pub use self::choice::Choice;
+pub(crate) use self::choice::as_word;
+pub use self::diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
+pub use self::name::{check_name, swap_sides};
+pub(crate) use self::name::{prefix, safe_name, unused_name};

@@ -1,0 +1,11 @@
+//! Cells, boxes, transforms and noise.
+
+mod noise;
+mod space;
+mod transform;
+
+pub use self::noise::Seed;
+pub use self::space::{Axis, Bounds, Cell};
+pub(crate) use self::space::{beside, cell_at, point};
+pub use self::transform::Transform;
+pub(crate) use self::transform::{CellMap, TOLERANCE, enclose, snap, turn};

@@ -1,0 +1,237 @@
+//! The builder's insides and damage, which are worked out from all the parts together, unposed.
+//!
+//! A joint can uncover any cell on a part's own surface, so those cells keep their colours even where another part
+//! buries them. What they would be inside is remembered apart, and is written to them only when they are cut.
+
+use std::sync::Arc;
+
+use super::Builder;
+use crate::base::{Diagnostic, Origin};
+use crate::geometry::Transform;
+use crate::program::model::Severed;
+use crate::rig::Rig;
+use crate::sculpt::{Action, Mode, Operation, Patch, Site, Stroke, clip_for};
+use crate::voxel::{Exhausted, Grid, MEMBER, Meter, Paint, Reach};
+
+/// The layers of a body, from the outside in.
+#[derive(Clone, Debug)]
+pub struct Layering {
+    /// The part whose branch is the body. By default it is the whole model.
+    pub top: Option<usize>,
+    /// How many layers keep their sculpted colours. At least 1 does.
+    pub skin: u32,
+    /// Each layer below those, with its thickness. The last goes all the way in.
+    pub layers: Vec<(Paint, u32)>,
+    /// For the buried cells that a joint can uncover. By default they keep their colours.
+    pub cover: Option<Paint>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Body {
+    /// What each cell below the skin is made of.
+    pub(super) interior: Grid,
+    /// Kept while only the insides change.
+    shape: Option<Arc<Shape>>,
+    severed: Vec<usize>,
+    work: u64,
+}
+
+/// Some parts as sets of cells.
+#[derive(Debug)]
+struct Shape {
+    whole: Grid,
+    /// The cells of that which are not on its surface.
+    buried: Grid,
+    /// Each part's index, and its cells that are not on its own surface.
+    inner: Vec<(usize, Grid)>,
+}
+
+impl Body {
+    pub(super) fn forget_shape(&mut self) {
+        self.shape = None;
+    }
+
+    /// Moves the operations of each severed branch out of the model. Its parts stay in the rig, empty.
+    pub(super) fn take_off_severed(&self, rig: &mut Rig, operations: &mut [Vec<Operation>]) -> Vec<Severed> {
+        let mut tops = self.severed.clone();
+        // A piece that was cut from a piece is not in it any more.
+        tops.sort_by_key(|&top| std::cmp::Reverse(rig.lineage(top).count()));
+        let take = |top: usize| {
+            let branch = rig.branch(top).into_iter();
+            let parts =
+                branch.map(|part| (part, std::mem::take(&mut operations[part]), rig.parts[part].fracture.take()));
+            Severed { top, parts: parts.collect() }
+        };
+        tops.into_iter().map(take).collect()
+    }
+}
+
+impl Builder {
+    /// Colours a body by depth from the air.
+    pub fn layer_interior(&mut self, layering: &Layering, origin: &Origin) -> Result<(), Diagnostic> {
+        let shape = match layering.top {
+            Some(top) => Arc::new(self.shape_of(&self.branch(top))?),
+            None => self.whole_shape()?,
+        };
+        let (interior, cover) = self.metered(|_, meter| {
+            let mut below = shape.buried.eroded(layering.skin.saturating_sub(1), |_| Reach::Faces, meter)?;
+            let mut interior = Grid::default();
+            for (paint, thickness) in &layering.layers {
+                interior.overlay(below.painted(paint, meter)?)?;
+                below = below.eroded(*thickness, |_| Reach::Faces, meter)?;
+            }
+            Ok((interior, layering.cover.as_ref().map(|paint| shape.buried.painted(paint, meter)).transpose()?))
+        })?;
+        let patches = self.metered(|this, meter| {
+            let patch = |(part, inner): &(usize, Grid)| {
+                let mut written = interior.within(inner, meter)?;
+                if let Some(cover) = &cover {
+                    written.overlay(cover.within(this.sculpted(*part), meter)?.outside(inner, meter)?)?;
+                }
+                Ok((*part, Patch { written, ..Patch::default() }))
+            };
+            shape.inner.iter().map(patch).collect()
+        })?;
+        self.body.interior.overlay(interior)?;
+        self.apply_patches(patches, origin)
+    }
+
+    /// Paints a shape into the body, below its surface. Its filter looks at the body as a whole.
+    pub fn place_inside(&mut self, stroke: Stroke, transform: &Transform, origin: &Origin) -> Result<(), Diagnostic> {
+        let shape = self.whole_shape()?;
+        let painted = self.stroke_on(&shape.whole, Stroke { mode: Mode::Paint, ..stroke }, transform)?.written;
+        let (placed, patches) = self.metered(|_, meter| {
+            let placed = painted.within(&shape.buried, meter)?;
+            let patch = |(part, inner): &(usize, Grid)| {
+                Ok((*part, Patch { written: placed.within(inner, meter)?, ..Patch::default() }))
+            };
+            let patches = shape.inner.iter().map(patch).collect::<Result<_, _>>()?;
+            Ok((placed, patches))
+        })?;
+        self.body.interior.overlay(placed)?;
+        self.apply_patches(patches, origin)
+    }
+
+    /// Carves a shape out of every part, and shows the layers around it.
+    pub fn wound(&mut self, stroke: Stroke, transform: &Transform, origin: &Origin) -> Result<(), Diagnostic> {
+        let shape = self.whole_shape()?;
+        let carved = self.stroke_on(&shape.whole, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;
+        let patches = self.metered(|this, meter| {
+            let raw =
+                this.body.interior.within(&carved.dilated(Reach::Faces, meter)?, meter)?.outside(&carved, meter)?;
+            let patch = |part: usize| {
+                let own = this.sculpted(part);
+                Ok((part, Patch { cleared: carved.within(own, meter)?, written: raw.within(own, meter)? }))
+            };
+            (0..this.parts.len()).map(patch).collect()
+        })?;
+        self.body.forget_shape();
+        self.apply_patches(patches, origin)
+    }
+
+    /// Takes a part off with its descendants once the script has ended, and shows the layers on both sides of the cut.
+    pub fn sever(&mut self, top: usize, origin: &Origin) -> Result<(), Diagnostic> {
+        if self.lineage(top).count() == 1 {
+            let error = Diagnostic::error(
+                "out-of-range",
+                format!("`{}` is a root, so there is nothing to cut it from", self.parts[top].part.name),
+            );
+            return Err(error.with_hint("name a part that has a parent"));
+        }
+        let piece = self.branch(top);
+        let holder: Vec<_> = self.lineage(top).skip(1).collect();
+        let [piece_cells, holder_cells] = [self.shape_of(&piece)?.whole, self.shape_of(&holder)?.whole];
+        let patches: Vec<_> = self.metered(|this, meter| {
+            let mut patches = Vec::new();
+            for (side, other) in [(&piece, &holder_cells), (&holder, &piece_cells)] {
+                let raw = this.body.interior.within(&other.dilated(Reach::Faces, meter)?, meter)?;
+                for &part in side {
+                    patches
+                        .push((part, Patch { written: raw.within(this.sculpted(part), meter)?, ..Patch::default() }));
+                }
+            }
+            Ok(patches)
+        })?;
+        self.body.severed.extend((!self.body.severed.contains(&top)).then_some(top));
+        if patches.iter().all(|(_, patch)| patch.written.is_empty()) {
+            Ok(())
+        } else {
+            self.apply_patches(patches, origin)
+        }
+    }
+
+    fn branch(&self, top: usize) -> Vec<usize> {
+        (0..self.parts.len()).filter(|&part| self.lineage(part).any(|above| above == top)).collect()
+    }
+
+    /// A part's voxels as far as they have been worked out.
+    fn sculpted(&self, part: usize) -> &Grid {
+        &self.parts[part].sculptor.grid
+    }
+
+    fn whole_shape(&mut self) -> Result<Arc<Shape>, Diagnostic> {
+        if let Some(shape) = &self.body.shape {
+            return Ok(shape.clone());
+        }
+        let shape = self.shape_of(&Vec::from_iter(0..self.parts.len()))?;
+        Ok(self.body.shape.insert(Arc::new(shape)).clone())
+    }
+
+    fn shape_of(&mut self, parts: &[usize]) -> Result<Shape, Diagnostic> {
+        parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
+        self.metered(|this, meter| {
+            let whole =
+                meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(this.sculpted(part), Some(MEMBER))))?;
+            let inner = parts.iter().map(|&part| Ok((part, this.sculpted(part).eroded(1, |_| Reach::Faces, meter)?)));
+            Ok(Shape {
+                inner: inner.collect::<Result<_, _>>()?,
+                buried: whole.eroded(1, |_| Reach::Faces, meter)?,
+                whole,
+            })
+        })
+    }
+
+    fn stroke_on(
+        &mut self,
+        grid: &Grid,
+        stroke: Stroke,
+        transform: &Transform,
+    ) -> Result<crate::sculpt::Change, Diagnostic> {
+        let clip = clip_for(self.volume.size);
+        self.metered(|_, meter| {
+            let site = Site::new(grid, transform, &clip);
+            let change = stroke.change(&site)?;
+            meter.charge(site.meter.spent() - grid.work()).map(|()| change)
+        })
+    }
+
+    fn metered<T>(&mut self, work: impl FnOnce(&Self, &Meter) -> Result<T, Exhausted>) -> Result<T, Diagnostic> {
+        let meter = Meter::after(&Grid::default());
+        meter.charge(self.body.work + 100 * self.parts.len() as u64)?;
+        let outcome = work(self, &meter);
+        self.body.work = meter.spent();
+        Ok(outcome?)
+    }
+
+    /// If none does anything, one is kept, so that the lints can say so.
+    fn apply_patches(&mut self, mut patches: Vec<(usize, Patch)>, origin: &Origin) -> Result<(), Diagnostic> {
+        let acts = |(_, patch): &(usize, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
+        if patches.iter().any(acts) {
+            patches.retain(acts)
+        } else {
+            patches.truncate(1)
+        }
+        for (part, patch) in patches {
+            // Each is held for good, which no limit on storage would count.
+            self.metered(|_, meter| meter.charge(patch.written.bytes() + patch.cleared.bytes()))?;
+            let operation = Operation {
+                action: Action::Patch(patch.into()),
+                transform: Transform::default(),
+                origin: origin.clone(),
+            };
+            self.admit(&operation)?;
+            self.parts[part].operations.push(operation);
+        }
+        Ok(())
+    }
+}

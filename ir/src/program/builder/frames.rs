@@ -1,0 +1,49 @@
+//! The builder's frames.
+
+use super::Builder;
+use crate::base::{Diagnostic, limits};
+use crate::rig::{Flip, Frame};
+use crate::sculpt::Operation;
+
+impl Builder {
+    /// Defines an empty frame for a part, unless there is one of that name, and returns its index.
+    pub fn define_frame(&mut self, name: &str, part: usize) -> Result<usize, Diagnostic> {
+        self.check_no_namesake(name, self.parts.index_of(name).is_some())?;
+        match self.frame(name) {
+            Some((index, frame)) if frame.part == part => Ok(index),
+            Some((_, frame)) => {
+                let message = format!("`{name}` is a frame of `{}` already", self.parts[frame.part].part.name);
+                Err(Diagnostic::error("redefinition", message).with_hint("choose another name"))
+            }
+            None => self.frames.insert(name, (Frame { name: name.into(), part }, Vec::new()), "frames", limits::FRAMES),
+        }
+    }
+
+    /// The frame with this name, and its index.
+    pub fn frame(&self, name: &str) -> Option<(usize, &Frame)> {
+        self.frames.index_of(name).map(|index| (index, &self.frames[index].0))
+    }
+
+    /// The frames so far.
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
+        self.frames.values().map(|(frame, _)| frame)
+    }
+
+    /// Adds an operation to a frame.
+    pub fn sculpt_frame(&mut self, frame: usize, operation: Operation) -> Result<(), Diagnostic> {
+        self.admit(&operation).map(|()| self.frames[frame].1.push(operation))
+    }
+
+    /// Makes an animation show a frame, in place of any that it showed for that part from that time.
+    pub fn add_flip(&mut self, animation: usize, flip: Flip) {
+        self.animations[animation].flips.insert((flip.time_ms, flip.part), flip);
+    }
+
+    pub(super) fn check_no_namesake(&self, name: &str, is_taken: bool) -> Result<(), Diagnostic> {
+        if is_taken {
+            let error = Diagnostic::error("name-clash", format!("`{name}` cannot be both a part and a frame"));
+            return Err(error.with_hint("choose another name"));
+        }
+        Ok(())
+    }
+}

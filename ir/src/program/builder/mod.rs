@@ -1,0 +1,257 @@
+//! Collects a program step by step, refusing each bad step as it comes.
+
+mod body;
+mod frames;
+mod game;
+mod motion;
+mod names;
+mod rigging;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+pub use self::body::Layering;
+use self::names::Names;
+use super::model::Program;
+use crate::animate::DriverDraft;
+use crate::base::{Diagnostic, Origin, Span, limits};
+use crate::geometry::{Cell, Transform};
+use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
+use crate::sculpt::{Budget, Operation, Scatter, Sculptor, Site, clip_for, is_too_wide};
+use crate::voxel::{Color, Grid, Material, MaterialId, Paint, Palette, Recipe, Volume};
+
+/// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
+///
+/// Nothing is voxelised unless a query or some game data needs it.
+#[derive(Debug, Default)]
+pub struct Builder {
+    volume: Volume,
+    volume_origin: Option<Origin>,
+    first_sculpting: Option<Origin>,
+    is_rig: bool,
+    palette: Palette,
+    parts: Names<PartDraft>,
+    joints: Names<JointDraft>,
+    animations: Names<AnimationDraft>,
+    sockets: Names<Socket>,
+    /// Each with whether it is to be fitted to its part.
+    items: Names<(Item, bool)>,
+
+    fractures: BTreeMap<usize, (crate::rig::Cracks, Origin)>,
+    frames: Names<(crate::rig::Frame, Vec<Operation>)>,
+    walks: Vec<crate::animate::Plan>,
+    drivers: BTreeMap<usize, (DriverDraft, Origin)>,
+    /// Values that joints reach between their keys.
+    crests: Vec<(String, f64)>,
+    body: body::Body,
+    notices: Vec<(String, Origin)>,
+    /// About the work that the fills will take, so that a hopeless script is refused at once.
+    planned_work: u64,
+    has_voxelised: bool,
+    budget: Budget,
+    allowances: BTreeSet<(&'static str, Option<Span>)>,
+    declared_colors: Option<BTreeSet<Color>>,
+}
+
+#[derive(Debug)]
+struct PartDraft {
+    part: Part,
+    operations: Vec<Operation>,
+    sculptor: Sculptor,
+}
+
+#[derive(Debug)]
+struct AnimationDraft {
+    animation: Animation,
+    /// By joint, then by time.
+    keys: IndexMap<String, BTreeMap<u32, Keyframe>, FxBuildHasher>,
+    /// By time, then by part.
+    flips: BTreeMap<(u32, usize), crate::rig::Flip>,
+}
+
+impl Builder {
+    /// The name of a static model's one part.
+    pub const ROOT: &'static str = "model";
+
+    /// A builder that starts with this volume, until one is declared. With `is_rig` the result is a rig even
+    /// if nothing in it says so.
+    pub fn new(volume: Volume, is_rig: bool) -> Self {
+        Self { volume, is_rig, ..Self::default() }
+    }
+
+    /// The volume so far.
+    pub fn volume(&self) -> &Volume {
+        &self.volume
+    }
+
+    /// Declares the volume: at most once, before any sculpting.
+    pub fn set_volume(&mut self, volume: Volume, origin: Origin) -> Result<(), Diagnostic> {
+        if let Some(first) = &self.volume_origin {
+            return Err(Diagnostic::error("misplaced-volume", "the volume is declared twice")
+                .with_note(first.span, "first declared here")
+                .with_hint("keep one of the two"));
+        }
+        if let Some(first) = &self.first_sculpting {
+            return Err(Diagnostic::error("misplaced-volume", "the volume is declared after sculpting has begun")
+                .with_note(first.span, "sculpting begins here")
+                .with_hint("move `volume` above the first operation"));
+        }
+        volume.size.map_or(Ok(()), Volume::check_size)?;
+        (self.volume, self.volume_origin) = (volume, Some(origin));
+        Ok(())
+    }
+
+    /// The palette index of a material.
+    pub fn material(&mut self, material: impl Into<Material>) -> MaterialId {
+        self.palette.intern(material)
+    }
+
+    /// The paint for a material's declaration. Its tones join the palette.
+    pub fn paint(&mut self, recipe: &Recipe) -> Paint {
+        Paint::new(recipe, &self.volume, &mut self.palette)
+    }
+
+    /// The materials so far.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    /// Silences the lint with this code for the statements within a span, or for all.
+    pub fn allow(&mut self, code: &'static str, within: Option<Span>) {
+        self.allowances.insert((code, within));
+    }
+
+    /// Adds a warning of the script's own, which is given with the lints.
+    pub fn warn(&mut self, message: String, origin: Origin) {
+        if self.notices.len() < 1000 {
+            self.notices.push((message, origin));
+        }
+    }
+
+    /// Adds to the colours that the model is meant to keep to.
+    pub fn declare_colors(&mut self, colors: impl IntoIterator<Item = Color>) {
+        self.declared_colors.get_or_insert_default().extend(colors);
+    }
+
+    /// Whether the program is a rig so far.
+    pub fn is_rig(&self) -> bool {
+        self.is_rig
+    }
+
+    /// The index of the part called [`Builder::ROOT`], which is made if there is no part yet.
+    pub fn root_part(&mut self, origin: &Origin) -> Result<usize, Diagnostic> {
+        if let Some(root) = self.parts.index_of(Self::ROOT) {
+            return Ok(root);
+        }
+        if let Some(first) = self.parts.values().next() {
+            return Err(Diagnostic::error("missing-part", "this model has parts, so the statement must name one")
+                .with_note(first.part.origin.span, "a part is defined here")
+                .with_hint(format!("add a part, such as `part={}`", first.part.name)));
+        }
+        self.add_part(Self::ROOT, origin.clone())
+    }
+
+    /// The index of a part that must exist.
+    pub fn part_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.parts.index_of(name).ok_or_else(|| {
+            Diagnostic::error("undefined-part", format!("there is no part called `{name}`"))
+                .with_hint(format!("define it first with `define-part`{}", self.parts.listing("the parts")))
+                .suggesting(name, self.parts.names())
+        })
+    }
+
+    /// The parts so far. Their parents are not resolved yet.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = &Part> {
+        self.parts.values().map(|draft| &draft.part)
+    }
+
+    /// The part with this name, and its index.
+    pub fn part(&self, name: &str) -> Option<(usize, &Part)> {
+        self.parts.index_of(name).map(|index| (index, &self.parts[index].part))
+    }
+
+    /// Adds an operation to a part.
+    pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
+        self.admit(&operation)?;
+        self.body.forget_shape();
+        self.parts[part].operations.push(operation);
+        Ok(())
+    }
+
+    /// Checks an operation, and counts the work that it will take.
+    fn admit(&mut self, operation: &Operation) -> Result<(), Diagnostic> {
+        operation.check()?;
+        if let Some((bounds, work)) = operation.forecast(&clip_for(self.volume.size)) {
+            if self.volume.size.is_none() && is_too_wide(&bounds) {
+                return Err(limits::too_wide());
+            }
+            if self.planned_work + work > limits::WORK {
+                return Err(limits::too_much_work());
+            }
+            self.planned_work += work;
+        }
+        self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
+        Ok(())
+    }
+
+    /// The voxels of a part that a scatter chooses so far, in the model's cells.
+    pub fn scattered(
+        &mut self,
+        part: usize,
+        scatter: &Scatter,
+        transform: &Transform,
+    ) -> Result<Vec<Cell>, Diagnostic> {
+        let clip = clip_for(self.volume.size);
+        let site = Site::new(self.grid(part)?, transform, &clip);
+        let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
+        self.parts[part].sculptor.grid.charge(steps)?;
+        Ok(voxels)
+    }
+
+    /// A part's voxels after its operations so far.
+    pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
+        self.has_voxelised = true;
+        let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
+        sculptor.catch_up(operations, self.volume.size, &self.budget)?;
+        Ok(&sculptor.grid)
+    }
+
+    /// The program, with a warning for each name that was used and never defined, and any faults in its game data.
+    pub fn finish(mut self) -> (Program, Vec<Diagnostic>) {
+        if !self.is_rig && self.parts.len() == 0 {
+            // Cannot fail: the name is safe, and the first.
+            let _ = self.add_part(Self::ROOT, Origin::default());
+        }
+        let (mut rig, mut warnings) = self.settle_rig();
+        self.settle_motion(&mut rig, &mut warnings);
+        self.close_ranges(&mut rig);
+        self.settle_game_data(&mut rig, &mut warnings);
+        let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
+        let severed = self.body.take_off_severed(&mut rig, &mut operations);
+        let program = Program {
+            volume: self.volume,
+            is_rig: self.is_rig,
+            palette: self.palette,
+            rig,
+            operations,
+            frame_operations: self.frames.into_values().map(|(_, operations)| operations).collect(),
+            severed,
+            interior: self.body.interior,
+            notices: self.notices,
+            is_from_file: false,
+            planned_work: (!self.has_voxelised).then_some(self.planned_work),
+            origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
+            allowances: self.allowances.into_iter().collect(),
+            declared_colors: self.declared_colors.map(Vec::from_iter),
+        };
+        (program, warnings)
+    }
+
+    fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
+        self.check_no_namesake(name, self.frames.index_of(name).is_some())?;
+        let draft = PartDraft { part: Part::new(name, origin), operations: Vec::new(), sculptor: Sculptor::default() };
+        self.parts.insert(name, draft, "parts", limits::PARTS)
+    }
+}

@@ -1,0 +1,220 @@
+//! The builder's rig declarations, and settling them once the script has ended.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::{AnimationDraft, Builder, Names};
+use crate::base::{Diagnostic, Origin, check_name, limits};
+use crate::rig::{Animation, Joint, JointDraft, JointKind, Keyframe, Link, Playback, Requirement, Rig, Socket, Track};
+
+impl Builder {
+    /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
+    pub fn define_part(&mut self, name: &str, parent: Option<&str>, origin: Origin) -> Result<usize, Diagnostic> {
+        if let Some(parent) = parent {
+            check_name(parent)?;
+            self.check_no_cycle(name, parent)?;
+        }
+        let index = self.parts.index_of(name).map_or_else(|| self.add_part(name, origin.clone()), Ok)?;
+        let part = &mut self.parts[index].part;
+        (part.parent, part.origin) = (parent.map(Link::unresolved), origin);
+        self.is_rig = true;
+        Ok(index)
+    }
+
+    /// Sets a part's anchor.
+    pub fn set_pivot(&mut self, part: usize, pivot: DVec3) -> Result<(), Diagnostic> {
+        check_numbers(pivot.to_array())?;
+        self.parts[part].part.pivot = pivot;
+        Ok(())
+    }
+
+    /// Defines a joint, or replaces the one of that name in its place.
+    pub fn define_joint(&mut self, joint: JointDraft) -> Result<(), Diagnostic> {
+        check_name(&joint.part)?;
+        let vectors = [joint.pivot.unwrap_or_default(), joint.offset, joint.orient];
+        check_numbers(vectors.iter().flat_map(DVec3::to_array).chain(joint.min).chain(joint.max).chain([joint.rest]))?;
+        JointDraft::check_range(joint.min, joint.max)?;
+        self.joints.insert(&joint.name.clone(), joint, "joints", limits::JOINTS)?;
+        self.is_rig = true;
+        Ok(())
+    }
+
+    /// The joint with this name.
+    pub fn joint(&self, name: &str) -> Option<&JointDraft> {
+        self.joints.get(name)
+    }
+
+    /// The names of the joints so far.
+    pub fn joint_names(&self) -> impl Iterator<Item = &str> {
+        self.joints.names()
+    }
+
+    /// Defines an animation, or changes the one of that name and keeps its tracks.
+    pub fn define_animation(
+        &mut self,
+        name: &str,
+        period_ms: u32,
+        playback: Playback,
+        origin: Origin,
+    ) -> Result<(), Diagnostic> {
+        let animation = self.animation_entry(name, playback, &origin)?;
+        (animation.period_ms, animation.playback, animation.origin) = (period_ms, playback, origin);
+        animation.is_defined = true;
+        Ok(())
+    }
+
+    /// Records that an animation must be written.
+    pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
+        let animation = self.animation_entry(name, wanted.playback, &origin)?;
+        if animation.requirement.as_ref().is_some_and(|first| first.playback != wanted.playback) {
+            return Err(Diagnostic::error("redefinition", format!("`{name}` is already required with other flags"))
+                .with_hint("a requirement cannot be changed by a later one"));
+        }
+        if !animation.is_defined {
+            (animation.playback, animation.origin) = (wanted.playback, origin);
+        }
+        animation.requirement = Some(wanted);
+        Ok(())
+    }
+
+    /// The index of an animation that must be defined or required.
+    pub fn animation_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.animations.index_of(name).ok_or_else(|| {
+            let others = self.animations.listing("the animations");
+            Diagnostic::error("undefined-animation", format!("there is no animation called `{name}`"))
+                .with_hint(format!("define it first with `define-animation`{others}"))
+                .suggesting(name, self.animations.names())
+        })
+    }
+
+    /// Adds a key, or replaces the one at that time. The joint may be defined later.
+    pub fn add_keyframe(&mut self, animation: usize, joint: &str, key: Keyframe) -> Result<(), Diagnostic> {
+        check_name(joint)?;
+        check_numbers(key.out_handle.into_iter().chain(key.in_handle).flatten().chain([key.value]))?;
+        self.animations[animation].keys.entry(joint.into()).or_default().insert(key.time_ms, key);
+        Ok(())
+    }
+
+    /// Defines a socket, or replaces the one of that name in its place.
+    pub fn define_socket(&mut self, socket: Socket) -> Result<(), Diagnostic> {
+        check_numbers(socket.position.to_array().into_iter().chain(socket.facing.to_array()))?;
+        self.sockets.insert(&socket.name.clone(), socket, "sockets", limits::SOCKETS).map(drop)
+    }
+
+    fn animation_entry(
+        &mut self,
+        name: &str,
+        playback: Playback,
+        origin: &Origin,
+    ) -> Result<&mut Animation, Diagnostic> {
+        let index = match self.animations.index_of(name) {
+            Some(index) => index,
+            None => {
+                let draft = AnimationDraft {
+                    animation: Animation::new(name, playback, origin.clone()),
+                    keys: Default::default(),
+                    flips: Default::default(),
+                };
+                self.animations.insert(name, draft, "animations", limits::ANIMATIONS)?
+            }
+        };
+        self.is_rig = true;
+        Ok(&mut self.animations[index].animation)
+    }
+
+    fn check_no_cycle(&self, name: &str, parent: &str) -> Result<(), Diagnostic> {
+        let parent_of = |name: &&str| Some(self.parts.get(name)?.part.parent.as_ref()?.name.as_str());
+        let ancestors = || std::iter::successors(Some(parent), parent_of);
+        let Some(steps) = ancestors().position(|ancestor| ancestor == name) else { return Ok(()) };
+        let chain: Vec<_> = [name].into_iter().chain(ancestors().take(steps + 1)).collect();
+        Err(Diagnostic::error("parent-cycle", format!("`{name}` would be its own ancestor: {}", chain.join(" → ")))
+            .with_hint("give one of these parts another parent, or none"))
+    }
+
+    /// Resolves names and fills in what joints left out.
+    pub(super) fn settle_rig(&mut self) -> (Rig, Vec<Diagnostic>) {
+        let mut warnings = Vec::new();
+        let mut rig = Rig { sockets: self.sockets.values().cloned().collect(), ..Rig::default() };
+        for mut part in self.parts().cloned() {
+            if let Some(parent) = &mut part.parent {
+                let effect = || format!("`{}` is a root", part.name);
+                *parent = resolve(&self.parts, "part", &parent.name, &part.origin, effect, &mut warnings);
+            }
+            rig.parts.push(part);
+        }
+        for AnimationDraft { mut animation, keys, flips } in std::mem::take(&mut self.animations).into_values() {
+            animation.flips = flips.into_values().collect();
+            animation.events.sort();
+            animation.events.dedup();
+            for (name, keys) in keys.into_iter().filter(|(_, keys)| !keys.is_empty()) {
+                let mut keys: Vec<_> = keys.into_values().collect();
+                animation.lower_keys(&mut keys);
+                let effect = || "its keys do nothing".into();
+                let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
+                let joint =
+                    resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
+
+                animation.tracks.push(Track { joint, keys });
+            }
+            rig.animations.push(animation);
+        }
+        for draft in self.joints.values() {
+            let effect = || format!("`{}` moves nothing", draft.name);
+            let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
+            let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
+            rig.joints.push(draft.clone().into_joint(part, part_pivot));
+        }
+        rig.frames = self.frames.values().map(|(frame, _)| frame.clone()).collect();
+        (rig, warnings)
+    }
+
+    /// Gives each range that was left out room for every key, once there are no more to come.
+    pub(super) fn close_ranges(&self, rig: &mut Rig) {
+        let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
+        let mut needed: Vec<_> =
+            rig.joints.iter().map(|joint| [joint.rest.min(neutral(joint)), joint.rest.max(neutral(joint))]).collect();
+        for track in rig.animations.iter().flat_map(|animation| &animation.tracks) {
+            if let Some([low, high]) = track.joint.index.map(|index| &mut needed[index]) {
+                track.keys.iter().for_each(|key| (*low, *high) = (low.min(key.value), high.max(key.value)));
+            }
+        }
+        // The crests of a wave may lie between its keys.
+        for (joint, crest) in self.crests.iter().filter_map(|(name, crest)| Some((self.joints.index_of(name)?, *crest)))
+        {
+            needed[joint] = [needed[joint][0].min(crest), needed[joint][1].max(crest)];
+        }
+        for ((joint, draft), [low, high]) in rig.joints.iter_mut().zip(self.joints.values()).zip(needed) {
+            let [low, high] =
+                if joint.kind == JointKind::Rotation { [low.min(-PI), high.max(PI)] } else { [low, high] };
+            joint.min = draft.min.unwrap_or(low.min(draft.max.unwrap_or(low)) + 0.0);
+            joint.max = draft.max.unwrap_or(high.max(draft.min.unwrap_or(high)));
+        }
+    }
+}
+
+fn resolve<T>(
+    among: &Names<T>,
+    kind: &str,
+    name: &str,
+    origin: &Origin,
+    effect: impl FnOnce() -> String,
+    warnings: &mut Vec<Diagnostic>,
+) -> Link {
+    const MOST_WARNINGS: usize = 1000;
+    let index = among.index_of(name);
+    if index.is_none() && warnings.len() < MOST_WARNINGS {
+        let warning = Diagnostic::warning("dangling-name", format!("no {kind} is called `{name}`, so {}", effect()))
+            .with_hint(format!("define it with `define-{kind}`"));
+        warnings.push(warning.suggesting(name, among.names()).from_origin(origin));
+    }
+    Link { name: name.into(), index }
+}
+
+/// Rig numbers are kept small enough that no product of them in a pose can overflow.
+pub(super) fn check_numbers(numbers: impl IntoIterator<Item = f64>) -> Result<(), Diagnostic> {
+    match numbers.into_iter().find(|number| !number.is_finite() || number.abs() > limits::RIG_NUMBER) {
+        Some(number) => Err(limits::exceeded(&format!("{number:e} is too large"), format!("{:e}", limits::RIG_NUMBER))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,8 @@
+//! The builder, the program that it checks, and the model that the program compiles to.
+
+mod builder;
+mod model;
+mod unfold;
+
+pub use self::builder::{Builder, Layering};
+pub use self::model::{Model, Program};

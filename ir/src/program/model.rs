@@ -1,0 +1,223 @@
+//! A checked program, and the voxels that it compiles to.
+
+use rayon::prelude::*;
+
+use crate::base::{Diagnostic, Origin, Span};
+use crate::geometry::{Bounds, Cell};
+use crate::rig::Rig;
+use crate::sculpt::{Budget, Operation, Sculptor};
+use crate::voxel::{Background, Color, Grid, Meter, Palette, Volume};
+
+/// Operations and rig declarations that a [`Builder`](crate::Builder) has checked.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) volume: Volume,
+    pub(crate) is_rig: bool,
+    pub(crate) palette: Palette,
+    pub(crate) rig: Rig,
+    /// One list for each part of the rig.
+    pub(crate) operations: Vec<Vec<Operation>>,
+    /// One list for each frame of the rig.
+    pub(crate) frame_operations: Vec<Vec<Operation>>,
+    pub(crate) severed: Vec<Severed>,
+    /// What each cell below a body's skin is made of, even where a part shows a cover.
+    pub(crate) interior: Grid,
+    /// Whether it was read from a voxel file, and so has no statements for lints to point at.
+    pub(crate) is_from_file: bool,
+    pub(crate) planned_work: Option<u64>,
+    /// The script's own warnings.
+    pub(crate) notices: Vec<(String, Origin)>,
+    /// What a fault of the whole model points at: the volume, or else the start of the script.
+    pub(crate) origin: Origin,
+    /// The codes of the lints that are allowed, within a block or everywhere.
+    pub(crate) allowances: Vec<(&'static str, Option<Span>)>,
+    /// Sorted.
+    pub(crate) declared_colors: Option<Vec<Color>>,
+}
+
+/// A branch that has been cut off.
+#[derive(Clone, Debug)]
+pub(crate) struct Severed {
+    pub(crate) top: usize,
+    /// Each part's index, with what has been taken from it.
+    pub(crate) parts: Vec<(usize, Vec<Operation>, Option<std::sync::Arc<crate::rig::Fracture>>)>,
+}
+
+/// A program with the voxels of each part.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) program: Program,
+    pub(crate) grids: Vec<Grid>,
+    pub(crate) frames: Vec<Grid>,
+}
+
+impl Program {
+    /// The space that it sculpts in.
+    pub fn volume(&self) -> &Volume {
+        &self.volume
+    }
+
+    /// Whether it is a rig, and not a static model whose one part is called `model`.
+    pub fn is_rig(&self) -> bool {
+        self.is_rig
+    }
+
+    /// Its materials.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    /// Its parts, joints and animations.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// The operations of the part at this index of the rig, in order.
+    pub fn operations(&self, part: usize) -> &[Operation] {
+        &self.operations[part]
+    }
+
+    /// The same for the frame at this index.
+    pub fn frame_operations(&self, frame: usize) -> &[Operation] {
+        &self.frame_operations[frame]
+    }
+
+    /// The least work that its operations will take. It is `None` if anything in it was worked out from voxels.
+    pub fn planned_work(&self) -> Option<u64> {
+        self.planned_work
+    }
+
+    /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
+    pub fn compile(self) -> Result<Model, Diagnostic> {
+        let budget = Budget::default();
+        let sculpt = |operations: &Vec<Operation>| {
+            let mut sculptor = Sculptor::default();
+            sculptor.catch_up(operations, self.volume.size, &budget).map(|()| sculptor.grid)
+        };
+        let grids: Vec<_> = self.operations.par_iter().chain(&self.frame_operations).map(sculpt).collect();
+        let mut grids = grids.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(Model { frames: grids.split_off(self.operations.len()), grids, program: self })
+    }
+
+    /// The piece that was severed at a part, as a program with a rig of its own.
+    pub fn severed(&self, part: &str) -> Result<Self, Diagnostic> {
+        let names = || self.severed.iter().map(|piece| self.rig.parts[piece.top].name.as_str());
+        let piece = names().position(|name| name == part).map(|index| &self.severed[index]).ok_or_else(|| {
+            Diagnostic::error("undefined-part", format!("`{part}` has not been severed"))
+                .with_hint(format!("add `sever part={part}` to the script"))
+                .suggesting(part, names())
+        })?;
+        let parts: Vec<_> = piece.parts.iter().map(|(part, ..)| *part).collect();
+        let mut rig = self.rig.excerpt(&parts);
+        rig.parts.iter_mut().zip(&piece.parts).for_each(|(part, (.., fracture))| part.fracture.clone_from(fracture));
+        let frames =
+            self.rig.frames.iter().zip(&self.frame_operations).filter(|(frame, _)| parts.contains(&frame.part));
+        Ok(Self {
+            rig,
+            operations: piece.parts.iter().map(|(_, operations, _)| operations.clone()).collect(),
+            frame_operations: frames.map(|(_, operations)| operations.clone()).collect(),
+            interior: self.interior.clone(),
+            // The clips were made for the whole body, and its ground.
+            allowances: self
+                .allowances
+                .iter()
+                .copied()
+                .chain(["static-animation", "below-ground"].map(|code| (code, None)))
+                .collect(),
+            ..self.bare(Rig::default())
+        })
+    }
+
+    /// A rig in the same space and colours, without operations.
+    pub(crate) fn bare(&self, rig: Rig) -> Self {
+        Self {
+            volume: self.volume,
+            is_rig: true,
+            palette: self.palette.clone(),
+            operations: vec![Vec::new(); rig.parts.len()],
+            frame_operations: vec![Vec::new(); rig.frames.len()],
+            rig,
+            severed: Vec::new(),
+            interior: Grid::default(),
+            notices: Vec::new(),
+            is_from_file: self.is_from_file,
+            planned_work: None,
+            origin: self.origin.clone(),
+            allowances: Vec::new(),
+            declared_colors: None,
+        }
+    }
+}
+
+impl Model {
+    /// What it was compiled from.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Its parts, joints and animations.
+    pub fn rig(&self) -> &Rig {
+        &self.program.rig
+    }
+
+    /// Its materials.
+    pub fn palette(&self) -> &Palette {
+        &self.program.palette
+    }
+
+    /// What lies behind it in pictures.
+    pub fn background(&self) -> Background {
+        self.program.volume.background
+    }
+
+    /// The voxels of each part, in the rig's order.
+    pub fn grids(&self) -> &[Grid] {
+        &self.grids
+    }
+
+    /// The voxels of each frame, in the rig's order.
+    pub fn frames(&self) -> &[Grid] {
+        &self.frames
+    }
+
+    /// The declared volume, or else the one that reaches from the origin around the voxels.
+    pub fn size(&self) -> Cell {
+        self.program.volume.size.unwrap_or_else(|| self.bounds().map_or([0; 3], |bounds| bounds.end))
+    }
+
+    /// The smallest box around all the parts, unposed.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.grids.iter().filter_map(Grid::bounds).reduce(Bounds::union)
+    }
+
+    /// The model with only the cells of a box, unposed, to show what is inside.
+    pub fn cropped(&self, kept: &Bounds) -> Result<Self, Diagnostic> {
+        let meter = &Meter::after(&Grid::default());
+        let interior = &self.program.interior;
+        let cut = interior.cropped(kept, meter)?.outside(&interior.cropped(&kept.grown(-1), meter)?, meter)?;
+        let crop = |grid: &Grid| {
+            let mut grid = grid.cropped(kept, meter)?;
+            grid.overlay(cut.within(&grid, meter)?).map(|()| grid)
+        };
+        let [grids, frames] = [&self.grids, &self.frames].map(|grids| grids.iter().map(crop).collect::<Result<_, _>>());
+        Ok(Self { program: self.program.clone(), grids: grids?, frames: frames? })
+    }
+
+    /// The model with one of its animations, and no other.
+    pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
+        let mut model = self.clone();
+        model.program.rig.animations = vec![animation.clone()];
+        model
+    }
+
+    /// Whether a part's matrix scales it to nothing.
+    pub fn is_hidden_by(matrix: &glam::DAffine3) -> bool {
+        matrix.matrix3.to_cols_array().iter().all(|value| value.abs() < 2.0 / crate::base::limits::JOINT_SCALE)
+            || !matrix.is_finite()
+    }
+
+    /// The number of voxels, summed over the parts.
+    pub fn count(&self) -> u64 {
+        self.grids.iter().map(Grid::count).sum()
+    }
+}

@@ -1,0 +1,92 @@
+//! Flipbooks as ordinary rigs, for whatever can scale a part and cannot swap its voxels.
+
+use std::borrow::Cow;
+
+use glam::DVec3;
+
+use super::model::Model;
+use crate::base::{prefix, unused_name};
+use crate::geometry::Axis;
+use crate::rig::{Drive, Interp, Joint, JointKind, Keyframe, Link, Part};
+
+impl Model {
+    /// The same model without frames: each is a further part, which a joint scales to nothing while it is not shown.
+    /// The parts, joints and animations that it had keep their indices.
+    pub fn unfolded(&self) -> Cow<'_, Self> {
+        let old = self.rig();
+        if old.frames.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let (mut rig, mut grids) = (old.clone(), self.grids.clone());
+        let mut taken = old
+            .parts
+            .iter()
+            .map(|part| &part.name)
+            .chain(old.joints.iter().map(|joint| &joint.name))
+            .map(|name| name.to_lowercase())
+            .collect();
+        let mut owners: Vec<_> = old.frames.iter().map(|frame| frame.part).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        let pages = owners
+            .iter()
+            .map(|&part| (part, None))
+            .chain(old.frames.iter().enumerate().map(|(index, frame)| (frame.part, Some(index))));
+        for (owner, frame) in pages {
+            let Part { name: owner_name, origin, .. } = &old.parts[owner];
+            let name =
+                frame.map_or_else(|| format!("{}_rest", prefix(owner_name)), |frame| old.frames[frame].name.clone());
+            let (name, grid) = (
+                unused_name(&name, &mut taken),
+                frame.map_or_else(|| std::mem::take(&mut grids[owner]), |frame| self.frames[frame].clone()),
+            );
+            // What is left of a hidden frame is a speck inside the one that shows.
+            let pivot =
+                self.grids[owner].bounds().or(grid.bounds()).map_or(DVec3::ZERO, |bounds| bounds.middle().floor());
+            let fracture = frame.is_none().then(|| rig.parts[owner].fracture.take()).flatten();
+            rig.parts.push(Part {
+                parent: Some(Link::to(owner_name, owner)),
+                pivot,
+                fracture,
+                ..Part::new(&name, origin.clone())
+            });
+            let joint = Joint {
+                name: unused_name(&format!("{}_shown", prefix(&name)), &mut taken),
+                part: Link::to(&name, grids.len()),
+                kind: JointKind::Scale,
+                axis: Axis::Y,
+                is_uniform: true,
+                tilt: None,
+                pivot,
+                min: 0.0,
+                max: 1.0,
+                rest: f64::from(u8::from(frame.is_none())),
+                offset: DVec3::ZERO,
+                orient: DVec3::ZERO,
+                drive: Drive::Auto,
+                origin: origin.clone(),
+            };
+            grids.push(grid);
+            for animation in &mut rig.animations {
+                let flips =
+                    animation.flips.iter().filter(|flip| flip.part == owner).map(|flip| (flip.time_ms, flip.frame));
+                let mut shown: Vec<_> = [(0, animation.frame_at(owner, 0.0))]
+                    .into_iter()
+                    .chain(flips)
+                    .map(|(time, shown)| (time, shown == frame))
+                    .collect();
+                if shown.iter().any(|&(_, is_shown)| is_shown != frame.is_none()) {
+                    shown.dedup_by_key(|(_, is_shown)| *is_shown);
+                    let key = |(time, is_shown)| {
+                        Keyframe::new(time, f64::from(u8::from(is_shown)), Interp::Constant, origin.clone())
+                    };
+                    animation.merge_keys(rig.joints.len(), &joint.name, shown.into_iter().map(key).collect());
+                }
+            }
+            rig.joints.push(joint);
+        }
+        rig.frames.clear();
+        rig.animations.iter_mut().for_each(|animation| animation.flips.clear());
+        Cow::Owned(Self { program: self.program.bare(rig), grids, frames: Vec::new() })
+    }
+}

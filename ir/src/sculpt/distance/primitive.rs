@@ -1,0 +1,94 @@
+//! The few forms that all solids are made of.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
+
+use super::outline::Outline;
+use crate::geometry::TOLERANCE;
+
+/// Keeps a centre that lies on a face out of the solid, so that boxes tile and keep their size.
+pub(super) const OPEN: f64 = 3.0 * TOLERANCE;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Primitive {
+    /// What lies within a box and behind some planes, each a unit normal and its distance from the origin.
+    Convex { extent: [DVec3; 2], planes: Vec<(DVec3, f64)> },
+    /// About the origin. With planes it is faceted; they are for one octant, and are mirrored to the others.
+    Ball { radii: DVec3, planes: Vec<(DVec3, f64)> },
+    /// The hull of two balls.
+    Rod { ends: [DVec3; 2], radii: [f64; 2] },
+    /// About y.
+    Ring { radius: f64, tube: f64 },
+    /// An outline of (radius, y), turned about y. With `sides`, the radius reaches the corners.
+    Turned { profile: Outline, sides: Option<u32> },
+    /// An outline of (x, z), from y = 0 up.
+    Extruded { outline: Outline, height: f64 },
+}
+
+impl Primitive {
+    /// Negative inside. Its size is never more than the true distance to the surface, give or take a cell.
+    pub(super) fn distance(&self, point: DVec3) -> f64 {
+        let behind = |planes: &[(DVec3, f64)], point: DVec3, least: f64| {
+            planes.iter().fold(least, |most, (normal, distance)| most.max(normal.dot(point) - distance))
+        };
+        match self {
+            Self::Convex { extent: [low, high], planes } => {
+                behind(planes, point, (low - point).max(point - high + OPEN).max_element())
+            }
+            Self::Ball { radii, planes } if planes.is_empty() => ((point / radii).length() - 1.0) * radii.min_element(),
+            Self::Ball { planes, .. } => behind(planes, point.abs(), f64::NEG_INFINITY),
+            Self::Rod { ends: [from, to], radii: [first, last] } => {
+                let (way, length) = ((to - from).normalize_or_zero(), from.distance(*to));
+                let (along, slope) = ((point - from).dot(way), (last - first) / length.max(1e-9));
+                // The nearest ball lies further towards the thick end, the further the point is from the axis.
+                let lead = (point - from - way * along).length() * slope / (1.0 - slope * slope).max(1e-18).sqrt();
+                let along = if slope.abs() >= 1.0 { length * slope } else { along + lead }.clamp(0.0, length);
+                point.distance(from + way * along) - if length > 0.0 { first + slope * along } else { first.max(*last) }
+            }
+            Self::Ring { radius, tube } => DVec2::new(point.xz().length() - radius, point.y).length() - tube,
+            Self::Turned { profile, sides } => {
+                let (reach, squeeze) = sides.map_or((point.xz().length(), 1.0), |sides| {
+                    let (sector, inset) = (TAU / f64::from(sides), libm::cos(PI / f64::from(sides)));
+                    let side = (libm::atan2(point.x.abs(), point.z) / sector).round() * sector;
+                    ((point.x.abs() * libm::sin(side) + point.z * libm::cos(side)) / inset, inset)
+                });
+                profile.distance(DVec2::new(reach, point.y + OPEN)) * squeeze
+            }
+            Self::Extruded { outline, height } => {
+                outline.distance(point.xz()).max(-point.y).max(point.y - height + OPEN)
+            }
+        }
+    }
+
+    /// The corners of the box around it.
+    pub(super) fn extent(&self) -> [DVec3; 2] {
+        match self {
+            Self::Convex { extent, .. } => *extent,
+            Self::Ball { radii, .. } => [-*radii, *radii],
+            Self::Rod { ends: [from, to], radii: [first, last] } => {
+                [(from - first).min(to - last), (from + first).max(to + last)]
+            }
+            Self::Ring { radius, tube } => {
+                [-1.0, 1.0].map(|sign| DVec3::new(radius + tube, *tube, radius + tube) * sign)
+            }
+            Self::Turned { profile, .. } => {
+                let [low, high] = profile.extent();
+                [DVec3::new(-high.x, low.y, -high.x), high.xyx()]
+            }
+            Self::Extruded { outline, height } => {
+                let [low, high] = outline.extent();
+                [DVec3::new(low.x, 0.0, low.y), DVec3::new(high.x, *height, high.y)]
+            }
+        }
+    }
+
+    /// Steps of work for one distance.
+    pub(super) fn steps(&self) -> u64 {
+        3 + match self {
+            Self::Convex { planes, .. } | Self::Ball { planes, .. } => planes.len() as u64 / 3,
+            Self::Turned { profile: outline, .. } | Self::Extruded { outline, .. } => 2 * outline.points().len() as u64,
+            _ => 2,
+        }
+    }
+}

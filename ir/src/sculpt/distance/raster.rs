@@ -1,0 +1,220 @@
+//! From a solid to cells. Space is halved until a block is wholly inside or outside, so cost follows the surface.
+
+use glam::{DAffine3, DVec3};
+
+use super::{Primitive, Solid, Warp, cells_touching};
+use crate::geometry::{Bounds, Cell, TOLERANCE, beside, cell_at, point};
+use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Surroundings, cells_of};
+
+/// Rounds of joining diagonal neighbours. One can make new pairs for the next.
+const JOINING_ROUNDS: usize = 4;
+
+struct Raster<'a> {
+    solid: &'a Solid,
+    /// From the primitives' coordinates to the grid's, and back.
+    forward: DAffine3,
+    inverse: DAffine3,
+    clip: Bounds,
+    warp: Option<Warp>,
+    meter: &'a Meter,
+}
+
+impl Solid {
+    /// Its cells within `clip`, once `placement` has taken it from the statement's coordinates to the grid's.
+    pub(crate) fn cells(&self, placement: DAffine3, clip: &Bounds, meter: &Meter) -> Result<Grid, Exhausted> {
+        let forward = placement * self.frame;
+        let clip = cells_touching(&forward, self.extent(), TOLERANCE).intersection(clip);
+        let mut raster = Raster { solid: self, forward, inverse: forward.inverse(), clip, warp: None, meter };
+        let plain = raster.draw()?;
+        let (Some((depth, seed)), Some(bounds)) = (self.dents, plain.bounds()) else { return Ok(plain) };
+        let (mut warp, mut anchors) = (Warp::new(self.extent(), depth, seed), Vec::new());
+        for (axis, is_high) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
+            let mut side = bounds;
+            if is_high {
+                side.min[axis] = side.end[axis] - 1
+            } else {
+                side.end[axis] = side.min[axis] + 1
+            }
+            let outermost = plain.cropped(&side, meter)?;
+            meter.charge(Warp::STEPS * outermost.count())?;
+            // A tie is broken in the solid's own coordinates, so that a mirrored copy is a mirror image.
+            let ranked = outermost
+                .cells()
+                .map(|cell| raster.local(cell))
+                .map(|at| (warp.depth(at) + 1e-6 * seed.noise(at * 0.37), at));
+            anchors.extend(ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at));
+        }
+        warp.anchors = anchors;
+        (raster.warp, raster.clip) = (Some(warp), bounds);
+        raster.draw()
+    }
+}
+
+impl Raster<'_> {
+    fn draw(&self) -> Result<Grid, Exhausted> {
+        self.meter.draw(|grid| {
+            for primitive in &self.solid.primitives {
+                let margin = TOLERANCE + self.warp.as_ref().map_or(0.0, |warp| warp.reach);
+                let [low, high] = primitive.extent();
+                self.fill(
+                    primitive,
+                    cells_touching(&self.forward, [low - margin, high + margin], 0.0).intersection(&self.clip),
+                    grid,
+                )?;
+            }
+            self.solid.spine.iter().try_for_each(|&ends| self.draw_spine(ends, grid))?;
+            // What a dent has left of the outermost cells is kept even where no primitive's centre falls in them.
+            let anchors = self.warp.iter().flat_map(|warp| &warp.anchors);
+            anchors.into_iter().try_for_each(|&at| self.add(cell_at(self.forward.transform_point3(at)), grid))?;
+            for _ in 0..JOINING_ROUNDS {
+                let links = self.links(grid)?;
+                if links.is_empty() {
+                    break;
+                }
+                links.into_iter().try_for_each(|cell| self.add(cell, grid))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn add(&self, cell: Cell, grid: &mut Grid) -> Result<(), Exhausted> {
+        grid.fill_box(&Bounds::new(cell, [1; 3]).intersection(&self.clip), Some(MEMBER))
+    }
+
+    fn local(&self, cell: Cell) -> DVec3 {
+        self.inverse.transform_point3(point(cell) + 0.5)
+    }
+
+    /// The point of the undented solid that a cell's centre stands for.
+    fn sample_point(&self, cell: Cell) -> DVec3 {
+        self.warp.as_ref().map_or(self.local(cell), |warp| warp.source(self.local(cell)))
+    }
+
+    /// Whether all the cells of a block are inside, if they are sure to be all alike.
+    fn verdict(&self, primitive: &Primitive, block: &Bounds) -> Option<bool> {
+        let half = (point(block.size()) - 1.0) / 2.0;
+        let diagonals = [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0]];
+        let radius = diagonals
+            .map(|signs| (self.inverse.matrix3 * (half * DVec3::from(signs))).length())
+            .into_iter()
+            .fold(0.0, f64::max);
+        let doubt = radius + 0.51 + self.warp.as_ref().map_or(0.0, |warp| warp.reach);
+        let distance = primitive.distance(self.inverse.transform_point3(block.middle()));
+        (distance.abs() > doubt).then_some(distance < 0.0)
+    }
+
+    fn fill(&self, primitive: &Primitive, block: Bounds, grid: &mut Grid) -> Result<(), Exhausted> {
+        if block.is_empty() {
+            return Ok(());
+        }
+        self.meter.charge(8 + primitive.steps())?;
+        if let Some(is_inside) = self.verdict(primitive, &block) {
+            return if is_inside { grid.fill_box(&block, Some(MEMBER)) } else { Ok(()) };
+        }
+        // Cuts fall on multiples of a power of two, so a small block lies within one brick.
+        let cuts = [0, 1, 2].map(|axis| (block.min[axis] ^ block.max()[axis]).checked_ilog2());
+        if let Some((axis, bit)) =
+            (0..3).filter_map(|axis| Some((axis, cuts[axis].filter(|&bit| bit >= 2)?))).max_by_key(|&(_, bit)| bit)
+        {
+            let (mut lower, mut upper, cut) = (block, block, block.max()[axis] >> bit << bit);
+            (lower.end[axis], upper.min[axis]) = (cut, cut);
+            return self.fill(primitive, lower, grid).and_then(|()| self.fill(primitive, upper, grid));
+        }
+        self.meter.charge(block.cell_count() * (primitive.steps() + self.warp.as_ref().map_or(0, |_| Warp::STEPS)))?;
+        let mut mask: Mask = NONE;
+        for cell in block.cells().filter(|&cell| primitive.distance(self.sample_point(cell)) <= TOLERANCE) {
+            let [x, y, z] = cell.map(|place| place as usize % BRICK);
+            mask[y][z] |= 1 << x;
+        }
+        if mask == NONE {
+            Ok(())
+        } else {
+            grid.write(block.min.map(|place| (place / BRICK as i64) as u8), &mask, Some(MEMBER))
+        }
+    }
+
+    /// Adds every cell that a piece of the spine touches.
+    fn draw_spine(&self, ends: [DVec3; 2], grid: &mut Grid) -> Result<(), Exhausted> {
+        let [from, to] = ends.map(|end| self.forward.transform_point3(end));
+        let Some([start, end]) = crossing([from, to], &self.clip.grown(1)).filter(|_| !self.clip.is_empty()) else {
+            return Ok(());
+        };
+        let pieces = (from.distance(to) * (end - start)).ceil().max(1.0);
+        self.meter.charge(pieces as u64 * self.warp.as_ref().map_or(40, |_| 20 * Warp::STEPS))?;
+        let at = |piece: f64| {
+            let local = ends[0].lerp(ends[1], start + (end - start) * piece / pieces);
+            self.forward.transform_point3(self.warp.as_ref().map_or(local, |warp| warp.image(local)))
+        };
+        for piece in (0..pieces as u32).map(f64::from).map(|piece| [at(piece), at(piece + 1.0)]) {
+            let around = Bounds::spanning(
+                cell_at(piece[0].min(piece[1]) - TOLERANCE),
+                cell_at(piece[0].max(piece[1]) + TOLERANCE),
+            );
+            let mut touched = around
+                .intersection(&self.clip)
+                .cells()
+                .filter(|&cell| crossing(piece, &Bounds::new(cell, [1; 3])).is_some());
+            touched.try_for_each(|cell| self.add(cell, grid))?;
+        }
+        Ok(())
+    }
+
+    /// For each two cells that touch only by an edge or a corner, those between them that are nearest to the solid.
+    fn links(&self, grid: &Grid) -> Result<Vec<Cell>, Exhausted> {
+        let diagonals = Reach::Corners
+            .offsets()
+            .filter(|offset| *offset > [0; 3] && offset.iter().filter(|&&step| step != 0).count() > 1);
+        let diagonals: Vec<_> = diagonals
+            .map(|offset| {
+                (
+                    offset,
+                    Bounds::spanning([0; 3], offset)
+                        .cells()
+                        .filter(|&way| way != [0; 3] && way != offset)
+                        .collect::<Vec<_>>(),
+                )
+            })
+            .collect();
+        let (mut links, steps) = (Vec::new(), self.solid.weight() as u64 + Warp::STEPS);
+        for (key, brick) in grid.bricks().into_iter().filter(|(_, brick)| !brick.is_solid()) {
+            self.meter.charge(600)?;
+            let around = Surroundings::of(grid, key);
+            for (offset, ways) in &diagonals {
+                let row = |y: usize, z: usize| {
+                    let pairs = brick.occupied(y)[z] & around.row(y, z, *offset);
+                    if pairs == 0 { 0 } else { ways.iter().fold(pairs, |pairs, &way| pairs & !around.row(y, z, way)) }
+                };
+                for cell in cells_of(key, &std::array::from_fn(|y| std::array::from_fn(|z| row(y, z)))) {
+                    self.meter.charge(steps * ways.len() as u64)?;
+                    let ranked: Vec<_> =
+                        ways.iter().map(|&way| beside(cell, way)).map(|cell| (self.distance(cell), cell)).collect();
+                    let nearest = ranked.iter().map(|&(distance, _)| distance).fold(f64::INFINITY, f64::min);
+                    links.extend(
+                        ranked.iter().filter(|(distance, _)| *distance <= nearest + 1e-6).map(|&(_, cell)| cell),
+                    );
+                }
+            }
+        }
+        Ok(links)
+    }
+
+    fn distance(&self, cell: Cell) -> f64 {
+        let point = self.sample_point(cell);
+        self.solid.primitives.iter().map(|primitive| primitive.distance(point)).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// The shares of a segment between which it is within a box, or touches it.
+fn crossing([from, to]: [DVec3; 2], bounds: &Bounds) -> Option<[f64; 2]> {
+    let (low, high, step) = (point(bounds.min) - from - TOLERANCE, point(bounds.end) - from + TOLERANCE, to - from);
+    let (mut start, mut end) = (0.0f64, 1.0f64);
+    for axis in 0..3 {
+        if step[axis] != 0.0 {
+            let [a, b] = [low[axis] / step[axis], high[axis] / step[axis]];
+            (start, end) = (start.max(a.min(b)), end.min(a.max(b)));
+        } else if low[axis] > 0.0 || high[axis] < 0.0 {
+            return None;
+        }
+    }
+    (start <= end).then_some([start, end])
+}

@@ -1,0 +1,29 @@
+//! Operations on a part's voxels. Every one yields a change: the cells that it empties, and those that it writes.
+//!
+//! A lattice shape is a classic one, defined in whole cells. A distance shape has real measures, and is sampled.
+
+mod change;
+mod classic;
+mod distance;
+mod edit;
+mod filter;
+mod lattice;
+mod operation;
+mod patch;
+mod scatter;
+mod sculptor;
+mod stamp;
+mod stroke;
+
+pub(crate) use self::change::{Change, Provenance, Site};
+pub(crate) use self::classic::CellMove;
+pub use self::distance::{Outline, OutlineFault, Solid};
+pub use self::edit::{Edit, Motion};
+pub use self::filter::Filter;
+pub use self::lattice::Shape;
+pub use self::operation::{Action, Operation};
+pub use self::patch::Patch;
+pub use self::scatter::Scatter;
+pub(crate) use self::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
+pub use self::stamp::Stamp;
+pub use self::stroke::{Form, Mode, Stroke};

@@ -1,0 +1,142 @@
+//! A shape, with how it is applied.
+
+use glam::{DAffine3, DVec3};
+
+use super::change::{Change, Site};
+use super::distance::Solid;
+use super::filter::Filter;
+use super::lattice::Shape;
+use crate::base::limits;
+use crate::geometry::{Bounds, Transform};
+use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Paint, Reach};
+
+/// Shapes are drawn this many bricks further out, so that a wall on the volume's edge is still seen to be one.
+const MARGIN_BRICKS: i8 = (limits::LAYERS as usize / BRICK + 1) as i8;
+
+/// A shape to apply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    /// Its cells.
+    pub form: Form,
+    /// The thickness of its shell, if that is all that is wanted.
+    pub hollow: Option<u32>,
+    /// What it does to them.
+    pub mode: Mode,
+    /// What it writes, if its mode writes.
+    pub paint: Option<Paint>,
+    /// Which of them it is limited to.
+    pub filter: Option<Filter>,
+}
+
+/// The cells of a stroke.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Form {
+    /// Exactly the contract's.
+    Classic(Shape),
+    /// Sampled.
+    Solid(Solid),
+}
+
+crate::choice! {
+    /// What a shape does to its cells.
+    #[non_exhaustive]
+    pub enum Mode {
+        /// Writes them all.
+        Fill = "fill",
+        /// Writes the occupied ones.
+        Paint = "paint",
+        /// Writes the empty ones.
+        Under = "under",
+        /// Empties them.
+        Carve = "carve",
+        /// Empties every other cell of the part.
+        Keep = "keep",
+        /// Writes those below the surface of the assembled body, in whichever parts. See [`Builder::place_inside`](crate::Builder::place_inside).
+        Inside = "inside",
+    }
+}
+
+impl Mode {
+    /// Whether it needs a colour.
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Carve | Self::Keep)
+    }
+
+    /// Whether it can add voxels.
+    pub(crate) fn adds(self) -> bool {
+        matches!(self, Self::Fill | Self::Under)
+    }
+
+    /// Those of some cells that it applies to.
+    pub(super) fn select(self, cells: Grid, filter: Option<&Filter>, site: &Site) -> Result<Grid, Exhausted> {
+        let cells = match self {
+            Self::Fill => cells,
+            Self::Under => cells.outside(site.grid, &site.meter)?,
+            _ => cells.within(site.grid, &site.meter)?,
+        };
+        match filter {
+            Some(filter) => filter.select(&cells, self == Self::Under, site),
+            None => Ok(cells),
+        }
+    }
+}
+
+impl Stroke {
+    /// A box of the model's cells around it, or `None` if it has no cells.
+    pub(crate) fn placed_bounds(&self, transform: &Transform) -> Option<Bounds> {
+        match &self.form {
+            Form::Classic(shape) => shape.placed_bounds(transform),
+            Form::Solid(solid) => solid.placed_bounds(transform),
+        }
+    }
+
+    /// Whether what it does depends on what is there.
+    pub(crate) fn reads_grid(&self) -> bool {
+        self.mode != Mode::Fill || self.filter.is_some()
+    }
+
+    pub(crate) fn change(&self, site: &Site) -> Result<Change, Exhausted> {
+        let (cells, spill) = self.cells(site)?;
+        let chosen = self.mode.select(cells, self.filter.as_ref(), site)?;
+        Ok(match (&self.paint, self.mode) {
+            (_, Mode::Keep) => Change::clearing(site.grid.outside(&chosen, &site.meter)?),
+            (None, _) | (_, Mode::Carve) => Change::clearing(chosen),
+            (Some(paint), mode) => Change {
+                spill: spill.filter(|_| mode.adds() && self.filter.is_none()),
+                ..Change::writing(chosen.painted(paint, &site.meter)?)
+            },
+        })
+    }
+
+    /// Its cells within the volume, and the box around it if it has others too.
+    fn cells(&self, site: &Site) -> Result<(Grid, Option<Bounds>), Exhausted> {
+        let (meter, margin) = (&site.meter, i64::from(MARGIN_BRICKS) * BRICK as i64);
+        let reached = if self.mode.adds() { Some(*site.clip) } else { site.grid.bounds() };
+        meter.charge(if self.mode.adds() { 0 } else { site.grid.brick_count() as u64 })?;
+        // Dents depend on the whole shape, so what is there must not change how much of it is drawn.
+        let wanted = match &self.form {
+            Form::Solid(solid) if solid.is_dented() => reached.map(|_| *site.clip),
+            _ => reached,
+        };
+        let Some(wanted) = wanted.map(|wanted| wanted.shifted([margin; 3])) else { return Ok(Default::default()) };
+        let (shift, drawn) = (
+            DAffine3::from_translation(DVec3::splat(margin as f64)),
+            wanted.grown(1 + i64::from(self.hollow.unwrap_or(0))),
+        );
+        let placement = shift * site.transform.forward();
+        let mut cells = match &self.form {
+            Form::Solid(solid) => solid.cells(placement, &drawn, meter)?,
+            Form::Classic(shape) => match Transform::default().after(placement) {
+                Ok(transform) => meter.draw(|grid| shape.draw(&transform, grid, &drawn, Some(MEMBER)))?,
+                Err(_) => Solid::from(*shape).cells(placement, &drawn, meter)?,
+            },
+        };
+        let crosses = cells.bounds().is_none_or(|bounds| bounds.intersection(&wanted) != bounds);
+        if let Some(thickness) = self.hollow {
+            cells = cells.outside(&cells.eroded(thickness, Reach::for_layer, meter)?, meter)?;
+        }
+        let spill = self.placed_bounds(site.transform).filter(|_| crosses).and_then(|reach| site.overflow(reach));
+        Ok((cells.cropped(&wanted, meter)?.shifted_by_bricks(-MARGIN_BRICKS), spill))
+    }
+}

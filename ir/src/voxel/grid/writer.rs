@@ -1,0 +1,87 @@
+//! Filling a grid one voxel at a time, quickly.
+
+use rustc_hash::FxHashMap;
+
+use super::brick::NONE;
+use super::{BRICK, Brick, Grid, Key, Mask, SPACE};
+use crate::base::{Diagnostic, limits};
+use crate::geometry::Cell;
+use crate::voxel::color::MaterialId;
+
+/// Collects voxels in any order. The last write to a cell wins.
+pub(crate) struct GridWriter {
+    /// For each brick: occupancy, and then a mask for each bit of the material.
+    masks: Vec<Mask>,
+    masks_each: usize,
+    /// Where each brick's masks start.
+    starts: FxHashMap<Key, usize>,
+    last: Option<(Key, usize)>,
+    is_full: bool,
+}
+
+impl GridWriter {
+    /// It is quickest if the materials' indices are below `materials`.
+    pub(crate) fn new(materials: usize) -> Self {
+        let bits = (usize::BITS - materials.saturating_sub(1).leading_zeros()) as usize;
+        Self { masks: Vec::new(), masks_each: 1 + bits, starts: FxHashMap::default(), last: None, is_full: false }
+    }
+
+    /// A cell that no grid can hold is dropped.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, cell: Cell, material: MaterialId) {
+        if !SPACE.contains(cell) {
+            return;
+        }
+        if u64::from(material.0) >> (self.masks_each - 1) != 0 {
+            self.widen(material);
+        }
+        let key = cell.map(|place| (place as usize / BRICK) as u8);
+        let start = match self.last {
+            Some((last, start)) if last == key => start,
+            _ => match self.start_of(key) {
+                Some(start) => start,
+                None => return,
+            },
+        };
+        let [x, y, z] = super::within_brick(cell);
+        let mut bits = u64::from(material.0) << 1 | 1;
+        for mask in &mut self.masks[start..start + self.masks_each] {
+            mask[y][z] = mask[y][z] & !(1 << x) | (bits as u16 & 1) << x;
+            bits >>= 1;
+        }
+    }
+
+    pub(crate) fn finish(self) -> Result<Grid, Diagnostic> {
+        if self.is_full {
+            return Err(limits::too_much_memory());
+        }
+        let brick = |(key, start): (Key, usize)| (key, Brick::from_masks(&self.masks[start..start + self.masks_each]));
+        let bricks: FxHashMap<_, _> = self.starts.into_iter().map(brick).collect();
+        Ok(Grid { mask_bytes: bricks.values().map(Brick::heap_bytes).sum(), bricks, work: 0 })
+    }
+
+    #[cold]
+    fn widen(&mut self, material: MaterialId) {
+        let (old, new) = (self.masks_each, 1 + (u32::BITS - material.0.leading_zeros()) as usize);
+        let pad = |masks: &[Mask]| masks.iter().copied().chain(std::iter::repeat(NONE)).take(new).collect::<Vec<_>>();
+        self.masks = self.masks.chunks(old).flat_map(pad).collect();
+        self.starts.values_mut().for_each(|start| *start = *start / old * new);
+        (self.masks_each, self.last) = (new, None);
+    }
+
+    fn start_of(&mut self, key: Key) -> Option<usize> {
+        let start = match self.starts.get(&key) {
+            Some(&start) => start,
+            None if size_of_val(&self.masks[..]) as u64 > limits::VOXEL_BYTES => {
+                self.is_full = true;
+                return None;
+            }
+            None => {
+                self.masks.resize(self.masks.len() + self.masks_each, NONE);
+                *self.starts.entry(key).or_insert(self.masks.len() - self.masks_each)
+            }
+        };
+        self.last = Some((key, start));
+        Some(start)
+    }
+}

@@ -1,0 +1,15 @@
+//! Colours and materials, the grid that holds them, and the volume around it.
+
+mod color;
+mod grid;
+mod paint;
+mod volume;
+
+pub use self::color::{Background, Color, Finish, Material, MaterialId, Palette};
+pub(crate) use self::grid::{
+    ALL, BRICK_STEPS, DisjointSets, Exhausted, GridWriter, MEMBER, Mask, Meter, NONE, ROW_STEPS, Reach, Run, SPACE,
+    Surroundings, brick_bounds, cells_of, near,
+};
+pub use self::grid::{BRICK, Brick, Grid, GridReader, Layer};
+pub use self::paint::{Paint, Recipe, Style};
+pub use self::volume::Volume;

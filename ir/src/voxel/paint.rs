@@ -1,0 +1,212 @@
+//! What an operation writes: one material, or a pattern of a few.
+//!
+//! A pattern is a function of the model's cell alone, so it lines up across statements and parts.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use super::color::{Color, Finish, Material, MaterialId, Palette};
+use super::volume::Volume;
+use crate::geometry::{Axis, Cell, Seed};
+
+/// The scale that the styles' default sizes are for.
+const USUAL_VOXELS_PER_METRE: f64 = 16.0;
+const BLACK: Color = Color([0; 3]);
+const WHITE: Color = Color([u8::MAX; 3]);
+
+crate::choice! {
+    /// A kind of pattern.
+    #[non_exhaustive]
+    pub enum Style {
+        /// One colour.
+        Plain = "plain",
+        /// Courses in a running bond, with the accent as mortar.
+        Brick = "brick",
+        /// Streaked planks, with the accent in the seams.
+        Wood = "wood",
+        /// Irregular blocks, with the accent as mortar.
+        Stone = "stone",
+        /// Clusters of tones from the colour to the accent.
+        Grain = "grain",
+        /// Bands of tones from the colour up to the accent.
+        Gradient = "gradient",
+        /// The colour and the accent in turn.
+        Stripes = "stripes",
+        /// Cubes of the colour and the accent.
+        Checker = "checker",
+    }
+}
+
+/// A material as it is declared.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    /// The pattern.
+    pub style: Style,
+    /// The main colour.
+    pub color: Color,
+    /// The second colour; by default one that suits the style.
+    pub accent: Option<Color>,
+    /// Cells across one feature; by default what suits the style and the volume.
+    pub size: Option<f64>,
+    /// The number of tones in a grain or a gradient.
+    pub tones: usize,
+    /// What courses stack along, planks run along, and bands follow.
+    pub axis: Axis,
+    /// The cell that the pattern starts from.
+    pub offset: Cell,
+    /// Chooses among patterns of one style.
+    pub seed: Seed,
+    /// What every tone has in common.
+    pub finish: Finish,
+}
+
+/// One material, or a pattern. It is cheap to clone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Paint(Kind);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Kind {
+    Flat(MaterialId),
+    Pattern(Arc<Pattern>),
+}
+
+#[derive(Debug, PartialEq)]
+struct Pattern {
+    style: Style,
+    /// For masonry and wood: the colour, a darker and a lighter one, and the accent.
+    tones: Vec<MaterialId>,
+    size: f64,
+    axis: Axis,
+    offset: Cell,
+    seed: Seed,
+}
+
+impl Paint {
+    /// Steps of work for finding the tone of one cell.
+    pub(crate) const CELL_STEPS: u64 = 8;
+
+    /// Its one material, unless it is a pattern.
+    pub fn flat(&self) -> Option<MaterialId> {
+        if let Kind::Flat(material) = self.0 { Some(material) } else { None }
+    }
+
+    /// Every material that it can write.
+    pub fn tones(&self) -> &[MaterialId] {
+        match &self.0 {
+            Kind::Flat(material) => std::slice::from_ref(material),
+            Kind::Pattern(pattern) => &pattern.tones,
+        }
+    }
+
+    pub(crate) fn new(recipe: &Recipe, volume: &Volume, palette: &mut Palette) -> Self {
+        let Recipe { style, color, axis, offset, seed, finish, .. } = *recipe;
+        if style == Style::Plain {
+            return palette.intern(Material { color, finish, family: 0 }).into();
+        }
+        let (colors, size) = (recipe.colors(), recipe.size(volume));
+        let bytes = colors.iter().flat_map(|color| color.0).chain([style as u8, axis as u8]);
+        let family = bytes.fold(seed.with_real(size).at(offset), |seed, byte| seed.with(byte.into())).bits();
+        let tones = colors.into_iter().map(|color| palette.intern(Material { color, finish, family })).collect();
+        Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed })))
+    }
+
+    pub(crate) fn at(&self, cell: Cell) -> MaterialId {
+        match &self.0 {
+            Kind::Flat(material) => *material,
+            Kind::Pattern(pattern) => pattern.tones[pattern.tone([0, 1, 2].map(|i| cell[i] - pattern.offset[i]))],
+        }
+    }
+}
+
+impl From<MaterialId> for Paint {
+    fn from(material: MaterialId) -> Self {
+        Self(Kind::Flat(material))
+    }
+}
+
+impl Recipe {
+    fn colors(&self) -> Vec<Color> {
+        let color = self.color;
+        let accent = self.accent.unwrap_or(match self.style {
+            Style::Brick => color.mix(Color([216, 208, 192]), 0.6),
+            Style::Wood | Style::Stone => color.mix(BLACK, 0.3),
+            Style::Grain => color.mix(BLACK, 0.2),
+            _ => color.mix(WHITE, 0.5),
+        });
+        match self.style {
+            Style::Brick | Style::Wood | Style::Stone => {
+                vec![color, color.mix(BLACK, 0.11), color.mix(WHITE, 0.09), accent]
+            }
+            Style::Grain | Style::Gradient => {
+                let last = self.tones.max(2) - 1;
+                (0..=last).map(|tone| color.mix(accent, tone as f64 / last as f64)).collect()
+            }
+            _ => vec![color, accent],
+        }
+    }
+
+    fn size(&self, volume: &Volume) -> f64 {
+        let scale = volume.voxels_per_metre.map_or(1.0, |density| density / USUAL_VOXELS_PER_METRE);
+        let (usual, least) = match self.style {
+            Style::Brick => (3.0 * scale, 2.0),
+            Style::Wood => (4.0 * scale, 2.0),
+            Style::Stone => (6.0 * scale, 3.0),
+            Style::Grain => (3.0 * scale, 1.0),
+            Style::Gradient => (volume.size.map_or(32.0 * scale, |size| size[self.axis.index()] as f64), 1.0),
+            _ => (2.0 * scale, 1.0),
+        };
+        self.size.unwrap_or(usual).round().clamp(least, 1e9)
+    }
+}
+
+impl Pattern {
+    const ACCENT: usize = 3;
+
+    fn tone(&self, cell: Cell) -> usize {
+        // Adding the other two axes wraps a pattern round corners, so that no wall lies wholly in a joint.
+        let (along, size, seed) = (cell[self.axis.index()], self.size as i64, self.seed);
+        let across = cell.iter().sum::<i64>() - along;
+        let (count, shade) =
+            (self.tones.len() as f64, |share: f64| usize::from(share > 0.5) + usize::from(share > 0.78));
+        match self.style {
+            Style::Brick => {
+                let (course, length, joint) = (along.div_euclid(size), 2 * size + size / 3, (size / 5).max(1));
+                let place = across + course.rem_euclid(2) * (length / 2);
+                let is_joint = along.rem_euclid(size) >= size - joint || place.rem_euclid(length) >= length - joint;
+                if is_joint { Self::ACCENT } else { shade(seed.at([course, place.div_euclid(length), 0]).fraction()) }
+            }
+            Style::Wood if across.rem_euclid(size) == size - 1 => Self::ACCENT,
+            Style::Wood => {
+                let plank = seed.with(across.div_euclid(size) as u64);
+                let streak = plank.patches([along, across, 0], DVec3::new(3.0 * self.size, 1.0, 1.0));
+                shade(0.55 * streak + 0.45 * plank.fraction())
+            }
+            Style::Stone => self.stone(DVec2::new(across as f64, along as f64)).map_or(Self::ACCENT, shade),
+            Style::Grain => (seed.patches(cell, DVec3::splat(self.size)) * count) as usize,
+            Style::Gradient => ((along as f64 + 0.5) / self.size * count).clamp(0.0, count - 1.0) as usize,
+            Style::Checker => cell.iter().map(|place| place.div_euclid(size)).sum::<i64>().rem_euclid(2) as usize,
+            Style::Stripes | Style::Plain => along.div_euclid(size).rem_euclid(2) as usize,
+        }
+    }
+
+    /// A random share for the stone at a point of a wall, or `None` in the mortar on its upper and far sides.
+    fn stone(&self, point: DVec2) -> Option<f64> {
+        let block = DVec2::new(1.5, 1.0) * self.size;
+        let home = (point / block).floor();
+        let sites: [_; 9] = std::array::from_fn(|index| {
+            let place = home + DVec2::new((index % 3) as f64 - 1.0, (index / 3) as f64 - 1.0);
+            let seed = self.seed.with_real(place.x).with_real(place.y);
+            let jitter = DVec2::new(0.1 + 0.8 * seed.with(0).fraction(), 0.25 + 0.5 * seed.with(1).fraction());
+            (place + jitter, seed)
+        });
+        let nearest = |point: DVec2| {
+            // Measuring so makes stones squarish, with level beds.
+            let distance =
+                |site: DVec2| ((site - point / block).abs() * DVec2::new(1.0, 1.3)).map(|d| d * d * d).element_sum();
+            sites.iter().min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).map(|site| site.1)
+        };
+        let own = nearest(point);
+        own.filter(|_| nearest(point + DVec2::X) == own && nearest(point + DVec2::Y) == own).map(Seed::fraction)
+    }
+}
