@@ -7,6 +7,7 @@
 //! Sheets, filmstrips and the other studies are several such pictures, with marks drawn over them.
 
 mod camera;
+mod compat;
 mod facet;
 mod lighting;
 mod movie;
@@ -18,9 +19,10 @@ mod shot;
 mod study;
 
 pub use camera::{Direction, View};
+pub use compat::*;
 pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};
 pub use scene::Subject;
 pub use shot::{Overlay, Shot};
-pub use study::{Motion, Sprites};
+pub use study::{Posing, Sprites};

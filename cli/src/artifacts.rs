@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::json;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
-use vxs_backend_render::{Backend, Motion, Renderer, Shot, Sprites, Subject};
+use vxs_backend_render::{Backend, Posing, Renderer, Shot, Sprites, Subject};
 use vxs_ir::lint::{self, Finding};
 use vxs_ir::{Diagnostic, Model};
 
@@ -38,9 +38,9 @@ pub(crate) enum Product<'a> {
     Preview(usize, Shot),
     Still(Vec<f64>, Shot),
     Sheet(Vec<f64>, Shot),
-    Filmstrip(Motion<'a>, usize, Shot),
-    Movie { motion: Motion<'a>, count: usize, turns: bool, shot: Shot },
-    Sprites(Motion<'a>, [usize; 2], Shot),
+    Filmstrip(Posing<'a>, usize, Shot),
+    Movie { posing: Posing<'a>, count: usize, turns: bool, shot: Shot },
+    Sprites(Posing<'a>, [usize; 2], Shot),
 }
 
 /// Files that no artifact may replace.
@@ -149,18 +149,18 @@ impl Job<'_> {
             Product::Preview(_, shot) => renderer.still(subject, &model.rig().rest_values(), shot)?,
             Product::Still(values, shot) => renderer.still(subject, values, shot)?,
             Product::Sheet(values, shot) => renderer.sheet(subject, values, shot)?,
-            Product::Filmstrip(motion, count, shot) => renderer.filmstrip(subject, motion, *count, shot)?,
-            Product::Movie { motion, count, turns, shot } => {
+            Product::Filmstrip(posing, count, shot) => renderer.filmstrip(subject, posing, *count, shot)?,
+            Product::Movie { posing, count, turns, shot } => {
                 let is_gif = self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"));
                 return renderer
-                    .movie(subject, motion, *count, *turns, shot)
+                    .movie(subject, posing, *count, *turns, shot)
                     .map(|movie| if is_gif { movie.to_gif() } else { movie.to_apng() });
             }
-            Product::Sprites(motion, counts, shot) => {
-                let sprites = renderer.sprites(subject, motion, *counts, shot)?;
+            Product::Sprites(posing, counts, shot) => {
+                let sprites = renderer.sprites(subject, posing, *counts, shot)?;
                 files::write(
                     &self.index_path(),
-                    format!("{:#}\n", sprite_index(&self.path, &sprites, motion, shot)).as_bytes(),
+                    format!("{:#}\n", sprite_index(&self.path, &sprites, posing, shot)).as_bytes(),
                 )?;
                 sprites.picture
             }
@@ -200,7 +200,7 @@ pub(crate) fn make(
     })
 }
 
-fn sprite_index(image: &Path, sprites: &Sprites, motion: &Motion, shot: &Shot) -> serde_json::Value {
+fn sprite_index(image: &Path, sprites: &Sprites, posing: &Posing, shot: &Shot) -> serde_json::Value {
     let frames = sprites.azimuths.iter().enumerate().flat_map(|(row, azimuth)| {
         sprites.times_ms.iter().enumerate().map(move |(column, time)| {
             json!({ "direction": row, "azimuth": azimuth, "frame": column, "timeMs": time, "x": column * shot.size, "y": row * shot.size })
@@ -208,8 +208,8 @@ fn sprite_index(image: &Path, sprites: &Sprites, motion: &Motion, shot: &Shot) -
     });
     json!({
         "image": image.file_name().map(|name| name.to_string_lossy()),
-        "animation": motion.animation.map(|animation| &animation.name),
-        "periodMs": motion.animation.map(|animation| animation.period_ms),
+        "animation": posing.animation.map(|animation| &animation.name),
+        "periodMs": posing.animation.map(|animation| animation.period_ms),
         "frameWidth": shot.size,
         "frameHeight": shot.size,
         "elevation": shot.direction.elevation,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::lint::Lint;
-use vxs_ir::motion::Judge;
+use vxs_ir::status::Judge;
 use vxs_ir::{Choice, Diagnostic, Model};
 use vxs_lang::{Loader, Options, Reporter};
 

@@ -1,8 +1,14 @@
 //! Released paths of items that have since moved or been renamed. Nothing in this crate may use them.
 
 #[doc(hidden)]
+pub use crate::{
+    animate::{GaitPattern as Footfalls, GaitRequest as Walk},
+    sculpt::{DistanceShape as Solid, LatticeShape as Shape, Rearrangement as Motion},
+};
+
+#[doc(hidden)]
 pub mod gait {
-    pub use crate::analysis::footfalls::{Body, Foot, Footing, Gait};
+    pub use crate::analysis::footfalls::{Foot, FootFinder as Body, Footing, MeasuredGait as Gait};
 }
 
 #[doc(hidden)]

@@ -37,14 +37,15 @@ pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, Mat
 // What only the compiler's other crates need. Of these, only the items in `cli/tests/released` are promised.
 #[doc(hidden)]
 pub use self::{
-    analysis::Replay,
-    animate::{DriverDraft, Footfalls, Keying, Poses, Walk, Wave},
+    analysis::{Replay, footfalls, status},
+    animate::{DriverDraft, GaitPattern, GaitRequest, Keying, Poses, Wave},
     base::{check_name, closest, swap_sides},
     geometry::{Seed, Transform},
     program::{Builder, Layering},
     rig::JointDraft,
     sculpt::{
-        Action, Edit, Filter, Form, Mode, Motion, Outline, OutlineFault, Patch, Scatter, Shape, Solid, Stamp, Stroke,
+        Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Outline, OutlineFault, Patch, Rearrangement,
+        Scatter, Stamp, Stroke,
     },
     voxel::{BRICK, Brick, Layer, Paint, Recipe, Style},
 };

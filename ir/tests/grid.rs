@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use vxs_ir::{
-    Action, Axis, Bounds, Builder, Cell, Choice, Color, DAffine3, DMat3, DVec3, MaterialId, Model, Operation, Origin,
-    Shape, Transform, Volume,
+    Action, Axis, Bounds, Builder, Cell, Choice, Color, DAffine3, DMat3, DVec3, LatticeShape, MaterialId, Model,
+    Operation, Origin, Transform, Volume,
 };
 
 type Cells = BTreeMap<Cell, MaterialId>;
@@ -24,30 +24,30 @@ fn cells(size: Cell, transform: &Transform, actions: &[Action]) -> Cells {
     build(size, transform, actions).expect("within the limits").grids()[0].voxels().into_iter().collect()
 }
 
-fn contains(shape: Shape, cell: Cell) -> bool {
+fn contains(shape: LatticeShape, cell: Cell) -> bool {
     let from = |center: Cell| [0, 1, 2].map(|i| i128::from(cell[i] - center[i]));
     match shape {
-        Shape::Cell(only) => cell == only,
-        Shape::Box(bounds) => bounds.contains(cell),
-        Shape::Edges(b) => {
+        LatticeShape::Cell(only) => cell == only,
+        LatticeShape::Box(bounds) => bounds.contains(cell),
+        LatticeShape::Edges(b) => {
             b.contains(cell) && (0..3).filter(|&i| cell[i] == b.min[i] || cell[i] == b.end[i] - 1).count() >= 2
         }
-        Shape::Line([a, b]) => {
+        LatticeShape::Line([a, b]) => {
             let n = (0..3).map(|i| (b[i] - a[i]).abs()).max().unwrap_or(0);
             let moved =
                 |step: i64, i: usize| (b[i] - a[i]).signum() * ((2 * step * (b[i] - a[i]).abs() + n) / (2 * n).max(1));
             Bounds::spanning(a, b).contains(cell)
                 && (0..=n).any(|step| (0..3).all(|i| a[i] + moved(step, i) == cell[i]))
         }
-        Shape::Sphere { center, radius } => {
+        LatticeShape::Sphere { center, radius } => {
             from(center).iter().map(|d| d * d).sum::<i128>() <= i128::from(radius).pow(2)
         }
-        Shape::Ellipsoid { center, radii } => {
+        LatticeShape::Ellipsoid { center, radii } => {
             let ([dx, dy, dz], [rx, ry, rz]) = (from(center), radii.map(i128::from));
             let sum = (dx * ry * rz).pow(2) + (dy * rx * rz).pow(2) + (dz * rx * ry).pow(2);
             dx.abs() <= rx && dy.abs() <= ry && dz.abs() <= rz && sum <= (rx * ry * rz).pow(2)
         }
-        Shape::Cylinder { base, radius, height, axis } => {
+        LatticeShape::Cylinder { base, radius, height, axis } => {
             let (d, along) = (from(base), axis.index());
             (0..height.into()).contains(&d[along])
                 && d[(along + 1) % 3].pow(2) + d[(along + 2) % 3].pow(2) <= i128::from(radius).pow(2)
@@ -86,18 +86,18 @@ fn naive(volume: Bounds, actions: &[Action]) -> Cells {
     grid
 }
 
-fn random_shape(rng: &mut Rng) -> Shape {
+fn random_shape(rng: &mut Rng) -> LatticeShape {
     let mut triple = |range: std::ops::Range<i64>| [(); 3].map(|()| rng.i64(range.clone()));
     let (at, other, size, radii) = (triple(-8..40), triple(-20..60), triple(0..45), triple(0..14));
     match rng.u8(0..8) {
-        0 => Shape::Cell(at),
-        1 => Shape::Box(Bounds::new(at, size)),
-        2 => Shape::Box(Bounds::new(radii.map(|radius| -radius), [50; 3])),
-        3 => Shape::Edges(Bounds::new(at, size)),
-        4 => Shape::Line([at, other]),
-        5 => Shape::Sphere { center: at, radius: size[0] },
-        6 => Shape::Ellipsoid { center: at, radii },
-        _ => Shape::Cylinder { base: at, radius: radii[0], height: size[0], axis: Axis::ALL[rng.usize(0..3)] },
+        0 => LatticeShape::Cell(at),
+        1 => LatticeShape::Box(Bounds::new(at, size)),
+        2 => LatticeShape::Box(Bounds::new(radii.map(|radius| -radius), [50; 3])),
+        3 => LatticeShape::Edges(Bounds::new(at, size)),
+        4 => LatticeShape::Line([at, other]),
+        5 => LatticeShape::Sphere { center: at, radius: size[0] },
+        6 => LatticeShape::Ellipsoid { center: at, radii },
+        _ => LatticeShape::Cylinder { base: at, radius: radii[0], height: size[0], axis: Axis::ALL[rng.usize(0..3)] },
     }
 }
 
@@ -172,7 +172,7 @@ fn a_turned_box_holds_the_cells_whose_centres_it_holds() {
         };
         let expected: Vec<_> = Bounds::new([0; 3], [32; 3]).cells().filter(holds).collect();
         assert!(
-            cells([32; 3], &placed, &[Action::Fill(Shape::Box(local), MaterialId(0))]).into_keys().eq(expected),
+            cells([32; 3], &placed, &[Action::Fill(LatticeShape::Box(local), MaterialId(0))]).into_keys().eq(expected),
             "seed {seed}"
         );
     }
@@ -200,24 +200,27 @@ fn huge_shapes_are_exact_where_they_cross_the_volume() {
     const FAR: i64 = 2_000_000_000;
     let volume = Bounds::new([0; 3], [20; 3]);
     for shape in [
-        Shape::Sphere { center: [10 - FAR, 10, 10], radius: FAR },
-        Shape::Sphere { center: [1_154_700_548; 3], radius: FAR },
-        Shape::Cylinder { base: [10, -FAR, FAR + 7], radius: FAR, height: FAR + 9, axis: Axis::Y },
-        Shape::Ellipsoid { center: [10 - FAR, 10, 10], radii: [FAR, 5, 70] },
-        Shape::Edges(Bounds::new([3, 4, -FAR], [2 * FAR; 3])),
+        LatticeShape::Sphere { center: [10 - FAR, 10, 10], radius: FAR },
+        LatticeShape::Sphere { center: [1_154_700_548; 3], radius: FAR },
+        LatticeShape::Cylinder { base: [10, -FAR, FAR + 7], radius: FAR, height: FAR + 9, axis: Axis::Y },
+        LatticeShape::Ellipsoid { center: [10 - FAR, 10, 10], radii: [FAR, 5, 70] },
+        LatticeShape::Edges(Bounds::new([3, 4, -FAR], [2 * FAR; 3])),
     ] {
         let fill = [Action::Fill(shape, MaterialId(0))];
         let expected = naive(volume, &fill);
         assert!((1..8000).contains(&expected.len()), "{shape:?} should cut the volume");
         assert!(cells([20; 3], &Transform::default(), &fill) == expected, "{shape:?}");
     }
-    let diagonal =
-        cells([20; 3], &Transform::default(), &[Action::Fill(Shape::Line([[-FAR; 3], [FAR; 3]]), MaterialId(0))]);
+    let diagonal = cells(
+        [20; 3],
+        &Transform::default(),
+        &[Action::Fill(LatticeShape::Line([[-FAR; 3], [FAR; 3]]), MaterialId(0))],
+    );
     assert!(diagonal.into_keys().eq((0..20).map(|i| [i; 3])));
 }
 
 #[test]
 fn a_solid_volume_of_the_largest_size_fits() {
-    let ball = Action::Fill(Shape::Sphere { center: [0; 3], radius: 2_000_000_000 }, MaterialId(0));
+    let ball = Action::Fill(LatticeShape::Sphere { center: [0; 3], radius: 2_000_000_000 }, MaterialId(0));
     assert_eq!(build([2048; 3], &Transform::default(), &[ball]).unwrap().count(), 2048u64.pow(3));
 }

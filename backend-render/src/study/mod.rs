@@ -2,9 +2,9 @@
 
 mod canvas;
 mod game;
-mod motion;
+mod moments;
 mod overlay;
 mod sheet;
 
-pub use self::motion::{Motion, Sprites};
+pub use self::moments::{Posing, Sprites};
 pub(crate) use self::overlay::annotate;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use vxs_backend_mesh::{Mesh, VertexColors};
-use vxs_ir::motion::{Judge, Status};
+use vxs_ir::status::{Judge, Status};
 use vxs_ir::{Choice, Diagnostic, Model, Playback};
 
 use super::{Call, EVERY_TOOL, Spec};

@@ -17,7 +17,7 @@ const SAMPLES: usize = 96;
 const LEAST_STRIDE: (f64, f64) = (1.5, 0.05);
 
 /// What is known of a model before any clip is looked at.
-pub struct Body<'a> {
+pub struct FootFinder<'a> {
     rig: &'a Rig,
     /// For each part, some of its corners, among which is nearly its lowest point in any pose.
     outlines: Vec<Vec<DVec3>>,
@@ -30,7 +30,7 @@ pub struct Body<'a> {
 /// One cycle of a walk.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Gait {
+pub struct MeasuredGait {
     /// The feet that stride.
     pub feet: Vec<Foot>,
     /// How fast the planted feet carry the model along +z, in voxels a second. It is negative for a backward walk.
@@ -65,7 +65,7 @@ pub struct Footing {
     pub tilt: f64,
 }
 
-impl<'a> Body<'a> {
+impl<'a> FootFinder<'a> {
     /// Measures a model. One without voxels is measured by its pivots.
     pub fn of(model: &'a Model) -> Self {
         let (rig, has_voxels) = (model.rig(), model.grids().iter().any(|grid| !grid.is_empty()));
@@ -81,7 +81,7 @@ impl<'a> Body<'a> {
     }
 
     /// How the feet move in an animation, if it is a walk.
-    pub fn gait(&self, animation: &Animation) -> Option<Gait> {
+    pub fn gait(&self, animation: &Animation) -> Option<MeasuredGait> {
         if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() {
             return None;
         }
@@ -96,7 +96,7 @@ impl<'a> Body<'a> {
                 let (first, last) = (stance[0], stance[stance.len() - 1]);
                 (moved + last.position.z - first.position.z, lasted + last.time_ms - first.time_ms)
             });
-        Some(Gait { feet, ground_speed: if lasted > 0.0 { -1000.0 * moved / lasted } else { 0.0 } })
+        Some(MeasuredGait { feet, ground_speed: if lasted > 0.0 { -1000.0 * moved / lasted } else { 0.0 } })
     }
 
     /// Evenly spaced times of an animation, from 0 up to its period, with the pose at each.

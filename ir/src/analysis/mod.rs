@@ -1,8 +1,8 @@
 //! Questions about a finished model: who made a voxel, how its feet move, and what is wrong with it.
 
-pub(crate) mod footfalls;
+pub mod footfalls;
 pub mod lint;
-pub(crate) mod status;
+pub mod status;
 
 mod replay;
 mod trace;

@@ -10,7 +10,7 @@ mod wave;
 
 pub use self::driver::DriverDraft;
 pub(crate) use self::gait::Plan;
-pub use self::gait::{Footfalls, Walk};
+pub use self::gait::{GaitPattern, GaitRequest};
 pub use self::keying::Keying;
 pub(crate) use self::keys::tidy;
 pub use self::poses::Poses;

@@ -9,7 +9,7 @@ use crate::analysis::Replay;
 use crate::base::{Diagnostic, as_word, limits};
 use crate::geometry::{Axis, Bounds};
 use crate::program::Program;
-use crate::sculpt::{Action, CellMove, Operation, Shape};
+use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
 use crate::voxel::{Color, Palette};
 
 /// Entries in one log at most.
@@ -64,7 +64,9 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
             continue;
         }
         let action = |(bounds, material): (Bounds, Option<_>)| {
-            material.map_or(Action::Clear(Shape::Box(bounds)), |material| Action::Fill(Shape::Box(bounds), material))
+            material.map_or(Action::Clear(LatticeShape::Box(bounds)), |material| {
+                Action::Fill(LatticeShape::Box(bounds), material)
+            })
         };
         entries.extend(replay.step(index)?.into_iter().filter_map(|step| Entry::for_action(action(step), palette)));
         if entries.len() > MOST_ENTRIES {
@@ -111,8 +113,8 @@ impl Entry {
         let size = |bounds: Bounds| (bounds.min, bounds.size().map(|cells| cells as u32));
         Some(match action {
             Action::Fill(shape, material) => Self::for_shape(shape, palette[material].color),
-            Action::Clear(Shape::Cell([x, y, z])) => Self::ClearVoxel { x, y, z },
-            Action::Clear(Shape::Box(bounds)) => {
+            Action::Clear(LatticeShape::Cell([x, y, z])) => Self::ClearVoxel { x, y, z },
+            Action::Clear(LatticeShape::Box(bounds)) => {
                 let ([x, y, z], [width, height, depth]) = size(bounds);
                 Self::ClearBox { x, y, z, width, height, depth }
             }
@@ -129,19 +131,21 @@ impl Entry {
         })
     }
 
-    fn for_shape(shape: Shape, color: Color) -> Self {
+    fn for_shape(shape: LatticeShape, color: Color) -> Self {
         let ([x, y, z], [width, height, depth]) = (shape.bounds().min, shape.bounds().size().map(|cells| cells as u32));
         match shape {
-            Shape::Cell(_) => Self::SetVoxel { x, y, z, color },
-            Shape::Box(_) => Self::FillBox { x, y, z, width, height, depth, color },
-            Shape::Edges(_) => Self::StrokeBox { x, y, z, width, height, depth, color },
-            Shape::Line([[x0, y0, z0], [x1, y1, z1]]) => Self::Line { x0, y0, z0, x1, y1, z1, color },
-            Shape::Sphere { center: [cx, cy, cz], radius } => Self::FillSphere { cx, cy, cz, r: radius as u32, color },
-            Shape::Ellipsoid { center: [cx, cy, cz], radii } => {
+            LatticeShape::Cell(_) => Self::SetVoxel { x, y, z, color },
+            LatticeShape::Box(_) => Self::FillBox { x, y, z, width, height, depth, color },
+            LatticeShape::Edges(_) => Self::StrokeBox { x, y, z, width, height, depth, color },
+            LatticeShape::Line([[x0, y0, z0], [x1, y1, z1]]) => Self::Line { x0, y0, z0, x1, y1, z1, color },
+            LatticeShape::Sphere { center: [cx, cy, cz], radius } => {
+                Self::FillSphere { cx, cy, cz, r: radius as u32, color }
+            }
+            LatticeShape::Ellipsoid { center: [cx, cy, cz], radii } => {
                 let [rx, ry, rz] = radii.map(|radius| radius as u32);
                 Self::FillEllipsoid { cx, cy, cz, rx, ry, rz, color }
             }
-            Shape::Cylinder { base: [cx, cy, cz], radius, height, axis } => {
+            LatticeShape::Cylinder { base: [cx, cy, cz], radius, height, axis } => {
                 Self::FillCylinder { cx, cy, cz, r: radius as u32, height: height as u32, axis, color }
             }
         }

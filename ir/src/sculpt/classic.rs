@@ -1,7 +1,7 @@
 //! The changes that the classic operations make.
 
 use super::change::{Change, Site};
-use super::lattice::Shape;
+use super::lattice::LatticeShape;
 use crate::geometry::{Bounds, CellMap, Transform};
 use crate::voxel::{Exhausted, MEMBER, MaterialId, SPACE};
 use glam::{DAffine3, DVec3};
@@ -12,7 +12,7 @@ pub(crate) struct CellMove {
     pub(crate) map: CellMap,
 }
 
-pub(crate) fn fill(shape: &Shape, material: MaterialId, site: &Site) -> Result<Change, Exhausted> {
+pub(crate) fn fill(shape: &LatticeShape, material: MaterialId, site: &Site) -> Result<Change, Exhausted> {
     let written = site.meter.draw(|grid| shape.draw(site.transform, grid, site.clip, Some(material)))?;
     let mut spill = shape.placed_bounds(site.transform).and_then(|reach| site.overflow(reach));
     if spill.is_some()
@@ -26,14 +26,14 @@ pub(crate) fn fill(shape: &Shape, material: MaterialId, site: &Site) -> Result<C
 }
 
 /// The box around a turned shape is loose, so we draw it again with a border of one cell and compare the counts.
-fn crosses_edge(shape: &Shape, count_inside: u64, site: &Site) -> Result<bool, Exhausted> {
+fn crosses_edge(shape: &LatticeShape, count_inside: u64, site: &Site) -> Result<bool, Exhausted> {
     let shifted = Transform::default().after(DAffine3::from_translation(DVec3::ONE) * site.transform.forward());
     let Ok(transform) = shifted else { return Ok(true) };
     let wider = Bounds::new([0; 3], site.clip.end.map(|end| end + 2)).intersection(&SPACE);
     site.meter.draw(|grid| shape.draw(&transform, grid, &wider, Some(MEMBER))).map(|cells| cells.count() > count_inside)
 }
 
-pub(crate) fn clear(shape: &Shape, site: &Site) -> Result<Change, Exhausted> {
+pub(crate) fn clear(shape: &LatticeShape, site: &Site) -> Result<Change, Exhausted> {
     site.meter.draw(|grid| shape.draw(site.transform, grid, site.clip, Some(MEMBER))).map(Change::clearing)
 }
 

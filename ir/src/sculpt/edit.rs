@@ -15,7 +15,7 @@ use crate::voxel::{Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Run, SPACE
 #[non_exhaustive]
 pub enum Edit {
     /// Moves or copies the voxels of a region.
-    Move(Option<Bounds>, Motion),
+    Move(Option<Bounds>, Rearrangement),
     /// Adds layers within a region, in a paint or else in the colours that they cover.
     Grow {
         /// The box to keep within.
@@ -44,7 +44,7 @@ pub enum Edit {
 /// Where the voxels of a region go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Motion {
+pub enum Rearrangement {
     /// They turn about the region's middle, by angles signed as joints are.
     Rotate(DVec3),
     /// They are mirrored within the region.
@@ -136,7 +136,7 @@ impl Edit {
     }
 }
 
-impl Motion {
+impl Rearrangement {
     fn change(self, region: Option<Bounds>, site: &Site) -> Result<Change, Exhausted> {
         let (voxels, mut change) = (site.voxels_in(region)?, Change::default());
         let Some(bounds) = voxels.bounds() else { return Ok(change) };

@@ -17,10 +17,10 @@ mod stroke;
 
 pub(crate) use self::change::{Change, Provenance, Site};
 pub(crate) use self::classic::CellMove;
-pub use self::distance::{Outline, OutlineFault, Solid};
-pub use self::edit::{Edit, Motion};
+pub use self::distance::{DistanceShape, Outline, OutlineFault};
+pub use self::edit::{Edit, Rearrangement};
 pub use self::filter::Filter;
-pub use self::lattice::Shape;
+pub use self::lattice::LatticeShape;
 pub use self::operation::{Action, Operation};
 pub use self::patch::Patch;
 pub use self::scatter::Scatter;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::change::{Change, Provenance, Site};
 use super::classic::{self, CellMove};
 use super::edit::Edit;
-use super::lattice::Shape;
+use super::lattice::LatticeShape;
 use super::stamp::Stamp;
 use super::stroke::{Form, Stroke};
 use crate::base::{Diagnostic, Origin, limits};
@@ -28,9 +28,9 @@ pub struct Operation {
 #[non_exhaustive]
 pub enum Action {
     /// Writes a material to the cells of a shape.
-    Fill(Shape, MaterialId),
+    Fill(LatticeShape, MaterialId),
     /// Empties the cells of a shape.
-    Clear(Shape),
+    Clear(LatticeShape),
     /// Copies each voxel in slice s < `at` to slice 2·`at` − 1 − s.
     Mirror {
         /// The axis that the slices are counted along.
@@ -105,9 +105,9 @@ impl Action {
     fn is_in_range(&self) -> bool {
         match *self {
             Self::Fill(shape, _) | Self::Clear(shape) => shape.is_in_range(),
-            Self::Mirror { at, .. } => Shape::Cell([at; 3]).is_in_range(),
-            Self::Translate(by) => Shape::Cell(by).is_in_range(),
-            Self::Copy(bounds, by) => Shape::Box(bounds).is_in_range() && Shape::Cell(by).is_in_range(),
+            Self::Mirror { at, .. } => LatticeShape::Cell([at; 3]).is_in_range(),
+            Self::Translate(by) => LatticeShape::Cell(by).is_in_range(),
+            Self::Copy(bounds, by) => LatticeShape::Box(bounds).is_in_range() && LatticeShape::Cell(by).is_in_range(),
             Self::Stroke(ref stroke) => !matches!(stroke.form, Form::Classic(shape) if !shape.is_in_range()),
             Self::Replace { .. } | Self::Stamp(_) | Self::Edit(_) | Self::Patch(_) => true,
         }

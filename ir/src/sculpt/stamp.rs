@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::change::{Change, Site};
 use super::filter::Filter;
-use super::lattice::Shape;
+use super::lattice::LatticeShape;
 use super::stroke::Mode;
 use crate::geometry::{Bounds, Cell, beside, point};
 use crate::voxel::{Exhausted, Grid, MEMBER, Paint};
@@ -47,7 +47,7 @@ impl Stamp {
                         target.iter().try_for_each(|target| self.project(placed, target, cells, site))?;
                     } else {
                         reach = Some(reach.map_or(placed, |reach| reach.union(placed)));
-                        Shape::Box(pixel).draw(&transform, cells, site.clip, Some(MEMBER))?;
+                        LatticeShape::Box(pixel).draw(&transform, cells, site.clip, Some(MEMBER))?;
                     }
                 }
                 Ok(())

@@ -3,9 +3,9 @@
 use glam::{DAffine3, DVec3};
 
 use super::change::{Change, Site};
-use super::distance::Solid;
+use super::distance::DistanceShape;
 use super::filter::Filter;
-use super::lattice::Shape;
+use super::lattice::LatticeShape;
 use crate::base::limits;
 use crate::geometry::{Bounds, Transform};
 use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Paint, Reach};
@@ -33,9 +33,9 @@ pub struct Stroke {
 #[non_exhaustive]
 pub enum Form {
     /// Exactly the contract's.
-    Classic(Shape),
+    Classic(LatticeShape),
     /// Sampled.
-    Solid(Solid),
+    Solid(DistanceShape),
 }
 
 crate::choice! {
@@ -129,7 +129,7 @@ impl Stroke {
             Form::Solid(solid) => solid.cells(placement, &drawn, meter)?,
             Form::Classic(shape) => match Transform::default().after(placement) {
                 Ok(transform) => meter.draw(|grid| shape.draw(&transform, grid, &drawn, Some(MEMBER)))?,
-                Err(_) => Solid::from(*shape).cells(placement, &drawn, meter)?,
+                Err(_) => DistanceShape::from(*shape).cells(placement, &drawn, meter)?,
             },
         };
         let crosses = cells.bounds().is_none_or(|bounds| bounds.intersection(&wanted) != bounds);

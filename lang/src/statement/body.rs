@@ -1,6 +1,6 @@
 //! Insides and damage, which work on the parts as they are sculpted so far, all together.
 
-use vxs_ir::{Diagnostic, Form, Layering, Mode, Seed, Solid, Stroke};
+use vxs_ir::{Diagnostic, DistanceShape, Form, Layering, Mode, Seed, Stroke};
 
 use super::field::{CENTER, Count, Ink, Layers, Many, Name, Radius, Real, TO, Triple};
 use super::{Run, statement};
@@ -66,7 +66,7 @@ statement! {
 
 impl Run for Wound {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let solid = Solid::tube(&[self.center.into(), self.to.unwrap_or(self.center).into()], [self.radius; 2]);
+        let solid = DistanceShape::tube(&[self.center.into(), self.to.unwrap_or(self.center).into()], [self.radius; 2]);
         let stroke = Stroke {
             form: Form::Solid(solid.dented(self.deform, self.seed)),
             hollow: None,

@@ -1,6 +1,6 @@
 //! What all the shapes have in common: a part, a colour, and how the shape is applied.
 
-use vxs_ir::{Action, Diagnostic, Form, Mode, Seed, Solid, Stroke};
+use vxs_ir::{Action, Diagnostic, DistanceShape, Form, Mode, Seed, Stroke};
 
 use super::field::{Dent, Ink, Selection};
 use crate::eval::{Evaluator, Outcome, Reference};
@@ -59,7 +59,7 @@ impl Brush {
         let rotate = self.rotate.filter(|angles| *angles != [0.0; 3]);
         let deform = self.deform.filter(|(Dent::Voxels(amount) | Dent::Share(amount))| *amount > 0.0);
         let solid = match form {
-            Form::Classic(shape) if rotate.is_some() || deform.is_some() => Solid::from(shape),
+            Form::Classic(shape) if rotate.is_some() || deform.is_some() => DistanceShape::from(shape),
             Form::Solid(solid) => solid,
             classic => return classic,
         };

@@ -1,6 +1,6 @@
 //! The 6 classic edits.
 
-use vxs_ir::{Action, Axis, Bounds, Edit, Shape};
+use vxs_ir::{Action, Axis, Bounds, Edit, LatticeShape};
 
 use super::field::{EXTENTS, Ink, Name, OFFSETS, OneOf, Position, Size, Triple, XYZ};
 use super::{Run, statement};
@@ -19,7 +19,7 @@ statement! {
 
 impl Run for ClearVoxel {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        evaluator.sculpt(self.part, Action::Clear(Shape::Cell(self.at)), statement)
+        evaluator.sculpt(self.part, Action::Clear(LatticeShape::Cell(self.at)), statement)
     }
 }
 
@@ -37,7 +37,7 @@ statement! {
 
 impl Run for ClearBox {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        evaluator.sculpt(self.part, Action::Clear(Shape::Box(Bounds::new(self.at, self.size))), statement)
+        evaluator.sculpt(self.part, Action::Clear(LatticeShape::Box(Bounds::new(self.at, self.size))), statement)
     }
 }
 

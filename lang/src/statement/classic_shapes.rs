@@ -1,6 +1,6 @@
 //! The 7 classic shapes. With whole numbers and none of the newer fields, each has exactly the contract's cells.
 
-use vxs_ir::{Axis, Bounds, Cell, DVec3, Form, Shape, Solid};
+use vxs_ir::{Axis, Bounds, Cell, DVec3, DistanceShape, Form, LatticeShape};
 
 use super::brush::{Figure, shape};
 use super::field::{CENTER, Count, EXTENTS, FROM, OneOf, Position, Radius, Real, Size, TO, Taper, Triple, XYZ};
@@ -18,7 +18,7 @@ shape! {
 
 impl Figure for SetVoxel {
     fn form(&self) -> Form {
-        Form::Classic(Shape::Cell(self.at))
+        Form::Classic(LatticeShape::Cell(self.at))
     }
 }
 
@@ -37,9 +37,9 @@ shape! {
 impl Figure for FillBox {
     fn form(&self) -> Form {
         let bounds = Bounds::new(self.at, self.size);
-        self.bevel
-            .filter(|&bevel| bevel > 0.0)
-            .map_or(Form::Classic(Shape::Box(bounds)), |bevel| Form::Solid(Solid::beveled_box(bounds, bevel)))
+        self.bevel.filter(|&bevel| bevel > 0.0).map_or(Form::Classic(LatticeShape::Box(bounds)), |bevel| {
+            Form::Solid(DistanceShape::beveled_box(bounds, bevel))
+        })
     }
 }
 
@@ -55,7 +55,7 @@ shape! {
 
 impl Figure for StrokeBox {
     fn form(&self) -> Form {
-        Form::Classic(Shape::Edges(Bounds::new(self.at, self.size)))
+        Form::Classic(LatticeShape::Edges(Bounds::new(self.at, self.size)))
     }
 }
 
@@ -71,7 +71,7 @@ shape! {
 
 impl Figure for Line {
     fn form(&self) -> Form {
-        Form::Classic(Shape::Line([self.from, self.to]))
+        Form::Classic(LatticeShape::Line([self.from, self.to]))
     }
 }
 
@@ -88,8 +88,8 @@ shape! {
 impl Figure for FillSphere {
     fn form(&self) -> Form {
         match (whole(self.center), whole([self.radius; 3])) {
-            (Some(center), Some([radius, ..])) => Form::Classic(Shape::Sphere { center, radius }),
-            _ => Form::Solid(Solid::ellipsoid(self.center.into(), DVec3::splat(self.radius))),
+            (Some(center), Some([radius, ..])) => Form::Classic(LatticeShape::Sphere { center, radius }),
+            _ => Form::Solid(DistanceShape::ellipsoid(self.center.into(), DVec3::splat(self.radius))),
         }
     }
 }
@@ -109,8 +109,8 @@ shape! {
 impl Figure for FillEllipsoid {
     fn form(&self) -> Form {
         match (whole(self.center), whole(self.radii)) {
-            (Some(center), Some(radii)) => Form::Classic(Shape::Ellipsoid { center, radii }),
-            _ => Form::Solid(Solid::ellipsoid(self.center.into(), self.radii.into())),
+            (Some(center), Some(radii)) => Form::Classic(LatticeShape::Ellipsoid { center, radii }),
+            _ => Form::Solid(DistanceShape::ellipsoid(self.center.into(), self.radii.into())),
         }
     }
 }
@@ -138,9 +138,9 @@ impl Figure for FillCylinder {
         let Self { center, radius, height, axis, sides, .. } = *self;
         match (whole(center), whole([radius; 3]), self.taper.unwrap_or(0.0), sides) {
             (Some(base), Some([radius, ..]), 0.0, None) => {
-                Form::Classic(Shape::Cylinder { base, radius, height, axis })
+                Form::Classic(LatticeShape::Cylinder { base, radius, height, axis })
             }
-            (.., taper, _) => Form::Solid(Solid::cylinder(
+            (.., taper, _) => Form::Solid(DistanceShape::cylinder(
                 center.into(),
                 [radius, radius * (1.0 - taper)],
                 height as f64,

@@ -1,6 +1,6 @@
 //! Edits beyond the classic ones.
 
-use vxs_ir::{Action, Axis, Bounds, Cell, DVec3, Diagnostic, Edit, Motion, Seed};
+use vxs_ir::{Action, Axis, Bounds, Cell, DVec3, Diagnostic, Edit, Rearrangement, Seed};
 
 use super::field::{
     Angle, CENTER, Count, Direction, EXTENTS, Ink, Layers, Name, OFFSETS, OneOf, Position, Radius, Real, Selection,
@@ -56,7 +56,7 @@ regional! {
 
 impl Regional for RotateBox {
     fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
-        Edit::Move(region, Motion::Rotate(self.rotate.into()))
+        Edit::Move(region, Rearrangement::Rotate(self.rotate.into()))
     }
 }
 
@@ -70,7 +70,7 @@ regional! {
 
 impl Regional for FlipBox {
     fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
-        Edit::Move(region, Motion::Flip(self.plane))
+        Edit::Move(region, Rearrangement::Flip(self.plane))
     }
 }
 
@@ -86,7 +86,7 @@ regional! {
 
 impl Regional for RepeatLinear {
     fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
-        Edit::Move(region, Motion::Row(self.by.into(), self.count))
+        Edit::Move(region, Rearrangement::Row(self.by.into(), self.count))
     }
 }
 
@@ -104,7 +104,7 @@ regional! {
 
 impl Regional for RepeatRadial {
     fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
-        Edit::Move(region, Motion::Ring(DVec3::from(self.center) + 0.5, self.axis, self.count))
+        Edit::Move(region, Rearrangement::Ring(DVec3::from(self.center) + 0.5, self.axis, self.count))
     }
 }
 

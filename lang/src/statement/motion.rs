@@ -1,6 +1,6 @@
 //! Motion that is solved or generated, and events.
 
-use vxs_ir::{DVec3, Diagnostic, Event, Footfalls, Walk, Wave};
+use vxs_ir::{DVec3, Diagnostic, Event, GaitPattern, GaitRequest, Wave};
 
 use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
 use super::{Run, statement};
@@ -29,7 +29,7 @@ statement! {
         /// The share of the cycle for which each foot is planted. Below 50% it is a run.
         duty("duty"): Share<100> = 0.6,
         /// The order of the footfalls. By default it is `biped` for 2 feet, `walk` for 4 and `tripod` for more.
-        pattern("pattern"): Option<OneOf<Footfalls>>,
+        pattern("pattern"): Option<OneOf<GaitPattern>>,
         /// In place of a pattern, the share of the cycle at which each foot lands.
         phases("phases"): Option<Many<Ratio>>,
         /// How far the model turns about y in one cycle. More is to its left.
@@ -63,7 +63,7 @@ impl Run for AddGait {
         evaluator.spend(feet.len() * rig_size, statement.span)?;
         let (frame, origin) = (evaluator.transform().forward().matrix3, evaluator.origin(statement));
         let upward = |length: f64| length * frame.y_axis.length();
-        let walk = Walk {
+        let walk = GaitRequest {
             animation,
             feet,
             pattern: self.pattern,

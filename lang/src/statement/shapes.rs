@@ -1,6 +1,6 @@
 //! The sampled shapes.
 
-use vxs_ir::{Axis, Bounds, Diagnostic, Form, Solid};
+use vxs_ir::{Axis, Bounds, Diagnostic, DistanceShape, Form};
 
 use super::brush::{Figure, shape};
 use super::field::{
@@ -26,7 +26,7 @@ shape! {
 
 impl Figure for FillCapsule {
     fn form(&self) -> Form {
-        Form::Solid(Solid::tube(
+        Form::Solid(DistanceShape::tube(
             &[self.from.into(), self.to.into()],
             [self.radius, self.last_radius.unwrap_or(self.radius)],
         ))
@@ -51,7 +51,13 @@ shape! {
 
 impl Figure for FillCone {
     fn form(&self) -> Form {
-        Form::Solid(Solid::cylinder(self.center.into(), [self.radius, 0.0], self.height as f64, self.axis, self.sides))
+        Form::Solid(DistanceShape::cylinder(
+            self.center.into(),
+            [self.radius, 0.0],
+            self.height as f64,
+            self.axis,
+            self.sides,
+        ))
     }
 }
 
@@ -71,7 +77,7 @@ shape! {
 
 impl Figure for FillTorus {
     fn form(&self) -> Form {
-        Form::Solid(Solid::torus(self.center.into(), self.radius, self.tube, self.axis))
+        Form::Solid(DistanceShape::torus(self.center.into(), self.radius, self.tube, self.axis))
     }
 }
 
@@ -87,7 +93,7 @@ shape! {
 
 impl Figure for FillPyramid {
     fn form(&self) -> Form {
-        Form::Solid(Solid::pyramid(Bounds::new(self.at, self.size)))
+        Form::Solid(DistanceShape::pyramid(Bounds::new(self.at, self.size)))
     }
 }
 
@@ -105,7 +111,7 @@ shape! {
 
 impl Figure for FillWedge {
     fn form(&self) -> Form {
-        Form::Solid(Solid::wedge(Bounds::new(self.at, self.size), self.facing))
+        Form::Solid(DistanceShape::wedge(Bounds::new(self.at, self.size), self.facing))
     }
 }
 
@@ -123,7 +129,7 @@ shape! {
 
 impl Figure for FillIcosphere {
     fn form(&self) -> Form {
-        Form::Solid(Solid::icosphere(self.center.into(), self.radius, self.detail))
+        Form::Solid(DistanceShape::icosphere(self.center.into(), self.radius, self.detail))
     }
 }
 
@@ -150,7 +156,7 @@ shape! {
 
 impl Figure for FillPrism {
     fn form(&self) -> Form {
-        Form::Solid(Solid::prism(self.at.into(), self.outline.clone(), self.height as f64, self.axis))
+        Form::Solid(DistanceShape::prism(self.at.into(), self.outline.clone(), self.height as f64, self.axis))
     }
 }
 
@@ -170,7 +176,11 @@ shape! {
 
 impl Figure for FillBeam {
     fn form(&self) -> Form {
-        Form::Solid(Solid::beam([self.from.into(), self.to.into()], self.width, self.height.unwrap_or(self.width)))
+        Form::Solid(DistanceShape::beam(
+            [self.from.into(), self.to.into()],
+            self.width,
+            self.height.unwrap_or(self.width),
+        ))
     }
 }
 
@@ -202,7 +212,7 @@ impl Figure for FillTube {
     }
 
     fn form(&self) -> Form {
-        Form::Solid(Solid::tube(&self.points, [self.radius, self.last_radius.unwrap_or(self.radius)]))
+        Form::Solid(DistanceShape::tube(&self.points, [self.radius, self.last_radius.unwrap_or(self.radius)]))
     }
 }
 
@@ -228,7 +238,7 @@ shape! {
 
 impl Figure for FillLathe {
     fn form(&self) -> Form {
-        Form::Solid(Solid::lathe(self.center.into(), self.profile.clone(), self.axis, self.sides))
+        Form::Solid(DistanceShape::lathe(self.center.into(), self.profile.clone(), self.axis, self.sides))
     }
 }
 
@@ -248,6 +258,6 @@ shape! {
 
 impl Figure for FillStairs {
     fn form(&self) -> Form {
-        Form::Solid(Solid::stairs(Bounds::new(self.at, self.size), self.facing, self.steps.unwrap_or(2048)))
+        Form::Solid(DistanceShape::stairs(Bounds::new(self.at, self.size), self.facing, self.steps.unwrap_or(2048)))
     }
 }

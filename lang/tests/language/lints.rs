@@ -253,7 +253,7 @@ fn walking() {
 #[test]
 fn the_implied_ground_speed_is_that_of_the_planted_feet() {
     let model = super::model(&walker("[(0, 4, 0), (500, -4, 0), (750, 0, 2)]", ""));
-    let gait = vxs_ir::gait::Body::of(&model).gait(&model.rig().animations[0]).unwrap();
+    let gait = vxs_ir::footfalls::FootFinder::of(&model).gait(&model.rig().animations[0]).unwrap();
     assert!(
         gait.feet.len() == 2 && (gait.ground_speed - 16.0).abs() < 1e-6 && (gait.feet[0].stride - 8.0).abs() < 1e-6
     );

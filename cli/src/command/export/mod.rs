@@ -31,7 +31,7 @@ enum Target {
 }
 
 /// The pose flags.
-struct Posing {
+struct PoseFlags {
     time: Option<f64>,
     animation: Option<String>,
     baking: Option<Baking>,
@@ -46,7 +46,7 @@ struct Made {
 
 fn run(call: &mut Call) -> Done {
     let out = call.value::<PathBuf>("out").unwrap_or_default();
-    let posing = Posing { time: call.value("time"), animation: call.value("animation"), baking: call.baking() };
+    let posing = PoseFlags { time: call.value("time"), animation: call.value("animation"), baking: call.baking() };
     let target = Target::of(&out, call, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile()?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
@@ -93,7 +93,7 @@ fn ending(path: &Path) -> String {
 }
 
 impl Target {
-    fn of(out: &Path, call: &Call, posing: &Posing) -> Result<Self, Diagnostic> {
+    fn of(out: &Path, call: &Call, posing: &PoseFlags) -> Result<Self, Diagnostic> {
         let ending = ending(out);
         if let Some(format) = export::Format::from_word(&ending) {
             let mut options = flags::read_options(call);
@@ -125,7 +125,7 @@ impl Target {
     }
 }
 
-impl Posing {
+impl PoseFlags {
     fn is_asked(&self) -> bool {
         self.time.is_some() || self.animation.is_some()
     }

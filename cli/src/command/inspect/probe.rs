@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use vxs_ir::gait::Body;
+use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, Trace};
 
 use super::{rounded, tuple};
@@ -109,7 +109,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
 /// Each foot's path, and the speed of the ground that they imply.
 pub(super) fn feet(model: &Model, animation: &Animation, report: &mut Report) {
     const SHOWN: usize = 12;
-    let Some(gait) = Body::of(model).gait(animation) else {
+    let Some(gait) = FootFinder::of(model).gait(animation) else {
         report.say(format!("{} is not a walk: no two feet stride in turn", animation.name));
         return report.set("gait", Value::Null);
     };

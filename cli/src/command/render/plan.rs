@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use vxs_backend_render::{Motion, Shot, View};
+use vxs_backend_render::{Posing, Shot, View};
 use vxs_ir::bake::Baking;
-use vxs_ir::gait::Body;
+use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Diagnostic, Model, Rig, limits};
 
 use super::super::choose_animation;
@@ -101,21 +101,21 @@ impl Request {
     fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
         let rig = model.rig();
         // A baked model has the held joints, and any one moment, in its voxels already.
-        let motion = match self.baking {
-            Some(_) => Motion { animation: rig.animations.first(), held: Vec::new() },
-            None => Motion { animation: self.chosen_animation(rig)?, held: self.held_joints(rig)? },
+        let posing = match self.baking {
+            Some(_) => Posing { animation: rig.animations.first(), held: Vec::new() },
+            None => Posing { animation: self.chosen_animation(rig)?, held: self.held_joints(rig)? },
         };
-        let animation = motion.animation;
-        let values = motion.values_at(rig, self.time.unwrap_or(0.0));
+        let animation = posing.animation;
+        let values = posing.values_at(rig, self.time.unwrap_or(0.0));
         shot.overlays.clone_from(&self.overlays);
         let product = match self.form {
             Form::Still => Product::Still(values, shot),
             Form::Sheet => Product::Sheet(values, shot),
             Form::Filmstrip(count) => {
-                let is_walk = animation.and_then(|animation| Body::of(model).gait(animation)).is_some();
+                let is_walk = animation.and_then(|animation| FootFinder::of(model).gait(animation)).is_some();
                 (shot.direction, shot.size) =
                     (self.direction(if is_walk { View::Side } else { View::Iso }), self.size.unwrap_or(256));
-                Product::Filmstrip(motion, count, shot)
+                Product::Filmstrip(posing, count, shot)
             }
             Form::Movie { turns } => {
                 let natural = animation.map_or(100, |animation| match self.baking.as_ref().filter(|_| !turns) {
@@ -124,13 +124,13 @@ impl Request {
                 });
                 shot.size = self.size.unwrap_or(256);
                 path.set_extension("gif");
-                Product::Movie { motion, count: self.frames.unwrap_or(natural), turns, shot }
+                Product::Movie { posing, count: self.frames.unwrap_or(natural), turns, shot }
             }
             Form::Sprites(counts) => {
                 let elevation = self.direction(View::Iso).elevation;
                 (shot.direction, shot.size) = (self.direction(View::Front), self.size.unwrap_or(128));
                 shot.direction.elevation = elevation;
-                Product::Sprites(motion, counts, shot)
+                Product::Sprites(posing, counts, shot)
             }
         };
         Ok(Job { product, path: self.out.clone().unwrap_or(path) })

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use super::linter::Linter;
-use crate::analysis::footfalls::{Body, Foot, Gait};
+use crate::analysis::footfalls::{Foot, FootFinder, MeasuredGait};
 use crate::base::Origin;
 use crate::program::Model;
 use crate::rig::{Animation, Joint, JointKind, Rig, Track};
@@ -12,7 +12,7 @@ use crate::rig::{Animation, Joint, JointKind, Rig, Track};
 const MOST_MATRICES: usize = 4_000_000;
 
 pub(super) struct Clips<'a> {
-    pub(super) finder: Body<'a>,
+    pub(super) finder: FootFinder<'a>,
     /// Without those that drift, since feet that move with a drifting root say nothing about a walk.
     pub(super) in_place: Vec<Clip<'a>>,
     /// Whether the work allowed for every clip.
@@ -21,7 +21,7 @@ pub(super) struct Clips<'a> {
 
 pub(super) struct Clip<'a> {
     pub(super) animation: &'a Animation,
-    pub(super) gait: Option<Gait>,
+    pub(super) gait: Option<MeasuredGait>,
 }
 
 impl<'a> Clips<'a> {
@@ -31,7 +31,7 @@ impl<'a> Clips<'a> {
         let plays = |animation: &&Animation| animation.period_ms > 0 && !animation.tracks.is_empty();
         let count = Some(rig.animations.iter().filter(plays).count()).filter(|&count| count > 0)?;
         let (finder, affordable) =
-            (Body::of(model), MOST_MATRICES / (150 * (rig.parts.len() + rig.joints.len())).max(1));
+            (FootFinder::of(model), MOST_MATRICES / (150 * (rig.parts.len() + rig.joints.len())).max(1));
         let judged = rig.animations.iter().filter(plays).take(affordable);
         let in_place = judged.filter(|animation| drifts(rig, animation).next().is_none());
         let in_place = in_place.map(|animation| Clip { animation, gait: finder.gait(animation) }).collect();
@@ -54,7 +54,10 @@ impl Clip<'_> {
 }
 
 /// Calls `check` with each foot of each forward walk.
-pub(super) fn for_each_foot(linter: &mut Linter, check: fn(&mut Linter, &Animation, &Gait, &Foot)) -> Option<()> {
+pub(super) fn for_each_foot(
+    linter: &mut Linter,
+    check: fn(&mut Linter, &Animation, &MeasuredGait, &Foot),
+) -> Option<()> {
     let Some(clips) = linter.clips().filter(|_| linter.has_voxels()) else { return Some(()) };
     for clip in clips.in_place.iter().filter(|clip| !clip.is_meant_backward() && clip.backward_foot().is_none()) {
         if let Some(gait) = &clip.gait {

@@ -24,7 +24,7 @@ const MOST_CROUCH: f64 = 0.3;
 crate::choice! {
     /// An order of footfalls.
     #[non_exhaustive]
-    pub enum Footfalls {
+    pub enum GaitPattern {
         /// Two feet in turn.
         Biped = "biped",
         /// Four feet one by one: a hind foot, and then the front one on that side.
@@ -40,13 +40,13 @@ crate::choice! {
 
 /// A gait, as it is asked for. Lengths are in voxels.
 #[derive(Clone, Debug)]
-pub struct Walk {
+pub struct GaitRequest {
     /// The index of its animation.
     pub animation: usize,
     /// The indices of the feet's parts.
     pub feet: Vec<usize>,
     /// By default, what suits the number of feet.
-    pub pattern: Option<Footfalls>,
+    pub pattern: Option<GaitPattern>,
     /// For each foot, the share of the cycle at which it lands; in place of a pattern.
     pub phases: Option<Vec<f64>>,
     /// The level unit direction of travel.
@@ -70,7 +70,7 @@ pub struct Walk {
 /// A gait with the joints that it keys.
 #[derive(Debug)]
 pub(crate) struct Plan {
-    pub(crate) walk: Walk,
+    pub(crate) request: GaitRequest,
     pub(crate) legs: Vec<Vec<usize>>,
     pub(crate) bob: Option<usize>,
 }
@@ -96,19 +96,19 @@ struct Miss {
 impl Plan {
     /// Adds the keys, the events and the travel. Each sole is four corners, unposed.
     pub(crate) fn solve(&self, rig: &mut Rig, soles: &[[DVec3; 4]], allowance: &mut u64) -> Result<(), Diagnostic> {
-        let animation = &rig.animations[self.walk.animation];
+        let animation = &rig.animations[self.request.animation];
         if animation.period_ms < 16 {
             let error = Diagnostic::error("bad-gait", format!("`{}` is too short for a gait", animation.name));
             return Err(error.with_hint("define it with a `period-ms` of 16 or more"));
         }
         let rest = rig.rest_pose();
         let legs: Vec<_> = self
-            .walk
+            .request
             .feet
             .iter()
             .zip(&self.legs)
             .zip(soles)
-            .map(|((&foot, joints), sole)| Leg::new(rig, foot, joints, *sole, &rest[foot], self.walk.forward))
+            .map(|((&foot, joints), sole)| Leg::new(rig, foot, joints, *sole, &rest[foot], self.request.forward))
             .collect();
         // An upper bound: every trial of the crouch, and the finest keys, each taking every iteration.
         let steps = legs.iter().map(|leg| 4000 * leg.joint_count() as u64).sum::<u64>()
@@ -121,20 +121,20 @@ impl Plan {
         let phases = self.phases(&legs, centre)?;
         let solved =
             Solver { plan: self, rig, legs, phases, centre, period: animation.period_ms.into() }.solve(animation)?;
-        rig.animations[self.walk.animation] = solved;
+        rig.animations[self.request.animation] = solved;
         Ok(())
     }
 
     /// Patterns go by where the feet stand, not by the order that they are named in.
     fn phases(&self, legs: &[Leg], centre: DVec3) -> Result<Vec<f64>, Diagnostic> {
-        let (count, forward) = (legs.len(), self.walk.forward);
-        let usual = [Footfalls::Biped, Footfalls::Walk, Footfalls::Tripod][(count.max(2) / 2 - 1).min(2)];
-        let pattern = self.walk.pattern.unwrap_or(usual);
-        let (suits, wanted) = match (&self.walk.phases, pattern) {
+        let (count, forward) = (legs.len(), self.request.forward);
+        let usual = [GaitPattern::Biped, GaitPattern::Walk, GaitPattern::Tripod][(count.max(2) / 2 - 1).min(2)];
+        let pattern = self.request.pattern.unwrap_or(usual);
+        let (suits, wanted) = match (&self.request.phases, pattern) {
             (Some(phases), _) if phases.len() == count => return Ok(phases.clone()),
             (Some(phases), _) => (false, format!("{} phases need as many feet", phases.len())),
-            (None, Footfalls::Biped) => (count == 2, "`biped` needs 2 feet".into()),
-            (None, Footfalls::Tripod) => (count >= 6, "`tripod` needs 6 feet or more".into()),
+            (None, GaitPattern::Biped) => (count == 2, "`biped` needs 2 feet".into()),
+            (None, GaitPattern::Tripod) => (count >= 6, "`tripod` needs 6 feet or more".into()),
             (None, _) => (count == 4, format!("`{pattern}` needs 4 feet")),
         };
         if !suits {
@@ -147,8 +147,8 @@ impl Plan {
                 |other: &&Leg| is_right(other) == is_right(leg) && (leg.home - other.home).dot(forward) > 0.0;
             let (side, row) = (f64::from(u8::from(is_right(leg))), legs.iter().filter(is_behind).count() as f64);
             match pattern {
-                Footfalls::Walk => side / 2.0 + row / 4.0,
-                Footfalls::Bound => row / 2.0,
+                GaitPattern::Walk => side / 2.0 + row / 4.0,
+                GaitPattern::Bound => row / 2.0,
                 _ => (side + row) / 2.0 % 1.0,
             }
         };
@@ -158,8 +158,8 @@ impl Plan {
 
 impl Solver<'_> {
     fn solve(&self, plain: &Animation) -> Result<Animation, Diagnostic> {
-        let walk = &self.plan.walk;
-        let mut animation = self.with_body(plain, walk.crouch.unwrap_or_else(|| self.least_crouch(plain)));
+        let request = &self.plan.request;
+        let mut animation = self.with_body(plain, request.crouch.unwrap_or_else(|| self.least_crouch(plain)));
         let keyed: Vec<_> = (0..self.legs.len()).map(|leg| self.stances(&animation, leg)).collect();
         let misses = keyed
             .iter()
@@ -174,7 +174,7 @@ impl Solver<'_> {
             for (place, joint) in leg.solved_joints() {
                 let keys = stances.iter().map(|(time, stance)| {
                     let value = self.rig.joints[joint].clamp(tidy(stance.values[place]));
-                    Keyframe::new(*time, value, Interp::Linear, walk.origin.clone())
+                    Keyframe::new(*time, value, Interp::Linear, request.origin.clone())
                 });
                 let mut keys: Vec<_> = keys.collect();
                 if keys.iter().all(|key| (key.value - keys[0].value).abs() < 1e-5) {
@@ -182,29 +182,31 @@ impl Solver<'_> {
                 }
                 animation.merge_keys(joint, &self.rig.joints[joint].name, keys);
             }
-            if walk.lift > 0.0 {
+            if request.lift > 0.0 {
                 let part = Some(self.rig.parts[leg.foot].name.clone());
                 animation.events.push(Event { time_ms: self.time_at(*phase), name: "footfall".into(), part });
             }
         }
         animation.events.sort();
-        if walk.stride != 0.0 || walk.turn != 0.0 {
+        if request.stride != 0.0 || request.turn != 0.0 {
             let cycles = 1000.0 / self.period;
             animation.travel =
-                Some(Travel { ground_speed: walk.stride / walk.duty * cycles, turn_rate: walk.turn * cycles });
+                Some(Travel { ground_speed: request.stride / request.duty * cycles, turn_rate: request.turn * cycles });
         }
         Ok(animation)
     }
 
     /// The animation with the body lowered and bobbing. A walk is lowest as a foot lands, and a run as it bears most.
     fn with_body(&self, plain: &Animation, crouch: f64) -> Animation {
-        let (mut animation, walk) = (plain.clone(), &self.plan.walk);
+        let (mut animation, request) = (plain.clone(), &self.plan.request);
         if let Some(index) = self.plan.bob {
-            let (joint, amplitude) = (&self.rig.joints[index], walk.bob.unwrap_or(walk.stride.abs() / 16.0) / 2.0);
+            let (joint, amplitude) =
+                (&self.rig.joints[index], request.bob.unwrap_or(request.stride.abs() / 16.0) / 2.0);
             let is_paired =
                 self.phases.iter().any(|phase| ((phase - self.phases[0]).rem_euclid(1.0) - 0.5).abs() < 0.01);
-            let cycles = if is_paired && walk.pattern != Some(Footfalls::Bound) { 2 } else { 1 };
-            let lowest_at = self.phases[0] + if walk.duty < 0.5 { walk.duty / 2.0 } else { (walk.duty - 0.5) / 2.0 };
+            let cycles = if is_paired && request.pattern != Some(GaitPattern::Bound) { 2 } else { 1 };
+            let lowest_at =
+                self.phases[0] + if request.duty < 0.5 { request.duty / 2.0 } else { (request.duty - 0.5) / 2.0 };
             let wave = Wave {
                 middle: joint.rest - crouch - amplitude,
                 amplitude,
@@ -213,7 +215,7 @@ impl Solver<'_> {
             };
             // Straight segments stay within the keys, and so within a range that is made to fit them.
             let line = |key: Keyframe| Keyframe::new(key.time_ms, joint.clamp(key.value), Interp::Linear, key.origin);
-            let mut keys: Vec<_> = wave.keys(animation.period_ms, &walk.origin).into_iter().map(line).collect();
+            let mut keys: Vec<_> = wave.keys(animation.period_ms, &request.origin).into_iter().map(line).collect();
             keys.truncate(if amplitude == 0.0 { 1 } else { usize::MAX });
             animation.merge_keys(index, &joint.name, keys);
         }
@@ -249,7 +251,7 @@ impl Solver<'_> {
 
     /// Evenly spaced times from 0 to the period, and those when a foot lands and leaves.
     fn first_times(&self, leg: usize) -> Vec<u32> {
-        let turns = [0.0, self.plan.walk.duty].map(|share| self.time_at(self.phases[leg] + share));
+        let turns = [0.0, self.plan.request.duty].map(|share| self.time_at(self.phases[leg] + share));
         let mut times: Vec<_> =
             (0..8).map(|step| self.time_at(f64::from(step) / 8.0)).chain(turns).chain([self.period as u32]).collect();
         times.sort_unstable();
@@ -288,23 +290,23 @@ impl Solver<'_> {
 
     /// Where a sole should be, and whether it is planted.
     fn target(&self, leg: usize, time_ms: u32) -> (DVec3, bool) {
-        let (walk, home) = (&self.plan.walk, self.legs[leg].home);
-        let [lands, leaves] = [0.0, walk.duty].map(|share| f64::from(self.time_at(self.phases[leg] + share)));
+        let (request, home) = (&self.plan.request, self.legs[leg].home);
+        let [lands, leaves] = [0.0, request.duty].map(|share| f64::from(self.time_at(self.phases[leg] + share)));
         let (since, planted_for) =
             ((f64::from(time_ms) - lands).rem_euclid(self.period), (leaves - lands).rem_euclid(self.period).max(1.0));
         // Where the ground has carried it, some time after it lands.
         let carried = |time: f64| {
             let cycles = (time - planted_for / 2.0) / self.period;
-            let (angle, distance) = (walk.turn * cycles, walk.stride / walk.duty * cycles);
+            let (angle, distance) = (request.turn * cycles, request.stride / request.duty * cycles);
             let chord = if angle == 0.0 { distance } else { distance * libm::sin(angle / 2.0) / (angle / 2.0) };
-            let moved = DMat3::from_rotation_y(angle / 2.0) * walk.forward * chord;
+            let moved = DMat3::from_rotation_y(angle / 2.0) * request.forward * chord;
             self.centre + DMat3::from_rotation_y(-angle) * (home - self.centre - moved)
         };
         if since <= planted_for {
             return (carried(since), true);
         }
         let (sine, cosine) = libm::sincos(PI * (since - planted_for) / (self.period - planted_for));
-        (carried(planted_for).lerp(carried(0.0), (1.0 - cosine) / 2.0) + DVec3::Y * walk.lift * sine, false)
+        (carried(planted_for).lerp(carried(0.0), (1.0 - cosine) / 2.0) + DVec3::Y * request.lift * sine, false)
     }
 
     fn miss(&self, leg: usize, time_ms: u32, stance: Stance) -> Miss {
@@ -313,7 +315,7 @@ impl Solver<'_> {
 
     /// A foot in the air need not be exact.
     fn excess(&self, miss: &Miss) -> f64 {
-        miss.stance.shortfall.length() - if miss.is_planted { 0.0 } else { self.plan.walk.lift / 5.0 }
+        miss.stance.shortfall.length() - if miss.is_planted { 0.0 } else { self.plan.request.lift / 5.0 }
     }
 
     fn explain(&self, Miss { leg, time_ms, is_planted, stance }: &Miss, animation: &Animation) -> Diagnostic {
@@ -325,7 +327,7 @@ impl Solver<'_> {
             animation.name
         );
         let error = Diagnostic::error("out-of-reach", message);
-        let is_sideways = stance.shortfall.dot(DVec3::Y.cross(self.plan.walk.forward)).abs() > 0.8 * distance;
+        let is_sideways = stance.shortfall.dot(DVec3::Y.cross(self.plan.request.forward)).abs() > 0.8 * distance;
         let less = if *is_planted { "`stride`" } else { "`lift`" };
         match leg.joint_at_limit(stance) {
             Some(joint) => error

@@ -31,14 +31,14 @@ pub(super) struct Body {
     /// What each cell below the skin is made of.
     pub(super) interior: Grid,
     /// Kept while only the insides change.
-    shape: Option<Arc<Shape>>,
+    shape: Option<Arc<BodyCells>>,
     severed: Vec<usize>,
     work: u64,
 }
 
 /// Some parts as sets of cells.
 #[derive(Debug)]
-struct Shape {
+struct BodyCells {
     whole: Grid,
     /// The cells of that which are not on its surface.
     buried: Grid,
@@ -169,7 +169,7 @@ impl Builder {
         &self.parts[part].sculptor.grid
     }
 
-    fn whole_shape(&mut self) -> Result<Arc<Shape>, Diagnostic> {
+    fn whole_shape(&mut self) -> Result<Arc<BodyCells>, Diagnostic> {
         if let Some(shape) = &self.body.shape {
             return Ok(shape.clone());
         }
@@ -177,13 +177,13 @@ impl Builder {
         Ok(self.body.shape.insert(Arc::new(shape)).clone())
     }
 
-    fn shape_of(&mut self, parts: &[usize]) -> Result<Shape, Diagnostic> {
+    fn shape_of(&mut self, parts: &[usize]) -> Result<BodyCells, Diagnostic> {
         parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
         self.metered(|this, meter| {
             let whole =
                 meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(this.sculpted(part), Some(MEMBER))))?;
             let inner = parts.iter().map(|&part| Ok((part, this.sculpted(part).eroded(1, |_| Reach::Faces, meter)?)));
-            Ok(Shape {
+            Ok(BodyCells {
                 inner: inner.collect::<Result<_, _>>()?,
                 buried: whole.eroded(1, |_| Reach::Faces, meter)?,
                 whole,

@@ -41,7 +41,7 @@ pub struct Builder {
 
     fractures: BTreeMap<usize, (crate::rig::Cracks, Origin)>,
     frames: Names<(crate::rig::Frame, Vec<Operation>)>,
-    walks: Vec<crate::animate::Plan>,
+    gaits: Vec<crate::animate::Plan>,
     drivers: BTreeMap<usize, (DriverDraft, Origin)>,
     /// Values that joints reach between their keys.
     crests: Vec<(String, f64)>,

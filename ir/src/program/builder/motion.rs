@@ -3,7 +3,7 @@
 
 use super::Builder;
 use super::rigging::check_numbers;
-use crate::animate::{DriverDraft, Keying, Plan, Walk, Wave, gait as walk};
+use crate::animate::{DriverDraft, GaitRequest, Keying, Plan, Wave, gait as request};
 use crate::base::{Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Transform};
 use crate::rig::{Animation, Drive, Event, JointDraft, JointKind, Rig};
@@ -55,15 +55,18 @@ impl Builder {
 
     /// Adds a gait, in place of any for one of its feet in that animation, and returns the joints that it will key.
     /// If the body has no joint to bob on, it gets one.
-    pub fn add_gait(&mut self, walk: Walk) -> Result<Vec<String>, Diagnostic> {
-        check_numbers([walk.stride, walk.lift, walk.turn].into_iter().chain(walk.bob).chain(walk.crouch))?;
-        self.walks.retain(|plan| {
-            plan.walk.animation != walk.animation || !plan.walk.feet.iter().any(|foot| walk.feet.contains(foot))
+    pub fn add_gait(&mut self, request: GaitRequest) -> Result<Vec<String>, Diagnostic> {
+        check_numbers(
+            [request.stride, request.lift, request.turn].into_iter().chain(request.bob).chain(request.crouch),
+        )?;
+        self.gaits.retain(|plan| {
+            plan.request.animation != request.animation
+                || !plan.request.feet.iter().any(|foot| request.feet.contains(foot))
         });
-        if self.walks.len() == limits::GAITS {
+        if self.gaits.len() == limits::GAITS {
             return Err(limits::exceeded("there are too many gaits", limits::grouped(limits::GAITS as u64)));
         }
-        let lineages: Vec<Vec<_>> = walk.feet.iter().map(|&foot| self.lineage(foot).collect()).collect();
+        let lineages: Vec<Vec<_>> = request.feet.iter().map(|&foot| self.lineage(foot).collect()).collect();
         let mut sharers = vec![0; self.parts.len()];
         lineages.iter().flatten().for_each(|&part| sharers[part] += 1);
         let legs = lineages.iter().map(|lineage| {
@@ -74,10 +77,10 @@ impl Builder {
         let root = lineages
             .first()
             .and_then(|lineage| lineage.last())
-            .filter(|_| walk.bob != Some(0.0) || walk.crouch != Some(0.0));
-        let bob = root.map(|&root| self.bob_joint(root, &walk.origin)).transpose()?;
+            .filter(|_| request.bob != Some(0.0) || request.crouch != Some(0.0));
+        let bob = root.map(|&root| self.bob_joint(root, &request.origin)).transpose()?;
         let keyed = legs.iter().flatten().chain(&bob).map(|&joint| self.joints[joint].name.clone()).collect();
-        self.walks.push(Plan { walk, legs, bob });
+        self.gaits.push(Plan { request, legs, bob });
         Ok(keyed)
     }
 
@@ -121,9 +124,9 @@ impl Builder {
     }
 
     pub(super) fn settle_motion(&mut self, rig: &mut Rig, faults: &mut Vec<Diagnostic>) {
-        let mut allowance = walk::MOST_STEPS;
-        for plan in std::mem::take(&mut self.walks) {
-            let soles = plan.walk.feet.iter().map(|&foot| {
+        let mut allowance = request::MOST_STEPS;
+        for plan in std::mem::take(&mut self.gaits) {
+            let soles = plan.request.feet.iter().map(|&foot| {
                 let pivot = self.parts[foot].part.pivot;
                 Ok(self
                     .grid(foot)?
@@ -132,7 +135,7 @@ impl Builder {
             });
             let soles: Result<Vec<_>, Diagnostic> = soles.collect();
             if let Err(fault) = soles.and_then(|soles| plan.solve(rig, &soles, &mut allowance)) {
-                return faults.push(fault.from_origin(&plan.walk.origin));
+                return faults.push(fault.from_origin(&plan.request.origin));
             }
         }
         for (index, (draft, origin)) in std::mem::take(&mut self.drivers) {

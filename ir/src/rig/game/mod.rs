@@ -88,7 +88,7 @@ crate::choice! {
     #[non_exhaustive]
     pub enum Response {
         /// It stays, and stops what hits it.
-        Solid = "solid",
+        DistanceShape = "solid",
         /// It can be knocked over.
         Knockable = "knockable",
         /// Things pass through it.

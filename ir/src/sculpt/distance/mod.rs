@@ -17,12 +17,12 @@ use glam::{DAffine3, DMat3, DVec3};
 pub use self::outline::{Outline, OutlineFault};
 use self::primitive::Primitive;
 use self::warp::Warp;
-use super::lattice::Shape;
+use super::lattice::LatticeShape;
 use crate::geometry::{Axis, Bounds, Seed, TOLERANCE, Transform, cell_at, point};
 
 /// A shape that is sampled, in a statement's own coordinates.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Solid {
+pub struct DistanceShape {
     /// From the coordinates of the primitives, whose axis is y, to the statement's.
     frame: DAffine3,
     /// What it is the union of.
@@ -34,7 +34,7 @@ pub struct Solid {
     dents: Option<(f64, Seed)>,
 }
 
-impl Solid {
+impl DistanceShape {
     /// Turned about its centre, or if it has none, the middle of the box around it.
     pub fn rotated(self, angles: DVec3) -> Self {
         let turn = DAffine3::from_mat3(Transform::rotation(angles));
@@ -92,16 +92,16 @@ impl Solid {
     }
 }
 
-impl From<Shape> for Solid {
-    fn from(shape: Shape) -> Self {
+impl From<LatticeShape> for DistanceShape {
+    fn from(shape: LatticeShape) -> Self {
         match shape {
-            Shape::Cell(_) | Shape::Box(_) => Self::boxes([shape.bounds()]),
-            Shape::Edges(bounds) => Self::boxes(super::lattice::edges(bounds).filter(|_| !bounds.is_empty())),
-            Shape::Line(ends) => Self::tube(&ends.map(point), [0.0; 2]),
-            Shape::Sphere { center, radius } => Self::ellipsoid(point(center), DVec3::splat(radius as f64)),
-            Shape::Ellipsoid { radii, .. } if radii.contains(&0) => Self::boxes([shape.bounds()]),
-            Shape::Ellipsoid { center, radii } => Self::ellipsoid(point(center), point(radii)),
-            Shape::Cylinder { base, radius, height, axis } => {
+            LatticeShape::Cell(_) | LatticeShape::Box(_) => Self::boxes([shape.bounds()]),
+            LatticeShape::Edges(bounds) => Self::boxes(super::lattice::edges(bounds).filter(|_| !bounds.is_empty())),
+            LatticeShape::Line(ends) => Self::tube(&ends.map(point), [0.0; 2]),
+            LatticeShape::Sphere { center, radius } => Self::ellipsoid(point(center), DVec3::splat(radius as f64)),
+            LatticeShape::Ellipsoid { radii, .. } if radii.contains(&0) => Self::boxes([shape.bounds()]),
+            LatticeShape::Ellipsoid { center, radii } => Self::ellipsoid(point(center), point(radii)),
+            LatticeShape::Cylinder { base, radius, height, axis } => {
                 Self::cylinder(point(base), [radius as f64; 2], height as f64, axis, None)
             }
         }

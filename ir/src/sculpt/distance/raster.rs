@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Primitive, Solid, Warp, cells_touching};
+use super::{DistanceShape, Primitive, Warp, cells_touching};
 use crate::geometry::{Bounds, Cell, TOLERANCE, beside, cell_at, point};
 use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Surroundings, cells_of};
 
@@ -10,7 +10,7 @@ use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Sur
 const JOINING_ROUNDS: usize = 4;
 
 struct Raster<'a> {
-    solid: &'a Solid,
+    solid: &'a DistanceShape,
     /// From the primitives' coordinates to the grid's, and back.
     forward: DAffine3,
     inverse: DAffine3,
@@ -19,7 +19,7 @@ struct Raster<'a> {
     meter: &'a Meter,
 }
 
-impl Solid {
+impl DistanceShape {
     /// Its cells within `clip`, once `placement` has taken it from the statement's coordinates to the grid's.
     pub(crate) fn cells(&self, placement: DAffine3, clip: &Bounds, meter: &Meter) -> Result<Grid, Exhausted> {
         let forward = placement * self.frame;

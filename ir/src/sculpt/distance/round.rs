@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Outline, Primitive, Solid, upright};
+use super::{DistanceShape, Outline, Primitive, upright};
 use crate::geometry::Axis;
 
-impl Solid {
+impl DistanceShape {
     /// A ball with a radius for each axis.
     pub fn ellipsoid(center: DVec3, radii: DVec3) -> Self {
         // A flat one must catch the centres of a layer wherever it lies.

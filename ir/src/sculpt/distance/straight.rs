@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{Outline, Primitive, Solid, upright};
+use super::{DistanceShape, Outline, Primitive, upright};
 use crate::geometry::{Axis, Bounds, Transform, point};
 
-impl Solid {
+impl DistanceShape {
     /// A box whose edges are cut back by `bevel` cells, or as far as leaves its size.
     pub fn beveled_box(bounds: Bounds, bevel: f64) -> Self {
         let (size, middle) = (point(bounds.size()), bounds.middle());

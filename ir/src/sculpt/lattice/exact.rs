@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Canvas, Shape, edges};
+use super::{Canvas, LatticeShape, edges};
 use crate::geometry::{Axis, Bounds, Cell};
 use crate::voxel::Exhausted;
 
 /// Draws a shape whose bounds are the canvas's clip, or more.
-pub(super) fn draw(shape: &Shape, canvas: &mut Canvas) -> Result<(), Exhausted> {
+pub(super) fn draw(shape: &LatticeShape, canvas: &mut Canvas) -> Result<(), Exhausted> {
     let Canvas { clip, paint, .. } = *canvas;
     if let Some((center, radii)) = shape.round_radii() {
         return canvas
@@ -15,9 +15,9 @@ pub(super) fn draw(shape: &Shape, canvas: &mut Canvas) -> Result<(), Exhausted> 
             .fill_rows(clip, paint, |y, z| around(center[0], ellipsoid_reach(radii, y - center[1], z - center[2])));
     }
     match *shape {
-        Shape::Edges(bounds) => edges(bounds).try_for_each(|edge| canvas.fill_box(&edge)),
-        Shape::Line(ends) => draw_line(ends, canvas),
-        Shape::Cylinder { base, radius, axis, .. } => canvas.grid.fill_rows(clip, paint, |y, z| {
+        LatticeShape::Edges(bounds) => edges(bounds).try_for_each(|edge| canvas.fill_box(&edge)),
+        LatticeShape::Line(ends) => draw_line(ends, canvas),
+        LatticeShape::Cylinder { base, radius, axis, .. } => canvas.grid.fill_rows(clip, paint, |y, z| {
             let (dy, dz) = (y - base[1], z - base[2]);
             match axis {
                 Axis::X if disc_reach(radius, dy).is_some_and(|reach| dz.abs() <= reach) => clip.along(0),

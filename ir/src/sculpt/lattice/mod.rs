@@ -13,7 +13,7 @@ const LINE_CELL_STEPS: u64 = 16;
 /// A set of cells in a statement's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Shape {
+pub enum LatticeShape {
     /// One cell.
     Cell(Cell),
     /// A solid box.
@@ -56,7 +56,7 @@ struct Canvas<'a> {
     paint: Option<MaterialId>,
 }
 
-impl Shape {
+impl LatticeShape {
     /// The smallest box around it.
     pub fn bounds(&self) -> Bounds {
         let around = |center: Cell, radii: Cell| {

@@ -7,20 +7,22 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Canvas, Shape, edges, exact};
+use super::{Canvas, LatticeShape, edges, exact};
 use crate::geometry::{Axis, Bounds, Cell, TOLERANCE, Transform, enclose, point};
 use crate::voxel::Exhausted;
 
-pub(super) fn draw(shape: &Shape, transform: &Transform, canvas: &mut Canvas) -> Result<(), Exhausted> {
+pub(super) fn draw(shape: &LatticeShape, transform: &Transform, canvas: &mut Canvas) -> Result<(), Exhausted> {
     let bounds = shape.bounds();
     if let Some((center, radii)) = shape.round_radii() {
         let round = Round { center: point(center) + 0.5, per_radius: point(radii).recip() };
         return Solid { bounds, round: Some(round) }.draw(transform, canvas);
     }
     match *shape {
-        Shape::Edges(_) => edges(bounds).try_for_each(|bounds| Solid { bounds, round: None }.draw(transform, canvas)),
-        Shape::Line(ends) => draw_line(ends, transform, canvas),
-        Shape::Cylinder { base, radius, axis, .. } if radius > 0 => {
+        LatticeShape::Edges(_) => {
+            edges(bounds).try_for_each(|bounds| Solid { bounds, round: None }.draw(transform, canvas))
+        }
+        LatticeShape::Line(ends) => draw_line(ends, transform, canvas),
+        LatticeShape::Cylinder { base, radius, axis, .. } if radius > 0 => {
             let round = Round { center: point(base) + 0.5, per_radius: (1.0 - axis.unit()) / radius as f64 };
             Solid { bounds, round: Some(round) }.draw(transform, canvas)
         }

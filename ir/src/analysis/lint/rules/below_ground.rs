@@ -1,6 +1,6 @@
 //! `below-ground`: part of the model sinks into the ground.
 
-use crate::analysis::footfalls::Body;
+use crate::analysis::footfalls::FootFinder;
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::key_moving;
 use crate::analysis::lint::linter::{Linter, warning};
@@ -17,7 +17,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 }
 
 /// A walk's ground is where the model stands. For any other clip, the model must stand on y = 0 to have one.
-fn check_clip(linter: &mut Linter, body: &Body, animation: &Animation, is_walk: bool) {
+fn check_clip(linter: &mut Linter, body: &FootFinder, animation: &Animation, is_walk: bool) {
     if !is_walk && body.ground.abs() > 0.5 {
         return;
     }

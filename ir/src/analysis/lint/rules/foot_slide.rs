@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::analysis::footfalls::{Foot, Footing, Gait, spread};
+use crate::analysis::footfalls::{Foot, Footing, MeasuredGait, spread};
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::{for_each_foot, is_lifted, key_moving};
 use crate::analysis::lint::linter::{Linter, warning};
@@ -16,7 +16,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for_each_foot(linter, check_foot)
 }
 
-fn check_foot(linter: &mut Linter, animation: &Animation, gait: &Gait, foot: &Foot) {
+fn check_foot(linter: &mut Linter, animation: &Animation, gait: &MeasuredGait, foot: &Foot) {
     let (name, clip) = (linter.part_name(foot.part), &animation.name);
     let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT)
         || animation.travel.is_some_and(|travel| travel.turn_rate != 0.0);

@@ -1,6 +1,6 @@
 //! `no-lift`: a walk's feet do not leave the ground.
 
-use crate::analysis::footfalls::{Foot, Gait};
+use crate::analysis::footfalls::{Foot, MeasuredGait};
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::{for_each_foot, is_lifted, key_moving};
 use crate::analysis::lint::linter::{Linter, warning};
@@ -11,7 +11,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for_each_foot(linter, check_foot)
 }
 
-fn check_foot(linter: &mut Linter, animation: &Animation, _: &Gait, foot: &Foot) {
+fn check_foot(linter: &mut Linter, animation: &Animation, _: &MeasuredGait, foot: &Foot) {
     let (name, clip) = (linter.part_name(foot.part), &animation.name);
     if !is_lifted(foot) {
         let message = format!(

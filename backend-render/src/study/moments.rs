@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use rayon::prelude::*;
-use vxs_ir::gait::{Body, Gait};
+use vxs_ir::footfalls::{FootFinder, MeasuredGait};
 use vxs_ir::{Animation, Background, Diagnostic, Rig, limits};
 
 use super::canvas::{Canvas, INK, paper};
@@ -19,7 +19,7 @@ const TURN_MS: f64 = 4000.0;
 
 /// What moves the joints.
 #[derive(Clone, Debug, Default)]
-pub struct Motion<'a> {
+pub struct Posing<'a> {
     /// The animation to play. Without one the joints are at rest.
     pub animation: Option<&'a Animation>,
     /// Joints that are held at a value whatever the animation does, by index.
@@ -42,7 +42,7 @@ pub struct Sprites {
     pub pixels_per_voxel: f64,
 }
 
-impl Motion<'_> {
+impl Posing<'_> {
     /// The value of each joint at a time.
     pub fn values_at(&self, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let mut values =
@@ -65,16 +65,16 @@ impl Renderer {
     pub fn filmstrip(
         &self,
         subject: &Subject,
-        motion: &Motion,
+        posing: &Posing,
         count: usize,
         shot: &Shot,
     ) -> Result<Picture, Diagnostic> {
-        let gait = motion
+        let gait = posing
             .animation
             .filter(|_| shot.only_part.is_none())
-            .and_then(|animation| Body::of(subject.model).gait(animation));
-        let moments: Vec<_> = motion.times(count.max(1)).into_iter().map(|time| (time, shot.direction)).collect();
-        let (frames, framing) = self.frames(subject, motion, &moments, shot, true)?;
+            .and_then(|animation| FootFinder::of(subject.model).gait(animation));
+        let moments: Vec<_> = posing.times(count.max(1)).into_iter().map(|time| (time, shot.direction)).collect();
+        let (frames, framing) = self.frames(subject, posing, &moments, shot, true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {
             let mut canvas = Canvas::new(
                 Picture::filled(shot.side(), shot.side(), Some(paper(subject.model.background()))),
@@ -86,7 +86,7 @@ impl Renderer {
             }
             canvas.lay(&model);
             gait.iter()
-                .zip(motion.animation)
+                .zip(posing.animation)
                 .for_each(|(gait, animation)| draw_paths(&mut canvas, gait, time / f64::from(animation.period_ms)));
             canvas.text(DVec2::splat(5.0), &format!("{time:.0} ms"), INK);
             canvas.picture
@@ -100,16 +100,16 @@ impl Renderer {
     pub fn movie(
         &self,
         subject: &Subject,
-        motion: &Motion,
+        posing: &Posing,
         count: usize,
         turns: bool,
         shot: &Shot,
     ) -> Result<Movie, Diagnostic> {
         let count = count.max(1);
         let directions = if turns { around(shot.direction, count) } else { vec![shot.direction; count] };
-        let moments: Vec<_> = motion.times(count).into_iter().zip(directions).collect();
-        let (frames, _) = self.frames(subject, motion, &moments, shot, false)?;
-        let played = motion.animation.filter(|animation| animation.period_ms > 0);
+        let moments: Vec<_> = posing.times(count).into_iter().zip(directions).collect();
+        let (frames, _) = self.frames(subject, posing, &moments, shot, false)?;
+        let played = posing.animation.filter(|animation| animation.period_ms > 0);
         Ok(Movie {
             frames: frames.into_iter().map(|(picture, _)| picture).collect(),
             duration_ms: played.map_or(TURN_MS, |animation| animation.period_ms.into()),
@@ -121,14 +121,14 @@ impl Renderer {
     pub fn sprites(
         &self,
         subject: &Subject,
-        motion: &Motion,
+        posing: &Posing,
         [rows, columns]: [usize; 2],
         shot: &Shot,
     ) -> Result<Sprites, Diagnostic> {
-        let (directions, times_ms) = (around(shot.direction, rows.max(1)), motion.times(columns.max(1)));
+        let (directions, times_ms) = (around(shot.direction, rows.max(1)), posing.times(columns.max(1)));
         let moments: Vec<_> =
             directions.iter().flat_map(|&direction| times_ms.iter().map(move |&time| (time, direction))).collect();
-        let (frames, framing) = self.frames(subject, motion, &moments, shot, false)?;
+        let (frames, framing) = self.frames(subject, posing, &moments, shot, false)?;
         let (pictures, cameras): (Vec<_>, Vec<_>) = frames.into_iter().unzip();
         let anchor = cameras[0].to_screen.transform_point3(framing.centre.with_y(0.0)) / crate::picture::SAMPLES as f64;
         Ok(Sprites {
@@ -144,7 +144,7 @@ impl Renderer {
     fn frames(
         &self,
         subject: &Subject,
-        motion: &Motion,
+        posing: &Posing,
         moments: &[(f64, Direction)],
         shot: &Shot,
         is_on_paper: bool,
@@ -154,7 +154,7 @@ impl Renderer {
             return Err(limits::exceeded("the frames are too many or too large", limit)
                 .with_hint("use fewer, or a smaller --size"));
         }
-        let values = |time| motion.values_at(subject.model.rig(), time);
+        let values = |time| posing.values_at(subject.model.rig(), time);
         let (mut times, mut azimuths): (Vec<_>, Vec<_>) =
             moments.iter().map(|(time, direction)| (*time, direction.azimuth)).unzip();
         for distinct in [&mut times, &mut azimuths] {
@@ -188,7 +188,7 @@ fn around(first: Direction, count: usize) -> Vec<Direction> {
 }
 
 /// Each foot's path, thick where it is planted, with a dot where it is at a share of the cycle and an arrow onward.
-fn draw_paths(canvas: &mut Canvas, gait: &Gait, share: f64) {
+fn draw_paths(canvas: &mut Canvas, gait: &MeasuredGait, share: f64) {
     for (number, foot) in gait.feet.iter().enumerate() {
         let count = foot.path.len();
         let points: Vec<_> = (0..2 * count).map(|step| canvas.project(foot.path[step % count].position)).collect();
