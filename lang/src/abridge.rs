@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use vxs_ir::FileId;
 
 use crate::syntax::{Head, Statement};
-use crate::{Lowered, limits, statement};
+use crate::{Effect, Lowered, limits, statement};
 
 /// A script that any further statement means the same in as in the whole one, unless that needs voxels.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,8 +31,7 @@ pub(crate) struct Abridger {
 impl Abridger {
     pub(crate) fn see(&mut self, statement: &Statement, text: &str) {
         let (Head::Command(command), None) = (&statement.head, &statement.body) else { return };
-        // A placed file may have changed since.
-        if !statement::find(&command.verb.text).is_some_and(|spec| spec.sculpts() && spec.field("path").is_none()) {
+        if statement::find(&command.verb.text).is_none_or(|spec| spec.effect != Effect::Sculpts) {
             return;
         }
         let part = command.field("part").map(|part| part.value.as_literal_name().cloned());

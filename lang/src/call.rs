@@ -1,11 +1,10 @@
-//! From a recorder's flags to one line of a script.
-//!
-//! Whatever the flags hold, the result is exactly one statement with exactly those fields.
+//! A recorder's call: a statement and its flags, checked without a script.
 
 use vxs_ir::{Diagnostic, FileId};
 
 use crate::eval::Evaluator;
-use crate::syntax::{self, Head, Item, Statement, is_word, quoted};
+use crate::statement::flags::{Flags, tidy, unplaced};
+use crate::syntax::{self, Head, Statement};
 use crate::{FieldKind, NoImports, Options, Sources, StatementSpec};
 
 /// A statement and its flags, as they were typed.
@@ -25,7 +24,7 @@ impl Call {
     /// The flags of a statement's example.
     pub fn example(spec: &'static StatementSpec) -> Self {
         let mut call = Self::new(spec);
-        let (items, _) = syntax::parse(FileId(0), spec.example);
+        let (items, _) = crate::statement::parse(FileId(0), spec.example);
         if let Some(Statement { head: Head::Command(command), .. }) = syntax::statements(&items).next() {
             let fields = command.fields.iter().map(|field| (field.name.text.as_str(), &field.value));
             for (flag, value) in command.subject.iter().map(|name| ("name", name)).chain(fields) {
@@ -56,12 +55,21 @@ impl Call {
         Self { quotes_words: true, ..self }
     }
 
+    /// The line, without any check of what its fields mean.
+    pub(crate) fn spelled_out(&self) -> Result<String, Diagnostic> {
+        self.as_typed().map(tidy)
+    }
+
+    fn as_typed(&self) -> Result<String, Diagnostic> {
+        Flags { spec: self.spec, flags: &self.flags, quotes_words: self.quotes_words }.as_typed()
+    }
+
     /// The line to record, or what is wrong with the call whatever script it is for. The errors have no place.
     pub fn line(&self) -> Result<String, Vec<Diagnostic>> {
         let text = self.as_typed().map_err(|error| vec![error])?;
         let mut sources = Sources::default();
         let file = sources.add("", text.clone());
-        let (items, _) = syntax::parse(file, &text);
+        let (items, _) = crate::statement::parse(file, &text);
         let Some(statement @ Statement { head: Head::Command(command), .. }) = syntax::statements(&items).next() else {
             return Err(vec![Diagnostic::error("limit", "the call is too long or too deeply nested to record")]);
         };
@@ -77,106 +85,4 @@ impl Call {
         };
         if errors.is_empty() { Ok(tidy(text)) } else { Err(errors.into_iter().map(blame).collect()) }
     }
-
-    /// The line, without any check of what its fields mean.
-    pub(crate) fn spelled_out(&self) -> Result<String, Diagnostic> {
-        self.as_typed().map(tidy)
-    }
-
-    /// The statement with each flag as a field, in the table's order.
-    fn as_typed(&self) -> Result<String, Diagnostic> {
-        let mut flags = self.flags.clone();
-        for (field, default) in
-            self.spec.fields.iter().filter_map(|field| Some((field, field.default?().triple().ok()?)))
-        {
-            // With the default for the parts that are left out, the vector form can be written.
-            let is_given = |part: &&str| self.flags.iter().any(|(flag, _)| flag == part);
-            let parts = field.parts.filter(|parts| parts.iter().any(is_given)).into_iter().flatten();
-            flags.extend(
-                parts
-                    .zip(default)
-                    .filter(|(part, _)| !is_given(part))
-                    .map(|(part, value)| (part.into(), value.to_string())),
-            );
-        }
-        flags.sort_by_key(|(flag, _)| self.spec.slot(flag));
-        let mut line = self.spec.name.to_owned();
-        for (flag, value) in &flags {
-            line += &format!(" {flag}={}", self.field_value(flag, value)?);
-        }
-        Ok(line)
-    }
-
-    fn field_value(&self, flag: &str, value: &str) -> Result<String, Diagnostic> {
-        let kind = self.spec.field(flag).map_or(FieldKind::Other, |field| field.kind);
-        let word = |word: &str| if is_word(word) && !self.quotes_words { word.into() } else { quoted(word) };
-        let text = match kind {
-            FieldKind::Name => return vxs_ir::check_name(value).map(|()| word(value)),
-            FieldKind::Choice if !value.starts_with(['(', '"']) => return Ok(word(value)),
-            FieldKind::Vector | FieldKind::Pair => with_brackets(value),
-            FieldKind::Names if !value.starts_with('[') => {
-                let names = value.split(',').map(str::trim).map(|name| vxs_ir::check_name(name).map(|()| word(name)));
-                format!("[{}]", names.collect::<Result<Vec<_>, _>>()?.join(", "))
-            }
-            FieldKind::Text => quoted(value),
-            _ => as_literal(value)?,
-        };
-        check_is_one_value(&text).map(|()| text).map_err(|mut error| {
-            error.message = format!("`--{flag}` cannot be {value:?}: {}", error.message);
-            unplaced(error)
-        })
-    }
-}
-
-/// A vector that was typed as `1,2,3`, in its brackets.
-pub(crate) fn with_brackets(text: &str) -> String {
-    let mut depth = 0;
-    let is_separator = |c| {
-        depth += i64::from(matches!(c, '(' | '[')) - i64::from(matches!(c, ')' | ']'));
-        c == ',' && depth == 0
-    };
-    let parts: Vec<_> = text.split(is_separator).map(|part| as_literal(part).unwrap_or_else(|_| part.into())).collect();
-    if parts.len() > 1 { format!("({})", parts.join(", ")) } else { text.into() }
-}
-
-/// The classic tool read numbers as Rust does, which allows `+3` and `5.`.
-fn as_literal(text: &str) -> Result<String, Diagnostic> {
-    let text = text.trim_matches([' ', '\t']);
-    match text.parse::<f64>() {
-        Ok(number) if !number.is_finite() => {
-            Err(Diagnostic::error("not-finite", format!("`{text}` is not a finite number")))
-        }
-        Ok(_) => Ok(text.trim_start_matches('+').trim_end_matches('.').replace(".e", "e").replace(".E", "e")),
-        Err(_) => Ok(text.into()),
-    }
-}
-
-fn check_is_one_value(text: &str) -> Result<(), Diagnostic> {
-    let not_one =
-        || Diagnostic::error("syntax", "it is not one value").with_hint("an expression goes in brackets: \"(a + 1)\"");
-    if text.is_empty() || text.contains(char::is_control) {
-        return Err(not_one());
-    }
-    let line = format!("with value={text}");
-    let (items, errors) = syntax::parse(FileId(0), &line);
-    match (&items[..], errors.into_iter().next()) {
-        (_, Some(error)) if error.code == "syntax" => Err(not_one()),
-        (_, Some(error)) => Err(error),
-        ([Item::Statement(Statement { head: Head::Command(command), body: None, .. })], None)
-            if command.fields.len() == 1 =>
-        {
-            Ok(())
-        }
-        _ => Err(not_one()),
-    }
-}
-
-fn unplaced(mut error: Diagnostic) -> Diagnostic {
-    (error.span, error.fix) = (None, None);
-    error.notes.clear();
-    error
-}
-
-fn tidy(line: String) -> String {
-    crate::format(&line).map_or(line, |formatted| formatted.trim_end().into())
 }

@@ -11,10 +11,12 @@ pub mod manual;
 
 mod abridge;
 mod call;
+mod compat;
 mod encoding;
 mod eval;
 mod format;
 mod function;
+mod library;
 mod lower;
 mod printer;
 mod report;
@@ -25,10 +27,11 @@ mod value;
 
 pub use abridge::Abridged;
 pub use call::Call;
+pub use compat::*;
 pub use encoding::{DecodeError, Encoding, line_end};
 pub use format::format;
 pub use lower::{Loader, Lowered, NoImports, Options, Parameter, lower};
 pub use printer::{ClassicModel, print_model};
 pub use report::Reporter;
 pub use source::{Location, Sources};
-pub use statement::{FieldKind, FieldSpec, Group, STATEMENTS, StatementSpec};
+pub use statement::{Effect, FieldKind, FieldSpec, Heading, STATEMENTS, StatementSpec};

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use clap::Command;
 use vxs_ir::Choice;
-use vxs_lang::Group;
+use vxs_lang::Heading;
 
 use super::statements;
 use crate::Tool;
@@ -49,12 +49,18 @@ const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the cal
 /// Adds the text of the top-level help, with the subcommands in groups.
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
-    for group in Group::ALL {
-        let specs = statements::of(tool).filter(|spec| spec.group == *group);
-        if matches!(group, Group::Motion | Group::MoreShapes | Group::MoreEdits | Group::Body | Group::GameData) {
-            brief_section(&mut text, group.word(), specs.map(|spec| spec.name).collect());
+    for heading in Heading::ALL {
+        let specs = statements::of(tool).filter(|spec| spec.heading == *heading);
+        if let Heading::Shapes
+        | Heading::Edits
+        | Heading::Rig
+        | Heading::Animation
+        | Heading::Materials
+        | Heading::Lints = heading
+        {
+            section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
         } else {
-            section(&mut text, group.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+            brief_section(&mut text, heading.word(), specs.map(|spec| spec.name).collect());
         }
     }
     let others = command.get_subcommands().filter(|other| statements::find(tool, other.get_name()).is_none());

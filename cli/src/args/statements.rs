@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgMatches, Command};
 use vxs_ir::{Builder, Diagnostic};
-use vxs_lang::{Call, FieldKind, FieldSpec, Group, STATEMENTS, StatementSpec};
+use vxs_lang::{Call, Effect, FieldKind, FieldSpec, STATEMENTS, StatementSpec};
 
 use super::{option, value};
 use crate::Tool;
@@ -12,12 +12,8 @@ use crate::report::{Done, Failure};
 pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {
     STATEMENTS.iter().copied().filter(move |spec| match tool {
         Tool::Compiler => false,
-        Tool::Static => match spec.group {
-            Group::Rig => spec.name == "define-socket",
-            Group::Body => spec.name != "sever",
-            group => !matches!(group, Group::Animation | Group::Motion | Group::Structure),
-        },
-        Tool::Rig => spec.group != Group::Structure,
+        Tool::Static => !matches!(spec.effect, Effect::Rigs | Effect::Severs | Effect::ScriptOnly),
+        Tool::Rig => spec.effect != Effect::ScriptOnly,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use vxs_ir::interchange::action_log;
 use vxs_ir::{Builder, Diagnostic, Program};
-use vxs_lang::{Group, StatementSpec};
+use vxs_lang::{Effect, StatementSpec};
 
 use super::Call;
 use crate::args;
@@ -31,7 +31,11 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
     let reach = |program: &Program| {
         let named = |flag| program.rig().part(&args::value::<String>(matches, flag).unwrap_or(Builder::ROOT.into()));
         match (spec.name, named("part"), named("name")) {
-            _ if spec.group == Group::Body || args::statements::is_inside(matches) => Reach::Everything,
+            _ if matches!(spec.effect, Effect::SculptsBody | Effect::Severs)
+                || args::statements::is_inside(matches) =>
+            {
+                Reach::Everything
+            }
             (_, Some(part), _) if spec.sculpts() => Reach::Operation(part),
             ("define-part", _, Some(part)) => Reach::Part(part),
             _ => Reach::Rig,

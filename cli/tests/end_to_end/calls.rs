@@ -1,7 +1,7 @@
 //! Modelling calls, their help, and the config.
 
 use serde_json::json;
-use vxs_lang::{Encoding, Group, STATEMENTS};
+use vxs_lang::{Effect, Encoding, STATEMENTS};
 
 use super::{Sandbox, column};
 
@@ -156,7 +156,7 @@ fn help_lists_every_operation_and_its_examples_run() {
         }
         for spec in STATEMENTS
             .iter()
-            .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.group != Group::Structure })
+            .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.effect != Effect::ScriptOnly })
         {
             let help = sandbox.ok(&format!("{tool} {} --help", spec.name)).out;
             assert!(top.split_whitespace().any(|word| word == spec.name));

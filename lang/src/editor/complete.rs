@@ -7,7 +7,9 @@ use vxs_ir::{FileId, Rig, Span};
 
 use super::{Index, Kind, Symbol};
 use crate::function::FUNCTIONS;
-use crate::manual::{self, KEYWORDS, STD};
+use crate::library::STD;
+use crate::manual;
+use crate::syntax::KEYWORDS;
 use crate::syntax::{Lexer, Token, is_word, quoted};
 use crate::{FieldSpec, STATEMENTS, StatementSpec, statement};
 
@@ -93,9 +95,7 @@ impl Place<'_> {
         let key =
             self.tokens.iter().rev().find_map(|token| if let Token::Key(key) = token { Some(*key) } else { None });
         match self.tokens[..] {
-            [Token::Word("import"), Token::Quote] => {
-                words(STD.iter().map(|module| format!("std/{}", module.name)), Kind::Module)
-            }
+            [Token::Word("import"), Token::Quote] => words(STD.iter().map(|module| module.name), Kind::Module),
             [.., Token::Word("bounds" | "count" | "pivot"), Token::CallOpen, Token::Quote] => {
                 self.rig_names(Kind::Part, false)
             }

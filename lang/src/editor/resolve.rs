@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use vxs_ir::{FileId, Span};
 
 use super::{Entry, Index, Kind, Meaning, Symbol};
-use crate::manual::{self, STD};
+use crate::library;
 use crate::syntax::{self, Command, Expr, ExprKind, Field, Head, Item, Name, Parameter, Statement, statements};
 use crate::{FieldKind, FieldSpec, Loader, STATEMENTS, function, limits, statement};
 
@@ -40,7 +40,7 @@ impl Resolver<'_> {
         self.bytes += text.len();
         let file = self.index.sources.add(name, text);
         self.files.insert(name.into(), file);
-        let (items, errors) = syntax::parse(file, self.index.sources.text(file));
+        let (items, errors) = crate::statement::parse(file, self.index.sources.text(file));
         self.index.broken.extend((!errors.is_empty()).then_some(file));
         let outer = std::mem::take(&mut self.scopes);
         let entries = self.scoped(u32::MAX, |this| this.block(&items));
@@ -49,16 +49,14 @@ impl Resolver<'_> {
     }
 
     fn import(&mut self, importer: FileId, path: &str) -> Option<FileId> {
-        let built_in = path.strip_prefix("std/").map(|name| STD.iter().find(|module| module.name == name));
-        let name = if built_in.is_some() {
-            path.into()
-        } else {
-            self.loader.resolve(self.index.sources.name(importer), path).ok()?
-        };
+        let importer = self.index.sources.name(importer);
+        let built_in = library::resolve(importer, path).transpose().ok()?;
+        let name =
+            built_in.map_or_else(|| self.loader.resolve(importer, path).ok(), |module| Some(module.name.into()))?;
         if self.files.contains_key(&name) || self.depth > limits::NESTING || self.bytes > limits::SCRIPT_BYTES {
             return self.files.get(&name).copied();
         }
-        let text = built_in.map_or_else(|| self.loader.read(&name).ok(), |module| Some(module?.source.into()))?;
+        let text = built_in.map_or_else(|| self.loader.read(&name).ok(), |module| Some(module.source.into()))?;
         Some(self.file(&name, text).0)
     }
 
@@ -96,7 +94,7 @@ impl Resolver<'_> {
         }
         let source = self.index.sources.snippet(head);
         let verb = source.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
-        if manual::keyword(verb).is_some() || statement::find(verb).is_some() {
+        if syntax::keyword(verb).is_some() || statement::find(verb).is_some() {
             self.index.mentions.push((Span { end: head.start + verb.len() as u32, ..head }, Meaning::Topic));
         }
         let declared = match &statement.head {

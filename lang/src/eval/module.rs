@@ -10,8 +10,8 @@ use vxs_ir::{Choice, Diagnostic, FileId, Span};
 use super::scope::{Meaning, ScopeRef};
 use super::{Branches, Evaluator, Outcome, Reported};
 use crate::limits;
-use crate::manual::STD;
 use crate::syntax::{self, Expr, ExprKind, Head, Item, Name, Statement, is_word};
+use crate::{library, statement};
 
 #[derive(Default)]
 pub(super) struct Modules {
@@ -77,17 +77,11 @@ impl Evaluator<'_> {
     }
 
     fn import(&mut self, statement: &Statement, path: &str, span: Span) -> Outcome<ScopeRef> {
-        let built_in = path.strip_prefix("std/").map(|name| STD.iter().find(|module| module.name == name));
-        let name = match built_in {
-            Some(Some(_)) => Ok(path.to_owned()),
-            Some(None) => {
-                let names: Vec<_> = STD.iter().map(|module| format!("std/{}", module.name)).collect();
-                Err(Diagnostic::error("bad-import", format!("there is no built-in module `{path}`"))
-                    .with_hint(format!("there are {}", names.join(", ")))
-                    .suggesting(path, names.iter().map(String::as_str)))
-            }
-            None => self.loader.resolve(self.sources.name(span.file), path),
-        };
+        let importer = self.sources.name(span.file);
+        let built_in = library::resolve(importer, path).transpose();
+        let name = built_in.clone().and_then(|built_in| {
+            built_in.map_or_else(|| self.loader.resolve(importer, path), |module| Ok(module.name.into()))
+        });
         let name = self.accept(name, span)?;
         if let Some(&scope) = self.modules.finished.get(&name) {
             return Ok(scope);
@@ -97,7 +91,7 @@ impl Evaluator<'_> {
             let error = Diagnostic::error("import-cycle", format!("the imports form a cycle: {chain}"));
             return Err(self.report(error.with_hint("move what they share to a file of its own").at(span)));
         }
-        let text = built_in.flatten().map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
+        let text = built_in.ok().flatten().map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
         let text = self.accept(text, span)?;
         let file = self.sources.add(name, text);
         self.nested(statement.span, |this| {
@@ -120,7 +114,7 @@ impl Evaluator<'_> {
         self.context.scope = scope;
         self.modules.running.push(name.clone());
         let (mut branches, mut nested) = (Branches::None, Vec::new());
-        syntax::parse_each(file, &text, |parsed| {
+        syntax::parse_each(file, &text, &statement::Table, |parsed| {
             match parsed {
                 Err(error) => drop(self.report(error)),
                 Ok(Item::Statement(statement)) => {

@@ -4,7 +4,7 @@ use vxs_ir::{Diagnostic, Span, closest};
 
 use super::arguments::duplicate_field;
 use super::{Argument, Evaluator, Outcome, Reported, operator};
-use crate::call::with_brackets;
+use crate::statement::flags::with_brackets;
 use crate::syntax::{self, Expr, ExprKind, Field, Head, Item, Operator, Parameter, Statement};
 use crate::value::{Number, Value};
 
@@ -142,7 +142,7 @@ impl Evaluator<'_> {
             _ => text.into(),
         };
         let file = self.sources.add("--set", format!("param {} = {text}", parameter.name.text));
-        let (items, errors) = syntax::parse(file, self.sources.text(file));
+        let (items, errors) = crate::statement::parse(file, self.sources.text(file));
         let expr = match (&items[..], errors.into_iter().next()) {
             (_, Some(error)) => return Err(self.report(error)),
             ([Item::Statement(Statement { head: Head::Param(set), body: None, .. })], _)

@@ -6,8 +6,8 @@ use vxs_ir::{Diagnostic, closest};
 
 use super::scope::Meaning;
 use super::{Evaluator, Outcome, Reported};
-use crate::manual::KEYWORDS;
 use crate::statement::{self, Body, STATEMENTS, StatementSpec, Volume};
+use crate::syntax::KEYWORDS;
 use crate::syntax::{Command, Head, Item, Name, Statement, any_command};
 
 /// What statements that failed were meant to declare.

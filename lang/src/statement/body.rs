@@ -12,7 +12,7 @@ statement! {
     ///
     /// Shapes with `mode=inside` then add bones and organs, and `where=depth(3)` keeps them that deep. None of it
     /// shows in any pose until it is cut, since the cells on each part's own surface are left as they are.
-    pub(super) struct LayerInterior("layer-interior", Body, "layer-interior colors=[#e8d49a, #c9625a, #8e2b2b]") {
+    pub(super) struct LayerInterior("layer-interior", Insides, SculptsBody, "layer-interior colors=[#e8d49a, #c9625a, #8e2b2b]") {
         /// The part that is the body, with its descendants. By default it is the whole model.
         part("part"): Option<Name>,
         /// The layers below the skin, from the outside in. The last goes all the way.
@@ -50,7 +50,7 @@ impl Run for LayerInterior {
 
 statement! {
     /// Carves a ball or a gash out of every part, and shows the layers around it.
-    pub(super) struct Wound("wound", Body, "wound center=(6, 4, 3) r=2.5") {
+    pub(super) struct Wound("wound", Insides, SculptsBody, "wound center=(6, 4, 3) r=2.5") {
         /// The cell in its middle, unposed.
         center("center", CENTER): Triple<Real>,
         /// The radius.
@@ -85,7 +85,7 @@ statement! {
     ///
     /// They stay in the rig without voxels. With `--severed PART`, any command works on the piece instead, which has
     /// a rig of its own.
-    pub(super) struct Sever("sever", Body, "sever part=foot_l") {
+    pub(super) struct Sever("sever", Insides, Severs, "sever part=foot_l") {
         /// The part.
         part("part"): Name,
     }

@@ -86,10 +86,10 @@ pub(super) fn check_color(verb: &str, has_color: bool, mode: Option<Mode>) -> Re
 
 /// Declares a statement that is a [`Figure`], with the fields that all shapes have around its own.
 macro_rules! shape {
-    ($(#[doc = $doc:literal])+ $vis:vis struct $type:ident($name:literal, $group:ident, $example:literal) { $($fields:tt)+ }) => {
+    ($(#[doc = $doc:literal])+ $vis:vis struct $type:ident($name:literal, $heading:ident, $effect:ident, $example:literal) { $($fields:tt)+ }) => {
         statement! {
             $(#[doc = $doc])+
-            $vis struct $type($name, $group, $example) {
+            $vis struct $type($name, $heading, $effect, $example) {
                 /// The part to sculpt. A static model needs none.
                 part("part"): Option<$crate::statement::field::Name>,
                 $($fields)+

@@ -9,7 +9,7 @@ use crate::syntax::Statement;
 
 statement! {
     /// Empties one cell.
-    pub(super) struct ClearVoxel("clear-voxel", Edits, "clear-voxel at=(4, 2, 6)") {
+    pub(super) struct ClearVoxel("clear-voxel", Edits, Sculpts, "clear-voxel at=(4, 2, 6)") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The cell.
@@ -25,7 +25,7 @@ impl Run for ClearVoxel {
 
 statement! {
     /// Empties a box.
-    pub(super) struct ClearBox("clear-box", Edits, "clear-box at=(4, 2, 4) size=(4, 2, 8)") {
+    pub(super) struct ClearBox("clear-box", Edits, Sculpts, "clear-box at=(4, 2, 4) size=(4, 2, 8)") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner.
@@ -46,7 +46,7 @@ statement! {
     ///
     /// Each voxel in slice s < at goes to slice 2·at − 1 − s, and empty cells clear nothing. To make a model of
     /// width 32 symmetric, sculpt x = 0 to 15 and mirror at 16.
-    pub(super) struct Mirror("mirror", Edits, "mirror plane=x at=8") {
+    pub(super) struct Mirror("mirror", Edits, Sculpts, "mirror plane=x at=8") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The axis that the slices are counted along.
@@ -64,7 +64,7 @@ impl Run for Mirror {
 
 statement! {
     /// Recolours every cell of one colour.
-    pub(super) struct ReplaceColor("replace-color", Edits, "replace-color from=#56684a to=#8a6f4d") {
+    pub(super) struct ReplaceColor("replace-color", Edits, Sculpts, "replace-color from=#56684a to=#8a6f4d") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The colour to replace.
@@ -89,7 +89,7 @@ statement! {
     /// Moves all the voxels of a part.
     ///
     /// Whatever leaves the volume is lost. Pivots and joints stay where they are.
-    pub(super) struct Translate("translate", Edits, "translate by=(0, 2, -1)") {
+    pub(super) struct Translate("translate", Edits, Sculpts, "translate by=(0, 2, -1)") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// How far, along x, y and z.
@@ -107,7 +107,7 @@ statement! {
     /// Copies the voxels of a box by an offset.
     ///
     /// The box is read before anything is written, and its empty cells clear nothing.
-    pub(super) struct CopyBox("copy-box", Edits, "copy-box at=(2, 0, 2) size=(3, 4, 3) by=(0, 0, 6)") {
+    pub(super) struct CopyBox("copy-box", Edits, Sculpts, "copy-box at=(2, 0, 2) size=(3, 4, 3) by=(0, 0, 6)") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner.

@@ -10,7 +10,7 @@ use crate::syntax::Statement;
 
 shape! {
     /// Colours one cell.
-    pub(super) struct SetVoxel("set-voxel", Shapes, "set-voxel at=(4, 2, 6) color=#ffb02e") {
+    pub(super) struct SetVoxel("set-voxel", Shapes, Sculpts, "set-voxel at=(4, 2, 6) color=#ffb02e") {
         /// The cell.
         at("at", XYZ): Triple<Position>,
     }
@@ -24,7 +24,7 @@ impl Figure for SetVoxel {
 
 shape! {
     /// Fills a box.
-    pub(super) struct FillBox("fill-box", Shapes, "fill-box at=(2, 0, 2) size=(8, 4, 12) color=#56684a") {
+    pub(super) struct FillBox("fill-box", Shapes, Sculpts, "fill-box at=(2, 0, 2) size=(8, 4, 12) color=#56684a") {
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
         /// The number of cells along x, y and z.
@@ -45,7 +45,7 @@ impl Figure for FillBox {
 
 shape! {
     /// Draws the twelve edges of a box.
-    pub(super) struct StrokeBox("stroke-box", Shapes, "stroke-box at=(2, 0, 2) size=(8, 8, 8) color=#2b2f36") {
+    pub(super) struct StrokeBox("stroke-box", Shapes, Sculpts, "stroke-box at=(2, 0, 2) size=(8, 8, 8) color=#2b2f36") {
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
         /// The number of cells along x, y and z.
@@ -61,7 +61,7 @@ impl Figure for StrokeBox {
 
 shape! {
     /// Draws a line, one cell thick, with both its ends.
-    pub(super) struct Line("line", Shapes, "line from=(0, 0, 0) to=(9, 4, 12) color=#c9a66b") {
+    pub(super) struct Line("line", Shapes, Sculpts, "line from=(0, 0, 0) to=(9, 4, 12) color=#c9a66b") {
         /// The first cell.
         from("from", FROM): Triple<Position>,
         /// The last cell.
@@ -77,7 +77,7 @@ impl Figure for Line {
 
 shape! {
     /// Fills a ball that is 2r + 1 cells across.
-    pub(super) struct FillSphere("fill-sphere", Shapes, "fill-sphere center=(8, 8, 8) r=5 color=#5d7a8c") {
+    pub(super) struct FillSphere("fill-sphere", Shapes, Sculpts, "fill-sphere center=(8, 8, 8) r=5 color=#5d7a8c") {
         /// The middle cell. For an even width, 7.5 is between cells 7 and 8.
         center("center", CENTER): Triple<Real>,
         /// The radius, not counting the middle cell.
@@ -98,7 +98,7 @@ shape! {
     /// Fills a ball with a radius for each axis.
     ///
     /// One zero radius gives a flat rectangle.
-    pub(super) struct FillEllipsoid("fill-ellipsoid", Shapes, "fill-ellipsoid center=(8, 5, 8) radii=(4, 3, 7) color=#8fd3ff") {
+    pub(super) struct FillEllipsoid("fill-ellipsoid", Shapes, Sculpts, "fill-ellipsoid center=(8, 5, 8) radii=(4, 3, 7) color=#8fd3ff") {
         /// The middle cell. For an even width, 7.5 is between cells 7 and 8.
         center("center", CENTER): Triple<Real>,
         /// The radii along x, y and z, not counting the middle cell.
@@ -117,7 +117,7 @@ impl Figure for FillEllipsoid {
 
 shape! {
     /// Fills a stack of discs that starts at the centre and runs along +axis.
-    pub(super) struct FillCylinder("fill-cylinder", Shapes, "fill-cylinder center=(8, 0, 8) r=3 height=10 axis=y color=#8a6f4d") {
+    pub(super) struct FillCylinder("fill-cylinder", Shapes, Sculpts, "fill-cylinder center=(8, 0, 8) r=3 height=10 axis=y color=#8a6f4d") {
         /// The middle cell of the first disc.
         center("center", CENTER): Triple<Real>,
         /// The radius, not counting the middle cell.

@@ -10,7 +10,7 @@ use vxs_ir::Keying;
 
 statement! {
     /// Makes an animation one turn of some wheels, which a game plays by the distance travelled.
-    pub(super) struct DriveRoll("drive-roll", Motion, "drive-roll animation=sweep joints=[hip_l] r=3") {
+    pub(super) struct DriveRoll("drive-roll", Cues, Rigs, "drive-roll animation=sweep joints=[hip_l] r=3") {
         /// The animation.
         animation("animation"): Name,
         /// The wheels' joints, which turn about x.
@@ -35,7 +35,7 @@ impl Run for DriveRoll {
 
 statement! {
     /// Has a game play a walk by the distance travelled, so that its feet never slip.
-    pub(super) struct DriveStride("drive-stride", Motion, "drive-stride animation=sweep distance=12") {
+    pub(super) struct DriveStride("drive-stride", Cues, Rigs, "drive-stride animation=sweep distance=12") {
         /// The animation.
         animation("animation"): Name,
         /// The voxels that one cycle covers. By default its `add-gait` says.
@@ -57,7 +57,7 @@ statement! {
     /// Makes an animation open a joint, which a game plays by how near something is.
     ///
     /// Define the animation with `loop=false`. Another call can add a second door.
-    pub(super) struct DriveOpen("drive-open", Motion, "drive-open animation=open joint=yaw value=90deg near=8 far=24") {
+    pub(super) struct DriveOpen("drive-open", Cues, Rigs, "drive-open animation=open joint=yaw value=90deg near=8 far=24") {
         /// The animation.
         animation("animation"): Name,
         /// The joint, which is shut at its `rest`.

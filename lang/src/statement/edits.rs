@@ -17,10 +17,10 @@ trait Regional {
 
 /// Declares a statement that is [`Regional`].
 macro_rules! regional {
-    ($(#[doc = $doc:literal])+ struct $type:ident($name:literal, $example:literal) { $($fields:tt)+ }) => {
+    ($(#[doc = $doc:literal])+ struct $type:ident($name:literal, $heading:ident, $example:literal) { $($fields:tt)+ }) => {
         statement! {
             $(#[doc = $doc])+
-            pub(super) struct $type($name, MoreEdits, $example) {
+            pub(super) struct $type($name, $heading, Sculpts, $example) {
                 /// The part to sculpt. A static model needs none.
                 part("part"): Option<Name>,
                 /// The lowest corner of the box to edit. By default it is the whole part.
@@ -48,7 +48,7 @@ regional! {
     /// Turns the voxels of a box about its middle.
     ///
     /// Quarter turns keep every voxel. Any other angle is sampled, without holes.
-    struct RotateBox("rotate-box", "rotate-box at=(0, 0, 0) size=(8, 8, 8) rotate=(0, 90deg, 0)") {
+    struct RotateBox("rotate-box", Repeats, "rotate-box at=(0, 0, 0) size=(8, 8, 8) rotate=(0, 90deg, 0)") {
         /// Turns about x, then y, then z, signed as joints are.
         rotate("rotate"): Triple<Angle>,
     }
@@ -62,7 +62,7 @@ impl Regional for RotateBox {
 
 regional! {
     /// Reverses the voxels of a box along an axis.
-    struct FlipBox("flip-box", "flip-box at=(0, 0, 0) size=(8, 8, 8) plane=x") {
+    struct FlipBox("flip-box", Repeats, "flip-box at=(0, 0, 0) size=(8, 8, 8) plane=x") {
         /// The axis to flip.
         plane("plane"): OneOf<Axis>,
     }
@@ -76,7 +76,7 @@ impl Regional for FlipBox {
 
 regional! {
     /// Copies the voxels of a box along a line.
-    struct RepeatLinear("repeat-linear", "repeat-linear at=(0, 0, 0) size=(2, 6, 2) by=(0, 0, 4) count=4") {
+    struct RepeatLinear("repeat-linear", Repeats, "repeat-linear at=(0, 0, 0) size=(2, 6, 2) by=(0, 0, 4) count=4") {
         /// From each copy to the next. Each lands on the nearest cell.
         by("by", OFFSETS): Triple<Real>,
         /// How many there are in the end, the original included: up to 4,096.
@@ -92,7 +92,7 @@ impl Regional for RepeatLinear {
 
 regional! {
     /// Copies the voxels of a box evenly around an axis.
-    struct RepeatRadial("repeat-radial", "repeat-radial at=(0, 0, 5) size=(4, 2, 2) center=(8, 0, 8) axis=y count=6") {
+    struct RepeatRadial("repeat-radial", Repeats, "repeat-radial at=(0, 0, 5) size=(4, 2, 2) center=(8, 0, 8) axis=y count=6") {
         /// A cell on the axis.
         center("center", CENTER): Triple<Real>,
         /// The axis.
@@ -110,7 +110,7 @@ impl Regional for RepeatRadial {
 
 regional! {
     /// Adds layers to the surface.
-    struct Grow("grow", "grow layers=1 color=#f2f0e9") {
+    struct Grow("grow", Surfaces, "grow layers=1 color=#f2f0e9") {
         /// How many.
         layers("layers"): Layers = 1.0,
         /// Whether edges and corners grow too, which keeps a box a box.
@@ -133,7 +133,7 @@ impl Regional for Grow {
 
 regional! {
     /// Takes layers off the surface.
-    struct Shrink("shrink", "shrink layers=1") {
+    struct Shrink("shrink", Surfaces, "shrink layers=1") {
         /// How many.
         layers("layers"): Layers = 1.0,
     }
@@ -149,7 +149,7 @@ regional! {
     /// Rounds edges and fills dents.
     ///
     /// Each cell follows the majority of the 27 around it, so anything one cell thick goes.
-    struct Smooth("smooth", "smooth rounds=2") {
+    struct Smooth("smooth", Surfaces, "smooth rounds=2") {
         /// How many times, up to 255.
         rounds("rounds"): Count<0, 255> = 1.0,
     }
@@ -165,7 +165,7 @@ statement! {
     /// Colours the cells that are joined to one by faces, and are of its colour or empty as it is.
     ///
     /// Empty space ends at the edge of the volume; without a `volume`, at the box around the part.
-    pub(super) struct FloodFill("flood-fill", MoreEdits, "flood-fill at=(3, 3, 3) color=#3b6fc4") {
+    pub(super) struct FloodFill("flood-fill", Surfaces, Sculpts, "flood-fill at=(3, 3, 3) color=#3b6fc4") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The cell to start from.
@@ -187,7 +187,7 @@ statement! {
     ///
     /// In a script it can run a block at each place instead, with the origin at the open cell beside the voxel, and
     /// `index` counting from 0.
-    pub(super) struct Scatter("scatter", MoreEdits, "scatter count=8 seed=1 spacing=2 raise=1 color=#a3c64b") {
+    pub(super) struct Scatter("scatter", Surfaces, Sculpts, "scatter count=8 seed=1 spacing=2 raise=1 color=#a3c64b") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner of the box to keep within. By default it is the whole part.
@@ -242,7 +242,7 @@ statement! {
     /// Removes small pieces that touch nothing, even by a corner.
     ///
     /// The largest piece always stays.
-    pub(super) struct RemoveStrays("remove-strays", MoreEdits, "remove-strays max=8") {
+    pub(super) struct RemoveStrays("remove-strays", Surfaces, Sculpts, "remove-strays max=8") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
         /// The most voxels that a piece to remove has.

@@ -12,7 +12,7 @@ statement! {
     ///
     /// It starts empty, and is sculpted by giving its name as the `part`, which a block supplies. Frames show in
     /// pictures and exports, and not in part GLBs.
-    pub(super) struct DefineFrame("define-frame", Motion, "define-frame blink part=hull") {
+    pub(super) struct DefineFrame("define-frame", Cues, Rigs, "define-frame blink part=hull") {
         /// Its name.
         name("name"): Name,
         /// The part. A static model needs none.
@@ -33,7 +33,7 @@ impl Run for DefineFrame {
 
 statement! {
     /// Makes an animation show a frame, from one time until the part's next.
-    pub(super) struct ShowFrame("show-frame", Motion, "show-frame animation=sweep frame=blink t-ms=0") {
+    pub(super) struct ShowFrame("show-frame", Cues, Rigs, "show-frame animation=sweep frame=blink t-ms=0") {
         /// The animation.
         animation("animation"): Name,
         /// The frame; or a part, for its own voxels, which is also what shows before its first frame.

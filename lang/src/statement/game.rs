@@ -59,7 +59,7 @@ statement! {
     ///
     /// It fills the box from `at` and `size`; or for a round one, `center` and `r` as a shape would. With neither, it
     /// is fitted around the finished part.
-    pub(super) struct DefineCollider("define-collider", GameData, "define-collider body part=hull shape=box response=knockable bounce=30% topple=12") {
+    pub(super) struct DefineCollider("define-collider", GameData, Declares, "define-collider body part=hull shape=box response=knockable bounce=30% topple=12") {
         /// Its name.
         name("name"): Name,
         /// The part that carries it. A static model needs none.
@@ -135,7 +135,7 @@ impl Run for DefineCollider {
 
 statement! {
     /// Marks a seat, an emitter, a portal or a floor on a part.
-    pub(super) struct DefineMarker("define-marker", GameData, "define-marker driver part=hull kind=seat at=(4, 7, 4) vehicle=car") {
+    pub(super) struct DefineMarker("define-marker", GameData, Declares, "define-marker driver part=hull kind=seat at=(4, 7, 4) vehicle=car") {
         /// Its name.
         name("name"): Name,
         /// The part that carries it. A static model needs none.
@@ -186,7 +186,7 @@ impl Run for DefineMarker {
 
 statement! {
     /// Defines a lamp on a part, which lights night pictures and is a light in an exported GLB.
-    pub(super) struct DefineLamp("define-lamp", GameData, "define-lamp porch part=hull at=(4, 9, 9) color=#ffd28a range=20") {
+    pub(super) struct DefineLamp("define-lamp", GameData, Declares, "define-lamp porch part=hull at=(4, 9, 9) color=#ffd28a range=20") {
         /// Its name.
         name("name"): Name,
         /// The part that carries it. A static model needs none.
@@ -230,7 +230,7 @@ impl Run for DefineLamp {
 
 statement! {
     /// Tags a part for a game: `cutaway` for a roof to hide from inside, or any word.
-    pub(super) struct AddTag("add-tag", GameData, "add-tag cutaway part=hull") {
+    pub(super) struct AddTag("add-tag", GameData, Declares, "add-tag cutaway part=hull") {
         /// The tag.
         name("name"): Name,
         /// The part. A static model needs none.
@@ -250,7 +250,7 @@ statement! {
     /// Declares the ground that the model takes up, and how it stands.
     ///
     /// Without `at` and `size` it is fitted below the finished model, unposed.
-    pub(super) struct DefineFootprint("define-footprint", GameData, "define-footprint placement=slope") {
+    pub(super) struct DefineFootprint("define-footprint", GameData, Declares, "define-footprint placement=slope") {
         /// The lowest corner of the ground.
         at("at", XYZ): Option<Triple<Real>>,
         /// Its size. The height may be 0.
@@ -292,7 +292,7 @@ statement! {
     /// Says how the finished part breaks into chunks.
     ///
     /// No voxel changes. In an exported GLB each chunk is a node of its own, with closed cut faces.
-    pub(super) struct Fracture("fracture", GameData, "fracture part=hull pattern=voronoi count=6 seed=1") {
+    pub(super) struct Fracture("fracture", GameData, Declares, "fracture part=hull pattern=voronoi count=6 seed=1") {
         /// The part. A static model needs none.
         part("part"): Option<Name>,
         /// Around random voxels, or along a lattice.

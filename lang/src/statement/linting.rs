@@ -13,7 +13,7 @@ statement! {
     ///
     /// By itself it holds for the whole script. With a block it holds for the statements inside:
     /// `allow clipped { fill-sphere … }`. Say why in a comment.
-    pub(super) struct Allow("allow", Lints, "allow floating-voxels") {
+    pub(super) struct Allow("allow", Lints, Declares, "allow floating-voxels") {
         /// The lint's code.
         lint("name"): OneOf<Lint>,
     }
@@ -38,7 +38,7 @@ statement! {
     /// Declares the colours that the model may use, for the `off-palette` lint.
     ///
     /// A second palette adds to the first.
-    pub(super) struct DefinePalette("define-palette", Lints, "define-palette colors=[#56684a, #8a6f4d]") {
+    pub(super) struct DefinePalette("define-palette", Lints, Declares, "define-palette colors=[#56684a, #8a6f4d]") {
         /// The colours.
         colors("colors"): Colors,
     }
@@ -54,7 +54,7 @@ impl Run for DefinePalette {
 
 statement! {
     /// Gives a warning of the script's own, as the lint `script-warning`.
-    pub(super) struct Warn("warn", Structure, "warn text=\"the wheels are too small to turn\"") {
+    pub(super) struct Warn("warn", Structure, ScriptOnly, "warn text=\"the wheels are too small to turn\"") {
         /// What it says.
         text("text"): Text,
     }

@@ -3,11 +3,13 @@
 
 mod body;
 mod brush;
+mod canonical;
 mod classic_edits;
 mod classic_shapes;
 mod drivers;
 mod edits;
 pub(crate) mod field;
+pub(crate) mod flags;
 mod flipbook;
 mod game;
 mod linting;
@@ -18,8 +20,11 @@ mod rigging;
 mod shapes;
 mod stamping;
 mod styling;
+mod vocabulary;
 
+pub(crate) use self::canonical::canonical;
 pub(crate) use self::placing::{Use, Volume};
+pub(crate) use self::vocabulary::{Table, parse};
 use crate::eval::{Arguments, Evaluator, Outcome};
 use crate::syntax::Statement;
 use crate::value::Value;
@@ -109,7 +114,14 @@ pub struct StatementSpec {
     /// Its verb.
     pub name: &'static str,
     /// Where the manual lists it.
-    pub group: Group,
+    #[doc(hidden)]
+    pub heading: Heading,
+    /// What it does to the model.
+    #[doc(hidden)]
+    pub effect: Effect,
+    /// Kept for released programs.
+    #[doc(hidden)]
+    pub group: crate::compat::Group,
     /// A statement that shows its use.
     pub example: &'static str,
     /// Its fields, in the order that the recorders write them.
@@ -159,33 +171,46 @@ pub enum FieldKind {
     Other,
 }
 
+/// What running a statement does. This decides which recorder offers it, whether a call's cache may leave it out, and
+/// which derived files it changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Adds an operation to one part.
+    Sculpts,
+    /// The same, with voxels from a file that may change at any time.
+    PlacesFile,
+    /// Adds operations to any of the parts.
+    SculptsBody,
+    /// The same, for a rig alone.
+    Severs,
+    /// Declares something that only a rig has.
+    Rigs,
+    /// Declares something that a static model may have too.
+    Declares,
+    /// Arranges other statements, so it is written in scripts and has no subcommand.
+    ScriptOnly,
+}
+
 vxs_ir::choice! {
-    /// A heading of the manual and of `--help`.
+    /// Where the manual and `--help` list a statement. It decides nothing else.
+    #[expect(missing_docs, reason = "each word says it")]
     #[non_exhaustive]
-pub enum Group {
-        /// Statements that add voxels.
+    pub enum Heading {
         Shapes = "Shapes",
-        /// Statements that remove, move or recolour voxels.
         Edits = "Edits",
-        /// Parts, joints and sockets.
         Rig = "Rig",
-        /// Animations and their keys.
         Animation = "Animation",
-        /// Gaits, waves, poses, events, drivers and flipbooks.
-        Motion = "More animation",
-        /// Shapes that the classic tool does not have.
-MoreShapes = "More shapes",
-/// Edits that the classic tool does not have.
-MoreEdits = "More edits",
-/// Patterns, finishes and variants.
-Materials = "Materials",
-/// Statements that work on all the parts together.
-        Body = "Insides and damage",
-        /// What a game needs besides voxels.
-GameData = "Game data",
-/// Statements that steer the lints.
+        GeneratedMotion = "Gaits, waves and poses",
+        Cues = "Events, drivers and flipbooks",
+        Solids = "Round, sloped and swept solids",
+        Stamps = "Stamps and placed models",
+        Repeats = "Turning and repeating",
+        Surfaces = "Growing, smoothing and scattering",
+        Materials = "Materials",
+        Insides = "Insides and damage",
+        GameData = "Game data",
         Lints = "Lints",
-        /// Statements that shape a script, and are not subcommands.
         Structure = "Structure",
     }
 }
@@ -232,7 +257,7 @@ impl StatementSpec {
 
     /// Whether it adds an operation to a part.
     pub fn sculpts(&self) -> bool {
-        matches!(self.group, Group::Shapes | Group::Edits | Group::MoreShapes | Group::MoreEdits)
+        matches!(self.effect, Effect::Sculpts | Effect::PlacesFile)
     }
 
     /// Its own fields, and then those that every shape has, if it is one.
@@ -302,7 +327,7 @@ fn unwrapped(paragraph: &str) -> String {
 macro_rules! statement {
     (
         $(#[doc = $doc:literal])+
-        $vis:vis struct $type:ident($name:literal, $group:ident, $example:literal) {
+        $vis:vis struct $type:ident($name:literal, $heading:ident, $effect:ident, $example:literal) {
             $(
                 $(#[doc = $field_doc:literal])+
                 $member:ident($field:literal $(, $parts:expr)?): $field_type:ty $(= $default:expr)?,
@@ -316,7 +341,9 @@ macro_rules! statement {
         impl $type {
             pub(crate) const SPEC: $crate::StatementSpec = $crate::StatementSpec {
                 name: $name,
-                group: $crate::Group::$group,
+                heading: $crate::statement::Heading::$heading,
+                effect: $crate::statement::Effect::$effect,
+                group: $crate::compat::Group::of($crate::statement::Heading::$heading),
                 example: $example,
                 doc: concat!($($doc, "\n"),+),
                 body: <Self as $crate::statement::Run>::BODY,

@@ -17,7 +17,7 @@ statement! {
     /// allows, and otherwise forward. The gait is solved once the script has ended, so it allows for whatever else the
     /// animation moves. It records the ground speed and a `footfall` event for each foot. With `stride=0 lift=0` it
     /// keeps the feet still under a moving body.
-    pub(super) struct AddGait("add-gait", Motion, "add-gait animation=sweep feet=[foot_l, foot_r] stride=4 lift=1.5") {
+    pub(super) struct AddGait("add-gait", GeneratedMotion, Rigs, "add-gait animation=sweep feet=[foot_l, foot_r] stride=4 lift=1.5") {
         /// The animation, whose period is one cycle.
         animation("animation"): Name,
         /// The parts that stand on the ground, in any order.
@@ -89,7 +89,7 @@ statement! {
     /// Swings joints as a sine wave, each later than the one before, as a tail does.
     ///
     /// It replaces their keys in the animation.
-    pub(super) struct AddSwing("add-swing", Motion, "add-swing animation=sweep joints=[yaw] value=20deg") {
+    pub(super) struct AddSwing("add-swing", GeneratedMotion, Rigs, "add-swing animation=sweep joints=[yaw] value=20deg") {
         /// The animation.
         animation("animation"): Name,
         /// The joints, from the root of the chain to its tip.
@@ -136,7 +136,7 @@ statement! {
     /// Turns joints steadily from their rest.
     ///
     /// It replaces their keys in the animation.
-    pub(super) struct AddSpin("add-spin", Motion, "add-spin animation=sweep joints=[yaw] turns=2") {
+    pub(super) struct AddSpin("add-spin", GeneratedMotion, Rigs, "add-spin animation=sweep joints=[yaw] turns=2") {
         /// The animation.
         animation("animation"): Name,
         /// The joints.
@@ -166,7 +166,7 @@ impl Run for AddSpin {
 
 statement! {
     /// Names a moment of an animation, for a game to act on.
-    pub(super) struct AddEvent("add-event", Motion, "add-event fire animation=sweep t-ms=0") {
+    pub(super) struct AddEvent("add-event", Cues, Rigs, "add-event fire animation=sweep t-ms=0") {
         /// What happens.
         name("name"): Name,
         /// The animation.

@@ -11,7 +11,7 @@ statement! {
     /// Declares the space that the model is sculpted in.
     ///
     /// It comes at most once, before any sculpting. Whatever falls outside it is dropped.
-    pub(crate) struct Volume("volume", Structure, "volume size=(32, 24, 32) background=transparent") {
+    pub(crate) struct Volume("volume", Structure, ScriptOnly, "volume size=(32, 24, 32) background=transparent") {
         /// The number of cells along x, y and z. By default the volume is as large as its contents.
         size("size", EXTENTS): Option<Triple<Size>>,
         /// What lies behind the model in pictures.
@@ -33,7 +33,7 @@ statement! {
     ///
     /// The component's origin goes to the point, and its +z along the facing. Sockets are listed under `extras` in
     /// rig.json.
-    pub(super) struct DefineSocket("define-socket", Rig, "define-socket roof part=hull at=(8, 6, 8) facing=(0, 1, 0) kind=weapon") {
+    pub(super) struct DefineSocket("define-socket", Rig, Declares, "define-socket roof part=hull at=(8, 6, 8) facing=(0, 1, 0) kind=weapon") {
         /// Its name.
         name("name"): Name,
         /// The part that carries it. A static model needs none.
@@ -60,7 +60,7 @@ statement! {
     ///
     /// The component's name comes first, and its parameters are further fields. Shapes are sampled after the
     /// transform, so nothing gets holes.
-    pub(crate) struct Use("use", Structure, "use wheel at=(4, 3, 5) as=front r=2") {
+    pub(crate) struct Use("use", Structure, ScriptOnly, "use wheel at=(4, 3, 5) as=front r=2") {
         /// Where the component's origin goes.
         at("at", XYZ): Triple<Length> = [0.0; 3],
         /// Turns about x, then y, then z, signed as joints are.
@@ -94,7 +94,7 @@ statement! {
     /// Runs a block: scaled, mirrored, rotated and then moved.
     pub(super) struct GroupBlock(
         "group",
-        Structure,
+        Structure, ScriptOnly,
         "group at=(8, 0, 8) rotate=(0, 45deg, 0) {\n  fill-box at=(-4, 0, -1) size=(8, 6, 2) color=#8a6f4d\n}"
     ) {
         /// Where the block's origin goes.
@@ -123,7 +123,7 @@ statement! {
     /// Parts, joints and keys without such a segment are defined once.
     pub(super) struct Symmetric(
         "symmetric",
-        Structure,
+        Structure, ScriptOnly,
         "symmetric plane=x at=8 {\n  fill-box at=(1, 0, 4) size=(3, 6, 3) color=#5d7a8c\n}"
     ) {
         /// The axis to flip.
@@ -147,7 +147,7 @@ statement! {
     ///
     /// It takes the first frame at rest, with the parts merged. The file may be any voxel file or picture that
     /// `vxs import` reads, within the script's folder or `--root`.
-    pub(super) struct PlaceModel("place-model", MoreShapes, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
+    pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
         /// The file, relative to the script.
         path("path"): Text,
         /// The part to sculpt.

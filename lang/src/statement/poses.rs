@@ -11,7 +11,7 @@ statement! {
     /// Defines a pose, which starts as the rest pose.
     ///
     /// In a script, a block supplies `pose`.
-    pub(super) struct DefinePose("define-pose", Motion, "define-pose aim") {
+    pub(super) struct DefinePose("define-pose", GeneratedMotion, Rigs, "define-pose aim") {
         /// Its name.
         name("name"): Name,
     }
@@ -29,7 +29,7 @@ impl Run for DefinePose {
 
 statement! {
     /// Sets a joint's value in a pose.
-    pub(super) struct PoseJoint("pose-joint", Motion, "pose-joint pose=aim joint=yaw value=30deg") {
+    pub(super) struct PoseJoint("pose-joint", GeneratedMotion, Rigs, "pose-joint pose=aim joint=yaw value=30deg") {
         /// The pose.
         pose("pose"): Name,
         /// The joint.
@@ -54,7 +54,7 @@ statement! {
     /// Keys a pose, as it is so far, at one time of an animation.
     ///
     /// A joint that one of an animation's poses names is at rest in each that does not name it.
-    pub(super) struct AddPose("add-pose", Motion, "add-pose animation=sweep pose=aim t-ms=500 mirror=true") {
+    pub(super) struct AddPose("add-pose", GeneratedMotion, Rigs, "add-pose animation=sweep pose=aim t-ms=500 mirror=true") {
         /// The animation.
         animation("animation"): Name,
         /// The pose.

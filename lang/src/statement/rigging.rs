@@ -17,7 +17,7 @@ statement! {
     /// The first part is the root. Sculpt each part where it sits on the finished model. Naming an existing
     /// part sets its parent and keeps its voxels. A part with no voxels is a socket. In a script, a block supplies
     /// `part` and `parent` to what is inside it, and reopens an existing part without changing its parent.
-    pub(super) struct DefinePart("define-part", Rig, "define-part turret parent=hull") {
+    pub(super) struct DefinePart("define-part", Rig, Rigs, "define-part turret parent=hull") {
         /// Its name.
         name("name"): Name,
         /// The part that it follows. By default it is a root.
@@ -44,7 +44,7 @@ impl Run for DefinePart {
 
 statement! {
     /// Sets a part's anchor, which never moves the part.
-    pub(super) struct SetPivot("set-pivot", Rig, "set-pivot part=hull at=(8, 4, 8)") {
+    pub(super) struct SetPivot("set-pivot", Rig, Rigs, "set-pivot part=hull at=(8, 4, 8)") {
         /// The part.
         part("part"): Name,
         /// The point.
@@ -69,7 +69,7 @@ statement! {
     /// leg swung forward. The same name replaces the joint.
     pub(super) struct DefineJoint(
         "define-joint",
-        Rig,
+        Rig, Rigs,
         "define-joint yaw part=hull kind=rotation axis=y pivot=(8, 4, 8) min=-2.5 max=2.5 rest=0"
     ) {
         /// Its name.
@@ -141,7 +141,7 @@ statement! {
     /// The same name changes these settings and keeps the keys. In a script, a block supplies `animation`.
     pub(super) struct DefineAnimation(
         "define-animation",
-        Animation,
+        Animation, Rigs,
         "define-animation sweep period-ms=4000 loop=true auto-play=false"
     ) {
         /// Its name.
@@ -176,7 +176,7 @@ statement! {
     /// key's value.
     pub(super) struct AddKeyframe(
         "add-keyframe",
-        Animation,
+        Animation, Rigs,
         "add-keyframe animation=sweep joint=yaw t-ms=1000 value=0.8 interp=ease-in-out"
     ) {
         /// The animation.
@@ -221,7 +221,7 @@ statement! {
     /// States that an animation must be written, as `validate` will check.
     ///
     /// Until it is defined, it stays in rig.json with a period of 0.
-    pub(super) struct RequireAnimation("require-animation", Animation, "require-animation walk loop=true auto-play=false") {
+    pub(super) struct RequireAnimation("require-animation", Animation, Rigs, "require-animation walk loop=true auto-play=false") {
         /// Its name.
         name("name"): Name,
         /// Whether it must repeat.

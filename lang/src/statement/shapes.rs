@@ -12,7 +12,7 @@ use crate::syntax::Statement;
 
 shape! {
     /// Fills a rod with round ends.
-    pub(super) struct FillCapsule("fill-capsule", MoreShapes, "fill-capsule from=(5, 5, 5) to=(12, 11, 12) r=4 r2=2.5 color=#c8402f") {
+    pub(super) struct FillCapsule("fill-capsule", Solids, Sculpts, "fill-capsule from=(5, 5, 5) to=(12, 11, 12) r=4 r2=2.5 color=#c8402f") {
         /// The cell at one end.
         from("from", FROM): Triple<Real>,
         /// The cell at the other.
@@ -35,7 +35,7 @@ impl Figure for FillCapsule {
 
 shape! {
     /// Fills a cone that starts at the centre and runs along +axis to its tip.
-    pub(super) struct FillCone("fill-cone", MoreShapes, "fill-cone center=(8, 0, 8) r=7 height=15 axis=y color=#ee8a2b") {
+    pub(super) struct FillCone("fill-cone", Solids, Sculpts, "fill-cone center=(8, 0, 8) r=7 height=15 axis=y color=#ee8a2b") {
         /// The middle cell of its base.
         center("center", CENTER): Triple<Real>,
         /// The radius of its base.
@@ -63,7 +63,7 @@ impl Figure for FillCone {
 
 shape! {
     /// Fills a ring.
-    pub(super) struct FillTorus("fill-torus", MoreShapes, "fill-torus center=(8, 3, 8) r=5.5 tube=2 axis=y color=#f6cf4a") {
+    pub(super) struct FillTorus("fill-torus", Solids, Sculpts, "fill-torus center=(8, 3, 8) r=5.5 tube=2 axis=y color=#f6cf4a") {
         /// The cell in the middle of its hole.
         center("center", CENTER): Triple<Real>,
         /// From there to the middle of the tube.
@@ -83,7 +83,7 @@ impl Figure for FillTorus {
 
 shape! {
     /// Fills a pyramid that stands on the bottom of a box.
-    pub(super) struct FillPyramid("fill-pyramid", MoreShapes, "fill-pyramid at=(0, 0, 0) size=(15, 8, 15) color=#d9c08c") {
+    pub(super) struct FillPyramid("fill-pyramid", Solids, Sculpts, "fill-pyramid at=(0, 0, 0) size=(15, 8, 15) color=#d9c08c") {
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
         /// The number of cells along x, y and z.
@@ -99,7 +99,7 @@ impl Figure for FillPyramid {
 
 shape! {
     /// Fills a box that slopes down to one side.
-    pub(super) struct FillWedge("fill-wedge", MoreShapes, "fill-wedge at=(2, 0, 2) size=(12, 12, 12) facing=(0, 0, 1) color=#a3c64b") {
+    pub(super) struct FillWedge("fill-wedge", Solids, Sculpts, "fill-wedge at=(2, 0, 2) size=(12, 12, 12) facing=(0, 0, 1) color=#a3c64b") {
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
         /// The number of cells along x, y and z.
@@ -117,7 +117,7 @@ impl Figure for FillWedge {
 
 shape! {
     /// Fills a ball with flat facets.
-    pub(super) struct FillIcosphere("fill-icosphere", MoreShapes, "fill-icosphere center=(8, 8, 8) r=8 detail=0 color=#2f9c95") {
+    pub(super) struct FillIcosphere("fill-icosphere", Solids, Sculpts, "fill-icosphere center=(8, 8, 8) r=8 detail=0 color=#2f9c95") {
         /// The middle cell.
         center("center", CENTER): Triple<Real>,
         /// From there to its corners.
@@ -140,7 +140,7 @@ shape! {
     /// 4 cells long. They are (x, z) along y, (x, y) along z, and (z, y) along x.
     pub(super) struct FillPrism(
         "fill-prism",
-        MoreShapes,
+        Solids, Sculpts,
         "fill-prism outline=[(0, 0), (15, 0), (15, 5), (7, 5), (3, 14), (0, 14)] height=6 axis=z color=#3b6fc4"
     ) {
         /// The point that the outline is measured from.
@@ -162,7 +162,7 @@ impl Figure for FillPrism {
 
 shape! {
     /// Fills a square bar from one cell to another.
-    pub(super) struct FillBeam("fill-beam", MoreShapes, "fill-beam from=(2, 2, 8) to=(13, 13, 8) width=3 color=#96683c") {
+    pub(super) struct FillBeam("fill-beam", Solids, Sculpts, "fill-beam from=(2, 2, 8) to=(13, 13, 8) width=3 color=#96683c") {
         /// The cell at one end.
         from("from", FROM): Triple<Real>,
         /// The cell at the other.
@@ -190,7 +190,7 @@ shape! {
     /// If the last is the first, it is a smooth loop.
     pub(super) struct FillTube(
         "fill-tube",
-        MoreShapes,
+        Solids, Sculpts,
         "fill-tube points=[(3, 3, 8), (11, 4, 8), (11, 11, 8), (5, 13, 8)] r=2.5 r2=1 color=#7a55ad"
     ) {
         /// Two or more cells.
@@ -222,7 +222,7 @@ shape! {
     /// Both ends of the profile are joined to the axis. To make a cup, go up the outside and down the inside.
     pub(super) struct FillLathe(
         "fill-lathe",
-        MoreShapes,
+        Solids, Sculpts,
         "fill-lathe center=(8, 0, 8) profile=[(3, 0), (7, 5), (6, 8), (2, 12), (4, 16)] color=#eb94ad"
     ) {
         /// The cell on the axis at height 0.
@@ -244,7 +244,7 @@ impl Figure for FillLathe {
 
 shape! {
     /// Fills a flight of steps in a box.
-    pub(super) struct FillStairs("fill-stairs", MoreShapes, "fill-stairs at=(2, 0, 2) size=(12, 12, 12) steps=4 color=#9b9890") {
+    pub(super) struct FillStairs("fill-stairs", Solids, Sculpts, "fill-stairs at=(2, 0, 2) size=(12, 12, 12) steps=4 color=#9b9890") {
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
         /// The number of cells along x, y and z.

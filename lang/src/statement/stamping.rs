@@ -29,7 +29,7 @@ macro_rules! art {
     ($(#[doc = $doc:literal])+ struct $type:ident($name:literal, $example:literal) { $($fields:tt)+ }) => {
         statement! {
             $(#[doc = $doc])+
-            pub(super) struct $type($name, MoreShapes, $example) {
+            pub(super) struct $type($name, Stamps, Sculpts, $example) {
                 /// The part to sculpt. A static model needs none.
                 part("part"): Option<Name>,
                 $($fields)+

@@ -12,7 +12,7 @@ statement! {
     ///
     /// Its pattern follows the model's coordinates, so it lines up across statements and parts, and it has few tones,
     /// so that faces still merge. Metal, glass and light show in pictures and exports; part GLBs have only its colours.
-    pub(super) struct DefineMaterial("define-material", Materials, "define-material wall style=brick color=#a5533b accent=#cfc4b0") {
+    pub(super) struct DefineMaterial("define-material", Materials, Declares, "define-material wall style=brick color=#a5533b accent=#cfc4b0") {
         /// Its name, which is bound as `let` binds one.
         name("name"): Name,
         /// Its pattern.
@@ -76,7 +76,7 @@ statement! {
     /// Adds a replacement to a variant, which `--variant NAME` applies to the finished model.
     ///
     /// All of a variant's replacements happen at once, in every part, and change no shape.
-    pub(super) struct DefineVariant("define-variant", Materials, "define-variant desert from=#56684a to=#d9c08c") {
+    pub(super) struct DefineVariant("define-variant", Materials, Declares, "define-variant desert from=#56684a to=#d9c08c") {
         /// Its name.
         name("name"): Name,
         /// The colour or material to replace.

@@ -31,8 +31,8 @@ pub(super) struct Grammar<'t> {
     keyword: Rule<'t, Head>,
 }
 
-/// The words that start a statement of their own shape.
-pub(super) const KEYWORDS: [&str; 9] = ["let", "param", "fn", "component", "for", "if", "else", "import", "assert"];
+/// The keywords that have a grammar rule of their own.
+pub(super) const OWN_GRAMMAR: [&str; 9] = ["let", "param", "fn", "component", "for", "if", "else", "import", "assert"];
 
 impl<'t> Grammar<'t> {
     pub(super) fn new(file: FileId) -> Self {
@@ -78,7 +78,7 @@ impl<'t> Grammar<'t> {
     /// Parses the tokens of one head, of which there is at least one.
     pub(super) fn head(&self, tokens: &'t [Lexeme<'t>]) -> Result<Head, Stuck> {
         let end = tokens.last().map_or(0, |(_, span)| span.end);
-        let is_keyword = matches!(tokens, [(Token::Word(word), _), ..] if KEYWORDS.contains(word));
+        let is_keyword = matches!(tokens, [(Token::Word(word), _), ..] if OWN_GRAMMAR.contains(word));
         let rule = if is_keyword { &self.keyword } else { &self.command };
         let parsed = rule.parse(tokens.split_token_span((end..end).into())).into_result();
         parsed.map_err(|errors| errors.first().copied().unwrap_or(Stuck { span: (end..end).into(), expected: None }))

@@ -8,17 +8,31 @@ use super::grammar::Stuck;
 use super::lines::Trouble;
 use super::token::{Fault, split_unit};
 use super::{Lexeme, Operator, Suffix, Token};
-use crate::statement::{self, FieldKind, StatementSpec};
-use crate::{Call, limits};
+use crate::limits;
 
 const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 const DASHES: [char; 3] = ['−', '–', '—'];
+
+/// What the parser may ask about statements, in order to explain a fault. Parsing itself needs none of it.
+pub(crate) trait Vocabulary {
+    /// A line that shows a verb in use, if there is such a verb.
+    fn example(&self, verb: &str) -> Option<&str>;
+
+    fn has_field(&self, verb: &str, field: &str) -> bool;
+
+    /// Whether a field takes several numbers in brackets.
+    fn takes_vector(&self, verb: &str, field: &str) -> bool;
+
+    /// The line that a recorder would write for a verb and its flags.
+    fn line_for(&self, verb: &str, flags: &[(String, String)]) -> Option<String>;
+}
 
 /// A head that does not parse. It has at least one token.
 pub(super) struct BadLine<'a> {
     pub(super) text: &'a str,
     pub(super) span: Span,
     pub(super) tokens: &'a [Lexeme<'a>],
+    pub(super) vocabulary: &'a dyn Vocabulary,
 }
 
 impl BadLine<'_> {
@@ -66,7 +80,8 @@ impl BadLine<'_> {
             None => Diagnostic::error("flag-syntax", "`--flag` is for the command line")
                 .with_hint("a script has `field=value` for each flag"),
         };
-        match as_statement(&words[program.map_or(0, |at| at + 1)..]) {
+        let call = verb_and_flags(&words[program.map_or(0, |at| at + 1)..]);
+        match call.and_then(|(verb, flags)| self.vocabulary.line_for(&verb, &flags)) {
             Some(line) => error.at(self.span).with_fix(self.span, line),
             None => error.at(self.span),
         }
@@ -113,6 +128,11 @@ impl BadLine<'_> {
             _ if DASHES.contains(&c) => {
                 error.with_hint("use the plain minus sign").with_fix(self.span, line.replace(DASHES, "-"))
             }
+            '\0' => Diagnostic::error(
+                "bad-encoding",
+                "the text holds a zero byte, as UTF-16 without a byte order mark does",
+            )
+            .with_hint("save the file as UTF-8"),
             ';' => error.with_hint("a statement ends with its line"),
             ':' => error.with_hint("a field is written `name=value`").with_fix(span, "="),
             '%' => error.with_hint("`%` is only a unit, and touches its number; for a remainder use `mod(a, b)`"),
@@ -126,9 +146,7 @@ impl BadLine<'_> {
     fn stray_comma(&self, index: usize) -> Option<Diagnostic> {
         let &(Token::Comma, comma) = self.tokens.get(index)? else { return None };
         let (key, value) = self.value_around(index).unzip();
-        let takes_several = key
-            .and_then(|key| self.spec()?.field(key))
-            .is_some_and(|field| matches!(field.kind(), FieldKind::Vector | FieldKind::Pair));
+        let takes_several = self.verb().zip(key).is_some_and(|(verb, key)| self.vocabulary.takes_vector(verb, key));
         let error = match (self.tokens.get(index.checked_sub(1)?)?, self.tokens.get(index + 1), value) {
             (_, Some((Token::Key(_), _)) | None, _) => {
                 Diagnostic::error("syntax", "fields are separated by spaces alone")
@@ -163,7 +181,8 @@ impl BadLine<'_> {
 
     fn unbracketed_value(&self, index: usize) -> Option<Diagnostic> {
         let &(Token::Operator(operator), span) = self.tokens.get(index)? else { return None };
-        let (_, value) = self.value_around(index).filter(|_| self.spec().is_some() || self.verb() == Some("with"))?;
+        let (_, value) =
+            self.value_around(index).filter(|_| self.example().is_some() || self.verb() == Some("with"))?;
         if operator == Operator::Add && value.start == span.start {
             let error = Diagnostic::error("syntax", "a number takes no plus sign").with_hint("remove it");
             return Some(error.with_fix(self.at(span), "").at(self.at(span)));
@@ -174,12 +193,13 @@ impl BadLine<'_> {
 
     /// `color #ff0000`, where the word is a field of this statement.
     fn missing_equals(&self, index: usize) -> Option<Diagnostic> {
-        let spec = self.spec()?;
+        let verb = self.verb()?;
         (index.saturating_sub(1).max(1)..=index).find_map(|index| {
             let [(Token::Word(word), name), (_, next)] = *self.tokens.get(index..index + 2)? else { return None };
             let error = Diagnostic::error("syntax", format!("`{word}` needs an `=` before its value"));
             let gap = Span { start: name.end, end: next.start, ..self.span };
-            spec.knows(word)
+            self.vocabulary
+                .has_field(verb, word)
                 .then(|| error.with_hint("a field is written `name=value`").with_fix(gap, "=").at(self.at(name)))
         })
     }
@@ -190,17 +210,17 @@ impl BadLine<'_> {
             Some(&(_, span)) => (format!("`{}`", self.slice(span)), self.at(span)),
             None => ("the end of the line".into(), self.at(self.tokens[self.tokens.len() - 1].1)),
         };
-        let keyword = self.verb().and_then(crate::manual::keyword);
+        let keyword = self.verb().and_then(super::keyword);
         let message = match (index, expected, keyword) {
             (0, ..) => format!("a statement starts with a verb, not {found}"),
             (_, Some(expected), _) => format!("expected {expected}, but found {found}"),
             (_, None, Some(_)) => format!("{found} does not belong here"),
             (_, None, None) => format!("expected `field=value`, but found {found}"),
         };
-        let hint = match (self.tokens[0].0, keyword, self.spec()) {
+        let hint = match (self.tokens[0].0, keyword, self.example()) {
             (Token::Key(name), ..) => format!("to name a value, write `let {name} = …`"),
             (_, Some(keyword), _) => format!("it is written `{}`", keyword.form),
-            (_, _, Some(spec)) => format!("for example: {}", spec.example.lines().next().unwrap_or_default()),
+            (_, _, Some(example)) => format!("for example: {example}"),
             _ => "a statement is `verb field=value …`, one to a line".into(),
         };
         Diagnostic::error("syntax", message).with_hint(hint).at(span)
@@ -229,8 +249,8 @@ impl BadLine<'_> {
         if let Token::Word(verb) = self.tokens[0].0 { Some(verb) } else { None }
     }
 
-    fn spec(&self) -> Option<&'static StatementSpec> {
-        statement::find(self.verb()?)
+    fn example(&self) -> Option<&str> {
+        self.vocabulary.example(self.verb()?)
     }
 
     fn slice(&self, bytes: SimpleSpan<u32>) -> &str {
@@ -255,8 +275,8 @@ fn flag_name(word: &str) -> Option<&str> {
     word.strip_prefix("--").filter(|name| name.starts_with(char::is_alphabetic))
 }
 
-/// The statement that a recorder would write for these arguments.
-fn as_statement(words: &[String]) -> Option<String> {
+/// The verb of a recorder's call, and those of its flags that are fields.
+fn verb_and_flags(words: &[String]) -> Option<(String, Vec<(String, String)>)> {
     let (mut verb, mut flags) = (None, Vec::new());
     let mut words = words.iter();
     while let Some(word) = words.next() {
@@ -268,7 +288,6 @@ fn as_statement(words: &[String]) -> Option<String> {
             (None, None) => flags.push(("name", word)),
         }
     }
-    let mut call = Call::new(statement::find(&verb?)?);
-    flags.into_iter().filter(|&(name, _)| name != "config").for_each(|(name, value)| call.set(name, value));
-    call.spelled_out().ok()
+    let fields = flags.into_iter().filter(|&(name, _)| name != "config");
+    Some((verb?, fields.map(|(name, value)| (name.into(), value.into())).collect()))
 }

@@ -4,6 +4,8 @@
 //! lines after it are unaffected.
 
 mod grammar;
+mod keyword;
+mod layout;
 mod lines;
 mod mend;
 mod parser;
@@ -11,6 +13,9 @@ mod recorded;
 mod token;
 mod tree;
 
+pub(crate) use self::keyword::{KEYWORDS, Keyword, keyword};
+pub(crate) use self::layout::lay_out;
+pub(crate) use self::mend::Vocabulary;
 pub(crate) use self::parser::{parse, parse_each};
 pub(crate) use self::token::{Lexeme, Lexer, Token, is_word, quoted};
 pub(crate) use self::tree::*;

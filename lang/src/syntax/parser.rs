@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use chumsky::span::SimpleSpan;
 use vxs_ir::{Diagnostic, FileId, Span};
 
-use super::grammar::{Grammar, KEYWORDS};
+use super::grammar::{Grammar, OWN_GRAMMAR};
 use super::lines::{Batch, Piece, Trouble};
-use super::mend::BadLine;
+use super::mend::{BadLine, Vocabulary};
 use super::{Head, Item, Lexeme, Lexer, Name, Statement, Token, recorded};
 use crate::limits;
 
@@ -16,9 +16,9 @@ const STACK_NEEDED: usize = 1 << 20;
 const STACK_SEGMENT: usize = 16 << 20;
 
 /// The items of a file, and its syntax errors.
-pub(crate) fn parse(file: FileId, text: &str) -> (Vec<Item>, Vec<Diagnostic>) {
+pub(crate) fn parse(file: FileId, text: &str, vocabulary: &dyn Vocabulary) -> (Vec<Item>, Vec<Diagnostic>) {
     let (mut items, mut errors) = (Vec::new(), Vec::new());
-    parse_each(file, text, |parsed| {
+    parse_each(file, text, vocabulary, |parsed| {
         match parsed {
             Ok(item) => items.push(item),
             Err(error) => errors.push(error),
@@ -29,14 +29,20 @@ pub(crate) fn parse(file: FileId, text: &str) -> (Vec<Item>, Vec<Diagnostic>) {
 }
 
 /// Hands over each top-level item and each syntax error as it is found, so that the whole tree need not be held.
-pub(crate) fn parse_each(file: FileId, text: &str, receive: impl FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>) {
-    let mut parser = Parser { file, text, receive, last: None, open: Vec::new() };
+pub(crate) fn parse_each(
+    file: FileId,
+    text: &str,
+    vocabulary: &dyn Vocabulary,
+    receive: impl FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>,
+) {
+    let mut parser = Parser { file, text, vocabulary, receive, last: None, open: Vec::new() };
     let _ = parser.run();
 }
 
 struct Parser<'s, F> {
     file: FileId,
     text: &'s str,
+    vocabulary: &'s dyn Vocabulary,
     receive: F,
     /// The latest statement, which a `{` may still follow.
     last: Option<Statement>,
@@ -104,7 +110,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let span = self.span(tokens[0].1).to(self.span(tokens[tokens.len() - 1].1));
         let is_exported = matches!(tokens, [(Token::Word("export"), _), _, ..]);
         let tokens = &tokens[usize::from(is_exported)..];
-        let line = BadLine { text: self.text, span, tokens };
+        let line = BadLine { text: self.text, span, tokens, vocabulary: self.vocabulary };
         let in_full = || {
             let needed = if tokens.len() > 64 { STACK_NEEDED * 6 } else { STACK_NEEDED };
             stacker::maybe_grow(needed, STACK_SEGMENT, || grammar.head(tokens)).map_err(|stuck| line.explain(stuck))
@@ -112,7 +118,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let parsed = match (trouble, tokens[0].0) {
             (Some(trouble), _) => Err(line.explain_trouble(trouble)),
             (None, Token::Word("voxel" | "voxel-anim")) => Err(line.explain_call()),
-            (None, Token::Word(verb)) if !KEYWORDS.contains(&verb) => {
+            (None, Token::Word(verb)) if !OWN_GRAMMAR.contains(&verb) => {
                 recorded::command(self.file, tokens).map_or_else(in_full, |command| Ok(Head::Command(command)))
             }
             (None, _) => in_full(),
@@ -120,7 +126,12 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let head = match parsed {
             Ok(head) => head,
             Err(error) => {
+                let is_unreadable = error.code == "bad-encoding";
                 (self.receive)(Err(error))?;
+                // Every further line would only say the same.
+                if is_unreadable {
+                    return ControlFlow::Break(());
+                }
                 self.remains(tokens)
             }
         };

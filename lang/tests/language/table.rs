@@ -1,6 +1,6 @@
 //! Checks that loop over the tables of statements and functions, and over the manual made from them.
 
-use vxs_lang::{Call, FieldKind, Group, STATEMENTS, format, manual};
+use vxs_lang::{Call, Effect, FieldKind, STATEMENTS, format, manual};
 
 use super::{assert_faults, essence, model};
 
@@ -29,7 +29,7 @@ fn each_example_is_formatted_and_changes_the_model() {
         let lints = |model| vxs_ir::lint::run(model).len();
         assert!(
             // These change nothing until they are used.
-            spec.group == Group::Materials
+            spec.heading == vxs_lang::Heading::Materials
                 || ["define-pose", "pose-joint", "define-frame"].contains(&spec.name)
                 || essence(&before) != essence(&after)
                 || before.size() != after.size()
@@ -47,7 +47,7 @@ fn each_example_is_formatted_and_changes_the_model() {
 
 #[test]
 fn flags_in_either_form_record_the_example() {
-    for spec in STATEMENTS.iter().filter(|spec| spec.group != Group::Structure) {
+    for spec in STATEMENTS.iter().filter(|spec| spec.effect != Effect::ScriptOnly) {
         let (vectors, mut parts) = (Call::example(spec), Call::new(spec));
         for (flag, value) in vectors.flags().iter().rev() {
             match spec.field(flag).unwrap().parts {
@@ -77,7 +77,7 @@ fn no_flag_can_add_a_field_or_a_line() {
         "\u{2028}",
         "1;2",
     ];
-    for spec in STATEMENTS.iter().filter(|spec| spec.group != Group::Structure) {
+    for spec in STATEMENTS.iter().filter(|spec| spec.effect != Effect::ScriptOnly) {
         for (field, attack) in spec.fields.iter().flat_map(|field| attacks.map(|attack| (field, attack))) {
             let mut call = Call::new(spec);
             Call::example(spec)
