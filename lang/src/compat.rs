@@ -1,6 +1,6 @@
 //! Released items that the compiler itself no longer needs.
 
-use crate::statement::Heading;
+use crate::eval::statement::Heading;
 
 vxs_ir::choice! {
     /// The kind of a statement, in the first release's terms.

@@ -5,33 +5,22 @@
 //! imports, which a [`Loader`] supplies. [`STATEMENTS`] describes each statement once, for the binder, the
 //! command line and the [`manual`].
 
-pub mod editor;
-pub mod limits;
-pub mod manual;
-
-mod abridge;
-mod call;
 mod compat;
-mod encoding;
 mod eval;
-mod format;
-mod function;
-mod library;
-mod lower;
-mod printer;
-mod report;
 mod source;
-mod statement;
 mod syntax;
-mod value;
+mod tools;
 
-pub use abridge::Abridged;
-pub use call::Call;
-pub use compat::*;
-pub use encoding::{DecodeError, Encoding, line_end};
-pub use format::format;
-pub use lower::{Loader, Lowered, NoImports, Options, Parameter, lower};
-pub use printer::{ClassicModel, print_model};
-pub use report::Reporter;
-pub use source::{Location, Sources};
-pub use statement::{Effect, FieldKind, FieldSpec, Heading, STATEMENTS, StatementSpec};
+pub use self::eval::statement::{FieldKind, FieldSpec, STATEMENTS, StatementSpec};
+pub use self::eval::{Loader, Lowered, NoImports, Options, Parameter, lower};
+pub use self::source::{DecodeError, Encoding, Location, Reporter, Sources, limits};
+pub use self::tools::{editor, format, manual, print_model};
+// What only the commands need. Of these, only the items in `cli/tests/released` are promised.
+#[doc(hidden)]
+pub use self::{
+    compat::*,
+    eval::Abridged,
+    eval::statement::{Effect, Heading},
+    source::line_end,
+    tools::{Call, ClassicModel},
+};

@@ -54,7 +54,7 @@ fn style(role: &Role) -> (Color, String) {
     let (color, remark) = match role {
         Role::Collider { response, .. } => {
             let color = match response {
-                Response::DistanceShape => [0, 140, 70],
+                Response::Solid => [0, 140, 70],
                 Response::Knockable => [214, 96, 0],
                 _ => [110, 116, 128],
             };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use chumsky::span::SimpleSpan;
 
 use super::{Lexeme, Lexer, Token};
-use crate::limits;
+use crate::source::limits;
 
 /// A stretch of a file, in the order of the file.
 pub(super) enum Piece {

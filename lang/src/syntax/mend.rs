@@ -8,7 +8,7 @@ use super::grammar::Stuck;
 use super::lines::Trouble;
 use super::token::{Fault, split_unit};
 use super::{Lexeme, Operator, Suffix, Token};
-use crate::limits;
+use crate::source::limits;
 
 const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 const DASHES: [char; 3] = ['−', '–', '—'];

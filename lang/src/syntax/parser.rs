@@ -9,7 +9,7 @@ use super::grammar::{Grammar, OWN_GRAMMAR};
 use super::lines::{Batch, Piece, Trouble};
 use super::mend::{BadLine, Vocabulary};
 use super::{Head, Item, Lexeme, Lexer, Name, Statement, Token, recorded};
-use crate::limits;
+use crate::source::limits;
 
 /// The stack that the deepest expression may need, and the size of a new one if less is left.
 const STACK_NEEDED: usize = 1 << 20;

@@ -88,7 +88,7 @@ crate::choice! {
     #[non_exhaustive]
     pub enum Response {
         /// It stays, and stops what hits it.
-        DistanceShape = "solid",
+        Solid = "solid",
         /// It can be knocked over.
         Knockable = "knockable",
         /// Things pass through it.

@@ -1,0 +1,75 @@
+//! A long script without the sculpting that nothing after it depends on, so that one more line is quick to check.
+//!
+//! Sculpting reaches later statements only through voxels, through the first use of a part, and through the limits.
+
+use ecow::EcoString;
+use rustc_hash::FxHashSet;
+use vxs_ir::FileId;
+
+use super::lower::Lowered;
+use super::statement::{self, Effect};
+use crate::source::limits;
+use crate::syntax::{Head, Statement};
+
+/// A script that any further statement means the same in as in the whole one, unless that needs voxels.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Abridged {
+    /// Its text.
+    pub text: String,
+    /// At least what the whole script spends: statements, steps of evaluation, steps of sculpting and bytes.
+    pub spent: [u64; 4],
+}
+
+/// Collects the statements at the top of the script that can be left out.
+#[derive(Debug, Default)]
+pub(crate) struct Abridger {
+    sculpted_parts: FxHashSet<Option<EcoString>>,
+    /// Ranges of bytes, in order. Neighbours are joined.
+    spare: Vec<std::ops::Range<usize>>,
+    pub(crate) spent: [u64; 2],
+}
+
+impl Abridger {
+    pub(crate) fn see(&mut self, statement: &Statement, text: &str) {
+        let (Head::Command(command), None) = (&statement.head, &statement.body) else { return };
+        if statement::find(&command.verb.text).is_none_or(|spec| spec.effect != Effect::Sculpts) {
+            return;
+        }
+        let part = command.field("part").map(|part| part.value.as_literal_name().cloned());
+        if part == Some(None) || self.sculpted_parts.insert(part.flatten()) {
+            return;
+        }
+        let bytes = statement.span.range();
+        match self.spare.last_mut() {
+            Some(last) if text[last.end..bytes.start].bytes().all(|byte| byte.is_ascii_whitespace()) => {
+                last.end = bytes.end
+            }
+            _ => self.spare.push(bytes),
+        }
+    }
+}
+
+impl Lowered {
+    /// The script, abridged. `earlier` is what was spent already, if it began with an abridged one. There is none if the
+    /// script has an error, needs voxels, or may be past a limit.
+    pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
+        let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);
+        let own =
+            [statements, steps, self.program.planned_work()?, self.sources.texts().map(|text| text.len() as u64).sum()];
+        let spent: [u64; 4] = std::array::from_fn(|i| earlier[i].saturating_add(own[i]));
+        let most = [limits::STATEMENTS, limits::STEPS, vxs_ir::limits::WORK, limits::SCRIPT_BYTES as u64];
+        if self.diagnostics.iter().any(vxs_ir::Diagnostic::is_error) || (0..4).any(|i| spent[i] > most[i]) {
+            return None;
+        }
+        let (mut text, mut done) = (String::new(), 0);
+        for spare in &self.abridger.spare {
+            text += whole[done..spare.start].trim_end_matches(['\n', '\r']);
+            // What follows must not become part of a comment.
+            text.push('\n');
+            done = spare.end;
+        }
+        text += whole[done..].trim_start_matches(if done > 0 { &['\n', '\r'][..] } else { &[] });
+        Some(Abridged { text, spent })
+    }
+}

@@ -1,0 +1,276 @@
+//! The binder: from the fields of a statement, written or supplied by blocks, to a value for each of its spec's.
+
+use vxs_ir::{Diagnostic, Span, closest};
+
+use super::naming::Naming;
+use super::scope::Meaning;
+use super::{Evaluator, Outcome, Reported};
+use crate::eval::statement::field::FieldType;
+use crate::eval::statement::{FieldKind, FieldSpec, StatementSpec};
+use crate::eval::value::{Number, Value, Vector};
+use crate::syntax::{Command, Expr, ExprKind, Field, Name, quoted};
+
+/// The value of one field, and where it was written.
+#[derive(Clone)]
+pub(crate) struct Argument {
+    pub(crate) value: Value,
+    pub(crate) span: Span,
+    /// For a vector, where each part was written.
+    pub(crate) part_spans: [Span; 3],
+    /// For a list that was written out, where each item was.
+    pub(crate) item_spans: Option<std::rc::Rc<[Span]>>,
+    /// The renaming in force where it was written.
+    pub(crate) naming: Naming,
+}
+
+/// A value, a failure or nothing for each field of a spec, to be read in order.
+pub(crate) struct Arguments {
+    /// Of the statement.
+    pub(crate) span: Span,
+    slots: std::vec::IntoIter<Slot>,
+    is_sound: bool,
+}
+
+type Slot = Option<Outcome<Argument>>;
+
+/// The expressions that a statement has for one field.
+#[derive(Clone, Copy, Default)]
+struct Written<'t> {
+    whole: Option<&'t Expr>,
+    parts: [Option<&'t Expr>; 3],
+}
+
+impl Argument {
+    /// A value that was not written part by part.
+    pub(crate) fn whole(value: Value, span: Span, naming: Naming) -> Self {
+        Self { value, span, part_spans: [span; 3], item_spans: None, naming }
+    }
+
+    /// Where an item of a list was written, or else the list.
+    pub(crate) fn item_span(&self, index: usize) -> Span {
+        self.item_spans.as_ref().and_then(|spans| spans.get(index)).copied().unwrap_or(self.span)
+    }
+}
+
+impl Arguments {
+    pub(crate) fn read_next<T: FieldType>(&mut self, evaluator: &mut Evaluator) -> Outcome<T::Output> {
+        let read = match self.slots.next().flatten() {
+            Some(argument) => argument.and_then(|argument| evaluator.accept(T::read(&argument), argument.span)),
+            None => T::absent().ok_or(Reported),
+        };
+        read.and_then(|read| if self.is_sound { Ok(read) } else { Err(Reported) })
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn bind(&mut self, spec: &StatementSpec, command: &Command, span: Span) -> Arguments {
+        self.bind_fields(spec, command.subject.as_ref(), command.fields.iter(), &[], span)
+    }
+
+    /// `also_known` are names to suggest besides the spec's own.
+    pub(super) fn bind_fields<'t>(
+        &mut self,
+        spec: &StatementSpec,
+        subject: Option<&'t Expr>,
+        fields: impl Iterator<Item = &'t Field>,
+        also_known: &[&str],
+        span: Span,
+    ) -> Arguments {
+        let errors_before = self.problems.error_count();
+        let mut written = vec![Written::default(); spec.fields.len()];
+        match subject {
+            Some(subject) if !spec.declares() && spec.fields[0].name != "path" => {
+                self.report(stray_subject(spec, subject));
+            }
+            _ => written[0].whole = subject,
+        }
+        for field in fields {
+            let placed = self.place(spec, field, &mut written, also_known);
+            let _ = self.accept(placed, field.name.span);
+        }
+        let is_sound = self.problems.error_count() == errors_before;
+        let mut missing = Vec::new();
+        let slots: Vec<_> = spec
+            .fields
+            .iter()
+            .zip(written)
+            .map(|(field, written)| self.slot(field, written, span, &mut missing))
+            .collect();
+        // A field that seems to be missing is usually the one that was just reported as misspelt.
+        if is_sound && !missing.is_empty() {
+            let example = spec.example.lines().next().unwrap_or_default();
+            let error = Diagnostic::error("missing-field", format!("`{}` needs {}", spec.name, missing.join(" and ")));
+            self.report(
+                if self.is_isolated { error } else { error.with_hint(format!("for example: {example}")) }.at(span),
+            );
+        }
+        Arguments { span, slots: slots.into_iter(), is_sound }
+    }
+
+    /// The value of a field's expression. With `takes_words`, a bare word is that word.
+    pub(super) fn argument(&mut self, expr: &Expr, takes_words: bool) -> Outcome<Argument> {
+        let value = match expr.as_word() {
+            Some(word) if takes_words => {
+                self.warn_if_variable(word, expr.span, self.is_variable(word));
+                Value::Text(word.clone())
+            }
+            _ => self.evaluate(expr)?,
+        };
+        let part_spans = match &expr.kind {
+            ExprKind::Tuple(parts) => [0, 1, 2].map(|i| parts.get(i).unwrap_or(expr).span),
+            _ => [expr.span; 3],
+        };
+        let item_spans = if let ExprKind::List(items) = &expr.kind {
+            Some(items.iter().map(|item| item.span).collect())
+        } else {
+            None
+        };
+        Ok(Argument { value, span: expr.span, part_spans, item_spans, naming: self.context.naming.clone() })
+    }
+
+    /// A list in which bare words are those words. A bare word by itself is a variable if there is one.
+    fn names(&mut self, expr: &Expr) -> Outcome<Argument> {
+        let ExprKind::List(items) = &expr.kind else {
+            return self.argument(expr, expr.as_word().is_some_and(|word| !self.is_variable(word)));
+        };
+        let values: Outcome<_> = items.iter().map(|item| self.argument(item, true).map(|name| name.value)).collect();
+        let list = self.accept(Value::list(values?), expr.span)?;
+        let item_spans = Some(items.iter().map(|item| item.span).collect());
+        Ok(Argument { item_spans, ..Argument::whole(list, expr.span, self.context.naming.clone()) })
+    }
+
+    pub(super) fn is_variable(&self, word: &str) -> bool {
+        self.scopes
+            .variable(self.context.scope, word)
+            .is_some_and(|binding| matches!(binding.meaning, Meaning::Value(_)))
+    }
+
+    pub(super) fn warn_if_variable(&mut self, word: &str, span: Span, is_variable: bool) {
+        if is_variable && !self.problems.has_seen("ambiguous-word", span) {
+            let warning = Diagnostic::warning("ambiguous-word", format!("this is the word `{word}`, not the variable"))
+                .with_hint(format!("write `({word})` for the variable's value, or {} for the word", quoted(word)));
+            self.report(warning.at(span));
+        }
+    }
+
+    fn place<'t>(
+        &self,
+        spec: &StatementSpec,
+        field: &'t Field,
+        written: &mut [Written<'t>],
+        also_known: &[&str],
+    ) -> Result<(), Diagnostic> {
+        let Some((index, part)) = spec.slot(&field.name.text) else {
+            return Err(unknown_field(spec, &field.name, also_known));
+        };
+        let Written { whole, parts } = &mut written[index];
+        let earlier = whole.or(part.map_or_else(|| parts.iter().copied().flatten().next(), |part| parts[part]));
+        if let Some(earlier) = earlier {
+            let name = if whole.is_some() { spec.fields[index].name } else { &field.name.text };
+            return Err(duplicate_field(&self.spell(name), earlier.span));
+        }
+        *part.map_or(whole, |part| &mut parts[part]) = Some(&field.value);
+        Ok(())
+    }
+
+    fn slot(&mut self, field: &FieldSpec, written: Written, span: Span, missing: &mut Vec<String>) -> Slot {
+        if let Some(expr) = written.whole {
+            if let (ExprKind::Tuple(parts), FieldKind::Pair) = (&expr.kind, field.kind)
+                && parts.len() == 3
+            {
+                return Some(Err(self.report(self.wrong_length(parts, expr.span))));
+            }
+            if field.kind == FieldKind::Names {
+                return Some(self.names(expr));
+            }
+            return Some(self.argument(expr, field.takes_bare_words()));
+        }
+        let found = match field.parts {
+            Some(names) => self.slot_from_parts(field, names, written.parts, span, missing),
+            None => self.supplied(&[field.name], field.takes_bare_words()).map(|(_, argument)| argument),
+        };
+        if found.is_none() && field.is_required() {
+            missing.push(match field.parts {
+                Some(parts) => {
+                    format!("{} (or {})", self.spell(field.name), parts.map(|part| self.spell(part)).join(", "))
+                }
+                None => self.spell(field.name),
+            });
+        }
+        found.or_else(|| field.default.map(|default| Ok(self.unwritten(default(), span))))
+    }
+
+    fn slot_from_parts(
+        &mut self,
+        field: &FieldSpec,
+        names: [&str; 3],
+        written: [Option<&Expr>; 3],
+        span: Span,
+        missing: &mut Vec<String>,
+    ) -> Slot {
+        let found = [0, 1, 2].map(|i| {
+            let (source, argument) = match written[i] {
+                Some(expr) => (0, self.argument(expr, false)),
+                None => self.supplied(&[names[i], field.name], false)?,
+            };
+            Some(argument.and_then(|Argument { value, span, part_spans, .. }| match source {
+                0 => self.accept(value.number(), span).map(|number| (number, span)),
+                _ => self.accept(value.triple(), span).map(|parts| (parts[i], part_spans[i])),
+            }))
+        });
+        if found.iter().all(Option::is_none) {
+            return None;
+        }
+        let default = field.default.and_then(|default| default().triple().ok());
+        let parts = [0, 1, 2].map(|i| {
+            found[i].or(default.map(|default| Ok((default[i], span)))).unwrap_or_else(|| {
+                missing.push(self.spell(names[i]));
+                Err(Reported)
+            })
+        });
+        Some(parts.into_iter().collect::<Outcome<Vec<(Number, Span)>>>().map(|parts| Argument {
+            part_spans: [0, 1, 2].map(|i| parts[i].1),
+            ..self.unwritten(Value::Vector(Vector::new(&[0, 1, 2].map(|i| parts[i].0))), span)
+        }))
+    }
+
+    fn unwritten(&self, value: Value, span: Span) -> Argument {
+        Argument::whole(value, span, Naming::default())
+    }
+
+    /// A field's name as the user would have typed it.
+    fn spell(&self, name: &str) -> String {
+        if self.is_isolated { format!("`--{name}`") } else { format!("`{name}`") }
+    }
+}
+
+pub(super) fn duplicate_field(spelled: &str, earlier: Span) -> Diagnostic {
+    Diagnostic::error("duplicate-field", format!("{spelled} is given twice"))
+        .with_note(earlier, "first given here")
+        .with_hint("keep one of the two")
+}
+
+pub(super) fn unknown_field(spec: &StatementSpec, name: &Name, also_known: &[&str]) -> Diagnostic {
+    let error =
+        Diagnostic::error("unknown-field", format!("`{}` has no field `{}`", spec.name, name.text)).at(name.span);
+    let names = || also_known.iter().copied().chain(spec.field_names().map(|name| -> &str { name }));
+    // `radius` for `r`, or `period` for `period-ms`.
+    let abbreviation = || {
+        names().find(|known| {
+            name.text.len() > 3 && (name.text.starts_with(known) || known.starts_with(name.text.as_str()))
+        })
+    };
+    match closest(&name.text, names()).or_else(abbreviation) {
+        Some(near) => error.with_hint(format!("did you mean `{near}`?")).with_fix(name.span, near),
+        None => {
+            let all: Vec<_> = also_known.iter().copied().chain(spec.fields.iter().map(|field| field.name)).collect();
+            error.with_hint(format!("its fields are {}", all.join(", ")))
+        }
+    }
+}
+
+fn stray_subject(spec: &StatementSpec, subject: &Expr) -> Diagnostic {
+    Diagnostic::error("syntax", "this value has no field name")
+        .with_hint(format!("for example: {}", spec.example.lines().next().unwrap_or_default()))
+        .at(subject.span)
+}

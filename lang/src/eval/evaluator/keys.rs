@@ -1,0 +1,71 @@
+//! Keys wait for the end of the script, when it is known which joint each one means, how that lies, and how long
+//! its animation is.
+
+use vxs_ir::{Diagnostic, JointDraft, Keying, Span, Transform};
+
+use super::{Evaluator, Reference, unit_of};
+use crate::eval::value::Unit;
+
+pub(super) struct PendingKeys {
+    animation: usize,
+    joint: Reference,
+    keying: Keying,
+    /// Of its value, with where that was written.
+    unit: (Unit, Span),
+    transform: Transform,
+    used_at: Option<Span>,
+}
+
+impl Evaluator<'_> {
+    pub(crate) fn add_keys(&mut self, animation: usize, joint: Reference, keying: Keying, unit: (Unit, Span)) {
+        let (transform, used_at) = (self.context.transform.clone(), self.rig.used_at());
+        self.keys.push(PendingKeys { animation, joint, keying, unit, transform, used_at });
+    }
+
+    /// For a joint's final name, and values in the model's own terms.
+    pub(crate) fn add_literal_keys(&mut self, animation: usize, joint: &str, keying: Keying) {
+        let (span, transform) = (keying.origin().span, Transform::default());
+        let joint = Reference { text: joint.into(), span, naming: Default::default() };
+        self.keys.push(PendingKeys { animation, joint, keying, unit: (Unit::None, span), transform, used_at: None });
+    }
+
+    pub(super) fn settle_keys(&mut self) {
+        let had_errors = self.problems.has_errors();
+        for pending in std::mem::take(&mut self.keys) {
+            let name = pending.joint.resolve(|name| self.builder.joint(name).is_some());
+            let fault = match (self.builder.joint(&name), pending.used_at) {
+                (None, Some(used_at)) if !had_errors && !self.problems.has_seen("missing-joint", used_at) => {
+                    let error =
+                        Diagnostic::error("missing-joint", format!("this motion needs a joint called `{name}`"))
+                            .with_note(pending.joint.span, "keyed here")
+                            .with_hint("define it with `define-joint`");
+                    Some(error.suggesting(&name, self.builder.joint_names()).at(used_at))
+                }
+                (None, _) => None,
+                (Some(joint), _) => unsuitable(joint, &pending),
+            };
+            let added = self.builder.add_keying(pending.animation, &name, &pending.keying, &pending.transform);
+            let refusal = added.err().map(|error| error.from_origin(pending.keying.origin()));
+            fault.into_iter().chain(refusal).for_each(|fault| self.problems.add(fault));
+        }
+    }
+}
+
+/// Why a key does not suit its joint. A component's key is reported at its `use`, which chose the joint.
+fn unsuitable(
+    joint: &JointDraft,
+    &PendingKeys { unit: (unit, span), used_at, ref keying, .. }: &PendingKeys,
+) -> Option<Diagnostic> {
+    if unit == Unit::None || unit == unit_of(joint.kind) {
+        return None;
+    }
+    let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
+    let fault =
+        Diagnostic::error(code, format!("`{}` is a {}, but its key is {}", joint.name, joint.kind, unit.noun()))
+            .with_hint("a rotation takes angles, and a translation takes voxels")
+            .with_note(joint.origin.span, "the joint is defined here");
+    Some(match used_at {
+        Some(used_at) => fault.with_note(span, "keyed here").at(used_at),
+        None => fault.at(span).from_origin(keying.origin()),
+    })
+}

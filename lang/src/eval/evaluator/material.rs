@@ -1,0 +1,85 @@
+//! Materials, and the variants that restyle a finished model.
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use vxs_ir::{Action, Diagnostic, Edit, Filter, MaterialId, Operation, Origin, Paint, Recipe, Transform};
+
+use super::{Evaluator, Outcome, Reference};
+use crate::eval::statement::field::{Ink, Selection};
+use crate::eval::value::{NamedMaterial, Value};
+use crate::syntax::{Name, Statement};
+
+/// For each variant, its first statement and what it replaces with what.
+pub(super) type Variants = IndexMap<EcoString, (Origin, Vec<[Ink; 2]>), FxBuildHasher>;
+
+impl Evaluator<'_> {
+    pub(crate) fn define_material(&mut self, name: Reference, recipe: &Recipe, statement: &Statement) -> Outcome<()> {
+        self.spend(40, statement.span)?;
+        let paint = self.builder.paint(recipe);
+        let tones = paint.tones().iter().map(|&tone| self.builder.palette()[tone].color).collect();
+        let material = NamedMaterial { name: name.text.clone(), color: recipe.color, tones, paint };
+        self.declare_value(
+            &Name { text: name.text, span: name.span },
+            Ok(Value::Material(material.into())),
+            statement.is_exported,
+        )
+    }
+
+    pub(crate) fn paint(&mut self, ink: &Ink) -> Paint {
+        match ink {
+            Ink::Color(color) => self.builder.material(*color).into(),
+            Ink::Material(material) => material.paint.clone(),
+        }
+    }
+
+    /// A material's own tones; for a colour, everything that shows as that colour.
+    pub(crate) fn materials_of(&mut self, ink: &Ink) -> Arc<[MaterialId]> {
+        let paint = self.paint(ink);
+        let materials =
+            if let Ink::Color(color) = ink { self.builder.palette().with_color(*color) } else { paint.tones() };
+        self.steps += materials.len() as u64;
+        materials.into()
+    }
+
+    pub(crate) fn filter(&mut self, selection: Option<Selection>) -> Option<Filter> {
+        selection.map(|selection| match selection {
+            Selection::Filter(filter) => Filter::clone(&filter),
+            Selection::Ink(ink) => Filter::Made(self.materials_of(&ink)),
+        })
+    }
+
+    pub(crate) fn add_to_variant(&mut self, name: EcoString, swap: [Ink; 2], statement: &Statement) {
+        let origin = self.origin(statement);
+        self.variants.entry(name).or_insert((origin, Vec::new())).1.push(swap);
+    }
+
+    /// Recolours every part as the chosen variant says, once everything else has run.
+    pub(super) fn apply_variant(&mut self) {
+        let Some(name) = self.options.variant.as_deref().filter(|_| !self.problems.has_errors()) else { return };
+        let Some((origin, swaps)) = self.variants.get(name).cloned() else {
+            let known = || self.variants.keys().map(EcoString::as_str);
+            let hint = match known().collect::<Vec<_>>().join(", ") {
+                none if none.is_empty() => "it has none; declare one with `define-variant`".into(),
+                all => format!("its variants are {all}"),
+            };
+            let error = Diagnostic::error("unknown-variant", format!("the script has no variant `{name}`"));
+            return self.problems.add(error.with_hint(hint).suggesting(name, known()));
+        };
+        let swaps = swaps.iter().map(|[from, to]| (self.materials_of(from), self.paint(to))).collect();
+        let operation =
+            Operation { action: Action::Edit(Edit::Recolor(swaps).into()), transform: Transform::default(), origin };
+        let parts = self.builder.parts().len();
+        for part in 0..parts {
+            let sculpted = self.builder.sculpt(part, operation.clone());
+            let _ = self.accept(sculpted, operation.origin.span);
+        }
+        let frames = self.builder.frames().len();
+        for frame in 0..frames {
+            let sculpted = self.builder.sculpt_frame(frame, operation.clone());
+            let _ = self.accept(sculpted, operation.origin.span);
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Runs statements in order, feeding the IR's builder.
+//!
+//! An error is reported where it is found, and evaluation goes on with the next statement. Whatever depended on
+//! the failed one then fails in silence, so that one mistake makes one report.
+
+mod arguments;
+mod component;
+mod control;
+mod defaults;
+mod expression;
+mod keys;
+mod material;
+mod module;
+mod naming;
+mod operator;
+mod parameter;
+mod placed;
+mod poses;
+mod problems;
+mod recovery;
+mod rig;
+mod scope;
+mod socket;
+mod unvisited;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use vxs_ir::limits::{exceeded, grouped};
+use vxs_ir::{Builder, Diagnostic, FileId, Origin, Span, Trail, Transform};
+
+pub(crate) use self::arguments::{Argument, Arguments};
+use self::defaults::Defaults;
+use self::module::Modules;
+use self::naming::Naming;
+pub(crate) use self::naming::Reference;
+pub(crate) use self::operator::arithmetic;
+use self::problems::Problems;
+pub(crate) use self::problems::{Outcome, Reported};
+use self::recovery::Forgotten;
+use self::rig::RigState;
+pub(crate) use self::rig::{Kind, unit_of};
+use self::scope::{ScopeRef, Scopes};
+pub(crate) use self::socket::SocketDraft;
+use super::lower::{Loader, Lowered, Options};
+use super::statement::{self, Body, Volume};
+use crate::source::{Sources, limits};
+use crate::syntax::{Command, Head, Item, Statement, statements};
+
+pub(crate) struct Evaluator<'a> {
+    pub(crate) builder: Builder,
+    options: &'a Options,
+    loader: &'a mut dyn Loader,
+    sources: Sources,
+    problems: Problems,
+    scopes: Scopes,
+    modules: Modules,
+    placed: placed::PlacedFiles,
+    rig: RigState,
+    keys: Vec<keys::PendingKeys>,
+    pub(crate) poses: vxs_ir::Poses,
+    forgotten: Forgotten,
+    variants: material::Variants,
+    context: Context,
+    parameters: Vec<super::lower::Parameter>,
+    watched_values: Vec<String>,
+    abridger: super::abridge::Abridger,
+    steps: u64,
+    statements: u64,
+    /// Set while a recorder's call is checked by itself. Whatever depends on a script then fails in silence.
+    is_isolated: bool,
+}
+
+/// What the blocks and uses around a statement give it.
+#[derive(Clone, Default)]
+struct Context {
+    scope: ScopeRef,
+    transform: Transform,
+    trail: Option<Arc<Trail>>,
+    defaults: Option<Rc<Defaults>>,
+    naming: Naming,
+    /// Inside `use`, `group` or `symmetric`: the index that the first part defined there has.
+    first_own_part: Option<usize>,
+    is_mirrored: bool,
+    depth: usize,
+}
+
+/// How the `if` and `else` statements just before have gone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Branches {
+    /// The last statement was neither.
+    None,
+    NoneTaken,
+    Taken,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(sources: Sources, options: &'a Options, loader: &'a mut dyn Loader) -> Self {
+        Self {
+            builder: Builder::new(options.volume, options.is_rig),
+            options,
+            loader,
+            sources,
+            problems: Problems::default(),
+            scopes: Scopes::default(),
+            modules: Modules::default(),
+            placed: Default::default(),
+            rig: RigState::default(),
+            keys: Vec::new(),
+            poses: Default::default(),
+            forgotten: Forgotten::default(),
+            variants: Default::default(),
+            context: Context::default(),
+            parameters: Vec::new(),
+            watched_values: Vec::new(),
+            abridger: Default::default(),
+            steps: 0,
+            statements: 0,
+            is_isolated: false,
+        }
+    }
+
+    /// Evaluates the first of the sources.
+    pub(crate) fn run_script(mut self) -> Lowered {
+        self.run_root(FileId(0));
+        self.check_settings();
+        self.settle_keys();
+        self.apply_variant();
+        let (mut program, warnings) = std::mem::take(&mut self.builder).finish();
+        if !self.problems.has_errors() {
+            warnings.into_iter().for_each(|warning| self.problems.add(warning));
+        }
+        if let Some(part) = self.options.severed.as_deref().filter(|_| !self.problems.has_errors()) {
+            program.severed(part).map(|piece| program = piece).unwrap_or_else(|error| self.problems.add(error));
+        }
+        self.abridger.spent = [self.statements, self.steps];
+        let variants = self.variants.keys().map(Into::into).collect();
+        Lowered {
+            program,
+            diagnostics: self.problems.into_sorted(),
+            sources: self.sources,
+            parameters: self.parameters,
+            watched_values: self.watched_values,
+            abridger: self.abridger,
+            variants,
+        }
+    }
+
+    /// The faults that a statement has whatever script it is appended to.
+    pub(crate) fn check_alone(mut self, statement: &Statement) -> (Vec<Diagnostic>, Sources) {
+        self.is_isolated = true;
+        self.context.scope = self.scopes.push(None);
+        if let Head::Command(command) = &statement.head
+            && let Some(spec) = statement::find(&command.verb.text)
+        {
+            let mut arguments = self.bind(spec, command, statement.span);
+            let _ = (spec.check)(&mut self, &mut arguments);
+        }
+        (self.problems.into_sorted(), self.sources)
+    }
+
+    pub(crate) fn origin(&self, statement: &Statement) -> Origin {
+        Origin { span: statement.span, trail: self.context.trail.clone() }
+    }
+
+    pub(crate) fn transform(&self) -> &Transform {
+        &self.context.transform
+    }
+
+    pub(crate) fn is_at_top_level(&self) -> bool {
+        self.scopes.is_file_scope(self.context.scope)
+    }
+
+    /// Runs a statement's block, if it has one, in the context as it is.
+    pub(crate) fn run_in_place(&mut self, statement: &Statement) -> Outcome<()> {
+        self.run_body(statement, |_| Ok(()))
+    }
+
+    /// Counts steps of evaluation, and ends it at the limit.
+    pub(crate) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
+        self.steps = self.steps.saturating_add(steps as u64);
+        if self.steps > limits::STEPS {
+            let error = exceeded("the script takes too long to evaluate", format!("{} steps", grouped(limits::STEPS)));
+            return Err(self
+                .halt(error.with_hint("a step is about one operator, name or call: make the loops smaller").at(span)));
+        }
+        if self.problems.is_halted() { Err(Reported) } else { Ok(()) }
+    }
+
+    /// Runs something one level deeper, in a context that it may change freely.
+    fn nested<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.context.depth == limits::NESTING {
+            let error = exceeded("blocks, calls and uses are nested too deeply", format!("{} levels", limits::NESTING));
+            return Err(self.halt(error.with_hint("a recursion needs an `if` that ends it").at(span)));
+        }
+        let outer = self.context.clone();
+        self.context.depth += 1;
+        // One level may hold the deepest expression that parses.
+        let outcome = stacker::maybe_grow(1 << 20, 16 << 20, || run(self));
+        self.context = outer;
+        outcome
+    }
+
+    /// Runs something in a new scope, which sees `parent`.
+    fn scoped<T>(&mut self, parent: ScopeRef, span: Span, run: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let scope = self.scopes.push(Some(parent));
+        let outcome = self.nested(span, |this| {
+            this.context.scope = scope;
+            run(this)
+        });
+        self.scopes.pop();
+        outcome
+    }
+
+    /// Runs a statement's block, if it has one, once `prepare` has adjusted the context for it.
+    fn run_body(&mut self, statement: &Statement, prepare: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+        let Some(body) = &statement.body else { return Ok(()) };
+        self.scoped(self.context.scope, statement.span, |this| {
+            prepare(this)?;
+            this.run_items(body)
+        })
+    }
+
+    fn run_items(&mut self, items: &[Item]) -> Outcome<()> {
+        self.steps += items.len() as u64 / 8;
+        let mut branches = Branches::None;
+        statements(items).try_for_each(|statement| self.run_statement(statement, &mut branches))
+    }
+
+    /// Fails only if evaluation has ended.
+    fn run_statement(&mut self, statement: &Statement, branches: &mut Branches) -> Outcome<()> {
+        self.spend(2 + self.context.depth / 4, statement.span)?;
+        let before = std::mem::replace(branches, Branches::None);
+        let is_well_placed = self.check_placement(statement).is_ok();
+        let _ = match &statement.head {
+            Head::Broken { verb, declares } => {
+                *branches = Branches::Taken;
+                self.skip_broken(statement, verb.as_ref(), declares.as_ref())
+            }
+            Head::If(test) => self.run_branch(statement, Some(test), Branches::NoneTaken, branches),
+            Head::Else(test) => self.run_branch(statement, test.as_ref(), before, branches),
+            Head::Command(command) => self.run_command(statement, command),
+            Head::Let(name, value) => {
+                let value = self.evaluate(value);
+                self.declare_value(name, value, statement.is_exported)
+            }
+            Head::Param(parameter) => self.run_param(parameter, statement.is_exported),
+            Head::Function(function) => self.declare_function(function, statement),
+            Head::Component(signature) => self.declare_component(signature, statement),
+            Head::For(name, values) => self.run_for(statement, name, values),
+            Head::Import(path, alias) => self.run_import(statement, path, alias.as_ref(), is_well_placed),
+            Head::Assert(test, message) => self.run_assert(test, message.as_ref()),
+        };
+        self.spend(0, statement.span)
+    }
+
+    fn run_command(&mut self, statement: &Statement, command: &Command) -> Outcome<()> {
+        let spec = match command.verb.text.as_str() {
+            "vxs" => return self.check_version(command),
+            "with" => return self.run_with(statement, command),
+            "use" => return self.run_use(statement, command),
+            verb => statement::find(verb),
+        };
+        let Some(spec) = spec else {
+            self.report(self.unknown_statement(command));
+            return self.skip_unknown(statement, command);
+        };
+        if spec.name == Volume::SPEC.name {
+            self.read_scale_ahead(command);
+        } else if spec.body == Body::Required {
+            self.spend(20, statement.span)?;
+        } else {
+            self.count_statement(statement.span)?;
+        }
+        let mut arguments = self.bind(spec, command, statement.span);
+        (spec.run)(self, &mut arguments, statement).or_else(|Reported| self.skip_failed(statement, command, spec))
+    }
+
+    fn count_statement(&mut self, span: Span) -> Outcome<()> {
+        self.statements += 1;
+        if self.statements > limits::STATEMENTS {
+            let error =
+                exceeded("the script runs too many statements", format!("{} statements", grouped(limits::STATEMENTS)));
+            return Err(self.halt(error.at(span)));
+        }
+        Ok(())
+    }
+
+    fn check_version(&mut self, command: &Command) -> Outcome<()> {
+        let span = command.subject.as_ref().map_or(command.verb.span, |version| version.span);
+        let error = match self.sources.snippet(span) {
+            "1" if command.fields.is_empty() => return Ok(()),
+            later if later.parse::<u64>().is_ok_and(|version| version > 1) => {
+                let message =
+                    format!("this script is in version {later} of the language, and this release knows version 1");
+                return Err(
+                    self.halt(Diagnostic::error("unknown-version", message).with_hint("install a newer vxs").at(span))
+                );
+            }
+            _ => Diagnostic::error("unknown-version", "this is not a version of the language"),
+        };
+        Err(self.report(error.with_hint("the line is `vxs 1`").at(span)))
+    }
+}

@@ -1,0 +1,121 @@
+//! Collecting diagnostics: each once, with its trail, up to a limit.
+
+use ecow::EcoString;
+use rustc_hash::FxHashSet;
+use vxs_ir::{Diagnostic, Origin, Span};
+
+use super::Evaluator;
+use crate::eval::lower::ASSERTION_FAILED;
+use crate::source::limits;
+
+/// Something failed, and the user has been told why, here or earlier.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported;
+
+pub(crate) type Outcome<T> = Result<T, Reported>;
+
+/// What making a report costs in steps of evaluation, so that a loop cannot make them for ever.
+const REPORT_STEPS: u64 = 100;
+
+#[derive(Default)]
+pub(super) struct Problems {
+    list: Vec<Diagnostic>,
+    seen: FxHashSet<(&'static str, Option<Span>)>,
+    /// Errors other than failed assertions, repeats included.
+    errors: usize,
+    /// Distinct warnings, failed assertions and other errors.
+    counts: [usize; 3],
+    is_halted: bool,
+    /// The functions being evaluated and where each was called. They join the trail only if there is an error.
+    pub(super) calls: Vec<(EcoString, Span)>,
+}
+
+impl Problems {
+    pub(super) fn add(&mut self, diagnostic: Diagnostic) {
+        let is_fatal = diagnostic.is_error() && diagnostic.code != ASSERTION_FAILED;
+        self.errors += usize::from(is_fatal);
+        let is_new = diagnostic.span.is_none() || self.seen.insert((diagnostic.code, diagnostic.span));
+        // Counting each kind apart keeps a flood of warnings from hiding an error.
+        let count = &mut self.counts[usize::from(diagnostic.is_error()) + usize::from(is_fatal)];
+        if self.is_halted || !is_new {
+            return;
+        }
+        *count += 1;
+        if *count <= limits::DIAGNOSTICS {
+            self.list.push(diagnostic);
+        } else if is_fatal {
+            let limit = format!("{} reports", vxs_ir::limits::grouped(limits::DIAGNOSTICS as u64));
+            self.list.push(vxs_ir::limits::exceeded("there are too many errors to go on", limit));
+            self.is_halted = true;
+        }
+    }
+
+    /// Counts a statement whose error the parser has reported, so that a loop around it stops.
+    pub(super) fn count_broken(&mut self) {
+        self.errors += 1;
+    }
+
+    pub(super) fn has_seen(&self, code: &'static str, span: Span) -> bool {
+        self.seen.contains(&(code, Some(span)))
+    }
+
+    pub(super) fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub(super) fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub(super) fn is_halted(&self) -> bool {
+        self.is_halted
+    }
+
+    /// In the order of the source, with those that have no place last.
+    pub(super) fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
+        self.list
+    }
+}
+
+impl Evaluator<'_> {
+    /// Records a diagnostic, with the way that evaluation got here.
+    pub(crate) fn report(&mut self, mut diagnostic: Diagnostic) -> Reported {
+        const MOST_NOTES: usize = 8;
+        self.steps += REPORT_STEPS + self.context.depth as u64;
+        for (name, span) in self.problems.calls.iter().rev() {
+            if diagnostic.span != Some(*span) && diagnostic.notes.iter().all(|note| note.span != *span) {
+                diagnostic = diagnostic.with_note(*span, format!("in this call of `{name}`"));
+            }
+        }
+        if let Some(span) = diagnostic.span {
+            diagnostic = diagnostic.from_origin(&Origin { span, trail: self.context.trail.clone() });
+        }
+        // The innermost places say most, and the outermost says which line of the script began it.
+        if diagnostic.notes.len() > MOST_NOTES {
+            let last = diagnostic.notes.len() - 1;
+            diagnostic.notes.drain(MOST_NOTES - 1..last);
+        }
+        self.problems.add(diagnostic);
+        Reported
+    }
+
+    /// The value, or else its error reported at `span` unless it has a place of its own.
+    pub(crate) fn accept<T>(&mut self, result: Result<T, Diagnostic>, span: Span) -> Outcome<T> {
+        result.map_err(|error| self.report(error.at(span)))
+    }
+
+    /// Like [`Self::accept`], for a step whose limit every later step of its kind would run into as well.
+    pub(crate) fn accept_or_halt<T>(&mut self, result: Result<T, Diagnostic>, span: Span) -> Outcome<T> {
+        result.map_err(
+            |error| if error.code == "limit" { self.halt(error.at(span)) } else { self.report(error.at(span)) },
+        )
+    }
+
+    /// Records an error after which nothing more is evaluated.
+    pub(super) fn halt(&mut self, error: Diagnostic) -> Reported {
+        self.report(error);
+        self.problems.is_halted = true;
+        Reported
+    }
+}

@@ -1,0 +1,326 @@
+//! The evaluator's side of sculpting and rigging: which part or joint a name means, and who may change it.
+
+use std::fmt::Display;
+
+use ecow::EcoString;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use vxs_ir::{Action, Background, Builder, DVec3, Diagnostic, JointDraft, JointKind, Operation, Span, Volume};
+
+use super::naming::Mirrors;
+use super::socket::Mount;
+use super::{Evaluator, Outcome, Reference, Reported};
+use crate::eval::statement::field::{FieldType, Positive};
+use crate::eval::value::Unit;
+use crate::syntax::{Command, Head, Statement};
+
+#[derive(Default)]
+pub(super) struct RigState {
+    pub(super) mirrors: Mirrors,
+    pub(super) mounts: IndexMap<EcoString, Mount, FxBuildHasher>,
+    /// The uses that are running, outermost first.
+    instances: Vec<Instance>,
+    uses_run: usize,
+    /// The instance that first defined each thing, and the statement that did.
+    owners: FxHashMap<(Kind, EcoString), (Instance, Span)>,
+    /// Parents and joints' parts that an instance may yet define for itself.
+    forward: Vec<(Kind, EcoString, Reference)>,
+    /// Known as soon as the `volume` statement starts, so that its own size can be in metres.
+    voxels_per_metre: Option<f64>,
+}
+
+/// One run of a component. They are numbered as they start.
+#[derive(Clone, Copy)]
+struct Instance {
+    number: usize,
+    span: Span,
+}
+
+vxs_ir::choice! {
+    /// The things that instances rename.
+    pub(crate) enum Kind {
+        Part = "part",
+        Joint = "joint",
+        Socket = "socket",
+Item = "collider, marker or lamp",
+    }
+}
+
+impl RigState {
+    pub(super) fn uses_run(&self) -> usize {
+        self.uses_run
+    }
+
+    /// The outermost `use` that is running.
+    pub(super) fn used_at(&self) -> Option<Span> {
+        self.instances.first().map(|instance| instance.span)
+    }
+
+    pub(super) fn begin_instance(&mut self, span: Span) {
+        self.uses_run += 1;
+        self.instances.push(Instance { number: self.uses_run, span });
+    }
+}
+
+pub(crate) fn unit_of(kind: JointKind) -> Unit {
+    match kind {
+        JointKind::Rotation => Unit::Angle,
+        JointKind::Scale => Unit::Percent,
+        _ => Unit::Length,
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn read_scale_ahead(&mut self, volume: &Command) {
+        if let Some(field) = volume.field("voxels-per-metre") {
+            let scale =
+                self.argument(&field.value, false).ok().and_then(|scale| <Positive as FieldType>::read(&scale).ok());
+            self.forgotten.is_volume |= scale.is_none();
+            self.rig.voxels_per_metre = self.rig.voxels_per_metre.or(scale);
+        }
+    }
+
+    pub(super) fn voxels_per_metre(&mut self, span: Span) -> Outcome<f64> {
+        match self.rig.voxels_per_metre.or(self.builder.volume().voxels_per_metre) {
+            Some(scale) => Ok(scale),
+            None if self.is_isolated || self.forgotten.is_volume => Err(Reported),
+            None => {
+                let error = Diagnostic::error("wrong-unit", "`m` and `cm` need a scale");
+                Err(self.report(error.with_hint("give `volume` a `voxels-per-metre`, above this line").at(span)))
+            }
+        }
+    }
+
+    pub(crate) fn set_volume(&mut self, mut volume: Volume, statement: &Statement) -> Outcome<()> {
+        let given = self.options.volume;
+        if let (Some([w, h, d]), Some([width, height, depth])) = (volume.size, given.size)
+            && volume.size != given.size
+        {
+            let config = &self.options.volume_source;
+            let message = format!("the script's volume is {w}×{h}×{d}, but {config} has {width}×{height}×{depth}");
+            let error = Diagnostic::error("volume-mismatch", message)
+                .with_hint("change one to match the other, or start again with `init`");
+            return Err(self.report(error.at(statement.span)));
+        }
+        volume.size = volume.size.or(given.size);
+        if volume.background == Background::Transparent {
+            volume.background = given.background;
+        }
+        let set = self.builder.set_volume(volume, self.origin(statement));
+        self.accept(set, statement.span)
+    }
+
+    pub(crate) fn sculpt(&mut self, part: Option<Reference>, action: Action, statement: &Statement) -> Outcome<()> {
+        let operation = Operation { action, transform: self.context.transform.clone(), origin: self.origin(statement) };
+        let sculpted = match part.as_ref().and_then(|part| self.existing_frame(part)) {
+            Some(frame) => self.builder.sculpt_frame(frame, operation),
+            None => {
+                let (part, _) = self.part_or_root(part.as_ref(), statement)?;
+                self.builder.sculpt(part, operation)
+            }
+        };
+        match sculpted {
+            Err(error) if self.forgotten.is_volume && error.code == "limit" => Err(Reported),
+            sculpted => self.accept_or_halt(sculpted, statement.span),
+        }
+    }
+
+    pub(crate) fn apply(
+        &mut self,
+        part: Option<Reference>,
+        action: Action,
+        is_whole_part: bool,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        if is_whole_part { self.edit_whole_part(part, action, statement) } else { self.sculpt(part, action, statement) }
+    }
+
+    /// An operation on all of a part's voxels, which inside a transform would reach what was sculpted outside it.
+    pub(crate) fn edit_whole_part(
+        &mut self,
+        part: Option<Reference>,
+        action: Action,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        let is_frame = part.as_ref().is_some_and(|part| self.existing_frame(part).is_some());
+        if let Some(first_own) = self.context.first_own_part.filter(|_| !is_frame) {
+            let (index, name) = self.part_or_root(part.as_ref(), statement)?;
+            if index < first_own || !self.builder.is_rig() {
+                let error = Diagnostic::error(
+                    "foreign-part",
+                    format!("this would change all of `{name}`, which is not defined in this block"),
+                )
+                .with_hint(
+                    "inside `use`, `group` and `symmetric`, edit only parts defined there; `symmetric` mirrors a block",
+                );
+                return Err(self.report(error.at(statement.span)));
+            }
+        }
+        self.sculpt(part, action, statement)
+    }
+
+    pub(crate) fn part_or_root(
+        &mut self,
+        part: Option<&Reference>,
+        statement: &Statement,
+    ) -> Outcome<(usize, EcoString)> {
+        let means_root = |part: &Reference| part.text == Builder::ROOT && !self.builder.is_rig();
+        if let Some(part) = part.filter(|part| !means_root(part)) {
+            return self.existing_part(part);
+        }
+        let root = self.builder.root_part(&self.origin(statement));
+        self.accept(root, statement.span).map(|root| (root, Builder::ROOT.into()))
+    }
+
+    pub(crate) fn existing_part(&mut self, part: &Reference) -> Outcome<(usize, EcoString)> {
+        let name = part.resolve(|name| self.builder.part(name).is_some());
+        if self.builder.part(&name).is_none() && self.forgotten.may_include(&part.text) {
+            return Err(Reported);
+        }
+        self.accept(self.builder.part_index(&name), part.span).map(|index| (index, name))
+    }
+
+    pub(crate) fn existing_frame(&self, frame: &Reference) -> Option<usize> {
+        let exists = |name: &str| self.builder.frame(name).is_some() || self.builder.part(name).is_some();
+        let name = (self.builder.frames().len() > 0).then(|| frame.resolve(exists))?;
+        self.builder.frame(&name).map(|(index, _)| index)
+    }
+
+    pub(crate) fn existing_joint(&mut self, joint: &Reference) -> Outcome<JointDraft> {
+        let name = joint.resolve(|name| self.builder.joint(name).is_some());
+        match self.builder.joint(&name) {
+            Some(joint) => Ok(joint.clone()),
+            None if self.forgotten.may_include(&joint.text) => Err(Reported),
+            None => {
+                let error = Diagnostic::error("undefined-joint", format!("there is no joint called `{name}`"));
+                let error = error
+                    .with_hint("define it first with `define-joint`")
+                    .suggesting(&name, self.builder.joint_names());
+                Err(self.report(error.at(joint.span)))
+            }
+        }
+    }
+
+    pub(crate) fn queried_part(&mut self, name: &str, span: Span) -> Outcome<usize> {
+        let part = Reference { text: name.into(), span, naming: self.context.naming.clone() };
+        self.existing_part(&part).map(|(index, _)| index)
+    }
+
+    /// After an error, the voxels are not what the script meant.
+    pub(crate) fn can_be_queried(&self) -> bool {
+        !self.problems.has_errors()
+    }
+
+    pub(crate) fn existing_animation(&mut self, animation: &Reference) -> Outcome<(usize, EcoString)> {
+        let name = animation.animation();
+        match self.builder.animation_index(&name) {
+            Err(_) if self.forgotten.may_include(&animation.text) => Err(Reported),
+            index => self.accept(index, animation.span).map(|index| (index, name)),
+        }
+    }
+
+    pub(crate) fn is_mirrored_repeat(&mut self, statement: &Statement, name: impl Display) -> bool {
+        self.rig.mirrors.is_repeat(statement.span, name)
+    }
+
+    pub(crate) fn define_part(
+        &mut self,
+        name: &str,
+        parent: Option<Reference>,
+        statement: &Statement,
+    ) -> Outcome<usize> {
+        self.claim(Kind::Part, name, statement)?;
+        let states_parent = matches!(&statement.head, Head::Command(command) if command.field("parent").is_some());
+        if let Some((index, _)) = self.builder.part(name) {
+            if statement.body.is_some() && !states_parent {
+                return Ok(index);
+            }
+            // Looking for a cycle may climb the whole tree.
+            let parts = self.builder.parts().len();
+            self.spend(parts / 4, statement.span)?;
+        }
+        let parent = parent.map(|parent| self.soft_part(Kind::Part, name, parent));
+        let defined = self.builder.define_part(name, parent.as_deref(), self.origin(statement));
+        self.accept_or_halt(defined, statement.span)
+    }
+
+    pub(crate) fn set_pivot(&mut self, part: usize, pivot: DVec3, statement: &Statement) -> Outcome<()> {
+        let set = self.builder.set_pivot(part, self.context.transform.point(pivot));
+        self.accept(set, statement.span)
+    }
+
+    pub(crate) fn part_of_joint(
+        &mut self,
+        joint: &str,
+        part: Option<Reference>,
+        statement: &Statement,
+    ) -> Outcome<String> {
+        match part {
+            Some(part) => Ok(self.soft_part(Kind::Joint, joint, part).into()),
+            None => self.part_or_root(None, statement).map(|(_, name)| name.into()),
+        }
+    }
+
+    /// The best meaning so far of a part's name that may be defined later, or never.
+    fn soft_part(&mut self, kind: Kind, referrer: &str, part: Reference) -> EcoString {
+        let name = self.resolve_for(kind, referrer, &part);
+        if !self.rig.instances.is_empty() {
+            self.rig.forward.retain(|(other_kind, other, _)| (*other_kind, other.as_str()) != (kind, referrer));
+            self.steps += self.rig.forward.len() as u64 / 8;
+            if name != part.defined() {
+                self.rig.forward.push((kind, referrer.into(), part));
+            }
+        }
+        name
+    }
+
+    fn resolve_for(&self, kind: Kind, referrer: &str, part: &Reference) -> EcoString {
+        part.resolve(|name| self.builder.part(name).is_some() && !(kind == Kind::Part && name == referrer))
+    }
+
+    pub(super) fn end_instance(&mut self) {
+        self.rig.instances.pop();
+        if !self.rig.instances.is_empty() {
+            return;
+        }
+        for (kind, referrer, part) in std::mem::take(&mut self.rig.forward) {
+            let name = self.resolve_for(kind, &referrer, &part);
+            let relinked = match (kind, self.builder.part(&referrer), self.builder.joint(&referrer)) {
+                (Kind::Part, Some((_, child)), _)
+                    if child.parent.as_ref().is_some_and(|parent| name != parent.name) =>
+                {
+                    self.builder.define_part(&referrer, Some(&name), child.origin.clone()).map(drop)
+                }
+                (Kind::Joint, _, Some(joint)) => {
+                    self.builder.define_joint(JointDraft { part: name.into(), ..joint.clone() })
+                }
+                _ => Ok(()),
+            };
+            let _ = self.accept(relinked, part.span);
+        }
+    }
+
+    /// Refuses a definition of something that an unrelated instance has defined.
+    pub(crate) fn claim(&mut self, kind: Kind, name: &str, statement: &Statement) -> Outcome<()> {
+        let Some(&current) = self.rig.instances.last() else { return Ok(()) };
+        let exists = match kind {
+            Kind::Part => self.builder.part(name).is_some(),
+            Kind::Joint => self.builder.joint(name).is_some(),
+            Kind::Socket => self.rig.mounts.contains_key(name),
+            Kind::Item => self.builder.has_item(name),
+        };
+        if !exists {
+            self.rig.owners.insert((kind, name.into()), (current, statement.span));
+        }
+        let Some(&(owner, defined_at)) = self.rig.owners.get(&(kind, name.into())) else { return Ok(()) };
+        // An instance that started later than the current one ran inside it.
+        if owner.number > current.number || self.rig.instances.iter().any(|running| running.number == owner.number) {
+            return Ok(());
+        }
+        let error = Diagnostic::error("redefinition", format!("another instance has defined the {kind} `{name}`"))
+            .with_note(if defined_at == statement.span { owner.span } else { defined_at }, "first defined here")
+            .with_hint("give each `use` its own `as=`, which renames what it defines");
+        self.forgotten.skip(None);
+        Err(self.report(error.at(statement.span)))
+    }
+}

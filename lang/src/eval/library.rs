@@ -1,0 +1,37 @@
+//! The modules that are built into the compiler, and imported as `std/…`.
+
+use vxs_ir::Diagnostic;
+
+pub(crate) struct StdModule {
+    /// What an import calls it.
+    pub(crate) name: &'static str,
+    pub(crate) source: &'static str,
+}
+
+macro_rules! modules {
+    ($($name:literal),*) => {
+        &[$(StdModule { name: concat!("std/", $name), source: include_str!(concat!("../../std/", $name, ".vxs")) }),*]
+    };
+}
+
+pub(crate) static STD: &[StdModule] = modules!["building", "colors", "creature", "motion", "rock", "shapes", "tree"];
+/// Files that only those modules import, by relative paths. Users cannot, so these are free to change.
+static INNER: &[StdModule] = modules![];
+
+/// The built-in module that an import means, or `None` if it means a user's file.
+pub(crate) fn resolve(importer: &str, path: &str) -> Option<Result<&'static StdModule, Diagnostic>> {
+    let all = || STD.iter().chain(INNER);
+    let found = if path.starts_with("std/") {
+        STD.iter().find(|module| module.name == path)
+    } else {
+        let (folder, _) = all().find(|module| module.name == importer)?.name.rsplit_once('/')?;
+        let name = format!("{folder}/{}", path.trim_start_matches("./").trim_end_matches(".vxs"));
+        all().find(|module| module.name == name)
+    };
+    Some(found.ok_or_else(|| {
+        let names = || STD.iter().map(|module| module.name);
+        Diagnostic::error("bad-import", format!("there is no built-in module `{path}`"))
+            .with_hint(format!("there are {}", names().collect::<Vec<_>>().join(", ")))
+            .suggesting(path, names())
+    }))
+}

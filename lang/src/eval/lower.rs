@@ -1,0 +1,121 @@
+//! The entry point: from a script's text to a program.
+
+use vxs_ir::{Diagnostic, Program, Rig, Volume};
+
+use super::evaluator::Evaluator;
+use crate::source::Sources;
+
+/// The code of a failed `assert`, which stops a build but not the recording of further statements.
+pub(crate) const ASSERTION_FAILED: &str = "assertion-failed";
+
+/// What a script is evaluated with.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Values for its `param`s, by name, as they were typed.
+    pub settings: Vec<(String, String)>,
+    /// The variant to restyle it with.
+    pub variant: Option<String>,
+    /// A part that the script severs, whose piece is then the model.
+    pub severed: Option<String>,
+    /// The volume that it has unless it declares one. If this has a size, a declared size must match.
+    pub volume: Volume,
+    /// What to call the source of that volume in messages.
+    pub volume_source: String,
+    /// Whether it is a rig even if nothing in it says so.
+    pub is_rig: bool,
+    /// The file and byte of a declaration whose first few values an editor wants.
+    pub(crate) watched: Option<(String, u32)>,
+}
+
+/// Finds and reads the files that scripts import. The errors need no place.
+pub trait Loader {
+    /// The name of the file that `path` means in the file called `importer`. One file always has one name.
+    fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic>;
+
+    /// The text of a file that [`Loader::resolve`] has named.
+    fn read(&mut self, name: &str) -> Result<String, Diagnostic>;
+
+    /// The bytes of such a file, for `place-model`.
+    fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        Err(Diagnostic::error("bad-import", format!("`{name}` cannot be read here")))
+    }
+}
+
+/// A loader for scripts that have no files around them. `std` can still be imported.
+#[derive(Clone, Copy, Debug)]
+pub struct NoImports;
+
+/// What evaluating a script gave.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Lowered {
+    /// Its errors and warnings, in the order of the source.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files that those point into.
+    pub sources: Sources,
+    /// Its `param`s.
+    pub parameters: Vec<Parameter>,
+    /// The names of its variants.
+    pub variants: Vec<String>,
+    pub(crate) program: Program,
+    pub(crate) abridger: super::abridge::Abridger,
+    pub(crate) watched_values: Vec<String>,
+}
+
+/// A `param` of the script. Its values are as a script would write them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// The value that it took.
+    pub value: String,
+    /// Its lowest value, in the same unit.
+    pub min: Option<String>,
+    /// Its highest value, in the same unit.
+    pub max: Option<String>,
+    /// Its only values, if they are listed.
+    pub choices: Vec<String>,
+}
+
+/// Evaluates a script. `name` is what messages and the loader call it.
+pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mut dyn Loader) -> Lowered {
+    let mut sources = Sources::default();
+    sources.add(name, text.into());
+    Evaluator::new(sources, options, loader).run_script()
+}
+
+impl Lowered {
+    /// The program, unless there is an error other than a failed `assert`.
+    pub fn program(&self) -> Option<&Program> {
+        let is_sound = self.diagnostics.iter().all(|problem| !problem.is_error() || problem.code == ASSERTION_FAILED);
+        is_sound.then_some(&self.program)
+    }
+
+    /// Like [`Lowered::program`], giving up the rest.
+    pub fn into_program(self) -> Option<Program> {
+        self.program().is_some().then_some(self.program)
+    }
+
+    /// As much of the rig as was declared without error.
+    pub fn partial_rig(&self) -> &Rig {
+        self.program.rig()
+    }
+
+    /// Turns each failed `assert` into a warning, for a model that is known to be unfinished.
+    pub fn excuse_assertions(&mut self) {
+        let failed = self.diagnostics.iter_mut().filter(|problem| problem.code == ASSERTION_FAILED);
+        failed.for_each(|problem| problem.severity = vxs_ir::Severity::Warning);
+    }
+}
+
+impl Loader for NoImports {
+    fn resolve(&mut self, _: &str, path: &str) -> Result<String, Diagnostic> {
+        self.read(path)
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
+        Err(Diagnostic::error("bad-import", format!("`{name}` cannot be imported here")).with_hint("only `std/…` can"))
+    }
+}

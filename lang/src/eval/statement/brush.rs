@@ -1,0 +1,129 @@
+//! What all the shapes have in common: a part, a colour, and how the shape is applied.
+
+use vxs_ir::{Action, Diagnostic, DistanceShape, Form, Mode, Seed, Stroke};
+
+use super::field::{Dent, Ink, Selection};
+use crate::eval::evaluator::{Evaluator, Outcome, Reference};
+use crate::syntax::Statement;
+
+/// The fields that end every shape's list.
+pub(super) const SHARED: [&str; 6] = ["mode", "where", "rotate", "hollow", "deform", "seed"];
+
+/// A statement that describes a shape.
+pub(super) trait Figure {
+    fn form(&self) -> Form;
+
+    /// Refuses fields that are wrong together.
+    fn check_form(&self) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+pub(super) struct Brush {
+    pub(super) part: Option<Reference>,
+    pub(super) color: Option<Ink>,
+    pub(super) mode: Option<Mode>,
+    pub(super) filter: Option<Selection>,
+    pub(super) rotate: Option<[f64; 3]>,
+    pub(super) hollow: Option<u32>,
+    pub(super) deform: Option<Dent>,
+    pub(super) seed: Option<Seed>,
+}
+
+impl Brush {
+    pub(super) fn apply(self, form: Form, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let (mode, hollow) = (self.mode.unwrap_or(Mode::Fill), self.hollow.filter(|&layers| layers > 0));
+        let form = self.bent(form);
+        let (paint, filter) = (self.color.map(|ink| evaluator.paint(&ink)), evaluator.filter(self.filter));
+        let action = match (form, mode, paint.as_ref().and_then(|paint| paint.flat())) {
+            (Form::Classic(shape), Mode::Fill, Some(material)) if hollow.is_none() && filter.is_none() => {
+                Action::Fill(shape, material)
+            }
+            (form, ..) => {
+                evaluator
+                    .spend(if let Form::Solid(solid) = &form { 10 + 2 * solid.weight() } else { 10 }, statement.span)?;
+                let stroke = Stroke { form, hollow, mode, paint, filter };
+                if mode == Mode::Inside {
+                    let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+                    let placed = evaluator.builder.place_inside(stroke, &transform, &origin);
+                    return evaluator.accept_or_halt(placed, statement.span);
+                }
+                Action::Stroke(stroke.into())
+            }
+        };
+        evaluator.apply(self.part, action, mode == Mode::Keep, statement)
+    }
+
+    /// Rotated and dented. A classic shape that is neither keeps its exact cells.
+    fn bent(&self, form: Form) -> Form {
+        let rotate = self.rotate.filter(|angles| *angles != [0.0; 3]);
+        let deform = self.deform.filter(|(Dent::Voxels(amount) | Dent::Share(amount))| *amount > 0.0);
+        let solid = match form {
+            Form::Classic(shape) if rotate.is_some() || deform.is_some() => DistanceShape::from(shape),
+            Form::Solid(solid) => solid,
+            classic => return classic,
+        };
+        let depth = match deform {
+            Some(Dent::Voxels(depth)) => depth,
+            Some(Dent::Share(share)) => share * solid.half_thickness(),
+            None => 0.0,
+        };
+        let dented = solid.dented(depth, self.seed.unwrap_or_else(|| crate::eval::value::Value::from(0.0).seed()));
+        Form::Solid(match rotate {
+            Some(angles) => dented.rotated(angles.into()),
+            None => dented,
+        })
+    }
+}
+
+pub(super) fn check_color(verb: &str, has_color: bool, mode: Option<Mode>) -> Result<(), Diagnostic> {
+    if has_color || mode.is_some_and(|mode| !mode.writes()) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("missing-field", format!("`{verb}` needs `color`"))
+        .with_hint("only the modes `carve` and `keep` need none"))
+}
+
+/// Declares a statement that is a [`Figure`], with the fields that all shapes have around its own.
+macro_rules! shape {
+    ($(#[doc = $doc:literal])+ $vis:vis struct $type:ident($name:literal, $heading:ident, $effect:ident, $example:literal) { $($fields:tt)+ }) => {
+        statement! {
+            $(#[doc = $doc])+
+            $vis struct $type($name, $heading, $effect, $example) {
+                /// The part to sculpt. A static model needs none.
+                part("part"): Option<$crate::eval::statement::field::Name>,
+                $($fields)+
+                /// The colour. Required, except to carve or keep.
+                color("color"): Option<$crate::eval::statement::field::Ink>,
+                /// `fill`, the default, writes every cell; `paint` only occupied ones; `under` only empty ones. `carve`
+                /// empties them, and `keep` empties the rest of the part. `inside` writes those below the surface of
+                /// the whole body, in whichever parts.
+                mode("mode"): Option<$crate::eval::statement::field::OneOf<vxs_ir::Mode>>,
+                /// Limits it to voxels that pass: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a colour, or
+                /// `patches(seed, 40%)`. In brackets they combine with `&&`, `||` and `!`.
+                filter("where"): Option<$crate::eval::statement::field::Selection>,
+                /// Turns about x, then y, then z, around its `center` or else its middle.
+                rotate("rotate"): Option<$crate::eval::statement::field::Triple<$crate::eval::statement::field::Angle>>,
+                /// Keeps only a shell this thick.
+                hollow("hollow"): Option<$crate::eval::statement::field::Layers>,
+                /// Gives it smooth dents up to this deep, keeping its bounds.
+                deform("deform"): Option<$crate::eval::statement::field::Dent>,
+                /// Chooses the dents.
+                seed("seed"): Option<vxs_ir::Seed>,
+            }
+        }
+
+        impl Run for $type {
+            fn check(&self) -> Result<(), vxs_ir::Diagnostic> {
+                $crate::eval::statement::brush::check_color($name, self.color.is_some(), self.mode).and_then(|()| self.check_form())
+            }
+
+            fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+                let form = self.form();
+                let Self { part, color, mode, filter, rotate, hollow, deform, seed, .. } = self;
+                $crate::eval::statement::brush::Brush { part, color, mode, filter, rotate, hollow, deform, seed }.apply(form, evaluator, statement)
+            }
+        }
+    };
+}
+pub(super) use shape;

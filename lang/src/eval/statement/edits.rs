@@ -1,0 +1,274 @@
+//! Edits beyond the classic ones.
+
+use vxs_ir::{Action, Axis, Bounds, Cell, DVec3, Diagnostic, Edit, Rearrangement, Seed};
+
+use super::field::{
+    Angle, CENTER, Count, Direction, EXTENTS, Ink, Layers, Name, OFFSETS, OneOf, Position, Radius, Real, Selection,
+    Size, Triple, XYZ,
+};
+use super::{Body, Run, statement};
+use crate::eval::evaluator::{Evaluator, Outcome, Reference};
+use crate::syntax::Statement;
+
+/// A statement that edits a box, or else the whole part.
+trait Regional {
+    fn edit(&self, region: Option<Bounds>, evaluator: &mut Evaluator) -> Edit;
+}
+
+/// Declares a statement that is [`Regional`].
+macro_rules! regional {
+    ($(#[doc = $doc:literal])+ struct $type:ident($name:literal, $heading:ident, $example:literal) { $($fields:tt)+ }) => {
+        statement! {
+            $(#[doc = $doc])+
+            pub(super) struct $type($name, $heading, Sculpts, $example) {
+                /// The part to sculpt. A static model needs none.
+                part("part"): Option<Name>,
+                /// The lowest corner of the box to edit. By default it is the whole part.
+                at("at", XYZ): Option<Triple<Position>>,
+                /// The number of cells of that box along x, y and z.
+                size("size", EXTENTS): Option<Triple<Size>>,
+                $($fields)+
+            }
+        }
+
+        impl Run for $type {
+            fn check(&self) -> Result<(), Diagnostic> {
+                check_pair(self.at.is_some(), self.size.is_some())
+            }
+
+            fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+                let edit = self.edit(region(self.at, self.size), evaluator);
+                apply(self.part, edit, evaluator, statement)
+            }
+        }
+    };
+}
+
+regional! {
+    /// Turns the voxels of a box about its middle.
+    ///
+    /// Quarter turns keep every voxel. Any other angle is sampled, without holes.
+    struct RotateBox("rotate-box", Repeats, "rotate-box at=(0, 0, 0) size=(8, 8, 8) rotate=(0, 90deg, 0)") {
+        /// Turns about x, then y, then z, signed as joints are.
+        rotate("rotate"): Triple<Angle>,
+    }
+}
+
+impl Regional for RotateBox {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Move(region, Rearrangement::Rotate(self.rotate.into()))
+    }
+}
+
+regional! {
+    /// Reverses the voxels of a box along an axis.
+    struct FlipBox("flip-box", Repeats, "flip-box at=(0, 0, 0) size=(8, 8, 8) plane=x") {
+        /// The axis to flip.
+        plane("plane"): OneOf<Axis>,
+    }
+}
+
+impl Regional for FlipBox {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Move(region, Rearrangement::Flip(self.plane))
+    }
+}
+
+regional! {
+    /// Copies the voxels of a box along a line.
+    struct RepeatLinear("repeat-linear", Repeats, "repeat-linear at=(0, 0, 0) size=(2, 6, 2) by=(0, 0, 4) count=4") {
+        /// From each copy to the next. Each lands on the nearest cell.
+        by("by", OFFSETS): Triple<Real>,
+        /// How many there are in the end, the original included: up to 4,096.
+        count("count"): Count<1, 4096>,
+    }
+}
+
+impl Regional for RepeatLinear {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Move(region, Rearrangement::Row(self.by.into(), self.count))
+    }
+}
+
+regional! {
+    /// Copies the voxels of a box evenly around an axis.
+    struct RepeatRadial("repeat-radial", Repeats, "repeat-radial at=(0, 0, 5) size=(4, 2, 2) center=(8, 0, 8) axis=y count=6") {
+        /// A cell on the axis.
+        center("center", CENTER): Triple<Real>,
+        /// The axis.
+        axis("axis"): OneOf<Axis> = "y",
+        /// How many there are in the end, the original included: up to 4,096.
+        count("count"): Count<1, 4096>,
+    }
+}
+
+impl Regional for RepeatRadial {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Move(region, Rearrangement::Ring(DVec3::from(self.center) + 0.5, self.axis, self.count))
+    }
+}
+
+regional! {
+    /// Adds layers to the surface.
+    struct Grow("grow", Surfaces, "grow layers=1 color=#f2f0e9") {
+        /// How many.
+        layers("layers"): Layers = 1.0,
+        /// Whether edges and corners grow too, which keeps a box a box.
+        is_square("square"): bool = false,
+        /// Their colour. By default it is that of what they cover.
+        color("color"): Option<Ink>,
+    }
+}
+
+impl Regional for Grow {
+    fn edit(&self, region: Option<Bounds>, evaluator: &mut Evaluator) -> Edit {
+        Edit::Grow {
+            region,
+            layers: self.layers,
+            is_square: self.is_square,
+            paint: self.color.as_ref().map(|ink| evaluator.paint(ink)),
+        }
+    }
+}
+
+regional! {
+    /// Takes layers off the surface.
+    struct Shrink("shrink", Surfaces, "shrink layers=1") {
+        /// How many.
+        layers("layers"): Layers = 1.0,
+    }
+}
+
+impl Regional for Shrink {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Shrink(region, self.layers)
+    }
+}
+
+regional! {
+    /// Rounds edges and fills dents.
+    ///
+    /// Each cell follows the majority of the 27 around it, so anything one cell thick goes.
+    struct Smooth("smooth", Surfaces, "smooth rounds=2") {
+        /// How many times, up to 255.
+        rounds("rounds"): Count<0, 255> = 1.0,
+    }
+}
+
+impl Regional for Smooth {
+    fn edit(&self, region: Option<Bounds>, _: &mut Evaluator) -> Edit {
+        Edit::Smooth(region, self.rounds)
+    }
+}
+
+statement! {
+    /// Colours the cells that are joined to one by faces, and are of its colour or empty as it is.
+    ///
+    /// Empty space ends at the edge of the volume; without a `volume`, at the box around the part.
+    pub(super) struct FloodFill("flood-fill", Surfaces, Sculpts, "flood-fill at=(3, 3, 3) color=#3b6fc4") {
+        /// The part to sculpt. A static model needs none.
+        part("part"): Option<Name>,
+        /// The cell to start from.
+        at("at", XYZ): Triple<Position>,
+        /// The colour.
+        color("color"): Ink,
+    }
+}
+
+impl Run for FloodFill {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let edit = Edit::Flood(self.at, evaluator.paint(&self.color));
+        apply(self.part, edit, evaluator, statement)
+    }
+}
+
+statement! {
+    /// Marks random places on a surface: pebbles, rivets, grass.
+    ///
+    /// In a script it can run a block at each place instead, with the origin at the open cell beside the voxel, and
+    /// `index` counting from 0.
+    pub(super) struct Scatter("scatter", Surfaces, Sculpts, "scatter count=8 seed=1 spacing=2 raise=1 color=#a3c64b") {
+        /// The part to sculpt. A static model needs none.
+        part("part"): Option<Name>,
+        /// The lowest corner of the box to keep within. By default it is the whole part.
+        at("at", XYZ): Option<Triple<Position>>,
+        /// The number of cells of that box along x, y and z.
+        size("size", EXTENTS): Option<Triple<Size>>,
+        /// How many places, if there is room: up to 1,000,000.
+        count("count"): Count<0, 1_000_000>,
+        /// Chooses them.
+        seed("seed"): Seed = 0.0,
+        /// The side of a voxel that must be open.
+        facing("facing"): Direction = [0.0, 1.0, 0.0],
+        /// The least distance between two.
+        spacing("spacing"): Radius = 0.0,
+        /// Limits it to voxels that pass, as for a shape.
+        filter("where"): Option<Selection>,
+        /// How many cells stand out from each place. With 0 the voxel itself is painted.
+        raise("raise"): Size = 1.0,
+        /// The colour. Required, unless there is a block.
+        color("color"): Option<Ink>,
+    }
+}
+
+impl Run for Scatter {
+    const BODY: Body = Body::Optional;
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        check_pair(self.at.is_some(), self.size.is_some())
+    }
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let Self { facing, spacing, seed, .. } = self;
+        let (region, filter) = (region(self.at, self.size), evaluator.filter(self.filter));
+        let scatter = vxs_ir::Scatter { region, facing, filter, count: self.count as usize, spacing, seed };
+        if statement.body.is_none() {
+            let error = || Diagnostic::error("missing-field", "`scatter` needs `color`, or a block");
+            let ink = evaluator.accept(self.color.ok_or_else(error), statement.span)?;
+            let edit = Edit::Scatter(scatter, evaluator.paint(&ink), self.raise);
+            return apply(self.part, edit, evaluator, statement);
+        }
+        let ((part, _), transform) =
+            (evaluator.part_or_root(self.part.as_ref(), statement)?, evaluator.transform().clone());
+        let voxels = evaluator.builder.scattered(part, &scatter, &transform);
+        let voxels = evaluator.accept_or_halt(voxels, statement.span)?;
+        let local =
+            |voxel: Cell| transform.inverse().transform_point3(Bounds::new(voxel, [1; 3]).middle()).floor() + facing;
+        evaluator.run_at_each(voxels.into_iter().map(local), statement)
+    }
+}
+
+statement! {
+    /// Removes small pieces that touch nothing, even by a corner.
+    ///
+    /// The largest piece always stays.
+    pub(super) struct RemoveStrays("remove-strays", Surfaces, Sculpts, "remove-strays max=8") {
+        /// The part to sculpt. A static model needs none.
+        part("part"): Option<Name>,
+        /// The most voxels that a piece to remove has.
+        most("max"): Size = 8.0,
+    }
+}
+
+impl Run for RemoveStrays {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        apply(self.part, Edit::RemoveStrays(self.most as u64), evaluator, statement)
+    }
+}
+
+pub(super) fn check_pair(has_at: bool, has_size: bool) -> Result<(), Diagnostic> {
+    if has_at == has_size {
+        return Ok(());
+    }
+    Err(Diagnostic::error("missing-field", "a box needs both `at` and `size`")
+        .with_hint("with neither, it is that of the whole part"))
+}
+
+fn region(at: Option<Cell>, size: Option<Cell>) -> Option<Bounds> {
+    Some(Bounds::new(at?, size?))
+}
+
+fn apply(part: Option<Reference>, edit: Edit, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+    let is_whole_part = edit.is_whole_part();
+    evaluator.apply(part, Action::Edit(edit.into()), is_whole_part, statement)
+}

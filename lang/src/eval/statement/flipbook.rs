@@ -1,0 +1,57 @@
+//! Flipbooks: other voxels for a part, and when they show.
+
+use vxs_ir::Flip;
+
+use super::field::{Millis, Name};
+use super::{Body, Run, statement};
+use crate::eval::evaluator::{Evaluator, Outcome};
+use crate::syntax::Statement;
+
+statement! {
+    /// Defines a frame: other voxels that a part can show in place of its own.
+    ///
+    /// It starts empty, and is sculpted by giving its name as the `part`, which a block supplies. Frames show in
+    /// pictures and exports, and not in part GLBs.
+    pub(super) struct DefineFrame("define-frame", Cues, Rigs, "define-frame blink part=hull") {
+        /// Its name.
+        name("name"): Name,
+        /// The part. A static model needs none.
+        part("part"): Option<Name>,
+    }
+}
+
+impl Run for DefineFrame {
+    const BODY: Body = Body::Optional;
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let (name, (part, _)) = (self.name.defined(), evaluator.part_or_root(self.part.as_ref(), statement)?);
+        let defined = evaluator.builder.define_frame(&name, part);
+        evaluator.accept_or_halt(defined, self.name.span)?;
+        evaluator.run_supplying(&["part"], &name, statement)
+    }
+}
+
+statement! {
+    /// Makes an animation show a frame, from one time until the part's next.
+    pub(super) struct ShowFrame("show-frame", Cues, Rigs, "show-frame animation=sweep frame=blink t-ms=0") {
+        /// The animation.
+        animation("animation"): Name,
+        /// The frame; or a part, for its own voxels, which is also what shows before its first frame.
+        frame("frame"): Name,
+        /// The time.
+        time_ms("t-ms"): Millis,
+    }
+}
+
+impl Run for ShowFrame {
+    fn run(self, evaluator: &mut Evaluator, _: &Statement) -> Outcome<()> {
+        let (animation, _) = evaluator.existing_animation(&self.animation)?;
+        let frame = evaluator.existing_frame(&self.frame);
+        let part = match frame {
+            Some(frame) => evaluator.builder.frames().nth(frame).map_or(0, |frame| frame.part),
+            None => evaluator.existing_part(&self.frame)?.0,
+        };
+        evaluator.builder.add_flip(animation, Flip { time_ms: self.time_ms, part, frame });
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Statements that steer the lints.
+
+use vxs_ir::lint::Lint;
+use vxs_ir::{Choice, Diagnostic};
+
+use super::field::{Colors, OneOf, Text};
+use super::{Body, Run, statement};
+use crate::eval::evaluator::{Evaluator, Outcome};
+use crate::syntax::Statement;
+
+statement! {
+    /// Silences one lint, for what is meant to be as it is.
+    ///
+    /// By itself it holds for the whole script. With a block it holds for the statements inside:
+    /// `allow clipped { fill-sphere … }`. Say why in a comment.
+    pub(super) struct Allow("allow", Lints, Declares, "allow floating-voxels") {
+        /// The lint's code.
+        lint("name"): OneOf<Lint>,
+    }
+}
+
+impl Run for Allow {
+    const BODY: Body = Body::Optional;
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        if statement.body.is_none() && !evaluator.is_at_top_level() {
+            let error = Diagnostic::error("misplaced", "`allow` without a block holds for the whole script");
+            return Err(
+                evaluator.report(error.with_hint("give it a block, or move it to the top level").at(statement.span))
+            );
+        }
+        evaluator.builder.allow(self.lint.word(), statement.body.as_ref().map(|_| statement.extent()));
+        evaluator.run_in_place(statement)
+    }
+}
+
+statement! {
+    /// Declares the colours that the model may use, for the `off-palette` lint.
+    ///
+    /// A second palette adds to the first.
+    pub(super) struct DefinePalette("define-palette", Lints, Declares, "define-palette colors=[#56684a, #8a6f4d]") {
+        /// The colours.
+        colors("colors"): Colors,
+    }
+}
+
+impl Run for DefinePalette {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        evaluator.spend(self.colors.len(), statement.span)?;
+        evaluator.builder.declare_colors(self.colors);
+        Ok(())
+    }
+}
+
+statement! {
+    /// Gives a warning of the script's own, as the lint `script-warning`.
+    pub(super) struct Warn("warn", Structure, ScriptOnly, "warn text=\"the wheels are too small to turn\"") {
+        /// What it says.
+        text("text"): Text,
+    }
+}
+
+impl Run for Warn {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        const LONGEST: usize = 1000;
+        let message = self.text.0.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        evaluator.builder.warn(message, evaluator.origin(statement));
+        Ok(())
+    }
+}

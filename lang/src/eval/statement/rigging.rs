@@ -1,0 +1,244 @@
+//! Parts, joints, animations and keys.
+
+use vxs_ir::{Axis, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span};
+
+use super::field::{Angle, Handle, JointValue, Length, Millis, Name, OneOf, Triple, Words, XYZ};
+use super::{Body, Run, statement};
+use crate::eval::evaluator::{Evaluator, Kind, Outcome, unit_of};
+use crate::eval::value::Number;
+use crate::syntax::Statement;
+use vxs_ir::Keying;
+
+const PIVOT: [&str; 3] = ["pivot-x", "pivot-y", "pivot-z"];
+
+statement! {
+    /// Defines a part: a volume of its own, in the shared coordinates.
+    ///
+    /// The first part is the root. Sculpt each part where it sits on the finished model. Naming an existing
+    /// part sets its parent and keeps its voxels. A part with no voxels is a socket. In a script, a block supplies
+    /// `part` and `parent` to what is inside it, and reopens an existing part without changing its parent.
+    pub(super) struct DefinePart("define-part", Rig, Rigs, "define-part turret parent=hull") {
+        /// Its name.
+        name("name"): Name,
+        /// The part that it follows. By default it is a root.
+        parent("parent"): Option<Name>,
+        /// Its anchor. A new part's is (0, 0, 0) by default.
+        pivot("pivot", PIVOT): Option<Triple<Length>>,
+    }
+}
+
+impl Run for DefinePart {
+    const BODY: Body = Body::Optional;
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let name = self.name.defined();
+        if !evaluator.is_mirrored_repeat(statement, &name) {
+            let part = evaluator.define_part(&name, self.parent, statement)?;
+            if let Some(pivot) = self.pivot {
+                evaluator.set_pivot(part, pivot.into(), statement)?;
+            }
+        }
+        evaluator.run_supplying(&["part", "parent"], &name, statement)
+    }
+}
+
+statement! {
+    /// Sets a part's anchor, which never moves the part.
+    pub(super) struct SetPivot("set-pivot", Rig, Rigs, "set-pivot part=hull at=(8, 4, 8)") {
+        /// The part.
+        part("part"): Name,
+        /// The point.
+        at("at", XYZ): Triple<Length>,
+    }
+}
+
+impl Run for SetPivot {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let (part, name) = evaluator.existing_part(&self.part)?;
+        if evaluator.is_mirrored_repeat(statement, &name) {
+            return Ok(());
+        }
+        evaluator.set_pivot(part, self.at.into(), statement)
+    }
+}
+
+statement! {
+    /// Defines a joint, which turns, slides or scales a part and everything that follows it.
+    ///
+    /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging
+    /// leg swung forward. The same name replaces the joint.
+    pub(super) struct DefineJoint(
+        "define-joint",
+        Rig, Rigs,
+        "define-joint yaw part=hull kind=rotation axis=y pivot=(8, 4, 8) min=-2.5 max=2.5 rest=0"
+    ) {
+        /// Its name.
+        name("name"): Name,
+        /// The part that it moves.
+        part("part"): Option<Name>,
+        /// Whether it turns, slides or scales. Classic clients leave out a scale.
+        kind("kind"): OneOf<JointKind> = "rotation",
+        /// The axis that it turns about or acts along. Required, except for an even scale.
+        axis("axis"): Option<OneOf<Axis>>,
+        /// The point that it turns about. By default it is the part's pivot.
+        pivot("pivot", PIVOT): Option<Triple<Length>>,
+        /// The lowest value. By default it is low enough for every key, and at most −π for a rotation.
+        min("min"): Option<JointValue>,
+        /// The highest value. By default it is high enough for every key, and at least π for a rotation.
+        max("max"): Option<JointValue>,
+        /// The value when nothing drives it. By default it is 0, or 1 for a scale.
+        rest("rest"): Option<JointValue>,
+        /// Who sets it: `caller` is a game or an animation, and `auto` is animations only.
+        drive("drive"): OneOf<Drive> = "caller",
+        /// A fixed move of the part.
+        offset("offset", ["offset-x", "offset-y", "offset-z"]): Triple<Length> = [0.0; 3],
+        /// A fixed turn of the part about the pivot: about x, then y, then z.
+        orient("orient", ["orient-x", "orient-y", "orient-z"]): Triple<Angle> = [0.0; 3],
+    }
+}
+
+impl Run for DefineJoint {
+    fn check(&self) -> Result<(), Diagnostic> {
+        let measure =
+            |(number, span): (Number, Span)| number.measure(unit_of(self.kind)).map_err(|error| error.at(span));
+        self.rest.map(measure).transpose()?;
+        if self.axis.is_none() && self.kind != JointKind::Scale {
+            return Err(Diagnostic::error("missing-field", "`define-joint` needs `axis`").with_hint("it is x, y or z"));
+        }
+        JointDraft::check_range(self.min.map(measure).transpose()?, self.max.map(measure).transpose()?)
+    }
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let name = self.name.defined();
+        if evaluator.is_mirrored_repeat(statement, &name) {
+            return Ok(());
+        }
+        let joint = JointDraft {
+            part: evaluator.part_of_joint(&name, self.part, statement)?,
+            name: name.into(),
+            kind: self.kind,
+            axis: self.axis.unwrap_or(Axis::Y),
+            is_uniform: self.axis.is_none(),
+            tilt: None,
+            pivot: self.pivot.map(DVec3::from_array),
+            min: self.min.map(|(number, _)| number.value),
+            max: self.max.map(|(number, _)| number.value),
+            rest: self.rest.map_or(f64::from(u8::from(self.kind == JointKind::Scale)), |(number, _)| number.value),
+            offset: self.offset.into(),
+            orient: self.orient.into(),
+            drive: self.drive,
+            origin: evaluator.origin(statement),
+        };
+        evaluator.claim(Kind::Joint, &joint.name, statement)?;
+        let defined = joint.transformed(evaluator.transform()).and_then(|joint| evaluator.builder.define_joint(joint));
+        evaluator.accept_or_halt(defined, statement.span)
+    }
+}
+
+statement! {
+    /// Defines an animation.
+    ///
+    /// The same name changes these settings and keeps the keys. In a script, a block supplies `animation`.
+    pub(super) struct DefineAnimation(
+        "define-animation",
+        Animation, Rigs,
+        "define-animation sweep period-ms=4000 loop=true auto-play=false"
+    ) {
+        /// Its name.
+        name("name"): Name,
+        /// Its length.
+        period_ms("period-ms"): Millis,
+        /// Whether it repeats.
+        looping("loop"): bool = true,
+        /// Whether it starts by itself.
+        auto_play("auto-play"): bool = false,
+    }
+}
+
+impl Run for DefineAnimation {
+    const BODY: Body = Body::Optional;
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let (name, origin) = (self.name.animation(), evaluator.origin(statement));
+        let playback = Playback { looping: self.looping, auto_play: self.auto_play };
+        if !evaluator.is_mirrored_repeat(statement, &name) {
+            let defined = evaluator.builder.define_animation(&name, self.period_ms, playback, origin);
+            evaluator.accept_or_halt(defined, self.name.span)?;
+        }
+        evaluator.run_supplying(&["animation"], &name, statement)
+    }
+}
+
+statement! {
+    /// Sets a joint's value at one time of an animation.
+    ///
+    /// A key at the same time is replaced. A loop whose last key comes before the period runs on to the first
+    /// key's value.
+    pub(super) struct AddKeyframe(
+        "add-keyframe",
+        Animation, Rigs,
+        "add-keyframe animation=sweep joint=yaw t-ms=1000 value=0.8 interp=ease-in-out"
+    ) {
+        /// The animation.
+        animation("animation"): Name,
+        /// The joint.
+        joint("joint"): Name,
+        /// The time.
+        time_ms("t-ms"): Millis,
+        /// The joint's value then.
+        value("value"): JointValue,
+        /// The shape of the segment that leaves this key.
+        interp("interp"): OneOf<Interp> = "bezier",
+        /// For a `bezier` segment that leaves this key, its control point as (dt, dv). By default it is smooth.
+        out_handle("out-handle"): Option<Handle>,
+        /// For a `bezier` segment that arrives here, its control point as (dt, dv), with dt negative. By default it
+        /// is smooth.
+        in_handle("in-handle"): Option<Handle>,
+    }
+}
+
+impl Run for AddKeyframe {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let (animation, name) = evaluator.existing_animation(&self.animation)?;
+        if evaluator.is_mirrored_repeat(statement, format_args!("{name}/{}", self.joint.defined())) {
+            return Ok(());
+        }
+        let handles = [self.out_handle, self.in_handle];
+        let [out_handle, in_handle] = handles.map(|handle| handle.map(|(time, change)| [time, change.value]));
+        let (value, origin) = (self.value.0, evaluator.origin(statement));
+        let key = Keyframe { out_handle, in_handle, ..Keyframe::new(self.time_ms, value.value, self.interp, origin) };
+        let units = handles
+            .into_iter()
+            .flatten()
+            .try_fold(value, |known, (_, change)| known.common_unit(change).map(|unit| Number { unit, ..known }));
+        let unit = evaluator.accept(units, statement.span)?.unit;
+        evaluator.add_keys(animation, self.joint, Keying::Key(key), (unit, self.value.1));
+        Ok(())
+    }
+}
+
+statement! {
+    /// States that an animation must be written, as `validate` will check.
+    ///
+    /// Until it is defined, it stays in rig.json with a period of 0.
+    pub(super) struct RequireAnimation("require-animation", Animation, Rigs, "require-animation walk loop=true auto-play=false") {
+        /// Its name.
+        name("name"): Name,
+        /// Whether it must repeat.
+        looping("loop"): bool = true,
+        /// Whether it must start by itself.
+        auto_play("auto-play"): bool = false,
+        /// The joints that an orchestrator named for it, which rig.json passes on.
+        joints("joints"): Option<Words>,
+    }
+}
+
+impl Run for RequireAnimation {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let playback = Playback { looping: self.looping, auto_play: self.auto_play };
+        let (wanted, origin) =
+            (Requirement { playback, joints: self.joints.unwrap_or_default() }, evaluator.origin(statement));
+        let required = evaluator.builder.require_animation(&self.name.animation(), wanted, origin);
+        evaluator.accept_or_halt(required, self.name.span)
+    }
+}

@@ -1,0 +1,94 @@
+//! Materials and variants.
+
+use vxs_ir::{Axis, Color, Diagnostic, Finish, Recipe, Seed, Style};
+
+use super::field::{Count, Ink, Name, OneOf, Position, Radius, Share, Triple};
+use super::{Run, statement};
+use crate::eval::evaluator::{Evaluator, Outcome};
+use crate::syntax::{Statement, is_word};
+
+statement! {
+    /// Defines a material, whose name then works wherever a colour does.
+    ///
+    /// Its pattern follows the model's coordinates, so it lines up across statements and parts, and it has few tones,
+    /// so that faces still merge. Metal, glass and light show in pictures and exports; part GLBs have only its colours.
+    pub(super) struct DefineMaterial("define-material", Materials, Declares, "define-material wall style=brick color=#a5533b accent=#cfc4b0") {
+        /// Its name, which is bound as `let` binds one.
+        name("name"): Name,
+        /// Its pattern.
+        style("style"): OneOf<Style> = "plain",
+        /// Its main colour.
+        color("color"): Color,
+        /// The mortar, the seams, or the other end of its tones. By default it is made from the colour.
+        accent("accent"): Option<Color>,
+        /// Cells across a course, plank, stone, cluster, stripe or whole gradient. By default 3, 4, 6, 3, 2 and the
+        /// volume, at 16 `voxels-per-metre`, and in proportion at any other.
+        size("size"): Option<Radius>,
+        /// The number of tones in a grain or a gradient, from 2 to 16.
+        tones("tones"): Count<2, 16> = 4.0,
+        /// What courses stack along, planks run along, and stripes and gradients follow. For a paved floor use z.
+        axis("axis"): OneOf<Axis> = "y",
+        /// The cell that the pattern starts from.
+        offset("offset", ["offset-x", "offset-y", "offset-z"]): Triple<Position> = [0.0; 3],
+        /// Chooses among patterns of its style.
+        seed("seed"): Seed = 0.0,
+        /// How metallic it is.
+        metal("metal"): Share<100> = 0.0,
+        /// 0% is a mirror. By default it is 100%, or 35% for metal and 10% for glass.
+        roughness("roughness"): Option<Share<100>>,
+        /// How much shows through it. `true` is 60%.
+        glass("glass"): Share<60> = 0.0,
+        /// How much of its colour it gives off as light.
+        glow("glow"): Share<100> = 0.0,
+        /// The colour that it glows in at night, as a window does.
+        night("night"): Option<Color>,
+    }
+}
+
+impl Run for DefineMaterial {
+    fn check(&self) -> Result<(), Diagnostic> {
+        let error = || Diagnostic::error("unsafe-name", format!("{:?} cannot be a material's name", self.name.text));
+        is_word(&self.name.text)
+            .then_some(())
+            .ok_or_else(|| error().with_hint("it is used as a variable, so it must be one word").at(self.name.span))
+    }
+
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let Self { style, color, accent, size, axis, offset, seed, .. } = self;
+        let usual_roughness = if self.glass > 0.0 {
+            0.1
+        } else if self.metal > 0.0 {
+            0.35
+        } else {
+            1.0
+        };
+        let mut finish = Finish::default();
+        [finish.opacity, finish.metal, finish.roughness, finish.glow] =
+            [1.0 - self.glass, self.metal, self.roughness.unwrap_or(usual_roughness), self.glow]
+                .map(|share| (100.0 * share).round() as u8);
+        finish.night = self.night;
+        let recipe = Recipe { style, color, accent, size, tones: self.tones as usize, axis, offset, seed, finish };
+        evaluator.define_material(self.name, &recipe, statement)
+    }
+}
+
+statement! {
+    /// Adds a replacement to a variant, which `--variant NAME` applies to the finished model.
+    ///
+    /// All of a variant's replacements happen at once, in every part, and change no shape.
+    pub(super) struct DefineVariant("define-variant", Materials, Declares, "define-variant desert from=#56684a to=#d9c08c") {
+        /// Its name.
+        name("name"): Name,
+        /// The colour or material to replace.
+        from("from"): Ink,
+        /// The new one.
+        to("to"): Ink,
+    }
+}
+
+impl Run for DefineVariant {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        evaluator.add_to_variant(self.name.text, [self.from, self.to], statement);
+        Ok(())
+    }
+}

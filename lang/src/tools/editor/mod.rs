@@ -1,0 +1,171 @@
+//! What an editor asks about a script.
+//!
+//! An [`Index`] is made from syntax alone, so it is quick whatever the script builds, and works in broken files and in
+//! code that never runs. Places are bytes of the script, which is file 0 of its sources.
+
+mod complete;
+mod describe;
+mod edits;
+mod resolve;
+
+use std::ops::Range;
+
+use vxs_ir::{FileId, Span};
+
+pub use self::complete::Completion;
+pub use self::describe::{Entry, colors};
+pub use self::edits::quick_fix;
+use crate::eval::Loader;
+use crate::source::Sources;
+
+/// The names in a script and its imports, and what each one means.
+#[derive(Debug, Default)]
+pub struct Index {
+    sources: Sources,
+    symbols: Vec<Symbol>,
+    /// Every word that means something, definitions included.
+    mentions: Vec<(Span, Meaning)>,
+    /// The heads of the script's statements, in order.
+    heads: Vec<Span>,
+    outline: Vec<Entry>,
+    /// The files that have a syntax error.
+    broken: Vec<FileId>,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A `let`, a material or a loop's variable.
+    Variable,
+    /// A `param`, or a parameter of a function or component.
+    Parameter,
+    /// A function.
+    Function,
+    /// A component.
+    Component,
+    /// An imported file.
+    Module,
+    /// A part or a frame.
+    Part,
+    /// A joint.
+    Joint,
+    /// An animation.
+    Animation,
+    /// A socket.
+    Socket,
+    /// A pose.
+    Pose,
+    /// A statement's verb, or a keyword.
+    Verb,
+    /// A statement's field.
+    Field,
+    /// One of the words that a field takes.
+    Choice,
+}
+
+#[derive(Debug)]
+struct Symbol {
+    name: String,
+    kind: Kind,
+    /// Of its name; for a module without `as`, of its path.
+    span: Span,
+    /// Of the statement that defines it, or of a component's one parameter.
+    head: Span,
+    /// The bytes of its file that can see it.
+    scope: Range<u32>,
+    is_exported: bool,
+    /// A module's file.
+    file: Option<FileId>,
+    /// A component's parameters.
+    members: Vec<usize>,
+    /// The words that a parameter takes.
+    choices: Vec<String>,
+    /// The fields of a variable that is written as a record.
+    fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Meaning {
+    Symbol(usize),
+    /// The path of an import.
+    File(FileId),
+    /// A verb, keyword or function of the manual.
+    Topic,
+    Field(&'static crate::eval::statement::FieldSpec),
+}
+
+impl Index {
+    /// Reads a script and what it imports. `name` is what the loader calls it.
+    pub fn new(name: &str, text: impl Into<String>, loader: &mut dyn Loader) -> Self {
+        resolve::index(name, text.into(), loader)
+    }
+
+    /// The files that its spans point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Where the name at a byte is defined. A module's definition is the start of its file.
+    pub fn definition(&self, offset: usize) -> Option<Span> {
+        let start_of = |file| Span::new(file, 0..0);
+        match self.mention_at(offset)?.1 {
+            Meaning::Symbol(index) => Some(self.symbols[index].file.map_or(self.symbols[index].span, start_of)),
+            Meaning::File(file) => Some(start_of(file)),
+            Meaning::Topic | Meaning::Field(_) => None,
+        }
+    }
+
+    /// The word at a byte and its declaration, if a script declares it.
+    pub fn declaration(&self, offset: usize) -> Option<(Span, Span)> {
+        let (span, Meaning::Symbol(index)) = self.mention_at(offset)? else { return None };
+        Some((span, self.symbols[index].span))
+    }
+
+    /// Every mention, in any of the files, of what is declared at a byte of the file with this name.
+    pub fn mentions(&self, file: &str, start: u32) -> Vec<Span> {
+        let is_it = |symbol: &Symbol| symbol.span.start == start && self.sources.name(symbol.span.file) == file;
+        let found = self
+            .mentions
+            .iter()
+            .filter(|(_, meaning)| matches!(*meaning, Meaning::Symbol(index) if is_it(&self.symbols[index])));
+        found.map(|(span, _)| *span).collect()
+    }
+
+    /// What the script declares, nested as its blocks are.
+    pub fn outline(&self) -> &[Entry] {
+        &self.outline
+    }
+
+    fn mention_at(&self, offset: usize) -> Option<(Span, Meaning)> {
+        let touches = |span: &Span| span.file == FileId(0) && (span.start..=span.end).contains(&(offset as u32));
+        self.mentions.iter().copied().filter(|(span, _)| touches(span)).max_by_key(|(span, _)| span.start)
+    }
+
+    fn exports(&self, file: FileId) -> impl Iterator<Item = (usize, &Symbol)> {
+        self.symbols.iter().enumerate().filter(move |(_, symbol)| symbol.is_exported && symbol.span.file == file)
+    }
+}
+
+impl Kind {
+    /// What a name in this field refers to.
+    fn of_field(field: &str) -> Option<Self> {
+        match field {
+            "part" | "parent" | "feet" | "frame" => Some(Self::Part),
+            "joint" | "joints" => Some(Self::Joint),
+            "animation" => Some(Self::Animation),
+            "socket" => Some(Self::Socket),
+            "pose" => Some(Self::Pose),
+            _ => None,
+        }
+    }
+
+    fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Component)
+    }
+
+    /// Whether its names belong to the whole model, and not to a scope.
+    fn is_of_rig(self) -> bool {
+        matches!(self, Self::Part | Self::Joint | Self::Animation | Self::Socket | Self::Pose)
+    }
+}

@@ -1,0 +1,235 @@
+//! A script for a model that was read from a voxel file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::PI;
+use std::fmt::{Display, Write};
+
+use rustc_hash::FxHashSet;
+use vxs_ir::interchange::voxels;
+use vxs_ir::limits::{exceeded, grouped};
+use vxs_ir::{
+    Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointKind, MaterialId, Model, Transform,
+};
+
+use super::{colors, name, number, unless_zero, vector};
+use crate::source::limits::{SCRIPT_BYTES, STATEMENTS};
+
+/// With more colours than this, names would be no help, and only materials with a finish get one.
+const MOST_NAMED: usize = 256;
+
+struct Printer<'a> {
+    model: &'a Model,
+    text: String,
+    depth: usize,
+    lines: u64,
+    /// What to write for each material.
+    inks: BTreeMap<MaterialId, String>,
+}
+
+/// A self-contained script with a model's voxels as boxes, and its parts, joints, keys and frames. It leaves out
+/// sockets, game data, events and drivers, which no voxel file has.
+pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
+    let mut printer = Printer { model, text: "vxs 1\n".into(), depth: 0, lines: 0, inks: BTreeMap::new() };
+    printer.line(format!("volume size={}", vector(&model.size().map(|extent| extent.max(1) as f64))));
+    printer.colors();
+    model.rig().parents_first().into_iter().for_each(|part| printer.part(part));
+    model.rig().animations.iter().for_each(|animation| printer.animation(animation));
+    if printer.is_full() {
+        let limit = format!("{} statements and {} MiB", grouped(STATEMENTS), SCRIPT_BYTES >> 20);
+        return Err(exceeded("the model is too intricate for a script", limit)
+            .with_hint("use the file in place, with `place-model`"));
+    }
+    Ok(printer.text)
+}
+
+impl Printer<'_> {
+    fn is_full(&self) -> bool {
+        self.lines > STATEMENTS || self.text.len() > SCRIPT_BYTES
+    }
+
+    fn line(&mut self, line: impl Display) {
+        if !self.is_full() {
+            let _ = writeln!(self.text, "{:1$}{line}", "", 2 * self.depth);
+            self.lines += 1;
+        }
+    }
+
+    /// A statement, with a block unless that would be empty.
+    fn block(&mut self, head: String, body: impl FnOnce(&mut Self)) {
+        self.line(format_args!("{head} {{"));
+        let (length, is_full) = (self.text.len(), self.is_full());
+        self.depth += 1;
+        body(self);
+        self.depth -= 1;
+        if self.text.len() == length && !is_full {
+            self.text.replace_range(length - " {\n".len().., "\n");
+        } else {
+            self.line("}");
+        }
+    }
+
+    fn colors(&mut self) {
+        let (model, rig, mut counts) = (self.model, self.model.rig(), BTreeMap::<MaterialId, u64>::new());
+        let grids = model.grids().iter().chain(model.frames());
+        grids.flat_map(Grid::count_by_material).for_each(|(id, count)| *counts.entry(id).or_default() += count);
+        let commonest_first: BTreeSet<_> =
+            counts.iter().map(|(&id, &count)| (std::cmp::Reverse(count), model.palette()[id].color, id)).collect();
+        // A variable with the name of a part would make that name ambiguous.
+        let names = rig.parts.iter().map(|part| &part.name).chain(rig.joints.iter().map(|joint| &joint.name));
+        let names =
+            names.chain(rig.frames.iter().map(|frame| &frame.name)).chain(rig.animations.iter().map(|clip| &clip.name));
+        let mut taken: FxHashSet<_> = names.cloned().collect();
+        let mut declarations = Vec::new();
+        for (_, color, id) in commonest_first {
+            let finish = model.palette()[id].finish;
+            if finish == Finish::default() && counts.len() > MOST_NAMED {
+                self.inks.insert(id, color.to_string());
+                continue;
+            }
+            let word = colors::describe(color) + kind_of(finish);
+            let numbered = (1..).map(|number| if number == 1 { word.clone() } else { format!("{word}_{number}") });
+            let word = { numbered }.find(|name| taken.insert(name.clone())).unwrap_or_default();
+            declarations.push(match finish == Finish::default() {
+                true => format!("let {word} = {color}"),
+                false => format!("define-material {word} color={color}{}", finish_fields(finish)),
+            });
+            self.inks.insert(id, word);
+        }
+        self.text.extend((!declarations.is_empty()).then_some('\n'));
+        declarations.into_iter().for_each(|line| self.line(line));
+    }
+
+    fn part(&mut self, index: usize) {
+        let (model, rig) = (self.model, self.model.rig());
+        let (part, grid) = (&rig.parts[index], &model.grids()[index]);
+        if !model.program().is_rig() {
+            self.text.extend((!grid.is_empty()).then_some('\n'));
+            self.boxes(grid);
+            if part.pivot != DVec3::ZERO && !grid.is_empty() {
+                self.line(format!("set-pivot part={} at={}", Builder::ROOT, vector(&part.pivot.to_array())));
+            }
+            return;
+        }
+        self.text.push('\n');
+        let parent =
+            part.parent_index().map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
+        self.block(
+            format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))),
+            |this| {
+                this.boxes(grid);
+                let joints = rig.joints.iter().enumerate().filter(|(_, joint)| joint.part.index == Some(index));
+                joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
+            },
+        );
+        for (frame, grid) in rig.frames.iter().zip(model.frames()).filter(|(frame, _)| frame.part == index) {
+            self.text.push('\n');
+            self.block(format!("define-frame {} part={}", name(&frame.name), name(&part.name)), |this| {
+                this.boxes(grid)
+            });
+        }
+    }
+
+    fn boxes(&mut self, grid: &Grid) {
+        for (bounds, material) in if self.is_full() { Vec::new() } else { voxels::boxes(grid) } {
+            let ([x, y, z], ink) = (bounds.min, &self.inks[&material]);
+            self.line(match bounds.size() {
+                [1, 1, 1] => format!("set-voxel at=({x}, {y}, {z}) color={ink}"),
+                [width, height, depth] => {
+                    format!("fill-box at=({x}, {y}, {z}) size=({width}, {height}, {depth}) color={ink}")
+                }
+            });
+        }
+    }
+
+    fn joint(&mut self, index: usize, joint: &Joint, part_pivot: DVec3) {
+        let tracks = self
+            .model
+            .rig()
+            .animations
+            .iter()
+            .flat_map(|clip| &clip.tracks)
+            .filter(|track| track.joint.index == Some(index));
+        let neutral = f64::from(u8::from(joint.kind == JointKind::Scale));
+        let room = if joint.kind == JointKind::Rotation { [-PI, PI] } else { [neutral; 2] };
+        let values = tracks.flat_map(|track| &track.keys).map(|key| key.value).chain([joint.rest]);
+        let [low, high] = values.fold(room, |[low, high], value| [low.min(value), high.max(value)]);
+        let unless = |field: &str, value: f64, usual: f64| {
+            if value == usual { String::new() } else { format!(" {field}={}", number(value)) }
+        };
+        let head = |pivot: String| {
+            let optional = |is_needed: bool, text: String| if is_needed { text } else { String::new() };
+            [
+                format!("define-joint {}", name(&joint.name)),
+                optional(joint.kind != JointKind::Rotation, format!(" kind={}", joint.kind)),
+                optional(!joint.is_uniform, format!(" axis={}", joint.axis)),
+                pivot,
+                unless("min", joint.min, low),
+                unless("max", joint.max, high),
+                unless("rest", joint.rest, neutral),
+                optional(joint.drive != Drive::Caller, format!(" drive={}", joint.drive)),
+                unless_zero("offset", Some(joint.offset.to_array())),
+                unless_zero("orient", Some(joint.orient.to_array())),
+            ]
+            .concat()
+        };
+        let pivot = vector(&joint.pivot.to_array());
+        match joint.tilt {
+            Some(tilt) => {
+                let group = format!("group at={pivot} rotate={}", vector(&Transform::angles(tilt).to_array()));
+                self.block(group, |this| this.line(head(" pivot=(0, 0, 0)".into())));
+            }
+            None => self.line(head(if joint.pivot == part_pivot { String::new() } else { format!(" pivot={pivot}") })),
+        }
+    }
+
+    fn animation(&mut self, clip: &Animation) {
+        let (rig, playback) = (self.model.rig(), clip.playback);
+        self.text.push('\n');
+        let head = format!(
+            "define-animation {} period-ms={} loop={} auto-play={}",
+            name(&clip.name),
+            clip.period_ms,
+            playback.looping,
+            playback.auto_play
+        );
+        self.block(head, |this| {
+            for flip in &clip.flips {
+                let shown = flip.frame.map_or(&rig.parts[flip.part].name, |frame| &rig.frames[frame].name);
+                this.line(format!("show-frame frame={} t-ms={}", name(shown), flip.time_ms));
+            }
+            for track in &clip.tracks {
+                let usual = track.keys[0].interp;
+                this.block(format!("with joint={} interp={usual}", name(&track.joint.name)), |this| {
+                    for key in &track.keys {
+                        let mut line = format!("add-keyframe t-ms={} value={}", key.time_ms, number(key.value));
+                        line.extend((key.interp != usual).then(|| format!(" interp={}", key.interp)));
+                        this.line(line + &super::handles(key.out_handle, key.in_handle));
+                    }
+                });
+            }
+        });
+    }
+}
+
+fn kind_of(finish: Finish) -> &'static str {
+    match finish {
+        Finish { opacity: ..100, .. } => "_glass",
+        Finish { glow: 1.., .. } => "_glow",
+        Finish { metal: 1.., .. } => "_metal",
+        _ => "",
+    }
+}
+
+fn finish_fields(finish: Finish) -> String {
+    let shares = [
+        ("metal", finish.metal),
+        ("roughness", finish.roughness),
+        ("glass", 100 - finish.opacity),
+        ("glow", finish.glow),
+    ];
+    let stated = shares.into_iter().filter(|&(field, share)| share > 0 || field == "roughness");
+    stated
+        .map(|(field, share)| format!(" {field}={share}%"))
+        .chain(finish.night.map(|night| format!(" night={night}")))
+        .collect()
+}
