@@ -5,6 +5,7 @@
 
 mod args;
 mod artifacts;
+mod classic_files;
 mod command;
 mod depfile;
 mod files;
@@ -13,6 +14,8 @@ mod loader;
 mod lsp;
 mod process;
 mod report;
+mod summary;
+mod tool;
 mod viewer;
 mod watch;
 mod workspace;
@@ -20,25 +23,7 @@ mod workspace;
 use std::process::ExitCode;
 
 use self::report::Report;
-
-/// Which of the three binaries is running.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Compiler,
-    Static,
-    Rig,
-}
-
-impl Tool {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Compiler => "vxs",
-            Self::Static => "voxel",
-            Self::Rig => "voxel-anim",
-        }
-    }
-}
+pub use self::tool::Tool;
 
 /// Runs a binary. It must be the first thing that the process does.
 #[doc(hidden)]

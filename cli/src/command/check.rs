@@ -38,6 +38,6 @@ fn check(
     report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));
     let warnings = report.warnings - before;
     let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };
-    report.say(format!("{}: {verdict}; {}", shown(&setting.script), super::inspect::headline(&compiled.model)));
+    report.say(format!("{}: {verdict}; {}", shown(&setting.script), crate::summary::headline(&compiled.model)));
     if is_strict && warnings > 0 { Err(Failure::reported()) } else { Ok(()) }
 }

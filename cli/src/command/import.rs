@@ -58,7 +58,7 @@ fn run(call: &mut Call) -> Done {
         let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));
         return Err(error.with_hint("choose another name, or replace it with --force").into());
     }
-    call.report.say(format!("{format}: {}", super::inspect::headline(&compiled.model)));
+    call.report.say(format!("{format}: {}", crate::summary::headline(&compiled.model)));
     call.report.say(format!("wrote {}: {}", shown(&out), counted(script.lines().count(), "line")));
     call.report.set("format", format);
     call.report.set("voxelCount", compiled.model.count());

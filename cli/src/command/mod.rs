@@ -26,7 +26,6 @@ use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
-pub(crate) use self::inspect::headline;
 use crate::loader::{Compiled, Setting};
 use crate::report::{Done, Failure, Report};
 use crate::workspace::{Access, Workspace};

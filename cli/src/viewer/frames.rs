@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::server::Shared;
 use crate::process;
 use crate::workspace::config::Live;
-use crate::workspace::live::MOST_MESH_BYTES;
 
 const MOST_HEADER_BYTES: u64 = 16 << 10;
 const MOST_PICTURE_BYTES: u64 = 4 << 20;
@@ -70,7 +69,7 @@ fn receive(stream: TcpStream, token: &str, shared: &Shared) -> io::Result<()> {
     reader.by_ref().take(MOST_HEADER_BYTES).read_until(b'\n', &mut line)?;
     let header: Header = serde_json::from_slice(&line)?;
     let is_within_limits = header.length <= MOST_PICTURE_BYTES
-        && header.mesh_length <= MOST_MESH_BYTES
+        && header.mesh_length <= Live::MOST_MESH_BYTES
         && header.frame < vxs_ir::limits::PARTS as u64;
     if !is_same_secret(&header.token, token) || !is_within_limits {
         return Ok(());

@@ -105,7 +105,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         rig.animations.iter().map(|clip| clip.length_ms() / SAMPLE_MS * clip.tracks.len() as f64).sum::<f64>();
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
     let scene = json!({
-        "summary": crate::command::headline(model),
+        "summary": crate::summary::headline(model),
         "size": model.size(),
         "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
         "materials": materials.collect::<Value>(),

@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use vxs_backend_render::Backend;
 use vxs_ir::{Background, Cell, Choice, Diagnostic, limits};
 
-use super::read_json;
 use crate::artifacts::Layout;
+use crate::classic_files::read_json;
 use crate::files::{Text, place_of, shown};
 use crate::report::{Done, Failure};
 use crate::watch::Inputs;
@@ -31,6 +31,11 @@ pub(crate) struct Config {
 pub(crate) struct Live {
     pub(crate) endpoint: String,
     pub(crate) token: String,
+}
+
+impl Live {
+    /// The listener drops a frame with a larger mesh.
+    pub(crate) const MOST_MESH_BYTES: u64 = 32 << 20;
 }
 
 /// The config's keys, each with the text of its value, which also tells where that is.

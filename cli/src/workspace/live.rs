@@ -11,8 +11,6 @@ use super::config::Live;
 /// The contract allows one second; the rest of it is for starting and ending the thread.
 const PATIENCE: Duration = Duration::from_millis(800);
 const CONNECT_PATIENCE: Duration = Duration::from_millis(400);
-/// The listener drops a frame whose mesh is larger.
-pub(crate) const MOST_MESH_BYTES: u64 = 32 << 20;
 
 /// One rendered part.
 pub(crate) struct Frame {
@@ -40,7 +38,8 @@ pub(crate) fn send(live: Live, frames: Vec<Frame>) {
 
 fn send_one(addresses: &[SocketAddr], token: &str, frame: &Frame) -> io::Result<()> {
     let picture = if frame.picture.is_file() { std::fs::read(&frame.picture)? } else { return Ok(()) };
-    let mesh = if frame.mesh.metadata()?.len() <= MOST_MESH_BYTES { std::fs::read(&frame.mesh)? } else { Vec::new() };
+    let mesh =
+        if frame.mesh.metadata()?.len() <= Live::MOST_MESH_BYTES { std::fs::read(&frame.mesh)? } else { Vec::new() };
     let header = serde_json::json!({
         "token": token,
         "frame": frame.index,

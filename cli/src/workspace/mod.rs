@@ -21,7 +21,6 @@ use vxs_ir::{Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
-pub(crate) use self::classic::{add_logs, read_json, read_rig};
 use self::config::Config;
 pub(crate) use self::script::Script;
 use crate::artifacts::Protected;

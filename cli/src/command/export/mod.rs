@@ -77,7 +77,7 @@ fn run(call: &mut Call) -> Done {
     let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
     let (files, report) = (paths.iter().map(|path| shown(path)).collect::<Vec<_>>(), &mut *call.report);
     let separator = if triangles.is_empty() { "" } else { ", " };
-    report.say(format!("{}{separator}{}", super::inspect::headline(model), triangles.join(", then ")));
+    report.say(format!("{}{separator}{}", crate::summary::headline(model), triangles.join(", then ")));
     report.add(&compiled.sources, &made.warnings);
     report.add_briefly(&compiled.sources, &lints);
     report.say(format!("wrote {}", files.join(" ")));

@@ -14,6 +14,7 @@ use vxs_ir::{Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette,
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
 use crate::report::{Done, Report, counted};
+use crate::summary::{headline, rounded, span, tuple};
 use crate::{Tool, args, process};
 
 /// Voxels that `--voxels` lists at most.
@@ -137,16 +138,6 @@ fn run(call: &mut Call) -> Done {
     Ok(())
 }
 
-/// The counts and bounds that every command starts with.
-pub(crate) fn headline(model: &Model) -> String {
-    let parts = if model.program().is_rig() {
-        format!(" in {}", counted(model.rig().parts.len(), "part"))
-    } else {
-        String::new()
-    };
-    format!("{}{parts}{}", counted(model.count(), "voxel"), span(model.bounds().map(BoundsJson::from).as_ref()))
-}
-
 fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
     let rig = model.rig();
     let joints = rig.joints.iter().map(|joint| {
@@ -195,7 +186,7 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
             "{indent}{}  {}{}, pivot {}",
             part.name,
             counts.join(", "),
-            span(part.bounds.as_ref()),
+            span(part.bounds.as_ref().map(|bounds| Bounds::spanning(bounds.min, bounds.max))),
             tuple(&part.pivot)
         ));
         if is_posed {
@@ -290,19 +281,6 @@ fn colors(model: &Model) -> Vec<(Color, u64)> {
 fn columns(matrix: &DAffine3) -> [f64; 16] {
     let columns = matrix.to_cols_array_2d();
     std::array::from_fn(|i| columns[i / 4].get(i % 4).map_or(f64::from(u8::from(i == 15)), |value| value + 0.0))
-}
-
-fn span(bounds: Option<&BoundsJson>) -> String {
-    let cell = |cell: Cell| tuple(&cell.map(|part| part as f64));
-    bounds.map(|bounds| format!(", from {} to {}", cell(bounds.min), cell(bounds.max))).unwrap_or_default()
-}
-
-fn tuple(parts: &[f64]) -> String {
-    format!("({})", parts.iter().map(|&part| rounded(part).to_string()).collect::<Vec<_>>().join(", "))
-}
-
-fn rounded(value: f64) -> f64 {
-    (value * 1e4).round() / 1e4 + 0.0
 }
 
 impl From<Bounds> for BoundsJson {

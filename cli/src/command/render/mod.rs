@@ -122,7 +122,7 @@ fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
 impl Summary {
     pub(super) fn new(Compiled { model, sources, .. }: &Compiled, jobs: &[Job], made: Made) -> Self {
         let triangle_count = made.meshes.iter().map(|mesh| mesh.triangle_count()).sum();
-        let headline = format!("{}, {}", super::inspect::headline(model), counted(triangle_count, "triangle"));
+        let headline = format!("{}, {}", crate::summary::headline(model), counted(triangle_count, "triangle"));
         let files = jobs.iter().flat_map(Job::paths).map(|path| shown(&path)).collect();
         let warnings = made.findings.into_iter().map(|finding| finding.diagnostic).collect();
         Self {

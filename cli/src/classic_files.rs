@@ -1,0 +1,81 @@
+//! Reading the classic tool's `rig.json` and action logs.
+
+use std::path::{Component, Path};
+
+use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::interchange::{JsonError, action_log};
+use vxs_ir::{Builder, Diagnostic};
+use vxs_lang::ClassicModel;
+
+use crate::artifacts::Layout;
+use crate::files::{Text, shown};
+use crate::report::{Done, Failure, Report};
+
+/// Bytes in `rig.json` or an action log.
+const MOST_BYTES: usize = 256 << 20;
+
+/// Reads the action logs of a model that has its rig, and mends that.
+pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, report: &mut Report) -> Done {
+    let read_log = |part: &str| {
+        // Classic names were not checked, and must not lead out of the workspace.
+        let stays_inside =
+            !part.contains('\0') && Path::new(part).components().all(|step| matches!(step, Component::Normal(_)));
+        let log = stays_inside.then(|| read(&layout.actions(part), "bad-log", action_log::parse)).transpose();
+        log.map(|log| log.flatten().unwrap_or_default())
+    };
+    let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
+    model.rig.mend().into_iter().for_each(|warning| report.add_unplaced(warning));
+    model.logs = model.rig.parts.iter().map(|part| Some(part.name.clone())).zip(logs).collect();
+    if !is_rig {
+        model.logs.push((None, read_log(Builder::ROOT)?));
+    }
+    Ok(())
+}
+
+/// A `rig.json`, if the file is there.
+pub(crate) fn read_rig(path: &Path) -> Done<Option<RigFile>> {
+    read(path, "bad-rig", RigFile::parse)
+}
+
+/// Parses JSON as editors save it, and places any error in its file.
+pub(crate) fn read_json<T>(
+    name: &str,
+    text: &str,
+    code: &'static str,
+    parse: impl FnOnce(&str) -> Result<T, JsonError>,
+) -> Done<T> {
+    let text = with_plain_spaces(text);
+    parse(&text).map_err(|JsonError { message, line, column }| {
+        let source = text.lines().nth(line - 1).unwrap_or_default();
+        let hint = match () {
+            () if source.contains(['“', '”', '‘', '’']) => "JSON needs straight double quotes, not curly ones",
+            () if source.contains("//") || source.trim_start().starts_with('#') => "JSON has no comments",
+            () if text.trim().is_empty() => "the file is empty",
+            () if message.contains("trailing comma") => "remove the comma after the last item",
+            () => "mend the file; nothing has been changed",
+        };
+        let error = Diagnostic::error(code, format!("{name} cannot be read: {message}")).with_hint(hint);
+        Failure::in_file(name, &text, (line, column), error)
+    })
+}
+
+/// An empty file counts as none, since a harness may make one in advance.
+fn read<T>(path: &Path, code: &'static str, parse: fn(&str) -> Result<T, JsonError>) -> Done<Option<T>> {
+    let file = Text::read_if_there(path, MOST_BYTES)?.filter(|file| !file.text.trim().is_empty());
+    file.map(|file| read_json(&shown(path), &file.text, code, parse)).transpose()
+}
+
+/// The text with an ordinary space for each no-break space outside strings, and `\n` for each lone `\r`.
+fn with_plain_spaces(text: &str) -> String {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let plain = |(at, c): (usize, char)| {
+        in_string ^= c == '"' && !is_escaped;
+        is_escaped = in_string && c == '\\' && !is_escaped;
+        match c {
+            '\r' if !text[at + 1..].starts_with('\n') => '\n',
+            _ if !in_string && !c.is_ascii() && (c.is_whitespace() || c == '\u{feff}') => ' ',
+            _ => c,
+        }
+    };
+    text.char_indices().map(plain).collect()
+}
