@@ -3,27 +3,18 @@
 //! This library exists so that the three binaries can share it, and has no stable interface. Programs should use
 //! `vxs-lang`, `vxs-ir` and the back ends.
 
-mod args;
-mod artifacts;
-mod classic_files;
 mod command;
-mod depfile;
-mod files;
-mod foreign;
-mod loader;
 mod lsp;
-mod process;
-mod report;
-mod summary;
-mod tool;
+mod pipeline;
+mod system;
 mod viewer;
-mod watch;
 mod workspace;
 
 use std::process::ExitCode;
 
-use self::report::Report;
-pub use self::tool::Tool;
+use self::system::process;
+use self::system::report::Report;
+pub use self::system::tool::Tool;
 
 /// Runs a binary. It must be the first thing that the process does.
 #[doc(hidden)]
@@ -33,7 +24,7 @@ pub fn main(tool: Tool) -> ExitCode {
     let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
     let mut report = Report::new(is_json);
-    let outcome = match args::parse(tool, arguments, &mut report) {
+    let outcome = match command::parse::parse(tool, arguments, &mut report) {
         Ok(Some(matches)) => command::run(tool, &matches, &mut report),
         other => other.map(drop),
     };

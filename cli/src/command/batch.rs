@@ -3,8 +3,8 @@
 use vxs_lang::limits::SCRIPT_BYTES;
 
 use super::{Call, RECORDERS, Spec};
-use crate::files::{Text, shown};
-use crate::report::{Done, counted};
+use crate::system::files::{Text, shown};
+use crate::system::report::{Done, counted};
 use crate::workspace::Access;
 use crate::workspace::derived::Update;
 use crate::workspace::proposal::Proposal;
@@ -16,7 +16,7 @@ pub(super) const SPEC: Spec = Spec {
     about: "Append statements from standard input: all or none, as one step to undo",
     tools: RECORDERS,
     describe: |tool, command| {
-        let part = if tool == crate::Tool::Rig { " part=hull" } else { "" };
+        let part = if tool == crate::system::tool::Tool::Rig { " part=hull" } else { "" };
         command.after_help(format!(
             "A statement is a subcommand with `field=value` for each flag. There are also `let`, `for`, `symmetric` and\n\
              more, which `{0} docs` explains.\n\n\

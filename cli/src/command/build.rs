@@ -11,13 +11,14 @@ use vxs_ir::Diagnostic;
 use vxs_ir::interchange::rig_json::RigFile;
 
 use super::render::{Request, Summary, renderer_arg};
-use super::{COMPILER, Call, Spec};
-use crate::artifacts::{self, Layout, LazyRenderer};
-use crate::files::{self, shown};
-use crate::loader::Setting;
-use crate::report::{Done, Failure, Report};
-use crate::watch::Watcher;
-use crate::{args, depfile, process};
+use super::{COMPILER, Call, Spec, parse as args};
+use crate::pipeline::artifacts::{self, Layout, LazyRenderer};
+use crate::pipeline::depfile;
+use crate::pipeline::loader::Setting;
+use crate::system::files::{self, shown};
+use crate::system::process;
+use crate::system::report::{Done, Failure, Report};
+use crate::system::watch::Watcher;
 
 pub(super) const SPEC: Spec = Spec {
     name: "build",

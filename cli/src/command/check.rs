@@ -1,11 +1,11 @@
 //! `check`: every error and warning, and no file changed.
 
-use super::{Call, EVERY_TOOL, Spec};
-use crate::files::shown;
-use crate::loader::{Compiled, Setting};
-use crate::report::{Done, Failure, Report, counted};
+use super::{Call, EVERY_TOOL, Spec, parse as args};
+use crate::pipeline::loader::{Compiled, Setting};
+use crate::system::files::shown;
+use crate::system::report::{Done, Failure, Report, counted};
+use crate::system::tool::Tool;
 use crate::workspace::Access;
-use crate::{Tool, args};
 
 pub(super) const SPEC: Spec = Spec {
     name: "check",
@@ -38,6 +38,10 @@ fn check(
     report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));
     let warnings = report.warnings - before;
     let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };
-    report.say(format!("{}: {verdict}; {}", shown(&setting.script), crate::summary::headline(&compiled.model)));
+    report.say(format!(
+        "{}: {verdict}; {}",
+        shown(&setting.script),
+        crate::pipeline::summary::headline(&compiled.model)
+    ));
     if is_strict && warnings > 0 { Err(Failure::reported()) } else { Ok(()) }
 }

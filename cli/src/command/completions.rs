@@ -3,9 +3,8 @@
 use clap::{Arg, value_parser};
 use clap_complete::Shell;
 
-use super::{Call, EVERY_TOOL, Spec};
-use crate::args;
-use crate::report::Done;
+use super::{Call, EVERY_TOOL, Spec, parse as args};
+use crate::system::report::Done;
 
 pub(super) const SPEC: Spec = Spec {
     name: "completions",

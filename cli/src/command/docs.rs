@@ -3,7 +3,7 @@
 use clap::Arg;
 
 use super::{Call, EVERY_TOOL, Spec};
-use crate::report::{Done, Failure};
+use crate::system::report::{Done, Failure};
 
 pub(super) const SPEC: Spec = Spec {
     name: "docs",

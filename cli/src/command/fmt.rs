@@ -2,10 +2,9 @@
 
 use vxs_ir::Diagnostic;
 
-use super::{COMPILER, Call, Spec};
-use crate::args;
-use crate::files::{self, Text, shown};
-use crate::report::{Done, Failure};
+use super::{COMPILER, Call, Spec, parse as args};
+use crate::system::files::{self, Text, shown};
+use crate::system::report::{Done, Failure};
 
 pub(super) const SPEC: Spec = Spec {
     name: "fmt",

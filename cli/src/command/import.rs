@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use vxs_ir::interchange::voxels::MOST_BYTES;
 use vxs_ir::{Diagnostic, FileId};
 
-use super::{COMPILER, Call, Spec};
-use crate::files::{self, shown};
-use crate::loader::{Compiled, Setting};
-use crate::report::{Done, Failure, counted};
-use crate::{args, foreign};
+use super::{COMPILER, Call, Spec, parse as args};
+use crate::pipeline::foreign;
+use crate::pipeline::loader::{Compiled, Setting};
+use crate::system::files::{self, shown};
+use crate::system::report::{Done, Failure, counted};
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
@@ -58,7 +58,7 @@ fn run(call: &mut Call) -> Done {
         let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));
         return Err(error.with_hint("choose another name, or replace it with --force").into());
     }
-    call.report.say(format!("{format}: {}", crate::summary::headline(&compiled.model)));
+    call.report.say(format!("{format}: {}", crate::pipeline::summary::headline(&compiled.model)));
     call.report.say(format!("wrote {}: {}", shown(&out), counted(script.lines().count(), "line")));
     call.report.set("format", format);
     call.report.set("voxelCount", compiled.model.count());

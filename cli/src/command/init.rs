@@ -7,12 +7,12 @@ use vxs_ir::interchange::rig_json::AnimationEntry;
 use vxs_ir::{Cell, Diagnostic, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
 
-use super::{Call, RECORDERS, Spec};
-use crate::files::{self, Staged, Text, io_error, shown};
-use crate::report::{Done, Failure, Report};
+use super::{Call, RECORDERS, Spec, parse as args};
+use crate::system::files::{self, Staged, Text, io_error, shown};
+use crate::system::report::{Done, Failure, Report};
+use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
 use crate::workspace::{self, Access, Workspace, journal};
-use crate::{Tool, args};
 
 const EXTENTS: [&str; 3] = ["width", "height", "depth"];
 

@@ -1,7 +1,6 @@
 //! `vxs lsp`: the language server.
 
-use super::{COMPILER, Spec};
-use crate::args;
+use super::{COMPILER, Spec, parse as args};
 
 pub(super) const SPEC: Spec = Spec {
     name: "lsp",

@@ -7,13 +7,16 @@ mod completions;
 mod docs;
 mod export;
 mod fmt;
+mod help;
 mod import;
 mod init;
 mod inspect;
 mod lsp;
 mod new;
+pub(crate) mod parse;
 mod record;
 mod render;
+mod statements;
 mod undo;
 mod validate;
 mod view;
@@ -26,10 +29,11 @@ use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
-use crate::loader::{Compiled, Setting};
-use crate::report::{Done, Failure, Report};
+use self::parse as args;
+use crate::pipeline::loader::{Compiled, Setting};
+use crate::system::report::{Done, Failure, Report};
+use crate::system::tool::Tool;
 use crate::workspace::{Access, Workspace};
-use crate::{Tool, args};
 
 /// One call of a command.
 pub(crate) struct Call<'a> {
@@ -78,7 +82,7 @@ pub(crate) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
 pub(crate) fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
     let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
     let call = &mut Call { tool, matches, report };
-    match (args::statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {
+    match (statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {
         (Some(statement), _) => record::run(call, statement),
         (None, Some(spec)) => (spec.run)(call),
         (None, None) => Err(Failure::usage(Vec::new())),

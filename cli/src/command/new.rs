@@ -6,10 +6,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, value_parser};
 use vxs_ir::Diagnostic;
 
-use super::{COMPILER, Call, Spec};
-use crate::args;
-use crate::files::{self, shown};
-use crate::report::Done;
+use super::{COMPILER, Call, Spec, parse as args};
+use crate::system::files::{self, shown};
+use crate::system::report::Done;
 
 /// Each template's name, what it is, and its text. The first is the default.
 const TEMPLATES: [(&str, &str, &str); 4] = [

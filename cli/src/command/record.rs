@@ -4,10 +4,9 @@ use vxs_ir::interchange::action_log;
 use vxs_ir::{Builder, Diagnostic, Program};
 use vxs_lang::{Effect, StatementSpec};
 
-use super::Call;
-use crate::args;
-use crate::files::shown;
-use crate::report::{Done, Failure};
+use super::{Call, parse as args};
+use crate::system::files::shown;
+use crate::system::report::{Done, Failure};
 use crate::workspace::cache::Cache;
 use crate::workspace::derived::Update;
 use crate::workspace::proposal::Proposal;
@@ -24,7 +23,7 @@ enum Reach {
 }
 
 pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
-    let flags = args::statements::call(call.tool, spec, call.matches)?;
+    let flags = super::statements::call(call.tool, spec, call.matches)?;
     let mut line = flags.line().map_err(Failure::usage)?;
     let workspace = call.workspace(Access::Write)?;
     let (script, matches) = (workspace.script(call.report)?, call.matches);
@@ -32,7 +31,7 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
         let named = |flag| program.rig().part(&args::value::<String>(matches, flag).unwrap_or(Builder::ROOT.into()));
         match (spec.name, named("part"), named("name")) {
             _ if matches!(spec.effect, Effect::SculptsBody | Effect::Severs)
-                || args::statements::is_inside(matches) =>
+                || super::statements::is_inside(matches) =>
             {
                 Reach::Everything
             }

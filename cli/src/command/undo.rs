@@ -4,8 +4,8 @@ use clap::{Arg, value_parser};
 use vxs_ir::Diagnostic;
 
 use super::{Call, RECORDERS, Spec};
-use crate::files::{Staged, Text, shown};
-use crate::report::{Done, Failure, counted};
+use crate::system::files::{Staged, Text, shown};
+use crate::system::report::{Done, Failure, counted};
 use crate::workspace::derived::Update;
 use crate::workspace::journal::{Journal, Refusal};
 use crate::workspace::{Access, Script};

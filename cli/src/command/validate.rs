@@ -7,11 +7,11 @@ use vxs_backend_mesh::{Mesh, VertexColors};
 use vxs_ir::status::{Judge, Status};
 use vxs_ir::{Choice, Diagnostic, Model, Playback};
 
-use super::{Call, EVERY_TOOL, Spec};
-use crate::artifacts::Layout;
-use crate::files::{io_error, shown};
-use crate::report::{Done, Failure, counted};
-use crate::{args, process};
+use super::{Call, EVERY_TOOL, Spec, parse as args};
+use crate::pipeline::artifacts::Layout;
+use crate::system::files::{io_error, shown};
+use crate::system::process;
+use crate::system::report::{Done, Failure, counted};
 
 pub(super) const SPEC: Spec = Spec {
     name: "validate",
@@ -109,7 +109,7 @@ fn requirements(model: &Model, file: Option<PathBuf>) -> Done<Vec<(String, Playb
             .filter_map(|animation| Some((animation.name.clone(), animation.requirement.as_ref()?.playback)));
         return Ok(stated.collect());
     };
-    let rig = crate::classic_files::read_rig(&path)?
+    let rig = crate::pipeline::classic_files::read_rig(&path)?
         .ok_or_else(|| io_error("read", &path, &std::io::Error::other("it is missing or empty")))?;
     Ok(rig.animations.iter().map(|animation| (animation.name.clone(), animation.playback())).collect())
 }

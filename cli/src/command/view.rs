@@ -4,15 +4,15 @@ use clap::value_parser;
 use serde_json::json;
 use vxs_ir::{Diagnostic, lint};
 
-use super::{COMPILER, Call, Spec};
-use crate::files::{folder_of, io_error, shown};
-use crate::loader::Setting;
-use crate::report::{Done, Failure, Report};
+use super::{COMPILER, Call, Spec, parse as args};
+use crate::pipeline::config::{self, Live};
+use crate::pipeline::loader::Setting;
+use crate::system::files::{folder_of, io_error, shown};
+use crate::system::process;
+use crate::system::report::{Done, Failure, Report};
+use crate::system::watch::Watcher;
 use crate::viewer::server::{self, Shared};
 use crate::viewer::{self, frames};
-use crate::watch::Watcher;
-use crate::workspace::config::{self, Live};
-use crate::{args, process};
 
 pub(super) const SPEC: Spec = Spec {
     name: "view",

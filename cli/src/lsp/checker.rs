@@ -12,8 +12,8 @@ use vxs_ir::{Diagnostic, FileId, Rig, Span, lint};
 use vxs_lang::Sources;
 
 use super::documents::{Document, Documents, range};
-use crate::process;
-use crate::watch::Inputs;
+use crate::system::process;
+use crate::system::watch::Inputs;
 
 /// How often imports that are not open are looked at.
 const POLL: Duration = Duration::from_millis(500);

@@ -10,8 +10,8 @@ use lsp_types::{
 use vxs_ir::{Diagnostic, FileId, Span};
 use vxs_lang::{Loader, Options, Sources};
 
-use crate::files::{self, shown};
-use crate::loader::{FileLoader, Setting};
+use crate::pipeline::loader::{FileLoader, Setting};
+use crate::system::files::{self, shown};
 
 #[derive(Clone)]
 pub(super) struct Documents {

@@ -13,7 +13,7 @@ use vxs_lang::{Loader, Sources};
 
 use super::Server;
 use super::documents::{Document, range};
-use crate::files::{Text, folder_of, shown};
+use crate::system::files::{Text, folder_of, shown};
 
 /// Entries of folders that are looked through for scripts that import a name.
 const MOST_SEARCHED: usize = 20_000;

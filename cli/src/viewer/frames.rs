@@ -10,8 +10,8 @@ use hyper::body::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::server::Shared;
-use crate::process;
-use crate::workspace::config::Live;
+use crate::pipeline::config::Live;
+use crate::system::process;
 
 const MOST_HEADER_BYTES: u64 = 16 << 10;
 const MOST_PICTURE_BYTES: u64 = 4 << 20;

@@ -13,8 +13,8 @@ use serde_json::{Map, Value, json};
 use vxs_ir::Diagnostic;
 
 pub(crate) use self::scene::scene;
-use crate::loader::Compiled;
-use crate::report::Report;
+use crate::pipeline::loader::Compiled;
+use crate::system::report::Report;
 
 const MODULES: [(&str, &str); 10] = [
     ("main", include_str!("../../viewer/main.js")),

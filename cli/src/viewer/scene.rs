@@ -13,9 +13,9 @@ use vxs_ir::{
     Replay, Span,
 };
 
-use crate::files::folder_of;
-use crate::loader::Compiled;
-use crate::process;
+use crate::pipeline::loader::Compiled;
+use crate::system::files::folder_of;
+use crate::system::process;
 
 /// Of the finished model. The replay may have as many again, or else it is left out.
 const MOST_BOXES: usize = 2_000_000;
@@ -105,7 +105,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         rig.animations.iter().map(|clip| clip.length_ms() / SAMPLE_MS * clip.tracks.len() as f64).sum::<f64>();
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
     let scene = json!({
-        "summary": crate::summary::headline(model),
+        "summary": crate::pipeline::summary::headline(model),
         "size": model.size(),
         "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
         "materials": materials.collect::<Value>(),

@@ -15,7 +15,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::watch;
 
 use super::State;
-use crate::process;
+use crate::system::process;
 
 const DEFAULT_PORT: u16 = 7811;
 /// A request for the next state is answered with the same one after this long, so that nothing times out.

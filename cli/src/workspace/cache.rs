@@ -12,7 +12,7 @@ use vxs_lang::{Abridged, Lowered};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::{Script, Workspace};
-use crate::files;
+use crate::system::files;
 
 /// A script that would shrink by less than this is quick enough as it is.
 const LEAST_SAVED_BYTES: usize = 4096;

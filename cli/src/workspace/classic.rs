@@ -3,8 +3,8 @@
 use vxs_lang::ClassicModel;
 
 use super::Workspace;
-use crate::classic_files::{add_logs, read_rig};
-use crate::report::{Done, Report};
+use crate::pipeline::classic_files::{add_logs, read_rig};
+use crate::system::report::{Done, Report};
 
 impl Workspace {
     /// The model that the config, `rig.json` and the action logs hold. Whatever had to be mended is reported.

@@ -9,7 +9,7 @@ use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::{Diagnostic, Program};
 
 use super::Workspace;
-use crate::files::{self, Staged, io_error};
+use crate::system::files::{self, Staged, io_error};
 
 /// Changes to the derived files, prepared so that little can fail once the script has changed.
 #[derive(Default)]

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use vxs_ir::Diagnostic;
 
 use super::Script;
-use crate::files::{self, io_error};
+use crate::system::files::{self, io_error};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::config::Live;
+use crate::pipeline::config::Live;
 
 /// The contract allows one second; the rest of it is for starting and ending the thread.
 const PATIENCE: Duration = Duration::from_millis(800);

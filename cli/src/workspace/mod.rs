@@ -5,7 +5,6 @@
 
 pub(crate) mod cache;
 mod classic;
-pub(crate) mod config;
 pub(crate) mod derived;
 pub(crate) mod journal;
 pub(crate) mod live;
@@ -21,13 +20,14 @@ use vxs_ir::{Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
-use self::config::Config;
 pub(crate) use self::script::Script;
-use crate::artifacts::Protected;
-use crate::files::{Text, io_error, shown};
-use crate::loader::Setting;
-use crate::report::{Done, Report};
-use crate::{Tool, args};
+use crate::command::parse as args;
+use crate::pipeline::artifacts::Protected;
+use crate::pipeline::config::{self, Config};
+use crate::pipeline::loader::Setting;
+use crate::system::files::{Text, io_error, shown};
+use crate::system::report::{Done, Report};
+use crate::system::tool::Tool;
 
 pub(crate) struct Workspace {
     pub(crate) config: Config,

@@ -6,7 +6,7 @@ use vxs_lang::Lowered;
 use super::cache::Cache;
 use super::derived::Update;
 use super::{Script, Workspace, journal};
-use crate::report::{Done, Failure, Report};
+use crate::system::report::{Done, Failure, Report};
 
 /// Some lines, evaluated at the end of the script and not yet written.
 pub(crate) struct Proposal<'a> {

@@ -8,7 +8,7 @@ use vxs_ir::Diagnostic;
 use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::files::{self, Text, io_error, shown};
+use crate::system::files::{self, Text, io_error, shown};
 
 /// A write that stays within one page of a file is done whole or not at all, even if the process is killed.
 const PAGE_BYTES: u64 = 4096;

@@ -5,8 +5,8 @@ use clap::{Arg, Command, value_parser};
 use vxs_backend_mesh::export::{Anchor, Coloring, Forward, MOST_LODS, Meshing, Options};
 use vxs_ir::Choice;
 
-use super::super::Call;
-use crate::{Tool, args};
+use crate::command::{Call, parse as args};
+use crate::system::tool::Tool;
 
 /// The flags that only a format of triangles has a use for.
 pub(super) const FOR_MESHES: [&str; 9] =

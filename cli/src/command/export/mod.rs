@@ -12,9 +12,10 @@ use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Diagnostic, Model, lint};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
-use crate::files::{Staged, shown};
-use crate::report::{Done, Failure, counted};
-use crate::{process, viewer};
+use crate::system::files::{Staged, shown};
+use crate::system::process;
+use crate::system::report::{Done, Failure, counted};
+use crate::viewer;
 
 pub(super) const SPEC: Spec = Spec {
     name: "export",
@@ -77,7 +78,7 @@ fn run(call: &mut Call) -> Done {
     let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
     let (files, report) = (paths.iter().map(|path| shown(path)).collect::<Vec<_>>(), &mut *call.report);
     let separator = if triangles.is_empty() { "" } else { ", " };
-    report.say(format!("{}{separator}{}", crate::summary::headline(model), triangles.join(", then ")));
+    report.say(format!("{}{separator}{}", crate::pipeline::summary::headline(model), triangles.join(", then ")));
     report.add(&compiled.sources, &made.warnings);
     report.add_briefly(&compiled.sources, &lints);
     report.say(format!("wrote {}", files.join(" ")));
@@ -111,8 +112,9 @@ impl Target {
                 )
                 .with_hint("game engines take .glb; `render` writes pictures")
             })?;
-        let poses =
-            ["time", "animation", "bake"].iter().filter(|_| ending == "html" && call.tool != crate::Tool::Static);
+        let poses = ["time", "animation", "bake"]
+            .iter()
+            .filter(|_| ending == "html" && call.tool != crate::system::tool::Tool::Static);
         match flags::FOR_MESHES
             .iter()
             .chain(poses)

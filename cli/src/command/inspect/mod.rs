@@ -12,10 +12,11 @@ use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
 use vxs_ir::{Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
 
-use super::{Call, EVERY_TOOL, Spec, choose_animation};
-use crate::report::{Done, Report, counted};
-use crate::summary::{headline, rounded, span, tuple};
-use crate::{Tool, args, process};
+use super::{Call, EVERY_TOOL, Spec, choose_animation, parse as args};
+use crate::pipeline::summary::{headline, rounded, span, tuple};
+use crate::system::process;
+use crate::system::report::{Done, Report, counted};
+use crate::system::tool::Tool;
 
 /// Voxels that `--voxels` lists at most.
 const MOST_LISTED: u64 = 16_000_000;

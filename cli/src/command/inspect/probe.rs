@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, Trace};
 
-use crate::loader::Compiled;
-use crate::report::{Report, counted};
-use crate::summary::{rounded, tuple};
+use crate::pipeline::loader::Compiled;
+use crate::pipeline::summary::{rounded, tuple};
+use crate::system::report::{Report, counted};
 
 /// The characters that stand for a layer's colours, the commonest first. Any further colour is a `?`.
 const SYMBOLS: &str = "#o+x*=%@&$abcdefghijklmnpqrstuvwyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";

@@ -7,9 +7,9 @@ use vxs_backend_render::{Backend, Direction, Overlay, Shot, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::{Axis, Choice, Diagnostic};
 
-use super::super::Call;
-use crate::report::{Done, Failure};
-use crate::{Tool, args};
+use crate::command::{Call, parse as args};
+use crate::system::report::{Done, Failure};
+use crate::system::tool::Tool;
 
 const MOST_FRAMES: i64 = 1024;
 

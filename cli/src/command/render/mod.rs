@@ -11,11 +11,11 @@ use vxs_lang::Sources;
 use self::flags::describe;
 pub(super) use self::flags::{Request, renderer_arg};
 use super::{Call, EVERY_TOOL, Spec};
-use crate::Tool;
-use crate::artifacts::{self, Job, Layout, LazyRenderer, Made, Product};
-use crate::files::shown;
-use crate::loader::Compiled;
-use crate::report::{Done, Failure, Report, counted};
+use crate::pipeline::artifacts::{self, Job, Layout, LazyRenderer, Made, Product};
+use crate::pipeline::loader::Compiled;
+use crate::system::files::shown;
+use crate::system::report::{Done, Failure, Report, counted};
+use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
 use crate::workspace::live::{self, Frame};
 use crate::workspace::{Access, Workspace};
@@ -122,7 +122,8 @@ fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
 impl Summary {
     pub(super) fn new(Compiled { model, sources, .. }: &Compiled, jobs: &[Job], made: Made) -> Self {
         let triangle_count = made.meshes.iter().map(|mesh| mesh.triangle_count()).sum();
-        let headline = format!("{}, {}", crate::summary::headline(model), counted(triangle_count, "triangle"));
+        let headline =
+            format!("{}, {}", crate::pipeline::summary::headline(model), counted(triangle_count, "triangle"));
         let files = jobs.iter().flat_map(Job::paths).map(|path| shown(&path)).collect();
         let warnings = made.findings.into_iter().map(|finding| finding.diagnostic).collect();
         Self {

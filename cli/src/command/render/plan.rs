@@ -8,10 +8,10 @@ use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Diagnostic, Model, Rig, limits};
 
-use super::super::choose_animation;
 use super::flags::{Form, Request};
-use crate::artifacts::{Job, Layout, Product};
-use crate::process;
+use crate::command::choose_animation;
+use crate::pipeline::artifacts::{Job, Layout, Product};
+use crate::system::process;
 
 impl Request {
     /// The model as the pictures show it: perhaps cut open, baked, or with its frames as parts.

@@ -8,13 +8,13 @@ use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::voxels::{self, MOST_BYTES};
 use vxs_lang::{ClassicModel, Sources};
 
-use crate::artifacts::Layout;
-use crate::classic_files::{add_logs, read_json};
-use crate::files::{self, shown};
-use crate::loader::{Compiled, Setting};
-use crate::process;
-use crate::report::{Done, Report};
-use crate::workspace::config::{self, Config};
+use super::artifacts::Layout;
+use super::classic_files::{add_logs, read_json};
+use super::config::{self, Config};
+use super::loader::{Compiled, Setting};
+use crate::system::files::{self, shown};
+use crate::system::process;
+use crate::system::report::{Done, Report};
 
 /// The model in a voxel file, or in some pictures. Each comes with its name.
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {

@@ -7,9 +7,9 @@ use vxs_ir::interchange::{JsonError, action_log};
 use vxs_ir::{Builder, Diagnostic};
 use vxs_lang::ClassicModel;
 
-use crate::artifacts::Layout;
-use crate::files::{Text, shown};
-use crate::report::{Done, Failure, Report};
+use super::artifacts::Layout;
+use crate::system::files::{Text, shown};
+use crate::system::report::{Done, Failure, Report};
 
 /// Bytes in `rig.json` or an action log.
 const MOST_BYTES: usize = 256 << 20;

@@ -10,8 +10,8 @@ use vxs_backend_render::{Backend, Posing, Renderer, Shot, Sprites, Subject};
 use vxs_ir::lint::{self, Finding};
 use vxs_ir::{Diagnostic, Model};
 
-use crate::files::{self, Staged, shown};
-use crate::process;
+use crate::system::files::{self, Staged, shown};
+use crate::system::process;
 
 /// Where a model's artifacts go. `{part}` and `{view}` stand for names.
 #[derive(Clone, Debug)]

@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 use vxs_backend_render::Backend;
 use vxs_ir::{Background, Cell, Choice, Diagnostic, limits};
 
-use crate::artifacts::Layout;
-use crate::classic_files::read_json;
-use crate::files::{Text, place_of, shown};
-use crate::report::{Done, Failure};
-use crate::watch::Inputs;
+use super::artifacts::Layout;
+use super::classic_files::read_json;
+use crate::system::files::{Text, place_of, shown};
+use crate::system::report::{Done, Failure};
+use crate::system::watch::Inputs;
 
 pub(crate) const MOST_BYTES: usize = 1 << 20;
 

@@ -1,7 +1,6 @@
 //! The command lines of the three binaries.
 
-mod help;
-pub(crate) mod statements;
+use super::{help, statements};
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -12,8 +11,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use vxs_ir::interchange::voxels::Pictures;
 use vxs_ir::{Axis, Choice, Diagnostic};
 
-use crate::report::{Done, Failure, Report};
-use crate::{Tool, command};
+use crate::command;
+use crate::system::report::{Done, Failure, Report};
+use crate::system::tool::Tool;
 
 /// The parsed call, or `None` if it only asked for help or the version, which is then in the report.
 pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -> Done<Option<ArgMatches>> {

@@ -4,9 +4,9 @@ use clap::{Arg, ArgMatches, Command};
 use vxs_ir::{Builder, Diagnostic};
 use vxs_lang::{Call, Effect, FieldKind, FieldSpec, STATEMENTS, StatementSpec};
 
-use super::{option, value};
-use crate::Tool;
-use crate::report::{Done, Failure};
+use super::parse::{option, value};
+use crate::system::report::{Done, Failure};
+use crate::system::tool::Tool;
 
 /// The statements that a recorder has subcommands for.
 pub(crate) fn of(tool: Tool) -> impl Iterator<Item = &'static StatementSpec> {

@@ -2,7 +2,7 @@
 
 use vxs_ir::{Bounds, Cell, Model};
 
-use crate::report::counted;
+use crate::system::report::counted;
 
 /// The counts and bounds that every command starts with.
 pub(crate) fn headline(model: &Model) -> String {

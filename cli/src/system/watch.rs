@@ -11,7 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::files::folder_of;
+use super::files::folder_of;
 
 const POLL: Duration = Duration::from_millis(250);
 /// A save may be several writes, so a change counts once there has been none for this long.

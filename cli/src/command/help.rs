@@ -7,7 +7,7 @@ use vxs_ir::Choice;
 use vxs_lang::Heading;
 
 use super::statements;
-use crate::Tool;
+use crate::system::tool::Tool;
 
 const COMPILER: &str = "\
 Compiles .vxs scripts of voxel models into GLB meshes, pictures and rig.json.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use vxs_ir::Diagnostic;
 
-use crate::files::shown;
+use crate::system::files::shown;
 
 /// A rule for each list of outputs and their inputs. Each input also gets an empty rule, so that deleting it does not
 /// stop Make.

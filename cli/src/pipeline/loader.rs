@@ -8,11 +8,11 @@ use vxs_ir::{Diagnostic, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 
-use crate::artifacts::Protected;
-use crate::files::{self, Text, folder_of, io_error, shown};
-use crate::process;
-use crate::report::{Done, Failure, Report};
-use crate::watch::Inputs;
+use super::artifacts::Protected;
+use crate::system::files::{self, Text, folder_of, io_error, shown};
+use crate::system::process;
+use crate::system::report::{Done, Failure, Report};
+use crate::system::watch::Inputs;
 
 /// Everything but its text that decides what a script means.
 #[derive(Clone, Debug)]
@@ -57,10 +57,10 @@ impl Setting {
             !name.ends_with(".vxs") && !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && bytes.contains(&0)
         };
         if voxels::recognises(&name, &bytes) || is_binary() {
-            return crate::foreign::voxels(self, &[(&name, &bytes)], report);
+            return super::foreign::voxels(self, &[(&name, &bytes)], report);
         }
         let text = Text::decode(bytes, &name)?.text;
-        match crate::foreign::classic(self, &text, report)? {
+        match super::foreign::classic(self, &text, report)? {
             Some((format, script)) => Ok(Compiled { format: Some(format.into()), ..self.compile(script, report)? }),
             None if text.len() > SCRIPT_BYTES => Err(files::too_large(&name, SCRIPT_BYTES).into()),
             None => self.compile(text, report),

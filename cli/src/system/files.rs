@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use vxs_ir::{Diagnostic, limits};
 use vxs_lang::Encoding;
 
-use crate::report::{Done, Failure};
+use super::report::{Done, Failure};
 
 /// The text of a file, and how it is stored.
 #[derive(Clone, Debug, Default)]

@@ -1,0 +1,9 @@
+//! Loading, compiling and writing artifacts: what the commands and the servers share.
+
+pub(crate) mod artifacts;
+pub(crate) mod classic_files;
+pub(crate) mod config;
+pub(crate) mod depfile;
+pub(crate) mod foreign;
+pub(crate) mod loader;
+pub(crate) mod summary;

@@ -1,0 +1,7 @@
+//! The process, its files, and what it prints.
+
+pub(crate) mod files;
+pub(crate) mod process;
+pub(crate) mod report;
+pub(crate) mod tool;
+pub(crate) mod watch;
