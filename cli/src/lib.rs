@@ -10,23 +10,5 @@ mod system;
 mod viewer;
 mod workspace;
 
-use std::process::ExitCode;
-
-use self::system::process;
-use self::system::report::Report;
+pub use self::command::main;
 pub use self::system::tool::Tool;
-
-/// Runs a binary. It must be the first thing that the process does.
-#[doc(hidden)]
-pub fn main(tool: Tool) -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    // Looked for by hand, so that a call that does not parse is answered in JSON too.
-    let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
-    process::prepare(is_json);
-    let mut report = Report::new(is_json);
-    let outcome = match command::parse::parse(tool, arguments, &mut report) {
-        Ok(Some(matches)) => command::run(tool, &matches, &mut report),
-        other => other.map(drop),
-    };
-    report.finish(outcome)
-}

@@ -32,7 +32,7 @@ fn run(call: &mut Call) -> Done {
     // Read before the lock is taken, since the writer may be slow.
     let input = Text::read_from(std::io::stdin().lock(), INPUT, SCRIPT_BYTES)?.text;
     let lines = input.trim_end().replace("\r\n", "\n").replace('\r', "\n") + "\n";
-    let workspace = call.workspace(Access::Write)?;
+    let workspace = call.workspace(Default::default(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let count = if input.trim().is_empty() { 0 } else { lines.lines().count() };
     if count > 0 {

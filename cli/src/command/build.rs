@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::command::flags::{Drawing, Source};
+use clap::Args;
 use vxs_backend_render::Backend;
 use vxs_ir::Diagnostic;
 use vxs_ir::interchange::rig_json::RigFile;
 
-use super::render::{Request, Summary, renderer_arg};
-use super::{COMPILER, Call, Spec, parse as args};
+use super::render::{Request, Summary};
+use super::{COMPILER, Call, Spec};
 use crate::pipeline::artifacts::{self, Layout, LazyRenderer};
 use crate::pipeline::depfile;
 use crate::pipeline::loader::Setting;
@@ -20,22 +22,29 @@ use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Watcher;
 
+#[derive(Args)]
+struct Flags {
+    #[command(flatten)]
+    source: Source<true>,
+    /// The folder to write to; with several scripts, each gets DIR/STEM/ [default: out/STEM/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    drawing: Drawing,
+    /// Build again whenever a script, or anything that it reads, changes
+    #[arg(long)]
+    watch: bool,
+    /// Write what each artifact depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "build",
     about: "Write each part's GLB and preview; for a rig, also four scene pictures and rig.json",
     tools: COMPILER,
-    describe: |tool, command| {
-        let out = args::path_option(
-            "out",
-            "DIR",
-            "The folder to write to; with several scripts, each gets DIR/STEM/ [default: out/STEM/]",
-        );
-        command
-            .args(args::script_args(tool, true))
-            .args([out, renderer_arg()])
-            .arg(args::flag("watch", "Build again whenever a script, or anything that it reads, changes"))
-            .arg(args::path_option("depfile", "FILE", "Write what each artifact depends on, for Make or Ninja"))
-            .after_help(
+    describe: |_, command| {
+        Flags::augment_args(command).after_help(
                 "It goes on past a script that fails, and leaves a file untouched if its bytes would be the same.\n\n\
                  Examples:\n  vxs build tank.vxs --set wheels=6\n  vxs build models/*.vxs --out assets --depfile assets.d",
             )
@@ -51,15 +60,15 @@ struct Target {
 }
 
 fn run(call: &mut Call) -> Done {
-    let mut targets = targets(call)?;
-    let depfile = call.value::<PathBuf>("depfile");
+    let Flags { source, out, drawing, watch, depfile } = call.flags()?;
+    let mut targets = targets(call.settings_of(&source)?, out)?;
     depfile.iter().try_for_each(|path| check_depfile(path, &targets))?;
-    let backend = call.value("renderer").unwrap_or(Backend::Auto);
+    let backend = drawing.renderer.unwrap_or(Backend::Auto);
     if backend != Backend::Cpu {
         process::expect_waits_for_device();
     }
     let renderer = LazyRenderer::new(backend);
-    let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), call.has("watch").then(Watcher::new));
+    let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), watch.then(Watcher::new));
     loop {
         let outcome = build_all(&mut targets, &wanted, &renderer, call.report);
         let outcome = outcome.and(depfile.as_ref().map_or(Ok(()), |path| write_depfile(path, &targets)));
@@ -70,8 +79,7 @@ fn run(call: &mut Call) -> Done {
     }
 }
 
-fn targets(call: &Call) -> Done<Vec<Target>> {
-    let (settings, out) = (call.files(), call.value::<PathBuf>("out"));
+fn targets(settings: Vec<Setting>, out: Option<PathBuf>) -> Done<Vec<Target>> {
     let (count, mut targets, mut taken) = (settings.len(), Vec::new(), HashMap::new());
     for setting in settings {
         let folder = match (&out, Layout::default_folder(&setting.script)) {

@@ -1,28 +1,39 @@
 //! `check`: every error and warning, and no file changed.
 
-use super::{Call, EVERY_TOOL, Spec, parse as args};
+use super::{Call, EVERY_TOOL, Spec};
+use crate::command::flags::Source;
 use crate::pipeline::loader::{Compiled, Setting};
 use crate::system::files::shown;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;
 use crate::workspace::Access;
+use clap::Args;
+
+#[derive(Args)]
+struct Flags {
+    #[command(flatten)]
+    source: Source<true>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
 
 pub(super) const SPEC: Spec = Spec {
     name: "check",
     about: "Report errors, and faults such as floating voxels or a backward walk, each at its line",
     tools: EVERY_TOOL,
-    describe: |tool, command| {
-        command.args(args::script_args(tool, true)).arg(args::flag("strict", "Fail on warnings too"))
-    },
+    describe: |_, command| Flags::augment_args(command),
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let is_strict = call.has("strict");
+    let Flags { source, strict: is_strict } = call.flags()?;
     if call.tool == Tool::Compiler {
-        return call.for_each_file(|setting, report| check(setting, |report| setting.load(report), is_strict, report));
+        let settings = call.settings_of(&source)?;
+        return call
+            .for_each(&settings, |setting, report| check(setting, |report| setting.load(report), is_strict, report));
     }
-    let workspace = call.workspace(Access::Read)?;
+    let workspace = call.workspace(source.options(), Access::Read)?;
     let text = workspace.script(call.report)?.file.text;
     check(&workspace.setting, |report| workspace.setting.compile(text, report), is_strict, call.report)
 }

@@ -1,19 +1,24 @@
 //! `completions`: a shell's completion script. The recorders have it too, since an agent may be given only one binary.
 
-use clap::{Arg, value_parser};
+use clap::Args;
 use clap_complete::Shell;
 
-use super::{Call, EVERY_TOOL, Spec, parse as args};
+use super::{Call, EVERY_TOOL, Spec};
 use crate::system::report::Done;
+
+#[derive(Args)]
+struct Flags {
+    /// The shell
+    shell: Shell,
+}
 
 pub(super) const SPEC: Spec = Spec {
     name: "completions",
     about: "Print a script that completes this program's commands and flags in a shell",
     tools: EVERY_TOOL,
     describe: |tool, command| {
-        let shell =
-            Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)).help("The shell");
-        command.arg(shell).after_help(format!("Example, for ~/.bashrc:\n  source <({} completions bash)", tool.name()))
+        Flags::augment_args(command)
+            .after_help(format!("Example, for ~/.bashrc:\n  source <({} completions bash)", tool.name()))
     },
     run,
 };
@@ -21,8 +26,8 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let mut script = Vec::new();
     clap_complete::generate(
-        call.value("shell").unwrap_or(Shell::Bash),
-        &mut args::top_level(call.tool),
+        call.flags::<Flags>()?.shell,
+        &mut super::parse::top_level(call.tool),
         call.tool.name(),
         &mut script,
     );

@@ -1,26 +1,36 @@
 //! `vxs fmt`: the canonical layout.
 
+use std::path::PathBuf;
+
+use clap::Args;
 use vxs_ir::Diagnostic;
 
-use super::{COMPILER, Call, Spec, parse as args};
+use super::{COMPILER, Call, Spec};
 use crate::system::files::{self, Text, shown};
 use crate::system::report::{Done, Failure};
+
+#[derive(Args)]
+struct Flags {
+    /// The .vxs scripts
+    #[arg(required = true)]
+    file: Vec<PathBuf>,
+    /// Change nothing, and fail if a file would change
+    #[arg(long)]
+    check: bool,
+}
 
 pub(super) const SPEC: Spec = Spec {
     name: "fmt",
     about: "Lay out scripts in one style. Comments and the model stay; a file with errors is left alone",
     tools: COMPILER,
-    describe: |_, command| {
-        command
-            .arg(args::files_arg("The .vxs scripts"))
-            .arg(args::flag("check", "Change nothing, and fail if a file would change"))
-    },
+    describe: |_, command| Flags::augment_args(command),
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let (only_checks, mut changed) = (call.has("check"), Vec::new());
-    let outcome = call.for_each_file(|setting, report| {
+    let (Flags { file, check: only_checks }, mut changed) = (call.flags()?, Vec::new());
+    let settings = call.settings(&file, &Default::default(), &Default::default())?;
+    let outcome = call.for_each(&settings, |setting, report| {
         let (name, file) = (shown(&setting.script), setting.read()?);
         let lowered = setting.lower(file.text.clone());
         let refuse = |errors: Vec<Diagnostic>| Failure::in_sources(&lowered.sources, errors);

@@ -2,26 +2,38 @@
 
 use std::path::PathBuf;
 
+use crate::command::flags::Reading;
+use clap::Args;
 use vxs_ir::interchange::voxels::MOST_BYTES;
 use vxs_ir::{Diagnostic, FileId};
 
-use super::{COMPILER, Call, Spec, parse as args};
+use super::{COMPILER, Call, Spec};
 use crate::pipeline::foreign;
 use crate::pipeline::loader::{Compiled, Setting};
 use crate::system::files::{self, shown};
 use crate::system::report::{Done, Failure, counted};
+
+#[derive(Args)]
+struct Flags {
+    /// The file, whose content decides its format. Several pictures are frames or slices, in this order
+    #[arg(required = true)]
+    file: Vec<PathBuf>,
+    /// The .vxs script to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Replace a different script of that name
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
     about: "Write a script from a voxel file (.vox .qb .kv6 .kvx .vxl .kfa .rkc .rvc), pictures, an action log or rig.json",
     tools: COMPILER,
     describe: |_, command| {
-        command
-            .arg(args::files_arg("The file, whose content decides its format. Several pictures are frames or slices, in this order"))
-            .arg(args::path_option("out", "FILE", "The .vxs script to write").required(true))
-            .arg(args::flag("force", "Replace a different script of that name"))
-            .args(args::reading_args())
-            .after_help(
+        Flags::augment_args(command).after_help(
                 "Examples:\n  vxs import knight.vox --out knight.vxs\n  vxs import hills.png --as heightmap --thickness 40 --out hills.vxs\n  \
                  vxs import run1.png run2.png run3.png --frame-ms 80 --out run.vxs",
             )
@@ -30,7 +42,8 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
-    let (out, settings) = (call.value::<PathBuf>("out").unwrap_or_default(), call.files());
+    let Flags { file, out, force, reading } = call.flags()?;
+    let settings = call.settings(&file, &Default::default(), &reading)?;
     if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs")) {
         let error =
             Diagnostic::error("usage", format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
@@ -51,8 +64,7 @@ fn run(call: &mut Call) -> Done {
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
     let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
-    if call.has("force") && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok())
-    {
+    if force && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok()) {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
         let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));

@@ -2,46 +2,57 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::value_parser;
+use clap::builder::TypedValueParser;
+use clap::{Args, value_parser};
 use vxs_ir::interchange::rig_json::AnimationEntry;
 use vxs_ir::{Cell, Diagnostic, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
 
-use super::{Call, RECORDERS, Spec, parse as args};
+use super::{Call, RECORDERS, Spec};
 use crate::system::files::{self, Staged, Text, io_error, shown};
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
 use crate::workspace::{self, Access, Workspace, journal};
 
-const EXTENTS: [&str; 3] = ["width", "height", "depth"];
+#[derive(Args)]
+struct Flags {
+    /// For a new config: the volume's extent along x
+    #[arg(long, value_name = "CELLS", value_parser = extent(), requires_all = ["height", "depth"])]
+    width: Option<i64>,
+    /// For a new config: the volume's extent along y
+    #[arg(long, value_name = "CELLS", value_parser = extent(), requires_all = ["width", "depth"])]
+    height: Option<i64>,
+    /// For a new config: the volume's extent along z
+    #[arg(long, value_name = "CELLS", value_parser = extent(), requires_all = ["width", "height"])]
+    depth: Option<i64>,
+}
 
 pub(super) const SPEC: Spec = Spec {
     name: "init",
     about: "Start again with no voxels, keeping the old script as a backup. Not needed before the first call",
     tools: RECORDERS,
     describe: |tool, command| {
-        let extents = EXTENTS.into_iter().zip(["x", "y", "z"]).map(|(name, axis)| {
-            let flag = args::option(name, "CELLS", format!("For a new config: the volume's extent along {axis}"));
-            flag.value_parser(value_parser!(i64).range(1..=limits::EXTENT))
-                .requires_all(EXTENTS.into_iter().filter(|other| *other != name))
-        });
         let keeps = if tool == Tool::Rig { "The parts, joints and animations in rig.json are kept.\n\n" } else { "" };
-        command
-            .args(extents)
+        Flags::augment_args(command)
             .after_help(format!("{keeps}Example:\n  {} init --width 32 --height 24 --depth 32", tool.name()))
     },
     run,
 };
 
+fn extent() -> impl TypedValueParser<Value = i64> {
+    value_parser!(i64).range(1..=limits::EXTENT)
+}
+
 fn run(call: &mut Call) -> Done {
-    let config = workspace::config_path(call.tool, call.matches);
-    let size = EXTENTS.map(|name| call.value::<i64>(name));
+    let flags: Flags = call.flags()?;
+    let config = call.config_path()?;
+    let size = [flags.width, flags.height, flags.depth];
     let size = size[0].map(|_| size.map(Option::unwrap_or_default));
     if let Some(size) = size {
         files::create(&config, config_text(call.tool, size).as_bytes())?;
     }
-    let workspace = call.workspace(Access::Write)?;
+    let workspace = call.workspace(Default::default(), Access::Write)?;
     let [width, height, depth] = workspace.config.size;
     if size.is_some_and(|size| size != workspace.config.size) {
         let message = format!("{} already gives the volume as {width}×{height}×{depth}", shown(&config));

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod docs;
 mod export;
+mod flags;
 mod fmt;
 mod help;
 mod import;
@@ -13,30 +14,33 @@ mod init;
 mod inspect;
 mod lsp;
 mod new;
-pub(crate) mod parse;
+mod only;
+mod parse;
 mod record;
 mod render;
 mod statements;
 mod undo;
+mod usage;
 mod validate;
 mod view;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::{ArgMatches, Command};
-use vxs_ir::bake::Baking;
-use vxs_ir::interchange::voxels::ReadOptions;
+use clap::{ArgMatches, Command, FromArgMatches};
 use vxs_ir::{Animation, Diagnostic, Rig};
 use vxs_lang::Options;
 
-use self::parse as args;
+use self::flags::{Reading, Source};
+use self::parse::{Global, RecorderGlobal};
 use crate::pipeline::loader::{Compiled, Setting};
+use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
 use crate::workspace::{Access, Workspace};
 
 /// One call of a command.
-pub(crate) struct Call<'a> {
+struct Call<'a> {
     tool: Tool,
     matches: &'a ArgMatches,
     report: &'a mut Report,
@@ -74,12 +78,30 @@ const COMMANDS: [Spec; 16] = [
     completions::SPEC,
 ];
 
-pub(crate) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
-    let available = COMMANDS.iter().filter(move |spec| spec.tools.contains(&tool));
-    available.map(move |spec| (spec.describe)(tool, Command::new(spec.name).about(spec.about)))
+/// Runs a binary. It must be the first thing that the process does.
+#[doc(hidden)]
+pub fn main(tool: Tool) -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // Looked for by hand, so that a call that does not parse is answered in JSON too.
+    let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
+    process::prepare(is_json);
+    let mut report = Report::new(is_json);
+    let outcome = match parse::parse(tool, arguments, &mut report) {
+        Ok(Some(matches)) => run(tool, &matches, &mut report),
+        other => other.map(drop),
+    };
+    report.finish(outcome)
 }
 
-pub(crate) fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
+fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
+    let available = COMMANDS.iter().filter(move |spec| spec.tools.contains(&tool));
+    available.map(move |spec| {
+        let full_name = format!("{} {}", tool.name(), spec.name);
+        (spec.describe)(tool, Command::new(spec.name).bin_name(full_name).about(spec.about))
+    })
+}
+
+fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
     let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
     let call = &mut Call { tool, matches, report };
     match (statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {
@@ -90,60 +112,54 @@ pub(crate) fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done
 }
 
 impl Call<'_> {
-    fn value<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
-        args::value(self.matches, name)
+    /// The command's flags, or some of them.
+    fn flags<F: FromArgMatches>(&self) -> Done<F> {
+        F::from_arg_matches(self.matches).map_err(|error| Failure::usage(vec![usage::explain(self.tool, &error)]))
     }
 
-    fn has(&self, flag: &str) -> bool {
-        self.value(flag) == Some(true)
+    fn root(&self) -> Done<Option<PathBuf>> {
+        self.flags::<Global>().map(|global| global.root)
     }
 
-    fn workspace(&self, access: Access) -> Done<Workspace> {
-        Workspace::open(self.tool, self.matches, access)
+    fn config_path(&self) -> Done<PathBuf> {
+        let given = self.flags::<RecorderGlobal>()?.config;
+        Ok(given.unwrap_or_else(|| format!("{}.config.json", self.tool.name()).into()))
     }
 
-    /// How to bake, if that is asked for.
-    fn baking(&self) -> Option<Baking> {
-        let mut baking = self.has("bake").then(Baking::default)?;
-        baking.frames_per_second = self.value("fps").unwrap_or(baking.frames_per_second);
-        baking.heading = self.value("heading").map_or(0.0, f64::to_radians);
-        Some(baking)
+    fn workspace(&self, options: Options, access: Access) -> Done<Workspace> {
+        Workspace::open(self.tool, self.config_path()?, self.root()?, options, access)
     }
 
-    /// The scripts that `vxs` was given.
-    fn files(&self) -> Vec<Setting> {
-        let mut options = Options::default();
-        (options.settings, options.variant) = (args::values(self.matches, "set"), self.value("variant"));
-        options.severed = self.value("severed");
-        let scripts = args::values::<PathBuf>(self.matches, "file").into_iter();
-        let mut reading = ReadOptions::default();
-        (reading.includes_hidden, reading.is_solid) = (self.has("hidden"), self.has("solid"));
-        (reading.pictures, reading.thickness, reading.frame_ms) =
-            (self.value("as").unwrap_or_default(), self.value("thickness"), self.value("frame-ms"));
-        scripts
-            .map(|script| Setting {
-                reading: reading.clone(),
-                ..Setting::new(script, self.value("root"), options.clone())
-            })
-            .collect()
+    /// A setting for each file that `vxs` was given.
+    fn settings(&self, files: &[PathBuf], options: &Options, reading: &Reading) -> Done<Vec<Setting>> {
+        let root = self.root()?;
+        let setting = |file: &PathBuf| Setting {
+            reading: reading.options(),
+            ..Setting::new(file.clone(), root.clone(), options.clone())
+        };
+        Ok(files.iter().map(setting).collect())
     }
 
-    /// Does something with each of `vxs`'s scripts, going on past a failure.
-    fn for_each_file(&mut self, mut work: impl FnMut(&Setting, &mut Report) -> Done) -> Done {
+    fn settings_of<const IS_MANY: bool>(&self, source: &Source<IS_MANY>) -> Done<Vec<Setting>> {
+        self.settings(source.files(), &source.options(), &source.reading)
+    }
+
+    /// Does something with each file, going on past a failure.
+    fn for_each(&mut self, settings: &[Setting], mut work: impl FnMut(&Setting, &mut Report) -> Done) -> Done {
         let mut is_ok = true;
-        for setting in self.files() {
-            let outcome = work(&setting, self.report);
+        for setting in settings {
+            let outcome = work(setting, self.report);
             is_ok &= self.report.absorb(outcome);
         }
         if is_ok { Ok(()) } else { Err(Failure::reported()) }
     }
 
     /// Compiles the one script that the command is about, changing no file. A recorder's comes with its workspace.
-    fn compile(&mut self) -> Done<(Compiled, Setting, Option<Workspace>)> {
-        if let Some(setting) = self.files().pop() {
+    fn compile(&mut self, source: &Source) -> Done<(Compiled, Setting, Option<Workspace>)> {
+        if let Some(setting) = self.settings_of(source)?.pop() {
             return Ok((setting.load(self.report)?, setting, None));
         }
-        let workspace = self.workspace(Access::Read)?;
+        let workspace = self.workspace(source.options(), Access::Read)?;
         let compiled = workspace.setting.compile(workspace.script(self.report)?.file.text, self.report)?;
         Ok((compiled, workspace.setting.clone(), Some(workspace)))
     }

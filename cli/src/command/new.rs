@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{Arg, value_parser};
 use vxs_ir::Diagnostic;
 
-use super::{COMPILER, Call, Spec, parse as args};
+use super::{COMPILER, Call, Spec};
 use crate::system::files::{self, shown};
 use crate::system::report::Done;
 
@@ -18,32 +18,27 @@ const TEMPLATES: [(&str, &str, &str); 4] = [
     ("rover", "a rig with mirrored wheels, a socket and reusable motion", include_str!("../../templates/rover.vxs")),
 ];
 
+#[derive(Args)]
+struct Flags {
+    /// The script to write
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// What to start from
+    #[arg(long, value_name = "NAME", default_value = TEMPLATES[0].0)]
+    #[arg(value_parser = PossibleValuesParser::new(TEMPLATES.map(|(name, about, _)| PossibleValue::new(name).help(about))))]
+    template: String,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "new",
     about: "Write a script from a template. It never overwrites a file",
     tools: COMPILER,
-    describe: |_, command| {
-        let names = PossibleValuesParser::new(TEMPLATES.map(|(name, about, _)| PossibleValue::new(name).help(about)));
-        command
-            .arg(
-                Arg::new("path")
-                    .value_name("FILE")
-                    .required(true)
-                    .value_parser(value_parser!(PathBuf))
-                    .help("The script to write"),
-            )
-            .arg(
-                args::option("template", "NAME", "What to start from")
-                    .value_parser(names)
-                    .default_value(TEMPLATES[0].0),
-            )
-    },
+    describe: |_, command| Flags::augment_args(command),
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let (path, wanted) =
-        (call.value::<PathBuf>("path").unwrap_or_default(), call.value::<String>("template").unwrap_or_default());
+    let Flags { path, template: wanted } = call.flags()?;
     let (_, _, text) = TEMPLATES.into_iter().find(|(name, ..)| *name == wanted).unwrap_or(TEMPLATES[0]);
     let name = shown(&path);
     if !files::create(&path, text.as_bytes())? {

@@ -4,7 +4,7 @@ use vxs_ir::interchange::action_log;
 use vxs_ir::{Builder, Diagnostic, Program};
 use vxs_lang::{Effect, StatementSpec};
 
-use super::{Call, parse as args};
+use super::{Call, statements};
 use crate::system::files::shown;
 use crate::system::report::{Done, Failure};
 use crate::workspace::cache::Cache;
@@ -23,16 +23,14 @@ enum Reach {
 }
 
 pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
-    let flags = super::statements::call(call.tool, spec, call.matches)?;
+    let flags = statements::call(call.tool, spec, call.matches)?;
     let mut line = flags.line().map_err(Failure::usage)?;
-    let workspace = call.workspace(Access::Write)?;
+    let workspace = call.workspace(Default::default(), Access::Write)?;
     let (script, matches) = (workspace.script(call.report)?, call.matches);
     let reach = |program: &Program| {
-        let named = |flag| program.rig().part(&args::value::<String>(matches, flag).unwrap_or(Builder::ROOT.into()));
+        let named = |flag| program.rig().part(statements::text_of(matches, flag).unwrap_or(Builder::ROOT));
         match (spec.name, named("part"), named("name")) {
-            _ if matches!(spec.effect, Effect::SculptsBody | Effect::Severs)
-                || super::statements::is_inside(matches) =>
-            {
+            _ if matches!(spec.effect, Effect::SculptsBody | Effect::Severs) || statements::is_inside(matches) => {
                 Reach::Everything
             }
             (_, Some(part), _) if spec.sculpts() => Reach::Operation(part),

@@ -4,7 +4,6 @@ use clap::{Arg, ArgMatches, Command};
 use vxs_ir::{Builder, Diagnostic};
 use vxs_lang::{Call, Effect, FieldKind, FieldSpec, STATEMENTS, StatementSpec};
 
-use super::parse::{option, value};
 use crate::system::report::{Done, Failure};
 use crate::system::tool::Tool;
 
@@ -39,9 +38,9 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
         return Err(Failure::usage(vec![error.with_hint("name a part that `define-part` has made")]));
     }
     for name in spec.fields.iter().flat_map(|field| [field.name].into_iter().chain(field.parts.into_iter().flatten())) {
-        match value::<String>(matches, name) {
+        match text_of(matches, name) {
             Some(part) if tool == Tool::Static && name == "part" && part == Builder::ROOT => {}
-            Some(text) => call.set(name, &text),
+            Some(text) => call.set(name, text),
             None => {}
         }
     }
@@ -50,7 +49,16 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
 
 /// Whether a shape goes into the whole body, and so into any of its parts.
 pub(crate) fn is_inside(matches: &ArgMatches) -> bool {
-    value::<String>(matches, "mode").is_some_and(|mode| mode == "inside")
+    text_of(matches, "mode").is_some_and(|mode| mode == "inside")
+}
+
+/// The text of a flag that this subcommand may not have.
+pub(crate) fn text_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
+    matches.try_get_one::<String>(name).ok().flatten().map(String::as_str)
+}
+
+fn option(name: &'static str, value_name: &'static str, help: String) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).help(help)
 }
 
 fn with_flags(tool: Tool, command: Command) -> Command {

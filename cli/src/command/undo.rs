@@ -1,6 +1,6 @@
 //! `undo`: take back the last recorded steps.
 
-use clap::{Arg, value_parser};
+use clap::{Args, value_parser};
 use vxs_ir::Diagnostic;
 
 use super::{Call, RECORDERS, Spec};
@@ -10,23 +10,27 @@ use crate::workspace::derived::Update;
 use crate::workspace::journal::{Journal, Refusal};
 use crate::workspace::{Access, Script};
 
+#[derive(Args)]
+struct Flags {
+    /// How many calls to take back; a batch counts as one [default: 1]
+    #[arg(value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    steps: Option<u32>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "undo",
     about: "Take back the last calls, and say which. It never removes a line that a person wrote or changed",
     tools: RECORDERS,
-    describe: |_, command| {
-        let steps = Arg::new("steps").value_name("N").value_parser(value_parser!(u32).range(1..));
-        command.arg(steps.help("How many calls to take back; a batch counts as one [default: 1]"))
-    },
+    describe: |_, command| Flags::augment_args(command),
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let workspace = call.workspace(Access::Write)?;
+    let workspace = call.workspace(Default::default(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let (mut journal, mut text) = (Journal::read(&script), script.file.text.clone());
     let mut undone = Vec::new();
-    for _ in 0..call.value::<u32>("steps").unwrap_or(1) {
+    for _ in 0..call.flags::<Flags>()?.steps.unwrap_or(1) {
         undone.push(journal.take_back(&mut text).map_err(|refusal| refuse(refusal, &script, undone.len()))?);
     }
 

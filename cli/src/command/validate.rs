@@ -2,28 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::command::flags::Source;
+use clap::Args;
 use serde::Serialize;
 use vxs_backend_mesh::{Mesh, VertexColors};
 use vxs_ir::status::{Judge, Status};
 use vxs_ir::{Choice, Diagnostic, Model, Playback};
 
-use super::{Call, EVERY_TOOL, Spec, parse as args};
+use super::{Call, EVERY_TOOL, Spec};
 use crate::pipeline::artifacts::Layout;
 use crate::system::files::{io_error, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, counted};
 
+#[derive(Args)]
+struct Flags {
+    #[command(flatten)]
+    source: Source,
+    /// Require the animations in this file, in place of the script's requirements
+    #[arg(long, value_name = "RIG.json")]
+    require: Option<PathBuf>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "validate",
     about: "Count each part's voxels, and check that meshes are current and required animations move",
     tools: EVERY_TOOL,
-    describe: |tool, command| {
-        let require = args::path_option(
-            "require",
-            "RIG.json",
-            "Require the animations in this file, in place of the script's requirements",
-        );
-        command.args(args::script_args(tool, false)).arg(require).after_help(
+    describe: |_, command| {
+        Flags::augment_args(command).after_help(
             "An animation is ok, missing (absent, or without keys), static (no voxel moves) or mismatch (other loop or\n\
              auto-play flags). It fails unless every required one is ok and, in a workspace, every mesh is current.\n\
              It changes no file.",
@@ -49,9 +55,10 @@ struct AnimationVerdict<'a> {
 }
 
 fn run(call: &mut Call) -> Done {
-    let (compiled, setting, workspace) = call.compile()?;
+    let flags: Flags = call.flags()?;
+    let (compiled, setting, workspace) = call.compile(&flags.source)?;
     let model = &compiled.model;
-    let required = requirements(model, call.value("require"))?;
+    let required = requirements(model, flags.require)?;
     let layouts = match &workspace {
         Some(workspace) => workspace.check_kind(model.program()).map(|()| vec![workspace.config.layout.clone()])?,
         None => layouts_near(&setting.script, model),

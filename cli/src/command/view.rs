@@ -1,10 +1,11 @@
 //! `vxs view`: the model in a browser, kept current.
 
-use clap::value_parser;
+use crate::command::flags::Source;
+use clap::Args;
 use serde_json::json;
 use vxs_ir::{Diagnostic, lint};
 
-use super::{COMPILER, Call, Spec, parse as args};
+use super::{COMPILER, Call, Spec};
 use crate::pipeline::config::{self, Live};
 use crate::pipeline::loader::Setting;
 use crate::system::files::{folder_of, io_error, shown};
@@ -14,41 +15,44 @@ use crate::system::watch::Watcher;
 use crate::viewer::server::{self, Shared};
 use crate::viewer::{self, frames};
 
+#[derive(Args)]
+struct Flags {
+    #[command(flatten)]
+    source: Source,
+    /// The port on 127.0.0.1; 0 is any [default: 7811, or any if that is taken]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Also show the frames that a recorder sends here. By itself it takes `live` from the config beside the script
+    #[arg(long, value_name = "HOST:PORT", num_args = 0..=1, default_missing_value = "")]
+    live: Option<String>,
+    /// The token that frames must have
+    #[arg(long, requires = "live")]
+    token: Option<String>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "view",
     about: "Show the model in a browser, and follow every change to it. Point at a voxel to see its line",
     tools: COMPILER,
-    describe: |tool, command| {
-        let live = "Also show the frames that a recorder sends here. By itself it takes `live` from the config beside the script";
-        command
-            .args(args::script_args(tool, false))
-            .arg(
-                args::option(
-                    "port",
-                    "PORT",
-                    "The port on 127.0.0.1; 0 is any [default: 7811, or any if that is taken]",
-                )
-                .value_parser(value_parser!(u16)),
-            )
-            .arg(args::option("live", "HOST:PORT", live).num_args(0..=1).default_missing_value(""))
-            .arg(args::option("token", "TOKEN", "The token that frames must have").requires("live"))
-            .after_help(
-                "It runs until it is interrupted. `vxs export FILE --out X.html` writes the same page as one file.",
-            )
+    describe: |_, command| {
+        Flags::augment_args(command).after_help(
+            "It runs until it is interrupted. `vxs export FILE --out X.html` writes the same page as one file.",
+        )
     },
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let setting = call.files().pop().ok_or_else(Failure::reported)?;
-    let live = live(call, &setting)?;
+    let flags: Flags = call.flags()?;
+    let setting = call.settings_of(&flags.source)?.pop().ok_or_else(Failure::reported)?;
+    let live = live(&flags, &setting)?;
     // A recorder that is about to start has no script yet.
     if let Some(error) = setting.script.metadata().err().filter(|_| live.is_none()) {
         return Err(io_error("read", &setting.script, &error).into());
     }
     let mut watcher = Watcher::new();
     let shared = Shared::new(setting.script.file_name().unwrap_or_default().to_string_lossy().into(), watcher.waker());
-    let port = call.value("port");
+    let port = flags.port;
     let url = server::start(port, shared.clone())
         .map_err(|error| io_error("serve on port", port.unwrap_or(0).to_string().as_ref(), &error))?;
     let url = format!("http://127.0.0.1:{url}/");
@@ -68,8 +72,8 @@ fn run(call: &mut Call) -> Done {
     }
 }
 
-fn live(call: &Call, setting: &Setting) -> Done<Option<Live>> {
-    let (Some(endpoint), token) = (call.value::<String>("live"), call.value::<String>("token")) else {
+fn live(flags: &Flags, setting: &Setting) -> Done<Option<Live>> {
+    let (Some(endpoint), token) = (flags.live.clone(), flags.token.clone()) else {
         return Ok(None);
     };
     let configs = [true, false].into_iter().filter(|_| endpoint.is_empty() || token.is_none());

@@ -15,13 +15,11 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::ArgMatches;
 use vxs_ir::{Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
 pub(crate) use self::script::Script;
-use crate::command::parse as args;
 use crate::pipeline::artifacts::Protected;
 use crate::pipeline::config::{self, Config};
 use crate::pipeline::loader::Setting;
@@ -44,8 +42,13 @@ pub(crate) enum Access {
 
 impl Workspace {
     /// Waits for the lock, and reads the config.
-    pub(crate) fn open(tool: Tool, matches: &ArgMatches, access: Access) -> Done<Self> {
-        let config_path = config_path(tool, matches);
+    pub(crate) fn open(
+        tool: Tool,
+        config_path: PathBuf,
+        root: Option<PathBuf>,
+        mut options: Options,
+        access: Access,
+    ) -> Done<Self> {
         let name = shown(&config_path);
         if !config_path.is_file() {
             let hint = format!(
@@ -64,12 +67,9 @@ impl Workspace {
             _ => {}
         }
         let config = Config::parse(&name, &Text::read_from(&lock, &name, config::MOST_BYTES)?.text, tool == Tool::Rig)?;
-        let mut options = Options::default();
         options.volume = Volume { size: Some(config.size), background: config.background, voxels_per_metre: None };
-        (options.volume_source, options.is_rig, options.settings) =
-            (name, tool == Tool::Rig, args::values(matches, "set"));
-        (options.variant, options.severed) = (args::value(matches, "variant"), args::value(matches, "severed"));
-        let setting = Setting::new(config.script.clone(), args::value(matches, "root"), options);
+        (options.volume_source, options.is_rig) = (name, tool == Tool::Rig);
+        let setting = Setting::new(config.script.clone(), root, options);
         Ok(Self { config, setting, config_path, _lock: lock })
     }
 
@@ -103,10 +103,6 @@ impl Workspace {
         let own = [self.config_path.clone(), self.setting.script.clone(), journal::path_for(&self.setting.script)];
         Protected::new(own.iter().chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path))
     }
-}
-
-pub(crate) fn config_path(tool: Tool, matches: &ArgMatches) -> PathBuf {
-    args::value(matches, "config").unwrap_or_else(|| format!("{}.config.json", tool.name()).into())
 }
 
 /// The path of a file that goes with a script.

@@ -1,56 +1,71 @@
 //! `export`'s flags.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Command, value_parser};
+use clap::{Args, Command, value_parser};
 use vxs_backend_mesh::export::{Anchor, Coloring, Forward, MOST_LODS, Meshing, Options};
 use vxs_ir::Choice;
 
-use crate::command::{Call, parse as args};
+use crate::command::flags::{Bake, Moment, Source, choice};
+use crate::command::only::ForRigs;
 use crate::system::tool::Tool;
 
-/// The flags that only a format of triangles has a use for.
-pub(super) const FOR_MESHES: [&str; 9] =
-    ["color", "mesh", "skin", "bake-ao", "night", "lod", "scale", "origin", "forward"];
+const POSE: &str = "Pose. A moment is for a format without clips, or for --bake";
+
+#[derive(Args)]
+pub(super) struct Flags {
+    #[command(flatten)]
+    pub(super) source: Source,
+    /// The file to write. Its ending names the format
+    #[arg(long, value_name = "FILE")]
+    pub(super) out: PathBuf,
+    #[command(flatten)]
+    pub(super) mesh: MeshFlags,
+    #[command(flatten, next_help_heading = POSE)]
+    pub(super) moment: ForRigs<Moment>,
+    #[command(flatten, next_help_heading = POSE)]
+    pub(super) bake: ForRigs<Bake>,
+}
+
+// The flags that only a format of triangles has a use for.
+#[derive(Args)]
+#[command(next_help_heading = "Surface")]
+pub(super) struct MeshFlags {
+    /// What carries the colours [default: texture; vertex for .ply]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Coloring>())]
+    color: Option<Coloring>,
+    /// greedy merges faces of one colour; watertight also has no T-junctions; atlas merges across colours; faces
+    /// merges nothing [default: greedy; watertight for .stl]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Meshing>())]
+    mesh: Option<Meshing>,
+    /// One skinned mesh in one draw call, with a bone for each node
+    #[arg(long)]
+    skin: bool,
+    /// Darken creases in the colours
+    #[arg(long)]
+    bake_ao: bool,
+    /// Make night colours glow
+    #[arg(long)]
+    night: bool,
+    /// Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=i64::from(MOST_LODS)))]
+    lod: Option<u8>,
+    /// The size of a voxel [default: 1, or 1 / voxels-per-metre]
+    #[arg(long, value_name = "UNITS", allow_hyphen_values = true, help_heading = "Placement")]
+    scale: Option<f64>,
+    /// The script's origin, or this point of the box around the model at rest [default: script]
+    #[arg(long, value_name = "POINT", value_parser = choices::<Anchor>(british), help_heading = "Placement")]
+    origin: Option<Anchor>,
+    /// The way that the model faces; up stays +y [default: +z]
+    #[arg(long, value_name = "AXIS", value_parser = choices::<Forward>(without_plus), allow_hyphen_values = true)]
+    #[arg(help_heading = "Placement")]
+    forward: Option<Forward>,
+}
 
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
-    let mesh = "greedy merges faces of one colour; watertight also has no T-junctions; atlas merges across colours; faces \
-                merges nothing [default: greedy; watertight for .stl]";
-    let surface = [
-        args::choice_option::<Coloring>(
-            "color",
-            "KIND",
-            "What carries the colours [default: texture; vertex for .ply]",
-        ),
-        args::choice_option::<Meshing>("mesh", "KIND", mesh),
-        args::flag("skin", "One skinned mesh in one draw call, with a bone for each node"),
-        args::flag("bake-ao", "Darken creases in the colours"),
-        args::flag("night", "Make night colours glow"),
-        args::option("lod", "N", "Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last")
-            .value_parser(value_parser!(u8).range(..=i64::from(MOST_LODS))),
-    ];
-    let placement = [
-        args::option("scale", "UNITS", "The size of a voxel [default: 1, or 1 / voxels-per-metre]")
-            .value_parser(value_parser!(f64))
-            .allow_hyphen_values(true),
-        origin_arg(),
-        args::option("forward", "AXIS", "The way that the model faces; up stays +y [default: +z]")
-            .value_parser(choices::<Forward>(|word| word.strip_prefix('+').into_iter().map(String::from).collect()))
-            .allow_hyphen_values(true),
-    ];
     let (name, file) = (tool.name(), if tool == Tool::Compiler { " tank.vxs" } else { "" });
-    command
-        .args(args::script_args(tool, false))
-        .arg(args::path_option("out", "FILE", "The file to write. Its ending names the format").required(true))
-        .args(surface.map(|flag| flag.help_heading("Surface")))
-        .args(placement.map(|flag| flag.help_heading("Placement")))
-        .args(
-            args::time_args()
-                .into_iter()
-                .chain(args::bake_args())
-                .filter(|_| tool != Tool::Static)
-                .map(|flag| flag.help_heading("Pose. A moment is for a format without clips, or for --bake")),
-        )
-        .after_help(format!(
+    Flags::augment_args(command).after_help(format!(
             "Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
              A voxel format takes only the pose flags, and warns of whatever it cannot hold. X.html is the viewer, as one file.\n\n\
              Examples:\n  {name} export{file} --out tank.glb\n  \
@@ -59,14 +74,12 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         ))
 }
 
-fn origin_arg() -> Arg {
-    let british = |word: &str| word.contains("center").then(|| word.replace("center", "centre")).into_iter().collect();
-    args::option(
-        "origin",
-        "POINT",
-        "The script's origin, or this point of the box around the model at rest [default: script]",
-    )
-    .value_parser(choices::<Anchor>(british))
+fn british(word: &str) -> Vec<String> {
+    word.contains("center").then(|| word.replace("center", "centre")).into_iter().collect()
+}
+
+fn without_plus(word: &str) -> Vec<String> {
+    word.strip_prefix('+').into_iter().map(String::from).collect()
 }
 
 /// A choice whose words have other spellings too.
@@ -78,13 +91,28 @@ fn choices<C: Choice + Send + Sync>(aliases: fn(&str) -> Vec<String>) -> impl Ty
     })
 }
 
-pub(super) fn read_options(call: &Call) -> Options {
-    let mut options = Options::default();
-    (options.coloring, options.meshing, options.lods) =
-        (call.value("color"), call.value("mesh"), call.value("lod").unwrap_or(0));
-    [options.is_skinned, options.bakes_occlusion, options.is_night] =
-        ["skin", "bake-ao", "night"].map(|flag| call.has(flag));
-    (options.scale, options.origin, options.forward) =
-        (call.value("scale"), call.value("origin"), call.value("forward"));
-    options
+impl MeshFlags {
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.coloring, options.meshing, options.lods) = (self.color, self.mesh, self.lod.unwrap_or(0));
+        (options.is_skinned, options.bakes_occlusion, options.is_night) = (self.skin, self.bake_ao, self.night);
+        (options.scale, options.origin, options.forward) = (self.scale, self.origin, self.forward);
+        options
+    }
+
+    /// Each flag's name, and whether it was given.
+    pub(super) fn given(&self) -> [(&'static str, bool); 9] {
+        let Self { color, mesh, skin, bake_ao, night, lod, scale, origin, forward } = *self;
+        [
+            ("color", color.is_some()),
+            ("mesh", mesh.is_some()),
+            ("skin", skin),
+            ("bake-ao", bake_ao),
+            ("night", night),
+            ("lod", lod.is_some()),
+            ("scale", scale.is_some()),
+            ("origin", origin.is_some()),
+            ("forward", forward.is_some()),
+        ]
+    }
 }

@@ -3,14 +3,14 @@
 mod flags;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::parser::ValueSource;
 use vxs_backend_mesh::export;
 use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Diagnostic, Model, lint};
 
+use self::flags::{Flags, MeshFlags};
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
 use crate::system::files::{Staged, shown};
 use crate::system::process;
@@ -46,10 +46,10 @@ struct Made {
 }
 
 fn run(call: &mut Call) -> Done {
-    let out = call.value::<PathBuf>("out").unwrap_or_default();
-    let posing = PoseFlags { time: call.value("time"), animation: call.value("animation"), baking: call.baking() };
-    let target = Target::of(&out, call, &posing).map_err(|error| Failure::usage(vec![error]))?;
-    let (compiled, setting, workspace) = call.compile()?;
+    let Flags { source, out, mesh, moment, bake } = call.flags()?;
+    let posing = PoseFlags { time: moment.time, animation: moment.animation.clone(), baking: bake.baking() };
+    let target = Target::of(&out, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
+    let (compiled, setting, workspace) = call.compile(&source)?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
     let lints =
         std::sync::LazyLock::new(|| lint::run(model).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>());
@@ -94,10 +94,10 @@ fn ending(path: &Path) -> String {
 }
 
 impl Target {
-    fn of(out: &Path, call: &Call, posing: &PoseFlags) -> Result<Self, Diagnostic> {
+    fn of(out: &Path, mesh: &MeshFlags, posing: &PoseFlags) -> Result<Self, Diagnostic> {
         let ending = ending(out);
         if let Some(format) = export::Format::from_word(&ending) {
-            let mut options = flags::read_options(call);
+            let mut options = mesh.options();
             options.joint_values = (posing.is_asked() && posing.baking.is_none()).then(Vec::new);
             return options.check(format).map(|()| Self::Mesh(format, options));
         }
@@ -112,14 +112,13 @@ impl Target {
                 )
                 .with_hint("game engines take .glb; `render` writes pictures")
             })?;
-        let poses = ["time", "animation", "bake"]
-            .iter()
-            .filter(|_| ending == "html" && call.tool != crate::system::tool::Tool::Static);
-        match flags::FOR_MESHES
-            .iter()
-            .chain(poses)
-            .find(|flag| call.matches.value_source(flag) == Some(ValueSource::CommandLine))
-        {
+        let poses = [
+            ("time", posing.time.is_some()),
+            ("animation", posing.animation.is_some()),
+            ("bake", posing.baking.is_some()),
+        ];
+        let mut needless = mesh.given().into_iter().chain(poses.into_iter().filter(|_| ending == "html"));
+        match needless.find_map(|(flag, is_given)| is_given.then_some(flag)) {
             Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} has no meaning for .{ending}"))
                 .with_hint("leave it out, or export to .glb")),
             None => Ok(target),

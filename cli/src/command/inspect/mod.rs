@@ -4,15 +4,18 @@ mod probe;
 
 use std::collections::BTreeMap;
 
+use crate::command::flags::{Moment, Source, layer};
+use crate::command::only::ForRigs;
+use clap::Args;
 use serde::Serialize;
 use serde::ser::Serializer;
 use serde_json::json;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
+use vxs_ir::{Axis, Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
 
-use super::{Call, EVERY_TOOL, Spec, choose_animation, parse as args};
+use super::{Call, EVERY_TOOL, Spec, choose_animation};
 use crate::pipeline::summary::{headline, rounded, span, tuple};
 use crate::system::process;
 use crate::system::report::{Done, Report, counted};
@@ -21,34 +24,30 @@ use crate::system::tool::Tool;
 /// Voxels that `--voxels` lists at most.
 const MOST_LISTED: u64 = 16_000_000;
 
+#[derive(Args)]
+struct Flags {
+    #[command(flatten)]
+    source: Source,
+    /// Also list every voxel
+    #[arg(long)]
+    voxels: bool,
+    /// Name the part, the colour and the statement that placed this voxel
+    #[arg(long, value_name = "X,Y,Z", value_parser = cell, allow_hyphen_values = true)]
+    at: Option<Cell>,
+    /// Print this layer as characters, with a legend
+    #[arg(long, value_name = "AXIS=N", value_parser = layer)]
+    slice: Option<(Axis, i64)>,
+    #[command(flatten)]
+    moment: ForRigs<Moment>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "inspect",
     about: "Print counts, bounds, colours and the rig; or one cell, one layer or the feet of a walk",
     tools: EVERY_TOOL,
     describe: |tool, command| {
-        let cell = |text: &str| {
-            let parts =
-                text.trim_matches(['(', ')']).split(',').map(|part| part.trim().parse::<i32>().ok().map(i64::from));
-            parts
-                .collect::<Option<Vec<_>>>()
-                .and_then(|parts| Cell::try_from(parts).ok())
-                .ok_or("expected a cell, such as 4,0,12")
-        };
-        let at = args::option("at", "X,Y,Z", "Name the part, the colour and the statement that placed this voxel")
-            .value_parser(cell)
-            .allow_hyphen_values(true);
-        let posing = args::time_args().into_iter().filter(|_| tool != Tool::Static);
-        command
-            .args(args::script_args(tool, false))
-            .arg(args::flag("voxels", "Also list every voxel"))
-            .arg(at)
-            .arg(args::slice_arg("Print this layer as characters, with a legend"))
-            .args(posing)
-            .after_help(if tool == Tool::Static {
-                ""
-            } else {
-                "With --animation it also gives each foot's path, and the ground speed that they imply."
-            })
+        let feet = "With --animation it also gives each foot's path, and the ground speed that they imply.";
+        Flags::augment_args(command).after_help(if tool == Tool::Static { "" } else { feet })
     },
     run,
 };
@@ -79,13 +78,20 @@ struct BoundsJson {
 /// Listed only as it is written out, since there may be millions.
 struct Voxels<'a>(&'a Grid, &'a Palette);
 
+fn cell(text: &str) -> Result<Cell, &'static str> {
+    let parts = text.trim_matches(['(', ')']).split(',').map(|part| part.trim().parse::<i32>().ok().map(i64::from));
+    let cell = parts.collect::<Option<Vec<_>>>().and_then(|parts| Cell::try_from(parts).ok());
+    cell.ok_or("expected a cell, such as 4,0,12")
+}
+
 fn run(call: &mut Call) -> Done {
-    let (compiled, ..) = call.compile()?;
+    let flags: Flags = call.flags()?;
+    let (compiled, ..) = call.compile(&flags.source)?;
     let (model, rig) = (&compiled.model, compiled.model.rig());
-    let (time, name) = (call.value::<f64>("time"), call.value::<String>("animation"));
+    let (time, name) = (flags.moment.time, &flags.moment.animation);
     let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
     let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
-    let lists_voxels = call.has("voxels");
+    let lists_voxels = flags.voxels;
     if lists_voxels && model.count() > MOST_LISTED {
         return Err(limits::exceeded("there are too many voxels to list", limits::grouped(MOST_LISTED)).into());
     }
@@ -102,7 +108,7 @@ fn run(call: &mut Call) -> Done {
         matrix: columns(&pose[index]),
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
-    let (parts, cell, layer) = (parts.collect::<Vec<_>>(), call.value("at"), call.value("slice"));
+    let (parts, cell, layer) = (parts.collect::<Vec<_>>(), flags.at, flags.slice);
     if call.report.is_json() {
         set_keys(call.report, model, &parts);
         call.report.set("format", compiled.format.as_deref().unwrap_or("vxs 1"));

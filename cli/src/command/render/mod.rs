@@ -2,14 +2,15 @@
 
 mod flags;
 mod plan;
+mod request;
 
 use serde::Serialize;
 use vxs_backend_render::Backend;
 use vxs_ir::{Diagnostic, Model};
 use vxs_lang::Sources;
 
-use self::flags::describe;
-pub(super) use self::flags::{Request, renderer_arg};
+use self::flags::{Flags, describe};
+pub(super) use self::request::Request;
 use super::{Call, EVERY_TOOL, Spec};
 use crate::pipeline::artifacts::{self, Job, Layout, LazyRenderer, Made, Product};
 use crate::pipeline::loader::Compiled;
@@ -45,13 +46,14 @@ pub(super) struct Summary {
 }
 
 fn run(call: &mut Call) -> Done {
-    let request = Request::read(call)?;
+    let flags: Flags = call.flags()?;
+    let request = Request::read(&flags)?;
     let summary = match call.tool {
-        Tool::Compiler => render_file(call, &request)?,
-        _ => render_workspace(call, &request)?,
+        Tool::Compiler => render_file(call, &flags, &request)?,
+        _ => render_workspace(call, &flags, &request)?,
     };
     summary.say(call.report);
-    if request.animation.is_some() && request.time.is_none() && request.form == flags::Form::Still {
+    if request.animation.is_some() && request.time.is_none() && request.form == request::Form::Still {
         call.report.say("this is the rest pose: add --time MS to see the animation");
     }
     call.report.set("voxelCount", summary.voxel_count);
@@ -61,8 +63,8 @@ fn run(call: &mut Call) -> Done {
     Ok(())
 }
 
-fn render_file(call: &mut Call, request: &Request) -> Done<Summary> {
-    let (compiled, setting, _) = call.compile()?;
+fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summary> {
+    let (compiled, setting, _) = call.compile(&flags.source)?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), Layout::default_folder(&setting.script));
     let pictured = request.pictured(model)?;
@@ -72,12 +74,12 @@ fn render_file(call: &mut Call, request: &Request) -> Done<Summary> {
     });
     let protected = setting.protected();
     jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
-    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(Backend::Auto));
+    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto));
     Ok(Summary::new(&compiled, &jobs, artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?))
 }
 
-fn render_workspace(call: &mut Call, request: &Request) -> Done<Summary> {
-    let workspace = call.workspace(Access::Write)?;
+fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summary> {
+    let workspace = call.workspace(flags.source.options(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let compiled = workspace.setting.compile(script.file.text.clone(), call.report)?;
     let (model, layout) = (&compiled.model, &workspace.config.layout);
@@ -92,7 +94,7 @@ fn render_workspace(call: &mut Call, request: &Request) -> Done<Summary> {
     let update =
         if request.is_severed { Ok(Update::default()) } else { Update::everything(&workspace, model.program()) };
     let update = update.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
-    let renderer = LazyRenderer::new(call.value("renderer").unwrap_or(workspace.config.renderer));
+    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer));
     let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
     script.save_if_new()?;
     update.commit()?;

@@ -8,7 +8,7 @@ use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Diagnostic, Model, Rig, limits};
 
-use super::flags::{Form, Request};
+use super::request::{Form, Request};
 use crate::command::choose_animation;
 use crate::pipeline::artifacts::{Job, Layout, Product};
 use crate::system::process;

@@ -1,0 +1,165 @@
+//! Flags that several commands share, and the parsers of their values.
+//!
+//! The structs here have plain comments, since clap would show a doc comment as the command's description.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Args, value_parser};
+use vxs_backend_render::Backend;
+use vxs_ir::bake::Baking;
+use vxs_ir::interchange::voxels::{Pictures, ReadOptions};
+use vxs_ir::{Axis, Choice, limits};
+use vxs_lang::Options;
+
+use super::only::{ForCompiler, ForRigs};
+
+const READING: &str = "Reading other formats";
+
+// The model that a command works on. A recorder's is its workspace's script.
+#[derive(Args, Default)]
+pub(super) struct Source<const IS_MANY: bool = false> {
+    #[command(flatten)]
+    files: ForCompiler<Files<IS_MANY>>,
+    /// Give one of the script's `param`s a value. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+    /// Restyle the model as one of the script's `define-variant`s says
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    #[command(flatten)]
+    piece: ForRigs<Piece>,
+    #[command(flatten)]
+    pub(super) reading: ForCompiler<Reading>,
+}
+
+#[derive(Args, Default)]
+struct Files<const IS_MANY: bool> {
+    #[arg(
+        required = true,
+        num_args = 1..=if IS_MANY { usize::MAX } else { 1 },
+        action = if IS_MANY { ArgAction::Append } else { ArgAction::Set },
+        help = if IS_MANY { "The .vxs scripts, or any files that `import` reads" } else { "The .vxs script, or any file that `import` reads" },
+    )]
+    file: Vec<PathBuf>,
+}
+
+#[derive(Args, Default)]
+struct Piece {
+    /// Work on the piece that `sever` takes off here
+    #[arg(long, value_name = "PART")]
+    severed: Option<String>,
+}
+
+// How to read a file that is not a script.
+#[derive(Args, Default)]
+pub(super) struct Reading {
+    /// Read a .vox file's hidden objects and layers too
+    #[arg(long, help_heading = READING)]
+    hidden: bool,
+    /// Fill what a surface encloses, since .kv6 and .kvx store no interior
+    #[arg(long, help_heading = READING)]
+    solid: bool,
+    /// What pictures stand for [default: sprite]
+    #[arg(long = "as", value_name = "KIND", value_parser = choice::<Pictures>(), help_heading = READING)]
+    pictures: Option<Pictures>,
+    /// The depth of a sprite or a slice, or the height of white in a heightmap [default: 1; for a heightmap 32]
+    #[arg(long, value_name = "CELLS", value_parser = value_parser!(u16).range(1..=limits::EXTENT), help_heading = READING)]
+    thickness: Option<u16>,
+    /// How long a frame shows if its file does not say [default: 100]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..=60_000), help_heading = READING)]
+    frame_ms: Option<u32>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Moment {
+    /// Pose the model at this time of an animation, in milliseconds
+    #[arg(long, value_name = "MS", value_parser = millis, allow_hyphen_values = true)]
+    pub(super) time: Option<f64>,
+    /// The animation [default: the only one, or the first that auto-plays]
+    #[arg(long, value_name = "NAME")]
+    pub(super) animation: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Bake {
+    /// Turn each pose back into one grid of voxels
+    #[arg(long)]
+    bake: bool,
+    /// Baked frames a second [default: 12]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=120), requires = "bake")]
+    fps: Option<u32>,
+    /// Turn the model about y before baking
+    #[arg(long, value_name = "DEGREES", value_parser = degrees, allow_hyphen_values = true, requires = "bake")]
+    heading: Option<f64>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Drawing {
+    /// Draw with wgpu (gpu), without it (cpu), or with it if there is an adapter [default: auto]
+    #[arg(long, value_parser = choice::<Backend>())]
+    pub(super) renderer: Option<Backend>,
+}
+
+impl<const IS_MANY: bool> Source<IS_MANY> {
+    /// Empty for a recorder.
+    pub(super) fn files(&self) -> &[PathBuf] {
+        &self.files.file
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.settings, options.variant) = (self.set.clone(), self.variant.clone());
+        options.severed = self.piece.severed.clone();
+        options
+    }
+}
+
+impl Reading {
+    pub(super) fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        (options.includes_hidden, options.is_solid) = (self.hidden, self.solid);
+        (options.pictures, options.thickness) = (self.pictures.unwrap_or_default(), self.thickness);
+        options.frame_ms = self.frame_ms;
+        options
+    }
+}
+
+impl Bake {
+    /// How to bake, if that is asked for.
+    pub(super) fn baking(&self) -> Option<Baking> {
+        let mut baking = self.bake.then(Baking::default)?;
+        baking.frames_per_second = self.fps.unwrap_or(baking.frames_per_second);
+        baking.heading = self.heading.map_or(0.0, f64::to_radians);
+        Some(baking)
+    }
+}
+
+pub(super) fn choice<C: Choice + Send + Sync>() -> impl TypedValueParser<Value = C> {
+    PossibleValuesParser::new(C::WORDS).map(|word| C::from_word(&word).unwrap_or(C::ALL[0]))
+}
+
+pub(super) fn degrees(text: &str) -> Result<f64, &'static str> {
+    let angle = text.trim_end_matches("deg").trim().parse::<f64>().ok();
+    angle.filter(|angle| angle.abs() <= 1e6).ok_or("expected an angle in degrees")
+}
+
+/// `y=12`.
+pub(super) fn layer(text: &str) -> Result<(Axis, i64), &'static str> {
+    let parse = |(axis, at): (&str, &str)| Some((Axis::from_word(axis.trim())?, at.trim().parse::<i32>().ok()?.into()));
+    text.split_once('=').and_then(parse).ok_or("expected an axis and a layer, such as y=12")
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.to_owned())),
+        _ => Err("expected NAME=VALUE"),
+    }
+}
+
+fn millis(text: &str) -> Result<f64, &'static str> {
+    let in_seconds = text.strip_suffix('s').map(|number| (number, 1000.0));
+    let (number, scale) = text.strip_suffix("ms").map(|number| (number, 1.0)).or(in_seconds).unwrap_or((text, 1.0));
+    let time = number.parse::<f64>().ok().map(|time| time * scale);
+    time.filter(|time| time.is_finite()).ok_or("expected a number of milliseconds")
+}

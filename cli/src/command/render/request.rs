@@ -1,0 +1,123 @@
+//! What `render`'s flags ask for, once they have been checked against each other.
+
+use std::path::PathBuf;
+
+use vxs_backend_render::{Direction, Overlay, View};
+use vxs_ir::bake::Baking;
+use vxs_ir::{Axis, Choice, Diagnostic};
+
+use crate::system::report::{Done, Failure};
+
+use super::flags::Flags;
+
+/// What the flags ask for.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub(super) view: Option<View>,
+    pub(super) azimuth: Option<f64>,
+    pub(super) elevation: Option<f64>,
+    pub(super) size: Option<usize>,
+    pub(super) has_ground: bool,
+    pub(super) is_night: bool,
+    pub(super) out: Option<PathBuf>,
+    pub(super) component: Option<String>,
+    pub(super) time: Option<f64>,
+    pub(super) animation: Option<String>,
+    pub(super) joints: Vec<(String, f64)>,
+    pub(super) overlays: Vec<Overlay>,
+    pub(super) slice: Option<(Axis, i64)>,
+    pub(super) form: Form,
+    pub(super) frames: Option<usize>,
+    pub(super) baking: Option<Baking>,
+    pub(super) is_severed: bool,
+}
+
+/// The kind of picture.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Form {
+    #[default]
+    Still,
+    Sheet,
+    Filmstrip(usize),
+    Movie {
+        turns: bool,
+    },
+    Sprites([usize; 2]),
+}
+
+impl Request {
+    pub(super) fn read(Flags { source, out, camera, moment, held, bake, studies, .. }: &Flags) -> Done<Self> {
+        let ending = out.as_ref().and_then(|out| out.extension()).map(|ending| ending.to_ascii_lowercase());
+        let is_movie = ending.is_some_and(|ending| ending == "gif" || ending == "apng");
+        let chosen = (studies.sheet.then_some(Form::Sheet))
+            .or(studies.filmstrip.map(|count| Form::Filmstrip(count.into())))
+            .or(studies.sprites.map(Form::Sprites))
+            .or(studies.turntable.then_some(Form::Movie { turns: true }));
+        let request = Self {
+            view: camera.view,
+            azimuth: camera.azimuth,
+            elevation: camera.elevation,
+            size: camera.size.map(usize::from),
+            has_ground: camera.ground,
+            is_night: camera.night,
+            out: out.clone(),
+            component: held.component.clone(),
+            time: moment.time,
+            animation: moment.animation.clone(),
+            joints: held.joint.clone(),
+            overlays: studies.overlay.clone(),
+            slice: studies.slice,
+            form: chosen.unwrap_or(if is_movie { Form::Movie { turns: false } } else { Form::Still }),
+            frames: studies.frames.map(usize::from),
+            baking: bake.baking(),
+            is_severed: source.options().severed.is_some(),
+        };
+        let clash = |message: &str| Diagnostic::error("usage", message).with_hint("leave out one of the two");
+        let plays = !matches!(request.form, Form::Still | Form::Sheet);
+        let fault = match request.form {
+            // The contract gives this one the exit code 1.
+            _ if request.time.is_some() && request.component.is_some() => {
+                return Err(clash("--time poses the whole model, so it cannot go with --component").into());
+            }
+            _ if !request.joints.is_empty() && request.component.is_some() => {
+                "--joint poses the whole model, so it cannot go with --component"
+            }
+            _ if request.baking.is_some() && request.component.is_some() => {
+                "--bake merges the parts, so it cannot go with --component"
+            }
+            _ if plays && request.time.is_some() => "this plays the whole animation, so it cannot go with --time",
+            Form::Movie { .. } => return Ok(request),
+            _ if is_movie => "this is one picture, so --out cannot end in .gif or .apng",
+            _ if request.frames.is_some() => "--frames is for a GIF or APNG, not for this picture",
+            _ => return Ok(request),
+        };
+        Err(Failure::usage(vec![clash(fault)]))
+    }
+
+    /// Where the camera is, if the flags do not say.
+    pub(super) fn direction(&self, default: View) -> Direction {
+        let view = Direction::from(self.view.unwrap_or(default));
+        Direction { azimuth: self.azimuth.unwrap_or(view.azimuth), elevation: self.elevation.unwrap_or(view.elevation) }
+    }
+
+    /// The name of the one picture that is asked for in place of the usual files, if one is.
+    pub(super) fn study_name(&self) -> Option<&'static str> {
+        match self.form {
+            Form::Sheet => Some("sheet"),
+            Form::Filmstrip(_) => Some("filmstrip"),
+            Form::Movie { .. } => Some("turntable"),
+            Form::Sprites(_) => Some("sprites"),
+            Form::Still if self.time.is_some() || !self.joints.is_empty() => Some("pose"),
+            Form::Still if self.slice.is_some() => Some("slice"),
+            Form::Still if self.baking.is_some() => Some("baked"),
+            Form::Still if self.is_severed => Some("severed"),
+            Form::Still => (!self.overlays.is_empty()).then_some("overlay"),
+        }
+    }
+
+    /// The name of the scene picture that the camera's flags describe, unless it is one of the contract's four.
+    pub(super) fn extra_view_name(&self) -> Option<&'static str> {
+        let named = self.view.filter(|view| !View::STANDARD.contains(view)).map(View::word);
+        self.azimuth.or(self.elevation).map(|_| "custom").or(named)
+    }
+}
