@@ -1,6 +1,6 @@
 //! Choosing a rasteriser, and taking a picture with it.
 
-use vxs_ir::{DMat3, Diagnostic};
+use vxs_ir::{Code, DMat3, Diagnostic};
 
 use crate::camera::{Camera, Framing};
 use crate::facet::{Facet, Facets};
@@ -83,7 +83,7 @@ impl Renderer {
 }
 
 fn gpu_error(cause: String) -> Diagnostic {
-    Diagnostic::error("no-gpu", format!("the GPU renderer cannot draw: {cause}")).with_hint(
+    Code::NoGpu.error(format!("the GPU renderer cannot draw: {cause}")).with_hint(
         "`--renderer cpu` draws the same picture; or install a driver, such as Debian's `mesa-vulkan-drivers`",
     )
 }

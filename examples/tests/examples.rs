@@ -1,7 +1,9 @@
 //! The examples, and the scripts and tables in the manual.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use vxs_ir::Code;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::lint::Lint;
 use vxs_ir::status::Judge;
@@ -124,19 +126,10 @@ fn the_reference_is_current() {
 }
 
 #[test]
-fn the_page_of_codes_lists_each_code_in_the_source() {
+fn the_manual_lists_exactly_the_codes_that_there_are() {
     let page = read("docs/diagnostics.md".as_ref()) + &read("docs/lints.md".as_ref());
-    let crates = ["ir/src", "lang/src", "backend-mesh/src", "backend-render/src", "cli/src"];
-    let source: String =
-        crates.iter().flat_map(|folder| files(folder.as_ref(), "rs")).map(|file| read(&file)).collect();
-    let calls = ["Diagnostic::error(", "Diagnostic::warning("].into_iter().flat_map(|call| source.split(call).skip(1));
-    let used: Vec<_> = calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next()).collect();
-    assert!(used.len() > 100);
-    used.iter()
-        .chain(Lint::WORDS)
-        .for_each(|code| assert!(page.contains(&format!("`{code}`")), "{code} is not listed"));
-    let listed =
-        page.lines().filter_map(|row| row.strip_prefix("| `")?.split(" | ").next()).flat_map(|cell| cell.split(", "));
-    listed
-        .for_each(|code| assert!(source.contains(&format!("\"{}\"", code.trim_matches('`'))), "{code} is not in use"));
+    let cells = page.lines().filter(|row| row.starts_with("| `")).filter_map(|row| row[2..].split(" | ").next());
+    let listed: BTreeSet<_> = cells.flat_map(|cell| cell.split(", ")).map(|code| code.trim_matches('`')).collect();
+    let known: BTreeSet<_> = Code::WORDS.iter().chain(Lint::WORDS).copied().collect();
+    assert_eq!(listed.symmetric_difference(&known).collect::<Vec<_>>(), [&""; 0]);
 }

@@ -39,7 +39,7 @@ pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, Mat
 pub use self::{
     analysis::{Replay, footfalls, status},
     animate::{DriverDraft, GaitPattern, GaitRequest, Keying, Poses, Wave},
-    base::{check_name, closest, swap_sides},
+    base::{Code, check_name, closest, swap_sides},
     geometry::{Seed, Transform},
     program::{Builder, Layering},
     rig::JointDraft,

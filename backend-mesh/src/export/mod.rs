@@ -15,7 +15,7 @@ mod surface;
 mod texture;
 mod watertight;
 
-use vxs_ir::{Diagnostic, Model, Palette};
+use vxs_ir::{Code, Diagnostic, Model, Palette};
 
 use self::placement::Placement;
 use self::surface::{Shell, Surfaces};
@@ -206,7 +206,7 @@ impl Options {
             }
             _ => return Ok(()),
         };
-        Err(Diagnostic::error("usage", message).with_hint(hint))
+        Err(Code::Usage.error(message).with_hint(hint))
     }
 
     fn coloring(&self, format: Format) -> Coloring {

@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::command::flags::{Drawing, Source};
 use clap::Args;
 use vxs_backend_render::Backend;
-use vxs_ir::Diagnostic;
 use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::{Code, Diagnostic};
 
 use super::render::{Request, Summary};
 use super::{COMPILER, Call, Spec};
@@ -98,7 +98,7 @@ fn targets(settings: Vec<Setting>, out: Option<PathBuf>) -> Done<Vec<Target>> {
                     shown(&folder)
                 );
                 return Err(Failure::usage(vec![
-                    Diagnostic::error("usage", message).with_hint("build them in two calls, each with its own --out"),
+                    Code::Usage.error(message).with_hint("build them in two calls, each with its own --out"),
                 ]));
             }
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use super::{COMPILER, Call, Spec};
 use crate::system::files::{self, Text, shown};
@@ -48,8 +48,7 @@ fn run(call: &mut Call) -> Done {
                 .take_while(|(old, new)| old == new)
                 .count()
                 + 1;
-            let error =
-                Diagnostic::error("unformatted", format!("{name} is not formatted")).with_hint("run `vxs fmt` on it");
+            let error = Code::Unformatted.error(format!("{name} is not formatted")).with_hint("run `vxs fmt` on it");
             return Err(Failure::in_file(&name, &file.text, (line, 1), error));
         }
         files::write(&setting.script, &Text { text, ..file }.to_bytes())?;

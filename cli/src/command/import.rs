@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::command::flags::Reading;
 use clap::Args;
 use vxs_ir::interchange::voxels::MOST_BYTES;
-use vxs_ir::{Diagnostic, FileId};
+use vxs_ir::{Code, FileId};
 
 use super::{COMPILER, Call, Spec};
 use crate::pipeline::foreign;
@@ -45,8 +45,7 @@ fn run(call: &mut Call) -> Done {
     let Flags { file, out, force, reading } = call.flags()?;
     let settings = call.settings(&file, &Default::default(), &reading)?;
     if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs")) {
-        let error =
-            Diagnostic::error("usage", format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
+        let error = Code::Usage.error(format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
         return Err(Failure::usage(vec![error.with_hint("`vxs export` converts a file to other formats")]));
     }
     let compiled = match &settings[..] {
@@ -54,7 +53,7 @@ fn run(call: &mut Call) -> Done {
         several => sequence(several, call)?,
     };
     let Some(format) = &compiled.format else {
-        let error = Diagnostic::error("unknown-format", format!("{} is a script already", shown(&settings[0].script)));
+        let error = Code::UnknownFormat.error(format!("{} is a script already", shown(&settings[0].script)));
         return Err(error.into());
     };
     // The classic tool's files have been read by way of a script, which keeps their operations.
@@ -67,7 +66,7 @@ fn run(call: &mut Call) -> Done {
     if force && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok()) {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
-        let error = Diagnostic::error("protected-file", format!("{} already exists", shown(&out)));
+        let error = Code::ProtectedFile.error(format!("{} already exists", shown(&out)));
         return Err(error.with_hint("choose another name, or replace it with --force").into());
     }
     call.report.say(format!("{format}: {}", crate::pipeline::summary::headline(&compiled.model)));

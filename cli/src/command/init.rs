@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::TypedValueParser;
 use clap::{Args, value_parser};
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Cell, Diagnostic, limits};
+use vxs_ir::{Cell, Code, Diagnostic, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
 
 use super::{Call, RECORDERS, Spec};
@@ -56,9 +56,7 @@ fn run(call: &mut Call) -> Done {
     let [width, height, depth] = workspace.config.size;
     if size.is_some_and(|size| size != workspace.config.size) {
         let message = format!("{} already gives the volume as {width}×{height}×{depth}", shown(&config));
-        return Err(Diagnostic::error("volume-mismatch", message)
-            .with_hint("edit the config, or leave out the extents")
-            .into());
+        return Err(Code::VolumeMismatch.error(message).with_hint("edit the config, or leave out the extents").into());
     }
 
     let mut model = workspace.bare_model()?;

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, FromArgMatches};
-use vxs_ir::{Animation, Diagnostic, Rig};
+use vxs_ir::{Animation, Code, Diagnostic, Rig};
 use vxs_lang::Options;
 
 use self::flags::{Reading, Source};
@@ -174,11 +174,10 @@ fn choose_animation<'a>(rig: &'a Rig, name: Option<&str>) -> Result<&'a Animatio
     };
     match (name, &rig.animations[..]) {
         (Some(name), _) => rig.animation(name).ok_or_else(|| {
-            Diagnostic::error("undefined-animation", format!("there is no animation called `{name}`"))
-                .with_hint(listing())
+            Code::UndefinedAnimation.error(format!("there is no animation called `{name}`")).with_hint(listing())
         }),
         (None, [only]) => Ok(only),
         (None, all) => (all.iter().find(|animation| animation.playback.auto_play))
-            .ok_or_else(|| Diagnostic::error("no-animation", "no animation can be chosen").with_hint(listing())),
+            .ok_or_else(|| Code::NoAnimation.error("no animation can be chosen").with_hint(listing())),
     }
 }

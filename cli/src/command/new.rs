@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use vxs_ir::Diagnostic;
+use vxs_ir::Code;
 
 use super::{COMPILER, Call, Spec};
 use crate::system::files::{self, shown};
@@ -42,7 +42,8 @@ fn run(call: &mut Call) -> Done {
     let (_, _, text) = TEMPLATES.into_iter().find(|(name, ..)| *name == wanted).unwrap_or(TEMPLATES[0]);
     let name = shown(&path);
     if !files::create(&path, text.as_bytes())? {
-        return Err(Diagnostic::error("protected-file", format!("{name} already exists"))
+        return Err(Code::ProtectedFile
+            .error(format!("{name} already exists"))
             .with_hint("choose another name")
             .into());
     }

@@ -1,7 +1,7 @@
 //! A modelling call: check one statement against the script, and append it.
 
 use vxs_ir::interchange::action_log;
-use vxs_ir::{Builder, Diagnostic, Program};
+use vxs_ir::{Builder, Code, Diagnostic, Program};
 use vxs_lang::{Effect, StatementSpec};
 
 use super::{Call, statements};
@@ -50,7 +50,7 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
         || (None, Proposal::new(&workspace, &script, format!("{line}\n"))),
         |(update, proposal)| (Some(update), proposal),
     );
-    if proposal.own_diagnostics().any(|diagnostic| diagnostic.code == "ambiguous-word") {
+    if proposal.own_diagnostics().any(|diagnostic| diagnostic.is(Code::AmbiguousWord)) {
         line = flags.with_quoted_words().line().map_err(Failure::usage)?;
         proposal = Proposal::new(&workspace, &script, format!("{line}\n"));
     }

@@ -1,7 +1,7 @@
 //! The modelling subcommands, made from the statement table.
 
 use clap::{Arg, ArgMatches, Command};
-use vxs_ir::{Builder, Diagnostic};
+use vxs_ir::{Builder, Code};
 use vxs_lang::{Call, Effect, FieldKind, FieldSpec, STATEMENTS, StatementSpec};
 
 use crate::system::report::{Done, Failure};
@@ -34,7 +34,7 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
     let mut call = Call::new(spec);
     let is_for_any_part = matches!(spec.name, "layer-interior" | "add-event") || is_inside(matches);
     if tool == Tool::Rig && spec.field("part").is_some() && !is_for_any_part && !matches.contains_id("part") {
-        let error = Diagnostic::error("missing-field", format!("`{}` needs `--part`", spec.name));
+        let error = Code::MissingField.error(format!("`{}` needs `--part`", spec.name));
         return Err(Failure::usage(vec![error.with_hint("name a part that `define-part` has made")]));
     }
     for name in spec.fields.iter().flat_map(|field| [field.name].into_iter().chain(field.parts.into_iter().flatten())) {

@@ -1,7 +1,7 @@
 //! `undo`: take back the last recorded steps.
 
 use clap::{Args, value_parser};
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use super::{Call, RECORDERS, Spec};
 use crate::system::files::{Staged, Text, shown};
@@ -53,11 +53,9 @@ fn run(call: &mut Call) -> Done {
                 .for_each(|log| drop(std::fs::remove_file(log)));
         }
         None => call.report.add_unplaced(
-            Diagnostic::warning(
-                "stale-files",
-                "the script has errors, so rig.json and the action logs are as they were",
-            )
-            .with_hint("`check` lists the errors"),
+            Code::StaleFiles
+                .warning("the script has errors, so rig.json and the action logs are as they were")
+                .with_hint("`check` lists the errors"),
         ),
     }
 
@@ -71,17 +69,14 @@ fn refuse(refusal: Refusal, script: &Script, possible: usize) -> Diagnostic {
     let name = shown(&script.path);
     let error = match refusal {
         Refusal::NothingLeft if possible == 0 => {
-            Diagnostic::error("nothing-to-undo", format!("there is no recorded call to undo in {name}"))
+            Code::NothingToUndo.error(format!("there is no recorded call to undo in {name}"))
         }
         Refusal::NothingLeft => {
-            Diagnostic::error("nothing-to-undo", format!("the journal remembers only {}", counted(possible, "call")))
+            Code::NothingToUndo.error(format!("the journal remembers only {}", counted(possible, "call")))
         }
         Refusal::Changed(lines) => {
             let first = lines.trim_start().lines().next().unwrap_or_default();
-            Diagnostic::error(
-                "edited-by-hand",
-                format!("{name} has been edited at or after the recorded line `{first}`"),
-            )
+            Code::EditedByHand.error(format!("{name} has been edited at or after the recorded line `{first}`"))
         }
     };
     error.with_hint(match possible {

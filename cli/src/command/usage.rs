@@ -3,7 +3,7 @@
 use std::error::Error as _;
 
 use clap::error::{ContextKind, ContextValue, Error, ErrorKind};
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use super::statements;
 use crate::system::tool::Tool;
@@ -22,7 +22,7 @@ pub(super) fn explain(tool: Tool, error: &Error) -> Diagnostic {
     } else {
         format!("did you mean `{}`?", similar.iter().rev().copied().collect::<Vec<_>>().join("` or `"))
     };
-    Diagnostic::error("usage", message(error)).with_hint(hint)
+    Code::Usage.error(message(error)).with_hint(hint)
 }
 
 fn message(error: &Error) -> String {

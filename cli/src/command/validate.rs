@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use vxs_backend_mesh::{Mesh, VertexColors};
 use vxs_ir::status::{Judge, Status};
-use vxs_ir::{Choice, Diagnostic, Model, Playback};
+use vxs_ir::{Choice, Code, Diagnostic, Model, Playback};
 
 use super::{Call, EVERY_TOOL, Spec};
 use crate::pipeline::artifacts::Layout;
@@ -81,7 +81,8 @@ fn run(call: &mut Call) -> Done {
             let path = layouts[0].mesh(&part.name);
             let fault = if path.exists() { "does not match the script" } else { "is missing" };
             problems.push(
-                Diagnostic::error("stale-mesh", format!("the mesh of `{}`, {}, {fault}", part.name, shown(&path)))
+                Code::StaleMesh
+                    .error(format!("the mesh of `{}`, {}, {fault}", part.name, shown(&path)))
                     .with_hint("run `render`"),
             );
         }
@@ -136,18 +137,16 @@ fn unmet(model: &Model, name: &str, wanted: Playback, status: Status) -> Option<
     let error = match status {
         Status::Ok => return None,
         Status::Missing => {
-            Diagnostic::error("missing-animation", format!("the required animation `{name}` has no keys"))
+            Code::MissingAnimation.error(format!("the required animation `{name}` has no keys"))
                 .with_hint(format!("use `define-animation` with {flags}, and then `add-keyframe`"))
         }
-        Status::Static => Diagnostic::error(
-            "static-animation",
-            format!("the required animation `{name}` moves no voxel"),
+        Status::Static => Code::StaticAnimation.error(format!("the required animation `{name}` moves no voxel"),
         )
         .with_hint(
             "key different values, within the period and the joint's range, on a part that has voxels or carries some",
         ),
         Status::Mismatch => {
-            Diagnostic::error("mismatched-animation", format!("the required animation `{name}` has other flags"))
+            Code::MismatchedAnimation.error(format!("the required animation `{name}` has other flags"))
                 .with_hint(format!("define it again with {flags}; its keys are kept"))
         }
     };

@@ -3,7 +3,7 @@
 use crate::command::flags::Source;
 use clap::Args;
 use serde_json::json;
-use vxs_ir::{Diagnostic, lint};
+use vxs_ir::{Code, lint};
 
 use super::{COMPILER, Call, Spec};
 use crate::pipeline::config::{self, Live};
@@ -86,8 +86,7 @@ fn live(flags: &Flags, setting: &Setting) -> Done<Option<Live>> {
         .or(configured.as_ref().map(|live| live.endpoint.clone()));
     let live =
         endpoint.zip(token.or(configured.map(|live| live.token))).map(|(endpoint, token)| Live { endpoint, token });
-    let error =
-        Diagnostic::error("usage", "--live needs an address and a token, and no config beside the script has them");
+    let error = Code::Usage.error("--live needs an address and a token, and no config beside the script has them");
     live.map(Some)
         .ok_or_else(|| Failure::usage(vec![error.with_hint("give both: --live 127.0.0.1:7812 --token SECRET")]))
 }

@@ -10,7 +10,7 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::request;
 use serde_json::{Value, json};
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use self::checker::Checker;
 use self::documents::Documents;
@@ -24,7 +24,7 @@ struct Server {
 
 /// Serves an editor on standard input and output, until it says to exit. `root` is the folder that imports stay within.
 pub(crate) fn serve(root: Option<PathBuf>) -> Result<(), Diagnostic> {
-    let broken = |cause: &dyn std::fmt::Display| Diagnostic::error("io", format!("the editor broke off: {cause}"));
+    let broken = |cause: &dyn std::fmt::Display| Code::Io.error(format!("the editor broke off: {cause}"));
     let (connection, threads) = Connection::stdio();
     let (id, start) = connection.initialize_start().map_err(|error| broken(&error))?;
     let about = json!({ "capabilities": capabilities(), "serverInfo": { "name": "vxs", "version": env!("CARGO_PKG_VERSION") } });

@@ -8,7 +8,7 @@ use serde_json::json;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
 use vxs_backend_render::{Backend, Posing, Renderer, Shot, Sprites, Subject};
 use vxs_ir::lint::{self, Finding};
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Code, Diagnostic, Model};
 
 use crate::system::files::{self, Staged, shown};
 use crate::system::process;
@@ -122,7 +122,8 @@ impl Protected {
                 .as_ref()
                 .is_some_and(|real| is_script_name(real) || self.0.contains(real) || starts_like_script(real))
         {
-            return Err(Diagnostic::error("protected-file", format!("refusing to write over {}", shown(path)))
+            return Err(Code::ProtectedFile
+                .error(format!("refusing to write over {}", shown(path)))
                 .with_hint("it is a script, or a file that the script depends on: choose another path"));
         }
         Ok(())

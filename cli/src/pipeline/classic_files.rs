@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::{JsonError, action_log};
-use vxs_ir::{Builder, Diagnostic};
+use vxs_ir::{Builder, Code};
 use vxs_lang::ClassicModel;
 
 use super::artifacts::Layout;
@@ -20,7 +20,7 @@ pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, 
         // Classic names were not checked, and must not lead out of the workspace.
         let stays_inside =
             !part.contains('\0') && Path::new(part).components().all(|step| matches!(step, Component::Normal(_)));
-        let log = stays_inside.then(|| read(&layout.actions(part), "bad-log", action_log::parse)).transpose();
+        let log = stays_inside.then(|| read(&layout.actions(part), Code::BadLog, action_log::parse)).transpose();
         log.map(|log| log.flatten().unwrap_or_default())
     };
     let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
@@ -34,14 +34,14 @@ pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, 
 
 /// A `rig.json`, if the file is there.
 pub(crate) fn read_rig(path: &Path) -> Done<Option<RigFile>> {
-    read(path, "bad-rig", RigFile::parse)
+    read(path, Code::BadRig, RigFile::parse)
 }
 
 /// Parses JSON as editors save it, and places any error in its file.
 pub(crate) fn read_json<T>(
     name: &str,
     text: &str,
-    code: &'static str,
+    code: Code,
     parse: impl FnOnce(&str) -> Result<T, JsonError>,
 ) -> Done<T> {
     let text = with_plain_spaces(text);
@@ -54,13 +54,13 @@ pub(crate) fn read_json<T>(
             () if message.contains("trailing comma") => "remove the comma after the last item",
             () => "mend the file; nothing has been changed",
         };
-        let error = Diagnostic::error(code, format!("{name} cannot be read: {message}")).with_hint(hint);
+        let error = code.error(format!("{name} cannot be read: {message}")).with_hint(hint);
         Failure::in_file(name, &text, (line, column), error)
     })
 }
 
 /// An empty file counts as none, since a harness may make one in advance.
-fn read<T>(path: &Path, code: &'static str, parse: fn(&str) -> Result<T, JsonError>) -> Done<Option<T>> {
+fn read<T>(path: &Path, code: Code, parse: fn(&str) -> Result<T, JsonError>) -> Done<Option<T>> {
     let file = Text::read_if_there(path, MOST_BYTES)?.filter(|file| !file.text.trim().is_empty());
     file.map(|file| read_json(&shown(path), &file.text, code, parse)).transpose()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use vxs_backend_render::Backend;
-use vxs_ir::{Background, Cell, Choice, Diagnostic, limits};
+use vxs_ir::{Background, Cell, Choice, Code, limits};
 
 use super::artifacts::Layout;
 use super::classic_files::read_json;
@@ -47,7 +47,7 @@ struct Keys<'a> {
 
 impl Config {
     pub(crate) fn parse(name: &str, text: &str, is_rig: bool) -> Done<Self> {
-        read_json(name, text, "bad-config", |text| {
+        read_json(name, text, Code::BadConfig, |text| {
             Ok(Self::from_keys(&Keys { name, text, values: serde_json::from_str(text)? }, is_rig))
         })?
     }
@@ -118,7 +118,7 @@ impl Keys<'_> {
             }
         };
         self.get(key, read)?.ok_or_else(|| {
-            let error = Diagnostic::error("bad-config", format!("the config has no `{key}`"));
+            let error = Code::BadConfig.error(format!("the config has no `{key}`"));
             let hint = match vxs_ir::closest(key, self.values.keys().map(String::as_str).filter(|&other| other != key))
             {
                 Some(near) => format!("is `{near}` a slip for it?"),
@@ -136,7 +136,7 @@ impl Keys<'_> {
     fn fault(&self, key: &str, cause: &str) -> Failure {
         let raw = self.values.get(key).map_or(self.text, |raw| raw.get());
         let offset = raw.as_ptr() as usize - self.text.as_ptr() as usize;
-        let error = Diagnostic::error("bad-config", format!("the config's `{key}` is wrong: {cause}"));
+        let error = Code::BadConfig.error(format!("the config's `{key}` is wrong: {cause}"));
         Failure::in_file(self.name, self.text, place_of(self.text, offset), error)
     }
 }

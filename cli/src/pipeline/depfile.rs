@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use crate::system::files::shown;
 
@@ -30,7 +30,7 @@ pub(crate) fn text<'a>(rules: impl Iterator<Item = (&'a [String], Vec<PathBuf>)>
 fn escaped(path: &str) -> Result<String, Diagnostic> {
     let path = path.replace(std::path::MAIN_SEPARATOR, "/");
     if let Some(c) = path.chars().find(|c| c.is_control() || matches!(c, '\\' | ';' | '=' | '|' | '*' | '?')) {
-        let error = Diagnostic::error("unsafe-name", format!("a depfile cannot name {path:?}, which holds {c:?}"));
+        let error = Code::UnsafeName.error(format!("a depfile cannot name {path:?}, which holds {c:?}"));
         return Err(error.with_hint("rename the file or the part"));
     }
     Ok(path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:"))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vxs_ir::Diagnostic;
+use vxs_ir::Code;
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::voxels::{self, MOST_BYTES};
@@ -20,8 +20,7 @@ use crate::system::report::{Done, Report};
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
     let (name, options) = (shown(&setting.script), &setting.options);
     if !options.settings.is_empty() || options.variant.is_some() || options.severed.is_some() {
-        let error =
-            Diagnostic::error("usage", format!("{name} is no script, so it has no params, variants or severed parts"));
+        let error = Code::Usage.error(format!("{name} is no script, so it has no params, variants or severed parts"));
         return Err(error.with_hint("`vxs import` makes a script of it").into());
     }
     let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
@@ -59,20 +58,19 @@ pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Don
         (model.size, model.background) = (Some(config.size), config.background);
     }
     if !is_rig {
-        model.logs.push((None, read_json(&name, text, "bad-log", action_log::parse)?));
+        model.logs.push((None, read_json(&name, text, Code::BadLog, action_log::parse)?));
         return Ok(Some(("classic action log", model.to_script())));
     }
-    model.rig = read_json(&name, text, "bad-rig", RigFile::parse)?;
+    model.rig = read_json(&name, text, Code::BadRig, RigFile::parse)?;
     if model.rig.parts.is_empty() && model.rig.joints.is_empty() && model.rig.animations.is_empty() {
-        let error =
-            Diagnostic::error("unknown-format", format!("{name} is JSON, but has no parts, joints or animations"));
+        let error = Code::UnknownFormat.error(format!("{name} is JSON, but has no parts, joints or animations"));
         return Err(error.with_hint("the JSON that can be read is an action log or a rig.json").into());
     }
     let layout = config.map_or_else(|| Layout::new(true, folder.into()), |config| config.layout);
     model.rig.parts.iter().for_each(|part| setting.inputs.add(&layout.actions(&part.name)));
     if let Some(missing) = model.rig.parts.iter().map(|part| layout.actions(&part.name)).find(|log| !log.exists()) {
         let message = format!("there is no {}, and a part without an action log has no voxels", shown(&missing));
-        report.add_unplaced(Diagnostic::warning("lost-in-import", message));
+        report.add_unplaced(Code::LostInImport.warning(message));
     }
     add_logs(&mut model, &layout, true, report)?;
     Ok(Some(("classic rig.json", model.to_script())))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use vxs_ir::interchange::voxels::{self, ReadOptions};
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Choice, Code, Diagnostic, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 
@@ -116,7 +116,7 @@ impl Loader for FileLoader<'_> {
         let real = |path: &Path| path.canonicalize().map_err(|error| io_error("read", path, &error));
         let real_root = real(root)?;
         let outside = || {
-            Diagnostic::error("outside-root", format!("`{path}` is outside the script's root folder"))
+            Code::OutsideRoot.error(format!("`{path}` is outside the script's root folder"))
                 .with_hint("an import is a relative path that stays within the script's folder, links included; `--root DIR` widens that")
         };
         let base = match self.paths.get(importer) {
@@ -132,7 +132,7 @@ impl Loader for FileLoader<'_> {
         let found = lexical.canonicalize().map_err(|error| {
             let mut error =
                 io_error("import", Path::new(path), &error).with_hint("the path is relative to the importing file");
-            error.code = "bad-import";
+            error.code = Code::BadImport.word();
             error
         })?;
         let within = found.strip_prefix(&real_root).map_err(|_| outside())?;
@@ -161,10 +161,7 @@ impl Loader for FileLoader<'_> {
 
 impl FileLoader<'_> {
     pub(crate) fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
-        self.paths
-            .get(name)
-            .map(PathBuf::as_path)
-            .ok_or_else(|| Diagnostic::error("bad-import", format!("{name} has gone")))
+        self.paths.get(name).map(PathBuf::as_path).ok_or_else(|| Code::BadImport.error(format!("{name} has gone")))
     }
 }
 

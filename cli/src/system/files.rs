@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use vxs_ir::{Diagnostic, limits};
+use vxs_ir::{Code, Diagnostic, limits};
 use vxs_lang::Encoding;
 
 use super::report::{Done, Failure};
@@ -41,7 +41,7 @@ impl Text {
 
     pub(crate) fn decode(bytes: Vec<u8>, name: &str) -> Done<Self> {
         let (text, encoding) = Encoding::decode(bytes).map_err(|fault| {
-            let error = Diagnostic::error("bad-encoding", fault.message).with_hint("save the file as UTF-8");
+            let error = Code::BadEncoding.error(fault.message).with_hint("save the file as UTF-8");
             let place = place_of(&fault.readable, fault.readable.len());
             Failure::in_file(name, &(fault.readable + "\u{fffd}"), place, error)
         })?;
@@ -192,10 +192,7 @@ pub(crate) fn replace_tail(file: &mut File, offset: u64, old: &[u8], new: &[u8])
 
 pub(crate) fn io_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
     let cause = error.to_string();
-    Diagnostic::error(
-        "io",
-        format!("cannot {verb} {}: {}", shown(path), cause.split(" (os error").next().unwrap_or(&cause)),
-    )
+    Code::Io.error(format!("cannot {verb} {}: {}", shown(path), cause.split(" (os error").next().unwrap_or(&cause)))
 }
 
 pub(crate) fn too_large(name: &str, most_bytes: usize) -> Diagnostic {

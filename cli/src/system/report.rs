@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 use serde_json::value::RawValue;
 pub(crate) use vxs_ir::limits::counted;
-use vxs_ir::{Choice, Diagnostic, Span};
+use vxs_ir::{Choice, Code, Diagnostic, Span};
 use vxs_lang::{Reporter, Sources};
 
 /// Why a command stopped.
@@ -86,8 +86,7 @@ impl Failure {
 
     /// Its first diagnostic, with the place put into words.
     pub(crate) fn into_diagnostic(self) -> Diagnostic {
-        let mut first =
-            self.diagnostics.into_iter().next().unwrap_or_else(|| Diagnostic::error("io", "it cannot be read"));
+        let mut first = self.diagnostics.into_iter().next().unwrap_or_else(|| Code::Io.error("it cannot be read"));
         if let Some(place) = first.span.take().map(|span| self.sources.locate(span)) {
             first.message = format!("{}:{}:{}: {}", place.file, place.line, place.column, first.message);
         }

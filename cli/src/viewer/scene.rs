@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
-    Animation, Background, Bounds, Choice, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation, Origin,
-    Replay, Span,
+    Animation, Background, Bounds, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
+    Origin, Replay, Span,
 };
 
 use crate::pipeline::loader::Compiled;
@@ -119,7 +119,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         "marks": tables.marks,
         "statements": tables.statements,
     });
-    serde_json::value::to_raw_value(&scene).map_err(|error| Diagnostic::error("io", error.to_string()))
+    serde_json::value::to_raw_value(&scene).map_err(|error| Code::Io.error(error.to_string()))
 }
 
 impl Tables<'_> {

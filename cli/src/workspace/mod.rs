@@ -15,7 +15,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use vxs_ir::{Diagnostic, Program, Volume};
+use vxs_ir::{Code, Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
@@ -55,9 +55,7 @@ impl Workspace {
                 "work in the folder that has it, or start one: {} init --width 32 --height 32 --depth 32",
                 tool.name()
             );
-            return Err(Diagnostic::error("no-config", format!("there is no config file {name}"))
-                .with_hint(hint)
-                .into());
+            return Err(Code::NoConfig.error(format!("there is no config file {name}")).with_hint(hint).into());
         }
         let lock = File::open(&config_path).map_err(|error| io_error("read", &config_path, &error))?;
         match if access == Access::Write { lock.lock() } else { lock.lock_shared() } {
@@ -89,11 +87,9 @@ impl Workspace {
     /// Refuses a rig in a static workspace, which has no place for its parts.
     pub(crate) fn check_kind(&self, program: &Program) -> Result<(), Diagnostic> {
         if program.is_rig() && !self.is_rig() {
-            return Err(Diagnostic::error(
-                "not-static",
-                "the script would be a rig, and `voxel` works on static models",
-            )
-            .with_hint("use `voxel-anim` or `vxs` for parts, joints and animations"));
+            return Err(Code::NotStatic
+                .error("the script would be a rig, and `voxel` works on static models")
+                .with_hint("use `voxel-anim` or `vxs` for parts, joints and animations"));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Lines on their way into the script: evaluated at its end, and then appended or refused.
 
-use vxs_ir::{Diagnostic, FileId, Program};
+use vxs_ir::{Code, Diagnostic, FileId, Program};
 use vxs_lang::Lowered;
 
 use super::cache::Cache;
@@ -92,10 +92,7 @@ impl<'a> Proposal<'a> {
         update.commit().inspect_err(|_| appended.take_back())?;
         cache.iter().for_each(|cache| cache.save(script));
         if let Err(cause) = journalled {
-            report.add_unplaced(Diagnostic::warning(
-                "no-journal",
-                format!("this call cannot be undone: {}", cause.message),
-            ));
+            report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 //!
 //! Add to these lists when an item is released. Never change or remove an entry: if an item moves or gets a better
 //! name, re-export it from its crate's `compat` module.
+#![expect(clippy::disallowed_methods, reason = "users may make diagnostics with codes of their own")]
 #![expect(dead_code, clippy::type_complexity, reason = "nothing here runs, and each type is spelled out")]
 
 use std::borrow::Cow;

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Bounds;
 use crate::rig::{Driver, Interp, JointKind, Keyframe, Rig, Travel};
 
@@ -37,7 +37,8 @@ impl DriverDraft {
                 let covered =
                     animation.travel.map(|travel| travel.ground_speed * seconds).filter(|covered| *covered != 0.0);
                 let distance = distance.or(covered).ok_or_else(|| {
-                    Diagnostic::error("missing-field", format!("it is not known how far `{}` walks", animation.name))
+                    Code::MissingField
+                        .error(format!("it is not known how far `{}` walks", animation.name))
                         .with_hint("give `distance`, or solve it with `add-gait`")
                 })?;
                 (Driver::Stride(distance), distance)
@@ -47,8 +48,7 @@ impl DriverDraft {
                     let joint = &rig.joints[index];
                     let sense = joint.right_handed_direction().x;
                     if joint.kind != JointKind::Rotation || sense.abs() < 0.5 {
-                        let error =
-                            Diagnostic::error("unsuitable-joint", format!("`{}` cannot roll forward", joint.name));
+                        let error = Code::UnsuitableJoint.error(format!("`{}` cannot roll forward", joint.name));
                         return Err(error
                             .with_hint("a wheel turns about x")
                             .with_note(joint.origin.span, "the joint is defined here"));
@@ -62,8 +62,7 @@ impl DriverDraft {
                     animation.merge_keys(index, &joint.name, vec![key(0, 0.0), key(animation.period_ms, 1.0)]);
                 }
                 let radius = radius.filter(|radius| *radius > 0.0).ok_or_else(|| {
-                    Diagnostic::error("missing-field", "the wheel has no voxels below its pivot to measure")
-                        .with_hint("give `r`")
+                    Code::MissingField.error("the wheel has no voxels below its pivot to measure").with_hint("give `r`")
                 })?;
                 (Driver::Roll(TAU * radius), TAU * radius)
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Baked, Baker, Baking};
-use crate::base::Diagnostic;
+use crate::base::{Code, Diagnostic};
 use crate::program::Model;
 
 /// An animation's index, a frame and a heading.
@@ -46,9 +46,8 @@ impl<'a> PoseCache<'a> {
     pub fn get(&mut self, animation: &str, time_ms: f64, heading: f64) -> Result<Arc<Baked>, Diagnostic> {
         let clips = &self.baker.model.rig().animations;
         let index = clips.iter().position(|clip| clip.name == animation);
-        let index = index.ok_or_else(|| {
-            Diagnostic::error("undefined-animation", format!("there is no animation called `{animation}`"))
-        })?;
+        let index = index
+            .ok_or_else(|| Code::UndefinedAnimation.error(format!("there is no animation called `{animation}`")))?;
         let (clip, headings) = (&clips[index], f64::from(self.headings));
         let (count, step) = Baking::spacing(clip, self.frames_per_second);
         let frame = (time_ms / step).floor();

@@ -99,7 +99,7 @@ impl Diagnostic {
         Self::new(Severity::Warning, code, message.into())
     }
 
-    fn new(severity: Severity, code: &'static str, message: String) -> Self {
+    pub(crate) fn new(severity: Severity, code: &'static str, message: String) -> Self {
         Self(Box::new(Details { severity, code, message, span: None, notes: Vec::new(), hint: None, fix: None }))
     }
 

@@ -1,5 +1,6 @@
 //! How much a model may hold and cost. Going past a limit is an error with the code `limit`.
 
+use super::Code;
 use super::diagnostic::Diagnostic;
 
 /// Cells along one axis of the volume.
@@ -37,7 +38,7 @@ pub const WORK: u64 = 500_000_000;
 
 /// The error for going past a limit. `limit` completes the sentence "the limit is …".
 pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("limit", format!("{what}: the limit is {limit}"))
+    Code::Limit.error(format!("{what}: the limit is {limit}"))
 }
 
 /// A count with its thousands separated, as messages give it.

@@ -3,11 +3,13 @@
 pub mod limits;
 
 mod choice;
+mod code;
 mod diagnostic;
 mod name;
 
 pub use self::choice::Choice;
 pub(crate) use self::choice::as_word;
+pub use self::code::Code;
 pub use self::diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
 pub use self::name::{check_name, swap_sides};
 pub(crate) use self::name::{prefix, safe_name, unused_name};

@@ -1,5 +1,6 @@
 //! Which names a part, joint, animation or socket may have.
 
+use super::Code;
 use super::diagnostic::Diagnostic;
 use super::limits;
 
@@ -7,7 +8,8 @@ use super::limits;
 pub fn check_name(name: &str) -> Result<(), Diagnostic> {
     let Some(fault) = fault(name) else { return Ok(()) };
     let shown: String = name.chars().take(limits::NAME_BYTES).collect();
-    Err(Diagnostic::error("unsafe-name", format!("{shown:?} cannot be a name: {fault}"))
+    Err(Code::UnsafeName
+        .error(format!("{shown:?} cannot be a name: {fault}"))
         .with_hint("names become file names, so keep to letters, digits, `_` and `-`"))
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rig_json::RigFile;
-use crate::base::{Diagnostic, check_name, limits, safe_name, unused_name};
+use crate::base::{Code, Diagnostic, check_name, limits, safe_name, unused_name};
 
 impl RigFile {
     /// Makes the file acceptable to the builder, and returns a warning for each change. Parts keep their order.
@@ -12,7 +12,7 @@ impl RigFile {
         self.mend_names(&mut changes);
         self.break_cycles(&mut changes);
         self.mend_ranges(&mut changes);
-        changes.into_iter().map(|change| Diagnostic::warning("mended", change)).collect()
+        changes.into_iter().map(|change| Code::Mended.warning(change)).collect()
     }
 
     fn mend_names(&mut self, changes: &mut Vec<String>) {

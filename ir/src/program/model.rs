@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::base::{Diagnostic, Origin, Span};
+use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::Rig;
 use crate::sculpt::{Budget, Operation, Sculptor};
@@ -103,7 +103,8 @@ impl Program {
     pub fn severed(&self, part: &str) -> Result<Self, Diagnostic> {
         let names = || self.severed.iter().map(|piece| self.rig.parts[piece.top].name.as_str());
         let piece = names().position(|name| name == part).map(|index| &self.severed[index]).ok_or_else(|| {
-            Diagnostic::error("undefined-part", format!("`{part}` has not been severed"))
+            Code::UndefinedPart
+                .error(format!("`{part}` has not been severed"))
                 .with_hint(format!("add `sever part={part}` to the script"))
                 .suggesting(part, names())
         })?;

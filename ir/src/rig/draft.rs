@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::{Drive, Joint, JointKind, Link};
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Axis;
 
 /// A joint as it is declared. What is left out is settled when the program is finished.
@@ -65,10 +65,9 @@ impl JointDraft {
     /// Refuses a range whose ends are the wrong way round.
     pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
         match (min, max) {
-            (Some(min), Some(max)) if min > max => {
-                Err(Diagnostic::error("bad-range", format!("`min` ({min}) is greater than `max` ({max})"))
-                    .with_hint("exchange the two"))
-            }
+            (Some(min), Some(max)) if min > max => Err(Code::BadRange
+                .error(format!("`min` ({min}) is greater than `max` ({max})"))
+                .with_hint("exchange the two")),
             _ => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::{JointDraft, JointKind, Keyframe};
-use crate::base::Diagnostic;
+use crate::base::{Code, Diagnostic};
 use crate::geometry::{Axis, TOLERANCE, Transform, snap};
 
 impl JointDraft {
@@ -86,7 +86,8 @@ fn scaled(value: f64, factor: f64) -> f64 {
 fn without_scale(linear: DMat3) -> Result<DMat3, Diagnostic> {
     let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize);
     if [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > TOLERANCE) {
-        return Err(Diagnostic::error("bad-transform", "a joint cannot be defined where space is sheared")
+        return Err(Code::BadTransform
+            .error("a joint cannot be defined where space is sheared")
             .with_hint("an uneven `scale` around a `rotate` shears: scale evenly, or scale inside the rotation"));
     }
     Ok(DMat3::from_cols(x, y, z))

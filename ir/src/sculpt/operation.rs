@@ -8,7 +8,7 @@ use super::edit::Edit;
 use super::lattice::LatticeShape;
 use super::stamp::Stamp;
 use super::stroke::{Form, Stroke};
-use crate::base::{Diagnostic, Origin, limits};
+use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, Transform};
 use crate::voxel::{Exhausted, Grid, MaterialId, SPACE};
 
@@ -120,11 +120,12 @@ impl Operation {
         if !self.action.is_in_range() {
             let limit = limits::grouped(limits::COORDINATE as u64);
             let message = format!("a size is negative, or a number is past the limit of {limit}");
-            return Err(Diagnostic::error("out-of-range", message));
+            return Err(Code::OutOfRange.error(message));
         }
         let is_projected = matches!(&self.action, Action::Stamp(stamp) if stamp.is_projected);
         if (self.action.moves_cells() || is_projected) && !self.transform.keeps_cells() {
-            return Err(Diagnostic::error("bad-transform", "cells cannot be moved inside this transform")
+            return Err(Code::BadTransform
+                .error("cells cannot be moved inside this transform")
                 .with_hint("only whole moves, mirrors and quarter turns keep cells whole; use `symmetric` or `for`"));
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::Diagnostic;
+use crate::base::{Code, Diagnostic};
 
 /// An opaque sRGB colour: red, green, blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -105,7 +105,7 @@ impl FromStr for Color {
             }
             _ => "a colour is `#` and six hex digits, such as `#3a4a5a`".into(),
         };
-        Err(Diagnostic::error("bad-color", format!("`{}` is not a colour", text.escape_debug())).with_hint(hint))
+        Err(Code::BadColor.error(format!("`{}` is not a colour", text.escape_debug())).with_hint(hint))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The space that a model is sculpted in.
 
 use super::color::Background;
-use crate::base::{Diagnostic, limits};
+use crate::base::{Code, Diagnostic, limits};
 use crate::geometry::Cell;
 
 /// The space that a model is sculpted in.
@@ -22,7 +22,7 @@ impl Volume {
             let limit = format!("{} cells on an axis", limits::grouped(limits::EXTENT as u64));
             Err(limits::exceeded("the volume is too large", limit))
         } else if size.iter().any(|&extent| extent < 1) {
-            Err(Diagnostic::error("out-of-range", "the volume needs at least 1 cell on each axis"))
+            Err(Code::OutOfRange.error("the volume needs at least 1 cell on each axis"))
         } else {
             Ok(())
         }

@@ -1,6 +1,6 @@
 //! The modules that are built into the compiler, and imported as `std/…`.
 
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 pub(crate) struct StdModule {
     /// What an import calls it.
@@ -30,7 +30,8 @@ pub(crate) fn resolve(importer: &str, path: &str) -> Option<Result<&'static StdM
     };
     Some(found.ok_or_else(|| {
         let names = || STD.iter().map(|module| module.name);
-        Diagnostic::error("bad-import", format!("there is no built-in module `{path}`"))
+        Code::BadImport
+            .error(format!("there is no built-in module `{path}`"))
             .with_hint(format!("there are {}", names().collect::<Vec<_>>().join(", ")))
             .suggesting(path, names())
     }))

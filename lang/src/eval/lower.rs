@@ -1,12 +1,9 @@
 //! The entry point: from a script's text to a program.
 
-use vxs_ir::{Diagnostic, Program, Rig, Volume};
+use vxs_ir::{Code, Diagnostic, Program, Rig, Volume};
 
 use super::evaluator::Evaluator;
 use crate::source::Sources;
-
-/// The code of a failed `assert`, which stops a build but not the recording of further statements.
-pub(crate) const ASSERTION_FAILED: &str = "assertion-failed";
 
 /// What a script is evaluated with.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +35,7 @@ pub trait Loader {
 
     /// The bytes of such a file, for `place-model`.
     fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
-        Err(Diagnostic::error("bad-import", format!("`{name}` cannot be read here")))
+        Err(Code::BadImport.error(format!("`{name}` cannot be read here")))
     }
 }
 
@@ -89,7 +86,7 @@ pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mu
 impl Lowered {
     /// The program, unless there is an error other than a failed `assert`.
     pub fn program(&self) -> Option<&Program> {
-        let is_sound = self.diagnostics.iter().all(|problem| !problem.is_error() || problem.code == ASSERTION_FAILED);
+        let is_sound = self.diagnostics.iter().all(|problem| !problem.is_error() || problem.is(Code::AssertionFailed));
         is_sound.then_some(&self.program)
     }
 
@@ -105,7 +102,7 @@ impl Lowered {
 
     /// Turns each failed `assert` into a warning, for a model that is known to be unfinished.
     pub fn excuse_assertions(&mut self) {
-        let failed = self.diagnostics.iter_mut().filter(|problem| problem.code == ASSERTION_FAILED);
+        let failed = self.diagnostics.iter_mut().filter(|problem| problem.is(Code::AssertionFailed));
         failed.for_each(|problem| problem.severity = vxs_ir::Severity::Warning);
     }
 }
@@ -116,6 +113,6 @@ impl Loader for NoImports {
     }
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
-        Err(Diagnostic::error("bad-import", format!("`{name}` cannot be imported here")).with_hint("only `std/…` can"))
+        Err(Code::BadImport.error(format!("`{name}` cannot be imported here")).with_hint("only `std/…` can"))
     }
 }

@@ -7,7 +7,7 @@ use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Bounds, Color, DVec3, Diagnostic, Filter, Paint};
+use vxs_ir::{Bounds, Code, Color, DVec3, Diagnostic, Filter, Paint};
 
 use crate::source::limits;
 use crate::syntax::quoted;
@@ -153,7 +153,7 @@ impl Value {
 
     /// The error for finding this value where `wanted` belongs.
     pub(crate) fn mismatch(&self, wanted: &str) -> Diagnostic {
-        Diagnostic::error("wrong-type", format!("expected {wanted}, but found {}", self.kind()))
+        Code::WrongType.error(format!("expected {wanted}, but found {}", self.kind()))
     }
 
     pub(crate) fn number(&self) -> Result<Number, Diagnostic> {
@@ -204,10 +204,9 @@ impl Value {
     pub(crate) fn item(&self, index: f64) -> Result<Self, Diagnostic> {
         let count = if let Self::Vector(vector) = self { vector.len.into() } else { self.count()? };
         match self {
-            _ if index < 0.0 || index >= count => {
-                Err(Diagnostic::error("out-of-range", format!("there is no item {index} among {count}"))
-                    .with_hint("items are counted from 0"))
-            }
+            _ if index < 0.0 || index >= count => Err(Code::OutOfRange
+                .error(format!("there is no item {index} among {count}"))
+                .with_hint("items are counted from 0")),
             Self::List(list) => Ok(list.items[index as usize].clone()),
             Self::Vector(vector) => Ok(Self::Number(vector.part(index as usize))),
             Self::Range(start, _) => Ok((start + index).into()),
@@ -225,7 +224,8 @@ impl Record {
     pub(crate) fn get(&self, name: &str) -> Result<Value, Diagnostic> {
         self.fields.get(name).cloned().ok_or_else(|| {
             let names = || self.fields.keys().map(EcoString::as_str);
-            Diagnostic::error("unknown-member", format!("this record has no `.{name}`"))
+            Code::UnknownMember
+                .error(format!("this record has no `.{name}`"))
                 .with_hint(format!("it has .{}", names().take(30).collect::<Vec<_>>().join(", .")))
                 .suggesting(name, names())
         })
@@ -236,7 +236,7 @@ impl Number {
     /// The result of a calculation. One within 1e-9 of a whole number is whole.
     pub(crate) fn computed(value: f64, unit: Unit) -> Result<Self, Diagnostic> {
         if !value.is_finite() {
-            return Err(Diagnostic::error("not-finite", "the result is not a finite number"));
+            return Err(Code::NotFinite.error("the result is not a finite number"));
         }
         // Most results are whole already, and `round` is a slow call on many processors.
         let nearest = if f64::from(value as i32) == value { value } else { value.round() };
@@ -254,14 +254,16 @@ impl Number {
             Unit::Length => "a bare number is in voxels; `m` and `cm` work once `volume` has `voxels-per-metre`",
             Unit::Percent => "a share is in `%`, or a bare fraction",
         };
-        Err(Diagnostic::error("wrong-unit", format!("expected {}, but {self} is {}", unit.noun(), self.unit.noun()))
+        Err(Code::WrongUnit
+            .error(format!("expected {}, but {self} is {}", unit.noun(), self.unit.noun()))
             .with_hint(hint))
     }
 
     pub(crate) fn whole(self, unit: Unit) -> Result<f64, Diagnostic> {
         let value = Self::computed(self.measure(unit)?, unit)?.value;
         if value.fract() != 0.0 {
-            return Err(Diagnostic::error("not-whole", format!("expected a whole number, but found {value}"))
+            return Err(Code::NotWhole
+                .error(format!("expected a whole number, but found {value}"))
                 .with_hint("use `round(…)`, `floor(…)` or `ceil(…)`"));
         }
         Ok(value)

@@ -2,7 +2,7 @@
 
 use chumsky::span::SimpleSpan;
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Choice, Color, Diagnostic, Span};
+use vxs_ir::{Choice, Code, Color, Diagnostic, Span};
 
 use super::grammar::Stuck;
 use super::lines::Trouble;
@@ -40,7 +40,8 @@ impl BadLine<'_> {
         match *trouble {
             Trouble::Unclosed(bracket) => self.bad_token().unwrap_or_else(|| {
                 let closer = if self.slice(bracket) == "[" { ']' } else { ')' };
-                Diagnostic::error("unclosed-bracket", format!("this `{}` is never closed", self.slice(bracket)))
+                Code::UnclosedBracket
+                    .error(format!("this `{}` is never closed", self.slice(bracket)))
                     .with_hint(format!("add a `{closer}`"))
                     .at(self.at(bracket))
             }),
@@ -75,9 +76,11 @@ impl BadLine<'_> {
         let program = words.iter().position(|word| matches!(word.rsplit('/').next(), Some("voxel" | "voxel-anim")));
         let program = program.filter(|&at| at == 0 || words[0] == "$");
         let error = match program {
-            Some(_) => Diagnostic::error("pasted-command", "this is a shell command, not a statement")
+            Some(_) => Code::PastedCommand
+                .error("this is a shell command, not a statement")
                 .with_hint("a script leaves out the program's name, and has `field=value` for each flag"),
-            None => Diagnostic::error("flag-syntax", "`--flag` is for the command line")
+            None => Code::FlagSyntax
+                .error("`--flag` is for the command line")
                 .with_hint("a script has `field=value` for each flag"),
         };
         let call = verb_and_flags(&words[program.map_or(0, |at| at + 1)..]);
@@ -98,19 +101,20 @@ impl BadLine<'_> {
             Fault::Color => bad_color(text, span)?,
             Fault::Unit => {
                 let unit = split_unit(text).1;
-                Diagnostic::error("unknown-unit", format!("`{unit}` is not a unit"))
+                Code::UnknownUnit
+                    .error(format!("`{unit}` is not a unit"))
                     .with_hint(
                         "the units are deg, rad, ms, s, %, m and cm; a name that starts with a digit needs quotes",
                     )
                     .suggesting(unit, Suffix::WORDS.iter().copied())
             }
-            Fault::NotFinite => Diagnostic::error("not-finite", "this number is too large to be finite"),
-            Fault::Escape => Diagnostic::error("bad-string", format!("`{text}` is not an escape"))
+            Fault::NotFinite => Code::NotFinite.error("this number is too large to be finite"),
+            Fault::Escape => Code::BadString
+                .error(format!("`{text}` is not an escape"))
                 .with_hint(r#"the escapes are \\, \", \n and \{"#),
-            Fault::UnclosedString => {
-                Diagnostic::error("bad-string", "this string is never closed").with_hint("end it with `\"`")
-            }
-            Fault::UnclosedHole => Diagnostic::error("bad-string", "a `{` in this string is never closed")
+            Fault::UnclosedString => Code::BadString.error("this string is never closed").with_hint("end it with `\"`"),
+            Fault::UnclosedHole => Code::BadString
+                .error("a `{` in this string is never closed")
                 .with_hint(r"close it with `}`, or write `\{` for the character itself"),
             Fault::DeepString => exceeded("strings are nested too deeply", "8 levels"),
         };
@@ -119,20 +123,19 @@ impl BadLine<'_> {
 
     fn bad_character(&self, c: char, span: Span) -> Diagnostic {
         let line = &self.text[self.span.range()];
-        let error = Diagnostic::error("bad-character", format!("{c:?} has no meaning here"));
+        let error = Code::BadCharacter.error(format!("{c:?} has no meaning here"));
         match c {
-            _ if CURLY_QUOTES.contains(&c) => Diagnostic::error("curly-quotes", "curly quotes do not make a string")
+            _ if CURLY_QUOTES.contains(&c) => Code::CurlyQuotes
+                .error("curly quotes do not make a string")
                 .with_hint("use straight double quotes")
                 .with_fix(self.span, line.replace(CURLY_QUOTES, "\"")),
             '\'' => error.with_hint("strings take double quotes").with_fix(self.span, line.replace('\'', "\"")),
             _ if DASHES.contains(&c) => {
                 error.with_hint("use the plain minus sign").with_fix(self.span, line.replace(DASHES, "-"))
             }
-            '\0' => Diagnostic::error(
-                "bad-encoding",
-                "the text holds a zero byte, as UTF-16 without a byte order mark does",
-            )
-            .with_hint("save the file as UTF-8"),
+            '\0' => Code::BadEncoding
+                .error("the text holds a zero byte, as UTF-16 without a byte order mark does")
+                .with_hint("save the file as UTF-8"),
             ';' => error.with_hint("a statement ends with its line"),
             ':' => error.with_hint("a field is written `name=value`").with_fix(span, "="),
             '%' => error.with_hint("`%` is only a unit, and touches its number; for a remainder use `mod(a, b)`"),
@@ -148,21 +151,22 @@ impl BadLine<'_> {
         let (key, value) = self.value_around(index).unzip();
         let takes_several = self.verb().zip(key).is_some_and(|(verb, key)| self.vocabulary.takes_vector(verb, key));
         let error = match (self.tokens.get(index.checked_sub(1)?)?, self.tokens.get(index + 1), value) {
-            (_, Some((Token::Key(_), _)) | None, _) => {
-                Diagnostic::error("syntax", "fields are separated by spaces alone")
-                    .with_hint("remove the comma")
-                    .with_fix(self.at(comma), "")
-            }
+            (_, Some((Token::Key(_), _)) | None, _) => Code::Syntax
+                .error("fields are separated by spaces alone")
+                .with_hint("remove the comma")
+                .with_fix(self.at(comma), ""),
             (&(Token::Number(_), whole), Some(&(Token::Number(_), fraction)), _)
                 if !takes_several && whole.end + 1 == fraction.start && self.comma_count(value) <= 1 =>
             {
-                Diagnostic::error("decimal-comma", "a decimal comma does not make a fraction")
+                Code::DecimalComma
+                    .error("a decimal comma does not make a fraction")
                     .with_hint("use a decimal point")
                     .with_fix(self.at(comma), ".")
             }
             (_, _, value) => {
                 let parts: Vec<_> = self.text[value?.range()].split(',').map(str::trim).collect();
-                Diagnostic::error("syntax", "a vector needs its brackets")
+                Code::Syntax
+                    .error("a vector needs its brackets")
                     .with_hint("put them around its parts")
                     .with_fix(value?, format!("({})", parts.join(", ")))
             }
@@ -175,7 +179,7 @@ impl BadLine<'_> {
         let [(Token::Number(_), _), (Token::Dot, point)] = *self.tokens.get(index.checked_sub(2)?..index)? else {
             return None;
         };
-        let error = Diagnostic::error("syntax", "a decimal point needs a digit after it");
+        let error = Code::Syntax.error("a decimal point needs a digit after it");
         Some(error.with_hint("add a zero").with_fix(self.at(point), ".0").at(self.at(point)))
     }
 
@@ -184,10 +188,10 @@ impl BadLine<'_> {
         let (_, value) =
             self.value_around(index).filter(|_| self.example().is_some() || self.verb() == Some("with"))?;
         if operator == Operator::Add && value.start == span.start {
-            let error = Diagnostic::error("syntax", "a number takes no plus sign").with_hint("remove it");
+            let error = Code::Syntax.error("a number takes no plus sign").with_hint("remove it");
             return Some(error.with_fix(self.at(span), "").at(self.at(span)));
         }
-        let error = Diagnostic::error("syntax", "an expression in a field needs brackets").with_hint("put it in `( )`");
+        let error = Code::Syntax.error("an expression in a field needs brackets").with_hint("put it in `( )`");
         Some(error.with_fix(value, format!("({})", &self.text[value.range()])).at(value))
     }
 
@@ -196,7 +200,7 @@ impl BadLine<'_> {
         let verb = self.verb()?;
         (index.saturating_sub(1).max(1)..=index).find_map(|index| {
             let [(Token::Word(word), name), (_, next)] = *self.tokens.get(index..index + 2)? else { return None };
-            let error = Diagnostic::error("syntax", format!("`{word}` needs an `=` before its value"));
+            let error = Code::Syntax.error(format!("`{word}` needs an `=` before its value"));
             let gap = Span { start: name.end, end: next.start, ..self.span };
             self.vocabulary
                 .has_field(verb, word)
@@ -223,7 +227,7 @@ impl BadLine<'_> {
             (_, _, Some(example)) => format!("for example: {example}"),
             _ => "a statement is `verb field=value …`, one to a line".into(),
         };
-        Diagnostic::error("syntax", message).with_hint(hint).at(span)
+        Code::Syntax.error(message).with_hint(hint).at(span)
     }
 
     /// The key before a token, and the span of everything from that key to the next.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use chumsky::span::SimpleSpan;
-use vxs_ir::{Diagnostic, FileId, Span};
+use vxs_ir::{Code, Diagnostic, FileId, Span};
 
 use super::grammar::{Grammar, OWN_GRAMMAR};
 use super::lines::{Batch, Piece, Trouble};
@@ -66,8 +66,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         }
         self.flush()?;
         if let Some(block) = self.open.last() {
-            let error =
-                Diagnostic::error("unclosed-block", "this block is never closed").with_hint("add a `}` where it ends");
+            let error = Code::UnclosedBlock.error("this block is never closed").with_hint("add a `}` where it ends");
             (self.receive)(Err(error.at(block.brace)))?;
         }
         while !self.open.is_empty() {
@@ -94,7 +93,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
             }
             Piece::Comment(span) => self.emit(Item::Comment(self.span(*span))),
             Piece::BlockClose(brace) if self.open.is_empty() => {
-                let error = Diagnostic::error("syntax", "this `}` closes no block").at(self.span(*brace));
+                let error = Code::Syntax.error("this `}` closes no block").at(self.span(*brace));
                 (self.receive)(Err(error.with_hint("remove it")))
             }
             Piece::BlockClose(_) | Piece::BlockOpen(_) => self.close(),
@@ -126,7 +125,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let head = match parsed {
             Ok(head) => head,
             Err(error) => {
-                let is_unreadable = error.code == "bad-encoding";
+                let is_unreadable = error.is(Code::BadEncoding);
                 (self.receive)(Err(error))?;
                 // Every further line would only say the same.
                 if is_unreadable {
@@ -165,7 +164,8 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
         let owner = match self.last.take() {
             Some(owner) => owner,
             None => {
-                let error = Diagnostic::error("syntax", "this block belongs to no statement")
+                let error = Code::Syntax
+                    .error("this block belongs to no statement")
                     .with_hint("a `{` ends the line of its statement, as in `group {`");
                 (self.receive)(Err(error.at(brace)))?;
                 Statement {

@@ -1,6 +1,6 @@
 //! A recorder's call: a statement and its flags, checked without a script.
 
-use vxs_ir::{Diagnostic, FileId};
+use vxs_ir::{Code, Diagnostic, FileId};
 
 use crate::eval::statement::flags::{Flags, tidy, unplaced};
 use crate::eval::statement::{FieldKind, StatementSpec};
@@ -72,7 +72,7 @@ impl Call {
         let file = sources.add("", text.clone());
         let (items, _) = crate::eval::statement::parse(file, &text);
         let Some(statement @ Statement { head: Head::Command(command), .. }) = syntax::statements(&items).next() else {
-            return Err(vec![Diagnostic::error("limit", "the call is too long or too deeply nested to record")]);
+            return Err(vec![Code::Limit.error("the call is too long or too deeply nested to record")]);
         };
         let (errors, _) = Evaluator::new(sources, &Options::default(), &mut NoImports).check_alone(statement);
         let blame = |mut error: Diagnostic| {

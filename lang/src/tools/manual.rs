@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use vxs_ir::{Choice, Diagnostic, FileId, Span};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
 
 use crate::eval::function::{self, FUNCTIONS, Function};
 use crate::eval::library::{STD, StdModule};
@@ -33,7 +33,8 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
         let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
         let names =
             names.chain(all_functions().map(Function::name)).chain(["language", "shapes", "functions", "std", "all"]);
-        Diagnostic::error("unknown-topic", format!("the manual has no topic `{topic}`"))
+        Code::UnknownTopic
+            .error(format!("the manual has no topic `{topic}`"))
             .with_hint("`vxs docs` lists the topics")
             .suggesting(topic, names)
     })

@@ -30,7 +30,7 @@ impl Loader for Files<'_> {
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         let text = self.0.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string());
-        text.ok_or_else(|| Diagnostic::error("bad-import", format!("cannot import {name}")))
+        text.ok_or_else(|| vxs_ir::Code::BadImport.error(format!("cannot import {name}")))
     }
 
     /// Every voxel file holds one voxel.

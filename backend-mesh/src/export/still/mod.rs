@@ -4,7 +4,7 @@ mod obj;
 mod ply;
 mod stl;
 
-use vxs_ir::{Diagnostic, Finish};
+use vxs_ir::{Code, Diagnostic, Finish};
 
 use super::surface::{Batch, Surfaces};
 use super::{Format, Job};
@@ -45,6 +45,6 @@ pub(super) fn losses(job: &Job, surfaces: &Surfaces) -> Vec<Diagnostic> {
         ("night colours", job.format != Format::Stl && has(&|finish| finish.night.is_some())),
     ];
     let lost: Vec<_> = lost.into_iter().filter_map(|(name, is_lost)| is_lost.then_some(name)).collect();
-    let warning = || Diagnostic::warning("lost-in-export", format!(".{} cannot hold {}", job.format, lost.join(", ")));
+    let warning = || Code::LostInExport.warning(format!(".{} cannot hold {}", job.format, lost.join(", ")));
     (!lost.is_empty()).then(|| warning().with_hint(".glb holds them")).into_iter().collect()
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use vxs_backend_mesh::export;
 use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
-use vxs_ir::{Choice, Diagnostic, Model, lint};
+use vxs_ir::{Choice, Code, Diagnostic, Model, lint};
 
 use self::flags::{Flags, MeshFlags};
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
@@ -106,11 +106,9 @@ impl Target {
             .or((ending == "html").then_some(Self::Page))
             .ok_or_else(|| {
                 let known = [export::Format::WORDS, voxels::Format::WORDS, &["html"]].concat().join(", .");
-                Diagnostic::error(
-                    "unknown-format",
-                    format!("the ending of {} names no format; the known ones are .{known}", shown(out)),
-                )
-                .with_hint("game engines take .glb; `render` writes pictures")
+                Code::UnknownFormat
+                    .error(format!("the ending of {} names no format; the known ones are .{known}", shown(out)))
+                    .with_hint("game engines take .glb; `render` writes pictures")
             })?;
         let poses = [
             ("time", posing.time.is_some()),
@@ -119,7 +117,8 @@ impl Target {
         ];
         let mut needless = mesh.given().into_iter().chain(poses.into_iter().filter(|_| ending == "html"));
         match needless.find_map(|(flag, is_given)| is_given.then_some(flag)) {
-            Some(flag) => Err(Diagnostic::error("usage", format!("--{flag} has no meaning for .{ending}"))
+            Some(flag) => Err(Code::Usage
+                .error(format!("--{flag} has no meaning for .{ending}"))
                 .with_hint("leave it out, or export to .glb")),
             None => Ok(target),
         }

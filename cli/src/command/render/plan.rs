@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use vxs_backend_render::{Posing, Shot, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
-use vxs_ir::{Animation, Bounds, Choice, Diagnostic, Model, Rig, limits};
+use vxs_ir::{Animation, Bounds, Choice, Code, Diagnostic, Model, Rig, limits};
 
 use super::request::{Form, Request};
 use crate::command::choose_animation;
@@ -144,8 +144,8 @@ impl Request {
 
 fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Diagnostic> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        let code = if kind == "part" { "undefined-part" } else { "undefined-joint" };
-        Diagnostic::error(code, format!("there is no {kind} called `{name}`"))
+        let code = if kind == "part" { Code::UndefinedPart } else { Code::UndefinedJoint };
+        code.error(format!("there is no {kind} called `{name}`"))
             .with_hint(format!("`inspect` lists the {kind}s"))
             .suggesting(name, names)
     })

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use vxs_backend_render::{Direction, Overlay, View};
 use vxs_ir::bake::Baking;
-use vxs_ir::{Axis, Choice, Diagnostic};
+use vxs_ir::{Axis, Choice, Code};
 
 use crate::system::report::{Done, Failure};
 
@@ -72,7 +72,7 @@ impl Request {
             baking: bake.baking(),
             is_severed: source.options().severed.is_some(),
         };
-        let clash = |message: &str| Diagnostic::error("usage", message).with_hint("leave out one of the two");
+        let clash = |message: &str| Code::Usage.error(message).with_hint("leave out one of the two");
         let plays = !matches!(request.form, Form::Still | Form::Sheet);
         let fault = match request.form {
             // The contract gives this one the exit code 1.

@@ -120,7 +120,7 @@ impl<'a> Linter<'a> {
 }
 
 pub(super) fn warning(lint: Lint, message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
-    Diagnostic::warning(lint.word(), message).with_hint(remedy)
+    lint.warning(message).with_hint(remedy)
 }
 
 pub(super) fn grid_of(boxes: impl IntoIterator<Item = Bounds>) -> Grid {

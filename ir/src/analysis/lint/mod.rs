@@ -83,6 +83,12 @@ lints! {
     TooLargeToLint = "too-large-to-lint" in too_large_to_lint,
 }
 
+impl Lint {
+    fn warning(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(crate::base::Severity::Warning, self.word(), message.into())
+    }
+}
+
 /// One fault.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3};
 use self::leg::{Leg, Stance};
 use super::keys::tidy;
 use super::wave::Wave;
-use crate::base::{Diagnostic, Origin, limits};
+use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::rig::{Animation, Event, Interp, Keyframe, Rig, Travel};
 
 /// Joint matrices that the gaits of one model may compute.
@@ -98,7 +98,7 @@ impl Plan {
     pub(crate) fn solve(&self, rig: &mut Rig, soles: &[[DVec3; 4]], allowance: &mut u64) -> Result<(), Diagnostic> {
         let animation = &rig.animations[self.request.animation];
         if animation.period_ms < 16 {
-            let error = Diagnostic::error("bad-gait", format!("`{}` is too short for a gait", animation.name));
+            let error = Code::BadGait.error(format!("`{}` is too short for a gait", animation.name));
             return Err(error.with_hint("define it with a `period-ms` of 16 or more"));
         }
         let rest = rig.rest_pose();
@@ -138,7 +138,7 @@ impl Plan {
             (None, _) => (count == 4, format!("`{pattern}` needs 4 feet")),
         };
         if !suits {
-            let error = Diagnostic::error("bad-gait", format!("{wanted}, but there are {count}"));
+            let error = Code::BadGait.error(format!("{wanted}, but there are {count}"));
             return Err(error.with_hint("choose another `pattern`, or give `phases`, one for each foot"));
         }
         let is_right = |leg: &Leg| (leg.home - centre).dot(DVec3::Y.cross(forward)) < 0.0;
@@ -326,7 +326,7 @@ impl Solver<'_> {
             if *is_planted { "on the ground" } else { "in the air" },
             animation.name
         );
-        let error = Diagnostic::error("out-of-reach", message);
+        let error = Code::OutOfReach.error(message);
         let is_sideways = stance.shortfall.dot(DVec3::Y.cross(self.plan.request.forward)).abs() > 0.8 * distance;
         let less = if *is_planted { "`stride`" } else { "`lift`" };
         match leg.joint_at_limit(stance) {

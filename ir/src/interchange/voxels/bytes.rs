@@ -1,6 +1,6 @@
 //! Reading little-endian bytes, with errors that say where and what was expected.
 
-use crate::base::{Diagnostic, limits};
+use crate::base::{Code, Diagnostic, limits};
 use crate::geometry::Cell;
 
 #[derive(Clone)]
@@ -12,7 +12,8 @@ pub(super) struct Reader<'a> {
 }
 
 pub(super) fn fault(format: &str, at: usize, expected: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("bad-file", format!("not a sound {format} file: at byte {at}, expected {expected}"))
+    Code::BadFile
+        .error(format!("not a sound {format} file: at byte {at}, expected {expected}"))
         .with_hint("it may be cut short or damaged")
 }
 

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
 
 use super::{Imported, ReadOptions};
-use crate::base::{Diagnostic, Origin, limits, safe_name, unused_name};
+use crate::base::{Code, Diagnostic, Origin, limits, safe_name, unused_name};
 use crate::geometry::{Bounds, Cell, Transform, enclose, point};
 use crate::program::Builder;
 use crate::rig::{Flip, JointDraft, Keyframe, Playback};
@@ -113,7 +113,7 @@ impl Draft {
 
     pub(super) fn warn(&mut self, message: &str) {
         if self.warnings.iter().all(|warning| warning.message != message) {
-            self.warnings.push(Diagnostic::warning("lost-in-import", message));
+            self.warnings.push(Code::LostInImport.warning(message));
         }
     }
 

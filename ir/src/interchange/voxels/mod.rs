@@ -26,7 +26,7 @@ mod westwood;
 pub use self::boxes::boxes;
 use self::codec::{Codec, Content, Input, Output};
 pub use self::flat::merged;
-use crate::base::{Choice, Diagnostic};
+use crate::base::{Choice, Code, Diagnostic};
 use crate::program::Model;
 use crate::voxel::Finish;
 
@@ -143,14 +143,11 @@ pub fn recognises(name: &str, bytes: &[u8]) -> bool {
 
 /// Reads one file, or several pictures as a sequence. Each comes with the name that messages give it.
 pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion) -> Result<Imported, Diagnostic> {
-    let &[(name, bytes), ..] = files else { return Err(Diagnostic::error("usage", "there is no file to read")) };
+    let &[(name, bytes), ..] = files else { return Err(Code::Usage.error("there is no file to read")) };
     let codec = by_content(bytes).or(by_ending(name));
     let is_picture = codec.is_some_and(|codec| codec.endings == picture::CODEC.endings);
     if files.len() > 1 && !is_picture {
-        return Err(Diagnostic::error(
-            "usage",
-            format!("{name} is no picture, and only pictures can be read several at once"),
-        ));
+        return Err(Code::Usage.error(format!("{name} is no picture, and only pictures can be read several at once")));
     }
     let codec = codec.ok_or_else(|| about(name, unknown_format("its content is in no known format")))?;
     let mut input = Input { bytes, files, at_fault: 0, options, companion };
@@ -187,7 +184,7 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
         "events or drivers",
         rig.animations.iter().any(|animation| !animation.events.is_empty() || animation.driver.is_some()),
     );
-    let warn = |what: String| Diagnostic::warning("lost-in-export", format!(".{format} cannot hold {what}"));
+    let warn = |what: String| Code::LostInExport.warning(format!(".{format} cannot hold {what}"));
     Ok(Written {
         files: [(format!("{stem}.{format}"), bytes)].into_iter().chain(beside).collect(),
         warnings: losses.0.into_iter().map(warn).collect(),
@@ -196,7 +193,7 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
 
 fn unknown_format(message: &str) -> Diagnostic {
     let hint = format!("the formats are .{}, PNG, APNG and GIF", Format::WORDS.join(", ."));
-    Diagnostic::error("unknown-format", message).with_hint(hint)
+    Code::UnknownFormat.error(message).with_hint(hint)
 }
 
 fn by_content(bytes: &[u8]) -> Option<&'static Codec> {

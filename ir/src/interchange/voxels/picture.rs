@@ -6,7 +6,7 @@ use super::bytes::fault;
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
 use super::{Pictures, ReadOptions};
-use crate::base::{Diagnostic, limits};
+use crate::base::{Code, Diagnostic, limits};
 use crate::geometry::Bounds;
 use crate::voxel::{Color, Grid, GridWriter};
 
@@ -163,10 +163,10 @@ impl Film {
             ));
         }
         if !self.frames.is_empty() && self.size != size {
-            return Err(Diagnostic::error(
-                "bad-file",
-                format!("the picture is {width}×{height}, but the first is {}×{}", self.size[0], self.size[1]),
-            ));
+            return Err(Code::BadFile.error(format!(
+                "the picture is {width}×{height}, but the first is {}×{}",
+                self.size[0], self.size[1]
+            )));
         }
         self.size = size;
         Ok(vec![[0; 4]; width * height])

@@ -10,7 +10,7 @@ use roxlap_formats::kfa::{Hinge, Point3, Seq};
 
 use super::draft::{Clip, Draft, Placed};
 use crate::animate::tidy;
-use crate::base::{Choice, Diagnostic, Origin, limits};
+use crate::base::{Choice, Code, Diagnostic, Origin, limits};
 use crate::geometry::Axis;
 use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
 
@@ -221,10 +221,8 @@ impl Joints<'_> {
     /// Adds whichever of three slides, three turns and three scales the moves need, which are about the pivot.
     fn add(&mut self, moves: &[Vec<DAffine3>], hinge: Option<(DVec3, Option<[f64; 2]>)>) -> Result<(), Diagnostic> {
         if moves.iter().flatten().any(|matrix| !matrix.is_finite() || matrix.matrix3.determinant() <= 0.0) {
-            return Err(Diagnostic::error(
-                "bad-file",
-                format!("a pose of `{}` is not finite, or is inside out", self.draft.parts[self.part].name),
-            ));
+            return Err(Code::BadFile
+                .error(format!("a pose of `{}` is not finite, or is inside out", self.draft.parts[self.part].name)));
         }
         let split: Vec<Vec<_>> =
             moves.iter().map(|clip| clip.iter().map(DAffine3::to_scale_rotation_translation).collect()).collect();

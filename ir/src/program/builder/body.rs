@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::Builder;
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Transform;
 use crate::program::model::Severed;
 use crate::rig::Rig;
@@ -132,10 +132,8 @@ impl Builder {
     /// Takes a part off with its descendants once the script has ended, and shows the layers on both sides of the cut.
     pub fn sever(&mut self, top: usize, origin: &Origin) -> Result<(), Diagnostic> {
         if self.lineage(top).count() == 1 {
-            let error = Diagnostic::error(
-                "out-of-range",
-                format!("`{}` is a root, so there is nothing to cut it from", self.parts[top].part.name),
-            );
+            let error = Code::OutOfRange
+                .error(format!("`{}` is a root, so there is nothing to cut it from", self.parts[top].part.name));
             return Err(error.with_hint("name a part that has a parent"));
         }
         let piece = self.branch(top);

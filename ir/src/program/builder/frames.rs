@@ -1,7 +1,7 @@
 //! The builder's frames.
 
 use super::Builder;
-use crate::base::{Diagnostic, limits};
+use crate::base::{Code, Diagnostic, limits};
 use crate::rig::{Flip, Frame};
 use crate::sculpt::Operation;
 
@@ -13,7 +13,7 @@ impl Builder {
             Some((index, frame)) if frame.part == part => Ok(index),
             Some((_, frame)) => {
                 let message = format!("`{name}` is a frame of `{}` already", self.parts[frame.part].part.name);
-                Err(Diagnostic::error("redefinition", message).with_hint("choose another name"))
+                Err(Code::Redefinition.error(message).with_hint("choose another name"))
             }
             None => self.frames.insert(name, (Frame { name: name.into(), part }, Vec::new()), "frames", limits::FRAMES),
         }
@@ -41,7 +41,7 @@ impl Builder {
 
     pub(super) fn check_no_namesake(&self, name: &str, is_taken: bool) -> Result<(), Diagnostic> {
         if is_taken {
-            let error = Diagnostic::error("name-clash", format!("`{name}` cannot be both a part and a frame"));
+            let error = Code::NameClash.error(format!("`{name}` cannot be both a part and a frame"));
             return Err(error.with_hint("choose another name"));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Builder;
-use crate::base::{Diagnostic, Origin, limits};
+use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::geometry::Bounds;
 use crate::rig::{Cracks, Fracture, Item, Rig, Role};
 use crate::voxel::Grid;
@@ -67,11 +67,9 @@ impl Builder {
         parts.clone().try_for_each(|part| self.grid(part).map(drop))?;
         let grids: Vec<&Grid> = parts.map(|part| &self.parts[part].sculptor.grid).collect();
         let bounds = grids.iter().filter_map(|grid| grid.bounds()).reduce(Bounds::union).ok_or_else(|| {
-            Diagnostic::warning(
-                "nothing-to-fit",
-                format!("there are no voxels to fit `{}` to, so it is left out", item.name),
-            )
-            .with_hint("sculpt its part, or give it a place and a size")
+            Code::NothingToFit
+                .warning(format!("there are no voxels to fit `{}` to, so it is left out", item.name))
+                .with_hint("sculpt its part, or give it a place and a size")
         })?;
         Ok(item.fitted(bounds, &grids))
     }

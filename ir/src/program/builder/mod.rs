@@ -16,7 +16,7 @@ pub use self::body::Layering;
 use self::names::Names;
 use super::model::Program;
 use crate::animate::DriverDraft;
-use crate::base::{Diagnostic, Origin, Span, limits};
+use crate::base::{Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
 use crate::sculpt::{Budget, Operation, Scatter, Sculptor, Site, clip_for, is_too_wide};
@@ -89,12 +89,14 @@ impl Builder {
     /// Declares the volume: at most once, before any sculpting.
     pub fn set_volume(&mut self, volume: Volume, origin: Origin) -> Result<(), Diagnostic> {
         if let Some(first) = &self.volume_origin {
-            return Err(Diagnostic::error("misplaced-volume", "the volume is declared twice")
+            return Err(Code::MisplacedVolume
+                .error("the volume is declared twice")
                 .with_note(first.span, "first declared here")
                 .with_hint("keep one of the two"));
         }
         if let Some(first) = &self.first_sculpting {
-            return Err(Diagnostic::error("misplaced-volume", "the volume is declared after sculpting has begun")
+            return Err(Code::MisplacedVolume
+                .error("the volume is declared after sculpting has begun")
                 .with_note(first.span, "sculpting begins here")
                 .with_hint("move `volume` above the first operation"));
         }
@@ -146,7 +148,8 @@ impl Builder {
             return Ok(root);
         }
         if let Some(first) = self.parts.values().next() {
-            return Err(Diagnostic::error("missing-part", "this model has parts, so the statement must name one")
+            return Err(Code::MissingPart
+                .error("this model has parts, so the statement must name one")
                 .with_note(first.part.origin.span, "a part is defined here")
                 .with_hint(format!("add a part, such as `part={}`", first.part.name)));
         }
@@ -156,7 +159,8 @@ impl Builder {
     /// The index of a part that must exist.
     pub fn part_index(&self, name: &str) -> Result<usize, Diagnostic> {
         self.parts.index_of(name).ok_or_else(|| {
-            Diagnostic::error("undefined-part", format!("there is no part called `{name}`"))
+            Code::UndefinedPart
+                .error(format!("there is no part called `{name}`"))
                 .with_hint(format!("define it first with `define-part`{}", self.parts.listing("the parts")))
                 .suggesting(name, self.parts.names())
         })

@@ -4,7 +4,7 @@
 use super::Builder;
 use super::rigging::check_numbers;
 use crate::animate::{DriverDraft, GaitRequest, Keying, Plan, Wave, gait as request};
-use crate::base::{Diagnostic, Origin, limits};
+use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Transform};
 use crate::rig::{Animation, Drive, Event, JointDraft, JointKind, Rig};
 use crate::voxel::Grid;
@@ -98,7 +98,7 @@ impl Builder {
         };
         let joints: Vec<_> = (0..self.joints.len()).filter(|&joint| is_on_leg(&self.joints[joint])).collect();
         match joints.len() {
-            0 => Err(Diagnostic::error("bad-gait", format!("no joint moves `{name}` apart from the other feet")).with_hint(
+            0 => Err(Code::BadGait.error(format!("no joint moves `{name}` apart from the other feet")).with_hint(
                 "name each foot once, after defining its hip, knee and ankle; a leg is the parts from a foot up to where the legs meet",
             )),
             count if count > MOST_JOINTS => Err(limits::exceeded(&format!("the leg of `{name}` has too many joints"), MOST_JOINTS)),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::base::{Diagnostic, check_name, limits};
+use crate::base::{Code, Diagnostic, check_name, limits};
 
 #[derive(Debug)]
 pub(super) struct Names<T> {
@@ -19,7 +19,8 @@ impl<T> Names<T> {
             let folded = name.to_lowercase();
             if let Some((twin, _)) = self.by_folded_name.get(&folded).and_then(|&at| self.entries.get_index(at)) {
                 let message = format!("`{name}` differs from `{twin}` only in letter case");
-                return Err(Diagnostic::error("name-clash", message)
+                return Err(Code::NameClash
+                    .error(message)
                     .with_hint(format!("some file systems cannot tell them apart: use `{twin}`, or another name")));
             }
             if self.len() == limit {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use super::{AnimationDraft, Builder, Names};
-use crate::base::{Diagnostic, Origin, check_name, limits};
+use crate::base::{Code, Diagnostic, Origin, check_name, limits};
 use crate::rig::{Animation, Joint, JointDraft, JointKind, Keyframe, Link, Playback, Requirement, Rig, Socket, Track};
 
 impl Builder {
@@ -68,7 +68,8 @@ impl Builder {
     pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
         let animation = self.animation_entry(name, wanted.playback, &origin)?;
         if animation.requirement.as_ref().is_some_and(|first| first.playback != wanted.playback) {
-            return Err(Diagnostic::error("redefinition", format!("`{name}` is already required with other flags"))
+            return Err(Code::Redefinition
+                .error(format!("`{name}` is already required with other flags"))
                 .with_hint("a requirement cannot be changed by a later one"));
         }
         if !animation.is_defined {
@@ -82,7 +83,8 @@ impl Builder {
     pub fn animation_index(&self, name: &str) -> Result<usize, Diagnostic> {
         self.animations.index_of(name).ok_or_else(|| {
             let others = self.animations.listing("the animations");
-            Diagnostic::error("undefined-animation", format!("there is no animation called `{name}`"))
+            Code::UndefinedAnimation
+                .error(format!("there is no animation called `{name}`"))
                 .with_hint(format!("define it first with `define-animation`{others}"))
                 .suggesting(name, self.animations.names())
         })
@@ -128,7 +130,8 @@ impl Builder {
         let ancestors = || std::iter::successors(Some(parent), parent_of);
         let Some(steps) = ancestors().position(|ancestor| ancestor == name) else { return Ok(()) };
         let chain: Vec<_> = [name].into_iter().chain(ancestors().take(steps + 1)).collect();
-        Err(Diagnostic::error("parent-cycle", format!("`{name}` would be its own ancestor: {}", chain.join(" → ")))
+        Err(Code::ParentCycle
+            .error(format!("`{name}` would be its own ancestor: {}", chain.join(" → ")))
             .with_hint("give one of these parts another parent, or none"))
     }
 
@@ -204,7 +207,8 @@ fn resolve<T>(
     const MOST_WARNINGS: usize = 1000;
     let index = among.index_of(name);
     if index.is_none() && warnings.len() < MOST_WARNINGS {
-        let warning = Diagnostic::warning("dangling-name", format!("no {kind} is called `{name}`, so {}", effect()))
+        let warning = Code::DanglingName
+            .warning(format!("no {kind} is called `{name}`, so {}", effect()))
             .with_hint(format!("define it with `define-{kind}`"));
         warnings.push(warning.suggesting(name, among.names()).from_origin(origin));
     }

@@ -1,6 +1,6 @@
 //! The binder: from the fields of a statement, written or supplied by blocks, to a value for each of its spec's.
 
-use vxs_ir::{Diagnostic, Span, closest};
+use vxs_ir::{Code, Diagnostic, Span, closest};
 
 use super::naming::Naming;
 use super::scope::Meaning;
@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         // A field that seems to be missing is usually the one that was just reported as misspelt.
         if is_sound && !missing.is_empty() {
             let example = spec.example.lines().next().unwrap_or_default();
-            let error = Diagnostic::error("missing-field", format!("`{}` needs {}", spec.name, missing.join(" and ")));
+            let error = Code::MissingField.error(format!("`{}` needs {}", spec.name, missing.join(" and ")));
             self.report(
                 if self.is_isolated { error } else { error.with_hint(format!("for example: {example}")) }.at(span),
             );
@@ -146,8 +146,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn warn_if_variable(&mut self, word: &str, span: Span, is_variable: bool) {
-        if is_variable && !self.problems.has_seen("ambiguous-word", span) {
-            let warning = Diagnostic::warning("ambiguous-word", format!("this is the word `{word}`, not the variable"))
+        if is_variable && !self.problems.has_seen(Code::AmbiguousWord, span) {
+            let warning = Code::AmbiguousWord
+                .warning(format!("this is the word `{word}`, not the variable"))
                 .with_hint(format!("write `({word})` for the variable's value, or {} for the word", quoted(word)));
             self.report(warning.at(span));
         }
@@ -245,14 +246,14 @@ impl Evaluator<'_> {
 }
 
 pub(super) fn duplicate_field(spelled: &str, earlier: Span) -> Diagnostic {
-    Diagnostic::error("duplicate-field", format!("{spelled} is given twice"))
+    Code::DuplicateField
+        .error(format!("{spelled} is given twice"))
         .with_note(earlier, "first given here")
         .with_hint("keep one of the two")
 }
 
 pub(super) fn unknown_field(spec: &StatementSpec, name: &Name, also_known: &[&str]) -> Diagnostic {
-    let error =
-        Diagnostic::error("unknown-field", format!("`{}` has no field `{}`", spec.name, name.text)).at(name.span);
+    let error = Code::UnknownField.error(format!("`{}` has no field `{}`", spec.name, name.text)).at(name.span);
     let names = || also_known.iter().copied().chain(spec.field_names().map(|name| -> &str { name }));
     // `radius` for `r`, or `period` for `period-ms`.
     let abbreviation = || {
@@ -270,7 +271,8 @@ pub(super) fn unknown_field(spec: &StatementSpec, name: &Name, also_known: &[&st
 }
 
 fn stray_subject(spec: &StatementSpec, subject: &Expr) -> Diagnostic {
-    Diagnostic::error("syntax", "this value has no field name")
+    Code::Syntax
+        .error("this value has no field name")
         .with_hint(format!("for example: {}", spec.example.lines().next().unwrap_or_default()))
         .at(subject.span)
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use vxs_ir::Diagnostic;
+use vxs_ir::Code;
 
 use super::arguments::duplicate_field;
 use super::parameter::takes_words;
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
 
     pub(super) fn component_of(&mut self, command: &Command) -> Outcome<Rc<Component>> {
         let Some(subject) = &command.subject else {
-            let error = Diagnostic::error("missing-field", "`use` needs the name of a component");
+            let error = Code::MissingField.error("`use` needs the name of a component");
             return Err(
                 self.report(error.with_hint(format!("for example: {}", Use::SPEC.example)).at(command.verb.span))
             );
@@ -103,10 +103,8 @@ impl Evaluator<'_> {
     fn check_parameter(&mut self, parameter: &Parameter) -> Outcome<()> {
         let name = &parameter.name;
         if Use::SPEC.field(&name.text).is_some() {
-            let error = Diagnostic::error(
-                "duplicate-name",
-                format!("`{}` is a field of `use`, so no parameter can have that name", name.text),
-            );
+            let error = Code::DuplicateName
+                .error(format!("`{}` is a field of `use`, so no parameter can have that name", name.text));
             return Err(self.report(error.with_hint("choose another").at(name.span)));
         }
         self.check_constraint_names(parameter)
@@ -116,10 +114,9 @@ impl Evaluator<'_> {
         let mut kind = None;
         for field in &signature.fields {
             if field.name.text != "kind" || kind.is_some() {
-                let error = Diagnostic::error("unknown-field", format!("`{}` does not belong here", field.name.text))
-                    .with_hint(
-                        "parameters go in brackets; after them comes only `kind`, the kind of socket that it fits",
-                    );
+                let error = Code::UnknownField.error(format!("`{}` does not belong here", field.name.text)).with_hint(
+                    "parameters go in brackets; after them comes only `kind`, the kind of socket that it fits",
+                );
                 return Err(self.report(error.at(field.name.span)));
             }
             let argument = self.argument(&field.value, true)?;

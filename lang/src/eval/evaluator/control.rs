@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{DAffine3, Diagnostic, Trail};
+use vxs_ir::{Code, DAffine3, Trail};
 
 use super::scope::Meaning;
 use super::{Branches, Evaluator, Outcome, Reported};
-use crate::eval::lower::ASSERTION_FAILED;
 use crate::source::limits;
 use crate::syntax::{Expr, ExprKind, Name, Statement};
 
@@ -27,7 +26,7 @@ impl Evaluator<'_> {
         match before {
             Branches::Taken => Ok(()),
             Branches::None => {
-                let error = Diagnostic::error("misplaced", "this `else` follows no `if`");
+                let error = Code::Misplaced.error("this `else` follows no `if`");
                 Err(self.report(error.with_hint("it goes right after the `}` of one").at(statement.span)))
             }
             Branches::NoneTaken => match test.map_or(Ok(true), |test| self.test(test)) {
@@ -76,8 +75,7 @@ impl Evaluator<'_> {
             return Ok(());
         }
         let message = message.map(|message| self.evaluate(message)).transpose()?;
-        let mut error =
-            Diagnostic::error(ASSERTION_FAILED, message.map_or("this does not hold".into(), |text| text.plain()));
+        let mut error = Code::AssertionFailed.error(message.map_or("this does not hold".into(), |text| text.plain()));
         let inner = if let ExprKind::Bracketed(inner) = &test.kind { inner } else { test };
         if let ExprKind::Binary(operator, sides) = &inner.kind
             && !matches!(operator, crate::syntax::Operator::And | crate::syntax::Operator::Or)

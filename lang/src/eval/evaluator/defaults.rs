@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use ecow::EcoString;
-use vxs_ir::{Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Span};
 
 use super::arguments::duplicate_field;
 use super::naming::Naming;
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
     pub(super) fn run_with(&mut self, statement: &Statement, command: &Command) -> Outcome<()> {
         self.spend(10 + command.fields.len().pow(2), statement.span)?;
         if let Some(subject) = &command.subject {
-            let error = Diagnostic::error("syntax", "this value has no field name");
+            let error = Code::Syntax.error("this value has no field name");
             self.report(error.with_hint("it is written `with field=value … {`").at(subject.span));
         }
         let mut supplied = Vec::new();
@@ -153,7 +153,7 @@ fn may_be_taken(field: &str, items: &[Item]) -> bool {
 
 fn untaken(field: &Field) -> Diagnostic {
     let name = &field.name;
-    let error = Diagnostic::error("unknown-field", format!("no statement in this block has a field `{}`", name.text));
+    let error = Code::UnknownField.error(format!("no statement in this block has a field `{}`", name.text));
     match vxs_ir::closest(&name.text, STATEMENTS.iter().flat_map(|spec| spec.field_names()))
         .filter(|&near| name.text != near)
     {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vxs_ir::{Bounds, Diagnostic, Filter, Span, closest};
+use vxs_ir::{Bounds, Code, Diagnostic, Filter, Span, closest};
 
 use super::arguments::duplicate_field;
 use super::scope::{Meaning, ScopeRef};
@@ -111,7 +111,7 @@ impl Evaluator<'_> {
 
     pub(super) fn undefined_name(&self, word: &str, span: Span) -> Diagnostic {
         let scope = self.context.scope;
-        let error = Diagnostic::error("undefined-name", format!("`{word}` has no value")).at(span);
+        let error = Code::UndefinedName.error(format!("`{word}` has no value")).at(span);
         let is_operand = |piece: &str| piece.parse::<u64>().is_ok() || self.look_up(piece).is_some();
         let variables = self.scopes.visible(scope).filter(|(_, binding)| matches!(binding.meaning, Meaning::Value(_)));
         if self.scopes.variable(scope, word).is_some() {
@@ -139,9 +139,9 @@ impl Evaluator<'_> {
                 None => return Err(self.report(self.undefined_module(&access.0))),
             },
             _ => {
-                return Err(self.report(
-                    Diagnostic::error("wrong-type", format!("expected the name of a {wanted}")).at(expr.span),
-                ));
+                return Err(
+                    self.report(Code::WrongType.error(format!("expected the name of a {wanted}")).at(expr.span))
+                );
             }
         };
         if matches!(meaning, Some(Meaning::Poison)) { Err(Reported) } else { Ok(meaning) }
@@ -156,7 +156,7 @@ impl Evaluator<'_> {
         });
         let built_in =
             FUNCTIONS.iter().flat_map(|table| table.iter()).map(|function| function.name()).filter(|_| is_function);
-        let error = Diagnostic::error("undefined-name", format!("there is no {wanted} called `{name}`")).at(expr.span);
+        let error = Code::UndefinedName.error(format!("there is no {wanted} called `{name}`")).at(expr.span);
         match closest(name, own.map(|(name, _)| name).chain(built_in.map(|name| -> &str { name }))) {
             Some(near) => error.with_hint(format!("did you mean `{near}`?")).with_fix(expr.span, near),
             None if is_function => {
@@ -172,7 +172,8 @@ impl Evaluator<'_> {
             .scopes
             .visible(self.context.scope)
             .filter(|(_, binding)| matches!(binding.meaning, Meaning::Module(_)));
-        Diagnostic::error("undefined-name", format!("there is no module called `{name}`"))
+        Code::UndefinedName
+            .error(format!("there is no module called `{name}`"))
             .with_hint(format!("import it first: `import \"./{name}.vxs\" as {name}`"))
             .suggesting(name, modules.map(|(name, _)| name))
             .at(expr.span)
@@ -245,13 +246,14 @@ impl Evaluator<'_> {
             |pair: &[Expr]| pair[0].span.end + 1 == pair[1].span.start && matches!(pair[1].kind, ExprKind::Number(..));
         let commas: Vec<_> = parts.windows(2).filter(|pair| is_tight(pair)).map(|pair| pair[0].span.end).collect();
         if commas.is_empty() || commas.len() + 1 == parts.len() {
-            let error = Diagnostic::error("wrong-type", format!("{} parts is the wrong number here", parts.len()));
+            let error = Code::WrongType.error(format!("{} parts is the wrong number here", parts.len()));
             return error.with_hint("a vector is (x, y, z), a handle is (dt, dv), and a list is in `[ ]`").at(span);
         }
         let mended = text
             .char_indices()
             .map(|(at, c)| if commas.binary_search(&(span.start + at as u32)).is_ok() { '.' } else { c });
-        Diagnostic::error("decimal-comma", "a decimal comma does not make a fraction")
+        Code::DecimalComma
+            .error("a decimal comma does not make a fraction")
             .with_hint("use a decimal point")
             .with_fix(span, mended.collect::<String>())
             .at(span)
@@ -300,10 +302,8 @@ impl Evaluator<'_> {
                 Meaning::Value(value) => Ok(value),
                 Meaning::Poison => Err(Reported),
                 _ => {
-                    let error = Diagnostic::error(
-                        "wrong-type",
-                        format!("`{}` is a function or a component, not a value", name.text),
-                    );
+                    let error =
+                        Code::WrongType.error(format!("`{}` is a function or a component, not a value", name.text));
                     Err(self.report(
                         error.with_hint("call a function with `(…)`, and run a component with `use`").at(name.span),
                     ))
@@ -321,7 +321,7 @@ impl Evaluator<'_> {
             _ => (None, &[][..]),
         };
         found.ok_or_else(|| {
-            let error = Diagnostic::error("unknown-member", format!("{} has no `.{}`", target.kind(), name.text));
+            let error = Code::UnknownMember.error(format!("{} has no `.{}`", target.kind(), name.text));
             let hint = if members.is_empty() {
                 "only records, vectors, bounds and modules have members".into()
             } else {

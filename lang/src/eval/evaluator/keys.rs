@@ -1,7 +1,7 @@
 //! Keys wait for the end of the script, when it is known which joint each one means, how that lies, and how long
 //! its animation is.
 
-use vxs_ir::{Diagnostic, JointDraft, Keying, Span, Transform};
+use vxs_ir::{Code, Diagnostic, JointDraft, Keying, Span, Transform};
 
 use super::{Evaluator, Reference, unit_of};
 use crate::eval::value::Unit;
@@ -34,11 +34,11 @@ impl Evaluator<'_> {
         for pending in std::mem::take(&mut self.keys) {
             let name = pending.joint.resolve(|name| self.builder.joint(name).is_some());
             let fault = match (self.builder.joint(&name), pending.used_at) {
-                (None, Some(used_at)) if !had_errors && !self.problems.has_seen("missing-joint", used_at) => {
-                    let error =
-                        Diagnostic::error("missing-joint", format!("this motion needs a joint called `{name}`"))
-                            .with_note(pending.joint.span, "keyed here")
-                            .with_hint("define it with `define-joint`");
+                (None, Some(used_at)) if !had_errors && !self.problems.has_seen(Code::MissingJoint, used_at) => {
+                    let error = Code::MissingJoint
+                        .error(format!("this motion needs a joint called `{name}`"))
+                        .with_note(pending.joint.span, "keyed here")
+                        .with_hint("define it with `define-joint`");
                     Some(error.suggesting(&name, self.builder.joint_names()).at(used_at))
                 }
                 (None, _) => None,
@@ -59,11 +59,11 @@ fn unsuitable(
     if unit == Unit::None || unit == unit_of(joint.kind) {
         return None;
     }
-    let code = if used_at.is_some() { "unsuitable-joint" } else { "wrong-unit" };
-    let fault =
-        Diagnostic::error(code, format!("`{}` is a {}, but its key is {}", joint.name, joint.kind, unit.noun()))
-            .with_hint("a rotation takes angles, and a translation takes voxels")
-            .with_note(joint.origin.span, "the joint is defined here");
+    let code = if used_at.is_some() { Code::UnsuitableJoint } else { Code::WrongUnit };
+    let fault = code
+        .error(format!("`{}` is a {}, but its key is {}", joint.name, joint.kind, unit.noun()))
+        .with_hint("a rotation takes angles, and a translation takes voxels")
+        .with_note(joint.origin.span, "the joint is defined here");
     Some(match used_at {
         Some(used_at) => fault.with_note(span, "keyed here").at(used_at),
         None => fault.at(span).from_origin(keying.origin()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Action, Diagnostic, Edit, Filter, MaterialId, Operation, Origin, Paint, Recipe, Transform};
+use vxs_ir::{Action, Code, Edit, Filter, MaterialId, Operation, Origin, Paint, Recipe, Transform};
 
 use super::{Evaluator, Outcome, Reference};
 use crate::eval::statement::field::{Ink, Selection};
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
                 none if none.is_empty() => "it has none; declare one with `define-variant`".into(),
                 all => format!("its variants are {all}"),
             };
-            let error = Diagnostic::error("unknown-variant", format!("the script has no variant `{name}`"));
+            let error = Code::UnknownVariant.error(format!("the script has no variant `{name}`"));
             return self.problems.add(error.with_hint(hint).suggesting(name, known()));
         };
         let swaps = swaps.iter().map(|[from, to]| (self.materials_of(from), self.paint(to))).collect();

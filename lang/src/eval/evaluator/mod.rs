@@ -27,7 +27,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Builder, Diagnostic, FileId, Origin, Span, Trail, Transform};
+use vxs_ir::{Builder, Code, Diagnostic, FileId, Origin, Span, Trail, Transform};
 
 pub(crate) use self::arguments::{Argument, Arguments};
 use self::defaults::Defaults;
@@ -293,11 +293,9 @@ impl<'a> Evaluator<'a> {
             later if later.parse::<u64>().is_ok_and(|version| version > 1) => {
                 let message =
                     format!("this script is in version {later} of the language, and this release knows version 1");
-                return Err(
-                    self.halt(Diagnostic::error("unknown-version", message).with_hint("install a newer vxs").at(span))
-                );
+                return Err(self.halt(Code::UnknownVersion.error(message).with_hint("install a newer vxs").at(span)));
             }
-            _ => Diagnostic::error("unknown-version", "this is not a version of the language"),
+            _ => Code::UnknownVersion.error("this is not a version of the language"),
         };
         Err(self.report(error.with_hint("the line is `vxs 1`").at(span)))
     }

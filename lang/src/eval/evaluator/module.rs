@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 use vxs_ir::limits::exceeded;
 use vxs_ir::lint::Lint;
-use vxs_ir::{Choice, Diagnostic, FileId, Span};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
 
 use super::scope::{Meaning, ScopeRef};
 use super::{Branches, Evaluator, Outcome, Reported};
@@ -38,7 +38,7 @@ impl Evaluator<'_> {
             ExprKind::Text(text) if is_well_placed => self.import(statement, text, path.span),
             ExprKind::Text(_) => Err(Reported),
             _ => {
-                let error = Diagnostic::error("bad-import", "an import's path is a plain string");
+                let error = Code::BadImport.error("an import's path is a plain string");
                 Err(self.report(error.with_hint("for example: import \"./palette.vxs\" as palette").at(path.span)))
             }
         };
@@ -50,11 +50,8 @@ impl Evaluator<'_> {
             Some(name) => self.declare(&name, module.map_or(Meaning::Poison, Meaning::Module), false),
             None => {
                 module?;
-                Err(self.report(
-                    Diagnostic::error("bad-import", "this module needs a name")
-                        .with_hint("add `as NAME`")
-                        .at(path.span),
-                ))
+                Err(self
+                    .report(Code::BadImport.error("this module needs a name").with_hint("add `as NAME`").at(path.span)))
             }
         }
     }
@@ -62,13 +59,15 @@ impl Evaluator<'_> {
     pub(super) fn exported(&mut self, module: ScopeRef, name: &Name) -> Outcome<Meaning> {
         let error = match self.scopes.own(module, &name.text) {
             Some(binding) if binding.is_exported => return Ok(binding.meaning.clone()),
-            Some(binding) => Diagnostic::error("not-exported", format!("the module does not export `{}`", name.text))
+            Some(binding) => Code::NotExported
+                .error(format!("the module does not export `{}`", name.text))
                 .with_note(binding.span, "it is private here")
                 .with_hint("put `export` before its definition"),
             None => {
                 let exports =
                     || self.scopes.visible(module).filter(|(_, binding)| binding.is_exported).map(|(name, _)| name);
-                Diagnostic::error("undefined-name", format!("the module has no `{}`", name.text))
+                Code::UndefinedName
+                    .error(format!("the module has no `{}`", name.text))
                     .with_hint(format!("it exports {}", exports().take(30).collect::<Vec<_>>().join(", ")))
                     .suggesting(&name.text, exports())
             }
@@ -88,7 +87,7 @@ impl Evaluator<'_> {
         }
         if let Some(first) = self.modules.running.iter().position(|running| *running == name) {
             let chain = [&self.modules.running[first..], &[name]].concat().join(" → ");
-            let error = Diagnostic::error("import-cycle", format!("the imports form a cycle: {chain}"));
+            let error = Code::ImportCycle.error(format!("the imports form a cycle: {chain}"));
             return Err(self.report(error.with_hint("move what they share to a file of its own").at(span)));
         }
         let text = built_in.ok().flatten().map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
@@ -152,7 +151,8 @@ fn builds_in_module(statement: &Statement) -> Option<Diagnostic> {
         head => matches!(head, Head::For(..) | Head::If(_) | Head::Else(_)),
     };
     builds.then(|| {
-        Diagnostic::error("misplaced", "an imported file only declares things at its top level")
+        Code::Misplaced
+            .error("an imported file only declares things at its top level")
             .with_hint("put this in an `export component`, and `use` that")
             .at(statement.span)
     })

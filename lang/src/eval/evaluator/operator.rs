@@ -1,6 +1,6 @@
 //! What the binary operators do to values and their units.
 
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use crate::eval::value::{Number, Unit, Value};
 use crate::syntax::Operator;
@@ -46,7 +46,7 @@ pub(crate) fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Res
                 (Value::Text(_), _) | (_, Value::Text(_)) => "to put a value in a string, write \"leg_{i}\"",
                 _ => "vectors add to vectors of their own size, and multiply with those or with numbers",
             };
-            Err(Diagnostic::error("wrong-type", message).with_hint(hint))
+            Err(Code::WrongType.error(message).with_hint(hint))
         }
     }
 }
@@ -63,7 +63,8 @@ fn numbers(operator: Operator, a: Number, b: Number) -> Result<Number, Diagnosti
         (Operator::Divide, Unit::None, _) | (Operator::Multiply, Unit::Length, Unit::Length) => Unit::None,
         (_, one, other) => {
             let message = format!("`{operator}` does not work on {} and {}", one.noun(), other.noun());
-            return Err(Diagnostic::error("wrong-unit", message)
+            return Err(Code::WrongUnit
+                .error(message)
                 .with_hint("divide one of them by its unit first, as in `t / 1s`"));
         }
     };
@@ -71,7 +72,7 @@ fn numbers(operator: Operator, a: Number, b: Number) -> Result<Number, Diagnosti
         Operator::Add => a.value + b.value,
         Operator::Subtract => a.value - b.value,
         Operator::Multiply => a.value * b.value,
-        _ if b.value == 0.0 => return Err(Diagnostic::error("division-by-zero", "division by zero")),
+        _ if b.value == 0.0 => return Err(Code::DivisionByZero.error("division by zero")),
         _ => a.value / b.value,
     };
     Number::computed(value, unit)
@@ -94,6 +95,6 @@ pub(super) fn equal(left: &Value, right: &Value) -> Result<bool, Diagnostic> {
             })
         }
         _ if std::mem::discriminant(left) == std::mem::discriminant(right) => Ok(left == right),
-        _ => Err(Diagnostic::error("wrong-type", format!("{} cannot be compared with {}", left.kind(), right.kind()))),
+        _ => Err(Code::WrongType.error(format!("{} cannot be compared with {}", left.kind(), right.kind()))),
     }
 }

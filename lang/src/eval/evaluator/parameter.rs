@@ -1,6 +1,6 @@
 //! `param`, `--set`, and the constraints that components' parameters share with them.
 
-use vxs_ir::{Diagnostic, Span, closest};
+use vxs_ir::{Code, Diagnostic, Span, closest};
 
 use super::arguments::duplicate_field;
 use super::{Argument, Evaluator, Outcome, Reported, operator};
@@ -62,7 +62,7 @@ impl Evaluator<'_> {
                     none if none.is_empty() => format!("it has none; declare one with `param {name} = …`"),
                     all => format!("its params are {all}"),
                 };
-                let error = Diagnostic::error("unknown-param", format!("the script has no param `{name}` to set"));
+                let error = Code::UnknownParam.error(format!("the script has no param `{name}` to set"));
                 self.problems.add(error.with_hint(hint).suggesting(name, known()));
             }
         }
@@ -71,10 +71,9 @@ impl Evaluator<'_> {
     pub(super) fn check_constraint_names(&mut self, parameter: &Parameter) -> Outcome<()> {
         for (index, Field { name, .. }) in parameter.constraints.iter().enumerate() {
             if !CONSTRAINTS.contains(&name.text.as_str()) {
-                let error = Diagnostic::error("unknown-field", format!("a parameter has no `{}`", name.text))
-                    .with_hint(
-                        "it may have `min`, `max` and `choices`; a component's parameters are separated by commas",
-                    );
+                let error = Code::UnknownField.error(format!("a parameter has no `{}`", name.text)).with_hint(
+                    "it may have `min`, `max` and `choices`; a component's parameters are separated by commas",
+                );
                 return Err(self.report(error.suggesting(&name.text, CONSTRAINTS).at(name.span)));
             }
             if let Some(first) = parameter.constraints[..index].iter().find(|first| first.name.text == name.text) {
@@ -96,7 +95,8 @@ impl Evaluator<'_> {
             (Some(given), _) => given?,
             (None, Some(default)) => self.argument(default, takes_words(parameter))?,
             (None, None) => {
-                let error = Diagnostic::error("missing-field", format!("the component needs `{}`", name.text))
+                let error = Code::MissingField
+                    .error(format!("the component needs `{}`", name.text))
                     .with_note(name.span, "this parameter has no default")
                     .with_hint(format!("add `{}=…`", name.text));
                 return Err(self.report(error.at(asked_at)));
@@ -111,10 +111,7 @@ impl Evaluator<'_> {
                         if end == "min" { (Operator::Less, "at least") } else { (Operator::Greater, "at most") };
                     let is_past = self.accept(any_part(operator, &value, &bound), span)?;
                     is_past.then(|| {
-                        Diagnostic::error(
-                            "out-of-range",
-                            format!("`{}` must be {side} {bound}, but is {value}", name.text),
-                        )
+                        Code::OutOfRange.error(format!("`{}` must be {side} {bound}, but is {value}", name.text))
                     })
                 }
             };
@@ -158,9 +155,7 @@ impl Evaluator<'_> {
             _ => None,
         };
         let Some(expr) = expr else {
-            return Err(
-                self.report(Diagnostic::error("syntax", format!("`--set {}` takes one value", parameter.name.text)))
-            );
+            return Err(self.report(Code::Syntax.error(format!("`--set {}` takes one value", parameter.name.text))));
         };
         let given = self.argument(expr, false)?;
         let suits = match (default, &given.value) {
@@ -195,10 +190,8 @@ fn unlisted(name: &str, value: &Value, choices: &[Value], span: Span) -> Option<
         return None;
     }
     let words: Vec<_> = choices.iter().take(100).map(Value::plain).collect();
-    let error = Diagnostic::error(
-        "unknown-choice",
-        format!("`{name}` must be one of {}, but is {}", words.join(", "), value.plain()),
-    );
+    let error =
+        Code::UnknownChoice.error(format!("`{name}` must be one of {}, but is {}", words.join(", "), value.plain()));
     Some(match closest(&value.plain(), words.iter().map(String::as_str)) {
         Some(near) => error.with_hint(format!("did you mean `{near}`?")).at(span),
         None => error.with_hint("use one of those"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use vxs_ir::interchange::voxels::{self, ReadOptions};
-use vxs_ir::{Action, DAffine3, DVec3, Diagnostic, Grid, Model, Patch, Span};
+use vxs_ir::{Action, Code, DAffine3, DVec3, Grid, Model, Patch, Span};
 
 use super::{Evaluator, Outcome, Reference};
 use crate::syntax::Statement;
@@ -36,7 +36,8 @@ impl Evaluator<'_> {
         let model = self.model_in(&name, span)?;
         let parts = only.iter().map(|wanted| {
             let error = || {
-                Diagnostic::error("undefined-part", format!("{name} has no part called `{}`", wanted.text))
+                Code::UndefinedPart
+                    .error(format!("{name} has no part called `{}`", wanted.text))
                     .with_hint("`vxs inspect` lists its parts")
             };
             let names = model.rig().parts.iter().map(|part| part.name.as_str());

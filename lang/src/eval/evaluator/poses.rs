@@ -1,6 +1,6 @@
 //! Which pose a name means, and keying it.
 
-use vxs_ir::{Diagnostic, Keyframe, Keying};
+use vxs_ir::{Code, Keyframe, Keying};
 
 use super::{Evaluator, Outcome, Reference, Reported};
 
@@ -14,7 +14,8 @@ impl Evaluator<'_> {
             Some(index) => Ok(index),
             None if self.forgotten.may_include(&pose.text) => Err(Reported),
             None => {
-                let error = Diagnostic::error("undefined-pose", format!("there is no pose called `{name}`"))
+                let error = Code::UndefinedPose
+                    .error(format!("there is no pose called `{name}`"))
                     .with_hint("define it first with `define-pose`")
                     .suggesting(&name, self.poses.names());
                 Err(self.report(error.at(pose.span)))

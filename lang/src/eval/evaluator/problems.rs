@@ -2,10 +2,9 @@
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use vxs_ir::{Diagnostic, Origin, Span};
+use vxs_ir::{Choice, Code, Diagnostic, Origin, Span};
 
 use super::Evaluator;
-use crate::eval::lower::ASSERTION_FAILED;
 use crate::source::limits;
 
 /// Something failed, and the user has been told why, here or earlier.
@@ -32,7 +31,7 @@ pub(super) struct Problems {
 
 impl Problems {
     pub(super) fn add(&mut self, diagnostic: Diagnostic) {
-        let is_fatal = diagnostic.is_error() && diagnostic.code != ASSERTION_FAILED;
+        let is_fatal = diagnostic.is_error() && !diagnostic.is(Code::AssertionFailed);
         self.errors += usize::from(is_fatal);
         let is_new = diagnostic.span.is_none() || self.seen.insert((diagnostic.code, diagnostic.span));
         // Counting each kind apart keeps a flood of warnings from hiding an error.
@@ -55,8 +54,8 @@ impl Problems {
         self.errors += 1;
     }
 
-    pub(super) fn has_seen(&self, code: &'static str, span: Span) -> bool {
-        self.seen.contains(&(code, Some(span)))
+    pub(super) fn has_seen(&self, code: Code, span: Span) -> bool {
+        self.seen.contains(&(code.word(), Some(span)))
     }
 
     pub(super) fn has_errors(&self) -> bool {
@@ -108,7 +107,7 @@ impl Evaluator<'_> {
     /// Like [`Self::accept`], for a step whose limit every later step of its kind would run into as well.
     pub(crate) fn accept_or_halt<T>(&mut self, result: Result<T, Diagnostic>, span: Span) -> Outcome<T> {
         result.map_err(
-            |error| if error.code == "limit" { self.halt(error.at(span)) } else { self.report(error.at(span)) },
+            |error| if error.is(Code::Limit) { self.halt(error.at(span)) } else { self.report(error.at(span)) },
         )
     }
 

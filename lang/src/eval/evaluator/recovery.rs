@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use vxs_ir::{Diagnostic, closest};
+use vxs_ir::{Code, Diagnostic, closest};
 
 use super::scope::Meaning;
 use super::{Evaluator, Outcome, Reported};
@@ -34,7 +34,7 @@ impl Forgotten {
 impl Evaluator<'_> {
     pub(super) fn unknown_statement(&self, command: &Command) -> Diagnostic {
         let Name { text, span } = &command.verb;
-        let error = Diagnostic::error("unknown-statement", format!("`{text}` is not a statement")).at(*span);
+        let error = Code::UnknownStatement.error(format!("`{text}` is not a statement")).at(*span);
         let is_component = matches!(self.scopes.callable(self.context.scope, text), Some(Meaning::Component(_)));
         match nearest_verb(text) {
             _ if is_component => {
@@ -156,7 +156,7 @@ pub(super) fn placement_fault(statement: &Statement, is_top_level: bool) -> Opti
         }
         _ => return None,
     };
-    Some(Diagnostic::error("misplaced", message).with_hint(hint).at(statement.span))
+    Some(Code::Misplaced.error(message).with_hint(hint).at(statement.span))
 }
 
 /// The verb or keyword that a word is, or is probably a slip for.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Action, Background, Builder, DVec3, Diagnostic, JointDraft, JointKind, Operation, Span, Volume};
+use vxs_ir::{Action, Background, Builder, Code, DVec3, JointDraft, JointKind, Operation, Span, Volume};
 
 use super::naming::Mirrors;
 use super::socket::Mount;
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
             Some(scale) => Ok(scale),
             None if self.is_isolated || self.forgotten.is_volume => Err(Reported),
             None => {
-                let error = Diagnostic::error("wrong-unit", "`m` and `cm` need a scale");
+                let error = Code::WrongUnit.error("`m` and `cm` need a scale");
                 Err(self.report(error.with_hint("give `volume` a `voxels-per-metre`, above this line").at(span)))
             }
         }
@@ -98,7 +98,8 @@ impl Evaluator<'_> {
         {
             let config = &self.options.volume_source;
             let message = format!("the script's volume is {w}×{h}×{d}, but {config} has {width}×{height}×{depth}");
-            let error = Diagnostic::error("volume-mismatch", message)
+            let error = Code::VolumeMismatch
+                .error(message)
                 .with_hint("change one to match the other, or start again with `init`");
             return Err(self.report(error.at(statement.span)));
         }
@@ -120,7 +121,7 @@ impl Evaluator<'_> {
             }
         };
         match sculpted {
-            Err(error) if self.forgotten.is_volume && error.code == "limit" => Err(Reported),
+            Err(error) if self.forgotten.is_volume && error.is(Code::Limit) => Err(Reported),
             sculpted => self.accept_or_halt(sculpted, statement.span),
         }
     }
@@ -146,9 +147,7 @@ impl Evaluator<'_> {
         if let Some(first_own) = self.context.first_own_part.filter(|_| !is_frame) {
             let (index, name) = self.part_or_root(part.as_ref(), statement)?;
             if index < first_own || !self.builder.is_rig() {
-                let error = Diagnostic::error(
-                    "foreign-part",
-                    format!("this would change all of `{name}`, which is not defined in this block"),
+                let error = Code::ForeignPart.error(format!("this would change all of `{name}`, which is not defined in this block"),
                 )
                 .with_hint(
                     "inside `use`, `group` and `symmetric`, edit only parts defined there; `symmetric` mirrors a block",
@@ -192,7 +191,7 @@ impl Evaluator<'_> {
             Some(joint) => Ok(joint.clone()),
             None if self.forgotten.may_include(&joint.text) => Err(Reported),
             None => {
-                let error = Diagnostic::error("undefined-joint", format!("there is no joint called `{name}`"));
+                let error = Code::UndefinedJoint.error(format!("there is no joint called `{name}`"));
                 let error = error
                     .with_hint("define it first with `define-joint`")
                     .suggesting(&name, self.builder.joint_names());
@@ -317,7 +316,8 @@ impl Evaluator<'_> {
         if owner.number > current.number || self.rig.instances.iter().any(|running| running.number == owner.number) {
             return Ok(());
         }
-        let error = Diagnostic::error("redefinition", format!("another instance has defined the {kind} `{name}`"))
+        let error = Code::Redefinition
+            .error(format!("another instance has defined the {kind} `{name}`"))
             .with_note(if defined_at == statement.span { owner.span } else { defined_at }, "first defined here")
             .with_hint("give each `use` its own `as=`, which renames what it defines");
         self.forgotten.skip(None);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Span};
 
 use crate::eval::value::Value;
 use crate::syntax::{Block, Function, Name, Signature};
@@ -79,17 +79,14 @@ impl Scopes {
     ) -> Result<(), Diagnostic> {
         let Name { text, span } = name;
         if matches!(text.as_str(), "true" | "false" | "if") {
-            return Err(
-                Diagnostic::error("duplicate-name", format!("`{text}` cannot be a name")).with_hint("choose another")
-            );
+            return Err(Code::DuplicateName.error(format!("`{text}` cannot be a name")).with_hint("choose another"));
         }
         let bindings = &mut self.0[scope.index].bindings;
         match bindings.get(text) {
-            Some(first) if !matches!(first.meaning, Meaning::Poison) => {
-                Err(Diagnostic::error("duplicate-name", format!("`{text}` is bound twice in one scope"))
-                    .with_note(first.span, "first bound here")
-                    .with_hint("a name keeps its value, so choose another"))
-            }
+            Some(first) if !matches!(first.meaning, Meaning::Poison) => Err(Code::DuplicateName
+                .error(format!("`{text}` is bound twice in one scope"))
+                .with_note(first.span, "first bound here")
+                .with_hint("a name keeps its value, so choose another")),
             _ => {
                 bindings.insert(text.clone(), Binding { meaning, span: *span, is_exported });
                 Ok(())

@@ -1,7 +1,7 @@
 //! Sockets, and attaching components to them.
 
 use ecow::EcoString;
-use vxs_ir::{DAffine3, DVec3, Diagnostic, Socket, Span, Transform};
+use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Socket, Span, Transform};
 
 use super::scope::Component;
 use super::{Evaluator, Kind, Outcome, Reference, Reported};
@@ -57,7 +57,8 @@ impl Evaluator<'_> {
             if self.forgotten.may_include(&socket.text) {
                 return Err(Reported);
             }
-            let error = Diagnostic::error("undefined-socket", format!("there is no socket called `{name}`"))
+            let error = Code::UndefinedSocket
+                .error(format!("there is no socket called `{name}`"))
                 .with_hint("define it first with `define-socket`")
                 .suggesting(&name, self.rig.mounts.keys().map(EcoString::as_str));
             return Err(self.report(error.at(socket.span)));
@@ -83,18 +84,15 @@ impl Mount {
         let error = match (&self.kind, self.filled_at) {
             (Some(wanted), _) if component.kind.as_ref() != Some(wanted) => {
                 let has = component.kind.as_ref().map_or("has no kind".into(), |kind| format!("is of kind `{kind}`"));
-                Diagnostic::error(
-                    "wrong-socket-kind",
-                    format!("`{name}` takes kind `{wanted}`, but `{}` {has}", offered.text),
-                )
-                .with_note(offered.span, format!("the component {has}"))
-                .with_hint(format!("choose another socket, or declare the component with `kind={wanted}`"))
+                Code::WrongSocketKind
+                    .error(format!("`{name}` takes kind `{wanted}`, but `{}` {has}", offered.text))
+                    .with_note(offered.span, format!("the component {has}"))
+                    .with_hint(format!("choose another socket, or declare the component with `kind={wanted}`"))
             }
-            (_, Some(filled_at)) if !is_repeat => {
-                Diagnostic::error("socket-full", format!("the socket `{name}` is already full"))
-                    .with_note(filled_at, "filled here")
-                    .with_hint("a socket holds one component: define another")
-            }
+            (_, Some(filled_at)) if !is_repeat => Code::SocketFull
+                .error(format!("the socket `{name}` is already full"))
+                .with_note(filled_at, "filled here")
+                .with_hint("a socket holds one component: define another"),
             _ => return None,
         };
         Some(error.with_note(self.defined_at, "the socket is defined here"))

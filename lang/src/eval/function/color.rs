@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use vxs_ir::{Color, Diagnostic};
+use vxs_ir::{Code, Color, Diagnostic};
 
 use super::{Function, Inputs, number};
 use crate::eval::evaluator::arithmetic;
@@ -61,7 +61,8 @@ fn mix(inputs: &Inputs) -> Result<Value, Diagnostic> {
 pub(super) fn share(inputs: &Inputs, index: usize) -> Result<f64, Diagnostic> {
     inputs.get(index, |value| match value.measure(Unit::Percent)? {
         share @ 0.0..=1.0 => Ok(share),
-        _ => Err(Diagnostic::error("out-of-range", format!("expected a share from 0% to 100%, but found {value}"))
+        _ => Err(Code::OutOfRange
+            .error(format!("expected a share from 0% to 100%, but found {value}"))
             .with_hint("a tenth is `10%` or `0.1`")),
     })
 }
@@ -69,7 +70,7 @@ pub(super) fn share(inputs: &Inputs, index: usize) -> Result<f64, Diagnostic> {
 fn byte(inputs: &Inputs, index: usize) -> Result<f64, Diagnostic> {
     inputs.get(index, |value| match value.measure(Unit::None)? {
         part @ 0.0..=255.0 => Ok(part),
-        _ => Err(Diagnostic::error("out-of-range", format!("expected a number from 0 to 255, but found {value}"))),
+        _ => Err(Code::OutOfRange.error(format!("expected a number from 0 to 255, but found {value}"))),
     })
 }
 

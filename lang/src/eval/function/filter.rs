@@ -1,6 +1,6 @@
 //! Filters, for the `where` of a shape.
 
-use vxs_ir::{Diagnostic, Filter, limits};
+use vxs_ir::{Code, Diagnostic, Filter, limits};
 
 use super::{Body, Function, Inputs};
 use crate::eval::statement::field::{Direction, Ink};
@@ -45,9 +45,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn layer(inputs: &Inputs, index: usize) -> Result<u32, Diagnostic> {
     inputs.get(index, |value| match value.number()?.whole(Unit::Length)? {
         layer if (1.0..=limits::LAYERS.into()).contains(&layer) => Ok(layer as u32),
-        _ => Err(Diagnostic::error(
-            "out-of-range",
-            format!("expected a layer from 1 to {}, but found {value}", limits::LAYERS),
-        )),
+        _ => Err(Code::OutOfRange.error(format!("expected a layer from 1 to {}, but found {value}", limits::LAYERS))),
     })
 }

@@ -1,6 +1,6 @@
 //! Numbers, vectors and lists. Transcendental functions come from libm, so that they agree on every machine.
 
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use super::{Function, Inputs, number};
 use crate::eval::evaluator::arithmetic;
@@ -37,14 +37,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (value, low, high) = (i.number(0)?, i.number(1)?, i.number(2)?);
         let unit = Number { unit: value.common_unit(low)?, ..value }.common_unit(high)?;
         if low.value > high.value {
-            return Err(Diagnostic::error("bad-range", format!("the low end, {low}, is above the high end, {high}")));
+            return Err(Code::BadRange.error(format!("the low end, {low}, is above the high end, {high}")));
         }
         number(value.value.clamp(low.value, high.value), unit)
     }),
     Function::pure("mod(x, n)", "The remainder, with the sign of n.", "mod(-1, 4) == 3", |i| {
         let (value, modulus) = (i.number(0)?, i.number(1)?);
         if modulus.value == 0.0 {
-            return Err(Diagnostic::error("division-by-zero", "division by zero"));
+            return Err(Code::DivisionByZero.error("division by zero"));
         }
         let rest = value.value % modulus.value;
         number(if rest * modulus.value < 0.0 { rest + modulus.value } else { rest }, value.common_unit(modulus)?)
@@ -104,7 +104,7 @@ fn each_part(inputs: &Inputs, function: fn(f64) -> f64) -> Result<Value, Diagnos
 fn fold(inputs: &Inputs, combine: fn(f64, f64) -> f64) -> Result<Value, Diagnostic> {
     let values = if let [Value::List(list)] = inputs.values { &list.items } else { inputs.values };
     let Some((first, rest)) = values.split_first() else {
-        return Err(Diagnostic::error("out-of-range", "the list is empty"));
+        return Err(Code::OutOfRange.error("the list is empty"));
     };
     let step = |so_far: Number, next: &Value| {
         let next = next.number()?;
@@ -117,7 +117,7 @@ fn range(inputs: &Inputs) -> Result<Value, Diagnostic> {
     let (start, end, step) = (inputs.number(0)?, inputs.number(1)?, inputs.number(2)?);
     let unit = Number { unit: start.common_unit(end)?, ..start }.common_unit(step)?;
     if step.value == 0.0 {
-        return Err(Diagnostic::error("out-of-range", "a step of 0 never reaches the end"));
+        return Err(Code::OutOfRange.error("a step of 0 never reaches the end"));
     }
     let count = Number::computed((end.value - start.value) / step.value, Unit::None)?.value.ceil() as usize;
     // One item past the limit is enough for the list to be refused.

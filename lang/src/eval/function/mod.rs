@@ -8,7 +8,7 @@ mod random;
 
 use std::ops::RangeInclusive;
 
-use vxs_ir::{Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Span};
 
 pub(crate) use self::color::to_hsl;
 use super::evaluator::{Evaluator, Outcome};
@@ -52,7 +52,7 @@ pub(crate) fn wrong_count(name: &str, wanted: RangeInclusive<usize>, given: usiz
         (least, most) if least == most => format!("{least} arguments"),
         (least, most) => format!("{least} to {most} arguments"),
     };
-    Diagnostic::error("wrong-argument-count", format!("`{name}` takes {takes}, but has {given} here"))
+    Code::WrongArgumentCount.error(format!("`{name}` takes {takes}, but has {given} here"))
 }
 
 impl Function {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use vxs_ir::{Bounds, Diagnostic, Grid};
+use vxs_ir::{Bounds, Code, Grid};
 
 use super::{Body, Function, Inputs};
 use crate::eval::evaluator::{Evaluator, Outcome, Reported};
@@ -42,7 +42,7 @@ fn bounds(evaluator: &mut Evaluator, inputs: &Inputs) -> Outcome<Value> {
     match measure_parts(evaluator, inputs, Grid::bounds)?.into_iter().flatten().reduce(Bounds::union) {
         Some(bounds) => Ok(Value::Bounds(Rc::new(evaluator.transform().local_bounds(&bounds)))),
         None => {
-            let error = Diagnostic::error("no-voxels", "there are no voxels yet to take the bounds of");
+            let error = Code::NoVoxels.error("there are no voxels yet to take the bounds of");
             Err(evaluator.report(error.with_hint("a query sees only the statements above it").at(inputs.span)))
         }
     }

@@ -1,6 +1,6 @@
 //! Insides and damage, which work on the parts as they are sculpted so far, all together.
 
-use vxs_ir::{Diagnostic, DistanceShape, Form, Layering, Mode, Seed, Stroke};
+use vxs_ir::{Code, Diagnostic, DistanceShape, Form, Layering, Mode, Seed, Stroke};
 
 use super::field::{CENTER, Count, Ink, Layers, Many, Name, Radius, Real, TO, Triple};
 use super::{Run, statement};
@@ -29,10 +29,9 @@ statement! {
 impl Run for LayerInterior {
     fn check(&self) -> Result<(), Diagnostic> {
         match &self.thickness {
-            Some(thickness) if thickness.len() > self.colors.len() => {
-                Err(Diagnostic::error("out-of-range", "there are more thicknesses than colours")
-                    .with_hint("give one for each colour but the last"))
-            }
+            Some(thickness) if thickness.len() > self.colors.len() => Err(Code::OutOfRange
+                .error("there are more thicknesses than colours")
+                .with_hint("give one for each colour but the last")),
             _ => Ok(()),
         }
     }

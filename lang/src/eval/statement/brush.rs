@@ -1,6 +1,6 @@
 //! What all the shapes have in common: a part, a colour, and how the shape is applied.
 
-use vxs_ir::{Action, Diagnostic, DistanceShape, Form, Mode, Seed, Stroke};
+use vxs_ir::{Action, Code, Diagnostic, DistanceShape, Form, Mode, Seed, Stroke};
 
 use super::field::{Dent, Ink, Selection};
 use crate::eval::evaluator::{Evaluator, Outcome, Reference};
@@ -80,7 +80,8 @@ pub(super) fn check_color(verb: &str, has_color: bool, mode: Option<Mode>) -> Re
     if has_color || mode.is_some_and(|mode| !mode.writes()) {
         return Ok(());
     }
-    Err(Diagnostic::error("missing-field", format!("`{verb}` needs `color`"))
+    Err(Code::MissingField
+        .error(format!("`{verb}` needs `color`"))
         .with_hint("only the modes `carve` and `keep` need none"))
 }
 

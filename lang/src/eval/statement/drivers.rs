@@ -1,6 +1,6 @@
 //! Drivers: animations whose time a game sets from a distance.
 
-use vxs_ir::{DVec3, Diagnostic, DriverDraft, JointDraft};
+use vxs_ir::{Code, DVec3, Diagnostic, DriverDraft, JointDraft};
 
 use super::field::{JointValue, Length, Many, Name, Positive, Radius, Triple, XYZ};
 use super::{Run, statement};
@@ -75,7 +75,7 @@ statement! {
 
 impl Run for DriveOpen {
     fn check(&self) -> Result<(), Diagnostic> {
-        let error = || Diagnostic::error("bad-range", "`near` is greater than `far`").with_hint("exchange the two");
+        let error = || Code::BadRange.error("`near` is greater than `far`").with_hint("exchange the two");
         if self.near > self.far { Err(error()) } else { Ok(()) }
     }
 

@@ -1,6 +1,6 @@
 //! Edits beyond the classic ones.
 
-use vxs_ir::{Action, Axis, Bounds, Cell, DVec3, Diagnostic, Edit, Rearrangement, Seed};
+use vxs_ir::{Action, Axis, Bounds, Cell, Code, DVec3, Diagnostic, Edit, Rearrangement, Seed};
 
 use super::field::{
     Angle, CENTER, Count, Direction, EXTENTS, Ink, Layers, Name, OFFSETS, OneOf, Position, Radius, Real, Selection,
@@ -223,7 +223,7 @@ impl Run for Scatter {
         let (region, filter) = (region(self.at, self.size), evaluator.filter(self.filter));
         let scatter = vxs_ir::Scatter { region, facing, filter, count: self.count as usize, spacing, seed };
         if statement.body.is_none() {
-            let error = || Diagnostic::error("missing-field", "`scatter` needs `color`, or a block");
+            let error = || Code::MissingField.error("`scatter` needs `color`, or a block");
             let ink = evaluator.accept(self.color.ok_or_else(error), statement.span)?;
             let edit = Edit::Scatter(scatter, evaluator.paint(&ink), self.raise);
             return apply(self.part, edit, evaluator, statement);
@@ -260,7 +260,8 @@ pub(super) fn check_pair(has_at: bool, has_size: bool) -> Result<(), Diagnostic>
     if has_at == has_size {
         return Ok(());
     }
-    Err(Diagnostic::error("missing-field", "a box needs both `at` and `size`")
+    Err(Code::MissingField
+        .error("a box needs both `at` and `size`")
         .with_hint("with neither, it is that of the whole part"))
 }
 

@@ -1,7 +1,7 @@
 //! From a recorder's flags to the text of a statement. Whatever the flags hold, that is exactly one statement with
 //! exactly those fields.
 
-use vxs_ir::{Diagnostic, FileId};
+use vxs_ir::{Code, Diagnostic, FileId};
 
 use super::{FieldKind, StatementSpec, canonical};
 use crate::syntax::{Head, Item, Statement, is_word, quoted};
@@ -75,24 +75,21 @@ pub(crate) fn with_brackets(text: &str) -> String {
 fn as_literal(text: &str) -> Result<String, Diagnostic> {
     let text = text.trim_matches([' ', '\t']);
     match text.parse::<f64>() {
-        Ok(number) if !number.is_finite() => {
-            Err(Diagnostic::error("not-finite", format!("`{text}` is not a finite number")))
-        }
+        Ok(number) if !number.is_finite() => Err(Code::NotFinite.error(format!("`{text}` is not a finite number"))),
         Ok(_) => Ok(text.trim_start_matches('+').trim_end_matches('.').replace(".e", "e").replace(".E", "e")),
         Err(_) => Ok(text.into()),
     }
 }
 
 fn check_is_one_value(text: &str) -> Result<(), Diagnostic> {
-    let not_one =
-        || Diagnostic::error("syntax", "it is not one value").with_hint("an expression goes in brackets: \"(a + 1)\"");
+    let not_one = || Code::Syntax.error("it is not one value").with_hint("an expression goes in brackets: \"(a + 1)\"");
     if text.is_empty() || text.contains(char::is_control) {
         return Err(not_one());
     }
     let line = format!("with value={text}");
     let (items, errors) = super::parse(FileId(0), &line);
     match (&items[..], errors.into_iter().next()) {
-        (_, Some(error)) if error.code == "syntax" => Err(not_one()),
+        (_, Some(error)) if error.is(Code::Syntax) => Err(not_one()),
         (_, Some(error)) => Err(error),
         ([Item::Statement(Statement { head: Head::Command(command), body: None, .. })], None)
             if command.fields.len() == 1 =>

@@ -1,8 +1,8 @@
 //! Game data.
 
 use vxs_ir::{
-    Axis, ColliderShape, Color, Cracks, DAffine3, DMat3, DVec3, Diagnostic, Item, MarkerKind, Response, Role, Seed,
-    Stance, Transform,
+    Axis, Code, ColliderShape, Color, Cracks, DAffine3, DMat3, DVec3, Diagnostic, Item, MarkerKind, Response, Role,
+    Seed, Stance, Transform,
 };
 
 use super::edits::check_pair;
@@ -51,7 +51,7 @@ fn extent(at: Option<[f64; 3]>, size: Option<[f64; 3]>) -> Option<[DVec3; 2]> {
 }
 
 fn clash(message: impl Into<String>, hint: &str) -> Result<(), Diagnostic> {
-    Err(Diagnostic::error("unknown-field", message).with_hint(hint))
+    Err(Code::UnknownField.error(message).with_hint(hint))
 }
 
 statement! {
@@ -102,14 +102,11 @@ impl Run for DefineCollider {
                 clash("it has both a box and a radius", "give it `at` and `size`, or `center` and `r`")
             }
             [true, true, has_length] if has_length == is_long => Ok(()),
-            _ => Err(Diagnostic::error(
-                "missing-field",
-                format!(
-                    "a {} takes {}",
-                    self.shape,
-                    if is_long { "`center`, `r` and `length`" } else { "`center` and `r` alone" }
-                ),
-            )),
+            _ => Err(Code::MissingField.error(format!(
+                "a {} takes {}",
+                self.shape,
+                if is_long { "`center`, `r` and `length`" } else { "`center` and `r` alone" }
+            ))),
         }
     }
 
@@ -168,7 +165,7 @@ impl Run for DefineMarker {
             }
         }
         if self.size.is_none() && matches!(self.kind, MarkerKind::Portal | MarkerKind::Floor) {
-            return Err(Diagnostic::error("missing-field", format!("a {} needs `size`", self.kind)));
+            return Err(Code::MissingField.error(format!("a {} needs `size`", self.kind)));
         }
         Ok(())
     }
@@ -212,8 +209,7 @@ impl Run for DefineLamp {
             || self.range < 0.01
             || self.intensity > 1e15
         {
-            return Err(Diagnostic::error(
-                "out-of-range",
+            return Err(Code::OutOfRange.error(
                 "a lamp needs a `range` above 0, any `cone` above 0 and up to 90deg, and an `intensity` up to 1e15",
             ));
         }

@@ -1,7 +1,7 @@
 //! Statements that steer the lints.
 
 use vxs_ir::lint::Lint;
-use vxs_ir::{Choice, Diagnostic};
+use vxs_ir::{Choice, Code};
 
 use super::field::{Colors, OneOf, Text};
 use super::{Body, Run, statement};
@@ -24,7 +24,7 @@ impl Run for Allow {
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         if statement.body.is_none() && !evaluator.is_at_top_level() {
-            let error = Diagnostic::error("misplaced", "`allow` without a block holds for the whole script");
+            let error = Code::Misplaced.error("`allow` without a block holds for the whole script");
             return Err(
                 evaluator.report(error.with_hint("give it a block, or move it to the top level").at(statement.span))
             );

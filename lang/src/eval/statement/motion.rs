@@ -1,6 +1,6 @@
 //! Motion that is solved or generated, and events.
 
-use vxs_ir::{DVec3, Diagnostic, Event, GaitPattern, GaitRequest, Wave};
+use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, Wave};
 
 use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
 use super::{Run, statement};
@@ -45,11 +45,13 @@ statement! {
 impl Run for AddGait {
     fn check(&self) -> Result<(), Diagnostic> {
         if !(0.05..=0.95).contains(&self.duty) {
-            return Err(Diagnostic::error("out-of-range", "`duty` must be from 5% to 95%")
+            return Err(Code::OutOfRange
+                .error("`duty` must be from 5% to 95%")
                 .with_hint("60% is a walk, and 35% a run"));
         }
         if self.pattern.is_some() && self.phases.is_some() {
-            return Err(Diagnostic::error("duplicate-field", "it has both `pattern` and `phases`")
+            return Err(Code::DuplicateField
+                .error("it has both `pattern` and `phases`")
                 .with_hint("keep one of the two"));
         }
         Ok(())

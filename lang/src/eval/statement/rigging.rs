@@ -1,6 +1,8 @@
 //! Parts, joints, animations and keys.
 
-use vxs_ir::{Axis, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span};
+use vxs_ir::{
+    Axis, Code, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span,
+};
 
 use super::field::{Angle, Handle, JointValue, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
@@ -103,7 +105,7 @@ impl Run for DefineJoint {
             |(number, span): (Number, Span)| number.measure(unit_of(self.kind)).map_err(|error| error.at(span));
         self.rest.map(measure).transpose()?;
         if self.axis.is_none() && self.kind != JointKind::Scale {
-            return Err(Diagnostic::error("missing-field", "`define-joint` needs `axis`").with_hint("it is x, y or z"));
+            return Err(Code::MissingField.error("`define-joint` needs `axis`").with_hint("it is x, y or z"));
         }
         JointDraft::check_range(self.min.map(measure).transpose()?, self.max.map(measure).transpose()?)
     }

@@ -1,6 +1,6 @@
 //! The sampled shapes.
 
-use vxs_ir::{Axis, Bounds, Diagnostic, DistanceShape, Form};
+use vxs_ir::{Axis, Bounds, Code, Diagnostic, DistanceShape, Form};
 
 use super::brush::{Figure, shape};
 use super::field::{
@@ -204,11 +204,7 @@ shape! {
 
 impl Figure for FillTube {
     fn check_form(&self) -> Result<(), Diagnostic> {
-        if self.points.len() < 2 {
-            Err(Diagnostic::error("out-of-range", "a tube needs two points or more"))
-        } else {
-            Ok(())
-        }
+        if self.points.len() < 2 { Err(Code::OutOfRange.error("a tube needs two points or more")) } else { Ok(()) }
     }
 
     fn form(&self) -> Form {

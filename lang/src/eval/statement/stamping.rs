@@ -5,7 +5,7 @@ use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Alignment, Baseline, TextStyleBuilder};
 use indexmap::IndexMap;
-use vxs_ir::{Action, Diagnostic, Mode};
+use vxs_ir::{Action, Code, Diagnostic, Mode};
 
 use super::brush::check_color;
 use super::field::{Count, Direction, Ink, Legend, Name, OneOf, Position, Rows, Selection, Size, Text, Triple, XYZ};
@@ -52,7 +52,7 @@ macro_rules! art {
         impl Run for $type {
             fn check(&self) -> Result<(), Diagnostic> {
                 if self.mode == Mode::Inside {
-                    return Err(Diagnostic::error("unknown-choice", "`inside` is for shapes, not for art"));
+                    return Err(Code::UnknownChoice.error("`inside` is for shapes, not for art"));
                 }
                 self.layers().map(drop)
             }
@@ -100,7 +100,7 @@ impl Art for Stamp {
                         drop(layers.insert(character, (None, vec![[right as i64, up as i64]])))
                     }
                     None => {
-                        let error = Diagnostic::error("bad-stamp", format!("{character:?} is not in the legend"));
+                        let error = Code::BadStamp.error(format!("{character:?} is not in the legend"));
                         return Err(error.with_hint(format!("add it: legend=[\"{character}\", #rrggbb]")).at(*span));
                     }
                 }
@@ -153,7 +153,7 @@ impl Art for StampText {
         check_color("stamp-text", self.color.is_some(), Some(self.mode))?;
         let (text, span) = &self.text;
         if let Some(foreign) = text.chars().find(|c| !matches!(c, '\n' | ' '..='~' | '\u{a0}'..='ÿ')) {
-            let error = Diagnostic::error("bad-stamp", format!("the font has no {foreign:?}"));
+            let error = Code::BadStamp.error(format!("the font has no {foreign:?}"));
             return Err(error.with_hint("it has the letters of Latin-1; draw any other with `stamp`").at(*span));
         }
         if text.chars().count() > MOST_CHARACTERS {

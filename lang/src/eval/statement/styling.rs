@@ -1,6 +1,6 @@
 //! Materials and variants.
 
-use vxs_ir::{Axis, Color, Diagnostic, Finish, Recipe, Seed, Style};
+use vxs_ir::{Axis, Code, Color, Diagnostic, Finish, Recipe, Seed, Style};
 
 use super::field::{Count, Ink, Name, OneOf, Position, Radius, Share, Triple};
 use super::{Run, statement};
@@ -47,7 +47,7 @@ statement! {
 
 impl Run for DefineMaterial {
     fn check(&self) -> Result<(), Diagnostic> {
-        let error = || Diagnostic::error("unsafe-name", format!("{:?} cannot be a material's name", self.name.text));
+        let error = || Code::UnsafeName.error(format!("{:?} cannot be a material's name", self.name.text));
         is_word(&self.name.text)
             .then_some(())
             .ok_or_else(|| error().with_hint("it is used as a variable, so it must be one word").at(self.name.span))

@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use vxs_ir::limits::counted;
-use vxs_ir::{Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Span};
 
 use super::{Argument, FieldKind, FieldType, Ink, items};
 
@@ -24,7 +24,8 @@ impl FieldType for Rows {
         if let Some(odd) = rows.iter().position(|row| width(row) != first) {
             let message =
                 format!("row {} has {}, but the first has {first}", odd + 1, counted(width(&rows[odd]), "character"));
-            return Err(Diagnostic::error("bad-stamp", message)
+            return Err(Code::BadStamp
+                .error(message)
                 .with_hint("make the rows equally long; `.` is empty")
                 .at(argument.item_span(odd)));
         }
@@ -44,7 +45,8 @@ impl FieldType for Legend {
                 (Some(character), None, Some(ink)) => {
                     Ok((character, Ink::of(ink).map_err(|error| error.at(argument.item_span(2 * index + 1)))?))
                 }
-                _ => Err(Diagnostic::error("bad-stamp", "expected one character in quotes, and then its colour")
+                _ => Err(Code::BadStamp
+                    .error("expected one character in quotes, and then its colour")
                     .with_hint("for example: legend=[\"o\", #ffffff, \"x\", #101010]")
                     .at(argument.item_span(2 * index))),
             }

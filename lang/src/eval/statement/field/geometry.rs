@@ -1,6 +1,6 @@
 //! Field types for the measures of sampled shapes.
 
-use vxs_ir::{Axis, DVec3, Diagnostic, Outline, OutlineFault};
+use vxs_ir::{Axis, Code, DVec3, Diagnostic, Outline, OutlineFault};
 
 use super::{Argument, FieldKind, FieldType, Length, Scalar, Triple, items, not_negative, within_limit};
 use crate::eval::value::{Number, Unit, Value};
@@ -58,10 +58,9 @@ impl<const LEAST: u32, const MOST: u32> Scalar for Count<LEAST, MOST> {
     fn read(number: Number) -> Result<u32, Diagnostic> {
         match number.whole(Unit::Length)? {
             count if (LEAST.into()..=MOST.into()).contains(&count) => Ok(count as u32),
-            count => Err(Diagnostic::error(
-                "out-of-range",
-                format!("expected a number from {LEAST} to {MOST}, but found {count}"),
-            )),
+            count => {
+                Err(Code::OutOfRange.error(format!("expected a number from {LEAST} to {MOST}, but found {count}")))
+            }
         }
     }
 }
@@ -73,7 +72,8 @@ impl Scalar for Taper {
     fn read(number: Number) -> Result<f64, Diagnostic> {
         match number.measure(Unit::Percent)? {
             share @ -1000.0..=1.0 => Ok(share),
-            _ => Err(Diagnostic::error("out-of-range", format!("expected a share up to 100%, but found {number}"))
+            _ => Err(Code::OutOfRange
+                .error(format!("expected a share up to 100%, but found {number}"))
                 .with_hint("`50%` or `0.5` halves the radius")),
         }
     }
@@ -111,9 +111,9 @@ impl FieldType for Facing {
 
     fn read(argument: &Argument) -> Result<DVec3, Diagnostic> {
         let direction = DVec3::from(<Triple<Length>>::read(argument)?);
-        direction.try_normalize().ok_or_else(|| {
-            Diagnostic::error("out-of-range", "this is no direction").with_hint("(0, 0, 1) faces forward")
-        })
+        direction
+            .try_normalize()
+            .ok_or_else(|| Code::OutOfRange.error("this is no direction").with_hint("(0, 0, 1) faces forward"))
     }
 }
 
@@ -123,7 +123,8 @@ impl Direction {
         if direction.try_normalize().is_some_and(|direction| direction.distance(unit) < 1e-9) {
             return Ok(unit);
         }
-        Err(Diagnostic::error("out-of-range", "expected a direction along one axis")
+        Err(Code::OutOfRange
+            .error("expected a direction along one axis")
             .with_hint("(0, 1, 0) is up, and (0, 0, 1) forward"))
     }
 }
@@ -145,7 +146,8 @@ impl FieldType for Level {
 
     fn read(argument: &Argument) -> Result<DVec3, Diagnostic> {
         Direction::read(argument).ok().filter(|direction| direction.y == 0.0).ok_or_else(|| {
-            Diagnostic::error("out-of-range", "expected a direction along x or z")
+            Code::OutOfRange
+                .error("expected a direction along x or z")
                 .with_hint("(0, 0, 1) is forward; `rotate` gives any other")
         })
     }
@@ -204,17 +206,16 @@ fn points<const N: usize>(argument: &Argument, wanted: &str) -> Result<Vec<[f64;
 
 fn explain(fault: OutlineFault, argument: &Argument) -> Diagnostic {
     let OutlineFault::Crossing([earlier, later]) = fault else {
-        return Diagnostic::error("bad-outline", "these points enclose nothing")
+        return Code::BadOutline
+            .error("these points enclose nothing")
             .with_hint("an outline needs three that are not in one line");
     };
     let [first, second] = [earlier, later]
         .map(|index| argument.value.item(index as f64).map(|point| point.to_string()).unwrap_or_default());
-    let error = Diagnostic::error(
-        "bad-outline",
-        format!("the outline crosses itself: the edge from {second} meets the edge from {first}"),
-    )
-    .with_hint("list the points in order around the shape")
-    .at(argument.item_span(later));
+    let error = Code::BadOutline
+        .error(format!("the outline crosses itself: the edge from {second} meets the edge from {first}"))
+        .with_hint("list the points in order around the shape")
+        .at(argument.item_span(later));
     if argument.item_spans.is_some() {
         error.with_note(argument.item_span(earlier), "the other edge starts here")
     } else {

@@ -7,7 +7,7 @@ mod style;
 use std::marker::PhantomData;
 
 use vxs_ir::limits::{COORDINATE, grouped};
-use vxs_ir::{Choice, DVec3, Diagnostic, check_name};
+use vxs_ir::{Choice, Code, DVec3, Diagnostic, check_name};
 
 pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
@@ -140,7 +140,7 @@ impl Scalar for Positive {
     fn read(number: Number) -> Result<f64, Diagnostic> {
         let value = number.measure(Unit::Percent).or_else(|_| number.measure(Unit::None))?;
         if value <= 0.0 {
-            return Err(Diagnostic::error("out-of-range", format!("expected a number above 0, but found {number}")));
+            return Err(Code::OutOfRange.error(format!("expected a number above 0, but found {number}")));
         }
         Ok(value)
     }
@@ -194,7 +194,7 @@ impl<T: Choice> FieldType for OneOf<T> {
     fn read(argument: &Argument) -> Result<T, Diagnostic> {
         let word = argument.value.plain();
         T::from_word(&word).ok_or_else(|| {
-            let error = Diagnostic::error("unknown-choice", format!("`{word}` is not one of {}", T::WORDS.join(", ")));
+            let error = Code::UnknownChoice.error(format!("`{word}` is not one of {}", T::WORDS.join(", ")));
             match vxs_ir::closest(&word, T::WORDS.iter().copied()) {
                 Some(near) => error.with_hint(format!("did you mean `{near}`?")).with_fix(argument.span, near),
                 None => error.with_hint("use one of those words"),
@@ -265,7 +265,7 @@ impl<T: FieldType> FieldType for Many<T> {
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let Value::List(list) = &argument.value else { return T::read(argument).map(|only| vec![only]) };
         if list.items.is_empty() {
-            return Err(Diagnostic::error("out-of-range", "this list is empty").with_hint("it needs one item or more"));
+            return Err(Code::OutOfRange.error("this list is empty").with_hint("it needs one item or more"));
         }
         let read = |(index, item): (usize, &Value)| {
             let span = argument.item_span(index);
@@ -347,14 +347,15 @@ fn items<T>(
 fn joint_value(number: Number) -> Result<Number, Diagnostic> {
     if number.unit == Unit::Time {
         let message = format!("expected an angle or a length, but {number} is {}", number.unit.noun());
-        return Err(Diagnostic::error("wrong-unit", message).with_hint("a bare number is in radians or voxels"));
+        return Err(Code::WrongUnit.error(message).with_hint("a bare number is in radians or voxels"));
     }
     Ok(number)
 }
 
 fn not_negative(value: f64) -> Result<f64, Diagnostic> {
     if value < 0.0 {
-        return Err(Diagnostic::error("out-of-range", format!("expected 0 or more, but found {value}"))
+        return Err(Code::OutOfRange
+            .error(format!("expected 0 or more, but found {value}"))
             .with_hint("positions may be negative; sizes, radii and times may not"));
     }
     Ok(value)

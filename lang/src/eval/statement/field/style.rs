@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use vxs_ir::{Color, Diagnostic, Filter, Seed};
+use vxs_ir::{Code, Color, Diagnostic, Filter, Seed};
 
 use super::{Argument, FieldType};
 use crate::eval::value::{NamedMaterial, Unit, Value};
@@ -68,11 +68,9 @@ impl<const WHEN_TRUE: u8> FieldType for Share<WHEN_TRUE> {
         }
         match argument.value.measure(Unit::Percent)? {
             share @ 0.0..=1.0 => Ok(share),
-            _ => Err(Diagnostic::error(
-                "out-of-range",
-                format!("expected a share from 0% to 100%, but found {}", argument.value),
-            )
-            .with_hint("a tenth is `10%` or `0.1`")),
+            _ => Err(Code::OutOfRange
+                .error(format!("expected a share from 0% to 100%, but found {}", argument.value))
+                .with_hint("a tenth is `10%` or `0.1`")),
         }
     }
 }
