@@ -63,7 +63,9 @@ fn run(call: &mut Call) -> Done {
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
     let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
-    if force && settings.iter().all(|setting| setting.script.canonicalize().ok() != out.canonicalize().ok()) {
+    if force
+        && settings.iter().all(|setting| dunce::canonicalize(&setting.script).ok() != dunce::canonicalize(&out).ok())
+    {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
         let error = Code::ProtectedFile.error(format!("{} already exists", shown(&out)));

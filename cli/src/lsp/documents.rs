@@ -151,5 +151,5 @@ pub(super) fn path_of(uri: &str) -> Option<PathBuf> {
 }
 
 fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }

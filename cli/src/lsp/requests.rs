@@ -197,7 +197,7 @@ impl Server {
                 if is_folder && !entry.file_name().to_string_lossy().starts_with('.') {
                     waiting.insert(0, path);
                 } else if path.extension().is_some_and(|ending| ending == "vxs") {
-                    scripts.extend(path.canonicalize());
+                    scripts.extend(dunce::canonicalize(&path));
                 }
             }
         }

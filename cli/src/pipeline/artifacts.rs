@@ -111,12 +111,12 @@ impl Layout {
 
 impl Protected {
     pub(crate) fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
-        Self(paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect())
+        Self(paths.into_iter().filter_map(|path| dunce::canonicalize(path).ok()).collect())
     }
 
     /// Refuses a path that is, or links to, a script or one of these files.
     pub(crate) fn check(&self, path: &Path) -> Result<(), Diagnostic> {
-        let real = path.canonicalize().ok();
+        let real = dunce::canonicalize(path).ok();
         if is_script_name(path)
             || real
                 .as_ref()

@@ -48,6 +48,9 @@ pub(crate) fn read_json<T>(
     parse(&text).map_err(|JsonError { message, line, column }| {
         let source = text.lines().nth(line - 1).unwrap_or_default();
         let hint = match () {
+            () if source.contains('\0') => {
+                "it holds zero bytes, as UTF-16 without a byte order mark does: save it as UTF-8"
+            }
             () if source.contains(['“', '”', '‘', '’']) => "JSON needs straight double quotes, not curly ones",
             () if source.contains("//") || source.trim_start().starts_with('#') => "JSON has no comments",
             () if text.trim().is_empty() => "the file is empty",

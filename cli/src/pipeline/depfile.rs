@@ -10,7 +10,7 @@ use crate::system::files::shown;
 /// A rule for each list of outputs and their inputs. Each input also gets an empty rule, so that deleting it does not
 /// stop Make.
 pub(crate) fn text<'a>(rules: impl Iterator<Item = (&'a [String], Vec<PathBuf>)>) -> Result<String, Diagnostic> {
-    let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
+    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
     let (mut text, mut all_inputs) = (String::new(), BTreeSet::new());
     for (outputs, inputs) in rules.filter(|(outputs, _)| !outputs.is_empty()) {
         let inputs = inputs

@@ -53,9 +53,8 @@ impl Setting {
     pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
         let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
         // The readers also have the error for a file that is no kind of text.
-        let is_binary = || {
-            !name.ends_with(".vxs") && !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) && bytes.contains(&0)
-        };
+        let is_binary =
+            || !name.ends_with(".vxs") && encoding_rs::Encoding::for_bom(&bytes).is_none() && bytes.contains(&0);
         if voxels::recognises(&name, &bytes) || is_binary() {
             return super::foreign::voxels(self, &[(&name, &bytes)], report);
         }
@@ -113,7 +112,7 @@ impl Loader for FileLoader<'_> {
     fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic> {
         let script = &self.setting.script;
         let root = self.setting.root.as_deref().unwrap_or(folder_of(script));
-        let real = |path: &Path| path.canonicalize().map_err(|error| io_error("read", path, &error));
+        let real = |path: &Path| dunce::canonicalize(path).map_err(|error| io_error("read", path, &error));
         let real_root = real(root)?;
         let outside = || {
             Code::OutsideRoot.error(format!("`{path}` is outside the script's root folder"))
@@ -129,14 +128,14 @@ impl Loader for FileLoader<'_> {
             return Err(outside());
         }
         self.setting.inputs.add(&lexical);
-        let found = lexical.canonicalize().map_err(|error| {
+        let found = dunce::canonicalize(&lexical).map_err(|error| {
             let mut error =
                 io_error("import", Path::new(path), &error).with_hint("the path is relative to the importing file");
             error.code = Code::BadImport.word();
             error
         })?;
         let within = found.strip_prefix(&real_root).map_err(|_| outside())?;
-        let mut name = if script.canonicalize().is_ok_and(|script| script == found) {
+        let mut name = if dunce::canonicalize(script).is_ok_and(|script| script == found) {
             shown(script)
         } else {
             shown(&without_dots(&root.join(within)))

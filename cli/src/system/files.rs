@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use tempfile::TempPath;
 use vxs_ir::{Code, Diagnostic, limits};
 use vxs_lang::Encoding;
 
@@ -19,7 +19,8 @@ pub(crate) struct Text {
 
 /// A new version of a file, written beside it and not yet in its place. Dropping it throws it away.
 pub(crate) struct Staged {
-    temporary: Option<PathBuf>,
+    /// `None` for a device or a pipe, which is written to directly.
+    temporary: Option<TempPath>,
     target: PathBuf,
 }
 
@@ -57,49 +58,36 @@ impl Text {
 impl Staged {
     /// Missing folders are created. A link is followed, and the file keeps its permissions.
     pub(crate) fn new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, Diagnostic> {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let mut staged = Self { temporary: None, target: fs::canonicalize(path).unwrap_or_else(|_| path.into()) };
+        let target = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let write = || {
-            let existing = fs::metadata(&staged.target).ok();
-            // A device or a pipe must not be replaced by a file.
-            let file = if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-                File::options().write(true).open(path)?
-            } else {
-                let folder = staged.target.parent().unwrap_or(Path::new(""));
-                fs::create_dir_all(folder)?;
-                let name = format!(".vxs-{}-{}.tmp", std::process::id(), COUNT.fetch_add(1, Relaxed));
-                let temporary = staged.temporary.insert(folder.join(name));
-                // One with this name can only be left over from a process that was killed.
-                let _ = fs::remove_file(&*temporary);
-                let file = File::create_new(temporary)?;
-                existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
-                file
+            let (file, temporary) = match fs::metadata(&target) {
+                Ok(existing) if !existing.is_file() => (File::options().write(true).open(path)?, None),
+                existing => {
+                    fs::create_dir_all(folder_of(&target))?;
+                    // Made as any other new file is, where `tempfile` would keep it private to its owner.
+                    let made = tempfile::Builder::new()
+                        .prefix(".vxs-")
+                        .suffix(".tmp")
+                        .make_in(folder_of(&target), |name| File::create_new(name));
+                    let (file, temporary) = made?.into_parts();
+                    existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
+                    (file, Some(temporary))
+                }
             };
             let mut out = BufWriter::new(file);
-            fill(&mut out).and_then(|()| out.flush())
+            fill(&mut out).and_then(|()| out.flush()).map(|()| temporary)
         };
-        let written = { write }();
-        written.map(|()| staged).map_err(|error| io_error("write", path, &error))
+        let temporary = write().map_err(|error| io_error("write", path, &error))?;
+        Ok(Self { temporary, target })
     }
 
     pub(crate) fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         Self::new(path, |out| out.write_all(bytes))
     }
 
-    pub(crate) fn commit(mut self) -> Result<(), Diagnostic> {
-        if let Some(temporary) = &self.temporary {
-            fs::rename(temporary, &self.target).map_err(|error| io_error("write", &self.target, &error))?;
-            self.temporary = None;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Staged {
-    fn drop(&mut self) {
-        if let Some(temporary) = &self.temporary {
-            let _ = fs::remove_file(temporary);
-        }
+    pub(crate) fn commit(self) -> Result<(), Diagnostic> {
+        let persisted = self.temporary.map_or(Ok(()), |temporary| temporary.persist(&self.target));
+        persisted.map_err(|failure| io_error("write", &self.target, &failure.error))
     }
 }
 
@@ -171,12 +159,10 @@ pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
     if path.symlink_metadata().is_ok() {
         return Ok(false);
     }
-    let staged = Staged::with_bytes(path, bytes)?;
-    // Unlike a rename, a link never replaces a file that has just appeared. Not every file system has links.
-    match staged.temporary.as_ref().map(|temporary| fs::hard_link(temporary, path)) {
-        Some(Ok(())) => Ok(true),
-        Some(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        _ => staged.commit().map(|()| true),
+    match Staged::with_bytes(path, bytes)?.temporary.map_or(Ok(()), |temporary| temporary.persist_noclobber(path)) {
+        Ok(()) => Ok(true),
+        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(failure) => Err(io_error("write", path, &failure.error)),
     }
 }
 

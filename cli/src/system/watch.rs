@@ -131,6 +131,6 @@ fn stamp(path: &Path) -> Stamp {
 
 /// Where a name is, and where it leads if it is a link.
 fn real_places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let own = folder_of(path).canonicalize().ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
-    own.into_iter().chain(path.canonicalize().ok())
+    let own = dunce::canonicalize(folder_of(path)).ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
+    own.into_iter().chain(dunce::canonicalize(path).ok())
 }

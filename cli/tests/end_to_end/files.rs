@@ -63,6 +63,8 @@ fn columns_count_characters_and_bad_bytes_are_placed() {
     assert_eq!((&error["file"], &error["line"], &error["column"]), (&json!("a.vxs"), &json!(2), &json!(13)));
     sandbox.write("a.vxs", b"vxs 1\n// gr\xf6\xdfe");
     assert_eq!(sandbox.refuses("vxs check a.vxs", 1, "bad-encoding")["line"], 2);
+    sandbox.write("a.vxs", vxs_lang::Encoding::Utf16Le.encode("vxs 1\nlet a = 1\nlet b = 2\n"));
+    assert_eq!(super::column(&sandbox.ask("vxs check a.vxs", 1)["diagnostics"], "code"), ["bad-encoding"]);
 }
 
 #[test]

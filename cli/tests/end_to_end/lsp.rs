@@ -47,7 +47,7 @@ impl Editor {
     }
 
     fn uri(&self, stem: &str) -> String {
-        let folder = self.sandbox.path("my models").canonicalize().expect("a folder");
+        let folder = dunce::canonicalize(self.sandbox.path("my models")).expect("a folder");
         url::Url::from_file_path(folder.join(format!("{stem}.vxs"))).expect("an absolute path").into()
     }
 

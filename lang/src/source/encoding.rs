@@ -1,5 +1,7 @@
 //! The encodings that editors save text in.
 
+use encoding_rs::{DecoderResult, UTF_8};
+
 /// How a text file is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
@@ -25,23 +27,20 @@ pub struct DecodeError {
 
 impl Encoding {
     /// The text of a file, without its byte order mark, and how it was stored.
-    pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Self), DecodeError> {
+    pub fn decode(bytes: Vec<u8>) -> Result<(String, Self), DecodeError> {
+        let (codec, mark_length) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
         let marked = [Self::Utf8WithMark, Self::Utf16Le, Self::Utf16Be];
-        let encoding = marked.into_iter().find(|encoding| bytes.starts_with(encoding.mark())).unwrap_or_default();
-        bytes.drain(..encoding.mark().len());
-        let text = match encoding {
-            Self::Utf16Le => decode_utf16(&bytes, u16::from_le_bytes),
-            Self::Utf16Be => decode_utf16(&bytes, u16::from_be_bytes),
-            _ if bytes.len() >= 2 && (bytes[0] == 0) != (bytes[1] == 0) => Err(DecodeError {
-                readable: String::new(),
-                message: "this looks like UTF-16 without a byte order mark",
-            }),
-            _ => String::from_utf8(bytes).map_err(|error| DecodeError {
-                readable: String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into(),
-                message: "the text is not valid UTF-8 from here on",
-            }),
-        };
-        text.map(|text| (text, encoding))
+        let encoding = marked.into_iter().find(|encoding| *encoding.mark() == bytes[..mark_length]).unwrap_or_default();
+        let mut decoder = codec.new_decoder_with_bom_removal();
+        let mut text =
+            String::with_capacity(decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(0));
+        match decoder.decode_to_string_without_replacement(&bytes, &mut text, true).0 {
+            DecoderResult::InputEmpty => Ok((text, encoding)),
+            _ if codec == UTF_8 => {
+                Err(DecodeError { readable: text, message: "the text is not valid UTF-8 from here on" })
+            }
+            _ => Err(DecodeError { readable: text, message: "the text is not valid UTF-16 from here on" }),
+        }
     }
 
     /// The bytes that a file in this encoding starts with.
@@ -71,14 +70,4 @@ pub fn line_end(text: &str) -> &'static str {
         Some([.., b'\r']) => "\r",
         _ => "\n",
     }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut readable = String::with_capacity(pairs.len());
-    let decoded = char::decode_utf16(pairs.iter().copied().map(unit)).try_for_each(|c| c.map(|c| readable.push(c)));
-    if decoded.is_err() || !odd_byte.is_empty() {
-        return Err(DecodeError { readable, message: "the text is not valid UTF-16 from here on" });
-    }
-    Ok(readable)
 }

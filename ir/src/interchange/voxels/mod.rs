@@ -132,12 +132,8 @@ struct Losses(Vec<String>);
 
 /// Whether some bytes are for [`read`], and are not text. A damaged file may be told only by its ending.
 pub fn recognises(name: &str, bytes: &[u8]) -> bool {
-    let is_text = || {
-        bytes.len() > 5
-            && (bytes.starts_with(&[0xff, 0xfe])
-                || bytes.starts_with(&[0xfe, 0xff])
-                || !bytes.contains(&0) && str::from_utf8(bytes).is_ok())
-    };
+    let is_plain_text = || !bytes.contains(&0) && str::from_utf8(bytes).is_ok();
+    let is_text = || bytes.len() > 5 && (encoding_rs::Encoding::for_bom(bytes).is_some() || is_plain_text());
     by_content(bytes).is_some() || by_ending(name).is_some() && !is_text()
 }
 
