@@ -1,17 +1,15 @@
 //! Plays a rat as a game would: `cargo run -p vxs-examples --example play`.
 #![expect(clippy::print_stdout, reason = "what happens is this program's output")]
 
-use vxs_ir::bake::PoseCache;
-use vxs_ir::{Diagnostic, Player};
-use vxs_lang::{NoImports, Options};
+use vxs::ir::bake::PoseCache;
 
 const SCRIPT: &str = "import \"std/creature\" as creature\nuse creature.quadruped preset=rat";
 const TICK_MS: f64 = 50.0;
 
-fn main() -> Result<(), Diagnostic> {
-    let mut lowered = vxs_lang::lower("rat.vxs", SCRIPT, &Options::default(), &mut NoImports);
-    let model = lowered.program().cloned().ok_or_else(|| lowered.diagnostics.remove(0))?.compile()?;
-    let (mut player, mut poses) = (Player::new(model.rig()), PoseCache::new(&model, 12, 16, 1 << 20)?);
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let rat = vxs::compile("rat.vxs", SCRIPT)?;
+    let model = rat.model();
+    let (mut player, mut poses) = (rat.player(), PoseCache::new(model, 12, 16, 1 << 20)?);
     let (mut distance, mut heading) = (0.0, 0.0);
     for clip in ["walk", "turn-left", "run", "death"].into_iter().filter_map(|name| model.rig().animation(name)) {
         player.play(clip, 150.0);

@@ -2,4 +2,5 @@
 //! Of two facets at one depth, the later wins.
 
 pub(crate) mod cpu;
+#[cfg_attr(not(feature = "wgpu"), path = "no_gpu.rs")]
 pub(crate) mod gpu;

@@ -18,11 +18,10 @@ const STACK_BYTES: usize = 8 << 20;
 static IS_JSON: AtomicBool = AtomicBool::new(false);
 static WAITS_FOR_DEVICE: AtomicBool = AtomicBool::new(false);
 
-#[global_allocator]
-static ALLOCATOR: Reporting = Reporting;
-
-/// The system's allocator, except that running out is an ordinary error and not an abort.
-struct Reporting;
+/// The system's allocator, except that running out is an ordinary error and not an abort. Only the binaries install
+/// it, so that a program that embeds the library keeps its own.
+#[doc(hidden)]
+pub struct Allocator;
 
 /// Must be called while the process has one thread.
 pub(crate) fn prepare(is_json: bool) {
@@ -99,7 +98,7 @@ fn address_space() -> Option<u64> {
 }
 
 // SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Reporting {
+unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         prepared(unsafe { System.alloc(layout) }, layout.size())

@@ -9,6 +9,7 @@ mod corpus;
 mod export;
 mod files;
 mod history;
+mod library;
 mod live;
 mod lsp;
 mod released;

@@ -152,6 +152,15 @@ impl Diagnostic {
     }
 }
 
+/// The code and the message. Only the front end has the sources, which a full report needs.
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "[{}] {}", self.code, self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
 impl std::ops::Deref for Diagnostic {
     type Target = Details;
 

@@ -16,7 +16,15 @@ macro_rules! modules {
 
 pub(crate) static STD: &[StdModule] = modules!["building", "colors", "creature", "motion", "rock", "shapes", "tree"];
 /// Files that only those modules import, by relative paths. Users cannot, so these are free to change.
-static INNER: &[StdModule] = modules![];
+static INNER: &[StdModule] = modules![
+    "creature/geometry",
+    "creature/hexapod",
+    "creature/humanoid",
+    "creature/quadruped",
+    "creature/quadruped-body",
+    "creature/quadruped-clips",
+    "creature/species"
+];
 
 /// The built-in module that an import means, or `None` if it means a user's file.
 pub(crate) fn resolve(importer: &str, path: &str) -> Option<Result<&'static StdModule, Diagnostic>> {

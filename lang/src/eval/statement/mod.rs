@@ -12,6 +12,7 @@ pub(crate) mod field;
 pub(crate) mod flags;
 mod flipbook;
 mod game;
+pub(crate) mod group;
 mod linting;
 mod motion;
 mod placing;
@@ -121,7 +122,7 @@ pub struct StatementSpec {
     pub effect: Effect,
     /// Kept for released programs.
     #[doc(hidden)]
-    pub group: crate::compat::Group,
+    pub group: group::Group,
     /// A statement that shows its use.
     pub example: &'static str,
     /// Its fields, in the order that the recorders write them.
@@ -343,7 +344,7 @@ macro_rules! statement {
                 name: $name,
                 heading: $crate::eval::statement::Heading::$heading,
                 effect: $crate::eval::statement::Effect::$effect,
-                group: $crate::compat::Group::of($crate::eval::statement::Heading::$heading),
+                group: $crate::eval::statement::group::Group::of($crate::eval::statement::Heading::$heading),
                 example: $example,
                 doc: concat!($($doc, "\n"),+),
                 body: <Self as $crate::eval::statement::Run>::BODY,
