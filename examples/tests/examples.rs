@@ -133,3 +133,20 @@ fn the_manual_lists_exactly_the_codes_that_there_are() {
     let known: BTreeSet<_> = Code::WORDS.iter().chain(Lint::WORDS).copied().collect();
     assert_eq!(listed.symmetric_difference(&known).collect::<Vec<_>>(), [&""; 0]);
 }
+
+#[test]
+fn every_parameter_of_a_built_in_component_has_its_own_meaning() {
+    let (page, mut above) = (vxs_lang::manual::page(Some("std")).unwrap(), "");
+    let mut count = 0;
+    for line in page.lines() {
+        let text = line.split_once("`: ").map_or("", |(_, text)| text);
+        if line.starts_with("  - ") {
+            let meaning = text.split(" Default: `").next().unwrap().split(" Required.").next().unwrap();
+            assert!(meaning.ends_with('.') && meaning != above && meaning != text, "{line}");
+            count += 1;
+        } else {
+            above = text;
+        }
+    }
+    assert!(count > 100);
+}

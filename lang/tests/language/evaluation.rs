@@ -265,3 +265,8 @@ fn every_file_form_gives_the_same_model() {
     }
     assert_eq!(Encoding::decode(b"ab\n\xe9".into()).unwrap_err().readable, "ab\n");
 }
+
+#[test]
+fn the_inner_files_of_a_built_in_module_cannot_be_imported() {
+    assert_faults("import \"std/creature/species\"", &[(1, "bad-import")]);
+}
