@@ -45,7 +45,7 @@ fn message(error: &Error) -> String {
             format!("invalid value '{value}' for '{flag}'{cause}{choices}")
         }
         ErrorKind::TooManyValues => format!("unexpected value '{value}' for '{flag}'"),
-        ErrorKind::MissingRequiredArgument => format!("the call needs '{flag}'"),
+        ErrorKind::MissingRequiredArgument => format!("these required arguments were not provided: '{flag}'"),
         ErrorKind::ArgumentConflict if flag == earlier => {
             format!("the argument '{flag}' cannot be used multiple times")
         }
