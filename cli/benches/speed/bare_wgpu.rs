@@ -1,11 +1,11 @@
-//! The floor for a picture: the least that a wgpu program does to draw ready triangles at 1024² and save a PNG.
+//! The baseline for drawing: a minimal wgpu program that draws ready-made triangles at 1024² and saves a PNG.
 
 use std::path::Path;
 
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-/// Makes the benchmark's own binary this program.
+/// With this argument, the benchmark's binary runs as the baseline program.
 pub(crate) const ARGUMENT: &str = "bare-wgpu";
 const SIDE: u32 = 1024;
 const SHADER: &str = "

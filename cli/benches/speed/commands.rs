@@ -1,4 +1,4 @@
-//! Whole processes.
+//! Benchmarks of whole commands, from the start of the process to its exit.
 
 use super::measure::{compare, run};
 use super::{Bench, bare_wgpu, name, recorded};

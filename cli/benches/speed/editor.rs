@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::measure::time;
 use super::{Bench, example, recorded};
 
-/// Each round types a letter and asks, while the server is still checking the edit before.
+/// Each round types a letter and asks for completions, while the server is still checking the previous edit.
 pub(crate) fn completion(bench: &Bench) {
     let mut server = bench.vxs("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
     let (mut input, mut output) =

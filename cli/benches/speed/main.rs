@@ -1,4 +1,4 @@
-//! Measures the figures in docs/performance.md, each beside its peer or floor. An argument chooses sections by name.
+//! Measures the figures in docs/performance.md, each beside a baseline. An argument chooses sections by name.
 //!
 //! `VXS_CORPUS` names a folder with `vox/` and `scripts/`. Without it, the examples stand in.
 #![expect(clippy::print_stdout, reason = "the figures are this program's output")]
@@ -22,7 +22,7 @@ struct Bench {
 
 type Section = (&'static str, fn(&Bench));
 
-/// Those that measure memory come first, since a child's peak starts from its parent's size.
+/// Sections that measure memory come first, since a child process's peak starts from its parent's size.
 const SECTIONS: [Section; 9] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
@@ -93,7 +93,7 @@ fn name(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-/// A script as a recorder writes one, within 64 cells a side up to 160,000 statements.
+/// A script like those that a recorder writes. Up to 160,000 statements, the model fits in 64 cells a side.
 fn recorded(statements: usize) -> String {
     let line =
         |i: usize| format!("fill-box at=({}, {}, {}) size=(2, 1, 3) color=#3a4a5a\n", i % 50, i / 50 % 50, i / 2500);

@@ -9,7 +9,7 @@ pub(crate) fn time<T>(runs: usize, mut run: impl FnMut() -> T) -> f64 {
     median((0..runs).map(|_| once(&mut run).0).collect())
 }
 
-/// For each command, its median milliseconds and megabytes. They take turns, so that a slow spell hits them all.
+/// Each command's median milliseconds and megabytes. The commands take turns, so that machine load affects all alike.
 pub(crate) fn compare<const N: usize>(runs: usize, mut commands: [&mut Command; N]) -> [(f64, f64); N] {
     let rounds: Vec<[_; N]> = (0..runs).map(|_| commands.each_mut().map(|command| once(|| run(command)))).collect();
     std::array::from_fn(|i| {

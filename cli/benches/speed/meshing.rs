@@ -46,7 +46,7 @@ pub(crate) fn run(bench: &Bench) {
         };
         let chunks: Vec<_> = places.iter().map(|&place| dense.pack(place)).collect();
         let their_quads = chunks.iter().map(&mut count).sum::<usize>();
-        // They take turns, so that a slow spell hits them all.
+        // The meshers take turns, so that machine load affects all alike.
         let mut round = |_| {
             let packed = time(5, || places.iter().map(|&place| count(&dense.pack(place))).sum::<usize>());
             [time(5, mesh), time(5, || chunks.iter().map(&mut count).sum::<usize>()), packed]
@@ -72,7 +72,7 @@ impl Dense {
         let (corner, size) =
             (place.map(|part| part as usize * CHUNK), self.shape.as_array().map(|extent| extent as usize));
         let [across, up, deep] = [0, 1, 2].map(|i| (size[i] - corner[i]).min(PADDED));
-        // Its rows run along its own z. Giving it our x for that makes each a plain copy, and changes no count.
+        // That mesher's rows run along z. Swapping x and z makes each row a plain copy, and keeps the quad count.
         for (y, z) in (0..up).flat_map(|y| (0..deep).map(move |z| (y, z))) {
             let row = &self.cells[((corner[2] + z) * size[1] + corner[1] + y) * size[0] + corner[0]..][..across];
             cells[(y * PADDED + z) * PADDED..].iter_mut().zip(row).for_each(|(cell, index)| *cell = index.0);

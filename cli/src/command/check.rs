@@ -1,4 +1,4 @@
-//! `check`: every error and warning, and no file changed.
+//! `check`: reports every error and warning, and changes no file.
 
 use super::{Call, EVERY_TOOL, Spec};
 use crate::command::flags::Source;

@@ -31,7 +31,7 @@ fn run(call: &mut Call) -> Done {
         call.tool.name(),
         &mut script,
     );
-    // For bash, the generator spells a hyphen in the program's name in two ways, which then never match.
+    // The bash generator spells the hyphen of `voxel-anim` in two different ways, which breaks the script.
     let script = String::from_utf8_lossy(&script).replace("voxel__subcmd__anim", "voxel__anim");
     call.report.say(script.trim_end());
     call.report.set("text", script);

@@ -102,7 +102,7 @@ pub(super) struct Drawing {
 }
 
 impl<const IS_MANY: bool> Source<IS_MANY> {
-    /// Empty for a recorder.
+    /// The files named on the command line. A recorder takes none.
     pub(super) fn files(&self) -> &[PathBuf] {
         &self.files.file
     }
@@ -144,7 +144,7 @@ pub(super) fn degrees(text: &str) -> Result<f64, &'static str> {
     angle.filter(|angle| angle.abs() <= 1e6).ok_or("expected an angle in degrees")
 }
 
-/// `y=12`.
+/// Parses a layer, such as `y=12`.
 pub(super) fn layer(text: &str) -> Result<(Axis, i64), &'static str> {
     let parse = |(axis, at): (&str, &str)| Some((Axis::from_word(axis.trim())?, at.trim().parse::<i32>().ok()?.into()));
     text.split_once('=').and_then(parse).ok_or("expected an axis and a layer, such as y=12")

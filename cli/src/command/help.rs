@@ -90,7 +90,7 @@ fn section(text: &mut String, heading: &str, entries: impl Iterator<Item = (Stri
     }
 }
 
-/// Names alone, so that they do not drown the classic operations.
+/// Lists commands by name only, so that they do not crowd out the classic operations.
 fn brief_section(text: &mut String, heading: &str, names: Vec<&str>) {
     const TO_A_LINE: usize = 7;
     let lines: String = names.chunks(TO_A_LINE).map(|names| format!("  {}\n", names.join("  "))).collect();

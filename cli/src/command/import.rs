@@ -56,7 +56,7 @@ fn run(call: &mut Call) -> Done {
         let error = Code::UnknownFormat.error(format!("{} is a script already", shown(&settings[0].script)));
         return Err(error.into());
     };
-    // The classic tool's files have been read by way of a script, which keeps their operations.
+    // The classic tool's files were converted to a script on loading. Reusing it keeps their operations.
     let script = match compiled.sources.text(FileId(0)).as_str() {
         "" => vxs_lang::print_model(&compiled.model)?,
         classic => classic.into(),

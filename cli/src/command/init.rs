@@ -88,7 +88,7 @@ fn config_text(tool: Tool, [width, height, depth]: Cell) -> String {
     format!("{config:#}\n")
 }
 
-/// What the old script requires, as far as it can be read.
+/// The animations that the old script requires, as far as it can be read.
 fn requirements(workspace: &Workspace) -> Vec<AnimationEntry> {
     let old =
         Text::read_if_there(&workspace.setting.script, SCRIPT_BYTES).ok().flatten().filter(|_| workspace.is_rig());

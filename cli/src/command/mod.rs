@@ -1,4 +1,4 @@
-//! The commands, a file each. Each says how it is called, and does its work.
+//! The commands, one in each file, with their flags.
 
 mod batch;
 mod build;
@@ -82,7 +82,7 @@ const COMMANDS: [Spec; 16] = [
 #[doc(hidden)]
 pub fn main(tool: Tool) -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    // Looked for by hand, so that a call that does not parse is answered in JSON too.
+    // `--json` is found without clap, so that a call that does not parse is answered in JSON too.
     let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
     let mut report = Report::new(is_json);
@@ -154,7 +154,7 @@ impl Call<'_> {
         if is_ok { Ok(()) } else { Err(Failure::reported()) }
     }
 
-    /// Compiles the one script that the command is about, changing no file. A recorder's comes with its workspace.
+    /// Compiles the command's script, changing no file. For a recorder, it also returns the workspace.
     fn compile(&mut self, source: &Source) -> Done<(Compiled, Setting, Option<Workspace>)> {
         if let Some(setting) = self.settings_of(source)?.pop() {
             return Ok((setting.load(self.report)?, setting, None));

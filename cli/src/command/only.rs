@@ -4,7 +4,7 @@ use clap::{ArgMatches, Args, Command, Error, FromArgMatches};
 
 use crate::system::tool::Tool;
 
-/// `T`'s flags, for the tools whose bits are in `TOOLS`. For the others, it has `T`'s defaults.
+/// `T`'s flags, offered only by the tools in the bit mask `TOOLS`. The other tools get `T`'s defaults.
 #[derive(Default)]
 pub(super) struct Only<const TOOLS: u8, T>(T);
 

@@ -21,7 +21,7 @@ pub(super) struct Global {
     json: bool,
 }
 
-// The same for the recorders.
+// Flags that every command of a recorder takes.
 #[derive(Args)]
 pub(super) struct RecorderGlobal {
     #[arg(long, value_name = "FILE", global = true, display_order = 101)]

@@ -39,7 +39,7 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
         }
     };
 
-    // Whatever is out of the ordinary, every error included, is left to the whole script.
+    // Try the cache first. On any error or unusual case, fall back to evaluating the whole script.
     let quick =
         Cache::read(&script).and_then(|cache| Proposal::abridged(&workspace, &script, format!("{line}\n"), &cache));
     let quick = quick.and_then(|proposal| {
@@ -77,7 +77,7 @@ impl Reach {
         update.rewrite_log(workspace, program, part).map(|()| update)
     }
 
-    /// The same, unless it needs the operations that an abridged script leaves out.
+    /// Like `update`, for a program from the cache. Returns `None` if it needs operations that the cache leaves out.
     fn update_from_abridged(self, workspace: &Workspace, program: &Program) -> Option<Update> {
         match self {
             Self::Operation(part)

@@ -47,7 +47,7 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
     Ok(call)
 }
 
-/// Whether a shape goes into the whole body, and so into any of its parts.
+/// Whether the call has `--mode inside`, which lets a shape change any part of the body.
 pub(crate) fn is_inside(matches: &ArgMatches) -> bool {
     text_of(matches, "mode").is_some_and(|mode| mode == "inside")
 }
@@ -96,7 +96,7 @@ fn flags(field: &'static FieldSpec) -> Vec<Arg> {
         let default = defaults.next().map(|default| format!(" [default: {default}]")).unwrap_or_default();
         option(part, "VALUE", format!("  or by itself, the {axis} of --{} ({}){default}", field.name, field.takes))
     });
-    // A name may not start with a hyphen unless it is written `--name=-x`, so that a forgotten one is noticed.
+    // A name that starts with a hyphen must be written `--name=-x`, so that a forgotten value is noticed.
     [whole]
         .into_iter()
         .chain(parts)

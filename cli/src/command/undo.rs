@@ -41,7 +41,7 @@ fn run(call: &mut Call) -> Done {
     let update = program.map(|program| Update::everything(&workspace, program)).transpose();
     let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
     staged.commit()?;
-    // If this fails, the hashes still show that these steps are gone.
+    // A failure here is harmless: the journal's hashes show that these steps are no longer in the script.
     let _ = journal.save();
     match update.zip(program) {
         Some((update, program)) => {

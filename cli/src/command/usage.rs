@@ -1,4 +1,4 @@
-//! A call that does not parse, as a diagnostic like any other.
+//! Turns clap's errors into ordinary diagnostics.
 
 use std::error::Error as _;
 

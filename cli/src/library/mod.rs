@@ -1,4 +1,4 @@
-//! The library's front door: from the text of a script to an asset.
+//! The library's entry points, which compile the text of a script to an asset.
 
 mod asset;
 mod problem;

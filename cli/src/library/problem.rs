@@ -15,7 +15,7 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub hint: Option<String>,
-    /// The name of the file, if it has a place.
+    /// The name of the file, if the problem has a location.
     pub file: Option<String>,
     /// The line, from 1.
     pub line: Option<usize>,
@@ -52,7 +52,7 @@ impl Error {
         Self(Problem::all(sources, errors))
     }
 
-    /// One or more, in the order of the source.
+    /// The problems, in source order. There is at least one.
     pub fn problems(&self) -> &[Problem] {
         &self.0
     }
@@ -70,7 +70,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The report too, since this is what `unwrap` and a failing `main` print.
+/// Prints the full report, since `unwrap` and a failing `main` use `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

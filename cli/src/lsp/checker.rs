@@ -15,7 +15,7 @@ use super::documents::{Document, Documents, range};
 use crate::system::process;
 use crate::system::watch::Inputs;
 
-/// How often imports that are not open are looked at.
+/// How often to check for changes to imported files that are not open in the editor.
 const POLL: Duration = Duration::from_millis(500);
 
 pub(super) struct Checker {
@@ -109,7 +109,7 @@ fn check(document: &Document, documents: &Documents, shared: &Mutex<Shared>) -> 
     setting.inputs
 }
 
-/// A fault in an imported file shows where this one leads to it.
+/// Converts a diagnostic for the editor. A fault in an imported file is shown at the line here that leads to it.
 pub(super) fn convert(diagnostic: &Diagnostic, sources: &Sources, documents: &Documents) -> lsp_types::Diagnostic {
     let notes = diagnostic.notes.iter().map(|note| (note.span, note.message.as_str()));
     let mut places: Vec<_> = diagnostic.span.map(|span| (span, "the fault is here")).into_iter().chain(notes).collect();

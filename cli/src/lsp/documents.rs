@@ -23,13 +23,13 @@ pub(super) struct Documents {
 #[derive(Clone)]
 pub(super) struct Document {
     pub(super) uri: Uri,
-    /// With links resolved, as imports' paths are.
+    /// The file's path with links resolved, so that it can be compared with the paths of imports.
     pub(super) path: PathBuf,
     pub(super) version: i32,
     pub(super) text: Arc<String>,
 }
 
-/// Reads what the editor has in place of what is saved.
+/// A loader that prefers the editor's unsaved text to the file on disk.
 pub(super) struct Unsaved<'a> {
     documents: &'a Documents,
     disk: FileLoader<'a>,
@@ -109,7 +109,7 @@ impl Document {
         sources
     }
 
-    /// A place past the end of its line is that end.
+    /// The byte offset of a position. A position past the end of its line counts as the end of that line.
     pub(super) fn offset(&self, position: Position) -> usize {
         let start = self.sources().span_at(FileId(0), position.line as usize + 1, 1).start as usize;
         let mut units = 0;

@@ -118,7 +118,7 @@ impl Server {
         })
     }
 
-    /// One that is malformed is passed over, since it cannot be answered.
+    /// Handles a notification. A malformed one is ignored, since the protocol has no reply to a notification.
     fn note(&mut self, Notification { method, params }: Notification) {
         let _ = match method.as_str() {
             notification::DidOpenTextDocument::METHOD => {

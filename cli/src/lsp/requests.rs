@@ -15,7 +15,7 @@ use super::Server;
 use super::documents::{Document, range};
 use crate::system::files::{Text, folder_of, shown};
 
-/// Entries of folders that are looked through for scripts that import a name.
+/// The most folder entries to search for scripts that import a name.
 const MOST_SEARCHED: usize = 20_000;
 
 type Answer<T> = Result<Option<T>, String>;
@@ -160,7 +160,7 @@ impl Server {
         Ok((document, index, document.offset(place.position)))
     }
 
-    /// What `find` gives for the name at a place, in its script and in every other that may import it.
+    /// Runs `find` for the name under the cursor, in its own script and in every script that may import it.
     fn everywhere(
         &self,
         place: &TextDocumentPositionParams,
@@ -185,7 +185,7 @@ impl Server {
         Ok(Some(places))
     }
 
-    /// The open scripts, and those in or below the editor's folders and this script's.
+    /// The open scripts, and the scripts in or below the editor's folders and this script's folder.
     fn scripts_near(&self, script: &Path) -> BTreeSet<PathBuf> {
         let mut scripts: BTreeSet<_> = self.documents.open.values().map(|document| document.path.clone()).collect();
         let mut waiting: Vec<_> =

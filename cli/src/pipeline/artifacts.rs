@@ -32,7 +32,7 @@ pub(crate) struct Job<'a> {
     pub(crate) path: PathBuf,
 }
 
-/// A `Vec<f64>` here is the value of each joint.
+/// What a job makes. Each `Vec<f64>` holds the value of every joint.
 pub(crate) enum Product<'a> {
     Mesh(usize),
     Preview(usize, Shot),
@@ -46,9 +46,9 @@ pub(crate) enum Product<'a> {
 /// Files that no artifact may replace.
 pub(crate) struct Protected(Vec<PathBuf>);
 
-/// What making some artifacts left at hand.
+/// The by-products of making artifacts, which callers reuse.
 pub(crate) struct Made {
-    /// Of every part.
+    /// The mesh of each part.
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) findings: Vec<Finding>,
     /// The adapter's name, or `cpu`.
@@ -56,7 +56,7 @@ pub(crate) struct Made {
 }
 
 impl Layout {
-    /// The contract's default names.
+    /// A layout with the classic tool's default file names.
     pub(crate) fn new(is_rig: bool, base: PathBuf) -> Self {
         let [actions, preview, mesh] = match is_rig {
             true => ["parts/{part}.actions.json", "parts/{part}.png", "meshes/{part}.glb"],
@@ -170,7 +170,7 @@ impl Job<'_> {
     }
 }
 
-/// Lints and meshes the model and does the jobs, spread over threads. Pictures show `pictured`, which may be the model itself.
+/// Lints and meshes the model, and runs the jobs in parallel. Pictures show `pictured`, which may be `model` itself.
 pub(crate) fn make(
     model: &Model,
     pictured: &Model,

@@ -11,10 +11,10 @@ use super::artifacts::Layout;
 use crate::system::files::{Text, shown};
 use crate::system::report::{Done, Failure, Report};
 
-/// Bytes in `rig.json` or an action log.
+/// The largest `rig.json` or action log that is read.
 const MOST_BYTES: usize = 256 << 20;
 
-/// Reads the action logs of a model that has its rig, and mends that.
+/// Reads the action logs into a model whose rig is already loaded, and mends whatever vxs would refuse in the rig.
 pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, report: &mut Report) -> Done {
     let read_log = |part: &str| {
         // Classic names were not checked, and must not lead out of the workspace.
@@ -37,7 +37,7 @@ pub(crate) fn read_rig(path: &Path) -> Done<Option<RigFile>> {
     read(path, Code::BadRig, RigFile::parse)
 }
 
-/// Parses JSON as editors save it, and places any error in its file.
+/// Parses JSON, tolerating the odd whitespace that editors save. An error points at its place in the file.
 pub(crate) fn read_json<T>(
     name: &str,
     text: &str,

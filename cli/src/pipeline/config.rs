@@ -38,7 +38,7 @@ impl Live {
     pub(crate) const MOST_MESH_BYTES: u64 = 32 << 20;
 }
 
-/// The config's keys, each with the text of its value, which also tells where that is.
+/// The config's keys. Each value is a slice of the config's text, so an error can point at it.
 struct Keys<'a> {
     name: &'a str,
     text: &'a str,
@@ -165,7 +165,7 @@ fn live(value: &Value) -> Result<Live, String> {
     Ok(Live { endpoint: value["endpoint"].as_str().ok_or_else(expected)?.into(), token: token.into() })
 }
 
-/// The config that has the usual name in a folder, with its paths taken from there.
+/// Reads the config with the default name in a folder, if there is one. Its paths are relative to that folder.
 pub(crate) fn in_folder(folder: &Path, is_rig: bool, inputs: &Inputs) -> Done<Option<Config>> {
     let path = folder.join(if is_rig { "voxel-anim.config.json" } else { "voxel.config.json" });
     let Some(file) = Text::read_if_there(&path, MOST_BYTES)? else { return Ok(None) };

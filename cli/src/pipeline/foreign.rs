@@ -1,4 +1,4 @@
-//! Files that are no scripts: other programs' voxels, pictures, and the classic tool's JSON.
+//! Loading files that are not scripts: other programs' voxels, pictures, and the classic tool's JSON.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use crate::system::files::{self, shown};
 use crate::system::process;
 use crate::system::report::{Done, Report};
 
-/// The model in a voxel file, or in some pictures. Each comes with its name.
+/// Reads a model from a voxel file or from some pictures. `files` holds the name and bytes of each.
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
     let (name, options) = (shown(&setting.script), &setting.options);
     if !options.settings.is_empty() || options.variant.is_some() || options.severed.is_some() {
@@ -76,7 +76,8 @@ pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Don
     Ok(Some(("classic rig.json", model.to_script())))
 }
 
-/// Neither file states its volume, which is in the config of its workspace. A part's log is a folder below that.
+/// Finds the workspace's config, since neither a log nor `rig.json` states the volume. A part's log is one folder below
+/// the config.
 fn config_near(folder: &Path, is_rig: bool, setting: &Setting) -> Done<Option<Config>> {
     let mut places = vec![(folder.to_owned(), true)];
     if !is_rig {

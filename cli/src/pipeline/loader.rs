@@ -14,31 +14,31 @@ use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Inputs;
 
-/// Everything but its text that decides what a script means.
+/// The path and options that a script is compiled with.
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
     pub(crate) script: PathBuf,
     /// The folder that imports stay within; the script's own, if `None`.
     pub(crate) root: Option<PathBuf>,
     pub(crate) options: Options,
-    /// For a file that is no script.
+    /// How to read a file that is not a script.
     pub(crate) reading: ReadOptions,
     pub(crate) inputs: Inputs,
 }
 
-/// A model, and what its messages need.
+/// A compiled model, with the sources that its diagnostics point into.
 pub(crate) struct Compiled {
     pub(crate) model: Model,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<vxs_lang::Parameter>,
     pub(crate) variants: Vec<String>,
-    /// The name of the format that it was read from, unless that is a script.
+    /// The name of the format that the model was read from, or `None` for a script.
     pub(crate) format: Option<String>,
 }
 
 pub(crate) struct FileLoader<'a> {
     setting: &'a Setting,
-    /// Where each file that has been named really is.
+    /// The path on disk of each file, by the name that messages use for it.
     paths: HashMap<String, PathBuf>,
 }
 
@@ -52,7 +52,7 @@ impl Setting {
     /// Compiles the file, whose content says whether it is a script or something to import.
     pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
         let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
-        // The readers also have the error for a file that is no kind of text.
+        // Any other binary file also goes to the voxel readers, which report it as an unknown format.
         let is_binary =
             || !name.ends_with(".vxs") && encoding_rs::Encoding::for_bom(&bytes).is_none() && bytes.contains(&0);
         if voxels::recognises(&name, &bytes) || is_binary() {
@@ -66,7 +66,7 @@ impl Setting {
         }
     }
 
-    /// The files that nothing derived from it may replace.
+    /// The files that the script's artifacts must not overwrite.
     pub(crate) fn protected(&self) -> Protected {
         Protected::new(self.inputs.list().iter().map(PathBuf::as_path))
     }
@@ -79,7 +79,7 @@ impl Setting {
         FileLoader { setting: self, paths: HashMap::new() }
     }
 
-    /// The same, with nothing read yet.
+    /// A copy of this setting with a fresh record of the files read.
     pub(crate) fn renewed(&self) -> Self {
         Self {
             reading: self.reading.clone(),

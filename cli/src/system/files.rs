@@ -1,4 +1,4 @@
-//! Reading text, and writing files so that each is always either the old one or the new one.
+//! Reading text, and writing files atomically.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
@@ -64,7 +64,7 @@ impl Staged {
                 Ok(existing) if !existing.is_file() => (File::options().write(true).open(path)?, None),
                 existing => {
                     fs::create_dir_all(folder_of(&target))?;
-                    // Made as any other new file is, where `tempfile` would keep it private to its owner.
+                    // Use the ordinary permissions of a new file. By default, `tempfile` makes it private to its owner.
                     let made = tempfile::Builder::new()
                         .prefix(".vxs-")
                         .suffix(".tmp")
@@ -100,7 +100,7 @@ pub(crate) fn read(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic
     read_all(file, length as usize, &shown(path), most_bytes)
 }
 
-/// For a path that another file names. Opening a pipe could wait for ever, so only a plain file will do.
+/// Reads a path that another file names. Only a plain file is accepted, since opening a pipe could block for ever.
 pub(crate) fn read_plain(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
     if path.exists() && !path.is_file() { Err(not_a_file(path)) } else { read(path, most_bytes) }
 }
@@ -124,7 +124,7 @@ pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     has_same_length && fs::read(path).is_ok_and(|stored| stored == bytes)
 }
 
-/// The same for what `fill` writes, which is never held whole.
+/// Whether a plain file has exactly the bytes that `fill` writes. They are compared as a stream, to save memory.
 pub(crate) fn holds_output(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> bool {
     let compare = || {
         let mut stored = Comparison(io::BufReader::new(File::open(path)?));
@@ -166,7 +166,7 @@ pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
     }
 }
 
-/// Puts `new` in place of `old`, which ends a file and starts at `offset`. On failure the file is as it was.
+/// Replaces the end of a file, `old`, which starts at `offset`, with `new`. On failure the file is as it was.
 pub(crate) fn replace_tail(file: &mut File, offset: u64, old: &[u8], new: &[u8]) -> io::Result<()> {
     let mut put = |bytes: &[u8]| {
         file.seek(SeekFrom::Start(offset))?;

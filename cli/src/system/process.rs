@@ -31,7 +31,7 @@ pub(crate) fn prepare(is_json: bool) {
         // SAFETY: there is no other thread to read the environment.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    // A write past `ulimit -f` then fails as it would on a full disk, and can be taken back.
+    // With the signal ignored, a write past `ulimit -f` fails as it would on a full disk, and can be undone.
     #[cfg(unix)]
     // SAFETY: ignoring a signal installs no handler.
     unsafe {
@@ -39,7 +39,7 @@ pub(crate) fn prepare(is_json: bool) {
     }
 }
 
-/// Asks for one more thread, since one will often be waiting for a graphics device. It counts only before any work.
+/// Asks for one extra thread, since one will often be waiting for a graphics device. Call it before any parallel work.
 pub(crate) fn expect_waits_for_device() {
     WAITS_FOR_DEVICE.store(true, Relaxed);
 }
@@ -62,7 +62,7 @@ pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     }
 }
 
-/// Runs the same work on up to `most` threads. Evaluating a script uses one core, so several at once keep the pool fed.
+/// Runs `work` on up to `most` threads at once. Evaluating a script uses one core, so it takes several to use them all.
 pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
     const MOST_AT_ONCE: usize = 8;
     let count = if most > 1 { most.min(MOST_AT_ONCE).min(in_parallel(rayon::current_num_threads)) } else { 1 };
@@ -72,12 +72,12 @@ pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
     });
 }
 
-/// Starts a thread with as much stack as the main one, which is left to end with the process.
+/// Starts a detached thread with as much stack as the main thread.
 pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
     let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
 }
 
-/// Whether it is safe to load a graphics driver that nobody asked for by name.
+/// Whether there is enough address space to try a graphics driver for `--renderer auto`.
 pub(crate) fn has_room_for_drivers() -> bool {
     address_space().is_none_or(|space| space >= SPACE_FOR_DRIVERS)
 }

@@ -20,7 +20,7 @@ pub(crate) struct Failure {
 
 pub(crate) type Done<T = ()> = Result<T, Failure>;
 
-/// Collects what a command has to say. Nothing is printed until it ends, so no lock is held while a pipe is full.
+/// Collects a command's output. It is printed only at the end, so that a full pipe cannot block while a lock is held.
 pub(crate) struct Report {
     is_json: bool,
     /// Whether diagnostics in JSON come with their line, for a reader that does not have the files.
@@ -84,7 +84,7 @@ impl Failure {
         Self::in_sources(&sources, vec![error.at(Span { end: start.start + width as u32, ..start })])
     }
 
-    /// Its first diagnostic, with the place put into words.
+    /// The failure's first diagnostic, with its location written out as text.
     pub(crate) fn into_diagnostic(self) -> Diagnostic {
         let mut first = self.diagnostics.into_iter().next().unwrap_or_else(|| Code::Io.error("it cannot be read"));
         if let Some(place) = first.span.take().map(|span| self.sources.locate(span)) {
@@ -113,7 +113,7 @@ impl Report {
         }
     }
 
-    /// One that collects diagnostics for the viewer.
+    /// A report whose diagnostics quote their source lines, for the viewer.
     pub(crate) fn quoting() -> Self {
         Self { quotes_source: true, ..Self::new(true) }
     }
@@ -122,7 +122,7 @@ impl Report {
         &self.diagnostics
     }
 
-    /// Prints what there is so far as one whole result, for a command that goes on.
+    /// Prints the output so far as one complete result, for a command that keeps running.
     pub(crate) fn flush(&mut self, outcome: Done) {
         let _ = std::mem::replace(self, Self::new(self.is_json)).finish(outcome);
     }
@@ -191,7 +191,7 @@ impl Report {
         self.add(&Sources::default(), [&diagnostic]);
     }
 
-    /// Takes in the failure of one of several files, so that the others can go on. Says whether there was none.
+    /// Records the outcome for one of several files, so that the others can go on. Returns whether it succeeded.
     pub(crate) fn absorb(&mut self, outcome: Done) -> bool {
         outcome.map_err(|failure| self.add(&failure.sources, &failure.diagnostics)).is_ok()
     }
@@ -247,7 +247,7 @@ fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {
     }
 }
 
-/// A span's first line: what is before the span, in it and after it.
+/// Splits a span's first line into the text before the span, in it and after it.
 fn excerpt(sources: &Sources, span: Span) -> [String; 3] {
     const LONGEST: usize = 160;
     let (text, is_end) = (sources.text(span.file), |c: &char| matches!(c, '\n' | '\r'));

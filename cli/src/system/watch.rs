@@ -21,7 +21,7 @@ const LONGEST_SETTLING: Duration = Duration::from_millis(100);
 /// A file's length and time, if it is there.
 type Stamp = Option<(u64, SystemTime)>;
 
-/// The files that have been read or looked for so far, each as it was just before.
+/// The files that have been read or looked for so far, each with its stamp from just before the read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs(Arc<Mutex<BTreeMap<PathBuf, Stamp>>>);
 
@@ -73,13 +73,13 @@ impl Watcher {
         Self { system: system.ok(), folders: BTreeSet::new(), sender, signals }
     }
 
-    /// Something for another thread to end a wait with.
+    /// A function that another thread can call to end a wait.
     pub(crate) fn waker(&self) -> impl Fn() + Send + Sync + use<> {
         let sender = self.sender.clone();
         move || drop(sender.send(Signal::Wake))
     }
 
-    /// Returns the indices of the models whose files have changed, or of all if it was woken.
+    /// Waits for a change, and returns the indices of the models affected. After a call of the waker, it returns all.
     pub(crate) fn wait(&mut self, models: &[&Inputs]) -> Vec<usize> {
         let places =
             |inputs: &&Inputs| inputs.list().iter().flat_map(|path| real_places(path)).collect::<BTreeSet<_>>();
@@ -90,7 +90,7 @@ impl Watcher {
             changed.extend((0..models.len()).filter(|&model| models[model].have_changed()));
             let is_settling = !changed.is_empty();
             let is_whole = is_settling && changed.iter().all(|&model| !models[model].has_vanished());
-            // A recorder that never pauses must still be seen.
+            // Stop waiting for quiet after a while, or a recorder that never pauses would block every rebuild.
             if is_whole && settling_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_SETTLING {
                 return changed.into_iter().collect();
             }
@@ -129,7 +129,7 @@ fn stamp(path: &Path) -> Stamp {
     path.metadata().ok().and_then(|about| Some((about.len(), about.modified().ok()?)))
 }
 
-/// Where a name is, and where it leads if it is a link.
+/// The real path of a file, and of its target if it is a link.
 fn real_places(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let own = dunce::canonicalize(folder_of(path)).ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
     own.into_iter().chain(dunce::canonicalize(path).ok())

@@ -1,7 +1,7 @@
 //! The cache beside a long script: the script abridged, so that a call need not evaluate all of it again.
 //!
-//! It counts only for the very script, imports, config and release that it was made from. Losing it costs one slow call,
-//! and nothing but a modelling call reads it.
+//! A cache is valid only for the exact script, imports, config and release that it was made from. Only modelling calls
+//! read it, and losing it costs one slow call.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ const LEAST_SAVED_BYTES: usize = 4096;
 pub(crate) struct Cache {
     /// The hash of the whole script.
     script: u64,
-    /// The hash of everything else that decides what it means.
+    /// The hash of the release, the options and the imports.
     context: u64,
     pub(crate) line_count: usize,
     spent: [u64; 4],
@@ -34,7 +34,7 @@ fn path_for(script: &Path) -> PathBuf {
 }
 
 impl Cache {
-    /// The one for a script as it is now. Its file is a checksum, a line of JSON and the abridged text.
+    /// Reads the script's cache, if it is current. The file is a checksum, a line of JSON and the abridged text.
     pub(crate) fn read(script: &Script) -> Option<Self> {
         let stored = String::from_utf8(files::read_plain(&path_for(&script.path), SCRIPT_BYTES).ok()?).ok()?;
         let (checksum, rest) = stored.split_once('\n')?;
@@ -43,8 +43,8 @@ impl Cache {
         (script.exists && cache.script == script.hasher().digest()).then_some(cache)
     }
 
-    /// The one for a script with an addition, from evaluating those two, or else `earlier`'s text and the addition. It is
-    /// `None` if that evaluation cannot stand for the whole script's.
+    /// Makes the cache for the script with `addition` appended. `lowered` is the evaluation of the addition after the
+    /// script, or after `earlier`'s text. Returns `None` if a cache would be invalid, or would save too little.
     pub(crate) fn after(
         workspace: &Workspace,
         script: &Script,
@@ -63,7 +63,7 @@ impl Cache {
         (is_worthwhile && earlier.is_none_or(|earlier| earlier.context == cache.context)).then_some(cache)
     }
 
-    /// It is written in place, which is quicker than replacing it. A torn one fails its checksum.
+    /// Writes the cache in place, which is quicker than replacing the file. A partial write fails its checksum.
     pub(crate) fn save(&self, script: &Script) {
         let (path, rest) = (path_for(&script.path), format!("{}\n{}", serde_json::json!(self), self.text));
         let bytes = format!("{}\n{rest}", xxh3_64(rest.as_bytes()));

@@ -84,7 +84,7 @@ impl Update {
 }
 
 impl LogAppend {
-    /// `None` unless the log ends as a list does, and is empty exactly when it should be.
+    /// Prepares an append. Returns `None` unless the log ends as a JSON list does, and its emptiness is as expected.
     fn new(path: PathBuf, entries: &[Entry], should_be_empty: bool) -> Option<Self> {
         const TAIL_BYTES: u64 = 64;
         let length = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();

@@ -1,7 +1,7 @@
 //! The journal beside the script, which remembers each call so that `undo` removes only what a call wrote.
 //!
-//! It is a line of JSON for each step. A step is written before the script changes, with a hash of the script as it
-//! was, so one whose change never happened, or has been taken back, can be told from the hash and passed over.
+//! Each step is a line of JSON. It is written before the script changes, and holds the script's hash at that moment.
+//! The hash reveals a step that never reached the script, or was undone, so that it can be skipped.
 
 use std::fs::File;
 use std::io::Write;
@@ -20,9 +20,9 @@ struct Step {
     before: String,
     /// The lines that it added, each ending in `\n`.
     lines: String,
-    /// How often the first of them was in the script already, which tells it from a person's copy.
+    /// How many times the first line was already in the script. This tells the recorded line from a person's copy.
     copies: usize,
-    /// Whether it also had to end the line before.
+    /// Whether the step also added a missing line end to the previous line.
     ended_line: bool,
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn record(script: &Script, lines: &str) -> Result<(), Diagnostic> {
 }
 
 impl Journal {
-    /// Whatever can be read of a script's journal, up to the script as it is.
+    /// Reads a script's journal, skipping steps that are damaged or that are no longer in the script.
     pub(crate) fn read(script: &Script) -> Self {
         let path = path_for(&script.path);
         let bytes = if path.is_file() && script.exists { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };

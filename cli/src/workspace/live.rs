@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::pipeline::config::Live;
 
-/// The contract allows one second; the rest of it is for starting and ending the thread.
+/// Sending may delay a render by one second at most. The other 200 ms are for starting and ending the thread.
 const PATIENCE: Duration = Duration::from_millis(800);
 const CONNECT_PATIENCE: Duration = Duration::from_millis(400);
 
@@ -20,8 +20,8 @@ pub(crate) struct Frame {
     pub(crate) mesh: PathBuf,
 }
 
-/// Sends the frames in order. Resolving a name cannot be given a time limit, so a thread does all of it, and is
-/// left behind if it takes too long.
+/// Sends the frames in order. Resolving a host name has no time limit, so a separate thread does the work, and is
+/// abandoned if it takes too long.
 pub(crate) fn send(live: Live, frames: Vec<Frame>) {
     let (done, wait) = mpsc::channel::<()>();
     let sender = std::thread::Builder::new().spawn(move || {

@@ -75,7 +75,7 @@ impl Workspace {
         self.setting.options.is_rig
     }
 
-    /// The script; or, if there is none yet, the one that the config and any classic files call for.
+    /// Reads the script. If there is none yet, makes its text from the config and any classic files.
     pub(crate) fn script(&self, report: &mut Report) -> Done<Script> {
         let path = self.setting.script.clone();
         Ok(match Text::read_if_there(&path, SCRIPT_BYTES)? {

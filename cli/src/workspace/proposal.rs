@@ -1,4 +1,4 @@
-//! Lines on their way into the script: evaluated at its end, and then appended or refused.
+//! New lines for the script, which are evaluated at its end and then appended or refused.
 
 use vxs_ir::{Code, Diagnostic, FileId, Program};
 use vxs_lang::Lowered;
@@ -17,17 +17,17 @@ pub(crate) struct Proposal<'a> {
     lowered: Lowered,
     /// The number that the first new line will have.
     pub(crate) first_line: usize,
-    /// For the script as it will be.
+    /// The cache for the script once the lines are appended.
     cache: Option<Cache>,
 }
 
 impl<'a> Proposal<'a> {
-    /// Each of the lines ends in `\n`.
+    /// Evaluates `lines` after the whole script. Each line ends in `\n`.
     pub(crate) fn new(workspace: &'a Workspace, script: &'a Script, lines: String) -> Self {
         Self::after(workspace, script, lines, None)
     }
 
-    /// The same from the cache, if that can stand for the script and there is nothing to report.
+    /// Like `new`, but uses the cache in place of the script. Returns `None` if it cannot, or there is any diagnostic.
     pub(crate) fn abridged(workspace: &'a Workspace, script: &'a Script, lines: String, cache: &Cache) -> Option<Self> {
         let proposal = Self::after(workspace, script, lines, Some(cache));
         (proposal.cache.is_some() && proposal.lowered.diagnostics.is_empty()).then_some(proposal)

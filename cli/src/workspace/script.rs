@@ -33,7 +33,7 @@ impl Script {
         Self { path, file, exists, hasher: OnceCell::new() }
     }
 
-    /// One that has been given its text.
+    /// A hasher that has already been fed the script's text. Clone it to hash the script with an addition.
     pub(super) fn hasher(&self) -> &Xxh3Default {
         self.hasher.get_or_init(|| {
             let mut hasher = Xxh3Default::new();
@@ -47,7 +47,7 @@ impl Script {
         !self.file.text.is_empty() && !self.file.text.ends_with(['\n', '\r'])
     }
 
-    /// What to append for some lines that end in `\n`: the same lines, on their own, with the script's line ends.
+    /// The text to append for `lines`, which end in `\n`. It starts on a new line, and uses the script's line ends.
     pub(crate) fn addition(&self, lines: &str) -> String {
         let start = if self.is_unterminated() { "\n" } else { "" };
         format!("{start}{lines}").replace('\n', vxs_lang::line_end(&self.file.text))
@@ -81,7 +81,7 @@ impl Script {
 }
 
 impl Appended {
-    /// Shrinking a file needs no space, so this works on a full disk.
+    /// Undoes the append. Shrinking a file needs no space, so this works on a full disk.
     pub(crate) fn take_back(self) {
         let _ = match self.old_length {
             Some(length) => File::options().write(true).open(&self.path).and_then(|file| file.set_len(length)),

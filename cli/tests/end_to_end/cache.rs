@@ -21,14 +21,14 @@ fn long_rig() -> Sandbox {
     sandbox
 }
 
-/// Gives the cache a variable that the script does not have, so a call that reads it works only from the cache.
+/// Adds a variable to the cache that the script lacks. A call that names it succeeds only if it uses the cache.
 fn plant_variable(sandbox: &Sandbox) {
     let stored = sandbox.text("rig.vxs.cache");
     let rest = stored.split_once('\n').expect("a checksum").1.replacen("vxs 1\n", "vxs 1\nlet planted = 0\n", 1);
     sandbox.write("rig.vxs.cache", format!("{}\n{rest}", xxhash_rust::xxh3::xxh3_64(rest.as_bytes())));
 }
 
-/// Whether the cache is current and still has that variable. A call that missed would have made it afresh.
+/// Whether the cache is current and still has the planted variable, which a cache miss would have removed.
 fn is_planted_and_current(sandbox: &Sandbox) -> bool {
     let (stored, script) = (sandbox.text("rig.vxs.cache"), xxhash_rust::xxh3::xxh3_64(&sandbox.bytes("rig.vxs")));
     stored.contains("planted") && stored.contains(&format!("\"script\":{script},"))
@@ -43,7 +43,7 @@ const HITS: [&str; 6] = [
     "add-keyframe --animation sweep --joint yaw --t-ms 900 --value 1",
 ];
 
-/// These need the whole script, and leave it one that can be cached again.
+/// Calls that must evaluate the whole script. The script can still be cached after each of them.
 const MISSES: [&str; 7] = [
     "fill-box --part arm --at 0,0,0 --size 2,2,2 --color '#00ff00'",
     "fill-sphere --part hull --center 8,5,8 --r 4 --color '#ffff00' --mode paint",
@@ -54,7 +54,7 @@ const MISSES: [&str; 7] = [
     "undo",
 ];
 
-/// After one of these, every call needs the whole script.
+/// Calls that make the script uncacheable, so that every later call evaluates all of it.
 const SPOILERS: [&str; 3] = [
     "define-joint --name lost --part nowhere --axis x",
     "set-voxel --part hull --at '(floor(count() / 100), 9, 9)' --color '#00ff00'",

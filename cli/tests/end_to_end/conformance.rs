@@ -1,4 +1,4 @@
-//! The contract's expected results.
+//! The conformance cases: the results that a replacement for the classic tool must give.
 
 use serde_json::{Value, json};
 

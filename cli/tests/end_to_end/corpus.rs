@@ -1,4 +1,4 @@
-//! Real inputs, which are not ours to keep here. `VXS_CORPUS` names their folder.
+//! Tests on third-party files, which cannot be kept in this repository. `VXS_CORPUS` names their folder.
 
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -50,7 +50,7 @@ fn a_kill_at_any_moment_loses_no_acknowledged_call() {
         let mut child = sandbox.command(&format!("voxel-anim {call}")).stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(Duration::from_micros((patience * slowness * (0.5 + rng.f64())) as u64));
         child.kill().unwrap();
-        // The delay homes in on the length of a call, so that kills land all through it on any machine.
+        // The delay adapts to how long a call takes, so that on any machine the kills land at every stage of it.
         if child.wait().unwrap().success() {
             acknowledged.push(line);
             patience *= 0.85;

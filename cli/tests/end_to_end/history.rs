@@ -37,7 +37,7 @@ fn undo_never_removes_what_a_person_wrote_or_changed() {
         let sandbox = Sandbox::with_rig("");
         sandbox.write("rig.vxs", sandbox.text("rig.vxs").replace(last, &edited));
         sandbox.refuses("voxel-anim undo", 1, "edited-by-hand");
-        // A later call can be undone, but no more than that.
+        // A call made after the edit can be undone, but `undo` cannot go back past the edit.
         sandbox.ok("voxel-anim define-part --name leg");
         sandbox.refuses("voxel-anim undo 2", 1, "edited-by-hand");
         sandbox.ok("voxel-anim undo");

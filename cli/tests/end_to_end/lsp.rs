@@ -84,7 +84,7 @@ impl Editor {
         std::iter::repeat_with(|| self.server.next()["params"].take()).find(is_current).expect("diagnostics")["diagnostics"].take()
     }
 
-    /// A request about the place where `after` first ends.
+    /// Sends a request with the cursor just past the first occurrence of `after`.
     fn at(&mut self, method: &str, after: &str, mut params: Value) -> Value {
         let before = &self.text[..self.text.find(after).expect(after) + after.len()];
         let character = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count();

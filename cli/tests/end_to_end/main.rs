@@ -47,7 +47,7 @@ impl Sandbox {
         Self(tempfile::tempdir().expect("a temporary folder"))
     }
 
-    /// With a config for each recorder, of 16 cells a side and these further keys.
+    /// A sandbox with a config for each recorder. The volume is 16 cells a side, and `keys` are added to the config.
     fn with_config(keys: &str) -> Self {
         let sandbox = Self::empty();
         for name in ["voxel.config.json", "voxel-anim.config.json"] {
@@ -60,7 +60,7 @@ impl Sandbox {
         Self::with_config("")
     }
 
-    /// With a rig of two parts, a joint and an animation.
+    /// A sandbox with a rig of two parts, a joint and an animation.
     fn with_rig(keys: &str) -> Self {
         let sandbox = Self::with_config(keys);
         for call in [
@@ -132,7 +132,7 @@ impl Sandbox {
         files.filter_map(|(name, _)| name.strip_prefix(folder).map(String::from)).collect()
     }
 
-    /// A call in shell quoting, which starts with a binary's name.
+    /// Builds a command from a line in shell quoting, whose first word is the binary's name.
     fn command(&self, call: &str) -> Command {
         let words = shlex::split(call).expect("shell quoting");
         let mut command = Command::new(binary(&words[0]));
@@ -183,14 +183,14 @@ impl Sandbox {
     }
 }
 
-/// A command that goes on until it is dropped.
+/// A process that runs until this value is dropped.
 struct Running {
     child: Child,
     lines: mpsc::Receiver<String>,
 }
 
 impl Running {
-    /// `read` takes one piece of its output.
+    /// Starts the command. `read` reads one message from its output.
     fn start(mut command: Command, read: fn(&mut dyn BufRead) -> Option<String>) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the binary starts");
         let (mut out, (sender, lines)) = (BufReader::new(child.stdout.take().expect("a pipe")), mpsc::channel());

@@ -10,7 +10,7 @@ use super::Sandbox;
 
 /// Each line is a command, a colon, and its flags. `--flag=word` is a word that the flag takes.
 const COMMANDS: &str = include_str!("../released/commands.txt");
-/// Each line is a call or a file that one wrote, a colon, and the paths of its keys with their types.
+/// Each line is a call (or a file that a call wrote), a colon, and the paths of its JSON keys with their types.
 const KEYS: &str = include_str!("../released/keys.txt");
 
 fn entries(list: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {

@@ -10,7 +10,7 @@ fn written_by(sandbox: &Sandbox, call: &str) -> Vec<String> {
 }
 
 #[test]
-fn each_mode_writes_what_the_contract_says() {
+fn each_mode_writes_the_same_files_as_the_classic_tool() {
     let everything = [
         "meshes/arm.glb",
         "meshes/hull.glb",

@@ -1,7 +1,7 @@
-//! What users of each version have stored must go on giving the same model.
+//! Scripts and workspaces that users saved with an earlier version must still give the same model.
 //!
-//! `tests/stored/1` has scripts, and workspaces as version 1 wrote them. Its figures are those that version 1 gave. They
-//! are a promise: add to them, and never change one.
+//! `tests/stored/1` has scripts, workspaces and expected figures from version 1. Add to the figures, but never change
+//! one.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ fn stored(folder: &str) -> Sandbox {
     sandbox
 }
 
-/// The number of voxels, and a digest of each part's name and cells, and of where it is at a moment of each animation.
+/// The number of voxels, and a digest of each part's name, its cells, and its pose at one time in each animation.
 fn figures(sandbox: &Sandbox, inspect: &str) -> Value {
     let facts = sandbox.ask(&format!("{inspect} --voxels"), 0);
     let mut lines: Vec<_> =

@@ -33,7 +33,7 @@ impl Viewer {
         }
     }
 
-    /// The status and the body.
+    /// Sends an HTTP request, and returns the response's status and body.
     fn send(&self, line: &str, headers: &str, body: &str) -> (u16, Vec<u8>) {
         let (mut stream, mut reply) = (TcpStream::connect(&self.address).expect("it listens"), Vec::new());
         let request = format!(
@@ -49,7 +49,7 @@ impl Viewer {
         self.send(line, &format!("Host: {}", self.address), body)
     }
 
-    /// Follows the states until one passes a test. Each wait that ends with no change counts against it.
+    /// Polls the viewer until its state passes `test`. Fails on the third poll that brings no change.
     #[track_caller]
     fn until(&self, test: impl Fn(&Value) -> bool) -> Value {
         let (mut state, mut idle) = (Value::Null, 0);

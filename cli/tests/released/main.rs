@@ -38,8 +38,8 @@ macro_rules! functions {
     };
 }
 
-/// A type with its traits, fields, variants and methods. `all_fields`, and variants without a final `_`, are the
-/// whole list: users may write such a type out in full, so it can never grow.
+/// Checks a type's traits, fields, variants and methods. `all_fields`, or a list of variants without a final `_`, marks
+/// the list as complete: users may name every member, so none may ever be added.
 macro_rules! released {
     (
         $($step:ident)::+: $($trait:path),*;

@@ -28,7 +28,7 @@ pub(super) struct Flags {
     pub(super) bake: ForRigs<Bake>,
 }
 
-// The flags that only a format of triangles has a use for.
+// The flags that apply only to mesh formats.
 #[derive(Args)]
 #[command(next_help_heading = "Surface")]
 pub(super) struct MeshFlags {

@@ -75,7 +75,7 @@ struct BoundsJson {
     max: Cell,
 }
 
-/// Listed only as it is written out, since there may be millions.
+/// A part's voxels. They are serialised straight from the grid, since there may be millions.
 struct Voxels<'a>(&'a Grid, &'a Palette);
 
 fn cell(text: &str) -> Result<Cell, &'static str> {
@@ -255,7 +255,7 @@ fn say_rig(report: &mut Report, rig: &Rig) {
     say_section(report, "animations", animations);
 }
 
-/// One entry of the game data on a line. Of a list of chunks, only the length is given.
+/// Formats one entry of the game data as a line. A list of chunks is shown only as its length.
 fn game_entry(entry: &serde_json::Value) -> String {
     let plain = |value: &serde_json::Value| match value {
         serde_json::Value::String(word) => word.clone(),

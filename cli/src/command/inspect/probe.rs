@@ -49,7 +49,7 @@ pub(super) fn cell(compiled: &Compiled, cell: Cell, report: &mut Report) -> Resu
     Ok(())
 }
 
-/// One layer as characters, laid out as the picture from +axis shows it. Where parts overlap, the later shows.
+/// Prints one layer as characters, as seen from +axis. Where parts overlap, the later part shows.
 pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report) {
     let (across, down) = [(Axis::Z, Axis::Y), (Axis::X, Axis::Z), (Axis::X, Axis::Y)][axis.index()];
     let mut cells = BTreeMap::<Cell, Color>::new();
@@ -106,7 +106,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
     report.set("slice", json!({ "axis": axis.to_string(), "at": at, "across": extent(across, &columns), "down": extent(down, &rows), "rows": lines, "legend": legend }));
 }
 
-/// Each foot's path, and the speed of the ground that they imply.
+/// Prints each foot's path, and the ground speed that the paths imply.
 pub(super) fn feet(model: &Model, animation: &Animation, report: &mut Report) {
     const SHOWN: usize = 12;
     let Some(gait) = FootFinder::of(model).gait(animation) else {

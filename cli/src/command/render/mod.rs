@@ -90,7 +90,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());
     jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
 
-    // A piece is not the workspace's model, so the derived files stay as they are.
+    // A severed piece is not the workspace's model, so the derived files stay as they are.
     let update =
         if request.is_severed { Ok(Update::default()) } else { Update::everything(&workspace, model.program()) };
     let update = update.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
@@ -102,7 +102,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     Ok(Summary::new(&compiled, &jobs, made))
 }
 
-/// Gives up the workspace first, so that a slow listener holds up no other call.
+/// Sends the live frames. It unlocks the workspace first, so that a slow listener holds up no other call.
 fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
     let config = workspace.config.clone();
     drop(workspace);
@@ -139,7 +139,7 @@ impl Summary {
         }
     }
 
-    /// Says the figures, and names the files: folder by folder where there are many.
+    /// Reports the counts and the files written. Many files are summarised by folder.
     pub(super) fn say(&self, report: &mut Report) {
         const MOST_NAMED: usize = 5;
         report.say(&self.headline);

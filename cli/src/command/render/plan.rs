@@ -1,4 +1,4 @@
-//! From what the flags ask for to the files to make.
+//! Works out which files a `render` request makes.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ impl Request {
         Ok(if shows_frames { Cow::Owned(pictured.unfolded().into_owned()) } else { pictured })
     }
 
-    /// The files to make: those of the contract's `render`, or else one study.
+    /// The files to make: the meshes and pictures that the classic tool's `render` writes, or else one study.
     pub(crate) fn jobs<'a>(&self, model: &'a Model, layout: &Layout) -> Result<Vec<Job<'a>>, Diagnostic> {
         let (rig, mut shot) = (model.rig(), Shot::default());
         (shot.direction, shot.size, shot.has_ground) =
@@ -100,7 +100,7 @@ impl Request {
 
     fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
         let rig = model.rig();
-        // A baked model has the held joints, and any one moment, in its voxels already.
+        // Baking has already applied `--joint` and `--time` to the voxels.
         let posing = match self.baking {
             Some(_) => Posing { animation: rig.animations.first(), held: Vec::new() },
             None => Posing { animation: self.chosen_animation(rig)?, held: self.held_joints(rig)? },

@@ -75,7 +75,7 @@ impl Request {
         let clash = |message: &str| Code::Usage.error(message).with_hint("leave out one of the two");
         let plays = !matches!(request.form, Form::Still | Form::Sheet);
         let fault = match request.form {
-            // The contract gives this one the exit code 1.
+            // As in the classic tool, this pair of flags exits with 1, not with the usage code 2.
             _ if request.time.is_some() && request.component.is_some() => {
                 return Err(clash("--time poses the whole model, so it cannot go with --component").into());
             }
@@ -94,13 +94,13 @@ impl Request {
         Err(Failure::usage(vec![clash(fault)]))
     }
 
-    /// Where the camera is, if the flags do not say.
+    /// The camera's direction: from the flags, or else `default`.
     pub(super) fn direction(&self, default: View) -> Direction {
         let view = Direction::from(self.view.unwrap_or(default));
         Direction { azimuth: self.azimuth.unwrap_or(view.azimuth), elevation: self.elevation.unwrap_or(view.elevation) }
     }
 
-    /// The name of the one picture that is asked for in place of the usual files, if one is.
+    /// The name of the study, if the flags ask for one. A study is a single picture made in place of the usual files.
     pub(super) fn study_name(&self) -> Option<&'static str> {
         match self.form {
             Form::Sheet => Some("sheet"),
@@ -115,7 +115,7 @@ impl Request {
         }
     }
 
-    /// The name of the scene picture that the camera's flags describe, unless it is one of the contract's four.
+    /// The name of the scene picture that the camera's flags describe, unless it is one of the four standard views.
     pub(super) fn extra_view_name(&self) -> Option<&'static str> {
         let named = self.view.filter(|view| !View::STANDARD.contains(view)).map(View::word);
         self.azimuth.or(self.elevation).map(|_| "custom").or(named)

@@ -43,7 +43,7 @@ fn random_rig(seed: u64) -> String {
     script
 }
 
-/// The furthest that a corner of a part strays from our posing, at the keys' times and between them.
+/// The largest distance between a part's corner in the export and in our own posing, at and between the keys.
 pub(super) fn worst_error(script: &str, glb: &Glb, clip: &str) -> f64 {
     let model = compile(script);
     let (rig, mut worst) = (model.rig(), 0.0f64);

@@ -18,7 +18,7 @@ use super::Sandbox;
 
 struct Glb(gltf::Gltf);
 
-/// Each corner's place in the scene, and its colour as sRGB bytes at a point between the corners.
+/// An exported triangle: its corners in the scene, and a function that gives its sRGB colour at a point.
 struct Triangle<'a> {
     corners: [DVec3; 3],
     color_at: Box<dyn Fn([f64; 3]) -> [u8; 3] + 'a>,

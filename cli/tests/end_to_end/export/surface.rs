@@ -47,7 +47,7 @@ fn exposed(script: &str) -> Faces {
     faces
 }
 
-/// The colour at one point of each unit face that the triangles cover, which no two of them may share.
+/// Samples the colour at `point` in each unit face that the triangles cover. No face may be covered twice.
 fn covered(triangles: &[Triangle], point: [f64; 2]) -> Faces {
     let mut faces = Faces::new();
     for Triangle { corners: [a, b, c], color_at } in triangles {
@@ -70,7 +70,7 @@ fn covered(triangles: &[Triangle], point: [f64; 2]) -> Faces {
 
 pub(super) fn assert_shows_the_exposed_faces(script: &str, flags: &str) {
     let (glb, expected) = (export(script, flags).0, exposed(script));
-    // Points near two opposite corners would find a colour that bleeds from next door.
+    // Sampling near two opposite corners catches colour that bleeds in from a neighbouring face.
     for point in [[0.013_71, 0.021_937], [0.988_173, 0.971_139]] {
         assert!(covered(&glb.triangles(None), point) == expected, "{flags}\n{script}");
     }

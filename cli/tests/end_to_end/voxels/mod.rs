@@ -12,7 +12,7 @@ use super::{Sandbox, column, items};
 
 pub(super) type Cells = BTreeMap<[i64; 3], String>;
 
-/// Lopsided in every way, so that a mirror or a turn shows. No voxel is buried, and each colour fits six bits.
+/// A model with no symmetry, so that a wrong mirror or turn shows. No voxel is buried, and each colour fits six bits.
 const STATUE: &str = "volume size=(7, 9, 5)
 fill-box at=(1, 0, 1) size=(5, 2, 2) color=#c04020
 fill-box at=(1, 2, 1) size=(1, 6, 1) color=#2080fc
@@ -39,7 +39,7 @@ define-animation wave period-ms=1000 {
 const FORMATS: [&str; 8] = ["vox", "qb", "kv6", "kvx", "vxl", "kfa", "rkc", "rvc"];
 
 impl Sandbox {
-    /// The voxels of all the parts, where a later one wins.
+    /// The voxels of all the parts. Where parts overlap, the later part wins.
     #[track_caller]
     pub(super) fn cells(&self, file: &str) -> Cells {
         let facts = self.ask(&format!("vxs inspect {file} --voxels"), 0);

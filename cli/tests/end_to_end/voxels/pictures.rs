@@ -6,7 +6,7 @@ const CLEAR: [u8; 4] = [0; 4];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 const WHITE: [u8; 4] = [255; 4];
 
-/// Two pixels wide. With several frames it is an APNG, whose frames last 40 ms.
+/// Encodes a PNG that is two pixels wide. With several frames it is an APNG, whose frames last 40 ms.
 fn png(frames: &[&[[u8; 4]]]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 2, frames[0].len() as u32 / 2);
