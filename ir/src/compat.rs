@@ -1,4 +1,4 @@
-//! Released paths of items that have since moved or been renamed. Nothing in this crate may use them.
+//! The old paths of released items that have been moved or renamed. Nothing in this crate may use them.
 
 #[doc(hidden)]
 pub use crate::{

@@ -34,7 +34,7 @@ pub use self::rig::{
 };
 pub use self::sculpt::Operation;
 pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, MaterialId, Palette, Volume};
-// What only the compiler's other crates need. Of these, only the items in `cli/tests/released` are promised.
+// Items for the compiler's other crates. Of these, only the ones in `cli/tests/released` are promised to stay.
 #[doc(hidden)]
 pub use self::{
     analysis::{Replay, footfalls, status},

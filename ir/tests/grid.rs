@@ -1,4 +1,4 @@
-//! Holds the sparse grid to a naive dense one that follows the contract's words cell by cell.
+//! Compares the sparse grid with a naive one that applies the classic tool's rules cell by cell.
 
 use std::collections::BTreeMap;
 

@@ -19,7 +19,7 @@ const LEAST_STRIDE: (f64, f64) = (1.5, 0.05);
 /// What is known of a model before any clip is looked at.
 pub struct FootFinder<'a> {
     rig: &'a Rig,
-    /// For each part, some of its corners, among which is nearly its lowest point in any pose.
+    /// For each part, a few extreme corners. In any pose, one of them is close to the part's lowest point.
     outlines: Vec<Vec<DVec3>>,
     rest: Vec<DAffine3>,
     /// The height of the lowest point at rest.
@@ -162,7 +162,7 @@ impl<'a> FootFinder<'a> {
         if stride < LEAST_STRIDE.0.max(LEAST_STRIDE.1 * self.height) || stride < sideways {
             return None;
         }
-        // The area that the path encloses tells which way it is lower, even if it never leaves the ground by much.
+        // The signed area inside the path gives the lift, even if the foot barely leaves the ground.
         let steps: Vec<_> = (0..SAMPLES).map(|i| (path[i].position, path[(i + 1) % SAMPLES].position)).collect();
         let lift = steps.iter().map(|(a, b)| (a.y + b.y) / 2.0 * (b.z - a.z)).sum::<f64>() / stride;
         let bears = |step: usize| {
@@ -179,7 +179,7 @@ impl<'a> FootFinder<'a> {
 }
 
 impl Foot {
-    /// The least [`Foot::lift`] that tells one way from the other.
+    /// The least [`Foot::lift`] that tells a forward walk from a backward one.
     pub(crate) const LEAST_LIFT: f64 = 0.2;
 
     /// Each unbroken stretch in which it is planted. One that runs over the end of the cycle goes on past the period.

@@ -1,4 +1,4 @@
-//! Questions about a finished model: who made a voxel, how its feet move, and what is wrong with it.
+//! Questions about a finished model: which statement made a voxel, how its feet move, and what is wrong with it.
 
 pub mod footfalls;
 pub mod lint;

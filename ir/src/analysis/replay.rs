@@ -1,4 +1,4 @@
-//! How a grid came to be, as boxes: all that a viewer needs to show it at any step, and to say who placed a voxel.
+//! Replays operations as boxes, so that a viewer can show a grid at any step and say which statement placed a voxel.
 
 use super::trace::Trace;
 use crate::base::{Diagnostic, limits};
@@ -16,7 +16,7 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    /// For some of a program's operations, from [`Program::operations`] or [`Program::frame_operations`].
+    /// Starts a replay of the list from [`Program::operations`] or [`Program::frame_operations`].
     pub fn new(program: &'a Program, operations: &'a [Operation]) -> Self {
         Self { program, operations, so_far: Sculptor::default(), budget: Budget::default() }
     }

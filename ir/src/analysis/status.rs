@@ -11,7 +11,7 @@ pub(crate) const LEAST_MOVE: f64 = 0.01;
 /// Places within a segment to look at. They are uneven, so that whole turns cannot hide between them.
 const PROBES: [f64; 6] = [0.0, 0.137, 0.331, 0.523, 0.709, 0.911];
 
-/// Joint and part matrices computed for one animation at most.
+/// The most joint and part matrices that we compute for one animation.
 const MOST_MATRICES: usize = 200_000;
 
 crate::choice! {
@@ -42,7 +42,7 @@ impl<'a> Judge<'a> {
         Self { model, corners: parts.filter_map(|(part, grid)| Some((part, grid.bounds()?.corners()))).collect() }
     }
 
-    /// The standing of the animation with this name, which must play as `required` says if that is given.
+    /// The status of the animation with this name. If `required` is given, its playback flags must match.
     pub fn status(&self, name: &str, required: Option<Playback>) -> Status {
         match self.model.rig().animation(name).filter(|animation| animation.has_keys()) {
             None => Status::Missing,

@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::sculpt::{Change, Operation, Provenance, clip_for};
 use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
 
-/// Marks at most, which bounds the memory of a script that moves many shapes many times.
+/// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
 const MOST_MARKS: usize = 4_000_000;
 
 /// The history of one part's voxels.
@@ -18,7 +18,7 @@ pub struct Trace<'a> {
     /// Each cell's index into `marks`.
     marked: Grid,
     marks: Vec<Mark>,
-    /// For each operation.
+    /// The effect of each operation.
     pub(crate) effects: Vec<Effect>,
 }
 
@@ -105,7 +105,7 @@ impl<'a> Trace<'a> {
         })
     }
 
-    /// From the latest operation back.
+    /// The operations behind a mark, the latest first.
     fn lineage(&self, mark: MaterialId) -> impl Iterator<Item = &'a Operation> {
         let marks =
             std::iter::successors(Some(self.marks[mark.0 as usize]), |mark| Some(self.marks[mark.earlier?.0 as usize]));
@@ -144,7 +144,7 @@ impl<'a> Trace<'a> {
                 self.marked.stamp(&earlier, |earlier| Some(marker.mark(Some(earlier), material)))?;
             }
             Provenance::Carried | Provenance::Moved => {
-                // Such an operation treats marks as it treats materials.
+                // These operations only carry materials between cells, so running them on the marks moves those too.
                 let carried = operation.change(&mut self.marked, clip)?;
                 self.marked.fill_set(&carried.cleared, None)?;
                 let mut marker = Marker::new(index, &mut self.marks);

@@ -12,9 +12,9 @@ use crate::rig::{Driver, Interp, JointKind, Keyframe, Rig, Travel};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum DriverDraft {
-    /// Turns these joints once, for wheels of this radius or else of the first one's.
+    /// Turns these joints once a cycle. The wheel's radius is given, or else measured from the first joint's part.
     Roll(Vec<String>, Option<f64>),
-    /// Plays one cycle in this distance, or else in the one that the gait covers.
+    /// Plays one cycle over this distance, or by default over the distance that the gait covers.
     Stride(Option<f64>),
     /// Plays by nearness to a point, between a near and a far distance.
     Open(DVec3, [f64; 2]),

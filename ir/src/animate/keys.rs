@@ -3,7 +3,7 @@
 use crate::rig::{Animation, Interp, Keyframe, Link, Track};
 
 impl Animation {
-    /// Gives a joint these keys, but for those at times where it has one.
+    /// Adds keys to a joint's track. Where the track already has a key at the same time, the old one stays.
     pub(crate) fn merge_keys(&mut self, joint: usize, name: &str, keys: Vec<Keyframe>) {
         let index = self.tracks.iter().position(|track| track.joint.index == Some(joint)).unwrap_or_else(|| {
             self.tracks.push(Track { joint: Link::to(name, joint), keys: Vec::new() });
@@ -52,7 +52,7 @@ impl Animation {
     }
 }
 
-/// Keeps generated keys short in `rig.json`.
+/// Rounds to six decimal places, which keeps generated keys short in `rig.json`.
 pub(crate) fn tidy(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }

@@ -1,4 +1,4 @@
-//! Whatever makes keys. All of it ends as the plain keys that classic clients play.
+//! Everything that generates keys. The results are always plain keys that classic clients can play.
 
 pub(crate) mod gait;
 

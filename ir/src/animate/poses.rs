@@ -13,7 +13,7 @@ type Pose = IndexMap<String, f64, FxBuildHasher>;
 #[derive(Debug, Default)]
 pub struct Poses {
     named: IndexMap<String, Pose, FxBuildHasher>,
-    /// By animation.
+    /// The poses used so far, by animation index.
     keyed: FxHashMap<usize, Keyed>,
 }
 
@@ -77,7 +77,7 @@ impl Poses {
         let now: Vec<_> = joints.iter().map(key_now).collect();
         let earlier = if newcomers.is_empty() { Vec::new() } else { moments.clone() };
         moments.push(key);
-        // These are made one by one, since there may be more than the caller's limit allows.
+        // These keys are made lazily, since there may be more than the caller's limit allows.
         let at_rest = newcomers.into_iter().flat_map(move |(joint, value)| {
             earlier.clone().into_iter().map(move |moment| (joint.clone(), Keyframe { value, ..moment }))
         });

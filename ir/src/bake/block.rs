@@ -11,15 +11,15 @@ use crate::voxel::{Grid, MaterialId};
 
 const SIDES: [Cell; 6] = [[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]];
 
-/// Each voxel's material, with that of the nearest voxel on its part's surface. A cell holds an index into these
-/// plus one, or 0.
+/// Pairs of a voxel's material and its cover, which is the material of the nearest voxel on the part's surface. A cell
+/// holds an index into these plus one, or 0 if it is empty.
 pub(super) type Tones = IndexSet<[MaterialId; 2], FxBuildHasher>;
 
 /// A box of cells with an empty border.
 pub(super) struct Dense {
-    /// Without the border.
+    /// The box without its border.
     pub(super) inner: Bounds,
-    /// From a cell to the next along y, and along z.
+    /// The index steps from a cell to the next along y, and along z.
     strides: [usize; 2],
     cells: Vec<u32>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Dense {
 pub(super) struct Block {
     pub(super) bounds: Bounds,
     pub(super) cells: Dense,
-    /// Between neighbours of which one is thin.
+    /// A strut for each pair of neighbouring voxels of which at least one is thin.
     pub(super) thin: Vec<Strut>,
 }
 
@@ -58,7 +58,7 @@ impl Dense {
             .any(|stride| self.cells[at - stride] == 0 || self.cells[at + stride] == 0)
     }
 
-    /// Whether an occupied cell has no buried one around it, so that sampling could break what it is part of.
+    /// Whether an occupied cell has no buried voxel around it. Sampling could break a feature that thin.
     fn is_thin(&self, cell: Cell) -> bool {
         !Bounds::new(cell, [1; 3]).grown(1).cells().any(|near| self[near] != 0 && !self.is_exposed(near))
     }
@@ -98,7 +98,7 @@ impl Block {
         let mut cells = Dense::around(&bounds);
         grid.cells().for_each(|cell| cells[cell] = UNSEEN);
         let surface: Vec<_> = grid.cells().filter(|&cell| cells.is_exposed(cell)).collect();
-        // Covers spread inward from the surface, the nearest first.
+        // A breadth-first search from the surface gives each voxel the material of the nearest surface voxel.
         let mut waiting: VecDeque<_> = surface.iter().map(|&cell| (cell, None)).collect();
         while let Some((cell, cover)) = waiting.pop_front() {
             if let Some(own) = reader.get(cell).filter(|_| cells[cell] == UNSEEN) {

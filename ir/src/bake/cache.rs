@@ -20,14 +20,14 @@ pub struct PoseCache<'a> {
     headings: u32,
     most_bytes: u64,
     bytes: u64,
-    /// Each with when it was last used.
+    /// Each pose, with the value of `uses` when it was last used.
     poses: FxHashMap<Key, (Arc<Baked>, u64)>,
     by_age: BTreeMap<u64, Key>,
     uses: u64,
 }
 
 impl<'a> PoseCache<'a> {
-    /// Times are rounded down to frames, and headings to the nearest of so many in a turn.
+    /// An empty cache. It rounds times down to frames, and headings to the nearest of `headings` steps in a turn.
     pub fn new(model: &'a Model, frames_per_second: u32, headings: u32, most_bytes: u64) -> Result<Self, Diagnostic> {
         let (baker, headings) = (Baker::new(model)?, headings.max(1));
         Ok(Self {

@@ -40,7 +40,7 @@ impl Baking {
         (steps as u32 + u32::from(!animation.playback.looping), animation.length_ms().max(1.0) / steps)
     }
 
-    /// An animation that only flips frames keeps its own times.
+    /// The times to bake. An animation that only flips frames keeps the times of its flips.
     fn times(&self, animation: &Animation) -> Vec<f64> {
         if animation.tracks.is_empty() {
             let mut times: Vec<_> =

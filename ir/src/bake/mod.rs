@@ -1,7 +1,7 @@
-//! Turning a pose back into one grid of voxels.
+//! Turns a pose back into one grid of voxels.
 //!
-//! Each cell looks back into each part for its voxel, so that no holes open. Struts then join what that can part:
-//! the cells of anything thin, and those on the two sides of a joint.
+//! For each cell of the posed grid, we undo each part's pose and take the voxel found there, so that no holes open.
+//! That can still break thin features and joints, so we reconnect them with short paths of voxels, called struts.
 
 mod block;
 mod cache;
@@ -18,13 +18,13 @@ use crate::program::Model;
 use crate::rig::Animation;
 use crate::voxel::{Grid, GridWriter};
 
-/// The two sides of a joint that are further apart than this have slid or spun, and are not welded.
+/// The longest strut, in voxels. If the sides of a joint are further apart, they have slid or spun and are not joined.
 const LONGEST_WELD: f64 = 2.5;
 
 /// A model, made ready to be baked in any number of poses.
 pub struct Baker<'a> {
     model: &'a Model,
-    /// For each part and then each frame, unless it is empty.
+    /// The block of each part and then of each frame; `None` for an empty one.
     blocks: Vec<Option<Block>>,
     /// For each part, the struts to its parent.
     welds: Vec<Vec<Strut>>,
@@ -124,7 +124,8 @@ impl<'a> Baker<'a> {
 }
 
 impl Canvas {
-    /// Follows each row of cells back through the part, from where it enters the part's box to where it leaves.
+    /// Copies a posed part to the canvas. Each row of cells is mapped into the part's coordinates, and read where it
+    /// crosses the part's box.
     fn sample(&mut self, block: &Block, matrix: &DAffine3, reach: &Bounds) {
         let (back, size) = (matrix.inverse(), point(block.bounds.size()));
         let (step, corner) = (back.matrix3.x_axis, point(block.bounds.min));

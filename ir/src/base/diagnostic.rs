@@ -117,7 +117,7 @@ impl Diagnostic {
     /// Gives it a place, unless it has one already, and a note for each step of the trail.
     pub fn from_origin(mut self, origin: &Origin) -> Self {
         for step in origin.steps() {
-            // Recursion passes the same place many times.
+            // Recursion passes the same place many times, and one note for it is enough.
             if self.notes.iter().all(|note| note.span != step.origin.span) {
                 self = self.with_note(step.origin.span, &*step.message);
             }
@@ -143,7 +143,7 @@ impl Diagnostic {
         self
     }
 
-    /// Hints at the candidate that `word` is probably a slip for, if there is one.
+    /// Adds a "did you mean" hint, if `word` looks like a typo for one of the candidates.
     pub fn suggesting<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(word, candidates) {
             Some(near) => self.with_hint(format!("did you mean `{near}`?")),
@@ -205,7 +205,7 @@ impl From<Span> for Origin {
     }
 }
 
-/// The candidate that `word` is probably a slip for.
+/// The candidate that `word` is probably a typo for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_COMPARED: usize = 512;
     let plain = |text: &str| text.to_lowercase().replace('_', "-");

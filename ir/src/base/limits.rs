@@ -3,37 +3,37 @@
 use super::Code;
 use super::diagnostic::Diagnostic;
 
-/// Cells along one axis of the volume.
+/// The most cells along one axis of the volume.
 pub const EXTENT: i64 = 2048;
-/// The magnitude of a coordinate, size or radius. The exact ellipsoid test needs radii that fit 32 bits.
+/// The largest magnitude of a coordinate, size or radius. The exact ellipsoid test needs radii that fit 32 bits.
 pub const COORDINATE: i64 = u32::MAX as i64;
-/// The magnitude of a pivot, range, key, handle or mount.
+/// The largest magnitude of a pivot, range, key, handle or mount.
 pub const RIG_NUMBER: f64 = 1e15;
-/// The factor of a scale joint. Its reciprocal is the least, which is what a value of 0 gives.
+/// The largest factor of a scale joint. The smallest is its reciprocal, which a value of 0 is clamped to.
 pub(crate) const JOINT_SCALE: f64 = 1000.0;
-/// Frames in a model; and in the flipbooks of one baking.
+/// The most frames in a model, and the most that one baking makes.
 pub(crate) const FRAMES: usize = 4096;
-/// Gaits in a model.
+/// The most gaits in a model.
 pub(crate) const GAITS: usize = 1024;
-/// Cells in the boxes around the parts that are baked; and in the box around a pose.
+/// The most cells in the boxes around the parts to bake. The box around a baked pose has the same limit.
 pub(crate) const BAKED_CELLS: u64 = 64_000_000;
-/// Parts in a rig.
+/// The most parts in a rig.
 pub const PARTS: usize = 4096;
-/// Joints in a rig.
+/// The most joints in a rig.
 pub(crate) const JOINTS: usize = 16_384;
-/// Animations in a rig.
+/// The most animations in a rig.
 pub(crate) const ANIMATIONS: usize = 4096;
-/// Sockets in a model.
+/// The most sockets in a model.
 pub(crate) const SOCKETS: usize = 16_384;
-/// Colliders, markers and lamps in a model; and chunks of one part.
+/// The most colliders, markers and lamps in a model, and the most chunks of one part.
 pub(crate) const ITEMS: usize = 4096;
-/// Layers in a shell, a depth or one growing or shrinking.
+/// The most layers in a shell, in a depth filter, or in one grow or shrink edit.
 pub const LAYERS: u32 = 255;
-/// Bytes in a name.
+/// The most bytes in a name.
 pub const NAME_BYTES: usize = 128;
-/// Bytes of voxel storage, over all parts.
+/// The most bytes of voxel storage, over all parts.
 pub(crate) const VOXEL_BYTES: u64 = 512 << 20;
-/// Steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
+/// The most steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
 pub const WORK: u64 = 500_000_000;
 
 /// The error for going past a limit. `limit` completes the sentence "the limit is …".

@@ -1,4 +1,4 @@
-//! What every other room needs: diagnostics, limits, names and choices.
+//! What every other module needs: diagnostics, limits, names and choices.
 
 pub mod limits;
 

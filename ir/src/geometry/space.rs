@@ -10,7 +10,7 @@ pub type Cell = [i64; 3];
 crate::choice! {
     /// An axis of the right-handed frame.
     pub enum Axis {
-        /// Across.
+        /// The sideways axis.
         X = "x",
         /// Up.
         Y = "y",

@@ -16,9 +16,9 @@ pub struct Transform(Option<Arc<Maps>>);
 
 #[derive(Debug, PartialEq)]
 enum Maps {
-    /// Kept apart because a loop may make a million of these.
+    /// A separate, small variant, because a loop may make a million of these.
     Cells(CellMap),
-    /// Forward, and inverse.
+    /// The forward map and its inverse.
     Any(Box<[DAffine3; 2]>),
 }
 
@@ -214,7 +214,7 @@ pub(crate) fn enclose(map: &DAffine3, bounds: &Bounds) -> Bounds {
     Bounds { min: cell(low.floor()), end: cell(high.ceil()) }
 }
 
-/// Takes a value within rounding of a whole number to that number, and −0 to 0.
+/// Rounds a value that is within rounding error of a whole number, and turns −0 into 0.
 pub(crate) fn snap(value: f64) -> f64 {
     (if (value - value.round()).abs() < 1e-9 { value.round() } else { value }) + 0.0
 }

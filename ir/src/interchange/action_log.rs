@@ -12,7 +12,7 @@ use crate::program::Program;
 use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
 use crate::voxel::{Color, Palette};
 
-/// Entries in one log at most.
+/// The most entries in one log.
 pub(crate) const MOST_ENTRIES: usize = 4_000_000;
 
 /// One classic operation.

@@ -73,7 +73,7 @@ struct Renaming {
 
 fn rename<'a>(kind: &str, names: impl Iterator<Item = &'a mut String>, changes: &mut Vec<String>) -> Renaming {
     let mut renaming = Renaming { new_names: FxHashMap::default(), taken: FxHashSet::default() };
-    // Sound names are claimed first, so that a mended one never takes theirs.
+    // Valid names are claimed first, so that a renamed item never takes one of them.
     let names: Vec<_> =
         names.map(|name| (check_name(name).is_ok() && renaming.taken.insert(name.to_lowercase()), name)).collect();
     for (is_sound, name) in names {

@@ -168,7 +168,7 @@ impl AnimationEntry {
         Playback { looping: self.looping, auto_play: self.auto_play }
     }
 
-    /// Whether it is as an orchestrator puts it there: without a period or a track.
+    /// Whether it has no period and no track, as when an orchestrator has only required it.
     pub fn is_unwritten(&self) -> bool {
         self.period_ms == 0 && self.tracks.is_empty()
     }

@@ -31,7 +31,7 @@ pub struct Program {
     pub(crate) origin: Origin,
     /// The codes of the lints that are allowed, within a block or everywhere.
     pub(crate) allowances: Vec<(&'static str, Option<Span>)>,
-    /// Sorted.
+    /// The colours that the model is meant to keep to, sorted.
     pub(crate) declared_colors: Option<Vec<Color>>,
 }
 
@@ -118,7 +118,7 @@ impl Program {
             operations: piece.parts.iter().map(|(_, operations, _)| operations.clone()).collect(),
             frame_operations: frames.map(|(_, operations)| operations.clone()).collect(),
             interior: self.interior.clone(),
-            // The clips were made for the whole body, and its ground.
+            // The clips were made for the whole body on its ground, so these lints would misjudge a piece.
             allowances: self
                 .allowances
                 .iter()

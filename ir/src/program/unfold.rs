@@ -1,4 +1,4 @@
-//! Flipbooks as ordinary rigs, for whatever can scale a part and cannot swap its voxels.
+//! Turns flipbooks into ordinary rigs, for formats that can scale a part but cannot swap its voxels.
 
 use std::borrow::Cow;
 
@@ -40,7 +40,7 @@ impl Model {
                 unused_name(&name, &mut taken),
                 frame.map_or_else(|| std::mem::take(&mut grids[owner]), |frame| self.frames[frame].clone()),
             );
-            // What is left of a hidden frame is a speck inside the one that shows.
+            // A hidden frame shrinks to a speck, so we put its pivot inside the part, where the speck cannot be seen.
             let pivot =
                 self.grids[owner].bounds().or(grid.bounds()).map_or(DVec3::ZERO, |bounds| bounds.middle().floor());
             let fracture = frame.is_none().then(|| rig.parts[owner].fracture.take()).flatten();

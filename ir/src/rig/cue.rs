@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Animation;
 
-/// Cycles of a loop that one call collects the events of, at most.
+/// The most cycles of a loop that one call collects events from.
 const MOST_CYCLES: i64 = 1024;
 
 /// A named moment of an animation, for a game to act on.
@@ -69,7 +69,7 @@ pub enum Driver {
 }
 
 impl Animation {
-    /// The events from one time up to, and without, a later one. Times run on through the cycles of a loop.
+    /// The events from `from_ms` up to, but not including, `to_ms`. Times run on through the cycles of a loop.
     pub fn events_between(&self, from_ms: f64, to_ms: f64) -> impl Iterator<Item = &Event> {
         let period = if self.playback.looping { f64::from(self.period_ms) } else { 0.0 };
         let cycle = |time: f64| if period > 0.0 { (time / period).floor() as i64 } else { 0 };

@@ -13,7 +13,7 @@ pub struct JointDraft {
     pub name: String,
     /// The part that it moves, which may be defined later.
     pub part: String,
-    /// Whether it turns or slides.
+    /// Whether it turns, slides or scales.
     pub kind: JointKind,
     /// What it turns about or slides along.
     pub axis: Axis,
@@ -21,11 +21,11 @@ pub struct JointDraft {
     pub is_uniform: bool,
     /// Set by [`JointDraft::transformed`] if the axis ends up askew.
     pub tilt: Option<DMat3>,
-    /// The part's pivot, if `None`.
+    /// The point that it turns about. `None` means the part's pivot.
     pub pivot: Option<DVec3>,
-    /// Low enough for every key, if `None`.
+    /// The lowest value. `None` means low enough for every key.
     pub min: Option<f64>,
-    /// High enough for every key, if `None`.
+    /// The highest value. `None` means high enough for every key.
     pub max: Option<f64>,
     /// The value when nothing drives it.
     pub rest: f64,

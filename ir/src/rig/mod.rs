@@ -36,7 +36,7 @@ pub struct Rig {
     pub frames: Vec<Frame>,
 }
 
-/// A reference by name. Classic callers may name what they never define, and the name is kept for them.
+/// A reference by name. Classic callers may use a name that they never define, so the name is kept too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     /// The name as it was given.
@@ -53,7 +53,7 @@ pub struct Part {
     pub name: String,
     /// The part that it follows.
     pub parent: Option<Link>,
-    /// Its anchor, which never moves it.
+    /// Its anchor point. Changing this does not move the part.
     pub pivot: DVec3,
     /// Words for a game, such as `cutaway`.
     pub tags: Vec<String>,
@@ -94,7 +94,7 @@ pub struct Joint {
     pub name: String,
     /// The part that it moves.
     pub part: Link,
-    /// Whether it turns or slides.
+    /// Whether it turns, slides or scales.
     pub kind: JointKind,
     /// What it turns about or slides along, before `tilt`.
     pub axis: Axis,
@@ -194,7 +194,7 @@ crate::choice! {
         EaseInOut = "ease-in-out",
         /// Smooth through the neighbouring keys, across a loop's seam too. A finished rig has it as `Bezier`.
         CatmullRom = "catmull-rom",
-        /// A finished rig has it as `Constant`.
+        /// Another name for `Constant`, which replaces it in a finished rig.
         Step = "step",
     }
 }
@@ -204,7 +204,7 @@ crate::choice! {
 pub struct Keyframe {
     /// The time.
     pub time_ms: u32,
-    /// The value, in radians or voxels.
+    /// The value: radians, voxels or a scale factor.
     pub value: f64,
     /// The shape of the segment that leaves it.
     pub interp: Interp,

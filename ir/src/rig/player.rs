@@ -8,7 +8,7 @@ use glam::DAffine3;
 pub struct Player<'a> {
     rig: &'a Rig,
     current: Source<'a>,
-    /// What is fading out, with the time that has passed and the time that it takes.
+    /// What is fading out, the time since the fade began, and the fade's length.
     fading: Option<(Source<'a>, f64, f64)>,
 }
 

@@ -51,8 +51,7 @@ impl Rig {
         matrices
     }
 
-    /// The joint values that are a share of the way from some to others. A joint that makes whole turns goes the
-    /// short way round.
+    /// Interpolates between two sets of joint values. A joint that can make whole turns goes the short way round.
     pub fn blend(&self, from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
         let blend = |(joint, (&from, &to)): (&Joint, (&f64, &f64))| {
             let [from, to] = [from, to].map(|value| joint.clamp(value));

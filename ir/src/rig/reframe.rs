@@ -78,7 +78,7 @@ impl Keyframe {
     }
 }
 
-/// Adding zero turns −0 into 0.
+/// Multiplies a value. Adding zero turns −0 into 0.
 fn scaled(value: f64, factor: f64) -> f64 {
     value * factor + 0.0
 }

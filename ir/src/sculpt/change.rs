@@ -7,7 +7,7 @@ use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
 /// What an operation does to a grid.
 #[derive(Default)]
 pub(crate) struct Change {
-    /// Emptied first.
+    /// The cells to empty, before `written` is applied.
     pub(crate) cleared: Grid,
     pub(crate) written: Grid,
     /// The box around what it would write, if some of that falls outside the volume.
@@ -35,7 +35,7 @@ pub(crate) struct Site<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) transform: &'a Transform,
     pub(crate) clip: &'a Bounds,
-    /// Whether that is a declared volume, and not just the largest that there can be.
+    /// Whether `clip` is a declared volume, and not just the largest possible one.
     pub(crate) is_bounded: bool,
     pub(crate) meter: Meter,
 }
@@ -65,7 +65,7 @@ impl<'a> Site<'a> {
         self.grid.cropped(&self.region(region), &self.meter)
     }
 
-    /// A box of the statement's cells in the model's, or else the volume.
+    /// Converts a box from the statement's cells to the model's, within the volume. `None` gives the whole volume.
     pub(crate) fn region(&self, region: Option<Bounds>) -> Bounds {
         region.map_or(*self.clip, |region| self.transform.bounds(&region).intersection(self.clip))
     }

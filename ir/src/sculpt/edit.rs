@@ -1,4 +1,4 @@
-//! Edits of what is there.
+//! Edits of the voxels that a part already has.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub enum Edit {
     Grow {
         /// The box to keep within.
         region: Option<Bounds>,
-        /// How many.
+        /// The number of layers.
         layers: u32,
         /// Whether edges and corners grow too, which keeps a box a box.
         is_square: bool,
@@ -31,7 +31,7 @@ pub enum Edit {
     Shrink(Option<Bounds>, u32),
     /// Makes each cell of a region follow the majority around it, some number of times.
     Smooth(Option<Bounds>, u32),
-    /// Paints the cells that are joined to one by faces, and are of its colour or as empty as it is.
+    /// Flood-fills from a cell, through faces, over the cells that have its material (or are empty, if it is).
     Flood(Cell, Paint),
     /// Paints some voxels of a surface, or stands posts of this height on them.
     Scatter(Scatter, Paint, i64),
@@ -167,7 +167,8 @@ impl Rearrangement {
     }
 }
 
-/// Adds voxels to a change where a motion takes them. Each cell looks back for its voxel, so that a turn opens no holes.
+/// Adds transformed voxels to a change. For each target cell we undo the transform and take the voxel found there, so
+/// that a turn opens no holes.
 pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: &Site) -> Result<(), Exhausted> {
     let meter = &site.meter;
     meter.charge(50 + voxels.brick_count() as u64)?;
@@ -194,7 +195,7 @@ pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: 
     change.written.overlay(moved)
 }
 
-/// Some cells beside a grid's voxels, each in the material of the one below it, or else of another.
+/// Gives each of `cells` the material of a neighbouring voxel in `grid`, preferring the one below.
 fn covering(cells: &Grid, grid: &Grid, site: &Site) -> Result<Grid, Exhausted> {
     let mut offsets: Vec<_> = Reach::Corners.offsets().collect();
     offsets.sort_by_key(|&[x, y, z]| (x.abs() + y.abs() + z.abs(), x.abs(), z.abs(), y));
@@ -215,7 +216,7 @@ fn smooth(within: Bounds, rounds: u32, site: &Site) -> Result<Change, Exhausted>
     Ok(Change { cleared: before.outside(&after, meter)?, written: after.outside(site.grid, meter)?, spill: None })
 }
 
-/// Without a declared volume, empty space ends at the box around the part.
+/// The cells that a flood from `start` reaches. Without a declared volume, empty space ends at the part's bounds.
 fn flooded(start: Cell, site: &Site) -> Result<Grid, Exhausted> {
     let (grid, meter) = (site.grid, &site.meter);
     let start = cell_at(site.transform.point(point(start) + 0.5));

@@ -22,11 +22,11 @@ pub enum Filter {
     Made(Arc<[MaterialId]>),
     /// About this share of all cells, in patches of about this size.
     Patches {
-        /// Chooses them.
+        /// The seed that places the patches.
         seed: Seed,
-        /// From 0 to 1.
+        /// The share of cells, from 0 to 1.
         share: f64,
-        /// In cells.
+        /// The size of a patch, in cells.
         size: f64,
     },
     /// Cells that fail a test.
@@ -47,7 +47,7 @@ impl Filter {
         }
     }
 
-    /// Those of some cells that pass.
+    /// The members of `cells` that pass. With `is_beside`, the voxels beside each cell are tested instead.
     pub(crate) fn select(&self, cells: &Grid, is_beside: bool, site: &Site) -> Result<Grid, Exhausted> {
         let (grid, meter) = (site.grid, &site.meter);
         let nearby = |layers: u32| {
@@ -105,7 +105,7 @@ impl Filter {
             }),
             Self::Not(inner) => cells.outside(&inner.select(cells, is_beside, site)?, meter),
             Self::Both(pair) => {
-                // Noise costs by the cell, so it goes last, on as few as are left.
+                // Noise is computed for each cell, so it runs last, on the cells that passed the other test.
                 let noise_first = usize::from(matches!(pair[0], Self::Patches { .. }));
                 pair[1 - noise_first].select(&pair[noise_first].select(cells, is_beside, site)?, is_beside, site)
             }

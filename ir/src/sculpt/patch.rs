@@ -9,7 +9,7 @@ use crate::voxel::{Exhausted, Grid};
 /// Voxels to write as they are.
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
-    /// Emptied first. Only a patch without a transform has any.
+    /// The cells to empty first. Only a patch without a transform has any.
     pub(crate) cleared: Grid,
     pub(crate) written: Grid,
 }

@@ -17,11 +17,11 @@ pub struct Scatter {
     pub facing: DVec3,
     /// What else a voxel must pass.
     pub filter: Option<Filter>,
-    /// How many to choose at most.
+    /// The most voxels to choose.
     pub count: usize,
-    /// The least distance between two.
+    /// The least distance between two chosen voxels.
     pub spacing: f64,
-    /// Chooses them.
+    /// The seed for the random choice.
     pub seed: Seed,
 }
 

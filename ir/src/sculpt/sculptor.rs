@@ -65,7 +65,7 @@ pub(crate) fn clip_for(volume: Option<Cell>) -> Bounds {
     volume.map_or(SPACE, |size| Bounds::new([0; 3], size))
 }
 
-/// Whether an edit would take voxels past the largest volume there can be.
+/// Whether a classic mirror, move or copy would take voxels past the largest possible volume.
 fn spills(operation: &Operation, grid: &mut Grid) -> bool {
     let Some(CellMove { source, map }) = operation.cell_move() else { return false };
     grid.charge_scan(&SPACE);

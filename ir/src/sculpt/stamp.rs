@@ -20,13 +20,13 @@ pub struct Stamp {
     pub facing: DVec3,
     /// Cells along each side of a pixel.
     pub scale: i64,
-    /// Cells away from the reader.
+    /// Its thickness in cells, measured away from the reader.
     pub depth: i64,
     /// Whether each pixel first travels away from the reader until it meets a voxel.
     pub is_projected: bool,
     /// What it does to its cells.
     pub mode: Mode,
-    /// Which of them it is limited to.
+    /// A test that limits which cells it affects.
     pub filter: Option<Filter>,
 }
 
@@ -71,7 +71,8 @@ impl Stamp {
         DAffine3::from_mat3_translation(turn, point(self.at) + 0.5 - turn * DVec3::splat(0.5))
     }
 
-    /// Adds the cells from where each ray of a pixel meets a voxel: inward, or outward if only empty cells are written.
+    /// Casts a ray from each cell of a pixel, and adds `depth` cells from the first voxel that it hits. They go inward,
+    /// or outward in the `under` mode.
     fn project(&self, mut pixel: Bounds, target: &Bounds, cells: &mut Grid, site: &Site) -> Result<(), Exhausted> {
         let step = site.transform.step(-self.facing);
         let axis = step.iter().position(|&part| part != 0).unwrap_or(0);

@@ -10,7 +10,8 @@ use crate::base::limits;
 use crate::geometry::{Bounds, Transform};
 use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Paint, Reach};
 
-/// Shapes are drawn this many bricks further out, so that a wall on the volume's edge is still seen to be one.
+/// Shapes are drawn shifted by this many bricks, so that `hollow` can see their cells below 0 and tell a real wall from
+/// a cut at the volume's edge.
 const MARGIN_BRICKS: i8 = (limits::LAYERS as usize / BRICK + 1) as i8;
 
 /// A shape to apply.
@@ -20,11 +21,11 @@ pub struct Stroke {
     pub form: Form,
     /// The thickness of its shell, if that is all that is wanted.
     pub hollow: Option<u32>,
-    /// What it does to them.
+    /// What it does to its cells.
     pub mode: Mode,
     /// What it writes, if its mode writes.
     pub paint: Option<Paint>,
-    /// Which of them it is limited to.
+    /// A test that limits which cells it affects.
     pub filter: Option<Filter>,
 }
 
@@ -32,9 +33,9 @@ pub struct Stroke {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Form {
-    /// Exactly the contract's.
+    /// A lattice shape, with exactly the cells that the classic tool gives.
     Classic(LatticeShape),
-    /// Sampled.
+    /// A distance shape, sampled at the centres of cells.
     Solid(DistanceShape),
 }
 
@@ -68,7 +69,7 @@ impl Mode {
         matches!(self, Self::Fill | Self::Under)
     }
 
-    /// Those of some cells that it applies to.
+    /// The members of `cells` that this mode applies to and that pass the filter.
     pub(super) fn select(self, cells: Grid, filter: Option<&Filter>, site: &Site) -> Result<Grid, Exhausted> {
         let cells = match self {
             Self::Fill => cells,
@@ -91,7 +92,7 @@ impl Stroke {
         }
     }
 
-    /// Whether what it does depends on what is there.
+    /// Whether its result depends on the voxels that the part already has.
     pub(crate) fn reads_grid(&self) -> bool {
         self.mode != Mode::Fill || self.filter.is_some()
     }
@@ -109,12 +110,12 @@ impl Stroke {
         })
     }
 
-    /// Its cells within the volume, and the box around it if it has others too.
+    /// Its cells within the volume, and its bounds if it also reaches outside.
     fn cells(&self, site: &Site) -> Result<(Grid, Option<Bounds>), Exhausted> {
         let (meter, margin) = (&site.meter, i64::from(MARGIN_BRICKS) * BRICK as i64);
         let reached = if self.mode.adds() { Some(*site.clip) } else { site.grid.bounds() };
         meter.charge(if self.mode.adds() { 0 } else { site.grid.brick_count() as u64 })?;
-        // Dents depend on the whole shape, so what is there must not change how much of it is drawn.
+        // Dents depend on the whole shape, so a dented shape is not clipped to the part's voxels.
         let wanted = match &self.form {
             Form::Solid(solid) if solid.is_dented() => reached.map(|_| *site.clip),
             _ => reached,

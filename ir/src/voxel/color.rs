@@ -139,7 +139,7 @@ impl Material {
         self.finish.opacity < 100
     }
 
-    /// Without its colour, which textures and vertices carry, unless it glows in it.
+    /// The material without its colour, which textures and vertices carry. A glowing material keeps its colour.
     pub fn look(&self) -> Self {
         Self {
             color: if self.finish.glow > 0 { self.color } else { Color([u8::MAX; 3]) },

@@ -164,7 +164,7 @@ impl Pattern {
     const ACCENT: usize = 3;
 
     fn tone(&self, cell: Cell) -> usize {
-        // Adding the other two axes wraps a pattern round corners, so that no wall lies wholly in a joint.
+        // `across` sums the other two axes, which wraps the pattern round corners, so that no wall is all mortar.
         let (along, size, seed) = (cell[self.axis.index()], self.size as i64, self.seed);
         let across = cell.iter().sum::<i64>() - along;
         let (count, shade) =
@@ -201,7 +201,7 @@ impl Pattern {
             (place + jitter, seed)
         });
         let nearest = |point: DVec2| {
-            // Measuring so makes stones squarish, with level beds.
+            // This distance measure makes the stones squarish, with level tops and bottoms.
             let distance =
                 |site: DVec2| ((site - point / block).abs() * DVec2::new(1.0, 1.3)).map(|d| d * d * d).element_sum();
             sites.iter().min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).map(|site| site.1)

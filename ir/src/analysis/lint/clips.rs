@@ -8,14 +8,14 @@ use crate::base::Origin;
 use crate::program::Model;
 use crate::rig::{Animation, Joint, JointKind, Rig, Track};
 
-/// Part and joint matrices computed at most.
+/// The most part and joint matrices that we compute for all the clips.
 const MOST_MATRICES: usize = 4_000_000;
 
 pub(super) struct Clips<'a> {
     pub(super) finder: FootFinder<'a>,
-    /// Without those that drift, since feet that move with a drifting root say nothing about a walk.
+    /// The clips whose root does not drift. Feet that move with a drifting root say nothing about a walk.
     pub(super) in_place: Vec<Clip<'a>>,
-    /// Whether the work allowed for every clip.
+    /// Whether every clip was measured within the work limit.
     pub(super) is_complete: bool,
 }
 

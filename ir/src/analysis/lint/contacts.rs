@@ -10,7 +10,7 @@ use glam::DAffine3;
 pub(super) struct Contacts {
     /// The largest first.
     pub(super) pieces: Vec<Piece>,
-    /// The piece that the others must be joined to: the largest of the part nearest the root.
+    /// The piece that the others must be joined to: the largest piece of the first part that has voxels, parents first.
     pub(super) body: usize,
     /// For each piece, the largest one that it is joined to.
     pub(super) clusters: Vec<usize>,
@@ -23,7 +23,7 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    /// `None` if that is too much work.
+    /// Finds the contacts in the rest pose. `None` if that is too much work.
     pub(super) fn at_rest(model: &Model) -> Option<Self> {
         let (rig, pieces, mut allowance) = (model.rig(), pieces::find(model.grids())?, WORK);
         let body = rig.parents_first().into_iter().find_map(|part| largest_of(&pieces, part)).unwrap_or(0);
@@ -46,8 +46,8 @@ pub(super) fn largest_of(pieces: &[Piece], part: usize) -> Option<usize> {
     pieces.iter().position(|piece| piece.part == part)
 }
 
-/// For each piece, whether it is apart from the body. Things of some size that stand beside it on the ground, in a
-/// root part, are scenery.
+/// For each piece, whether it is apart from the body. A sizeable cluster that stands on the ground and has a piece of a
+/// root part is scenery, and does not count as loose.
 fn loose_at_rest(rig: &Rig, pieces: &[Piece], rest: &[DAffine3], clusters: &[usize], body: usize) -> Vec<bool> {
     let mut totals = vec![(0, i64::MAX, false); pieces.len()];
     for (piece, &cluster) in pieces.iter().zip(clusters) {

@@ -42,7 +42,7 @@ impl<'a> Curve<'a> {
         (self.animation.playback.looping && self.animation.period_ms > 0).then_some([first, last])
     }
 
-    /// The key that would close its loop, in words.
+    /// Describes, for a hint, the key that would close the loop.
     pub(super) fn closing_key(&self) -> String {
         let value = (self.track.keys[0].value * 1e4).round() / 1e4;
         format!("a key at t-ms={} with value={value}", self.animation.period_ms)

@@ -14,11 +14,11 @@ use crate::geometry::Bounds;
 use crate::program::Model;
 use crate::voxel::{Grid, MaterialId};
 
-/// Steps of work that tracing may take, and as many again for finding what touches what.
+/// The steps of work that tracing may take. Finding contacts gets the same amount again.
 pub(super) const WORK: u64 = 200_000_000;
-/// Findings of one lint at most.
+/// The most findings that one lint reports.
 pub(super) const MOST_FINDINGS: usize = 100;
-/// Bricks in a model whose shape is still linted.
+/// The most bricks that a model may have for the lints that look at voxels.
 const MOST_BRICKS: usize = 150_000;
 
 pub(super) struct Linter<'a> {
@@ -30,7 +30,7 @@ pub(super) struct Linter<'a> {
     contacts: OnceCell<Option<Rc<Contacts>>>,
     clips: OnceCell<Option<Rc<Clips<'a>>>>,
     seen: FxHashSet<(&'static str, Span)>,
-    /// By lint.
+    /// The number of findings so far for each lint.
     counts: Vec<usize>,
 }
 

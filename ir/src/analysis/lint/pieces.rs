@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use crate::geometry::{Bounds, enclose};
 use crate::voxel::{DisjointSets, Grid, Reach, Run, near};
 
-/// Pieces in a model at most, since every two are compared.
+/// The most pieces in a model. Every pair is compared, so the cost is quadratic.
 const MOST_PIECES: usize = 5000;
 
 pub(super) struct Piece {
@@ -51,7 +51,7 @@ pub(super) fn clusters(pieces: &[Piece], pose: &[DAffine3], allowance: &mut u64)
 }
 
 impl Piece {
-    /// `to_other` takes this piece's coordinates to the other's.
+    /// Whether two pieces touch. `to_other` takes this piece's coordinates to the other's.
     fn touches(&self, other: &Piece, to_other: DAffine3, allowance: &mut u64) -> Option<bool> {
         const PROBE_STEPS: u64 = 40;
         let (is_in_place, reach) = (to_other.abs_diff_eq(DAffine3::IDENTITY, 1e-9), other.bounds.grown(1));

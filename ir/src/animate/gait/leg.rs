@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 use crate::rig::{Animation, Joint, JointKind, Rig};
 
 const MOST_ITERATIONS: usize = 80;
-/// What a radian of tilt weighs against a voxel of distance, for a leg that has an ankle.
+/// How many voxels of distance one radian of tilt counts as, for a leg that has an ankle.
 const LEVELLING: f64 = 8.0;
 
 /// The sole's distance from its target along x, y and z, and its tilt towards x and z.
@@ -34,7 +34,7 @@ pub(super) struct Leg<'a> {
 /// One solution.
 #[derive(Clone)]
 pub(super) struct Stance {
-    /// Of the solved joints.
+    /// The values of the solved joints.
     pub(super) values: Vec<f64>,
     pub(super) reached: DVec3,
     pub(super) shortfall: DVec3,
@@ -72,7 +72,7 @@ impl<'a> Leg<'a> {
         self.solved.iter().map(|&place| self.chain[place].0).enumerate()
     }
 
-    /// From the sole up to the highest joint.
+    /// The height from the sole to the highest joint.
     pub(super) fn height(&self) -> f64 {
         self.joints().map(|joint| joint.pivot.y - self.sole[0].y).fold(1.0, f64::max)
     }
@@ -100,7 +100,7 @@ impl<'a> Leg<'a> {
         self.solved.iter().map(|&place| self.chain[place].1)
     }
 
-    /// Placing a foot takes two joints in one plane, so levelling it takes a third.
+    /// Whether the foot can be kept level. Placing it takes two joints in one plane, and levelling it takes a third.
     fn has_ankle(&self) -> bool {
         let turns = |joint: &&Joint| joint.kind == JointKind::Rotation;
         self.joints().filter(turns).filter(|joint| joint.part.index == Some(self.foot)).any(|ankle| {
@@ -109,8 +109,8 @@ impl<'a> Leg<'a> {
         })
     }
 
-    /// Found by drawing the foot up a little. A straight leg could fold either way, so it starts with its knee
-    /// forward, unless only the other way works.
+    /// The bend to start solving from, found by lifting the foot a little. A straight leg could fold either way, so it
+    /// starts with its knee forward, unless only the other way works.
     fn natural_bend(&self, forward: DVec3) -> Vec<f64> {
         let rest: Vec<_> = self.chain.iter().map(|(_, joint)| joint.rest).collect();
         let swings = |joint: &Joint| {
@@ -217,7 +217,7 @@ fn underside(sole: &[DVec3; 4], matrix: &DAffine3) -> DVec3 {
     (corners.iter().sum::<DVec3>() / 4.0).with_y(corners.iter().map(|corner| corner.y).fold(f64::INFINITY, f64::min))
 }
 
-/// Within a joint's range, and for a rotation within half a turn of its rest.
+/// Clamps a value to a joint's range, and a rotation also to within half a turn of its rest.
 fn limit(joint: &Joint, value: f64) -> f64 {
     joint.clamp(if joint.kind == JointKind::Rotation { value.max(joint.rest - PI).min(joint.rest + PI) } else { value })
 }

@@ -110,7 +110,7 @@ impl Plan {
             .zip(soles)
             .map(|((&foot, joints), sole)| Leg::new(rig, foot, joints, *sole, &rest[foot], self.request.forward))
             .collect();
-        // An upper bound: every trial of the crouch, and the finest keys, each taking every iteration.
+        // An upper bound on the work: it assumes every crouch trial, the densest keys and every iteration.
         let steps = legs.iter().map(|leg| 4000 * leg.joint_count() as u64).sum::<u64>()
             + rig.joints.len() as u64
             + rig.parts.len() as u64;
@@ -125,7 +125,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Patterns go by where the feet stand, not by the order that they are named in.
+    /// Each foot's phase. A pattern goes by where the feet stand, not by the order that they are named in.
     fn phases(&self, legs: &[Leg], centre: DVec3) -> Result<Vec<f64>, Diagnostic> {
         let (count, forward) = (legs.len(), self.request.forward);
         let usual = [GaitPattern::Biped, GaitPattern::Walk, GaitPattern::Tripod][(count.max(2) / 2 - 1).min(2)];
@@ -196,7 +196,7 @@ impl Solver<'_> {
         Ok(animation)
     }
 
-    /// The animation with the body lowered and bobbing. A walk is lowest as a foot lands, and a run as it bears most.
+    /// The animation with the body lowered and bobbing. A walk is lowest as a foot lands, and a run at mid-stance.
     fn with_body(&self, plain: &Animation, crouch: f64) -> Animation {
         let (mut animation, request) = (plain.clone(), &self.plan.request);
         if let Some(index) = self.plan.bob {
@@ -213,7 +213,7 @@ impl Solver<'_> {
                 cycles,
                 delay: lowest_at * f64::from(cycles) + 0.25,
             };
-            // Straight segments stay within the keys, and so within a range that is made to fit them.
+            // Linear keys never overshoot, so the curve stays within a joint range that is fitted to the keys.
             let line = |key: Keyframe| Keyframe::new(key.time_ms, joint.clamp(key.value), Interp::Linear, key.origin);
             let mut keys: Vec<_> = wave.keys(animation.period_ms, &request.origin).into_iter().map(line).collect();
             keys.truncate(if amplitude == 0.0 { 1 } else { usize::MAX });
@@ -222,7 +222,7 @@ impl Solver<'_> {
         animation
     }
 
-    /// A step more than the least that brings every foot within reach, so that no knee snaps straight.
+    /// The least crouch that brings every foot within reach, plus one trial step so that no knee snaps straight.
     fn least_crouch(&self, plain: &Animation) -> f64 {
         const TRIALS: u32 = 12;
         let step = MOST_CROUCH * self.legs.iter().map(Leg::height).fold(f64::INFINITY, f64::min) / f64::from(TRIALS);
@@ -313,7 +313,7 @@ impl Solver<'_> {
         Miss { leg, time_ms, is_planted: self.target(leg, time_ms).1, stance }
     }
 
-    /// A foot in the air need not be exact.
+    /// The distance by which a foot misses its target, less an allowance if it is in the air.
     fn excess(&self, miss: &Miss) -> f64 {
         miss.stance.shortfall.length() - if miss.is_planted { 0.0 } else { self.plan.request.lift / 5.0 }
     }

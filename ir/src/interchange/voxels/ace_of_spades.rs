@@ -1,4 +1,4 @@
-//! Ace of Spades' `.vxl` maps: the columns of Voxlap's, without a header. They are written with Voxlap's.
+//! Ace of Spades' `.vxl` maps: Voxlap's columns without a header. The `vxl` module writes them.
 
 use super::bytes::Reader;
 use super::codec::{Codec, Sign};

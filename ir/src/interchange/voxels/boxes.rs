@@ -1,11 +1,11 @@
-//! Covering a grid with few boxes, as a painter would.
+//! Covers a grid with few boxes, by letting later boxes overwrite earlier ones.
 
 use std::cmp::Reverse;
 
 use crate::geometry::{Bounds, Cell};
 use crate::voxel::{Grid, MaterialId};
 
-/// Past either of these, boxes are only joined, and do not overlap.
+/// Past either of these limits we fall back to boxes that do not overlap, which are quicker to find.
 const MOST_CELLS: u64 = 4_000_000;
 const MOST_STEPS: u64 = 150_000_000;
 const AXIS_ORDERS: [[usize; 3]; 6] = [[0, 2, 1], [2, 0, 1], [0, 1, 2], [1, 0, 2], [1, 2, 0], [2, 1, 0]];
@@ -72,7 +72,7 @@ impl Canvas {
         (grown, gain)
     }
 
-    /// How many cells of a box are waiting for a material, unless one must not have it.
+    /// How many cells of a box are waiting for this material. `None` if one is empty or is waiting for another.
     fn takes(&mut self, cells: &Bounds, material: MaterialId) -> Option<u64> {
         cells.cells().try_fold(0, |taken, cell| {
             self.steps += 1;

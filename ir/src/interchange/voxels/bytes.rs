@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
         self.bytes.len() - self.at
     }
 
-    /// The error for what was read from some bytes ago.
+    /// An error that points `back` bytes before the current position.
     pub(super) fn fault(&self, back: usize, expected: impl std::fmt::Display) -> Diagnostic {
         fault(self.format, self.at.saturating_sub(back), expected)
     }

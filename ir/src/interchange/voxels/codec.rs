@@ -1,4 +1,4 @@
-//! What the file of each format declares, so that the rest of the crate needs no list of formats.
+//! What each format's module declares, so that the rest of the crate needs no list of formats.
 
 use super::draft::Draft;
 use super::{Companion, Losses, ReadOptions};
@@ -7,7 +7,7 @@ use crate::program::Model;
 
 /// How one format is recognised, read and written.
 pub(super) struct Codec {
-    /// The endings that stand for it when the content is damaged.
+    /// The file extensions that identify the format when the content is damaged.
     pub(super) endings: &'static [&'static str],
     pub(super) sign: Sign,
     pub(super) read: fn(&mut Input) -> Result<Draft, Diagnostic>,
@@ -16,7 +16,7 @@ pub(super) struct Codec {
 
 /// How the content of a file shows its format.
 pub(super) enum Sign {
-    /// Its header's numbers agree with each other. This is tried first, since such a header can look like any mark.
+    /// Its header's numbers agree with each other. This is tried first, since such a header can match a mark by chance.
     Consistent(fn(&[u8]) -> bool),
     /// It starts with one of these.
     Marks(&'static [&'static [u8]]),
@@ -39,7 +39,7 @@ pub(super) enum Content {
 }
 
 pub(super) struct Input<'a> {
-    /// Of the first file.
+    /// The bytes of the first file.
     pub(super) bytes: &'a [u8],
     /// The name and bytes of each file. Only pictures come several at once.
     pub(super) files: &'a [(&'a str, &'a [u8])],
@@ -58,7 +58,7 @@ pub(super) struct Output<'a> {
 }
 
 impl Sign {
-    /// If these bytes show it, how early it is tried.
+    /// If the bytes match this sign, its rank. The format with the lowest rank wins.
     pub(super) fn rank_in(&self, bytes: &[u8]) -> Option<u8> {
         match self {
             Self::Consistent(test) => test(bytes).then_some(0),

@@ -17,7 +17,7 @@ pub(super) struct Indexed {
 }
 
 impl Indexed {
-    /// Splits the widest group of looks in two until there are enough groups. The commonest of each stands for it.
+    /// Splits the widest group of looks in two until there are enough groups. Each group becomes its commonest look.
     pub(super) fn new<'a>(
         grids: impl Iterator<Item = &'a Grid>,
         palette: &Palette,

@@ -13,7 +13,7 @@ use crate::rig::{Flip, JointDraft, Keyframe, Playback};
 use crate::sculpt::{Action, Operation, Patch};
 use crate::voxel::{Color, Grid, MaterialId, Meter, Palette, Volume};
 
-/// Colours in one file at most.
+/// The most colours in one file.
 const MOST_COLORS: usize = 1_000_000;
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub(super) struct Clip {
     pub(super) period_ms: u32,
     pub(super) loops: bool,
     pub(super) keys: Vec<(String, Keyframe)>,
-    /// Here a frame is an index into those of its part.
+    /// In these flips, `frame` is an index into the part's own frames, not the rig's.
     pub(super) flips: Vec<Flip>,
 }
 
@@ -117,7 +117,7 @@ impl Draft {
         }
     }
 
-    /// Whatever would be below 0 on an axis is moved up to it.
+    /// Builds the model. If it reaches below 0 on an axis, all of it is shifted to start at 0.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
         let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
         let reach = placed
@@ -186,7 +186,7 @@ fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
     unused_name(&if crate::base::check_name(name).is_ok() { name.into() } else { safe_name(name) }, taken)
 }
 
-/// With each cavity in the colour of the voxel above it.
+/// The grid with each cavity filled in the colour of the voxel above it.
 fn filled(grid: &Grid) -> Result<Grid, Diagnostic> {
     let (meter, mut solid, mut reader) = (Meter::after(grid), grid.clone(), grid.reader());
     for (mut bounds, _) in grid.cavities(&meter)?.boxes() {

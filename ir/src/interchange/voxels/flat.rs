@@ -13,7 +13,7 @@ use crate::voxel::Grid;
 /// All the parts as one.
 pub(super) struct Flat {
     pub(super) grid: Grid,
-    /// From the origin around the voxels; at least the model's volume.
+    /// The size of the box from the origin that holds the voxels. It is at least the model's volume.
     pub(super) size: Cell,
     pub(super) pivot: DVec3,
 }
@@ -21,7 +21,7 @@ pub(super) struct Flat {
 /// Puts each part, or one of its frames, where it rests.
 pub(super) struct Resting<'a> {
     model: &'a Model,
-    /// Unless every part rests where it was sculpted.
+    /// `None` if every part rests where it was sculpted, so that nothing needs baking.
     baker: Option<Baker<'a>>,
 }
 

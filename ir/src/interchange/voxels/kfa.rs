@@ -96,8 +96,8 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
     Ok(draft)
 }
 
-/// The rig, and the sprite that it names. Each part is a hinge for each of its turning joints, or else one that stays
-/// still, and its pieces hang rigidly from the last.
+/// Writes the rig and its sprite. A part gets a hinge for each turning joint, or one still hinge if it has none. Its
+/// pieces are fixed to the last of those hinges.
 fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
     let (sprite_name, losses) = (format!("{}.limbs.kv6", output.stem), &mut output.losses);
     let (rig, clip) = (model.rig(), first_clip(model, |animation| !animation.tracks.is_empty(), losses));

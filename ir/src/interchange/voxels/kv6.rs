@@ -131,7 +131,7 @@ pub(super) fn pivot_here(pivot: [f32; 3], height: i64) -> DVec3 {
     DVec3::new(x, ((height as f64 - z) * 1e9).round() / 1e9, y)
 }
 
-/// With Voxlap's neutral brightness.
+/// A colour as a Voxlap word, with neutral brightness in the top byte.
 pub(super) fn packed(Color([red, green, blue]): Color) -> u32 {
     u32::from_be_bytes([0x80, red, green, blue])
 }

@@ -25,7 +25,7 @@ const FORMAT: &str = "Build .kvx";
 pub(super) const PALETTE_BYTES: usize = 768;
 const LARGEST: [i64; 3] = [256, 255, 256];
 
-/// Its first offset must lead just past the tables.
+/// The format has no mark, so we check that the first offset points just past the tables.
 fn is_kvx(bytes: &[u8]) -> bool {
     let mut reader = Reader::new(FORMAT, bytes);
     let mut test = || {

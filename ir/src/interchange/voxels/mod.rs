@@ -30,29 +30,29 @@ use crate::base::{Choice, Code, Diagnostic};
 use crate::program::Model;
 use crate::voxel::Finish;
 
-/// Bytes in a file that is read.
+/// The most bytes in a file that is read.
 pub const MOST_BYTES: usize = 256 << 20;
 
 /// Declares [`Format`] and the table of codecs. A row names the file that has the format's `CODEC`.
 macro_rules! formats {
     ($($(#[$doc:meta])* $format:ident = $ending:literal in $file:ident,)+ ; only read: $($other:ident),+) => {
         crate::choice! {
-            /// A format that can be written. Its word is its ending.
+            /// A format that can be written. Its word is its file extension.
             #[non_exhaustive]
             pub enum Format {
                 $($(#[$doc])* $format = $ending,)+
             }
         }
 
-        /// Those of [`Format`] come first, in its order.
+        /// The codecs of [`Format`] come first, in the same order, so that a format indexes this table.
         static CODECS: &[Codec] = &[$($file::CODEC,)+ $($other::CODEC),+];
     };
 }
 
 formats! {
-    /// MagicaVoxel's.
+    /// MagicaVoxel's format.
     Vox = "vox" in vox,
-    /// Qubicle's.
+    /// Qubicle's format.
     Qb = "qb" in qubicle,
     /// A Voxlap sprite.
     Kv6 = "kv6" in kv6,
@@ -130,7 +130,7 @@ pub type Companion<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, Diagnostic>;
 #[derive(Default)]
 struct Losses(Vec<String>);
 
-/// Whether some bytes are for [`read`], and are not text. A damaged file may be told only by its ending.
+/// Whether a file is for [`read`], and is not text. A damaged file may be recognised by its extension alone.
 pub fn recognises(name: &str, bytes: &[u8]) -> bool {
     let is_plain_text = || !bytes.contains(&0) && str::from_utf8(bytes).is_ok();
     let is_text = || bytes.len() > 5 && (encoding_rs::Encoding::for_bom(bytes).is_some() || is_plain_text());
@@ -228,7 +228,7 @@ impl Losses {
         self.0.extend(is_lost.then(|| what.into()));
     }
 
-    /// For a format that has the rest pose alone.
+    /// Notes the loss of joints and animations, for a format that holds only the rest pose.
     fn note_motion(&mut self, model: &Model) {
         let rig = model.rig();
         self.note(

@@ -17,13 +17,13 @@ pub(super) const CODEC: Codec = Codec {
     writer: None,
 };
 
-/// Pixels in all the frames together.
+/// The most pixels in all the frames together.
 const MOST_PIXELS: usize = 64_000_000;
-/// From the lowest ground to the highest.
+/// The colours of a heightmap, from the lowest ground to the highest.
 const TERRAIN: [[u8; 3]; 6] =
     [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
 
-/// Whole pictures of one size, as they show.
+/// Fully composed frames of one size.
 #[derive(Default)]
 struct Film {
     size: [usize; 2],
@@ -50,7 +50,7 @@ enum Disposal {
     Restore,
 }
 
-/// An error comes with the index of its file.
+/// Reads all the pictures. On an error, `input.at_fault` is the index of the bad file.
 fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
     let (files, mut film) = (input.files, Film::default());
     for (index, (name, bytes)) in files.iter().enumerate() {

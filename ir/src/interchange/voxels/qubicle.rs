@@ -22,10 +22,10 @@ pub(super) const CODEC: Codec = Codec {
 
 const FORMAT: &str = "Qubicle .qb";
 const VERSION: [u8; 4] = [1, 1, 0, 0];
-/// In compressed data: a count and a colour follow; or the slice ends.
+/// Codes in compressed data. `RUN` is followed by a count and a colour, and `NEXT_SLICE` ends a slice.
 const RUN: u32 = 2;
 const NEXT_SLICE: u32 = 6;
-/// Voxels that the runs of one file may stand for.
+/// The most voxels that one file may expand to.
 const MOST_VOXELS: u64 = 200_000_000;
 
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {

@@ -125,7 +125,7 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     Ok(draft)
 }
 
-/// A bone for each part, below one that has no name and no voxels, so that a root part can move too.
+/// Writes a bone for each part, all below an empty, unnamed root bone, so that a root part can move too.
 fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, order) = (model.rig(), model.rig().parents_first());
     let pivot = |part: Option<usize>| {
@@ -246,12 +246,12 @@ fn local(hinge: &Hinge, transform: &BoneXform) -> DAffine3 {
     placed * DAffine3::from_translation(-here(hinge.p[1])) * DAffine3::from_scale(scale)
 }
 
-/// Rounded coarsely enough that reading it and writing it again gives the same bits.
+/// A matrix as a bone transform, rounded so that reading it and writing it again gives the same bits.
 fn transform(matrix: DAffine3) -> BoneXform {
     let rounded = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
     let (scale, turn, moved) = matrix.to_scale_rotation_translation();
     let turn = (TO_OURS.transpose() * turn.xyz()).extend(turn.w).normalize();
-    // The largest part follows from the others. Near a tie it is the last of those that are large enough.
+    // One large component is recomputed from the rest. We pick the last above 0.4, so near ties give the same choice.
     let largest = (0..4).rfind(|&part| turn[part].abs() > 0.4).unwrap_or(3);
     let mut turn = (turn * turn[largest].signum()).map(|part| rounded(part, 8192.0));
     turn[largest] = 0.0;

@@ -23,7 +23,7 @@ pub(super) const CODEC: Codec = Codec {
 };
 
 const FORMAT: &str = "roxlap .rvc";
-/// Words of columns and colours in all the frames of one file, once they are decoded.
+/// The most words of columns and colours in all the decoded frames of one file.
 pub(super) const MOST_WORDS: u64 = 64 << 20;
 
 /// A flipbook in our axes.
@@ -62,7 +62,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     Ok(encode(&frames, &reach, root_pivot(model), clip.playback.looping, model.palette())?.serialize())
 }
 
-/// What a part shows in an animation, each with how long.
+/// The grids that a part shows during an animation, each with its duration.
 pub(super) fn pages<'a>(model: &'a Model, part: usize, clip: &Animation) -> Vec<(&'a Grid, u32)> {
     let mut times: Vec<_> =
         [0].into_iter().chain(clip.flips.iter().filter(|flip| flip.part == part).map(|flip| flip.time_ms)).collect();
@@ -109,8 +109,8 @@ pub(super) fn encode(
     Ok(VoxelClip::from_frames_auto(dims, kv6::pivot_there(pivot, bounds), 1.0, mode, &frames, &lengths, lengths[0], 0))
 }
 
-/// Walks the chunks first, for the offsets that the crate's errors lack and to bound what it would inflate. Returns
-/// the flipbook with the place of its frames.
+/// Parses a flipbook, and returns it with a reader at its frames. We walk the chunks first, to give errors the offsets
+/// that `roxlap-formats` omits, and to limit how much it inflates.
 pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(VoxelClip, Reader<'a>), Diagnostic> {
     let (mut whole, mut frames, mut contents) = (reader.clone(), reader.clone(), [Vec::new(), Vec::new()]);
     reader.mark(b"RVCL")?;
@@ -143,7 +143,7 @@ pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(
     clip.map_err(|error| frames.fault(0, format!("sound META and FRMS chunks ({error:?})"))).map(|clip| (clip, frames))
 }
 
-/// The crate allocates for each count before it reads what is counted.
+/// Checks each count against the data, since `roxlap-formats` allocates for a count before it reads the items.
 fn check_counts([meta, frames]: &[Vec<u8>; 2]) -> Result<(), Diagnostic> {
     let (mut meta, mut frames) = (Reader::new(FORMAT, meta), Reader::new(FORMAT, frames));
     let words = (meta.extents()?[2] as usize).div_ceil(32).max(1);

@@ -15,7 +15,7 @@ use crate::geometry::Axis;
 use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
 
 pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
-/// Bones times poses in one file at most.
+/// The limit on bones × poses in one file.
 const MOST_POSES: usize = 1_000_000;
 
 pub(super) struct Bone {
@@ -27,9 +27,9 @@ pub(super) struct Bone {
     pub(super) anchor: DVec3,
     /// For a hinge, its right-handed axis in its parent's frame, and its range if it has one.
     pub(super) hinge: Option<(DVec3, Option<[f64; 2]>)>,
-    /// Whether it is only more of its parent.
+    /// Whether it is fixed to its parent, so that its voxels join the parent's part.
     pub(super) is_rigid: bool,
-    /// In its own frame.
+    /// Its voxels, in its own frame.
     pub(super) voxels: Vec<Placed>,
     /// Frames that it shows in turn besides those voxels, each with how long; and whether they loop.
     pub(super) flipbook: Option<(Vec<(Placed, u32)>, bool)>,
@@ -100,8 +100,8 @@ pub(super) fn there(vector: DVec3) -> Point3 {
     Point3 { x, y, z }
 }
 
-/// The rotation that takes the frame around a hinge's second axis to the one around its first. Voxlap completes a
-/// frame with a direction that is level in the axis's smallest part.
+/// The rotation that takes the frame around a hinge's second axis to the one around its first. As in Voxlap, each frame
+/// is completed by crossing its axis with the coordinate axis of that axis's smallest component.
 pub(super) fn alignment(hinge: &Hinge) -> DMat3 {
     let [first, second] = hinge.v.map(|Point3 { x, y, z }| {
         let along = DVec3::new(x.into(), y.into(), z.into()).normalize_or(DVec3::Z);
@@ -218,7 +218,8 @@ struct Joints<'a> {
 }
 
 impl Joints<'_> {
-    /// Adds whichever of three slides, three turns and three scales the moves need, which are about the pivot.
+    /// Adds the joints that `moves` need, out of three slides, three turns and three scales. The moves are about the
+    /// pivot.
     fn add(&mut self, moves: &[Vec<DAffine3>], hinge: Option<(DVec3, Option<[f64; 2]>)>) -> Result<(), Diagnostic> {
         if moves.iter().flatten().any(|matrix| !matrix.is_finite() || matrix.matrix3.determinant() <= 0.0) {
             return Err(Code::BadFile
@@ -331,7 +332,7 @@ fn unwind(angles: &mut [f64]) {
     });
 }
 
-/// Of the two sets of angles that give a rotation, with any whole turns, the one that is nearest to some others.
+/// The angles for a rotation that are nearest to `last`. Two sets give each rotation, and whole turns may be added.
 fn nearest_angles(turn: DQuat, last: DVec3) -> DVec3 {
     let first = crate::geometry::Transform::angles(DMat3::from_quat(turn));
     let near = |angles: DVec3| last + (angles - last + PI).rem_euclid(DVec3::splat(TAU)) - PI;

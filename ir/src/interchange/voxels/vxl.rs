@@ -80,7 +80,7 @@ pub(super) fn column<'a>(
     loop {
         let [words, first, last, _] = header;
         let (top, at) = (last + 1 - first, reader.at);
-        // roxlap ends a column that has air at the bottom with a span of less than no colours.
+        // roxlap ends a column that has air at the bottom with a span whose count of colours is negative.
         if words == 0 && top < 0 {
             return Ok(());
         }

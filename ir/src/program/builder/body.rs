@@ -1,7 +1,7 @@
-//! The builder's insides and damage, which are worked out from all the parts together, unposed.
+//! The builder's interiors and damage, which are worked out from all the parts together, unposed.
 //!
 //! A joint can uncover any cell on a part's own surface, so those cells keep their colours even where another part
-//! buries them. What they would be inside is remembered apart, and is written to them only when they are cut.
+//! buries them. Their interior materials are stored separately, and are written only when a cut exposes them.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub struct Layering {
     pub skin: u32,
     /// Each layer below those, with its thickness. The last goes all the way in.
     pub layers: Vec<(Paint, u32)>,
-    /// For the buried cells that a joint can uncover. By default they keep their colours.
+    /// The paint for the buried cells that a joint can uncover. By default they keep their colours.
     pub cover: Option<Paint>,
 }
 
@@ -30,7 +30,7 @@ pub struct Layering {
 pub(super) struct Body {
     /// What each cell below the skin is made of.
     pub(super) interior: Grid,
-    /// Kept while only the insides change.
+    /// A cache of the body's cells. It stays valid while only the interior changes.
     shape: Option<Arc<BodyCells>>,
     severed: Vec<usize>,
     work: u64,
@@ -40,7 +40,7 @@ pub(super) struct Body {
 #[derive(Debug)]
 struct BodyCells {
     whole: Grid,
-    /// The cells of that which are not on its surface.
+    /// The cells of `whole` that are not on its surface.
     buried: Grid,
     /// Each part's index, and its cells that are not on its own surface.
     inner: Vec<(usize, Grid)>,
@@ -54,7 +54,7 @@ impl Body {
     /// Moves the operations of each severed branch out of the model. Its parts stay in the rig, empty.
     pub(super) fn take_off_severed(&self, rig: &mut Rig, operations: &mut [Vec<Operation>]) -> Vec<Severed> {
         let mut tops = self.severed.clone();
-        // A piece that was cut from a piece is not in it any more.
+        // The deepest go first, so that a severed piece does not include one that was severed from it.
         tops.sort_by_key(|&top| std::cmp::Reverse(rig.lineage(top).count()));
         let take = |top: usize| {
             let branch = rig.branch(top).into_iter();
@@ -67,7 +67,7 @@ impl Body {
 }
 
 impl Builder {
-    /// Colours a body by depth from the air.
+    /// Colours a body by depth below its surface.
     pub fn layer_interior(&mut self, layering: &Layering, origin: &Origin) -> Result<(), Diagnostic> {
         let shape = match layering.top {
             Some(top) => Arc::new(self.shape_of(&self.branch(top))?),
@@ -211,7 +211,7 @@ impl Builder {
         Ok(outcome?)
     }
 
-    /// If none does anything, one is kept, so that the lints can say so.
+    /// Adds each patch that changes something as an operation. If none does, one is kept so that a lint can report it.
     fn apply_patches(&mut self, mut patches: Vec<(usize, Patch)>, origin: &Origin) -> Result<(), Diagnostic> {
         let acts = |(_, patch): &(usize, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
         if patches.iter().any(acts) {
@@ -220,7 +220,7 @@ impl Builder {
             patches.truncate(1)
         }
         for (part, patch) in patches {
-            // Each is held for good, which no limit on storage would count.
+            // The storage limit does not count patches, which stay in memory, so we charge their bytes as work.
             self.metered(|_, meter| meter.charge(patch.written.bytes() + patch.cleared.bytes()))?;
             let operation = Operation {
                 action: Action::Patch(patch.into()),

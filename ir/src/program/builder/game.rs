@@ -8,7 +8,7 @@ use crate::geometry::Bounds;
 use crate::rig::{Cracks, Fracture, Item, Rig, Role};
 use crate::voxel::Grid;
 
-/// Tags on one part at most.
+/// The most tags on one part.
 const MOST_TAGS: usize = 64;
 
 impl Builder {
@@ -55,7 +55,7 @@ impl Builder {
         for (part, (cracks, origin)) in std::mem::take(&mut self.fractures) {
             match self.grid(part).and_then(|grid| Fracture::new(grid, cracks)) {
                 Ok(fracture) => rig.parts[part].fracture = Some(Arc::new(fracture)),
-                // Each further one could take as long to fail.
+                // Stop at the first failure, since each further fracture could take as long to fail.
                 Err(fault) => return faults.push(fault.from_origin(&origin)),
             }
         }

@@ -43,11 +43,11 @@ pub struct Builder {
     frames: Names<(crate::rig::Frame, Vec<Operation>)>,
     gaits: Vec<crate::animate::Plan>,
     drivers: BTreeMap<usize, (DriverDraft, Origin)>,
-    /// Values that joints reach between their keys.
+    /// The extremes of waves, by joint. They may lie between keys, and the joint's range must hold them.
     crests: Vec<(String, f64)>,
     body: body::Body,
     notices: Vec<(String, Origin)>,
-    /// About the work that the fills will take, so that a hopeless script is refused at once.
+    /// An estimate of the work that the fills will take, so that a script far past the limit is refused early.
     planned_work: u64,
     has_voxelised: bool,
     budget: Budget,

@@ -12,7 +12,7 @@ pub(super) struct Names<T> {
 }
 
 impl<T> Names<T> {
-    /// Adds a thing, or replaces the one of that name in its place.
+    /// Adds an entry, or replaces the one with that name and keeps its index.
     pub(super) fn insert(&mut self, name: &str, thing: T, plural: &str, limit: usize) -> Result<usize, Diagnostic> {
         if self.index_of(name).is_none() {
             check_name(name)?;

@@ -172,7 +172,7 @@ impl Builder {
         (rig, warnings)
     }
 
-    /// Gives each range that was left out room for every key, once there are no more to come.
+    /// Sets each joint limit that the script left out, wide enough for every key. It runs once all keys are known.
     pub(super) fn close_ranges(&self, rig: &mut Rig) {
         let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
         let mut needed: Vec<_> =

@@ -22,7 +22,7 @@ pub enum Cracks {
 pub struct Fracture {
     /// Where it breaks.
     pub cracks: Cracks,
-    /// None is empty.
+    /// The chunks, none of which is empty.
     pub chunks: Vec<Chunk>,
 }
 
@@ -32,7 +32,7 @@ pub struct Fracture {
 pub struct Chunk {
     /// Its voxels, where they are in the part.
     pub grid: Grid,
-    /// Their mean place.
+    /// The mean position of its voxels.
     pub center: DVec3,
 }
 

@@ -45,7 +45,7 @@ pub enum Role {
     Marker {
         /// The meaning.
         kind: MarkerKind,
-        /// The word under [`MarkerKind::detail_key`].
+        /// An extra word about it. [`MarkerKind::detail_key`] says what the word means.
         detail: Option<String>,
     },
     /// A light.
@@ -123,7 +123,7 @@ crate::choice! {
 }
 
 impl MarkerKind {
-    /// What the one word that a marker of this kind can carry is called.
+    /// The key for the detail word of a marker of this kind, if it can have one.
     pub fn detail_key(self) -> Option<&'static str> {
         [Some("vehicle"), Some("effect"), Some("target"), None][self as usize]
     }
@@ -171,7 +171,7 @@ impl Item {
         self.make_round()
     }
 
-    /// Engines have no oval colliders.
+    /// Widens a round collider to a circular section, because engines have no oval colliders.
     fn make_round(mut self) -> Self {
         let width = self.size.x.max(self.size.z);
         self.size = match self.role {

@@ -1,9 +1,9 @@
-//! Shapes with real-valued measures.
+//! Distance shapes, which have real-valued measures.
 //!
-//! A cell belongs to a solid if its centre does. So that thin solids neither vanish nor fall apart, each also has a
+//! A cell belongs to a shape if its centre does. So that thin shapes neither vanish nor fall apart, each also has a
 //! spine whose cells always belong, and cells that touch only diagonally are joined by a face.
 //!
-//! Wherever a constructor takes a cell, c means the point c + 0.5, for reals too.
+//! Wherever a constructor takes a cell, c means the point c + 0.5, even if c is not whole.
 
 mod outline;
 mod primitive;
@@ -25,12 +25,12 @@ use crate::geometry::{Axis, Bounds, Seed, TOLERANCE, Transform, cell_at, point};
 pub struct DistanceShape {
     /// From the coordinates of the primitives, whose axis is y, to the statement's.
     frame: DAffine3,
-    /// What it is the union of.
+    /// The shape is the union of these.
     primitives: Vec<Primitive>,
     spine: Vec<[DVec3; 2]>,
     /// What it is turned about, in the statement's coordinates.
     pivot: DVec3,
-    /// How deep its dents are, and which they are.
+    /// The depth and the seed of its dents.
     dents: Option<(f64, Seed)>,
 }
 
@@ -55,7 +55,7 @@ impl DistanceShape {
         (high - low).min_element() / 2.0
     }
 
-    /// The number of primitives that it is made of, which is what it costs to keep.
+    /// A measure of what it costs to keep: the steps of its primitives, plus the segments of its spine.
     pub fn weight(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.steps() as usize).sum::<usize>() + self.spine.len()
     }

@@ -48,7 +48,7 @@ impl Outline {
         [DVec2::min, DVec2::max].map(|pick| self.points.iter().copied().reduce(pick).unwrap_or_default())
     }
 
-    /// Negative inside. It is 0 beside a part so thin that it could pass between the centres of two cells.
+    /// The signed distance, negative inside. It is 0 beside a feature thin enough to pass between two cell centres.
     pub(super) fn distance(&self, point: DVec2) -> f64 {
         let offsets = self.boundary().map(|[from, to]| {
             from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0))
@@ -85,7 +85,7 @@ impl Outline {
             .map(move |index| [self.points[index], self.points[(index + 1) % count]])
     }
 
-    /// Each point comes with the number that it is known by.
+    /// Checks and builds an outline. Each point comes with the index that a fault reports for it.
     fn checked(mut numbered: Vec<(usize, DVec2)>, is_profile: bool) -> Result<Self, OutlineFault> {
         numbered.dedup_by_key(|(_, point)| *point);
         if numbered.len() > 1 && numbered[0].1 == numbered[numbered.len() - 1].1 {

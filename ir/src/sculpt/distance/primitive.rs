@@ -1,4 +1,4 @@
-//! The few forms that all solids are made of.
+//! The primitives that all distance shapes are made of.
 
 use std::f64::consts::{PI, TAU};
 
@@ -7,18 +7,19 @@ use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 use super::outline::Outline;
 use crate::geometry::TOLERANCE;
 
-/// Keeps a centre that lies on a face out of the solid, so that boxes tile and keep their size.
+/// Keeps a cell centre that lies on an upper face out of the shape, so that boxes tile and keep their size.
 pub(super) const OPEN: f64 = 3.0 * TOLERANCE;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Primitive {
     /// What lies within a box and behind some planes, each a unit normal and its distance from the origin.
     Convex { extent: [DVec3; 2], planes: Vec<(DVec3, f64)> },
-    /// About the origin. With planes it is faceted; they are for one octant, and are mirrored to the others.
+    /// An ellipsoid about the origin. Any planes make it faceted; they are for one octant, and are mirrored to the
+    /// rest.
     Ball { radii: DVec3, planes: Vec<(DVec3, f64)> },
     /// The hull of two balls.
     Rod { ends: [DVec3; 2], radii: [f64; 2] },
-    /// About y.
+    /// A torus about y.
     Ring { radius: f64, tube: f64 },
     /// An outline of (radius, y), turned about y. With `sides`, the radius reaches the corners.
     Turned { profile: Outline, sides: Option<u32> },

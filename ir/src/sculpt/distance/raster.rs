@@ -1,4 +1,4 @@
-//! From a solid to cells. Space is halved until a block is wholly inside or outside, so cost follows the surface.
+//! From a distance shape to cells. Blocks are halved until wholly inside or outside, so cost follows the surface.
 
 use glam::{DAffine3, DVec3};
 
@@ -37,7 +37,7 @@ impl DistanceShape {
             }
             let outermost = plain.cropped(&side, meter)?;
             meter.charge(Warp::STEPS * outermost.count())?;
-            // A tie is broken in the solid's own coordinates, so that a mirrored copy is a mirror image.
+            // A tie is broken in the shape's own coordinates, so that a mirrored copy is a mirror image.
             let ranked = outermost
                 .cells()
                 .map(|cell| raster.local(cell))
@@ -63,7 +63,7 @@ impl Raster<'_> {
                 )?;
             }
             self.solid.spine.iter().try_for_each(|&ends| self.draw_spine(ends, grid))?;
-            // What a dent has left of the outermost cells is kept even where no primitive's centre falls in them.
+            // Dents must not shrink the bounds, so one outermost cell on each side is always kept.
             let anchors = self.warp.iter().flat_map(|warp| &warp.anchors);
             anchors.into_iter().try_for_each(|&at| self.add(cell_at(self.forward.transform_point3(at)), grid))?;
             for _ in 0..JOINING_ROUNDS {
@@ -85,12 +85,12 @@ impl Raster<'_> {
         self.inverse.transform_point3(point(cell) + 0.5)
     }
 
-    /// The point of the undented solid that a cell's centre stands for.
+    /// The point of the undented shape that a cell's centre maps to.
     fn sample_point(&self, cell: Cell) -> DVec3 {
         self.warp.as_ref().map_or(self.local(cell), |warp| warp.source(self.local(cell)))
     }
 
-    /// Whether all the cells of a block are inside, if they are sure to be all alike.
+    /// `Some(true)` if a block is surely all inside, `Some(false)` if surely all outside, and otherwise `None`.
     fn verdict(&self, primitive: &Primitive, block: &Bounds) -> Option<bool> {
         let half = (point(block.size()) - 1.0) / 2.0;
         let diagonals = [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0]];
@@ -159,7 +159,7 @@ impl Raster<'_> {
         Ok(())
     }
 
-    /// For each two cells that touch only by an edge or a corner, those between them that are nearest to the solid.
+    /// The cells that join each diagonal pair of cells: of those between the two, the ones nearest to the shape.
     fn links(&self, grid: &Grid) -> Result<Vec<Cell>, Exhausted> {
         let diagonals = Reach::Corners
             .offsets()
@@ -204,7 +204,7 @@ impl Raster<'_> {
     }
 }
 
-/// The shares of a segment between which it is within a box, or touches it.
+/// Where a segment enters and leaves a box, from 0 to 1 along it. Touching the box counts.
 fn crossing([from, to]: [DVec3; 2], bounds: &Bounds) -> Option<[f64; 2]> {
     let (low, high, step) = (point(bounds.min) - from - TOLERANCE, point(bounds.end) - from + TOLERANCE, to - from);
     let (mut start, mut end) = (0.0f64, 1.0f64);

@@ -1,4 +1,4 @@
-//! Solids that are turned or swept.
+//! Distance shapes that are turned or swept.
 
 use std::f64::consts::TAU;
 
@@ -10,7 +10,7 @@ use crate::geometry::Axis;
 impl DistanceShape {
     /// A ball with a radius for each axis.
     pub fn ellipsoid(center: DVec3, radii: DVec3) -> Self {
-        // A flat one must catch the centres of a layer wherever it lies.
+        // A flat ellipsoid is thickened, so that it holds a layer of cell centres wherever it lies.
         let thickened =
             if radii.max_element() > 1.0 { radii.max(DVec3::splat(0.6)) } else { radii.max(DVec3::splat(0.01)) };
         let spine = DVec3::AXES.map(|axis| axis * (radii - 0.51).max(DVec3::ZERO)).map(|reach| [-reach, reach]);

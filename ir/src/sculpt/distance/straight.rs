@@ -1,4 +1,4 @@
-//! Solids with flat faces.
+//! Distance shapes with flat faces.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -6,7 +6,7 @@ use super::{DistanceShape, Outline, Primitive, upright};
 use crate::geometry::{Axis, Bounds, Transform, point};
 
 impl DistanceShape {
-    /// A box whose edges are cut back by `bevel` cells, or as far as leaves its size.
+    /// A box whose edges are cut back by `bevel` cells, or by less if that would shrink its bounds.
     pub fn beveled_box(bounds: Bounds, bevel: f64) -> Self {
         let (size, middle) = (point(bounds.size()), bounds.middle());
         let planes = (0..12).map(|edge| {
@@ -86,7 +86,7 @@ impl DistanceShape {
         block
     }
 
-    /// Its bottom layer is whole, however flat the slopes are.
+    /// A box cut by sloping planes. Its bottom layer stays whole, however flat the slopes are.
     fn sloping(frame: DAffine3, extent @ [low, high]: [DVec3; 2], planes: Vec<(DVec3, f64)>) -> Self {
         if low.cmpge(high).any() {
             return Self::nothing();
@@ -100,7 +100,7 @@ fn cuboid(extent: [DVec3; 2]) -> Primitive {
     Primitive::Convex { extent, planes: Vec::new() }
 }
 
-/// The line along the middle of a box. It is a hair below, as the cells of a box are where a centre is on a face.
+/// The line along the middle of a box. It is nudged down, to break ties on a cell boundary as the box's cells do.
 fn backbone([low, high]: [DVec3; 2]) -> [DVec3; 2] {
     let (middle, reach) = ((low + high) / 2.0 - 1e-5, Axis::nearest(high - low).unit() * (high - low - 1.0) / 2.0);
     [middle - reach, middle + reach]

@@ -1,5 +1,5 @@
-//! Dents: each point is drawn towards the middle of the solid by smooth noise. That never tears a solid, and the
-//! noise fades out around one outermost cell on each side, which keeps the bounds.
+//! Dents: smooth noise pulls each point towards the middle of the shape, which never tears it. The noise fades out
+//! around one outermost cell on each side, so the bounds stay the same.
 
 use glam::DVec3;
 
@@ -7,9 +7,9 @@ use crate::geometry::Seed;
 
 pub(super) struct Warp {
     middle: DVec3,
-    /// The share of its distance from the middle that a point loses at most, along each axis.
+    /// The largest share of its distance from the middle that a point loses, along each axis.
     pull: DVec3,
-    /// How far a point moves at most.
+    /// The furthest that a point moves.
     pub(super) reach: f64,
     /// The size of a dent.
     feature: f64,
@@ -43,12 +43,12 @@ impl Warp {
         smooth(2.0 * noise - 0.5) * fade
     }
 
-    /// The point of the plain solid that ends up at this one.
+    /// The point of the undented shape that ends up at this one.
     pub(super) fn source(&self, point: DVec3) -> DVec3 {
         self.middle + (point - self.middle) / (1.0 - self.pull * self.depth(point))
     }
 
-    /// Where a point of the plain solid ends up.
+    /// Where a point of the undented shape ends up.
     pub(super) fn image(&self, source: DVec3) -> DVec3 {
         (0..8).fold(source, |point, _| {
             point.midpoint(self.middle + (source - self.middle) * (1.0 - self.pull * self.depth(point)))

@@ -1,4 +1,4 @@
-//! The contract's cells, in exact integer arithmetic.
+//! Draws lattice shapes in exact integer arithmetic, with the same cells as the classic tool.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::{Canvas, LatticeShape, edges};
 use crate::geometry::{Axis, Bounds, Cell};
 use crate::voxel::Exhausted;
 
-/// Draws a shape whose bounds are the canvas's clip, or more.
+/// Draws a shape. The canvas's clip must lie within the shape's bounds.
 pub(super) fn draw(shape: &LatticeShape, canvas: &mut Canvas) -> Result<(), Exhausted> {
     let Canvas { clip, paint, .. } = *canvas;
     if let Some((center, radii)) = shape.round_radii() {

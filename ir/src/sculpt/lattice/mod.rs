@@ -157,7 +157,7 @@ impl LatticeShape {
         }
     }
 
-    /// Its radii, if it is a sphere or an ellipsoid that is not flat.
+    /// Its centre and radii, if it is a sphere or an ellipsoid that is not flat.
     fn round_radii(&self) -> Option<(Cell, Cell)> {
         match *self {
             Self::Sphere { center, radius } => Some((center, [radius; 3])),

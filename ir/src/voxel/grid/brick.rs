@@ -103,7 +103,7 @@ impl Brick {
         Self { shared: material.0, varying: 0, masks: Box::default() }
     }
 
-    /// From its occupancy, and a mask within that for each bit of the palette index.
+    /// Builds a brick from its occupancy mask, followed by a mask for each bit of the palette index.
     pub(super) fn from_masks(masks: &[Mask]) -> Self {
         let (mut kept, mut shared, mut varying) = (Vec::with_capacity(masks.len()), 0, 0);
         kept.push(masks[0]);

@@ -1,4 +1,4 @@
-//! Grids against one another, and as runs of cells: what tracing and the lints ask of them.
+//! Compares grids, and lists their runs of cells, for tracing and the lints.
 
 use super::brick::{Mask, both, without};
 use super::edit::MASK_STEPS;
@@ -26,7 +26,7 @@ impl Grid {
         })
     }
 
-    /// Writes to each cell that another grid occupies what `paint` gives for its material there.
+    /// For each voxel of `stamp`, writes `paint` of its material to the same cell of this grid.
     pub(crate) fn stamp(
         &mut self,
         stamp: &Grid,

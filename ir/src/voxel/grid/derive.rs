@@ -7,8 +7,7 @@ use crate::geometry::Bounds;
 use crate::voxel::color::MaterialId;
 
 impl Grid {
-    /// The voxels of several grids, each of the material that `change` gives for its grid's number and its own. A later
-    /// grid wins.
+    /// Merges several grids; a later one wins. `change` maps a grid's index and a voxel's material to the new material.
     pub fn united<'a>(
         grids: impl IntoIterator<Item = &'a Grid>,
         change: impl Fn(usize, MaterialId) -> MaterialId,

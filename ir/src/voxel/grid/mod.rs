@@ -33,7 +33,8 @@ pub(crate) const SPACE: Bounds = Bounds { min: [0; 3], end: [limits::EXTENT; 3] 
 /// A brick's x, y and z, counted in bricks.
 pub(crate) type Key = [u8; 3];
 
-/// Every cell that has a key. A shape is drawn further out in this, so that its cells below 0 can be looked at.
+/// Every cell that a `Key` can address. It is larger than [`SPACE`], so that a shape can be drawn shifted, with its
+/// cells below 0 included.
 pub(crate) const CAPACITY: Bounds = Bounds { min: [0; 3], end: [EDGE << u8::BITS; 3] };
 
 /// The voxels of one part. Memory follows the content, not the volume.
@@ -130,7 +131,7 @@ impl Grid {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        // A hash table is about half empty, and holds its old self while it grows.
+        // The factor 3 is because a hash table is about half empty, and keeps its old storage while it grows.
         (self.mask_bytes + self.bricks.len() * 3 * size_of::<(Key, Brick)>()) as u64
     }
 
@@ -168,8 +169,8 @@ impl<'a> GridReader<'a> {
         self.brick_holding(cell).is_some()
     }
 
-    /// Which of the 3×3 cells around one are occupied, in the plane across `axis`. With the axes taken in
-    /// turn after `axis`, the inner index runs along the first and the outer along the second.
+    /// Which of the 3×3 cells around one are occupied, in the plane across `axis`. The result is indexed `[v][u]`,
+    /// where u and v are the axes that follow `axis` in the cycle x, y, z.
     #[inline]
     pub fn occupied_around(&mut self, cell: Cell, axis: Axis) -> [[bool; 3]; 3] {
         let (u, v) = ((axis.index() + 1) % 3, (axis.index() + 2) % 3);

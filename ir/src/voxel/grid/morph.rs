@@ -22,8 +22,8 @@ pub(crate) enum Reach {
 pub(crate) struct Surroundings([[u32; BRICK + 2]; BRICK + 2]);
 
 impl Reach {
-    /// For the nth layer of several. Mixing the two keeps the layers about equally thick in every direction, and
-    /// starting with corners keeps a shell of one layer in one piece.
+    /// The reach for one layer of several. Mixing the two kinds keeps the layers about equally thick in every
+    /// direction, and starting with corners keeps a shell of one layer in one piece.
     pub(crate) fn for_layer(layer: u32) -> Self {
         if layer.is_multiple_of(4) { Self::Corners } else { Self::Faces }
     }
@@ -38,7 +38,7 @@ impl Reach {
 impl Surroundings {
     pub(crate) fn of(grid: &Grid, key: Key) -> Self {
         let mut rows = [[0; BRICK + 2]; BRICK + 2];
-        // For a brick before, this one and a brick after: the rows that are wanted, and where they go.
+        // For the brick at a step of −1, 0 or 1: the rows to read from it, and where they go in `rows`.
         let wanted = |step: i64| [(BRICK - 1..BRICK, 0), (0..BRICK, 1), (0..1, BRICK + 1)][(step + 1) as usize].clone();
         for offset @ [dx, dy, dz] in Reach::Corners.offsets() {
             let Some(mask) = beside(key, offset).and_then(|key| grid.brick(key)).map(|brick| brick.occupancy()) else {
@@ -60,7 +60,7 @@ impl Surroundings {
         (self.0[(y as i64 + 1 + dy) as usize][(z as i64 + 1 + dz) as usize] >> (1 + dx)) as u16
     }
 
-    /// The occupied cells whose neighbours all are too.
+    /// The occupied cells whose neighbours are all occupied.
     pub(crate) fn inner(&self, reach: Reach) -> Mask {
         self.combined(reach, ALL, |a, b| a & b)
     }
@@ -93,7 +93,8 @@ impl Surroundings {
 }
 
 impl Grid {
-    /// The set that `rule` gives, for a rule that keeps the inside of a solid and adds nothing far from it.
+    /// Applies `rule` to each brick. It is skipped for buried bricks, which stay full, and runs on empty neighbouring
+    /// bricks only with `can_spread`.
     pub(crate) fn morphed(
         &self,
         can_spread: bool,

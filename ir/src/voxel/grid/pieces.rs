@@ -29,7 +29,7 @@ impl Grid {
         pieces
     }
 
-    /// The set of the empty cells that no path through empty faces leads to from outside.
+    /// The enclosed empty cells: those that cannot be reached from outside through the faces of empty cells.
     pub(crate) fn cavities(&self, meter: &Meter) -> Result<Grid, Exhausted> {
         let Some(bounds) = self.bounds() else { return Ok(Grid::default()) };
         let (air, inner) =
@@ -38,7 +38,7 @@ impl Grid {
         air.chosen_pieces(Reach::Faces, meter, |pieces| pieces.retain(is_enclosed))
     }
 
-    /// The set of the pieces that `choose` keeps of them all.
+    /// The cells of the connected pieces that `choose` leaves in the list.
     pub(crate) fn chosen_pieces(
         &self,
         reach: Reach,
@@ -77,7 +77,7 @@ impl DisjointSets {
     }
 }
 
-/// The indices of the sorted runs that are in the probe's row, and overlap it or end where it does.
+/// The indices of the sorted runs that are in the probe's row, and overlap it or touch one of its ends.
 pub(crate) fn near(runs: &[Run], probe: Run) -> impl Iterator<Item = usize> {
     let first = runs.partition_point(|run| (run.y, run.z, run.end) < (probe.y, probe.z, probe.start));
     (first..runs.len())

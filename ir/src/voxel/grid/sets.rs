@@ -15,7 +15,7 @@ pub(crate) const MEMBER: MaterialId = MaterialId(0);
 pub(crate) struct Meter(std::cell::Cell<u64>);
 
 impl Meter {
-    /// Goes on from what a grid has cost so far.
+    /// A meter that starts from the work already spent on a grid.
     pub(crate) fn after(grid: &Grid) -> Self {
         Self(grid.work.into())
     }

@@ -20,13 +20,13 @@ pub(crate) struct GridWriter {
 }
 
 impl GridWriter {
-    /// It is quickest if the materials' indices are below `materials`.
+    /// An empty writer. It is quickest if the materials' indices are below `materials`.
     pub(crate) fn new(materials: usize) -> Self {
         let bits = (usize::BITS - materials.saturating_sub(1).leading_zeros()) as usize;
         Self { masks: Vec::new(), masks_each: 1 + bits, starts: FxHashMap::default(), last: None, is_full: false }
     }
 
-    /// A cell that no grid can hold is dropped.
+    /// Writes a voxel. One outside [`SPACE`] is dropped.
     #[inline(always)]
     pub(crate) fn set(&mut self, cell: Cell, material: MaterialId) {
         if !SPACE.contains(cell) {

@@ -25,7 +25,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     Some(())
 }
 
-/// Whether time falls somewhere along the segment that leaves a key.
+/// Whether time runs backward anywhere along the segment that leaves a key.
 fn runs_back(keys: &[Keyframe], index: usize, length: f64) -> bool {
     let reach = |handle: Option<[f64; 2]>| handle.map_or(length / 3.0, |[dt, _]| dt.abs());
     let (leaving, arriving) =

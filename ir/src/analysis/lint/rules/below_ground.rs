@@ -16,7 +16,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     clips.is_complete.then_some(())
 }
 
-/// A walk's ground is where the model stands. For any other clip, the model must stand on y = 0 to have one.
+/// In a walk, the ground is the model's lowest point at rest. Other clips are checked only if that is near y = 0.
 fn check_clip(linter: &mut Linter, body: &FootFinder, animation: &Animation, is_walk: bool) {
     if !is_walk && body.ground.abs() > 0.5 {
         return;

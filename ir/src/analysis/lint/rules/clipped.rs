@@ -30,7 +30,7 @@ fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds
     let share = if inside.is_empty() { "all" } else { "some" };
     let message =
         format!("{share} of this falls outside the volume and is dropped: it reaches {}", sides.join("; and "));
-    // The cut faces are the ones to show.
+    // We flag the cells on the sides where the volume cuts the operation off.
     let cuts = (0..6)
         .filter(|side| if side % 2 == 0 { reach.min[side / 2] < 0 } else { reach.end[side / 2] > clip.end[side / 2] })
         .map(|side| {

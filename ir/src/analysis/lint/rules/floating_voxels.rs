@@ -22,7 +22,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 fn report(linter: &mut Linter, piece: &Piece, trace: &Trace, blamed_fills: &mut FxHashSet<Span>) {
     let history = trace.history(piece.runs[0].bounds().min);
     let Some(&fill) = history.first() else { return };
-    // A copy is at fault only if what it copied is not.
+    // We blame the copy only if the original fill has not been blamed.
     let copy = history
         .iter()
         .rfind(|operation| operation.action.moves_cells() && !matches!(operation.action, Action::Translate(_)));

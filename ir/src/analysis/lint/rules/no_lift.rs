@@ -31,7 +31,7 @@ fn check_foot(linter: &mut Linter, animation: &Animation, _: &MeasuredGait, foot
     }
 }
 
-/// When a foot is no higher than it is planted, though it is in the middle third of its way forward.
+/// The time at which a foot is still at ground level in the middle third of its forward swing, if there is one.
 fn dragged_at(foot: &Foot) -> Option<f64> {
     let back = foot.path.iter().map(|footing| footing.position.z).fold(f64::INFINITY, f64::min);
     let floor =

@@ -11,7 +11,7 @@ use crate::analysis::lint::wording::{point_text, short};
 use crate::rig::{Joint, JointKind};
 use crate::voxel::Grid;
 
-/// The least miss that shows. Half a cell, which a whole-number pivot on an odd width gives, is enough.
+/// The least visible distance from pivot to centre. A whole-number pivot on an odd width is 0.5 off, and must count.
 const LEAST_MISS: f64 = 0.45;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
@@ -63,7 +63,7 @@ fn missed_centre(grid: &Grid, joint: &Joint, [u, v]: [usize; 2]) -> Option<DVec2
     // A wheel or a rotor of three or more blades spreads evenly in every direction; a bar is even about its middle.
     let is_round = DVec2::new(variance.x - variance.y, 2.0 * covariance).length() < 0.04 * variance.element_sum();
     let is_bar = centre.distance(middle) < 0.1;
-    // A pivot outside a round part is an orbit, and one at the end of a bar is the hand of a clock.
+    // A pivot outside a round part (an orbit) or at the end of a bar (a clock hand) is off centre on purpose.
     let was_meant = (is_round && pivot.clamp(low, high) == pivot)
         || (is_bar && pivot.distance(centre) < (high - low).max_element() / 3.0)
         || ((is_round || is_bar) && joint.pivot == glam::DVec3::ZERO);

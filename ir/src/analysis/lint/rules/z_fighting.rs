@@ -7,10 +7,10 @@ use crate::base::limits::counted;
 use crate::geometry::{Bounds, Cell, CellMap, Transform};
 use crate::voxel::{Grid, SPACE};
 
-/// Bricks compared at most.
+/// The most bricks that we compare.
 const MOST_COMPARED: usize = 2_000_000;
 
-/// A part whose cells are the model's at rest. Faces of any other coincide only by chance.
+/// A part that rests exactly on the model's grid. The faces of other parts coincide only by chance.
 struct Aligned {
     part: usize,
     grid: Grid,

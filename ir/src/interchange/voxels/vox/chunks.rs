@@ -13,10 +13,10 @@ pub(super) const FORMAT: &str = "MagicaVoxel .vox";
 pub(super) struct File<'a> {
     pub(super) version: u32,
     pub(super) shapes: Vec<Shape<'a>>,
-    /// By id, each with its offset.
+    /// The nodes by id, each with its offset in the file.
     pub(super) nodes: FxHashMap<i32, (usize, Node<'a>)>,
     pub(super) hidden_layers: Vec<i32>,
-    /// By the index that a voxel has.
+    /// Indexed by a voxel's colour index.
     pub(super) materials: [Material; 256],
 }
 

@@ -32,5 +32,5 @@ const PIVOT: &str = "_vxs_pivot";
 /// On a transform: its voxels belong to the part above it.
 const PIECE: &str = "_vxs_piece";
 
-/// Cells along an edge of one model at most.
+/// The most cells along an edge of one `.vox` model.
 const EDGE: i64 = 256;

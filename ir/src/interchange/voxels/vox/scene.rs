@@ -19,7 +19,7 @@ use crate::voxel::{GridWriter, MaterialId};
 
 const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 const DEEPEST: usize = 64;
-/// Nodes that are visited, and voxels that are placed, counting each instance.
+/// Limits on the nodes visited and the voxels placed. Every instance counts.
 const MOST_VISITS: usize = 100_000;
 const MOST_VOXELS: u64 = 400_000_000;
 
@@ -33,7 +33,7 @@ struct Walker<'a> {
     /// Each transform that was visited, with the index of the one above it.
     transforms: Vec<(Keys, Option<usize>)>,
     instances: Vec<Instance>,
-    /// Each part whose transform has keys, with the index of that.
+    /// Each part whose transform has keys, with that transform's index.
     movers: Vec<(usize, usize)>,
     visits: usize,
 }
@@ -129,7 +129,7 @@ impl Walker<'_> {
         std::iter::successors(transform, |&index| self.transforms[index].1).map(|index| &self.transforms[index].0)
     }
 
-    /// With the rotations of a frame, and the translations of the first.
+    /// A transform's world matrix, with the rotations of `frame` and the translations of the first frame.
     fn world(&self, transform: Option<usize>, frame: u32) -> DAffine3 {
         let local = |keys: &Keys| {
             let (_, rotation, _) = keys[keys.partition_point(|key| key.0 <= frame).max(1) - 1];
@@ -258,7 +258,7 @@ impl Walker<'_> {
     }
 }
 
-/// The format numbers its frames, and has no clock.
+/// Gives each frame a time, since the format only numbers them.
 struct Timing {
     times: Vec<u32>,
     frame_ms: u32,

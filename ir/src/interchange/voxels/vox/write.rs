@@ -22,7 +22,7 @@ struct Writer<'a> {
     colors: Indexed,
     shapes: Vec<u8>,
     shape_count: i64,
-    /// By id.
+    /// The encoded nodes, by id.
     nodes: Vec<Vec<u8>>,
 }
 
@@ -83,7 +83,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
 }
 
 impl Writer<'_> {
-    /// Returns the id of its transform.
+    /// Adds a part's nodes, and returns the id of its transform.
     fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
         let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::animate::tidy)
