@@ -1,4 +1,4 @@
-//! What every glTF file of ours is made of: one buffer, tightly packed accessors, and the GLB container.
+//! What all our glTF files share: one buffer, tightly packed accessors, and the GLB container.
 
 use std::io::{self, Write};
 
@@ -21,7 +21,7 @@ impl Document {
         Self { root, buffer_length: 0 }
     }
 
-    /// Takes the next bytes of the buffer, up to a multiple of four.
+    /// Reserves the next `length` bytes of the buffer, padded to a multiple of four.
     pub(crate) fn view(&mut self, length: usize, target: Option<Target>) -> Index<json::buffer::View> {
         let offset = self.buffer_length;
         self.buffer_length += length.next_multiple_of(4);
@@ -62,7 +62,7 @@ impl Document {
         })
     }
 
-    /// States the range of an accessor's elements, as positions and key times must.
+    /// Sets an accessor's `min` and `max`, which glTF requires for positions and key times.
     pub(crate) fn bound<const N: usize>(
         &mut self,
         accessor: Index<Accessor>,

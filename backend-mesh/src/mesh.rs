@@ -7,7 +7,7 @@ use vxs_ir::{Axis, Cell, Diagnostic, Grid, GridReader, MaterialId, Model, Palett
 
 use crate::greedy::{self, TooManyQuads};
 
-/// Quads in a model at most, over all its parts.
+/// The most quads in a model, over all its parts.
 pub(crate) const MOST_QUADS: usize = 8_000_000;
 
 /// The exposed faces of one grid, merged into rectangles.
@@ -50,7 +50,7 @@ impl Mesh {
         Self::of_each(model, &[])
     }
 
-    /// The same with the faces that show through glass, if the model has any.
+    /// Like [`Mesh::of_parts`], but with the faces that show through glass. `None` if the model has no glass.
     pub fn of_parts_behind_glass(model: &Model) -> Result<Option<Vec<Self>>, Diagnostic> {
         Some(see_through(model.palette()))
             .filter(|glass| !glass.is_empty())
@@ -149,13 +149,13 @@ impl Face {
         normal
     }
 
-    /// The same after a transform, which may be uneven.
+    /// The normal after a transform, which may scale unevenly.
     pub fn normal_under(self, linear: &vxs_ir::DMat3) -> vxs_ir::DVec3 {
         let [u, v] = self.axes_along().map(|axis| linear.col(axis));
         u.cross(v).normalize_or(vxs_ir::DVec3::Y) * if self.is_positive { 1.0 } else { -1.0 }
     }
 
-    /// The two axes that it lies along: those after its own, in turn.
+    /// The two axes in the face's plane: those that follow its own axis in the cycle x, y, z.
     #[inline]
     pub fn axes_along(self) -> [usize; 2] {
         [1, 2].map(|step| (self.axis.index() + step) % 3)
@@ -164,7 +164,7 @@ impl Face {
     /// The share of the sky that this side of a cell sees at (0, 0), (1, 0), (0, 1) and (1, 1) along those axes.
     #[inline]
     pub fn openness(self, reader: &mut GridReader, mut cell: Cell) -> [f32; 4] {
-        /// By the number of cells that crowd the corner.
+        /// Indexed by the number of occupied cells around the corner.
         const OPENNESS: [f32; 4] = [1.0, 0.70, 0.55, 0.42];
         cell[self.axis.index()] += if self.is_positive { 1 } else { -1 };
         let around = reader.occupied_around(cell, self.axis);

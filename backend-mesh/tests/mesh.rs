@@ -1,4 +1,4 @@
-//! Holds meshes to exactly the exposed faces, and reads GLBs back with the `gltf` crate.
+//! Checks that meshes cover exactly the exposed faces, and reads GLBs back with the `gltf` crate.
 
 use std::collections::HashMap;
 

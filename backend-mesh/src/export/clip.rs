@@ -1,7 +1,7 @@
-//! Animations as keys that an engine joins with straight lines.
+//! Bakes animations into keys that an engine joins with straight lines.
 //!
-//! An error in a joint's value moves a voxel by at most that times its lever, and the errors along a chain of
-//! joints add up. So each joint gets an equal share of the tolerance, over the longest lever that it has in the clip.
+//! A joint's lever is the furthest that a voxel moves for one unit of the joint's value. Errors add up along a chain of
+//! joints, so each joint gets an equal share of the tolerance, divided by its longest lever in the clip.
 
 use glam::{DVec2, DVec3};
 use vxs_ir::{Animation, Diagnostic, Interp, Joint, JointKind, Model, Track, limits};
@@ -9,9 +9,9 @@ use vxs_ir::{Animation, Diagnostic, Interp, Joint, JointKind, Model, Track, limi
 use super::TOLERANCE;
 use super::polyline::Fitter;
 
-/// Samples of curves in one export at most.
+/// The most curve samples that one export may take.
 const MOST_SAMPLES: usize = 8_000_000;
-/// How far around a socket whatever is attached to it is taken to reach, in voxels.
+/// The radius, in voxels, that we assume for anything attached to a socket.
 const SOCKET_REACH: f64 = 8.0;
 /// The widest turn between two keys. Engines go the short way round, so it must be less than half a turn.
 const WIDEST_TURN: f64 = 2.1;
@@ -37,7 +37,7 @@ pub(super) struct Channel {
 struct Limb {
     /// Centres and radii of balls, whose hull holds the limb throughout the clip.
     balls: Vec<(DVec3, f64)>,
-    /// The most moving joints on one way down it.
+    /// The number of moving joints on the path down the limb that has the most.
     depth: usize,
 }
 
@@ -149,7 +149,7 @@ impl Limb {
             if joint.kind == JointKind::Rotation {
                 let arm = (*centre - joint.pivot).reject_from_normalized(axis);
                 lever = lever.max(arm.length() + *radius);
-                // Past a sixth of a turn each way, a ball about the axis is the smaller one.
+                // If the joint swings more than a radian each way, a ball centred on the axis is the tighter bound.
                 *centre -= if half > 1.0 { arm } else { DVec3::ZERO };
                 *radius += arm.length() * half.min(1.0);
             } else if joint.kind == JointKind::Scale {
@@ -182,7 +182,7 @@ fn split_turns(corners: Vec<DVec2>, joint: &Joint, lever: f64, allowance: &mut u
     Some(split)
 }
 
-/// Times as the file holds them. The earlier side of a jump goes just before the later.
+/// Converts times to the file's f32 seconds. A jump becomes two keys, the first just before the second.
 fn in_seconds(corners: &[DVec2]) -> Vec<(f32, f64)> {
     let mut keys: Vec<(f32, f64)> = Vec::new();
     for (index, corner) in corners.iter().enumerate().rev() {

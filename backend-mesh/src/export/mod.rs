@@ -22,11 +22,11 @@ use self::surface::{Shell, Surfaces};
 
 /// How far, in voxels, a baked clip may put a voxel from where posing does.
 pub const TOLERANCE: f64 = 0.05;
-/// Coarser versions at most.
+/// The most coarser versions (levels of detail) that one export may have.
 pub const MOST_LODS: u8 = 6;
 
 vxs_ir::choice! {
-    /// A file format. Its word is its ending.
+    /// A file format. Its word is its file extension.
     #[non_exhaustive]
     pub enum Format {
         /// Binary glTF, with the rig and its clips.
@@ -102,9 +102,9 @@ vxs_ir::choice! {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// By default a texture, where the format has them.
+    /// What carries the colours: by default a texture, if the format has textures.
     pub coloring: Option<Coloring>,
-    /// By default greedy, or watertight for STL.
+    /// How faces become triangles: by default greedy, or watertight for STL.
     pub meshing: Option<Meshing>,
     /// Whether the parts become one skinned mesh.
     pub is_skinned: bool,
@@ -112,11 +112,11 @@ pub struct Options {
     pub bakes_occlusion: bool,
     /// Whether materials glow in their night colours. Otherwise a glTF file has those as its variant `night`.
     pub is_night: bool,
-    /// Units to a voxel. By default 1, or 1 / `voxels-per-metre`.
+    /// The size of a voxel in the file's units. By default 1, or 1 / `voxels-per-metre`.
     pub scale: Option<f64>,
-    /// By default the script's origin.
+    /// The point that goes to the file's origin: by default the script's origin.
     pub origin: Option<Anchor>,
-    /// By default +z.
+    /// The way that the model faces: by default +z.
     pub forward: Option<Forward>,
     /// The number of coarser versions, each in a file of its own and at half the resolution of the last.
     pub lods: u8,
@@ -139,7 +139,7 @@ pub struct Export {
 /// What the writers of all the formats work from.
 struct Job<'a> {
     model: &'a Model,
-    /// The model's, by day or at night.
+    /// The model's palette, in its night colours if the options ask for them.
     palette: Palette,
     format: Format,
     options: &'a Options,

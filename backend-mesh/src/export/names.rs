@@ -16,7 +16,7 @@ impl Names {
         name
     }
 
-    /// Names for several things. None that is free loses its name to another's replacement.
+    /// Claims several names. The free ones are taken first, so that renaming a duplicate never uses one of them up.
     pub(super) fn claim_all<'a>(&mut self, wanted: impl Iterator<Item = &'a String>, kind: &str) -> Vec<String> {
         let tried: Vec<_> = wanted.map(|name| (name, self.take(name))).collect();
         tried.into_iter().map(|(name, is_free)| if is_free { name.clone() } else { self.claim(name, kind) }).collect()

@@ -13,13 +13,13 @@ use super::names::Names;
 use super::placement::Placement;
 
 pub(super) struct Tree {
-    /// Each after its parent.
+    /// Each node comes after its parent.
     pub(super) nodes: Vec<Node>,
-    /// For each part, its node and the script's point that the node is at.
+    /// For each part, its node and that node's position in the script's coordinates.
     parts: Vec<(usize, DVec3)>,
     /// For each part, the same for each of its chunks.
     chunks: Vec<Vec<(usize, DVec3)>>,
-    /// For each joint that has a part.
+    /// For each joint, its control, or `None` if it has no part.
     pub(super) controls: Vec<Option<Control>>,
     /// The node of each item.
     pub(super) items: Vec<usize>,
@@ -46,7 +46,7 @@ pub(super) struct Control {
     scale: f64,
 }
 
-/// The node that the next one hangs from, and the way from the part's coordinates to that node's.
+/// The parent for the next node, and the transform from the part's coordinates to that parent's.
 #[derive(Clone, Copy)]
 struct Hook {
     node: Option<usize>,
@@ -80,7 +80,7 @@ impl Tree {
             for &joint in &joints_of[index] {
                 hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[joint], hook, placement);
             }
-            // Without a pivot of its own, a root stands at the origin, so that its mesh is right by itself too.
+            // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
             let is_plain_root = part.parent_index().is_none() && part.pivot == DVec3::ZERO && !is_empty;
             let anchor = if is_plain_root { placement.origin } else { part.pivot };
             let node = tree.hang(part_names[index].clone(), hook, DAffine3::from_translation(anchor), placement);
@@ -100,7 +100,7 @@ impl Tree {
         tree
     }
 
-    /// The node that carries a batch, and the script's point that it is at.
+    /// The node that carries a batch, and that node's position in the script's coordinates.
     pub(super) fn carrier(&self, batch: &super::surface::Batch) -> (usize, DVec3) {
         batch.chunk.map_or(self.parts[batch.part], |chunk| self.chunks[batch.part][chunk])
     }

@@ -41,7 +41,7 @@ impl Panel {
     }
 }
 
-/// The value between four corners, given as a panel's shade is.
+/// Interpolates between four corner values, which are in the order of [`Panel::shade`].
 pub(super) fn blend([a, b, c, d]: [f32; 4], [s, t]: [f32; 2]) -> f32 {
     let (near, far) = (a + (b - a) * s, c + (d - c) * s);
     near + (far - near) * t

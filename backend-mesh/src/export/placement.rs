@@ -8,7 +8,7 @@ use crate::{Mesh, Quad};
 
 pub(super) struct Placement {
     pub(super) turn: DMat3,
-    /// Units to a voxel.
+    /// The size of a voxel in the file's units.
     pub(super) scale: f64,
     /// The script's point that goes to the file's origin.
     pub(super) origin: DVec3,
@@ -47,7 +47,7 @@ impl Placement {
     }
 }
 
-/// The point that is these shares of the way across the turned model at rest.
+/// The point at `share` (0 to 1 on each axis) of the box around the turned model at rest.
 fn point_in_bounds(model: &Model, turn: DMat3, share: DVec3) -> Result<DVec3, Diagnostic> {
     let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
     for (mesh, matrix) in Mesh::of_parts(model)?.iter().zip(model.rig().rest_pose()) {

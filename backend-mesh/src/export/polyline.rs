@@ -1,19 +1,19 @@
-//! A curve as few straight segments.
+//! Approximates a curve with few straight segments.
 
 use glam::DVec2;
 
 /// The share of the tolerance that goes to what lies between samples. Another such share covers rounding to f32.
 const SAMPLING_SHARE: f64 = 1.0 / 16.0;
-/// Halvings of a stretch that are made whatever it looks like, since a cubic can cross its chord in the middle.
+/// A stretch is always halved this many times, since a cubic can cross its chord and so look straight.
 const LEAST_DEPTH: u32 = 3;
-/// Halvings at most. They end the search for a jump, and bound the samples of an absurd curve.
+/// The most times that a stretch is halved. This ends the search for a jump, and bounds the cost of an extreme curve.
 const MOST_DEPTH: u32 = 24;
 
 /// Fits straight segments to a function of time, within a tolerance.
 pub(super) struct Fitter<'a> {
     pub(super) value_at: &'a dyn Fn(f64) -> f64,
     pub(super) tolerance: f64,
-    /// If so, a jump at the very end is only the loop starting again.
+    /// Whether the curve loops. If so, a jump at the very end is only the loop starting again.
     pub(super) is_loop: bool,
     /// Samples that may still be taken.
     pub(super) allowance: &'a mut usize,

@@ -16,7 +16,7 @@ use super::{Coloring, Format, Job, Meshing};
 use crate::mesh::{see_through, too_many_quads};
 use crate::{Face, MOST_QUADS, Mesh, Quad};
 
-/// Texels of baked occlusion that a model's surface gets at most, unless it has more cells than that.
+/// The most texels of baked occlusion that a model gets, though every face gets at least one.
 const OCCLUSION_TEXELS: u64 = 8 << 20;
 
 /// Voxels that are meshed together: a part's, a chunk's, or for STL those of all the parts that are posed alike.
@@ -24,13 +24,13 @@ pub(super) struct Shell<'a> {
     part: usize,
     chunk: Option<usize>,
     grid: Cow<'a, Grid>,
-    /// Of the voxels at full resolution. A coarser version is trimmed to it, and so keeps the model's size.
+    /// The bounds at full resolution. A coarser version is trimmed to them, so that it keeps the model's size.
     bounds: Bounds,
     halvings: u32,
 }
 
 pub(super) struct Surfaces {
-    /// By part, and then by look.
+    /// Sorted by part, and then by look.
     pub(super) batches: Vec<Batch>,
     /// The materials that an engine needs. Their colour matters only if they glow.
     pub(super) looks: Vec<Material>,

@@ -7,12 +7,12 @@ use vxs_ir::{Color, Diagnostic, GridReader, Material, MaterialId, Palette, limit
 use super::panel::blend;
 use crate::Quad;
 
-/// Texels along each side at most, which every engine of today accepts.
+/// The most texels along a side of the texture. Current engines all accept this size.
 const MOST_SIDE: usize = 8192;
 /// The side of a swatch. Engines compress textures in blocks of this size, which keeps each colour exact.
 const SWATCH: usize = 4;
 
-/// A material, and how much light reaches it, of 255.
+/// A material, and how much light reaches it, from 0 to 255.
 type Texel = (MaterialId, u8);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -57,7 +57,7 @@ impl Patches {
                 (255.0 * blend(shade, [x, y].map(|at| ((at % detail) as f32 + 0.5) / detail as f32))).round() as u8,
             )
         };
-        // One row or column stands for all, if they are alike.
+        // If all the rows or all the columns are alike, only one is stored.
         let (width, height) = (across * detail, up * detail);
         let width = if (0..height).all(|y| (1..width).all(|x| texel(x, y) == texel(0, y))) { 1 } else { width };
         let height = if (1..height).all(|y| (0..width).all(|x| texel(x, y) == texel(x, 0))) { 1 } else { height };

@@ -34,7 +34,7 @@ pub(super) struct Plane<'a> {
 }
 
 impl Tile<'_> {
-    /// The faces of a row that have a material.
+    /// The faces of a row that are of this material.
     #[inline(always)]
     fn alike(&self, level: usize, row: usize, material: MaterialId) -> u16 {
         match self.material {
@@ -43,7 +43,8 @@ impl Tile<'_> {
         }
     }
 
-    /// Removes a rectangle and returns its size, unless it reaches the tile's far edges. Most do not.
+    /// Removes a rectangle and returns its size. Returns `None` in the rarer case that it reaches a far edge of the
+    /// tile.
     #[inline(always)]
     fn take_within(&mut self, level: usize, row: usize, start: u32, material: MaterialId) -> Option<[u16; 2]> {
         let alike = self.alike(level, row, material);
@@ -68,7 +69,7 @@ impl<'a> Plane<'a> {
         let mut first = 0;
         while let Some(&Tile { place: [_, v], .. }) = self.tiles.get(first) {
             let end = first + self.tiles[first..].iter().take_while(|tile| tile.place[1] == v).count();
-            // Listing the rows that have faces takes no branch, and spares one that could not be predicted.
+            // We first list the rows that have faces, without branching: a test on each row would be mispredicted.
             let mut count = 0;
             self.rows.resize(self.rows.len().max(BRICK * (end - first) + 1), [0; 2]);
             for row in 0..BRICK {

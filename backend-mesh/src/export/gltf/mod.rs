@@ -21,7 +21,7 @@ use super::{Format, Job};
 use crate::Face;
 use crate::glb::{self, Document};
 
-/// What all the levels of detail have in common.
+/// The nodes and clips, which all the levels of detail share.
 pub(super) struct Rigged<'a> {
     pub(super) tree: Tree,
     scene: String,
@@ -34,7 +34,7 @@ struct Writer {
     buffer: Vec<u8>,
 }
 
-/// A batch on its way into a primitive.
+/// A batch, with the matrix and bone that it gets in its primitive.
 struct Placed<'a> {
     batch: &'a Batch,
     matrix: DAffine3,
@@ -65,7 +65,7 @@ pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> 
             writer.document.root.nodes[node].mesh = Some(mesh);
         }
     } else if !surfaces.batches.is_empty() {
-        // It is bound at rest, so that it looks right wherever the skin is ignored.
+        // The skin is bound in the rest pose, so the mesh looks right in programs that ignore skins.
         let pose = job.pose();
         let placed = surfaces.batches.iter().map(|batch| Placed {
             batch,
@@ -236,7 +236,7 @@ impl Writer {
         let written = match format {
             Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),
             _ => glb::write_head(&mut bytes, &root).map(|()| {
-                // The buffer may be large, so it makes room in place.
+                // The buffer may be large, so we insert the header into it and avoid a second copy.
                 self.buffer.splice(..0, bytes.drain(..));
                 bytes = self.buffer;
             }),
@@ -246,7 +246,7 @@ impl Writer {
     }
 }
 
-/// Appends some numbers for each item, a batch at a time, so that no length is checked for each.
+/// Appends the numbers for each item, in batches, to avoid a capacity check for every item.
 fn append<T, const BYTES: usize, const N: usize>(
     buffer: &mut Vec<u8>,
     items: &[T],
