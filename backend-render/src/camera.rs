@@ -54,7 +54,7 @@ pub(crate) struct Camera {
 }
 
 impl View {
-    /// The contract's four.
+    /// The four views that the classic tool draws.
     pub const STANDARD: [Self; 4] = [Self::Iso, Self::Front, Self::Side, Self::Top];
 }
 
@@ -87,7 +87,7 @@ impl Direction {
 }
 
 impl Framing {
-    /// The tightest that holds every scene from every frame, but for `margin`, a share of each side.
+    /// The tightest framing that holds every scene from every direction. `margin` is the share left clear on each side.
     pub(crate) fn around(scenes: &[Scene], frames: &[DMat3], margin: f64) -> Self {
         let seen_in = |frame: &DMat3| {
             let boxes = scenes.iter().filter_map(|scene| extent(scene, &DAffine3::from_mat3(frame.transpose())));

@@ -61,7 +61,7 @@ impl Facets {
     }
 
     fn add(&mut self, camera: &Camera, scene: &Scene, is_glass: bool) {
-        // Later parts are brought forward by more than rounding, and by far less than a voxel.
+        // Later parts get a depth bias so that they win ties. It is above rounding error and far below a voxel.
         let bias_step = (5e-4 / scene.parts.len() as f64).min(2e-6);
         let overlap = OVERLAP / camera.samples_per_voxel;
         for (index, part) in scene.parts.iter().enumerate() {

@@ -39,7 +39,7 @@ impl Movie {
             frames.iter().try_for_each(|frame| encoder.write_frame(frame))?;
             encoder.into_inner()
         };
-        // The sizes agree, and a vector takes any bytes.
+        // This cannot fail: the sizes agree, and writing to a `Vec` always succeeds.
         write().unwrap_or_default()
     }
 

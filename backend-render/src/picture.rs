@@ -141,7 +141,7 @@ impl Picture {
     }
 }
 
-/// The light that a pixel's facets give, and the share of it that they cover. Each facet is shaded once.
+/// The light from a pixel's facets, and the share of the pixel that they cover. Each facet is shaded once.
 #[inline]
 fn gather(shader: &mut Shader, ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
     let (left, top) = ((SAMPLES * x) as f32, (SAMPLES * y) as f32);

@@ -57,7 +57,7 @@ impl Renderer {
         Ok(study::annotate(picture, &camera, subject, values, shot))
     }
 
-    /// A plain picture, and the camera that took it.
+    /// Draws a picture without overlays, and returns it with its camera.
     pub(crate) fn expose(
         &self,
         scene: &Scene,

@@ -31,7 +31,7 @@ struct Ground {
 /// Meshed parts, each in its place. Where the faces of two coincide, the later part shows.
 pub(crate) struct Scene<'a> {
     pub(crate) parts: Vec<Placed<'a>>,
-    /// The model's, and then the ground's if there is one.
+    /// The model's palette, and then the ground's if there is ground.
     pub(crate) palettes: Vec<&'a Palette>,
     pub(crate) background: Background,
     /// At night, each lamp with the matrix of its part.
@@ -43,7 +43,7 @@ pub(crate) struct Placed<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) matrix: DAffine3,
     pub(crate) palette: usize,
-    /// A colour in place of its own.
+    /// A colour to draw the whole part in, in place of its materials.
     pub(crate) tint: Option<Color>,
     /// Cells to draw in the colour of a fault.
     pub(crate) flagged: Vec<&'a Grid>,

@@ -52,7 +52,7 @@ impl Shot {
     }
 }
 
-/// The contract's picture: 512×512, from the iso view.
+/// The classic tool's picture: 512×512, from the iso view.
 impl Default for Shot {
     fn default() -> Self {
         Self {

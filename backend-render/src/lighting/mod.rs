@@ -18,10 +18,10 @@ use crate::camera::Camera;
 use crate::facet::{Facet, Facets};
 use crate::scene::{Placed, Scene, part_color};
 
-/// Towards the sun, in the eye's frame: left, up and behind the viewer.
+/// The direction to the sun, in the eye's frame: left, up and behind the viewer.
 const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
 const SUN_STRENGTH: f64 = 0.72;
-/// Sky light on a level face, and how much more or less reaches one that looks up or down.
+/// The sky light on a vertical face, and how much more or less reaches one that looks up or down.
 const SKY: f64 = 0.40;
 const SKY_TILT: f64 = 0.06;
 
@@ -186,7 +186,7 @@ impl Shader<'_> {
         polished(color, light, finish, sweep).lerp(color, f32::from(finish.glow) / 100.0)
     }
 
-    /// How much the glass facet with one id hides of the opaque facet with another. An id of 0 is none.
+    /// How much of the facet `opaque` the facet `glass` hides, from 0 to 1. An id of 0 means no facet.
     pub(crate) fn veiling(&self, glass: u32, opaque: u32, x: f32, y: f32) -> f32 {
         let Lighting { scene, facets, .. } = self.lighting;
         let depth = |id: u32| {

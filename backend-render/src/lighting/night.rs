@@ -3,11 +3,11 @@
 use glam::Vec3;
 use vxs_ir::{DAffine3, Item, Role};
 
-/// What is left of daylight.
+/// The factor that turns daylight into moonlight.
 pub(super) const MOONLIGHT: Vec3 = Vec3::new(0.075, 0.10, 0.19);
-/// The candelas of a lamp that shows what is beside it in its full colour.
+/// The intensity, in candelas, at which a lamp shows nearby surfaces in their full colour.
 const USUAL_INTENSITY: f64 = 40.0;
-/// Lamps that light a picture at most, since each is looked at for every pixel.
+/// The most lamps that light a picture. Each one is evaluated for every pixel.
 const MOST_LAMPS: usize = 256;
 
 pub(super) struct Lamp {

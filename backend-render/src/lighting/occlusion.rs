@@ -36,7 +36,7 @@ impl<'a> Occlusion<'a> {
         };
         if self.place != [u, v] {
             self.place = [u, v];
-            // The neighbours of a face within the quad are exposed too, so nothing stands beside it but glass.
+            // A face inside the quad has only exposed faces around it, so only glass could occlude it.
             let ([width, height], cell) = (face.axes_along().map(|axis| i32::from(size[axis])), self.cell());
             let is_within = !self.has_glass && 0 < u && u < width - 1 && 0 < v && v < height - 1;
             self.corners = if is_within { [1.0; 4] } else { face.openness(&mut self.reader, cell) };

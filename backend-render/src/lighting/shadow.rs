@@ -1,4 +1,4 @@
-//! What the sun can see.
+//! The shadow map: the depth of the scene as seen from the sun.
 
 use glam::{DMat3, DVec3, Vec3};
 

@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 
 use crate::facet::Facet;
 
-/// Facets in one buffer, which keeps it well within any adapter's limit.
+/// The most facets in one buffer. This is well within any adapter's size limit.
 const FACETS_PER_BUFFER: usize = 1 << 20;
 const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -34,7 +34,7 @@ pub(super) fn axis_color(axis: Axis) -> Color {
     Color([[214, 48, 49], [24, 146, 66], [36, 99, 220]][axis.index()])
 }
 
-/// What a study is drawn on. Its labels need something behind them, so it is never transparent.
+/// The background of a study. It is never transparent, because labels need something behind them.
 pub(super) fn paper(background: Background) -> Color {
     if let Background::Color(color) = background { color } else { PAPER }
 }
@@ -56,7 +56,7 @@ impl Canvas {
         self.to_pixels.transform_point3(point).xy()
     }
 
-    /// Lays the model's picture on, with a fine outline that sets a pale model off from the paper.
+    /// Pastes in the model's picture, with a fine outline so that a pale model stands out.
     pub(super) fn lay(&mut self, model: &Picture) {
         let side = model.width();
         let alpha = |x: usize, y: usize| model.pixels()[y.min(side - 1) * side + x.min(side - 1)][3];

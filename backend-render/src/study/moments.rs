@@ -12,7 +12,7 @@ use crate::renderer::MARGIN;
 use crate::scene::part_color;
 use crate::{Direction, Movie, Picture, Renderer, Shot, Subject};
 
-/// Pixels in all the frames of one study at most.
+/// The most pixels in all the frames of one study.
 const MOST_PIXELS: usize = 64_000_000;
 /// How long a turntable takes if no animation sets the pace.
 const TURN_MS: f64 = 4000.0;
@@ -36,7 +36,7 @@ pub struct Sprites {
     pub azimuths: Vec<f64>,
     /// For each column, the time.
     pub times_ms: Vec<f64>,
-    /// The pixel of every frame that shows the point on y = 0 that the model turns about.
+    /// The pixel, in every frame, of the point on y = 0 that the model turns about.
     pub anchor: [f64; 2],
     /// The scale.
     pub pixels_per_voxel: f64,
@@ -140,7 +140,8 @@ impl Renderer {
         })
     }
 
-    /// A picture for each time and direction, all with one framing. Those for paper have room for labels.
+    /// A picture for each time and direction, all with one framing. `is_on_paper` makes the background transparent and
+    /// leaves room for labels.
     fn frames(
         &self,
         subject: &Subject,
@@ -187,7 +188,7 @@ fn around(first: Direction, count: usize) -> Vec<Direction> {
         .collect()
 }
 
-/// Each foot's path, thick where it is planted, with a dot where it is at a share of the cycle and an arrow onward.
+/// Draws each foot's path, thick where it is planted. A dot and an arrow mark the foot at `share` of the cycle.
 fn draw_paths(canvas: &mut Canvas, gait: &MeasuredGait, share: f64) {
     for (number, foot) in gait.feet.iter().enumerate() {
         let count = foot.path.len();

@@ -103,7 +103,7 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
     labels.into_iter().for_each(|(at, text, color)| canvas.label(at, text, color));
 }
 
-/// An arrow the way that a joint's value grows, and the place for its name.
+/// Draws an arrow in the direction that a joint's value grows, and returns the place for its label.
 fn draw_axis(canvas: &mut Canvas, joint: &Joint, frame: &DAffine3, reach: f64) -> DVec2 {
     let (along, color) = (joint.direction(), axis_color(joint.axis));
     let at = |canvas: &Canvas, offset: DVec3| canvas.project(frame.transform_point3(joint.pivot + offset * reach));

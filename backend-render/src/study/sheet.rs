@@ -72,7 +72,7 @@ impl Ruler {
         Self { axis: Axis::nearest(direction), is_level, is_forward: direction.element_sum() > 0.0, framing }
     }
 
-    /// The coordinates that are at least some pixels apart and within the rulers, each with its place.
+    /// The coordinates to mark, at least `least_gap` pixels apart, each with its pixel position along the ruler.
     fn marks(&self, canvas: &Canvas, least_gap: f64) -> Vec<(i64, f64)> {
         let Framing { centre, span } = self.framing;
         let steps = (0..16).flat_map(|power| [1, 5].map(|step| step * 10i64.pow(power)));
