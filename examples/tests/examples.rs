@@ -10,7 +10,7 @@ use vxs_ir::status::Judge;
 use vxs_ir::{Choice, Diagnostic, Model};
 use vxs_lang::{Loader, Options, Reporter};
 
-/// Imports come from the examples' folder.
+/// A loader that reads imports from the examples' folder.
 struct Examples;
 
 impl Loader for Examples {

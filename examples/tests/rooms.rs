@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// Each crate's rooms, a row at a time. A room may import from itself and from the rows before its own.
+/// Each crate's top-level modules ("rooms"), in rows. A room may import from itself and from earlier rows.
 const ROOMS: [(&str, &[&[&str]]); 3] = [
     (
         "ir",
@@ -36,7 +36,7 @@ fn sources(folder: &Path, depth: usize) -> Vec<(PathBuf, usize)> {
     entries(folder).into_iter().flat_map(below).collect()
 }
 
-/// The lines of a file that reach outside the rooms that it may use.
+/// The lines of a file that refer to a room that is not in `allowed`.
 fn trespasses<'a>(text: &'a str, depth: usize, allowed: &[&str]) -> Vec<&'a str> {
     let code = text.split("#[cfg(test)]").next().unwrap_or_default();
     // An exported macro lives at the root, wherever it is written.

@@ -15,7 +15,7 @@ pub use self::eval::statement::{FieldKind, FieldSpec, STATEMENTS, StatementSpec}
 pub use self::eval::{Loader, Lowered, NoImports, Options, Parameter, lower};
 pub use self::source::{DecodeError, Encoding, Location, Reporter, Sources, limits};
 pub use self::tools::{editor, format, manual, print_model};
-// What only the commands need. Of these, only the items in `cli/tests/released` are promised.
+// Items that only the commands need. Of these, only those listed in `cli/tests/released` are stable.
 #[doc(hidden)]
 pub use self::{
     compat::*,

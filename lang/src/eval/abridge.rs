@@ -1,6 +1,6 @@
-//! A long script without the sculpting that nothing after it depends on, so that one more line is quick to check.
+//! Shortens a long script by dropping sculpting that nothing later depends on, so one more line is quick to check.
 //!
-//! Sculpting reaches later statements only through voxels, through the first use of a part, and through the limits.
+//! Sculpting affects later statements in only three ways: the voxels, the first use of a part, and the limits.
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
@@ -11,21 +11,21 @@ use super::statement::{self, Effect};
 use crate::source::limits;
 use crate::syntax::{Head, Statement};
 
-/// A script that any further statement means the same in as in the whole one, unless that needs voxels.
+/// A shortened script. Any statement that needs no voxels means the same after it as after the whole script.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Abridged {
     /// Its text.
     pub text: String,
-    /// At least what the whole script spends: statements, steps of evaluation, steps of sculpting and bytes.
+    /// An upper bound on what the whole script spends: statements, steps of evaluation, steps of sculpting and bytes.
     pub spent: [u64; 4],
 }
 
-/// Collects the statements at the top of the script that can be left out.
+/// Collects the top-level statements that can be left out.
 #[derive(Debug, Default)]
 pub(crate) struct Abridger {
     sculpted_parts: FxHashSet<Option<EcoString>>,
-    /// Ranges of bytes, in order. Neighbours are joined.
+    /// The byte ranges to leave out, in order. Adjacent ranges are joined.
     spare: Vec<std::ops::Range<usize>>,
     pub(crate) spent: [u64; 2],
 }
@@ -51,7 +51,7 @@ impl Abridger {
 }
 
 impl Lowered {
-    /// The script, abridged. `earlier` is what was spent already, if it began with an abridged one. There is none if the
+    /// Abridges the script. If it began with an abridged script, `earlier` is that one's `spent`. Returns `None` if the
     /// script has an error, needs voxels, or may be past a limit.
     pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
         let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);

@@ -15,7 +15,7 @@ macro_rules! modules {
 }
 
 pub(crate) static STD: &[StdModule] = modules!["building", "colors", "creature", "motion", "rock", "shapes", "tree"];
-/// Files that only those modules import, by relative paths. Users cannot, so these are free to change.
+/// Files that only the built-in modules import, by relative paths. Users cannot import them, so they may change freely.
 static INNER: &[StdModule] = modules![
     "creature/geometry",
     "creature/hexapod",

@@ -15,17 +15,17 @@ pub struct Options {
     pub variant: Option<String>,
     /// A part that the script severs, whose piece is then the model.
     pub severed: Option<String>,
-    /// The volume that it has unless it declares one. If this has a size, a declared size must match.
+    /// The volume to use if the script declares none. If this has a size, a declared size must match.
     pub volume: Volume,
     /// What to call the source of that volume in messages.
     pub volume_source: String,
-    /// Whether it is a rig even if nothing in it says so.
+    /// Whether to treat the script as a rig even if it declares no part, joint or animation.
     pub is_rig: bool,
-    /// The file and byte of a declaration whose first few values an editor wants.
+    /// The file and byte offset of a declaration. Its first few values are recorded, for an editor's hover.
     pub(crate) watched: Option<(String, u32)>,
 }
 
-/// Finds and reads the files that scripts import. The errors need no place.
+/// Finds and reads the files that scripts import. Its errors need no span, since the evaluator adds one.
 pub trait Loader {
     /// The name of the file that `path` means in the file called `importer`. One file always has one name.
     fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic>;
@@ -49,7 +49,7 @@ pub struct NoImports;
 pub struct Lowered {
     /// Its errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
-    /// The files that those point into.
+    /// The files that the diagnostics point into.
     pub sources: Sources,
     /// Its `param`s.
     pub parameters: Vec<Parameter>,
@@ -72,7 +72,7 @@ pub struct Parameter {
     pub min: Option<String>,
     /// Its highest value, in the same unit.
     pub max: Option<String>,
-    /// Its only values, if they are listed.
+    /// The values that it allows, if it lists `choices`.
     pub choices: Vec<String>,
 }
 
@@ -90,7 +90,7 @@ impl Lowered {
         is_sound.then_some(&self.program)
     }
 
-    /// Like [`Lowered::program`], giving up the rest.
+    /// Like [`Lowered::program`], but consumes `self`.
     pub fn into_program(self) -> Option<Program> {
         self.program().is_some().then_some(self.program)
     }

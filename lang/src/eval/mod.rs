@@ -1,5 +1,5 @@
 //! From a syntax tree to a program. Values, functions, statements and the evaluator refer to each other, so they share
-//! this room.
+//! this module.
 
 pub(crate) mod function;
 pub(crate) mod library;

@@ -21,7 +21,7 @@ pub(crate) enum Value {
     Vector(Vector),
     List(Rc<List>),
     Record(Rc<Record>),
-    /// The whole numbers from the first up to, and without, the second.
+    /// The whole numbers from the first up to, but not including, the second.
     Range(f64, f64),
     Bounds(Rc<Bounds>),
     Material(Rc<NamedMaterial>),
@@ -78,7 +78,8 @@ pub(crate) struct Record {
 
 pub(crate) type Fields = IndexMap<EcoString, Value, FxBuildHasher>;
 
-/// How much a list or record holds. They share their items, so a small script could otherwise make a huge one.
+/// The total size and depth of a list or record. Items are shared, so without a limit a small script could make a huge
+/// value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Extent {
     weight: usize,
@@ -214,7 +215,7 @@ impl Value {
         }
     }
 
-    /// As it appears inside a string: like its source, but text has no quotes.
+    /// The value as it appears inside a string: like its source, but text has no quotes.
     pub(crate) fn plain(&self) -> String {
         if let Self::Text(text) = self { text.into() } else { self.to_string() }
     }
@@ -233,7 +234,7 @@ impl Record {
 }
 
 impl Number {
-    /// The result of a calculation. One within 1e-9 of a whole number is whole.
+    /// The result of a calculation, rounded to a whole number if it is within 1e-9 of one.
     pub(crate) fn computed(value: f64, unit: Unit) -> Result<Self, Diagnostic> {
         if !value.is_finite() {
             return Err(Code::NotFinite.error("the result is not a finite number"));

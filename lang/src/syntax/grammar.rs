@@ -17,11 +17,11 @@ type Tokens<'t> = MappedInput<'t, Token<'t>, SimpleSpan<u32>, &'t [Lexeme<'t>]>;
 type Extra = extra::Err<Stuck>;
 type Rule<'t, T> = Boxed<'t, 't, Tokens<'t>, T, Extra>;
 
-/// Where the grammar could not go on. It holds no heap data, since every alternative that fails makes one.
+/// Where parsing failed. It holds no heap data, since every alternative that fails makes one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stuck {
     pub(super) span: SimpleSpan<u32>,
-    /// The most telling of the things that could have come there.
+    /// The most helpful thing to report as expected there.
     pub(super) expected: Option<&'static str>,
 }
 

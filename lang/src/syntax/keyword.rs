@@ -1,6 +1,6 @@
 //! The words that belong to the language itself, with how each is written.
 
-/// A statement that has a shape of its own.
+/// A statement with its own syntax, in place of `verb field=value …`.
 pub(crate) struct Keyword {
     pub(crate) name: &'static str,
     pub(crate) form: &'static str,
@@ -25,7 +25,7 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
         name: "param",
         form: "param NAME = DEFAULT min=… max=… choices=[…]",
         doc: "Names a value that `--set NAME=VALUE` can change. `min`, `max` and `choices` may each be left out. \
-              Among choices, a bare word is that word.",
+              Among choices, an unquoted word is taken literally.",
         example: "param wheels = 4 min=2 max=8\nparam roof = flat choices=[flat, pitched]",
     },
     Keyword {
@@ -55,7 +55,7 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
     Keyword {
         name: "with",
         form: "with FIELD=VALUE … { … }",
-        doc: "Supplies fields to the statements in a block that have them and leave them out, through `use` too.",
+        doc: "Supplies default fields to the statements in a block, and in the components that it uses.",
         example: "with color=#56684a size=(2, 2, 2) {\n  fill-box at=(0, 0, 0)\n  fill-box at=(4, 0, 0)\n}",
     },
     Keyword {

@@ -34,7 +34,7 @@ pub(super) struct Batch<'s> {
 }
 
 impl<'s> Batch<'s> {
-    /// Reads the next lines in place of these, and says whether there were any.
+    /// Replaces the batch with the next lines, and returns whether there were any.
     pub(super) fn refill(&mut self, lexer: &mut Lexer<'s>) -> bool {
         const ENOUGH: usize = 8192;
         self.tokens.clear();

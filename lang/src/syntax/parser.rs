@@ -127,7 +127,7 @@ impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
             Err(error) => {
                 let is_unreadable = error.is(Code::BadEncoding);
                 (self.receive)(Err(error))?;
-                // Every further line would only say the same.
+                // Stop here, since every further line would give the same error.
                 if is_unreadable {
                     return ControlFlow::Break(());
                 }

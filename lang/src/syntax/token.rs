@@ -9,7 +9,7 @@ use vxs_ir::{Choice, Color};
 
 use super::{Operator, Suffix};
 
-/// Strings inside the `{…}` of strings.
+/// The deepest that strings may nest inside the `{…}` of other strings.
 const STRING_DEPTH: usize = 8;
 
 pub(crate) type Lexeme<'s> = (Token<'s>, SimpleSpan<u32>);
@@ -67,7 +67,7 @@ pub(crate) enum Token<'s> {
     Bad(Fault),
 }
 
-/// Why some text is no token.
+/// Why some text is not a valid token.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fault {
     Character,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ecow::EcoString;
 use vxs_ir::{Color, Span};
 
-/// What a file or a block is a list of.
+/// One entry of a file or a block.
 #[derive(Debug)]
 pub(crate) enum Item {
     Comment(Span),
@@ -17,7 +17,7 @@ pub(crate) type Block = Rc<[Item]>;
 #[derive(Debug)]
 pub(crate) struct Statement {
     pub(crate) head: Head,
-    /// Of the head alone.
+    /// The span of the head, without the block.
     pub(crate) span: Span,
     pub(crate) is_exported: bool,
     pub(crate) body: Option<Block>,
@@ -37,7 +37,7 @@ pub(crate) enum Head {
     Else(Option<Expr>),
     Import(Expr, Option<Name>),
     Assert(Expr, Option<Expr>),
-    /// A line with a syntax error, as much of it as can still be told.
+    /// A line with a syntax error, with whatever could be recovered from it.
     Broken {
         verb: Option<Name>,
         declares: Option<Name>,

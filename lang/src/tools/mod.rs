@@ -1,4 +1,4 @@
-//! What works on scripts without being part of compiling them.
+//! Tools that work on scripts outside compilation: the formatter, printer, manual, recorder calls and editor support.
 
 pub mod editor;
 pub mod manual;

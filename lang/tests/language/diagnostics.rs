@@ -120,7 +120,7 @@ fn code_that_never_runs_is_checked() {
 }
 
 #[test]
-fn what_the_contract_refuses() {
+fn invalid_rigs_and_volumes_are_refused() {
     for (source, code) in [
         ("define-part a parent=b\ndefine-part b parent=a", "parent-cycle"),
         ("define-part a\ndefine-part A", "name-clash"),

@@ -1,4 +1,4 @@
-//! The edits beyond the classic ones, and how everything new lowers to action logs.
+//! The edits beyond the classic ones, and how statements that the classic tool lacks are written to action logs.
 
 use vxs_ir::interchange::action_log;
 use vxs_lang::{ClassicModel, STATEMENTS};

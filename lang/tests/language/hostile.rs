@@ -58,7 +58,7 @@ fn a_flood_of_errors_is_cut_short() {
     assert_eq!(faults(&lower(&warned)).last(), Some(&(3002, "unknown-statement")));
 }
 
-/// Found by fuzzing: each broken line was recovered from again on every turn, until the steps ran out.
+/// A loop must stop at a broken line, and not recover from it on every turn until the steps run out.
 #[test]
 fn a_broken_line_ends_the_loops_around_it() {
     assert_faults(

@@ -1,4 +1,4 @@
-//! Each lint on a faulty model, where it names the line marked `// !`, and on a sound one that is nearly the same.
+//! Each lint must report the line marked `// !` in a faulty model, and nothing in a similar, sound model.
 
 use vxs_ir::{Diagnostic, lint};
 

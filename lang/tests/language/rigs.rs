@@ -68,7 +68,7 @@ fn a_transformed_rig_moves_as_the_transform_of_the_plain_one() {
 }
 
 #[test]
-fn a_fractional_pivot_lowers_as_the_contract_says() {
+fn a_fractional_pivot_lowers_to_whole_pivots_for_classic_readers() {
     let rig = RigFile::from_rig(
         model("define-part a pivot=(-1.25, 2, 3.5)\ndefine-joint j part=a axis=y offset=(1, 0, 0)").rig(),
     );

@@ -1,4 +1,4 @@
-//! The binder: from the fields of a statement, written or supplied by blocks, to a value for each of its spec's.
+//! The binder, which gives each field of a statement's spec a value: one written there, or one that a block supplies.
 
 use vxs_ir::{Code, Diagnostic, Span, closest};
 
@@ -25,7 +25,7 @@ pub(crate) struct Argument {
 
 /// A value, a failure or nothing for each field of a spec, to be read in order.
 pub(crate) struct Arguments {
-    /// Of the statement.
+    /// The span of the whole statement.
     pub(crate) span: Span,
     slots: std::vec::IntoIter<Slot>,
     is_sound: bool,
@@ -41,7 +41,7 @@ struct Written<'t> {
 }
 
 impl Argument {
-    /// A value that was not written part by part.
+    /// A value that was written as one expression, not as separate fields such as `x`, `y` and `z`.
     pub(crate) fn whole(value: Value, span: Span, naming: Naming) -> Self {
         Self { value, span, part_spans: [span; 3], item_spans: None, naming }
     }
@@ -107,7 +107,7 @@ impl Evaluator<'_> {
         Arguments { span, slots: slots.into_iter(), is_sound }
     }
 
-    /// The value of a field's expression. With `takes_words`, a bare word is that word.
+    /// Evaluates a field's expression. With `takes_words`, a bare word is taken literally.
     pub(super) fn argument(&mut self, expr: &Expr, takes_words: bool) -> Outcome<Argument> {
         let value = match expr.as_word() {
             Some(word) if takes_words => {
@@ -128,7 +128,7 @@ impl Evaluator<'_> {
         Ok(Argument { value, span: expr.span, part_spans, item_spans, naming: self.context.naming.clone() })
     }
 
-    /// A list in which bare words are those words. A bare word by itself is a variable if there is one.
+    /// Evaluates a list of names. Bare words in a list are literal, but a lone word is a variable if one has that name.
     fn names(&mut self, expr: &Expr) -> Outcome<Argument> {
         let ExprKind::List(items) = &expr.kind else {
             return self.argument(expr, expr.as_word().is_some_and(|word| !self.is_variable(word)));

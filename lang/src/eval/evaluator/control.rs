@@ -61,7 +61,7 @@ impl Evaluator<'_> {
                 this.extend_trail(statement, format!("in the turn where `{}` is {shown}", name.text));
                 this.declare(name, Meaning::Value(value), false)
             })?;
-            // The later turns would only say the same again.
+            // Stop at the first error, since later turns would only repeat it.
             if self.problems.error_count() > errors_before {
                 self.forgotten.skip(statement.body.as_deref());
                 break;
@@ -96,7 +96,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Runs a block once at each of some places of the statement's.
+    /// Runs a statement's block once at each of the places, as `scatter` does.
     pub(crate) fn run_at_each(
         &mut self,
         places: impl Iterator<Item = vxs_ir::DVec3>,

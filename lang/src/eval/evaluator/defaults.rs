@@ -86,7 +86,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Supplies a name that is final, and so is renamed no further.
+    /// Supplies a name that has already been renamed, so `as=` and `symmetric` leave it alone.
     pub(super) fn supply(&mut self, fields: &[&str], name: &str, span: Span) {
         let argument = Argument::whole(name.into(), span, Naming::default());
         let given = Given::Argument(Ok(argument));
@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         self.context.defaults = Some(Rc::new(Defaults { supplied: supplied.collect(), is_poison: false, outer }));
     }
 
-    /// Runs the block of a statement that failed, for the sake of the errors in it.
+    /// Runs the block of a statement that failed, only to report the errors inside it.
     pub(super) fn run_poisoned(&mut self, statement: &Statement) -> Outcome<()> {
         self.run_body(statement, |this| {
             this.context.defaults = Some(Rc::new(Defaults { supplied: Vec::new(), is_poison: true, outer: None }));
@@ -107,7 +107,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The nearest supplied value for any of these names, with the index of the name that it has.
+    /// The innermost supplied value for any of these names, and the index of the name that matched.
     pub(super) fn supplied(&mut self, names: &[&str], takes_words: bool) -> Option<(usize, Outcome<Argument>)> {
         let mut blocks = std::iter::successors(self.context.defaults.as_deref(), |block| block.outer.as_deref());
         let (index, given) = blocks.find_map(|block| {
@@ -143,7 +143,7 @@ fn takes_directly(field: &str, items: &[Item]) -> bool {
     any_command(items, &|command| statement::find(&command.verb.text).is_some_and(|spec| spec.knows(field)))
 }
 
-/// Like [`takes_directly`], but giving components and broken lines the benefit of the doubt.
+/// Like [`takes_directly`], but assumes that components and broken lines might take the field.
 fn may_be_taken(field: &str, items: &[Item]) -> bool {
     any_command(items, &|command| match command.verb.text.as_str() {
         "with" => false,

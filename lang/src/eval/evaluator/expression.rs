@@ -239,7 +239,7 @@ impl Evaluator<'_> {
         Ok(Value::Vector(Vector::new(&[x?, y?, z?][..parts.len()])))
     }
 
-    /// The error for a vector with too many or too few parts, which a decimal comma may be the cause of.
+    /// The error for a vector with too many or too few parts. The cause may be a decimal comma.
     pub(super) fn wrong_length(&self, parts: &[Expr], span: Span) -> Diagnostic {
         let text = self.sources.snippet(span);
         let is_tight =

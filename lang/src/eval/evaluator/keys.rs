@@ -1,5 +1,5 @@
-//! Keys wait for the end of the script, when it is known which joint each one means, how that lies, and how long
-//! its animation is.
+//! Keys are held back until the script ends. Only then do we know which joint each key means, how that joint is
+//! oriented, and how long the animation is.
 
 use vxs_ir::{Code, Diagnostic, JointDraft, Keying, Span, Transform};
 
@@ -10,7 +10,7 @@ pub(super) struct PendingKeys {
     animation: usize,
     joint: Reference,
     keying: Keying,
-    /// Of its value, with where that was written.
+    /// The unit of the key's value, and where the value was written.
     unit: (Unit, Span),
     transform: Transform,
     used_at: Option<Span>,
@@ -22,7 +22,7 @@ impl Evaluator<'_> {
         self.keys.push(PendingKeys { animation, joint, keying, unit, transform, used_at });
     }
 
-    /// For a joint's final name, and values in the model's own terms.
+    /// Adds keys without renaming the joint or transforming the values.
     pub(crate) fn add_literal_keys(&mut self, animation: usize, joint: &str, keying: Keying) {
         let (span, transform) = (keying.origin().span, Transform::default());
         let joint = Reference { text: joint.into(), span, naming: Default::default() };

@@ -12,7 +12,7 @@ use crate::eval::statement::field::{Ink, Selection};
 use crate::eval::value::{NamedMaterial, Value};
 use crate::syntax::{Name, Statement};
 
-/// For each variant, its first statement and what it replaces with what.
+/// For each variant, its first statement and its `[from, to]` replacements.
 pub(super) type Variants = IndexMap<EcoString, (Origin, Vec<[Ink; 2]>), FxBuildHasher>;
 
 impl Evaluator<'_> {
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A material's own tones; for a colour, everything that shows as that colour.
+    /// The palette entries that an ink matches: a material's own tones, or every entry that shows as a given colour.
     pub(crate) fn materials_of(&mut self, ink: &Ink) -> Arc<[MaterialId]> {
         let paint = self.paint(ink);
         let materials =

@@ -1,7 +1,7 @@
 //! Runs statements in order, feeding the IR's builder.
 //!
-//! An error is reported where it is found, and evaluation goes on with the next statement. Whatever depended on
-//! the failed one then fails in silence, so that one mistake makes one report.
+//! An error is reported where it is found, and evaluation goes on with the next statement. Whatever depended on the
+//! failed statement then fails silently, so that one mistake makes one report.
 
 mod arguments;
 mod component;
@@ -79,16 +79,16 @@ struct Context {
     trail: Option<Arc<Trail>>,
     defaults: Option<Rc<Defaults>>,
     naming: Naming,
-    /// Inside `use`, `group` or `symmetric`: the index that the first part defined there has.
+    /// Inside `use`, `group` or `symmetric`: the index of the first part that is defined there.
     first_own_part: Option<usize>,
     is_mirrored: bool,
     depth: usize,
 }
 
-/// How the `if` and `else` statements just before have gone.
+/// The state of the `if`/`else` chain that precedes a statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Branches {
-    /// The last statement was neither.
+    /// The previous statement was not an `if` or an `else`.
     None,
     NoneTaken,
     Taken,
@@ -146,7 +146,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The faults that a statement has whatever script it is appended to.
+    /// Checks a statement by itself, for faults that do not depend on the rest of the script.
     pub(crate) fn check_alone(mut self, statement: &Statement) -> (Vec<Diagnostic>, Sources) {
         self.is_isolated = true;
         self.context.scope = self.scopes.push(None);
@@ -176,7 +176,7 @@ impl<'a> Evaluator<'a> {
         self.run_body(statement, |_| Ok(()))
     }
 
-    /// Counts steps of evaluation, and ends it at the limit.
+    /// Counts steps of evaluation, and halts evaluation at the limit.
     pub(crate) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
         self.steps = self.steps.saturating_add(steps as u64);
         if self.steps > limits::STEPS {
@@ -195,7 +195,7 @@ impl<'a> Evaluator<'a> {
         }
         let outer = self.context.clone();
         self.context.depth += 1;
-        // One level may hold the deepest expression that parses.
+        // Leave enough stack for the deepest expression that the parser accepts.
         let outcome = stacker::maybe_grow(1 << 20, 16 << 20, || run(self));
         self.context = outer;
         outcome
@@ -227,7 +227,7 @@ impl<'a> Evaluator<'a> {
         statements(items).try_for_each(|statement| self.run_statement(statement, &mut branches))
     }
 
-    /// Fails only if evaluation has ended.
+    /// Runs one statement. Returns an error only if evaluation has halted.
     fn run_statement(&mut self, statement: &Statement, branches: &mut Branches) -> Outcome<()> {
         self.spend(2 + self.context.depth / 4, statement.span)?;
         let before = std::mem::replace(branches, Branches::None);

@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Runs a file in a scope of its own, which stays for whatever it exports.
+    /// Runs a file in its own scope. The scope is kept, so that importers can see the file's exports.
     fn run_file(&mut self, file: FileId, imported_at: Option<Span>) -> Outcome<ScopeRef> {
         let (name, text) = (self.sources.name(file).to_owned(), self.sources.text(file).clone());
         self.modules.bytes += text.len();

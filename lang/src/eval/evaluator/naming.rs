@@ -53,7 +53,7 @@ impl Reference {
         self.skipping_prefixes(0)
     }
 
-    /// The name of an animation, which instances share.
+    /// The name of an animation. Instances share animations, so `as=` adds no prefix.
     pub(crate) fn animation(&self) -> EcoString {
         self.skipping_prefixes(usize::MAX)
     }
@@ -96,7 +96,8 @@ impl Mirrors {
         self.0.pop();
     }
 
-    /// Whether a first pass has had this statement define this name, which therefore has no side to swap.
+    /// Whether this statement already defined this name in a first pass of `symmetric`, as a name with no `l` or `r`
+    /// does.
     pub(super) fn is_repeat(&mut self, statement: Span, name: impl std::fmt::Display) -> bool {
         if self.0.is_empty() {
             return false;

@@ -83,7 +83,8 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// The given value or else the default, once it has met the constraints. `asked_at` is blamed if there is none.
+    /// The given value or else the default, checked against the constraints. If neither exists, the error is at
+    /// `asked_at`.
     pub(super) fn parameter_value(
         &mut self,
         parameter: &Parameter,
@@ -170,7 +171,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// Whether a parameter is a choice among words, so that a bare word given for it is that word.
+/// Whether a parameter is a choice among words, so that a bare word given for it is taken literally.
 pub(super) fn takes_words(parameter: &Parameter) -> bool {
     let choices = parameter.constraints.iter().find(|field| field.name.text == "choices");
     choices.is_some_and(|field| matches!(&field.value.kind, ExprKind::List(items) if items.iter().any(|item| item.as_literal_name().is_some())))

@@ -1,4 +1,4 @@
-//! Which pose a name means, and keying it.
+//! Resolving the names of poses, and turning poses into keys.
 
 use vxs_ir::{Code, Keyframe, Keying};
 

@@ -1,4 +1,4 @@
-//! Collecting diagnostics: each once, with its trail, up to a limit.
+//! Collects diagnostics, without duplicates and up to a limit. Each gets a trail: the calls and uses that led to it.
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
@@ -70,7 +70,7 @@ impl Problems {
         self.is_halted
     }
 
-    /// In the order of the source, with those that have no place last.
+    /// The diagnostics in source order. Those without a location come last.
     pub(super) fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
         self.list
@@ -78,7 +78,7 @@ impl Problems {
 }
 
 impl Evaluator<'_> {
-    /// Records a diagnostic, with the way that evaluation got here.
+    /// Records a diagnostic, with notes on the calls and uses that led to it.
     pub(crate) fn report(&mut self, mut diagnostic: Diagnostic) -> Reported {
         const MOST_NOTES: usize = 8;
         self.steps += REPORT_STEPS + self.context.depth as u64;
@@ -99,12 +99,12 @@ impl Evaluator<'_> {
         Reported
     }
 
-    /// The value, or else its error reported at `span` unless it has a place of its own.
+    /// Passes a value on, or reports the error. An error without a location is reported at `span`.
     pub(crate) fn accept<T>(&mut self, result: Result<T, Diagnostic>, span: Span) -> Outcome<T> {
         result.map_err(|error| self.report(error.at(span)))
     }
 
-    /// Like [`Self::accept`], for a step whose limit every later step of its kind would run into as well.
+    /// Like [`Self::accept`], but halts at a limit, since every later step of this kind would hit it too.
     pub(crate) fn accept_or_halt<T>(&mut self, result: Result<T, Diagnostic>, span: Span) -> Outcome<T> {
         result.map_err(
             |error| if error.is(Code::Limit) { self.halt(error.at(span)) } else { self.report(error.at(span)) },

@@ -14,13 +14,13 @@ use crate::syntax::{Command, Head, Item, KEYWORDS, Name, Statement, any_command}
 pub(super) struct Forgotten {
     /// Parts, animations and sockets, as they were written.
     names: FxHashSet<EcoString>,
-    /// Set once something was skipped that might have declared any of those.
+    /// Set once a skipped block might have declared any name at all.
     is_anything: bool,
     pub(super) is_volume: bool,
 }
 
 impl Forgotten {
-    /// Notes that a block, or some of its runs, had to be skipped. `None` stands for one that is not known.
+    /// Notes that a block, or some of its runs, had to be skipped. `None` means that its contents are unknown.
     pub(super) fn skip(&mut self, block: Option<&[Item]>) {
         let declares = |command: &Command| command.verb.text == "use" || command.verb.text.starts_with("define-");
         self.is_anything = self.is_anything || block.is_none_or(|items| any_command(items, &declares));
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         self.run_poisoned(statement).and(Err(Reported))
     }
 
-    /// Binds a name to nothing, unless it is bound.
+    /// Marks an unbound name as failed, so that uses of it are not reported as further errors.
     fn poison(&mut self, name: Option<&Name>) {
         if let Some(name) = name {
             let _ = self.scopes.declare(self.context.scope, name, Meaning::Poison, true);

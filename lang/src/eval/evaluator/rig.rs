@@ -23,7 +23,7 @@ pub(super) struct RigState {
     uses_run: usize,
     /// The instance that first defined each thing, and the statement that did.
     owners: FxHashMap<(Kind, EcoString), (Instance, Span)>,
-    /// Parents and joints' parts that an instance may yet define for itself.
+    /// References to parents and to joints' parts, which the current instance may still go on to define.
     forward: Vec<(Kind, EcoString, Reference)>,
     /// Known as soon as the `volume` statement starts, so that its own size can be in metres.
     voxels_per_metre: Option<f64>,
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
         if is_whole_part { self.edit_whole_part(part, action, statement) } else { self.sculpt(part, action, statement) }
     }
 
-    /// An operation on all of a part's voxels, which inside a transform would reach what was sculpted outside it.
+    /// Edits all of a part. Inside a transform, only parts defined there are allowed, since others hold outside voxels.
     pub(crate) fn edit_whole_part(
         &mut self,
         part: Option<Reference>,
@@ -205,7 +205,7 @@ impl Evaluator<'_> {
         self.existing_part(&part).map(|(index, _)| index)
     }
 
-    /// After an error, the voxels are not what the script meant.
+    /// Whether queries can be answered. After an error they cannot, since the voxels are not what the script meant.
     pub(crate) fn can_be_queried(&self) -> bool {
         !self.problems.has_errors()
     }
@@ -260,7 +260,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The best meaning so far of a part's name that may be defined later, or never.
+    /// Resolves a part's name provisionally, since the part may be defined later, or never.
     fn soft_part(&mut self, kind: Kind, referrer: &str, part: Reference) -> EcoString {
         let name = self.resolve_for(kind, referrer, &part);
         if !self.rig.instances.is_empty() {

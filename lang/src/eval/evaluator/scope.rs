@@ -38,7 +38,7 @@ pub(super) enum Meaning {
     Function(Rc<Function>, ScopeRef),
     Component(Rc<Component>),
     Module(ScopeRef),
-    /// Its declaration failed, and has been reported.
+    /// A name whose declaration failed. The error has already been reported.
     Poison,
 }
 
@@ -65,7 +65,7 @@ impl Scopes {
         self.0[scope.index].parent.is_none()
     }
 
-    /// The scope without whatever is bound in it from now on.
+    /// A view of the scope that hides anything bound in it later.
     pub(super) fn snapshot(&self, scope: ScopeRef) -> ScopeRef {
         ScopeRef { visible: Some(self.0[scope.index].bindings.len()), ..scope }
     }
@@ -109,7 +109,7 @@ impl Scopes {
         meanings.find(|meaning| !matches!(meaning, Meaning::Value(_) | Meaning::Module(_)))
     }
 
-    /// A binding of this very scope.
+    /// A binding in this scope itself, not in an enclosing one.
     pub(super) fn own(&self, scope: ScopeRef, name: &str) -> Option<&Binding> {
         self.0[scope.index].bindings.get(name)
     }

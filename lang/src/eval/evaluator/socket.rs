@@ -63,7 +63,7 @@ impl Evaluator<'_> {
                 .suggesting(&name, self.rig.mounts.keys().map(EcoString::as_str));
             return Err(self.report(error.at(socket.span)));
         };
-        // A socket without a side is filled once, however many passes `symmetric` makes.
+        // A socket with no `l` or `r` in its name is filled once, however many passes `symmetric` makes.
         let is_repeat = self.is_mirrored_repeat(statement, &name);
         if let Some(error) = mount.refusal(&name, component, is_repeat) {
             return Err(self.report(error.at(socket.span)));

@@ -12,28 +12,28 @@ use crate::syntax::Operator;
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::pure(
         "lighten(color, share)",
-        "That share of the way to white.",
+        "Blends the colour toward white.",
         "lighten(#000080, 20%) == #333399",
         |i| Ok(blend(i.get(0, Value::color)?, Color([255; 3]), share(i, 1)?)),
     ),
-    Function::pure("darken(color, share)", "That share of the way to black.", "darken(#ff8000, 50%) == #804000", |i| {
+    Function::pure("darken(color, share)", "Blends the colour toward black.", "darken(#ff8000, 50%) == #804000", |i| {
         Ok(blend(i.get(0, Value::color)?, Color([0; 3]), share(i, 1)?))
     }),
     Function::pure(
         "mix(a, b, share?)",
-        "That share of the way from a to b, or half: of colours, numbers or vectors.",
+        "Blends two colours, numbers or vectors, going `share` of the way from a to b. The default is half.",
         "mix(#000000, #ff0064, 25%) == #400019",
         mix,
     ),
     Function::pure(
         "rgb(red, green, blue)",
-        "The colour with these parts, each from 0 to 255.",
+        "The colour with this red, green and blue, each from 0 to 255.",
         "rgb(255, 128, 0) == #ff8000",
         |i| Ok(from_parts([byte(i, 0)?, byte(i, 1)?, byte(i, 2)?])),
     ),
     Function::pure(
         "hsl(hue, saturation, lightness)",
-        "The colour with this angle of hue, and these shares.",
+        "The colour with this hue (an angle), saturation and lightness (each from 0% to 100%).",
         "hsl(120deg, 100%, 25%) == #008000",
         |i| Ok(from_hsl(i.measure(0, Unit::Angle)?, share(i, 1)?, share(i, 2)?)),
     ),

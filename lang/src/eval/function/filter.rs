@@ -33,7 +33,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
     Function::pure(
         "patches(seed, share, size?)",
-        "The filter for about that share of all cells, in patches about `size` across, or 4. At 1 they are specks.",
+        "The filter for about that share of all cells, in patches about `size` across (default 4; 1 gives specks).",
         "patches(7, 40%) == patches(7, 40%, 4)",
         |i| {
             let size = if i.values.len() == 3 { i.measure(2, Unit::Length)?.max(1.0) } else { 4.0 };

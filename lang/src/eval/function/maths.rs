@@ -83,7 +83,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     Function::pure(
         "range(start, end, step)",
-        "The list from start up to, and without, end.",
+        "The list from start up to, but not including, end.",
         "range(10, 0, -4) == [10, 6, 2]",
         range,
     ),

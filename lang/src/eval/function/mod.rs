@@ -19,10 +19,10 @@ pub(crate) static FUNCTIONS: [&[Function]; 5] =
     [maths::FUNCTIONS, color::FUNCTIONS, random::FUNCTIONS, query::FUNCTIONS, filter::FUNCTIONS];
 
 pub(crate) struct Function {
-    /// Such as `mix(a, b, share?)`. A `?` marks what may be left out, and `…` stands for any more.
+    /// Such as `mix(a, b, share?)`. A `?` marks an optional argument, and `…` any number of further ones.
     pub(crate) signature: &'static str,
     pub(crate) doc: &'static str,
-    /// An expression that is true.
+    /// An example, as an expression that evaluates to true.
     pub(crate) example: &'static str,
     name: &'static str,
     arity: RangeInclusive<usize>,
@@ -34,7 +34,7 @@ enum Body {
     Query(fn(&mut Evaluator, &Inputs) -> Outcome<Value>),
 }
 
-/// The arguments of a call, of which there are as many as its signature allows.
+/// The arguments of a call. Their number has been checked against the signature.
 struct Inputs<'a> {
     values: &'a [Value],
     exprs: &'a [Expr],
@@ -65,7 +65,7 @@ impl Function {
         Self::new(signature, doc, example, Body::Pure(body))
     }
 
-    /// The signature is read when the table is compiled, since a loop may make millions of calls.
+    /// Parses the signature at compile time, since a loop may make millions of calls.
     const fn new(signature: &'static str, doc: &'static str, example: &'static str, body: Body) -> Self {
         let (mut name, mut least, mut most, mut at) = (signature, 1, 1, 0);
         while at < signature.len() {

@@ -30,7 +30,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("pivot(part)", "A part's pivot.", "pivot(\"hull\").x >= 0", Body::Query(pivot)),
     Function::new(
         "voxels-per-metre(otherwise)",
-        "The volume's scale, or this if it has none.",
+        "The volume's `voxels-per-metre`, or the argument if the volume has none.",
         "voxels-per-metre(16) > 0",
         Body::Query(|evaluator, inputs| {
             Ok(evaluator.builder.volume().voxels_per_metre.map_or_else(|| inputs.values[0].clone(), Value::from))

@@ -1,4 +1,4 @@
-//! Insides and damage, which work on the parts as they are sculpted so far, all together.
+//! Insides and damage. These statements work on all the parts together, as they are sculpted so far.
 
 use vxs_ir::{Code, Diagnostic, DistanceShape, Form, Layering, Mode, Seed, Stroke};
 
@@ -8,16 +8,16 @@ use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
 
 statement! {
-    /// Colours the assembled body by depth from the air. It comes after the sculpting.
+    /// Colours the inside of the assembled body in layers, by depth. Put it after the sculpting.
     ///
-    /// Shapes with `mode=inside` then add bones and organs, and `where=depth(3)` keeps them that deep. None of it
-    /// shows in any pose until it is cut, since the cells on each part's own surface are left as they are.
+    /// Shapes with `mode=inside` can then add bones and organs, and `where=depth(3)` keeps those at least 3 cells deep.
+    /// The inside never shows in any pose until the body is cut, since each part's own surface keeps its colours.
     pub(super) struct LayerInterior("layer-interior", Insides, SculptsBody, "layer-interior colors=[#e8d49a, #c9625a, #8e2b2b]") {
         /// The part that is the body, with its descendants. By default it is the whole model.
         part("part"): Option<Name>,
-        /// The layers below the skin, from the outside in. The last goes all the way.
+        /// The colours of the layers below the skin, from the outside in. The last one fills the rest.
         colors("colors"): Many<Ink>,
-        /// The thickness of each but the last. By default each is 1.
+        /// The thickness of each layer but the last. By default each is 1.
         thickness("thickness"): Option<Many<Layers>>,
         /// How many layers keep their sculpted colours, from 1 to 255.
         skin("skin"): Count<1, 255> = 1.0,
@@ -56,9 +56,9 @@ statement! {
         radius("r"): Radius,
         /// For a gash, the cell at its other end.
         to("to", TO): Option<Triple<Real>>,
-        /// Makes it ragged, with dents up to this deep.
+        /// Makes the wound ragged, with dents up to this deep.
         deform("deform"): Radius = 0.0,
-        /// Chooses the dents.
+        /// The random seed for the dents.
         seed("seed"): Seed = 0.0,
     }
 }
@@ -82,8 +82,8 @@ impl Run for Wound {
 statement! {
     /// Takes a part off with its descendants, and shows the layers on both sides of the cut.
     ///
-    /// They stay in the rig without voxels. With `--severed PART`, any command works on the piece instead, which has
-    /// a rig of its own.
+    /// The severed parts stay in the rig, without voxels. With `--severed PART`, any command works on the severed piece
+    /// instead, which has a rig of its own.
     pub(super) struct Sever("sever", Insides, Severs, "sever part=foot_l") {
         /// The part.
         part("part"): Name,

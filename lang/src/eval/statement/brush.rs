@@ -54,7 +54,7 @@ impl Brush {
         evaluator.apply(self.part, action, mode == Mode::Keep, statement)
     }
 
-    /// Rotated and dented. A classic shape that is neither keeps its exact cells.
+    /// The form, rotated and dented. A classic shape with no rotation or dents keeps its exact cells.
     fn bent(&self, form: Form) -> Form {
         let rotate = self.rotate.filter(|angles| *angles != [0.0; 3]);
         let deform = self.deform.filter(|(Dent::Voxels(amount) | Dent::Share(amount))| *amount > 0.0);
@@ -94,14 +94,14 @@ macro_rules! shape {
                 /// The part to sculpt. A static model needs none.
                 part("part"): Option<$crate::eval::statement::field::Name>,
                 $($fields)+
-                /// The colour. Required, except to carve or keep.
+                /// The colour. Required, except with `mode=carve` or `mode=keep`.
                 color("color"): Option<$crate::eval::statement::field::Ink>,
-                /// `fill`, the default, writes every cell; `paint` only occupied ones; `under` only empty ones. `carve`
-                /// empties them, and `keep` empties the rest of the part. `inside` writes those below the surface of
-                /// the whole body, in whichever parts.
+                /// `fill`, the default, writes every cell of the shape; `paint` only occupied ones; `under` only empty
+                /// ones. `carve` empties the shape's cells, and `keep` empties the rest of the part. `inside` writes
+                /// only cells below the surface of the whole body, in whichever parts hold them.
                 mode("mode"): Option<$crate::eval::statement::field::OneOf<vxs_ir::Mode>>,
-                /// Limits it to voxels that pass: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a colour, or
-                /// `patches(seed, 40%)`. In brackets they combine with `&&`, `||` and `!`.
+                /// Limits the shape to voxels that pass a filter: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a
+                /// colour, or `patches(seed, 40%)`. In brackets, filters combine with `&&`, `||` and `!`.
                 filter("where"): Option<$crate::eval::statement::field::Selection>,
                 /// Turns about x, then y, then z, around its `center` or else its middle.
                 rotate("rotate"): Option<$crate::eval::statement::field::Triple<$crate::eval::statement::field::Angle>>,
@@ -109,7 +109,7 @@ macro_rules! shape {
                 hollow("hollow"): Option<$crate::eval::statement::field::Layers>,
                 /// Gives it smooth dents up to this deep, keeping its bounds.
                 deform("deform"): Option<$crate::eval::statement::field::Dent>,
-                /// Chooses the dents.
+                /// The random seed for the dents.
                 seed("seed"): Option<vxs_ir::Seed>,
             }
         }

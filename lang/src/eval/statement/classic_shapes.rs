@@ -1,4 +1,4 @@
-//! The 7 classic shapes. With whole numbers and none of the newer fields, each has exactly the contract's cells.
+//! The 7 classic shapes. With whole numbers and only the classic fields, each fills the same cells as the classic tool.
 
 use vxs_ir::{Axis, Bounds, Cell, DVec3, DistanceShape, Form, LatticeShape};
 

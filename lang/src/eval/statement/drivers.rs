@@ -9,13 +9,13 @@ use crate::syntax::Statement;
 use vxs_ir::Keying;
 
 statement! {
-    /// Makes an animation one turn of some wheels, which a game plays by the distance travelled.
+    /// Turns wheels once in an animation, which a game plays by the distance travelled.
     pub(super) struct DriveRoll("drive-roll", Cues, Rigs, "drive-roll animation=sweep joints=[hip_l] r=3") {
         /// The animation.
         animation("animation"): Name,
         /// The wheels' joints, which turn about x.
         joints("joints"): Many<Name>,
-        /// Their radius. By default it is measured from the first one's pivot down.
+        /// The wheels' radius. By default it is measured from the first wheel's pivot down.
         radius("r"): Option<Radius>,
     }
 }
@@ -38,7 +38,7 @@ statement! {
     pub(super) struct DriveStride("drive-stride", Cues, Rigs, "drive-stride animation=sweep distance=12") {
         /// The animation.
         animation("animation"): Name,
-        /// The voxels that one cycle covers. By default its `add-gait` says.
+        /// The distance that one cycle covers, in voxels. By default it comes from the animation's `add-gait`.
         distance("distance"): Option<Positive>,
     }
 }

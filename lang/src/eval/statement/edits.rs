@@ -49,7 +49,7 @@ regional! {
     ///
     /// Quarter turns keep every voxel. Any other angle is sampled, without holes.
     struct RotateBox("rotate-box", Repeats, "rotate-box at=(0, 0, 0) size=(8, 8, 8) rotate=(0, 90deg, 0)") {
-        /// Turns about x, then y, then z, signed as joints are.
+        /// Turns about x, then y, then z, with the same signs as joints.
         rotate("rotate"): Triple<Angle>,
     }
 }
@@ -77,9 +77,9 @@ impl Regional for FlipBox {
 regional! {
     /// Copies the voxels of a box along a line.
     struct RepeatLinear("repeat-linear", Repeats, "repeat-linear at=(0, 0, 0) size=(2, 6, 2) by=(0, 0, 4) count=4") {
-        /// From each copy to the next. Each lands on the nearest cell.
+        /// The offset from each copy to the next. Each copy lands on the nearest cell.
         by("by", OFFSETS): Triple<Real>,
-        /// How many there are in the end, the original included: up to 4,096.
+        /// The number of copies, counting the original: up to 4,096.
         count("count"): Count<1, 4096>,
     }
 }
@@ -97,7 +97,7 @@ regional! {
         center("center", CENTER): Triple<Real>,
         /// The axis.
         axis("axis"): OneOf<Axis> = "y",
-        /// How many there are in the end, the original included: up to 4,096.
+        /// The number of copies, counting the original: up to 4,096.
         count("count"): Count<1, 4096>,
     }
 }
@@ -111,11 +111,11 @@ impl Regional for RepeatRadial {
 regional! {
     /// Adds layers to the surface.
     struct Grow("grow", Surfaces, "grow layers=1 color=#f2f0e9") {
-        /// How many.
+        /// The number of layers.
         layers("layers"): Layers = 1.0,
         /// Whether edges and corners grow too, which keeps a box a box.
         is_square("square"): bool = false,
-        /// Their colour. By default it is that of what they cover.
+        /// The colour of the new layers. By default each cell takes the colour that it covers.
         color("color"): Option<Ink>,
     }
 }
@@ -134,7 +134,7 @@ impl Regional for Grow {
 regional! {
     /// Takes layers off the surface.
     struct Shrink("shrink", Surfaces, "shrink layers=1") {
-        /// How many.
+        /// The number of layers.
         layers("layers"): Layers = 1.0,
     }
 }
@@ -148,7 +148,8 @@ impl Regional for Shrink {
 regional! {
     /// Rounds edges and fills dents.
     ///
-    /// Each cell follows the majority of the 27 around it, so anything one cell thick goes.
+    /// Each cell becomes filled or empty like the majority of the 3×3×3 block around it, so anything one cell thick
+    /// disappears.
     struct Smooth("smooth", Surfaces, "smooth rounds=2") {
         /// How many times, up to 255.
         rounds("rounds"): Count<0, 255> = 1.0,
@@ -162,7 +163,7 @@ impl Regional for Smooth {
 }
 
 statement! {
-    /// Colours the cells that are joined to one by faces, and are of its colour or empty as it is.
+    /// Colours a region of one colour, or of empty cells, that is connected by faces.
     ///
     /// Empty space ends at the edge of the volume; without a `volume`, at the box around the part.
     pub(super) struct FloodFill("flood-fill", Surfaces, Sculpts, "flood-fill at=(3, 3, 3) color=#3b6fc4") {
@@ -196,13 +197,13 @@ statement! {
         size("size", EXTENTS): Option<Triple<Size>>,
         /// How many places, if there is room: up to 1,000,000.
         count("count"): Count<0, 1_000_000>,
-        /// Chooses them.
+        /// The random seed for the places.
         seed("seed"): Seed = 0.0,
         /// The side of a voxel that must be open.
         facing("facing"): Direction = [0.0, 1.0, 0.0],
-        /// The least distance between two.
+        /// The least distance between two places.
         spacing("spacing"): Radius = 0.0,
-        /// Limits it to voxels that pass, as for a shape.
+        /// Limits it to voxels that pass a filter, as for a shape.
         filter("where"): Option<Selection>,
         /// How many cells stand out from each place. With 0 the voxel itself is painted.
         raise("raise"): Size = 1.0,
@@ -245,7 +246,7 @@ statement! {
     pub(super) struct RemoveStrays("remove-strays", Surfaces, Sculpts, "remove-strays max=8") {
         /// The part to sculpt. A static model needs none.
         part("part"): Option<Name>,
-        /// The most voxels that a piece to remove has.
+        /// Pieces with up to this many voxels are removed.
         most("max"): Size = 8.0,
     }
 }

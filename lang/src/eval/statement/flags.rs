@@ -1,5 +1,4 @@
-//! From a recorder's flags to the text of a statement. Whatever the flags hold, that is exactly one statement with
-//! exactly those fields.
+//! Turns a recorder's flags into the text of a statement. No value of a flag can inject another field or statement.
 
 use vxs_ir::{Code, Diagnostic, FileId};
 

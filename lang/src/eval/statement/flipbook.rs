@@ -10,8 +10,8 @@ use crate::syntax::Statement;
 statement! {
     /// Defines a frame: other voxels that a part can show in place of its own.
     ///
-    /// It starts empty, and is sculpted by giving its name as the `part`, which a block supplies. Frames show in
-    /// pictures and exports, and not in part GLBs.
+    /// A frame starts empty. To sculpt it, put shapes in its block, or give its name as their `part`. Frames show in
+    /// pictures and exports, but not in part GLBs.
     pub(super) struct DefineFrame("define-frame", Cues, Rigs, "define-frame blink part=hull") {
         /// Its name.
         name("name"): Name,
@@ -32,11 +32,11 @@ impl Run for DefineFrame {
 }
 
 statement! {
-    /// Makes an animation show a frame, from one time until the part's next.
+    /// Makes an animation show a frame, from one time until the part's next frame.
     pub(super) struct ShowFrame("show-frame", Cues, Rigs, "show-frame animation=sweep frame=blink t-ms=0") {
         /// The animation.
         animation("animation"): Name,
-        /// The frame; or a part, for its own voxels, which is also what shows before its first frame.
+        /// The frame. A part's name shows the part's own voxels, which also show before its first frame.
         frame("frame"): Name,
         /// The time.
         time_ms("t-ms"): Millis,

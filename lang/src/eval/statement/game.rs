@@ -57,8 +57,8 @@ fn clash(message: impl Into<String>, hint: &str) -> Result<(), Diagnostic> {
 statement! {
     /// Defines a collider on a part.
     ///
-    /// It fills the box from `at` and `size`; or for a round one, `center` and `r` as a shape would. With neither, it
-    /// is fitted around the finished part.
+    /// Give its box with `at` and `size`. A round collider can take `center` and `r` instead, as a shape does. With
+    /// neither, it is fitted around the finished part.
     pub(super) struct DefineCollider("define-collider", GameData, Declares, "define-collider body part=hull shape=box response=knockable bounce=30% topple=12") {
         /// Its name.
         name("name"): Name,
@@ -84,7 +84,7 @@ statement! {
         response("response"): OneOf<Response> = "solid",
         /// The share of its speed that something keeps when it bounces off.
         bounce("bounce"): Share<100> = 0.0,
-        /// The speed of a hit that knocks it over, a second.
+        /// The speed of a hit that knocks it over, in voxels a second.
         topple("topple"): Option<Radius>,
     }
 }
@@ -225,7 +225,7 @@ impl Run for DefineLamp {
 }
 
 statement! {
-    /// Tags a part for a game: `cutaway` for a roof to hide from inside, or any word.
+    /// Tags a part for a game with any word, such as `cutaway` for a roof that can be hidden.
     pub(super) struct AddTag("add-tag", GameData, Declares, "add-tag cutaway part=hull") {
         /// The tag.
         name("name"): Name,
@@ -253,8 +253,8 @@ statement! {
         size("size", EXTENTS): Option<Triple<Radius>>,
         /// `upright` stays level, as a house does, and `slope` tilts with the ground, as a cart does.
         placement("placement"): OneOf<Stance> = "upright",
-        /// The points that bear on the ground. By default they are its corners, or if it is fitted, those of the
-        /// model's lowest layer.
+        /// The points that rest on the ground. By default they are the footprint's corners; for a fitted footprint, the
+        /// corners of the model's lowest layer.
         supports("supports"): Option<Points>,
     }
 }
@@ -291,11 +291,11 @@ statement! {
     pub(super) struct Fracture("fracture", GameData, Declares, "fracture part=hull pattern=voronoi count=6 seed=1") {
         /// The part. A static model needs none.
         part("part"): Option<Name>,
-        /// Around random voxels, or along a lattice.
+        /// `voronoi` forms chunks around random voxels, and `grid` cuts along a lattice.
         pattern("pattern"): OneOf<Pattern> = "voronoi",
         /// For `voronoi`, the number of chunks, up to 4,096.
         count("count"): Count<1, 4096> = 8.0,
-        /// For `voronoi`, chooses them.
+        /// For `voronoi`, the random seed.
         seed("seed"): Seed = 0.0,
         /// For `grid`, the cells of a chunk along the model's x, y and z.
         size("size", EXTENTS): Triple<Count<1, 2048>> = [8.0; 3],

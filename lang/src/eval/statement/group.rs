@@ -1,9 +1,9 @@
-//! The first release's headings, which its programs may still read from `StatementSpec::group`.
+//! The coarser headings that `StatementSpec::group` gives. They are kept because they are public API.
 
 use super::Heading;
 
 vxs_ir::choice! {
-    /// The kind of a statement, in the first release's terms.
+    /// The broad kind of a statement.
     #[non_exhaustive]
     pub enum Group {
         /// Statements that add voxels.

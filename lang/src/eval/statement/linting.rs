@@ -9,7 +9,7 @@ use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
 
 statement! {
-    /// Silences one lint, for what is meant to be as it is.
+    /// Silences one lint, where what it reports is intended.
     ///
     /// By itself it holds for the whole script. With a block it holds for the statements inside:
     /// `allow clipped { fill-sphere … }`. Say why in a comment.

@@ -120,7 +120,7 @@ pub struct StatementSpec {
     /// What it does to the model.
     #[doc(hidden)]
     pub effect: Effect,
-    /// Kept for released programs.
+    /// A coarser `heading`, kept because it is public API.
     #[doc(hidden)]
     pub group: group::Group,
     /// A statement that shows its use.
@@ -156,15 +156,15 @@ pub struct FieldSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FieldKind {
-    /// A bare word is that word, and a flag is literal.
+    /// A name. A bare word, or a flag's value, is taken literally.
     Name,
-    /// A list of names, in which a bare word is that word. A flag separates them with commas.
+    /// A list of names, in which bare words are taken literally. A flag separates them with commas.
     Names,
-    /// One of some words; a bare word is that word.
+    /// One of some words. A bare word is taken literally.
     Choice,
     /// Three numbers in brackets, which a flag may leave out.
     Vector,
-    /// Two such numbers.
+    /// Two numbers in brackets, which a flag may leave out.
     Pair,
     /// A string; a flag is literal, and a bare word is a variable.
     Text,
@@ -179,11 +179,11 @@ pub enum FieldKind {
 pub enum Effect {
     /// Adds an operation to one part.
     Sculpts,
-    /// The same, with voxels from a file that may change at any time.
+    /// Adds an operation to one part, with voxels from a file that may change at any time.
     PlacesFile,
     /// Adds operations to any of the parts.
     SculptsBody,
-    /// The same, for a rig alone.
+    /// Adds operations to any of the parts, and needs a rig.
     Severs,
     /// Declares something that only a rig has.
     Rigs,
@@ -267,7 +267,7 @@ impl StatementSpec {
         if last.iter().map(|field| field.name).eq(brush::SHARED) { (own, last) } else { (self.fields, &[]) }
     }
 
-    /// The index of the field that a name sets, and which part of it if the name is that of a part.
+    /// The index of the field that a name sets. For a name such as `x`, also the index within that vector.
     pub(crate) fn slot(&self, name: &str) -> Option<(usize, Option<usize>)> {
         self.fields.iter().enumerate().find_map(|(index, field)| match field.parts {
             _ if field.name == name => Some((index, None)),
@@ -280,7 +280,7 @@ impl StatementSpec {
         self.slot(name).is_some()
     }
 
-    /// Every name that it takes, those of parts included.
+    /// Every field name that it takes, including those of vectors' parts, such as `x`.
     pub(crate) fn field_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.fields.iter().flat_map(|field| [field.name].into_iter().chain(field.parts.into_iter().flatten()))
     }

@@ -12,11 +12,11 @@ use vxs_ir::Keying;
 statement! {
     /// Solves a walk in place: planted feet stay level and move back at one speed, and the body bobs.
     ///
-    /// A leg is a foot with the parts above it, up to where the legs meet. It needs a hip and a knee about x, an ankle
-    /// to keep the foot level, and a joint about z to turn or sway. A knee bends as it is sculpted or as its range
-    /// allows, and otherwise forward. The gait is solved once the script has ended, so it allows for whatever else the
-    /// animation moves. It records the ground speed and a `footfall` event for each foot. With `stride=0 lift=0` it
-    /// keeps the feet still under a moving body.
+    /// A leg is a foot and its ancestors, up to the part where the legs meet. It needs a hip and a knee about x, an
+    /// ankle to keep the foot level, and a joint about z to turn or sway. A knee bends the way that it is sculpted or
+    /// that its range allows, and otherwise forward. The gait is solved once the script has ended, so it allows for
+    /// whatever else the animation moves. It records the ground speed and a `footfall` event for each foot. With
+    /// `stride=0 lift=0` it keeps the feet still under a moving body.
     pub(super) struct AddGait("add-gait", GeneratedMotion, Rigs, "add-gait animation=sweep feet=[foot_l, foot_r] stride=4 lift=1.5") {
         /// The animation, whose period is one cycle.
         animation("animation"): Name,
@@ -32,10 +32,10 @@ statement! {
         pattern("pattern"): Option<OneOf<GaitPattern>>,
         /// In place of a pattern, the share of the cycle at which each foot lands.
         phases("phases"): Option<Many<Ratio>>,
-        /// How far the model turns about y in one cycle. More is to its left.
+        /// How far the model turns about y in one cycle. A positive angle turns it to its left.
         turn("turn"): Angle = 0.0,
-        /// How far the body rises and falls, on the root's joint along y, which is made if there is none. By default it
-        /// is a sixteenth of the stride.
+        /// How far the body rises and falls. By default it is a sixteenth of the stride. It uses the root part's joint
+        /// along y, which is added if there is none.
         bob("bob"): Option<Radius>,
         /// How far the body is lowered. By default it is just enough for the feet to reach, up to 30% of the leg.
         crouch("crouch"): Option<Length>,
@@ -96,17 +96,17 @@ statement! {
         animation("animation"): Name,
         /// The joints, from the root of the chain to its tip.
         joints("joints"): Many<Name>,
-        /// How far the first goes each way.
+        /// How far the first joint swings each way.
         value("value"): JointValue,
         /// The value that they swing about. By default it is each joint's `rest`.
         around("around"): Option<JointValue>,
         /// Whole swings in the period, up to 256.
         cycles("cycles"): Count<1, 256> = 1.0,
-        /// The share of a swing by which the first starts late. At 0 it starts in the middle, rising.
+        /// How late the first joint starts, as a share of a swing. At 0 it starts in the middle, rising.
         phase("phase"): Ratio = 0.0,
-        /// The share of a swing by which each is later than the one before.
+        /// How far each joint lags behind the one before, as a share of a swing.
         lag("lag"): Ratio = 0.1,
-        /// How many times as far each goes as the one before.
+        /// How far each joint swings, as a multiple of the one before.
         growth("growth"): Positive = 1.0,
     }
 }

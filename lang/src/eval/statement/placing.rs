@@ -63,7 +63,7 @@ statement! {
     pub(crate) struct Use("use", Structure, ScriptOnly, "use wheel at=(4, 3, 5) as=front r=2") {
         /// Where the component's origin goes.
         at("at", XYZ): Triple<Length> = [0.0; 3],
-        /// Turns about x, then y, then z, signed as joints are.
+        /// Turns about x, then y, then z, with the same signs as joints.
         rotate("rotate"): Triple<Angle> = [0.0; 3],
         /// The axis to flip.
         mirror("mirror"): Option<OneOf<Axis>>,
@@ -99,7 +99,7 @@ statement! {
     ) {
         /// Where the block's origin goes.
         at("at", XYZ): Triple<Length> = [0.0; 3],
-        /// Turns about x, then y, then z, signed as joints are.
+        /// Turns about x, then y, then z, with the same signs as joints.
         rotate("rotate"): Triple<Angle> = [0.0; 3],
         /// The axis to flip.
         mirror("mirror"): Option<OneOf<Axis>>,
@@ -154,7 +154,7 @@ statement! {
         part("part"): Option<Name>,
         /// Where the file's origin goes.
         at("at", XYZ): Triple<Length> = [0.0; 3],
-        /// Turns about x, then y, then z, signed as joints are.
+        /// Turns about x, then y, then z, with the same signs as joints.
         rotate("rotate"): Triple<Angle> = [0.0; 3],
         /// The axis to flip.
         mirror("mirror"): Option<OneOf<Axis>>,

@@ -53,7 +53,7 @@ impl Run for PoseJoint {
 statement! {
     /// Keys a pose, as it is so far, at one time of an animation.
     ///
-    /// A joint that one of an animation's poses names is at rest in each that does not name it.
+    /// If one of an animation's poses sets a joint, then its poses that do not set that joint key it at rest.
     pub(super) struct AddPose("add-pose", GeneratedMotion, Rigs, "add-pose animation=sweep pose=aim t-ms=500 mirror=true") {
         /// The animation.
         animation("animation"): Name,
@@ -63,9 +63,9 @@ statement! {
         time_ms("t-ms"): Millis,
         /// Whether to key its mirror image across x, with the `l` and `r` joints exchanged.
         is_mirrored("mirror"): bool = false,
-        /// How much of it to take: 0 is the rest pose.
+        /// How strongly to apply the pose: 0 gives the rest pose, and 1 the whole pose.
         weight("weight"): Ratio = 1.0,
-        /// The shape of the segments that leave it.
+        /// The shape of the curves that leave these keys.
         interp("interp"): OneOf<Interp> = "catmull-rom",
     }
 }

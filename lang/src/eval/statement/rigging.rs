@@ -67,8 +67,8 @@ impl Run for SetPivot {
 statement! {
     /// Defines a joint, which turns, slides or scales a part and everything that follows it.
     ///
-    /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging
-    /// leg swung forward. The same name replaces the joint.
+    /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging leg
+    /// swung forward. Defining a joint again with the same name replaces it.
     pub(super) struct DefineJoint(
         "define-joint",
         Rig, Rigs,
@@ -140,7 +140,7 @@ impl Run for DefineJoint {
 statement! {
     /// Defines an animation.
     ///
-    /// The same name changes these settings and keeps the keys. In a script, a block supplies `animation`.
+    /// Defining it again changes these settings and keeps the keys. In a script, a block supplies `animation`.
     pub(super) struct DefineAnimation(
         "define-animation",
         Animation, Rigs,

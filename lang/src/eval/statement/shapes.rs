@@ -66,7 +66,7 @@ shape! {
     pub(super) struct FillTorus("fill-torus", Solids, Sculpts, "fill-torus center=(8, 3, 8) r=5.5 tube=2 axis=y color=#f6cf4a") {
         /// The cell in the middle of its hole.
         center("center", CENTER): Triple<Real>,
-        /// From there to the middle of the tube.
+        /// The distance from the centre to the middle of the tube.
         radius("r"): Radius,
         /// The radius of the tube.
         tube("tube"): Radius,
@@ -120,7 +120,7 @@ shape! {
     pub(super) struct FillIcosphere("fill-icosphere", Solids, Sculpts, "fill-icosphere center=(8, 8, 8) r=8 detail=0 color=#2f9c95") {
         /// The middle cell.
         center("center", CENTER): Triple<Real>,
-        /// From there to its corners.
+        /// The distance from the middle to its corners.
         radius("r"): Radius,
         /// 0 gives 20 facets, 1 gives 80, 2 gives 320 and 3 gives 1,280.
         detail("detail"): Count<0, 3> = 1.0,
@@ -137,7 +137,7 @@ shape! {
     /// Fills an outline, drawn out along +axis.
     ///
     /// The outline may be concave, but may not cross itself. Its pairs are points and not cells, so (0, 0) to (4, 0) is
-    /// 4 cells long. They are (x, z) along y, (x, y) along z, and (z, y) along x.
+    /// 4 cells long. A pair is (x, z) for `axis=y`, (x, y) for `axis=z`, and (z, y) for `axis=x`.
     pub(super) struct FillPrism(
         "fill-prism",
         Solids, Sculpts,
@@ -167,9 +167,9 @@ shape! {
         from("from", FROM): Triple<Real>,
         /// The cell at the other.
         to("to", TO): Triple<Real>,
-        /// Its level measure across, at least 1.
+        /// The width of its cross-section, measured horizontally: at least 1.
         width("width"): Radius = 1.0,
-        /// Its other measure across, if that differs.
+        /// The height of its cross-section, if that differs from the width.
         height("height"): Option<Radius>,
     }
 }
@@ -187,7 +187,7 @@ impl Figure for FillBeam {
 shape! {
     /// Fills a tube along a smooth curve through some cells.
     ///
-    /// If the last is the first, it is a smooth loop.
+    /// If the last point equals the first, the tube is a smooth loop.
     pub(super) struct FillTube(
         "fill-tube",
         Solids, Sculpts,
@@ -197,7 +197,7 @@ shape! {
         points("points"): Points,
         /// The radius.
         radius("r"): Radius,
-        /// The radius at the last, if it differs.
+        /// The radius at the last point, if it differs.
         last_radius("r2"): Option<Radius>,
     }
 }

@@ -35,8 +35,8 @@ macro_rules! art {
                 $($fields)+
                 /// The side that it is read from. From above, its top is towards −z.
                 facing("facing"): Direction = [0.0, 0.0, 1.0],
-                /// Whether each pixel travels away from the reader until it meets a voxel, and starts there. With the
-                /// mode `under` it then stands out from the surface.
+                /// Whether to project it onto a surface: each pixel moves away from the reader until it meets a voxel.
+                /// With `mode=under`, the pixels then stand out from the surface.
                 is_projected("project"): bool = false,
                 /// How many cells deep it goes, away from the reader.
                 depth("depth"): Size = 1.0,
@@ -44,7 +44,7 @@ macro_rules! art {
                 scale("scale"): Count<1, 2048> = 1.0,
                 /// What it does to its cells, as for a shape.
                 mode("mode"): OneOf<Mode> = "fill",
-                /// Limits it to voxels that pass, as for a shape.
+                /// Limits it to voxels that pass a filter, as for a shape.
                 filter("where"): Option<Selection>,
             }
         }
@@ -78,7 +78,7 @@ art! {
         at("at", XYZ): Triple<Position>,
         /// Its rows from the top, all equally long.
         rows("rows"): Rows,
-        /// Each character, followed by its colour. Required, except to carve or keep.
+        /// Each character, followed by its colour. Required, except with `mode=carve` or `mode=keep`.
         legend("legend"): Option<Legend>,
     }
 }
@@ -138,11 +138,11 @@ art! {
         at("at", XYZ): Triple<Position>,
         /// The text.
         text("text"): Text,
-        /// Capitals are 3×5 cells in `small`, with 4 from one to the next, and 5×7 in `large`, with 6.
+        /// `small` has capitals of 3×5 cells, one every 4 cells. `large` has capitals of 5×7, one every 6.
         font("font"): OneOf<Font> = "large",
         /// Which part of each line is at `at`.
         align("align"): OneOf<Align> = "left",
-        /// The colour. Required, except to carve or keep.
+        /// The colour. Required, except with `mode=carve` or `mode=keep`.
         color("color"): Option<Ink>,
     }
 }

@@ -19,10 +19,12 @@ statement! {
         style("style"): OneOf<Style> = "plain",
         /// Its main colour.
         color("color"): Color,
-        /// The mortar, the seams, or the other end of its tones. By default it is made from the colour.
+        /// The colour of the mortar or the seams, or the far end of its range of tones. By default it is derived from
+        /// `color`.
         accent("accent"): Option<Color>,
-        /// Cells across a course, plank, stone, cluster, stripe or whole gradient. By default 3, 4, 6, 3, 2 and the
-        /// volume, at 16 `voxels-per-metre`, and in proportion at any other.
+        /// The scale of the pattern, in cells. By default a course of bricks is 3, a plank 4, a stone 6, a cluster 3
+        /// and a stripe 2, and a gradient spans the volume. Those sizes are for 16 `voxels-per-metre`, and scale with
+        /// it.
         size("size"): Option<Radius>,
         /// The number of tones in a grain or a gradient, from 2 to 16.
         tones("tones"): Count<2, 16> = 4.0,
@@ -30,7 +32,7 @@ statement! {
         axis("axis"): OneOf<Axis> = "y",
         /// The cell that the pattern starts from.
         offset("offset", ["offset-x", "offset-y", "offset-z"]): Triple<Position> = [0.0; 3],
-        /// Chooses among patterns of its style.
+        /// The random seed for the pattern.
         seed("seed"): Seed = 0.0,
         /// How metallic it is.
         metal("metal"): Share<100> = 0.0,

@@ -1,4 +1,4 @@
-//! What can be written at a place. It goes by the tokens before it, since the line is rarely whole yet.
+//! Completions. They rely on the tokens before the cursor, since a line that is being typed rarely parses.
 
 use std::ops::Range;
 
@@ -197,7 +197,7 @@ impl Place<'_> {
         offers
     }
 
-    /// The nearest first.
+    /// The symbols in scope, innermost first.
     fn in_scope(&self) -> impl Iterator<Item = &Symbol> {
         let sees = |symbol: &&Symbol| {
             symbol.span.file == FileId(0)
@@ -224,7 +224,7 @@ impl Place<'_> {
         exports.filter(|(_, symbol)| is_wanted(symbol.kind)).map(|(_, symbol)| self.offer(symbol)).collect()
     }
 
-    /// Of the component that the statement uses.
+    /// The parameters of the component that the statement uses.
     fn parameters(&self) -> impl Iterator<Item = &Symbol> {
         let component = match self.tokens[..] {
             [Token::Word("use"), Token::Word(module), Token::Dot, Token::Word(name), ..] => self
@@ -243,7 +243,7 @@ impl Place<'_> {
     }
 }
 
-/// The one statement; or for `with`, all of them.
+/// The statements whose fields to offer: the one given, or for `with`, all of them.
 fn specs(spec: Option<&'static StatementSpec>) -> impl Iterator<Item = &'static StatementSpec> {
     STATEMENTS.iter().copied().filter(move |other| spec.is_none_or(|spec| spec.name == other.name))
 }

@@ -1,4 +1,4 @@
-//! Renaming, and mending.
+//! Renaming and quick fixes.
 
 use rustc_hash::FxHashMap;
 use vxs_ir::{Diagnostic, FileId, Fix, Span, closest};
@@ -72,7 +72,7 @@ impl Index {
         if !self.meanings().eq(Self::new(script, texts[script].as_str(), loader).meanings()) {
             return Some(format!("`{name}` means something else here already"));
         }
-        // Computed names, `as=` and `symmetric` are beyond the index, and show only when the script runs.
+        // The index cannot see computed names, `as=` or `symmetric`, so run the script to check the result.
         let after = crate::eval::lower(script, texts[script].as_str(), &Options::default(), loader);
         let count = |list: &[Diagnostic], code| list.iter().filter(|problem| problem.code == code).count();
         let new = after

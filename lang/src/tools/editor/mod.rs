@@ -68,11 +68,11 @@ pub enum Kind {
 struct Symbol {
     name: String,
     kind: Kind,
-    /// Of its name; for a module without `as`, of its path.
+    /// The span of its name; for a module without `as`, of its path.
     span: Span,
-    /// Of the statement that defines it, or of a component's one parameter.
+    /// The span of the statement that defines it, or of the parameter if it is a component's.
     head: Span,
-    /// The bytes of its file that can see it.
+    /// The byte range of its file in which it is in scope.
     scope: Range<u32>,
     is_exported: bool,
     /// A module's file.

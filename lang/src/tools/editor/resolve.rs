@@ -17,7 +17,7 @@ struct Resolver<'a> {
     /// The symbols of each open scope by name, and the byte that it ends at.
     scopes: Vec<(FxHashMap<EcoString, usize>, u32)>,
     rig_symbols: FxHashMap<(Kind, EcoString), usize>,
-    /// These may come before their definitions.
+    /// Mentions of rig names, which are resolved last, since they may come before their definitions.
     rig_mentions: Vec<(Kind, Name)>,
     depth: usize,
     bytes: usize,
@@ -360,7 +360,7 @@ impl Resolver<'_> {
     }
 }
 
-/// With the span of the name alone, if it was written in quotes.
+/// The name with its span narrowed to leave out any quotes.
 fn unquoted(mut name: Name) -> Name {
     if name.span.range().len() > name.text.len() {
         (name.span.start, name.span.end) = (name.span.start + 1, name.span.end - 1);

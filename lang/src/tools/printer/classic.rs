@@ -20,7 +20,7 @@ pub struct ClassicModel {
     pub background: Background,
     /// Its rig, already mended. A static model has an empty one.
     pub rig: RigFile,
-    /// Animations that are required, besides those in the rig that look so.
+    /// Required animations, besides those that the rig's own entries imply.
     pub required: Vec<AnimationEntry>,
     /// The log of each part, or the one log of a static model, which names no part.
     pub logs: Vec<(Option<String>, Vec<Entry>)>,

@@ -8,7 +8,7 @@ use super::{Argument, FieldKind, FieldType, Ink, items};
 
 /// Strings of one length, each with where it was written.
 pub(crate) struct Rows;
-/// Characters and their inks, in turn.
+/// A list in which characters alternate with their inks.
 pub(crate) struct Legend;
 /// A string, which a flag gives literally.
 pub(crate) struct Text;

@@ -17,7 +17,7 @@ pub(crate) struct Layers;
 pub(crate) struct Facing;
 /// One of the six directions along the axes.
 pub(crate) struct Direction;
-/// One of the four level ones.
+/// One of the four horizontal directions along the axes.
 pub(crate) struct Level;
 pub(crate) struct Taper;
 pub(crate) struct Points;
@@ -28,7 +28,7 @@ pub(crate) struct Profile;
 #[derive(Clone, Copy)]
 pub(crate) enum Dent {
     Voxels(f64),
-    /// Of half the shape's least side.
+    /// A share of half the shape's shortest side.
     Share(f64),
 }
 

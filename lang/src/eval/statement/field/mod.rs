@@ -69,7 +69,7 @@ pub(crate) struct JointValue;
 pub(crate) struct Triple<T>(PhantomData<T>);
 pub(crate) struct OneOf<T>(PhantomData<T>);
 pub(crate) struct Name;
-/// Strings that mean nothing to the script.
+/// Strings that are passed on as they are, and not resolved as names.
 pub(crate) struct Words;
 /// One or more of something.
 pub(crate) struct Many<T>(PhantomData<T>);

@@ -1,4 +1,4 @@
-//! Field types for what cells are made of, and which are chosen.
+//! Field types for colours, materials and filters.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use vxs_ir::{Code, Color, Diagnostic, Filter, Seed};
 use super::{Argument, FieldType};
 use crate::eval::value::{NamedMaterial, Unit, Value};
 
-/// A colour, or a material wherever one does.
+/// A colour or a material.
 #[derive(Clone)]
 pub(crate) enum Ink {
     Color(Color),
@@ -20,7 +20,7 @@ pub(crate) enum Selection {
     Ink(Ink),
 }
 
-/// From 0 to 1, where `true` is this percentage.
+/// A number from 0 to 1. The value `true` stands for `WHEN_TRUE` per cent.
 pub(crate) struct Share<const WHEN_TRUE: u8>;
 
 impl Ink {
