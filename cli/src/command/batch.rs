@@ -6,7 +6,6 @@ use super::{Call, RECORDERS, Spec};
 use crate::system::files::{Text, shown};
 use crate::system::report::{Done, counted};
 use crate::workspace::Access;
-use crate::workspace::derived::Update;
 use crate::workspace::proposal::Proposal;
 
 const INPUT: &str = "<stdin>";
@@ -39,7 +38,7 @@ fn run(call: &mut Call) -> Done {
         let mut proposal = Proposal::new(&workspace, &script, lines);
         call.report.set("line", proposal.first_line);
         proposal.attribute_to(INPUT);
-        proposal.accept(call.report, |program| Update::everything(&workspace, program))?;
+        proposal.accept(call.report)?;
     }
     call.report.say(format!("{}: appended {}", shown(&script.path), counted(count, "line")));
     call.report.set("script", shown(&script.path));

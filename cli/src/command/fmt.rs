@@ -6,7 +6,7 @@ use clap::Args;
 use vxs_ir::{Code, Diagnostic};
 
 use super::{COMPILER, Call, Spec};
-use crate::system::files::{self, Text, shown};
+use crate::system::files::{Staged, Text, shown};
 use crate::system::report::{Done, Failure};
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ fn run(call: &mut Call) -> Done {
             let error = Code::Unformatted.error(format!("{name} is not formatted")).with_hint("run `vxs fmt` on it");
             return Err(Failure::in_file(&name, &file.text, (line, 1), error));
         }
-        files::write(&setting.script, &Text { text, ..file }.to_bytes())?;
+        Staged::with_bytes(&setting.script, &Text { text, ..file }.to_bytes())?.commit_durably()?;
         report.say(format!("formatted {name}"));
         Ok(())
     });

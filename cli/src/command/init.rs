@@ -1,19 +1,18 @@
 //! `init`: start the script again, and write a config if there is none.
 
-use std::path::{Path, PathBuf};
-
 use clap::builder::TypedValueParser;
 use clap::{Args, value_parser};
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Cell, Code, Diagnostic, limits};
+use vxs_ir::{Cell, Code, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Call, RECORDERS, Spec};
 use crate::system::files::{self, Staged, Text, io_error, shown};
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
-use crate::workspace::{self, Access, Workspace, journal};
+use crate::workspace::{Access, Script, Workspace, backup, journal};
 
 #[derive(Args)]
 struct Flags {
@@ -67,11 +66,15 @@ fn run(call: &mut Call) -> Done {
     let program =
         lowered.program().ok_or_else(|| Failure::in_sources(&lowered.sources, lowered.diagnostics.clone()))?;
 
-    let (staged, update) = (Staged::with_bytes(path, text.as_bytes())?, Update::everything(&workspace, program)?);
-    let backup = earlier_work(&workspace)?.map(|bytes| back_up(path, &bytes)).transpose()?;
+    // A script that cannot be read is still backed up, byte for byte.
+    let old =
+        workspace.script(&mut Report::new(false)).unwrap_or_else(|_| Script::unsaved(path.clone(), String::new()));
+    let staged = Staged::with_bytes(path, text.as_bytes())?;
+    let update = Update::everything(&workspace, &old, program)?.without_backup_of_rig();
+    let backup = earlier_work(&workspace, &old)?.map(|bytes| backup::keep(path, &bytes)).transpose()?;
+    staged.commit_durably()?;
     let _ = std::fs::remove_file(journal::path_for(path));
-    staged.commit()?;
-    update.commit()?;
+    update.commit(xxh3_64(text.as_bytes()), call.report)?;
 
     let kept = backup.as_deref().map(|backup| format!("; the old one is {}", shown(backup))).unwrap_or_default();
     call.report.say(format!("{}: a new script of {width}×{height}×{depth} cells{kept}", shown(path)));
@@ -98,23 +101,14 @@ fn requirements(workspace: &Workspace) -> Vec<AnimationEntry> {
 }
 
 /// The old script; or, in a classic workspace, a script of the logs that are about to be emptied.
-fn earlier_work(workspace: &Workspace) -> Done<Option<Vec<u8>>> {
+fn earlier_work(workspace: &Workspace, old: &Script) -> Done<Option<Vec<u8>>> {
     let path = &workspace.setting.script;
+    if old.exists {
+        return Ok(Some(old.file.to_bytes()));
+    }
     if path.is_file() {
         return Ok(Some(std::fs::read(path).map_err(|error| io_error("read", path, &error))?));
     }
     let model = workspace.classic_model(&mut Report::new(false)).ok();
     Ok(model.filter(|model| model.logs.iter().any(|(_, log)| !log.is_empty())).map(|model| model.to_script().into()))
-}
-
-/// Keeps the bytes under the first backup name that is free, so that no earlier backup is lost.
-fn back_up(script: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
-    let mut number = 1;
-    loop {
-        let name = workspace::beside(script, &if number == 1 { ".bak".into() } else { format!(".{number}.bak") });
-        if files::create(&name, bytes)? {
-            return Ok(name);
-        }
-        number += 1;
-    }
 }

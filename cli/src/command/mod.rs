@@ -133,9 +133,10 @@ impl Call<'_> {
     /// A setting for each file that `vxs` was given.
     fn settings(&self, files: &[PathBuf], options: &Options, reading: &Reading) -> Done<Vec<Setting>> {
         let root = self.root()?;
-        let setting = |file: &PathBuf| Setting {
-            reading: reading.options(),
-            ..Setting::new(file.clone(), root.clone(), options.clone())
+        let setting = |file: &PathBuf| {
+            let mut setting = Setting::new(file.clone(), root.clone(), options.clone());
+            setting.reading = reading.options();
+            setting
         };
         Ok(files.iter().map(setting).collect())
     }

@@ -32,7 +32,7 @@ pub(super) fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
 /// The call that a modelling subcommand's flags make.
 pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatches) -> Done<Call> {
     let mut call = Call::new(spec);
-    let is_for_any_part = matches!(spec.name, "layer-interior" | "add-event") || is_inside(matches);
+    let is_for_any_part = matches!(spec.name, "layer-interior" | "add-event") || may_be_inside(matches);
     if tool == Tool::Rig && spec.field("part").is_some() && !is_for_any_part && !matches.contains_id("part") {
         let error = Code::MissingField.error(format!("`{}` needs `--part`", spec.name));
         return Err(Failure::usage(vec![error.with_hint("name a part that `define-part` has made")]));
@@ -47,13 +47,13 @@ pub(crate) fn call(tool: Tool, spec: &'static StatementSpec, matches: &ArgMatche
     Ok(call)
 }
 
-/// Whether the call has `--mode inside`, which lets a shape change any part of the body.
-pub(crate) fn is_inside(matches: &ArgMatches) -> bool {
-    text_of(matches, "mode").is_some_and(|mode| mode == "inside")
+/// Whether a shape may go into the whole body, and so need no part. A computed mode is known only once the script runs.
+fn may_be_inside(matches: &ArgMatches) -> bool {
+    text_of(matches, "mode").is_some_and(|mode| mode.trim_matches('"') == "inside" || mode.starts_with('('))
 }
 
 /// The text of a flag that this subcommand may not have.
-pub(crate) fn text_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
+fn text_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
     matches.try_get_one::<String>(name).ok().flatten().map(String::as_str)
 }
 

@@ -2,6 +2,7 @@
 
 use clap::{Args, value_parser};
 use vxs_ir::{Code, Diagnostic};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Call, RECORDERS, Spec};
 use crate::system::files::{Staged, Text, shown};
@@ -36,21 +37,20 @@ fn run(call: &mut Call) -> Done {
 
     let file = Text { text, encoding: script.file.encoding };
     let staged = Staged::with_bytes(&script.path, &file.to_bytes())?;
-    let lowered = workspace.setting.lower(file.text);
+    let (hash, lowered) = (xxh3_64(file.text.as_bytes()), workspace.setting.lower(file.text));
     let program = lowered.program().filter(|program| workspace.check_kind(program).is_ok());
-    let update = program.map(|program| Update::everything(&workspace, program)).transpose();
+    let update =
+        program.map(|program| Update::everything_possible(&workspace, &script, program, call.report)).transpose();
     let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
-    staged.commit()?;
-    // A failure here is harmless: the journal's hashes show that these steps are no longer in the script.
+    staged.commit_durably()?;
+    // If this fails, the hashes still show that these steps are gone.
     let _ = journal.save();
     match update.zip(program) {
-        Some((update, program)) => {
-            update.commit()?;
-            let before = workspace.setting.lower(script.file.text.clone());
+        Some((mut update, program)) => {
+            let before = workspace.setting.renewed().lower(script.file.text.clone());
             let gone = before.partial_rig().parts.iter().filter(|part| program.rig().part(&part.name).is_none());
-            let logs = gone.map(|part| workspace.config.layout.actions(&part.name));
-            logs.filter(|log| workspace.protected(&[workspace.config.layout.rig()]).check(log).is_ok())
-                .for_each(|log| drop(std::fs::remove_file(log)));
+            gone.for_each(|part| update.remove_log(&part.name));
+            update.commit(hash, call.report)?;
         }
         None => call.report.add_unplaced(
             Code::StaleFiles

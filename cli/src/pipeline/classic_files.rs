@@ -12,24 +12,29 @@ use crate::system::files::{Text, shown};
 use crate::system::report::{Done, Failure, Report};
 
 /// The largest `rig.json` or action log that is read.
-const MOST_BYTES: usize = 256 << 20;
+pub(crate) const MOST_BYTES: usize = 256 << 20;
 
 /// Reads the action logs into a model whose rig is already loaded, and mends whatever vxs would refuse in the rig.
 pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, report: &mut Report) -> Done {
-    let read_log = |part: &str| {
+    let log_of = |part: &str| {
         // Classic names were not checked, and must not lead out of the workspace.
         let stays_inside =
             !part.contains('\0') && Path::new(part).components().all(|step| matches!(step, Component::Normal(_)));
-        let log = stays_inside.then(|| read(&layout.actions(part), Code::BadLog, action_log::parse)).transpose();
+        let log = stays_inside.then(|| read_log(&layout.actions(part))).transpose();
         log.map(|log| log.flatten().unwrap_or_default())
     };
-    let logs = model.rig.parts.iter().map(|part| read_log(&part.name)).collect::<Done<Vec<_>>>()?;
+    let logs = model.rig.parts.iter().map(|part| log_of(&part.name)).collect::<Done<Vec<_>>>()?;
     model.rig.mend().into_iter().for_each(|warning| report.add_unplaced(warning));
     model.logs = model.rig.parts.iter().map(|part| Some(part.name.clone())).zip(logs).collect();
     if !is_rig {
-        model.logs.push((None, read_log(Builder::ROOT)?));
+        model.logs.push((None, log_of(Builder::ROOT)?));
     }
     Ok(())
+}
+
+/// An action log, if the file is there.
+pub(crate) fn read_log(path: &Path) -> Done<Option<Vec<action_log::Entry>>> {
+    read(path, Code::BadLog, action_log::parse)
 }
 
 /// A `rig.json`, if the file is there.

@@ -1,12 +1,14 @@
 //! Evaluating a script from a file, with imports confined to its root folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use vxs_ir::interchange::voxels::{self, ReadOptions};
 use vxs_ir::{Choice, Code, Diagnostic, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::artifacts::Protected;
 use crate::system::files::{self, Text, folder_of, io_error, shown};
@@ -24,6 +26,8 @@ pub(crate) struct Setting {
     /// How to read a file that is not a script.
     pub(crate) reading: ReadOptions,
     pub(crate) inputs: Inputs,
+    /// The hash of each file that the script has imported or placed, by name.
+    contents: Arc<Mutex<BTreeMap<String, u64>>>,
 }
 
 /// A compiled model, with the sources that its diagnostics point into.
@@ -46,7 +50,7 @@ impl Setting {
     pub(crate) fn new(script: PathBuf, root: Option<PathBuf>, options: Options) -> Self {
         let inputs = Inputs::default();
         inputs.add(&script);
-        Self { script, root, options, reading: ReadOptions::default(), inputs }
+        Self { script, root, options, reading: ReadOptions::default(), inputs, contents: Arc::default() }
     }
 
     /// Compiles the file, whose content says whether it is a script or something to import.
@@ -73,6 +77,14 @@ impl Setting {
 
     pub(crate) fn lower(&self, text: String) -> Lowered {
         vxs_lang::lower(&shown(&self.script), text, &self.options, &mut self.loader())
+    }
+
+    /// A hash of all that decides what the script means, other than its own text. Ask once it has been evaluated.
+    pub(crate) fn context_hash(&self) -> u64 {
+        let Options { settings, variant, severed, volume, is_rig, .. } = &self.options;
+        let contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
+        let context = (env!("CARGO_PKG_VERSION"), settings, variant, severed, volume, is_rig, &*contents);
+        xxh3_64(format!("{context:?}").as_bytes())
     }
 
     pub(crate) fn loader(&self) -> FileLoader<'_> {
@@ -149,16 +161,22 @@ impl Loader for FileLoader<'_> {
     }
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
-        let bytes = files::read_plain(self.path_of(name)?, SCRIPT_BYTES)?;
+        let bytes = self.read_noted(name, SCRIPT_BYTES)?;
         Ok(Text::decode(bytes, name).map_err(Failure::into_diagnostic)?.text)
     }
 
     fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
-        files::read_plain(self.path_of(name)?, voxels::MOST_BYTES)
+        self.read_noted(name, voxels::MOST_BYTES)
     }
 }
 
 impl FileLoader<'_> {
+    fn read_noted(&self, name: &str, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
+        let bytes = files::read_plain(self.path_of(name)?, most_bytes)?;
+        self.setting.contents.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), xxh3_64(&bytes));
+        Ok(bytes)
+    }
+
     pub(crate) fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
         self.paths.get(name).map(PathBuf::as_path).ok_or_else(|| Code::BadImport.error(format!("{name} has gone")))
     }

@@ -63,6 +63,8 @@ impl Staged {
             let (file, temporary) = match fs::metadata(&target) {
                 Ok(existing) if !existing.is_file() => (File::options().write(true).open(path)?, None),
                 existing => {
+                    // Renaming would replace even a file that may not be written.
+                    existing.as_ref().map_or(Ok(()), |_| open_to_change(&target).map(drop))?;
                     fs::create_dir_all(folder_of(&target))?;
                     // Use the ordinary permissions of a new file. By default, `tempfile` makes it private to its owner.
                     let made = tempfile::Builder::new()
@@ -89,6 +91,43 @@ impl Staged {
         let persisted = self.temporary.map_or(Ok(()), |temporary| temporary.persist(&self.target));
         persisted.map_err(|failure| io_error("write", &self.target, &failure.error))
     }
+
+    /// Like `commit`, for a file that cannot be made again. Once this returns, it survives a power cut.
+    pub(crate) fn commit_durably(self) -> Result<(), Diagnostic> {
+        let sync = |path: &TempPath| File::options().write(true).open(path)?.sync_all();
+        self.temporary.as_ref().map_or(Ok(()), sync).map_err(|error| io_error("write", &self.target, &error))?;
+        let folder = folder_of(&self.target).to_owned();
+        self.commit()?;
+        // The new name is in the folder. Windows cannot open a folder like this, and does not need to.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+/// Opens a plain file to change it. A read-only one is refused, even for a user whom the system would let write.
+pub(crate) fn open_to_change(path: &Path) -> io::Result<File> {
+    match path.metadata()? {
+        about if !about.is_file() => Err(io::Error::other("it is not a file")),
+        about if about.permissions().readonly() => Err(io::Error::other("it is read-only")),
+        _ => File::options().read(true).write(true).open(path),
+    }
+}
+
+/// Writes a small file of our own in place, which is quicker than replacing it. Its reader must notice a torn one.
+pub(crate) fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {
+        return Err(io::Error::other("it is not a file"));
+    }
+    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64))
+}
+
+/// Undoes an append, or with no old length, the making of a file. That needs no space, so it works on a full disk.
+pub(crate) fn cut_back(path: &Path, old_length: Option<u64>) {
+    let _ = match old_length {
+        Some(length) => File::options().write(true).open(path).and_then(|file| file.set_len(length)),
+        None => fs::remove_file(path),
+    };
 }
 
 pub(crate) fn read(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {

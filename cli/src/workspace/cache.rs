@@ -3,13 +3,12 @@
 //! A cache is valid only for the exact script, imports, config and release that it was made from. Only modelling calls
 //! read it, and losing it costs one slow call.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Abridged, Lowered};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Script, Workspace};
 use crate::system::files;
@@ -40,7 +39,7 @@ impl Cache {
         let (checksum, rest) = stored.split_once('\n')?;
         let (header, text) = rest.split_once('\n').filter(|_| checksum.parse() == Ok(xxh3_64(rest.as_bytes())))?;
         let cache = Self { text: text.into(), ..serde_json::from_str(header).ok()? };
-        (script.exists && cache.script == script.hasher().digest()).then_some(cache)
+        (script.exists && cache.script == script.hash_with("")).then_some(cache)
     }
 
     /// Makes the cache for the script with `addition` appended. `lowered` is the evaluation of the addition after the
@@ -54,23 +53,20 @@ impl Cache {
         line_count: usize,
     ) -> Option<Self> {
         let Abridged { text, spent, .. } = lowered.abridged(earlier.map_or([0; 4], |earlier| earlier.spent))?;
-        let (mut whole, mut context) = (script.hasher().clone(), Xxh3Default::new());
-        whole.update(addition.as_bytes());
-        context.update(format!("{} {:?}", env!("CARGO_PKG_VERSION"), workspace.setting.options).as_bytes());
-        lowered.sources.texts().skip(1).for_each(|import| context.update(&xxh3_64(import.as_bytes()).to_le_bytes()));
-        let cache = Self { script: whole.digest(), context: context.digest(), line_count, spent, text };
+        let cache = Self {
+            script: script.hash_with(addition),
+            context: workspace.setting.context_hash(),
+            line_count,
+            spent,
+            text,
+        };
         let is_worthwhile = cache.text.len() + LEAST_SAVED_BYTES <= script.file.text.len() + addition.len();
         (is_worthwhile && earlier.is_none_or(|earlier| earlier.context == cache.context)).then_some(cache)
     }
 
     /// Writes the cache in place, which is quicker than replacing the file. A partial write fails its checksum.
     pub(crate) fn save(&self, script: &Script) {
-        let (path, rest) = (path_for(&script.path), format!("{}\n{}", serde_json::json!(self), self.text));
-        let bytes = format!("{}\n{rest}", xxh3_64(rest.as_bytes()));
-        if path.symlink_metadata().ok().is_none_or(|about| about.is_file()) {
-            let file = std::fs::File::options().write(true).create(true).truncate(false).open(path);
-            let _ = file
-                .and_then(|mut file| file.write_all(bytes.as_bytes()).and_then(|()| file.set_len(bytes.len() as u64)));
-        }
+        let rest = format!("{}\n{}", serde_json::json!(self), self.text);
+        let _ = files::overwrite(&path_for(&script.path), format!("{}\n{rest}", xxh3_64(rest.as_bytes())).as_bytes());
     }
 }

@@ -1,111 +1,191 @@
 //! `rig.json` and the action logs, which are derived from the script for classic readers.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use vxs_ir::interchange::action_log::{self, Entry};
+use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{Diagnostic, Program};
+use vxs_ir::{Code, Diagnostic, Operation, Program};
 
-use super::Workspace;
-use crate::system::files::{self, Staged, io_error};
+use super::ledger::{self, Ledger, LogRecord, rig_hash};
+use super::log_append::LogAppend;
+use super::{Script, Workspace, backup};
+use crate::pipeline::classic_files;
+use crate::system::files::{self, Staged, shown};
+use crate::system::report::Report;
 
 /// Changes to the derived files, prepared so that little can fail once the script has changed.
-#[derive(Default)]
-pub(crate) struct Update {
+pub(crate) struct Update<'a> {
+    workspace: &'a Workspace,
+    /// As it was before the call.
+    script: &'a Script,
+    ledger: Ledger,
+    /// Whether every log will match the script.
+    is_complete: bool,
+    /// Files that someone else has changed, which become backups.
+    foreign: Vec<PathBuf>,
+    appends: Vec<LogAppend>,
     staged: Vec<Staged>,
-    log_append: Option<LogAppend>,
+    removed: Vec<PathBuf>,
 }
 
-/// Entries to put before a log's closing bracket, in constant time.
-struct LogAppend {
-    path: PathBuf,
-    file: File,
-    offset: u64,
-    old_tail: Vec<u8>,
-    new_tail: String,
-}
+impl<'a> Update<'a> {
+    fn new(workspace: &'a Workspace, script: &'a Script, ledger: Ledger) -> Self {
+        let (foreign, appends, staged, removed) = Default::default();
+        Self { workspace, script, ledger, is_complete: true, foreign, appends, staged, removed }
+    }
 
-impl Update {
     /// Rewrites `rig.json` and every log.
-    pub(crate) fn everything(workspace: &Workspace, program: &Program) -> Result<Self, Diagnostic> {
-        let mut update = Self::rig(workspace, program)?;
-        (0..program.rig().parts.len()).try_for_each(|part| update.rewrite_log(workspace, program, part))?;
-        Ok(update)
-    }
-
-    /// Rewrites `rig.json`.
-    pub(crate) fn rig(workspace: &Workspace, program: &Program) -> Result<Self, Diagnostic> {
-        let mut update = Self::default();
-        if workspace.is_rig() {
-            let path = workspace.config.layout.rig();
-            workspace.protected(&[]).check(&path)?;
-            update.stage(&path, &RigFile::from_rig(program.rig()).to_json())?;
-        }
-        Ok(update)
-    }
-
-    /// Adds a part's last operation to its log, unless that is missing or damaged.
-    pub(crate) fn last_operation(
-        workspace: &Workspace,
+    pub(crate) fn everything(
+        workspace: &'a Workspace,
+        script: &'a Script,
         program: &Program,
-        part: usize,
+    ) -> Result<Self, Diagnostic> {
+        let mut update = Self::new(workspace, script, Ledger::default());
+        (0..program.rig().parts.len()).try_for_each(|part| update.rewrite_log(program, part))?;
+        update.rewrite_rig(program).map(|()| update)
+    }
+
+    /// Like `everything`, for a call that must go on even if the logs are past their limit. They then stay as they are.
+    pub(crate) fn everything_possible(
+        workspace: &'a Workspace,
+        script: &'a Script,
+        program: &Program,
+        report: &mut Report,
+    ) -> Result<Self, Diagnostic> {
+        match Self::everything(workspace, script, program) {
+            Err(limit) if limit.is(Code::Limit) => {
+                let warning =
+                    Code::StaleFiles.warning(format!("the action logs are as they were, since {}", limit.message));
+                report.add_unplaced(limit.hint.iter().fold(warning, Diagnostic::with_hint));
+                let ledger = script.found.ledger.clone().unwrap_or_default();
+                let mut update = Self { is_complete: false, ..Self::new(workspace, script, ledger) };
+                update.rewrite_rig(program).map(|()| update)
+            }
+            other => other,
+        }
+    }
+
+    /// Adds only the operations that `is_new` picks, which end their parts' lists. It returns `None` if the files were
+    /// not current, or cannot be added to.
+    pub(super) fn incremental(
+        workspace: &'a Workspace,
+        script: &'a Script,
+        program: &Program,
+        is_new: impl Fn(&Operation) -> bool,
+        changes_rig: bool,
     ) -> Result<Option<Self>, Diagnostic> {
-        let last = program.operations(part).len().saturating_sub(1);
-        let entries = action_log::entries(program, part, last)?;
-        let log_append = LogAppend::new(log_path(workspace, program, part)?, &entries, last == 0);
-        Ok(log_append.is_some().then(|| Self { log_append, ..Self::default() }))
-    }
-
-    pub(crate) fn rewrite_log(
-        &mut self,
-        workspace: &Workspace,
-        program: &Program,
-        part: usize,
-    ) -> Result<(), Diagnostic> {
-        self.stage(&log_path(workspace, program, part)?, &action_log::to_json(&action_log::entries(program, part, 0)?))
-    }
-
-    pub(crate) fn commit(self) -> Result<(), Diagnostic> {
-        if let Some(LogAppend { path, mut file, offset, old_tail, new_tail }) = self.log_append {
-            files::replace_tail(&mut file, offset, &old_tail, new_tail.as_bytes())
-                .map_err(|error| io_error("write", &path, &error))?;
+        let is_current = |ledger: &Ledger| {
+            (ledger.script, ledger.context) == (script.hash_with(""), workspace.setting.context_hash())
+        };
+        let ledger = script.found.ledger.clone().filter(is_current).filter(|_| script.found.has_expected_lengths);
+        let Some(mut update) = ledger.map(|ledger| Self::new(workspace, script, ledger)) else { return Ok(None) };
+        let part_count = update.ledger.logs.len();
+        for (index, part) in program.rig().parts.iter().enumerate() {
+            let operations = program.operations(index);
+            let first = operations.len() - operations.iter().rev().take_while(|operation| is_new(operation)).count();
+            match update.ledger.logs.get(&part.name).copied() {
+                None => update.rewrite_log(program, index)?,
+                Some(_) if first == operations.len() => {}
+                Some(record) => {
+                    let entries = action_log::entries(program, index, first)?;
+                    let Some((append, record)) = LogAppend::new(update.log_path(&part.name)?, record, &entries) else {
+                        return Ok(None);
+                    };
+                    update
+                        .record_log(&part.name, record)
+                        .map_err(|limit| limit.from_origin(&operations[first].origin))?;
+                    update.appends.push(append);
+                }
+            }
         }
-        self.staged.into_iter().try_for_each(Staged::commit)
+        if changes_rig || update.ledger.logs.len() > part_count {
+            update.rewrite_rig(program)?;
+        }
+        Ok(Some(update))
     }
 
-    fn stage(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
+    /// Takes away the log of a part that is gone.
+    pub(crate) fn remove_log(&mut self, part: &str) {
+        match self.log_path(part) {
+            Ok(path) if self.has_foreign_log(part) => self.foreign.push(path),
+            Ok(path) => self.removed.push(path),
+            Err(_) => {}
+        }
+    }
+
+    /// For `init`, which has read `rig.json` into the new script, so that nothing in it is lost.
+    pub(crate) fn without_backup_of_rig(mut self) -> Self {
+        self.foreign.retain(|path| *path != self.workspace.config.layout.rig());
+        self
+    }
+
+    /// `script_hash` is that of the script's text as it now is on the disk.
+    pub(crate) fn commit(mut self, script_hash: u64, report: &mut Report) -> Result<(), Diagnostic> {
+        for path in &self.foreign {
+            let backup = backup::set_aside(path)?;
+            let message =
+                format!("{} was changed outside the script, so it is kept as {}", shown(path), shown(&backup));
+            let hint = format!("it is derived from {}: make the change there", shown(&self.script.path));
+            report.add_unplaced(Code::ForeignChange.warning(message).with_hint(hint));
+        }
+        let appends = self.appends.into_iter().map(LogAppend::commit);
+        for (done, written) in appends.chain(self.staged.into_iter().map(Staged::commit)).enumerate() {
+            // The next call must not take the entries of this failed one for someone's additions.
+            written
+                .inspect_err(|_| drop((done > 0).then(|| std::fs::remove_file(ledger::path_for(&self.script.path)))))?;
+        }
+        self.removed.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        self.ledger.script = if self.is_complete { script_hash } else { 0 };
+        self.ledger.context = self.workspace.setting.context_hash();
+        self.ledger.save(&self.script.path);
+        Ok(())
+    }
+
+    fn rewrite_rig(&mut self, program: &Program) -> Result<(), Diagnostic> {
+        let (workspace, script) = (self.workspace, self.script);
+        if !workspace.is_rig() {
+            return Ok(());
+        }
+        let (path, json) = (workspace.config.layout.rig(), RigFile::from_rig(program.rig()).to_json());
+        workspace.protected(&[]).check(&path)?;
+        if json.len() > classic_files::MOST_BYTES {
+            return Err(files::too_large(&shown(&path), classic_files::MOST_BYTES));
+        }
+        self.ledger.rig = Some(rig_hash(&json));
+        self.stage(&path, &json, |_| script.exists && script.found.has_foreign_rig(workspace, script.saved_text()))
+    }
+
+    fn rewrite_log(&mut self, program: &Program, part: usize) -> Result<(), Diagnostic> {
+        let (name, json) =
+            (&program.rig().parts[part].name, action_log::to_json(&action_log::entries(program, part, 0)?));
+        let last = program.operations(part).last().map(|operation| &operation.origin);
+        self.record_log(name, LogRecord::of_text(&json))
+            .map_err(|limit| last.into_iter().fold(limit, Diagnostic::from_origin))?;
+        self.stage(&self.log_path(name)?, &json, |update| update.has_foreign_log(name))
+    }
+
+    fn record_log(&mut self, part: &str, record: LogRecord) -> Result<(), Diagnostic> {
+        self.ledger.logs.insert(part.into(), record);
+        self.ledger.check_size()
+    }
+
+    /// Without a script, the logs have all just been read into the new one.
+    fn has_foreign_log(&self, part: &str) -> bool {
+        self.script.exists && self.script.found.has_foreign_log(self.workspace, self.script.saved_text(), part)
+    }
+
+    fn stage(&mut self, path: &Path, text: &str, is_foreign: impl FnOnce(&Self) -> bool) -> Result<(), Diagnostic> {
         if !files::holds(path, text.as_bytes()) {
             self.staged.push(Staged::with_bytes(path, text.as_bytes())?);
+            let foreign = is_foreign(self).then(|| path.into());
+            self.foreign.extend(foreign);
         }
         Ok(())
     }
-}
 
-impl LogAppend {
-    /// Prepares an append. Returns `None` unless the log ends as a JSON list does, and its emptiness is as expected.
-    fn new(path: PathBuf, entries: &[Entry], should_be_empty: bool) -> Option<Self> {
-        const TAIL_BYTES: u64 = 64;
-        let length = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-        let mut file = File::options().read(true).write(true).open(&path).ok()?;
-        let (start, mut tail) = (length.saturating_sub(TAIL_BYTES), Vec::new());
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_end(&mut tail)).ok()?;
-        let content = tail.trim_ascii_end().strip_suffix(b"]")?.trim_ascii_end();
-        if content.last() != Some(if should_be_empty { &b'[' } else { &b'}' }) {
-            return None;
-        }
-        let separator = |index| if index == 0 && should_be_empty { "" } else { "," };
-        let lines =
-            entries.iter().enumerate().map(|(index, entry)| format!("{}\n  {}", separator(index), entry.to_json()));
-        let (kept, new_tail) = (content.len(), lines.collect::<String>() + "\n]\n");
-        Some(Self { path, file, offset: start + kept as u64, old_tail: tail.split_off(kept), new_tail })
+    fn log_path(&self, part: &str) -> Result<PathBuf, Diagnostic> {
+        let layout = &self.workspace.config.layout;
+        let (path, rig) = (layout.actions(part), self.workspace.is_rig().then(|| layout.rig()));
+        self.workspace.protected(rig.as_slice()).check(&path).map(|()| path)
     }
-}
-
-fn log_path(workspace: &Workspace, program: &Program, part: usize) -> Result<PathBuf, Diagnostic> {
-    let layout = &workspace.config.layout;
-    let path = layout.actions(&program.rig().parts[part].name);
-    let rig: Vec<_> = workspace.is_rig().then(|| layout.rig()).into_iter().collect();
-    workspace.protected(&rig).check(&path).map(|()| path)
 }

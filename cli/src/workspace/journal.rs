@@ -42,11 +42,18 @@ pub(crate) fn path_for(script: &Path) -> PathBuf {
     super::beside(script, ".journal")
 }
 
+/// A step that has just been written, and can be taken back if its call fails.
+pub(super) struct Recorded {
+    path: PathBuf,
+    /// The journal's length before, if there was one.
+    old_length: Option<u64>,
+}
+
 /// Notes that these lines are about to be appended.
-pub(crate) fn record(script: &Script, lines: &str) -> Result<(), Diagnostic> {
+pub(super) fn record(script: &Script, lines: &str) -> Result<Recorded, Diagnostic> {
     let (path, text) = (path_for(&script.path), &script.file.text);
     let step = Step {
-        before: format!("{:016x}", script.hasher().digest()),
+        before: format!("{:016x}", script.hash_with("")),
         lines: lines.into(),
         copies: copies(text, lines),
         ended_line: script.is_unterminated(),
@@ -59,7 +66,17 @@ pub(crate) fn record(script: &Script, lines: &str) -> Result<(), Diagnostic> {
         // The line end comes first, so that a step that was cut short cannot spoil the next.
         file.write_all(format!("\n{}", serde_json::to_string(&step)?).as_bytes())
     };
-    append().map_err(|error| io_error("write", &path, &error))
+    let recorded = Recorded {
+        old_length: path.metadata().ok().filter(|_| script.exists).map(|about| about.len()),
+        path: path.clone(),
+    };
+    append().map_err(|error| io_error("write", &path, &error)).inspect_err(|_| recorded.take_back()).map(|()| recorded)
+}
+
+impl Recorded {
+    pub(super) fn take_back(&self) {
+        files::cut_back(&self.path, self.old_length);
+    }
 }
 
 impl Journal {

@@ -3,11 +3,15 @@
 //! The config file doubles as the lock, since it is the one file that is there before the first call and that no
 //! call replaces. The system drops the lock when a process dies.
 
-pub(crate) mod cache;
+pub(crate) mod backup;
+mod cache;
 mod classic;
 pub(crate) mod derived;
 pub(crate) mod journal;
+mod ledger;
 pub(crate) mod live;
+mod log_append;
+mod outside;
 pub(crate) mod proposal;
 mod script;
 
@@ -19,6 +23,7 @@ use vxs_ir::{Code, Diagnostic, Program, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
+use self::outside::Found;
 pub(crate) use self::script::Script;
 use crate::pipeline::artifacts::Protected;
 use crate::pipeline::config::{self, Config};
@@ -79,8 +84,11 @@ impl Workspace {
     pub(crate) fn script(&self, report: &mut Report) -> Done<Script> {
         let path = self.setting.script.clone();
         Ok(match Text::read_if_there(&path, SCRIPT_BYTES)? {
-            Some(file) => Script::new(path, file, true),
-            None => Script::new(path, Text { text: self.classic_model(report)?.to_script(), ..Text::default() }, false),
+            Some(file) => {
+                let (found, added) = Found::survey(self, &file.text);
+                Script::saved(path, file, found, &added)
+            }
+            None => Script::unsaved(path, self.classic_model(report)?.to_script()),
         })
     }
 
@@ -96,7 +104,12 @@ impl Workspace {
 
     /// The files that nothing derived may replace; `also` adds more.
     pub(crate) fn protected(&self, also: &[PathBuf]) -> Protected {
-        let own = [self.config_path.clone(), self.setting.script.clone(), journal::path_for(&self.setting.script)];
+        let own = [
+            self.config_path.clone(),
+            self.setting.script.clone(),
+            journal::path_for(&self.setting.script),
+            ledger::path_for(&self.setting.script),
+        ];
         Protected::new(own.iter().chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path))
     }
 }

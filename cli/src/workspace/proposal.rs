@@ -1,7 +1,8 @@
 //! New lines for the script, which are evaluated at its end and then appended or refused.
 
-use vxs_ir::{Code, Diagnostic, FileId, Program};
-use vxs_lang::Lowered;
+use vxs_ir::interchange::action_log;
+use vxs_ir::{Code, Diagnostic, FileId, Operation};
+use vxs_lang::{Effect, Lowered};
 
 use super::cache::Cache;
 use super::derived::Update;
@@ -19,6 +20,10 @@ pub(crate) struct Proposal<'a> {
     pub(crate) first_line: usize,
     /// The cache for the script once the lines are appended.
     cache: Option<Cache>,
+    /// Where the new lines start in the text that was evaluated.
+    start: u32,
+    /// `None` if every derived file must be written again.
+    update: Option<Result<Update<'a>, Diagnostic>>,
 }
 
 impl<'a> Proposal<'a> {
@@ -27,10 +32,37 @@ impl<'a> Proposal<'a> {
         Self::after(workspace, script, lines, None)
     }
 
-    /// Like `new`, but uses the cache in place of the script. Returns `None` if it cannot, or there is any diagnostic.
-    pub(crate) fn abridged(workspace: &'a Workspace, script: &'a Script, lines: String, cache: &Cache) -> Option<Self> {
-        let proposal = Self::after(workspace, script, lines, Some(cache));
-        (proposal.cache.is_some() && proposal.lowered.diagnostics.is_empty()).then_some(proposal)
+    /// Like `new`, for one statement. It uses the cache in place of the script if that changes nothing but the time.
+    pub(crate) fn of_statement(workspace: &'a Workspace, script: &'a Script, line: &str, effect: Effect) -> Self {
+        let attempt = |earlier: Option<&Cache>| {
+            let mut proposal = Self::after(workspace, script, format!("{line}\n"), earlier);
+            proposal.update = proposal.incremental_update(effect, earlier.is_some());
+            proposal
+        };
+        // Anything unusual, including every error, is left to the whole script.
+        let is_plain = |proposal: &Self| {
+            proposal.cache.is_some()
+                && proposal.lowered.diagnostics.is_empty()
+                && matches!(proposal.update, Some(Ok(_)))
+        };
+        Cache::read(script).map(|cache| attempt(Some(&cache))).filter(is_plain).unwrap_or_else(|| attempt(None))
+    }
+
+    /// What one statement changes in the derived files, unless they must all be written again.
+    fn incremental_update(&self, effect: Effect, is_abridged: bool) -> Option<Result<Update<'a>, Diagnostic>> {
+        let program = self.lowered.program().filter(|_| effect != Effect::Severs)?;
+        let is_new = |operation: &Operation| {
+            operation.origin.span.file == FileId(0) && operation.origin.span.start >= self.start
+        };
+        let mut last_operations = (0..program.rig().parts.len()).filter_map(|part| program.operations(part).last());
+        if is_abridged
+            && last_operations.any(|last| is_new(last) && action_log::depends_on_earlier(last, program.palette()))
+        {
+            return None;
+        }
+        // Gaits and fitted colliders follow the voxels, and a program with those has no planned work.
+        let only_sculpts = matches!(effect, Effect::Sculpts | Effect::PlacesFile) && program.planned_work().is_some();
+        Update::incremental(self.workspace, self.script, program, is_new, !only_sculpts).transpose()
     }
 
     fn after(workspace: &'a Workspace, script: &'a Script, lines: String, earlier: Option<&Cache>) -> Self {
@@ -44,11 +76,17 @@ impl<'a> Proposal<'a> {
             earlier.map_or_else(|| end() + usize::from(script.is_unterminated()), |cache| cache.line_count + 1);
         let cache =
             Cache::after(workspace, script, &addition, &lowered, earlier, first_line - 1 + lines.lines().count());
-        Self { workspace, script, lines, addition, lowered, first_line, cache }
-    }
-
-    pub(crate) fn program(&self) -> Option<&Program> {
-        self.lowered.program()
+        Self {
+            workspace,
+            script,
+            lines,
+            addition,
+            lowered,
+            first_line,
+            cache,
+            start: before.len() as u32,
+            update: None,
+        }
     }
 
     /// Makes diagnostics about the new lines point into a file of their own, with this name.
@@ -76,20 +114,18 @@ impl<'a> Proposal<'a> {
     }
 
     /// Appends the lines and updates the derived files, or else changes nothing.
-    pub(crate) fn accept(
-        self,
-        report: &mut Report,
-        update: impl FnOnce(&Program) -> Result<Update, Diagnostic>,
-    ) -> Done {
-        let Self { workspace, script, lines, addition, lowered, cache, .. } = self;
+    pub(crate) fn accept(self, report: &mut Report) -> Done {
+        let Self { workspace, script, lines, addition, lowered, cache, update, .. } = self;
         report.add(&lowered.sources, &lowered.diagnostics);
         let program = lowered.program().ok_or_else(Failure::reported)?;
         workspace.check_kind(program)?;
-        let update = if script.exists { update(program) } else { Update::everything(workspace, program) };
+        let update = update.unwrap_or_else(|| Update::everything(workspace, script, program));
         let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
         let journalled = journal::record(script, &lines);
-        let appended = script.append(&addition)?;
-        update.commit().inspect_err(|_| appended.take_back())?;
+        let written = script.append(&addition).and_then(|appended| {
+            update.commit(script.hash_with(&addition), report).inspect_err(|_| appended.take_back())
+        });
+        written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
         cache.iter().for_each(|cache| cache.save(script));
         if let Err(cause) = journalled {
             report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
@@ -98,7 +134,7 @@ impl<'a> Proposal<'a> {
     }
 
     pub(crate) fn own_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.lowered.diagnostics.iter().filter(|diagnostic| is_from(diagnostic, self.script.file.text.len() as u32))
+        self.lowered.diagnostics.iter().filter(|diagnostic| is_from(diagnostic, self.start))
     }
 }
 

@@ -1,14 +1,14 @@
 //! Appending to the script, so that it keeps every byte and never holds half a line.
 
 use std::cell::OnceCell;
-use std::fs::File;
 use std::path::PathBuf;
 
 use vxs_ir::Diagnostic;
 use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::system::files::{self, Text, io_error, shown};
+use super::outside::Found;
+use crate::system::files::{self, Staged, Text, io_error, shown};
 
 /// A write that stays within one page of a file is done whole or not at all, even if the process is killed.
 const PAGE_BYTES: u64 = 4096;
@@ -18,23 +18,47 @@ pub(crate) struct Script {
     pub(crate) file: Text,
     /// Whether it is on the disk yet.
     pub(crate) exists: bool,
+    /// How much of its text is on the disk. The rest was taken from the logs, and is saved with the next change.
+    saved_length: usize,
+    pub(super) found: Found,
     hasher: OnceCell<Xxh3Default>,
 }
 
 /// An append that can still be taken back.
-pub(crate) struct Appended {
+pub(super) struct Appended {
     path: PathBuf,
     /// `None` if there was no script.
     old_length: Option<u64>,
 }
 
 impl Script {
-    pub(super) fn new(path: PathBuf, file: Text, exists: bool) -> Self {
-        Self { path, file, exists, hasher: OnceCell::new() }
+    /// A script that is on the disk. `added` is the lines that it gains from its logs, each ending in `\n`.
+    pub(super) fn saved(path: PathBuf, file: Text, found: Found, added: &str) -> Self {
+        let mut script =
+            Self { path, saved_length: file.text.len(), file, exists: true, found, hasher: OnceCell::new() };
+        if !added.is_empty() {
+            script.file.text += &script.addition(added);
+        }
+        script
     }
 
-    /// A hasher that has already been fed the script's text. Clone it to hash the script with an addition.
-    pub(super) fn hasher(&self) -> &Xxh3Default {
+    pub(crate) fn unsaved(path: PathBuf, text: String) -> Self {
+        let file = Text { text, ..Text::default() };
+        Self { path, file, exists: false, saved_length: 0, found: Found::default(), hasher: OnceCell::new() }
+    }
+
+    pub(super) fn saved_text(&self) -> &str {
+        &self.file.text[..self.saved_length]
+    }
+
+    /// The hash that its text would have with an addition.
+    pub(crate) fn hash_with(&self, addition: &str) -> u64 {
+        let mut hasher = self.hasher().clone();
+        hasher.update(addition.as_bytes());
+        hasher.digest()
+    }
+
+    fn hasher(&self) -> &Xxh3Default {
         self.hasher.get_or_init(|| {
             let mut hasher = Xxh3Default::new();
             hasher.update(self.file.text.as_bytes());
@@ -53,39 +77,38 @@ impl Script {
         format!("{start}{lines}").replace('\n', vxs_lang::line_end(&self.file.text))
     }
 
-    /// Writes the script if it is not on the disk yet.
-    pub(crate) fn save_if_new(&self) -> Result<(), Diagnostic> {
-        if self.exists { Ok(()) } else { self.append("").map(drop) }
+    /// Writes whatever of its text is not on the disk yet.
+    pub(crate) fn save(&self) -> Result<(), Diagnostic> {
+        if self.exists && self.saved_length == self.file.text.len() { Ok(()) } else { self.append("").map(drop) }
     }
 
-    pub(crate) fn append(&self, addition: &str) -> Result<Appended, Diagnostic> {
-        let bytes = self.file.encoding.encode(addition);
+    /// Once this returns, the addition survives a power cut.
+    pub(super) fn append(&self, addition: &str) -> Result<Appended, Diagnostic> {
+        let encode = |text: &str| self.file.encoding.encode(text);
+        let bytes = [encode(&self.file.text[self.saved_length..]), encode(addition)].concat();
         let failed = |error| io_error("write", &self.path, &error);
-        let mut file = self.exists.then(|| File::options().write(true).open(&self.path)).transpose().map_err(failed)?;
+        let file = self.exists.then(|| files::open_to_change(&self.path)).transpose().map_err(failed)?;
         let old_length =
             file.as_ref().map(|file| file.metadata().map(|about| about.len())).transpose().map_err(failed)?;
-        if old_length.unwrap_or(self.file.text.len() as u64) + bytes.len() as u64 > SCRIPT_BYTES as u64 {
+        if old_length.unwrap_or(0) + bytes.len() as u64 > SCRIPT_BYTES as u64 {
             return Err(files::too_large(&shown(&self.path), SCRIPT_BYTES));
         }
-        match (&mut file, old_length) {
-            (Some(file), Some(length)) if length % PAGE_BYTES + bytes.len() as u64 <= PAGE_BYTES => {
-                files::replace_tail(file, length, &[], &bytes).map_err(failed)?;
+        let appended = Appended { path: self.path.clone(), old_length };
+        match file.zip(old_length).filter(|(_, length)| length % PAGE_BYTES + bytes.len() as u64 <= PAGE_BYTES) {
+            Some((mut file, length)) => {
+                let written = files::replace_tail(&mut file, length, &[], &bytes).and_then(|()| file.sync_data());
+                written.map_err(failed).inspect_err(|_| appended.take_back())?;
             }
-            _ => {
-                drop(file);
-                files::write(&self.path, &[self.file.to_bytes(), bytes].concat())?;
+            None => {
+                Staged::with_bytes(&self.path, &[self.file.to_bytes(), encode(addition)].concat())?.commit_durably()?
             }
         }
-        Ok(Appended { path: self.path.clone(), old_length })
+        Ok(appended)
     }
 }
 
 impl Appended {
-    /// Undoes the append. Shrinking a file needs no space, so this works on a full disk.
-    pub(crate) fn take_back(self) {
-        let _ = match self.old_length {
-            Some(length) => File::options().write(true).open(&self.path).and_then(|file| file.set_len(length)),
-            None => std::fs::remove_file(&self.path),
-        };
+    pub(super) fn take_back(&self) {
+        files::cut_back(&self.path, self.old_length);
     }
 }

@@ -75,19 +75,14 @@ fn a_kill_at_any_moment_loses_no_acknowledged_call() {
 fn a_full_disk_leaves_the_old_files() {
     let sandbox = Sandbox::with_rig("");
     sandbox.ok("voxel-anim render");
-    let without_journal = || {
-        let mut contents = sandbox.contents();
-        contents.remove("rig.vxs.journal");
-        contents
-    };
     // A limit on the size of files makes a write stop partway, as a full disk does. It counts blocks of 512 bytes.
     for call in
         ["set-voxel --part hull --at 0,0,0 --color '#000000'", "define-joint --name \"j$$\" --part arm --axis x"]
     {
         let refusal = (0..40).find_map(|_| {
-            let before = without_journal();
+            let before = sandbox.contents();
             let output = limited(&sandbox, "-f 3", &format!("voxel-anim {call}"));
-            (output.code != 0).then(|| (output, before == without_journal()))
+            (output.code != 0).then(|| (output, before == sandbox.contents()))
         });
         assert!(refusal.is_some_and(|(output, is_unchanged)| output.code == 1
             && output.err.contains("cannot write")

@@ -6,6 +6,7 @@ mod calls;
 mod classic;
 mod conformance;
 mod corpus;
+mod derived;
 mod export;
 mod files;
 mod history;

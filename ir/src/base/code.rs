@@ -31,6 +31,7 @@ crate::choice! {
         DuplicateName = "duplicate-name",
         EditedByHand = "edited-by-hand",
         FlagSyntax = "flag-syntax",
+        ForeignChange = "foreign-change",
         ForeignPart = "foreign-part",
         ImportCycle = "import-cycle",
         Io = "io",

@@ -12,8 +12,9 @@ use crate::program::Program;
 use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
 use crate::voxel::{Color, Palette};
 
-/// The most entries in one log.
-pub(crate) const MOST_ENTRIES: usize = 4_000_000;
+/// The most entries in a workspace's logs. They are read back as one statement each, and the rig needs some too.
+#[doc(hidden)]
+pub const MOST_ENTRIES: usize = 900_000;
 
 /// One classic operation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,13 +69,23 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
                 Action::Fill(LatticeShape::Box(bounds), material)
             })
         };
-        entries.extend(replay.step(index)?.into_iter().filter_map(|step| Entry::for_action(action(step), palette)));
-        if entries.len() > MOST_ENTRIES {
+        let boxes = replay.step(index)?;
+        if entries.len() + boxes.len() > MOST_ENTRIES {
             let limit = format!("{} entries", limits::grouped(MOST_ENTRIES as u64));
-            return Err(limits::exceeded("the action log is too long", limit).from_origin(&operation.origin));
+            return Err(too_long(limit).from_origin(&operation.origin));
         }
+        entries.extend(boxes.into_iter().filter_map(|step| Entry::for_action(action(step), palette)));
     }
     Ok(entries)
+}
+
+/// The error for logs that are past a limit.
+#[doc(hidden)]
+pub fn too_long(limit: String) -> Diagnostic {
+    limits::exceeded("the action logs would be too long", limit).with_hint(
+        "a log holds a pattern or a newer shape as one box for each patch of colour: pattern less, such as only \
+         `where=surface`; or use `vxs build`, which writes no logs",
+    )
 }
 
 /// Whether an operation's entries depend on the operations before it.
@@ -121,7 +132,8 @@ impl Entry {
             Action::Clear(_) | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => {
                 return None;
             }
-            Action::Mirror { plane, at } => Self::Mirror { plane, at },
+            // Classic readers take `at` as a u32. Past either end of that, no voxel is copied, and so it is at the end.
+            Action::Mirror { plane, at } => Self::Mirror { plane, at: at.clamp(0, u32::MAX.into()) },
             Action::Replace { from, to } => Self::ReplaceColor { from: palette[from].color, to: palette[to].color },
             Action::Translate([dx, dy, dz]) => Self::Translate { dx, dy, dz },
             Action::Copy(bounds, [dx, dy, dz]) => {

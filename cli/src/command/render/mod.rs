@@ -92,12 +92,12 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
 
     // A severed piece is not the workspace's model, so the derived files stay as they are.
     let update =
-        if request.is_severed { Ok(Update::default()) } else { Update::everything(&workspace, model.program()) };
-    let update = update.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
+        (!request.is_severed).then(|| Update::everything_possible(&workspace, &script, model.program(), call.report));
+    let update = update.transpose().map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer));
     let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
-    script.save_if_new()?;
-    update.commit()?;
+    script.save()?;
+    update.map_or(Ok(()), |update| update.commit(script.hash_with(""), call.report))?;
     send_frames(workspace, model, &jobs);
     Ok(Summary::new(&compiled, &jobs, made))
 }

@@ -27,6 +27,11 @@ pub struct ClassicModel {
 }
 
 impl ClassicModel {
+    /// A statement for each entry of its logs.
+    pub fn log_statements(&self) -> impl Iterator<Item = String> {
+        self.logs.iter().flat_map(|(part, log)| log.iter().filter_map(|entry| operation(part.as_deref(), entry)))
+    }
+
     /// The script that builds the same model.
     pub fn to_script(&self) -> String {
         let size = unless_zero("size", self.size.map(|size| size.map(|extent| extent as f64)));
@@ -45,9 +50,7 @@ impl ClassicModel {
             let pivot = unless_zero("pivot", Some(part.pivot()));
             add(format!("define-part {}{parent}{pivot}", name(&part.name)));
         }
-        for (part, log) in &self.logs {
-            log.iter().filter_map(|entry| operation(part.as_deref(), entry)).for_each(&mut add);
-        }
+        self.log_statements().for_each(&mut add);
         self.rig.joints.iter().map(joint).for_each(&mut add);
         for (index, animation) in animations.into_iter().enumerate() {
             self.requirement(animation).filter(|_| index >= leading).into_iter().for_each(&mut add);

@@ -1,0 +1,98 @@
+//! Changes that someone else has made to `rig.json` or an action log.
+//!
+//! Entries that were added at the end of a log go into the script. Any other change is kept in a backup, since we are
+//! about to write over it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use vxs_ir::interchange::action_log::Entry;
+use vxs_lang::ClassicModel;
+
+use super::Workspace;
+use super::ledger::{Ledger, LogRecord, rig_hash};
+use crate::pipeline::classic_files::{self, read_log};
+use crate::system::files::{Text, shown};
+
+/// What a call knows of the derived files that it finds.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) ledger: Option<Ledger>,
+    /// Whether every log is there, with the length that the ledger gives it.
+    pub(super) has_expected_lengths: bool,
+    /// The parts whose logs had entries added, which are now in the script's text.
+    taken_in: BTreeSet<String>,
+    /// What the script on the disk gives. It vouches for our files when the ledger is missing or a call behind.
+    from_script: OnceCell<Option<Ledger>>,
+}
+
+impl Found {
+    /// Looks at the logs of a script that is on the disk. Also returns the lines that the script should gain.
+    pub(super) fn survey(workspace: &Workspace, text: &str) -> (Self, String) {
+        let Some(ledger) = Ledger::read(&workspace.setting.script) else { return Default::default() };
+        let (mut found, mut lines) = (Self { has_expected_lengths: true, ..Self::default() }, String::new());
+        for (part, record) in ledger.logs.iter().filter(|(part, _)| vxs_ir::check_name(part).is_ok()) {
+            let path = workspace.config.layout.actions(part);
+            if path.metadata().is_ok_and(|about| about.len() == record.bytes) {
+                continue;
+            }
+            found.has_expected_lengths = false;
+            let entries = read_log(&path).ok().flatten().unwrap_or_default();
+            let Some((old, added)) = entries.split_at_checked(record.count) else { continue };
+            let is_addition = !added.is_empty() && LogRecord::of(old).has_same_entries(record);
+            if is_addition && !found.script_gives(workspace, text, part, &LogRecord::of(&entries)) {
+                let more = statements(workspace, part, &path, added);
+                if workspace.setting.lower(format!("{text}\n{more}")).program().is_some() {
+                    lines += &more;
+                    found.taken_in.insert(part.clone());
+                }
+            }
+        }
+        (Self { ledger: Some(ledger), ..found }, lines)
+    }
+
+    /// Whether writing over a part's log would lose something that the script does not have.
+    pub(super) fn has_foreign_log(&self, workspace: &Workspace, text: &str, part: &str) -> bool {
+        let (path, recorded) =
+            (workspace.config.layout.actions(part), self.ledger.as_ref().and_then(|ledger| ledger.logs.get(part)));
+        let is_recorded = |log: &LogRecord| recorded.map_or(log.count == 0, |recorded| recorded.has_same_entries(log));
+        let is_ours = |log: LogRecord| is_recorded(&log) || self.script_gives(workspace, text, part, &log);
+        match Text::read_if_there(&path, classic_files::MOST_BYTES) {
+            _ if self.taken_in.contains(part) || !path.is_file() => false,
+            // Parsing is slow, so it is left for a log whose lines are not as we wrote them.
+            Ok(Some(file)) if file.text.trim().is_empty() || is_recorded(&LogRecord::of_text(&file.text)) => false,
+            _ => !read_log(&path).ok().flatten().is_some_and(|entries| is_ours(LogRecord::of(&entries))),
+        }
+    }
+
+    /// The same for `rig.json`.
+    pub(super) fn has_foreign_rig(&self, workspace: &Workspace, text: &str) -> bool {
+        let path = workspace.config.layout.rig();
+        let is_ours = |json: &str| {
+            let has_it = |ledger: &Ledger| ledger.rig == Some(rig_hash(json));
+            json.trim().is_empty()
+                || self.ledger.iter().any(has_it)
+                || self.expected(workspace, text).is_some_and(has_it)
+        };
+        let file = Text::read_if_there(&path, classic_files::MOST_BYTES).ok().flatten();
+        path.is_file() && !file.is_some_and(|file| is_ours(&file.text))
+    }
+
+    fn script_gives(&self, workspace: &Workspace, text: &str, part: &str, log: &LogRecord) -> bool {
+        self.expected(workspace, text)
+            .and_then(|ledger| ledger.logs.get(part))
+            .is_some_and(|own| own.has_same_entries(log))
+    }
+
+    fn expected(&self, workspace: &Workspace, text: &str) -> Option<&Ledger> {
+        self.from_script.get_or_init(|| Ledger::of(workspace.setting.lower(text.into()).program()?)).as_ref()
+    }
+}
+
+fn statements(workspace: &Workspace, part: &str, log: &Path, entries: &[Entry]) -> String {
+    let logs = vec![(workspace.is_rig().then(|| part.into()), entries.into())];
+    let lines: String =
+        ClassicModel { logs, ..ClassicModel::default() }.log_statements().map(|line| line + "\n").collect();
+    format!("// Taken from the end of {}.\n{lines}", shown(log).escape_debug())
+}
