@@ -124,3 +124,56 @@ fn every_example_in_the_reference_runs() {
     assert!(examples.len() > 30);
     examples.into_iter().for_each(|example| assert_faults(&format!("{PRELUDE}assert ({example})"), &[]));
 }
+
+/// The line that a statement's example records with one flag changed.
+fn example_with(
+    spec: &'static vxs_lang::StatementSpec,
+    flag: &str,
+    value: &str,
+) -> Result<String, Vec<vxs_ir::Diagnostic>> {
+    let mut call = Call::new(spec);
+    Call::example(spec).flags().iter().filter(|(name, _)| name != flag).for_each(|(name, value)| call.set(name, value));
+    call.set(flag, value);
+    call.line()
+}
+
+#[test]
+fn every_list_and_vector_flag_takes_commas_with_or_without_brackets() {
+    let mut count = 0;
+    for spec in STATEMENTS.iter().filter(|spec| spec.effect != Effect::ScriptOnly) {
+        for field in spec.fields {
+            let in_example =
+                Call::example(spec).flags().iter().find(|(name, _)| name == field.name).map(|(_, value)| value.clone());
+            let bracketed = match (field.kind(), field.takes) {
+                (FieldKind::Pair, _) => "(1, 0)".into(),
+                (FieldKind::Vector, takes) if takes.contains("direction") => "(0, 0, 1)".into(),
+                (FieldKind::Vector, _) | (_, "a number above 0, or one for each axis") => "(2, 1, 1)".into(),
+                (FieldKind::Names, _) => "[a, b]".into(),
+                (_, "a list of strings") => r#"["yaw", "hip"]"#.into(),
+                (_, takes) if takes.starts_with("a list") => {
+                    in_example.unwrap_or("[0, 1]".replace('0', if field.name == "phases" { "0.5" } else { "1" }))
+                }
+                _ => continue,
+            };
+            let bare = bracketed[1..bracketed.len() - 1].replace(' ', "");
+            let bare = if field.takes == "a list of strings" { bare.replace('"', "") } else { bare };
+            let [with, without] = [&bracketed, &bare].map(|value| example_with(spec, field.name, value));
+            assert_eq!(with, without, "{} --{}", spec.name, field.name);
+            count += usize::from(with.is_ok());
+        }
+    }
+    assert!(count > 100, "{count}");
+}
+
+#[test]
+fn every_name_flag_takes_a_keyword_as_a_name() {
+    for spec in STATEMENTS.iter().filter(|spec| spec.effect != Effect::ScriptOnly) {
+        let takes_names = |field: &&vxs_lang::FieldSpec| matches!(field.kind(), FieldKind::Name | FieldKind::Names);
+        for field in spec.fields.iter().filter(takes_names) {
+            for word in ["if", "then", "else", "in", "true", "export", "min"] {
+                let [keyword, plain] = [word, "plain"].map(|name| example_with(spec, field.name, name));
+                assert_eq!(keyword.is_ok(), plain.is_ok(), "{} --{} {word}", spec.name, field.name);
+            }
+        }
+    }
+}

@@ -2,8 +2,9 @@
 
 use vxs_ir::{Code, Diagnostic, FileId};
 
+use super::field::Commas;
 use super::{FieldKind, StatementSpec, canonical};
-use crate::syntax::{Head, Item, Statement, is_word, quoted};
+use crate::syntax::{Head, Item, Lexer, Statement, Token, is_word, quoted};
 
 /// A statement and its flags, as they were typed.
 pub(crate) struct Flags<'a> {
@@ -39,17 +40,23 @@ impl Flags<'_> {
     }
 
     fn field_value(&self, flag: &str, value: &str) -> Result<String, Diagnostic> {
-        let kind = self.spec.field(flag).map_or(FieldKind::Other, |field| field.kind);
+        let (kind, commas) =
+            self.spec.field(flag).map_or((FieldKind::Other, Commas::None), |field| (field.kind, field.commas));
         let word = |word: &str| if is_word(word) && !self.quotes_words { word.into() } else { quoted(word) };
-        let text = match kind {
-            FieldKind::Name => return vxs_ir::check_name(value).map(|()| word(value)),
-            FieldKind::Choice if !value.starts_with(['(', '"']) => return Ok(word(value)),
-            FieldKind::Vector | FieldKind::Pair => with_brackets(value),
-            FieldKind::Names if !value.starts_with('[') => {
-                let names = value.split(',').map(str::trim).map(|name| vxs_ir::check_name(name).map(|()| word(name)));
-                format!("[{}]", names.collect::<Result<Vec<_>, _>>()?.join(", "))
+        let (items, list) =
+            (|| value.split(',').map(str::trim), |items: Vec<String>| format!("[{}]", items.join(", ")));
+        let text = match (kind, commas) {
+            (FieldKind::Name, _) => return vxs_ir::check_name(value).map(|()| word(value)),
+            (FieldKind::Choice, _) if !value.starts_with(['(', '"']) => return Ok(word(value)),
+            (FieldKind::Text, _) => quoted(value),
+            (FieldKind::Names, _) if !value.starts_with('[') => {
+                items().try_for_each(vxs_ir::check_name)?;
+                // An item of a list is an expression, where `if` is a keyword.
+                list(items().map(|name| if name == "if" { quoted(name) } else { word(name) }).collect())
             }
-            FieldKind::Text => quoted(value),
+            (_, Commas::Strings) if !value.starts_with(['[', '(', '"']) => list(items().map(quoted).collect()),
+            (_, Commas::List | Commas::Strings) if has_bare_comma(value) => format!("[{value}]"),
+            (_, Commas::Vector) if has_bare_comma(value) => with_brackets(value),
             _ => as_literal(value)?,
         };
         check_is_one_value(&text).map(|()| text).map_err(|mut error| {
@@ -57,6 +64,16 @@ impl Flags<'_> {
             unplaced(error)
         })
     }
+}
+
+/// Whether a text has a comma outside all brackets and strings.
+fn has_bare_comma(text: &str) -> bool {
+    let mut depth = 0;
+    Lexer::new(text).any(|(token, _)| {
+        depth += i64::from(matches!(token, Token::Open | Token::CallOpen | Token::ListOpen));
+        depth -= i64::from(matches!(token, Token::Close | Token::ListClose));
+        token == Token::Comma && depth == 0
+    })
 }
 
 /// A vector that was typed as `1,2,3`, in its brackets.

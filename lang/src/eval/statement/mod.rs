@@ -148,6 +148,7 @@ pub struct FieldSpec {
     pub choices: &'static [&'static str],
     pub(crate) doc: &'static str,
     pub(crate) kind: FieldKind,
+    pub(crate) commas: field::Commas,
     pub(crate) is_optional: bool,
     pub(crate) default: Option<fn() -> Value>,
 }
@@ -355,6 +356,7 @@ macro_rules! statement {
                     takes: <$field_type as $crate::eval::statement::field::FieldType>::TAKES,
                     choices: <$field_type as $crate::eval::statement::field::FieldType>::CHOICES,
                     kind: <$field_type as $crate::eval::statement::field::FieldType>::KIND,
+                    commas: <$field_type as $crate::eval::statement::field::FieldType>::COMMAS,
                     is_optional: <$field_type as $crate::eval::statement::field::FieldType>::IS_OPTIONAL,
                     default: statement!(@option $(|| $default.into())?),
                 }),+],

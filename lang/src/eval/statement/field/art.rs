@@ -4,7 +4,7 @@ use ecow::EcoString;
 use vxs_ir::limits::counted;
 use vxs_ir::{Code, Diagnostic, Span};
 
-use super::{Argument, FieldKind, FieldType, Ink, items};
+use super::{Argument, Commas, FieldKind, FieldType, Ink, items};
 
 /// Strings of one length, each with where it was written.
 pub(crate) struct Rows;
@@ -16,6 +16,7 @@ pub(crate) struct Text;
 impl FieldType for Rows {
     type Output = Vec<(EcoString, Span)>;
     const TAKES: &'static str = "a list: [\"row\", …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let rows = items(argument, "a list of strings, in `[ ]`", |row| row.string().cloned())?;
@@ -36,6 +37,7 @@ impl FieldType for Rows {
 impl FieldType for Legend {
     type Output = Vec<(char, Ink)>;
     const TAKES: &'static str = "a list: [\"c\", #rrggbb, …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let values = items(argument, "a list of characters and colours in turn", |item| Ok(item.clone()))?;

@@ -2,7 +2,7 @@
 
 use vxs_ir::{Axis, Code, DVec3, Diagnostic, Outline, OutlineFault};
 
-use super::{Argument, FieldKind, FieldType, Length, Scalar, Triple, items, not_negative, within_limit};
+use super::{Argument, Commas, FieldKind, FieldType, Length, Scalar, Triple, items, not_negative, within_limit};
 use crate::eval::value::{Number, Unit, Value};
 use crate::source::limits;
 
@@ -156,6 +156,7 @@ impl FieldType for Level {
 impl FieldType for Points {
     type Output = Vec<DVec3>;
     const TAKES: &'static str = "a list: [(x, y, z), …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Vec<DVec3>, Diagnostic> {
         points::<3>(argument, "a list of vectors, in `[ ]`").map(|points| points.into_iter().map(DVec3::from).collect())
@@ -165,6 +166,7 @@ impl FieldType for Points {
 impl FieldType for Polygon {
     type Output = Outline;
     const TAKES: &'static str = "a list: [(u, v), …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Outline, Diagnostic> {
         Outline::new(&points(argument, "a list of pairs, in `[ ]`")?).map_err(|fault| explain(fault, argument))
@@ -174,6 +176,7 @@ impl FieldType for Polygon {
 impl FieldType for Profile {
     type Output = Outline;
     const TAKES: &'static str = "a list: [(r, height), …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Outline, Diagnostic> {
         let points = points(argument, "a list of pairs, in `[ ]`")?;

@@ -26,6 +26,17 @@ pub(crate) const OFFSETS: [&str; 3] = ["dx", "dy", "dz"];
 pub(crate) const FROM: [&str; 3] = ["x0", "y0", "z0"];
 pub(crate) const TO: [&str; 3] = ["x1", "y1", "z1"];
 
+/// What a flag's value is when it is typed without brackets, as `a,b,c`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Commas {
+    /// The field takes one thing.
+    None,
+    Vector,
+    List,
+    /// A list of strings, which need no quotes.
+    Strings,
+}
+
 /// A type that a field can have.
 pub(crate) trait FieldType {
     /// What the statement gets.
@@ -35,6 +46,8 @@ pub(crate) trait FieldType {
     const KIND: FieldKind = FieldKind::Other;
     const CHOICES: &'static [&'static str] = &[];
     const IS_OPTIONAL: bool = false;
+    const COMMAS: Commas =
+        if matches!(Self::KIND, FieldKind::Vector | FieldKind::Pair) { Commas::Vector } else { Commas::None };
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic>;
 
@@ -175,6 +188,7 @@ impl<T: FieldType> FieldType for Option<T> {
     const KIND: FieldKind = T::KIND;
     const CHOICES: &'static [&'static str] = T::CHOICES;
     const IS_OPTIONAL: bool = true;
+    const COMMAS: Commas = T::COMMAS;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         T::read(argument).map(Some)
@@ -230,6 +244,7 @@ impl FieldType for Handle {
 impl FieldType for Scale {
     type Output = DVec3;
     const TAKES: &'static str = "a number above 0, or one for each axis";
+    const COMMAS: Commas = Commas::Vector;
 
     fn read(argument: &Argument) -> Result<DVec3, Diagnostic> {
         match argument.value {
@@ -261,6 +276,7 @@ impl<T: FieldType> FieldType for Many<T> {
     const TAKES: &'static str =
         if matches!(T::KIND, FieldKind::Name) { "a list of names" } else { "a list: [a, b, …]" };
     const KIND: FieldKind = if matches!(T::KIND, FieldKind::Name) { FieldKind::Names } else { FieldKind::Other };
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let Value::List(list) = &argument.value else { return T::read(argument).map(|only| vec![only]) };
@@ -278,6 +294,7 @@ impl<T: FieldType> FieldType for Many<T> {
 impl FieldType for Words {
     type Output = Vec<String>;
     const TAKES: &'static str = "a list of strings";
+    const COMMAS: Commas = Commas::Strings;
 
     fn read(argument: &Argument) -> Result<Vec<String>, Diagnostic> {
         items(argument, Self::TAKES, |item| item.string().map(Into::into))
@@ -287,6 +304,7 @@ impl FieldType for Words {
 impl FieldType for Colors {
     type Output = Vec<vxs_ir::Color>;
     const TAKES: &'static str = "a list: [#rrggbb, …]";
+    const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let tones = |item: &Value| {
@@ -296,6 +314,9 @@ impl FieldType for Colors {
                 item.color().map(|color| vec![color])
             }
         };
+        if let Value::Color(_) | Value::Material(_) = argument.value {
+            return tones(&argument.value);
+        }
         items(argument, "a list of colours, in `[ ]`", tones).map(|tones| tones.concat())
     }
 }
