@@ -20,6 +20,8 @@ const MOST_MISS: f64 = 0.1;
 const MOST_STRAY: f64 = 0.04;
 /// The body sinks by at most this share of the legs' height to bring the ground within reach.
 const MOST_CROUCH: f64 = 0.3;
+/// The number of depths that are tried, up to that one.
+const CROUCH_TRIALS: u32 = 12;
 
 crate::choice! {
     /// An order of footfalls.
@@ -158,8 +160,26 @@ impl Plan {
 
 impl Solver<'_> {
     fn solve(&self, plain: &Animation) -> Result<Animation, Diagnostic> {
+        const RETRIES: u32 = 3;
+        if let Some(crouch) = self.plan.request.crouch {
+            return self.solve_at(plain, crouch);
+        }
+        // The least crouch is found from a few moments, so a foot can still miss between them.
+        let least = self.least_crouch(plain);
+        let mut deeper = (1..=RETRIES)
+            .map(|retry| least + f64::from(retry) * self.crouch_step())
+            .filter(|&crouch| crouch < self.crouch_step() * (f64::from(CROUCH_TRIALS) + 0.5));
+        self.solve_at(plain, least)
+            .or_else(|miss| deeper.find_map(|crouch| self.solve_at(plain, crouch).ok()).ok_or(miss))
+    }
+
+    fn crouch_step(&self) -> f64 {
+        MOST_CROUCH * self.legs.iter().map(Leg::height).fold(f64::INFINITY, f64::min) / f64::from(CROUCH_TRIALS)
+    }
+
+    fn solve_at(&self, plain: &Animation, crouch: f64) -> Result<Animation, Diagnostic> {
         let request = &self.plan.request;
-        let mut animation = self.with_body(plain, request.crouch.unwrap_or_else(|| self.least_crouch(plain)));
+        let mut animation = self.with_body(plain, crouch);
         let keyed: Vec<_> = (0..self.legs.len()).map(|leg| self.stances(&animation, leg)).collect();
         let misses = keyed
             .iter()
@@ -224,10 +244,9 @@ impl Solver<'_> {
 
     /// The least crouch that brings every foot within reach, plus one trial step so that no knee snaps straight.
     fn least_crouch(&self, plain: &Animation) -> f64 {
-        const TRIALS: u32 = 12;
-        let step = MOST_CROUCH * self.legs.iter().map(Leg::height).fold(f64::INFINITY, f64::min) / f64::from(TRIALS);
+        let step = self.crouch_step();
         let mut best = (f64::INFINITY, 0.0);
-        for trial in 0..=TRIALS {
+        for trial in 0..=CROUCH_TRIALS {
             let (crouch, reached) = (step * f64::from(trial), best.0 < MOST_MISS / 4.0);
             let animation = self.with_body(plain, crouch);
             let misses =

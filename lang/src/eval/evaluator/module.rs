@@ -90,9 +90,11 @@ impl Evaluator<'_> {
             let error = Code::ImportCycle.error(format!("the imports form a cycle: {chain}"));
             return Err(self.report(error.with_hint("move what they share to a file of its own").at(span)));
         }
-        let text = built_in.ok().flatten().map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
+        let built_in = built_in.ok().flatten();
+        let text = built_in.map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
         let text = self.accept(text, span)?;
         let file = self.sources.add(name, text);
+        self.problems.built_in_files.extend(built_in.map(|_| file));
         self.nested(statement.span, |this| {
             this.extend_trail(statement, "imported here");
             this.run_file(file, Some(span))

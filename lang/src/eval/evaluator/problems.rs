@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use vxs_ir::{Choice, Code, Diagnostic, Origin, Span};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Note, Origin, Span};
 
 use super::Evaluator;
 use crate::source::limits;
@@ -25,15 +25,32 @@ pub(super) struct Problems {
     /// Distinct warnings, failed assertions and other errors.
     counts: [usize; 3],
     is_halted: bool,
+    /// The built-in modules that have been imported.
+    pub(super) built_in_files: Vec<FileId>,
     /// The functions being evaluated and where each was called. They join the trail only if there is an error.
     pub(super) calls: Vec<(EcoString, Span)>,
 }
 
 impl Problems {
+    /// A user cannot edit a built-in module, so a fault inside one is put at the user's line that led there.
+    fn at_users_line(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let is_built_in = |span: &Span| self.built_in_files.contains(&span.file);
+        let own = diagnostic.notes.iter().position(|note| !is_built_in(&note.span));
+        if let Some((inside, own)) = diagnostic.span.filter(is_built_in).zip(own) {
+            (diagnostic.span, diagnostic.fix) = (Some(diagnostic.notes.remove(own).span), None);
+            diagnostic.notes.insert(0, Note { span: inside, message: "by way of this".into() });
+        }
+        diagnostic
+    }
+
     pub(super) fn add(&mut self, diagnostic: Diagnostic) {
+        let place = diagnostic.span;
+        let diagnostic = self.at_users_line(diagnostic);
         let is_fatal = diagnostic.is_error() && !diagnostic.is(Code::AssertionFailed);
         self.errors += usize::from(is_fatal);
-        let is_new = diagnostic.span.is_none() || self.seen.insert((diagnostic.code, diagnostic.span));
+        let is_new_at =
+            [place, diagnostic.span].map(|span| span.is_none() || self.seen.insert((diagnostic.code, span)));
+        let is_new = is_new_at.contains(&true);
         // Counting each kind apart keeps a flood of warnings from hiding an error.
         let count = &mut self.counts[usize::from(diagnostic.is_error()) + usize::from(is_fatal)];
         if self.is_halted || !is_new {
