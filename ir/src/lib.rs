@@ -45,7 +45,7 @@ pub use self::{
     rig::JointDraft,
     sculpt::{
         Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Outline, OutlineFault, Patch, Rearrangement,
-        Scatter, Stamp, Stroke,
+        Scatter, Stamp, Stroke, Tally,
     },
     voxel::{BRICK, Brick, Layer, Paint, Recipe, Style},
 };

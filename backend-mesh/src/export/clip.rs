@@ -73,6 +73,8 @@ fn bake_clip<'a>(
         let is_stepped = is_stepped(animation, track);
         let corners = if is_stepped {
             Some(knots.iter().map(|&time| DVec2::new(time, value_at(time))).collect())
+        } else if joint.kind == JointKind::Rotation && travel(&knots, &value_at) / WIDEST_TURN > *allowance as f64 {
+            None
         } else {
             let (tolerance, is_loop) =
                 (TOLERANCE / (lever * sharers as f64), animation.playback.looping && animation.period_ms > 0);
@@ -90,6 +92,11 @@ fn bake_clip<'a>(
         channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners) });
     }
     Ok(Clip { animation, seconds: seconds(end), channels })
+}
+
+/// How far a curve goes in all, up and down, leaving out its jumps. It goes at least this far.
+fn travel(knots: &[f64], value_at: &dyn Fn(f64) -> f64) -> f64 {
+    knots.windows(2).map(|pair| (value_at(pair[0].midpoint(pair[1])) - value_at(pair[0])).abs()).sum()
 }
 
 fn is_stepped(animation: &Animation, track: &Track) -> bool {

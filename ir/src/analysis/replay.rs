@@ -4,7 +4,7 @@ use super::trace::Trace;
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Bounds;
 use crate::program::Program;
-use crate::sculpt::{Budget, Operation, Sculptor, clip_for};
+use crate::sculpt::{Budget, Operation, Sculptor};
 use crate::voxel::{Grid, MEMBER, MaterialId};
 
 /// Runs the operations of one part or frame, and says what each does.
@@ -34,7 +34,7 @@ impl<'a> Replay<'a> {
             &mut Grid::default()
         };
         let (at_limit, mut cleared) = (|limit| Diagnostic::from(limit).from_origin(&operation.origin), Grid::default());
-        let change = operation.change(grid, &clip_for(volume)).map_err(at_limit)?;
+        let change = operation.change(grid, volume).map_err(at_limit)?;
         // One material for all the emptied cells gives fewer boxes.
         cleared.fill_set(&change.cleared, Some(MEMBER)).map_err(at_limit)?;
         let clears = cleared.boxes().into_iter().map(|(bounds, _)| (bounds, None));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell};
 use crate::program::Program;
-use crate::sculpt::{Change, Operation, Provenance, clip_for};
+use crate::sculpt::{Change, Operation, Provenance};
 use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
 
 /// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
@@ -70,12 +70,12 @@ impl<'a> Trace<'a> {
         operations: &'a [Operation],
         allowance: &mut u64,
     ) -> Result<Self, Exhausted> {
-        let clip = clip_for(program.volume().size);
+        let volume = program.volume().size;
         let mut trace = Self { operations, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
         let mut colored = Grid::default();
         for (index, operation) in operations.iter().enumerate() {
-            let change = operation.change(&mut colored, &clip)?;
-            let effect = trace.follow(index, &change, &colored, &clip)?;
+            let change = operation.change(&mut colored, volume)?;
+            let effect = trace.follow(index, &change, &colored, volume)?;
             trace.effects.push(effect);
             change.apply(&mut colored)?;
             if colored.work() + trace.marked.work() > *allowance || trace.marks.len() > MOST_MARKS {
@@ -113,7 +113,13 @@ impl<'a> Trace<'a> {
     }
 
     /// Does to the marks what an operation's change is about to do to the voxels.
-    fn follow(&mut self, index: usize, change: &Change, colored: &Grid, clip: &Bounds) -> Result<Effect, Exhausted> {
+    fn follow(
+        &mut self,
+        index: usize,
+        change: &Change,
+        colored: &Grid,
+        volume: Option<Cell>,
+    ) -> Result<Effect, Exhausted> {
         let (operation, provenance) = (&self.operations[index], self.operations[index].action.provenance());
         let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
         let changes_cells = removes || colored.differs_under(&change.written);
@@ -145,7 +151,7 @@ impl<'a> Trace<'a> {
             }
             Provenance::Carried | Provenance::Moved => {
                 // These operations only carry materials between cells, so running them on the marks moves those too.
-                let carried = operation.change(&mut self.marked, clip)?;
+                let carried = operation.change(&mut self.marked, volume)?;
                 self.marked.fill_set(&carried.cleared, None)?;
                 let mut marker = Marker::new(index, &mut self.marks);
                 self.marked.stamp(&carried.written, |earlier| {

@@ -89,6 +89,7 @@ crate::choice! {
         UnknownUnit = "unknown-unit",
         UnknownVariant = "unknown-variant",
         UnknownVersion = "unknown-version",
+        UnportableName = "unportable-name",
         UnsafeName = "unsafe-name",
         UnsuitableJoint = "unsuitable-joint",
         Usage = "usage",

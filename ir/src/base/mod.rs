@@ -11,5 +11,6 @@ pub use self::choice::Choice;
 pub(crate) use self::choice::as_word;
 pub use self::code::Code;
 pub use self::diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
+pub(crate) use self::name::portability_warnings;
 pub use self::name::{check_name, swap_sides};
 pub(crate) use self::name::{prefix, safe_name, unused_name};

@@ -1,6 +1,9 @@
 //! Which names a part, joint, animation or socket may have.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Code;
+use super::Origin;
 use super::diagnostic::Diagnostic;
 use super::limits;
 
@@ -11,6 +14,34 @@ pub fn check_name(name: &str) -> Result<(), Diagnostic> {
     Err(Code::UnsafeName
         .error(format!("{shown:?} cannot be a name: {fault}"))
         .with_hint("names become file names, so keep to letters, digits, `_` and `-`"))
+}
+
+/// A warning for each part whose files would not work on some system, though they do on others.
+pub(crate) fn portability_warnings<'a>(parts: impl Iterator<Item = (&'a str, &'a Origin)>) -> Vec<Diagnostic> {
+    let (mut warnings, mut by_file_name) = (Vec::new(), rustc_hash::FxHashMap::default());
+    for (name, origin) in parts {
+        // macOS compares names without regard to case, or to how an accent is encoded.
+        let folded: String = name.to_uppercase().to_lowercase().nfd().collect();
+        let twin = by_file_name.insert(folded, (name, origin.span));
+        let clash = twin.map(|(twin, span)| {
+            let message = format!("on macOS, the files of `{name}` and `{twin}` would be the same files");
+            Code::UnportableName.warning(message).with_note(span, "the other part is defined here")
+        });
+        let device = is_rare_windows_device(name).then(|| {
+            Code::UnportableName.warning(format!("on Windows, `{name}` names a device, so its files cannot be written"))
+        });
+        warnings.extend(clash.or(device).map(|warning| warning.with_hint("choose another name").from_origin(origin)));
+    }
+    warnings
+}
+
+/// The devices that [`check_name`] accepts, since stored scripts may use their names.
+fn is_rare_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_lowercase();
+    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
+    matches!(port, Some("0" | "¹" | "²" | "³"))
+        || matches!(stem.as_str(), "conin$" | "conout$")
+        || is_windows_device(&stem)
 }
 
 /// A name like this one that [`check_name`] accepts, with room left for a numeric suffix.

@@ -118,10 +118,31 @@ fn bezier([a, b, c, d]: [DVec2; 4], time: f64) -> f64 {
         let (abc, bcd) = (ab + (bc - ab) * s, bc + (cd - bc) * s);
         abc + (bcd - abc) * s
     };
+    if let Some(s) = solve_quickly([a.x, b.x, c.x, d.x], time) {
+        return at(s).y;
+    }
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..44 {
         let middle = (low + high) / 2.0;
         if at(middle).x < time { low = middle } else { high = middle }
     }
     at((low + high) / 2.0).y
+}
+
+/// Where a cubic that only rises reaches a time, by Newton's method. It gives up where that is slow or unsure.
+fn solve_quickly([a, b, c, d]: [f64; 4], time: f64) -> Option<f64> {
+    let [b, c, time] = [b, c, time].map(|x| (x - a) / (d - a));
+    let (linear, square, cube) = (3.0 * b, 3.0 * (c - 2.0 * b), 1.0 + 3.0 * (b - c));
+    let mut s = (0.0 <= b && b <= c && c <= 1.0).then_some(time)?;
+    for _ in 0..6 {
+        let (miss, rate) =
+            (((cube * s + square) * s + linear) * s - time, (3.0 * cube * s + 2.0 * square) * s + linear);
+        if rate < 0.01 || !(0.0..=1.0).contains(&s) {
+            return None;
+        } else if miss.abs() < 1e-15 {
+            return Some(s);
+        }
+        s -= miss / rate;
+    }
+    None
 }

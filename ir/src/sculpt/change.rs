@@ -1,7 +1,8 @@
 //! What an operation does to a grid: the cells that it empties and those that it writes. That is all that tracing,
 //! replaying and action logs need to know of it.
 
-use crate::geometry::{Bounds, Transform};
+use super::sculptor::clip_for;
+use crate::geometry::{Bounds, Cell, Transform};
 use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
 
 /// What an operation does to a grid.
@@ -34,7 +35,7 @@ pub(crate) struct Site<'a> {
     /// The part's voxels so far.
     pub(crate) grid: &'a Grid,
     pub(crate) transform: &'a Transform,
-    pub(crate) clip: &'a Bounds,
+    pub(crate) clip: Bounds,
     /// Whether `clip` is a declared volume, and not just the largest possible one.
     pub(crate) is_bounded: bool,
     pub(crate) meter: Meter,
@@ -56,8 +57,8 @@ impl Change {
 }
 
 impl<'a> Site<'a> {
-    pub(crate) fn new(grid: &'a Grid, transform: &'a Transform, clip: &'a Bounds) -> Self {
-        Self { grid, transform, clip, is_bounded: *clip != crate::voxel::SPACE, meter: Meter::after(grid) }
+    pub(crate) fn new(grid: &'a Grid, transform: &'a Transform, volume: Option<Cell>) -> Self {
+        Self { grid, transform, clip: clip_for(volume), is_bounded: volume.is_some(), meter: Meter::after(grid) }
     }
 
     /// The part's voxels in a box of the statement's cells, or all of them.
@@ -67,10 +68,10 @@ impl<'a> Site<'a> {
 
     /// Converts a box from the statement's cells to the model's, within the volume. `None` gives the whole volume.
     pub(crate) fn region(&self, region: Option<Bounds>) -> Bounds {
-        region.map_or(*self.clip, |region| self.transform.bounds(&region).intersection(self.clip))
+        region.map_or(self.clip, |region| self.transform.bounds(&region).intersection(&self.clip))
     }
 
     pub(crate) fn overflow(&self, reach: Bounds) -> Option<Bounds> {
-        Some(reach).filter(|reach| !reach.is_empty() && reach.intersection(self.clip) != *reach)
+        Some(reach).filter(|reach| !reach.is_empty() && reach.intersection(&self.clip) != *reach)
     }
 }

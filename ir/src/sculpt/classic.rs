@@ -13,7 +13,7 @@ pub(crate) struct CellMove {
 }
 
 pub(crate) fn fill(shape: &LatticeShape, material: MaterialId, site: &Site) -> Result<Change, Exhausted> {
-    let written = site.meter.draw(|grid| shape.draw(site.transform, grid, site.clip, Some(material)))?;
+    let written = site.meter.draw(|grid| shape.draw(site.transform, grid, &site.clip, Some(material)))?;
     let mut spill = shape.placed_bounds(site.transform).and_then(|reach| site.overflow(reach));
     if spill.is_some()
         && !site.transform.keeps_cells()
@@ -34,7 +34,7 @@ fn crosses_edge(shape: &LatticeShape, count_inside: u64, site: &Site) -> Result<
 }
 
 pub(crate) fn clear(shape: &LatticeShape, site: &Site) -> Result<Change, Exhausted> {
-    site.meter.draw(|grid| shape.draw(site.transform, grid, site.clip, Some(MEMBER))).map(Change::clearing)
+    site.meter.draw(|grid| shape.draw(site.transform, grid, &site.clip, Some(MEMBER))).map(Change::clearing)
 }
 
 pub(crate) fn replace(from: MaterialId, to: MaterialId, site: &Site) -> Result<Change, Exhausted> {
@@ -44,7 +44,7 @@ pub(crate) fn replace(from: MaterialId, to: MaterialId, site: &Site) -> Result<C
 pub(crate) fn copy(cell_move: Option<CellMove>, site: &Site) -> Result<Change, Exhausted> {
     let Some(CellMove { source, map }) = cell_move else { return Ok(Change::default()) };
     let read = site.grid.cropped(&source, &site.meter)?;
-    let written = site.meter.draw(|grid| grid.overlay(read.moved(&SPACE, &map, site.clip)?))?;
+    let written = site.meter.draw(|grid| grid.overlay(read.moved(&SPACE, &map, &site.clip)?))?;
     let spill = read.bounds().map(|bounds| map.bounds(&bounds)).filter(|_| written.count() < read.count());
     Ok(Change { spill, ..Change::writing(written) })
 }

@@ -80,7 +80,9 @@ impl Edit {
             Self::Grow { region, layers, is_square, paint } => {
                 let (within, reach) = (site.region(*region), if *is_square { Reach::Corners } else { Reach::Faces });
                 let mut grown = grid.cropped(&within.grown(1), meter)?;
-                for _ in 0..*layers {
+                for layers_left in (1..=u64::from(*layers)).rev() {
+                    // Every layer looks around each brick twice, and there are never fewer bricks than now.
+                    meter.expect(layers_left * 2 * 27 * grown.brick_count() as u64)?;
                     let layer = grown.dilated(reach, meter)?.outside(&grown, meter)?.cropped(&within, meter)?;
                     grown.overlay(
                         paint
@@ -111,7 +113,7 @@ impl Edit {
                 let posts = meter.draw(|set| {
                     voxels
                         .iter()
-                        .try_for_each(|&voxel| set.fill_box(&post(voxel).intersection(site.clip), Some(MEMBER)))
+                        .try_for_each(|&voxel| set.fill_box(&post(voxel).intersection(&site.clip), Some(MEMBER)))
                 })?;
                 (if *height > 0 { posts.outside(grid, meter)? } else { posts })
                     .painted(paint, meter)
@@ -178,13 +180,13 @@ pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: 
         change.spill = Some(change.spill.map_or(spill, |known| known.union(spill)));
     }
     let moved = match map {
-        Some(CellMap::IDENTITY) => voxels.cropped(site.clip, meter)?,
-        Some(map) => meter.draw(|grid| grid.overlay(voxels.moved(&SPACE, &map, site.clip)?))?,
+        Some(CellMap::IDENTITY) => voxels.cropped(&site.clip, meter)?,
+        Some(map) => meter.draw(|grid| grid.overlay(voxels.moved(&SPACE, &map, &site.clip)?))?,
         None => {
             let targets = meter.draw(|set| {
                 let bricks = voxels.bricks().into_iter().map(|(key, _)| brick_bounds(key).intersection(&bounds));
                 bricks
-                    .map(|cells| enclose(&motion, &cells).intersection(site.clip))
+                    .map(|cells| enclose(&motion, &cells).intersection(&site.clip))
                     .try_for_each(|cells| set.fill_box(&cells, Some(MEMBER)))
             })?;
             let (back, mut reader) = (motion.inverse(), voxels.reader());
@@ -223,7 +225,7 @@ fn flooded(start: Cell, site: &Site) -> Result<Grid, Exhausted> {
     let alike = match grid.get(start) {
         Some(material) => grid.holding(grid, &[material], meter)?,
         None => {
-            let space = if site.is_bounded { Some(*site.clip) } else { grid.bounds() };
+            let space = if site.is_bounded { Some(site.clip) } else { grid.bounds() };
             meter
                 .draw(|set| space.iter().try_for_each(|space| set.fill_box(space, Some(MEMBER))))?
                 .outside(grid, meter)?

@@ -14,6 +14,7 @@ mod scatter;
 mod sculptor;
 mod stamp;
 mod stroke;
+mod tally;
 
 pub(crate) use self::change::{Change, Provenance, Site};
 pub(crate) use self::classic::CellMove;
@@ -27,3 +28,4 @@ pub use self::scatter::Scatter;
 pub(crate) use self::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
 pub use self::stamp::Stamp;
 pub use self::stroke::{Form, Mode, Stroke};
+pub use self::tally::Tally;

@@ -6,6 +6,7 @@ use super::change::{Change, Provenance, Site};
 use super::classic::{self, CellMove};
 use super::edit::Edit;
 use super::lattice::LatticeShape;
+use super::sculptor::clip_for;
 use super::stamp::Stamp;
 use super::stroke::{Form, Stroke};
 use crate::base::{Code, Diagnostic, Origin, limits};
@@ -144,9 +145,9 @@ impl Operation {
         }
     }
 
-    /// What it would do to a grid, within `clip`. The grid is charged for the work.
-    pub(crate) fn change(&self, grid: &mut Grid, clip: &Bounds) -> Result<Change, Exhausted> {
-        let site = Site::new(grid, &self.transform, clip);
+    /// What it would do to a grid, within the volume. The grid is charged for the work.
+    pub(crate) fn change(&self, grid: &mut Grid, volume: Option<Cell>) -> Result<Change, Exhausted> {
+        let site = Site::new(grid, &self.transform, volume);
         let change = match &self.action {
             Action::Fill(shape, material) => classic::fill(shape, *material, &site),
             Action::Clear(shape) => classic::clear(shape, &site),
@@ -167,7 +168,8 @@ impl Operation {
     /// Makes its change to a grid, and returns that change's spill.
     ///
     /// Classic operations are nearly all of a long script, so they write straight into the grid and report no spill.
-    pub(crate) fn apply(&self, grid: &mut Grid, clip: &Bounds) -> Result<Option<Bounds>, Exhausted> {
+    pub(crate) fn apply(&self, grid: &mut Grid, volume: Option<Cell>) -> Result<Option<Bounds>, Exhausted> {
+        let clip = &clip_for(volume);
         match (&self.action, self.cell_move()) {
             (Action::Fill(shape, material), _) => shape.draw(&self.transform, grid, clip, Some(*material))?,
             (Action::Clear(shape), _) => shape.draw(&self.transform, grid, clip, None)?,
@@ -178,7 +180,7 @@ impl Operation {
                 if let Action::Translate(_) = action { *grid = moved } else { grid.overlay(moved)? }
             }
             (_, None) => {
-                let change = self.change(grid, clip)?;
+                let change = self.change(grid, volume)?;
                 let spill = change.spill;
                 return change.apply(grid).map(|()| spill);
             }

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::classic::CellMove;
 use super::operation::Operation;
+use super::tally::{self, Tally};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
 use crate::voxel::{Grid, SPACE};
@@ -23,6 +24,8 @@ pub(crate) struct Sculptor {
     pub(crate) applied: usize,
     peak_bytes: u64,
     charged_work: u64,
+    /// The last tally, and how many operations had been applied then.
+    tallied: Option<(Tally, usize)>,
 }
 
 impl Sculptor {
@@ -42,8 +45,33 @@ impl Sculptor {
         Ok(())
     }
 
+    /// Catches up, and returns the grid's tally with the number of bricks that it took to find it.
+    pub(crate) fn tally(
+        &mut self,
+        operations: &[Operation],
+        volume: Option<Cell>,
+        budget: &Budget,
+    ) -> Result<(Tally, usize), Diagnostic> {
+        let mut tally = self.tallied.filter(|&(_, applied)| applied == self.applied).map(|(tally, _)| tally);
+        let mut looked_at = 0;
+        // Once following each operation has cost as much as one scan, a scan is cheaper.
+        while let (Some(known), Some(next)) = (tally, operations.get(self.applied)) {
+            let region = tally::reach(next);
+            let (before, bricks_before) = Tally::of(&self.grid, &region);
+            self.catch_up(&operations[..=self.applied], volume, budget)?;
+            let (after, bricks_after) = Tally::of(&self.grid, &region);
+            looked_at += 1 + bricks_before.max(bricks_after);
+            tally = known.replacing(before, after).filter(|_| looked_at <= self.grid.brick_count() / 2);
+        }
+        self.catch_up(operations, volume, budget)?;
+        let scan = || (Tally { count: self.grid.count(), bounds: self.grid.bounds() }, self.grid.brick_count());
+        let (tally, looked_at) = tally.map_or_else(scan, |tally| (tally, looked_at));
+        self.tallied = Some((tally, self.applied));
+        Ok((tally, looked_at))
+    }
+
     fn apply(&mut self, operation: &Operation, volume: Option<Cell>, budget: &Budget) -> Result<(), Diagnostic> {
-        let spill = operation.apply(&mut self.grid, &clip_for(volume))?;
+        let spill = operation.apply(&mut self.grid, volume)?;
         if volume.is_none() && spill.is_some_and(|reach| is_too_wide(&reach)) {
             return Err(limits::too_wide());
         }

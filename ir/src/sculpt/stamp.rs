@@ -47,7 +47,7 @@ impl Stamp {
                         target.iter().try_for_each(|target| self.project(placed, target, cells, site))?;
                     } else {
                         reach = Some(reach.map_or(placed, |reach| reach.union(placed)));
-                        LatticeShape::Box(pixel).draw(&transform, cells, site.clip, Some(MEMBER))?;
+                        LatticeShape::Box(pixel).draw(&transform, cells, &site.clip, Some(MEMBER))?;
                     }
                 }
                 Ok(())
@@ -90,7 +90,7 @@ impl Stamp {
             if let Some(hit) = ray.find(|&cell| reader.is_occupied(cell)).filter(|_| self.depth > 0) {
                 let steps = if self.mode == Mode::Under { [-1, -self.depth] } else { [0, self.depth - 1] };
                 let [first, last] = steps.map(|steps| beside(hit, step.map(|part| part * steps)));
-                cells.fill_box(&Bounds::spanning(first, last).intersection(site.clip), Some(MEMBER))?;
+                cells.fill_box(&Bounds::spanning(first, last).intersection(&site.clip), Some(MEMBER))?;
             }
         }
         Ok(())

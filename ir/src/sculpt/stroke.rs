@@ -14,6 +14,9 @@ use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Paint, Reach};
 /// a cut at the volume's edge.
 const MARGIN_BRICKS: i8 = (limits::LAYERS as usize / BRICK + 1) as i8;
 
+/// How far past the volume a dented shape is still drawn. This bounds what a huge one costs in a small volume.
+const DENTED_OVERHANG: i64 = 256;
+
 /// A shape to apply.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stroke {
@@ -113,18 +116,23 @@ impl Stroke {
     /// Its cells within the volume, and its bounds if it also reaches outside.
     fn cells(&self, site: &Site) -> Result<(Grid, Option<Bounds>), Exhausted> {
         let (meter, margin) = (&site.meter, i64::from(MARGIN_BRICKS) * BRICK as i64);
-        let reached = if self.mode.adds() { Some(*site.clip) } else { site.grid.bounds() };
+        let reached = if self.mode.adds() { Some(site.clip) } else { site.grid.bounds() };
         meter.charge(if self.mode.adds() { 0 } else { site.grid.brick_count() as u64 })?;
-        // Dents depend on the whole shape, so a dented shape is not clipped to the part's voxels.
-        let wanted = match &self.form {
-            Form::Solid(solid) if solid.is_dented() => reached.map(|_| *site.clip),
-            _ => reached,
+        let Some(wanted) = reached else { return Ok(Default::default()) };
+        let is_dented = matches!(&self.form, Form::Solid(solid) if solid.is_dented());
+        // Dents depend on the whole shape, so neither the voxels so far nor the volume's far sides may cut it short.
+        let wanted = if is_dented { site.clip } else { wanted };
+        let overhang = if is_dented
+            && self.placed_bounds(site.transform).is_some_and(|reach| !reach.intersection(&wanted).is_empty())
+        {
+            DENTED_OVERHANG
+        } else {
+            0
         };
-        let Some(wanted) = wanted.map(|wanted| wanted.shifted([margin; 3])) else { return Ok(Default::default()) };
-        let (shift, drawn) = (
-            DAffine3::from_translation(DVec3::splat(margin as f64)),
-            wanted.grown(1 + i64::from(self.hollow.unwrap_or(0))),
-        );
+        let whole = Bounds { end: wanted.end.map(|end| (end + overhang).min(limits::EXTENT)), ..wanted };
+        let (wanted, drawn) =
+            (wanted.shifted([margin; 3]), whole.shifted([margin; 3]).grown(1 + i64::from(self.hollow.unwrap_or(0))));
+        let shift = DAffine3::from_translation(DVec3::splat(margin as f64));
         let placement = shift * site.transform.forward();
         let mut cells = match &self.form {
             Form::Solid(solid) => solid.cells(placement, &drawn, meter)?,

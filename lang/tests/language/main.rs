@@ -6,6 +6,7 @@ mod edits;
 mod evaluation;
 mod formatting;
 mod hostile;
+mod limits;
 mod lints;
 mod materials;
 mod motion;

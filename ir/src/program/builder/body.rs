@@ -10,7 +10,7 @@ use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Transform;
 use crate::program::model::Severed;
 use crate::rig::Rig;
-use crate::sculpt::{Action, Mode, Operation, Patch, Site, Stroke, clip_for};
+use crate::sculpt::{Action, Mode, Operation, Patch, Site, Stroke};
 use crate::voxel::{Exhausted, Grid, MEMBER, Meter, Paint, Reach};
 
 /// The layers of a body, from the outside in.
@@ -195,9 +195,9 @@ impl Builder {
         stroke: Stroke,
         transform: &Transform,
     ) -> Result<crate::sculpt::Change, Diagnostic> {
-        let clip = clip_for(self.volume.size);
+        let volume = self.volume.size;
         self.metered(|_, meter| {
-            let site = Site::new(grid, transform, &clip);
+            let site = Site::new(grid, transform, volume);
             let change = stroke.change(&site)?;
             meter.charge(site.meter.spent() - grid.work()).map(|()| change)
         })

@@ -207,8 +207,8 @@ impl Builder {
         scatter: &Scatter,
         transform: &Transform,
     ) -> Result<Vec<Cell>, Diagnostic> {
-        let clip = clip_for(self.volume.size);
-        let site = Site::new(self.grid(part)?, transform, &clip);
+        let volume = self.volume.size;
+        let site = Site::new(self.grid(part)?, transform, volume);
         let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
         self.parts[part].sculptor.grid.charge(steps)?;
         Ok(voxels)
@@ -222,6 +222,14 @@ impl Builder {
         Ok(&sculptor.grid)
     }
 
+    /// A part's count and bounds so far, with the number of bricks that it took to find them.
+    #[doc(hidden)]
+    pub fn tally(&mut self, part: usize) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
+        self.has_voxelised = true;
+        let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
+        sculptor.tally(operations, self.volume.size, &self.budget)
+    }
+
     /// The program, with a warning for each name that was used and never defined, and any faults in its game data.
     pub fn finish(mut self) -> (Program, Vec<Diagnostic>) {
         if !self.is_rig && self.parts.len() == 0 {
@@ -229,6 +237,8 @@ impl Builder {
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
         let (mut rig, mut warnings) = self.settle_rig();
+        warnings
+            .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
         self.settle_motion(&mut rig, &mut warnings);
         self.close_ranges(&mut rig);
         self.settle_game_data(&mut rig, &mut warnings);

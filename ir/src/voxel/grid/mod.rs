@@ -100,6 +100,14 @@ impl Grid {
         })
     }
 
+    /// The count and the bounds of each brick that a box touches.
+    pub(crate) fn brick_tallies(&self, region: &Bounds) -> impl Iterator<Item = (u64, Bounds)> {
+        self.keys_within(region, true).map(|key| {
+            let (brick, whole) = (&self.bricks[&key], brick_bounds(key));
+            (brick.count(), if brick.is_solid() { whole } else { occupied_bounds(whole.min, brick) })
+        })
+    }
+
     /// The bricks that hold a voxel, with their places counted in bricks, sorted by x, then y, then z.
     pub fn bricks(&self) -> Vec<([u8; 3], &Brick)> {
         let mut bricks: Vec<_> = self.bricks.iter().map(|(&key, brick)| (key, brick)).collect();

@@ -127,6 +127,10 @@ impl Grid {
 
     /// The set with its outer layers taken off. `reach` is given each layer's number.
     pub(crate) fn eroded(&self, layers: u32, reach: fn(u32) -> Reach, meter: &Meter) -> Result<Grid, Exhausted> {
+        // The forecast takes a pass of its own, so it is made only if the limit is within reach.
+        if meter.expect(u64::from(layers) * self.bricks.len() as u64 * (27 + SURROUNDINGS_STEPS)).is_err() {
+            meter.expect(self.least_erosion_steps(layers))?;
+        }
         let mut left = meter.draw(|set| set.fill_set(self, Some(MEMBER)))?;
         for layer in 0..layers {
             if left.is_empty() {
@@ -135,6 +139,44 @@ impl Grid {
             left = left.morphed(false, meter, |around| around.inner(reach(layer)))?;
         }
         Ok(left)
+    }
+
+    /// About the least work that eroding takes. A brick lasts 16 layers for each full brick between it and the air.
+    fn least_erosion_steps(&self, layers: u32) -> u64 {
+        let counts = self.full_bricks_by_depth();
+        let steps_at = |layer: u32| {
+            let lasting = counts.get(layer.div_ceil(BRICK as u32) as usize..).unwrap_or_default();
+            2 * 27 * lasting.iter().sum::<u64>() + (SURROUNDINGS_STEPS - 27) * lasting.first().unwrap_or(&0)
+        };
+        (0..layers).map(steps_at).sum()
+    }
+
+    /// How many full bricks have no other between them and the air, how many have one, and so on.
+    fn full_bricks_by_depth(&self) -> Vec<u64> {
+        let full =
+            || self.bricks.iter().filter(|(_, brick)| *brick.occupancy() == ALL).map(|(key, _)| key.map(i64::from));
+        let Some(room) = full().map(|key| Bounds::new(key, [1; 3])).reduce(Bounds::union).map(|all| all.grown(1))
+        else {
+            return Vec::new();
+        };
+        let [_, height, depth] = room.size();
+        let step = |[x, y, z]: Cell| (x * height + y) * depth + z;
+        let mut places: Vec<_> = full().map(|key| step(key) - step(room.min)).collect();
+        places.sort_unstable();
+        let mut depths = vec![0u8; room.cell_count() as usize];
+        places.iter().for_each(|&place| depths[place as usize] = u8::MAX);
+        // One sweep each way finds every distance: each looks at the 13 neighbours that it has already passed.
+        for way in [1, -1] {
+            let passed: Vec<_> = Reach::Corners.offsets().map(step).filter(|offset| offset * way < 0).collect();
+            for &place in &places {
+                let nearest = passed.iter().map(|offset| depths[(place + offset) as usize]).min().unwrap_or(0);
+                depths[place as usize] = depths[place as usize].min(nearest.saturating_add(1));
+            }
+            places.reverse();
+        }
+        let mut counts = vec![0; usize::from(u8::MAX)];
+        places.iter().for_each(|&place| counts[usize::from(depths[place as usize]) - 1] += 1);
+        counts
     }
 
     /// The set with one more layer.

@@ -29,6 +29,11 @@ impl Meter {
         if self.0.get() > limits::WORK { Err(Exhausted::Work) } else { Ok(()) }
     }
 
+    /// Fails now if this many more steps would pass the limit, so that hopeless work is never begun.
+    pub(crate) fn expect(&self, steps: u64) -> Result<(), Exhausted> {
+        if self.0.get().saturating_add(steps) > limits::WORK { Err(Exhausted::Work) } else { Ok(()) }
+    }
+
     /// A new grid, with whatever `draw` writes to it.
     pub(crate) fn draw(&self, draw: impl FnOnce(&mut Grid) -> Result<(), Exhausted>) -> Result<Grid, Exhausted> {
         let mut grid = Grid::default();

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use vxs_ir::{Bounds, Code, Grid};
+use vxs_ir::{Bounds, Code, Tally};
 
 use super::{Body, Function, Inputs};
 use crate::eval::evaluator::{Evaluator, Outcome, Reported};
@@ -23,7 +23,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         "The number of voxels in a part so far, or in the whole model.",
         "count(\"hull\") <= count()",
         Body::Query(|evaluator, inputs| {
-            let counts = measure_parts(evaluator, inputs, Grid::count)?;
+            let counts = measure_parts(evaluator, inputs, |tally| tally.count)?;
             Ok((counts.into_iter().sum::<u64>() as f64).into())
         }),
     ),
@@ -39,7 +39,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn bounds(evaluator: &mut Evaluator, inputs: &Inputs) -> Outcome<Value> {
-    match measure_parts(evaluator, inputs, Grid::bounds)?.into_iter().flatten().reduce(Bounds::union) {
+    match measure_parts(evaluator, inputs, |tally| tally.bounds)?.into_iter().flatten().reduce(Bounds::union) {
         Some(bounds) => Ok(Value::Bounds(Rc::new(evaluator.transform().local_bounds(&bounds)))),
         None => {
             let error = Code::NoVoxels.error("there are no voxels yet to take the bounds of");
@@ -57,10 +57,10 @@ fn pivot(evaluator: &mut Evaluator, inputs: &Inputs) -> Outcome<Value> {
     evaluator.accept(vector, inputs.span).map(Value::Vector)
 }
 
-fn measure_parts<T>(evaluator: &mut Evaluator, inputs: &Inputs, measure: fn(&Grid) -> T) -> Outcome<Vec<T>> {
+fn measure_parts<T>(evaluator: &mut Evaluator, inputs: &Inputs, measure: fn(Tally) -> T) -> Outcome<Vec<T>> {
     let parts = parts(evaluator, inputs)?;
     let measure_one = |part| {
-        let measured = evaluator.builder.grid(part).map(|grid| (measure(grid), grid.brick_count()));
+        let measured = evaluator.builder.tally(part).map(|(tally, bricks)| (measure(tally), bricks));
         let (measured, bricks) = evaluator.accept_or_halt(measured, inputs.span)?;
         evaluator.spend(4 + 2 * bricks, inputs.span).map(|()| measured)
     };
