@@ -74,6 +74,9 @@ pub struct Parameter {
     pub max: Option<String>,
     /// The values that it allows, if it lists `choices`.
     pub choices: Vec<String>,
+    /// Whether its default or a bound is written as `1.0` is, which says that it is not a count.
+    #[doc(hidden)]
+    pub has_decimal_point: bool,
 }
 
 /// Evaluates a script. `name` is what messages and the loader call it.

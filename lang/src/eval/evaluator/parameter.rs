@@ -39,6 +39,10 @@ impl Evaluator<'_> {
         listed: &mut crate::eval::lower::Parameter,
     ) -> Outcome<()> {
         listed.value = value.to_string();
+        let written = parameter.default.iter().chain(parameter.constraints.iter().map(|field| &field.value));
+        listed.has_decimal_point = written
+            .flat_map(|expr| self.sources.snippet(expr.span).split('.').skip(1))
+            .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         for Field { name, value: constraint } in &parameter.constraints {
             if name.text == "choices" {
                 listed.choices = self.choices(constraint)?.iter().map(Value::to_string).collect();
