@@ -23,6 +23,8 @@ export class Camera {
   target = [0, 0, 0];
   /** Voxels from the top of the canvas to its bottom. */
   span = 16;
+  /** Whether the user has neither panned nor zoomed since the last fit. */
+  isFitted = false;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -51,6 +53,30 @@ export class Camera {
     const [low, high] = around(points.map((point) => frame.map((axis) => dot(axis, point))));
     this.target = frame.reduce((sum, axis, i) => add(sum, axis, (low[i] + high[i]) / 2), [0, 0, 0]);
     this.span = 1.25 * Math.max(high[1] - low[1], (high[0] - low[0]) / this.aspect, 2);
+    this.isFitted = true;
+  }
+
+  /**
+   * Follows a model that has changed its size or place, unless the user is looking closely at a piece that is still there.
+   * @type {(before: Vector[], now: Vector[]) => void}
+   */
+  follow(before, now) {
+    if (`${around(before)}` === `${around(now)}`) return;
+    const [was, is] = [this.#share(before), this.#share(now)];
+    const hasOutgrown = is !== "all" && (this.isFitted || was === "all");
+    if (hasOutgrown || (is === "none" && was !== "none")) this.fit(now);
+  }
+
+  /**
+   * How much of the box around some points is on the canvas.
+   * @param {Vector[]} points
+   */
+  #share(points) {
+    const { frame, target, span } = this;
+    const [low, high] = around(points.map((point) => frame.map((axis) => dot(axis, add(point, target, -1)))));
+    const reach = [(this.aspect * span) / 2, span / 2];
+    if (reach.every((edge, i) => -edge <= low[i] && high[i] <= edge)) return "all";
+    return reach.every((edge, i) => low[i] < edge && -edge < high[i]) ? "some" : "none";
   }
 
   /**
@@ -68,6 +94,7 @@ export class Camera {
    */
   zoom(factor, x, y) {
     const before = this.under(x, y);
+    this.isFitted = false;
     this.span = clamp(this.span * factor, 1, 20000);
     this.target = add(this.target, add(before, this.under(x, y), -1));
   }
@@ -100,6 +127,7 @@ export class Camera {
       travel += Math.hypot(x - last[0], y - last[1]);
       const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
       if (other || shiftKey || buttons !== 1) {
+        this.isFitted = false;
         this.target = add(this.target, add(this.under(last[0], last[1]), this.under(x, y), -1), 1 / pointers.size);
       } else {
         const [azimuth, elevation] = this.angles;

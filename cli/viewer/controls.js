@@ -1,16 +1,26 @@
 // The side panel. Each section is made for a model, and returns what keeps it in step with the settings.
 
-import { button, byId, caption, make, menu, row, slider } from "./dom.js";
-import { statement } from "./messages.js";
+import { button, byId, caption, make, menu, row, setText, slider } from "./dom.js";
+import { abridged, statement } from "./messages.js";
 
 /** @import { Stage } from "./stage.js" */
-/** @import { Joint, Param } from "./types.js" */
+/** @import { Joint } from "./types.js" */
 /** @typedef {(stage: Stage, redraw: () => void) => () => void} Section */
 
 /** @type {Section} */
 export function showControls(stage, redraw) {
+  const controls = () => [...document.querySelectorAll("aside :is(button, input, select)")];
+  const labelOf = (/** @type {Element} */ control) =>
+    `${control.closest("section > div")?.id} ${control.ariaLabel ?? control.textContent}`;
+  const focused = controls().find((control) => control === document.activeElement);
+  const label = focused && labelOf(focused);
   const updates = [clips, cut, replay, parts, joints].map((section) => section(stage, redraw));
-  return () => updates.forEach((update) => update());
+  const update = () => updates.forEach((each) => each());
+  update();
+  // A key that is held down goes on to the control that replaces its own.
+  const heir = focused?.isConnected ? null : controls().find((control) => labelOf(control) === label);
+  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  return update;
 }
 
 /** @type {Section} */
@@ -75,30 +85,31 @@ function replay({ scene, settings }, redraw) {
   const update = () => {
     const step = Math.min(settings.step ?? count, count);
     shown.textContent = `${step} / ${count}`;
-    source.replaceChildren(
-      ...(settings.step !== null && step > 0 ? statement(scene.statements[scene.steps[step - 1][1]]) : []),
-    );
+    source.replaceChildren(...(step < count ? abridged(statement(scene.statements[scene.steps[step - 1][1]])) : []));
   };
-  const steps = slider("Statement", [0, count, 1, settings.step ?? count], (step) => {
+  const steps = slider("Statement", [1, count, 1, settings.step ?? count], (step) => {
     settings.step = step < count ? step : null;
     update();
     redraw();
   });
-  if (count < 2) settings.step = null;
   byId("replay").replaceChildren(...(count > 1 ? [row(steps, shown), source] : []));
   update();
   return () => {};
 }
 
 /** @type {Section} */
-function parts({ scene, settings }, redraw) {
+function parts(stage, redraw) {
+  const { scene, settings } = stage;
   /** @type {number[]} */
   const depths = [];
   const entries = scene.order.map((index) => {
     const { name, parent, voxelCount } = scene.parts[index];
     depths[index] = parent === null ? 0 : depths[parent] + 1;
-    const box = make("input", { type: "checkbox", checked: !settings.hidden.has(name) });
+    const box = make("input", { type: "checkbox", ariaLabel: name });
     box.onchange = () => {
+      // The boxes show what "only" has left, so a change starts from there.
+      settings.hidden = new Set(scene.parts.filter((_, part) => !stage.isChosen(part)).map((part) => part.name));
+      settings.isolated = null;
       settings.hidden[box.checked ? "delete" : "add"](name);
       redraw();
     };
@@ -109,11 +120,15 @@ function parts({ scene, settings }, redraw) {
     alone.ariaLabel = `Isolate ${name}`;
     const label = make("label", {}, box, caption(name));
     label.style.paddingLeft = `${12 * Math.min(depths[index], 8)}px`;
-    return { name, alone, element: row(label, make("output", {}, voxelCount.toLocaleString("en")), alone) };
+    return { index, name, box, alone, element: row(label, make("output", {}, voxelCount.toLocaleString("en")), alone) };
   });
   byId("parts").replaceChildren(...entries.filter(() => entries.length > 1).map(({ element }) => element));
-  if (entries.length === 1) settings.hidden.clear();
-  return () => entries.forEach(({ name, alone }) => (alone.ariaPressed = `${settings.isolated === name}`));
+  return () => {
+    for (const { index, name, box, alone } of entries) {
+      box.checked = stage.isChosen(index);
+      alone.ariaPressed = `${settings.isolated === name}`;
+    }
+  };
 }
 
 /** @type {Section} */
@@ -146,61 +161,3 @@ function joints(stage, redraw) {
 /** @type {(joint: Joint, value: number) => string} */
 const jointValue = ({ kind }, value) =>
   kind === "rotation" ? `${Math.round((value * 180) / Math.PI)}°` : value.toFixed(2);
-
-/**
- * Writing the same text again would cost a layout on every frame.
- * @type {(element: HTMLElement, text: string) => void}
- */
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
-/**
- * Without `send` there is no compiler to ask, and the params are only shown.
- * @type {(params: Param[], changed: Map<string, string>, send: (() => void) | null) => void}
- */
-export function showParams(params, changed, send) {
-  const reset = button("Reset", () => {
-    changed.clear();
-    send?.();
-  });
-  reset.hidden = changed.size === 0;
-  const rows = params.map((param) => {
-    const shown = make("output", {}, param.value);
-    const input = paramInput(param, (text) => {
-      shown.textContent = text;
-      changed.set(param.name, text);
-      reset.hidden = false;
-      send?.();
-    });
-    input.disabled = !send;
-    return row(caption(param.name), input, ...(["range", "color"].includes(input.type) ? [shown] : []));
-  });
-  byId("params").replaceChildren(...rows, ...(rows.length > 0 ? [reset] : []));
-}
-
-/** @type {(param: Param, set: (text: string) => void) => HTMLInputElement | HTMLSelectElement} */
-function paramInput({ name, value, min, max, choices }, set) {
-  const options = ["true", "false"].includes(value) ? ["true", "false"] : choices;
-  if (options.length > 0) {
-    return menu(
-      name,
-      options.map((text) => text.replace(/^"|"$/g, "")),
-      options.indexOf(value),
-      (index) => set(options[index]),
-    );
-  }
-  const unit = /^-?[\d.]+(|deg|ms|%)$/.exec(value)?.[1];
-  if (unit === undefined) {
-    const input = make("input", { type: /^#[\da-f]{6}$/.test(value) ? "color" : "text", ariaLabel: name, value });
-    input.onchange = () => set(input.value);
-    return input;
-  }
-  const now = parseFloat(value);
-  const room = Math.max(Math.abs(now), Number.isInteger(now) ? 5 : 1);
-  const low = min ? parseFloat(min) : now > 0 ? 0 : now - room;
-  const high = max ? parseFloat(max) : now + room;
-  const step =
-    [now, low, high].every(Number.isInteger) && high - low > 1 ? 1 : 10 ** Math.floor(Math.log10((high - low) / 50));
-  return slider(name, [low, high, step, now], (number) => set(`${number}${unit}`));
-}

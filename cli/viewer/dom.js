@@ -29,6 +29,18 @@ export const caption = (text) => make("span", { className: "name", title: text }
 /** @type {(text: string, onclick: () => void) => HTMLButtonElement} */
 export const button = (text, onclick) => make("button", { onclick }, text);
 
+/** @type {(icon: string, label: string, onclick: () => void) => HTMLButtonElement} */
+export const iconButton = (icon, ariaLabel, onclick) =>
+  make("button", { className: "icon", ariaLabel, title: ariaLabel, onclick }, icon);
+
+/**
+ * Writing the same text again would cost a layout on every frame.
+ * @type {(element: HTMLElement, text: string) => void}
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** @type {(label: string, range: number[], change: (value: number) => void) => HTMLInputElement} */
 export function slider(ariaLabel, [min, max, step, value], change) {
   const input = make("input", {

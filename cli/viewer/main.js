@@ -1,11 +1,13 @@
 // The page: takes each state from the server, or the one within it, and draws whenever something has changed.
 
 import { Camera, VIEWS } from "./camera.js";
-import { showControls, showParams } from "./controls.js";
+import { showCard } from "./card.js";
+import { showControls } from "./controls.js";
 import { button, byId } from "./dom.js";
 import { Painter } from "./draw.js";
 import { corners, scaled } from "./maths.js";
-import { showFrames, showPick, showProblems, showStatus } from "./messages.js";
+import { showFrames, showProblems, showStatus } from "./messages.js";
+import { Params } from "./params.js";
 import { Stage } from "./stage.js";
 
 /** @import { Hit, Settings } from "./stage.js" */
@@ -30,8 +32,7 @@ const settings = {
 };
 /** @type {State | null} */
 const embedded = JSON.parse(byId("state").textContent ?? "null");
-/** @type {Map<string, string>} */
-const changedParams = new Map();
+const params = new Params();
 /** @type {Stage | null} */
 let stage = null;
 /** @type {State | null} */
@@ -43,7 +44,7 @@ let pinned = null;
 /** @type {number | null} */
 let lastFrameMs = null;
 let updateControls = () => {};
-let [isFrameDue, isFitted] = [false, false];
+let [isFrameDue, isFitted, isSliderHeld, areControlsStale] = [false, false, false, false];
 
 function redraw() {
   if (!isFrameDue) requestAnimationFrame(frame);
@@ -54,6 +55,18 @@ function redraw() {
 function unpin() {
   pinned = null;
   redraw();
+}
+
+function closeCard() {
+  pointer = null;
+  unpin();
+}
+
+/** Making the controls again would tear one from under the pointer, so that waits until it is lifted. */
+function refreshControls() {
+  if (!stage || !areControlsStale || isSliderHeld) return;
+  areControlsStale = false;
+  updateControls = showControls(stage, unpin);
 }
 
 /** @param {number} nowMs */
@@ -72,7 +85,7 @@ function frame(nowMs) {
   const hit = pinned ?? pick(pointer);
   painter?.paint(stage, camera, hit);
   updateControls();
-  if (!pinned) showPick(stage.scene, hit, false);
+  if (!pinned) showCard(stage.scene, hit, null);
 }
 
 /** @param {Vector | null} pixel */
@@ -85,14 +98,17 @@ function showScene(scene) {
   const auto = stage ? undefined : scene.clips.find((clip) => clip.autoPlays);
   if (auto && !matchMedia("(prefers-reduced-motion)").matches)
     Object.assign(settings, { clip: auto.name, isPlaying: true });
+  const before = stage?.outline();
   stage = new Stage(scene, settings);
-  // A model that is only starting needs room to grow. After the first fit, the camera is the user's.
+  // A model that is only starting needs room to grow.
   const isStarting = (stage.isEmpty || Boolean(shown?.diagnostics)) && scene.size.every((extent) => extent > 0);
   if (!isFitted) camera.fit(isStarting ? corners([0, 0, 0], scene.size) : stage.points);
+  else if (before && !stage.isEmpty) camera.follow(before, stage.outline());
   isFitted ||= isStarting || !stage.isEmpty;
   canvas.style.background = scene.background ?? "";
   byId("summary").textContent = scene.summary;
-  updateControls = showControls(stage, unpin);
+  areControlsStale = true;
+  refreshControls();
   unpin();
 }
 
@@ -108,30 +124,7 @@ function show(state) {
   if (state.scene || JSON.stringify(state.frames) !== JSON.stringify(shown?.frames))
     showFrames(state.frames, stage?.scene);
   shown = state;
-  // Making the sliders again would tear one from under the pointer.
-  if (state.scene && !byId("params").querySelector("input:active")) refreshParams();
-}
-
-function refreshParams() {
-  const params = shown?.params ?? [];
-  const focused = document.activeElement?.closest("#params input, #params select")?.ariaLabel;
-  [...changedParams.keys()]
-    .filter((name) => params.every((param) => param.name !== name))
-    .forEach((name) => changedParams.delete(name));
-  showParams(params, changedParams, embedded ? null : sendParams);
-  const inputs = /** @type {NodeListOf<HTMLElement>} */ (byId("params").querySelectorAll("input, select"));
-  [...inputs].find((input) => input.ariaLabel === focused)?.focus();
-}
-
-let sending = Promise.resolve();
-
-/** One after another, so that the last value is the one that stays. */
-function sendParams() {
-  const send = () => fetch("params", { method: "POST", body: JSON.stringify(Object.fromEntries(changedParams)) });
-  sending = sending.then(send).then(
-    () => {},
-    () => {},
-  );
+  params.show(state, !embedded);
 }
 
 async function follow() {
@@ -140,10 +133,13 @@ async function follow() {
       .then((response) => response.json())
       .catch(() => null);
     after = answer?.version;
+    // Nothing that was chosen for one file means anything for another.
+    if (answer && shown && answer.fileKey !== shown.fileKey) return location.reload();
     if (answer) {
       show(answer);
     } else {
       showStatus("disconnected", true);
+      if (shown) params.show(shown, false);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
@@ -159,17 +155,27 @@ camera.listen({
     const hit = pick(pixel);
     pinned = hit;
     settings.isPlaying &&= !hit;
-    if (stage) showPick(stage.scene, hit, true);
+    if (stage) showCard(stage.scene, hit, closeCard);
     redraw();
   },
 });
 for (const [name, angles] of [...Object.entries(VIEWS), /** @type {const} */ (["fit", null])]) {
   const look = () => {
     camera.angles = angles ?? camera.angles;
-    if (stage) camera.fit(stage.points);
+    if (stage) camera.fit(stage.outline());
     unpin();
   };
   byId("views").append(button(name, look));
+}
+addEventListener("keydown", (event) => event.key === "Escape" && closeCard());
+byId("panel").addEventListener("pointerdown", ({ target }) => {
+  isSliderHeld = target instanceof HTMLInputElement && target.type === "range";
+});
+for (const release of ["pointerup", "pointercancel", "blur"]) {
+  addEventListener(release, () => {
+    isSliderHeld = false;
+    refreshControls();
+  });
 }
 canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
 canvas.addEventListener("webglcontextrestored", () => {

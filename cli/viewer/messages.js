@@ -1,12 +1,11 @@
-// Everything that the page says: problems, the voxel under the pointer, and live frames.
+// What the page says: lines of the script, problems, notices and live frames.
 
-import { byId, make, row } from "./dom.js";
+import { byId, iconButton, make, row } from "./dom.js";
 
-/** @import { Hit } from "./stage.js" */
 /** @import { Line, Problem, Scene, State } from "./types.js" */
 
 const MOST_PROBLEMS = 50;
-const MOST_LINES = 4;
+const LINES_AT_EACH_END = 3;
 
 /** @type {(file: string, line: number | null) => HTMLElement} */
 const place = (file, line) =>
@@ -21,18 +20,39 @@ const place = (file, line) =>
 
 /**
  * A statement's line, and those of the uses and loops around it. The last is in the script itself.
- * @param {Line[]} lines
+ * @type {(lines: Line[], lead?: string) => HTMLElement[]}
  */
-export function statement(lines) {
-  const shown = lines.filter((_, index) => index < MOST_LINES - 1 || index === lines.length - 1);
-  return shown.map(({ file, line, text }, index) =>
+export const statement = (lines, lead = "") =>
+  lines.map(({ file, line, text }, index) =>
     make(
       "div",
       { className: index > 0 ? "faint" : "" },
-      index > 0 ? "in " : "",
+      index > 0 ? "in " : lead,
       place(file, line),
       make("code", {}, text),
     ),
+  );
+
+/**
+ * Keeps the two ends of a long list, and says how much is missing between them.
+ * @type {(lines: HTMLElement[], advice?: string) => HTMLElement[]}
+ */
+export function abridged(lines, advice = "") {
+  const missing = lines.length - 2 * LINES_AT_EACH_END;
+  if (missing < 2) return lines;
+  const gap = make("div", { className: "faint" }, `… ${missing} more lines${advice}`);
+  return [...lines.slice(0, LINES_AT_EACH_END), gap, ...lines.slice(-LINES_AT_EACH_END)];
+}
+
+/** @param {{ text: string, dismiss: () => void }[]} notices */
+export function showNotices(notices) {
+  const list = byId("notices");
+  const texts = JSON.stringify(notices.map(({ text }) => text));
+  // Making them again would have a screen reader say them again.
+  if (list.dataset.texts === texts) return;
+  list.dataset.texts = texts;
+  list.replaceChildren(
+    ...notices.map(({ text, dismiss }) => row(make("span", {}, text), iconButton("×", "Dismiss", dismiss))),
   );
 }
 
@@ -63,25 +83,6 @@ export function showProblems(problems) {
 /** @type {(text: string, isError: boolean) => void} */
 export function showStatus(text, isError) {
   Object.assign(byId("status"), { textContent: text, className: isError ? "error" : "" });
-}
-
-/** @type {(scene: Scene, hit: Hit | null, isPinned: boolean) => void} */
-export function showPick(scene, hit, isPinned) {
-  const card = Object.assign(byId("pick"), { hidden: !hit, className: isPinned ? "pinned" : "" });
-  if (!hit) return;
-  const [material, history] = scene.marks[hit.mark - 1];
-  const [color] = scene.materials[material];
-  const swatch = make("span", { className: "swatch" });
-  swatch.style.background = color;
-  const later = history
-    .slice(1)
-    .slice(-MOST_LINES)
-    .flatMap((index) => scene.statements[index].slice(0, 1));
-  card.replaceChildren(
-    row(swatch, make("code", {}, `(${hit.cell.join(", ")}) ${color}`), make("b", {}, scene.parts[hit.part].name)),
-    ...statement(scene.statements[history[0]] ?? []),
-    ...later.map(({ file, line, text }) => make("div", {}, "then ", place(file, line), make("code", {}, text))),
-  );
 }
 
 /** @type {(frames: State["frames"], scene?: Scene) => void} */

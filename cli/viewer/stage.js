@@ -56,13 +56,9 @@ export class Stage {
       ({ boxes }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette),
     );
     this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.values))));
-    const rest = this.#pose(scene.joints.map((joint) => joint.rest));
-    const filled = this.finished
-      .map(({ voxels }, piece) => ({ voxels, piece }))
-      .filter(({ voxels }) => voxels.chunks.size > 0);
-    const points = filled.flatMap(({ voxels, piece }) =>
-      corners(voxels.low, voxels.high).map((point) => apply(rest[scene.pieces[piece].part], point)),
-    );
+    this.#forgetWhatIsGone();
+    this.rest = this.#pose(scene.joints.map((joint) => joint.rest));
+    const points = this.#corners(this.rest, () => true);
     this.isEmpty = points.length === 0;
     /** The corners of each part's box, at rest. */
     this.points = this.isEmpty
@@ -111,11 +107,22 @@ export class Stage {
     }
     const meshers = settings.step === null ? this.finished : this.#replayed(settings.step);
     const placed = this.#pose(this.values()).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
-    const isolated = scene.parts.find(({ name }) => name === settings.isolated);
-    return placed.filter(({ part, matrix }) => {
-      const isChosen = isolated ? isolated === scene.parts[part] : !settings.hidden.has(scene.parts[part].name);
-      return isChosen && [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
-    });
+    const hasSize = (/** @type {Affine} */ matrix) =>
+      [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
+    return placed.filter(({ part, matrix }) => this.isChosen(part) && hasSize(matrix));
+  }
+
+  /** @param {number} part */
+  isChosen(part) {
+    const [{ name }, { isolated, hidden }] = [this.scene.parts[part], this.settings];
+    return isolated === null ? !hidden.has(name) : isolated === name;
+  }
+
+  /** The corners of the parts that show. While a clip plays they are taken at rest, which is the same at any moment. */
+  outline() {
+    const pose = this.settings.isPlaying ? this.rest : this.#pose(this.values());
+    const points = this.#corners(pose, (part) => this.isChosen(part));
+    return points.length > 0 ? points : this.points;
   }
 
   /** @type {(origin: Vector, direction: Vector) => Hit | null} */
@@ -129,6 +136,28 @@ export class Stage {
       if (hit && (!nearest || hit.distance <= nearest.distance + 1e-6)) nearest = { part, matrix, ...hit };
     }
     return nearest;
+  }
+
+  /** A choice that this model has no control for could not be undone, and might leave nothing to see. */
+  #forgetWhatIsGone() {
+    const { scene, settings } = this;
+    const { cut, step, isolated, held } = settings;
+    const parts = scene.parts.length > 1 ? scene.parts.map(({ name }) => name) : [];
+    settings.hidden = new Set(parts.filter((name) => settings.hidden.has(name)));
+    if (isolated !== null && !parts.includes(isolated)) settings.isolated = null;
+    if (step !== null && step >= scene.steps.length) settings.step = null;
+    if (cut && cut.layer >= scene.size[cut.axis]) settings.cut = null;
+    const driven = scene.joints.filter(({ drive }) => drive === "caller").map(({ name }) => name);
+    settings.held = new Map([...held].filter(([name]) => driven.includes(name)));
+  }
+
+  /** @type {(pose: Affine[], isWanted: (part: number) => boolean) => Vector[]} */
+  #corners(pose, isWanted) {
+    return this.finished.flatMap(({ voxels }, piece) => {
+      const { part } = this.scene.pieces[piece];
+      const box = voxels.chunks.size > 0 && isWanted(part) ? corners(voxels.low, voxels.high) : [];
+      return box.map((point) => apply(pose[part], point));
+    });
   }
 
   /** @param {number[]} values */

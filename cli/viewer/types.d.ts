@@ -6,9 +6,14 @@ export type Affine = number[];
 
 export interface State {
   version: number;
+  /** Tells one run of the server from the next. */
+  firstVersion: number;
   name: string;
+  /** Tells apart files of the same name. */
+  fileKey: string;
   diagnostics: Problem[] | null;
   params: Param[] | null;
+  overrides: Overrides;
   sceneVersion: number;
   /** Absent if there is no good model yet, or if the page has this one already. */
   scene: Scene | null;
@@ -34,6 +39,21 @@ export interface Param {
   min: string | null;
   max: string | null;
   choices: string[];
+}
+
+/** Each is by the name of a param. */
+export interface Overrides {
+  wanted: Record<string, string>;
+  /** Those that the last good model was built with. */
+  built: Record<string, string>;
+  dropped: Record<string, { value: string; reason: string }>;
+  declared: Record<string, Declared>;
+}
+
+/** A param as the script gives it, with nothing overridden. */
+export interface Declared {
+  value: string;
+  hasDecimalPoint: boolean;
 }
 
 export interface Scene {

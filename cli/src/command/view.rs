@@ -2,15 +2,13 @@
 
 use crate::command::flags::Source;
 use clap::Args;
-use serde_json::json;
-use vxs_ir::{Code, lint};
+use vxs_ir::Code;
 
 use super::{COMPILER, Call, Spec};
 use crate::pipeline::config::{self, Live};
 use crate::pipeline::loader::Setting;
 use crate::system::files::{folder_of, io_error, shown};
-use crate::system::process;
-use crate::system::report::{Done, Failure, Report};
+use crate::system::report::{Done, Failure};
 use crate::system::watch::Watcher;
 use crate::viewer::server::{self, Shared};
 use crate::viewer::{self, frames};
@@ -44,14 +42,16 @@ pub(super) const SPEC: Spec = Spec {
 
 fn run(call: &mut Call) -> Done {
     let flags: Flags = call.flags()?;
-    let setting = call.settings_of(&flags.source)?.pop().ok_or_else(Failure::reported)?;
+    let mut setting = call.settings_of(&flags.source)?.pop().ok_or_else(Failure::reported)?;
     let live = live(&flags, &setting)?;
     // A recorder that is about to start has no script yet.
     if let Some(error) = setting.script.metadata().err().filter(|_| live.is_none()) {
         return Err(io_error("read", &setting.script, &error).into());
     }
     let mut watcher = Watcher::new();
-    let shared = Shared::new(setting.script.file_name().unwrap_or_default().to_string_lossy().into(), watcher.waker());
+    // Each `--set` joins the list of overrides, so that the page marks it and an edit can win over it.
+    let given = std::mem::take(&mut setting.options.settings).into_iter().collect();
+    let shared = Shared::new(&setting.script, given, watcher.waker());
     let port = flags.port;
     let url = server::start(port, shared.clone())
         .map_err(|error| io_error("serve on port", port.unwrap_or(0).to_string().as_ref(), &error))?;
@@ -67,8 +67,7 @@ fn run(call: &mut Call) -> Done {
     call.report.set("live", address);
     call.report.flush(Ok(()));
     loop {
-        let current = rebuild(&setting, &shared);
-        watcher.wait(&[&current.inputs]);
+        watcher.wait(&[&viewer::rebuild(&setting, &shared)]);
     }
 }
 
@@ -89,31 +88,4 @@ fn live(flags: &Flags, setting: &Setting) -> Done<Option<Live>> {
     let error = Code::Usage.error("--live needs an address and a token, and no config beside the script has them");
     live.map(Some)
         .ok_or_else(|| Failure::usage(vec![error.with_hint("give both: --live 127.0.0.1:7812 --token SECRET")]))
-}
-
-/// Shows the model as soon as there is one, and its lints after. Returns the setting, which knows what was read.
-fn rebuild(given: &Setting, shared: &Shared) -> Setting {
-    let (mut setting, mut report) = (given.renewed(), Report::quoting());
-    let sliders = shared.settings().clone();
-    setting.options.settings.extend(sliders.clone());
-    let built = setting.load(&mut report).and_then(|compiled| {
-        let scene = viewer::scene(&compiled).map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
-        shared.publish(|state| {
-            state.set_model(&compiled, scene);
-            state.diagnostics = json!(report.diagnostics());
-        });
-        let findings = process::in_parallel(|| lint::run(&compiled.model));
-        report.add(&compiled.sources, findings.iter().map(|finding| &finding.diagnostic));
-        Ok(())
-    });
-    report.absorb(built);
-    let diagnostics = json!(report.diagnostics());
-    // An edit that removes a param, or narrows its range, wins over its slider.
-    let is_stale = |problem: &serde_json::Value| problem["code"] == "unknown-param" || problem["file"] == "--set";
-    if !sliders.is_empty() && diagnostics.as_array().into_iter().flatten().any(is_stale) {
-        shared.settings().clear();
-        return rebuild(given, shared);
-    }
-    shared.publish(|state| state.diagnostics = diagnostics);
-    setting
 }

@@ -3,6 +3,8 @@
 //! The page is given boxes and not triangles. It meshes them itself, so that it can cut, replay and pick without asking.
 
 pub(crate) mod frames;
+mod overrides;
+mod rebuild;
 mod scene;
 pub(crate) mod server;
 
@@ -12,19 +14,23 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use vxs_ir::Diagnostic;
 
-pub(crate) use self::scene::scene;
+pub(crate) use self::rebuild::rebuild;
+use self::scene::scene;
 use crate::pipeline::loader::Compiled;
 use crate::system::report::Report;
 
-const MODULES: [(&str, &str); 10] = [
+const MODULES: [(&str, &str); 13] = [
     ("main", include_str!("../../viewer/main.js")),
     ("camera", include_str!("../../viewer/camera.js")),
+    ("card", include_str!("../../viewer/card.js")),
+    ("changes", include_str!("../../viewer/changes.js")),
     ("controls", include_str!("../../viewer/controls.js")),
     ("dom", include_str!("../../viewer/dom.js")),
     ("draw", include_str!("../../viewer/draw.js")),
     ("maths", include_str!("../../viewer/maths.js")),
     ("mesher", include_str!("../../viewer/mesher.js")),
     ("messages", include_str!("../../viewer/messages.js")),
+    ("params", include_str!("../../viewer/params.js")),
     ("stage", include_str!("../../viewer/stage.js")),
     ("voxels", include_str!("../../viewer/voxels.js")),
 ];
@@ -34,9 +40,14 @@ const MODULES: [(&str, &str); 10] = [
 #[serde(rename_all = "camelCase")]
 pub(crate) struct State {
     pub(crate) version: u64,
+    /// Tells one run of the server from the next.
+    pub(crate) first_version: u64,
     pub(crate) name: String,
+    /// Tells apart files of the same name.
+    pub(crate) file_key: String,
     pub(crate) diagnostics: Value,
     pub(crate) params: Value,
+    pub(crate) overrides: overrides::Overrides,
     /// Counts the good models.
     pub(crate) scene_version: u64,
     pub(crate) scene: Option<std::sync::Arc<RawValue>>,
@@ -56,9 +67,26 @@ pub(crate) fn standalone(compiled: &Compiled, name: &str, lints: &[Diagnostic]) 
     let mut report = Report::quoting();
     report.add(&compiled.sources, lints);
     let mut state = State { name: name.into(), diagnostics: json!(report.diagnostics()), ..State::default() };
+    shorten_files(&mut state.diagnostics);
     state.set_model(compiled, scene(compiled)?);
     // JSON has a `<` only within strings, where this escape means the same and cannot end the element.
     Ok(page(&serde_json::to_string(&state).unwrap_or_default().replace('<', "\\u003c")))
+}
+
+/// A file without its folders, which the page does not show and which may tell a stranger who made it.
+fn short_name(file: &str) -> &str {
+    let name = std::path::Path::new(file).file_name().and_then(|name| name.to_str());
+    name.filter(|_| !file.starts_with("std/")).unwrap_or(file)
+}
+
+/// Shortens the file of each diagnostic in a list, and of each of its notes.
+fn shorten_files(list: &mut Value) {
+    for entry in list.as_array_mut().into_iter().flatten() {
+        if let Some(Value::String(file)) = entry.get_mut("file") {
+            *file = short_name(file).into();
+        }
+        entry.get_mut("notes").into_iter().for_each(shorten_files);
+    }
 }
 
 /// Each module becomes a `data:` URL, which cannot have relative imports, so an import map names them.

@@ -14,7 +14,6 @@ use vxs_ir::{
 };
 
 use crate::pipeline::loader::Compiled;
-use crate::system::files::folder_of;
 use crate::system::process;
 
 /// Of the finished model. The replay may have as many again, or else it is left out.
@@ -62,10 +61,12 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         };
         (0..operations.len()).map(&mut step).collect::<Option<Vec<_>>>()
     };
+    // A voxel file has no text, and no order in which it was built.
+    let has_history = !compiled.sources.text(FileId(0)).is_empty();
     let (groups, steps) = process::in_parallel(|| {
         rayon::join(
             || pieces.par_iter().map(traced).collect::<Result<Vec<_>, _>>(),
-            || pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>(),
+            || has_history.then(|| pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>()).flatten(),
         )
     });
     let (groups, steps) =
@@ -139,11 +140,10 @@ impl Tables<'_> {
         let spans = [origin.span].into_iter().chain(origin.steps().map(|step| step.origin.span));
         *self.statement_numbers.entry(spans.filter(|_| format.is_none()).collect()).or_insert_with_key(|spans| {
             let line = |&span: &Span| {
-                let (place, text) =
-                    (sources.locate(span), sources.snippet(span).chars().take(LONGEST).collect::<String>());
-                let file = std::path::Path::new(place.file);
-                let file = file.strip_prefix(folder_of(sources.name(FileId(0)).as_ref())).unwrap_or(file);
-                json!({ "file": file.to_string_lossy(), "line": place.line, "text": text })
+                let (place, mut rest) = (sources.locate(span), sources.snippet(span).chars());
+                let mut text: String = rest.by_ref().take(LONGEST).collect();
+                text.extend(rest.next().map(|_| '…'));
+                json!({ "file": super::short_name(place.file), "line": place.line, "text": text })
             };
             self.statements.push(spans.iter().map(line).collect());
             self.statements.len() - 1

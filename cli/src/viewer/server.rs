@@ -1,10 +1,11 @@
-//! The viewer's HTTP server. It has four routes, and none of them names a file.
+//! The viewer's HTTP server. None of its routes names a file.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use http_body_util::{BodyExt, Full, Limited};
@@ -12,9 +13,13 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use tokio::sync::watch;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::State;
+use super::overrides::{Overrides, Values};
 use crate::system::process;
 
 const DEFAULT_PORT: u16 = 7811;
@@ -27,17 +32,26 @@ type Reply = Response<Full<Bytes>>;
 /// What the server shares with the thread that builds.
 pub(crate) struct Shared {
     pub(crate) state: watch::Sender<State>,
-    /// The params that the page has set.
-    settings: Mutex<BTreeMap<String, String>>,
+    /// The params that the command line set.
+    given: Values,
     rebuild: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Shared {
     /// Versions start from the clock, so that a page that outlives one server takes the next one's state.
-    pub(crate) fn new(name: String, rebuild: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
+    pub(crate) fn new(script: &Path, given: Values, rebuild: impl Fn() + Send + Sync + 'static) -> Arc<Self> {
         let version = std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
-        let state = watch::Sender::new(State { name, version, scene_version: version, ..State::default() });
-        Arc::new(Self { state, settings: Mutex::default(), rebuild: Box::new(rebuild) })
+        let path = std::path::absolute(script).unwrap_or_else(|_| script.into());
+        let mut state = State {
+            name: script.file_name().unwrap_or_default().to_string_lossy().into(),
+            file_key: format!("{:x}", xxh3_64(path.as_os_str().as_encoded_bytes())),
+            first_version: version,
+            version,
+            scene_version: version,
+            ..State::default()
+        };
+        state.overrides.replace(given.clone());
+        Arc::new(Self { state: watch::Sender::new(state), given, rebuild: Box::new(rebuild) })
     }
 
     pub(crate) fn publish(&self, change: impl FnOnce(&mut State)) {
@@ -47,8 +61,11 @@ impl Shared {
         });
     }
 
-    pub(crate) fn settings(&self) -> std::sync::MutexGuard<'_, BTreeMap<String, String>> {
-        self.settings.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Answers with a version that has the change, so that the page knows which states are older than it.
+    fn change_overrides(&self, change: impl FnOnce(&mut Overrides)) -> Reply {
+        self.publish(|state| change(&mut state.overrides));
+        (self.rebuild)();
+        reply("application/json", json!({ "version": self.state.borrow().version }).to_string())
     }
 }
 
@@ -109,16 +126,21 @@ async fn route(request: Request<Incoming>, shared: &Shared) -> Result<Reply, Sta
             picture.map(|picture| reply("image/png", picture)).ok_or(StatusCode::NOT_FOUND)
         }
         ("POST", "/params") => {
-            let body = Limited::new(request.into_body(), MOST_BODY_BYTES)
-                .collect()
-                .await
-                .map_err(|_| StatusCode::PAYLOAD_TOO_LARGE)?;
-            *shared.settings() = serde_json::from_slice(&body.to_bytes()).map_err(|_| StatusCode::BAD_REQUEST)?;
-            (shared.rebuild)();
-            Ok(reply("application/json", "{}"))
+            let values = shared.given.clone().into_iter().chain(json_body::<Values>(request).await?).collect();
+            Ok(shared.change_overrides(|overrides| overrides.replace(values)))
+        }
+        ("PATCH", "/params") => {
+            let changes: BTreeMap<String, Option<String>> = json_body(request).await?;
+            Ok(shared.change_overrides(|list| changes.into_iter().for_each(|(name, value)| list.change(name, value))))
         }
         _ => Err(StatusCode::NOT_FOUND),
     }
+}
+
+async fn json_body<T: DeserializeOwned>(request: Request<Incoming>) -> Result<T, StatusCode> {
+    let body = Limited::new(request.into_body(), MOST_BODY_BYTES).collect().await;
+    let body = body.map_err(|_| StatusCode::PAYLOAD_TOO_LARGE)?;
+    serde_json::from_slice(&body.to_bytes()).map_err(|_| StatusCode::BAD_REQUEST)
 }
 
 fn reply(kind: &'static str, body: impl Into<Bytes>) -> Reply {
