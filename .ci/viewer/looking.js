@@ -1,0 +1,88 @@
+// Looking at a model: clips, parts, the cut, the replay and the camera.
+import assert from "node:assert/strict";
+import { openModel } from "./model.js";
+
+/** @import { Flow } from "./session.js" */
+
+/** @type {Flow} */
+export async function eachControlChangesWhatIsUnderThePointer(session) {
+  const tab = await openModel(session);
+  await tab.photograph("start");
+
+  // Picking, from above, where +z is down the screen.
+  assert.match(await tab.pointAt(-4, -4), /\(0, 3, 0\) #c04020\s+base\s+model.vxs:4 fill-box/);
+  assert.match(await tab.pointAt(0, 3), /\(4, 8, 7\) #f0c020\s+arm\s+model.vxs:7/);
+  assert.equal(await tab.pointAt(5, 0), "nothing");
+
+  // Scrubbing: a quarter turn about +y takes +z to +x. A joint's slider then overrides the clip.
+  await tab.page.getByRole("combobox", { name: "Clip" }).selectOption("turn");
+  await tab.settled();
+  await tab.slide("Time", 250);
+  assert.match(await tab.pointAt(3, 0), /\(4, 8, 7\)/);
+  await tab.slide("yaw", -1.57);
+  assert.match(await tab.pointAt(-3, 0), /\(4, 8, 7\)/);
+  await tab.press("Release");
+  await tab.slide("Time", 0);
+
+  // Hiding, isolating, cutting and replaying.
+  await tab.page.getByRole("checkbox", { name: "arm" }).uncheck();
+  assert.match(await tab.pointAt(0, 3), /\(4, 3, 7\)/);
+  await tab.page.getByRole("checkbox", { name: "arm" }).check();
+  await tab.press("Isolate arm");
+  assert.equal(await tab.pointAt(-4, -4), "nothing");
+  await tab.press("Isolate arm");
+  await tab.press("y");
+  await tab.settled();
+  await tab.slide("Layer", 1);
+  assert.match(await tab.pointAt(0, 3), /\(4, 1, 7\)/);
+  await tab.press("y");
+  await tab.slide("Statement", 2);
+  await tab.shows("#replay", "model.vxs:6");
+  assert.match((await tab.pointAt(0, 0)) + (await tab.pointAt(0, 3)), /\(4, 8, 4\).*\(4, 3, 7\)/s);
+  await tab.slide("Statement", 3);
+}
+
+/** @type {Flow} */
+export async function onlyAgreesWithTheCheckboxesAndWithFit(session) {
+  const tab = await openModel(session);
+  const base = tab.page.getByRole("checkbox", { name: "base" });
+  await tab.press("Isolate arm");
+  await tab.press("fit");
+  assert.match(await tab.pointAt(0, -2, 5), /\(4, 8, 4\)/);
+  assert.equal(await base.isChecked(), false);
+  await base.check();
+  assert.match(await tab.pointAt(-2, 0, 5), /base/);
+  assert.equal(await tab.page.getByRole("button", { name: "Isolate arm" }).getAttribute("aria-pressed"), "false");
+}
+
+/** @type {Flow} */
+export async function theCameraFollowsAModelThatOutgrowsIt(session) {
+  const tab = await openModel(session);
+  /** @type {(side: number, corner?: number) => Promise<void>} */
+  const becomeSquare = async (side, corner = 0) => {
+    session.save("model.vxs", `fill-box at=(${corner}, 0, ${corner}) size=(${side}, 1, ${side}) color=#c04020`);
+    await tab.hasVoxels(side * side);
+  };
+  await becomeSquare(41);
+  assert.match(await tab.pointAt(20, 20, 41), /\(40, 0, 40\)/);
+
+  // A user who has zoomed in stays there, until there is nothing there to see.
+  await tab.pointAt(0, 0);
+  await tab.page.mouse.wheel(0, -1000);
+  await tab.settled();
+  const [detail] = (await tab.pointAt(2, 2)).split("#");
+  await becomeSquare(81);
+  assert((await tab.pointAt(2, 2)).startsWith(detail));
+  await becomeSquare(9, 100);
+  assert.match(await tab.pointAt(0, 0), /\(104, 0, 104\)/);
+}
+
+/** @type {Flow} */
+export async function aVoxelFileHasNoReplay(session) {
+  const tab = await openModel(session);
+  session.run("export", "model.vxs", "--out", "model.vox");
+  await session.serve("model.vox");
+  await tab.shows("#name", "model.vox");
+  await tab.hasVoxels(333);
+  assert.equal(await tab.slider("Statement").count(), 0);
+}
