@@ -34,10 +34,12 @@ export async function theCardHidesNoLineInSilenceAndCloses(session) {
 /** @type {Flow} */
 export async function theCardLeavesTheViewButtonsFreeOnAPhone(session) {
   const tab = await openNested(session);
-  await tab.page.setViewportSize(PHONE);
+  // So narrow that the buttons take two rows.
+  const width = 280;
+  await tab.page.setViewportSize({ ...PHONE, width });
   await tab.press("fit");
   await tab.settled();
-  await tab.page.mouse.click(PHONE.width / 2, 220);
+  await tab.page.mouse.click(width / 2, 220);
   const [views, card, canvas] = await Promise.all(
     ["#views", "#pick.pinned", "#canvas"].map((selector) => tab.page.locator(selector).boundingBox()),
   );

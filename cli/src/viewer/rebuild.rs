@@ -70,8 +70,8 @@ fn first_refused(setting: &Setting) -> Option<(String, String)> {
         let mut plain = setting.clone();
         plain.options.settings.clear();
         let may_be_foreign = setting.script.extension().is_none_or(|ending| ending != "vxs");
-        let format = may_be_foreign.then(|| plain.load(&mut Report::quoting()).ok()?.format)??;
-        Some((names.next()?.clone(), format!("a {format} file has no params")))
+        let is_foreign = may_be_foreign && plain.load(&mut Report::quoting()).is_ok_and(|model| model.format.is_some());
+        names.next().filter(|_| is_foreign).map(|name| (name.clone(), "only a script has params".into()))
     })
 }
 
