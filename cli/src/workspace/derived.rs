@@ -128,6 +128,10 @@ impl<'a> Update<'a> {
             let hint = format!("it is derived from {}: make the change there", shown(&self.script.path));
             report.add_unplaced(Code::ForeignChange.warning(message).with_hint(hint));
         }
+        if let Some(mut old) = self.script.found.ledger.clone().filter(|old| old.rig != self.ledger.rig) {
+            old.later_rigs.extend(self.ledger.rig);
+            old.save(&self.script.path);
+        }
         let appends = self.appends.into_iter().map(LogAppend::commit);
         for (done, written) in appends.chain(self.staged.into_iter().map(Staged::commit)).enumerate() {
             // The next call must not take the entries of this failed one for someone's additions.
@@ -151,7 +155,7 @@ impl<'a> Update<'a> {
         if json.len() > classic_files::MOST_BYTES {
             return Err(files::too_large(&shown(&path), classic_files::MOST_BYTES));
         }
-        self.ledger.rig = Some(rig_hash(&json));
+        (self.ledger.rig, self.ledger.later_rigs) = (Some(rig_hash(&json)), Vec::new());
         self.stage(&path, &json, |_| script.exists && script.found.has_foreign_rig(workspace, script.saved_text()))
     }
 

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vxs_ir::interchange::action_log::{self, Entry, MOST_ENTRIES};
-use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{Diagnostic, Program, limits};
+use vxs_ir::{Diagnostic, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -26,6 +25,9 @@ pub(super) struct Ledger {
     pub(super) context: u64,
     /// See [`rig_hash`].
     pub(super) rig: Option<u64>,
+    /// The same for each `rig.json` that a call has set out to write since, and may have been killed after writing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) later_rigs: Vec<u64>,
     /// By part.
     pub(super) logs: BTreeMap<String, LogRecord>,
 }
@@ -48,17 +50,10 @@ pub(super) fn rig_hash(json: &str) -> u64 {
 }
 
 impl Ledger {
+    /// A killed call can leave the tail of a longer ledger after the first line.
     pub(super) fn read(script: &Path) -> Option<Self> {
-        serde_json::from_slice(&files::read_plain(&path_for(script), SCRIPT_BYTES).ok()?).ok()
-    }
-
-    /// What we would write for a program, with no note of the script that it is from.
-    pub(super) fn of(program: &Program) -> Option<Self> {
-        let record = |(index, part): (usize, &vxs_ir::Part)| {
-            Some((part.name.clone(), LogRecord::of(&action_log::entries(program, index, 0).ok()?)))
-        };
-        let logs = program.rig().parts.iter().enumerate().map(record).collect::<Option<_>>()?;
-        Some(Self { logs, rig: Some(rig_hash(&RigFile::from_rig(program.rig()).to_json())), ..Self::default() })
+        let bytes = files::read_plain(&path_for(script), SCRIPT_BYTES).ok()?;
+        serde_json::from_slice(bytes.split(|&byte| byte == b'\n').next()?).ok()
     }
 
     /// If this fails, the next call finds a ledger that is out of date, and checks the files against the script.

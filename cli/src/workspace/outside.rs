@@ -7,7 +7,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use vxs_ir::interchange::action_log::Entry;
+use vxs_ir::Program;
+use vxs_ir::interchange::action_log::{self, Entry};
+use vxs_ir::interchange::rig_json::RigFile;
 use vxs_lang::ClassicModel;
 
 use super::Workspace;
@@ -24,7 +26,7 @@ pub(super) struct Found {
     /// The parts whose logs had entries added, which are now in the script's text.
     taken_in: BTreeSet<String>,
     /// What the script on the disk gives. It vouches for our files when the ledger is missing or a call behind.
-    from_script: OnceCell<Option<Ledger>>,
+    from_script: OnceCell<Option<Program>>,
 }
 
 impl Found {
@@ -39,9 +41,10 @@ impl Found {
             }
             found.has_expected_lengths = false;
             let entries = read_log(&path).ok().flatten().unwrap_or_default();
-            let Some((old, added)) = entries.split_at_checked(record.count) else { continue };
-            let is_addition = !added.is_empty() && LogRecord::of(old).has_same_entries(record);
-            if is_addition && !found.script_gives(workspace, text, part, &LogRecord::of(&entries)) {
+            let Some(old) = entries.get(..record.count).filter(|old| old.len() < entries.len()) else { continue };
+            // A call that was killed may have added entries, and never told the ledger.
+            let added = &entries[found.count_from_script(workspace, text, part, &entries).max(old.len())..];
+            if !added.is_empty() && LogRecord::of(old).has_same_entries(record) {
                 let more = statements(workspace, part, &path, added);
                 if workspace.setting.lower(format!("{text}\n{more}")).program().is_some() {
                     lines += &more;
@@ -57,12 +60,17 @@ impl Found {
         let (path, recorded) =
             (workspace.config.layout.actions(part), self.ledger.as_ref().and_then(|ledger| ledger.logs.get(part)));
         let is_recorded = |log: &LogRecord| recorded.map_or(log.count == 0, |recorded| recorded.has_same_entries(log));
-        let is_ours = |log: LogRecord| is_recorded(&log) || self.script_gives(workspace, text, part, &log);
+        let is_ours = |entries: Vec<Entry>| {
+            let own = || self.entries_from_script(workspace, text, part).unwrap_or_default();
+            let has_grown = recorded.is_none_or(|recorded| entries.len() > recorded.count);
+            is_recorded(&LogRecord::of(&entries))
+                || if has_grown { own().starts_with(&entries) } else { own() == entries }
+        };
         match Text::read_if_there(&path, classic_files::MOST_BYTES) {
             _ if self.taken_in.contains(part) || !path.is_file() => false,
             // Parsing is slow, so it is left for a log whose lines are not as we wrote them.
             Ok(Some(file)) if file.text.trim().is_empty() || is_recorded(&LogRecord::of_text(&file.text)) => false,
-            _ => !read_log(&path).ok().flatten().is_some_and(|entries| is_ours(LogRecord::of(&entries))),
+            _ => !read_log(&path).ok().flatten().is_some_and(is_ours),
         }
     }
 
@@ -70,23 +78,31 @@ impl Found {
     pub(super) fn has_foreign_rig(&self, workspace: &Workspace, text: &str) -> bool {
         let path = workspace.config.layout.rig();
         let is_ours = |json: &str| {
-            let has_it = |ledger: &Ledger| ledger.rig == Some(rig_hash(json));
+            let has_it =
+                |ledger: &Ledger| ledger.rig.iter().chain(&ledger.later_rigs).any(|&hash| hash == rig_hash(json));
             json.trim().is_empty()
                 || self.ledger.iter().any(has_it)
-                || self.expected(workspace, text).is_some_and(has_it)
+                || self
+                    .program(workspace, text)
+                    .is_some_and(|program| RigFile::from_rig(program.rig()).to_json() == json)
         };
         let file = Text::read_if_there(&path, classic_files::MOST_BYTES).ok().flatten();
         path.is_file() && !file.is_some_and(|file| is_ours(&file.text))
     }
 
-    fn script_gives(&self, workspace: &Workspace, text: &str, part: &str, log: &LogRecord) -> bool {
-        self.expected(workspace, text)
-            .and_then(|ledger| ledger.logs.get(part))
-            .is_some_and(|own| own.has_same_entries(log))
+    /// How many of a log's first entries are the ones that the script gives.
+    fn count_from_script(&self, workspace: &Workspace, text: &str, part: &str, entries: &[Entry]) -> usize {
+        let own = self.entries_from_script(workspace, text, part).unwrap_or_default();
+        own.iter().zip(entries).take_while(|(own, found)| own == found).count()
     }
 
-    fn expected(&self, workspace: &Workspace, text: &str) -> Option<&Ledger> {
-        self.from_script.get_or_init(|| Ledger::of(workspace.setting.lower(text.into()).program()?)).as_ref()
+    fn entries_from_script(&self, workspace: &Workspace, text: &str, part: &str) -> Option<Vec<Entry>> {
+        let program = self.program(workspace, text)?;
+        action_log::entries(program, program.rig().part(part)?, 0).ok()
+    }
+
+    fn program(&self, workspace: &Workspace, text: &str) -> Option<&Program> {
+        self.from_script.get_or_init(|| workspace.setting.lower(text.into()).into_program()).as_ref()
     }
 }
 

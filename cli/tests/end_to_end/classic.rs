@@ -97,13 +97,11 @@ fn init_writes_a_config_and_backs_up_classic_work() {
 }
 
 #[test]
-fn hand_edits_reach_the_logs_at_render_and_a_damaged_log_heals() {
+fn hand_edits_reach_the_logs_at_the_next_call_and_a_damaged_log_heals() {
     let sandbox = Sandbox::new();
     sandbox.ok("voxel clear-voxel --at 0,0,0");
     sandbox.append("actions.vxs", "translate by=(1, 0, 0)\n");
     sandbox.ok("voxel mirror --plane x --at 8");
-    assert_eq!(column(&sandbox.json("actions.json"), "op"), ["clear_voxel", "mirror"]);
-    sandbox.ok("voxel render");
     assert_eq!(column(&sandbox.json("actions.json"), "op"), ["clear_voxel", "translate", "mirror"]);
     sandbox.write("actions.json", "[{\"op\": \"cle");
     sandbox.ok("voxel clear-voxel --at 0,0,0");

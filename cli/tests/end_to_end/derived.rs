@@ -86,9 +86,22 @@ fn every_entry_fits_the_classic_types_whatever_its_numbers() {
     sandbox.ok("voxel-anim mirror --part p0 --plane x --at=-1");
     for index in 0..24 {
         let log = format!("parts/p{index}.actions.json");
-        assert!(serde_json::from_slice::<Vec<Classic>>(&sandbox.bytes(&log)).expect(&log).len() > 10);
+        assert!(serde_json::from_slice::<Vec<Classic>>(&sandbox.bytes(&log)).expect(&log).len() > 3);
         assert_log_is_current(&sandbox, "voxel-anim", &log, index);
     }
+}
+
+#[test]
+fn what_killed_calls_left_in_a_log_is_not_taken_for_an_addition() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("voxel translate --by 0,1,0");
+    let ledger = sandbox.bytes("actions.vxs.ledger");
+    // One call dies before it writes the ledger, and the next before it writes the log.
+    sandbox.ok("voxel translate --by 1,0,0");
+    sandbox.write("actions.vxs.ledger", ledger);
+    sandbox.append("actions.vxs", "translate by=(0, 0, 1)\n");
+    sandbox.ok(&format!("voxel {DOT}"));
+    assert_eq!((sandbox.text("actions.vxs").matches("translate").count(), backups(&sandbox).len()), (3, 0));
 }
 
 #[test]

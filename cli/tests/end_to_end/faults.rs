@@ -67,6 +67,7 @@ fn a_kill_at_any_moment_loses_no_acknowledged_call() {
     }
     let script = sandbox.text("rig.vxs");
     assert!(killed > 20 && acknowledged.len() > 20 && acknowledged.iter().all(|line| script.contains(line)));
+    assert!(!sandbox.files_under("").iter().any(|name| name.ends_with(".bak")));
     sandbox.ok("voxel-anim check");
     sandbox.ok(&format!("voxel-anim undo {}", script.lines().count() - 2));
 }

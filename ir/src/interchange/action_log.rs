@@ -100,11 +100,16 @@ fn untransformed(operation: &Operation) -> Option<Action> {
         return Some(operation.action.clone());
     }
     let frame = operation.transform.cell_map()?;
+    // A transform can take a coordinate past what we read back.
+    let is_readable = |bounds: &Bounds| bounds.min.iter().chain(&bounds.max()).all(|at| at.abs() <= limits::COORDINATE);
+    let mapped = |shape: LatticeShape| Some(shape.mapped(&frame)).filter(|shape| is_readable(&shape.bounds()));
     match operation.action {
-        Action::Fill(shape, material) => Some(Action::Fill(shape.mapped(&frame), material)),
-        Action::Clear(shape) => Some(Action::Clear(shape.mapped(&frame))),
+        Action::Fill(shape, material) => Some(Action::Fill(mapped(shape)?, material)),
+        Action::Clear(shape) => Some(Action::Clear(mapped(shape)?)),
         Action::Translate(by) => Some(Action::Translate(frame.vector(by))),
-        Action::Copy(bounds, by) => Some(Action::Copy(frame.bounds(&bounds), frame.vector(by))),
+        Action::Copy(bounds, by) => {
+            Some(Action::Copy(Some(frame.bounds(&bounds)).filter(is_readable)?, frame.vector(by)))
+        }
         Action::Mirror { plane, .. } => {
             let ((plane, is_reversed), CellMove { source, .. }) = (frame.axis(plane), operation.cell_move()?);
             (!is_reversed).then_some(Action::Mirror { plane, at: source.end[plane.index()] })
