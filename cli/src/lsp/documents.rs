@@ -126,6 +126,10 @@ impl Loader for Unsaved<'_> {
         self.disk.resolve(importer, path)
     }
 
+    fn resolve_companion(&mut self, file: &str, name: &str) -> Result<String, Diagnostic> {
+        self.disk.resolve_companion(file, name)
+    }
+
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         let open = self.documents.at(self.disk.path_of(name)?);
         open.map_or_else(|| self.disk.read(name), |document| Ok(document.text.to_string()))

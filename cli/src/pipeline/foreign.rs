@@ -26,8 +26,9 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
     let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
     let imported = process::in_parallel(|| {
         voxels::read(files, reading, &mut |name| {
-            companions.push(script.with_file_name(name));
-            files::read_plain(&script.with_file_name(name), MOST_BYTES)
+            let path = script.with_file_name(files::name_on_disk(files::folder_of(script), name));
+            companions.push(path.clone());
+            files::read_plain(&path, MOST_BYTES)
         })
     });
     companions.iter().for_each(|path| setting.inputs.add(path));
@@ -46,6 +47,9 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
 /// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
 pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
     let (name, folder) = (shown(&setting.script), setting.script.parent().unwrap_or(Path::new("")));
+    if voxels::other_format(&name).is_some() {
+        return Ok(None);
+    }
     let ends_in = |wanted| setting.script.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
     let is_rig = match text.trim_start().as_bytes().first() {
         Some(&opening @ (b'{' | b'[')) if !ends_in("vxs") => opening == b'{',

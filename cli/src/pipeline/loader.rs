@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use vxs_ir::interchange::voxels::{self, ReadOptions};
-use vxs_ir::{Choice, Code, Diagnostic, Model};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Model};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 use xxhash_rust::xxh3::xxh3_64;
@@ -66,7 +66,10 @@ impl Setting {
         match super::foreign::classic(self, &text, report)? {
             Some((format, script)) => Ok(Compiled { format: Some(format.into()), ..self.compile(script, report)? }),
             None if text.len() > SCRIPT_BYTES => Err(files::too_large(&name, SCRIPT_BYTES).into()),
-            None => self.compile(text, report),
+            None => {
+                let lowered = self.lower(text);
+                self.check_is_script(&lowered).and_then(|()| self.finish(lowered, report))
+            }
         }
     }
 
@@ -101,7 +104,23 @@ impl Setting {
 
     /// Evaluates and voxelises, reporting every diagnostic.
     pub(crate) fn compile(&self, text: String, report: &mut Report) -> Done<Compiled> {
-        let mut lowered = self.lower(text);
+        self.finish(self.lower(text), report)
+    }
+
+    /// Gives one error for a text that is plainly something else, in place of one for each of its lines.
+    pub(crate) fn check_is_script(&self, lowered: &Lowered) -> Done {
+        let (name, text) = (shown(&self.script), lowered.sources.text(FileId(0)));
+        let claims_to_be = name.to_lowercase().ends_with(".vxs") || text.lines().any(|line| line.starts_with("vxs "));
+        let errors = lowered.diagnostics.iter().filter(|problem| problem.is_error()).count();
+        let is_mostly_errors = || errors > 2 && errors >= vxs_lang::limits::DIAGNOSTICS.min(text.lines().count() / 2);
+        if lowered.program().is_none() && !claims_to_be && (voxels::other_format(&name).is_some() || is_mostly_errors())
+        {
+            return Err(voxels::unreadable(&name).into());
+        }
+        Ok(())
+    }
+
+    fn finish(&self, mut lowered: Lowered, report: &mut Report) -> Done<Compiled> {
         report.add(&lowered.sources, &lowered.diagnostics);
         if lowered.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::reported());
@@ -158,6 +177,11 @@ impl Loader for FileLoader<'_> {
         }
         self.paths.insert(name.clone(), found);
         Ok(name)
+    }
+
+    fn resolve_companion(&mut self, file: &str, name: &str) -> Result<String, Diagnostic> {
+        let name = files::name_on_disk(folder_of(self.path_of(file)?), name);
+        self.resolve(file, &name)
     }
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {

@@ -224,6 +224,14 @@ pub(crate) fn too_large(name: &str, most_bytes: usize) -> Diagnostic {
     limits::exceeded(&format!("{name} is too large"), format!("{} MiB", most_bytes >> 20))
 }
 
+/// The name that a file in a folder really has. Files from Windows name each other without regard to letter case.
+pub(crate) fn name_on_disk(folder: &Path, name: &str) -> String {
+    let entries =
+        folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let alike = entries.filter(|other| other.to_lowercase() == name.to_lowercase());
+    alike.min_by_key(|other| (other != name, other.clone())).unwrap_or_else(|| name.into())
+}
+
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -167,3 +167,17 @@ fn voxlap_files_hold_what_their_notes_say() {
     sandbox.write("simple.vxl", bytes("voxlap/simple.vxl"));
     assert!(sandbox.refuses("vxs inspect simple.vxl", 1, "unknown-format")["message"].to_string().contains("Westwood"));
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn other_programs_rigs_open_whole() {
+    let sandbox = Sandbox::empty();
+    for (name, path) in [("robo.qb", "other"), ("anasplit.kfa", "voxlap"), ("anasplit.kv6", "voxlap")] {
+        sandbox.write(name, bytes(&format!("{path}/{name}")));
+    }
+    let robot = sandbox.ask("vxs inspect robo.qb", 0);
+    assert_eq!((&robot["voxelCount"], items(&robot["parts"]).len()), (&json!(1291), 3));
+    let rig = sandbox.ask("vxs inspect anasplit.kfa", 0);
+    assert_eq!(column(&rig["animations"], "periodMs"), [800, 4600]);
+    assert!(!rig["diagnostics"].to_string().contains("poses"), "{}", rig["diagnostics"]);
+}

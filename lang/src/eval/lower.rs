@@ -30,6 +30,12 @@ pub trait Loader {
     /// The name of the file that `path` means in the file called `importer`. One file always has one name.
     fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic>;
 
+    /// Like [`Loader::resolve`], for a file that a voxel file names, perhaps in another letter case.
+    #[doc(hidden)]
+    fn resolve_companion(&mut self, file: &str, name: &str) -> Result<String, Diagnostic> {
+        self.resolve(file, name)
+    }
+
     /// The text of a file that [`Loader::resolve`] has named.
     fn read(&mut self, name: &str) -> Result<String, Diagnostic>;
 

@@ -256,6 +256,48 @@ fn qubicle_s_left_handed_files_are_turned_and_not_mirrored() {
 }
 
 #[test]
+fn a_qubicle_file_may_have_any_version() {
+    let sandbox = Sandbox::empty();
+    for version in [[3, 1, 2, 0], [0, 0, 0, 0], [1, 1, 0, 1]] {
+        let matrix = [b"\x01a".into(), words(&[1, 1, 1, 0, 0, 0]), vec![200, 30, 30, 255]].concat();
+        sandbox.write("m.qb", [version.into(), words(&[0, 1, 0, 0, 1]), matrix].concat());
+        assert_eq!(sandbox.cells("m.qb"), [([0; 3], "#c81e1e".into())].into());
+    }
+}
+
+#[test]
+fn a_far_pivot_is_refused_in_writing_or_read_back() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("a.vxs", "fill-box at=(0, 0, 0) size=(2, 2, 2) color=#808080\nset-pivot part=model at=(2e6, 0, 0)");
+    for format in FORMATS {
+        let call = format!("vxs export a.vxs --out m.{format}");
+        if ["kv6", "kfa", "rkc", "rvc"].contains(&format) {
+            assert!(sandbox.refuses(&call, 1, "limit")["message"].to_string().contains("a pivot lies"));
+        } else {
+            sandbox.ok(&call);
+            sandbox.ok(&format!("vxs inspect m.{format}"));
+        }
+    }
+}
+
+#[test]
+fn a_text_in_another_format_gets_one_line_that_names_it() {
+    let sandbox = Sandbox::empty();
+    for (name, text, words) in [
+        ("m.obj", "v 0.5 1 -2\n".repeat(300), "Wavefront OBJ"),
+        ("p.GPL", format!("GIMP Palette\n{}", "0 0 0\tblack\n".repeat(300)), "GIMP palette"),
+        ("notes.txt", "Dear reader, this is no script.\n".repeat(300), "no known format"),
+    ] {
+        sandbox.write(name, text);
+        for command in ["check", "inspect", "fmt", "export --out m.glb"] {
+            let answer = sandbox.ask(&format!("vxs {command} {name}"), 1);
+            assert_eq!(column(&answer["diagnostics"], "code"), ["unknown-format"], "{command} {name}");
+            assert!(answer["diagnostics"][0]["message"].to_string().contains(words), "{answer}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs roxlap-cli"]
 fn roxlap_accepts_what_is_written_in_its_formats() {
     let sandbox = Sandbox::empty();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Sandbox, words};
+use super::{ARM, Sandbox, column, words};
 
 #[test]
 fn z_is_down_there_and_nothing_is_mirrored() {
@@ -76,4 +76,48 @@ fn formats_that_share_an_ending_are_told_apart() {
     sandbox.write("m.vox", [words(&[1, 1, 2]), vec![255, 0], [63, 0, 0].repeat(256)].concat());
     assert_eq!(sandbox.ask("vxs inspect m.vox", 0)["format"], "SLAB6 .vox");
     assert_eq!(sandbox.cells("m.vox"), [([0; 3], "#fc0000".into())].into());
+}
+
+/// Writes the arm as `m.kfa`. Returns its bytes, and where its count of hinges is.
+fn exported_rig(sandbox: &Sandbox) -> (Vec<u8>, usize) {
+    sandbox.write("a.vxs", ARM);
+    sandbox.ok("vxs export a.vxs --out m.kfa");
+    let bytes = sandbox.bytes("m.kfa");
+    let hinges = 8 + word(&bytes, 4);
+    (bytes, hinges)
+}
+
+fn word(bytes: &[u8], at: usize) -> usize {
+    u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize
+}
+
+#[test]
+fn every_hinge_is_of_the_one_type_that_voxlap_poses() {
+    let (bytes, hinges) = exported_rig(&Sandbox::empty());
+    // The type follows a parent, four points and two limits.
+    let types: Vec<_> = (0..word(&bytes, hinges)).map(|hinge| bytes[hinges + 4 + 64 * hinge + 56]).collect();
+    assert!(types.len() >= 3 && types.iter().all(|&kind| kind == 0), "{types:?}");
+}
+
+#[test]
+fn each_loop_of_a_sequence_is_a_clip() {
+    let sandbox = Sandbox::empty();
+    let (bytes, hinges) = exported_rig(&sandbox);
+    let poses = hinges + 4 + 64 * word(&bytes, hinges);
+    let sequence = poses + 4 + 2 * word(&bytes, hinges) * word(&bytes, poses);
+    // Each entry is a time and a pose, or the complement of the entry to jump to.
+    let entries = words(&[6, 0, 0, 100, 1, 300, !0, 1000, 1, 1500, 0, 1700, !3]);
+    sandbox.write("m.kfa", [&bytes[..sequence], &entries].concat());
+    let facts = sandbox.ask("vxs inspect m.kfa", 0);
+    assert_eq!(column(&facts["animations"], "periodMs"), [300, 700]);
+}
+
+#[test]
+fn a_companion_is_found_in_any_letter_case() {
+    let sandbox = Sandbox::empty();
+    exported_rig(&sandbox);
+    let cells = sandbox.cells("m.kfa");
+    std::fs::rename(sandbox.path("m.limbs.kv6"), sandbox.path("M.LIMBS.KV6")).unwrap();
+    sandbox.write("placed.vxs", "place-model path=\"m.kfa\"");
+    assert_eq!((sandbox.cells("m.kfa"), sandbox.cells("placed.vxs").len()), (cells.clone(), cells.len()));
 }

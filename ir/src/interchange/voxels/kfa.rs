@@ -24,14 +24,12 @@ pub(super) const CODEC: Codec = Codec {
     endings: &["kfa"],
     sign: Sign::Marks(&[b"Kwlk"]),
     read: |input| read(input.bytes, input.companion),
-    writer: Some(Writer { write: write, holds: &[Content::Joints] }),
+    writer: Some(Writer { write, holds: &[Content::Joints] }),
 };
 
 const FORMAT: &str = "Voxlap .kfa";
 const UNITS_IN_A_TURN: f64 = 65_536.0;
 const HINGE_BYTES: usize = 64;
-/// A kind of hinge that Voxlap does not turn.
-const RIGID: u8 = 1;
 
 fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
     let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(FORMAT));
@@ -52,6 +50,12 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
     let sprite = kv6::parse(Reader::new(kv6::FORMAT, &companion(name)?)).map_err(|error| super::about(name, error))?;
     let sprite = Sprite::of(&sprite, &mut draft)?;
     let mut limbs = limbs(&sprite.grid)?.into_iter();
+    // A limb that hangs from a bare hinge and never turns is how we write the pieces of one part.
+    let limb_count = limbs.len();
+    let is_rigid = |index: usize, hinge: &Hinge| {
+        let is_piece = index < limb_count && usize::try_from(hinge.parent).is_ok_and(|parent| parent >= limb_count);
+        hinge.htype != 0 || is_piece && hinge.vmin == hinge.vmax && rig.frmval.iter().all(|pose| pose[index] == 0)
+    };
 
     let turned = |hinge: &Hinge, units: i16| {
         let turn = DMat3::from_axis_angle(
@@ -61,7 +65,7 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
         DAffine3::from_mat3_translation(turn * skeleton::alignment(hinge).transpose(), here(hinge.p[1]))
             * DAffine3::from_translation(-here(hinge.p[0]))
     };
-    let bone = |hinge: &Hinge| {
+    let bone = |(index, hinge): (usize, &Hinge)| {
         let (limb, parent) = (limbs.next(), usize::try_from(hinge.parent).ok());
         let corner = limb.as_ref().map(|(_, bounds)| corner(bounds));
         let rest = if parent.is_some() {
@@ -77,22 +81,20 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
             parent,
             rest,
             anchor: if parent.is_some() { here(hinge.p[1]) } else { sprite.pivot },
-            hinge: Some((here(hinge.v[1]), range)).filter(|_| hinge.htype == 0),
-            is_rigid: hinge.htype != 0,
+            hinge: Some((here(hinge.v[1]), range)).filter(|_| !is_rigid(index, hinge)),
+            is_rigid: is_rigid(index, hinge),
             voxels: Vec::from_iter(
                 limb.zip(corner).map(|((grid, _), corner)| (Patch::writing(grid), DAffine3::from_translation(-corner))),
             ),
             flipbook: None,
         }
     };
-    let bones = rig.hinges.iter().map(bone).collect();
+    let bones = rig.hinges.iter().enumerate().map(bone).collect();
     if limbs.next().is_some() {
         draft.warn("the .kv6 has more pieces than there are hinges, and the others are left out");
     }
-    let timeline = Timeline::new("play", &rig.seq, rig.frmval.len());
-    skeleton::add_to(&mut draft, bones, timeline.as_slice(), |_, pose, bone| {
-        turned(&rig.hinges[bone], rig.frmval[pose][bone])
-    })?;
+    let timelines = Timeline::all_in("play", &rig.seq, rig.frmval.len(), &mut draft);
+    skeleton::add_to(&mut draft, bones, &timelines, |_, pose, bone| turned(&rig.hinges[bone], rig.frmval[pose][bone]))?;
     Ok(draft)
 }
 
@@ -151,7 +153,7 @@ fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
         }
         last_hinge[part] = above;
         for (grid, bounds) in pieces {
-            limbs.push(Hinge { htype: RIGID, ..hinge(above, [DVec3::ZERO, corner(&bounds)], DVec3::X) });
+            limbs.push(hinge(above, [DVec3::ZERO, corner(&bounds)], DVec3::X));
             sprite.overlay(grid.moved(
                 &SPACE,
                 &CellMap::shift([width - bounds.min[0], -bounds.min[1], -bounds.min[2]]),
@@ -181,6 +183,7 @@ fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
         frmval,
         seq,
     };
+    skeleton::check_reach(file.hinges.iter())?;
     let encoded =
         kv6::encode(&sprite, &sprite.bounds().unwrap_or(Bounds::new([0; 3], [1; 3])), DVec3::ZERO, model.palette())?;
     losses.note_interior(sprite.count() - encoded.voxels.len() as u64);

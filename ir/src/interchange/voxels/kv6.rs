@@ -8,7 +8,7 @@ use super::bytes::Reader;
 use super::codec::{Codec, Sign, Writer};
 use super::draft::Draft;
 use super::flat::Flat;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
 use crate::program::Model;
 use crate::voxel::{Color, Grid, GridWriter, MEMBER, Meter, Palette, Reach};
@@ -71,6 +71,7 @@ pub(super) fn encode(grid: &Grid, bounds: &Bounds, pivot: DVec3, palette: &Palet
     let mut columns = vec![vec![0u16; depth as usize]; width as usize];
     voxels.iter().for_each(|([x, _, z], _)| columns[(x - bounds.min[0]) as usize][(z - bounds.min[2]) as usize] += 1);
     let [xpiv, ypiv, zpiv] = pivot_there(pivot, bounds);
+    check_reach([[xpiv, ypiv, zpiv]], FARTHEST_PIVOT)?;
     let mut sprite = Kv6 {
         xsiz: width as u32,
         ysiz: depth as u32,
@@ -123,6 +124,19 @@ pub(super) fn columns(sprite: &Kv6) -> impl Iterator<Item = [i64; 2]> {
 pub(super) fn pivot_there(pivot: DVec3, bounds: &Bounds) -> [f32; 3] {
     [pivot.x - bounds.min[0] as f64, pivot.z - bounds.min[2] as f64, bounds.end[1] as f64 - pivot.y]
         .map(|part| part as f32)
+}
+
+/// Our readers take a pivot that is farther away for damage.
+pub(super) const FARTHEST_PIVOT: u64 = 1_000_000;
+
+/// Refuses to write a pivot that could not be read back.
+pub(super) fn check_reach(points: impl IntoIterator<Item = [f32; 3]>, farthest: u64) -> Result<(), Diagnostic> {
+    let Some(reach) = points.into_iter().flatten().map(f32::abs).find(|&reach| reach > farthest as f32) else {
+        return Ok(());
+    };
+    let message =
+        format!("a pivot lies {} voxels away, which is too far for this format", limits::grouped(reach as u64));
+    Err(limits::exceeded(&message, limits::grouped(farthest)).with_hint("move the pivot nearer to the voxels"))
 }
 
 pub(super) fn pivot_here(pivot: [f32; 3], height: i64) -> DVec3 {

@@ -1,5 +1,6 @@
 //! The Build engine's `.kvx` sprites, whose palette has six bits a channel.
 
+use glam::DVec3;
 use roxlap_formats::Rgb6;
 use roxlap_formats::kvx::{self, Kvx, ParseError, Slab};
 
@@ -103,7 +104,12 @@ fn encode(
     losses: &mut Losses,
 ) -> Result<Option<Kvx>, Diagnostic> {
     const TOP_AND_BOTTOM: u8 = 0x30;
-    let surface = kv6::encode(&flat.grid, &Bounds::new([0; 3], flat.size), flat.pivot, model.palette())?;
+    /// A pivot is written in 256ths, with 32 bits.
+    const FARTHEST_PIVOT: u64 = 8_000_000;
+    let bounds = Bounds::new([0; 3], flat.size);
+    let surface = kv6::encode(&flat.grid, &bounds, DVec3::ZERO, model.palette())?;
+    let pivot = kv6::pivot_there(flat.pivot, &bounds);
+    kv6::check_reach([pivot], FARTHEST_PIVOT)?;
     losses.note_interior(flat.grid.count() - surface.voxels.len() as u64);
     let meter = &crate::voxel::Meter::after(&flat.grid);
     let shell = flat.grid.outside(&flat.grid.eroded(1, |_| crate::voxel::Reach::Faces, meter)?, meter)?;
@@ -136,8 +142,7 @@ fn encode(
         xoffset.push(xoffset[xoffset.len() - 1] + u32::from(offsets[offsets.len() - 1]));
         xyoffset.push(offsets);
     }
-    let [xpivot, ypivot, zpivot] =
-        [surface.xpiv, surface.ypiv, surface.zpiv].map(|part| (256.0 * part).round() as i32 as u32);
+    let [xpivot, ypivot, zpivot] = pivot.map(|part| (256.0 * part).round() as i32 as u32);
     let palette =
         std::array::from_fn(|index| colors.looks.get(index).map_or(Rgb6::default(), |&[r, g, b, ..]| Rgb6 { r, g, b }));
     Ok(Some(Kvx {

@@ -145,7 +145,7 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
     if files.len() > 1 && !is_picture {
         return Err(Code::Usage.error(format!("{name} is no picture, and only pictures can be read several at once")));
     }
-    let codec = codec.ok_or_else(|| about(name, unknown_format("its content is in no known format")))?;
+    let codec = codec.ok_or_else(|| unreadable(name))?;
     let mut input = Input { bytes, files, at_fault: 0, options, companion };
     let mut draft = (codec.read)(&mut input).map_err(|error| about(files[input.at_fault].0, error))?;
     if !is_picture && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
@@ -184,6 +184,37 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
     Ok(Written {
         files: [(format!("{stem}.{format}"), bytes)].into_iter().chain(beside).collect(),
         warnings: losses.0.into_iter().map(warn).collect(),
+    })
+}
+
+/// The error for a file that is no script, and is in no format that can be read. It names the format if its ending does.
+#[doc(hidden)]
+pub fn unreadable(name: &str) -> Diagnostic {
+    let message = other_format(name)
+        .map_or("its content is in no known format".into(), |format| format!("this is {format}, which cannot be read"));
+    about(name, unknown_format(&message))
+}
+
+/// What a file's ending stands for, if that is a format that people may well try and that we do not read.
+#[doc(hidden)]
+pub fn other_format(name: &str) -> Option<&'static str> {
+    Some(match name.rsplit_once('.')?.1.to_lowercase().as_str() {
+        "obj" => "a Wavefront OBJ mesh",
+        "mtl" => "a Wavefront material library",
+        "glb" | "gltf" => "a glTF scene",
+        "stl" => "an STL mesh",
+        "ply" => "a PLY mesh",
+        "fbx" => "an FBX scene",
+        "dae" => "a COLLADA scene",
+        "blend" => "a Blender file",
+        "gpl" => "a GIMP palette",
+        "pal" | "hex" => "a palette",
+        "gox" => "a Goxel file",
+        "qbt" | "qbcl" | "qef" => "a Qubicle file other than .qb",
+        "jpg" | "jpeg" => "a JPEG picture",
+        "svg" => "an SVG drawing",
+        "html" => "a web page",
+        _ => return None,
     })
 }
 

@@ -15,7 +15,7 @@ use crate::voxel::{Color, GridWriter};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["qb"],
-    sign: Sign::Marks(&[&[1, 1, 0, 0]]),
+    sign: Sign::Plausible(is_qubicle),
     read: |input| read(input.bytes),
     writer: Some(Writer { write: |model, output| write(model, &mut output.losses), holds: &[] }),
 };
@@ -28,9 +28,19 @@ const NEXT_SLICE: u32 = 6;
 /// The most voxels that one file may expand to.
 const MOST_VOXELS: u64 = 200_000_000;
 
+/// Writers put all sorts of things in the version, so we go by the four flags and the count of matrices after it.
+fn is_qubicle(bytes: &[u8]) -> bool {
+    let mut reader = Reader::new(FORMAT, bytes);
+    let has_flags = reader.take(4, "").is_ok() && (0..4).all(|_| reader.count(1, "").is_ok());
+    let has_matrix = has_flags && reader.count(limits::PARTS, "").is_ok_and(|count| count > 0);
+    let has_name = has_matrix && reader.array("").and_then(|[length]| reader.take(length, "")).is_ok();
+    bytes.starts_with(&VERSION) || has_name && reader.extents().is_ok_and(|size| !size.contains(&0))
+}
+
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
-    let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(format!("{FORMAT}, version 1.1")));
-    reader.mark(&VERSION)?;
+    let mut reader = Reader::new(FORMAT, bytes);
+    let [major, minor, ..] = reader.array::<4>("a version")?;
+    let mut draft = Draft::new(format!("{FORMAT}, version {major}.{minor}"));
     let mut flag = |what| reader.count(1, what).map(|flag| flag == 1);
     let [is_bgra, is_right_handed, is_compressed, _] =
         [flag("a colour order")?, flag("a handedness")?, flag("a compression")?, flag("a kind of mask")?];

@@ -113,11 +113,13 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
         }
         bones.push(bone);
     }
-    let skeletal = character.clips.iter().filter_map(|clip| match &clip.data {
-        ClipData::Skeletal { frmval, seq } => Some((Timeline::new(&clip.name, seq, frmval.len())?, frmval)),
-        ClipData::Unknown { .. } => None,
-    });
-    let (timelines, poses): (Vec<_>, Vec<_>) = skeletal.unzip();
+    let (mut timelines, mut poses) = (Vec::new(), Vec::new());
+    for clip in &character.clips {
+        if let ClipData::Skeletal { frmval, seq } = &clip.data {
+            timelines.extend(Timeline::all_in(&clip.name, seq, frmval.len(), &mut draft));
+            poses.resize(timelines.len(), frmval);
+        }
+    }
     skeleton::add_to(&mut draft, bones, &timelines, |clip, pose, bone| {
         let hinge = &character.bones[bone].hinge;
         local(hinge, if hinge.htype == 0 { &poses[clip][pose][bone] } else { &BoneXform::IDENTITY })
@@ -208,6 +210,7 @@ fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diag
         };
         file.clips.push(Clip { name: "rest".into(), data });
     }
+    skeleton::check_reach(file.bones.iter().map(|bone| &bone.hinge))?;
     losses.note_interior(buried);
     Ok(character::serialize(&file))
 }

@@ -106,7 +106,9 @@ pub(super) fn encode(
     let (lengths, mode) =
         (frames.iter().map(|frame| frame.1).collect::<Vec<_>>(), if loops { LoopMode::Loop } else { LoopMode::Once });
     let frames: Vec<_> = frames.iter().map(frame).collect();
-    Ok(VoxelClip::from_frames_auto(dims, kv6::pivot_there(pivot, bounds), 1.0, mode, &frames, &lengths, lengths[0], 0))
+    let pivot = kv6::pivot_there(pivot, bounds);
+    kv6::check_reach([pivot], kv6::FARTHEST_PIVOT)?;
+    Ok(VoxelClip::from_frames_auto(dims, pivot, 1.0, mode, &frames, &lengths, lengths[0], 0))
 }
 
 /// Parses a flipbook, and returns it with a reader at its frames. We walk the chunks first, to give errors the offsets

@@ -7,8 +7,10 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use roxlap_formats::kfa::{Hinge, Point3, Seq};
+use rustc_hash::FxHashSet;
 
 use super::draft::{Clip, Draft, Placed};
+use super::kv6;
 use crate::animate::tidy;
 use crate::base::{Choice, Code, Diagnostic, Origin, limits};
 use crate::geometry::Axis;
@@ -44,29 +46,45 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    /// A sequence ends at its first jump: to itself, which holds the pose, or back, which loops.
-    pub(super) fn new(name: &str, sequence: &[Seq], poses: usize) -> Option<Self> {
-        let start = sequence.iter().find(|entry| entry.frm >= 0)?.tim;
-        let mut timeline = Self { name: name.into(), moments: Vec::new(), loops: false };
-        for (index, entry) in sequence.iter().enumerate().skip_while(|(_, entry)| entry.frm < 0) {
-            let pose = if entry.frm >= 0 {
-                entry.frm
-            } else {
-                sequence
-                    .get(!entry.frm as usize)
-                    .filter(|_| !entry.frm as usize != index)
-                    .map_or(-1, |target| target.frm)
+    /// The clips in a sequence. Each ends at a jump: to itself, which holds the pose, or back, which loops. Those after
+    /// the first get a number after their name.
+    pub(super) fn all_in(name: &str, sequence: &[Seq], poses: usize, draft: &mut Draft) -> Vec<Self> {
+        let (mut timelines, mut first) = (Vec::new(), 0);
+        for stretch in sequence.split_inclusive(|entry| entry.frm < 0) {
+            let (last, start) = (first + stretch.len() - 1, stretch[0].tim);
+            let jump = usize::try_from(!sequence[last].frm).ok().filter(|&target| target != last);
+            let closing =
+                jump.and_then(|target| sequence.get(target)).map(|target| target.frm).filter(|&pose| pose >= 0);
+            let moment = |entry: &Seq| {
+                let pose = usize::try_from(if entry.frm >= 0 { entry.frm } else { closing? })
+                    .ok()
+                    .filter(|&pose| pose < poses)?;
+                Some((u32::try_from(i64::from(entry.tim) - i64::from(start)).ok()?, pose))
             };
-            let time = u32::try_from(i64::from(entry.tim) - i64::from(start)).ok();
-            timeline.moments.extend(time.zip(usize::try_from(pose).ok().filter(|&pose| pose < poses)));
-            if entry.frm < 0 {
-                timeline.loops = pose >= 0;
-                break;
+            let mut moments: Vec<_> = stretch.iter().filter_map(moment).collect();
+            moments.sort_by_key(|moment| moment.0);
+            moments.dedup_by_key(|moment| moment.0);
+            if stretch[0].frm >= 0 && !moments.is_empty() {
+                let name = if timelines.is_empty() { name.into() } else { format!("{name}_{}", timelines.len() + 1) };
+                if closing.is_some() && jump != Some(first) {
+                    draft.warn(&format!(
+                        "`{name}` jumps to somewhere other than its own start, and here it repeats whole"
+                    ));
+                }
+                timelines.push(Self { name, moments, loops: closing.is_some() });
             }
+            first = last + 1;
         }
-        timeline.moments.sort_by_key(|moment| moment.0);
-        timeline.moments.dedup_by_key(|moment| moment.0);
-        (!timeline.moments.is_empty()).then_some(timeline)
+        let played: FxHashSet<_> =
+            timelines.iter().flat_map(|timeline| &timeline.moments).map(|moment| moment.1).collect();
+        // A file without a clip still has one pose, which is its rest.
+        if played.len() < poses && poses > 1 {
+            draft.warn(&format!(
+                "no sequence plays {} of its {poses} poses, so those are left out",
+                poses - played.len()
+            ));
+        }
+        timelines
     }
 }
 
@@ -117,6 +135,11 @@ pub(super) fn alignment(hinge: &Hinge) -> DMat3 {
         TO_OURS * DMat3::from_cols(along, across, along.cross(across))
     });
     first * second.transpose()
+}
+
+/// Refuses to write hinges that could not be read back.
+pub(super) fn check_reach<'a>(hinges: impl Iterator<Item = &'a Hinge>) -> Result<(), Diagnostic> {
+    kv6::check_reach(hinges.flat_map(|hinge| hinge.p.map(|Point3 { x, y, z }| [x, y, z])), kv6::FARTHEST_PIVOT)
 }
 
 pub(super) fn is_sound(hinge: &Hinge) -> bool {

@@ -67,7 +67,8 @@ impl Evaluator<'_> {
         }
         let loader = &mut *self.loader;
         let imported = loader.read_bytes(name).and_then(|bytes| {
-            let mut companion = |other: &str| loader.resolve(name, other).and_then(|other| loader.read_bytes(&other));
+            let mut companion =
+                |other: &str| loader.resolve_companion(name, other).and_then(|other| loader.read_bytes(&other));
             voxels::read(&[(name, &bytes)], &ReadOptions::default(), &mut companion)
         });
         let model = self.accept(imported, span).and_then(|imported| {

@@ -95,6 +95,10 @@ impl Loader for Renamed<'_> {
         self.others.resolve(importer, path)
     }
 
+    fn resolve_companion(&mut self, file: &str, name: &str) -> Result<String, Diagnostic> {
+        self.others.resolve_companion(file, name)
+    }
+
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         self.texts.get(name).cloned().map_or_else(|| self.others.read(name), Ok)
     }
