@@ -13,26 +13,31 @@ pub struct Movie {
 }
 
 impl Movie {
+    /// Players slow down any frame of a GIF that is shorter than this.
+    #[doc(hidden)]
+    pub const SHORTEST_GIF_FRAME_MS: u32 = 20;
+
     /// Its pictures.
     pub fn frames(&self) -> &[Picture] {
         &self.frames
     }
 
     /// The bytes of a GIF. That format has 256 colours a frame and no partial transparency.
+    ///
+    /// It shows at most 50 frames a second, so any more are left out evenly.
     pub fn to_gif(&self) -> Vec<u8> {
         let (width, height) = (self.frames[0].width() as u16, self.frames[0].height() as u16);
-        let encode = |(index, picture): (usize, &Picture)| {
+        let encode = |(picture, delay): (&Picture, u16)| {
             // Clear pixels get a colour of their own, so that black is never taken for one of them.
             let flatten = |&[red, green, blue, alpha]: &[u8; 4]| {
                 if alpha < 128 { [255, 0, 255, 0] } else { [red, green, blue, 255] }
             };
             let mut pixels: Vec<_> = picture.pixels().iter().flat_map(flatten).collect();
             let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, 10);
-            // Players slow down any frame shorter than two hundredths of a second.
-            (frame.delay, frame.dispose) = (self.ticks(index, 100.0).max(2), gif::DisposalMethod::Background);
+            (frame.delay, frame.dispose) = (delay, gif::DisposalMethod::Background);
             frame
         };
-        let frames: Vec<_> = self.frames.par_iter().enumerate().map(encode).collect();
+        let frames: Vec<_> = self.schedule(10, Self::SHORTEST_GIF_FRAME_MS).into_par_iter().map(encode).collect();
         let write = || {
             let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
             self.loops.then(|| encoder.set_repeat(gif::Repeat::Infinite)).transpose()?;
@@ -45,13 +50,13 @@ impl Movie {
 
     /// The bytes of an animated PNG.
     pub fn to_apng(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        let (mut bytes, schedule) = (Vec::new(), self.schedule(1, 1));
         let mut encoder = self.frames[0].png_encoder(&mut bytes);
         let write = || {
-            encoder.set_animated(self.frames.len() as u32, u32::from(!self.loops))?;
+            encoder.set_animated(schedule.len() as u32, u32::from(!self.loops))?;
             let mut writer = encoder.write_header()?;
-            for (index, picture) in self.frames.iter().enumerate() {
-                writer.set_frame_delay(self.ticks(index, 1000.0).max(1), 1000)?;
+            for (picture, delay) in schedule {
+                writer.set_frame_delay(delay, 1000)?;
                 writer.write_image_data(picture.pixels().as_flattened())?;
             }
             writer.finish()
@@ -61,10 +66,17 @@ impl Movie {
         bytes
     }
 
-    /// How long a frame shows, rounded so that the errors do not add up.
-    fn ticks(&self, index: usize, per_second: f64) -> u16 {
-        let start =
-            |index: usize| (self.duration_ms * index as f64 / self.frames.len() as f64 * per_second / 1000.0).round();
-        (start(index + 1) - start(index)) as u16
+    /// The pictures to write, each with the ticks that it shows for. Together they last as long as the movie.
+    fn schedule(&self, tick_ms: u32, shortest_ms: u32) -> Vec<(&Picture, u16)> {
+        let count = ((self.duration_ms / f64::from(shortest_ms)) as usize).clamp(1, self.frames.len());
+        // Rounding each start, and not each length, keeps the errors from adding up.
+        let start = |index: usize| (self.duration_ms * index as f64 / count as f64 / f64::from(tick_ms)).round() as u64;
+        let shown = |index: usize| {
+            let ticks = (start(index + 1) - start(index)).max((shortest_ms / tick_ms).into());
+            // A frame that is too long for its field is written several times.
+            let (picture, repeats) = (&self.frames[index * self.frames.len() / count], ticks.div_ceil(u16::MAX.into()));
+            (0..repeats).map(move |nth| (picture, ((ticks + nth) / repeats) as u16))
+        };
+        (0..count).flat_map(shown).collect()
     }
 }

@@ -15,7 +15,7 @@ use vxs_ir::{Code, Diagnostic};
 use super::render::{Request, Summary};
 use super::{COMPILER, Call, Spec};
 use crate::pipeline::artifacts::{self, Layout, LazyRenderer};
-use crate::pipeline::depfile;
+use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::Setting;
 use crate::system::files::{self, shown};
 use crate::system::process;
@@ -176,5 +176,5 @@ fn check_depfile(path: &Path, targets: &[Target]) -> Result<(), Diagnostic> {
 fn write_depfile(path: &Path, targets: &[Target]) -> Done {
     check_depfile(path, targets)?;
     let rules = targets.iter().map(|target| (&target.made[..], target.setting.inputs.list()));
-    Ok(files::write(path, depfile::text(rules)?.as_bytes())?)
+    Ok(Depfile::new(path, rules)?.write()?)
 }

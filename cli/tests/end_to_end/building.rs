@@ -53,6 +53,18 @@ fn a_depfile_lists_what_each_model_read() {
 }
 
 #[test]
+fn export_and_render_write_depfiles_too() {
+    let sandbox = library();
+    for (command, out) in [("export", "a.stl"), ("render --renderer cpu", "a.png")] {
+        sandbox.ok(&format!("vxs {command} a.vxs --out {out} --depfile deps.d"));
+        assert_eq!(sandbox.text("deps.d"), format!("{out}: a.vxs my\\ $$paint.vxs\na.vxs:\nmy\\ $$paint.vxs:\n"));
+        for taken in ["a.vxs", out] {
+            sandbox.refuses(&format!("vxs {command} a.vxs --out {out} --depfile {taken}"), 1, "protected-file");
+        }
+    }
+}
+
+#[test]
 fn each_binary_completes_its_own_commands_and_flags() {
     for (tool, word) in [("vxs", "depfile"), ("voxel", "hollow"), ("voxel-anim", "period-ms")] {
         for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {

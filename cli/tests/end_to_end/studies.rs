@@ -112,6 +112,17 @@ fn frames_share_one_camera() {
 }
 
 #[test]
+fn a_gif_with_too_many_frames_still_lasts_as_long_as_its_clip() {
+    let sandbox = Sandbox::with_rig("");
+    sandbox.ok("voxel-anim define-animation --name sweep --period-ms 700");
+    let answer = sandbox.ask("voxel-anim render --out a.gif --frames 60 --size 32", 0);
+    assert!(answer["diagnostics"].to_string().contains("has 35 frames"), "{answer}");
+    let bytes = sandbox.bytes("a.gif");
+    let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter();
+    assert_eq!(frames.map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [2; 35]);
+}
+
+#[test]
 fn movies_keep_their_length_and_their_black() {
     let sandbox = Sandbox::with_rig("");
     sandbox.ok("voxel-anim replace-color --part hull --from '#ff0000' --to '#000000'");

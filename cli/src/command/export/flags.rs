@@ -20,6 +20,9 @@ pub(super) struct Flags {
     /// The file to write. Its ending names the format
     #[arg(long, value_name = "FILE")]
     pub(super) out: PathBuf,
+    /// Write what the output depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    pub(super) depfile: Option<PathBuf>,
     #[command(flatten)]
     pub(super) mesh: MeshFlags,
     #[command(flatten, next_help_heading = POSE)]

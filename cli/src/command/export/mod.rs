@@ -12,6 +12,7 @@ use vxs_ir::{Choice, Code, Diagnostic, Model, lint};
 
 use self::flags::{Flags, MeshFlags};
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
+use crate::pipeline::depfile::Depfile;
 use crate::system::files::{Staged, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, counted};
@@ -46,7 +47,7 @@ struct Made {
 }
 
 fn run(call: &mut Call) -> Done {
-    let Flags { source, out, mesh, moment, bake } = call.flags()?;
+    let Flags { source, out, depfile, mesh, moment, bake } = call.flags()?;
     let posing = PoseFlags { time: moment.time, animation: moment.animation.clone(), baking: bake.baking() };
     let target = Target::of(&out, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile(&source)?;
@@ -71,9 +72,11 @@ fn run(call: &mut Call) -> Done {
     let beside = made.files.iter().skip(1).map(|(name, _)| out.with_file_name(name));
     let paths: Vec<_> = [out.clone()].into_iter().chain(beside).collect();
     paths.iter().try_for_each(|path| protected.check(path))?;
+    let depfile = Depfile::of(depfile.as_deref(), &paths, &setting, &protected)?;
     // Nothing is replaced until everything is written.
     let staged = paths.iter().zip(&made.files).map(|(path, (_, bytes))| Staged::with_bytes(path, bytes));
     staged.collect::<Result<Vec<_>, _>>()?.into_iter().rev().try_for_each(Staged::commit)?;
+    depfile.iter().try_for_each(Depfile::write)?;
 
     let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
     let (files, report) = (paths.iter().map(|path| shown(path)).collect::<Vec<_>>(), &mut *call.report);

@@ -19,6 +19,9 @@ pub(super) struct Flags {
     /// Where to write the picture. With the ending .gif or .apng, it plays the animation
     #[arg(long, value_name = "FILE")]
     pub(super) out: Option<PathBuf>,
+    /// Write what the output depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    pub(super) depfile: Option<PathBuf>,
     #[command(flatten)]
     pub(super) drawing: Drawing,
     #[command(flatten, next_help_heading = "Camera")]

@@ -6,14 +6,15 @@ mod request;
 
 use serde::Serialize;
 use vxs_backend_render::Backend;
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Code, Diagnostic, Model};
 use vxs_lang::Sources;
 
 use self::flags::{Flags, describe};
 pub(super) use self::request::Request;
 use super::{Call, EVERY_TOOL, Spec};
-use crate::pipeline::artifacts::{self, Job, Layout, LazyRenderer, Made, Product};
-use crate::pipeline::loader::Compiled;
+use crate::pipeline::artifacts::{self, Job, Layout, LazyRenderer, Made, Product, Protected};
+use crate::pipeline::depfile::Depfile;
+use crate::pipeline::loader::{Compiled, Setting};
 use crate::system::files::shown;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;
@@ -37,6 +38,9 @@ pub(super) struct Summary {
     triangle_count: usize,
     renderer: String,
     pub(super) files: Vec<String>,
+    /// Of a GIF or APNG.
+    #[serde(skip)]
+    frame_count: Option<usize>,
     #[serde(skip)]
     headline: String,
     #[serde(skip)]
@@ -53,6 +57,10 @@ fn run(call: &mut Call) -> Done {
         _ => render_workspace(call, &flags, &request)?,
     };
     summary.say(call.report);
+    if let Some(frames) = summary.frame_count.filter(|&frames| request.frames.is_some_and(|asked| asked > frames)) {
+        let message = format!("a GIF shows at most 50 frames a second, so this one has {}", counted(frames, "frame"));
+        call.report.add_unplaced(Code::LostInExport.warning(message).with_hint("an .apng can show more"));
+    }
     if request.animation.is_some() && request.time.is_none() && request.form == request::Form::Still {
         call.report.say("this is the rest pose: add --time MS to see the animation");
     }
@@ -73,9 +81,23 @@ fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summar
         !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
     });
     let protected = setting.protected();
-    jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
+    let depfile = check_paths(flags, &jobs, &setting, &protected)?;
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto));
-    Ok(Summary::new(&compiled, &jobs, artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?))
+    let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
+    depfile.iter().try_for_each(Depfile::write)?;
+    Ok(Summary::new(&compiled, &jobs, made))
+}
+
+/// Refuses any file that may not be written, and prepares the depfile if one is asked for.
+fn check_paths(
+    flags: &Flags,
+    jobs: &[Job],
+    setting: &Setting,
+    protected: &Protected,
+) -> Result<Option<Depfile>, Diagnostic> {
+    let paths: Vec<_> = jobs.iter().flat_map(Job::paths).collect();
+    paths.iter().try_for_each(|path| protected.check(path))?;
+    Depfile::of(flags.depfile.as_deref(), &paths, setting, protected)
 }
 
 fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summary> {
@@ -88,7 +110,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let jobs = request.jobs(&pictured, layout)?;
     let logs = model.rig().parts.iter().map(|part| layout.actions(&part.name));
     let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());
-    jobs.iter().flat_map(Job::paths).try_for_each(|path| protected.check(&path))?;
+    let depfile = check_paths(flags, &jobs, &workspace.setting, &protected)?;
 
     // A severed piece is not the workspace's model, so the derived files stay as they are.
     let update =
@@ -98,6 +120,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
     script.save()?;
     update.map_or(Ok(()), |update| update.commit(script.hash_with(""), call.report))?;
+    depfile.iter().try_for_each(Depfile::write)?;
     send_frames(workspace, model, &jobs);
     Ok(Summary::new(&compiled, &jobs, made))
 }
@@ -133,6 +156,9 @@ impl Summary {
             triangle_count,
             renderer: made.renderer,
             files,
+            frame_count: jobs
+                .iter()
+                .find_map(|job| if let Product::Movie { count, .. } = job.product { Some(count) } else { None }),
             headline,
             warnings,
             sources: sources.clone(),

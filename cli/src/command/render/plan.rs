@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use vxs_backend_render::{Posing, Shot, View};
+use vxs_backend_render::{Movie, Posing, Shot, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Code, Diagnostic, Model, Rig, limits};
@@ -124,7 +124,13 @@ impl Request {
                 });
                 shot.size = self.size.unwrap_or(256);
                 path.set_extension("gif");
-                Product::Movie { posing, count: self.frames.unwrap_or(natural), turns, shot }
+                let is_gif = self
+                    .out
+                    .as_ref()
+                    .is_none_or(|out| out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif")));
+                let period = animation.map(|animation| animation.period_ms).filter(|&period| is_gif && period > 0);
+                let most = period.map_or(usize::MAX, |period| (period / Movie::SHORTEST_GIF_FRAME_MS).max(1) as usize);
+                Product::Movie { posing, count: self.frames.unwrap_or(natural).min(most), turns, shot }
             }
             Form::Sprites(counts) => {
                 let elevation = self.direction(View::Iso).elevation;
