@@ -59,8 +59,15 @@ fn example(name: &str) -> String {
 }
 
 #[test]
-fn every_example_and_built_in_module_compiles_and_its_animations_move() {
-    let scripts = [files("examples".as_ref(), "vxs"), files("lang/std".as_ref(), "vxs")].concat();
+fn the_built_in_modules_are_formatted() {
+    let modules = files("lang/std".as_ref(), "vxs");
+    assert!(modules.len() >= 8);
+    modules.iter().map(|path| read(path)).for_each(|text| assert_eq!(vxs_lang::format(&text), Ok(text)));
+}
+
+#[test]
+fn every_example_compiles_and_its_animations_move() {
+    let scripts = files("examples".as_ref(), "vxs");
     assert!(scripts.len() >= 8);
     for script in scripts {
         let model = compile(&read(&script), &[]);

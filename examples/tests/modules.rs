@@ -11,6 +11,10 @@ fn components(module: &str) -> BTreeMap<String, Vec<[String; 3]>> {
             (Some((default, range)), Some((_, parameters))) => {
                 parameters.push([name, default.into(), range.trim().into()])
             }
+            (None, Some((_, parameters))) if line.ends_with("Required.") => {
+                let usual = [("size", "(5, 5, 5)"), ("color", "#808080")].into_iter().find(|(known, _)| *known == name);
+                parameters.push([name, usual.map_or("5", |(_, value)| value).into(), "Required.".into()])
+            }
             _ => found.push((name, Vec::new())),
         }
     }
@@ -20,6 +24,9 @@ fn components(module: &str) -> BTreeMap<String, Vec<[String; 3]>> {
 /// A value within a range. Sizes stay small, so that the test is quick.
 fn value_in(rng: &mut fastrand::Rng, default: &str, range: &str) -> Option<String> {
     let range = range.trim_end_matches('.');
+    if range == "Required" {
+        return Some(default.into());
+    }
     if let Some(choices) = range.strip_prefix("One of ") {
         return rng.choice(choices.split(", ").collect::<Vec<_>>()).map(String::from);
     }

@@ -20,8 +20,15 @@ pub(crate) fn calls(bench: &Bench) {
 
 pub(crate) fn convert(bench: &Bench) {
     for model in &bench.models {
-        let [(millis, _)] = compare(41, [bench.vxs("export --out model.glb").arg(model)]);
-        println!("{}.vox to .glb: {millis:.1} ms", name(model));
+        let mut ours = bench.vxs("export --out model.glb");
+        ours.arg(model);
+        let Some(vengi) = std::env::var_os("VXS_VENGI") else {
+            println!("{}.vox to .glb: {:.1} ms", name(model), compare(41, [&mut ours])[0].0);
+            continue;
+        };
+        let mut theirs = bench.command(vengi, "-set voxformat_meshmode 3 --output theirs.glb -f --input");
+        let [(ours, _), (theirs, _)] = compare(41, [&mut ours, theirs.arg(model)]);
+        println!("{}.vox to .glb: {ours:.1} ms, {:.2}× vengi-voxconvert's {theirs:.1} ms", name(model), ours / theirs);
     }
 }
 

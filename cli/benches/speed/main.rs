@@ -1,6 +1,7 @@
 //! Measures the figures in docs/performance.md, each beside a baseline. An argument chooses sections by name.
 //!
-//! `VXS_CORPUS` names a folder with `vox/` and `scripts/`. Without it, the examples stand in.
+//! `VXS_CORPUS` names a folder with `vox/` and `scripts/`. Without it, the examples stand in. `VXS_VENGI` names
+//! the program vengi-voxconvert, to convert the same files in turn with us.
 #![expect(clippy::print_stdout, reason = "the figures are this program's output")]
 
 mod bare_wgpu;

@@ -87,13 +87,9 @@ fn no_flag_can_add_a_field_or_a_line() {
                 .for_each(|(flag, value)| call.set(flag, value));
             call.set(field.name, attack);
             match call.line() {
-                Ok(line) if field.kind() == FieldKind::Names => {
-                    assert!(
-                        attack
-                            .split(',')
-                            .all(|name| line.contains(&format!("\"{}\"", name.trim().replace('{', "\\{")))),
-                        "{line}"
-                    );
+                Ok(line) if field.kind() == FieldKind::Names || field.takes == "a list of strings" => {
+                    let escaped = |name: &str| name.trim().replace('{', "\\{").replace(['\n', '\r'], "\\n");
+                    assert!(attack.split(',').all(|name| line.contains(&format!("\"{}\"", escaped(name)))), "{line}");
                 }
                 Ok(line) => assert!(
                     !line.contains(['\n', '\r'])

@@ -17,16 +17,16 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 }
 
 /// In a walk, the ground is the model's lowest point at rest. Other clips are checked only if that is near y = 0.
-fn check_clip(linter: &mut Linter, body: &FootFinder, animation: &Animation, is_walk: bool) {
-    if !is_walk && body.ground.abs() > 0.5 {
+fn check_clip(linter: &mut Linter, finder: &FootFinder, animation: &Animation, is_walk: bool) {
+    if !is_walk && finder.ground.abs() > 0.5 {
         return;
     }
-    let spun = body.spun_parts(animation);
-    let poses = body.poses(animation, 48);
+    let spun = finder.spun_parts(animation);
+    let poses = finder.poses(animation, 48);
     let depths = poses.iter().flat_map(|(time, pose)| {
         (0..pose.len())
             .filter(|&part| !spun[part])
-            .map(move |part| (body.ground - body.lowest(part, &pose[part]), part, *time))
+            .map(move |part| (finder.ground - finder.lowest(part, &pose[part]), part, *time))
     });
     let allowed = if is_walk { MOST_SINKING.0 } else { MOST_SINKING.1 };
     if let Some((depth, part, time)) =
