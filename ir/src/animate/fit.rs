@@ -1,0 +1,88 @@
+//! Turns a joint's values at many moments into a few classic keys.
+
+use std::collections::BTreeSet;
+
+use super::keys::tidy;
+use crate::base::Origin;
+use crate::rig::{Interp, Joint, Keyframe};
+
+/// A joint's value at each of some rising times.
+pub(super) struct Samples<'a> {
+    pub(super) times: &'a [u32],
+    pub(super) values: &'a [f64],
+    /// The times at which it may jump.
+    pub(super) jumps: &'a BTreeSet<u32>,
+}
+
+/// How far a cubic's two control points lie off the straight line between its ends. `None` is that line.
+type Bulge = Option<[f64; 2]>;
+
+impl Samples<'_> {
+    /// Keys that pass within `tolerance` of every sample. Each segment is as long as it can be.
+    pub(super) fn fit(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
+        let key = |at: usize| {
+            Keyframe::new(self.times[at], joint.clamp(tidy(self.values[at])), Interp::Linear, origin.clone())
+        };
+        let (mut keys, mut start) = (vec![key(0)], 0);
+        if self.values.iter().all(|value| (value - self.values[0]).abs() <= tolerance) {
+            return keys;
+        }
+        while start + 1 < self.times.len() {
+            let (end, bulge) = self.longest_from(start, tolerance);
+            let (mut to, from) = (key(end), keys.len() - 1);
+            let (reach, rise) = (f64::from(to.time_ms - keys[from].time_ms) / 3.0, (to.value - keys[from].value) / 3.0);
+            if let Some([leaving, arriving]) = bulge {
+                (keys[from].interp, keys[from].out_handle) = (Interp::Bezier, Some([reach, rise + leaving].map(tidy)));
+                to.in_handle = Some([-reach, arriving - rise].map(tidy));
+            } else if end == start + 1 && self.jumps.contains(&to.time_ms) {
+                keys[from].interp = Interp::Constant;
+            }
+            keys.push(to);
+            start = end;
+        }
+        keys
+    }
+
+    /// Doubles the segment until it fails, and then halves the difference.
+    fn longest_from(&self, start: usize, tolerance: f64) -> (usize, Bulge) {
+        let (mut best, mut too_far) = ((start + 1, None), None);
+        loop {
+            let end = too_far.map_or((2 * best.0 - start).min(self.times.len() - 1), |end: usize| end.midpoint(best.0));
+            if end == best.0 {
+                return best;
+            }
+            match self.segment(start, end, tolerance) {
+                Some(bulge) => best = (end, bulge),
+                None => too_far = Some(end),
+            }
+        }
+    }
+
+    /// The straight line between two samples if it fits, or else the best cubic if that does.
+    fn segment(&self, start: usize, end: usize, tolerance: f64) -> Option<Bulge> {
+        let (times, values) = (&self.times[start..=end], &self.values[start..=end]);
+        let (length, rise) = (f64::from(times[end - start] - times[0]), values[end - start] - values[0]);
+        // Each sample's share of the way, and its height above the line.
+        let points = times.iter().zip(values).map(|(time, value)| {
+            let share = f64::from(time - times[0]) / length;
+            (share, value - values[0] - rise * share)
+        });
+        if points.clone().all(|(_, height)| height.abs() <= tolerance / 2.0) {
+            return Some(None);
+        }
+        let weights = |share: f64| [3.0 * share * (1.0 - share) * (1.0 - share), 3.0 * share * share * (1.0 - share)];
+        let [mut aa, mut ab, mut bb, mut ah, mut bh] = [1e-9, 0.0, 1e-9, 0.0, 0.0];
+        for ([a, b], height) in points.clone().map(|(share, height)| (weights(share), height)) {
+            [aa, ab, bb, ah, bh] = [aa + a * a, ab + a * b, bb + b * b, ah + a * height, bh + b * height];
+        }
+        let bulge = [ah * bb - bh * ab, bh * aa - ah * ab].map(|part| part / (aa * bb - ab * ab));
+        let miss =
+            |share: f64, height: f64| (weights(share)[0] * bulge[0] + weights(share)[1] * bulge[1] - height).abs();
+        // A cubic through a few samples could swing wide between them.
+        let fits = |(last, next): ((f64, f64), (f64, f64))| {
+            miss(next.0, next.1) <= tolerance
+                && miss(last.0.midpoint(next.0), last.1.midpoint(next.1)) <= 4.0 * tolerance
+        };
+        points.clone().zip(points.skip(1)).all(fits).then_some(Some(bulge))
+    }
+}
