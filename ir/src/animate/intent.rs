@@ -1,0 +1,257 @@
+//! Turns all that a script has asked of its motion into keys, once the script has ended.
+//!
+//! In each animation the order is: other animations laid over it, gaits, springs, and then constraints. Each of those
+//! is solved over what the ones before have made.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::budget::Budget;
+use super::constraint::{self, Constraint, Hold, Unmet};
+use super::gait::{self, Plan};
+use super::memo::{self, Memo};
+use super::overlay::Overlay;
+use super::spring::{Outlines, Spring};
+use super::tracks::Tracks;
+use super::tree::Tree;
+use crate::base::{Code, Diagnostic, Origin};
+use crate::rig::{Animation, Keyframe, Playback, Rig};
+
+#[derive(Debug, Default)]
+pub(crate) struct Intent {
+    pub(crate) overlays: Vec<Overlay>,
+    pub(crate) gaits: Vec<Plan>,
+    pub(crate) springs: Vec<Spring>,
+    pub(crate) constraints: Vec<Constraint>,
+    /// Of the parts that springs carry.
+    pub(crate) outlines: Outlines,
+    /// Each joint's mirror image, with the sign that its values take there.
+    pub(crate) images: Vec<(usize, f64)>,
+}
+
+/// What solving gives besides keys.
+#[derive(Default)]
+pub(crate) struct Solved {
+    pub(crate) unmet: Vec<Unmet>,
+    pub(crate) memo: Memo,
+}
+
+/// What is asked of one animation.
+struct Asked<'a, 'b> {
+    gaits: Vec<&'a Plan>,
+    /// Each with the joints that it has.
+    springs: Vec<(&'a Spring, Vec<usize>)>,
+    holds: Vec<&'b Hold<'a>>,
+}
+
+impl Intent {
+    /// The joints that its springs and constraints may key. This checks that they suit those constraints.
+    pub(crate) fn solved_joints(&self, rig: &Rig) -> Result<BTreeSet<usize>, Diagnostic> {
+        let sprung = self.springs.iter().flat_map(|spring| spring.joints.iter().copied());
+        if self.constraints.is_empty() {
+            return Ok(sprung.collect());
+        }
+        Ok(holds(&self.constraints, &Tree::of(rig), &mut Budget::default())?
+            .into_iter()
+            .flat_map(|hold| hold.joints)
+            .chain(sprung)
+            .collect())
+    }
+
+    /// With a `memo`, animations that it has are not solved again, and the result has a new one.
+    pub(crate) fn solve(
+        &self,
+        rig: &Rig,
+        animations: &mut [Animation],
+        memo: Option<&Memo>,
+    ) -> Result<Solved, Diagnostic> {
+        let mut solved = Solved::default();
+        if self.overlays.is_empty() && self.gaits.is_empty() && self.springs.is_empty() && self.constraints.is_empty() {
+            return Ok(solved);
+        }
+        let (tree, mut budget, mut allowance) = (Tree::of(rig), Budget::default(), gait::MOST_STEPS);
+        let (holds, mut sources) = (holds(&self.constraints, &tree, &mut budget)?, BTreeMap::new());
+        for index in self.sources_first(animations)? {
+            let mut tracks = Tracks::new(rig, animations[index].clone());
+            for overlay in self.overlays.iter().filter(|overlay| overlay.animation == index) {
+                let keyed = overlay.key(&sources[&overlay.source], &mut tracks, &self.images, &mut budget);
+                keyed.map_err(|error| error.from_origin(&overlay.origin))?;
+            }
+            let asked = self.asked_of(index, tracks.animation.is_defined, &tree, &holds);
+            let is_source = self.overlays.iter().any(|overlay| overlay.source == index);
+            let memo = memo.filter(|_| !is_source).and_then(|memo| Some((memo, self.hash(&asked, &tree, &tracks)?)));
+            for plan in &asked.gaits {
+                plan.add_cues(&tree, &mut tracks, &mut allowance)
+                    .map_err(|error| error.from_origin(&plan.request.origin))?;
+            }
+            let mut unsolved = Vec::new();
+            if !memo.is_some_and(|(memo, hash)| memo.recall(hash, &mut tracks)) {
+                asked.key_gaits(&tree, &mut tracks)?;
+                unsolved.extend(
+                    asked.general_joints().filter(|_| is_source).map(|joint| (joint, tracks.keys(joint).to_vec())),
+                );
+                let unmet = asked.key_the_rest((&tree, &self.outlines), &mut tracks, &mut budget)?;
+                solved.unmet.extend(unmet.into_iter().map(|unmet| Unmet { animation: Some(index), ..unmet }));
+            }
+            memo.into_iter().for_each(|(_, hash)| solved.memo.keep(hash, &tracks));
+            if is_source {
+                // What holds in every animation will be solved in the new one too, and must not count twice.
+                let source = sources.entry(index).or_insert(tracks.clone());
+                unsolved.into_iter().for_each(|(joint, keys): (usize, Vec<Keyframe>)| source.set(joint, keys));
+            }
+            animations[index] = tracks.animation;
+        }
+        Ok(solved)
+    }
+
+    /// The animations' indices, each after those that it is built from.
+    fn sources_first(&self, animations: &[Animation]) -> Result<Vec<usize>, Diagnostic> {
+        let (mut waits_for, mut users) = (vec![0; animations.len()], vec![Vec::new(); animations.len()]);
+        for overlay in &self.overlays {
+            waits_for[overlay.animation] += 1;
+            users[overlay.source].push(overlay.animation);
+        }
+        let (mut order, mut done) = (Vec::from_iter((0..animations.len()).filter(|&index| waits_for[index] == 0)), 0);
+        while let Some(&source) = order.get(done) {
+            for &user in &users[source] {
+                waits_for[user] -= 1;
+                order.extend((waits_for[user] == 0).then_some(user));
+            }
+            done += 1;
+        }
+        // Going from one that waits to what it waits for ends in the ring.
+        let waiting = |animation: usize| {
+            self.overlays.iter().rfind(|own| own.animation == animation && waits_for[own.source] > 0)
+        };
+        let first = self.overlays.iter().rfind(|overlay| waits_for[overlay.source] > 0);
+        let Some(overlay) =
+            std::iter::successors(first, |last| waiting(last.source)).nth(animations.len() - order.len())
+        else {
+            return Ok(order);
+        };
+        let error =
+            Code::ClipCycle.error(format!("`{}` would be built from itself", animations[overlay.animation].name));
+        Err(error.with_hint("build it in a new animation").from_origin(&overlay.origin))
+    }
+
+    fn asked_of<'a, 'b>(&'a self, index: usize, is_defined: bool, tree: &Tree, holds: &'b [Hold<'a>]) -> Asked<'a, 'b> {
+        // A later spring takes over a joint from an earlier one, and the animation's own from a general one.
+        let (mut springs, mut taken) = (Vec::new(), BTreeSet::new());
+        for animation in [Some(index), None].into_iter().filter(|_| is_defined) {
+            for spring in self.springs.iter().rev().filter(|spring| spring.animation == animation) {
+                springs.push((
+                    spring,
+                    spring.joints.iter().copied().filter(|&joint| taken.insert(joint)).collect::<Vec<_>>(),
+                ));
+            }
+        }
+        springs.retain(|(_, joints)| !joints.is_empty());
+        springs.sort_by_key(|(_, joints)| {
+            joints.iter().filter_map(|&joint| Some((tree.rank(tree.rig.joints[joint].part.index?), joint))).min()
+        });
+        let gaits = self.gaits.iter().filter(|plan| plan.request.animation == index).collect();
+        Asked { gaits, springs, holds: holds.iter().filter(|hold| is_defined && hold.applies_to(index)).collect() }
+    }
+
+    /// A hash of all that decides an animation's solved keys, unless it has none.
+    fn hash(&self, asked: &Asked, tree: &Tree, tracks: &Tracks) -> Option<u64> {
+        let (mut text, mut parts, nowhere) = (String::new(), BTreeSet::new(), Origin::default);
+        for plan in &asked.gaits {
+            let mut plan = Plan::clone(plan);
+            plan.request.origin = nowhere();
+            text += &format!("{plan:?}");
+            parts.extend(plan.request.feet);
+        }
+        for (spring, joints) in &asked.springs {
+            text += &format!("{:?}", Spring { joints: joints.clone(), origin: nowhere(), ..**spring });
+            let tops = joints.iter().filter_map(|&joint| tree.rig.joints[joint].part.index);
+            parts.extend(tops.flat_map(|top| tree.branch(top)));
+        }
+        text.extend(parts.iter().filter_map(|part| Some(format!("{part}{:?}", self.outlines.get(part)?))));
+        for (hold, constraint) in asked.holds.iter().filter_map(|hold| Some((hold, hold.constraint?))) {
+            text += &format!(
+                "{:?}",
+                Constraint { joints: Some(hold.joints.clone()), origin: nowhere(), ..constraint.clone() }
+            );
+            parts.extend([&constraint.place].into_iter().chain(&constraint.target).filter_map(|place| place.part));
+        }
+        let parts: BTreeSet<_> = parts.into_iter().flat_map(|part| tree.rig.lineage(part)).collect();
+        text.extend(parts.iter().map(|&part| format!("{part} {:?}", tree.rig.parts[part].parent_index())));
+        let walked = asked.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body));
+        let others =
+            asked.springs.iter().flat_map(|(_, joints)| joints).chain(asked.holds.iter().flat_map(|hold| &hold.joints));
+        let solved: BTreeSet<_> = walked.chain(others).collect();
+        (!parts.is_empty()).then(|| {
+            memo::hash(
+                &text,
+                parts.iter().flat_map(|&part| &tree.joints[part]).copied(),
+                |joint| solved.contains(&joint),
+                tracks,
+            )
+        })
+    }
+}
+
+impl<'a> Asked<'a, '_> {
+    fn key_gaits(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>) -> Result<(), Diagnostic> {
+        tracks.changed.clear();
+        self.gaits
+            .iter()
+            .try_for_each(|plan| plan.key(tree, tracks, true).map_err(|error| error.from_origin(&plan.request.origin)))
+    }
+
+    fn key_the_rest(
+        &self,
+        (tree, outlines): (&Tree<'a>, &Outlines),
+        tracks: &mut Tracks<'a>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Unmet>, Diagnostic> {
+        let by_gaits = std::mem::take(&mut tracks.changed);
+        for (spring, joints) in &self.springs {
+            spring.key(joints, (tree, outlines), tracks, budget).map_err(|error| error.from_origin(&spring.origin))?;
+        }
+        let unmet = constraint::solve(&self.holds, tracks, budget)?;
+        // The legs must follow a body that has been moved since, unless they have been taken over.
+        for plan in &self.gaits {
+            let is_changed = |joint: &usize| tracks.changed.contains(joint);
+            let has_moved = plan.request.feet.iter().any(|&foot| tree.path(foot, None).iter().any(is_changed));
+            if has_moved && !plan.legs.iter().flatten().any(is_changed) {
+                plan.legs.iter().flatten().for_each(|&joint| tracks.set(joint, Vec::new()));
+                plan.key(tree, tracks, false).map_err(|error| error.from_origin(&plan.request.origin))?;
+            }
+        }
+        tracks.changed.extend(by_gaits);
+        Ok(unmet)
+    }
+
+    /// The joints of the springs and constraints that hold in every animation.
+    fn general_joints(&self) -> impl Iterator<Item = usize> {
+        let sprung =
+            self.springs.iter().filter(|(spring, _)| spring.animation.is_none()).flat_map(|(_, joints)| joints);
+        let general = self.holds.iter().filter(|hold| hold.constraint.is_some_and(|own| own.animation.is_none()));
+        sprung.chain(general.flat_map(|hold| &hold.joints)).copied()
+    }
+}
+
+fn holds<'a>(constraints: &'a [Constraint], tree: &Tree, budget: &mut Budget) -> Result<Vec<Hold<'a>>, Diagnostic> {
+    let hold = |constraint: &'a Constraint| {
+        let hold = Hold::of(constraint, tree)?;
+        budget
+            .spend(10 * hold.bond.joints().count() as u64)
+            .map_err(|error| error.from_origin(&constraint.origin))
+            .map(|()| hold)
+    };
+    constraints.iter().map(hold).collect()
+}
+
+/// The values at which some constraints hold in a rig at rest, for each joint that must change; and what cannot hold.
+pub(crate) fn solve_rests(
+    rig: &Rig,
+    constraints: &[Constraint],
+) -> Result<(Vec<(usize, f64)>, Vec<Unmet>), Diagnostic> {
+    let (tree, mut budget) = (Tree::of(rig), Budget::default());
+    let mut tracks =
+        Tracks::new(rig, Animation::new("", Playback { looping: false, auto_play: false }, Origin::default()));
+    let holds = holds(constraints, &tree, &mut budget)?;
+    let unmet = constraint::solve(&Vec::from_iter(&holds), &mut tracks, &mut budget)?;
+    Ok((tracks.changed.iter().map(|&joint| (joint, tracks.value(joint, 0.0))).collect(), unmet))
+}

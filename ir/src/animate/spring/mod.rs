@@ -1,0 +1,235 @@
+//! Springs: chains that trail, overshoot and settle behind the motion above them.
+//!
+//! The chain's tip is one damped oscillator, which follows where the tip would be if the chain were stiff. The links
+//! share the difference, each a little later than the one above, so a long chain waves and never flails.
+
+mod chain;
+mod oscillator;
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DAffine3, DVec3};
+
+pub(crate) use self::chain::Outlines;
+use self::chain::{Chain, Link};
+use self::oscillator::Oscillator;
+use super::budget::Budget;
+use super::constraint::{self, Hold};
+use super::fit::Samples;
+use super::solve::{Bond, Goal};
+use super::tracks::{Moments, Tracks};
+use super::tree::Tree;
+use crate::base::{Diagnostic, Origin};
+use crate::rig::{Joint, JointKind};
+
+/// A spring, as it is asked for.
+#[derive(Clone, Debug)]
+pub struct Spring {
+    /// The indices of its joints.
+    pub joints: Vec<usize>,
+    /// Swings in a second, if it were not damped.
+    pub frequency: f64,
+    /// At 1 it just fails to overshoot.
+    pub damping: f64,
+    /// How strongly it is pulled down.
+    pub gravity: f64,
+    /// The index of the animation. By default it acts in all.
+    pub animation: Option<usize>,
+    /// The statement.
+    pub origin: Origin,
+}
+
+/// What one link follows, as its move in each step.
+#[derive(Clone, Default)]
+struct Drive {
+    /// The turning of what is above it, and the travel of its pivot, both in the joint's own unit.
+    turned: Vec<f64>,
+    carried: Vec<f64>,
+    /// Its own keys, with its sag. This one is a value for each time.
+    target: Vec<f64>,
+}
+
+impl Spring {
+    /// Keys `joints`, which are those of its own that no other spring has taken over.
+    pub(super) fn key<'a>(
+        &'a self,
+        joints: &[usize],
+        (tree, outlines): (&Tree<'a>, &Outlines),
+        tracks: &mut Tracks<'a>,
+        budget: &mut Budget,
+    ) -> Result<(), Diagnostic> {
+        budget.spend(joints.len().pow(2) as u64 * 10)?;
+        let chain = Chain::new(tree, joints, outlines);
+        let all: Vec<_> = chain.nodes.iter().map(|node| node.index).collect();
+        let Moments { times, jumps } =
+            tracks.moments(&all, (30.0 / self.frequency).clamp(1.0, 10.0), Moments::none())?;
+        budget.spend((times.len() * (3 * all.len() + 8 * joints.len())) as u64)?;
+        let mut poses: Vec<Vec<_>> =
+            times.iter().map(|&time| all.iter().map(|&joint| tracks.value(joint, time.into())).collect()).collect();
+        let oscillator = Oscillator::new(self.frequency, self.damping, &times, tracks.loops());
+        for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses)) {
+            let node = &chain.nodes[link.node];
+            let values = self.response(link, node.joint, &drive, &oscillator, (&times, tracks.loops()));
+            poses.iter_mut().zip(&values).for_each(|(pose, value)| pose[link.node] = *value);
+            let lever = if node.joint.kind == JointKind::Rotation {
+                link.tip.distance(node.joint.pivot).max(16.0)
+            } else {
+                1.0
+            };
+            let samples = Samples { times: &times, values: &values, jumps: &jumps };
+            let keys = samples.fit(node.joint, 0.05 / lever / link.rank[1].sqrt(), &self.origin);
+            if keys.len() > 1 || !tracks.keys(node.index).is_empty() || (keys[0].value - node.joint.rest).abs() > 1e-5 {
+                tracks.set(node.index, keys);
+            }
+        }
+        let holds = self.ground_holds(&chain, tree, &poses);
+        constraint::solve(&Vec::from_iter(&holds), tracks, budget).map(drop)
+    }
+
+    fn drives(&self, chain: &Chain, poses: &[Vec<f64>]) -> Vec<Drive> {
+        let (mut drives, mut last) = (vec![Drive::default(); chain.links.len()], Vec::new());
+        for values in poses {
+            let (frames, hanging) = (chain.frames(values), self.hanging(chain, values));
+            for (link, drive) in chain.links.iter().zip(&mut drives) {
+                let joint = chain.nodes[link.node].joint;
+                drive.target.push(joint.clamp(hanging[link.node]));
+                if !last.is_empty() {
+                    let before = chain.base(&last, link.node) * joint.matrix(values[link.node]);
+                    let [turned, carried] = moved_from_above(joint, link.tip, [&before, &frames[link.node]]);
+                    drive.turned.push(turned);
+                    drive.carried.push(carried);
+                }
+            }
+            last = frames;
+        }
+        drives
+    }
+
+    fn response(
+        &self,
+        link: &Link,
+        joint: &Joint,
+        drive: &Drive,
+        oscillator: &Oscillator,
+        (times, loops): (&[u32], bool),
+    ) -> Vec<f64> {
+        /// How long a wave takes to run down the chain, in radians of the spring's swing.
+        const WAVE: f64 = 1.5;
+        let [turned, carried] = [&drive.turned, &drive.carried].map(|moves| oscillator.offsets(moves));
+        let bend = |(turned, carried): (&f64, &f64)| {
+            if joint.kind != JointKind::Rotation {
+                return link.share * carried;
+            }
+            // However hard it is shaken, a chain folds back no further than about a right angle.
+            let (most, beyond) = (2.0 / (link.rank[1] + 1.0), turned - turned.clamp(-FRAC_PI_2, FRAC_PI_2));
+            link.share * (turned - beyond + libm::atan(beyond) / 2.0) + most * libm::atan(link.share * carried / most)
+        };
+        let bends: Vec<_> = turned.iter().zip(&carried).map(bend).collect();
+        let own = oscillator.offsets(&drive.target.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>());
+        let delay_ms = 1000.0 * WAVE * link.rank[0] / link.rank[1] / (std::f64::consts::TAU * self.frequency);
+        let period = f64::from(times[times.len() - 1]).max(1.0);
+        let value = |(at, &time): (usize, &u32)| {
+            let then = f64::from(time) - delay_ms;
+            let bend = interpolated(times, &bends, if loops { then.rem_euclid(period) } else { then });
+            joint.clamp(drive.target[at] + own[at] + bend)
+        };
+        times.iter().enumerate().map(value).collect()
+    }
+
+    /// The values with each link sagging from the one above, as far as the ground lets it.
+    fn hanging(&self, chain: &Chain, values: &[f64]) -> Vec<f64> {
+        let (mut values, mut frames, mut links) = (values.to_vec(), Vec::new(), chain.links.iter().collect::<Vec<_>>());
+        links.sort_by_key(|link| std::cmp::Reverse(link.node));
+        for (index, node) in chain.nodes.iter().enumerate().filter(|_| self.gravity > 0.0) {
+            let base = chain.base(&frames, index);
+            if let Some(link) = links.pop_if(|link| link.node == index) {
+                values[index] = self.sagged(link, node.joint, &base, node.joint.clamp(values[index]));
+            }
+            frames.push(base * node.joint.matrix(values[index]));
+        }
+        values
+    }
+
+    fn sagged(&self, link: &Link, joint: &Joint, base: &DAffine3, value: f64) -> f64 {
+        /// How far from hanging straight down the ground can lift a link.
+        const MOST_LIFT: f64 = 1.1 * FRAC_PI_2;
+        let frame = *base * joint.matrix(value);
+        let (axis, weight) =
+            ((frame.matrix3 * joint.right_handed_direction()).normalize_or_zero(), 2.0 * self.gravity / link.rank[1]);
+        if joint.kind != JointKind::Rotation {
+            return value - weight * axis.y;
+        }
+        let arm = (frame.matrix3 * (link.end - joint.pivot)).normalize_or_zero().reject_from_normalized(axis);
+        let down = DVec3::NEG_Y.reject_from_normalized(axis) * weight;
+        let sagged = joint.clamp(value + angle_about(axis, arm, arm + down * arm.length()));
+        let is_clear = |value: f64| lowest(&link.halves[1], &(*base * joint.matrix(value))) >= 0.0;
+        if axis.y.abs() > 0.8 || is_clear(sagged) {
+            return sagged;
+        }
+        let to_down = angle_about(axis, arm, down);
+        let mut ends = [sagged, value + to_down - to_down.abs().max(MOST_LIFT).copysign(to_down)];
+        for _ in 0..14 {
+            let middle = ends[0].midpoint(ends[1]);
+            ends[usize::from(is_clear(middle))] = middle;
+        }
+        ends[1]
+    }
+
+    /// If any link dips below the ground in these poses, a hold for each that keeps it above.
+    fn ground_holds<'a>(&'a self, chain: &Chain, tree: &Tree, poses: &[Vec<f64>]) -> Vec<Hold<'a>> {
+        let last_of_parts = || chain.links.chunk_by(|a, b| a.part == b.part).filter_map(<[Link]>::last);
+        let floor =
+            |link: &Link| link.halves.iter().map(|half| lowest(half, &tree.rest[link.part])).fold(0.0, f64::min);
+        let floors: Vec<_> = last_of_parts().map(floor).collect();
+        let dips = |values: &Vec<f64>| {
+            let frames = chain.frames(values);
+            last_of_parts()
+                .zip(&floors)
+                .any(|(link, floor)| link.halves.iter().any(|half| lowest(half, &frames[link.node]) < floor - 0.02))
+        };
+        if !poses.iter().any(dips) {
+            return Vec::new();
+        }
+        let hold = |(link, &floor): (&Link, &f64)| {
+            let above = chain.links.iter().filter(|other| tree.carries(other.part, link.part));
+            let goals = link.halves.iter().map(|points| Goal::Above { points: points.clone(), floor }).collect();
+            let (joints, bond) = (
+                above.map(|link| chain.nodes[link.node].index).collect(),
+                Bond::new(tree.paths_between(link.part, None), goals),
+            );
+            Hold { constraint: None, joints, bond, origin: &self.origin }
+        };
+        last_of_parts().zip(&floors).map(hold).collect()
+    }
+}
+
+/// How far a joint's tip is moved between two frames, in the joint's unit: by their turning, and by their travel.
+fn moved_from_above(joint: &Joint, tip: DVec3, frames: [&DAffine3; 2]) -> [f64; 2] {
+    let direction = joint.right_handed_direction();
+    let axis = (frames[1].matrix3 * direction).normalize_or_zero();
+    let travel = frames[1].transform_point3(joint.pivot) - frames[0].transform_point3(joint.pivot);
+    if joint.kind != JointKind::Rotation {
+        return [0.0, travel.dot(axis)];
+    }
+    // A joint that twists its part along its length has no lever for travel to act on.
+    let twists = (tip - joint.pivot).reject_from(direction).length() < (0.3 * tip.distance(joint.pivot)).max(0.5);
+    let arm = if twists { direction.any_orthonormal_vector() } else { tip - joint.pivot };
+    let [before, after] = frames.map(|frame| (frame.matrix3 * arm).reject_from_normalized(axis));
+    let carried = if twists { 0.0 } else { axis.cross(after).dot(travel) / after.length_squared().max(0.25) };
+    [angle_about(axis, before, after), carried]
+}
+
+fn angle_about(axis: DVec3, from: DVec3, to: DVec3) -> f64 {
+    libm::atan2(from.cross(to).dot(axis), from.dot(to))
+}
+
+fn lowest(points: &[DVec3], matrix: &DAffine3) -> f64 {
+    points.iter().map(|&point| matrix.transform_point3(point).y).fold(f64::INFINITY, f64::min)
+}
+
+fn interpolated(times: &[u32], values: &[f64], time: f64) -> f64 {
+    let next = times.partition_point(|&known| f64::from(known) < time).min(times.len() - 1);
+    let Some(last) = next.checked_sub(1) else { return values[0] };
+    let share = (time - f64::from(times[last])) / f64::from(times[next] - times[last]);
+    values[last] + (values[next] - values[last]) * share
+}
