@@ -37,8 +37,11 @@ pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, Mat
 // Items for the compiler's other crates. Of these, only the ones in `cli/tests/released` are promised to stay.
 #[doc(hidden)]
 pub use self::{
-    analysis::{Replay, footfalls, status},
-    animate::{DriverDraft, GaitPattern, GaitRequest, Keying, Poses, Wave},
+    analysis::{Replay, footfalls, lowest_points, status},
+    animate::{
+        Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Memo, Overlay, Place,
+        Pose, Poses, Spring, Wave, Window,
+    },
     base::{Code, check_name, closest, swap_sides},
     geometry::{Seed, Transform},
     program::{Builder, Layering},

@@ -35,7 +35,9 @@ pictures and rig.json. Sculpt each part where it sits on the finished model.
   voxel-anim add-keyframe --animation sweep --joint yaw --t-ms 2000 --value -0.5
   voxel-anim render                                   (then look at the pictures)
 
-Do not key a walk by hand: give each leg a hip, a knee and an ankle about x, and `add-gait` solves it.";
+Do not work out angles by hand. For a walk, give each leg a hip, a knee and an ankle, and `add-gait` solves it. For
+grips, planted feet, linkages, aiming and tails, say what must hold with `add-pin` and the commands beside it. Read the
+result back with `inspect --animation NAME --place PLACE`.";
 
 const SPACE: &str = "\
 Axes: x runs across, y is up and z is forward, so a model faces +z. Cells count from 0; the last write wins, and
@@ -55,6 +57,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         | Heading::Edits
         | Heading::Rig
         | Heading::Animation
+        | Heading::Constraints
         | Heading::Materials
         | Heading::Lints = heading
         {

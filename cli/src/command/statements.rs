@@ -97,11 +97,7 @@ fn flags(field: &'static FieldSpec) -> Vec<Arg> {
         option(part, "VALUE", format!("  or by itself, the {axis} of --{} ({}){default}", field.name, field.takes))
     });
     // A name that starts with a hyphen must be written `--name=-x`, so that a forgotten value is noticed.
-    [whole]
-        .into_iter()
-        .chain(parts)
-        .map(|flag| flag.allow_hyphen_values(!matches!(field.kind(), FieldKind::Name | FieldKind::Names)))
-        .collect()
+    [whole].into_iter().chain(parts).map(|flag| flag.allow_hyphen_values(!field.takes_only_names())).collect()
 }
 
 /// A statement's example as a shell command.

@@ -164,14 +164,14 @@ fn help_lists_every_operation_and_its_examples_run() {
                 spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
             );
             match spec.name {
-                "add-gait" => assert_eq!(sandbox.batch(tool, LEGS).code, 0),
+                "add-pin" => assert_eq!(sandbox.batch(tool, LEGS).code, 0),
+                // The legs are put back as they were before the constraints' examples.
+                "add-gait" => drop(sandbox.ok("voxel-anim undo 5")),
                 "place-model" => {
                     sandbox.write("knight.vxs", "set-voxel at=(0, 0, 0) color=#808080");
                     sandbox.ok("vxs export knight.vxs --out knight.vox");
                 }
-                "drive-open" => {
-                    drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false"))
-                }
+                "add-clip" => drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false")),
                 _ => {}
             }
             sandbox.ok(help.lines().last().unwrap());

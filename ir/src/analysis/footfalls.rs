@@ -70,7 +70,7 @@ impl<'a> FootFinder<'a> {
     pub fn of(model: &'a Model) -> Self {
         let (rig, has_voxels) = (model.rig(), model.grids().iter().any(|grid| !grid.is_empty()));
         let outline = |(part, grid): (&crate::rig::Part, &crate::voxel::Grid)| {
-            if has_voxels { outline(grid) } else { vec![part.pivot] }
+            if has_voxels { grid.outline() } else { vec![part.pivot] }
         };
         let outlines = rig.parts.iter().zip(model.grids()).map(outline).collect();
         let mut body = Self { rig, outlines, rest: rig.rest_pose(), ground: 0.0, height: 0.0 };
@@ -198,33 +198,4 @@ pub(crate) fn spread(values: impl Iterator<Item = f64>) -> f64 {
     let (low, high) =
         values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
     (high - low).max(0.0)
-}
-
-/// The corners of a grid that are furthest in each of 124 directions.
-fn outline(grid: &crate::voxel::Grid) -> Vec<DVec3> {
-    /// A grid with more bricks than this is taken as its bounding box.
-    const MOST_BRICKS: usize = 4096;
-    let boxes = if grid.brick_count() > MOST_BRICKS {
-        grid.bounds().into_iter().collect()
-    } else {
-        grid.runs().iter().map(|run| run.bounds()).collect::<Vec<_>>()
-    };
-    let furthest = |direction: crate::geometry::Cell| {
-        let corner = |bounds: &crate::geometry::Bounds| {
-            [0, 1, 2].map(|i| if direction[i] > 0 { bounds.end[i] } else { bounds.min[i] })
-        };
-        boxes.iter().map(corner).max_by_key(|corner| (0..3).map(|i| corner[i] * direction[i]).sum::<i64>())
-    };
-    let mut corners: Vec<_> = crate::geometry::Bounds::new([-2; 3], [5; 3])
-        .cells()
-        .filter(|&direction| direction != [0; 3])
-        .filter_map(furthest)
-        .collect();
-    // The lowest layer's own corners make the sole, however much wider the part is above it.
-    let bottom =
-        boxes.iter().filter(|bounds| bounds.min[1] == boxes[0].min[1]).copied().reduce(crate::geometry::Bounds::union);
-    corners.extend(bottom.into_iter().flat_map(|bottom| [bottom.min, [bottom.end[0], bottom.min[1], bottom.end[2]]]));
-    corners.sort_unstable();
-    corners.dedup();
-    corners.into_iter().map(crate::geometry::point).collect()
 }

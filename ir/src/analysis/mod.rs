@@ -4,8 +4,10 @@ pub mod footfalls;
 pub mod lint;
 pub mod status;
 
+mod lowest;
 mod replay;
 mod trace;
 
+pub use self::lowest::lowest_points;
 pub use self::replay::Replay;
 pub use self::trace::Trace;

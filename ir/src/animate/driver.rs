@@ -67,7 +67,11 @@ impl DriverDraft {
                 (Driver::Roll(TAU * radius), TAU * radius)
             }
         };
-        animation.travel.get_or_insert(Travel { ground_speed: distance / seconds, turn_rate: 0.0 });
+        animation.travel.get_or_insert(Travel {
+            ground_speed: distance / seconds,
+            turn_rate: 0.0,
+            direction: DVec3::Z,
+        });
         Ok(driver)
     }
 }

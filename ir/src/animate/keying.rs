@@ -13,6 +13,8 @@ use crate::rig::{Interp, JointDraft, Keyframe};
 pub enum Keying {
     /// One key.
     Key(Keyframe),
+    /// One key, whose value is added to the joint's rest.
+    FromRest(Keyframe),
     /// A wave. If the flag is set, it swings about the joint's rest, and not about its own middle.
     Wave(Wave, bool, Origin),
     /// Turns steadily from the joint's rest, this many times.
@@ -28,6 +30,7 @@ impl Keying {
     pub fn origin(&self) -> &Origin {
         match self {
             Self::Key(Keyframe { origin, .. })
+            | Self::FromRest(Keyframe { origin, .. })
             | Self::Wave(.., origin)
             | Self::Spin(_, origin)
             | Self::Opening(_, origin)
@@ -36,7 +39,7 @@ impl Keying {
     }
 
     pub(crate) fn replaces_track(&self) -> bool {
-        !matches!(self, Self::Key(_))
+        !matches!(self, Self::Key(_) | Self::FromRest(_))
     }
 
     /// Its keys in the model's terms. For a wave, also its lowest and highest values, which may lie between keys.
@@ -51,8 +54,12 @@ impl Keying {
             [(0, rest), (period_ms, end)].map(|(time, value)| Keyframe::new(time, value, interp, self.origin().clone()))
         };
         let keys = match self {
-            Self::Key(key) => {
-                vec![joint.map_or_else(|| key.clone(), |joint| key.clone().transformed(transform, joint))]
+            Self::Key(key) | Self::FromRest(key) => {
+                let mut key = joint.map_or_else(|| key.clone(), |joint| key.clone().transformed(transform, joint));
+                if matches!(self, Self::FromRest(_)) {
+                    key.value += rest;
+                }
+                vec![key]
             }
             Self::Wave(wave, is_about_rest, origin) => {
                 let middle = if *is_about_rest { rest } else { wave.middle * factor };

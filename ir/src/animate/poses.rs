@@ -6,8 +6,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::base::swap_sides;
 use crate::rig::{JointDraft, Keyframe};
 
-/// A value for each of some joints, in the model's terms.
-type Pose = IndexMap<String, f64, FxBuildHasher>;
+/// A value for each of some joints, in the model's terms, and whether it is to be added to the joint's rest.
+#[derive(Clone, Debug, Default)]
+pub struct Pose(IndexMap<String, (f64, bool), FxBuildHasher>);
+
+impl Pose {
+    /// The number of joints that it sets.
+    pub fn joint_count(&self) -> usize {
+        self.0.len()
+    }
+}
 
 /// A model's named poses.
 #[derive(Debug, Default)]
@@ -42,8 +50,13 @@ impl Poses {
     }
 
     /// Gives a joint a value in a pose.
-    pub fn set(&mut self, pose: usize, joint: &str, value: f64) {
-        self.named[pose].insert(joint.into(), value);
+    pub fn set(&mut self, pose: usize, joint: &str, value: f64, is_relative: bool) {
+        self.named[pose].0.insert(joint.into(), (value, is_relative));
+    }
+
+    /// A pose as it is so far.
+    pub fn get(&self, pose: usize) -> &Pose {
+        &self.named[pose]
     }
 
     /// The keys, by joint, that show a pose at the time of `key`. Its value is how much of the pose to take.
@@ -52,20 +65,24 @@ impl Poses {
     pub fn keys<'a>(
         &mut self,
         animation: usize,
-        pose: usize,
+        pose: &Pose,
         is_mirrored: bool,
         key: Keyframe,
         joint_named: impl Fn(&str) -> Option<&'a JointDraft>,
     ) -> Box<dyn Iterator<Item = (String, Keyframe)>> {
         let rest_of = |joint: &str| joint_named(joint).map_or(0.0, |joint| joint.rest);
-        let image = |(name, &value): (&String, &f64)| match joint_named(name).filter(|_| is_mirrored) {
+        let image = |(name, value): (&String, f64)| match joint_named(name).filter(|_| is_mirrored) {
             Some(joint) => {
                 let other = joint_named(&swap_sides(name)).unwrap_or(joint);
                 (other.name.clone(), other.rest + joint.mirrored_value(value - joint.rest, other))
             }
             None => (name.clone(), value),
         };
-        let values: Pose = self.named[pose].iter().map(image).collect();
+        let values = pose
+            .0
+            .iter()
+            .map(|(name, &(value, is_relative))| (name, if is_relative { value + rest_of(name) } else { value }));
+        let values: IndexMap<_, _, FxBuildHasher> = values.map(image).collect();
         let Keyed { joints, moments } = self.keyed.entry(animation).or_default();
         let newcomers = values.keys().filter(|&joint| joints.insert(joint.clone()));
         let newcomers: Vec<_> = newcomers.map(|joint| (joint.clone(), rest_of(joint))).collect();

@@ -15,6 +15,8 @@ pub(crate) const JOINT_SCALE: f64 = 1000.0;
 pub(crate) const FRAMES: usize = 4096;
 /// The most gaits in a model.
 pub(crate) const GAITS: usize = 1024;
+/// The most pins, aims, levels, springs and added clips in a model, of each kind.
+pub(crate) const CONSTRAINTS: usize = 4096;
 /// The most cells in the boxes around the parts to bake. The box around a baked pose has the same limit.
 pub(crate) const BAKED_CELLS: u64 = 64_000_000;
 /// The most parts in a rig.

@@ -118,6 +118,9 @@ pub fn cues(rig: &Rig, animation: &Animation, placement: &DAffine3) -> Map<Strin
     let unless_empty = |list: Vec<Value>| (!list.is_empty()).then_some(list);
     let cues = without_nulls(json!({
         "groundSpeed": animation.travel.map(|travel| length(travel.ground_speed)),
+        "groundDirection": animation.travel.filter(|travel| travel.direction != DVec3::Z).map(|travel| {
+            tidy(placement.transform_vector3(travel.direction).normalize_or_zero())
+        }),
         "turnRate": animation.travel.map(|travel| rounded(travel.turn_rate)).filter(|rate| *rate != 0.0),
         "driver": driver,
         "events": unless_empty(animation.events.iter().map(event).collect()),

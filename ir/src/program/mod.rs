@@ -4,5 +4,6 @@ mod builder;
 mod model;
 mod unfold;
 
+pub(crate) use self::builder::Clash;
 pub use self::builder::{Builder, Layering};
 pub use self::model::{Model, Program};

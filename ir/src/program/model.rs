@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::builder::Clash;
+use crate::animate::{Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::Rig;
@@ -27,6 +29,9 @@ pub struct Program {
     pub(crate) planned_work: Option<u64>,
     /// The script's own warnings.
     pub(crate) notices: Vec<(String, Origin)>,
+    pub(crate) unmet: Vec<Unmet>,
+    pub(crate) clashes: Vec<Clash>,
+    pub(crate) memo: Option<Memo>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
     /// The codes of the lints that are allowed, within a block or everywhere.
@@ -87,6 +92,12 @@ impl Program {
         self.planned_work
     }
 
+    /// Its solved animations, if the builder was given those of an earlier program.
+    #[doc(hidden)]
+    pub fn memo(&self) -> Option<&Memo> {
+        self.memo.as_ref()
+    }
+
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let budget = Budget::default();
@@ -141,6 +152,9 @@ impl Program {
             severed: Vec::new(),
             interior: Grid::default(),
             notices: Vec::new(),
+            unmet: Vec::new(),
+            clashes: Vec::new(),
+            memo: None,
             is_from_file: self.is_from_file,
             planned_work: None,
             origin: self.origin.clone(),

@@ -43,10 +43,20 @@ pub struct Flip {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Travel {
-    /// Forward, in voxels a second.
+    /// Along `direction`, in voxels a second.
     pub ground_speed: f64,
+    /// A level unit vector, which is +z unless the model goes sideways.
+    pub direction: DVec3,
     /// About y, in radians a second.
     pub turn_rate: f64,
+}
+
+/// A part that a gait stands on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GaitFoot {
+    pub(crate) part: usize,
+    /// Whether it rolls from heel to toe, or is the end of a stiff leg.
+    pub(crate) is_meant_to_tilt: bool,
 }
 
 /// What a game sets an animation's time from.

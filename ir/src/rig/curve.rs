@@ -21,6 +21,18 @@ impl Animation {
         values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
     }
 
+    /// The lowest and highest values that a track takes, which may lie between its keys.
+    #[doc(hidden)]
+    pub fn crests(&self, track: &Track) -> [f64; 2] {
+        const STEPS: u32 = 32;
+        let curve = self.curve(track);
+        let segments = (0..track.keys.len()).filter_map(|index| curve.segment(index));
+        let overshoots = |[a, b, c, d]: &[DVec2; 4]| b.y.min(c.y) < a.y.min(d.y) || b.y.max(c.y) > a.y.max(d.y);
+        let along = |points| (1..STEPS).map(move |step| point_on(points, f64::from(step) / f64::from(STEPS)).y);
+        let values = track.keys.iter().map(|key| key.value).chain(segments.filter(overshoots).flat_map(along));
+        values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+    }
+
     /// Its period, or if that is 0, the time of its last key.
     pub fn length_ms(&self) -> f64 {
         let keyed = self.tracks.iter().flat_map(|track| track.keys.last()).map(|key| key.time_ms);
@@ -111,13 +123,15 @@ fn slope(a: DVec2, b: DVec2) -> f64 {
     if a.x == b.x { 0.0 } else { (b.y - a.y) / (b.x - a.x) }
 }
 
+fn point_on([a, b, c, d]: [DVec2; 4], s: f64) -> DVec2 {
+    let (ab, bc, cd) = (a + (b - a) * s, b + (c - b) * s, c + (d - c) * s);
+    let (abc, bcd) = (ab + (bc - ab) * s, bc + (cd - bc) * s);
+    abc + (bcd - abc) * s
+}
+
 /// The value where a cubic reaches a time. Bisection copes with handles that run back in time.
 fn bezier([a, b, c, d]: [DVec2; 4], time: f64) -> f64 {
-    let at = |s: f64| {
-        let (ab, bc, cd) = (a + (b - a) * s, b + (c - b) * s, c + (d - c) * s);
-        let (abc, bcd) = (ab + (bc - ab) * s, bc + (cd - bc) * s);
-        abc + (bcd - abc) * s
-    };
+    let at = |s: f64| point_on([a, b, c, d], s);
     if let Some(s) = solve_quickly([a.x, b.x, c.x, d.x], time) {
         return at(s).y;
     }

@@ -42,7 +42,7 @@ impl Rig {
             animation
                 .events
                 .retain(|event| event.part.as_ref().is_none_or(|name| rig.parts.iter().any(|part| part.name == *name)));
-            (animation.requirement, animation.travel) = (None, None);
+            (animation.requirement, animation.travel, animation.feet) = (None, None, Vec::new());
             animation.has_keys()
         });
         rig

@@ -11,6 +11,7 @@ mod reframe;
 
 use glam::{DMat3, DVec3};
 
+pub(crate) use self::cue::GaitFoot;
 pub use self::cue::{Driver, Event, Flip, Frame, Travel};
 pub use self::draft::JointDraft;
 pub use self::game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
@@ -61,6 +62,8 @@ pub struct Part {
     pub fracture: Option<std::sync::Arc<self::game::Fracture>>,
     /// Its latest definition.
     pub origin: Origin,
+    /// The +z of the block that it was defined in.
+    pub(crate) facing: DVec3,
 }
 
 crate::choice! {
@@ -164,6 +167,8 @@ pub struct Animation {
     pub driver: Option<Driver>,
     /// Its latest definition, or else its requirement.
     pub origin: Origin,
+    /// The feet of its gaits.
+    pub(crate) feet: Vec<GaitFoot>,
 }
 
 /// The keys of one joint in one animation.
@@ -271,7 +276,15 @@ impl Part {
     }
 
     pub(crate) fn new(name: &str, origin: Origin) -> Self {
-        Self { name: name.into(), parent: None, pivot: DVec3::ZERO, tags: Vec::new(), fracture: None, origin }
+        Self {
+            name: name.into(),
+            parent: None,
+            pivot: DVec3::ZERO,
+            tags: Vec::new(),
+            fracture: None,
+            origin,
+            facing: DVec3::Z,
+        }
     }
 }
 
@@ -294,6 +307,7 @@ impl Animation {
             travel: None,
             driver: None,
             origin,
+            feet: Vec::new(),
         }
     }
 }

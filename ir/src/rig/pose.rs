@@ -121,7 +121,10 @@ impl Joint {
 
     /// Its mount, followed by its motion at a value.
     pub fn matrix(&self, value: f64) -> DAffine3 {
-        let value = self.clamp(value);
+        self.unclamped_matrix(self.clamp(value))
+    }
+
+    pub(crate) fn unclamped_matrix(&self, value: f64) -> DAffine3 {
         let driven = match self.kind {
             JointKind::Translation => DAffine3::from_translation(self.direction() * value),
             kind => {
@@ -133,7 +136,7 @@ impl Joint {
                 self.about_pivot(self.tilt.map_or(upright, |tilt| tilt * upright * tilt.transpose()))
             }
         };
-        self.mount() * driven
+        if self.offset == DVec3::ZERO && self.orient == DVec3::ZERO { driven } else { self.mount() * driven }
     }
 
     /// Its fixed move and turn.

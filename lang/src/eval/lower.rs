@@ -21,6 +21,9 @@ pub struct Options {
     pub volume_source: String,
     /// Whether to treat the script as a rig even if it declares no part, joint or animation.
     pub is_rig: bool,
+    /// Animations that were solved for an earlier state of the script.
+    #[doc(hidden)]
+    pub memo: Option<vxs_ir::Memo>,
     /// The file and byte offset of a declaration. Its first few values are recorded, for an editor's hover.
     pub(crate) watched: Option<(String, u32)>,
 }

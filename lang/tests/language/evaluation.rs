@@ -154,8 +154,7 @@ fn transformed_shapes_have_no_holes() {
 fn whole_part_edits_stay_with_their_own_parts() {
     let inside =
         "define-part a {\nset-voxel at=(-2, 0, 0) color=#000001\nmirror plane=x at=0\ntranslate by=(0, 0, 1)\n}";
-    let plain =
-        "define-part a\nset-voxel part=a at=(11, 0, 1) color=#000001\nset-voxel part=a at=(8, 0, 1) color=#000001";
+    let plain = "define-part a pivot=(10, 0, 0)\nset-voxel part=a at=(11, 0, 1) color=#000001\nset-voxel part=a at=(8, 0, 1) color=#000001";
     assert_same(&format!("group at=(10, 0, 0) mirror=x {{\n{inside}\n}}"), plain);
     assert_faults("define-part a\ngroup {\nmirror part=a plane=x at=0\n}", &[(3, "foreign-part")]);
     assert_faults("group {\ntranslate by=(1, 0, 0)\n}", &[(2, "foreign-part")]);

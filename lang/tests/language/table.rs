@@ -13,7 +13,13 @@ fn context(example: &str) -> String {
     match example.split(' ').next() {
         Some("volume") => String::new(),
         Some("use") => "component wheel(r) { fill-sphere center=(0, 0, 0) r=r color=#000000 }\n".into(),
-        Some("add-gait" | "drive-roll" | "sever") => super::motion::LEGS.into(),
+        Some("add-gait" | "drive-roll" | "sever" | "add-pin" | "add-aim" | "set-rest") => super::motion::LEGS.into(),
+        Some("add-level" | "add-spring" | "add-clip") => {
+            format!(
+                "{}add-swing animation=sweep joints=[hip_l] value=1\ndefine-animation open period-ms=500\n",
+                super::motion::LEGS
+            )
+        }
         Some("pose-joint" | "add-pose") => format!("{PRELUDE}define-pose aim {{ pose-joint joint=yaw value=1 }}\n"),
         Some("drive-open") => format!("{PRELUDE}define-animation open period-ms=500 loop=false\n"),
         Some("show-frame") => format!("{PRELUDE}define-frame blink part=hull\n"),

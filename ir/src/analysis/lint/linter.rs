@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::clips::Clips;
 use super::contacts::Contacts;
@@ -11,7 +11,7 @@ use super::{Finding, Lint};
 use crate::analysis::trace::Trace;
 use crate::base::{Choice, Diagnostic, FileId, Origin, Span};
 use crate::geometry::Bounds;
-use crate::program::Model;
+use crate::program::{Model, Program};
 use crate::voxel::{Grid, MaterialId};
 
 /// The steps of work that tracing may take. Finding contacts gets the same amount again.
@@ -29,7 +29,8 @@ pub(super) struct Linter<'a> {
     traces: OnceCell<Option<Rc<[Trace<'a>]>>>,
     contacts: OnceCell<Option<Rc<Contacts>>>,
     clips: OnceCell<Option<Rc<Clips<'a>>>>,
-    seen: FxHashSet<(&'static str, Span)>,
+    /// The index of the finding with each code, place and subject.
+    seen: FxHashMap<(&'static str, Option<Span>, String), usize>,
     /// The number of findings so far for each lint.
     counts: Vec<usize>,
 }
@@ -75,48 +76,56 @@ impl<'a> Linter<'a> {
     }
 
     pub(super) fn has_reported(&self, lint: Lint, statement: Span) -> bool {
-        self.seen.contains(&(lint.word(), statement))
+        self.seen.contains_key(&(lint.word(), Some(statement), String::new()))
     }
 
     /// Records a warning at a statement, unless it is allowed there or has been given there already.
     pub(super) fn report(&mut self, warning: Diagnostic, origin: &Origin, cells: Option<(usize, Grid)>) {
-        let places = || [origin].into_iter().chain(origin.steps().map(|step| &step.origin));
-        let is_within = |block: Span| {
-            places().any(|place| place.span.file == block.file && block.range().contains(&(place.span.start as usize)))
-        };
-        let is_allowed = self
-            .model
-            .program()
-            .allowances
-            .iter()
-            .any(|(code, block)| *code == warning.code && block.is_none_or(is_within));
-        // A statement in a module is rarely at fault by itself, so the script's own `use` is blamed.
-        let blamed = places().find(|place| place.span.file == FileId(0)).unwrap_or(origin);
+        self.report_about(String::new(), warning, origin, cells);
+    }
+
+    /// The same, where one statement can have this fault in several ways. Each `subject` gets its own warning.
+    pub(super) fn report_about(
+        &mut self,
+        subject: String,
+        warning: Diagnostic,
+        origin: &Origin,
+        cells: Option<(usize, Grid)>,
+    ) {
         let count = &mut self.counts[Lint::from_word(warning.code).map_or(0, |lint| lint as usize)];
-        if is_allowed || *count == MOST_FINDINGS {
+        let Some(diagnostic) = placed(self.model.program(), warning, origin).filter(|_| *count < MOST_FINDINGS) else {
             return;
+        };
+        let index = *self.seen.entry((diagnostic.code, diagnostic.span, subject)).or_insert(self.findings.len());
+        let Some(first) = self.findings.get_mut(index) else {
+            *count += 1;
+            return self.findings.push(Finding { diagnostic, cells });
+        };
+        if let (Some((part, known)), Some((more_part, more))) = (&mut first.cells, cells)
+            && *part == more_part
+        {
+            let _ = known.overlay(more);
         }
-        if !self.seen.insert((warning.code, blamed.span)) {
-            let same = self
-                .findings
-                .iter_mut()
-                .find(|first| (first.diagnostic.code, first.diagnostic.span) == (warning.code, Some(blamed.span)));
-            if let (Some((part, known)), Some((more_part, more))) = (same.and_then(|first| first.cells.as_mut()), cells)
-                && *part == more_part
-            {
-                let _ = known.overlay(more);
-            }
-            return;
-        }
-        *count += 1;
-        let warning =
-            if blamed.span == origin.span { warning } else { warning.with_note(origin.span, "by way of this") };
-        self.findings.push(Finding { diagnostic: warning.from_origin(blamed), cells });
     }
 
     pub(super) fn part_name(&self, part: usize) -> &'a str {
         &self.model.rig().parts[part].name
     }
+}
+
+/// A warning at the statement to blame, unless it is allowed there.
+pub(super) fn placed(program: &Program, warning: Diagnostic, origin: &Origin) -> Option<Diagnostic> {
+    let places = || [origin].into_iter().chain(origin.steps().map(|step| &step.origin));
+    let is_within = |block: Span| {
+        places().any(|place| place.span.file == block.file && block.range().contains(&(place.span.start as usize)))
+    };
+    if program.allowances.iter().any(|(code, block)| *code == warning.code && block.is_none_or(is_within)) {
+        return None;
+    }
+    // A statement in a module is rarely at fault by itself, so the script's own `use` is blamed.
+    let blamed = places().find(|place| place.span.file == FileId(0)).unwrap_or(origin);
+    let warning = if blamed.span == origin.span { warning } else { warning.with_note(origin.span, "by way of this") };
+    Some(warning.from_origin(blamed))
 }
 
 pub(super) fn warning(lint: Lint, message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {

@@ -12,12 +12,13 @@ mod wording;
 
 use self::linter::Linter;
 use crate::base::{Choice, Diagnostic};
-use crate::program::Model;
+use crate::program::{Model, Program};
 use crate::voxel::Grid;
 
-/// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`.
+/// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`. New rows go last, since
+/// programs may use a lint's number; `after` names the lint that its findings follow.
 macro_rules! lints {
-    ($($(#[$doc:meta])* $lint:ident = $code:literal in $file:ident,)+) => {
+    ($($(#[$doc:meta])* $lint:ident = $code:literal in $file:ident $(after $graver:ident)?,)+) => {
         crate::choice! {
             /// A kind of fault. Its word is the code of its warnings.
             #[non_exhaustive]
@@ -28,6 +29,16 @@ macro_rules! lints {
 
         /// A check returns `None` if the model is too large for it.
         const CHECKS: &[fn(&mut Linter) -> Option<()>] = &[$(rules::$file::check),+];
+
+        impl Lint {
+            /// Sorts the gravest first.
+            fn rank(self) -> (usize, usize) {
+                let place = match self {
+                    $(Self::$lint => [Self::$lint as usize $(, Self::$graver as usize)?].into_iter().min(),)+
+                };
+                (place.unwrap_or_default(), self as usize)
+            }
+        }
     };
 }
 
@@ -81,6 +92,10 @@ lints! {
     ScriptWarning = "script-warning" in script_warning,
     /// The model is so large that some lints were left out.
     TooLargeToLint = "too-large-to-lint" in too_large_to_lint,
+    /// A pin, an aim or a level cannot be kept.
+    ConstraintUnmet = "constraint-unmet" in constraint_unmet after WalksBackward,
+    /// Generated keys replace other keys, or are mixed with them.
+    KeyClash = "key-clash" in key_clash after WalksBackward,
 }
 
 impl Lint {
@@ -108,8 +123,16 @@ pub fn run(model: &Model) -> Vec<Finding> {
     for check in CHECKS {
         linter.has_given_up |= check(&mut linter).is_none();
     }
-    linter.findings.sort_by_key(|finding| {
-        (Lint::from_word(finding.diagnostic.code).map(|lint| lint as usize), finding.diagnostic.span)
-    });
+    linter
+        .findings
+        .sort_by_key(|finding| (Lint::from_word(finding.diagnostic.code).map(Lint::rank), finding.diagnostic.span));
     linter.findings
+}
+
+/// The findings that come from solving the motion. They need no voxels, so a recorder can give them with each call.
+#[doc(hidden)]
+pub fn of_solving(program: &Program) -> Vec<Diagnostic> {
+    let unmet = program.unmet.iter().map(|unmet| rules::constraint_unmet::describe(program.rig(), unmet));
+    let clashes = program.clashes.iter().map(|clash| rules::key_clash::describe(program.rig(), clash));
+    unmet.chain(clashes).filter_map(|(warning, origin)| linter::placed(program, warning, origin)).collect()
 }

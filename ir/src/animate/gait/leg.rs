@@ -1,34 +1,43 @@
-//! Inverse kinematics for one leg, by damped least squares.
+//! One leg of a gait, as a linkage whose sole must stand somewhere, level and on its heading.
 //!
 //! Every moment is solved from the same starting bend, so the result has no history and a loop closes exactly.
 
 use std::f64::consts::PI;
 
-use glam::{DAffine3, DVec3};
+use glam::{DMat3, DVec3};
 
-use crate::rig::{Animation, Joint, JointKind, Rig};
+use super::path::Foothold;
+use crate::animate::solve::{Bond, Cause, Goal, Linkage, Variable, underside};
+use crate::animate::tree::Tree;
+use crate::base::Diagnostic;
+use crate::rig::{Joint, JointKind};
 
-const MOST_ITERATIONS: usize = 80;
-/// How many voxels of distance one radian of tilt counts as, for a leg that has an ankle.
+/// How many voxels of distance one radian of tilt or twist counts as.
 const LEVELLING: f64 = 8.0;
 
-/// The sole's distance from its target along x, y and z, and its tilt towards x and z.
-type Error = [f64; 5];
-
+#[derive(Clone)]
 pub(super) struct Leg<'a> {
     pub(super) foot: usize,
     /// The middle of the sole at rest.
     pub(super) home: DVec3,
-    /// Every joint from the root down to the foot, with its index.
-    chain: Vec<(usize, &'a Joint)>,
-    /// The places in the chain of the joints that are solved for.
-    solved: Vec<usize>,
-    sole: [DVec3; 4],
-    /// The foot's own direction that is upright at rest.
-    up: DVec3,
-    levelling: f64,
+    pub(super) sole: [DVec3; 4],
+    pub(super) keeps: Keeps,
+    /// Whether it comes so near to straight that plain steps would overshoot.
+    pub(super) straightens: bool,
+    linkage: Linkage<'a>,
+    /// The way that the model faces.
+    forward: DVec3,
+    /// The foot's own directions that are upright and forward at rest.
+    axes: [DVec3; 2],
     /// Values of the solved joints to start from.
     bend: Vec<f64>,
+}
+
+/// What a leg keeps of its foot besides its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Keeps {
+    pub(super) level: bool,
+    pub(super) heading: bool,
 }
 
 /// One solution.
@@ -38,38 +47,54 @@ pub(super) struct Stance {
     pub(super) values: Vec<f64>,
     pub(super) reached: DVec3,
     pub(super) shortfall: DVec3,
+    /// The sole's corners.
+    pub(super) corners: [DVec3; 4],
 }
 
 impl<'a> Leg<'a> {
     pub(super) fn new(
-        rig: &'a Rig,
+        tree: &Tree<'a>,
         foot: usize,
         joints: &[usize],
         sole: [DVec3; 4],
-        rest: &DAffine3,
         forward: DVec3,
-    ) -> Self {
-        let (by_part, lineage) = (rig.joints_by_part(), rig.lineage(foot).collect::<Vec<_>>());
-        let chain: Vec<_> =
-            lineage.iter().rev().flat_map(|&part| &by_part[part]).map(|&joint| (joint, &rig.joints[joint])).collect();
-        let solved: Vec<_> = (0..chain.len())
-            .filter(|&place| joints.contains(&chain[place].0) && chain[place].1.kind != JointKind::Scale)
-            .collect();
-        let up = rest.inverse().transform_vector3(DVec3::Y);
-        let mut leg =
-            Self { foot, home: underside(&sole, rest), chain, solved, sole, up, levelling: 0.0, bend: Vec::new() };
-        leg.levelling = if leg.has_ankle() { LEVELLING } else { 0.0 };
-        leg.bend = leg.natural_bend(forward);
-        leg
+    ) -> Result<Self, Diagnostic> {
+        let (rig, rest, paths) = (tree.rig, &tree.rest[foot], tree.paths_between(foot, None));
+        let variable = |&index: &usize| {
+            let mut variable = Variable::new(rig, index);
+            if variable.turns() {
+                variable.range = [-PI, PI].map(|half| variable.clamp(variable.joint.rest + half));
+            }
+            variable
+        };
+        let solved =
+            paths[0].iter().filter(|joint| joints.contains(joint) && rig.joints[**joint].kind != JointKind::Scale);
+        let (variables, square) =
+            (solved.map(variable).collect(), Goal::Square { direction: DVec3::Y, normal: DVec3::ZERO });
+        let bond =
+            Bond::new(paths, vec![Goal::Stand { sole, target: DVec3::ZERO }, square.clone(), square.clone(), square]);
+        Ok(Self {
+            foot,
+            home: underside(&sole, rest),
+            sole,
+            keeps: Keeps { level: false, heading: false },
+            straightens: false,
+            linkage: Linkage::new(rig, variables, vec![bond])?,
+            forward,
+            axes: [DVec3::Y, forward].map(|axis| rest.inverse().transform_vector3(axis)),
+            bend: Vec::new(),
+        })
     }
 
-    pub(super) fn joint_count(&self) -> usize {
-        self.chain.len()
+    /// The solved joints' indices in the rig, in the order of a stance.
+    pub(super) fn solved_joints(&self) -> Vec<usize> {
+        self.linkage.variables.iter().map(|variable| variable.index).collect()
     }
 
-    /// Each solved joint's place in a stance, and its index in the rig.
-    pub(super) fn solved_joints(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.solved.iter().map(|&place| self.chain[place].0).enumerate()
+    /// The joints above the solved ones.
+    pub(super) fn other_joints(&self) -> impl Iterator<Item = usize> {
+        let solved = self.solved_joints();
+        self.linkage.bonds[0].joints().filter(move |joint| !solved.contains(joint))
     }
 
     /// The height from the sole to the highest joint.
@@ -77,53 +102,50 @@ impl<'a> Leg<'a> {
         self.joints().map(|joint| joint.pivot.y - self.sole[0].y).fold(1.0, f64::max)
     }
 
-    pub(super) fn joint_at_limit(&self, stance: &Stance) -> Option<&'a Joint> {
-        self.joints()
-            .zip(&stance.values)
-            .find(|&(joint, &value)| joint.min < joint.max && (value <= joint.min || value >= joint.max))
-            .map(|(joint, _)| joint)
+    /// The sole's length from heel to toe.
+    pub(super) fn sole_length(&self) -> f64 {
+        let along = self.sole.map(|corner| corner.dot(self.axes[1]));
+        along.into_iter().fold(f64::MIN, f64::max) - along.into_iter().fold(f64::MAX, f64::min)
     }
 
-    /// The stance that brings the sole nearest to a point, while an animation moves the rest.
-    pub(super) fn reach(&self, animation: &Animation, time_ms: f64, target: DVec3) -> Stance {
-        self.solve(self.values_at(animation, time_ms), &self.bend, target)
+    fn joints(&self) -> impl Iterator<Item = &'a Joint> {
+        self.linkage.variables.iter().map(|variable| variable.joint)
     }
 
-    /// Where the sole is with these values of the solved joints.
-    pub(super) fn place(&self, animation: &Animation, time_ms: f64, solved: &[f64]) -> DVec3 {
-        let mut values = self.values_at(animation, time_ms);
-        self.solved.iter().zip(solved).for_each(|(&place, &value)| values[place] = value);
-        underside(&self.sole, &self.matrix(0..values.len(), &values))
+    /// The joints that swing it back and forth, from the top down.
+    pub(super) fn hinges(&self) -> Vec<&'a Joint> {
+        self.joints().filter(|joint| self.swing(joint).abs() > 0.7).collect()
     }
 
-    fn joints(&self) -> impl DoubleEndedIterator<Item = &'a Joint> {
-        self.solved.iter().map(|&place| self.chain[place].1)
+    /// How far raising a joint's value swings the leg forward.
+    fn swing(&self, joint: &Joint) -> f64 {
+        if joint.kind == JointKind::Rotation {
+            joint.right_handed_direction().dot(self.forward.cross(DVec3::Y))
+        } else {
+            0.0
+        }
     }
 
     /// Whether the foot can be kept level. Placing it takes two joints in one plane, and levelling it takes a third.
-    fn has_ankle(&self) -> bool {
+    /// That one must be on the foot itself, unless `may_be_above`.
+    pub(super) fn has_ankle(&self, may_be_above: bool) -> bool {
         let turns = |joint: &&Joint| joint.kind == JointKind::Rotation;
-        self.joints().filter(turns).filter(|joint| joint.part.index == Some(self.foot)).any(|ankle| {
+        let is_ankle =
+            |joint: &&Joint| joint.part.index == Some(self.foot) || may_be_above && joint.direction().y.abs() < 0.5;
+        self.joints().filter(turns).filter(is_ankle).any(|ankle| {
             self.joints().filter(|joint| !turns(joint) || joint.direction().dot(ankle.direction()).abs() > 0.9).count()
                 >= 3
         })
     }
 
-    /// The bend to start solving from, found by lifting the foot a little. A straight leg could fold either way, so it
-    /// starts with its knee forward, unless only the other way works.
-    fn natural_bend(&self, forward: DVec3) -> Vec<f64> {
-        let rest: Vec<_> = self.chain.iter().map(|(_, joint)| joint.rest).collect();
-        let swings = |joint: &Joint| {
-            if joint.kind == JointKind::Rotation {
-                joint.right_handed_direction().dot(forward.cross(DVec3::Y))
-            } else {
-                0.0
-            }
-        };
-        let hinges: Vec<_> = self.joints().filter(|joint| swings(joint).abs() > 0.7).collect();
+    /// Sets what it keeps, and finds the bend to start solving from by lifting the foot a little. A straight leg could
+    /// fold either way, so it starts with its knee forward, unless only the other way works.
+    pub(super) fn prepare(&mut self, keeps: Keeps, rests: &[f64]) {
+        self.keeps = keeps;
+        let hinges = self.hinges();
         let end = hinges.get(2).map_or(self.sole.iter().sum::<DVec3>() / 4.0, |ankle| ankle.pivot);
         let sculpted = match hinges[..] {
-            [hip, knee, ..] => (knee.pivot - hip.pivot).reject_from(end - hip.pivot).dot(forward),
+            [hip, knee, ..] => (knee.pivot - hip.pivot).reject_from(end - hip.pivot).dot(self.forward),
             _ => 0.0,
         };
         let first = if sculpted < -0.3 { -1.0 } else { 1.0 };
@@ -131,116 +153,74 @@ impl<'a> Leg<'a> {
             let fold = |joint: &Joint| {
                 let nth = hinges.iter().position(|hinge| std::ptr::eq(*hinge, joint));
                 joint.clamp(
-                    joint.rest + way * swings(joint) * nth.and_then(|nth| [0.3, -0.6, 0.3].get(nth)).unwrap_or(&0.0),
+                    joint.rest
+                        + way * self.swing(joint) * nth.and_then(|nth| [0.3, -0.6, 0.3].get(nth)).unwrap_or(&0.0),
                 )
             };
-            self.solve(
-                rest.clone(),
-                &self.joints().map(fold).collect::<Vec<_>>(),
-                self.home + DVec3::Y * self.height() / 8.0,
-            )
+            self.bend = self.joints().map(fold).collect();
+            self.reach(|joint| rests[joint], &Foothold::at(self.home + DVec3::Y * self.height() / 8.0))
         });
-        if preferred.shortfall.length() <= other.shortfall.length() + 0.02 { preferred.values } else { other.values }
-    }
-
-    fn values_at(&self, animation: &Animation, time_ms: f64) -> Vec<f64> {
-        let value = |&(index, joint): &(usize, &Joint)| {
-            let track = animation.tracks.iter().find(|track| track.joint.index == Some(index));
-            track.map_or(joint.rest, |track| animation.sample(track, time_ms))
+        self.bend = if preferred.shortfall.length() <= other.shortfall.length() + 0.02 {
+            preferred.values
+        } else {
+            other.values
         };
-        self.chain.iter().map(value).collect()
     }
 
-    fn matrix(&self, places: std::ops::Range<usize>, values: &[f64]) -> DAffine3 {
-        places.fold(DAffine3::IDENTITY, |matrix, place| matrix * self.chain[place].1.matrix(values[place]))
+    /// Whether it has a joint to spare for the foot's heading, which we find by trying to turn the foot both ways.
+    pub(super) fn can_keep_heading(&self, rests: &[f64]) -> bool {
+        let mut trial = Self { keeps: Keeps { heading: true, ..self.keeps }, ..self.clone() };
+        let point = self.home + (DVec3::Y / 8.0 + self.forward / 5.0) * self.height();
+        self.joints().count() > 2
+            && [0.15, -0.15].into_iter().all(|yaw| {
+                trial.aim(|joint| rests[joint], &Foothold { yaw, ..Foothold::at(point) });
+                trial.linkage.approach(&mut self.bend.clone()) < 0.02 * 0.02
+            })
     }
 
-    fn solve(&self, mut values: Vec<f64>, start: &[f64], target: DVec3) -> Stance {
-        self.solved.iter().zip(start).for_each(|(&place, &value)| values[place] = value);
-        let top = self.solved.first().copied().unwrap_or(0);
-        let body = self.matrix(0..top, &values);
-        for _ in 0..MOST_ITERATIONS {
-            let (error, mut effects) = self.linearise(body, top, &values, target);
-            // A joint that is pressed against the end of its range is left out.
-            for (effect, &place) in effects.iter_mut().zip(&self.solved) {
-                let nudged = values[place] + 1e-9f64.copysign(dot(effect, &error));
-                if limit(self.chain[place].1, nudged) != nudged {
-                    *effect = [0.0; 5];
-                }
-            }
-            let (pull, mut largest) = (damped(&effects, error), 0.0f64);
-            for (effect, &place) in effects.iter().zip(&self.solved) {
-                let before = values[place];
-                values[place] = limit(self.chain[place].1, before + dot(effect, &pull));
-                largest = largest.max((values[place] - before).abs());
-            }
-            if largest < 1e-6 {
-                break;
-            }
+    /// The stance that brings the sole nearest to a foothold, given the values of the other joints.
+    pub(super) fn reach(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold) -> Stance {
+        let mut values = self.bend.clone();
+        self.aim(value_of, foothold);
+        if self.straightens {
+            self.linkage.approach(&mut values);
+        } else {
+            self.linkage.descend(&mut values);
         }
-        let reached = underside(&self.sole, &(body * self.matrix(top..values.len(), &values)));
-        Stance {
-            values: self.solved.iter().map(|&place| values[place]).collect(),
-            reached,
-            shortfall: target - reached,
-        }
+        self.stance(values)
     }
 
-    /// The error, and how each solved joint changes it.
-    fn linearise(&self, mut matrix: DAffine3, top: usize, values: &[f64], target: DVec3) -> (Error, Vec<Error>) {
-        let mut axes = Vec::with_capacity(self.solved.len());
-        for (place, (_, joint)) in self.chain.iter().enumerate().skip(top) {
-            matrix *= joint.matrix(values[place]);
-            if self.solved.contains(&place) {
-                axes.push((
-                    joint.kind,
-                    matrix.transform_point3(joint.pivot),
-                    matrix.matrix3 * joint.right_handed_direction(),
-                ));
-            }
-        }
-        let (sole, up) = (underside(&self.sole, &matrix), (matrix.matrix3 * self.up).normalize());
-        let both = |moved: DVec3, tilted: DVec3| {
-            [moved.x, moved.y, moved.z, tilted.x * self.levelling, tilted.z * self.levelling]
-        };
-        let effect = |(kind, pivot, axis): (JointKind, DVec3, DVec3)| match kind {
-            JointKind::Rotation => both(axis.normalize().cross(sole - pivot), axis.normalize().cross(up)),
-            _ => both(axis, DVec3::ZERO),
-        };
-        (both(target - sole, -up), axes.into_iter().map(effect).collect())
+    /// The stance with these values of the solved joints.
+    pub(super) fn place(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold, values: Vec<f64>) -> Stance {
+        self.aim(value_of, foothold);
+        self.linkage.measure(&values);
+        self.stance(values)
     }
-}
 
-/// The point below the middle of a sole that is level with its lowest corner.
-fn underside(sole: &[DVec3; 4], matrix: &DAffine3) -> DVec3 {
-    let corners = sole.map(|corner| matrix.transform_point3(corner));
-    (corners.iter().sum::<DVec3>() / 4.0).with_y(corners.iter().map(|corner| corner.y).fold(f64::INFINITY, f64::min))
-}
-
-/// Clamps a value to a joint's range, and a rotation also to within half a turn of its rest.
-fn limit(joint: &Joint, value: f64) -> f64 {
-    joint.clamp(if joint.kind == JointKind::Rotation { value.max(joint.rest - PI).min(joint.rest + PI) } else { value })
-}
-
-fn dot(a: &Error, b: &Error) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Solves (J·Jᵀ + λ·I)·x = error. The damping grows with the error, which keeps an unreachable target steady.
-fn damped(effects: &[Error], mut error: Error) -> Error {
-    let damping = dot(&error, &error) + 0.01;
-    let mut rows: [Error; 5] = std::array::from_fn(|i| {
-        std::array::from_fn(|j| {
-            effects.iter().map(|effect| effect[i] * effect[j]).sum::<f64>() + if i == j { damping } else { 0.0 }
-        })
-    });
-    // The matrix is positive definite, so no pivot is zero.
-    for pivot in 0..5 {
-        for row in (0..5).filter(|&row| row != pivot) {
-            let factor = rows[row][pivot] / rows[pivot][pivot];
-            rows[row] = std::array::from_fn(|column| rows[row][column] - factor * rows[pivot][column]);
-            error[row] -= factor * error[pivot];
-        }
+    /// Why a foothold cannot be reached.
+    pub(super) fn cause(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold, stance: &Stance) -> Cause {
+        self.aim(value_of, foothold);
+        self.linkage.cause(0, &stance.values)
     }
-    std::array::from_fn(|i| error[i] / rows[i][i])
+
+    fn stance(&self, values: Vec<f64>) -> Stance {
+        let bond = &self.linkage.bonds[0];
+        let corners = self.sole.map(|corner| bond.ends[0].transform_point3(corner));
+        Stance { values, reached: underside(&self.sole, &bond.ends[0]), shortfall: bond.error(0), corners }
+    }
+
+    fn aim(&mut self, value_of: impl Fn(usize) -> f64, &Foothold { point, yaw, pitch, .. }: &Foothold) {
+        let ahead = DMat3::from_rotation_y(yaw) * self.forward;
+        let (side, (sine, cosine), [up, forward]) = (DVec3::Y.cross(ahead), libm::sincos(pitch), self.axes);
+        let square = |direction, normal: DVec3| Goal::Square { direction, normal: normal * LEVELLING };
+        let (bond, Keeps { level, heading }) = (&mut self.linkage.bonds[0], self.keeps);
+        bond.goals.clone_from_slice(&[
+            Goal::Stand { sole: self.sole, target: point },
+            square(up, side),
+            square(up, ahead * cosine + DVec3::Y * sine),
+            square(forward, side),
+        ]);
+        bond.slack.copy_from_slice(&[true, level, level, heading].map(|is_kept| is_kept.then_some(DVec3::ZERO)));
+        self.linkage.set_others(value_of);
+    }
 }

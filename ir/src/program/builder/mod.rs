@@ -1,10 +1,14 @@
 //! Collects a program step by step, refusing each bad step as it comes.
 
 mod body;
+mod clashes;
+mod constraints;
 mod frames;
+mod gaits;
 mod game;
 mod motion;
 mod names;
+mod ranges;
 mod rigging;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,9 +17,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 pub use self::body::Layering;
+pub(crate) use self::clashes::Clash;
 use self::names::Names;
 use super::model::Program;
-use crate::animate::DriverDraft;
+use crate::animate::{Constraint, DriverDraft, Intent, Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
@@ -41,7 +46,12 @@ pub struct Builder {
 
     fractures: BTreeMap<usize, (crate::rig::Cracks, Origin)>,
     frames: Names<(crate::rig::Frame, Vec<Operation>)>,
-    gaits: Vec<crate::animate::Plan>,
+    intent: Intent,
+    /// The pins that hold at rest.
+    rests: Vec<Constraint>,
+    unmet: Vec<Unmet>,
+    clashes: clashes::Clashes,
+    memo: Option<Memo>,
     drivers: BTreeMap<usize, (DriverDraft, Origin)>,
     /// The extremes of waves, by joint. They may lie between keys, and the joint's range must hold them.
     crests: Vec<(String, f64)>,
@@ -240,7 +250,6 @@ impl Builder {
         warnings
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
         self.settle_motion(&mut rig, &mut warnings);
-        self.close_ranges(&mut rig);
         self.settle_game_data(&mut rig, &mut warnings);
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
         let severed = self.body.take_off_severed(&mut rig, &mut operations);
@@ -254,6 +263,9 @@ impl Builder {
             severed,
             interior: self.body.interior,
             notices: self.notices,
+            unmet: self.unmet,
+            clashes: self.clashes.found,
+            memo: self.memo,
             is_from_file: false,
             planned_work: (!self.has_voxelised).then_some(self.planned_work),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),

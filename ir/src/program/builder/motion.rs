@@ -1,12 +1,13 @@
-//! The builder's generated motion. Gaits and drivers are settled once the script has ended, when every other key and
-//! the period are known.
+//! The builder's generated motion. Most of it is settled once the script has ended, when every other key and the period
+//! are known.
+
+use std::collections::BTreeSet;
 
 use super::Builder;
-use super::rigging::check_numbers;
-use crate::animate::{DriverDraft, GaitRequest, Keying, Plan, Wave, gait as request};
-use crate::base::{Code, Diagnostic, Origin, limits};
-use crate::geometry::{Axis, Transform};
-use crate::rig::{Animation, Drive, Event, JointDraft, JointKind, Rig};
+use crate::animate::{DriverDraft, Intent, Keying, Plan, Wave};
+use crate::base::{Code, Diagnostic, Origin, swap_sides};
+use crate::geometry::Transform;
+use crate::rig::{Animation, Event, JointDraft, Rig};
 use crate::voxel::Grid;
 
 impl Builder {
@@ -30,6 +31,7 @@ impl Builder {
         transform: &Transform,
     ) -> Result<(), Diagnostic> {
         let (keys, crests) = keying.keys(self.joint(joint), transform, self.animation(animation).period_ms);
+        self.clashes.see(animation, joint, keying, self.animations[animation].keys.get(joint));
         if keying.replaces_track() {
             self.clear_track(animation, joint);
         }
@@ -48,101 +50,105 @@ impl Builder {
         self.animations[animation].animation.events.push(event);
     }
 
+    /// The warning that is due if an animation that already opens by one point is given a distant one.
+    #[doc(hidden)]
+    pub fn lost_trigger(&self, animation: usize, position: glam::DVec3) -> Option<Diagnostic> {
+        let (DriverDraft::Open(earlier, [near, _]), origin) = self.drivers.get(&animation)? else { return None };
+        // The two leaves of one door are both near to its middle.
+        let distance = Some(earlier.distance(position)).filter(|&distance| distance > 2.0 * near)?;
+        let name = &self.animation(animation).name;
+        let warning = Code::LostTrigger.warning(format!(
+            "`{name}` now opens both doors from here, and the trigger {distance:.0} voxels away is lost"
+        ));
+        let first = origin.steps().last().map_or(origin.span, |step| step.origin.span);
+        let hint = "give each door its own animation; a `use` with `as=` does that if it has `own-animations=true`";
+        Some(warning.with_hint(hint).with_note(first, "the first door"))
+    }
+
     /// Gives an animation a driver, in place of any that it has.
     pub fn drive(&mut self, animation: usize, driver: DriverDraft, origin: Origin) {
         self.drivers.insert(animation, (driver, origin));
     }
 
-    /// Adds a gait, in place of any for one of its feet in that animation, and returns the joints that it will key.
-    /// If the body has no joint to bob on, it gets one.
-    pub fn add_gait(&mut self, request: GaitRequest) -> Result<Vec<String>, Diagnostic> {
-        check_numbers(
-            [request.stride, request.lift, request.turn].into_iter().chain(request.bob).chain(request.crouch),
-        )?;
-        self.gaits.retain(|plan| {
-            plan.request.animation != request.animation
-                || !plan.request.feet.iter().any(|foot| request.feet.contains(foot))
-        });
-        if self.gaits.len() == limits::GAITS {
-            return Err(limits::exceeded("there are too many gaits", limits::grouped(limits::GAITS as u64)));
-        }
-        let lineages: Vec<Vec<_>> = request.feet.iter().map(|&foot| self.lineage(foot).collect()).collect();
-        let mut sharers = vec![0; self.parts.len()];
-        lineages.iter().flatten().for_each(|&part| sharers[part] += 1);
-        let legs = lineages.iter().map(|lineage| {
-            let own = lineage[..lineage.len() - 1].iter().take_while(|&&part| sharers[part] == 1).count();
-            self.leg_joints(lineage[0], &lineage[..own])
-        });
-        let legs: Vec<_> = legs.collect::<Result<_, _>>()?;
-        let root = lineages
-            .first()
-            .and_then(|lineage| lineage.last())
-            .filter(|_| request.bob != Some(0.0) || request.crouch != Some(0.0));
-        let bob = root.map(|&root| self.bob_joint(root, &request.origin)).transpose()?;
-        let keyed = legs.iter().flatten().chain(&bob).map(|&joint| self.joints[joint].name.clone()).collect();
-        self.gaits.push(Plan { request, legs, bob });
-        Ok(keyed)
-    }
-
-    /// A part and its ancestors so far, from it upward.
-    pub(super) fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(part), |&part| self.parts.index_of(&self.parts[part].part.parent.as_ref()?.name))
-    }
-
-    /// The joints that turn or slide the parts of a leg, which are given from the foot up.
-    fn leg_joints(&self, foot: usize, parts: &[usize]) -> Result<Vec<usize>, Diagnostic> {
-        const MOST_JOINTS: usize = 12;
-        let name = &self.parts[foot].part.name;
-        let is_on_leg = |joint: &JointDraft| {
-            joint.kind != JointKind::Scale && self.parts.index_of(&joint.part).is_some_and(|part| parts.contains(&part))
-        };
-        let joints: Vec<_> = (0..self.joints.len()).filter(|&joint| is_on_leg(&self.joints[joint])).collect();
-        match joints.len() {
-            0 => Err(Code::BadGait.error(format!("no joint moves `{name}` apart from the other feet")).with_hint(
-                "name each foot once, after defining its hip, knee and ankle; a leg is the parts from a foot up to where the legs meet",
-            )),
-            count if count > MOST_JOINTS => Err(limits::exceeded(&format!("the leg of `{name}` has too many joints"), MOST_JOINTS)),
-            _ => Ok(joints),
-        }
-    }
-
-    fn bob_joint(&mut self, root: usize, origin: &Origin) -> Result<usize, Diagnostic> {
-        let part = self.parts[root].part.name.clone();
-        let lifts = |joint: &JointDraft| {
-            (&joint.part, joint.kind, joint.axis, joint.tilt) == (&part, JointKind::Translation, Axis::Y, None)
-        };
-        if let Some(joint) = self.joints.values().position(lifts) {
-            return Ok(joint);
-        }
-        let mut taken = self.joints.names().map(str::to_lowercase).collect();
-        let name = crate::base::unused_name(&format!("{}_bob", crate::base::prefix(&part)), &mut taken);
-        let joint = JointDraft {
-            drive: Drive::Auto,
-            ..JointDraft::new(name, part, JointKind::Translation, Axis::Y, origin.clone())
-        };
-        self.define_joint(joint).map(|()| self.joints.len() - 1)
-    }
-
+    /// Generates every key that is not written yet, and closes the joints' ranges.
     pub(super) fn settle_motion(&mut self, rig: &mut Rig, faults: &mut Vec<Diagnostic>) {
-        let mut allowance = request::MOST_STEPS;
-        for plan in std::mem::take(&mut self.gaits) {
-            let soles = plan.request.feet.iter().map(|&foot| {
-                let pivot = self.parts[foot].part.pivot;
-                Ok(self
-                    .grid(foot)?
-                    .lowest_layer()
-                    .map_or([pivot; 4], |sole| [0, 1, 5, 4].map(|corner| sole.corners()[corner])))
-            });
-            let soles: Result<Vec<_>, Diagnostic> = soles.collect();
-            if let Err(fault) = soles.and_then(|soles| plan.solve(rig, &soles, &mut allowance)) {
-                return faults.push(fault.from_origin(&plan.request.origin));
+        // Rods may be pinned to wheels, but a stride's length comes from its gait.
+        let drivers = std::mem::take(&mut self.drivers).into_iter();
+        let (strides, others) = drivers.partition(|(_, (draft, _))| matches!(draft, DriverDraft::Stride(_)));
+        self.settle_drivers(rig, others, faults);
+        let mut intent = std::mem::take(&mut self.intent);
+        match self.solve(&mut intent, rig) {
+            Ok(()) => self.settle_drivers(rig, strides, faults),
+            Err(fault) => {
+                faults.push(fault);
+                self.close_ranges(rig, |_| true, |_| false);
             }
         }
-        for (index, (draft, origin)) in std::mem::take(&mut self.drivers) {
+    }
+
+    fn settle_drivers(
+        &mut self,
+        rig: &mut Rig,
+        drivers: Vec<(usize, (DriverDraft, Origin))>,
+        faults: &mut Vec<Diagnostic>,
+    ) {
+        for (index, (draft, origin)) in drivers {
             match draft.settle(rig, index, &origin, |part| self.grid(part).map(Grid::bounds)) {
                 Ok(driver) => rig.animations[index].driver = Some(driver),
                 Err(fault) => faults.push(fault.from_origin(&origin)),
             }
         }
+    }
+
+    fn solve(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
+        self.measure_feet(&mut intent.gaits, rig)?;
+        self.measure_springs(intent, rig)?;
+        let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
+        if has_overlays {
+            intent.images =
+                self.joints.values().enumerate().map(|(index, joint)| self.image_of(index, joint)).collect();
+        }
+        let keeps_keys = |plan: &&Plan| {
+            !plan.moves_body()
+                && rig.animations[plan.request.animation].tracks.iter().any(|track| track.joint.index == plan.body)
+        };
+        solved.extend(intent.gaits.iter().filter(keeps_keys).filter_map(|plan| plan.body));
+        let walked: BTreeSet<_> =
+            intent.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body)).collect();
+        // The solver must see every other joint stop where it will when it is played.
+        let is_solved = |joint: usize| has_overlays || solved.contains(&joint);
+        let is_open = |joint: usize| is_solved(joint) || walked.contains(&joint);
+        self.close_ranges(rig, |joint| !is_open(joint), |_| false);
+        let mut animations = std::mem::take(&mut rig.animations);
+        let outcome = intent.solve(rig, &mut animations, self.memo.as_ref());
+        rig.animations = animations;
+        let outcome = outcome?;
+        self.unmet.extend(outcome.unmet);
+        self.memo = self.memo.take().and(Some(outcome.memo));
+        self.close_ranges(rig, is_open, is_solved);
+        Ok(())
+    }
+
+    fn measure_springs(&mut self, intent: &mut Intent, rig: &Rig) -> Result<(), Diagnostic> {
+        let Some(first) = intent.springs.first() else { return Ok(()) };
+        let mut is_sprung = vec![false; rig.parts.len()];
+        let joints = intent.springs.iter().flat_map(|spring| &spring.joints);
+        joints.filter_map(|&joint| rig.joints[joint].part.index).for_each(|part| is_sprung[part] = true);
+        for part in rig.parents_first() {
+            is_sprung[part] |= rig.parts[part].parent_index().is_some_and(|parent| is_sprung[parent]);
+            if is_sprung[part] {
+                intent
+                    .outlines
+                    .insert(part, self.grid(part).map_err(|error| error.from_origin(&first.origin))?.outline());
+            }
+        }
+        Ok(())
+    }
+
+    /// The joint on the other side, or else this one; and the sign that a value takes when it is mirrored there.
+    fn image_of(&self, index: usize, joint: &JointDraft) -> (usize, f64) {
+        let other =
+            self.joints.index_of(&swap_sides(&joint.name)).filter(|&other| self.joints[other].kind == joint.kind);
+        (other.unwrap_or(index), joint.mirrored_value(1.0, &self.joints[other.unwrap_or(index)]))
     }
 }

@@ -1,12 +1,10 @@
 //! The builder's rig declarations, and settling them once the script has ended.
 
-use std::f64::consts::PI;
-
 use glam::DVec3;
 
 use super::{AnimationDraft, Builder, Names};
 use crate::base::{Code, Diagnostic, Origin, check_name, limits};
-use crate::rig::{Animation, Joint, JointDraft, JointKind, Keyframe, Link, Playback, Requirement, Rig, Socket, Track};
+use crate::rig::{Animation, JointDraft, Keyframe, Link, Playback, Requirement, Rig, Socket, Track};
 
 impl Builder {
     /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
@@ -20,6 +18,13 @@ impl Builder {
         (part.parent, part.origin) = (parent.map(Link::unresolved), origin);
         self.is_rig = true;
         Ok(index)
+    }
+
+    /// Gives a new part the origin and the +z of the block that it is defined in, as its pivot and its facing.
+    #[doc(hidden)]
+    pub fn place_part(&mut self, part: usize, transform: &crate::geometry::Transform) -> Result<(), Diagnostic> {
+        self.parts[part].part.facing = transform.forward().matrix3.z_axis.normalize_or(DVec3::Z);
+        self.set_pivot(part, transform.point(DVec3::ZERO))
     }
 
     /// Sets a part's anchor.
@@ -79,6 +84,12 @@ impl Builder {
         Ok(())
     }
 
+    /// Whether an animation of this name is defined or required.
+    #[doc(hidden)]
+    pub fn has_animation(&self, name: &str) -> bool {
+        self.animations.index_of(name).is_some()
+    }
+
     /// The index of an animation that must be defined or required.
     pub fn animation_index(&self, name: &str) -> Result<usize, Diagnostic> {
         self.animations.index_of(name).ok_or_else(|| {
@@ -135,8 +146,8 @@ impl Builder {
             .with_hint("give one of these parts another parent, or none"))
     }
 
-    /// Resolves names and fills in what joints left out.
-    pub(super) fn settle_rig(&mut self) -> (Rig, Vec<Diagnostic>) {
+    /// The parts, joints and sockets, with their names resolved and with what joints left out filled in.
+    pub(super) fn skeleton(&self) -> (Rig, Vec<Diagnostic>) {
         let mut warnings = Vec::new();
         let mut rig = Rig { sockets: self.sockets.values().cloned().collect(), ..Rig::default() };
         for mut part in self.parts().cloned() {
@@ -146,6 +157,18 @@ impl Builder {
             }
             rig.parts.push(part);
         }
+        for draft in self.joints.values() {
+            let effect = || format!("`{}` moves nothing", draft.name);
+            let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
+            let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
+            rig.joints.push(draft.clone().into_joint(part, part_pivot));
+        }
+        (rig, warnings)
+    }
+
+    /// The skeleton, with the frames and the keys that have been written.
+    pub(super) fn settle_rig(&mut self) -> (Rig, Vec<Diagnostic>) {
+        let (mut rig, mut warnings) = self.skeleton();
         for AnimationDraft { mut animation, keys, flips } in std::mem::take(&mut self.animations).into_values() {
             animation.flips = flips.into_values().collect();
             animation.events.sort();
@@ -157,42 +180,12 @@ impl Builder {
                 let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
                 let joint =
                     resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
-
                 animation.tracks.push(Track { joint, keys });
             }
             rig.animations.push(animation);
         }
-        for draft in self.joints.values() {
-            let effect = || format!("`{}` moves nothing", draft.name);
-            let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
-            let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
-            rig.joints.push(draft.clone().into_joint(part, part_pivot));
-        }
         rig.frames = self.frames.values().map(|(frame, _)| frame.clone()).collect();
         (rig, warnings)
-    }
-
-    /// Sets each joint limit that the script left out, wide enough for every key. It runs once all keys are known.
-    pub(super) fn close_ranges(&self, rig: &mut Rig) {
-        let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
-        let mut needed: Vec<_> =
-            rig.joints.iter().map(|joint| [joint.rest.min(neutral(joint)), joint.rest.max(neutral(joint))]).collect();
-        for track in rig.animations.iter().flat_map(|animation| &animation.tracks) {
-            if let Some([low, high]) = track.joint.index.map(|index| &mut needed[index]) {
-                track.keys.iter().for_each(|key| (*low, *high) = (low.min(key.value), high.max(key.value)));
-            }
-        }
-        // The crests of a wave may lie between its keys.
-        for (joint, crest) in self.crests.iter().filter_map(|(name, crest)| Some((self.joints.index_of(name)?, *crest)))
-        {
-            needed[joint] = [needed[joint][0].min(crest), needed[joint][1].max(crest)];
-        }
-        for ((joint, draft), [low, high]) in rig.joints.iter_mut().zip(self.joints.values()).zip(needed) {
-            let [low, high] =
-                if joint.kind == JointKind::Rotation { [low.min(-PI), high.max(PI)] } else { [low, high] };
-            joint.min = draft.min.unwrap_or(low.min(draft.max.unwrap_or(low)) + 0.0);
-            joint.max = draft.max.unwrap_or(high.max(draft.min.unwrap_or(high)));
-        }
     }
 }
 

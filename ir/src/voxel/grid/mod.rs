@@ -5,6 +5,7 @@ mod compare;
 mod derive;
 mod edit;
 mod morph;
+mod outline;
 mod pieces;
 mod sets;
 mod writer;

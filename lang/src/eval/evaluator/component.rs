@@ -78,8 +78,8 @@ impl Evaluator<'_> {
             }
             this.extend_trail(statement, component.trail_message.clone());
             this.context.first_own_part = Some(this.builder.parts().len());
-            if let Some(prefix) = prefix {
-                this.context.naming = this.context.naming.with_prefix(prefix.text);
+            if let Some((prefix, owns_animations)) = prefix {
+                this.context.naming = this.context.naming.with_prefix(prefix.text, owns_animations);
             }
             this.rig.begin_instance(statement.span);
             let outcome = this.run_items(&component.body);
@@ -102,7 +102,8 @@ impl Evaluator<'_> {
 
     fn check_parameter(&mut self, parameter: &Parameter) -> Outcome<()> {
         let name = &parameter.name;
-        if Use::SPEC.field(&name.text).is_some() {
+        // A parameter that is named `own-animations` comes before the field.
+        if Use::SPEC.field(&name.text).is_some() && name.text != "own-animations" {
             let error = Code::DuplicateName
                 .error(format!("`{}` is a field of `use`, so no parameter can have that name", name.text));
             return Err(self.report(error.with_hint("choose another").at(name.span)));

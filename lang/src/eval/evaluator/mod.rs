@@ -8,6 +8,7 @@ mod component;
 mod control;
 mod defaults;
 mod expression;
+mod intents;
 mod keys;
 mod material;
 mod module;
@@ -31,6 +32,7 @@ use vxs_ir::{Builder, Code, Diagnostic, FileId, Origin, Span, Trail, Transform};
 
 pub(crate) use self::arguments::{Argument, Arguments};
 use self::defaults::Defaults;
+pub(crate) use self::intents::ConstraintDraft;
 use self::module::Modules;
 use self::naming::Naming;
 pub(crate) use self::naming::Reference;
@@ -57,7 +59,8 @@ pub(crate) struct Evaluator<'a> {
     modules: Modules,
     placed: placed::PlacedFiles,
     rig: RigState,
-    keys: Vec<keys::PendingKeys>,
+    keys: Vec<keys::Pending>,
+    intents: Vec<intents::PendingIntent>,
     pub(crate) poses: vxs_ir::Poses,
     forgotten: Forgotten,
     variants: material::Variants,
@@ -107,6 +110,7 @@ impl<'a> Evaluator<'a> {
             placed: Default::default(),
             rig: RigState::default(),
             keys: Vec::new(),
+            intents: Vec::new(),
             poses: Default::default(),
             forgotten: Forgotten::default(),
             variants: Default::default(),
@@ -124,7 +128,9 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn run_script(mut self) -> Lowered {
         self.run_root(FileId(0));
         self.check_settings();
+        self.settle_intents();
         self.settle_keys();
+        self.options.memo.iter().for_each(|memo| self.builder.remember(memo.clone()));
         self.apply_variant();
         let (mut program, warnings) = std::mem::take(&mut self.builder).finish();
         if !self.problems.has_errors() {

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use ecow::{EcoString, eco_format};
 use rustc_hash::FxHashSet;
-use vxs_ir::Span;
+use vxs_ir::{Axis, Span};
 
 /// The renamings in force at some place, from the innermost out.
 #[derive(Clone, Default)]
 pub(crate) struct Naming(Option<Rc<(Rename, Naming)>>);
 
 enum Rename {
-    Prefix(EcoString),
+    /// With whether it is for animations too.
+    Prefix(EcoString, bool),
     SwapSides,
 }
 
@@ -34,8 +35,8 @@ struct Mirror {
 }
 
 impl Naming {
-    pub(super) fn with_prefix(&self, prefix: EcoString) -> Self {
-        Self(Some(Rc::new((Rename::Prefix(prefix), self.clone()))))
+    pub(super) fn with_prefix(&self, prefix: EcoString, owns_animations: bool) -> Self {
+        Self(Some(Rc::new((Rename::Prefix(prefix, owns_animations), self.clone()))))
     }
 
     pub(super) fn swapping_sides(&self) -> Self {
@@ -53,31 +54,52 @@ impl Reference {
         self.skipping_prefixes(0)
     }
 
-    /// The name of an animation. Instances share animations, so `as=` adds no prefix.
-    pub(crate) fn animation(&self) -> EcoString {
+    /// The name with no instance's prefix.
+    pub(crate) fn unprefixed(&self) -> EcoString {
         self.skipping_prefixes(usize::MAX)
+    }
+
+    /// The name that an animation gets. Instances share theirs, unless they have `own-animations`.
+    pub(crate) fn animation(&self) -> EcoString {
+        self.skipping_prefixes(self.prefixes().position(|owns_animations| owns_animations).unwrap_or(usize::MAX))
+    }
+
+    /// The animations that it may mean: the innermost instance's own first, and the script's last.
+    pub(super) fn animations(&self) -> impl Iterator<Item = EcoString> {
+        let owners =
+            self.prefixes().enumerate().filter(|(_, owns_animations)| *owns_animations).map(|(skipped, _)| skipped);
+        owners.chain([usize::MAX]).map(|skipped| self.skipping_prefixes(skipped))
+    }
+
+    /// The name of the joint about one axis, of a joint that has several.
+    pub(crate) fn about(&self, axis: Axis) -> Self {
+        Self { text: eco_format!("{}_{axis}", self.text), ..self.clone() }
     }
 
     /// What a reference may mean: the innermost instance's name first, and the script's own last.
     pub(super) fn candidates(&self) -> impl Iterator<Item = EcoString> {
-        let prefixes = self.naming.renames().filter(|rename| matches!(rename, Rename::Prefix(_))).count();
-        (0..=prefixes).map(|skipped| self.skipping_prefixes(skipped))
+        (0..=self.prefixes().count()).map(|skipped| self.skipping_prefixes(skipped))
     }
 
     /// The first candidate that exists, or else the script's own name.
     pub(super) fn resolve(&self, exists: impl Fn(&str) -> bool) -> EcoString {
-        self.candidates().find(|name| exists(name)).unwrap_or_else(|| self.animation())
+        self.candidates().find(|name| exists(name)).unwrap_or_else(|| self.unprefixed())
+    }
+
+    /// For each prefix, whether it is for animations too.
+    fn prefixes(&self) -> impl Iterator<Item = bool> {
+        self.naming.renames().filter_map(|rename| if let Rename::Prefix(_, owns) = rename { Some(*owns) } else { None })
     }
 
     fn skipping_prefixes(&self, mut skipped: usize) -> EcoString {
         self.naming.renames().fold(self.text.clone(), |name, rename| match rename {
-            Rename::Prefix(_) if skipped > 0 => {
+            Rename::Prefix(..) if skipped > 0 => {
                 skipped -= 1;
                 name
             }
             // A name this long is refused, and need not grow further.
-            Rename::Prefix(_) if name.len() > vxs_ir::limits::NAME_BYTES => name,
-            Rename::Prefix(prefix) => eco_format!("{prefix}_{name}"),
+            Rename::Prefix(..) if name.len() > vxs_ir::limits::NAME_BYTES => name,
+            Rename::Prefix(prefix, _) => eco_format!("{prefix}_{name}"),
             Rename::SwapSides => vxs_ir::swap_sides(&name).into(),
         })
     }

@@ -1,11 +1,9 @@
-//! Resolving the names of poses, and turning poses into keys.
+//! Resolving the names of poses, and keying them.
 
-use vxs_ir::{Code, Keyframe, Keying};
+use vxs_ir::{Code, Keyframe};
 
+use super::keys::Pending;
 use super::{Evaluator, Outcome, Reference, Reported};
-
-/// What one key of a pose costs in steps of evaluation.
-const KEY_STEPS: usize = 30;
 
 impl Evaluator<'_> {
     pub(crate) fn existing_pose(&mut self, pose: &Reference) -> Outcome<usize> {
@@ -24,11 +22,9 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn add_pose(&mut self, animation: usize, pose: usize, is_mirrored: bool, key: Keyframe) -> Outcome<()> {
-        let span = key.origin.span;
-        for (joint, key) in self.poses.keys(animation, pose, is_mirrored, key, |name| self.builder.joint(name)) {
-            self.spend(KEY_STEPS, span)?;
-            self.add_literal_keys(animation, &joint, Keying::Key(key));
-        }
+        let pose = self.poses.get(pose).clone();
+        self.spend(8 * pose.joint_count(), key.origin.span)?;
+        self.keys.push(Pending::Pose(animation, pose, is_mirrored, key));
         Ok(())
     }
 }

@@ -185,6 +185,10 @@ impl Evaluator<'_> {
         self.builder.frame(&name).map(|(index, _)| index)
     }
 
+    pub(crate) fn has_joint(&self, joint: &Reference) -> bool {
+        joint.candidates().any(|name| self.builder.joint(&name).is_some())
+    }
+
     pub(crate) fn existing_joint(&mut self, joint: &Reference) -> Outcome<JointDraft> {
         let name = joint.resolve(|name| self.builder.joint(name).is_some());
         match self.builder.joint(&name) {
@@ -211,7 +215,10 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn existing_animation(&mut self, animation: &Reference) -> Outcome<(usize, EcoString)> {
-        let name = animation.animation();
+        let name = animation
+            .animations()
+            .find(|name| self.builder.has_animation(name))
+            .unwrap_or_else(|| animation.animation());
         match self.builder.animation_index(&name) {
             Err(_) if self.forgotten.may_include(&animation.text) => Err(Reported),
             index => self.accept(index, animation.span).map(|index| (index, name)),
@@ -239,7 +246,10 @@ impl Evaluator<'_> {
             self.spend(parts / 4, statement.span)?;
         }
         let parent = parent.map(|parent| self.soft_part(Kind::Part, name, parent));
-        let defined = self.builder.define_part(name, parent.as_deref(), self.origin(statement));
+        let is_new = self.builder.part(name).is_none();
+        let defined = self.builder.define_part(name, parent.as_deref(), self.origin(statement)).and_then(|part| {
+            if is_new { self.builder.place_part(part, &self.context.transform).map(|()| part) } else { Ok(part) }
+        });
         self.accept_or_halt(defined, statement.span)
     }
 

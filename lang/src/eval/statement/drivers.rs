@@ -88,6 +88,9 @@ impl Run for DriveOpen {
         let reach = [self.near, self.far].map(|distance| distance * scale(evaluator));
         let (value, span) = self.value;
         evaluator.add_keys(animation, self.joint, Keying::Opening(value.value, origin.clone()), (value.unit, span));
+        if let Some(warning) = evaluator.builder.lost_trigger(animation, position) {
+            evaluator.report(warning.at(statement.span));
+        }
         evaluator.builder.drive(animation, DriverDraft::Open(position, reach), origin);
         Ok(())
     }

@@ -46,6 +46,8 @@ impl Flags<'_> {
         let (items, list) =
             (|| value.split(',').map(str::trim), |items: Vec<String>| format!("[{}]", items.join(", ")));
         let text = match (kind, commas) {
+            (FieldKind::Name, Commas::Vector) if value.contains(',') && !value.starts_with('(') => with_brackets(value),
+            (FieldKind::Name, Commas::Vector) if value.starts_with('(') && value.contains(',') => value.into(),
             (FieldKind::Name, _) => return vxs_ir::check_name(value).map(|()| word(value)),
             (FieldKind::Choice, _) if !value.starts_with(['(', '"']) => return Ok(word(value)),
             (FieldKind::Text, _) => quoted(value),

@@ -40,7 +40,7 @@ impl Group {
             Heading::Edits => Self::Edits,
             Heading::Rig => Self::Rig,
             Heading::Animation => Self::Animation,
-            Heading::GeneratedMotion | Heading::Cues => Self::Motion,
+            Heading::Constraints | Heading::GeneratedMotion | Heading::Cues => Self::Motion,
             Heading::Solids | Heading::Stamps => Self::MoreShapes,
             Heading::Repeats | Heading::Surfaces => Self::MoreEdits,
             Heading::Materials => Self::Materials,

@@ -6,6 +6,7 @@ mod brush;
 mod canonical;
 mod classic_edits;
 mod classic_shapes;
+mod constraints;
 mod drivers;
 mod edits;
 pub(crate) mod field;
@@ -52,9 +53,15 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &rigging::DefineAnimation::SPEC,
     &rigging::AddKeyframe::SPEC,
     &rigging::RequireAnimation::SPEC,
+    &constraints::AddPin::SPEC,
+    &constraints::AddAim::SPEC,
+    &constraints::AddLevel::SPEC,
+    &constraints::AddSpring::SPEC,
+    &constraints::SetRest::SPEC,
     &motion::AddGait::SPEC,
     &motion::AddSwing::SPEC,
     &motion::AddSpin::SPEC,
+    &motion::AddClip::SPEC,
     &motion::AddEvent::SPEC,
     &poses::DefinePose::SPEC,
     &poses::PoseJoint::SPEC,
@@ -203,6 +210,7 @@ vxs_ir::choice! {
         Edits = "Edits",
         Rig = "Rig",
         Animation = "Animation",
+        Constraints = "Pins, aims and springs",
         GeneratedMotion = "Gaits, waves and poses",
         Cues = "Events, drivers and flipbooks",
         Solids = "Round, sloped and swept solids",
@@ -311,6 +319,12 @@ impl FieldSpec {
     /// The value that it has when it is left out, as a script would write it.
     pub fn default(&self) -> Option<String> {
         self.default.map(|default| default().plain())
+    }
+
+    /// Whether its value can be nothing but names.
+    #[doc(hidden)]
+    pub fn takes_only_names(&self) -> bool {
+        matches!(self.kind, FieldKind::Name | FieldKind::Names) && self.commas != field::Commas::Vector
     }
 
     pub(crate) fn takes_bare_words(&self) -> bool {

@@ -1,22 +1,25 @@
 //! Motion that is solved or generated, and events.
 
-use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, Wave};
+use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, GaitStyle, Keying, Overlay, Wave};
 
 use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
 use super::{Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::eval::value::Unit;
 use crate::syntax::Statement;
-use vxs_ir::Keying;
 
 statement! {
     /// Solves a walk in place: planted feet stay level and move back at one speed, and the body bobs.
     ///
-    /// A leg is a foot and its ancestors, up to the part where the legs meet. It needs a hip and a knee about x, an
-    /// ankle to keep the foot level, and a joint about z to turn or sway. A knee bends the way that it is sculpted or
-    /// that its range allows, and otherwise forward. The gait is solved once the script has ended, so it allows for
-    /// whatever else the animation moves. It records the ground speed and a `footfall` event for each foot. With
-    /// `stride=0 lift=0` it keeps the feet still under a moving body.
+    /// A leg is a foot and its ancestors, up to the part where the legs meet. A leg that hangs needs a hip and a knee
+    /// about x, an ankle to keep the foot level, and joints about z to sway or go sideways. A splayed leg, as on an
+    /// insect, works too: give its hip a joint about y and then one about z, and its knee one about z. A foot keeps its
+    /// heading if the leg has a joint to spare about y. A knee bends the way that it is sculpted or that its range
+    /// allows, and otherwise forward. A leg with no knee gets a joint, `PART_lift`, that draws it up into the body.
+    ///
+    /// The gait is solved once the script has ended, so it allows for whatever else the animation moves. It records the
+    /// ground speed and a `footfall` event for each foot. With `stride=0 lift=0` it keeps the feet still under a moving
+    /// body.
     pub(super) struct AddGait("add-gait", GeneratedMotion, Rigs, "add-gait animation=sweep feet=[foot_l, foot_r] stride=4 lift=1.5") {
         /// The animation, whose period is one cycle.
         animation("animation"): Name,
@@ -35,10 +38,17 @@ statement! {
         /// How far the model turns about y in one cycle. A positive angle turns it to its left.
         turn("turn"): Angle = 0.0,
         /// How far the body rises and falls. By default it is a sixteenth of the stride. It uses the root part's joint
-        /// along y, which is added if there is none.
+        /// along y, which is added if there is none. At 0, that joint keeps its own keys. A hop sinks by this much, or by
+        /// half its `lift`.
         bob("bob"): Option<Radius>,
         /// How far the body is lowered. By default it is just enough for the feet to reach, up to 30% of the leg.
         crouch("crouch"): Option<Length>,
+        /// The way that it goes, as an angle from forward: 90deg steps to its left.
+        direction("direction"): Angle = 0.0,
+        /// How far a heel rises before the foot leaves the ground, up to 60deg. The foot then lands on its heel.
+        roll("roll"): Angle = 0.0,
+        /// Whether the body rides as high as the legs allow, so that a planted leg straightens. It replaces `bob`.
+        straightens("straighten"): bool = false,
     }
 }
 
@@ -53,6 +63,13 @@ impl Run for AddGait {
             return Err(Code::DuplicateField
                 .error("it has both `pattern` and `phases`")
                 .with_hint("keep one of the two"));
+        }
+        if self.straightens && (self.bob.is_some() || self.pattern == Some(GaitPattern::Hop)) {
+            let error = Code::DuplicateField.error("`straighten` sets the body's height, and so does a `bob` or a hop");
+            return Err(error.with_hint("keep one of the two"));
+        }
+        if !(0.0..=60.001f64.to_radians()).contains(&self.roll) {
+            return Err(Code::OutOfRange.error("`roll` must be from 0 to 60deg").with_hint("25deg suits a walk"));
         }
         Ok(())
     }
@@ -79,7 +96,10 @@ impl Run for AddGait {
             crouch: self.crouch.map(upward),
             origin: origin.clone(),
         };
-        let keyed = evaluator.builder.add_gait(walk);
+        let direction = self.direction * frame.determinant().signum();
+        let keyed = evaluator
+            .builder
+            .add_styled_gait(walk, GaitStyle { direction, roll: self.roll, straightens: self.straightens });
         for joint in evaluator.accept_or_halt(keyed, statement.span)? {
             evaluator.add_literal_keys(animation, &joint, Keying::Clear(origin.clone()));
         }
@@ -167,6 +187,46 @@ impl Run for AddSpin {
 }
 
 statement! {
+    /// Builds an animation from another: copied, mirrored, slowed, or laid over its own keys.
+    ///
+    /// The source is stretched to fill the animation, so a longer period slows it. How far each of its joints is from
+    /// rest is added to what the animation has. Its events and its ground speed come too.
+    pub(super) struct AddClip("add-clip", GeneratedMotion, Rigs, "add-clip animation=open source=sweep mirror=true") {
+        /// The animation to build.
+        animation("animation"): Name,
+        /// The one to take, as it is once the script has ended.
+        source("source"): Name,
+        /// Whether to take its mirror image across x, with the `l` and `r` joints exchanged.
+        is_mirrored("mirror"): bool = false,
+        /// How many times it plays in the period, up to 256.
+        cycles("cycles"): Count<1, 256> = 1.0,
+        /// How late it starts, as a share of one of those.
+        phase("phase"): Ratio = 0.0,
+        /// How much of it to add.
+        weight("weight"): Ratio = 1.0,
+        /// The only joints to key. By default it takes them all.
+        joints("joints"): Option<Many<Name>>,
+    }
+}
+
+impl Run for AddClip {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let Self { is_mirrored, cycles, phase, weight, joints, .. } = self;
+        let ((animation, name), (source, _)) =
+            (evaluator.existing_animation(&self.animation)?, evaluator.existing_animation(&self.source)?);
+        let own_joints: String = joints.iter().flatten().map(|joint| format!("/{}", joint.defined())).collect();
+        if !evaluator.is_mirrored_repeat(statement, format_args!("{name}/{source}{own_joints}")) {
+            let origin = evaluator.origin(statement);
+            evaluator.add_overlay(
+                Overlay { animation, source, is_mirrored, cycles, phase, weight, joints: None, origin },
+                joints,
+            );
+        }
+        Ok(())
+    }
+}
+
+statement! {
     /// Names a moment of an animation, for a game to act on.
     pub(super) struct AddEvent("add-event", Cues, Rigs, "add-event fire animation=sweep t-ms=0") {
         /// What happens.
@@ -186,7 +246,7 @@ impl Run for AddEvent {
         let part = self.part.map(|part| evaluator.existing_part(&part)).transpose()?.map(|(_, name)| name.into());
         evaluator
             .builder
-            .add_event(animation, Event { time_ms: self.time_ms, name: self.name.animation().into(), part });
+            .add_event(animation, Event { time_ms: self.time_ms, name: self.name.unprefixed().into(), part });
         Ok(())
     }
 }

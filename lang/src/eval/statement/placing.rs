@@ -1,6 +1,6 @@
 //! The volume, and the statements that place things in it.
 
-use vxs_ir::{Axis, Background, DAffine3, DMat3, DVec3, Transform};
+use vxs_ir::{Axis, Background, Code, DAffine3, DMat3, DVec3, Diagnostic, Transform};
 
 use super::field::{Angle, EXTENTS, Facing, Length, Many, Name, OneOf, Positive, Scale, Size, Text, Triple, XYZ};
 use super::{Body, Run, statement};
@@ -73,17 +73,29 @@ statement! {
         prefix("as"): Option<Name>,
         /// A socket to attach it to. The transform then starts from there, and the socket's part is supplied.
         socket("socket"): Option<Name>,
+        /// Whether `as` renames the animations that it defines too. By default all instances share theirs.
+        owns_animations("own-animations"): bool = false,
     }
 }
 
 impl Use {
-    /// Its transform, its prefix and its socket.
-    pub(crate) fn into_parts(self) -> (DAffine3, Option<Reference>, Option<Reference>) {
-        (placement(self.scale, self.mirror, self.rotate, self.at), self.prefix, self.socket)
+    /// Its transform, its prefix with whether that is for animations too, and its socket.
+    pub(crate) fn into_parts(self) -> (DAffine3, Option<(Reference, bool)>, Option<Reference>) {
+        let prefix = self.prefix.map(|prefix| (prefix, self.owns_animations));
+        (placement(self.scale, self.mirror, self.rotate, self.at), prefix, self.socket)
     }
 }
 
 impl Run for Use {
+    fn check(&self) -> Result<(), Diagnostic> {
+        if self.owns_animations && self.prefix.is_none() {
+            return Err(Code::MissingField
+                .error("`own-animations` needs `as`")
+                .with_hint("`as` is the prefix that their names get"));
+        }
+        Ok(())
+    }
+
     /// The evaluator runs `use` itself, since the fields depend on the component.
     fn run(self, _: &mut Evaluator, _: &Statement) -> Outcome<()> {
         Ok(())

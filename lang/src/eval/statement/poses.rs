@@ -2,7 +2,7 @@
 
 use vxs_ir::{Interp, Keyframe};
 
-use super::field::{JointValue, Millis, Name, OneOf, Ratio};
+use super::field::{JointValues, Millis, Name, OneOf, Ratio};
 use super::{Body, Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome, unit_of};
 use crate::syntax::Statement;
@@ -34,17 +34,30 @@ statement! {
         pose("pose"): Name,
         /// The joint.
         joint("joint"): Name,
-        /// Its value.
-        value("value"): JointValue,
+        /// Its value; or for a joint with `axes`, its values about x, y and z.
+        value("value"): JointValues,
+        /// Whether the value is added to the joint's `rest`.
+        is_relative("relative"): bool = false,
     }
 }
 
 impl Run for PoseJoint {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (pose, joint) = (evaluator.existing_pose(&self.pose)?, evaluator.existing_joint(&self.joint)?);
-        let value = evaluator.accept(self.value.0.measure(unit_of(joint.kind)), self.value.1)?;
-        if !evaluator.is_mirrored_repeat(statement, format_args!("{pose}/{}", joint.name)) {
-            evaluator.poses.set(pose, &joint.name, value * joint.value_factor(evaluator.transform()) + 0.0);
+        let pose = evaluator.existing_pose(&self.pose)?;
+        for (joint, (value, span), is_optional) in self.value.for_joint(self.joint) {
+            if is_optional && !evaluator.has_joint(&joint) {
+                continue;
+            }
+            let joint = evaluator.existing_joint(&joint)?;
+            let value = evaluator.accept(value.measure(unit_of(joint.kind)), span)?;
+            if !evaluator.is_mirrored_repeat(statement, format_args!("{pose}/{}", joint.name)) {
+                evaluator.poses.set(
+                    pose,
+                    &joint.name,
+                    value * joint.value_factor(evaluator.transform()) + 0.0,
+                    self.is_relative,
+                );
+            }
         }
         Ok(())
     }

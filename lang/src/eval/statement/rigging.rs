@@ -4,9 +4,9 @@ use vxs_ir::{
     Axis, Code, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span,
 };
 
-use super::field::{Angle, Handle, JointValue, Length, Millis, Name, OneOf, Triple, Words, XYZ};
+use super::field::{Angle, Axes, Handle, JointValues, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
-use crate::eval::evaluator::{Evaluator, Kind, Outcome, unit_of};
+use crate::eval::evaluator::{Evaluator, Kind, Outcome, Reference, unit_of};
 use crate::eval::value::Number;
 use crate::syntax::Statement;
 use vxs_ir::Keying;
@@ -24,7 +24,7 @@ statement! {
         name("name"): Name,
         /// The part that it follows. By default it is a root.
         parent("parent"): Option<Name>,
-        /// Its anchor. A new part's is (0, 0, 0) by default.
+        /// Its anchor. A new part's is by default the origin of the block that it is in.
         pivot("pivot", PIVOT): Option<Triple<Length>>,
     }
 }
@@ -69,6 +69,9 @@ statement! {
     ///
     /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging leg
     /// swung forward. Defining a joint again with the same name replaces it.
+    ///
+    /// A part's joints apply in the order of their definition, and each carries the later ones with it. So define a
+    /// turret's turn before its tilt, and a slide before the turns that should not swing it.
     pub(super) struct DefineJoint(
         "define-joint",
         Rig, Rigs,
@@ -82,14 +85,17 @@ statement! {
         kind("kind"): OneOf<JointKind> = "rotation",
         /// The axis that it turns about or acts along. Required, except for an even scale.
         axis("axis"): Option<OneOf<Axis>>,
+        /// In place of `axis`, several in order, such as `yxz`. That defines `NAME_y`, `NAME_x` and `NAME_z`. Then `min`,
+        /// `max`, `rest` and a key's `value` may each be a vector, and a constraint takes NAME for all of them.
+        axes("axes"): Option<Axes>,
         /// The point that it turns about. By default it is the part's pivot.
         pivot("pivot", PIVOT): Option<Triple<Length>>,
         /// The lowest value. By default it is low enough for every key, and at most −π for a rotation.
-        min("min"): Option<JointValue>,
+        min("min"): Option<JointValues>,
         /// The highest value. By default it is high enough for every key, and at least π for a rotation.
-        max("max"): Option<JointValue>,
+        max("max"): Option<JointValues>,
         /// The value when nothing drives it. By default it is 0, or 1 for a scale.
-        rest("rest"): Option<JointValue>,
+        rest("rest"): Option<JointValues>,
         /// Who sets it: `caller` is a game or an animation, and `auto` is animations only.
         drive("drive"): OneOf<Drive> = "caller",
         /// A fixed move of the part.
@@ -101,33 +107,66 @@ statement! {
 
 impl Run for DefineJoint {
     fn check(&self) -> Result<(), Diagnostic> {
-        let measure =
-            |(number, span): (Number, Span)| number.measure(unit_of(self.kind)).map_err(|error| error.at(span));
-        self.rest.map(measure).transpose()?;
-        if self.axis.is_none() && self.kind != JointKind::Scale {
+        if self.axis.is_none() && self.axes.is_none() && self.kind != JointKind::Scale {
             return Err(Code::MissingField.error("`define-joint` needs `axis`").with_hint("it is x, y or z"));
         }
-        JointDraft::check_range(self.min.map(measure).transpose()?, self.max.map(measure).transpose()?)
+        let values = [self.min, self.max, self.rest];
+        if let Some(JointValues::ByAxis([(_, span), ..])) =
+            values.into_iter().flatten().find(|values| matches!(values, JointValues::ByAxis(_)))
+            && self.axes.is_none()
+        {
+            return Err(Code::WrongType
+                .error("expected a number, but found a vector")
+                .with_hint("only a joint with `axes` takes one")
+                .at(span));
+        }
+        let measure =
+            |(number, span): (Number, Span)| number.measure(unit_of(self.kind)).map_err(|error| error.at(span));
+        self.axes.as_deref().unwrap_or(&[Axis::X]).iter().try_for_each(|&axis| {
+            let [min, max, rest] = values.map(|values| values.map(|values| measure(values.about(axis))).transpose());
+            rest.and(JointDraft::check_range(min?, max?))
+        })
     }
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let name = self.name.defined();
+        let Some(axes) = &self.axes else { return self.define(&self.name, self.axis, true, evaluator, statement) };
+        let mut axes = axes.iter().enumerate();
+        axes.try_for_each(|(nth, &axis)| {
+            self.define(&self.name.about(axis), Some(axis), nth == 0, evaluator, statement)
+        })
+    }
+}
+
+impl DefineJoint {
+    fn define(
+        &self,
+        name: &Reference,
+        axis: Option<Axis>,
+        has_mount: bool,
+        evaluator: &mut Evaluator,
+        statement: &Statement,
+    ) -> Outcome<()> {
+        let name = name.defined();
         if evaluator.is_mirrored_repeat(statement, &name) {
             return Ok(());
         }
+        let [min, max, rest] =
+            [self.min, self.max, self.rest].map(|values| Some(values?.about(axis.unwrap_or(Axis::Y)).0.value));
+        let [offset, orient] =
+            [self.offset, self.orient].map(|mount| if has_mount { mount.into() } else { DVec3::ZERO });
         let joint = JointDraft {
-            part: evaluator.part_of_joint(&name, self.part, statement)?,
+            part: evaluator.part_of_joint(&name, self.part.clone(), statement)?,
             name: name.into(),
             kind: self.kind,
-            axis: self.axis.unwrap_or(Axis::Y),
-            is_uniform: self.axis.is_none(),
+            axis: axis.unwrap_or(Axis::Y),
+            is_uniform: axis.is_none(),
             tilt: None,
             pivot: self.pivot.map(DVec3::from_array),
-            min: self.min.map(|(number, _)| number.value),
-            max: self.max.map(|(number, _)| number.value),
-            rest: self.rest.map_or(f64::from(u8::from(self.kind == JointKind::Scale)), |(number, _)| number.value),
-            offset: self.offset.into(),
-            orient: self.orient.into(),
+            min,
+            max,
+            rest: rest.unwrap_or(f64::from(u8::from(self.kind == JointKind::Scale))),
+            offset,
+            orient,
             drive: self.drive,
             origin: evaluator.origin(statement),
         };
@@ -187,8 +226,8 @@ statement! {
         joint("joint"): Name,
         /// The time.
         time_ms("t-ms"): Millis,
-        /// The joint's value then.
-        value("value"): JointValue,
+        /// The joint's value then; or for a joint with `axes`, its values about x, y and z.
+        value("value"): JointValues,
         /// The shape of the segment that leaves this key.
         interp("interp"): OneOf<Interp> = "bezier",
         /// For a `bezier` segment that leaves this key, its control point as (dt, dv). By default it is smooth.
@@ -196,25 +235,36 @@ statement! {
         /// For a `bezier` segment that arrives here, its control point as (dt, dv), with dt negative. By default it
         /// is smooth.
         in_handle("in-handle"): Option<Handle>,
+        /// Whether the value is added to the joint's `rest`.
+        is_relative("relative"): bool = false,
     }
 }
 
 impl Run for AddKeyframe {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let (animation, name) = evaluator.existing_animation(&self.animation)?;
-        if evaluator.is_mirrored_repeat(statement, format_args!("{name}/{}", self.joint.defined())) {
-            return Ok(());
-        }
         let handles = [self.out_handle, self.in_handle];
         let [out_handle, in_handle] = handles.map(|handle| handle.map(|(time, change)| [time, change.value]));
-        let (value, origin) = (self.value.0, evaluator.origin(statement));
-        let key = Keyframe { out_handle, in_handle, ..Keyframe::new(self.time_ms, value.value, self.interp, origin) };
-        let units = handles
-            .into_iter()
-            .flatten()
-            .try_fold(value, |known, (_, change)| known.common_unit(change).map(|unit| Number { unit, ..known }));
-        let unit = evaluator.accept(units, statement.span)?.unit;
-        evaluator.add_keys(animation, self.joint, Keying::Key(key), (unit, self.value.1));
+        for (joint, (value, span), is_optional) in self.value.for_joint(self.joint) {
+            if is_optional && !evaluator.has_joint(&joint)
+                || evaluator.is_mirrored_repeat(statement, format_args!("{name}/{}", joint.defined()))
+            {
+                continue;
+            }
+            let key = Keyframe::new(self.time_ms, value.value, self.interp, evaluator.origin(statement));
+            let key = Keyframe { out_handle, in_handle, ..key };
+            let units = handles
+                .into_iter()
+                .flatten()
+                .try_fold(value, |known, (_, change)| known.common_unit(change).map(|unit| Number { unit, ..known }));
+            let unit = evaluator.accept(units, statement.span)?.unit;
+            evaluator.add_keys(
+                animation,
+                joint,
+                if self.is_relative { Keying::FromRest(key) } else { Keying::Key(key) },
+                (unit, span),
+            );
+        }
         Ok(())
     }
 }

@@ -153,8 +153,8 @@ impl Kind {
         match field {
             "part" | "parent" | "feet" | "frame" => Some(Self::Part),
             "joint" | "joints" => Some(Self::Joint),
-            "animation" => Some(Self::Animation),
-            "socket" => Some(Self::Socket),
+            "animation" | "source" => Some(Self::Animation),
+            "socket" | "place" | "target" => Some(Self::Socket),
             "pose" => Some(Self::Pose),
             _ => None,
         }

@@ -14,6 +14,9 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 fn check_foot(linter: &mut Linter, animation: &Animation, _: &MeasuredGait, foot: &Foot) {
     let (name, clip) = (linter.part_name(foot.part), &animation.name);
+    if animation.feet.iter().any(|own| own.part == foot.part && own.is_meant_to_tilt) {
+        return;
+    }
     let steepest = foot.path.iter().filter(|footing| footing.is_planted).max_by(|a, b| a.tilt.total_cmp(&b.tilt));
     if let Some(footing) =
         steepest.filter(|footing| is_lifted(foot) && footing.tilt.to_degrees() > MOST_TILT_DEGREES + 1e-6)

@@ -3,6 +3,7 @@
 pub(super) mod backward_handle;
 pub(super) mod below_ground;
 pub(super) mod clipped;
+pub(super) mod constraint_unmet;
 pub(super) mod degrees_as_radians;
 pub(super) mod detached_part;
 pub(super) mod empty_model;
@@ -10,6 +11,7 @@ pub(super) mod floating_voxels;
 pub(super) mod foot_slide;
 pub(super) mod foot_tilt;
 pub(super) mod ignored_handle;
+pub(super) mod key_clash;
 pub(super) mod key_out_of_range;
 pub(super) mod key_past_period;
 pub(super) mod loop_seam;

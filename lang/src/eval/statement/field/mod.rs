@@ -2,6 +2,7 @@
 
 mod art;
 mod geometry;
+mod rig;
 mod style;
 
 use std::marker::PhantomData;
@@ -13,6 +14,7 @@ pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
     Count, Dent, Direction, Facing, Layers, Level, Points, Polygon, Profile, Radius, Real, Taper,
 };
+pub(crate) use self::rig::{Axes, JointValues, Strength, Target};
 pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
 use crate::eval::evaluator::{Argument, Reference};

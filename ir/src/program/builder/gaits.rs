@@ -1,0 +1,137 @@
+//! The builder's gaits: which joints make each leg, and the joints that a gait adds.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use super::Builder;
+use super::rigging::check_numbers;
+use crate::animate::{GaitRequest, GaitStyle, Plan, Tree};
+use crate::base::{Code, Diagnostic, Origin, limits, prefix, unused_name};
+use crate::geometry::Axis;
+use crate::rig::{Drive, JointDraft, JointKind, Link, Part, Rig};
+
+impl Builder {
+    /// Adds a gait, in place of any for one of its feet in that animation, and returns the joints whose keys it replaces.
+    /// If the body has no joint to bob on, it gets one.
+    pub fn add_gait(&mut self, request: GaitRequest) -> Result<Vec<String>, Diagnostic> {
+        self.add_styled_gait(request, GaitStyle::default())
+    }
+
+    /// The same, with the finer points.
+    #[doc(hidden)]
+    pub fn add_styled_gait(&mut self, request: GaitRequest, style: GaitStyle) -> Result<Vec<String>, Diagnostic> {
+        check_numbers(
+            [request.stride, request.lift, request.turn].into_iter().chain(request.bob).chain(request.crouch),
+        )?;
+        self.intent.gaits.retain(|plan| {
+            plan.request.animation != request.animation
+                || !plan.request.feet.iter().any(|foot| request.feet.contains(foot))
+        });
+        if self.intent.gaits.len() == limits::GAITS {
+            return Err(limits::exceeded("there are too many gaits", limits::grouped(limits::GAITS as u64)));
+        }
+        let lineages: Vec<Vec<_>> = request.feet.iter().map(|&foot| self.lineage(foot).collect()).collect();
+        let mut sharers = vec![0; self.parts.len()];
+        lineages.iter().flatten().for_each(|&part| sharers[part] += 1);
+        let legs = lineages.iter().map(|lineage| {
+            let own = lineage[..lineage.len() - 1].iter().take_while(|&&part| sharers[part] == 1).count();
+            self.leg_joints(lineage[0], &lineage[..own])
+        });
+        let legs: Vec<_> = legs.collect::<Result<_, _>>()?;
+        let root = lineages
+            .first()
+            .and_then(|lineage| lineage.last())
+            .filter(|_| request.bob != Some(0.0) || request.crouch != Some(0.0));
+        let body = root.map(|&root| self.bob_joint(root, &request.origin)).transpose()?;
+        let plan = Plan { request, style, legs, body, soles: Vec::new(), stiff_feet: Vec::new() };
+        let keyed = plan.legs.iter().flatten().chain(body.iter().filter(|_| plan.moves_body()));
+        let keyed = keyed.map(|&joint| self.joints[joint].name.clone()).collect();
+        self.intent.gaits.push(plan);
+        Ok(keyed)
+    }
+
+    /// A part and its ancestors so far, from it upward.
+    pub(super) fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(part), |&part| self.parts.index_of(&self.parts[part].part.parent.as_ref()?.name))
+    }
+
+    /// The joints that turn or slide the parts of a leg, which are given from the foot up.
+    fn leg_joints(&self, foot: usize, parts: &[usize]) -> Result<Vec<usize>, Diagnostic> {
+        const MOST_JOINTS: usize = 12;
+        let name = &self.parts[foot].part.name;
+        let is_on_leg = |joint: &JointDraft| {
+            joint.kind != JointKind::Scale && self.parts.index_of(&joint.part).is_some_and(|part| parts.contains(&part))
+        };
+        let joints: Vec<_> = (0..self.joints.len()).filter(|&joint| is_on_leg(&self.joints[joint])).collect();
+        match joints.len() {
+            0 => Err(Code::BadGait.error(format!("no joint moves `{name}` apart from the other feet")).with_hint(
+                "name each foot once, after defining its hip, knee and ankle; a leg is the parts from a foot up to where the legs meet",
+            )),
+            count if count > MOST_JOINTS => Err(limits::exceeded(&format!("the leg of `{name}` has too many joints"), MOST_JOINTS)),
+            _ => Ok(joints),
+        }
+    }
+
+    fn bob_joint(&mut self, root: usize, origin: &Origin) -> Result<usize, Diagnostic> {
+        let part = self.parts[root].part.name.clone();
+        let lifts = |joint: &JointDraft| {
+            (&joint.part, joint.kind, joint.axis, joint.tilt) == (&part, JointKind::Translation, Axis::Y, None)
+        };
+        if let Some(joint) = self.joints.values().position(lifts) {
+            return Ok(joint);
+        }
+        self.add_slide(part, "bob", None, origin)
+    }
+
+    /// Adds a joint that lifts a part.
+    fn add_slide(
+        &mut self,
+        part: String,
+        suffix: &str,
+        min: Option<f64>,
+        origin: &Origin,
+    ) -> Result<usize, Diagnostic> {
+        let mut taken = self.joints.names().map(str::to_lowercase).collect();
+        let name = unused_name(&format!("{}_{suffix}", prefix(&part)), &mut taken);
+        let joint = JointDraft {
+            drive: Drive::Auto,
+            min,
+            ..JointDraft::new(name, part, JointKind::Translation, Axis::Y, origin.clone())
+        };
+        self.define_joint(joint).map(|()| self.joints.len() - 1)
+    }
+
+    /// Finds the soles. A leg without a knee gets a joint that draws it up into the body.
+    pub(super) fn measure_feet(&mut self, gaits: &mut [Plan], rig: &mut Rig) -> Result<(), Diagnostic> {
+        let mut stiff = Vec::new();
+        for plan in gaits.iter_mut() {
+            for &foot in &plan.request.feet {
+                let sole = self.grid(foot).map_err(|error| error.from_origin(&plan.request.origin))?.lowest_layer();
+                plan.soles.push(
+                    sole.map_or([rig.parts[foot].pivot; 4], |sole| [0, 1, 5, 4].map(|corner| sole.corners()[corner])),
+                );
+            }
+        }
+        if !gaits.is_empty() {
+            let tree = Tree::of(rig);
+            stiff.extend(
+                gaits.iter().map(|plan| plan.legs_without_knees(&tree, &rig.animations[plan.request.animation])),
+            );
+        }
+        let mut slides = BTreeMap::new();
+        for (plan, legs) in gaits.iter_mut().zip(stiff) {
+            let (request, is_all_stiff) = (&plan.request, legs.len() == plan.legs.len());
+            plan.style.straightens |= is_all_stiff && request.bob.is_none() && request.crouch.is_none();
+            for (leg, hip) in legs {
+                if let Entry::Vacant(slide) = slides.entry(hip) {
+                    let Part { name, pivot, .. } = &rig.parts[hip];
+                    let joint = self.add_slide(name.clone(), "lift", Some(0.0), &request.origin);
+                    let joint = *slide.insert(joint.map_err(|error| error.from_origin(&request.origin))?);
+                    rig.joints.push(self.joints[joint].clone().into_joint(Link::to(name, hip), *pivot));
+                }
+                plan.legs[leg].push(slides[&hip]);
+                plan.stiff_feet.push(request.feet[leg]);
+            }
+        }
+        Ok(())
+    }
+}

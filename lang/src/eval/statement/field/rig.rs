@@ -1,0 +1,99 @@
+//! Fields about joints and places.
+
+use vxs_ir::{Axis, Choice, Code, DVec3, Diagnostic, Span};
+
+use super::{Commas, FieldKind, FieldType, JointValue, Length, Name, Ratio, Triple, joint_value, not_negative};
+use crate::eval::evaluator::{Argument, Reference};
+use crate::eval::value::{Number, Value};
+
+/// A socket or a part, or a point.
+pub(crate) enum Target {
+    Place(Reference),
+    Point(DVec3),
+}
+
+/// One joint's value, or one for each axis of a joint that has several.
+#[derive(Clone, Copy)]
+pub(crate) enum JointValues {
+    One((Number, Span)),
+    ByAxis([(Number, Span); 3]),
+}
+
+/// Two or three different axes, as one word.
+pub(crate) struct Axes;
+/// How much of something, where `true` is all of it.
+pub(crate) struct Strength;
+
+impl FieldType for Target {
+    type Output = Self;
+    const TAKES: &'static str = "a name, or a point in voxels";
+    const KIND: FieldKind = FieldKind::Name;
+    const COMMAS: Commas = Commas::Vector;
+
+    fn read(argument: &Argument) -> Result<Self, Diagnostic> {
+        match argument.value {
+            Value::Text(_) => Name::read(argument).map(Self::Place),
+            Value::Vector(_) => <Triple<Length>>::read(argument).map(|point| Self::Point(point.into())),
+            ref other => Err(other.mismatch("a socket, a part or a point `(x, y, z)`")),
+        }
+    }
+}
+
+impl JointValues {
+    /// The value for the joint about this axis, where one value serves them all.
+    pub(crate) fn about(self, axis: Axis) -> (Number, Span) {
+        match self {
+            Self::One(value) => value,
+            Self::ByAxis(values) => values[axis.index()],
+        }
+    }
+
+    /// Each joint that it is for, with its value, and whether that joint need not exist.
+    pub(crate) fn for_joint(self, joint: Reference) -> Vec<(Reference, (Number, Span), bool)> {
+        let Self::ByAxis(values) = self else { return vec![(joint, self.about(Axis::X), false)] };
+        let is_zero = values.map(|(number, _)| number.value == 0.0);
+        let about = |&axis: &Axis| (joint.about(axis), values[axis.index()], is_zero[axis.index()]);
+        Axis::ALL.iter().map(about).collect()
+    }
+}
+
+impl FieldType for JointValues {
+    type Output = Self;
+    const TAKES: &'static str = JointValue::TAKES;
+    const COMMAS: Commas = Commas::Vector;
+
+    fn read(argument: &Argument) -> Result<Self, Diagnostic> {
+        if !matches!(&argument.value, Value::Vector(vector) if vector.len() == 3) {
+            return JointValue::read(argument).map(Self::One);
+        }
+        let [x, y, z] = argument.value.triple()?.map(joint_value);
+        let ([x, y, z], spans) = ([x?, y?, z?], argument.part_spans);
+        Ok(Self::ByAxis([(x, spans[0]), (y, spans[1]), (z, spans[2])]))
+    }
+}
+
+impl FieldType for Axes {
+    type Output = Vec<Axis>;
+    const TAKES: &'static str = "two or three of x, y and z, as one word";
+    const KIND: FieldKind = FieldKind::Name;
+
+    fn read(argument: &Argument) -> Result<Vec<Axis>, Diagnostic> {
+        let word = argument.value.plain();
+        let axes: Option<Vec<_>> = word.chars().take(4).map(|letter| Axis::from_word(&letter.to_string())).collect();
+        let is_sound = |axes: &Vec<Axis>| axes.len() > 1 && (1..axes.len()).all(|at| !axes[..at].contains(&axes[at]));
+        axes.filter(is_sound).ok_or_else(|| {
+            Code::UnknownChoice
+                .error(format!("`{word}` is not two or three different axes"))
+                .with_hint("write them as one word, such as `yxz`")
+        })
+    }
+}
+
+impl FieldType for Strength {
+    type Output = f64;
+    const TAKES: &'static str = "a number or %, 0 or more";
+
+    fn read(argument: &Argument) -> Result<f64, Diagnostic> {
+        argument.value.bool().map(f64::from).or_else(|_| Ratio::read(argument).and_then(not_negative))
+    }
+}
