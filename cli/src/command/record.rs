@@ -12,7 +12,8 @@ use crate::workspace::proposal::Proposal;
 pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
     let flags = statements::call(call.tool, spec, call.matches)?;
     let mut line = flags.line().map_err(Failure::usage)?;
-    let workspace = call.workspace(Default::default(), Access::Write)?;
+    let mut workspace = call.workspace(Default::default(), Access::Write)?;
+    workspace.reuse_solved();
     let script = workspace.script(call.report)?;
     let mut proposal = Proposal::of_statement(&workspace, &script, &line, spec.effect);
     if proposal.own_diagnostics().any(|diagnostic| diagnostic.is(Code::AmbiguousWord)) {

@@ -14,6 +14,7 @@ mod log_append;
 mod outside;
 pub(crate) mod proposal;
 mod script;
+mod solved;
 
 use std::fs::File;
 use std::io;
@@ -74,6 +75,11 @@ impl Workspace {
         (options.volume_source, options.is_rig) = (name, tool == Tool::Rig);
         let setting = Setting::new(config.script.clone(), root, options);
         Ok(Self { config, setting, config_path, _lock: lock })
+    }
+
+    /// Has every evaluation from now on reuse the animations that earlier calls solved.
+    pub(crate) fn reuse_solved(&mut self) {
+        self.setting.options.memo = self.is_rig().then(|| solved::read(&self.setting.script));
     }
 
     pub(crate) fn is_rig(&self) -> bool {

@@ -6,7 +6,7 @@ use vxs_lang::{Effect, Lowered};
 
 use super::cache::Cache;
 use super::derived::Update;
-use super::{Script, Workspace, journal};
+use super::{Script, Workspace, journal, solved};
 use crate::system::report::{Done, Failure, Report};
 
 /// Some lines, evaluated at the end of the script and not yet written.
@@ -69,6 +69,8 @@ impl<'a> Proposal<'a> {
         let (before, addition) = (earlier.map_or(&script.file.text, |cache| &cache.text), script.addition(&lines));
         let mut lowered = workspace.setting.lower([before.as_str(), &addition].concat());
         lowered.excuse_assertions();
+        let of_solving = lowered.program().map(vxs_ir::lint::of_solving).unwrap_or_default();
+        lowered.diagnostics.extend(of_solving);
         // Warnings about the rest of the script were given when it was written, and `check` repeats them.
         lowered.diagnostics.retain(|diagnostic| diagnostic.is_error() || is_from(diagnostic, before.len() as u32));
         let end = || lowered.sources.locate(vxs_ir::Span::new(FileId(0), before.len()..before.len())).line;
@@ -127,6 +129,8 @@ impl<'a> Proposal<'a> {
         });
         written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
         cache.iter().for_each(|cache| cache.save(script));
+        let is_new = |memo: &&vxs_ir::Memo| !memo.is_empty() && workspace.setting.options.memo.as_ref() != Some(memo);
+        program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.path, memo));
         if let Err(cause) = journalled {
             report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
         }

@@ -13,6 +13,7 @@ mod history;
 mod library;
 mod live;
 mod lsp;
+mod motion;
 mod released;
 mod render;
 mod stored;

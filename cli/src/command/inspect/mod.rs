@@ -1,5 +1,6 @@
 //! `inspect`: the model in numbers.
 
+mod motion;
 mod probe;
 
 use std::collections::BTreeMap;
@@ -13,12 +14,12 @@ use serde_json::json;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Axis, Bounds, Cell, Choice, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
+use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation};
 use crate::pipeline::summary::{headline, rounded, span, tuple};
 use crate::system::process;
-use crate::system::report::{Done, Report, counted};
+use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;
 
 /// Voxels that `--voxels` lists at most.
@@ -39,14 +40,24 @@ struct Flags {
     slice: Option<(Axis, i64)>,
     #[command(flatten)]
     moment: ForRigs<Moment>,
+    #[command(flatten)]
+    places: ForRigs<Places>,
+}
+
+#[derive(Args, Default)]
+struct Places {
+    /// Print the path of this socket or part. Give it twice for the distance between two
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    place: Vec<String>,
 }
 
 pub(super) const SPEC: Spec = Spec {
     name: "inspect",
-    about: "Print counts, bounds, colours and the rig; or one cell, one layer or the feet of a walk",
+    about: "Print counts, bounds, colours and the rig; or one cell, one layer or the motion of a clip",
     tools: EVERY_TOOL,
     describe: |tool, command| {
-        let feet = "With --animation it also gives each foot's path, and the ground speed that they imply.";
+        let feet = "With --animation it gives each joint's keys and span, each part's lowest point, and in a walk each \
+                    foot's path and the ground speed.";
         Flags::augment_args(command).after_help(if tool == Tool::Static { "" } else { feet })
     },
     run,
@@ -65,6 +76,7 @@ struct PartFacts<'a> {
     bounds: Option<BoundsJson>,
     pivot: [f64; 3],
     matrix: [f64; 16],
+    posed_bounds: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     voxels: Option<Voxels<'a>>,
 }
@@ -91,6 +103,17 @@ fn run(call: &mut Call) -> Done {
     let (time, name) = (flags.moment.time, &flags.moment.animation);
     let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
     let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
+    let (moment, places) = (animation.zip(time), &flags.places.place);
+    let timed_pose = if moment.is_some() { pose.clone() } else { rig.rest_pose() };
+    let posed_bounds = |part: usize| {
+        let frame = moment.and_then(|(animation, time)| animation.frame_at(part, time));
+        let [min, max] =
+            frame.map_or(&model.grids()[part], |frame| &model.frames()[frame]).posed_bounds(&timed_pose[part])?;
+        Some(json!({ "min": (min + 0.0).to_array(), "max": (max + 0.0).to_array() }))
+    };
+    if places.len() > 2 {
+        return Err(Failure::usage(vec![Code::Usage.error("--place takes one place, or two for their distance")]));
+    }
     let lists_voxels = flags.voxels;
     if lists_voxels && model.count() > MOST_LISTED {
         return Err(limits::exceeded("there are too many voxels to list", limits::grouped(MOST_LISTED)).into());
@@ -106,11 +129,12 @@ fn run(call: &mut Call) -> Done {
         bounds: grid.bounds().map(BoundsJson::from),
         pivot: part.pivot.to_array(),
         matrix: columns(&pose[index]),
+        posed_bounds: call.report.is_json().then(|| posed_bounds(index)).flatten(),
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
     let (parts, cell, layer) = (parts.collect::<Vec<_>>(), flags.at, flags.slice);
     if call.report.is_json() {
-        set_keys(call.report, model, &parts);
+        set_keys(call.report, model, &parts, &timed_pose);
         call.report.set("format", compiled.format.as_deref().unwrap_or("vxs 1"));
         call.report.set("variants", &compiled.variants);
         call.report.set(
@@ -121,7 +145,11 @@ fn run(call: &mut Call) -> Done {
                 .map(|param| json!({ "name": param.name, "value": param.value }))
                 .collect::<Vec<_>>(),
         );
-    } else if cell.is_none() && layer.is_none() && (animation.is_none() || time.is_some() || lists_voxels) {
+    } else if cell.is_none()
+        && layer.is_none()
+        && places.is_empty()
+        && (animation.is_none() || time.is_some() || lists_voxels)
+    {
         compiled.format.iter().for_each(|format| call.report.say(format));
         let [width, height, depth] = model.size();
         call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(model)));
@@ -141,11 +169,19 @@ fn run(call: &mut Call) -> Done {
     }
     cell.map(|cell| probe::cell(&compiled, cell, call.report)).transpose()?;
     layer.into_iter().for_each(|layer| probe::layer(model, layer, call.report));
-    animation.into_iter().for_each(|animation| probe::feet(model, animation, call.report));
+    if !places.is_empty() {
+        motion::paths(model, places, (animation, time), call.report)?;
+    }
+    if let Some(animation) = animation.filter(|_| places.is_empty() || call.report.is_json()) {
+        if time.is_none() {
+            motion::overview(model, animation, call.report);
+        }
+        probe::feet(model, animation, call.report);
+    }
     Ok(())
 }
 
-fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
+fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAffine3]) {
     let rig = model.rig();
     let joints = rig.joints.iter().map(|joint| {
         json!({
@@ -155,9 +191,11 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts]) {
         })
     });
     let sockets = rig.sockets.iter().map(|socket| {
+        let [position, facing] = motion::posed(&pose[socket.part], socket.position, socket.facing);
         json!({
             "name": socket.name, "part": rig.parts[socket.part].name, "position": socket.position.to_array(),
             "facing": socket.facing.to_array(), "kind": socket.kind,
+            "posedPosition": position.to_array(), "posedFacing": facing.to_array(),
         })
     });
     report.set("volume", model.size());
