@@ -1,18 +1,23 @@
 //! The language, tested through small scripts.
 
 mod body;
+mod clips;
+mod constraints;
 mod diagnostics;
 mod edits;
 mod evaluation;
 mod formatting;
+mod gaits;
 mod hostile;
 mod limits;
 mod lints;
 mod materials;
 mod motion;
+mod played;
 mod records;
 mod rigs;
 mod shapes;
+mod springs;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
