@@ -161,7 +161,7 @@ fn build(Target { setting, folder, .. }: &Target, renderer: &LazyRenderer, repor
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
 
     let mut summary =
-        Summary::new(&compiled, &jobs, artifacts::make(model, model, &jobs, layout.vertex_colors, renderer)?);
+        Summary::new(&compiled, &jobs, artifacts::make(model, (model, None), &jobs, layout.vertex_colors, renderer)?);
     if let Some(rig) = rig {
         files::write(&rig, RigFile::from_rig(model.rig()).to_json().as_bytes())?;
         summary.files.push(shown(&rig));

@@ -46,7 +46,8 @@ fn check(
 ) -> Done {
     let before = report.warnings;
     let compiled = compile(report)?;
-    report.add(&compiled.sources, vxs_ir::lint::run(&compiled.model).iter().map(|finding| &finding.diagnostic));
+    let findings = crate::system::process::in_parallel(|| vxs_ir::lint::run(&compiled.model));
+    report.add(&compiled.sources, findings.iter().map(|finding| &finding.diagnostic));
     let warnings = report.warnings - before;
     let verdict = if warnings == 0 { "ok".into() } else { counted(warnings, "warning") };
     report.say(format!(

@@ -102,6 +102,7 @@ fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
 }
 
 fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
+    tool.start();
     let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
     let call = &mut Call { tool, matches, report };
     match (statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {

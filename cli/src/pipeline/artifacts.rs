@@ -173,7 +173,7 @@ impl Job<'_> {
 /// Lints and meshes the model, and runs the jobs in parallel. Pictures show `pictured`, which may be `model` itself.
 pub(crate) fn make(
     model: &Model,
-    pictured: &Model,
+    (pictured, animation): (&Model, Option<&str>),
     jobs: &[Job],
     colors: VertexColors,
     renderer: &LazyRenderer,
@@ -187,7 +187,12 @@ pub(crate) fn make(
             None if !std::ptr::eq(pictured, model) => Some(Mesh::of_parts(pictured)?),
             glazed => glazed,
         };
-        let subject = Subject::new(pictured, own_meshes.as_ref().unwrap_or(&meshes), &findings);
+        // In a picture of one animation, the faults of the others would only mislead.
+        let is_shown = |finding: &&Finding| {
+            finding.animation.zip(animation).is_none_or(|(own, shown)| model.rig().animations[own].name == shown)
+        };
+        let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
+        let subject = Subject::new(pictured, own_meshes.as_ref().unwrap_or(&meshes), &shown);
         let run = |job: &Job| match job.product {
             Product::Mesh(part) => {
                 let name = &model.rig().parts[part].name;

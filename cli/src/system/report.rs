@@ -1,5 +1,6 @@
 //! What a command says, as text or as one JSON object, and its exit code.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -8,6 +9,8 @@ use serde_json::value::RawValue;
 pub(crate) use vxs_ir::limits::counted;
 use vxs_ir::{Choice, Code, Diagnostic, Span};
 use vxs_lang::{Reporter, Sources};
+
+use super::tool::Tool;
 
 /// Why a command stopped.
 #[derive(Debug, Default)]
@@ -156,6 +159,7 @@ impl Report {
             io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let mut reporter = Reporter::new(sources, is_colored);
         for diagnostic in diagnostics {
+            let diagnostic = &*with_whole_call(diagnostic, sources);
             self.warnings += usize::from(!diagnostic.is_error());
             if self.is_json {
                 let excerpt = diagnostic.span.filter(|_| self.quotes_source).map(|span| excerpt(sources, span));
@@ -223,6 +227,16 @@ impl Report {
         }
         out.flush()
     }
+}
+
+/// Makes the `render` call in a lint's hint one that can be run as it is.
+fn with_whole_call<'a>(diagnostic: &'a Diagnostic, sources: &Sources) -> Cow<'a, Diagnostic> {
+    const CALL: &str = "See it with `render ";
+    let hint = diagnostic.hint.as_ref().filter(|hint| hint.contains(CALL));
+    let Some((hint, tool)) = hint.zip(Tool::running()) else { return Cow::Borrowed(diagnostic) };
+    let quoted = || shlex::try_quote(sources.name(vxs_ir::FileId(0))).unwrap_or_default();
+    let file = if tool == Tool::Compiler { format!("{} ", quoted()) } else { String::new() };
+    Cow::Owned(diagnostic.clone().with_hint(hint.replace(CALL, &format!("See it with `{} render {file}", tool.name()))))
 }
 
 fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {

@@ -1,5 +1,7 @@
 //! The three binaries.
 
+use std::sync::OnceLock;
+
 /// Which of the three binaries is running.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +11,18 @@ pub enum Tool {
     Rig,
 }
 
+static RUNNING: OnceLock<Tool> = OnceLock::new();
+
 impl Tool {
+    /// Notes that this process is that binary.
+    pub(crate) fn start(self) {
+        RUNNING.get_or_init(|| self);
+    }
+
+    pub(crate) fn running() -> Option<Self> {
+        RUNNING.get().copied()
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Compiler => "vxs",

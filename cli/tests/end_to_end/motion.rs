@@ -111,3 +111,31 @@ fn reusing_what_was_solved_changes_no_byte() {
         assert_eq!(sandbox.text("rig.json"), sandbox.text("fresh/rig.json"), "{call}");
     }
 }
+
+#[test]
+fn a_fault_in_a_clip_gives_the_call_that_marks_it() {
+    let sandbox = Sandbox::with_rig("");
+    sandbox.ok("voxel-anim define-joint --name yaw --part arm --axis x --pivot 8,4,8");
+    sandbox.ok("voxel-anim add-keyframe --animation sweep --joint yaw --t-ms 500 --value -70deg");
+    sandbox.write("my rig.vxs", sandbox.bytes("rig.vxs"));
+    for check in ["voxel-anim check", "vxs check 'my rig.vxs'"] {
+        let answer = sandbox.ask(check, 0);
+        let fault =
+            items(&answer["diagnostics"]).iter().find(|warning| warning["code"] == "below-ground").expect("a warning");
+        let call = fault["hint"].as_str().unwrap().rsplit('`').nth(1).unwrap();
+        let [marked, plain] = [call, call.trim_end_matches("--overlay lints")].map(|call| {
+            sandbox.ok(&format!("{call} --renderer cpu --out p.png"));
+            sandbox.picture("p.png")
+        });
+        assert!(call.contains("--animation sweep --time 500") && marked != plain, "{call}");
+    }
+}
+
+#[test]
+fn an_animation_that_is_only_required_cannot_be_played() {
+    let sandbox = Sandbox::with_rig("");
+    sandbox.ok("voxel-anim require-animation --name walk");
+    for flags in ["--filmstrip 4", "--out a.gif"] {
+        sandbox.refuses(&format!("voxel-anim render --animation walk {flags}"), 1, "missing-animation");
+    }
+}

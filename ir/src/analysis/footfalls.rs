@@ -1,12 +1,15 @@
-//! Finds the feet of a rig and how they move, from geometry alone.
+//! Finds the feet of a rig and how they move.
 //!
-//! A foot is a part that reaches the ground at rest and has no such part below it in the tree. A looping clip is a
+//! The feet are those that `add-gait` names. Without it, a foot is a part that reaches the ground at rest and has no
+//! such part below it in the tree. A looping clip is a
 //! walk if two or more feet stride along z, and none of them by spinning as a wheel does. Walks are in place: a
 //! planted foot moves backward at the speed of the ground.
 
+use std::collections::BTreeSet;
 use std::f64::consts::PI;
 
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
 use crate::program::Model;
 use crate::rig::{Animation, JointKind, Rig};
@@ -72,7 +75,7 @@ impl<'a> FootFinder<'a> {
         let outline = |(part, grid): (&crate::rig::Part, &crate::voxel::Grid)| {
             if has_voxels { grid.outline() } else { vec![part.pivot] }
         };
-        let outlines = rig.parts.iter().zip(model.grids()).map(outline).collect();
+        let outlines = rig.parts.par_iter().zip(model.grids()).map(outline).collect();
         let mut body = Self { rig, outlines, rest: rig.rest_pose(), ground: 0.0, height: 0.0 };
         let heights = || (0..rig.parts.len()).flat_map(|part| body.heights(part, &body.rest[part]));
         let (ground, top) = (heights().fold(f64::INFINITY, f64::min), heights().fold(f64::NEG_INFINITY, f64::max));
@@ -82,7 +85,8 @@ impl<'a> FootFinder<'a> {
 
     /// How the feet move in an animation, if it is a walk.
     pub fn gait(&self, animation: &Animation) -> Option<MeasuredGait> {
-        if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() {
+        let goes_aside = animation.travel.is_some_and(|travel| travel.direction.z < 0.999);
+        if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() || goes_aside {
             return None;
         }
         let (spun, poses) = (self.spun_parts(animation), self.poses(animation, SAMPLES));
@@ -128,7 +132,21 @@ impl<'a> FootFinder<'a> {
         self.outlines[part].iter().map(|&corner| matrix.transform_point3(corner).y)
     }
 
-    fn feet(&self) -> Vec<usize> {
+    /// Whether `add-gait` has said which parts are the feet.
+    pub(crate) fn has_gaits(&self) -> bool {
+        self.rig.animations.iter().any(|animation| !animation.feet.is_empty())
+    }
+
+    pub(crate) fn feet(&self) -> Vec<usize> {
+        if self.has_gaits() {
+            let named = self.rig.animations.iter().flat_map(|animation| &animation.feet).map(|foot| foot.part);
+            // A foot may stand on a pad that is a part of its own.
+            let height = |part: usize| self.lowest(part, &self.rest[part]);
+            let on_ground = |foot: usize| {
+                self.rig.branch(foot).into_iter().fold(foot, |a, b| if height(b) < height(a) - 0.5 { b } else { a })
+            };
+            return BTreeSet::from_iter(BTreeSet::from_iter(named).into_iter().map(on_ground)).into_iter().collect();
+        }
         let reach = self.ground + (0.04 * self.height).max(1.0);
         let (mut has_foot_below, mut feet) = (vec![false; self.rig.parts.len()], Vec::new());
         for part in self.rig.parents_first().into_iter().rev() {

@@ -4,6 +4,7 @@ pub mod footfalls;
 pub mod lint;
 pub mod status;
 
+mod contact;
 mod lowest;
 mod replay;
 mod trace;

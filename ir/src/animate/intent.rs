@@ -32,6 +32,8 @@ pub(crate) struct Intent {
 #[derive(Default)]
 pub(crate) struct Solved {
     pub(crate) unmet: Vec<Unmet>,
+    /// The errors of gaits, each of which leaves the other animations to be solved.
+    pub(crate) refusals: Vec<Diagnostic>,
     pub(crate) memo: Memo,
 }
 
@@ -85,11 +87,16 @@ impl Intent {
             }
             let mut unsolved = Vec::new();
             if !memo.is_some_and(|(memo, hash)| memo.recall(hash, &mut tracks)) {
-                asked.key_gaits(&tree, &mut tracks)?;
+                solved.refusals.extend(asked.key_gaits(&tree, &mut tracks).err());
                 unsolved.extend(
                     asked.general_joints().filter(|_| is_source).map(|joint| (joint, tracks.keys(joint).to_vec())),
                 );
-                let unmet = asked.key_the_rest((&tree, &self.outlines), &mut tracks, &mut budget)?;
+                let is_refused = !solved.refusals.is_empty();
+                let unmet = if is_refused {
+                    Vec::new()
+                } else {
+                    asked.key_the_rest((&tree, &self.outlines), &mut tracks, &mut budget)?
+                };
                 solved.unmet.extend(unmet.into_iter().map(|unmet| Unmet { animation: Some(index), ..unmet }));
             }
             memo.into_iter().for_each(|(_, hash)| solved.memo.keep(hash, &tracks));

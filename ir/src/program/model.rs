@@ -1,5 +1,7 @@
 //! A checked program, and the voxels that it compiles to.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::builder::Clash;
@@ -31,6 +33,10 @@ pub struct Program {
     pub(crate) notices: Vec<(String, Origin)>,
     pub(crate) unmet: Vec<Unmet>,
     pub(crate) clashes: Vec<Clash>,
+    /// The two parts of each pin that lets go, in one animation or in all.
+    pub(crate) releases: Vec<(Option<usize>, [usize; 2])>,
+    /// The joints that springs move.
+    pub(crate) sprung: BTreeSet<usize>,
     pub(crate) memo: Option<Memo>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
@@ -134,7 +140,10 @@ impl Program {
                 .allowances
                 .iter()
                 .copied()
-                .chain(["static-animation", "below-ground"].map(|code| (code, None)))
+                .chain(
+                    ["static-animation", "below-ground", "foot-slide", "foot-tilt", "foot-twist"]
+                        .map(|code| (code, None)),
+                )
                 .collect(),
             ..self.bare(Rig::default())
         })
@@ -154,6 +163,8 @@ impl Program {
             notices: Vec::new(),
             unmet: Vec::new(),
             clashes: Vec::new(),
+            releases: Vec::new(),
+            sprung: BTreeSet::new(),
             memo: None,
             is_from_file: self.is_from_file,
             planned_work: None,
@@ -221,7 +232,17 @@ impl Model {
     /// The model with one of its animations, and no other.
     pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
         let mut model = self.clone();
+        // These name animations by their indices.
+        (model.program.unmet, model.program.clashes, model.program.releases) = Default::default();
         model.program.rig.animations = vec![animation.clone()];
+        model
+    }
+
+    /// The model with other joints and keys. The rig must have the same parts and frames.
+    #[doc(hidden)]
+    pub fn with_rig(&self, rig: Rig) -> Self {
+        let mut model = self.clone();
+        model.program.rig = rig;
         model
     }
 

@@ -32,6 +32,12 @@ fn one_statement_defines_and_keys_several_axes() {
 }
 
 #[test]
+fn a_block_supplies_a_list_of_names() {
+    let spin = "add-spin animation=sweep";
+    assert_same(&format!("{LEGS}with joints=[yaw] {{ {spin} }}"), &format!("{LEGS}{spin} joints=[yaw]"));
+}
+
+#[test]
 fn a_clip_is_copied_slowed_and_mirrored_with_its_cues() {
     let walk = format!(
         "{LEGS}add-gait animation=sweep feet=[foot_l, foot_r] stride=5\nadd-swing animation=sweep joints=[yaw] value=0.01\n"

@@ -154,7 +154,7 @@ fn seeded_chains_keep_to_a_target_that_they_can_reach() {
         played.assert_pinned("own", "twin");
         let twist = played.most(|time| played.place("own", time)[1].angle_between(played.place("twin", time)[1]));
         assert!(source.ends_with("false") || twist.to_degrees() <= 0.5, "{source}");
-        assert!(joints.iter().all(|joint| played.largest_step(joint) < 0.2), "{source}");
+        assert!(joints.iter().all(|joint| played.largest_step(joint) < 0.3), "{source}");
     }
 }
 

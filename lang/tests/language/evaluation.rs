@@ -79,7 +79,14 @@ fn scopes_are_lexical_and_in_order() {
     assert_faults("let a = 1\nlet a = 2", &[(2, "duplicate-name")]);
     assert_faults("group {\nlet a = 1\n}\nlet b = a", &[(4, "undefined-name")]);
     assert_faults("component c {\nlet b = a\n}\nlet a = 1\nuse c", &[(2, "undefined-name")]);
-    assert_faults("let x = 1\nmirror plane=x at=x", &[(2, "ambiguous-word")]);
+    for (value, is_warned) in [("\"z\"", true), ("1", false), ("\"x\"", false), ("\"wide\"", false)] {
+        assert_faults(
+            &format!("let x = {value}\nmirror plane=x at=1"),
+            &[(2, "ambiguous-word")][..usize::from(is_warned)],
+        );
+    }
+    assert_faults("let up = \"hull\"\nwith parent=up { define-part a }\ndefine-part \"up\"", &[(2, "ambiguous-word")]);
+    assert_faults("allow ambiguous-word\nlet x = \"z\"\nmirror plane=x at=1", &[]);
     assert_faults("component c(scale=1) {}", &[(1, "duplicate-name")]);
 }
 

@@ -53,14 +53,23 @@ fn a_squat_keeps_the_body_s_keys_and_its_feet_still() {
 
 #[test]
 fn a_planted_foot_on_a_splayed_leg_keeps_its_heading() {
-    let played = Played::of(&format!(
-        "define-part hull\nsymmetric plane=x at=20 {{
-          define-part thigh_l parent=hull pivot=(24, 8, 10) {{ define-joint hip_l axes=yz }}
-          define-part shin_l parent=thigh_l pivot=(31, 12, 10) {{ define-joint knee_l axis=z }}
-          define-part foot_l parent=shin_l pivot=(35, 2, 10) {{\ndefine-joint ankle_l axes=zy\nfill-box at=(34, 0, 8) size=(2, 2, 4) color=#808080\n}}
-        }}\ndefine-animation sweep period-ms=1000\n{WALK} stride=12"
-    ));
-    assert!([8.0, 12.0].iter().all(|&z| slip(&played, DVec3::new(35.0, 0.0, z), DVec3::Z * 20.0, [0.0, 600.0]) < 0.11));
+    const SOLE: &str = "fill-box at=(34, 0, 8) size=(2, 2, 4) color=#808080";
+    let on_a_pad = format!(
+        "define-joint ankle_l axis=z\nset-voxel at=(34, 2, 9) color=#808080\ndefine-part pad_l pivot=(35, 2, 10) {{\ndefine-joint swivel_l axis=y\n{SOLE}\n}}"
+    );
+    for (foot, lowest) in [(format!("define-joint ankle_l axes=zy\n{SOLE}"), "foot_l"), (on_a_pad, "pad_l")] {
+        let played = Played::of(&format!(
+            "define-part hull\nsymmetric plane=x at=20 {{
+              define-part thigh_l parent=hull pivot=(24, 8, 10) {{ define-joint hip_l axes=yz }}
+              define-part shin_l parent=thigh_l pivot=(31, 12, 10) {{ define-joint knee_l axis=z }}
+              define-part foot_l parent=shin_l pivot=(35, 2, 10) {{\n{foot}\n}}
+            }}\ndefine-animation sweep period-ms=1000\n{WALK} stride=12"
+        ));
+        for corner in [DVec3::new(34.0, 0.0, 8.0), DVec3::new(36.0, 0.0, 12.0)] {
+            let at = |time: f64| played.matrix(lowest, time).transform_point3(corner) + DVec3::Z * time / 50.0;
+            assert!(played.most(|time| at(time.min(600.0)).distance(at(0.0))) < 0.11, "{lowest}");
+        }
+    }
 }
 
 #[test]

@@ -20,18 +20,19 @@ fn findings_in(lowered: vxs_lang::Lowered) -> Vec<(usize, Diagnostic)> {
     found.map(|finding| (sources.locate(finding.diagnostic.span.expect("a place")).line, finding.diagnostic)).collect()
 }
 
-fn findings(source: &str) -> Vec<(usize, Diagnostic)> {
+pub(super) fn findings(source: &str) -> Vec<(usize, Diagnostic)> {
     findings_in(lower(source))
 }
 
 /// `@` in the script stands for the faulty text, and then for each sound one.
 #[track_caller]
-fn check(code: &str, script: &str, faulty: &str, figures: &str, sound: &[&str]) {
+pub(super) fn check(code: &str, script: &str, faulty: &str, figures: &str, sound: &[&str]) {
     let source = script.replace('@', faulty);
     let line = source.lines().position(|line| line.ends_with("// !")).expect("a marked line") + 1;
     let found: Vec<_> = findings(&source).into_iter().filter(|(_, diagnostic)| diagnostic.code == code).collect();
     assert!(
-        matches!(&found[..], [(at, only)] if *at == line && only.message.contains(figures) && only.hint.is_some()),
+        found.iter().all(|(at, warning)| *at == line && warning.hint.is_some())
+            && found.first().is_some_and(|(_, first)| first.message.contains(figures)),
         "{source}\n{found:#?}"
     );
     assert!(findings(&format!("allow {code}\n{source}")).iter().all(|(_, diagnostic)| diagnostic.code != code));
@@ -239,7 +240,7 @@ fn walking() {
     );
     check(
         "below-ground",
-        &blaming_the_stride,
+        &walker("@", "").replace("// y", "// !"),
         "[(0, 4, 0), (250, 0, -1), (500, -4, 0), (750, 0, 2)]",
         "sinks 1 voxels",
         &["[(0, 4, 0), (250, 0, -0.3), (500, -4, 0), (750, 0, 2)]"],

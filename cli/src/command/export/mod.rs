@@ -52,8 +52,9 @@ fn run(call: &mut Call) -> Done {
     let target = Target::of(&out, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile(&source)?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
-    let lints =
-        std::sync::LazyLock::new(|| lint::run(model).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>());
+    let lints = std::sync::LazyLock::new(|| {
+        process::in_parallel(|| lint::run(model)).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>()
+    });
     let make = || match &target {
         Target::Mesh(format, options) => posing.meshes(model, *format, options.clone(), &stem),
         Target::Voxels(format) => posing.voxels(model, *format, &stem),

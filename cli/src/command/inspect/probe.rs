@@ -109,7 +109,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
 /// Prints each foot's path, and the ground speed that the paths imply.
 pub(super) fn feet(model: &Model, animation: &Animation, report: &mut Report) {
     const SHOWN: usize = 12;
-    let Some(gait) = FootFinder::of(model).gait(animation) else {
+    let Some(gait) = crate::system::process::in_parallel(|| FootFinder::of(model).gait(animation)) else {
         report.say(format!("{} is not a walk: no two feet stride in turn", animation.name));
         return report.set("gait", Value::Null);
     };

@@ -83,7 +83,8 @@ fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summar
     let protected = setting.protected();
     let depfile = check_paths(flags, &jobs, &setting, &protected)?;
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto));
-    let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
+    let made =
+        artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
     depfile.iter().try_for_each(Depfile::write)?;
     Ok(Summary::new(&compiled, &jobs, made))
 }
@@ -117,7 +118,8 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
         (!request.is_severed).then(|| Update::everything_possible(&workspace, &script, model.program(), call.report));
     let update = update.transpose().map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer));
-    let made = artifacts::make(model, &pictured, &jobs, layout.vertex_colors, &renderer)?;
+    let made =
+        artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
     script.save()?;
     update.map_or(Ok(()), |update| update.commit(script.hash_with(""), call.report))?;
     depfile.iter().try_for_each(Depfile::write)?;

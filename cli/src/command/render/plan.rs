@@ -95,7 +95,15 @@ impl Request {
             Form::Movie { turns: true } => self.animation.is_some(),
             Form::Sprites([_, frames]) => frames > 1 || self.animation.is_some(),
         };
-        needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()
+        let chosen = needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()?;
+        let is_unwritten =
+            |animation: &&Animation| animation.requirement.is_some() && !(animation.is_defined && animation.has_keys());
+        match chosen.filter(is_unwritten).filter(|_| !matches!(self.form, Form::Still | Form::Sheet)) {
+            Some(animation) => Err(Code::MissingAnimation
+                .error(format!("`{}` is required but not written yet, so there is nothing to play", animation.name))
+                .with_hint("define it with `define-animation`, and give it keys")),
+            None => Ok(chosen),
+        }
     }
 
     fn study<'a>(&self, model: &'a Model, mut shot: Shot, mut path: PathBuf) -> Result<Job<'a>, Diagnostic> {
@@ -112,7 +120,9 @@ impl Request {
             Form::Still => Product::Still(values, shot),
             Form::Sheet => Product::Sheet(values, shot),
             Form::Filmstrip(count) => {
-                let is_walk = animation.and_then(|animation| FootFinder::of(model).gait(animation)).is_some();
+                let is_walk = animation
+                    .and_then(|animation| process::in_parallel(|| FootFinder::of(model).gait(animation)))
+                    .is_some();
                 (shot.direction, shot.size) =
                     (self.direction(if is_walk { View::Side } else { View::Iso }), self.size.unwrap_or(256));
                 Product::Filmstrip(posing, count, shot)

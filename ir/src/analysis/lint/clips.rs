@@ -1,41 +1,50 @@
-//! The clips that can be judged against the ground, each with its gait.
+//! What the feet do in each clip.
 
 use glam::Vec3Swizzles;
+use rayon::prelude::*;
 
-use super::linter::Linter;
+use super::Lint;
+use super::film::Film;
+use super::linter::{Linter, warning};
+use super::stage::{Fault, Stage};
+use super::stances::{Footwork, Stance, soles};
+use super::wording::with_picture;
 use crate::analysis::footfalls::{Foot, FootFinder, MeasuredGait};
 use crate::base::Origin;
-use crate::program::Model;
 use crate::rig::{Animation, Joint, JointKind, Rig, Track};
-
-/// The most part and joint matrices that we compute for all the clips.
-const MOST_MATRICES: usize = 4_000_000;
 
 pub(super) struct Clips<'a> {
     pub(super) finder: FootFinder<'a>,
-    /// The clips whose root does not drift. Feet that move with a drifting root say nothing about a walk.
-    pub(super) in_place: Vec<Clip<'a>>,
-    /// Whether every clip was measured within the work limit.
-    pub(super) is_complete: bool,
+    /// One for each film of the stage.
+    pub(super) all: Vec<Clip<'a>>,
+    pub(super) has_feet: bool,
 }
 
 pub(super) struct Clip<'a> {
+    pub(super) index: usize,
     pub(super) animation: &'a Animation,
+    /// Its walk along z, if it is one.
     pub(super) gait: Option<MeasuredGait>,
+    pub(super) footwork: Footwork,
 }
 
 impl<'a> Clips<'a> {
-    /// `None` if no clip moves a joint.
-    pub(super) fn of(model: &'a Model) -> Option<Self> {
-        let rig = model.rig();
-        let plays = |animation: &&Animation| animation.period_ms > 0 && !animation.tracks.is_empty();
-        let count = Some(rig.animations.iter().filter(plays).count()).filter(|&count| count > 0)?;
-        let (finder, affordable) =
-            (FootFinder::of(model), MOST_MATRICES / (150 * (rig.parts.len() + rig.joints.len())).max(1));
-        let judged = rig.animations.iter().filter(plays).take(affordable);
-        let in_place = judged.filter(|animation| drifts(rig, animation).next().is_none());
-        let in_place = in_place.map(|animation| Clip { animation, gait: finder.gait(animation) }).collect();
-        Some(Self { finder, in_place, is_complete: count <= affordable })
+    pub(super) fn of(stage: &Stage<'a>) -> Self {
+        let finder = FootFinder::of(stage.model);
+        // Feet that move with a drifting root say nothing about a walk.
+        let is_in_place = |film: &Film| drifts(film.rig, film.animation).next().is_none();
+        let gaits: Vec<_> =
+            stage.films.par_iter().map(|film| finder.gait(film.animation).filter(|_| is_in_place(film))).collect();
+        let soles = soles(stage, &finder, gaits.iter().flatten());
+        let clip = |(film, gait): (&Film<'a>, Option<MeasuredGait>)| {
+            let footwork = Footwork::of(stage, film, if is_in_place(film) { &soles } else { &[] }, gait.as_ref());
+            Clip { index: film.index, animation: film.animation, gait, footwork }
+        };
+        Self { all: stage.films.iter().zip(gaits).map(clip).collect(), has_feet: !soles.is_empty(), finder }
+    }
+
+    pub(super) fn of_film(&self, film: &Film) -> &Clip<'a> {
+        &self.all[self.all.partition_point(|clip| clip.index < film.index)]
     }
 }
 
@@ -43,6 +52,24 @@ impl Clip<'_> {
     /// Whether `add-gait` was asked for a backward walk.
     pub(super) fn is_meant_backward(&self) -> bool {
         self.animation.travel.is_some_and(|travel| travel.ground_speed < 0.0)
+    }
+
+    /// A time of a stance, which may be past a loop's end, as a time of the animation.
+    pub(super) fn within(&self, time_ms: f64) -> f64 {
+        if self.animation.playback.looping { time_ms % self.animation.length_ms() } else { time_ms }
+    }
+
+    pub(super) fn is_forward_walk(&self) -> bool {
+        self.gait.is_some() && !self.is_meant_backward() && self.backward_foot().is_none()
+    }
+
+    /// Whether a part is one of the feet that stride in its walk.
+    pub(super) fn strides_with(&self, part: usize) -> bool {
+        self.gait.iter().flat_map(|gait| &gait.feet).any(|foot| foot.part == part)
+    }
+
+    pub(super) fn is_meant_to_tilt(&self, part: usize) -> bool {
+        self.animation.feet.iter().any(|foot| foot.part == part && foot.is_meant_to_tilt)
     }
 
     /// A foot that travels forward while planted, if most do. Feet that disagree are turning on the spot.
@@ -54,17 +81,59 @@ impl Clip<'_> {
 }
 
 /// Calls `check` with each foot of each forward walk.
-pub(super) fn for_each_foot(
-    linter: &mut Linter,
-    check: fn(&mut Linter, &Animation, &MeasuredGait, &Foot),
-) -> Option<()> {
-    let Some(clips) = linter.clips().filter(|_| linter.has_voxels()) else { return Some(()) };
-    for clip in clips.in_place.iter().filter(|clip| !clip.is_meant_backward() && clip.backward_foot().is_none()) {
+pub(super) fn for_each_foot(linter: &mut Linter, check: fn(&mut Linter, &Clip, &MeasuredGait, &Foot)) {
+    let Some(clips) = linter.clips().filter(|_| linter.has_voxels()) else { return };
+    for clip in clips.all.iter().filter(|clip| clip.is_forward_walk()) {
         if let Some(gait) = &clip.gait {
-            gait.feet.iter().for_each(|foot| check(linter, clip.animation, gait, foot));
+            gait.feet.iter().for_each(|foot| check(linter, clip, gait, foot));
         }
     }
-    clips.is_complete.then_some(())
+}
+
+/// Reports what `find` finds in each stance of each clip.
+pub(super) fn for_each_stance<'a>(
+    linter: &mut Linter<'a>,
+    find: fn(&Stage<'a>, &Film<'a>, &Clip, &Stance) -> Option<Fault<'a>>,
+) -> Option<()> {
+    let Some((stage, clips)) = linter.stage().zip(linter.clips()) else { return Some(()) };
+    stage.judge(linter, |film| {
+        let clip = clips.of_film(film);
+        Some(clip.footwork.stances.iter().filter_map(|stance| find(&stage, film, clip, stance)).collect())
+    })
+}
+
+/// Reports a fault of one foot of a walk. With `is_at_foot` it is blamed on the joint nearest the foot, and otherwise on
+/// the hip.
+pub(super) fn report_foot(
+    linter: &mut Linter,
+    (clip, foot): (&Clip, &Foot),
+    lint: Lint,
+    (time, is_at_foot): (f64, bool),
+    [message, remedy]: [&str; 2],
+) {
+    let (model, remedy) = (linter.model, with_picture(remedy, &clip.animation.name, time));
+    let (mut warning, key) =
+        (warning(lint, message, remedy), key_moving(model.rig(), clip.animation, foot.part, time, is_at_foot));
+    // Any joint of the leg may be the one to change.
+    for part in model.rig().lineage(foot.part).take(4) {
+        for (track, joint) in model.rig().driven(clip.animation).filter(|(_, joint)| joint.part.index == Some(part)) {
+            let nearest =
+                track.keys.iter().min_by_key(|key| key.time_ms.abs_diff(time as u32)).map_or(key, |key| &key.origin);
+            if nearest.span != key.span
+                && warning.notes.iter().all(|note| note.span != nearest.span)
+                && warning.notes.len() < 4
+            {
+                warning = warning.with_note(nearest.span, format!("`{}` moves it too", joint.name));
+            }
+        }
+    }
+    linter.report_in_clip(
+        (clip.index, 0.0),
+        String::new(),
+        warning,
+        key,
+        Some((foot.part, model.grids()[foot.part].clone())),
+    );
 }
 
 /// Whether a foot leaves the ground at all. One that does not has no stance to judge.

@@ -2,6 +2,7 @@
 
 use super::linter::WORK;
 use super::pieces::{self, Piece};
+use crate::analysis::contact::Solids;
 use crate::geometry::enclose;
 use crate::program::Model;
 use crate::rig::Rig;
@@ -24,11 +25,11 @@ pub(super) struct Contacts {
 
 impl Contacts {
     /// Finds the contacts in the rest pose. `None` if that is too much work.
-    pub(super) fn at_rest(model: &Model) -> Option<Self> {
+    pub(super) fn at_rest(model: &Model, solids: Option<&Solids>) -> Option<Self> {
         let (rig, pieces, mut allowance) = (model.rig(), pieces::find(model.grids())?, WORK);
         let body = rig.parents_first().into_iter().find_map(|part| largest_of(&pieces, part)).unwrap_or(0);
         let rest = rig.rest_pose();
-        let clusters = pieces::clusters(&pieces, &rest, &mut allowance)?;
+        let clusters = pieces::clusters(&pieces, solids, &rest, &mut allowance)?;
         let is_loose = if pieces.is_empty() { Vec::new() } else { loose_at_rest(rig, &pieces, &rest, &clusters, body) };
         let mut is_detached = vec![true; rig.parts.len()];
         pieces.iter().zip(&is_loose).for_each(|(piece, is_loose)| is_detached[piece.part] &= is_loose);

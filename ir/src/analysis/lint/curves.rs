@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use crate::base::Diagnostic;
 use crate::rig::{Animation, Joint, Keyframe, Rig, Track};
 
 pub(super) struct Curve<'a> {
@@ -34,6 +35,14 @@ impl<'a> Curve<'a> {
         };
         let leaving = handle("out-handle", 1.0, key.out_handle, Some(index));
         leaving.into_iter().chain(handle("in-handle", -1.0, key.in_handle, index.checked_sub(1)))
+    }
+
+    /// Adds a note at the key that a handle points to, since adding that key may be what has spoilt the handle.
+    pub(super) fn noting_other_end(&self, warning: Diagnostic, index: usize, side: f64) -> Diagnostic {
+        let (keys, message) = (&self.track.keys, format!("the other end of that segment of `{}`", self.joint.name));
+        let other = index.checked_add_signed(side as isize).and_then(|other| keys.get(other));
+        let elsewhere = other.map(|key| key.origin.span).filter(|&span| span != keys[index].origin.span);
+        elsewhere.into_iter().fold(warning, |warning, span| warning.with_note(span, &message))
     }
 
     /// The first and last keys, if it is a loop with two or more.

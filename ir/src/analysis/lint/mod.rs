@@ -5,9 +5,12 @@
 mod clips;
 mod contacts;
 mod curves;
+mod film;
 mod linter;
 mod pieces;
 mod rules;
+mod stage;
+mod stances;
 mod wording;
 
 use self::linter::Linter;
@@ -18,7 +21,7 @@ use crate::voxel::Grid;
 /// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`. New rows go last, since
 /// programs may use a lint's number; `after` names the lint that its findings follow.
 macro_rules! lints {
-    ($($(#[$doc:meta])* $lint:ident = $code:literal in $file:ident $(after $graver:ident)?,)+) => {
+    ($($(#[$doc:meta])* $lint:ident = $code:literal $(in $file:ident)? $(after $graver:ident)?,)+) => {
         crate::choice! {
             /// A kind of fault. Its word is the code of its warnings.
             #[non_exhaustive]
@@ -28,7 +31,7 @@ macro_rules! lints {
         }
 
         /// A check returns `None` if the model is too large for it.
-        const CHECKS: &[fn(&mut Linter) -> Option<()>] = &[$(rules::$file::check),+];
+        const CHECKS: &[fn(&mut Linter) -> Option<()>] = &[$($(rules::$file::check,)?)+];
 
         impl Lint {
             /// Sorts the gravest first.
@@ -90,12 +93,24 @@ lints! {
     NoEffect = "no-effect" in no_effect,
     /// The script, or a module that it uses, gives a warning of its own.
     ScriptWarning = "script-warning" in script_warning,
-    /// The model is so large that some lints were left out.
-    TooLargeToLint = "too-large-to-lint" in too_large_to_lint,
+    /// The model is so large that some lints were left out. It is checked after all the others.
+    TooLargeToLint = "too-large-to-lint",
     /// A pin, an aim or a level cannot be kept.
     ConstraintUnmet = "constraint-unmet" in constraint_unmet after WalksBackward,
     /// Generated keys replace other keys, or are mixed with them.
     KeyClash = "key-clash" in key_clash after WalksBackward,
+    /// A part goes into another.
+    PassesThrough = "passes-through" in passes_through after DetachedPart,
+    /// Two parts that are joined at rest part company.
+    ComesApart = "comes-apart" in comes_apart after DetachedPart,
+    /// A planted foot turns about y.
+    FootTwist = "foot-twist" in foot_twist after FootTilt,
+    /// A part snaps or jitters.
+    Jerk = "jerk" in jerk after LoopSeam,
+    /// A bare word was perhaps meant as a variable. The front end reports it.
+    AmbiguousWord = "ambiguous-word",
+    /// Two doors share one trigger. The front end reports it.
+    LostTrigger = "lost-trigger",
 }
 
 impl Lint {
@@ -112,6 +127,8 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The index of a part and the cells of it that are at fault, if any are.
     pub cells: Option<(usize, Grid)>,
+    /// The index of the animation that has the fault, if it is in one.
+    pub animation: Option<usize>,
 }
 
 /// Runs every lint that the script does not allow. The gravest findings come first.
@@ -123,10 +140,15 @@ pub fn run(model: &Model) -> Vec<Finding> {
     for check in CHECKS {
         linter.has_given_up |= check(&mut linter).is_none();
     }
-    linter
-        .findings
-        .sort_by_key(|finding| (Lint::from_word(finding.diagnostic.code).map(Lint::rank), finding.diagnostic.span));
-    linter.findings
+    rules::too_large_to_lint::check(&mut linter);
+    linter.into_findings()
+}
+
+/// Whether the script allows a warning of the front end's, at its place or at any in its notes.
+#[doc(hidden)]
+pub fn is_allowed(program: &Program, warning: &Diagnostic) -> bool {
+    let places: Vec<_> = warning.span.into_iter().chain(warning.notes.iter().map(|note| note.span)).collect();
+    !warning.is_error() && linter::is_allowed(program, warning.code, &places)
 }
 
 /// The findings that come from solving the motion. They need no voxels, so a recorder can give them with each call.

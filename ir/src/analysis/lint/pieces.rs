@@ -4,6 +4,7 @@
 
 use glam::{DAffine3, DVec3};
 
+use crate::analysis::contact::Solids;
 use crate::geometry::{Bounds, enclose};
 use crate::voxel::{DisjointSets, Grid, Reach, Run, near};
 
@@ -32,7 +33,12 @@ pub(super) fn find(grids: &[Grid]) -> Option<Vec<Piece>> {
 
 /// For each piece, the largest one that it is joined to in a pose, through any others. `None` if `allowance`, in
 /// steps of work, runs out.
-pub(super) fn clusters(pieces: &[Piece], pose: &[DAffine3], allowance: &mut u64) -> Option<Vec<usize>> {
+pub(super) fn clusters(
+    pieces: &[Piece],
+    solids: Option<&Solids>,
+    pose: &[DAffine3],
+    allowance: &mut u64,
+) -> Option<Vec<usize>> {
     let reaches: Vec<_> = pieces.iter().map(|piece| enclose(&pose[piece.part], &piece.bounds).grown(1)).collect();
     let mut sets = DisjointSets::new(pieces.len());
     for (index, piece) in pieces.iter().enumerate() {
@@ -41,7 +47,7 @@ pub(super) fn clusters(pieces: &[Piece], pose: &[DAffine3], allowance: &mut u64)
             if other.part != piece.part
                 && !reaches[index].intersection(&reaches[other_index]).is_empty()
                 && sets.name(index) != sets.name(other_index)
-                && piece.touches(other, pose[other.part].inverse() * pose[piece.part], allowance)?
+                && piece.touches(other, solids, pose[other.part].inverse() * pose[piece.part], allowance)?
             {
                 sets.join(index, other_index);
             }
@@ -52,7 +58,7 @@ pub(super) fn clusters(pieces: &[Piece], pose: &[DAffine3], allowance: &mut u64)
 
 impl Piece {
     /// Whether two pieces touch. `to_other` takes this piece's coordinates to the other's.
-    fn touches(&self, other: &Piece, to_other: DAffine3, allowance: &mut u64) -> Option<bool> {
+    fn touches(&self, other: &Piece, solids: Option<&Solids>, to_other: DAffine3, allowance: &mut u64) -> Option<bool> {
         const PROBE_STEPS: u64 = 40;
         let (is_in_place, reach) = (to_other.abs_diff_eq(DAffine3::IDENTITY, 1e-9), other.bounds.grown(1));
         let candidates = enclose(&to_other.inverse(), &reach);
@@ -71,15 +77,15 @@ impl Piece {
                 cells.size()[0] as u64
             };
             *allowance = allowance.checked_sub(1 + PROBE_STEPS * probes)?;
-            let moved = |cell| {
-                let [x, y, z] = to_other
-                    .transform_point3(crate::geometry::point(cell) + DVec3::splat(0.5))
-                    .floor()
-                    .to_array()
-                    .map(|part| part as i32);
-                Run { y, z, start: x, end: x + 1 }
+            let is_touching = |cell| {
+                let moved = to_other.transform_point3(crate::geometry::point(cell) + DVec3::splat(0.5));
+                // Asking the whole part is much quicker than searching one piece.
+                solids.is_none_or(|solids| solids[other.part].is_beside(moved)) && {
+                    let [x, y, z] = moved.floor().to_array().map(|part| part as i32);
+                    is_beside(Run { y, z, start: x, end: x + 1 })
+                }
             };
-            if probes > 0 && if is_in_place { is_beside(*run) } else { cells.cells().map(moved).any(is_beside) } {
+            if probes > 0 && if is_in_place { is_beside(*run) } else { cells.cells().any(is_touching) } {
                 return Some(true);
             }
         }

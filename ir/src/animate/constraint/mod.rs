@@ -61,6 +61,15 @@ pub struct Place {
     pub facing: DVec3,
 }
 
+impl Constraint {
+    /// If it pins two parts together for only some of the time, its animation and those parts.
+    pub(crate) fn release(&self) -> Option<(Option<usize>, [usize; 2])> {
+        let is_pin = matches!(self.kind, ConstraintKind::Pin | ConstraintKind::AlignedPin);
+        let parts = [self.place.part?, self.target.as_ref()?.part?];
+        (is_pin && (self.window.from_ms > 0 || self.window.to_ms.is_some())).then_some((self.animation, parts))
+    }
+}
+
 impl Place {
     /// The socket with this name, or else the part.
     pub fn named(rig: &Rig, name: &str) -> Result<Self, Diagnostic> {

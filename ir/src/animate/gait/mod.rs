@@ -83,6 +83,8 @@ pub struct GaitStyle {
 pub(crate) struct Plan {
     pub(crate) request: GaitRequest,
     pub(crate) style: GaitStyle,
+    /// The feet that its events name. The request has any pad that one of them stands on.
+    pub(crate) named_feet: Vec<usize>,
     pub(crate) legs: Vec<Vec<usize>>,
     /// The joint that lifts the body.
     pub(crate) body: Option<usize>,
@@ -154,11 +156,11 @@ impl Plan {
                 )
             })?;
         let paths = Paths::new(self, &self.legs(tree)?, animation.period_ms)?;
-        for (&part, phase) in request.feet.iter().zip(&paths.phases) {
+        for ((&part, &named), phase) in request.feet.iter().zip(&self.named_feet).zip(&paths.phases) {
             let footfall = Event {
                 time_ms: paths.time_at(*phase),
                 name: "footfall".into(),
-                part: Some(tree.rig.parts[part].name.clone()),
+                part: Some(tree.rig.parts[named].name.clone()),
             };
             animation.events.extend((request.lift > 0.0).then_some(footfall));
             animation

@@ -42,7 +42,15 @@ impl Builder {
             .and_then(|lineage| lineage.last())
             .filter(|_| request.bob != Some(0.0) || request.crouch != Some(0.0));
         let body = root.map(|&root| self.bob_joint(root, &request.origin)).transpose()?;
-        let plan = Plan { request, style, legs, body, soles: Vec::new(), stiff_feet: Vec::new() };
+        let plan = Plan {
+            named_feet: request.feet.clone(),
+            request,
+            style,
+            legs,
+            body,
+            soles: Vec::new(),
+            stiff_feet: Vec::new(),
+        };
         let keyed = plan.legs.iter().flatten().chain(body.iter().filter(|_| plan.moves_body()));
         let keyed = keyed.map(|&joint| self.joints[joint].name.clone()).collect();
         self.intent.gaits.push(plan);
@@ -100,10 +108,39 @@ impl Builder {
         self.define_joint(joint).map(|()| self.joints.len() - 1)
     }
 
+    /// Where a splayed leg's foot stands on a pad that swivels, and no key turns that, makes the pad the foot.
+    fn stand_on_pads(&mut self, plan: &mut Plan, tree: &Tree) -> Result<(), Diagnostic> {
+        let swivels = |joint: &usize| {
+            tree.rig.joints[*joint].kind == JointKind::Rotation && tree.rig.joints[*joint].direction().y.abs() > 0.9
+        };
+        let is_keyed = |joint: &usize| {
+            tree.rig.animations[plan.request.animation].tracks.iter().any(|track| track.joint.index == Some(*joint))
+        };
+        for (foot, leg) in plan.request.feet.iter_mut().zip(&mut plan.legs) {
+            let [pad] = tree.children[*foot][..] else { continue };
+            let joints = &tree.joints[pad];
+            if leg.iter().any(swivels)
+                && !joints.is_empty()
+                && joints.iter().all(|joint| swivels(joint) && !is_keyed(joint))
+            {
+                let [own, below] = [self.grid(*foot)?.bounds(), self.grid(pad)?.bounds()];
+                if own.zip(below).is_some_and(|(own, below)| below.min[1] < own.min[1]) {
+                    *foot = pad;
+                    leg.extend(joints);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Finds the soles. A leg without a knee gets a joint that draws it up into the body.
     pub(super) fn measure_feet(&mut self, gaits: &mut [Plan], rig: &mut Rig) -> Result<(), Diagnostic> {
-        let mut stiff = Vec::new();
+        if gaits.is_empty() {
+            return Ok(());
+        }
+        let tree = Tree::of(rig);
         for plan in gaits.iter_mut() {
+            self.stand_on_pads(plan, &tree).map_err(|error| error.from_origin(&plan.request.origin))?;
             for &foot in &plan.request.feet {
                 let sole = self.grid(foot).map_err(|error| error.from_origin(&plan.request.origin))?.lowest_layer();
                 plan.soles.push(
@@ -111,12 +148,8 @@ impl Builder {
                 );
             }
         }
-        if !gaits.is_empty() {
-            let tree = Tree::of(rig);
-            stiff.extend(
-                gaits.iter().map(|plan| plan.legs_without_knees(&tree, &rig.animations[plan.request.animation])),
-            );
-        }
+        let stiff: Vec<_> =
+            gaits.iter().map(|plan| plan.legs_without_knees(&tree, &rig.animations[plan.request.animation])).collect();
         let mut slides = BTreeMap::new();
         for (plan, legs) in gaits.iter_mut().zip(stiff) {
             let (request, is_all_stiff) = (&plan.request, legs.len() == plan.legs.len());

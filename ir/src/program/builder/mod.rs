@@ -265,6 +265,8 @@ impl Builder {
             notices: self.notices,
             unmet: self.unmet,
             clashes: self.clashes.found,
+            releases: self.intent.constraints.iter().filter_map(Constraint::release).collect(),
+            sprung: self.intent.springs.iter().flat_map(|spring| &spring.joints).copied().collect(),
             memo: self.memo,
             is_from_file: false,
             planned_work: (!self.has_voxelised).then_some(self.planned_work),

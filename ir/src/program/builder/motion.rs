@@ -77,13 +77,14 @@ impl Builder {
         let (strides, others) = drivers.partition(|(_, (draft, _))| matches!(draft, DriverDraft::Stride(_)));
         self.settle_drivers(rig, others, faults);
         let mut intent = std::mem::take(&mut self.intent);
-        match self.solve(&mut intent, rig) {
-            Ok(()) => self.settle_drivers(rig, strides, faults),
-            Err(fault) => {
-                faults.push(fault);
-                self.close_ranges(rig, |_| true, |_| false);
-            }
+        let refusals = self.solve(&mut intent, rig).unwrap_or_else(|fault| vec![fault]);
+        if refusals.is_empty() {
+            self.settle_drivers(rig, strides, faults);
+        } else {
+            self.close_ranges(rig, |_| true, |_| false);
         }
+        faults.extend(refusals);
+        self.intent = intent;
     }
 
     fn settle_drivers(
@@ -100,7 +101,8 @@ impl Builder {
         }
     }
 
-    fn solve(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
+    /// Returns the gaits that are refused, or else an error that stops it all.
+    fn solve(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.measure_feet(&mut intent.gaits, rig)?;
         self.measure_springs(intent, rig)?;
         let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
@@ -126,7 +128,7 @@ impl Builder {
         self.unmet.extend(outcome.unmet);
         self.memo = self.memo.take().and(Some(outcome.memo));
         self.close_ranges(rig, is_open, is_solved);
-        Ok(())
+        Ok(outcome.refusals)
     }
 
     fn measure_springs(&mut self, intent: &mut Intent, rig: &Rig) -> Result<(), Diagnostic> {

@@ -31,6 +31,29 @@ pub(crate) struct Arguments {
     is_sound: bool,
 }
 
+/// The bare words that a field takes literally.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Words {
+    None,
+    Names,
+    NamesOrPoints,
+    OneOf(&'static [&'static str]),
+}
+
+impl Words {
+    pub(super) fn names_if(takes_words: bool) -> Self {
+        if takes_words { Self::Names } else { Self::None }
+    }
+
+    fn of(field: &FieldSpec) -> Self {
+        match field.kind {
+            FieldKind::Choice => Self::OneOf(field.choices),
+            FieldKind::Name if !field.takes_only_names() => Self::NamesOrPoints,
+            _ => Self::names_if(field.takes_bare_words()),
+        }
+    }
+}
+
 type Slot = Option<Outcome<Argument>>;
 
 /// The expressions that a statement has for one field.
@@ -107,11 +130,12 @@ impl Evaluator<'_> {
         Arguments { span, slots: slots.into_iter(), is_sound }
     }
 
-    /// Evaluates a field's expression. With `takes_words`, a bare word is taken literally.
-    pub(super) fn argument(&mut self, expr: &Expr, takes_words: bool) -> Outcome<Argument> {
+    /// Evaluates a field's expression.
+    pub(super) fn argument(&mut self, expr: &Expr, words: Words) -> Outcome<Argument> {
         let value = match expr.as_word() {
-            Some(word) if takes_words => {
-                self.warn_if_variable(word, expr.span, self.is_variable(word));
+            Some(word) if words != Words::None => {
+                let variable = self.is_variable(word).then(|| self.look_up(word)).flatten();
+                self.warn_if_meant(word, expr.span, variable.and_then(Result::ok).as_ref(), words);
                 Value::Text(word.clone())
             }
             _ => self.evaluate(expr)?,
@@ -129,11 +153,12 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a list of names. Bare words in a list are literal, but a lone word is a variable if one has that name.
-    fn names(&mut self, expr: &Expr) -> Outcome<Argument> {
+    pub(super) fn names(&mut self, expr: &Expr) -> Outcome<Argument> {
         let ExprKind::List(items) = &expr.kind else {
-            return self.argument(expr, expr.as_word().is_some_and(|word| !self.is_variable(word)));
+            return self.argument(expr, Words::names_if(expr.as_word().is_some_and(|word| !self.is_variable(word))));
         };
-        let values: Outcome<_> = items.iter().map(|item| self.argument(item, true).map(|name| name.value)).collect();
+        let values: Outcome<_> =
+            items.iter().map(|item| self.argument(item, Words::Names).map(|name| name.value)).collect();
         let list = self.accept(Value::list(values?), expr.span)?;
         let item_spans = Some(items.iter().map(|item| item.span).collect());
         Ok(Argument { item_spans, ..Argument::whole(list, expr.span, self.context.naming.clone()) })
@@ -145,8 +170,15 @@ impl Evaluator<'_> {
             .is_some_and(|binding| matches!(binding.meaning, Meaning::Value(_)))
     }
 
-    pub(super) fn warn_if_variable(&mut self, word: &str, span: Span, is_variable: bool) {
-        if is_variable && !self.problems.has_seen(Code::AmbiguousWord, span) {
+    /// Warns if a variable has the name of a word, and a value that could stand in its place.
+    pub(super) fn warn_if_meant(&mut self, word: &str, span: Span, variable: Option<&Value>, words: Words) {
+        let could_be_meant = match (variable, words) {
+            (Some(Value::Text(text)), Words::OneOf(choices)) => text != word && choices.contains(&text.as_str()),
+            (Some(Value::Text(text)), _) => text != word,
+            (Some(Value::Vector(_)), Words::NamesOrPoints) => true,
+            _ => false,
+        };
+        if could_be_meant && !self.problems.has_seen(Code::AmbiguousWord, span) {
             let warning = Code::AmbiguousWord
                 .warning(format!("this is the word `{word}`, not the variable"))
                 .with_hint(format!("write `({word})` for the variable's value, or {} for the word", quoted(word)));
@@ -184,11 +216,11 @@ impl Evaluator<'_> {
             if field.kind == FieldKind::Names {
                 return Some(self.names(expr));
             }
-            return Some(self.argument(expr, field.takes_bare_words()));
+            return Some(self.argument(expr, Words::of(field)));
         }
         let found = match field.parts {
             Some(names) => self.slot_from_parts(field, names, written.parts, span, missing),
-            None => self.supplied(&[field.name], field.takes_bare_words()).map(|(_, argument)| argument),
+            None => self.supplied(&[field.name], Words::of(field)).map(|(_, argument)| argument),
         };
         if found.is_none() && field.is_required() {
             missing.push(match field.parts {
@@ -211,8 +243,8 @@ impl Evaluator<'_> {
     ) -> Slot {
         let found = [0, 1, 2].map(|i| {
             let (source, argument) = match written[i] {
-                Some(expr) => (0, self.argument(expr, false)),
-                None => self.supplied(&[names[i], field.name], false)?,
+                Some(expr) => (0, self.argument(expr, Words::None)),
+                None => self.supplied(&[names[i], field.name], Words::None)?,
             };
             Some(argument.and_then(|Argument { value, span, part_spans, .. }| match source {
                 0 => self.accept(value.number(), span).map(|number| (number, span)),

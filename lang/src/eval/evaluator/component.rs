@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use vxs_ir::Code;
 
-use super::arguments::duplicate_field;
+use super::arguments::{Words, duplicate_field};
 use super::parameter::takes_words;
 use super::scope::{Component, Meaning};
 use super::{Argument, Evaluator, Outcome, Reported};
@@ -95,8 +95,8 @@ impl Evaluator<'_> {
             (Some(first), Some(again)) => {
                 Some(Err(self.report(duplicate_field(&format!("`{name}`"), first.value.span).at(again.name.span))))
             }
-            (Some(only), None) => Some(self.argument(&only.value, takes_words(parameter))),
-            (None, _) => self.supplied(&[name], takes_words(parameter)).map(|(_, argument)| argument),
+            (Some(only), None) => Some(self.argument(&only.value, Words::names_if(takes_words(parameter)))),
+            (None, _) => self.supplied(&[name], Words::names_if(takes_words(parameter))).map(|(_, argument)| argument),
         }
     }
 
@@ -120,7 +120,7 @@ impl Evaluator<'_> {
                 );
                 return Err(self.report(error.at(field.name.span)));
             }
-            let argument = self.argument(&field.value, true)?;
+            let argument = self.argument(&field.value, Words::Names)?;
             kind = Some(self.accept(Name::read(&argument), argument.span)?.text);
         }
         Ok(kind)

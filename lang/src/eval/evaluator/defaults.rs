@@ -6,12 +6,12 @@ use std::rc::Rc;
 use ecow::EcoString;
 use vxs_ir::{Code, Diagnostic, Span};
 
-use super::arguments::duplicate_field;
+use super::arguments::{Words, duplicate_field};
 use super::naming::Naming;
 use super::{Argument, Evaluator, Outcome, Reported};
-use crate::eval::statement::{self, STATEMENTS};
+use crate::eval::statement::{self, FieldKind, STATEMENTS};
 use crate::eval::value::Value;
-use crate::syntax::{Command, Field, Item, Statement, any_command};
+use crate::syntax::{Command, Expr, ExprKind, Field, Item, Statement, any_command};
 
 /// What one block supplies, and the blocks around it.
 pub(super) struct Defaults {
@@ -108,7 +108,7 @@ impl Evaluator<'_> {
     }
 
     /// The innermost supplied value for any of these names, and the index of the name that matched.
-    pub(super) fn supplied(&mut self, names: &[&str], takes_words: bool) -> Option<(usize, Outcome<Argument>)> {
+    pub(super) fn supplied(&mut self, names: &[&str], words: Words) -> Option<(usize, Outcome<Argument>)> {
         let mut blocks = std::iter::successors(self.context.defaults.as_deref(), |block| block.outer.as_deref());
         let (index, given) = blocks.find_map(|block| {
             let own = names.iter().enumerate().find_map(|(index, &name)| {
@@ -120,8 +120,9 @@ impl Evaluator<'_> {
         })?;
         let argument = match given {
             Given::Argument(argument) => argument,
-            Given::Word { word, is_variable, .. } if takes_words => {
-                self.warn_if_variable(&word.value.plain(), word.span, is_variable);
+            Given::Word { word, is_variable, value } if words != Words::None => {
+                let variable = value.and_then(Result::ok).filter(|_| is_variable);
+                self.warn_if_meant(&word.value.plain(), word.span, variable.as_ref(), words);
                 Ok(word)
             }
             Given::Word { word, value: Some(value), .. } => value.map(|value| Argument { value, ..word }),
@@ -131,7 +132,16 @@ impl Evaluator<'_> {
     }
 
     fn given(&mut self, field: &Field) -> Given {
-        let Some(text) = field.value.as_word() else { return Given::Argument(self.argument(&field.value, false)) };
+        let takes_names = || {
+            STATEMENTS.iter().filter_map(|spec| spec.field(&field.name.text)).any(|own| own.kind == FieldKind::Names)
+        };
+        let is_name = |item: &Expr| item.as_word().is_some_and(|word| !self.is_variable(word));
+        if matches!(&field.value.kind, ExprKind::List(items) if items.iter().any(is_name)) && takes_names() {
+            return Given::Argument(self.names(&field.value));
+        }
+        let Some(text) = field.value.as_word() else {
+            return Given::Argument(self.argument(&field.value, Words::None));
+        };
         let (span, naming) = (field.value.span, self.context.naming.clone());
         let word = Argument::whole(Value::Text(text.clone()), span, naming);
         Given::Word { word, is_variable: self.is_variable(text), value: self.look_up(text) }

@@ -141,9 +141,11 @@ impl<'a> Evaluator<'a> {
         }
         self.abridger.spent = [self.statements, self.steps];
         let variants = self.variants.keys().map(Into::into).collect();
+        let mut diagnostics = self.problems.into_sorted();
+        diagnostics.retain(|diagnostic| !vxs_ir::lint::is_allowed(&program, diagnostic));
         Lowered {
             program,
-            diagnostics: self.problems.into_sorted(),
+            diagnostics,
             sources: self.sources,
             parameters: self.parameters,
             watched_values: self.watched_values,

@@ -2,6 +2,7 @@
 
 use vxs_ir::{Code, Diagnostic, Span, closest};
 
+use super::arguments::Words;
 use super::arguments::duplicate_field;
 use super::{Argument, Evaluator, Outcome, Reported, operator};
 use crate::eval::statement::flags::with_brackets;
@@ -98,7 +99,7 @@ impl Evaluator<'_> {
         let name = &parameter.name;
         let Argument { value, span, .. } = match (given, &parameter.default) {
             (Some(given), _) => given?,
-            (None, Some(default)) => self.argument(default, takes_words(parameter))?,
+            (None, Some(default)) => self.argument(default, Words::names_if(takes_words(parameter)))?,
             (None, None) => {
                 let error = Code::MissingField
                     .error(format!("the component needs `{}`", name.text))
@@ -130,7 +131,7 @@ impl Evaluator<'_> {
     fn choices(&mut self, list: &Expr) -> Outcome<Vec<Value>> {
         if let ExprKind::List(items) = &list.kind {
             self.spend(items.len(), list.span)?;
-            return items.iter().map(|item| self.argument(item, true).map(|argument| argument.value)).collect();
+            return items.iter().map(|item| self.argument(item, Words::Names).map(|argument| argument.value)).collect();
         }
         let value = self.evaluate(list)?;
         self.spend(value.weight(), list.span)?;
@@ -162,7 +163,7 @@ impl Evaluator<'_> {
         let Some(expr) = expr else {
             return Err(self.report(Code::Syntax.error(format!("`--set {}` takes one value", parameter.name.text))));
         };
-        let given = self.argument(expr, false)?;
+        let given = self.argument(expr, Words::None)?;
         let suits = match (default, &given.value) {
             (Value::Number(default), Value::Number(number)) => default.common_unit(*number).map(drop),
             (Value::Color(_) | Value::Material(_), value) => value.color().map(drop),

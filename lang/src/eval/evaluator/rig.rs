@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use vxs_ir::{Action, Background, Builder, Code, DVec3, JointDraft, JointKind, Operation, Span, Volume};
 
+use super::arguments::Words;
 use super::naming::Mirrors;
 use super::socket::Mount;
 use super::{Evaluator, Outcome, Reference, Reported};
@@ -73,8 +74,10 @@ pub(crate) fn unit_of(kind: JointKind) -> Unit {
 impl Evaluator<'_> {
     pub(super) fn read_scale_ahead(&mut self, volume: &Command) {
         if let Some(field) = volume.field("voxels-per-metre") {
-            let scale =
-                self.argument(&field.value, false).ok().and_then(|scale| <Positive as FieldType>::read(&scale).ok());
+            let scale = self
+                .argument(&field.value, Words::None)
+                .ok()
+                .and_then(|scale| <Positive as FieldType>::read(&scale).ok());
             self.forgotten.is_volume |= scale.is_none();
             self.rig.voxels_per_metre = self.rig.voxels_per_metre.or(scale);
         }

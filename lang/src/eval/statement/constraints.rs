@@ -13,7 +13,8 @@ statement! {
     /// A place is a socket, or a part: its pivot, facing +z. The joints may carry the place, the target or both, which
     /// closes a linkage. Constraints are solved together once the script has ended, over whatever else the animation
     /// moves. Keys that the joints have are the pose to stay nearest to, so one key picks the side that an elbow bends
-    /// to. What cannot be met is the warning `constraint-unmet`.
+    /// to. What cannot be met is the warning `constraint-unmet`. A pin holds in animations only: `set-rest` closes the
+    /// rest pose too.
     pub(super) struct AddPin("add-pin", Constraints, Rigs, "add-pin place=foot_l target=(7, 4, 10) joints=[hip_l, knee_l] animation=sweep") {
         /// The socket or part to keep there.
         place("place"): Name,
@@ -30,7 +31,7 @@ statement! {
         from_ms("from-ms"): Millis = 0.0,
         /// When it ends; by default, with the animation. In a loop, a time past the period runs on over the start.
         to_ms("to-ms"): Option<Millis>,
-        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`.
+        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`. The joints blend with their keys.
         blend_ms("blend-ms"): Millis = 100.0,
     }
 }
@@ -64,7 +65,7 @@ statement! {
         from_ms("from-ms"): Millis = 0.0,
         /// When it ends; by default, with the animation. In a loop, a time past the period runs on over the start.
         to_ms("to-ms"): Option<Millis>,
-        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`.
+        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`. The joints blend with their keys.
         blend_ms("blend-ms"): Millis = 100.0,
     }
 }
@@ -94,7 +95,7 @@ statement! {
         from_ms("from-ms"): Millis = 0.0,
         /// When it ends; by default, with the animation. In a loop, a time past the period runs on over the start.
         to_ms("to-ms"): Option<Millis>,
-        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`.
+        /// How long it takes to come in before `from-ms`, and to let go after `to-ms`. The joints blend with their keys.
         blend_ms("blend-ms"): Millis = 100.0,
     }
 }

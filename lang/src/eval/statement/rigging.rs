@@ -228,7 +228,8 @@ statement! {
         time_ms("t-ms"): Millis,
         /// The joint's value then; or for a joint with `axes`, its values about x, y and z.
         value("value"): JointValues,
-        /// The shape of the segment that leaves this key.
+        /// The shape of the segment that leaves this key. `bezier` is smooth through the keys around it, so it can overshoot
+        /// between two equal keys; `ease-in-out` never does.
         interp("interp"): OneOf<Interp> = "bezier",
         /// For a `bezier` segment that leaves this key, its control point as (dt, dv). By default it is smooth.
         out_handle("out-handle"): Option<Handle>,

@@ -17,7 +17,11 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
                 if dt * side < 0.0 || (dt * side > length && runs_back(keys, start, length)) {
                     let message = format!("the {name}'s time, {} ms, makes the curve run back in time", short(dt));
                     let remedy = format!("keep it between 0 and {}", side * length);
-                    linter.report(warning(Lint::BackwardHandle, message, remedy), &key.origin, None);
+                    linter.report(
+                        curve.noting_other_end(warning(Lint::BackwardHandle, message, remedy), index, side),
+                        &key.origin,
+                        None,
+                    );
                 }
             }
         }

@@ -1,48 +1,85 @@
 //! `below-ground`: part of the model sinks into the ground.
 
-use crate::analysis::footfalls::FootFinder;
+use glam::DAffine3;
+
+use crate::analysis::contact::Reach;
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::key_moving;
-use crate::analysis::lint::linter::{Linter, warning};
-use crate::analysis::lint::wording::short;
-use crate::rig::Animation;
+use crate::analysis::lint::clips::Clips;
+use crate::analysis::lint::film::Film;
+use crate::analysis::lint::linter::Linter;
+use crate::analysis::lint::stage::{Fault, Stage};
+use crate::analysis::lint::wording::{names, short};
 
 /// How deep a walk may sink, and any other clip, in voxels.
 const MOST_SINKING: (f64, f64) = (0.5, 1.0);
+/// The corners of a square wheel reach below its flats by this share of its radius.
+const WHEEL_CORNERS: f64 = 0.45;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    let Some(clips) = linter.clips().filter(|_| linter.has_voxels()) else { return Some(()) };
-    clips.in_place.iter().for_each(|clip| check_clip(linter, &clips.finder, clip.animation, clip.gait.is_some()));
-    clips.is_complete.then_some(())
+    let Some((stage, clips)) = linter.stage().zip(linter.clips()).filter(|_| linter.has_voxels()) else {
+        return Some(());
+    };
+    // The ground is the lowest point at rest. A model that has no feet and is not on y = 0 is in the air.
+    let stands = clips.has_feet || clips.finder.ground.abs() <= 0.5;
+    stage.judge(linter, |film| Some(if stands { faults(&stage, &clips, film) } else { Vec::new() }))
 }
 
-/// In a walk, the ground is the model's lowest point at rest. Other clips are checked only if that is near y = 0.
-fn check_clip(linter: &mut Linter, finder: &FootFinder, animation: &Animation, is_walk: bool) {
-    if !is_walk && finder.ground.abs() > 0.5 {
-        return;
-    }
-    let spun = finder.spun_parts(animation);
-    let poses = finder.poses(animation, 48);
-    let depths = poses.iter().flat_map(|(time, pose)| {
-        (0..pose.len())
-            .filter(|&part| !spun[part])
-            .map(move |part| (finder.ground - finder.lowest(part, &pose[part]), part, *time))
-    });
-    let allowed = if is_walk { MOST_SINKING.0 } else { MOST_SINKING.1 };
-    if let Some((depth, part, time)) =
-        depths.reduce(|a, b| if b.0 > a.0 + 1e-9 { b } else { a }).filter(|deepest| deepest.0 > allowed + 1e-6)
-    {
+/// One fault for each joint that is to blame, which names the part that it sinks deepest.
+fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a>> {
+    const MOST_PARTS: usize = 200;
+    let (finder, spun) = (&clips.finder, clips.finder.spun_parts(film.animation));
+    let deepest = |(part, bounds): (usize, &Option<_>)| {
+        let (bounds, usual) =
+            ((*bounds)?, if clips.of_film(film).gait.is_some() { MOST_SINKING.0 } else { MOST_SINKING.1 });
+        let radius = stage.tree.rest[part].transform_point3(crate::geometry::Bounds::middle(&bounds)).y - finder.ground;
+        let allowed = if spun[part] { usual.max(WHEEL_CORNERS * radius) } else { usual } + 1e-6;
+        let low =
+            film.frames.iter().filter(|(_, pose)| Reach::of(&bounds, &pose[part]).low.y < finder.ground - allowed);
+        let depths =
+            low.map(|(time, pose)| (finder.ground - finder.lowest(part, &pose[part]), part, *time, pose[part]));
+        depths.reduce(|a, b| if b.0 > a.0 + 1e-9 { b } else { a }).filter(|deepest| deepest.0 > allowed)
+    };
+    let mut sunk: Vec<_> = stage.bounds.iter().enumerate().filter_map(deepest).collect();
+    sunk.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut faults = Vec::<(Fault, Vec<&str>)>::new();
+    for (depth, part, time_ms, matrix) in sunk.into_iter().take(MOST_PARTS) {
+        // Of the joints that would each lift it clear, the one that moves it least is to blame.
+        let sunken = |matrix: &DAffine3| {
+            let depth = finder.ground - finder.lowest(part, matrix);
+            depth.max(-0.01 * depth)
+        };
+        let culprit = film.culprit(&stage.tree, (part, None), time_ms, sunken);
+        let subject = culprit.as_ref().map(|culprit| culprit.joint.name.clone()).unwrap_or_default();
+        if let Some((_, others)) = faults.iter_mut().find(|(fault, _)| fault.subject == subject) {
+            others.push(stage.name(part));
+            continue;
+        }
         let message = format!(
-            "`{}` sinks {} voxels below the ground at {time:.0} ms of `{}`",
-            linter.part_name(part),
+            "`{}` sinks {} voxels below the ground at {time_ms} ms of `{}`",
+            stage.name(part),
             short(depth),
-            animation.name
+            film.animation.name
         );
-        let remedy = format!("raise the body by {} then, or move the limb less", short(depth));
-        linter.report(
-            warning(Lint::BelowGround, message, remedy),
-            key_moving(linter.model.rig(), animation, part, time, true),
-            None,
-        );
+        let remedy = format!("move {{joint}} less there, or raise the body by {}", short(depth));
+        let marks = (part, sunken_cells(stage, part, &matrix, finder.ground));
+        faults.push((
+            Fault { lint: Lint::BelowGround, subject, amount: depth, time_ms, message, remedy, culprit, marks },
+            Vec::new(),
+        ));
     }
+    let finish = |(mut fault, others): (Fault<'a>, Vec<&str>)| {
+        if !others.is_empty() {
+            fault.message += &format!(", along with {}", names(others.into_iter()));
+        }
+        fault
+    };
+    faults.into_iter().map(finish).collect()
+}
+
+/// The middles of a part's cells that are under the ground, unless it has too many cells to look at.
+fn sunken_cells(stage: &Stage, part: usize, matrix: &DAffine3, ground: f64) -> Vec<glam::DVec3> {
+    const MOST_CELLS: u64 = 20_000;
+    let grid = Some(&stage.model.grids()[part]).filter(|grid| grid.count() <= MOST_CELLS);
+    let middles = grid.into_iter().flat_map(|grid| grid.cells()).map(|cell| crate::geometry::point(cell) + 0.5);
+    middles.filter(|&middle| matrix.transform_point3(middle).y < ground + 0.5).collect()
 }

@@ -1,12 +1,19 @@
-//! `clipped`: some of an operation's cells fall outside the volume.
+//! `clipped`: some of an operation's cells fall outside the volume, or a part stands outside it at rest.
+
+use glam::DAffine3;
 
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
+use crate::analysis::lint::wording::short;
 use crate::base::Choice;
+use crate::geometry::point;
 use crate::geometry::{Axis, Bounds};
+use crate::program::Model;
+use crate::rig::Joint;
 use crate::sculpt::{Operation, clip_for};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    check_rest_pose(linter);
     for (part, trace) in linter.traces()?.iter().enumerate() {
         for (operation, effect) in linter.model.program().operations(part).iter().zip(&trace.effects) {
             if let Some(reach) = effect.spill {
@@ -15,6 +22,51 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// A part whose `rest`, `offset` or `orient` takes it out of the volume loses no cells, but is not where its author thinks.
+fn check_rest_pose(linter: &mut Linter) {
+    const MOST_OUTSIDE: f64 = 1.0;
+    let (model, rig) = (linter.model, linter.model.rig());
+    let Some(size) = model.program().volume().size.filter(|_| !rig.joints.is_empty()) else { return };
+    let (pose, joints, mut is_reported) = (rig.rest_pose(), rig.joints_by_part(), vec![false; rig.parts.len()]);
+    for part in rig.parents_first() {
+        is_reported[part] = rig.parts[part].parent_index().is_some_and(|parent| is_reported[parent]);
+        let is_moved = !is_reported[part] && pose[part] != DAffine3::IDENTITY && !Model::is_hidden_by(&pose[part]);
+        let Some([low, high]) = is_moved.then(|| model.grids()[part].posed_bounds(&pose[part])).flatten() else {
+            continue;
+        };
+        let (outside, Some(bounds)) = ((-low).max(high - point(size)), model.grids()[part].bounds()) else { continue };
+        let axis = Axis::ALL[outside.max_position()];
+        let shift = |joint: &Joint| {
+            bounds
+                .corners()
+                .map(|at| (joint.matrix(joint.rest).transform_point3(at) - at)[axis.index()].abs())
+                .iter()
+                .sum::<f64>()
+        };
+        let above = rig.lineage(part).flat_map(|part| &joints[part]).map(|&joint| &rig.joints[joint]);
+        let Some(joint) =
+            above.max_by(|a, b| shift(a).total_cmp(&shift(b))).filter(|_| outside.max_element() > MOST_OUTSIDE)
+        else {
+            continue;
+        };
+        let reach = if -low[axis.index()] == outside.max_element() { low } else { high }[axis.index()];
+        let message = format!(
+            "at rest `{}` stands {} voxels outside the volume: it reaches {axis} = {}",
+            linter.part_name(part),
+            short(outside.max_element()),
+            short(reach)
+        );
+        let remedy = "make the volume larger, or change the `rest`, `offset` or `orient` that takes it there";
+        linter.report_about(
+            part.to_string(),
+            warning(Lint::Clipped, message, remedy),
+            &joint.origin,
+            Some((part, model.grids()[part].clone())),
+        );
+        is_reported[part] = true;
+    }
 }
 
 fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds) {

@@ -12,7 +12,10 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for unmet in &model.program().unmet {
         let ((warning, origin), place) = (describe(model.rig(), unmet), &unmet.constraint.place);
         let cells = place.part.map(|part| (part, model.grids()[part].clone()));
-        linter.report_about(format!("{:?} {}", unmet.animation, place.name), warning, origin, cells);
+        match unmet.animation {
+            Some(animation) => linter.report_in_clip((animation, 0.0), place.name.clone(), warning, origin, cells),
+            None => linter.report_about(place.name.clone(), warning, origin, cells),
+        }
     }
     Some(())
 }

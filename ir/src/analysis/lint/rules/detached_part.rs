@@ -1,14 +1,18 @@
 //! `detached-part`: a whole part touches nothing, at rest or at some time of a clip.
 
+use crate::analysis::contact::{Reach, Solids, near_pairs};
 use crate::analysis::lint::contacts::{Contacts, largest_of};
+use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::{Linter, warning};
-use crate::analysis::lint::wording::{cell_text, point_text};
+use crate::analysis::lint::stage::{Stage, between};
+use crate::analysis::lint::wording::{cell_text, point_text, with_picture};
 use crate::analysis::lint::{Lint, pieces};
 use crate::program::Model;
-use crate::rig::Animation;
+use crate::voxel::DisjointSets;
 
-/// Evenly spaced times of each clip to look at, besides as many of its keys.
-const MOMENTS: usize = 12;
+/// The most moments of a clip at which every piece is compared with every other.
+const MOST_MOMENTS: usize = 12;
+const MOST_PAIRS: usize = 50_000;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let contacts = linter.contacts()?;
@@ -17,7 +21,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         let holding = holder(linter, piece.part).and_then(|holder| largest_of(pieces, holder));
         let is_carried = holding.is_some_and(|holding| clusters[holding] == clusters[index]);
         if !is_carried && largest_of(pieces, piece.part) == Some(index) {
-            report(linter, piece.part, None);
+            report_at_rest(linter, piece.part);
         }
     }
     check_clips(linter, &contacts)?;
@@ -29,17 +33,21 @@ fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
     let (rig, largest_of) = (linter.model.rig(), |part| largest_of(pieces, part));
     let attached: Vec<_> =
         (0..rig.parts.len()).filter_map(largest_of).filter(|&piece| at_rest[piece] == at_rest[body]).collect();
-    for animation in rig.animations.iter().filter(|animation| !animation.tracks.is_empty() && attached.len() > 1) {
-        for time in moments(animation) {
-            let pose = rig.pose_at(animation, time);
-            let clusters = pieces::clusters(pieces, &pose, &mut allowance)?;
+    let Some(stage) = linter.stage().filter(|_| attached.len() > 1) else { return Some(()) };
+    let solids = linter.solids()?;
+    let links = links(&stage, &solids)?;
+    for film in &stage.films {
+        let doubtful = doubtful_frames(film, &solids, &links);
+        let chosen = doubtful.iter().step_by(doubtful.len().div_ceil(MOST_MOMENTS).max(1)).chain(doubtful.last());
+        for (_, pose) in chosen.map(|&frame| &film.frames[frame]) {
+            let clusters = pieces::clusters(pieces, Some(&solids), pose, &mut allowance)?;
             let is_joined = |a: usize, b: usize| clusters[a] == clusters[b];
             for &piece in attached.iter().filter(|&&piece| !is_joined(piece, body)) {
                 let part = pieces[piece].part;
-                let has_left =
-                    holder(linter, part).and_then(largest_of).is_some_and(|holder| !is_joined(holder, piece));
-                if has_left && !Model::is_hidden_by(&pose[part]) {
-                    report(linter, part, Some((animation, time)));
+                let Some(above) = holder(linter, part) else { continue };
+                let has_left = largest_of(above).is_some_and(|holder| !is_joined(holder, piece));
+                if has_left && !Model::is_hidden_by(&pose[part]) && linter.detached.insert((film.index, part)) {
+                    report_in_clip(linter, (&stage, film, &solids), [part, above]);
                 }
             }
         }
@@ -47,61 +55,91 @@ fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
     Some(())
 }
 
+/// Just enough pairs of parts that touch at rest to join all that are joined, with parents and children first.
+fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[usize; 2]>> {
+    let reaches: Vec<_> =
+        stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
+    let (mut pairs, mut sets, parts) =
+        (near_pairs(&reaches, 0.5, MOST_PAIRS)?, DisjointSets::new(reaches.len()), &stage.model.rig().parts);
+    pairs.sort_by_key(|&[a, b]| parts[a].parent_index() != Some(b) && parts[b].parent_index() != Some(a));
+    let is_link = |&[a, b]: &[usize; 2]| {
+        let is_new = sets.name(a) != sets.name(b)
+            && solids[a].touch(&solids[b], &between(&stage.tree.rest, [a, b]), 0.5, None).is_some();
+        is_new.then(|| sets.join(a, b)).is_some()
+    };
+    Some(pairs.into_iter().map(|pair| stage.smaller_first(pair, |part| solids[part].count)).filter(is_link).collect())
+}
+
+/// The indices of the frames in which some link is broken. Nothing can be loose in any other.
+fn doubtful_frames(film: &Film, solids: &Solids, links: &[[usize; 2]]) -> Vec<usize> {
+    let mut is_doubtful = vec![false; film.frames.len()];
+    for &[a, b] in links.iter().filter(|[a, b]| film.movers[*a] != film.movers[*b]) {
+        let mut likely = None;
+        for ((_, pose), is_doubtful) in film.frames.iter().zip(&mut is_doubtful) {
+            let touching = solids[a].touch(&solids[b], &between(pose, [a, b]), 0.5, likely);
+            (likely, *is_doubtful) = (touching.or(likely), *is_doubtful || touching.is_none());
+        }
+    }
+    (0..is_doubtful.len()).filter(|&frame| is_doubtful[frame]).collect()
+}
+
 /// The nearest ancestor that has voxels.
 fn holder(linter: &Linter, part: usize) -> Option<usize> {
     linter.model.rig().lineage(part).skip(1).find(|&part| !linter.model.grids()[part].is_empty())
 }
 
-fn moments(animation: &Animation) -> Vec<f64> {
-    let period = f64::from(animation.period_ms);
-    let mut keyed: Vec<_> =
-        animation.tracks.iter().flat_map(|track| &track.keys).map(|key| key.time_ms.min(animation.period_ms)).collect();
-    keyed.sort_unstable();
-    keyed.dedup();
-    let keyed = keyed.iter().step_by(keyed.len().div_ceil(MOMENTS).max(1)).map(|&time| f64::from(time));
-    keyed.chain((0..MOMENTS).map(|step| (period * (step as f64 + 0.5) / MOMENTS as f64).round())).collect()
+/// Reports a part at the moment when it is furthest from where it touched its holder.
+fn report_in_clip(
+    linter: &mut Linter,
+    (stage, film, solids): (&Stage, &Film, &Solids),
+    parts @ [part, holder]: [usize; 2],
+) {
+    let (at_rest, [own, other]) = (between(&stage.tree.rest, parts), parts.map(|part| &solids[part]));
+    let (_, nearest) = own.gap(other, &at_rest);
+    let strayed =
+        |to_holder: &glam::DAffine3| to_holder.transform_point3(nearest).distance(at_rest.transform_point3(nearest));
+    let frames = film.frames.iter().map(|(time, pose)| (*time, between(pose, parts)));
+    let apart = frames.filter(|(_, to_holder)| own.touch(other, to_holder, 0.5, None).is_none());
+    let Some((time, to_holder)) = apart.max_by(|a, b| strayed(&a.1).total_cmp(&strayed(&b.1))) else { return };
+    let Some(culprit) = film.culprit(&stage.tree, (part, Some(holder)), time, strayed) else { return };
+    let (joint, gap) = (culprit.joint, own.gap(other, &to_holder).0);
+    let message = format!(
+        "`{}` comes away from `{}` by {gap:.1} voxels at {time} ms of `{}`",
+        stage.name(part),
+        stage.name(holder),
+        film.animation.name
+    );
+    let remedy = format!(
+        "put the pivot of `{}`, now {}, where the two meet; or overlap them more, or move it less",
+        joint.name,
+        point_text(joint.pivot)
+    );
+    let warning = warning(Lint::DetachedPart, message, with_picture(&remedy, &film.animation.name, time))
+        .with_note(culprit.key.span, "the nearest key");
+    let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, stage.model.grids()[part].clone()));
+    linter.report_in_clip((film.index, gap), part.to_string(), warning, &joint.origin, cells);
 }
 
-fn report(linter: &mut Linter, part: usize, moment: Option<(&Animation, f64)>) {
-    let (rig, name) = (linter.model.rig(), linter.part_name(part));
-    let Some(bounds) = linter.model.grids()[part].bounds() else { return };
+fn report_at_rest(linter: &mut Linter, part: usize) {
+    let (model, name) = (linter.model, linter.part_name(part));
+    let Some(bounds) = model.grids()[part].bounds() else { return };
     let holder =
         holder(linter, part).map_or("the rest of the model".into(), |holder| format!("`{}`", linter.part_name(holder)));
-    let mover = moment.and_then(|(animation, _)| {
-        rig.lineage(part).find_map(|part| rig.driven(animation).find(|(_, joint)| joint.part.index == Some(part)))
+    let message = format!(
+        "`{name}`, from {} to {}, does not touch {holder} at rest",
+        cell_text(bounds.min),
+        cell_text(bounds.max())
+    );
+    let warning = warning(
+        Lint::DetachedPart,
+        message,
+        "sculpt each part where it sits on the finished model, touching its parent",
+    );
+    let own = model.rig().joints.iter().filter(|joint| joint.part.index == Some(part));
+    let moving = own.filter(|joint| joint.matrix(joint.rest) != glam::DAffine3::IDENTITY);
+    let warning = moving.fold(warning, |warning, joint| {
+        warning.with_note(joint.origin.span, format!("`{}` moves it at rest", joint.name))
     });
-    let (warning, origin) = match (moment, mover) {
-        (Some((animation, time)), Some((track, joint))) => {
-            let message = format!("`{name}` comes away from {holder} at {time} ms of `{}`", animation.name);
-            let remedy = format!(
-                "put the pivot of `{}`, now {}, where the two meet; or overlap them more, or move it less",
-                joint.name,
-                point_text(joint.pivot)
-            );
-            let nearest = track.keys.iter().min_by_key(|key| key.time_ms.abs_diff(time as u32));
-            let warning = warning(Lint::DetachedPart, message, remedy);
-            (
-                nearest.into_iter().fold(warning, |warning, key| warning.with_note(key.origin.span, "the nearest key")),
-                &joint.origin,
-            )
-        }
-        (Some(_), None) => return,
-        (None, _) => {
-            let message = format!(
-                "`{name}`, from {} to {}, does not touch {holder} at rest",
-                cell_text(bounds.min),
-                cell_text(bounds.max())
-            );
-            (
-                warning(
-                    Lint::DetachedPart,
-                    message,
-                    "sculpt each part where it sits on the finished model, touching its parent",
-                ),
-                &rig.parts[part].origin,
-            )
-        }
-    };
-    let is_new = !linter.has_reported(Lint::DetachedPart, origin.span);
-    linter.report(warning, origin, is_new.then(|| (part, linter.model.grids()[part].clone())));
+    let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, model.grids()[part].clone()));
+    linter.report_about(part.to_string(), warning, &model.rig().parts[part].origin, cells);
 }

@@ -1,26 +1,32 @@
 //! `foot-slide`: a planted foot does not keep pace with the ground.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use crate::analysis::footfalls::{Foot, Footing, MeasuredGait, spread};
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::{for_each_foot, is_lifted, key_moving};
-use crate::analysis::lint::linter::{Linter, warning};
+use crate::analysis::lint::clips::{Clip, for_each_foot, for_each_stance, is_lifted, report_foot};
+use crate::analysis::lint::film::Film;
+use crate::analysis::lint::linter::Linter;
+use crate::analysis::lint::stage::{Fault, Stage};
+use crate::analysis::lint::stances::{Moment, Stance};
 use crate::analysis::lint::wording::short;
-use crate::rig::Animation;
 
-/// How far a planted foot may stray from the ground's pace, in voxels and as a share of its stride.
+/// How far a planted foot may stray from the ground's pace: in voxels, and where that pace is only a guess, as a share
+/// of its stride.
 const MOST_SLIDE: (f64, f64) = (1.0, 0.25);
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    for_each_foot(linter, check_foot)
+    for_each_foot(linter, check_stride);
+    for_each_stance(linter, check_stance)
 }
 
-fn check_foot(linter: &mut Linter, animation: &Animation, gait: &MeasuredGait, foot: &Foot) {
-    let (name, clip) = (linter.part_name(foot.part), &animation.name);
-    let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT)
-        || animation.travel.is_some_and(|travel| travel.turn_rate != 0.0);
-    for stance in foot.stances(animation).into_iter().filter(|_| is_lifted(foot) && !is_turning) {
+/// A walk that is keyed by hand has feet that hover a little, so it is judged by the way that they go.
+fn check_stride(linter: &mut Linter, clip: &Clip, gait: &MeasuredGait, foot: &Foot) {
+    let (name, animation) = (linter.part_name(foot.part), clip.animation);
+    let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT);
+    for stance in
+        foot.stances(animation).into_iter().filter(|_| is_lifted(foot) && !is_turning && animation.travel.is_none())
+    {
         let on_ground = |footing: &Footing| footing.position + DVec3::Z * gait.ground_speed * footing.time_ms / 1000.0;
         let slide = [0, 2]
             .map(|axis| spread(stance.iter().map(|footing| on_ground(footing)[axis])))
@@ -29,18 +35,47 @@ fn check_foot(linter: &mut Linter, animation: &Animation, gait: &MeasuredGait, f
         let [start, end] =
             [0, stance.len() - 1].map(|index| (stance[index].time_ms % f64::from(animation.period_ms)).round());
         if slide > MOST_SLIDE.0.max(MOST_SLIDE.1 * foot.stride) {
-            let speed = short(gait.ground_speed);
             let message = format!(
-                "`{name}` slides {} voxels while planted, from {start} to {end} ms of `{clip}`, on ground that passes at {speed} voxels a second",
-                short(slide)
+                "`{name}` slides {} voxels while planted, from {start} to {end} ms of `{}`, on ground that passes at {} voxels a second",
+                short(slide),
+                animation.name,
+                short(gait.ground_speed)
             );
-            let remedy =
-                "move every planted foot straight back at one steady speed, with interp=linear and equal strides";
-            linter.report(
-                warning(Lint::FootSlide, message, remedy),
-                key_moving(linter.model.rig(), animation, foot.part, start, false),
-                None,
-            );
+            let remedy = "move every planted foot straight back at one steady speed, as `add-gait` does";
+            report_foot(linter, (clip, foot), Lint::FootSlide, (start, false), [&message, remedy]);
         }
     }
+}
+
+fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &Stance) -> Option<Fault<'a>> {
+    let (part, velocity, is_known) = (stance.sole.part, clip.footwork.ground_velocity, film.animation.travel.is_some());
+    (!clip.footwork.is_turning && (is_known || !clip.strides_with(part))).then_some(())?;
+    let (first, last) = (stance.moments.first()?, stance.moments.last()?);
+    let slid = |moment: &Moment| moment.moved - velocity * (moment.time_ms - first.time_ms);
+    let way = stance.moments.iter().map(slid).max_by(|a, b| a.length().total_cmp(&b.length()))?.try_normalize()?;
+    let (slide, worst) = stance.range(|moment| slid(moment).dot(way));
+    let stride = if is_known { 0.0 } else { velocity.length() * (last.time_ms - first.time_ms) };
+    (slide > (MOST_SLIDE.0 * stage.unit).max(MOST_SLIDE.1 * stride)).then_some(())?;
+    let time_ms = clip.within(worst.time_ms);
+    let along = |matrix: &DAffine3| matrix.transform_point3(stance.sole.middle()).dot(way);
+    let ground = if velocity.length() < 1e-4 {
+        String::new()
+    } else {
+        format!(", on ground that passes at {} voxels a second", short(1000.0 * velocity.length()))
+    };
+    Some(Fault {
+        lint: Lint::FootSlide,
+        subject: part.to_string(),
+        amount: slide,
+        time_ms,
+        message: format!(
+            "`{}` slides {} voxels while planted, most at {time_ms} ms of `{}`{ground}",
+            stage.name(part),
+            short(slide),
+            film.animation.name
+        ),
+        remedy: "hold it with `add-pin` or `add-gait`, lift it as it moves, or move {joint} less".into(),
+        culprit: film.culprit(&stage.tree, (part, None), time_ms, along),
+        marks: (part, Vec::new()),
+    })
 }

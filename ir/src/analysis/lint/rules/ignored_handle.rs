@@ -18,7 +18,11 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
                     None => (format!("no segment {which} this key"), "remove it".into()),
                 };
                 let message = format!("the {name} does nothing, since {cause}");
-                linter.report(warning(Lint::IgnoredHandle, message, remedy), &key.origin, None);
+                linter.report(
+                    curve.noting_other_end(warning(Lint::IgnoredHandle, message, remedy), index, side),
+                    &key.origin,
+                    None,
+                );
             }
         }
     }

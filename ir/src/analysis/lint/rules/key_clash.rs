@@ -11,7 +11,9 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let model = linter.model;
     for clash in &model.program().clashes {
         let (warning, origin) = describe(model.rig(), clash);
-        linter.report_about(format!("{} {:?}", clash.animation, clash.generator.span), warning, origin, None);
+        let joint = model.rig().joints.iter().find(|joint| joint.name == clash.others[0].0);
+        let cells = joint.and_then(|joint| joint.part.index).map(|part| (part, model.grids()[part].clone()));
+        linter.report_in_clip((clash.animation, 0.0), format!("{:?}", clash.generator.span), warning, origin, cells);
     }
     Some(())
 }

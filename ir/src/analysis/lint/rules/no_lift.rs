@@ -2,32 +2,34 @@
 
 use crate::analysis::footfalls::{Foot, MeasuredGait};
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::{for_each_foot, is_lifted, key_moving};
-use crate::analysis::lint::linter::{Linter, warning};
+use crate::analysis::lint::clips::{Clip, for_each_foot, is_lifted, report_foot};
+use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::wording::short;
-use crate::rig::Animation;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    for_each_foot(linter, check_foot)
+    for_each_foot(linter, check_foot);
+    Some(())
 }
 
-fn check_foot(linter: &mut Linter, animation: &Animation, _: &MeasuredGait, foot: &Foot) {
-    let (name, clip) = (linter.part_name(foot.part), &animation.name);
+fn check_foot(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot) {
+    let (name, animation) = (linter.part_name(foot.part), &clip.animation.name);
     if !is_lifted(foot) {
         let message = format!(
-            "`{name}` is not lifted in `{clip}`: it swings forward only {} voxels higher than it goes back",
+            "`{name}` is not lifted in `{animation}`: it swings forward only {} voxels higher than it goes back",
             short(foot.lift.max(0.0))
         );
         let remedy = "bend the knee, or raise the leg by a voxel or more, while the foot swings towards +z";
-        linter.report(
-            warning(Lint::NoLift, message, remedy),
-            key_moving(linter.model.rig(), animation, foot.part, 0.0, false),
-            None,
-        );
+        report_foot(linter, (clip, foot), Lint::NoLift, (0.0, false), [&message, remedy]);
     } else if let Some(time) = dragged_at(foot) {
-        let message = format!("`{name}` drags on the ground in the middle of its swing, at {time:.0} ms of `{clip}`");
-        let warning = warning(Lint::NoLift, message, "keep the knee bent until the foot has passed the other");
-        linter.report(warning, key_moving(linter.model.rig(), animation, foot.part, time, true), None);
+        let message =
+            format!("`{name}` drags on the ground in the middle of its swing, at {time:.0} ms of `{animation}`");
+        report_foot(
+            linter,
+            (clip, foot),
+            Lint::NoLift,
+            (time, true),
+            [&message, "keep the knee bent until the foot has passed the other"],
+        );
     }
 }
 

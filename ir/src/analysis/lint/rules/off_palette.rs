@@ -33,6 +33,11 @@ fn check_part(linter: &mut Linter, part: usize, trace: &Trace) {
         let mut cells = Grid::default();
         let _ = cells.stamp(&linter.model.grids()[part], |found| (found == material).then_some(found));
         let message = format!("{color}, on {}, is not in the palette", counted(count, "voxel"));
-        linter.report(warning(Lint::OffPalette, message, remedy), &operation.origin, Some((part, cells)));
+        linter.report_about(
+            color.to_string(),
+            warning(Lint::OffPalette, message, remedy),
+            &operation.origin,
+            Some((part, cells)),
+        );
     }
 }

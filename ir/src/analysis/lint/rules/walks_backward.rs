@@ -8,13 +8,13 @@ use crate::rig::Animation;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(clips) = linter.clips() else { return Some(()) };
-    for clip in clips.in_place.iter().filter(|clip| !clip.is_meant_backward()) {
-        clip.backward_foot().into_iter().for_each(|foot| report(linter, clip.animation, foot));
+    for clip in clips.all.iter().filter(|clip| !clip.is_meant_backward()) {
+        clip.backward_foot().into_iter().for_each(|foot| report(linter, clip.index, clip.animation, foot));
     }
-    clips.is_complete.then_some(())
+    Some(())
 }
 
-fn report(linter: &mut Linter, animation: &Animation, foot: &Foot) {
+fn report(linter: &mut Linter, index: usize, animation: &Animation, foot: &Foot) {
     let stance = foot.stances(animation).into_iter().max_by_key(Vec::len).unwrap_or_else(|| foot.path.clone());
     let [from, to] = [0, stance.len() - 1].map(|index| stance[index].position.z.round());
     let message = format!(
@@ -24,5 +24,11 @@ fn report(linter: &mut Linter, animation: &Animation, foot: &Foot) {
     );
     let remedy = "a model faces +z, so a planted foot must move towards −z: negate the hips' keys, or lift each foot in the other half of the cycle";
     let warning = warning(Lint::WalksBackward, message, remedy).with_note(animation.origin.span, "in this animation");
-    linter.report(warning, key_moving(linter.model.rig(), animation, foot.part, 0.0, false), None);
+    linter.report_in_clip(
+        (index, 0.0),
+        String::new(),
+        warning,
+        key_moving(linter.model.rig(), animation, foot.part, 0.0, false),
+        None,
+    );
 }

@@ -1,16 +1,31 @@
 //! `z-fighting`: two parts that show different colours on the same face, at rest.
 
+use std::collections::BTreeMap;
+
+use glam::DAffine3;
+
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::wording::cell_text;
 use crate::base::limits::counted;
-use crate::geometry::{Bounds, Cell, CellMap, Transform};
-use crate::voxel::{Grid, SPACE};
+use crate::base::{Origin, Span};
+use crate::geometry::{Bounds, Cell, CellMap, Transform, beside, cell_at, enclose, point};
+use crate::program::Model;
+use crate::voxel::{Grid, MaterialId, SPACE};
 
-/// The most bricks that we compare.
+/// The most bricks that we compare, and the most cells of two parts that we trace.
 const MOST_COMPARED: usize = 2_000_000;
+const MOST_TRACED: usize = 50_000;
 
-/// A part that rests exactly on the model's grid. The faces of other parts coincide only by chance.
+/// Some parts whose cells line up at rest. The faces of parts in different lattices coincide only by chance.
+struct Lattice {
+    /// From its cells to the model's space, and back.
+    frames: [DAffine3; 2],
+    /// Each part, with the maps from its cells to the lattice's and back.
+    members: Vec<(usize, [CellMap; 2])>,
+}
+
+/// A part in its lattice.
 struct Aligned {
     part: usize,
     grid: Grid,
@@ -19,57 +34,138 @@ struct Aligned {
 }
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    let (model, mut whole, mut parts) = (linter.model, Grid::default(), Vec::new());
     linter.is_small_enough().then_some(())?;
-    if model.grids().len() < 2 {
-        return Some(());
-    }
-    for (part, (grid, matrix)) in model.grids().iter().zip(model.rig().rest_pose()).enumerate() {
-        let maps = [matrix, matrix.inverse()].map(|matrix| Transform::default().after(matrix).ok()?.cell_map());
-        let [Some(there), Some(back)] = maps else { continue };
-        let grid = if there == CellMap::IDENTITY { grid.clone() } else { grid.moved(&SPACE, &there, &SPACE).ok()? };
-        whole.stamp(&grid, |_| Some(crate::voxel::MaterialId(0))).ok()?;
-        parts.extend(grid.bounds().map(|bounds| Aligned { part, grid, bounds, back }));
-    }
-    let mut allowance = MOST_COMPARED;
-    for (index, later) in parts.iter().enumerate() {
-        for earlier in parts[..index].iter().filter(|earlier| !earlier.bounds.intersection(&later.bounds).is_empty()) {
-            allowance = allowance.checked_sub(later.grid.brick_count())?;
-            let mut cells = later.grid.shared_surface(&earlier.grid, &whole);
-            let (mut a, mut b) = (later.grid.reader(), earlier.grid.reader());
-            let look = |id: Option<crate::voxel::MaterialId>| {
-                id.map(|id| (model.palette()[id].color, model.palette()[id].finish))
-            };
-            cells.retain(|&cell| look(a.get(cell)) != look(b.get(cell)));
-            if !cells.is_empty() {
-                report(linter, [later, earlier], &cells, &whole)?;
+    let (model, pose, mut allowance) = (linter.model, linter.model.rig().rest_pose(), MOST_COMPARED);
+    for lattice in lattices(model, &pose).into_iter().filter(|lattice| lattice.members.len() > 1) {
+        let (mut whole, mut parts) = (Grid::default(), Vec::new());
+        for &(part, [there, back]) in &lattice.members {
+            let grid = &model.grids()[part];
+            let grid =
+                if there == CellMap::IDENTITY { grid.clone() } else { grid.moved(&SPACE, &there, &SPACE).ok()? };
+            whole.stamp(&grid, |_| Some(MaterialId(0))).ok()?;
+            parts.extend(grid.bounds().map(|bounds| Aligned { part, grid, bounds, back }));
+        }
+        for (index, later) in parts.iter().enumerate() {
+            for earlier in
+                parts[..index].iter().filter(|earlier| !earlier.bounds.intersection(&later.bounds).is_empty())
+            {
+                allowance = allowance.checked_sub(later.grid.brick_count())?;
+                let mut cells = later.grid.shared_surface(&earlier.grid, &whole);
+                let (mut a, mut b) = (later.grid.reader(), earlier.grid.reader());
+                let look =
+                    |id: Option<MaterialId>| id.map(|id| (model.palette()[id].color, model.palette()[id].finish));
+                cells.retain(|&cell| look(a.get(cell)) != look(b.get(cell)));
+                if !cells.is_empty() {
+                    let shown = visible_faces(model, (&pose, &lattice.frames[0]), &cells, &whole);
+                    report(linter, [later, earlier], &shown)?;
+                }
             }
         }
     }
     Some(())
 }
 
-fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[Cell], whole: &Grid) -> Option<()> {
-    let (traces, mut reader) = (linter.traces()?, whole.reader());
-    let sides = cells.iter().flat_map(|&cell| {
-        (0..6)
-            .map(move |side| std::array::from_fn(|i| cell[i] + i64::from(i == side / 2) * (2 * (side as i64 % 2) - 1)))
-    });
-    let faces = sides.filter(|&beyond| !reader.is_occupied(beyond)).count() as u64;
-    let [later, earlier] = parts.map(|part| {
-        let color = part.grid.get(cells[0]).map(|material| linter.model.palette()[material].color)?;
-        Some((linter.part_name(part.part), color, *traces[part.part].history(part.back.cell(cells[0])).first()?))
-    });
-    let ((name, color, fill), (other, other_color, other_fill)) = (later?, earlier?);
-    let message = format!(
-        "`{name}` and `{other}` will flicker on {} that they share, such as at {}, where one is {color} and the other {other_color}",
-        counted(faces, "visible face"),
-        cell_text(cells[0])
-    );
-    let remedy = "clear those cells from one part, give both the same colour there, or make one a cell thinner";
-    let flagged = grid_of(cells.iter().map(|&cell| Bounds::new(parts[0].back.cell(cell), [1; 3])));
-    let warning = warning(Lint::ZFighting, message, remedy)
-        .with_note(other_fill.origin.span, format!("`{other}` is sculpted there by this"));
-    linter.report(warning, &fill.origin, Some((parts[0].part, flagged)));
+fn lattices(model: &Model, pose: &[DAffine3]) -> Vec<Lattice> {
+    /// A part is tried in this many of the latest lattices, and in the model's own.
+    const MOST_TRIED: usize = 64;
+    let mut lattices = vec![Lattice { frames: [DAffine3::IDENTITY; 2], members: Vec::new() }];
+    for part in model
+        .rig()
+        .parents_first()
+        .into_iter()
+        .filter(|&part| !model.grids()[part].is_empty() && !Model::is_hidden_by(&pose[part]))
+    {
+        let maps = |lattice: &Lattice| {
+            let there = lattice.frames[1] * pose[part];
+            let [there, back] =
+                [there, there.inverse()].map(|matrix| Transform::default().after(matrix).ok()?.cell_map());
+            Some([there?, back?])
+        };
+        let mut tried = [0].into_iter().chain((1..lattices.len()).rev().take(MOST_TRIED));
+        match tried.find_map(|index| Some((index, maps(&lattices[index])?))) {
+            Some((index, maps)) => lattices[index].members.push((part, maps)),
+            None => lattices.push(Lattice {
+                frames: [pose[part], pose[part].inverse()],
+                members: vec![(part, [CellMap::IDENTITY; 2])],
+            }),
+        }
+    }
+    lattices.iter_mut().for_each(|lattice| lattice.members.sort_by_key(|(part, _)| *part));
+    lattices
+}
+
+/// Each of a lattice's cells that has faces which no part covers, with their number.
+fn visible_faces(
+    model: &Model,
+    (pose, frame): (&[DAffine3], &DAffine3),
+    cells: &[Cell],
+    whole: &Grid,
+) -> Vec<(Cell, usize)> {
+    const SIDES: [Cell; 6] = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+    let region =
+        cells.iter().map(|&cell| Bounds::new(cell, [1; 3])).reduce(Bounds::union).map(|region| region.grown(1));
+    let others = model.grids().iter().zip(pose).map(|(grid, matrix)| (grid, matrix.inverse() * *frame));
+    let is_near = |(grid, to_part): &(&Grid, DAffine3)| {
+        region.zip(grid.bounds()).is_some_and(|(region, own)| !enclose(to_part, &region).intersection(&own).is_empty())
+    };
+    let (others, mut whole) = (Vec::from_iter(others.filter(is_near)), whole.reader());
+    let mut is_open = |cell: Cell| {
+        !whole.is_occupied(cell)
+            && others
+                .iter()
+                .all(|(grid, to_part)| grid.get(cell_at(to_part.transform_point3(point(cell) + 0.5))).is_none())
+    };
+    let faces = cells
+        .iter()
+        .take(MOST_TRACED)
+        .map(|&cell| (cell, SIDES.into_iter().filter(|&side| is_open(beside(cell, side))).count()));
+    faces.filter(|(_, faces)| *faces > 0).collect()
+}
+
+/// Reports each statement that has made the two parts' colours differ in some of these cells.
+fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) -> Option<()> {
+    let (traces, mut blamed) = (linter.traces()?, BTreeMap::new());
+    for &(cell, faces) in cells {
+        let [later, earlier] = parts.map(|part| {
+            let colorings: Vec<_> = traces[part.part]
+                .history(part.back.cell(cell))
+                .into_iter()
+                .filter(|operation| !operation.action.moves_cells())
+                .collect();
+            colorings.last().map(|last| (colorings.len() > 1, &last.origin))
+        });
+        let (later, earlier) = (later?, earlier?);
+        // A statement that has painted over a colour comes before one that only placed a voxel.
+        let is_earlier = (earlier.0, order(earlier.1)) > (later.0, order(later.1));
+        let origins = if is_earlier { [earlier.1, later.1] } else { [later.1, earlier.1] };
+        let (_, count, cells) = blamed.entry((origins[0].span, is_earlier)).or_insert((origins, 0, Vec::new()));
+        *count += faces;
+        cells.push(cell);
+    }
+    for ((_, is_earlier), ([origin, other_origin], faces, cells)) in blamed {
+        let [own, other] = if is_earlier { [parts[1], parts[0]] } else { parts };
+        let [name, other_name] = [own, other].map(|part| linter.part_name(part.part));
+        let [color, other_color] =
+            [own, other].map(|part| part.grid.get(cells[0]).map(|material| linter.model.palette()[material].color));
+        let message = format!(
+            "`{name}` and `{other_name}` will flicker on {} that they share, such as at {}, where one is {} and the other {}",
+            counted(faces, "visible face"),
+            cell_text(own.back.cell(cells[0])),
+            color?,
+            other_color?
+        );
+        let remedy = "clear those cells from one part, give both the same colour there, or make one a cell thinner";
+        let flagged = grid_of(cells.iter().map(|&cell| Bounds::new(own.back.cell(cell), [1; 3])));
+        let warning = warning(Lint::ZFighting, message, remedy)
+            .with_note(other_origin.span, format!("`{other_name}` is coloured there by this"));
+        linter.report(warning, origin, Some((own.part, flagged)));
+    }
     Some(())
+}
+
+/// Sorts statements as they ran, from the outermost `use` in.
+fn order(origin: &Origin) -> Vec<Span> {
+    let mut places: Vec<_> = [origin.span].into_iter().chain(origin.steps().map(|step| step.origin.span)).collect();
+    places.reverse();
+    places
 }

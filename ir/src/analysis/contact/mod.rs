@@ -1,0 +1,7 @@
+//! Which parts touch or overlap in a pose, and by how much.
+
+mod solid;
+mod sweep;
+
+pub(crate) use self::solid::{Solid, Solids};
+pub(crate) use self::sweep::{Reach, near_pairs};

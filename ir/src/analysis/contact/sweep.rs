@@ -1,0 +1,46 @@
+//! Finds the pairs of boxes that meet, without looking at every pair.
+
+use glam::{DAffine3, DVec3};
+
+use crate::geometry::{Bounds, point};
+
+/// A box in the model's space.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    pub(crate) low: DVec3,
+    pub(crate) high: DVec3,
+}
+
+impl Reach {
+    /// The box around a posed one.
+    pub(crate) fn of(bounds: &Bounds, matrix: &DAffine3) -> Self {
+        let (middle, half) =
+            (matrix.transform_point3(bounds.middle()), matrix.matrix3.abs() * point(bounds.size()) / 2.0);
+        Self { low: middle - half, high: middle + half }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    pub(crate) fn meets(&self, other: &Self, margin: f64) -> bool {
+        (self.low.cmple(other.high + margin) & other.low.cmple(self.high + margin)).all()
+    }
+}
+
+/// The indices of each two boxes that are within a margin of each other, in order. `None` if there are more than `most`.
+pub(crate) fn near_pairs(boxes: &[Option<Reach>], margin: f64, most: usize) -> Option<Vec<[usize; 2]>> {
+    let mut sorted: Vec<_> = boxes.iter().enumerate().filter_map(|(index, reach)| Some((index, (*reach)?))).collect();
+    let Some(all) = sorted.iter().map(|(_, reach)| *reach).reduce(Reach::union) else { return Some(Vec::new()) };
+    // We sweep along the axis on which the boxes overlap least.
+    let crowding = sorted.iter().map(|(_, reach)| reach.high - reach.low).sum::<DVec3>() / (all.high - all.low);
+    let (axis, mut pairs) = (crowding.min_position(), Vec::new());
+    sorted.sort_by(|a, b| a.1.low[axis].total_cmp(&b.1.low[axis]));
+    for (nth, (a, own)) in sorted.iter().enumerate() {
+        let later = sorted[nth + 1..].iter().take_while(|(_, other)| other.low[axis] <= own.high[axis] + margin);
+        pairs.extend(later.filter(|(_, other)| own.meets(other, margin)).map(|(b, _)| [*a.min(b), *a.max(b)]));
+        (pairs.len() <= most).then_some(())?;
+    }
+    pairs.sort_unstable();
+    Some(pairs)
+}

@@ -1,0 +1,189 @@
+//! `comes-apart`: two parts that are plainly joined at rest part company in a clip.
+
+use glam::{DAffine3, DVec3};
+
+use crate::analysis::contact::{Reach, Solids, near_pairs};
+use crate::analysis::lint::Lint;
+use crate::analysis::lint::film::Film;
+use crate::analysis::lint::linter::Linter;
+use crate::analysis::lint::stage::{Fault, Stage, between};
+use crate::analysis::lint::wording::{point_text, short};
+use crate::program::Model;
+
+const MOST_PAIRS: usize = 50_000;
+/// The narrowest gap that can be seen through, in voxels.
+const LEAST_GAP: f64 = 0.75;
+/// How far a pivot or a socket may leave the part that held it, in voxels.
+const MOST_STRAY: f64 = 1.0;
+
+/// Two parts, and what joins them.
+struct Join<'a> {
+    parts: [usize; 2],
+    by: By<'a>,
+}
+
+enum By<'a> {
+    /// The second holds a point of the first: its pivot, or the socket with this name.
+    Holding(DVec3, Option<&'a str>),
+    SharedCells,
+    /// One hangs from the other, and they touch.
+    Joint,
+}
+
+pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    let Some(stage) = linter.stage().filter(|_| linter.model.grids().len() > 1) else { return Some(()) };
+    let (solids, detached) = (linter.solids()?, std::mem::take(&mut linter.detached));
+    let reaches: Vec<_> =
+        stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
+    let moves = |[a, b]: &[usize; 2]| stage.films.iter().any(|film| film.movers[*a] != film.movers[*b]);
+    let pairs = near_pairs(&reaches, 1.0, MOST_PAIRS)?.into_iter().filter(moves);
+    let joins: Vec<_> = pairs.filter_map(|pair| join(&stage, &solids, pair)).collect();
+    stage.judge(linter, |film| {
+        let is_judged = |&&Join { parts: [a, b], ref by }: &&Join| {
+            let is_reported = matches!(by, By::Joint)
+                && detached.contains(&(film.index, if stage.tree.carries(a, b) { b } else { a }));
+            film.movers[a] != film.movers[b]
+                && !film.flips(a)
+                && !film.flips(b)
+                && !is_reported
+                && !is_let_go(&stage, film, [a, b])
+        };
+        Some(joins.iter().filter(is_judged).filter_map(|join| join.worst_in(&stage, &solids, film)).collect())
+    })
+}
+
+fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [usize; 2]) -> Option<Join<'a>> {
+    let (tree, rig, parts) = (&stage.tree, stage.model.rig(), stage.smaller_first(pair, |part| solids[part].count));
+    let ([own, other], at_rest) = (parts.map(|part| &solids[part]), between(&tree.rest, parts));
+    let holder = |part: usize| rig.lineage(part).skip(1).find(|&above| stage.bounds[above].is_some());
+    if tree.carries(pair[0], pair[1]) || tree.carries(pair[1], pair[0]) {
+        let is_joint = (holder(pair[0]) == Some(pair[1]) || holder(pair[1]) == Some(pair[0]))
+            && own.touch(other, &at_rest, 0.1, None).is_some();
+        return is_joint.then_some(Join { parts, by: By::Joint });
+    }
+    let holds = |part: usize, (carrier, at): (usize, DVec3)| {
+        solids[part].distance(between(&tree.rest, [carrier, part]).transform_point3(at), 0.01).is_some()
+    };
+    // Where two limbs meet inside the body that they hang from, each is joined to that and not to the other.
+    let is_hinge = |part: usize, at: DVec3| holder(part).is_some_and(|above| holds(above, (part, at)));
+    for [part, other] in [parts, [parts[1], parts[0]]] {
+        let sockets = rig
+            .sockets
+            .iter()
+            .filter(|socket| socket.part == part)
+            .map(|socket| (socket.position, Some(socket.name.as_str())));
+        let pivot = Some(rig.parts[part].pivot)
+            .filter(|&pivot| pivot != DVec3::ZERO && solids[part].distance(pivot, 2.0).is_some());
+        let pivot = pivot.filter(|&pivot| !is_hinge(part, pivot)).map(|pivot| (pivot, None));
+        if let Some((at, socket)) = sockets.chain(pivot).find(|&(at, _)| holds(other, (part, at))) {
+            return Some(Join { parts: [part, other], by: By::Holding(at, socket) });
+        }
+    }
+    let shared = tree.shared_ancestor(parts[0], parts[1]).filter(|&above| stage.bounds[above].is_some());
+    let mut cells =
+        own.surface_in(other, &at_rest).filter(|&cell| shared.is_none_or(|above| !holds(above, (parts[0], cell))));
+    cells.nth(1).map(|_| Join { parts, by: By::SharedCells })
+}
+
+/// Whether a pin between the two holds for only a part of the clip, so that they are meant to part.
+fn is_let_go(stage: &Stage, film: &Film, [a, b]: [usize; 2]) -> bool {
+    let is_near = |end: usize, part: usize| film.movers[end] == film.movers[part];
+    let releases =
+        stage.model.program().releases.iter().filter(|(animation, _)| animation.is_none_or(|own| own == film.index));
+    releases
+        .into_iter()
+        .any(|&(_, [own, other])| is_near(own, a) && is_near(other, b) || is_near(own, b) && is_near(other, a))
+}
+
+impl<'a> Join<'a> {
+    fn worst_in(&self, stage: &Stage<'a>, solids: &Solids, film: &Film<'a>) -> Option<Fault<'a>> {
+        const MOST_MEASURED: usize = 4;
+        let ([own, other], at_rest) = (self.parts.map(|part| &solids[part]), between(&stage.tree.rest, self.parts));
+        let first = if let By::Holding(at, _) = self.by { at } else { own.touch(other, &at_rest, 0.1, None)? };
+        let strayed = |to_other: &DAffine3| to_other.transform_point3(first).distance(at_rest.transform_point3(first));
+        let (mut parted, mut likely) = (Vec::new(), first);
+        for (time, pose) in
+            film.frames.iter().filter(|(_, pose)| !self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part])))
+        {
+            let to_other = between(pose, self.parts);
+            let still_touching = match self.by {
+                By::Holding(at, _) => {
+                    other.distance(to_other.transform_point3(at), MOST_STRAY * stage.unit).map(|_| at)
+                }
+                _ => own.touch(other, &to_other, LEAST_GAP, Some(likely)),
+            };
+            still_touching.map_or_else(|| parted.push((strayed(&to_other), *time, pose)), |cell| likely = cell);
+        }
+        parted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let measure = |&(strayed, time, pose): &(f64, f64, &'_ Vec<DAffine3>)| {
+            let to_other = between(pose, self.parts);
+            let (gap, cell) = match self.by {
+                By::Holding(at, _) => {
+                    (other.distance(to_other.transform_point3(at), strayed.min(48.0) + 0.1).unwrap_or(strayed), at)
+                }
+                _ => own.gap(other, &to_other),
+            };
+            (!matches!(self.by, By::Joint) || !self.is_bridged(stage, solids, pose)).then_some((
+                gap.max(LEAST_GAP),
+                time,
+                cell,
+            ))
+        };
+        let spread = parted.iter().step_by(parted.len().div_ceil(MOST_MEASURED).max(1));
+        let (gap, time_ms, cell) = spread.filter_map(measure).reduce(|a, b| if b.0 > a.0 { b } else { a })?;
+        let culprit = film.culprit(&stage.tree, (self.parts[0], Some(self.parts[1])), time_ms, strayed);
+        let ([a, b], when) =
+            (self.parts.map(|part| stage.name(part)), format!("at {time_ms} ms of `{}`", film.animation.name));
+        let pin = "keep them together with `add-pin`, or move {joint} less";
+        let (message, remedy) = match self.by {
+            By::Holding(_, socket) => {
+                let point = socket.map_or("its pivot".into(), |socket| format!("its socket `{socket}`"));
+                (
+                    format!("`{a}` and `{b}` come apart by {} voxels {when}: at rest `{b}` holds {point}", short(gap)),
+                    pin.into(),
+                )
+            }
+            By::SharedCells => (
+                format!("`{a}` and `{b}` come apart by {} voxels {when}: at rest they share cells", short(gap)),
+                pin.into(),
+            ),
+            By::Joint => {
+                let pivot = culprit
+                    .as_ref()
+                    .map(|culprit| format!(", now {},", point_text(culprit.joint.pivot)))
+                    .unwrap_or_default();
+                let remedy = format!(
+                    "put the pivot of {{joint}}{pivot} where the two meet; or overlap them more, or move it less"
+                );
+                (format!("a gap of {} voxels opens between `{a}` and `{b}` {when}", short(gap)), remedy)
+            }
+        };
+        let around = own
+            .surface_near(other, &at_rest)
+            .filter(|near| near.distance(first) < 2.5)
+            .chain([cell].into_iter().filter(|&cell| own.holds(cell)));
+        let (subject, marks) = (format!("{:?}", self.parts), (self.parts[0], around.collect()));
+        Some(Fault { lint: Lint::ComesApart, subject, amount: gap, time_ms, message, remedy, culprit, marks })
+    }
+
+    /// Whether a third part fills some of the gap, as a ram does under a platform.
+    fn is_bridged(&self, stage: &Stage, solids: &Solids, pose: &[DAffine3]) -> bool {
+        let ([own, other], at_rest) = (self.parts.map(|part| &solids[part]), between(&stage.tree.rest, self.parts));
+        let touching = own
+            .surface_near(other, &at_rest)
+            .filter(|&cell| other.distance(at_rest.transform_point3(cell), 0.6).is_some());
+        let [here, there] = [pose[self.parts[0]], pose[self.parts[1]] * at_rest];
+        let gap: Vec<_> =
+            touching.map(|cell| here.transform_point3(cell).midpoint(there.transform_point3(cell))).collect();
+        let Some(region) = gap.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else { return false };
+        let is_near = |&part: &usize| {
+            !self.parts.contains(&part)
+                && stage.bounds[part].is_some_and(|own| Reach::of(&own, &pose[part]).meets(&region, 0.0))
+        };
+        let fills = |part: usize| {
+            let to_part = pose[part].inverse();
+            gap.iter().any(|&at| solids[part].holds(to_part.transform_point3(at)))
+        };
+        (0..pose.len()).filter(is_near).any(fills)
+    }
+}

@@ -1,0 +1,278 @@
+//! `passes-through`: in a clip, a part goes visibly into another where it was not at rest.
+
+use glam::{DAffine3, DVec3};
+
+use crate::analysis::contact::{Reach, Solid, Solids, near_pairs};
+use crate::analysis::lint::Lint;
+use crate::analysis::lint::film::{Film, furthest_move};
+use crate::analysis::lint::linter::{Linter, WORK};
+use crate::analysis::lint::stage::{Fault, Stage, between};
+use crate::geometry::{Bounds, point};
+use crate::program::Model;
+use crate::rig::JointKind;
+
+const MOST_PAIRS: usize = 100_000;
+/// The most faults in one clip that are measured in full.
+const MOST_MEASURED: usize = 200;
+
+pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    let Some(stage) = linter.stage().filter(|_| linter.model.grids().len() > 1) else { return Some(()) };
+    let solids = linter.solids()?;
+    stage.judge(linter, |film| {
+        let sweeps = stage
+            .bounds
+            .iter()
+            .enumerate()
+            .map(|(part, bounds)| film.sweep(part, &bounds.filter(|_| !film.flips(part))?));
+        let (mut faults, mut allowance) = (Vec::new(), WORK / 4 / stage.films.len() as u64);
+        for pair in near_pairs(&sweeps.collect::<Vec<_>>(), -0.5, MOST_PAIRS)? {
+            if film.movers[pair[0]] != film.movers[pair[1]] && faults.len() < MOST_MEASURED {
+                let parts = stage.smaller_first(pair, |part| solids[part].count);
+                faults.extend(Pair::new(&stage, &solids, parts).worst_in(film, &mut allowance)?);
+            }
+        }
+        Some(faults)
+    })
+}
+
+/// Two parts, of which the first has fewer voxels. Points are in the first one's space unless it says otherwise.
+struct Pair<'a, 'b> {
+    stage: &'b Stage<'a>,
+    solids: &'b Solids<'a>,
+    parts: [usize; 2],
+    at_rest: DAffine3,
+    zones: Vec<Zone>,
+}
+
+/// The space around a joint between the two, in which they may overlap.
+struct Zone {
+    /// The joint's part, in whose space it lies.
+    part: usize,
+    pivot: DVec3,
+    axis: DVec3,
+    radius: f64,
+    /// How far it reaches along the axis, each way.
+    length: f64,
+}
+
+impl<'a, 'b> Pair<'a, 'b> {
+    fn new(stage: &'b Stage<'a>, solids: &'b Solids<'a>, parts: [usize; 2]) -> Self {
+        let joints = stage.tree.paths_between(parts[0], Some(parts[1])).concat();
+        let zones = joints.into_iter().filter_map(|joint| Zone::around(stage, joint)).collect();
+        Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), zones }
+    }
+
+    fn solids(&self) -> [&'b Solid; 2] {
+        self.parts.map(|part| &self.solids[part])
+    }
+
+    /// The fault at its worst, if there is one. `None` if the allowance runs out.
+    fn worst_in(&self, film: &Film<'a>, allowance: &mut u64) -> Option<Option<Fault<'a>>> {
+        const MOST_CANDIDATES: usize = 6;
+        let ([own, other], [Some(own_box), Some(other_box)]) =
+            (self.solids(), self.parts.map(|part| self.stage.bounds[part]))
+        else {
+            return Some(None);
+        };
+        let (mut candidates, mut last) = (Vec::new(), self.at_rest);
+        for (frame, (_, pose)) in film.frames.iter().enumerate() {
+            if !Reach::of(&own_box, &pose[self.parts[0]]).meets(&Reach::of(&other_box, &pose[self.parts[1]]), -0.5)
+                || self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part]))
+            {
+                continue;
+            }
+            let to_other = between(pose, self.parts);
+            let has_moved =
+                |from: &DAffine3, least: f64| furthest_move(&own_box, from, &to_other) > least * self.stage.unit;
+            if has_moved(&self.at_rest, 1.0)
+                && has_moved(&last, 0.5)
+                && !self.is_in_sleeve(&to_other, [&own_box, &other_box])
+            {
+                let cells = self.intruding(pose, &to_other, own.surface_in(other, &to_other));
+                *allowance = allowance.checked_sub(4 * own.work() + 8 * cells.len() as u64)?;
+                candidates.extend((!cells.is_empty()).then_some((frame, cells)));
+                last = to_other;
+            }
+        }
+        candidates.sort_by_key(|(.., cells)| std::cmp::Reverse(cells.len()));
+        let measure = |(frame, cells): (usize, Vec<DVec3>)| {
+            let (pose, least) = (&film.frames[frame].1, self.least_depth(&cells));
+            self.shows(pose, &cells).then_some(())?;
+            let mut depth = self.depth(pose, &cells, None);
+            if depth <= least {
+                // Thin things are never deep in each other, even as one cuts right through the other.
+                depth = self.depth(pose, &cells, Some(self.way_through(film, frame, &cells)?));
+            }
+            (depth > least).then_some((depth, frame, cells))
+        };
+        let worst = candidates
+            .into_iter()
+            .take(MOST_CANDIDATES)
+            .filter_map(measure)
+            .reduce(|a, b| if b.0 > a.0 { b } else { a });
+        Some(
+            worst.map(|(depth, frame, cells)| {
+                self.fault(film, (film.frames[frame].0, &film.frames[frame].1), depth, cells)
+            }),
+        )
+    }
+
+    /// The way that some cells are going through the other part, if they have come from afar and go on as far again.
+    fn way_through(&self, film: &Film, frame: usize, cells: &[DVec3]) -> Option<DVec3> {
+        const FRAMES: usize = 8;
+        let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
+        let at = |frame: usize| between(&film.frames[frame].1, self.parts).transform_point3(middle);
+        let is_afar = |offset: &DVec3| offset.length() > 3.0 * self.stage.unit;
+        let came = (0..frame).rev().take(FRAMES).map(|earlier| at(frame) - at(earlier)).find(is_afar)?.normalize();
+        let goes =
+            (frame + 1..film.frames.len()).take(FRAMES).map(|later| at(later) - at(frame)).find(is_afar)?.normalize();
+        (came.dot(goes) > 0.7).then(|| {
+            (between(&film.frames[frame].1, self.parts).matrix3.transpose() * (came + goes)).normalize_or_zero()
+        })
+    }
+
+    /// Of some cells that are inside the other part, those that have no right to be.
+    fn intruding(&self, pose: &[DAffine3], to_other: &DAffine3, inside: impl Iterator<Item = DVec3>) -> Vec<DVec3> {
+        let mut inside = inside.peekable();
+        if inside.peek().is_none() {
+            return Vec::new();
+        }
+        let ([own, other], back_to_rest) = (self.solids(), self.at_rest.inverse() * *to_other);
+        let zones: Vec<_> = self.zones.iter().map(|zone| (zone, between(pose, [self.parts[0], zone.part]))).collect();
+        let is_new = |&cell: &DVec3| {
+            !other.holds(self.at_rest.transform_point3(cell))
+                && !own.holds(back_to_rest.transform_point3(cell))
+                && !zones.iter().any(|(zone, to_zone)| zone.holds(to_zone.transform_point3(cell)))
+        };
+        inside.filter(is_new).collect()
+    }
+
+    /// Whether one of the two is long, touches the other at rest, and has only slid along its length since.
+    fn is_in_sleeve(&self, to_other: &DAffine3, boxes: [&Bounds; 2]) -> bool {
+        let slide = to_other.transform_point3(boxes[0].middle()) - self.at_rest.transform_point3(boxes[0].middle());
+        let is_rod = |bounds: &Bounds, way: DVec3| {
+            let (size, way) = (point(bounds.size()), way.normalize_or_zero().abs());
+            let thinnest = (0..3).filter(|&axis| way[axis] < 0.6).map(|axis| size[axis]).fold(f64::INFINITY, f64::min);
+            size.dot(way) >= 1.5 * thinnest && slide.length() < size.dot(way)
+        };
+        let [own, other] = self.solids();
+        // The larger of the two is the rod only if its tip is what goes in, and not its side.
+        let is_tip = || other.count < 4 * own.count && is_rod(boxes[1], slide);
+        to_other.matrix3.abs_diff_eq(self.at_rest.matrix3, 0.05)
+            && (is_rod(boxes[0], self.at_rest.matrix3.transpose() * slide) || is_tip())
+            && own.touch(other, &self.at_rest, 0.5, None).is_some()
+    }
+
+    /// How many whole voxels the first part must be moved, in the best direction, to bring these cells' region clear.
+    /// With `across`, only directions across that one count.
+    fn depth(&self, pose: &[DAffine3], cells: &[DVec3], across: Option<DVec3>) -> f64 {
+        const DEPTHS: [f64; 9] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0];
+        let ([own, other], to_other) = (self.solids(), between(pose, self.parts));
+        let region = cells.iter().map(|&cell| Reach { low: cell, high: cell }).reduce(Reach::union);
+        let ways = (0..27).map(|nth| DVec3::new(f64::from(nth % 3), f64::from(nth / 3 % 3), f64::from(nth / 9)) - 1.0);
+        let clears = |shift: DVec3| {
+            let shifted = to_other * DAffine3::from_translation(shift);
+            // Moving a rod along its length brings these cells out, and takes others in.
+            let is_close = |cell: &DVec3| {
+                region.is_some_and(|region| region.meets(&Reach { low: *cell, high: *cell }, shift.length()))
+            };
+            let was_out = |cell: &DVec3| !other.holds(to_other.transform_point3(*cell));
+            cells.iter().all(|&cell| !other.holds(shifted.transform_point3(cell)))
+                && self
+                    .intruding(pose, &to_other, own.surface_in(other, &shifted).filter(is_close).filter(was_out))
+                    .len()
+                    * 4
+                    <= cells.len()
+        };
+        let ways =
+            ways.filter_map(|way| across.map_or(way, |across| way.reject_from_normalized(across)).try_normalize());
+        let is_enough = |depth: &f64| ways.clone().any(|way| clears(way * depth));
+        DEPTHS.into_iter().find(is_enough).unwrap_or(DEPTHS[DEPTHS.len() - 1])
+    }
+
+    /// A limb that lies against the body may sink a little further into it, as long as most of it still shows.
+    fn least_depth(&self, cells: &[DVec3]) -> f64 {
+        let [own, other] = self.solids();
+        let lies_against = 3 * cells.len() < own.count as usize && own.touch(other, &self.at_rest, 0.5, None).is_some();
+        self.stage.unit + f64::from(u8::from(lies_against))
+    }
+
+    /// Whether a good share of some cells are outside every other part.
+    fn shows(&self, pose: &[DAffine3], cells: &[DVec3]) -> bool {
+        let mut points: Vec<_> = cells.iter().map(|&cell| pose[self.parts[0]].transform_point3(cell)).collect();
+        let Some(region) = points.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else {
+            return false;
+        };
+        for (part, bounds) in self.stage.bounds.iter().enumerate().filter(|(part, _)| !self.parts.contains(part)) {
+            if bounds.is_some_and(|bounds| Reach::of(&bounds, &pose[part]).meets(&region, 0.0)) {
+                let to_part = pose[part].inverse();
+                points.retain(|&at| !self.solids[part].holds(to_part.transform_point3(at)));
+            }
+        }
+        points.len() >= 2 && 4 * points.len() > cells.len()
+    }
+
+    fn fault(&self, film: &Film<'a>, (time_ms, pose): (f64, &[DAffine3]), depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
+        let ([own, other], now) = (self.solids(), between(pose, self.parts));
+        let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
+        // Of two joints that would each clear it, the one that has carried it further is to blame.
+        let badness = |to_other: &DAffine3| {
+            let inside = cells.iter().filter(|&&cell| other.holds(to_other.transform_point3(cell))).count();
+            let moved = to_other.transform_point3(middle).distance(now.transform_point3(middle));
+            inside as f64 / cells.len() as f64 - 0.5 * moved / (moved + 4.0)
+        };
+        let culprit = film.culprit(&self.stage.tree, (self.parts[0], Some(self.parts[1])), time_ms, badness);
+        let moves_own = culprit
+            .as_ref()
+            .and_then(|culprit| culprit.joint.part.index)
+            .is_none_or(|part| self.stage.tree.carries(part, self.parts[0]));
+        let [mover, victim] =
+            if moves_own { self.parts } else { [self.parts[1], self.parts[0]] }.map(|part| self.stage.name(part));
+        Fault {
+            lint: Lint::PassesThrough,
+            subject: format!("{:?}", self.parts),
+            amount: depth + cells.len() as f64 / (own.count + 1) as f64,
+            time_ms,
+            message: format!(
+                "`{mover}` goes about {depth} voxels into `{victim}` at {time_ms} ms of `{}`",
+                film.animation.name
+            ),
+            remedy: "move {joint} less there, or the other way; or sculpt the two with room to pass".into(),
+            culprit,
+            marks: (self.parts[0], cells),
+        }
+    }
+}
+
+impl Zone {
+    /// As wide as a limb needs to fold, which depends on how thick it is.
+    fn around(stage: &Stage, index: usize) -> Option<Self> {
+        let joint = Some(&stage.model.rig().joints[index]).filter(|joint| joint.kind == JointKind::Rotation)?;
+        let part = joint.part.index?;
+        let bounds = stage.tree.branch(part).iter().find_map(|&part| stage.bounds[part])?;
+        // A pivot that is well clear of its part is no hinge, and excuses nothing.
+        let clear = (point(bounds.min) - joint.pivot).max(joint.pivot - point(bounds.end)).max(DVec3::ZERO);
+        (clear.reject_from_normalized(joint.direction()).length() <= 2.0 * stage.unit).then_some(())?;
+        let (axis, size, corners) =
+            (joint.direction(), point(bounds.size()), bounds.corners().map(|corner| corner - joint.pivot));
+        let thickness =
+            (0..3).filter(|&other| axis[other].abs() < 0.8).map(|other| size[other]).fold(f64::INFINITY, f64::min);
+        let reach = corners.iter().map(|corner| corner.reject_from_normalized(axis).length()).fold(0.0, f64::max);
+        let length = corners.iter().map(|corner| corner.dot(axis).abs()).fold(0.0, f64::max);
+        // A limb that is long along the axis only twists, and needs no more room along it than across.
+        let radius = (1.5 * thickness).min(0.6 * reach).max(2.0);
+        Some(Self {
+            part,
+            pivot: joint.pivot,
+            axis,
+            radius,
+            length: if length > 1.5 * reach { radius } else { length + 1.0 },
+        })
+    }
+
+    fn holds(&self, at: DVec3) -> bool {
+        let offset = at - self.pivot;
+        offset.dot(self.axis).abs() <= self.length
+            && offset.reject_from_normalized(self.axis).length_squared() <= self.radius * self.radius
+    }
+}
