@@ -1,6 +1,7 @@
 //! The language, tested through small scripts.
 
 mod body;
+mod clip_lints;
 mod clips;
 mod constraints;
 mod diagnostics;
