@@ -10,6 +10,7 @@ mod editor;
 mod library;
 mod measure;
 mod meshing;
+mod motion;
 
 use std::path::{Path, PathBuf};
 
@@ -24,12 +25,14 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 11] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
     ("convert", commands::convert),
+    ("solving", motion::solving),
+    ("checking", motion::checking),
     ("meshing", meshing::run),
     ("completion", editor::completion),
     ("viewer", editor::viewer),
