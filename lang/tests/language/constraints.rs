@@ -106,6 +106,61 @@ fn a_coupling_rod_goes_through_its_dead_centres() {
 }
 
 #[test]
+fn coupled_wheels_turn_together_from_a_dead_centre() {
+    for (wheels, turns) in [(2, 1), (2, -3), (3, 1), (3, -1)] {
+        let (mut sockets, mut others) = (String::new(), String::new());
+        for nth in 1..wheels {
+            let z = 10 + 12 * nth;
+            sockets += &format!("define-socket eye{nth} at=(4, 5, {z} - 3)\n");
+            others += &format!(
+                "define-part wheel{nth} pivot=(4, 5, {z}) {{
+                  define-joint roll{nth} axis=x
+                  define-socket pin{nth} at=(4, 5, {z} - 3)
+                }}
+                add-pin place=eye{nth} target=pin{nth} joints=[swing, roll{nth}]\n"
+            );
+        }
+        let played = Played::of(&format!(
+            "define-part wheel pivot=(4, 5, 10) {{
+              define-joint roll axis=x
+              define-part rod pivot=(4, 5, 7) {{
+                define-joint swing axis=x
+                {sockets}
+              }}
+            }}
+            {others}
+            define-animation a period-ms=2000 {{ add-spin joints=[roll] turns={turns} }}"
+        ));
+        for joint in (1..wheels).map(|nth| format!("roll{nth}")) {
+            let apart = played.most(|time| (played.value(&joint, time) - played.value("roll", time)).abs());
+            assert!(apart < 0.1, "{joint} of {wheels} wheels, at {turns} turns: {apart}");
+        }
+    }
+}
+
+#[test]
+fn a_rod_as_long_as_its_crank_moves_the_piston() {
+    let played = Played::of(&format!(
+        "{}add-pin place=eye target=piston joints=[swing, slide]
+        define-animation run period-ms=2000 {{ add-spin joints=[turn] }}",
+        PISTON.replace("24)", "16)")
+    ));
+    let stroke = |time: f64| 8.0 * (TAU * time / 2000.0).cos() - 8.0;
+    assert!(played.most(|time| (played.value("slide", time) - stroke(time)).abs()) < 0.3);
+}
+
+#[test]
+fn a_window_for_every_animation_runs_over_the_start_of_a_loop() {
+    let played = Played::of(&format!(
+        "{ARM}add-pin place=hand target=(0, 20, 10) from-ms=800 to-ms=1300 blend-ms=200
+        add-swing animation=a joints=[ball_x] value=1"
+    ));
+    // The hand is the root of 200 from the shoulder, so two bones of 10 meet at a right angle.
+    assert!((played.value("elbow", 250.0).abs() - PI / 2.0).abs() < 0.03);
+    assert!(played.value("elbow", 550.0).abs() < 0.01);
+}
+
+#[test]
 fn a_piston_drives_its_crank_round() {
     let played = Played::of(&format!(
         "{PISTON}add-pin place=eye target=piston joints=[turn, swing]

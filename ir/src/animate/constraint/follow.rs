@@ -128,7 +128,7 @@ impl<'a, 'b> Follower<'a, 'b> {
             None if self.linkage.measure(&start) > MET * MET => self.linkage.advance(&mut start, &self.bend, 1.0),
             None => 0.0,
         };
-        let mut sample = self.solve(time_ms, start, f64::INFINITY);
+        let mut sample = self.solve(time_ms, start, Some(f64::INFINITY));
         for values in [&mut sample.solved, &mut sample.values] {
             for ((value, variable), own) in values.iter_mut().zip(&self.linkage.variables).zip(&self.reference) {
                 *value = variable.nearest(*value, *own);
@@ -146,17 +146,18 @@ impl<'a, 'b> Follower<'a, 'b> {
         const DRIFT: f64 = 0.004;
         let drift = DRIFT * f64::from(time_ms.abs_diff(last.time_ms));
         self.pose(time_ms.into());
-        let start = guess.unwrap_or_else(|| {
-            let (mut start, mut lean) = (last.solved.clone(), self.linkage.gaps(&last.solved, &self.reference));
-            lean.iter_mut().zip(&self.bend).for_each(|(lean, bend)| *lean += bend);
-            self.linkage.advance(&mut start, &lean, (drift.clamp(LEANS[0], LEANS[1]) / largest(&lean)).min(1.0));
-            start
-        });
+        if let Some(guess) = guess {
+            // At a dead centre, any drift would be taken for a change of speed.
+            return self.solve(time_ms, guess, None);
+        }
+        let (mut start, mut lean) = (last.solved.clone(), self.linkage.gaps(&last.solved, &self.reference));
+        lean.iter_mut().zip(&self.bend).for_each(|(lean, bend)| *lean += bend);
+        self.linkage.advance(&mut start, &lean, (drift.clamp(LEANS[0], LEANS[1]) / largest(&lean)).min(1.0));
         let jump = self.linkage.variables.iter().zip(&self.reference).map(|(variable, now)| {
             (now - variable.clamp(self.tracks.value(variable.index, last.time_ms.into()))).abs() / variable.unit
         });
         let travel = drift + jump.fold(0.0, f64::max);
-        self.solve(time_ms, start, travel)
+        self.solve(time_ms, start, Some(travel))
     }
 
     /// Sets all that the variables do not decide.
@@ -184,7 +185,8 @@ impl<'a, 'b> Follower<'a, 'b> {
         }
     }
 
-    fn solve(&mut self, time_ms: u32, mut solved: Vec<f64>, travel: f64) -> Sample {
+    /// Meets the goals, and then drifts by up to `travel` towards the animation's own pose.
+    fn solve(&mut self, time_ms: u32, mut solved: Vec<f64>, travel: Option<f64>) -> Sample {
         let own = self.linkage.variables.iter().zip(&self.reference).zip(&solved);
         let own: Vec<_> = own.map(|((variable, own), near)| variable.nearest(*own, *near)).collect();
         (0..own.len()).filter(|&at| self.linkage.variables[at].is_locked).for_each(|at| solved[at] = own[at]);
@@ -194,7 +196,7 @@ impl<'a, 'b> Follower<'a, 'b> {
         } else {
             let (start, squares) = (solved.clone(), self.linkage.approach(&mut solved));
             // The nearest pose can move as fast as the goals do.
-            let travel = travel + largest(&self.linkage.gaps(&start, &solved));
+            let travel = travel.map_or(0.0, |travel| travel + largest(&self.linkage.gaps(&start, &solved)));
             self.linkage.draw_towards(&own, travel, &mut solved, squares);
         }
         for (variable, lever) in self.linkage.bonds.iter().flat_map(|bond| bond.levers()) {

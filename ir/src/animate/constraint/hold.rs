@@ -92,11 +92,11 @@ impl<'a> Hold<'a> {
         }
     }
 
-    /// Its first and last times and its blend, unless it holds all the time. In its own loop it may run over the end.
+    /// Its first and last times and its blend, unless it holds all the time. In a loop it may run over the end.
     pub(super) fn window(&self, tracks: &Tracks) -> Option<[f64; 3]> {
         let (constraint, period) = (self.constraint?, tracks.period());
         let Window { from_ms, to_ms, blend_ms } = constraint.window;
-        let may_wrap = constraint.animation.is_some() && tracks.loops();
+        let may_wrap = tracks.loops() && from_ms <= period;
         let to_ms = to_ms.map_or(period, |to| if may_wrap { to } else { to.min(period) });
         (from_ms > 0 || to_ms < period).then(|| [from_ms, to_ms, blend_ms].map(f64::from))
     }

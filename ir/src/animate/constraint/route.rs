@@ -25,9 +25,12 @@ pub(super) struct Router<'a, 'b, 'c> {
 enum Crossing {
     /// It stays on its side, as an elbow does.
     Returns,
-    /// It goes on as it was going, as a wheel does. It sets off with this push, in case it starts at a dead centre.
-    Continues(f64),
+    /// It goes on as it was going, as a wheel does. It sets off with a push, in case it starts at a dead centre.
+    Continues(Push),
 }
+
+/// The seed of a direction, and how far to go in it, in radians.
+type Push = (u32, f64);
 
 type Route = Vec<Sample>;
 
@@ -45,17 +48,45 @@ impl Router<'_, '_, '_> {
                 }
             }
         }
-        if self.may_continue(&route) {
-            for push in [0.0, 0.3, -0.3] {
-                let other = self.lap(route[0].clone(), Crossing::Continues(push))?;
-                let is_sound = worst(&other) < worst(&route) + MET && self.gap(&other) < 5.0 * CLOSED;
-                if is_sound && self.is_machine(&other) && self.roughness(&other) < self.roughness(&route) / 2.0 {
-                    route = other;
-                }
-            }
+        if self.is_free() {
+            self.try_continuing(&first, &mut route)?;
         }
         self.bridge_jumps(&mut route);
         Ok(route)
+    }
+
+    /// Takes a route that carries on through dead centres, if the linkage is a machine and that serves it better.
+    fn try_continuing(&mut self, first: &Sample, route: &mut Route) -> Result<(), Diagnostic> {
+        const PUSHES: [Push; 9] =
+            [(0, 0.0), (0, 0.3), (0, -0.3), (1, 0.3), (1, -0.3), (2, 0.3), (2, -0.3), (3, 0.3), (3, -0.3)];
+        // Closing the loop may have led it to another branch than the one that it was built on.
+        let has_strayed = |router: &Self, route: &Route| {
+            first.miss <= MET && largest(&router.follower.linkage.gaps(&first.solved, &route[0].solved)) > WIDEST_TURN
+        };
+        let goes_round = self.goes_round(route);
+        if !(has_strayed(self, route) || goes_round || self.turns_back(route)) {
+            return Ok(());
+        }
+        let starts = [has_strayed(self, route).then(|| first.clone()), Some(route[0].clone())];
+        for start in starts.into_iter().flatten() {
+            // Each of several wheels must be pushed the right way, which may take more tries.
+            for (nth, push) in PUSHES.into_iter().enumerate() {
+                if nth >= 3 && (worst(route) <= MET || first.miss > MET || self.follower.holds.len() < 2) {
+                    break;
+                }
+                let other = self.lap(start.clone(), Crossing::Continues(push))?;
+                let is_sound = worst(&other) < worst(route) + MET && self.gap(&other) < 5.0 * CLOSED;
+                let is_better = match [&*route, &other].map(|route| has_strayed(self, route)) {
+                    _ if worst(route) > 10.0 * MET && worst(&other) <= MET => true,
+                    [old, new] if old != new => old,
+                    _ => self.roughness(&other) < self.roughness(route) / 2.0,
+                };
+                if is_sound && is_better && self.is_machine(&other) {
+                    *route = other;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Starts on other branches: those that miss least, and then those nearest to the animation's own pose.
@@ -79,10 +110,11 @@ impl Router<'_, '_, '_> {
             if self.gap(&route) < CLOSED {
                 break;
             }
-            let (first, mut again) = (&route[0], Sample { time_ms: 0, ..route[route.len() - 1].clone() });
+            let mut again = Sample { time_ms: 0, ..route[route.len() - 1].clone() };
             for (index, variable) in self.follower.linkage.variables.iter().enumerate() {
-                again.solved[index] = variable.nearest(again.solved[index], first.solved[index]);
-                again.values[index] = variable.nearest(again.values[index], first.solved[index]);
+                let own = variable.clamp(self.follower.tracks.value(variable.index, 0.0));
+                again.solved[index] = variable.nearest(again.solved[index], own);
+                again.values[index] = variable.nearest(again.values[index], again.solved[index]);
             }
             route = self.lap(again, Crossing::Returns)?;
         }
@@ -107,7 +139,7 @@ impl Router<'_, '_, '_> {
     }
 
     /// Where the variables will be if they keep their speed.
-    fn guess(&self, route: &[Sample], time_ms: u32, push: f64) -> Vec<f64> {
+    fn guess(&self, route: &[Sample], time_ms: u32, (seed, push): Push) -> Vec<f64> {
         let (linkage, last) = (&self.follower.linkage, &route[route.len() - 1]);
         let (mut guess, ahead) = (last.solved.clone(), time_ms - last.time_ms);
         match route.iter().rev().find(|earlier| 2 * u64::from(last.time_ms - earlier.time_ms) >= ahead.into()) {
@@ -115,34 +147,39 @@ impl Router<'_, '_, '_> {
                 let share = f64::from(ahead) / f64::from(last.time_ms - earlier.time_ms);
                 linkage.advance(&mut guess, &linkage.gaps(&earlier.solved, &last.solved), share)
             }
-            None => linkage.advance(&mut guess, &linkage.scattered(0), push),
+            None => linkage.advance(&mut guess, &linkage.scattered(seed), push),
         };
         guess
     }
 
-    /// Whether it turns back sharply somewhere, with no keys of the author's to say that it should.
-    fn may_continue(&self, route: &[Sample]) -> bool {
+    /// Whether no keys of the author's, and no spring, say which way it should go.
+    fn is_free(&self) -> bool {
         let Follower { linkage, tracks, holds, .. } = &*self.follower;
+        holds.iter().all(|hold| hold.constraint.is_some())
+            && linkage.variables.iter().all(|variable| tracks.keys(variable.index).is_empty())
+    }
+
+    /// Whether it turns back sharply somewhere, or does not close.
+    fn turns_back(&self, route: &[Sample]) -> bool {
         let turns_back = |variable: usize| {
             let speeds = self.speeds(route, variable);
             let (least, pairs) = (largest(&speeds) / 8.0, speeds.iter().zip(speeds.iter().cycle().skip(2)));
             least > 1e-5 && pairs.into_iter().any(|(a, b)| a * b < 0.0 && a.abs().min(b.abs()) > least)
         };
-        holds.iter().all(|hold| hold.constraint.is_some())
-            && linkage.variables.iter().all(|variable| tracks.keys(variable.index).is_empty())
-            && (self.gap(route) > CLOSED || (0..linkage.variables.len()).any(turns_back))
+        self.gap(route) > CLOSED || (0..self.follower.linkage.variables.len()).any(turns_back)
+    }
+
+    fn goes_round(&self, route: &[Sample]) -> bool {
+        self.follower.linkage.variables.iter().enumerate().any(|(index, variable)| {
+            let values = || route.iter().map(|sample| sample.solved[index]);
+            variable.turns() && values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min) > 1.1 * PI
+        })
     }
 
     /// Whether a pin closes a ring of hinges, or a joint goes round. A limb does neither.
     fn is_machine(&self, route: &[Sample]) -> bool {
-        let linkage = &self.follower.linkage;
-        let goes_round = |variable: usize| {
-            let values = || route.iter().map(|sample| sample.solved[variable]);
-            linkage.variables[variable].turns()
-                && values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min) > 1.1 * PI
-        };
-        linkage.bonds.iter().any(|bond| [0, 1].iter().all(|&side| bond.hinges(side).next().is_some()))
-            || (0..linkage.variables.len()).any(goes_round)
+        self.follower.linkage.bonds.iter().any(|bond| [0, 1].iter().all(|&side| bond.hinges(side).next().is_some()))
+            || self.goes_round(route)
     }
 
     fn speeds(&self, route: &[Sample], variable: usize) -> Vec<f64> {
