@@ -87,13 +87,14 @@ fn a_refused_call_creates_and_changes_nothing() {
 #[test]
 fn a_call_sees_what_a_person_wrote() {
     let sandbox = Sandbox::new();
-    sandbox.write("rig.vxs", "let steel = #5c6670\nlet hull = 3\nassert (count() > 99) \"unfinished\"\n");
+    sandbox
+        .write("rig.vxs", "let steel = #5c6670\nlet hull = \"abc\"\nlet n = 3\nassert (count() > 99) \"unfinished\"\n");
     assert_eq!(sandbox.ok("voxel-anim define-part --name hull").err, "");
-    sandbox.ok("voxel-anim set-voxel --part hull --at 'hull,(hull + 1),20' --color steel");
+    sandbox.ok("voxel-anim set-voxel --part hull --at 'n,(n + 1),20' --color steel");
     assert!(
         sandbox
             .text("rig.vxs")
-            .ends_with("define-part \"hull\"\nset-voxel part=\"hull\" at=(hull, (hull + 1), 20) color=steel\n")
+            .ends_with("define-part \"hull\"\nset-voxel part=\"hull\" at=(n, (n + 1), 20) color=steel\n")
     );
     assert_eq!(
         sandbox.json("parts/hull.actions.json"),

@@ -223,12 +223,14 @@ fn rename_reaches_every_importer_and_refuses_to_change_the_meaning() {
         items(&editor.at("references", "let gr", json!({ "context": { "includeDeclaration": false } }))).len(),
         3
     );
-    for (name, reason) in [("i", "means something else"), ("a b", "cannot be a name"), ("hull", "would break")] {
+    for (name, reason) in [("i", "means something else"), ("a b", "cannot be a name")] {
         assert!(
             editor.at("rename", "let gr", json!({ "newName": name }))["message"].to_string().contains(reason),
             "{name}"
         );
     }
+    let mut editor = Editor::open("let label = \"deck\"\ndefine-part hull\n");
+    assert!(editor.at("rename", "let la", json!({ "newName": "hull" }))["message"].to_string().contains("would break"));
 }
 
 #[test]

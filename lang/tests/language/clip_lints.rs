@@ -220,3 +220,25 @@ fn shapes_are_judged_as_they_stand_at_rest() {
         &["18"],
     );
 }
+
+#[test]
+fn a_joint_excuses_no_part_that_comes_from_afar() {
+    let rider = "define-part horse {
+      fill-box at=(17, 0, 8) size=(6, 14, 22) color=#dddddd
+      fill-box at=(15, 14, 15) size=(2, 3, 2) color=#dddddd
+      define-part neck pivot=(20, 14, 28) {
+        fill-box at=(18, 14, 26) size=(4, 10, 4) color=#8a3f38
+        define-joint nod axis=x
+      }
+      define-part lance pivot=(16, 18, 16) {
+        fill-box at=(15, 17, 15) size=(1, 1, 24) color=#4a8f58
+        define-joint sweep axis=y
+      }
+    }
+    define-animation a period-ms=1s\n";
+    let is_reported = |turn: &str| {
+        let source = format!("{rider}{}", keys("sweep", &format!("0 0, 500 {turn}")));
+        codes(&source).iter().any(|(_, code)| *code == "passes-through")
+    };
+    assert!(is_reported("20deg") && !is_reported("-20deg"));
+}

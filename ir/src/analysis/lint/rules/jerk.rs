@@ -29,11 +29,14 @@ struct Stroke<'a> {
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage() else { return Some(()) };
-    // A spring rings after every knock, which is its purpose.
-    let is_judged = |(track, _): &(&Track, &Joint)| {
-        !track.joint.index.is_some_and(|joint| stage.model.program().sprung.contains(&joint))
-    };
     stage.judge(linter, |film| {
+        // A spring rings after every knock, and a gait's leg must change speed as its foot lands.
+        let is_leg =
+            |part: usize| film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1;
+        let is_judged = |(track, joint): &(&Track, &Joint)| {
+            !track.joint.index.is_some_and(|joint| stage.model.program().sprung.contains(&joint))
+                && !joint.part.index.is_some_and(is_leg)
+        };
         Some(
             film.rig
                 .driven(film.animation)

@@ -58,7 +58,8 @@ struct Zone {
 impl<'a, 'b> Pair<'a, 'b> {
     fn new(stage: &'b Stage<'a>, solids: &'b Solids<'a>, parts: [usize; 2]) -> Self {
         let joints = stage.tree.paths_between(parts[0], Some(parts[1])).concat();
-        let zones = joints.into_iter().filter_map(|joint| Zone::around(stage, joint)).collect();
+        let zones = joints.into_iter().filter_map(|joint| Zone::around(stage, joint));
+        let zones = zones.filter(|zone| parts.iter().all(|&part| zone.concerns(stage, part))).collect();
         Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), zones }
     }
 
@@ -268,6 +269,17 @@ impl Zone {
             radius,
             length: if length > 1.5 * reach { radius } else { length + 1.0 },
         })
+    }
+
+    /// Whether a part is above or below the joint, or beside it at rest. A lance that comes from afar is neither.
+    fn concerns(&self, stage: &Stage, part: usize) -> bool {
+        let to_zone = between(&stage.tree.rest, [part, self.part]);
+        let pivot = to_zone.inverse().transform_point3(self.pivot);
+        let is_beside =
+            |bounds: Bounds| self.holds(to_zone.transform_point3(pivot.max(point(bounds.min)).min(point(bounds.end))));
+        stage.tree.carries(part, self.part)
+            || stage.tree.carries(self.part, part)
+            || stage.bounds[part].is_some_and(is_beside)
     }
 
     fn holds(&self, at: DVec3) -> bool {
