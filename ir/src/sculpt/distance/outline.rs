@@ -82,7 +82,7 @@ impl Outline {
     fn boundary(&self) -> impl Iterator<Item = [DVec2; 2]> {
         let count = self.points.len();
         (0..count - usize::from(self.is_profile))
-            .map(move |index| [self.points[index], self.points[(index + 1) % count]])
+            .map(move |index| [self.points[index], self.points[if index + 1 == count { 0 } else { index + 1 }]])
     }
 
     /// Checks and builds an outline. Each point comes with the index that a fault reports for it.

@@ -56,9 +56,26 @@ impl Primitive {
                 });
                 profile.distance(DVec2::new(reach, point.y + OPEN)) * squeeze
             }
-            Self::Extruded { outline, height } => {
-                outline.distance(point.xz()).max(-point.y).max(point.y - height + OPEN)
+            Self::Extruded { outline, height } => outline.distance(point.xz()).max(beyond_ends(point.y, *height)),
+        }
+    }
+
+    /// Says whether each point of a small block is inside. A prism's outline is measured once for each column.
+    pub(super) fn membership(&self) -> impl FnMut(DVec3) -> bool {
+        const COLUMNS: usize = 16;
+        let (mut columns, mut count) = ([(DVec2::NAN, false); COLUMNS], 0);
+        move |point| {
+            let Self::Extruded { outline, height } = self else { return self.distance(point) <= TOLERANCE };
+            if beyond_ends(point.y, *height) > TOLERANCE {
+                return false;
             }
+            if let Some(&(_, is_inside)) = columns.iter().find(|(column, _)| *column == point.xz()) {
+                return is_inside;
+            }
+            let is_inside = outline.distance(point.xz()) <= TOLERANCE;
+            columns[count % COLUMNS] = (point.xz(), is_inside);
+            count += 1;
+            is_inside
         }
     }
 
@@ -92,4 +109,9 @@ impl Primitive {
             _ => 2,
         }
     }
+}
+
+/// How far a height is below or above a prism.
+fn beyond_ends(y: f64, height: f64) -> f64 {
+    (-y).max(y - height + OPEN)
 }

@@ -121,8 +121,8 @@ impl Raster<'_> {
             return self.fill(primitive, lower, grid).and_then(|()| self.fill(primitive, upper, grid));
         }
         self.meter.charge(block.cell_count() * (primitive.steps() + self.warp.as_ref().map_or(0, |_| Warp::STEPS)))?;
-        let mut mask: Mask = NONE;
-        for cell in block.cells().filter(|&cell| primitive.distance(self.sample_point(cell)) <= TOLERANCE) {
+        let (mut mask, mut is_inside): (Mask, _) = (NONE, primitive.membership());
+        for cell in block.cells().filter(|&cell| is_inside(self.sample_point(cell))) {
             let [x, y, z] = cell.map(|place| place as usize % BRICK);
             mask[y][z] |= 1 << x;
         }
