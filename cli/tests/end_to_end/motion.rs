@@ -20,7 +20,7 @@ fn pinned() -> Sandbox {
 
 #[track_caller]
 fn assert_near(found: &Value, expected: [f64; 3]) {
-    assert!((0..3).all(|i| (found[i].as_f64().unwrap() - expected[i]).abs() < 1e-6), "{found}");
+    assert!((0..3).all(|i| found[i].as_f64().is_some_and(|found| (found - expected[i]).abs() < 1e-6)), "{found}");
 }
 
 #[test]

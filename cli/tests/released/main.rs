@@ -3,7 +3,7 @@
 //! Add to these lists when an item is released. Never change or remove an entry: if an item moves or gets a better
 //! name, re-export it from its crate's `compat` module.
 #![expect(clippy::disallowed_methods, reason = "users may make diagnostics with codes of their own")]
-#![expect(dead_code, clippy::type_complexity, reason = "nothing here runs, and each type is spelled out")]
+#![expect(dead_code, reason = "nothing here runs")]
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

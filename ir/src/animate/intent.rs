@@ -250,11 +250,11 @@ fn holds<'a>(constraints: &'a [Constraint], tree: &Tree, budget: &mut Budget) ->
     constraints.iter().map(hold).collect()
 }
 
+/// Joints' indices, each with a value.
+type JointValues = Vec<(usize, f64)>;
+
 /// The values at which some constraints hold in a rig at rest, for each joint that must change; and what cannot hold.
-pub(crate) fn solve_rests(
-    rig: &Rig,
-    constraints: &[Constraint],
-) -> Result<(Vec<(usize, f64)>, Vec<Unmet>), Diagnostic> {
+pub(crate) fn solve_rests(rig: &Rig, constraints: &[Constraint]) -> Result<(JointValues, Vec<Unmet>), Diagnostic> {
     let (tree, mut budget) = (Tree::of(rig), Budget::default());
     let mut tracks =
         Tracks::new(rig, Animation::new("", Playback { looping: false, auto_play: false }, Origin::default()));

@@ -88,7 +88,7 @@ fn exported_rig(sandbox: &Sandbox) -> (Vec<u8>, usize) {
 }
 
 fn word(bytes: &[u8], at: usize) -> usize {
-    u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize
+    u32::from_le_bytes(std::array::from_fn(|nth| bytes[at + nth])) as usize
 }
 
 #[test]

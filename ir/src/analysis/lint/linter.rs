@@ -24,6 +24,9 @@ pub(super) const MOST_FINDINGS: usize = 100;
 /// The most bricks that a model may have for the lints that look at voxels.
 const MOST_BRICKS: usize = 150_000;
 
+/// What tells findings apart: the code, the place, the animation and the subject.
+type Identity = (&'static str, Option<Span>, Option<usize>, String);
+
 pub(super) struct Linter<'a> {
     pub(super) model: &'a Model,
     /// Whether some lint has found the model too large.
@@ -36,8 +39,8 @@ pub(super) struct Linter<'a> {
     solids: OnceCell<Option<Arc<Solids<'a>>>>,
     stage: OnceCell<Option<Arc<Stage<'a>>>>,
     clips: OnceCell<Option<Arc<Clips<'a>>>>,
-    /// The index of the entry with each code, place, animation and subject.
-    seen: FxHashMap<(&'static str, Option<Span>, Option<usize>, String), usize>,
+    /// The index of each finding's entry.
+    seen: FxHashMap<Identity, usize>,
     /// The number of findings so far for each lint.
     counts: Vec<usize>,
 }

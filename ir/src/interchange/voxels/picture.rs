@@ -13,7 +13,7 @@ use crate::voxel::{Color, Grid, GridWriter};
 pub(super) const CODEC: Codec = Codec {
     endings: &["png", "apng", "gif"],
     sign: Sign::Marks(&[b"\x89PNG", b"GIF87a", b"GIF89a"]),
-    read: read,
+    read,
     writer: None,
 };
 

@@ -31,7 +31,9 @@ fn check_stride(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot)
 
 fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &Stance) -> Option<Fault<'a>> {
     let part = stance.sole.part;
-    (!(clip.is_forward_walk() && clip.strides_with(part)) && !clip.is_meant_to_tilt(part)).then_some(())?;
+    if clip.is_meant_to_tilt(part) || (clip.is_forward_walk() && clip.strides_with(part)) {
+        return None;
+    }
     let tilted = || stance.moments.iter().filter(|moment| moment.tilt.to_degrees() > MOST_TILT_DEGREES);
     let is_mostly_tilted = 2 * tilted().count() > stance.moments.len() && stance.moments.len() > 4;
     let worst = tilted()
