@@ -29,14 +29,11 @@ struct Stroke<'a> {
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage() else { return Some(()) };
+    // A spring rings after every knock, which is its purpose.
+    let is_judged = |(track, _): &(&Track, &Joint)| {
+        !track.joint.index.is_some_and(|joint| stage.model.program().sprung.contains(&joint))
+    };
     stage.judge(linter, |film| {
-        // A spring rings after every knock, and a gait's leg must change speed as its foot lands.
-        let is_leg =
-            |part: usize| film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1;
-        let is_judged = |(track, joint): &(&Track, &Joint)| {
-            !track.joint.index.is_some_and(|joint| stage.model.program().sprung.contains(&joint))
-                && !joint.part.index.is_some_and(is_leg)
-        };
         Some(
             film.rig
                 .driven(film.animation)
@@ -72,6 +69,8 @@ fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a J
     let is_marked = |key: &Keyframe| {
         film.animation.events.iter().any(|event| event.name != "footfall" && event.time_ms.abs_diff(key.time_ms) <= 60)
     };
+    // A gait's leg must change speed at once as its foot lands.
+    let is_leg = film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1;
     let mut faults = Vec::new();
     for (at, own) in strokes.iter().enumerate().filter(|(_, own)| !own.is_step() && !is_marked(own.to)) {
         let [before, next, after] = [-1, 1, 2].map(|offset| near(at, offset));
@@ -105,7 +104,8 @@ fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a J
             && is_moving(before)
             && is_moving(next)
             && own.speed() > SUDDENNESS[0] * beside
-            && !is_recoil;
+            && !is_recoil
+            && !is_leg;
         let amount = twitch.map_or(own.change.abs(), |next| own.change.abs().min(next.change.abs()));
         if (twitch.is_some() || snaps) && shows(amount) {
             let size = if joint.kind == JointKind::Rotation {
