@@ -7,6 +7,6 @@ mod judge;
 mod trial;
 
 fn main() {
-    let seed = std::env::args().skip(1).find_map(|word| word.parse().ok()).unwrap_or(2);
+    let seed = std::env::args().skip(1).find_map(|word| word.parse().ok()).unwrap_or(41);
     println!("{}", trial::run(seed, 100));
 }
