@@ -129,6 +129,16 @@ fn legs_without_knees_walk() {
 }
 
 #[test]
+fn an_ankle_is_not_taken_for_a_knee() {
+    let stiff: Vec<_> = LEGS.lines().filter(|line| !line.contains("define-joint knee")).collect();
+    assert!(stiff.len() < LEGS.lines().count());
+    let played = Played::of(&format!("{}\n{WALK} stride=5", stiff.join("\n")));
+    for point in [HEEL, TOE] {
+        assert!(slip(&played, point, DVec3::Z * 5.0 / 0.6, [0.0, 600.0]) < 0.12);
+    }
+}
+
+#[test]
 fn a_refusal_names_the_true_cause() {
     let uneven = LEGS.replace("shin_l pivot=(7, 7, 8)", "shin_l pivot=(7, 4, 8)");
     assert!(refusal(&format!("{uneven}{WALK} stride=2 lift=1 crouch=5")).contains("too near the hip"));

@@ -120,7 +120,7 @@ impl Plan {
 
     /// Each leg that hangs from its hip and has no knee to lift its foot with, and the part at its hip.
     pub(crate) fn legs_without_knees(&self, tree: &Tree, animation: &Animation) -> Vec<(usize, usize)> {
-        let (legs, mut has_ankles) = (self.legs(tree).unwrap_or_default(), false);
+        let (legs, mut may_have_knees) = (self.legs(tree).unwrap_or_default(), false);
         let hip = |(index, leg): (usize, &Leg)| {
             let (hinges, sole) = (leg.hinges(), leg.sole.iter().sum::<DVec3>() / 4.0);
             let (hip, below) = hinges.split_first()?;
@@ -129,14 +129,14 @@ impl Plan {
                 self.legs[index].iter().any(|&joint| tree.rig.joints[joint].kind != JointKind::Rotation),
             );
             let is_stiff = below.len() < 2 && below.iter().all(|ankle| ankle.pivot.y - sole.y < 0.35 * reach.y);
-            has_ankles |= !below.is_empty();
+            // What looks like an ankle may be a low knee, unless what is below it is longer than it is tall.
+            may_have_knees |= below.iter().any(|ankle| ankle.pivot.y - sole.y >= leg.sole_length());
             (is_stiff && !slides && reach.with_y(0.0).length() < reach.y).then_some((index, hip.part.index?))
         };
         let stiff: Vec<_> = legs.iter().enumerate().filter(|_| self.request.lift > 0.125).filter_map(hip).collect();
-        // What looks like an ankle may be a low knee.
         let manages =
             || animation.period_ms < 16 || self.key(tree, &mut Tracks::new(tree.rig, animation.clone()), true).is_ok();
-        if !stiff.is_empty() && has_ankles && manages() { Vec::new() } else { stiff }
+        if !stiff.is_empty() && may_have_knees && manages() { Vec::new() } else { stiff }
     }
 
     /// Adds the events, the travel and the feet, and counts the work that the keys will take.
