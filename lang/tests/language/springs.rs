@@ -119,3 +119,23 @@ fn an_animation_s_own_spring_takes_over_from_a_general_one() {
         .map(|general| tail(1, 30, &format!("{STEP}add-spring joints=[j1] frequency=4 animation=a\n{general}")));
     assert_eq!(both.value("j1_y", 300.0), own.value("j1_y", 300.0));
 }
+
+#[test]
+fn a_chain_that_drags_on_the_ground_closes_its_loop() {
+    for (height, lift, gravity) in [(10, 6, 2.0), (8, 4, 2.0), (14, 8, 1.0), (6, 3, 0.5), (12, 9, 2.0), (5, 3, 2.0)] {
+        let played = tail(
+            6,
+            height,
+            &format!(
+                "define-animation a period-ms=1s {{\nadd-swing joints=[lift] value={lift}\nadd-swing joints=[turn] value=40deg\n}}
+                add-spring joints=[j1, j2, j3, j4, j5, j6] gravity={gravity}"
+            ),
+        );
+        for link in 1..=6 {
+            let curl = played.most(|time| played.value(&format!("j{link}_y"), time).abs());
+            let seam = played.value(&format!("j{link}_x"), 999.9) - played.value(&format!("j{link}_x"), 0.0);
+            assert!(curl < 0.3 && seam.abs() < 0.01, "link {link} at {height}: {curl}, {seam}");
+        }
+        assert!(played.lints("loop-seam").is_empty() && played.most(|time| -played.at("tip", time).y) < 0.0);
+    }
+}

@@ -108,6 +108,20 @@ impl<'a> Chain<'a> {
         }
     }
 
+    /// The links that can raise or lower the chain in some of its stiff poses. The others only swing it sideways, and
+    /// would curl it up if gravity and the ground could use them.
+    pub(super) fn lifters(&self, poses: &[Vec<f64>]) -> Vec<&Link> {
+        let mut lifts = vec![false; self.links.len()];
+        for frames in poses.iter().map(|values| self.frames(values)) {
+            for (link, lifts) in self.links.iter().zip(&mut lifts) {
+                let joint = self.nodes[link.node].joint;
+                let upright = (frames[link.node].matrix3 * joint.direction()).normalize_or_zero().y.abs();
+                *lifts |= joint.kind != JointKind::Rotation || upright < 0.8;
+            }
+        }
+        self.links.iter().zip(lifts).filter_map(|(link, lifts)| lifts.then_some(link)).collect()
+    }
+
     /// The frame that a node's joint acts in, given the frames after the nodes before it.
     pub(super) fn base(&self, frames: &[DAffine3], node: usize) -> DAffine3 {
         self.nodes[node].above.map_or(DAffine3::IDENTITY, |above| frames[above])

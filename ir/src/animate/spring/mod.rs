@@ -67,7 +67,8 @@ impl Spring {
         let mut poses: Vec<Vec<_>> =
             times.iter().map(|&time| all.iter().map(|&joint| tracks.value(joint, time.into())).collect()).collect();
         let oscillator = Oscillator::new(self.frequency, self.damping, &times, tracks.loops());
-        for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses)) {
+        let lifters = chain.lifters(&poses);
+        for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses, &lifters)) {
             let node = &chain.nodes[link.node];
             let values = self.response(link, node.joint, &drive, &oscillator, (&times, tracks.loops()));
             poses.iter_mut().zip(&values).for_each(|(pose, value)| pose[link.node] = *value);
@@ -82,14 +83,14 @@ impl Spring {
                 tracks.set(node.index, keys);
             }
         }
-        let holds = self.ground_holds(&chain, tree, &poses);
+        let holds = self.ground_holds(&chain, tree, &poses, &lifters);
         constraint::solve(&Vec::from_iter(&holds), tracks, budget).map(drop)
     }
 
-    fn drives(&self, chain: &Chain, poses: &[Vec<f64>]) -> Vec<Drive> {
+    fn drives(&self, chain: &Chain, poses: &[Vec<f64>], lifters: &[&Link]) -> Vec<Drive> {
         let (mut drives, mut last) = (vec![Drive::default(); chain.links.len()], Vec::new());
         for values in poses {
-            let (frames, hanging) = (chain.frames(values), self.hanging(chain, values));
+            let (frames, hanging) = (chain.frames(values), self.hanging(chain, values, lifters));
             for (link, drive) in chain.links.iter().zip(&mut drives) {
                 let joint = chain.nodes[link.node].joint;
                 drive.target.push(joint.clamp(hanging[link.node]));
@@ -137,8 +138,8 @@ impl Spring {
     }
 
     /// The values with each link sagging from the one above, as far as the ground lets it.
-    fn hanging(&self, chain: &Chain, values: &[f64]) -> Vec<f64> {
-        let (mut values, mut frames, mut links) = (values.to_vec(), Vec::new(), chain.links.iter().collect::<Vec<_>>());
+    fn hanging(&self, chain: &Chain, values: &[f64], lifters: &[&Link]) -> Vec<f64> {
+        let (mut values, mut frames, mut links) = (values.to_vec(), Vec::new(), lifters.to_vec());
         links.sort_by_key(|link| std::cmp::Reverse(link.node));
         for (index, node) in chain.nodes.iter().enumerate().filter(|_| self.gravity > 0.0) {
             let base = chain.base(&frames, index);
@@ -176,7 +177,7 @@ impl Spring {
     }
 
     /// If any link dips below the ground in these poses, a hold for each that keeps it above.
-    fn ground_holds<'a>(&'a self, chain: &Chain, tree: &Tree, poses: &[Vec<f64>]) -> Vec<Hold<'a>> {
+    fn ground_holds<'a>(&'a self, chain: &Chain, tree: &Tree, poses: &[Vec<f64>], lifters: &[&Link]) -> Vec<Hold<'a>> {
         let last_of_parts = || chain.links.chunk_by(|a, b| a.part == b.part).filter_map(<[Link]>::last);
         let floor =
             |link: &Link| link.halves.iter().map(|half| lowest(half, &tree.rest[link.part])).fold(0.0, f64::min);
@@ -191,7 +192,7 @@ impl Spring {
             return Vec::new();
         }
         let hold = |(link, &floor): (&Link, &f64)| {
-            let above = chain.links.iter().filter(|other| tree.carries(other.part, link.part));
+            let above = lifters.iter().filter(|other| tree.carries(other.part, link.part));
             let goals = link.halves.iter().map(|points| Goal::Above { points: points.clone(), floor }).collect();
             let (joints, bond) = (
                 above.map(|link| chain.nodes[link.node].index).collect(),
@@ -199,7 +200,7 @@ impl Spring {
             );
             Hold { constraint: None, joints, bond, origin: &self.origin }
         };
-        last_of_parts().zip(&floors).map(hold).collect()
+        last_of_parts().zip(&floors).map(hold).filter(|hold| !hold.joints.is_empty()).collect()
     }
 }
 
