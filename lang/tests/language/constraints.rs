@@ -275,6 +275,51 @@ fn a_window_blends_in_and_out_and_leaves_the_rest_alone() {
 }
 
 #[test]
+fn one_pin_hands_over_to_another_in_less_than_a_blend() {
+    let targets = [DVec3::new(0.0, 20.0, 10.0), DVec3::new(0.0, 28.0, 14.0)];
+    let played = arm(
+        "add-pin place=hand target=(0, 20, 10) from-ms=200 to-ms=450\nadd-pin place=hand target=(0, 28, 14) from-ms=500 to-ms=800",
+    );
+    for (target, [from, to]) in targets.into_iter().zip([[200.0, 450.0], [500.0, 800.0]]) {
+        assert!(played.most(|time| played.at("hand", time.clamp(from, to)).distance(target)) <= 0.1);
+    }
+    assert!(played.at("hand", 475.0).distance(targets[0].midpoint(targets[1])) < 1.5);
+    assert!(played.lints("constraint-unmet").is_empty());
+}
+
+#[test]
+fn a_window_does_not_change_the_side_that_an_elbow_bends_to() {
+    for target in ["(0, 20, 10)", "(0, 20, -10)", "(0, 36, 8)", "(0, 36, -8)", "(0, 29, -12)"] {
+        let [always, windowed] = ["", "from-ms=300 to-ms=600"].map(|window| {
+            arm(&format!("add-swing joints=[lean] value=0.3\nadd-pin place=hand target={target} {window}"))
+        });
+        assert!((always.value("elbow", 450.0) - windowed.value("elbow", 450.0)).abs() < 0.05, "{target}");
+    }
+}
+
+#[test]
+fn a_turret_swings_round_its_blind_side_and_finds_its_target_again() {
+    let played = Played::of(
+        "define-part turret pivot=(0, 5, 0) {
+          define-joint yaw axis=y min=-150deg max=150deg
+          define-part gun pivot=(0, 5, 0) { define-joint pitch axis=x min=-10deg max=80deg }
+        }
+        define-part arm pivot=(0, 0, 0) {
+          define-joint circle axis=y
+          define-socket drone at=(0, 15, 30)
+        }
+        add-aim place=gun target=drone joints=[yaw, pitch]
+        define-animation a period-ms=3600 { add-spin joints=[circle] }",
+    );
+    let off = |time: f64| played.place("gun", time)[1].angle_between(played.at("drone", time) - played.at("gun", time));
+    // The drone is behind the stops from 1500 to 2100 ms.
+    assert!(played.most(|time| if (1450.0..2150.0).contains(&time) { 0.0 } else { off(time) }).to_degrees() <= 0.5);
+    let warnings = played.lints("constraint-unmet");
+    assert!(matches!(&warnings[..], [only] if only.message.contains("`yaw` is at the end")), "{warnings:?}");
+    assert!(played.largest_step("yaw") < 0.15);
+}
+
+#[test]
 fn a_jump_in_the_keys_is_followed_at_once() {
     let played = arm(
         "with joint=ball_z interp=constant {\nadd-keyframe t-ms=0 value=0\nadd-keyframe t-ms=333 value=9\n}\nadd-pin place=hand target=ball",
@@ -374,6 +419,14 @@ fn what_cannot_be_met_is_a_warning_with_the_true_cause() {
         (
             "define-joint tip part=body axis=z\nadd-swing joints=[tip] value=10deg\nadd-level part=hand",
             "10.0° from level at 250 ms of `a`: no joint that is listed is free to turn it about z",
+        ),
+        (
+            "define-socket tip part=hand at=(0, 10, 8)\nadd-aim place=tip target=(0, 11, 3) joints=[wrist]",
+            "it is too near, between the pivot and the place",
+        ),
+        (
+            "define-joint out part=upper axis=z\nadd-pin place=hand target=(9, 30, 3) joints=[shoulder, out, elbow]",
+            "no joint that is listed is free to turn it about y",
         ),
         ("add-swing joints=[lean] value=0\nset-rest place=hand target=(0, 5, 0)", "by 5 voxels at rest: it is too far"),
     ] {

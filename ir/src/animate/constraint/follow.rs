@@ -1,8 +1,11 @@
 //! Solves some constraints at one moment of an animation, starting from their solution at a moment nearby.
 
+use std::f64::consts::PI;
+
 use glam::DVec3;
 
 use super::Hold;
+use super::handover::Handovers;
 use crate::animate::solve::{Goal, Linkage, Variable, largest};
 use crate::animate::tracks::Tracks;
 use crate::base::Diagnostic;
@@ -29,6 +32,7 @@ pub(super) struct Follower<'a, 'b> {
     pub(super) weights: Vec<f64>,
     /// Whether all the holds come and go together, so that fading the joints is all the blending that they need.
     has_one_window: bool,
+    handovers: Handovers,
 }
 
 /// The solution at one moment.
@@ -63,6 +67,7 @@ impl<'a, 'b> Follower<'a, 'b> {
             reference: Vec::new(),
             weights: Vec::new(),
             has_one_window: holds.iter().all(|hold| hold.window(tracks) == holds[0].window(tracks)),
+            handovers: Handovers::among(holds, tracks),
         };
         follower.survey();
         follower.anchor();
@@ -144,6 +149,10 @@ impl<'a, 'b> Follower<'a, 'b> {
         const LEANS: [f64; 2] = [0.015, 0.05];
         /// How fast it may drift towards the nearest pose, in radians a millisecond.
         const DRIFT: f64 = 0.004;
+        // A window must not change the pose that a constraint picks.
+        if self.has_one_window && self.holds[0].weight(self.tracks, last.time_ms.into()) == 0.0 {
+            return self.start(time_ms, None);
+        }
         let drift = DRIFT * f64::from(time_ms.abs_diff(last.time_ms));
         self.pose(time_ms.into());
         if let Some(guess) = guess {
@@ -158,6 +167,16 @@ impl<'a, 'b> Follower<'a, 'b> {
         });
         let travel = drift + jump.fold(0.0, f64::max);
         self.solve(time_ms, start, Some(travel))
+    }
+
+    /// The same moment with a joint swung from one end of a wide range to the other, if that meets the goals.
+    pub(super) fn swung_round(&mut self, stuck: &Sample) -> Option<Sample> {
+        let mut guess = stuck.solved.clone();
+        let (value, [low, high]) = (guess.iter_mut().zip(self.linkage.variables.iter()))
+            .map(|(value, variable)| (value, if variable.turns() { variable.range } else { [0.0; 2] }))
+            .find(|(value, range)| (PI..f64::INFINITY).contains(&(range[1] - range[0])) && range.contains(value))?;
+        *value = if *value == low { high } else { low };
+        Some(self.step(stuck.time_ms, stuck, Some(guess))).filter(|sample| sample.miss <= MET)
     }
 
     /// Sets all that the variables do not decide.
@@ -179,6 +198,7 @@ impl<'a, 'b> Follower<'a, 'b> {
                     (weight > 0.0).then(|| bond.error(goal) * if self.has_one_window { 0.0 } else { 1.0 - weight });
             }
         }
+        self.handovers.share(&mut linkage.bonds, &self.weights);
         linkage.variables.iter_mut().for_each(|variable| variable.is_locked = true);
         for (listed, _) in self.listed.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.0) {
             listed.iter().for_each(|&variable| linkage.variables[variable].is_locked = false);

@@ -147,11 +147,13 @@ impl Follower<'_, '_> {
             let miss = bond.goals[goal]
                 .angle_of(bond.error(goal))
                 .map_or(Miss::Voxels(bond.error(goal).length()), Miss::Radians);
-            let is_only_bridged = sample.is_bridged && sample.miss < MOST_MISS;
-            let cause = if is_only_bridged {
-                Cause::Flip
-            } else {
-                self.linkage.cause(index, if sample.is_bridged { &sample.solved } else { &values })
+            let cause = match hardest_of_bridge(route, sample) {
+                None => self.linkage.cause(index, &values),
+                Some(hardest) if hardest.miss < MOST_MISS => Cause::Flip,
+                Some(hardest) => {
+                    self.pose(hardest.time_ms.into());
+                    self.linkage.cause(index, &hardest.solved)
+                }
             };
             let rival = if let Cause::Conflict(other) = cause { Some(self.holds[other].origin.clone()) } else { None };
             unmet.push(Unmet {
@@ -165,4 +167,11 @@ impl Follower<'_, '_> {
         }
         Ok(unmet)
     }
+}
+
+/// If a sample is part of a bridge, the moment of that bridge whose own solution misses by most.
+fn hardest_of_bridge<'a>(route: &'a [Sample], sample: &Sample) -> Option<&'a Sample> {
+    let mut bridges = route.split(|other| !other.is_bridged);
+    let bridge = bridges.find(|bridge| bridge.iter().any(|other| other.time_ms == sample.time_ms))?;
+    bridge.iter().max_by(|a, b| a.miss.total_cmp(&b.miss))
 }

@@ -2,6 +2,7 @@
 
 mod follow;
 mod groups;
+mod handover;
 mod hold;
 mod keying;
 mod route;

@@ -127,7 +127,10 @@ impl Router<'_, '_, '_> {
             let last = &route[route.len() - 1];
             let guess =
                 if let Crossing::Continues(push) = crossing { Some(self.guess(&route, time, push)) } else { None };
-            let next = self.follower.step(time, last, guess);
+            let mut next = self.follower.step(time, last, guess);
+            if last.miss.min(next.miss) > MET {
+                next = self.follower.swung_round(&next).unwrap_or(next);
+            }
             self.budget.spend(std::mem::take(&mut self.follower.linkage.spent))?;
             if time - last.time_ms > 1 && self.change(last, &next) > 1.5 * WIDEST_TURN {
                 waiting.extend([time, time.midpoint(last.time_ms)]);
@@ -215,7 +218,12 @@ impl Router<'_, '_, '_> {
         let (linkage, last) = (&self.follower.linkage, route.len() - 1);
         let bridge = |route: &mut [Sample], jump: Vec<f64>| {
             let end = f64::from(route[route.len() - 1].time_ms);
-            let length = (SHORTEST_BRIDGE_MS * largest(&jump).max(1.0)).min(end).max(1.0);
+            let mut length = SHORTEST_BRIDGE_MS * largest(&jump).max(1.0);
+            // If it was missing anyway, the jump fits into that time and spoils no other.
+            if let Some(since) = route.iter().rev().take_while(|sample| sample.miss > MET).last() {
+                length = length.min(SHORTEST_BRIDGE_MS.max(end - f64::from(since.time_ms)));
+            }
+            let length = length.min(end).max(1.0);
             for sample in route.iter_mut().rev().take_while(|sample| end - f64::from(sample.time_ms) < length) {
                 let share = smooth(1.0 - (end - f64::from(sample.time_ms)) / length);
                 for (index, variable) in linkage.variables.iter().enumerate() {

@@ -1,9 +1,12 @@
 //! Finds why a goal is not met, by trying it again without each thing that might be in its way.
 
+use std::f64::consts::PI;
+use std::ops::Range;
+
 use glam::DVec3;
 
-use super::goal::Goal;
-use super::linkage::Linkage;
+use super::goal::{Goal, Measure};
+use super::linkage::{Bond, Linkage};
 use crate::geometry::Axis;
 
 /// Why a bond is not met.
@@ -38,11 +41,13 @@ impl Linkage<'_> {
         if trial.retry(&mut alone) < enough {
             return rival.map_or(Cause::Flip, Cause::Conflict);
         }
-        if let Some(joint) = trial.clone().joint_in_the_way(alone.clone(), enough) {
+        if let Some(joint) = trial.joint_in_the_way(&alone, enough) {
             return Cause::Range(joint);
         }
-        trial.measure(&alone);
         let own = &trial.bonds[bond];
+        if own.aims_within_itself() {
+            return Cause::TooNear;
+        }
         let angular = (0..own.goals.len()).filter(|&goal| own.goals[goal].is_angular() && own.slack[goal].is_some());
         let axis: DVec3 = angular.clone().map(|goal| own.goals[goal].axis_left(&own.measures[goal])).sum();
         let no_turn = Cause::NoTurn(Axis::nearest(own.ends[0].matrix3.transpose() * axis));
@@ -70,15 +75,47 @@ impl Linkage<'_> {
         (0..self.variables.len()).map(change).collect()
     }
 
-    /// The joint that goes furthest out of its range when there are no ranges, if that meets the goals.
-    fn joint_in_the_way(mut self, mut values: Vec<f64>, enough: f64) -> Option<usize> {
-        self.variables.iter_mut().for_each(|variable| variable.range = [f64::NEG_INFINITY, f64::INFINITY]);
-        (self.retry(&mut values) < enough).then_some(())?;
-        let excess = |index: usize| {
-            (self.variables[index].joint.clamp(values[index]) - values[index]).abs() / self.variables[index].unit
-        };
-        let furthest = (0..values.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b)))?;
-        (excess(furthest) > 0.0).then_some(self.variables[furthest].index)
+    /// The joint whose range must be widened least to meet the goals. If no one is enough, all are widened.
+    fn joint_in_the_way(&self, values: &[f64], enough: f64) -> Option<usize> {
+        const MOST_TRIED_ALONE: usize = 4;
+        let at_ends = (0..values.len()).filter(|&index| self.variables[index].range.contains(&values[index]));
+        let alone = at_ends.take(MOST_TRIED_ALONE).filter_map(|index| self.excess(index..index + 1, values, enough));
+        let least = alone.min_by(|a, b| a.0.total_cmp(&b.0)).or_else(|| self.excess(0..values.len(), values, enough));
+        least.map(|(_, joint)| joint)
+    }
+
+    /// If the goals can be met without the ranges of some variables, how far which joint then goes beyond its range.
+    fn excess(&self, freed: Range<usize>, values: &[f64], enough: f64) -> Option<(f64, usize)> {
+        let (mut trial, mut values) = (self.clone(), values.to_vec());
+        trial.variables[freed].iter_mut().for_each(|variable| variable.range = [f64::NEG_INFINITY, f64::INFINITY]);
+        (trial.retry(&mut values) < enough).then_some(())?;
+        let excesses = self
+            .variables
+            .iter()
+            .zip(values)
+            .map(|(variable, value)| ((variable.joint.clamp(value) - value).abs() / variable.unit, variable.index));
+        excesses.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(excess, _)| *excess > 0.0)
+    }
+
+    /// For a limb that can be as long as the way to its target, the axis that it would have to turn about.
+    fn missing_turn(&mut self, bond: usize, values: &[f64]) -> Option<Axis> {
+        const POSES: u32 = 32;
+        let mut hinges = self.bonds[bond].hinges(0);
+        let [(first, base, _), (second, next, _)] = [hinges.next()?, hinges.next()?];
+        drop(hinges);
+        let axis = self.variables[first].joint.direction().cross(self.variables[second].joint.direction());
+        (base.distance(next) < 0.5 && axis.length() > 0.5 && self.bonds[bond].hinges(1).next().is_none())
+            .then_some(())?;
+        let mut has_been = [false; 2];
+        for seed in 0..POSES {
+            let mut posed = values.to_vec();
+            self.advance(&mut posed, &self.scattered(seed), PI);
+            self.measure(&posed);
+            let (Measure { point, target, .. }, (_, base, _)) =
+                (self.bonds[bond].measures[0], self.bonds[bond].hinges(0).next()?);
+            has_been[usize::from(base.distance(point) > base.distance(target))] = true;
+        }
+        (has_been == [true; 2]).then(|| Axis::nearest(axis))
     }
 
     /// For a point that cannot be reached, whatever the ranges and the other goals.
@@ -104,10 +141,21 @@ impl Linkage<'_> {
         }
         if aside.length() > 0.5 * measure.error.length() {
             Cause::NoSlide(Axis::nearest(aside))
+        } else if let Some(axis) = self.missing_turn(bond, values) {
+            Cause::NoTurn(axis)
         } else if base.distance(other_base) > base.distance(ends[0]).max(other_base.distance(ends[1])) {
             Cause::TooFar
         } else {
             Cause::TooNear
         }
+    }
+}
+
+impl Bond {
+    /// Whether it is an aim whose target is nearer to the last hinge than its place is, and so always behind the place.
+    fn aims_within_itself(&self) -> bool {
+        let Measure { point, target, .. } = self.measures[0];
+        matches!(self.goals[0], Goal::Aim { .. })
+            && self.hinges(0).last().is_some_and(|(_, pivot, _)| pivot.distance(target) < pivot.distance(point))
     }
 }

@@ -40,6 +40,10 @@ pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, unmet: &'a Unmet) -> (D
             "it is too far to reach".into(),
             "bring the target nearer, lengthen the limb, or list more `joints`".into(),
         ),
+        Cause::TooNear if constraint.kind == ConstraintKind::Aim => (
+            "it is too near, between the pivot and the place".into(),
+            "move the target away, or aim a place that is nearer to the pivot".into(),
+        ),
         Cause::TooNear => (
             "it is too near for the limb to fold".into(),
             "move the target away, or make the limb's lengths more equal".into(),
