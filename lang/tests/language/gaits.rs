@@ -153,3 +153,11 @@ fn the_legs_follow_a_body_that_a_spring_moves() {
     let played = Played::of(&format!("{LEGS}{sprung}{WALK} stride=4 crouch=2"));
     assert!(slip(&played, TOE, DVec3::Z * 4.0 / 0.6, [0.0, 600.0]) < 0.12);
 }
+
+#[test]
+fn a_refusal_points_at_hand_keys_among_the_gait_s_own() {
+    let source = format!(
+        "{LEGS}define-joint up part=hull kind=translation axis=y\n{WALK} stride=6\nadd-keyframe animation=sweep joint=up t-ms=400 value=4"
+    );
+    assert!(refusal(&source).contains("take out the keys of `up`"), "{}", refusal(&source));
+}

@@ -83,8 +83,18 @@ impl Builder {
         } else {
             self.close_ranges(rig, |_| true, |_| false);
         }
-        faults.extend(refusals);
+        faults.extend(refusals.into_iter().map(|refusal| self.with_clash(refusal)));
         self.intent = intent;
+    }
+
+    /// Points a gait's refusal at keys that were put among its own, since an error hides the warning about them.
+    fn with_clash(&self, refusal: Diagnostic) -> Diagnostic {
+        let mut clashes = self.clashes.found.iter();
+        let clash = clashes.find(|clash| !clash.has_replaced && Some(clash.generator.span) == refusal.span);
+        let Some((joint, key)) = clash.and_then(|clash| clash.others.first()) else { return refusal };
+        refusal.with_note(key.span, format!("this key of `{joint}` lies among the gait's own")).with_hint(format!(
+            "take out the keys of `{joint}`; or, to key the body yourself, give the gait `bob=0` and key it less far"
+        ))
     }
 
     fn settle_drivers(
