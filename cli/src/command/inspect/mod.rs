@@ -187,7 +187,7 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAf
         json!({
             "name": joint.name, "part": joint.part.name, "kind": joint.kind.word(), "axis": joint.axis.word(),
             "pivot": joint.pivot.to_array(), "min": joint.min, "max": joint.max, "rest": joint.rest,
-            "drive": joint.drive.word(),
+            "drive": joint.drive.word(), "offset": joint.offset.to_array(), "orient": joint.orient.to_array(),
         })
     });
     let sockets = rig.sockets.iter().map(|socket| {
