@@ -242,3 +242,82 @@ fn a_joint_excuses_no_part_that_comes_from_afar() {
     };
     assert!(is_reported("20deg") && !is_reported("-20deg"));
 }
+
+#[test]
+fn a_blade_cannot_hide_in_the_seam_between_two_parts() {
+    let source = "define-part hips {
+      fill-box at=(10, 0, 10) size=(10, 10, 6) color=#56684a
+      define-part torso pivot=(15, 10, 13) {
+        fill-box at=(10, 10, 10) size=(10, 10, 6) color=#7d8c4e
+        fill-box at=(20, 18, 12) size=(5, 2, 2) color=#7d8c4e
+        fill-box at=(23, 11, 12) size=(2, 7, 2) color=#7d8c4e
+        define-part sword pivot=(24, 10, 13) {
+          fill-box at=(23, 9, 12) size=(1, 2, 16) color=#8a8f98
+          define-joint cut axis=y
+        }
+      }
+    }
+    define-animation a period-ms=1s\n";
+    let cut = keys("cut", "0 0, 500 @ // !, 1000 0");
+    check("passes-through", &format!("{source}{cut}"), "-90deg", "`sword` goes", &["90deg"]);
+}
+
+#[test]
+fn a_door_that_is_hinged_about_the_wrong_axis_sweeps_through_its_wall() {
+    let source = "define-part wall {
+      fill-box at=(0, 0, 10) size=(40, 26, 2) color=#808080
+      clear-box at=(15, 0, 10) size=(10, 18, 2)
+      define-part door pivot=(15, 0, 11) {
+        fill-box at=(15, 0, 10) size=(10, 18, 2) color=#7a5527
+        define-joint hinge axis=@
+      }
+    }
+    define-animation a period-ms=1s loop=false\n";
+    let opening = keys("hinge", "0 0, 1000 80deg // !");
+    check("passes-through", &format!("{source}{opening}"), "z", "`door` goes", &["y"]);
+}
+
+#[test]
+fn a_leg_passes_through_the_other_leg() {
+    let crossing = format!(
+        "{LEGS}define-joint splay part=thigh_l axis=z\nadd-swing animation=sweep joints=[splay] around=@ value=5deg // !"
+    );
+    let is_reported = |around: &str| codes(&crossing.replace('@', around)).contains(&(21, "passes-through"));
+    assert!(is_reported("-40deg") && !is_reported("40deg"));
+}
+
+#[test]
+fn an_over_steered_wheel_is_blamed_on_its_steering() {
+    let source = format!(
+        "define-part car {{
+          fill-box at=(6, 3, 0) size=(14, 10, 30) color=#56684a
+          define-part wheel pivot=(21, 7, 15) {{
+            fill-cylinder center=(20, 6.5, 14.5) r=7 height=3 axis=x color=#383b41
+            define-joint steer axis=y
+            define-joint roll axis=x
+          }}
+        }}
+        define-animation a period-ms=1s\nadd-spin animation=a joints=[roll] turns=3\n{}",
+        keys("steer", "0 0, 500 @ // !, 1000 0")
+    );
+    check("passes-through", &source, "70deg", "into `car`", &["5deg"]);
+}
+
+#[test]
+fn our_own_runs_do_not_slide_as_a_toe_leaves_the_ground() {
+    for (stride, period) in [(6, 400), (7, 600), (8, 800), (6, 1000)] {
+        let run = format!(
+            "{LEGS}define-animation run period-ms={period} {{ add-gait feet=[foot_l, foot_r] stride={stride} duty=30% roll=25deg lift=2 }}"
+        );
+        assert_eq!(codes(&run), [(19, "static-animation")], "{stride} in {period} ms");
+    }
+}
+
+#[test]
+fn a_twist_of_the_hips_is_no_walk() {
+    let twist = format!(
+        "{LEGS}define-joint j part=hull axis=y pivot=(4, 0, 8)\nadd-swing animation=sweep joints=[j] value=40deg"
+    );
+    let found = codes(&twist);
+    assert!(found.contains(&(21, "foot-twist")) && found.iter().all(|(_, code)| *code != "no-lift"), "{found:?}");
+}

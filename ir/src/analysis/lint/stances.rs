@@ -164,7 +164,22 @@ fn stances(stage: &Stage, film: &Film, sole: &Sole) -> Vec<Stance> {
         };
         Stance { sole: *sole, moments: frames.iter().zip(&headings).map(moment).collect() }
     };
-    cycle.split(is_lifted).filter(|frames| frames.len() > 1).map(stance).collect()
+    let is_exact = film.animation.travel.is_some() && lift > LEAST_LIFT;
+    let planted = cycle.split(is_lifted).map(|frames| if is_exact { without_skims(frames) } else { frames });
+    planted.filter(|frames| frames.len() > 1).map(stance).collect()
+}
+
+/// Leaves out the moments at either end in which a foot is just off the ground. A gait plants its feet more exactly.
+fn without_skims(mut frames: &[(f64, DAffine3, f64)]) -> &[(f64, DAffine3, f64)] {
+    const SKIMMING: f64 = 0.04;
+    let is_above = |end: f64, next: f64| end > SKIMMING && end > next + 0.002;
+    while matches!(frames, [first, next, ..] if is_above(first.2, next.2)) {
+        frames = &frames[1..];
+    }
+    while matches!(frames, [.., next, last] if is_above(last.2, next.2)) {
+        frames = &frames[..frames.len() - 1];
+    }
+    frames
 }
 
 /// How far each matrix is turned about y, counting whole turns on from the first.

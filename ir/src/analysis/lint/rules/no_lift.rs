@@ -13,14 +13,14 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 fn check_foot(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot) {
     let (name, animation) = (linter.part_name(foot.part), &clip.animation.name);
-    if !is_lifted(foot) {
+    if !is_lifted(foot) && !is_swivelled(clip, foot) {
         let message = format!(
             "`{name}` is not lifted in `{animation}`: it swings forward only {} voxels higher than it goes back",
             short(foot.lift.max(0.0))
         );
         let remedy = "bend the knee, or raise the leg by a voxel or more, while the foot swings towards +z";
         report_foot(linter, (clip, foot), Lint::NoLift, (0.0, false), [&message, remedy]);
-    } else if let Some(time) = dragged_at(foot) {
+    } else if let Some(time) = dragged_at(foot).filter(|_| is_lifted(foot)) {
         let message =
             format!("`{name}` drags on the ground in the middle of its swing, at {time:.0} ms of `{animation}`");
         report_foot(
@@ -31,6 +31,12 @@ fn check_foot(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot) {
             [&message, "keep the knee bent until the foot has passed the other"],
         );
     }
+}
+
+/// Whether a foot goes back and forth only because the hips twist, which `foot-twist` reports.
+fn is_swivelled(clip: &Clip, foot: &Foot) -> bool {
+    let mut stances = clip.footwork.stances.iter().filter(|stance| stance.sole.part == foot.part);
+    stances.any(|stance| stance.range(|moment| moment.heading).0.to_degrees() > 30.0)
 }
 
 /// The time at which a foot is still at ground level in the middle third of its forward swing, if there is one.

@@ -170,6 +170,7 @@ impl<'a, 'b> Pair<'a, 'b> {
         const DEPTHS: [f64; 9] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0];
         let ([own, other], to_other) = (self.solids(), between(pose, self.parts));
         let region = cells.iter().map(|&cell| Reach { low: cell, high: cell }).reduce(Reach::union);
+        let neighbours = self.neighbours(pose);
         let ways = (0..27).map(|nth| DVec3::new(f64::from(nth % 3), f64::from(nth / 3 % 3), f64::from(nth / 9)) - 1.0);
         let clears = |shift: DVec3| {
             let shifted = to_other * DAffine3::from_translation(shift);
@@ -178,7 +179,11 @@ impl<'a, 'b> Pair<'a, 'b> {
                 region.is_some_and(|region| region.meets(&Reach { low: *cell, high: *cell }, shift.length()))
             };
             let was_out = |cell: &DVec3| !other.holds(to_other.transform_point3(*cell));
+            let is_in_neighbour = |cell: DVec3| {
+                neighbours.iter().any(|(solid, to_solid)| solid.holds(to_solid.transform_point3(cell + shift)))
+            };
             cells.iter().all(|&cell| !other.holds(shifted.transform_point3(cell)))
+                && 2 * cells.iter().filter(|&&cell| is_in_neighbour(cell)).count() <= cells.len()
                 && self
                     .intruding(pose, &to_other, own.surface_in(other, &shifted).filter(is_close).filter(was_out))
                     .len()
@@ -191,10 +196,28 @@ impl<'a, 'b> Pair<'a, 'b> {
         DEPTHS.into_iter().find(is_enough).unwrap_or(DEPTHS[DEPTHS.len() - 1])
     }
 
+    /// The parts that form one body with the other part in this pose, each with the matrix into its space.
+    fn neighbours(&self, pose: &[DAffine3]) -> Vec<(&'b Solid, DAffine3)> {
+        let (stage, [own, other]) = (self.stage, self.parts);
+        let parent = |part: usize| stage.model.rig().parts[part].parent_index();
+        let is_as_at_rest = |part: usize, beside: usize| {
+            let [then, now] = [&stage.tree.rest, pose].map(|pose| between(pose, [part, beside]));
+            stage.bounds[part].is_some_and(|bounds| furthest_move(&bounds, &then, &now) <= stage.unit)
+        };
+        let family = stage.tree.children[other].iter().copied().chain(parent(other));
+        let apart = family.filter(|&part| !stage.tree.carries(own, part) && part != own);
+        let still = apart.filter(|&part| is_as_at_rest(part, other) && !is_as_at_rest(part, own));
+        still.map(|part| (&self.solids[part], between(pose, [own, part]))).collect()
+    }
+
     /// A limb that lies against the body may sink a little further into it, as long as most of it still shows.
     fn least_depth(&self, cells: &[DVec3]) -> f64 {
         let [own, other] = self.solids();
-        let lies_against = 3 * cells.len() < own.count as usize && own.touch(other, &self.at_rest, 0.5, None).is_some();
+        let is_thin = self.stage.bounds[self.parts[0]].is_some_and(|bounds| point(bounds.size()).min_element() <= 2.0);
+        // A blade or a slab that is as thin as that allowance could sink all the way in.
+        let is_cutting = is_thin && cells.iter().any(|cell| cell.distance(cells[0]) > 4.0 * self.stage.unit);
+        let lies_against =
+            !is_cutting && 3 * cells.len() < own.count as usize && own.touch(other, &self.at_rest, 0.5, None).is_some();
         self.stage.unit + f64::from(u8::from(lies_against))
     }
 
@@ -216,11 +239,17 @@ impl<'a, 'b> Pair<'a, 'b> {
     fn fault(&self, film: &Film<'a>, (time_ms, pose): (f64, &[DAffine3]), depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
         let ([own, other], now) = (self.solids(), between(pose, self.parts));
         let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
+        let count_inside = |to_other: &DAffine3| {
+            own.surface_in(other, to_other).filter(|&cell| !other.holds(self.at_rest.transform_point3(cell))).count()
+        };
+        let inside_now = count_inside(&now);
         // Of two joints that would each clear it, the one that has carried it further is to blame.
         let badness = |to_other: &DAffine3| {
             let inside = cells.iter().filter(|&&cell| other.holds(to_other.transform_point3(cell))).count();
             let moved = to_other.transform_point3(middle).distance(now.transform_point3(middle));
-            inside as f64 / cells.len() as f64 - 0.5 * moved / (moved + 4.0)
+            // Turning a wheel takes these cells out, but brings as many others in.
+            let is_no_better = !to_other.abs_diff_eq(now, 1e-6) && 10 * count_inside(to_other) >= 7 * inside_now;
+            inside as f64 / cells.len() as f64 - 0.5 * moved / (moved + 4.0) + f64::from(u8::from(is_no_better))
         };
         let culprit = film.culprit(&self.stage.tree, (self.parts[0], Some(self.parts[1])), time_ms, badness);
         let moves_own = culprit
