@@ -2,6 +2,8 @@
 
 use glam::DVec2;
 
+use crate::geometry::TOLERANCE;
+
 /// A polygon, which may be concave.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
@@ -66,6 +68,17 @@ impl Outline {
                 && !self.contains(beyond - nearest * 1e-4)
         };
         if is_beside_thin { 0.0 } else { distance }
+    }
+
+    /// Whether `distance` is none, which only a point within half a cell of an edge needs to measure.
+    pub(super) fn holds(&self, point: DVec2) -> bool {
+        let is_near = |[from, to]: [DVec2; 2]| {
+            let (way, offset) = (to - from, point - from);
+            let aside = way.perp_dot(offset);
+            aside * aside <= 0.26 * way.length_squared()
+                && (from.min(to) - point).max(point - from.max(to)).max_element() <= 0.51
+        };
+        self.contains(point) || self.boundary().any(is_near) && self.distance(point) <= TOLERANCE
     }
 
     fn contains(&self, mut point: DVec2) -> bool {

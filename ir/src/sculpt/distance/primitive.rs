@@ -72,7 +72,7 @@ impl Primitive {
             if let Some(&(_, is_inside)) = columns.iter().find(|(column, _)| *column == point.xz()) {
                 return is_inside;
             }
-            let is_inside = outline.distance(point.xz()) <= TOLERANCE;
+            let is_inside = outline.holds(point.xz());
             columns[count % COLUMNS] = (point.xz(), is_inside);
             count += 1;
             is_inside

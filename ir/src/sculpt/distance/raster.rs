@@ -1,6 +1,6 @@
 //! From a distance shape to cells. Blocks are halved until wholly inside or outside, so cost follows the surface.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3Swizzles};
 
 use super::{DistanceShape, Primitive, Warp, cells_touching};
 use crate::geometry::{Bounds, Cell, TOLERANCE, beside, cell_at, point};
@@ -99,7 +99,16 @@ impl Raster<'_> {
             .into_iter()
             .fold(0.0, f64::max);
         let doubt = radius + 0.51 + self.warp.as_ref().map_or(0.0, |warp| warp.reach);
-        let distance = primitive.distance(self.inverse.transform_point3(block.middle()));
+        let middle = self.inverse.transform_point3(block.middle());
+        let distance = match primitive {
+            // The ends of a thin prism are near to all its cells, but a block that lies between them can ignore them.
+            Primitive::Extruded { outline, height } if self.warp.is_none() => {
+                let reach = (self.inverse.matrix3.row(1).abs() * half).element_sum() + 0.01;
+                let is_between = (reach..height - reach).contains(&middle.y);
+                if is_between { outline.distance(middle.xz()) } else { primitive.distance(middle) }
+            }
+            _ => primitive.distance(middle),
+        };
         (distance.abs() > doubt).then_some(distance < 0.0)
     }
 
