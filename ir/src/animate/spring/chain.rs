@@ -112,7 +112,7 @@ impl<'a> Chain<'a> {
     /// would curl it up if gravity and the ground could use them.
     pub(super) fn lifters(&self, poses: &[Vec<f64>]) -> Vec<&Link> {
         let mut lifts = vec![false; self.links.len()];
-        for frames in poses.iter().map(|values| self.frames(values)) {
+        for frames in poses.iter().step_by(4).map(|values| self.frames(values)) {
             for (link, lifts) in self.links.iter().zip(&mut lifts) {
                 let joint = self.nodes[link.node].joint;
                 let upright = (frames[link.node].matrix3 * joint.direction()).normalize_or_zero().y.abs();

@@ -56,7 +56,9 @@ impl Outline {
             from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0))
                 - point
         });
-        let nearest = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec2::MAX);
+        let measured = offsets.map(|offset| (offset.length_squared(), offset));
+        let (_, nearest) =
+            measured.fold((f64::INFINITY, DVec2::MAX), |best, own| if own.0 < best.0 { own } else { best });
         let distance = nearest.length();
         if self.contains(point) {
             return -distance;

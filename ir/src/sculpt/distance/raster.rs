@@ -94,21 +94,18 @@ impl Raster<'_> {
     fn verdict(&self, primitive: &Primitive, block: &Bounds) -> Option<bool> {
         let half = (point(block.size()) - 1.0) / 2.0;
         let diagonals = [[1.0; 3], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0]];
-        let radius = diagonals
-            .map(|signs| (self.inverse.matrix3 * (half * DVec3::from(signs))).length())
-            .into_iter()
-            .fold(0.0, f64::max);
-        let doubt = radius + 0.51 + self.warp.as_ref().map_or(0.0, |warp| warp.reach);
+        let diagonals = diagonals.map(|signs| self.inverse.matrix3 * (half * DVec3::from(signs)));
+        let most = |measure: fn(DVec3) -> f64| diagonals.map(measure).into_iter().fold(0.0, f64::max);
         let middle = self.inverse.transform_point3(block.middle());
-        let distance = match primitive {
+        let is_between = |height: f64| middle.y.min(height - middle.y) > most(|diagonal| diagonal.y.abs()) + 0.01;
+        let (distance, square_radius) = match primitive {
             // The ends of a thin prism are near to all its cells, but a block that lies between them can ignore them.
-            Primitive::Extruded { outline, height } if self.warp.is_none() => {
-                let reach = (self.inverse.matrix3.row(1).abs() * half).element_sum() + 0.01;
-                let is_between = (reach..height - reach).contains(&middle.y);
-                if is_between { outline.distance(middle.xz()) } else { primitive.distance(middle) }
+            Primitive::Extruded { outline, height } if self.warp.is_none() && is_between(*height) => {
+                (outline.distance(middle.xz()), most(|diagonal| diagonal.xz().length_squared()))
             }
-            _ => primitive.distance(middle),
+            _ => (primitive.distance(middle), most(DVec3::length_squared)),
         };
+        let doubt = square_radius.sqrt() + 0.51 + self.warp.as_ref().map_or(0.0, |warp| warp.reach);
         (distance.abs() > doubt).then_some(distance < 0.0)
     }
 
