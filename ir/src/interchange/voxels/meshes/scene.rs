@@ -1,0 +1,213 @@
+//! What the readers of meshes give.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{DVec3, Vec2, Vec4};
+use image::RgbaImage;
+
+use crate::animate::Skeleton;
+use crate::base::{Code, Diagnostic, limits};
+use crate::interchange::voxels::ReadOptions;
+use crate::interchange::voxels::decode::decoded;
+use crate::interchange::voxels::draft::Draft;
+use crate::voxel::{Color, Finish};
+
+/// The most triangles in a scene, and the most vertices. Every instance counts.
+const MOST_TRIANGLES: usize = 4_000_000;
+/// The most texels in all of a scene's textures.
+const MOST_TEXELS: usize = 1 << 27;
+
+/// The light that each sRGB byte stands for.
+pub(super) static LIGHT: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| Color([byte as u8; 3]).linear()[0]));
+
+#[derive(Default)]
+pub(super) struct Scene {
+    /// It has the format's name and the warnings so far.
+    pub(super) draft: Draft,
+    pub(super) meshes: Vec<Mesh>,
+    pub(super) skeleton: Skeleton,
+    counts: [usize; 2],
+    texels: usize,
+}
+
+/// Triangles with one coat. Each list about vertices is either empty or as long as `positions`.
+#[derive(Default)]
+pub(super) struct Mesh {
+    pub(super) name: String,
+    /// In the scene's space, at rest.
+    pub(super) positions: Vec<DVec3>,
+    /// Anticlockwise from outside.
+    pub(super) triangles: Vec<[u32; 3]>,
+    /// Linear light and opacity.
+    pub(super) colors: Vec<Vec4>,
+    /// With (0, 0) at the texture's top left.
+    pub(super) uvs: Vec<Vec2>,
+    /// The bones that weigh most on each vertex.
+    pub(super) weights: Vec<[(u16, f32); 4]>,
+    /// The bone that carries it, if it has no weights.
+    pub(super) bone: u16,
+    pub(super) coat: Coat,
+}
+
+#[derive(Clone)]
+pub(super) struct Coat {
+    /// Linear light and opacity, which the texture and the vertices' colours multiply.
+    pub(super) factor: Vec4,
+    pub(super) texture: Option<(Arc<RgbaImage>, [Wrap; 2])>,
+    /// Where it is less opaque than this, there is nothing.
+    pub(super) cutoff: f32,
+    pub(super) finish: Finish,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Wrap {
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+impl Scene {
+    pub(super) fn new(format: impl Into<String>) -> Self {
+        Self { draft: Draft::new(format), ..Self::default() }
+    }
+
+    /// Counts vertices and triangles against the limit, before they are read.
+    pub(super) fn admit(&mut self, counts: [usize; 2]) -> Result<(), Diagnostic> {
+        self.counts = [0, 1].map(|i| self.counts[i].saturating_add(counts[i]));
+        if self.counts[0] > 3 * MOST_TRIANGLES || self.counts[1] > MOST_TRIANGLES {
+            let [triangles, vertices] = [1, 3].map(|each| limits::grouped((each * MOST_TRIANGLES) as u64));
+            return Err(limits::exceeded(
+                "the mesh is too large",
+                format!("{triangles} triangles and {vertices} vertices"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Decodes a texture. If that fails it warns, and the mesh keeps its other colours.
+    pub(super) fn texture(&mut self, name: &str, bytes: Result<Vec<u8>, Diagnostic>) -> Option<Arc<RgbaImage>> {
+        let picture = match bytes {
+            _ if self.texels > MOST_TEXELS => {
+                Err(format!("the textures have over {} texels", limits::grouped(MOST_TEXELS as u64)))
+            }
+            Ok(bytes) => decoded(&bytes, Some(name)),
+            Err(error) => Err(error.message.clone()),
+        };
+        let warning = |cause: &String| format!("the texture `{}` is left out: {cause}", name.escape_debug());
+        let picture = picture.inspect_err(|cause| self.draft.warn(&warning(cause))).ok()?;
+        self.texels += picture.len() / 4;
+        (!picture.is_empty()).then(|| picture.into())
+    }
+
+    /// Keeps the meshes and clips that are asked for.
+    pub(super) fn choose(&mut self, options: &ReadOptions) -> Result<(), Diagnostic> {
+        keep_named(&mut self.meshes, |mesh| &mesh.name, &options.meshes, ("mesh", Code::UndefinedPart))?;
+        keep_named(&mut self.skeleton.clips, |clip| &clip.name, &options.clips, ("clip", Code::UndefinedAnimation))
+    }
+}
+
+/// With no patterns, it keeps everything.
+fn keep_named<T>(
+    items: &mut Vec<T>,
+    name: fn(&T) -> &String,
+    patterns: &[String],
+    (kind, code): (&str, Code),
+) -> Result<(), Diagnostic> {
+    const MOST_LISTED: usize = 100;
+    if let Some(idle) = patterns.iter().find(|pattern| !items.iter().any(|item| matches(pattern, name(item)))) {
+        let names: indexmap::IndexSet<_> =
+            items.iter().map(|item| name(item).as_str()).filter(|name| !name.is_empty()).collect();
+        let listed = Vec::from_iter(names.iter().copied().take(MOST_LISTED)).join(", ");
+        let hint = if names.is_empty() { "none has a name".into() } else { format!("it has {listed}") };
+        return Err(code
+            .error(format!("it has no {kind} called `{idle}`"))
+            .with_hint(hint)
+            .suggesting(idle, names.into_iter()));
+    }
+    items.retain(|item| patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name(item))));
+    Ok(())
+}
+
+/// A `*` at the end of a pattern stands for any text.
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || pattern.strip_suffix('*').is_some_and(|start| name.starts_with(start))
+}
+
+impl Mesh {
+    /// What messages call it.
+    pub(super) fn title(&self) -> String {
+        if self.name.is_empty() { "the mesh".into() } else { format!("`{}`", self.name.escape_debug()) }
+    }
+
+    /// Adds the triangles of a face, which may be concave.
+    pub(super) fn add_face(&mut self, corners: &[u32]) -> Result<(), Diagnostic> {
+        const MOST_CORNERS: usize = 10_000;
+        let count = self.positions.len();
+        if let Some(stray) = corners.iter().find(|&&corner| corner as usize >= count) {
+            return Err(
+                Code::BadFile.error(format!("a face of {} uses vertex {stray}, but there are {count}", self.title()))
+            );
+        }
+        if corners.len() > MOST_CORNERS {
+            return Err(limits::exceeded("a face has too many corners", limits::grouped(MOST_CORNERS as u64)));
+        }
+        if let &[a, b, c] = corners {
+            self.triangles.push([a, b, c]);
+            return Ok(());
+        }
+        let points: Vec<_> = corners.iter().map(|&corner| self.positions[corner as usize]).collect();
+        let normal: DVec3 = points.windows(2).map(|edge| (edge[0] - points[0]).cross(edge[1] - points[0])).sum();
+        let Some((across, up)) = normal.try_normalize().map(|normal| normal.any_orthonormal_pair()) else {
+            return Ok(());
+        };
+        let mut cut = Vec::<u32>::new();
+        earcut::Earcut::new().earcut(points.iter().map(|point| [point.dot(across), point.dot(up)]), &[], &mut cut);
+        for &triangle in cut.as_chunks::<3>().0 {
+            let ([a, b, c], [i, j, k]) =
+                (triangle.map(|at| points[at as usize]), triangle.map(|at| corners[at as usize]));
+            self.triangles.push(if (b - a).cross(c - a).dot(normal) >= 0.0 { [i, j, k] } else { [i, k, j] });
+        }
+        Ok(())
+    }
+}
+
+/// A mesh that says nothing of its colour is light grey.
+impl Default for Coat {
+    fn default() -> Self {
+        Self::of(Vec4::splat(LIGHT[0xc8]).with_w(1.0))
+    }
+}
+
+impl Coat {
+    pub(super) fn of(factor: Vec4) -> Self {
+        Self { factor, texture: None, cutoff: f32::NEG_INFINITY, finish: Finish::default() }
+    }
+
+    /// Makes it glass, as far as its factor says, with holes where its texture is clear.
+    pub(super) fn blend(&mut self) {
+        self.finish.opacity = (100.0 * self.factor.w).round().clamp(1.0, 100.0) as u8;
+        self.finish.roughness = if self.finish.opacity < 100 { 10 } else { self.finish.roughness };
+        self.cutoff = (0.25 * self.factor.w).max(0.004);
+    }
+
+    /// Its light and opacity at a point of the texture.
+    pub(super) fn at(&self, uv: Vec2) -> Vec4 {
+        let Some((picture, wraps)) = &self.texture else { return self.factor };
+        let [x, y] = [(0, picture.width()), (1, picture.height())].map(|(i, side)| {
+            let share = match wraps[i] {
+                Wrap::Repeat => uv[i] - uv[i].floor(),
+                Wrap::Mirror => 1.0 - (uv[i].rem_euclid(2.0) - 1.0).abs(),
+                Wrap::Clamp => uv[i],
+            };
+            ((share * side as f32) as u32).min(side - 1)
+        });
+        let ([red, green, blue, alpha], light) = (picture.get_pixel(x, y).0.map(usize::from), &*LIGHT);
+        self.factor * Vec4::new(light[red], light[green], light[blue], alpha as f32 / 255.0)
+    }
+}
+
+/// The light of an sRGB colour whose channels go from 0 to 1.
+pub(super) fn from_srgb(channels: [f32; 3]) -> Vec4 {
+    glam::Vec3::from(channels.map(|channel| LIGHT[usize::from((255.0 * channel).round() as u8)])).extend(1.0)
+}
