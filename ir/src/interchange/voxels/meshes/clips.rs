@@ -1,0 +1,248 @@
+//! Turns a skeleton's clips into the joints and keys of the parts that its bones became.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::{PI, TAU};
+
+use glam::{DAffine3, DMat3, DVec3, EulerRot};
+use rayon::prelude::*;
+
+use crate::animate::{BoneClip, Samples, Skeleton, is_same_pose, rotation_in};
+use crate::base::{Choice, Diagnostic, Origin, check_name, limits, prefix, safe_name, unused_name};
+use crate::geometry::{Axis, turn};
+use crate::interchange::voxels::draft::{Clip, Draft};
+use crate::rig::{Drive, Joint, JointDraft, JointKind, Keyframe, Link};
+
+const STEP_MS: usize = 12;
+/// The most moments of all clips, times the bones.
+const MOST_POSES: u64 = 20_000_000;
+/// How far one joint's keys may take a point from its true path, in voxels. A limb has a dozen joints or more.
+const TOLERANCE: f64 = 0.04;
+/// The orders of a part's three turns, by the middle axis. That is the one that can lock.
+const ORDERS: [([Axis; 3], EulerRot); 3] = [
+    ([Axis::Y, Axis::X, Axis::Z], EulerRot::YXZ),
+    ([Axis::X, Axis::Y, Axis::Z], EulerRot::XYZ),
+    ([Axis::X, Axis::Z, Axis::Y], EulerRot::XZY),
+];
+
+/// A part, and the bone that it follows.
+struct Limb {
+    bone: usize,
+    parent: Option<usize>,
+    pivot: DVec3,
+    /// Undoes the bone's rest, from cells.
+    unposed: DAffine3,
+    /// How far from the pivot its voxels and its descendants' reach.
+    lever: f64,
+    /// An index into `ORDERS`.
+    order: usize,
+}
+
+/// How a part has moved from its parent: a slide, then a turn and a scale about its pivot.
+#[derive(Clone, Copy)]
+struct Shift {
+    slide: DVec3,
+    turn: DMat3,
+    scale: DVec3,
+}
+
+struct Follower<'a> {
+    skeleton: &'a Skeleton,
+    to_cells: &'a DAffine3,
+    limbs: Vec<Limb>,
+}
+
+/// The keys of a part's three slides, three turns and three scales. A list is empty if that joint stays at rest.
+type LimbKeys = [Vec<Keyframe>; 9];
+
+/// `bones` has the bone of each of the draft's parts.
+pub(super) fn add(
+    draft: &mut Draft,
+    skeleton: &Skeleton,
+    bones: &[usize],
+    to_cells: &DAffine3,
+) -> Result<(), Diagnostic> {
+    let moments = |clip: &BoneClip| {
+        let keys = clip.channels.iter().map(|channel| channel.times_ms.len() as u64);
+        u64::from(clip.period_ms()) / STEP_MS as u64 + keys.sum::<u64>().min(clip.period_ms().into())
+    };
+    if skeleton.clips.iter().map(moments).sum::<u64>() * skeleton.bones.len() as u64 > MOST_POSES {
+        let limit = format!("{} poses of a bone", limits::grouped(MOST_POSES));
+        return Err(limits::exceeded("its clips are too long", limit).with_hint("choose some with --clips"));
+    }
+    let mut follower = Follower { skeleton, to_cells, limbs: limbs(draft, skeleton, bones, to_cells) };
+    follower.choose_orders();
+    let mut keys: Vec<_> = skeleton.clips.par_iter().map(|clip| follower.keys(clip)).collect();
+    for source in &skeleton.clips {
+        let [first, last] = [0, source.period_ms()].map(|time| follower.pose(source, time));
+        let pairs = first.iter().zip(&last).zip(&follower.limbs).map(|((first, last), limb)| (first, last, limb.pivot));
+        let loops = is_same_pose(pairs, DVec3::ZERO, 0.25);
+        draft.clips.push(Clip { auto_plays: false, ..Clip::new(&source.name, source.period_ms(), loops) });
+        if !source.name.is_empty() && check_name(&source.name).is_err() {
+            let name = &source.name;
+            draft.warn(&format!(
+                "the clip `{}` is called `{}`, since a name must suit a file",
+                name.escape_debug(),
+                safe_name(name)
+            ));
+        }
+    }
+    let mut taken = Default::default();
+    for (part, limb) in follower.limbs.iter().enumerate() {
+        let is_even = keys.iter().all(|clip| clip[part][6] == clip[part][7] && clip[part][6] == clip[part][8]);
+        for nth in 0..if is_even { 7 } else { 9 } {
+            let mut joint = limb.joint(nth, &draft.parts[part].name, is_even);
+            // Every part can turn, so that it can be posed by hand or given other clips.
+            if joint.kind == JointKind::Rotation || keys.iter().any(|clip| !clip[part][nth].is_empty()) {
+                joint.name = unused_name(&joint.name, &mut taken);
+                for (clip, keys) in draft.clips.iter_mut().zip(&mut keys) {
+                    clip.keys.extend(keys[part][nth].drain(..).map(|key| (joint.name.clone(), key)));
+                }
+                draft.joints.push(joint);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine3) -> Vec<Limb> {
+    let (rest, mut limbs) = (skeleton.rest_pose(), Vec::<Limb>::new());
+    for (part, &bone) in draft.parts.iter().zip(bones) {
+        let (pivot, unposed) = (part.pivot.unwrap_or_default(), (*to_cells * rest[bone]).inverse());
+        let unposed = if unposed.is_finite() { unposed } else { to_cells.inverse() };
+        let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
+        // A limb seldom twists by a quarter turn, so its length is the safest middle axis.
+        let order = bounds.map_or(0, |bounds| Axis::nearest(bounds.middle() - pivot).index());
+        limbs.push(Limb { bone, parent: part.parent, pivot, unposed, lever: 4.0, order });
+        for corner in bounds.iter().flat_map(|bounds| bounds.corners()) {
+            let mut above = Some(limbs.len() - 1);
+            while let Some(limb) = above.map(|index| &mut limbs[index]) {
+                (limb.lever, above) = (limb.lever.max(corner.distance(limb.pivot)), limb.parent);
+            }
+        }
+    }
+    limbs
+}
+
+impl Follower<'_> {
+    /// Each part's matrix.
+    fn pose(&self, clip: &BoneClip, time_ms: u32) -> Vec<DAffine3> {
+        let bones = self.skeleton.pose(&clip.channels, time_ms.into());
+        self.limbs.iter().map(|limb| *self.to_cells * bones[limb.bone] * limb.unposed).collect()
+    }
+
+    /// A child is measured from what its parent's joints can really do, so a stretch that they cannot follow moves no pivot.
+    fn shifts(&self, clip: &BoneClip, time_ms: u32) -> Vec<Shift> {
+        let (mut pose, mut shifts) = (self.pose(clip, time_ms), Vec::with_capacity(self.limbs.len()));
+        for (part, limb) in self.limbs.iter().enumerate() {
+            let above = limb.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
+            let own = above.inverse() * pose[part];
+            let turn = rotation_in(&own.matrix3).unwrap_or(DMat3::IDENTITY);
+            let scale = DVec3::from([0, 1, 2].map(|axis| Joint::factors(None, own.matrix3.col(axis).length()).x));
+            let scale = if scale.max_element() - scale.min_element() < 1e-3 { DVec3::splat(scale.x) } else { scale };
+            let slide = Some(own.transform_point3(limb.pivot) - limb.pivot).filter(|slide| slide.length() < 1e9);
+            let (slide, linear) = (slide.unwrap_or_default(), turn * DMat3::from_diagonal(scale));
+            pose[part] = above * DAffine3::from_mat3_translation(linear, limb.pivot + slide - linear * limb.pivot);
+            shifts.push(Shift { slide, turn, scale });
+        }
+        shifts
+    }
+
+    /// Gives each part the order of turns that stays furthest from locking.
+    fn choose_orders(&mut self) {
+        const SURVEY_MS: usize = 50;
+        let survey = |clip: &BoneClip| {
+            let mut strains = vec![[0.0; 3]; self.limbs.len()];
+            for time in (0..=clip.period_ms()).step_by(SURVEY_MS) {
+                for (strains, shift) in strains.iter_mut().zip(self.shifts(clip, time)) {
+                    for (strain, ([outer, _, inner], _)) in strains.iter_mut().zip(ORDERS) {
+                        *strain += 1.0 / (1.001 - (shift.turn * inner.unit()).dot(outer.unit()).abs());
+                    }
+                }
+            }
+            strains
+        };
+        let strains: Vec<_> = self.skeleton.clips.par_iter().map(survey).collect();
+        for (part, limb) in self.limbs.iter_mut().enumerate() {
+            let total = |order: &usize| strains.iter().map(|clip| clip[part][*order]).sum::<f64>();
+            limb.order = [limb.order, 0, 1, 2].into_iter().min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(0);
+        }
+    }
+
+    fn keys(&self, clip: &BoneClip) -> Vec<LimbKeys> {
+        /// The most that a joint turns from one moment to the next, in radians.
+        const WIDEST_TURN: f64 = 0.15;
+        let (moments, jumps) = (clip.moments(STEP_MS), clip.jumps().collect::<BTreeSet<_>>());
+        let mut known: BTreeMap<_, _> = moments.iter().map(|&time| (time, self.shifts(clip, time))).collect();
+        let of_limb = |(part, limb): (usize, &Limb)| {
+            let (mut times, mut rows, mut waiting) = (Vec::new(), Vec::<[f64; 9]>::new(), moments.clone());
+            waiting.reverse();
+            while let Some(time) = waiting.pop() {
+                let shift = known.entry(time).or_insert_with(|| self.shifts(clip, time))[part];
+                let row = limb.values(&shift, rows.last());
+                let is_wide =
+                    rows.last().is_some_and(|last| (3..6).any(|nth| (row[nth] - last[nth]).abs() > WIDEST_TURN));
+                match times.last().copied().filter(|&last| is_wide && time - last > 1) {
+                    Some(last) => waiting.extend([time, time.midpoint(last)]),
+                    None => drop((times.push(time), rows.push(row))),
+                }
+            }
+            std::array::from_fn(|nth| {
+                let values: Vec<_> = rows.iter().map(|row| row[nth]).collect();
+                limb.fit(nth, &Samples { times: &times, values: &values, jumps: &jumps })
+            })
+        };
+        self.limbs.iter().enumerate().map(of_limb).collect()
+    }
+}
+
+impl Limb {
+    /// The `nth` of the joints that `LimbKeys` lists.
+    fn joint(&self, nth: usize, part: &str, is_even: bool) -> JointDraft {
+        let (kind, axis, word) = match nth / 3 {
+            0 => (JointKind::Translation, Axis::ALL[nth], "_slide"),
+            1 => (JointKind::Rotation, ORDERS[self.order].0[nth % 3], ""),
+            _ => (JointKind::Scale, Axis::ALL[nth % 3], "_scale"),
+        };
+        let is_uniform = is_even && kind == JointKind::Scale;
+        let name = format!("{}{word}{}", prefix(part), if is_uniform { String::new() } else { format!("_{axis}") });
+        JointDraft {
+            is_uniform,
+            drive: Drive::Auto,
+            ..JointDraft::new(name, part.into(), kind, axis, Origin::default())
+        }
+    }
+
+    /// Of the angles that give the turn, it takes those nearest to the last.
+    fn values(&self, shift: &Shift, last: Option<&[f64; 9]>) -> [f64; 9] {
+        let (axes, order) = ORDERS[self.order];
+        let (outer, middle, inner) = shift.turn.to_euler(order);
+        let before = last.map_or(DVec3::ZERO, |last| DVec3::from_slice(&last[3..]));
+        let signs = DVec3::from(axes.map(|axis| turn(axis, 1.0).to_euler(order)).map(|(a, b, c)| (a + b + c).signum()));
+        let [one, other] = [[outer, middle, inner], [outer + PI, PI - middle, inner + PI]].map(|angles| {
+            let angles = DVec3::from(angles) * signs;
+            angles + ((before - angles) / TAU).round() * TAU
+        });
+        let angles = if one.distance_squared(before) <= other.distance_squared(before) { one } else { other };
+        std::array::from_fn(|nth| [shift.slide, angles, shift.scale][nth / 3][nth % 3])
+    }
+
+    /// Keys with few digits, so that a person can read them.
+    fn fit(&self, nth: usize, samples: &Samples) -> Vec<Keyframe> {
+        let joint = self.joint(nth, "", false).into_joint(Link::unresolved(""), self.pivot);
+        let tolerance = if joint.kind == JointKind::Translation { TOLERANCE } else { TOLERANCE / self.lever };
+        let mut keys = samples.fit(&joint, tolerance, &joint.origin);
+        let steps = libm::pow(10.0, libm::log10(2.0 / tolerance).ceil());
+        let round = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
+        for key in &mut keys {
+            key.value = round(key.value, steps);
+            for handle in [&mut key.out_handle, &mut key.in_handle].into_iter().flatten() {
+                *handle = [round(handle[0], 100.0), round(handle[1], steps)];
+            }
+        }
+        if matches!(&keys[..], [only] if (only.value - joint.rest).abs() <= tolerance / 2.0) {
+            Vec::new()
+        } else {
+            keys
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Shares a mesh's voxels out among its bones, as the parts of a rig.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{DAffine3, DVec3};
+
+use super::samples::Sample;
+use super::scene::Scene;
+use super::shell::{Shell, commonest};
+use crate::animate::Skeleton;
+use crate::base::Diagnostic;
+use crate::geometry::{Bounds, cell_at, point};
+use crate::interchange::voxels::draft::{Draft, in_place};
+use crate::voxel::{Grid, GridWriter, MEMBER, Meter, Reach};
+
+/// For each bone, the one whose part takes its voxels: the nearest at or above it that can move, or else its root.
+/// `None` if the scene is no rig.
+pub(super) fn owners(scene: &Scene) -> Option<Vec<usize>> {
+    let Skeleton { bones, clips } = &scene.skeleton;
+    let mut moves = vec![false; bones.len()];
+    let channels = clips.iter().flat_map(|clip| &clip.channels);
+    channels.filter(|channel| channel.moves(bones)).for_each(|channel| moves[channel.bone] = true);
+    let weights = scene.meshes.iter().flat_map(|mesh| mesh.weights.as_flattened());
+    weights.filter(|(_, weight)| *weight > 0.0).for_each(|&(bone, _)| moves[usize::from(bone)] = true);
+    let mut owners = Vec::with_capacity(bones.len());
+    for (index, bone) in bones.iter().enumerate() {
+        owners.push(bone.parent.filter(|_| !moves[index]).map_or(index, |parent| owners[parent]));
+    }
+    moves.contains(&true).then_some(owners)
+}
+
+/// Adds a part for each bone that gets voxels, and returns those bones in the parts' order.
+pub(super) fn add(
+    draft: &mut Draft,
+    shell: &Shell,
+    skeleton: &Skeleton,
+    owners: &[usize],
+    to_cells: &DAffine3,
+) -> Result<Vec<usize>, Diagnostic> {
+    let meter = &Meter::after(&Grid::default());
+    let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
+    let (mut bodies, rest) = (bodies(&skins, &shell.inside, meter)?, skeleton.rest_pose());
+    for &bone in &bones {
+        let parent = skeleton.lineage(bone).skip(1).find_map(|above| bones.binary_search(&above).ok());
+        let part = draft.add_part(&skeleton.bones[bone].name, parent)?;
+        let pivot = (to_cells.transform_point3(rest[bone].translation) * 100.0).round() / 100.0 + 0.0;
+        draft.parts[part].pivot = Some(pivot);
+        if let Some(parent) = parent {
+            let knuckle = knuckle(pivot, [&bodies[parent], &bodies[part]], meter)?;
+            [parent, part].into_iter().try_for_each(|side| bodies[side].fill_set(&knuckle, Some(MEMBER)))?;
+        }
+    }
+    for ((part, skin), body) in draft.parts.iter_mut().zip(&skins).zip(bodies) {
+        let mut grid = shell.grid.within(&body, meter)?;
+        grid.fill_set(&body.outside(&grid, meter)?, commonest(&shell.grid.within(skin, meter)?))?;
+        part.voxels = in_place(grid);
+    }
+    Ok(bones)
+}
+
+/// For each bone that weighs most in some cell, its cells of the surface. A bone with a fair share of a cell has it
+/// too, so that two things that touch at rest each stay whole when they part.
+fn skins(shell: &Shell, owners: &[usize]) -> Result<BTreeMap<usize, Grid>, Diagnostic> {
+    const FAIR_SHARE: f32 = 0.3;
+    let shares = |samples: &[Sample]| {
+        let mut areas = BTreeMap::<usize, f32>::new();
+        samples.iter().for_each(|sample| *areas.entry(owners[usize::from(sample.bone)]).or_default() += sample.area);
+        areas
+    };
+    let (mut writers, mut winners) = (BTreeMap::new(), BTreeSet::new());
+    for samples in shell.samples.chunk_by(|a, b| a.place == b.place) {
+        let areas = shares(samples);
+        let Some((&winner, &most)) = areas.iter().max_by(|a, b| a.1.total_cmp(b.1)) else { continue };
+        winners.insert(winner);
+        for (&bone, _) in areas.iter().filter(|&(_, &area)| area >= FAIR_SHARE * most) {
+            writers.entry(bone).or_insert_with(|| GridWriter::new(1)).set(samples[0].place.cell(), MEMBER);
+        }
+    }
+    let kept = writers.into_iter().filter(|(bone, _)| winners.contains(bone));
+    kept.map(|(bone, writer)| Ok((bone, writer.finish()?))).collect()
+}
+
+/// Each skin with the inner cells that are nearest to it. The skins grow inward in turn, a layer at a time.
+fn bodies(skins: &[Grid], inside: &Grid, meter: &Meter) -> Result<Vec<Grid>, Diagnostic> {
+    let (mut bodies, mut fronts, mut free) = (skins.to_vec(), skins.to_vec(), inside.clone());
+    for layer in 0.. {
+        for (front, body) in fronts.iter_mut().zip(&mut bodies) {
+            *front = front.dilated(Reach::for_layer(layer), meter)?.within(&free, meter)?;
+            free.fill_set(front, None)?;
+            body.fill_set(front, Some(MEMBER))?;
+        }
+        if fronts.iter().all(Grid::is_empty) {
+            break;
+        }
+    }
+    Ok(bodies)
+}
+
+/// The cells of a ball around a joint, as wide as the limb is there. Both sides get them, so a bend shows no gap.
+fn knuckle(pivot: DVec3, [parent, child]: [&Grid; 2], meter: &Meter) -> Result<Grid, Diagnostic> {
+    let mut seam = child.dilated(Reach::Faces, meter)?.within(parent, meter)?;
+    let distance = |cell| (point(cell) + 0.5).distance(pivot);
+    let Some(nearest) = seam.cells().map(distance).reduce(f64::min) else { return Ok(seam) };
+    let radius = seam.cells().map(distance).sum::<f64>() / seam.count() as f64;
+    let mut both = parent.clone();
+    both.fill_set(child, Some(MEMBER))?;
+    // A joint that is far from where the two meet swings them apart anyway.
+    if nearest > 0.75 * radius + 1.0 {
+        return Ok(Grid::default());
+    }
+    let around = Bounds::new(cell_at(pivot), [1; 3]).grown(radius.ceil() as i64 + 1);
+    // Only buried cells are shared, so that the surface stays with the bone that weighs most on it.
+    let buried = both.cropped(&around.grown(1), meter)?.eroded(1, |_| Reach::Faces, meter)?;
+    seam = buried.mapped(1, meter, |cell| (distance(cell) <= radius + 1.0).then_some(MEMBER))?;
+    Ok(seam)
+}

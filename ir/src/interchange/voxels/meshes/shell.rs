@@ -1,0 +1,108 @@
+//! The cells that a surface passes through, with their colours, and the cells that they enclose.
+
+use std::sync::LazyLock;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::holes::lids;
+use super::samples::{self, Sample};
+use super::scene::{LIGHT, Scene};
+use crate::base::Diagnostic;
+use crate::geometry::{Cell, beside};
+use crate::interchange::voxels::draft::Draft;
+use crate::voxel::{Color, Grid, GridWriter, MEMBER, Material, MaterialId, Meter, Swatches};
+
+/// Few enough to edit by hand.
+const USUAL_COLORS: u16 = 32;
+
+pub(super) struct Shell {
+    /// Sorted by cell.
+    pub(super) samples: Vec<Sample>,
+    pub(super) grid: Grid,
+    /// As a set.
+    pub(super) inside: Grid,
+}
+
+impl Shell {
+    pub(super) fn of(
+        scene: &Scene,
+        size: Cell,
+        closes_holes: bool,
+        most_colors: Option<u16>,
+        draft: &mut Draft,
+    ) -> Result<Self, Diagnostic> {
+        let samples = samples::of(&scene.meshes, size)?;
+        let cells: Vec<_> = samples.chunk_by(|a, b| a.place == b.place).collect();
+        let lids = if closes_holes { samples::of(&[lids(&scene.meshes)], size)? } else { Vec::new() };
+        let (mut wall, meter) = (GridWriter::new(1), Meter::after(&Grid::default()));
+        cells.iter().map(|own| &own[0]).chain(&lids).for_each(|sample| wall.set(sample.place.cell(), MEMBER));
+        let mut solid = wall.finish()?;
+        solid.overlay(solid.cavities(&meter)?)?;
+
+        let looks: Vec<_> = cells.par_iter().map(|own| look(own, &solid)).collect();
+        let mut uses = FxHashMap::<Color, u64>::default();
+        looks.iter().for_each(|&(color, _)| *uses.entry(color).or_default() += 1);
+        let swatches = Swatches::standing_for(uses, most_colors.unwrap_or(USUAL_COLORS).into());
+        let (mut grid, mut materials) = (GridWriter::new(USUAL_COLORS.into()), FxHashMap::default());
+        for (own, (color, mesh)) in cells.iter().zip(looks) {
+            let finish = scene.meshes[mesh as usize].coat.finish;
+            let material = || draft.palette.intern(Material { finish, ..swatches.nearest(color).into() });
+            grid.set(own[0].place.cell(), *materials.entry((color, finish)).or_insert_with(material));
+        }
+        let grid = grid.finish()?;
+        Ok(Self { inside: solid.outside(&grid, &meter)?, grid, samples })
+    }
+
+    pub(super) fn whole(mut self, is_solid: bool) -> Result<Grid, Diagnostic> {
+        if is_solid {
+            let filling = commonest(&self.grid);
+            self.grid.fill_set(&self.inside, filling)?;
+        }
+        Ok(self.grid)
+    }
+}
+
+/// The material for an inside. One colour keeps a script short.
+pub(super) fn commonest(grid: &Grid) -> Option<MaterialId> {
+    grid.count_by_material().into_iter().max_by_key(|&(_, count)| count).map(|(material, _)| material)
+}
+
+/// A cell's colour, and the mesh that gives it. Only alike colours are mixed, so that edges stay crisp.
+fn look(samples: &[Sample], solid: &Grid) -> (Color, u32) {
+    const MOST_SHADES: usize = 8;
+    let is_alike = |a: &Sample, b: &Sample| {
+        a.mesh == b.mesh && (a.light - b.light).abs().cmple((a.light + b.light) * 0.2 + 0.01).all()
+    };
+    let first = &samples[0];
+    if samples.iter().all(|sample| is_alike(first, sample)) {
+        let (light, area) =
+            samples.iter().fold((Vec3::ZERO, 0.0), |sum, own| (sum.0 + own.light * own.area, sum.1 + own.area));
+        return (color_of(light / area), first.mesh);
+    }
+    let (cell, mut reader) = (first.place.cell(), solid.reader());
+    let mut openness = |step: Cell| f32::from(u8::from(!reader.is_occupied(beside(cell, step))));
+    let steps = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    let outward = Vec3::from(steps.map(|step| openness(step) - openness(step.map(|part| -part)))).normalize_or_zero();
+    // Each has its first sample, its weighted light and its weight.
+    let mut shades = Vec::<(&Sample, Vec3, f32)>::new();
+    for sample in samples {
+        let weight = sample.prominence(outward).max(1e-12);
+        match shades.iter().position(|shade| is_alike(shade.0, sample)) {
+            Some(at) => shades[at] = (shades[at].0, shades[at].1 + sample.light * weight, shades[at].2 + weight),
+            None if shades.len() < MOST_SHADES => shades.push((sample, sample.light * weight, weight)),
+            None => {}
+        }
+    }
+    let (sample, light, weight) =
+        shades.into_iter().max_by(|a, b| a.2.total_cmp(&b.2)).unwrap_or((first, first.light, 1.0));
+    (color_of(light / weight), sample.mesh)
+}
+
+/// `Color::from_linear` by a table, which is several times as quick.
+fn color_of(light: Vec3) -> Color {
+    static STEPS: LazyLock<[f32; 255]> =
+        LazyLock::new(|| std::array::from_fn(|byte| LIGHT[byte].midpoint(LIGHT[byte + 1])));
+    Color(light.to_array().map(|light| STEPS.partition_point(|&step| step < light) as u8))
+}
