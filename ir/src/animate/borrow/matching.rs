@@ -1,0 +1,149 @@
+//! Which bone each part follows, and how the two skeletons' rests differ.
+
+use glam::{DMat3, DQuat, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::humanoid::{self, Member, Role, Roles, SIDES, Side};
+use super::{Loan, Target};
+use crate::animate::skeleton::Skeleton;
+use crate::base::{Code, Diagnostic};
+
+pub(super) struct Matching {
+    /// For each part.
+    pub(super) bones: Vec<Option<usize>>,
+    /// Takes the file's space to ours, so that both face the same way and have their left on the same side.
+    pub(super) view: DMat3,
+    /// Of the parts, and of the bones.
+    pub(super) roles: [Roles; 2],
+}
+
+/// A limb's segments, each with the role that it points at.
+const SEGMENTS: [(Role, Role); 4] = [
+    (Role::UpperArm, Role::LowerArm),
+    (Role::LowerArm, Role::Hand),
+    (Role::UpperLeg, Role::LowerLeg),
+    (Role::LowerLeg, Role::Foot),
+];
+
+impl Matching {
+    pub(super) fn of(loan: &Loan, target: &Target) -> Result<Self, Diagnostic> {
+        let (skeleton, rig) = (&*loan.skeleton, target.tree.rig);
+        let parts: Vec<Member> = rig.parts.iter().map(|part| (part.name.as_str(), part.parent_index())).collect();
+        let bones: Vec<Member> = skeleton.bones.iter().map(|bone| (bone.name.as_str(), bone.parent)).collect();
+        let key = |name: &str| {
+            let (words, side) = humanoid::words(name);
+            (words.concat(), side as u8)
+        };
+        let is_keyed = |bone: usize| skeleton.clips[loan.clip].channels.iter().any(|channel| channel.bone == bone);
+        let mut by_name = FxHashMap::default();
+        for (bone, (name, _)) in bones.iter().enumerate().filter(|(_, (name, _))| !name.is_empty()) {
+            by_name
+                .entry(key(name))
+                .and_modify(|known| *known = if is_keyed(*known) { *known } else { bone })
+                .or_insert(bone);
+        }
+        let exact = |name: &str| bones.iter().position(|bone| bone.0 == name || crate::base::safe_name(bone.0) == name);
+        let mut found: Vec<_> = parts.iter().map(|(name, _)| by_name.get(&key(name)).copied()).collect();
+        let mut roles = [&parts, &bones].map(|members| humanoid::roles(members));
+        let shared: Vec<_> = roles[0].iter().filter_map(|(role, &part)| Some((part, *roles[1].get(role)?))).collect();
+        for &(part, bone) in &shared {
+            found.iter_mut().filter(|known| **known == Some(bone)).for_each(|known| *known = None);
+            found[part] = Some(bone);
+        }
+        // A rig that was imported with this skeleton may lack the bones that tell the roles.
+        let namesakes: Vec<_> = parts.iter().map(|(name, _)| exact(name)).collect();
+        if namesakes.iter().all(Option::is_some) {
+            found = namesakes;
+        }
+        for (part, name) in &loan.map {
+            let undefined = || {
+                let error = Code::UndefinedName.error(format!("the file has no bone called `{name}`"));
+                error
+                    .with_hint("`vxs inspect` on the file lists its bones, as parts")
+                    .suggesting(name, bones.iter().map(|bone| bone.0))
+            };
+            found[*part] = (!name.is_empty())
+                .then(|| exact(name).or(by_name.get(&key(name)).copied()).ok_or_else(undefined))
+                .transpose()?;
+        }
+        // A mapped part takes the role of its bone, so that its limb is turned to that bone's rest too.
+        let [part_roles, bone_roles] = &mut roles;
+        *part_roles = bone_roles
+            .iter()
+            .filter_map(|(&role, &bone)| Some((role, found.iter().position(|own| *own == Some(bone))?)))
+            .collect();
+        let view = view(skeleton, target, &roles);
+        Ok(Self { bones: found, view, roles })
+    }
+
+    /// For each part, the turn that takes it from its own rest to the rest of its bone, as from arms down to a T-pose.
+    /// `rest` has where the bones are, in our space.
+    pub(super) fn alignments(&self, target: &Target, rest: &[DVec3]) -> Vec<DMat3> {
+        let mut turns = vec![DMat3::IDENTITY; self.bones.len()];
+        for part in target.tree.rig.parents_first() {
+            let role = self.roles[0].iter().find(|(_, own)| **own == part).map(|(role, _)| *role);
+            // A foot is flat at rest, however its leg stands.
+            let parent =
+                target.tree.rig.parts[part].parent_index().filter(|_| role.is_none_or(|role| role.0 != Role::Foot));
+            turns[part] = parent.map_or(DMat3::IDENTITY, |parent| turns[parent]);
+            if let Some((own, [from, to])) = self.segment(part, target) {
+                turns[part] = arc(turns[part] * own, rest[to] - rest[from]) * turns[part];
+            }
+        }
+        turns
+    }
+
+    /// If a part is a segment of a limb: the way that it points at rest, and the bones at the two ends of that segment.
+    /// A limb of one piece spans both of the other's segments.
+    pub(super) fn segment(&self, part: usize, target: &Target) -> Option<(DVec3, [usize; 2])> {
+        let [parts, bones] = &self.roles;
+        let (&(role, side), _) = parts.iter().find(|(_, own)| **own == part)?;
+        let next = |role: Role| SEGMENTS.iter().find(|segment| segment.0 == role).map(|segment| (segment.1, side));
+        let mut end = next(role)?;
+        if !parts.contains_key(&end) {
+            end = next(end.0).filter(|further| bones.contains_key(further)).unwrap_or(end);
+        }
+        let tip = parts.get(&end).map(|&end| target.pivot(end)).or_else(|| target.middle(part))?;
+        Some((tip - target.pivot(part), [*bones.get(&(role, side))?, *bones.get(&end)?]))
+    }
+
+    /// The limbs of the file's humanoid that no part follows.
+    pub(super) fn idle_limbs(&self) -> impl Iterator<Item = usize> {
+        let limbs = [Role::Head, Role::UpperArm, Role::UpperLeg];
+        let is_idle = move |role: &(Role, Side)| limbs.contains(&role.0) && !self.roles[0].contains_key(role);
+        self.roles[1].iter().filter(move |(role, _)| is_idle(role)).map(|(_, &bone)| bone)
+    }
+}
+
+/// Our models face +z. A humanoid's left is then at +x, but some scripts call the other side `l`, and get a mirror image.
+fn view(skeleton: &Skeleton, target: &Target, [parts, bones]: &[Roles; 2]) -> DMat3 {
+    let rest = skeleton.rest_pose();
+    let leftward = |roles: &Roles, at: &dyn Fn(usize) -> DVec3| {
+        let across = |role| {
+            let [left, right] = SIDES.map(|side| roles.get(&(role, side)).map(|&member| at(member)));
+            (left? - right?).with_y(0.0).try_normalize()
+        };
+        across(Role::UpperLeg).or(across(Role::UpperArm))
+    };
+    let (Some(theirs), Some(ours)) =
+        (leftward(bones, &|bone| rest[bone].translation), leftward(parts, &|part| target.pivot(part)))
+    else {
+        return DMat3::IDENTITY;
+    };
+    let quarter = |way: DVec3| {
+        DMat3::from_rotation_y(
+            (libm::atan2(-way.z, way.x) / std::f64::consts::FRAC_PI_2).round() * std::f64::consts::FRAC_PI_2,
+        )
+    };
+    let toes = parts.get(&(Role::Toes, Side::Left)).zip(parts.get(&(Role::Foot, Side::Left)));
+    let faces_back = toes.is_some_and(|(&toes, &foot)| target.pivot(toes).z < target.pivot(foot).z);
+    let own =
+        if ours.x < -0.7 && !faces_back { DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)) } else { quarter(ours) };
+    own * quarter(theirs).transpose()
+}
+
+/// The least turn that takes one direction to another.
+pub(super) fn arc(from: DVec3, to: DVec3) -> DMat3 {
+    let ends = from.try_normalize().zip(to.try_normalize());
+    ends.map_or(DMat3::IDENTITY, |(from, to)| DMat3::from_quat(DQuat::from_rotation_arc(from, to)))
+}

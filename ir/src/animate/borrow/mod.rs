@@ -1,0 +1,212 @@
+//! Playing a clip of another program's skeleton on our rig.
+//!
+//! Each part turns as its bone does, once their rests are brought together. Distances are scaled by the legs' lengths.
+//! Then the legs are bent so that the feet go where the file's do, and stay put while they are planted.
+
+mod humanoid;
+mod legs;
+mod matching;
+mod playing;
+mod puppet;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use self::humanoid::Role;
+use self::matching::Matching;
+use self::playing::Playing;
+use super::budget::Budget;
+use super::fit::Samples;
+use super::skeleton::{Skeleton, is_same_pose};
+use super::spring::Outlines;
+use super::tracks::Tracks;
+use super::tree::Tree;
+use crate::base::{Code, Diagnostic, Origin};
+use crate::rig::{Animation, JointKind, Playback};
+
+/// A clip of a file, as it is asked for.
+#[derive(Clone, Debug)]
+pub struct Loan {
+    /// The file's bones and clips.
+    pub skeleton: Arc<Skeleton>,
+    /// The index of the clip.
+    pub clip: usize,
+    /// Parts' indices, each with the name of the bone that it follows. An empty name stands for none.
+    pub map: Vec<(usize, String)>,
+    /// Whether to take out the root's travel. By default it is taken out of a loop.
+    pub is_in_place: Option<bool>,
+}
+
+/// The rig that borrows.
+pub(super) struct Target<'a> {
+    tree: &'a Tree<'a>,
+    outlines: &'a Outlines,
+    /// The height of its lowest point at rest.
+    ground: f64,
+}
+
+impl Loan {
+    /// The clip's length.
+    pub fn period_ms(&self) -> u32 {
+        self.skeleton.clips[self.clip].period_ms()
+    }
+
+    /// Whether it ends in the pose that it starts in, though perhaps further on.
+    pub fn loops(&self) -> bool {
+        let channels = &self.skeleton.clips[self.clip].channels;
+        let [first, last] = [0, self.period_ms()].map(|time| self.skeleton.pose(channels, time.into()));
+        let places = || first.iter().map(|bone| bone.translation);
+        let size =
+            (places().fold(DVec3::NEG_INFINITY, DVec3::max) - places().fold(DVec3::INFINITY, DVec3::min)).length();
+        let moves = |bone: usize| last[bone].translation - first[bone].translation;
+        let turned: Vec<_> =
+            channels.iter().filter(|channel| channel.moves(&self.skeleton.bones)).map(|channel| channel.bone).collect();
+        let travel = turned.iter().map(|&bone| moves(bone)).max_by(|a, b| a.length().total_cmp(&b.length()));
+        // Bones that only steer others need not travel with the body.
+        let closes = |&bone: &usize| {
+            let pair = [(&first[bone], &last[bone], DVec3::ZERO)];
+            [travel.unwrap_or_default().with_y(0.0), DVec3::ZERO]
+                .into_iter()
+                .any(|travel| is_same_pose(pair, travel, 0.01 * size + 1e-9))
+        };
+        turned.iter().all(closes)
+    }
+
+    /// The clip as an animation of the rig, and a warning if something could not be matched. `is_busy` says whether the
+    /// script moves a joint in another way.
+    pub(super) fn play<'a>(
+        &self,
+        (tree, outlines): (&Tree<'a>, &Outlines),
+        is_busy: impl Fn(usize) -> bool,
+        origin: &Origin,
+        budget: &mut Budget,
+    ) -> Result<(Tracks<'a>, Option<Diagnostic>), Diagnostic> {
+        const STEP_MS: usize = 17;
+        let (rig, clip) = (tree.rig, &self.skeleton.clips[self.clip]);
+        let mut target = Target { tree, outlines, ground: 0.0 };
+        let lowest =
+            (0..rig.parts.len()).map(|part| target.lowest(part, &tree.rest[part])).fold(f64::INFINITY, f64::min);
+        target.ground = if lowest.is_finite() { lowest } else { 0.0 };
+        let times = clip.moments(STEP_MS);
+        let members = (rig.parts.len() + rig.joints.len() + self.skeleton.bones.len()) as u64;
+        budget.spend(members * (members + 30 * times.len() as u64))?;
+        let matching = Matching::of(self, &target)?;
+        let warning = self.unmatched(&matching, tree, is_busy)?;
+        let (loops, jumps) = (self.loops(), clip.jumps().collect::<BTreeSet<_>>());
+        let playing = Playing::new(self, &target, &matching, loops);
+        let ((poses, travel), feet) = (playing.poses(&times), playing.feet());
+        let playback = Playback { looping: loops, auto_play: false };
+        let animation = Animation {
+            period_ms: self.period_ms(),
+            is_defined: true,
+            travel,
+            feet,
+            ..Animation::new(&clip.name, playback, origin.clone())
+        };
+        let mut tracks = Tracks::new(rig, animation);
+        for (index, joint) in rig.joints.iter().enumerate() {
+            let values: Vec<_> = poses.iter().map(|pose| pose[index]).collect();
+            let tolerance = if joint.kind == JointKind::Translation { 0.02 } else { 0.002 };
+            if values.iter().any(|value| (value - joint.rest).abs() > tolerance) {
+                tracks.set(
+                    index,
+                    Samples { times: &times, values: &values, jumps: &jumps }.fit(joint, tolerance, origin),
+                );
+            }
+        }
+        Ok((tracks, warning.map(|warning| warning.from_origin(origin))))
+    }
+
+    /// The indices of the parts that follow the file's roots, which need joints to slide on.
+    pub(crate) fn roots(&self, tree: &Tree, outlines: &Outlines) -> Result<Vec<usize>, Diagnostic> {
+        let bones = Matching::of(self, &Target { tree, outlines, ground: 0.0 })?.bones;
+        let is_top =
+            |&part: &usize| bones[part].is_some() && tree.rig.lineage(part).skip(1).all(|above| bones[above].is_none());
+        let is_root =
+            |&part: &usize| tree.rig.lineage(part).skip(1).all(|above| outlines.get(&above).is_none_or(Vec::is_empty));
+        Ok((0..bones.len()).filter(is_top).filter(is_root).collect())
+    }
+
+    fn unmatched(
+        &self,
+        matching: &Matching,
+        tree: &Tree,
+        is_busy: impl Fn(usize) -> bool,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        const MOST_LISTED: usize = 24;
+        let (rig, bones, clip) = (tree.rig, &self.skeleton.bones, &self.skeleton.clips[self.clip]);
+        let listed = |names: Vec<&String>| {
+            let more = if names.len() > MOST_LISTED {
+                format!(" and {} more", names.len() - MOST_LISTED)
+            } else {
+                String::new()
+            };
+            Vec::from_iter(names.iter().take(MOST_LISTED).map(|name| format!("`{name}`"))).join(", ") + &more
+        };
+        let moving: BTreeSet<_> =
+            clip.channels.iter().filter(|channel| channel.moves(bones)).map(|channel| channel.bone).collect();
+        let spare = moving.iter().filter(|&&bone| !matching.bones.contains(&Some(bone))).map(|&bone| &bones[bone].name);
+        let hint = match listed(spare.collect()) {
+            none if none.is_empty() => "give a part no bone with `map=[part, \"\"]`".to_owned(),
+            spare => {
+                format!("give a part its bone with `map=[part, \"bone\"]`, or none with \"\". No part follows {spare}")
+            }
+        };
+        if matching.bones.iter().all(Option::is_none) {
+            return Err(Code::UnmatchedBone.error("no part matches a bone of the file").with_hint(hint));
+        }
+        let is_idle = |&part: &usize| {
+            let turns = |&joint: &usize| rig.joints[joint].kind == JointKind::Rotation;
+            // A part between two that follow is carried along, and fingers and end markers are too fine to matter.
+            let parent = rig.parts[part].parent_index();
+            let is_tip =
+                humanoid::words(&rig.parts[part].name).0.last().is_some_and(|word| word == "leaf" || word == "end");
+            let is_finger = matching.roles[0].iter().any(|(role, &hand)| role.0 == Role::Hand && parent == Some(hand));
+            tree.branch(part).iter().all(|&below| matching.bones[below].is_none())
+                && parent.is_none_or(|parent| tree.branch(parent).iter().any(|&other| matching.bones[other].is_some()))
+                && !is_finger
+                && !is_tip
+                && self.map.iter().all(|(mapped, _)| *mapped != part)
+                && tree.joints[part].iter().any(turns)
+                && !tree.joints[part].iter().any(|&joint| is_busy(joint))
+        };
+        let parts = listed((0..rig.parts.len()).filter(is_idle).map(|part| &rig.parts[part].name).collect());
+        let limbs = listed(matching.idle_limbs().map(|bone| &bones[bone].name).collect());
+        let findings =
+            [("no bone matches", parts), ("no part matches", limbs)].into_iter().filter(|(_, names)| !names.is_empty());
+        let message = Vec::from_iter(findings.map(|(words, names)| format!("{words} {names}"))).join(", and ");
+        Ok((!message.is_empty())
+            .then(|| Code::UnmatchedBone.warning(format!("in `{}`, {message}", clip.name)).with_hint(hint)))
+    }
+}
+
+impl Target<'_> {
+    /// Where a part's pivot is at rest.
+    fn pivot(&self, part: usize) -> DVec3 {
+        self.tree.rest[part].transform_point3(self.tree.rig.parts[part].pivot)
+    }
+
+    /// The middle of a part's voxels at rest.
+    fn middle(&self, part: usize) -> Option<DVec3> {
+        let points = || self.outlines.get(&part).into_iter().flatten().copied();
+        Some(self.tree.rest[part].transform_point3(points().reduce(DVec3::min)?.midpoint(points().reduce(DVec3::max)?)))
+    }
+
+    /// The middle of the underside of a part that stands on the ground, unposed.
+    fn sole(&self, part: usize) -> Option<DVec3> {
+        let is_down = |point: &DVec3| self.tree.rest[part].transform_point3(*point).y < self.ground + 1.0;
+        let points = || self.outlines.get(&part).into_iter().flatten().copied().filter(is_down);
+        Some(points().reduce(DVec3::min)?.midpoint(points().reduce(DVec3::max)?))
+    }
+
+    fn lowest(&self, part: usize, matrix: &DAffine3) -> f64 {
+        self.outlines
+            .get(&part)
+            .into_iter()
+            .flatten()
+            .map(|&point| matrix.transform_point3(point).y)
+            .fold(f64::INFINITY, f64::min)
+    }
+}
