@@ -39,8 +39,8 @@ pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, Mat
 pub use self::{
     analysis::{Replay, footfalls, lowest_points, status},
     animate::{
-        Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Memo, Overlay, Place,
-        Pose, Poses, Spring, Wave, Window,
+        ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Loan, Memo,
+        Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
     },
     base::{Code, check_name, closest, swap_sides},
     geometry::{Seed, Transform},

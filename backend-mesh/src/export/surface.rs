@@ -112,6 +112,21 @@ impl Job<'_> {
     }
 }
 
+/// Starts the texture with the declared palette, and returns the swatch of each material that has one so far. Models
+/// that keep to one palette then have the same texture.
+fn declared_swatches(job: &Job, patches: &mut Patches) -> Vec<Option<usize>> {
+    let declared = job.model.program().declared_palette();
+    let by_color: FxHashMap<_, _> = declared.iter().map(|&id| (job.palette[id].color, patches.flat(id))).collect();
+    // A skin reads its finishes from textures with the same layout, so each finish needs a swatch of its own.
+    let swatch = |(_, material): (_, &Material)| {
+        by_color
+            .get(&material.color)
+            .copied()
+            .filter(|_| !job.options.is_skinned || material.finish == Default::default())
+    };
+    job.palette.iter().map(swatch).collect()
+}
+
 impl Surfaces {
     pub(super) fn new(job: &Job, shells: &[Shell]) -> Result<Self, Diagnostic> {
         let (options, palette) = (job.options, &job.palette);
@@ -125,7 +140,7 @@ impl Surfaces {
             if options.bakes_occlusion { (OCCLUSION_TEXELS / area.max(1)).isqrt().clamp(1, 4) as usize } else { 0 };
 
         let (mut patches, mut cut, mut count) = (Patches::default(), Vec::new(), 0);
-        let mut swatches = vec![None; palette.iter().len()];
+        let mut swatches = declared_swatches(job, &mut patches);
         for (shell, mesh) in shells.iter().zip(&meshes) {
             let panels = panels(shell, mesh, meshing, options.bakes_occlusion && !is_textured);
             count += panels.len();

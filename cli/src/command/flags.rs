@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, value_parser};
 use vxs_backend_render::Backend;
 use vxs_ir::bake::Baking;
-use vxs_ir::interchange::voxels::{Pictures, ReadOptions};
+use vxs_ir::interchange::voxels::{MOST_RESOLUTION, Pictures, ReadOptions};
 use vxs_ir::{Axis, Choice, limits};
 use vxs_lang::Options;
 
@@ -54,10 +54,25 @@ struct Piece {
 // How to read a file that is not a script.
 #[derive(Args, Default)]
 pub(super) struct Reading {
-    /// Read a .vox file's hidden objects and layers too
+    /// Keep a .vox or .gox file's own box, so that tiles stay on their grid. Without it, the file is cropped to its voxels
+    #[arg(long, help_heading = READING)]
+    canvas: bool,
+    /// The number of cells along a mesh's longest side [default: 64]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(MOST_RESOLUTION)), help_heading = READING)]
+    resolution: Option<u16>,
+    /// Keep at most this many colours [default: 32 for a mesh; otherwise all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = READING)]
+    colors: Option<u16>,
+    /// Read only these meshes of a mesh file. A name may end in *
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', help_heading = READING)]
+    meshes: Vec<String>,
+    /// Read only these clips of a mesh file. A name may end in *
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', help_heading = READING)]
+    clips: Vec<String>,
+    /// Read hidden objects and layers too
     #[arg(long, help_heading = READING)]
     hidden: bool,
-    /// Fill what a surface encloses, since .kv6 and .kvx store no interior
+    /// Fill what a surface encloses. A mesh with a rig is always filled
     #[arg(long, help_heading = READING)]
     solid: bool,
     /// What pictures stand for [default: sprite]
@@ -120,7 +135,9 @@ impl Reading {
         let mut options = ReadOptions::default();
         (options.includes_hidden, options.is_solid) = (self.hidden, self.solid);
         (options.pictures, options.thickness) = (self.pictures.unwrap_or_default(), self.thickness);
-        options.frame_ms = self.frame_ms;
+        (options.frame_ms, options.keeps_canvas) = (self.frame_ms, self.canvas);
+        (options.resolution, options.colors) = (self.resolution, self.colors);
+        (options.meshes, options.clips) = (self.meshes.clone(), self.clips.clone());
         options
     }
 }

@@ -30,11 +30,12 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
-    about: "Write a script from a voxel file (.vox .qb .kv6 .kvx .vxl .kfa .rkc .rvc), pictures, an action log or rig.json",
+    about: "Write a script from a mesh with its rig (.glb .gltf .obj .stl .ply), a voxel file (.vox .gox .qb and others), pictures, an action log or rig.json",
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(
-                "Examples:\n  vxs import knight.vox --out knight.vxs\n  vxs import hills.png --as heightmap --thickness 40 --out hills.vxs\n  \
+                "Examples:\n  vxs import knight.vox --canvas --out knight.vxs\n  vxs import knight.glb --resolution 48 --out knight.vxs\n  \
+                 vxs import hills.png --as heightmap --thickness 40 --out hills.vxs\n  \
                  vxs import run1.png run2.png run3.png --frame-ms 80 --out run.vxs",
             )
     },

@@ -1,4 +1,4 @@
-//! Loading files that are not scripts: other programs' voxels, pictures, and the classic tool's JSON.
+//! Loading files that are not scripts: other programs' voxels, pictures and meshes, and the classic tool's JSON.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use vxs_ir::Code;
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::voxels::{self, MOST_BYTES};
-use vxs_lang::{ClassicModel, Sources};
+use vxs_lang::{ClassicModel, Loader, Sources};
 
 use super::artifacts::Layout;
 use super::classic_files::{add_logs, read_json};
@@ -24,8 +24,14 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
         return Err(error.with_hint("`vxs import` makes a script of it").into());
     }
     let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
+    let (is_mesh, mut loader) = (files.iter().any(|(name, bytes)| voxels::is_mesh(name, bytes)), setting.loader());
     let imported = process::in_parallel(|| {
         voxels::read(files, reading, &mut |name| {
+            // A mesh names whole paths, which must stay within its root as a script's do.
+            if is_mesh {
+                let name = files::name_on_disk(files::folder_of(script), name);
+                return loader.resolve("", &name).and_then(|name| loader.read_bytes(&name));
+            }
             let path = script.with_file_name(files::name_on_disk(files::folder_of(script), name));
             companions.push(path.clone());
             files::read_plain(&path, MOST_BYTES)

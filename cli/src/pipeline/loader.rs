@@ -146,7 +146,7 @@ impl Loader for FileLoader<'_> {
         let real = |path: &Path| dunce::canonicalize(path).map_err(|error| io_error("read", path, &error));
         let real_root = real(root)?;
         let outside = || {
-            Code::OutsideRoot.error(format!("`{path}` is outside the script's root folder"))
+            Code::OutsideRoot.error(format!("`{path}` is outside the root folder"))
                 .with_hint("an import is a relative path that stays within the script's folder, links included; `--root DIR` widens that")
         };
         let base = match self.paths.get(importer) {

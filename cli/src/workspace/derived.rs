@@ -77,7 +77,12 @@ impl<'a> Update<'a> {
         let is_current = |ledger: &Ledger| {
             (ledger.script, ledger.context) == (script.hash_with(""), workspace.setting.context_hash())
         };
-        let ledger = script.found.ledger.clone().filter(is_current).filter(|_| script.found.has_expected_lengths);
+        let ledger = script
+            .found
+            .ledger
+            .clone()
+            .filter(is_current)
+            .filter(|_| script.found.has_expected_lengths && !program.snaps_colors());
         let Some(mut update) = ledger.map(|ledger| Self::new(workspace, script, ledger)) else { return Ok(None) };
         let part_count = update.ledger.logs.len();
         for (index, part) in program.rig().parts.iter().enumerate() {

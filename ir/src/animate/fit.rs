@@ -7,11 +7,11 @@ use crate::base::Origin;
 use crate::rig::{Interp, Joint, Keyframe};
 
 /// A joint's value at each of some rising times.
-pub(super) struct Samples<'a> {
-    pub(super) times: &'a [u32],
-    pub(super) values: &'a [f64],
+pub(crate) struct Samples<'a> {
+    pub(crate) times: &'a [u32],
+    pub(crate) values: &'a [f64],
     /// The times at which it may jump.
-    pub(super) jumps: &'a BTreeSet<u32>,
+    pub(crate) jumps: &'a BTreeSet<u32>,
 }
 
 /// How far a cubic's two control points lie off the straight line between its ends. `None` is that line.
@@ -19,7 +19,7 @@ type Bulge = Option<[f64; 2]>;
 
 impl Samples<'_> {
     /// Keys that pass within `tolerance` of every sample. Each segment is as long as it can be.
-    pub(super) fn fit(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
+    pub(crate) fn fit(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
         let key = |at: usize| {
             Keyframe::new(self.times[at], joint.clamp(tidy(self.values[at])), Interp::Linear, origin.clone())
         };

@@ -9,7 +9,7 @@ use super::budget::Budget;
 use super::constraint::{self, Constraint, Hold, Unmet};
 use super::gait::{self, Plan};
 use super::memo::{self, Memo};
-use super::overlay::Overlay;
+use super::overlay::{ClipSource, Overlay};
 use super::spring::{Outlines, Spring};
 use super::tracks::Tracks;
 use super::tree::Tree;
@@ -22,7 +22,7 @@ pub(crate) struct Intent {
     pub(crate) gaits: Vec<Plan>,
     pub(crate) springs: Vec<Spring>,
     pub(crate) constraints: Vec<Constraint>,
-    /// Of the parts that springs carry.
+    /// Of the parts that springs carry; or if a clip is borrowed, of them all.
     pub(crate) outlines: Outlines,
     /// Each joint's mirror image, with the sign that its values take there.
     pub(crate) images: Vec<(usize, f64)>,
@@ -34,6 +34,7 @@ pub(crate) struct Solved {
     pub(crate) unmet: Vec<Unmet>,
     /// The errors of gaits, each of which leaves the other animations to be solved.
     pub(crate) refusals: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) memo: Memo,
 }
 
@@ -75,11 +76,26 @@ impl Intent {
         for index in self.sources_first(animations)? {
             let mut tracks = Tracks::new(rig, animations[index].clone());
             for overlay in self.overlays.iter().filter(|overlay| overlay.animation == index) {
-                let keyed = overlay.key(&sources[&overlay.source], &mut tracks, &self.images, &mut budget);
+                let keyed = match &overlay.source {
+                    ClipSource::Own(source) => overlay.key(&sources[source], &mut tracks, &self.images, &mut budget),
+                    ClipSource::Borrowed(loan) => {
+                        let is_busy = |joint: usize| {
+                            !tracks.keys(joint).is_empty()
+                                || overlay.joints.as_ref().is_some_and(|joints| !joints.contains(&joint))
+                                || self.springs.iter().any(|spring| spring.joints.contains(&joint))
+                                || holds.iter().any(|hold| hold.joints.contains(&joint))
+                        };
+                        let played = loan.play((&tree, &self.outlines), is_busy, &overlay.origin, &mut budget);
+                        played.and_then(|(source, warning)| {
+                            solved.warnings.extend(warning);
+                            overlay.key(&source, &mut tracks, &self.images, &mut budget)
+                        })
+                    }
+                };
                 keyed.map_err(|error| error.from_origin(&overlay.origin))?;
             }
             let asked = self.asked_of(index, tracks.animation.is_defined, &tree, &holds);
-            let is_source = self.overlays.iter().any(|overlay| overlay.source == index);
+            let is_source = self.overlays.iter().any(|overlay| overlay.own_source() == Some(index));
             let memo = memo.filter(|_| !is_source).and_then(|memo| Some((memo, self.hash(&asked, &tree, &tracks)?)));
             for plan in &asked.gaits {
                 plan.add_cues(&tree, &mut tracks, &mut allowance)
@@ -113,9 +129,9 @@ impl Intent {
     /// The animations' indices, each after those that it is built from.
     fn sources_first(&self, animations: &[Animation]) -> Result<Vec<usize>, Diagnostic> {
         let (mut waits_for, mut users) = (vec![0; animations.len()], vec![Vec::new(); animations.len()]);
-        for overlay in &self.overlays {
+        for (overlay, source) in self.overlays.iter().filter_map(|overlay| Some((overlay, overlay.own_source()?))) {
             waits_for[overlay.animation] += 1;
-            users[overlay.source].push(overlay.animation);
+            users[source].push(overlay.animation);
         }
         let (mut order, mut done) = (Vec::from_iter((0..animations.len()).filter(|&index| waits_for[index] == 0)), 0);
         while let Some(&source) = order.get(done) {
@@ -126,12 +142,11 @@ impl Intent {
             done += 1;
         }
         // Going from one that waits to what it waits for ends in the ring.
-        let waiting = |animation: usize| {
-            self.overlays.iter().rfind(|own| own.animation == animation && waits_for[own.source] > 0)
-        };
-        let first = self.overlays.iter().rfind(|overlay| waits_for[overlay.source] > 0);
+        let waits = |overlay: &&Overlay| overlay.own_source().is_some_and(|source| waits_for[source] > 0);
+        let waiting = |animation: usize| self.overlays.iter().filter(waits).rfind(|own| own.animation == animation);
+        let first = self.overlays.iter().rfind(waits);
         let Some(overlay) =
-            std::iter::successors(first, |last| waiting(last.source)).nth(animations.len() - order.len())
+            std::iter::successors(first, |last| waiting(last.own_source()?)).nth(animations.len() - order.len())
         else {
             return Ok(order);
         };

@@ -1,5 +1,6 @@
 //! Everything that generates keys. The results are always plain keys that classic clients can play.
 
+mod borrow;
 mod budget;
 mod constraint;
 mod driver;
@@ -11,23 +12,28 @@ mod keys;
 mod memo;
 mod overlay;
 mod poses;
+mod skeleton;
 mod solve;
 mod spring;
 mod tracks;
 mod tree;
 mod wave;
 
+pub use self::borrow::Loan;
 pub use self::constraint::{Constraint, ConstraintKind, Place, Window};
 pub(crate) use self::constraint::{Miss, Unmet};
 pub use self::driver::DriverDraft;
+pub(crate) use self::fit::Samples;
 pub(crate) use self::gait::Plan;
 pub use self::gait::{GaitPattern, GaitRequest, GaitStyle};
 pub(crate) use self::intent::{Intent, solve_rests};
 pub use self::keying::Keying;
 pub(crate) use self::keys::tidy;
 pub use self::memo::Memo;
-pub use self::overlay::Overlay;
+pub use self::overlay::{ClipSource, Overlay};
 pub use self::poses::{Pose, Poses};
+pub use self::skeleton::Skeleton;
+pub(crate) use self::skeleton::{Bone, BoneClip, Channel, Curve, Property, is_same_pose, rotation_in};
 pub(crate) use self::solve::Cause;
 pub use self::spring::Spring;
 pub(crate) use self::tree::Tree;

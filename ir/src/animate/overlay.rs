@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
+use super::borrow::Loan;
 use super::budget::Budget;
 use super::fit::Samples;
 use super::keys::tidy;
@@ -18,8 +19,8 @@ const STEP_MS: f64 = 20.0;
 pub struct Overlay {
     /// The index of the animation that gets the keys.
     pub animation: usize,
-    /// The index of the one that they come from. It is stretched to fill the other.
-    pub source: usize,
+    /// Where they come from. It is stretched to fill the animation.
+    pub source: ClipSource,
     /// Whether to take its mirror image across x.
     pub is_mirrored: bool,
     /// How many times it plays.
@@ -34,7 +35,21 @@ pub struct Overlay {
     pub origin: Origin,
 }
 
+/// What an overlay takes its keys from.
+#[derive(Clone, Debug)]
+pub enum ClipSource {
+    /// The animation with this index.
+    Own(usize),
+    /// A clip of a file.
+    Borrowed(Loan),
+}
+
 impl Overlay {
+    /// The index of the animation that it is built from, unless it is borrowed.
+    pub(crate) fn own_source(&self) -> Option<usize> {
+        if let ClipSource::Own(source) = self.source { Some(source) } else { None }
+    }
+
     /// `images` has each joint's mirror image, with the sign that its values take there.
     pub(super) fn key(
         &self,
@@ -46,7 +61,9 @@ impl Overlay {
         if source.period() == 0 || tracks.period() == 0 {
             return Ok(());
         }
-        let is_copy = self.cycles == 1 && self.phase.fract() == 0.0 && source.loops() == tracks.loops();
+        // A borrowed clip has keys at both its ends, so they mean the same in a loop and outside one.
+        let is_alike = source.loops() == tracks.loops() || self.own_source().is_none();
+        let is_copy = self.cycles == 1 && self.phase.fract() == 0.0 && is_alike;
         for from in source.animation.tracks.iter().filter_map(|track| track.joint.index) {
             let (to, sign) = if self.is_mirrored { images[from] } else { (from, 1.0) };
             if self.joints.as_ref().is_none_or(|joints| joints.contains(&to)) {

@@ -92,6 +92,7 @@ crate::choice! {
         UnknownUnit = "unknown-unit",
         UnknownVariant = "unknown-variant",
         UnknownVersion = "unknown-version",
+        UnmatchedBone = "unmatched-bone",
         UnportableName = "unportable-name",
         UnsafeName = "unsafe-name",
         UnsuitableJoint = "unsuitable-joint",

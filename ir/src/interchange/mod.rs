@@ -2,6 +2,8 @@
 
 pub mod action_log;
 pub mod game_json;
+#[doc(hidden)]
+pub mod palette;
 pub mod rig_json;
 pub mod voxels;
 

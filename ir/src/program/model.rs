@@ -10,7 +10,7 @@ use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::Rig;
 use crate::sculpt::{Budget, Operation, Sculptor};
-use crate::voxel::{Background, Color, Grid, Meter, Palette, Volume};
+use crate::voxel::{Background, Color, Grid, MaterialId, Meter, Palette, Volume};
 
 /// Operations and rig declarations that a [`Builder`](crate::Builder) has checked.
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub struct Program {
     pub(crate) releases: Vec<(Option<usize>, [usize; 2])>,
     /// The joints that springs move.
     pub(crate) sprung: BTreeSet<usize>,
+    /// The statements that borrow a clip.
+    pub(crate) loans: BTreeSet<Span>,
     pub(crate) memo: Option<Memo>,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
@@ -44,6 +46,9 @@ pub struct Program {
     pub(crate) allowances: Vec<(&'static str, Option<Span>)>,
     /// The colours that the model is meant to keep to, sorted.
     pub(crate) declared_colors: Option<Vec<Color>>,
+    /// The declared palette, or that of the `.vox` file that it was read from, in order.
+    pub(crate) color_order: Vec<MaterialId>,
+    pub(crate) snaps_colors: bool,
 }
 
 /// A branch that has been cut off.
@@ -76,6 +81,18 @@ impl Program {
     /// Its materials.
     pub fn palette(&self) -> &Palette {
         &self.palette
+    }
+
+    /// The colours that the script declares, in order.
+    #[doc(hidden)]
+    pub fn declared_palette(&self) -> &[MaterialId] {
+        if self.is_from_file { &[] } else { &self.color_order }
+    }
+
+    /// Whether each part's last operation takes its colours to the declared ones, and so changes with the script.
+    #[doc(hidden)]
+    pub fn snaps_colors(&self) -> bool {
+        self.snaps_colors
     }
 
     /// Its parts, joints and animations.
@@ -165,12 +182,15 @@ impl Program {
             clashes: Vec::new(),
             releases: Vec::new(),
             sprung: BTreeSet::new(),
+            loans: BTreeSet::new(),
             memo: None,
             is_from_file: self.is_from_file,
             planned_work: None,
             origin: self.origin.clone(),
             allowances: Vec::new(),
             declared_colors: None,
+            color_order: self.color_order.clone(),
+            snaps_colors: false,
         }
     }
 }

@@ -58,13 +58,15 @@ crate::choice! {
         Keep = "keep",
         /// Writes those below the surface of the assembled body, in whichever parts. See [`Builder::place_inside`](crate::Builder::place_inside).
         Inside = "inside",
+        /// Moves the occupied ones from another part to this one.
+        Take = "take",
     }
 }
 
 impl Mode {
     /// Whether it needs a colour.
     pub fn writes(self) -> bool {
-        !matches!(self, Self::Carve | Self::Keep)
+        !matches!(self, Self::Carve | Self::Keep | Self::Take)
     }
 
     /// Whether it can add voxels.

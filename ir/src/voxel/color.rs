@@ -29,7 +29,8 @@ pub struct Material {
     pub color: Color,
     /// How it takes and gives light.
     pub finish: Finish,
-    /// Tells the tones of one pattern from the same colours in another. It is 0 outside any.
+    /// Tells the tones of one pattern from the same colours in another, and a `.vox` file's repeated entries from each
+    /// other. It is 0 for anything else.
     pub(crate) family: u64,
 }
 

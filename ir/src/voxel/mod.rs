@@ -2,6 +2,7 @@
 
 mod color;
 mod grid;
+mod nearness;
 mod paint;
 mod volume;
 
@@ -11,5 +12,6 @@ pub(crate) use self::grid::{
     Surroundings, brick_bounds, cells_of, near,
 };
 pub use self::grid::{BRICK, Brick, Grid, GridReader, Layer};
+pub(crate) use self::nearness::Swatches;
 pub use self::paint::{Paint, Recipe, Style};
 pub use self::volume::Volume;

@@ -20,7 +20,7 @@ use crate::viewer;
 
 pub(super) const SPEC: Spec = Spec {
     name: "export",
-    about: "Write the whole model as one file: .glb or .gltf with its clips; .obj, .ply or .stl; .vox and other voxel formats; or .html",
+    about: "Write the whole model as one file: .glb or .gltf with its clips; .obj, .ply or .stl; .vox and other voxel formats; .png slices; or .html",
     tools: EVERY_TOOL,
     describe: flags::describe,
     run,

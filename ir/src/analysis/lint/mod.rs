@@ -111,6 +111,8 @@ lints! {
     AmbiguousWord = "ambiguous-word",
     /// Two doors share one trigger. The front end reports it.
     LostTrigger = "lost-trigger",
+    /// A borrowed clip has no bone for a part, or a limb that no part follows. The front end reports it.
+    UnmatchedBone = "unmatched-bone",
 }
 
 impl Lint {

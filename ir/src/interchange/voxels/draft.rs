@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Imported, ReadOptions};
 use crate::base::{Code, Diagnostic, Origin, limits, safe_name, unused_name};
@@ -11,7 +11,7 @@ use crate::geometry::{Bounds, Cell, Transform, enclose, point};
 use crate::program::Builder;
 use crate::rig::{Flip, JointDraft, Keyframe, Playback};
 use crate::sculpt::{Action, Operation, Patch};
-use crate::voxel::{Color, Grid, MaterialId, Meter, Palette, Volume};
+use crate::voxel::{Color, Grid, Material, MaterialId, Meter, Palette, Swatches, Volume};
 
 /// The most colours in one file.
 const MOST_COLORS: usize = 1_000_000;
@@ -26,6 +26,8 @@ pub(super) struct Draft {
     pub(super) clips: Vec<Clip>,
     /// The volume, if the file has one.
     pub(super) size: Option<Cell>,
+    /// The file's own palette, if its order matters.
+    pub(super) color_order: Vec<MaterialId>,
     pub(super) warnings: Vec<Diagnostic>,
     names: FxHashSet<String>,
 }
@@ -47,6 +49,8 @@ pub(super) struct Clip {
     pub(super) name: String,
     pub(super) period_ms: u32,
     pub(super) loops: bool,
+    /// Whether it starts by itself, if it is the first.
+    pub(super) auto_plays: bool,
     pub(super) keys: Vec<(String, Keyframe)>,
     /// In these flips, `frame` is an index into the part's own frames, not the rig's.
     pub(super) flips: Vec<Flip>,
@@ -58,7 +62,7 @@ pub(super) fn in_place(grid: Grid) -> Vec<Placed> {
 
 impl Clip {
     pub(super) fn new(name: &str, period_ms: u32, loops: bool) -> Self {
-        Self { name: name.into(), period_ms, loops, keys: Vec::new(), flips: Vec::new() }
+        Self { name: name.into(), period_ms, loops, auto_plays: true, keys: Vec::new(), flips: Vec::new() }
     }
 }
 
@@ -117,6 +121,22 @@ impl Draft {
         }
     }
 
+    fn reduce_colors(&mut self, most: usize) -> Result<(), Diagnostic> {
+        let placed = self.parts.iter_mut().flat_map(|part| part.frames.iter_mut().chain([&mut part.voxels])).flatten();
+        let (mut patches, mut uses) = (Vec::from_iter(placed.map(|(patch, _)| patch)), FxHashMap::default());
+        for (material, count) in patches.iter().flat_map(|patch| patch.written.count_by_material()) {
+            *uses.entry(self.palette[material].color).or_default() += count;
+        }
+        let swatches = Swatches::standing_for(uses, most);
+        let reduced = |(_, own): (_, &Material)| Material { finish: own.finish, ..swatches.nearest(own.color).into() };
+        let reduced: Vec<_> = self.palette.iter().map(reduced).collect();
+        let reduced: Vec<_> = reduced.into_iter().map(|material| self.palette.intern(material)).collect();
+        patches.iter_mut().try_for_each(|patch| {
+            Grid::united([&patch.written], |_, material| reduced[material.0 as usize])
+                .map(|grid| **patch = Patch::writing(grid))
+        })
+    }
+
     /// Builds the model. If it reaches below 0 on an axis, all of it is shifted to start at 0.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
         let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
@@ -130,6 +150,7 @@ impl Draft {
         if self.parts.is_empty() {
             self.add_part(Builder::ROOT, None)?;
         }
+        options.colors.map_or(Ok(()), |most| self.reduce_colors(most.into()))?;
         let is_static = self.joints.is_empty() && matches!(&self.parts[..], [only] if only.name == Builder::ROOT);
         let mut builder = Builder::new(Volume { size: Some(size), ..Volume::default() }, false);
         self.palette.iter().for_each(|(_, material)| _ = builder.material(*material));
@@ -167,7 +188,7 @@ impl Draft {
             builder.define_animation(
                 &name,
                 clip.period_ms,
-                Playback { looping: clip.loops, auto_play: index == 0 },
+                Playback { looping: clip.loops, auto_play: clip.auto_plays && index == 0 },
                 Origin::default(),
             )?;
             clip.keys.into_iter().try_for_each(|(joint, key)| builder.add_keyframe(index, &joint, key))?;
@@ -177,7 +198,7 @@ impl Draft {
             }
         }
         let (mut program, _) = builder.finish();
-        program.is_from_file = true;
+        (program.is_from_file, program.color_order) = (true, self.color_order);
         Ok(Imported { model: program.compile()?, format: self.format, warnings: self.warnings })
     }
 }

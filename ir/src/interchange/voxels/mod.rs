@@ -1,4 +1,4 @@
-//! Other programs' voxel files.
+//! Other programs' voxel files, pictures and meshes.
 //!
 //! The content decides a file's format. Reading checks every count against the bytes that are there before it
 //! allocates, and writing reduces whatever a format cannot hold and names it in a warning.
@@ -8,24 +8,33 @@ mod boxes;
 mod bytes;
 mod codec;
 mod colors;
+mod decode;
 mod draft;
 mod flat;
+mod goxel;
 mod kfa;
 mod kv6;
 mod kvx;
+mod meshes;
 mod picture;
 mod qubicle;
 mod rkc;
 mod rvc;
 mod skeleton;
 mod slab6;
+mod slices;
 mod vox;
 mod vxl;
 mod westwood;
 
 pub use self::boxes::boxes;
 use self::codec::{Codec, Content, Input, Output};
+pub(super) use self::decode::{decoded, text_of};
 pub use self::flat::merged;
+#[doc(hidden)]
+pub use self::meshes::MOST_RESOLUTION;
+pub(super) use self::vox::palette as vox_palette;
+use crate::animate::Skeleton;
 use crate::base::{Choice, Code, Diagnostic};
 use crate::program::Model;
 use crate::voxel::Finish;
@@ -35,7 +44,7 @@ pub const MOST_BYTES: usize = 256 << 20;
 
 /// Declares [`Format`] and the table of codecs. A row names the file that has the format's `CODEC`.
 macro_rules! formats {
-    ($($(#[$doc:meta])* $format:ident = $ending:literal in $file:ident,)+ ; only read: $($other:ident),+) => {
+    ($($(#[$doc:meta])* $format:ident = $ending:literal in $file:ident,)+ ; only read: $($other:path),+) => {
         crate::choice! {
             /// A format that can be written. Its word is its file extension.
             #[non_exhaustive]
@@ -45,7 +54,7 @@ macro_rules! formats {
         }
 
         /// The codecs of [`Format`] come first, in the same order, so that a format indexes this table.
-        static CODECS: &[Codec] = &[$($file::CODEC,)+ $($other::CODEC),+];
+        static CODECS: &[Codec] = &[$($file::CODEC,)+ $($other),+];
     };
 }
 
@@ -66,7 +75,9 @@ formats! {
     Rkc = "rkc" in rkc,
     /// A roxlap flipbook.
     Rvc = "rvc" in rvc,
-    ; only read: slab6, ace_of_spades, westwood, picture
+    /// A picture of the layers, one below another.
+    Png = "png" in picture,
+    ; only read: slab6::CODEC, ace_of_spades::CODEC, westwood::CODEC, goxel::CODEC, meshes::GLTF, meshes::OBJ, meshes::STL, meshes::PLY
 }
 
 crate::choice! {
@@ -99,6 +110,16 @@ pub struct ReadOptions {
     pub thickness: Option<u16>,
     /// How long a frame shows if its file does not say. By default 100.
     pub frame_ms: Option<u32>,
+    /// Whether a `.vox` or a `.gox` keeps its own box, and is not cropped to its voxels.
+    pub keeps_canvas: bool,
+    /// The number of cells along a mesh's longest side. By default 64.
+    pub resolution: Option<u16>,
+    /// The most colours to keep. By default 32 for a mesh, and all for anything else.
+    pub colors: Option<u16>,
+    /// The names of the meshes to read, or none for all. A `*` at the end stands for any text.
+    pub meshes: Vec<String>,
+    /// The same for a mesh's clips.
+    pub clips: Vec<String>,
 }
 
 /// What was read.
@@ -134,7 +155,26 @@ struct Losses(Vec<String>);
 pub fn recognises(name: &str, bytes: &[u8]) -> bool {
     let is_plain_text = || !bytes.contains(&0) && str::from_utf8(bytes).is_ok();
     let is_text = || bytes.len() > 5 && (encoding_rs::Encoding::for_bom(bytes).is_some() || is_plain_text());
-    by_content(bytes).is_some() || by_ending(name).is_some() && !is_text()
+    let is_script = || bytes.starts_with(b"vxs ");
+    by_content(bytes).is_some()
+        || by_ending(name).is_some_and(|codec| !is_text() || meshes::is_mesh(codec) && !is_script())
+}
+
+/// Whether a file would be read as a mesh.
+#[doc(hidden)]
+pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
+    by_content(bytes).or(by_ending(name)).is_some_and(meshes::is_mesh)
+}
+
+/// Reads the bones and clips of a glTF file, which needs no mesh.
+#[doc(hidden)]
+pub fn read_skeleton(name: &str, bytes: &[u8], companion: Companion) -> Result<Skeleton, Diagnostic> {
+    if by_content(bytes).or(by_ending(name)).is_none_or(|codec| codec.endings != meshes::GLTF.endings) {
+        let error = Code::UnknownFormat.error("clips can be borrowed only from a .glb or a .gltf");
+        return Err(about(name, error.with_hint("Blender can convert other formats to those")));
+    }
+    let mut input = Input { bytes, files: &[], at_fault: 0, options: &ReadOptions::default(), companion };
+    meshes::skeleton(&mut input).map_err(|error| about(name, error))
 }
 
 /// Reads one file, or several pictures as a sequence. Each comes with the name that messages give it.
@@ -150,6 +190,13 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
     let mut draft = (codec.read)(&mut input).map_err(|error| about(files[input.at_fault].0, error))?;
     if !is_picture && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
         draft.warn("--as and --thickness are for pictures, and change nothing here");
+    }
+    if meshes::is_mesh(codec) {
+        // The mesh's reader has filled it and chosen its colours.
+        return draft.finish(&ReadOptions::default()).map_err(|error| about(name, error));
+    }
+    if options.resolution.is_some() || !options.meshes.is_empty() || !options.clips.is_empty() {
+        draft.warn("a resolution and a choice of meshes or clips are for meshes, and change nothing here");
     }
     draft.finish(options).map_err(|error| about(name, error))
 }
@@ -190,8 +237,9 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
 /// The error for a file that is no script, and is in no format that can be read. It names the format if its ending does.
 #[doc(hidden)]
 pub fn unreadable(name: &str) -> Diagnostic {
-    let message = other_format(name)
-        .map_or("its content is in no known format".into(), |format| format!("this is {format}, which cannot be read"));
+    let message = other_format(name).map_or("its content is in no known format".into(), |format| {
+        format!("this is {format}, which cannot be read here")
+    });
     about(name, unknown_format(&message))
 }
 
@@ -209,7 +257,6 @@ pub fn other_format(name: &str) -> Option<&'static str> {
         "blend" => "a Blender file",
         "gpl" => "a GIMP palette",
         "pal" | "hex" => "a palette",
-        "gox" => "a Goxel file",
         "qbt" | "qbcl" | "qef" => "a Qubicle file other than .qb",
         "jpg" | "jpeg" => "a JPEG picture",
         "svg" => "an SVG drawing",
@@ -219,7 +266,7 @@ pub fn other_format(name: &str) -> Option<&'static str> {
 }
 
 fn unknown_format(message: &str) -> Diagnostic {
-    let hint = format!("the formats are .{}, PNG, APNG and GIF", Format::WORDS.join(", ."));
+    let hint = format!("the formats are .{}, .gif, .gox, .glb, .gltf, .obj, .stl and .ply", Format::WORDS.join(", ."));
     Code::UnknownFormat.error(message).with_hint(hint)
 }
 
@@ -233,7 +280,7 @@ fn by_ending(name: &str) -> Option<&'static Codec> {
     CODECS.iter().find(|codec| codec.endings.contains(&ending.as_str()))
 }
 
-fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
+pub(super) fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
     (error.message, error.span) = (format!("{name}: {}", error.message), None);
     error
 }

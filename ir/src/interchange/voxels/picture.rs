@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use super::bytes::fault;
-use super::codec::{Codec, Input, Sign};
+use super::codec::{Codec, Input, Sign, Writer};
 use super::draft::Draft;
 use super::{Pictures, ReadOptions};
 use crate::base::{Code, Diagnostic, limits};
@@ -14,11 +14,11 @@ pub(super) const CODEC: Codec = Codec {
     endings: &["png", "apng", "gif"],
     sign: Sign::Marks(&[b"\x89PNG", b"GIF87a", b"GIF89a"]),
     read,
-    writer: None,
+    writer: Some(Writer { write: |model, output| super::slices::write(model, &mut output.losses), holds: &[] }),
 };
 
 /// The most pixels in all the frames together.
-const MOST_PIXELS: usize = 64_000_000;
+pub(super) const MOST_PIXELS: usize = 64_000_000;
 /// The colours of a heightmap, from the lowest ground to the highest.
 const TERRAIN: [[u8; 3]; 6] =
     [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
@@ -30,6 +30,10 @@ struct Film {
     /// Each with how long it shows, if its file says.
     frames: Vec<(Vec<[u8; 4]>, Option<u32>)>,
     plays_once: bool,
+    /// If so, a pixel's first two bytes are its height, since eight bits are too few.
+    is_heightmap: bool,
+    /// Whether the frames are the layers of one picture that we wrote.
+    is_sliced: bool,
 }
 
 /// What one frame of a file does to the picture.
@@ -43,7 +47,7 @@ struct Layer<'a> {
     length_ms: Option<u32>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Disposal {
     Keep,
     Clear,
@@ -52,7 +56,8 @@ enum Disposal {
 
 /// Reads all the pictures. On an error, `input.at_fault` is the index of the bad file.
 fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
-    let (files, mut film) = (input.files, Film::default());
+    let (files, mut film) =
+        (input.files, Film { is_heightmap: input.options.pictures == Pictures::Heightmap, ..Film::default() });
     for (index, (name, bytes)) in files.iter().enumerate() {
         let is_gif =
             bytes.starts_with(b"GIF") || !bytes.starts_with(b"\x89PNG") && name.to_lowercase().ends_with(".gif");
@@ -61,10 +66,12 @@ fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
     let format = match (files, film.frames.len()) {
         ([_, _, ..], _) => "a sequence of pictures".into(),
         ([(_, [b'G', b'I', b'F', version @ ..])], _) => format!("GIF, version {}", version[..3].escape_ascii()),
+        _ if film.is_sliced => "PNG slices".into(),
         (_, 1) => "PNG".into(),
         _ => "APNG".to_owned(),
     };
-    film.sculpt(Draft::new(format), input.options)
+    let pictures = if film.is_sliced { Pictures::Slices } else { input.options.pictures };
+    film.sculpt(Draft::new(format), &ReadOptions { pictures, ..input.options.clone() })
 }
 
 impl Film {
@@ -72,29 +79,38 @@ impl Film {
         let mut cursor = Cursor::new(bytes);
         let mut decode = || -> Result<Result<(), Diagnostic>, png::DecodingError> {
             let mut decoder = png::Decoder::new(&mut cursor);
-            decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+            decoder.set_transformations(png::Transformations::EXPAND | png::Transformations::ALPHA);
             let mut reader = decoder.read_info()?;
             let (info, has_plain_first) = (reader.info(), reader.info().frame_control.is_none());
             let count = info
                 .animation_control
                 .map_or(1, |control| control.num_frames.saturating_add(u32::from(has_plain_first)));
             self.plays_once = info.animation_control.is_some_and(|control| control.num_plays == 1);
-            let mut canvas = match self.canvas([info.width, info.height].map(|side| side as usize)) {
+            let layers = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == super::slices::COUNT);
+            let layers = layers.and_then(|chunk| chunk.text.parse::<u32>().ok());
+            let layers =
+                layers.filter(|&layers| info.height.checked_rem(layers) == Some(0) && count == 1 && !self.is_heightmap);
+            self.is_sliced |= layers.is_some();
+            let (layers, pixel_count) = (layers.unwrap_or(1), info.width as usize * info.height as usize);
+            let mut canvas = match self.canvas([info.width, info.height / layers].map(|side| side as usize)) {
+                Ok(_) if pixel_count > MOST_PIXELS => return Ok(Err(too_many_frames())),
                 Ok(canvas) => canvas,
                 Err(error) => return Ok(Err(error)),
             };
-            let mut buffer = vec![0; 4 * canvas.len()];
+            let mut buffer = vec![0; reader.output_buffer_size().unwrap_or(0)];
             for index in 0..count {
                 let frame = reader.next_frame(&mut buffer)?;
+                let each = if frame.bit_depth == png::BitDepth::Sixteen { 2 } else { 1 };
                 let widen = |pixel: &[u8]| {
-                    if let &[grey, alpha] = pixel {
-                        [grey, grey, grey, alpha]
-                    } else {
-                        [0, 1, 2, 3].map(|i| pixel.get(i).copied().unwrap_or(u8::MAX))
-                    }
+                    let channel = |nth: usize| {
+                        pixel
+                            .get(nth * each..(nth + 1) * each)
+                            .map_or(u16::MAX, |bytes| u16::from_be_bytes([bytes[0], bytes[each - 1]]))
+                    };
+                    self.pixel(if pixel.len() == 2 * each { [0, 0, 0, 1] } else { [0, 1, 2, 3] }.map(channel))
                 };
                 let pixels: Vec<_> =
-                    buffer[..frame.buffer_size()].chunks(frame.color_type.samples()).map(widen).collect();
+                    buffer[..frame.buffer_size()].chunks(each * frame.color_type.samples()).map(widen).collect();
                 let control = reader.info().frame_control;
                 let layer = Layer {
                     corner: control
@@ -112,10 +128,11 @@ impl Film {
                             / if control.delay_den == 0 { 100 } else { u32::from(control.delay_den) }
                     }),
                 };
-                if !(index == 0 && has_plain_first && count > 1)
-                    && let Err(error) = self.add(&mut canvas, &layer)
-                {
-                    return Ok(Err(error));
+                let slices = pixels.chunks((pixels.len() / layers as usize).max(1));
+                for pixels in slices.filter(|_| !(index == 0 && has_plain_first && count > 1)) {
+                    if let Err(error) = self.add(&mut canvas, &Layer { pixels, ..layer }) {
+                        return Ok(Err(error));
+                    }
                 }
             }
             Ok(Ok(()))
@@ -139,20 +156,25 @@ impl Film {
             };
             let (corner, length_ms) =
                 ([frame.left, frame.top].map(usize::from), (frame.delay > 0).then_some(10 * u32::from(frame.delay)));
+            let widen = |pixel: &[u8; 4]| self.pixel(pixel.map(|byte| u16::from_be_bytes([byte; 2])));
+            let pixels: Vec<_> = frame.buffer.as_chunks().0.iter().map(widen).collect();
             self.add(
                 &mut canvas,
-                &Layer {
-                    corner,
-                    width: frame.width.into(),
-                    pixels: frame.buffer.as_chunks().0,
-                    is_blended: true,
-                    after,
-                    length_ms,
-                },
+                &Layer { corner, width: frame.width.into(), pixels: &pixels, is_blended: true, after, length_ms },
             )?;
         }
         self.plays_once = decoder.repeat() == gif::Repeat::Finite(0) && self.frames.len() > before + 1;
         if self.frames.len() == before { Err(fault("GIF", read.get(), "a frame")) } else { Ok(()) }
+    }
+
+    fn pixel(&self, channels: [u16; 4]) -> [u8; 4] {
+        let bytes = channels.map(|channel| channel.to_be_bytes()[0]);
+        let mean =
+            |channels: [u16; 4]| (channels[..3].iter().map(|&channel| u32::from(channel)).sum::<u32>() / 3) as u16;
+        let has_eight_bits = channels == bytes.map(|byte| u16::from_be_bytes([byte; 2]));
+        let [high, low] =
+            if has_eight_bits { [mean(bytes.map(u16::from)) as u8; 2] } else { mean(channels).to_be_bytes() };
+        if self.is_heightmap { [high, low, 0, bytes[3]] } else { bytes }
     }
 
     fn canvas(&mut self, size @ [width, height]: [usize; 2]) -> Result<Vec<[u8; 4]>, Diagnostic> {
@@ -174,10 +196,7 @@ impl Film {
 
     fn add(&mut self, canvas: &mut [[u8; 4]], layer: &Layer) -> Result<(), Diagnostic> {
         if self.frames.len() == limits::FRAMES || (self.frames.len() + 1) * canvas.len() > MOST_PIXELS {
-            return Err(limits::exceeded(
-                "there are too many frames",
-                format!("{} frames and {} pixels", limits::FRAMES, limits::grouped(MOST_PIXELS as u64)),
-            ));
+            return Err(too_many_frames());
         }
         let ([width, height], mut shown) = (self.size, canvas.to_vec());
         for (index, &pixel) in layer.pixels.iter().enumerate() {
@@ -216,8 +235,7 @@ impl Film {
             for (place, &[red, green, blue, _]) in pixels {
                 let (x, row) = (place % width, place / width);
                 if options.pictures == Pictures::Heightmap {
-                    let light = (i64::from(red) + i64::from(green) + i64::from(blue)) / 3;
-                    let top = 1 + (light * (thickness - 1) + 127) / 255;
+                    let top = 1 + (i64::from(u16::from_be_bytes([red, green])) * (thickness - 1) + 32_767) / 65_535;
                     for (band, color) in (0..).zip(TERRAIN) {
                         let [low, high] =
                             [band, band + 1].map(|band| (band * thickness / TERRAIN.len() as i64).min(top));
@@ -248,6 +266,11 @@ impl Film {
         }
         Ok(draft.with_frames(frames, size, None, !self.plays_once))
     }
+}
+
+fn too_many_frames() -> Diagnostic {
+    let limit = format!("{} frames and {} pixels", limits::FRAMES, limits::grouped(MOST_PIXELS as u64));
+    limits::exceeded("there are too many frames", limit)
 }
 
 fn is_opaque(pixel: &[u8; 4]) -> bool {

@@ -129,6 +129,30 @@ impl Builder {
         self.apply_patches(patches, origin)
     }
 
+    /// Moves the voxels of a shape from `source` to another part.
+    #[doc(hidden)]
+    pub fn take(
+        &mut self,
+        [part, source]: [usize; 2],
+        stroke: Stroke,
+        transform: &Transform,
+        origin: &Origin,
+    ) -> Result<(), Diagnostic> {
+        if part == source {
+            let error = Code::OutOfRange.error(format!("`{}` cannot take from itself", self.parts[part].part.name));
+            return Err(error.with_hint("`source` is the part that has the voxels, and `part` the one that gets them"));
+        }
+        let grid = self.grid(source)?.clone();
+        let cleared = self.stroke_on(&grid, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;
+        let written =
+            self.metered(|_, meter| meter.charge(grid.bytes() / 64).and_then(|()| grid.within(&cleared, meter)))?;
+        self.body.forget_shape();
+        self.apply_patches(
+            vec![(part, Patch { written, ..Patch::default() }), (source, Patch { cleared, ..Patch::default() })],
+            origin,
+        )
+    }
+
     /// Takes a part off with its descendants once the script has ended, and shows the layers on both sides of the cut.
     pub fn sever(&mut self, top: usize, origin: &Origin) -> Result<(), Diagnostic> {
         if self.lineage(top).count() == 1 {

@@ -87,14 +87,14 @@ impl Builder {
         if let Some(joint) = self.joints.values().position(lifts) {
             return Ok(joint);
         }
-        self.add_slide(part, "bob", None, origin)
+        self.add_slide(part, (Axis::Y, "bob"), None, origin)
     }
 
-    /// Adds a joint that lifts a part.
-    fn add_slide(
+    /// Adds a joint that moves a part along an axis.
+    pub(super) fn add_slide(
         &mut self,
         part: String,
-        suffix: &str,
+        (axis, suffix): (Axis, &str),
         min: Option<f64>,
         origin: &Origin,
     ) -> Result<usize, Diagnostic> {
@@ -103,7 +103,7 @@ impl Builder {
         let joint = JointDraft {
             drive: Drive::Auto,
             min,
-            ..JointDraft::new(name, part, JointKind::Translation, Axis::Y, origin.clone())
+            ..JointDraft::new(name, part, JointKind::Translation, axis, origin.clone())
         };
         self.define_joint(joint).map(|()| self.joints.len() - 1)
     }
@@ -157,7 +157,7 @@ impl Builder {
             for (leg, hip) in legs {
                 if let Entry::Vacant(slide) = slides.entry(hip) {
                     let Part { name, pivot, .. } = &rig.parts[hip];
-                    let joint = self.add_slide(name.clone(), "lift", Some(0.0), &request.origin);
+                    let joint = self.add_slide(name.clone(), (Axis::Y, "lift"), Some(0.0), &request.origin);
                     let joint = *slide.insert(joint.map_err(|error| error.from_origin(&request.origin))?);
                     rig.joints.push(self.joints[joint].clone().into_joint(Link::to(name, hip), *pivot));
                 }

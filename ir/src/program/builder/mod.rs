@@ -8,6 +8,7 @@ mod gaits;
 mod game;
 mod motion;
 mod names;
+mod palette;
 mod ranges;
 mod rigging;
 
@@ -62,7 +63,9 @@ pub struct Builder {
     has_voxelised: bool,
     budget: Budget,
     allowances: BTreeSet<(&'static str, Option<Span>)>,
-    declared_colors: Option<BTreeSet<Color>>,
+    declared_colors: Option<Vec<Color>>,
+    /// The statement that has every colour go to the declared ones.
+    snap: Option<Origin>,
 }
 
 #[derive(Debug)]
@@ -140,11 +143,6 @@ impl Builder {
         if self.notices.len() < 1000 {
             self.notices.push((message, origin));
         }
-    }
-
-    /// Adds to the colours that the model is meant to keep to.
-    pub fn declare_colors(&mut self, colors: impl IntoIterator<Item = Color>) {
-        self.declared_colors.get_or_insert_default().extend(colors);
     }
 
     /// Whether the program is a rig so far.
@@ -249,6 +247,7 @@ impl Builder {
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
+        let color_order = self.settle_palette(&mut warnings);
         self.settle_motion(&mut rig, &mut warnings);
         self.settle_game_data(&mut rig, &mut warnings);
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
@@ -267,12 +266,21 @@ impl Builder {
             clashes: self.clashes.found,
             releases: self.intent.constraints.iter().filter_map(Constraint::release).collect(),
             sprung: self.intent.springs.iter().flat_map(|spring| &spring.joints).copied().collect(),
+            loans: self
+                .intent
+                .overlays
+                .iter()
+                .filter(|own| own.own_source().is_none())
+                .map(|own| own.origin.span)
+                .collect(),
             memo: self.memo,
             is_from_file: false,
             planned_work: (!self.has_voxelised).then_some(self.planned_work),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
             allowances: self.allowances.into_iter().collect(),
-            declared_colors: self.declared_colors.map(Vec::from_iter),
+            declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),
+            color_order,
+            snaps_colors: self.snap.is_some(),
         };
         (program, warnings)
     }

@@ -2,13 +2,17 @@
 //! are known.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use super::Builder;
-use crate::animate::{DriverDraft, Intent, Keying, Plan, Wave};
+use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree, Wave};
 use crate::base::{Code, Diagnostic, Origin, swap_sides};
-use crate::geometry::Transform;
-use crate::rig::{Animation, Event, JointDraft, Rig};
+use crate::geometry::{Axis, Transform};
+use crate::rig::{Animation, Event, Joint, JointDraft, JointKind, Link, Rig};
 use crate::voxel::Grid;
+
+/// The slides that a borrowed clip needs, with the endings of their names.
+const SLIDES: [(Axis, &str); 3] = [(Axis::X, "sway"), (Axis::Y, "bob"), (Axis::Z, "surge")];
 
 impl Builder {
     /// An animation so far, without its tracks.
@@ -77,7 +81,7 @@ impl Builder {
         let (strides, others) = drivers.partition(|(_, (draft, _))| matches!(draft, DriverDraft::Stride(_)));
         self.settle_drivers(rig, others, faults);
         let mut intent = std::mem::take(&mut self.intent);
-        let refusals = self.solve(&mut intent, rig).unwrap_or_else(|fault| vec![fault]);
+        let refusals = self.solve(&mut intent, rig, faults).unwrap_or_else(|fault| vec![fault]);
         if refusals.is_empty() {
             self.settle_drivers(rig, strides, faults);
         } else {
@@ -112,9 +116,15 @@ impl Builder {
     }
 
     /// Returns the gaits that are refused, or else an error that stops it all.
-    fn solve(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<Vec<Diagnostic>, Diagnostic> {
+    fn solve(
+        &mut self,
+        intent: &mut Intent,
+        rig: &mut Rig,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.measure_feet(&mut intent.gaits, rig)?;
         self.measure_springs(intent, rig)?;
+        self.prepare_loans(intent, rig)?;
         let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
         if has_overlays {
             intent.images =
@@ -136,6 +146,7 @@ impl Builder {
         rig.animations = animations;
         let outcome = outcome?;
         self.unmet.extend(outcome.unmet);
+        warnings.extend(outcome.warnings);
         self.memo = self.memo.take().and(Some(outcome.memo));
         self.close_ranges(rig, is_open, is_solved);
         Ok(outcome.refusals)
@@ -153,6 +164,35 @@ impl Builder {
                     .outlines
                     .insert(part, self.grid(part).map_err(|error| error.from_origin(&first.origin))?.outline());
             }
+        }
+        Ok(())
+    }
+
+    /// Measures every part for the borrowed clips, and gives their roots the slides that they lack.
+    fn prepare_loans(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
+        for Overlay { source, origin, .. } in &intent.overlays {
+            let ClipSource::Borrowed(loan) = source else { continue };
+            let mut prepare = || {
+                for part in 0..rig.parts.len() {
+                    if let Entry::Vacant(outline) = intent.outlines.entry(part) {
+                        outline.insert(self.grid(part)?.outline());
+                    }
+                }
+                let roots = loan.roots(&Tree::of(rig), &intent.outlines)?;
+                for (root, (axis, suffix)) in roots.into_iter().flat_map(|root| SLIDES.map(|slide| (root, slide))) {
+                    let slides = |joint: &Joint| {
+                        (joint.kind, joint.axis) == (JointKind::Translation, axis)
+                            && rig.lineage(root).any(|part| joint.part.index == Some(part))
+                    };
+                    if !rig.joints.iter().any(slides) {
+                        let part = &rig.parts[root];
+                        let joint = self.add_slide(part.name.clone(), (axis, suffix), None, origin)?;
+                        rig.joints.push(self.joints[joint].clone().into_joint(Link::to(&part.name, root), part.pivot));
+                    }
+                }
+                Ok(())
+            };
+            prepare().map_err(|error: Diagnostic| error.from_origin(origin))?;
         }
         Ok(())
     }

@@ -126,15 +126,22 @@ impl Grid {
         self.bricks.get(&place)
     }
 
-    /// Every voxel, sorted by x, then y, then z.
-    pub fn voxels(&self) -> Vec<(Cell, MaterialId)> {
-        let mut voxels = Vec::new();
-        for (&key, brick) in &self.bricks {
+    /// Visits every voxel, brick by brick. The order depends only on the cells.
+    pub(crate) fn for_each_voxel(&self, mut visit: impl FnMut(Cell, MaterialId)) {
+        for (key, brick) in self.bricks() {
             let _ = edit::for_each_run(key, brick, &SPACE, |run, material| {
-                voxels.extend(run.cells().map(|cell| (cell, material)));
+                for (y, z) in run.along(1).flat_map(|y| run.along(2).map(move |z| (y, z))) {
+                    run.along(0).for_each(|x| visit([x, y, z], material));
+                }
                 Ok(())
             });
         }
+    }
+
+    /// Every voxel, sorted by x, then y, then z.
+    pub fn voxels(&self) -> Vec<(Cell, MaterialId)> {
+        let mut voxels = Vec::new();
+        self.for_each_voxel(|cell, material| voxels.push((cell, material)));
         voxels.sort_unstable();
         voxels
     }

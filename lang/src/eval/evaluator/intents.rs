@@ -1,6 +1,8 @@
 //! Constraints, springs and added clips are held back until the script ends, so they may name what is defined later.
 
-use vxs_ir::{Axis, Choice, Constraint, ConstraintKind, DVec3, Origin, Overlay, Place, Spring, Transform, Window};
+use vxs_ir::{
+    Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, Origin, Overlay, Place, Spring, Transform, Window,
+};
 
 use super::{Evaluator, Outcome, Reference, Reported};
 use crate::eval::statement::field::Target;
@@ -23,7 +25,8 @@ pub(crate) struct ConstraintDraft {
 pub(super) enum PendingIntent {
     Constraint(ConstraintDraft, Option<usize>, Transform, Origin),
     Spring(Spring, Vec<Reference>),
-    Overlay(Overlay, Option<Vec<Reference>>),
+    /// With its joints, and the parts that are given a bone.
+    Overlay(Overlay, Option<Vec<Reference>>, Vec<(Reference, String)>),
 }
 
 impl Evaluator<'_> {
@@ -59,9 +62,14 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    pub(crate) fn add_overlay(&mut self, overlay: Overlay, joints: Option<Vec<Reference>>) {
+    pub(crate) fn add_overlay(
+        &mut self,
+        overlay: Overlay,
+        joints: Option<Vec<Reference>>,
+        map: Vec<(Reference, String)>,
+    ) {
         self.steps += STEPS as u64;
-        self.intents.push(PendingIntent::Overlay(overlay, joints));
+        self.intents.push(PendingIntent::Overlay(overlay, joints, map));
     }
 
     fn animation_if_any(&mut self, animation: Option<&Reference>) -> Outcome<Option<usize>> {
@@ -74,7 +82,7 @@ impl Evaluator<'_> {
             let origin = match &pending {
                 PendingIntent::Constraint(.., origin)
                 | PendingIntent::Spring(Spring { origin, .. }, _)
-                | PendingIntent::Overlay(Overlay { origin, .. }, _) => origin.clone(),
+                | PendingIntent::Overlay(Overlay { origin, .. }, ..) => origin.clone(),
             };
             self.context.trail = origin.trail;
             let _ = self.settle_intent(pending, origin.span);
@@ -91,7 +99,13 @@ impl Evaluator<'_> {
                 let joints = self.joint_indices(&joints)?;
                 self.builder.add_spring(Spring { joints, ..spring })
             }
-            PendingIntent::Overlay(overlay, joints) => {
+            PendingIntent::Overlay(mut overlay, joints, map) => {
+                if let ClipSource::Borrowed(loan) = &mut overlay.source {
+                    loan.map = map
+                        .into_iter()
+                        .map(|(part, bone)| Ok((self.existing_part(&part)?.0, bone)))
+                        .collect::<Outcome<_>>()?;
+                }
                 let joints = joints.map(|joints| self.joint_indices(&joints)).transpose()?;
                 self.builder.overlay(Overlay { joints, ..overlay })
             }

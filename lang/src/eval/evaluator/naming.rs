@@ -65,7 +65,7 @@ impl Reference {
     }
 
     /// The animations that it may mean: the innermost instance's own first, and the script's last.
-    pub(super) fn animations(&self) -> impl Iterator<Item = EcoString> {
+    pub(crate) fn animations(&self) -> impl Iterator<Item = EcoString> {
         let owners =
             self.prefixes().enumerate().filter(|(_, owns_animations)| *owns_animations).map(|(skipped, _)| skipped);
         owners.chain([usize::MAX]).map(|skipped| self.skipping_prefixes(skipped))

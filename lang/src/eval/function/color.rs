@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use vxs_ir::{Code, Color, Diagnostic};
 
-use super::{Function, Inputs, number};
+use super::{Body, Function, Inputs, number};
 use crate::eval::evaluator::arithmetic;
 use crate::eval::value::{Unit, Value};
 use crate::syntax::Operator;
@@ -46,6 +46,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::pure("lightness(color)", "Its HSL lightness.", "lightness(#993333) == 40%", |i| {
         number(to_hsl(i.get(0, Value::color)?)[2], Unit::Percent)
     }),
+    Function::new(
+        "palette(path)",
+        "The colours of a `.gpl`, `.hex`, `.pal`, PNG or `.vox` file, as a list in the file's order. The path is relative \
+         to the script.",
+        "len(palette(\"dungeon.gpl\")) > 0",
+        Body::Query(|evaluator, inputs| {
+            let path = evaluator.accept(inputs.get(0, Value::string), inputs.span)?;
+            evaluator.palette_in(path, inputs.span)
+        }),
+    ),
 ];
 
 fn mix(inputs: &Inputs) -> Result<Value, Diagnostic> {

@@ -7,7 +7,7 @@ use crate::eval::evaluator::{Evaluator, Outcome, Reference};
 use crate::syntax::Statement;
 
 /// The fields that end every shape's list.
-pub(super) const SHARED: [&str; 6] = ["mode", "where", "rotate", "hollow", "deform", "seed"];
+pub(super) const SHARED: [&str; 7] = ["mode", "source", "where", "rotate", "hollow", "deform", "seed"];
 
 /// A statement that describes a shape.
 pub(super) trait Figure {
@@ -23,6 +23,7 @@ pub(super) struct Brush {
     pub(super) part: Option<Reference>,
     pub(super) color: Option<Ink>,
     pub(super) mode: Option<Mode>,
+    pub(super) source: Option<Reference>,
     pub(super) filter: Option<Selection>,
     pub(super) rotate: Option<[f64; 3]>,
     pub(super) hollow: Option<u32>,
@@ -47,6 +48,13 @@ impl Brush {
                     let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
                     let placed = evaluator.builder.place_inside(stroke, &transform, &origin);
                     return evaluator.accept_or_halt(placed, statement.span);
+                }
+                if let Some(source) = self.source.as_ref().filter(|_| mode == Mode::Take) {
+                    let ((source, _), (part, _)) =
+                        (evaluator.existing_part(source)?, evaluator.part_or_root(self.part.as_ref(), statement)?);
+                    let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+                    let taken = evaluator.builder.take([part, source], stroke, &transform, &origin);
+                    return evaluator.accept_or_halt(taken, statement.span);
                 }
                 Action::Stroke(stroke.into())
             }
@@ -82,7 +90,18 @@ pub(super) fn check_color(verb: &str, has_color: bool, mode: Option<Mode>) -> Re
     }
     Err(Code::MissingField
         .error(format!("`{verb}` needs `color`"))
-        .with_hint("only the modes `carve` and `keep` need none"))
+        .with_hint("only the modes `carve`, `keep` and `take` need none"))
+}
+
+pub(super) fn check_source(has_source: bool, mode: Option<Mode>) -> Result<(), Diagnostic> {
+    let message = match (has_source, mode == Some(Mode::Take)) {
+        (false, true) => "`mode=take` needs `source`",
+        (true, false) => "`source` needs `mode=take`",
+        _ => return Ok(()),
+    };
+    Err(Code::MissingField
+        .error(message)
+        .with_hint("`mode=take source=body` moves the shape's voxels from `body` to this part"))
 }
 
 /// Declares a statement that is a [`Figure`], with the fields that all shapes have around its own.
@@ -94,12 +113,15 @@ macro_rules! shape {
                 /// The part to sculpt. A static model needs none.
                 part("part"): Option<$crate::eval::statement::field::Name>,
                 $($fields)+
-                /// The colour. Required, except with `mode=carve` or `mode=keep`.
+                /// The colour. Required, except with `mode=carve`, `keep` or `take`.
                 color("color"): Option<$crate::eval::statement::field::Ink>,
                 /// `fill`, the default, writes every cell of the shape; `paint` only occupied ones; `under` only empty
                 /// ones. `carve` empties the shape's cells, and `keep` empties the rest of the part. `inside` writes
-                /// only cells below the surface of the whole body, in whichever parts hold them.
+                /// only cells below the surface of the whole body, in whichever parts hold them. `take` moves the
+                /// shape's voxels from the part `source` to this one.
                 mode("mode"): Option<$crate::eval::statement::field::OneOf<vxs_ir::Mode>>,
+                /// The part that `mode=take` takes from.
+                source("source"): Option<$crate::eval::statement::field::Name>,
                 /// Limits the shape to voxels that pass a filter: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a
                 /// colour, or `patches(seed, 40%)`. In brackets, filters combine with `&&`, `||` and `!`.
                 filter("where"): Option<$crate::eval::statement::field::Selection>,
@@ -116,13 +138,14 @@ macro_rules! shape {
 
         impl Run for $type {
             fn check(&self) -> Result<(), vxs_ir::Diagnostic> {
+                $crate::eval::statement::brush::check_source(self.source.is_some(), self.mode)?;
                 $crate::eval::statement::brush::check_color($name, self.color.is_some(), self.mode).and_then(|()| self.check_form())
             }
 
             fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
                 let form = self.form();
-                let Self { part, color, mode, filter, rotate, hollow, deform, seed, .. } = self;
-                $crate::eval::statement::brush::Brush { part, color, mode, filter, rotate, hollow, deform, seed }.apply(form, evaluator, statement)
+                let Self { part, color, mode, source, filter, rotate, hollow, deform, seed, .. } = self;
+                $crate::eval::statement::brush::Brush { part, color, mode, source, filter, rotate, hollow, deform, seed }.apply(form, evaluator, statement)
             }
         }
     };

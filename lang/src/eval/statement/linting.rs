@@ -35,12 +35,15 @@ impl Run for Allow {
 }
 
 statement! {
-    /// Declares the colours that the model may use, for the `off-palette` lint.
+    /// Declares the colours that the model may use, such as `palette("dungeon.gpl")`.
     ///
-    /// A second palette adds to the first.
+    /// Any other colour gets the lint `off-palette`. Their order is that of the indices in a `.vox` and of the texels in
+    /// a GLB, so that models with one palette share one texture. A second palette adds to the first.
     pub(super) struct DefinePalette("define-palette", Lints, Declares, "define-palette colors=[#56684a, #8a6f4d]") {
         /// The colours.
         colors("colors"): Colors,
+        /// Whether every colour of the finished model goes to the declared one that looks nearest.
+        snaps("snap"): bool = false,
     }
 }
 
@@ -48,6 +51,9 @@ impl Run for DefinePalette {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         evaluator.spend(self.colors.len(), statement.span)?;
         evaluator.builder.declare_colors(self.colors);
+        if self.snaps {
+            evaluator.builder.snap_colors(evaluator.origin(statement));
+        }
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod brush;
 mod canonical;
 mod classic_edits;
 mod classic_shapes;
+mod clips;
 mod constraints;
 mod drivers;
 mod edits;
@@ -61,7 +62,7 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &motion::AddGait::SPEC,
     &motion::AddSwing::SPEC,
     &motion::AddSpin::SPEC,
-    &motion::AddClip::SPEC,
+    &clips::AddClip::SPEC,
     &motion::AddEvent::SPEC,
     &poses::DefinePose::SPEC,
     &poses::PoseJoint::SPEC,

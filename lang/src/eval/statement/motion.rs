@@ -1,6 +1,6 @@
 //! Motion that is solved or generated, and events.
 
-use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, GaitStyle, Keying, Overlay, Wave};
+use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, GaitStyle, Keying, Wave};
 
 use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
 use super::{Run, statement};
@@ -181,46 +181,6 @@ impl Run for AddSpin {
                     (Unit::Angle, statement.span),
                 );
             }
-        }
-        Ok(())
-    }
-}
-
-statement! {
-    /// Builds an animation from another: copied, mirrored, slowed, or laid over its own keys.
-    ///
-    /// The source is stretched to fill the animation, so a longer period slows it. How far each of its joints is from
-    /// rest is added to what the animation has. Its events and its ground speed come too.
-    pub(super) struct AddClip("add-clip", GeneratedMotion, Rigs, "add-clip animation=open source=sweep mirror=true") {
-        /// The animation to build.
-        animation("animation"): Name,
-        /// The one to take, as it is once the script has ended.
-        source("source"): Name,
-        /// Whether to take its mirror image across x, with the `l` and `r` joints exchanged.
-        is_mirrored("mirror"): bool = false,
-        /// How many times it plays in the period, up to 256.
-        cycles("cycles"): Count<1, 256> = 1.0,
-        /// How late it starts, as a share of one of those.
-        phase("phase"): Ratio = 0.0,
-        /// How much of it to add.
-        weight("weight"): Ratio = 1.0,
-        /// The only joints to key. By default it takes them all.
-        joints("joints"): Option<Many<Name>>,
-    }
-}
-
-impl Run for AddClip {
-    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let Self { is_mirrored, cycles, phase, weight, joints, .. } = self;
-        let ((animation, name), (source, _)) =
-            (evaluator.existing_animation(&self.animation)?, evaluator.existing_animation(&self.source)?);
-        let own_joints: String = joints.iter().flatten().map(|joint| format!("/{}", joint.defined())).collect();
-        if !evaluator.is_mirrored_repeat(statement, format_args!("{name}/{source}{own_joints}")) {
-            let origin = evaluator.origin(statement);
-            evaluator.add_overlay(
-                Overlay { animation, source, is_mirrored, cycles, phase, weight, joints: None, origin },
-                joints,
-            );
         }
         Ok(())
     }

@@ -1,8 +1,11 @@
 //! The volume, and the statements that place things in it.
 
+use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::{Axis, Background, Code, DAffine3, DMat3, DVec3, Diagnostic, Transform};
 
-use super::field::{Angle, EXTENTS, Facing, Length, Many, Name, OneOf, Positive, Scale, Size, Text, Triple, XYZ};
+use super::field::{
+    Angle, Count, EXTENTS, Facing, Length, Many, Name, OneOf, Positive, Scale, Size, Text, Triple, XYZ,
+};
 use super::{Body, Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome, Reference, SocketDraft};
 use crate::syntax::Statement;
@@ -155,11 +158,11 @@ impl Run for Symmetric {
 }
 
 statement! {
-    /// Places the voxels of a file, such as a `.vox`: scaled, mirrored, rotated and then moved.
+    /// Places the voxels of a file, such as a `.vox` or a `.glb`: scaled, mirrored, rotated and then moved.
     ///
-    /// It takes the first frame at rest, with the parts merged. The file may be any voxel file or picture that
+    /// It takes the first frame at rest, with the parts merged. The file may be any voxel file, picture or mesh that
     /// `vxs import` reads, within the script's folder or `--root`.
-    pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
+    pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4) canvas=true") {
         /// The file, relative to the script.
         path("path"): Text,
         /// The part to sculpt.
@@ -172,15 +175,28 @@ statement! {
         mirror("mirror"): Option<OneOf<Axis>>,
         /// How much larger to make it.
         scale("scale"): Scale = 1.0,
-        /// The parts of the file to take. By default it takes them all.
+        /// The parts of the file to take, or for a mesh file its meshes. By default it takes them all.
         only("only"): Option<Many<Name>>,
+        /// Whether a `.vox` or `.gox` keeps its own box. Give it, so that tiles stay on their grid and an edit to the
+        /// file moves nothing. Without it, the origin is the lowest corner of the file's voxels.
+        keeps_canvas("canvas"): bool = false,
+        /// Whether to fill what the file's surface encloses.
+        is_solid("solid"): bool = false,
+        /// The number of cells along a mesh's longest side. By default it is 64.
+        resolution("resolution"): Option<Count<1, 1024>>,
+        /// The most colours to keep. By default it is 32 for a mesh, and all for anything else.
+        colors("colors"): Option<Count<1, 1024>>,
     }
 }
 
 impl Run for PlaceModel {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let placement = placement(self.scale, self.mirror, self.rotate, self.at);
-        evaluator.place_model(&self.path.0, &self.only.unwrap_or_default(), placement, self.part, statement)
+        let mut options = ReadOptions::default();
+        (options.keeps_canvas, options.is_solid) = (self.keeps_canvas, self.is_solid);
+        [options.resolution, options.colors] =
+            [self.resolution, self.colors].map(|count| count.map(|count| count as u16));
+        evaluator.place_model((&self.path.0, options), &self.only.unwrap_or_default(), placement, self.part, statement)
     }
 }
 

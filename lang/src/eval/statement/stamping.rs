@@ -51,8 +51,8 @@ macro_rules! art {
 
         impl Run for $type {
             fn check(&self) -> Result<(), Diagnostic> {
-                if self.mode == Mode::Inside {
-                    return Err(Code::UnknownChoice.error("`inside` is for shapes, not for art"));
+                if matches!(self.mode, Mode::Inside | Mode::Take) {
+                    return Err(Code::UnknownChoice.error(format!("`{}` is for shapes, not for art", self.mode)));
                 }
                 self.layers().map(drop)
             }

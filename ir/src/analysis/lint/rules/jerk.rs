@@ -29,9 +29,11 @@ struct Stroke<'a> {
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage() else { return Some(()) };
-    // A spring rings after every knock, which is its purpose.
+    // A spring rings after every knock, which is its purpose. A borrowed clip has its animator's timing.
+    let program = stage.model.program();
     let is_judged = |(track, _): &(&Track, &Joint)| {
-        !track.joint.index.is_some_and(|joint| stage.model.program().sprung.contains(&joint))
+        !track.joint.index.is_some_and(|joint| program.sprung.contains(&joint))
+            && !track.keys.iter().all(|key| program.loans.contains(&key.origin.span))
     };
     stage.judge(linter, |film| {
         Some(

@@ -18,6 +18,12 @@ pub(super) struct File<'a> {
     pub(super) hidden_layers: Vec<i32>,
     /// Indexed by a voxel's colour index.
     pub(super) materials: [Material; 256],
+    /// The last index that is not blank.
+    pub(super) color_count: usize,
+    /// Colour indices, each with what its material loses.
+    pub(super) losses: Vec<(usize, &'static str)>,
+    /// Whether Teardown's tools have compressed some of its models.
+    pub(super) is_compressed: bool,
 }
 
 pub(super) struct Shape<'a> {
@@ -35,7 +41,10 @@ pub(super) enum Node<'a> {
     },
     Group(Vec<i32>),
     /// Indices of shapes, each with the frame that it shows from.
-    Shapes(Vec<(u32, usize)>),
+    Shapes {
+        shapes: Vec<(u32, usize)>,
+        loops: bool,
+    },
 }
 
 #[derive(Default)]
@@ -52,7 +61,16 @@ impl<'a> File<'a> {
         let mut reader = reader.section(children, "chunks")?;
         let materials = std::array::from_fn(|index| default_color(index).into());
         let (mut file, mut size) = (
-            Self { version, shapes: Vec::new(), nodes: FxHashMap::default(), hidden_layers: Vec::new(), materials },
+            Self {
+                version,
+                shapes: Vec::new(),
+                nodes: FxHashMap::default(),
+                hidden_layers: Vec::new(),
+                materials,
+                color_count: 255,
+                losses: Vec::new(),
+                is_compressed: false,
+            },
             None,
         );
         while reader.left() > 0 {
@@ -67,6 +85,7 @@ impl<'a> File<'a> {
                     .push(shape(size.ok_or_else(|| chunk.fault(12, "a SIZE chunk before the voxels"))?, &mut chunk)?),
                 b"RGBA" => {
                     let (colors, _) = chunk.take(4 * 255, "a palette")?.as_chunks::<4>();
+                    file.color_count = colors.iter().rposition(|color| *color != [0; 4]).map_or(0, |last| last + 1);
                     file.materials[1..]
                         .iter_mut()
                         .zip(colors)
@@ -74,10 +93,15 @@ impl<'a> File<'a> {
                 }
                 b"MATL" | b"MATT" => {
                     let index = chunk.u32("a material's index")? as usize;
-                    let finish =
-                        if &tag == b"MATL" { Attributes::read(&mut chunk)?.finish() } else { old_finish(&mut chunk)? };
+                    let (finish, loss) = if &tag == b"MATL" {
+                        Attributes::read(&mut chunk)?.finish()
+                    } else {
+                        (old_finish(&mut chunk)?, None)
+                    };
+                    file.losses.extend(loss.map(|loss| (index, loss)));
                     file.materials.get_mut(index).into_iter().for_each(|material| material.finish = finish);
                 }
+                b"TDCZ" => file.is_compressed = true,
                 b"LAYR" => {
                     let id = chunk.i32("a layer's id")?;
                     file.hidden_layers.extend(Attributes::read(&mut chunk)?.is_hidden().then_some(id));
@@ -90,7 +114,7 @@ impl<'a> File<'a> {
             }
         }
         file.hidden_layers.sort_unstable();
-        if file.shapes.is_empty() { Err(reader.fault(0, "a SIZE and an XYZI chunk")) } else { Ok(file) }
+        Ok(file)
     }
 }
 
@@ -121,7 +145,7 @@ fn node<'a>(tag: &[u8; 4], chunk: &mut Reader<'a>) -> Result<Node<'a>, Diagnosti
         let shape = chunk.u32("a model's index")? as usize;
         Ok((Attributes::read(chunk)?.number("_f").unwrap_or(place as u32), shape))
     };
-    members.map(member).collect::<Result<_, _>>().map(Node::Shapes)
+    members.map(member).collect::<Result<_, _>>().map(|shapes| Node::Shapes { shapes, loops: attributes.loops() })
 }
 
 fn percent(share: f64) -> u8 {
@@ -162,8 +186,12 @@ impl<'a> Attributes<'a> {
         self.number("_hidden") == Some(1)
     }
 
-    /// Every material has most of the keys, and its type says which of them count.
-    fn finish(&self) -> Finish {
+    pub(super) fn loops(&self) -> bool {
+        self.number("_loop") == Some(1)
+    }
+
+    /// The finish, and what it loses. Every material has most of the keys, and its type says which of them count.
+    fn finish(&self) -> (Finish, Option<&'static str>) {
         let share = |keys: &[&str]| keys.iter().find_map(|key| self.number(key)).map(percent);
         let (mut finish, kind) = (Finish::default(), self.text("_type").unwrap_or_default());
         let is = |wanted: &str| kind == wanted || kind == "_blend";
@@ -180,7 +208,20 @@ impl<'a> Attributes<'a> {
         if is("_metal") || is("_glass") {
             finish.roughness = share(&["_rough"]).unwrap_or(10);
         }
-        finish
+        let power = self.number::<f64>("_flux").filter(|&power| power > 0.0 && finish.glow > 0);
+        if let Some(power) = power {
+            // Glow stops at 100%, so each step of power takes it the same share of the way that is left.
+            finish.glow = percent(1.0 - libm::pow(1.0 - f64::from(finish.glow) / 100.0, 1.0 + power));
+        }
+        if kind == "_media" {
+            let density = self.number::<f64>("_d").unwrap_or(0.05);
+            finish.opacity = finish.opacity.min(percent(1.0 - libm::exp(-10.0 * density))).clamp(10, 90);
+            return (finish, Some("a cloud becomes matt glass, and scatters no light"));
+        }
+        (
+            finish,
+            power.filter(|_| finish.glow == 100).map(|_| "a glow stops at 100%, so a more powerful one is no brighter"),
+        )
     }
 }
 

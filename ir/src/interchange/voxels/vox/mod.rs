@@ -5,11 +5,16 @@
 
 mod chunks;
 mod scene;
+mod timeline;
 mod write;
+
+use glam::{DMat3, DVec3};
 
 use self::scene::read;
 use self::write::write;
 use super::codec::{Codec, Content, Sign, Writer};
+use crate::base::Diagnostic;
+use crate::voxel::Color;
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["vox"],
@@ -20,6 +25,8 @@ pub(super) const CODEC: Codec = Codec {
         holds: &[Content::Frames, Content::Finishes],
     }),
 };
+
+pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 
 /// On the root: the volume. The cells are then where they were, and are not moved to the origin.
 const VOLUME: &str = "_vxs_volume";
@@ -34,3 +41,9 @@ const PIECE: &str = "_vxs_piece";
 
 /// The most cells along an edge of one `.vox` model.
 const EDGE: i64 = 256;
+
+/// The colours of a file's indices, from 1. It needs no model.
+pub(in crate::interchange) fn palette(bytes: &[u8]) -> Result<Vec<Color>, Diagnostic> {
+    let file = chunks::File::parse(bytes)?;
+    Ok(file.materials[1..=file.color_count].iter().map(|material| material.color).collect())
+}

@@ -4,27 +4,24 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::chunks::{Attributes, FORMAT, File, Node, Shape};
-use super::{CLIP, PIECE, PIVOT, TIMES, VOLUME};
-use crate::base::{Choice, Diagnostic, Origin, limits};
+use super::timeline::{Keys, Timing, keys, position_at, repeated, stated_clip};
+use super::{PIECE, PIVOT, TIMES, TO_OURS, VOLUME};
+use crate::base::{Choice, Code, Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, point};
 use crate::interchange::voxels::ReadOptions;
 use crate::interchange::voxels::bytes::fault;
 use crate::interchange::voxels::draft::{Clip, Draft, in_place};
 use crate::program::Builder;
 use crate::rig::{Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
-use crate::voxel::{GridWriter, MaterialId};
+use crate::voxel::{GridWriter, Material, MaterialId};
 
-const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 const DEEPEST: usize = 64;
 /// Limits on the nodes visited and the voxels placed. Every instance counts.
 const MOST_VISITS: usize = 100_000;
 const MOST_VOXELS: u64 = 400_000_000;
-
-/// One transform's frames, in order: the number, the rotation and the translation.
-type Keys = Vec<(u32, DMat3, DVec3)>;
 
 struct Walker<'a> {
     file: &'a File<'a>,
@@ -36,6 +33,8 @@ struct Walker<'a> {
     /// Each part whose transform has keys, with that transform's index.
     movers: Vec<(usize, usize)>,
     visits: usize,
+    /// The number of the last frame that has a key.
+    last_frame: u32,
 }
 
 struct Instance {
@@ -47,9 +46,26 @@ struct Instance {
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
     let file = &File::parse(bytes)?;
-    let draft = Draft::new(format!("{FORMAT}, version {}", file.version));
-    let mut walker =
-        Walker { file, options, draft, transforms: Vec::new(), instances: Vec::new(), movers: Vec::new(), visits: 0 };
+    if file.is_compressed {
+        let error = Code::UnknownFormat.error("it has Teardown's compressed TDCZ chunks, which cannot be read");
+        return Err(error.with_hint("save it without compression"));
+    }
+    if file.shapes.is_empty() {
+        return Err(Code::NoVoxels
+            .error("it has no model")
+            .with_hint("a script can take its colours with `palette(\"FILE\")`"));
+    }
+    let (draft, last_frame) = (Draft::new(format!("{FORMAT}, version {}", file.version)), last_frame(file));
+    let mut walker = Walker {
+        file,
+        options,
+        draft,
+        transforms: Vec::new(),
+        instances: Vec::new(),
+        movers: Vec::new(),
+        visits: 0,
+        last_frame,
+    };
     if file.nodes.is_empty() {
         let part = walker.draft.add_part(Builder::ROOT, None)?;
         walker.instances.push(Instance { part, transform: None, shapes: (0..).zip(0..file.shapes.len()).collect() });
@@ -61,6 +77,17 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnos
         _ => &Attributes::default(),
     };
     walker.finish(root)
+}
+
+fn last_frame(file: &File) -> u32 {
+    let last = |(_, node): &(usize, Node)| match node {
+        Node::Transform { frames, .. } if frames.len() > 1 => {
+            frames.iter().filter_map(|frame| frame.number("_f")).max()
+        }
+        Node::Shapes { shapes, .. } if shapes.len() > 1 => shapes.iter().map(|&(frame, _)| frame).max(),
+        _ => None,
+    };
+    file.nodes.values().filter_map(last).max().unwrap_or(0)
 }
 
 impl Walker<'_> {
@@ -82,7 +109,7 @@ impl Walker<'_> {
         let [mut part, transform] = above;
         match node {
             Node::Group(children) => children.iter().try_for_each(|&child| self.visit(child, *at, above, depth + 1)),
-            Node::Shapes(shapes) => {
+            Node::Shapes { shapes, loops } => {
                 if shapes.len() > limits::FRAMES || shapes.iter().any(|&(_, shape)| shape >= self.file.shapes.len()) {
                     return Err(fault(FORMAT, *at, format!("at most {} models, each of which exists", limits::FRAMES)));
                 }
@@ -92,7 +119,11 @@ impl Walker<'_> {
                     shapes: shapes.clone(),
                 };
                 instance.shapes.sort_by_key(|&(frame, _)| frame);
-                self.visits += shapes.len() / 16;
+                if *loops {
+                    instance.shapes = repeated(&instance.shapes, |key| &mut key.0, self.last_frame, limits::FRAMES);
+                    instance.shapes.retain(|key| key.0 <= self.last_frame || shapes.len() == 1);
+                }
+                self.visits += instance.shapes.len() / 16;
                 self.instances.extend((!shapes.is_empty()).then_some(instance));
                 Ok(())
             }
@@ -103,9 +134,17 @@ impl Walker<'_> {
                     self.draft.warn("hidden objects are left out; --hidden reads them");
                     return Ok(());
                 }
-                let keys = keys(frames).ok_or_else(|| {
+                let mut keys = keys(frames).ok_or_else(|| {
                     fault(FORMAT, *at, "a rotation that is one of the 48, and three whole numbers to move by")
                 })?;
+                if attributes.loops() {
+                    keys = repeated(&keys, |key| &mut key.0, self.last_frame, limits::FRAMES);
+                    if let (end, [.., before, last]) = (position_at(&keys, self.last_frame), &mut keys[..])
+                        && last.0 > self.last_frame
+                    {
+                        *last = (self.last_frame, before.1, end);
+                    }
+                }
                 let (index, is_keyed) = (self.transforms.len(), keys.len() > 1);
                 self.visits += keys.len() / 16;
                 self.transforms.push((keys, transform));
@@ -148,7 +187,10 @@ impl Walker<'_> {
     }
 
     fn finish(mut self, root: &Attributes) -> Result<Draft, Diagnostic> {
-        let extents: Vec<_> = self.file.shapes.iter().map(extent).collect();
+        let kept = |shape: &Shape| {
+            if self.options.keeps_canvas { Some(Bounds::new([0; 3], shape.size)) } else { extent(shape) }
+        };
+        let extents: Vec<_> = self.file.shapes.iter().map(kept).collect();
         let (mut pages, mut voxels) = (Vec::new(), 0);
         self.instances.sort_by_key(|instance| instance.part);
         for instances in self.instances.chunk_by(|a, b| a.part == b.part) {
@@ -183,7 +225,7 @@ impl Walker<'_> {
         );
         let shift = reach.min.map(|min| if volume.is_some() { -min.min(0) } else { -min });
         crate::voxel::Volume::check_size(reach.shifted(shift).end)?;
-        self.draft.size = volume;
+        self.draft.size = volume.or(self.options.keeps_canvas.then(|| reach.size().map(|side| side.max(1))));
 
         let timing =
             Timing { times: root.numbers(TIMES).unwrap_or_default(), frame_ms: self.options.frame_ms.unwrap_or(100) };
@@ -194,8 +236,15 @@ impl Walker<'_> {
             .max();
         let mut clip = stated_clip(root)
             .unwrap_or_else(|| Clip::new("play", timing.at(last.unwrap_or(0).saturating_add(1)), true));
-        let (mut ids, mut bytes) = ([None::<MaterialId>; 256], 0);
+        let (mut ids, mut bytes, materials) = ([None::<MaterialId>; 256], 0, self.distinct_materials());
+        let mut shown = Vec::<(usize, Vec<_>, Option<usize>)>::new();
         for (part, frame, placed) in pages {
+            shown.retain(|earlier| earlier.0 == part);
+            if let Some(&(.., earlier)) = shown.iter().find(|earlier| earlier.1 == placed) {
+                clip.flips.push(Flip { time_ms: timing.at(frame), part, frame: earlier });
+                continue;
+            }
+            shown.push((part, placed.clone(), (frame > 0).then_some(self.draft.parts[part].frames.len())));
             let mut writer = GridWriter::new(self.draft.palette.iter().len());
             for (shape, map) in placed {
                 let (first, steps) = (
@@ -204,7 +253,7 @@ impl Walker<'_> {
                 );
                 for &[x, y, z, index] in self.file.shapes[shape].voxels {
                     let material = *ids[usize::from(index)]
-                        .get_or_insert_with(|| self.draft.palette.intern(self.file.materials[usize::from(index)]));
+                        .get_or_insert_with(|| self.draft.palette.intern(materials[usize::from(index)]));
                     writer.set(
                         [0, 1, 2].map(|i| {
                             first[i]
@@ -228,6 +277,11 @@ impl Walker<'_> {
                 own.frames.push(in_place(grid));
             }
         }
+        let is_used = |index: usize| ids.get(index).is_some_and(Option::is_some);
+        self.file.losses.iter().filter(|(index, _)| is_used(*index)).for_each(|(_, loss)| self.draft.warn(loss));
+        let count = (0..256).rfind(|&index| is_used(index)).unwrap_or(0).max(self.file.color_count);
+        self.draft.color_order =
+            materials[1..=count].iter().map(|&material| self.draft.palette.intern(material)).collect();
         self.draft.parts.iter_mut().for_each(|part| part.pivot = part.pivot.map(|pivot| pivot + point(shift)));
         if let [only] = &mut self.draft.parts[..]
             && only.name == "part_1"
@@ -239,63 +293,42 @@ impl Walker<'_> {
         Ok(self.draft)
     }
 
+    /// The materials by index. Games read meanings from indices, so those that look alike are still told apart.
+    fn distinct_materials(&self) -> [Material; 256] {
+        let materials = &self.file.materials;
+        std::array::from_fn(|index| {
+            let is_repeat = materials[1..index.max(1)].contains(&materials[index]);
+            Material { family: if is_repeat { index as u64 } else { 0 }, ..materials[index] }
+        })
+    }
+
+    /// How far a transform's keys have moved it at some times. A group above it turns that move as it turns itself.
+    fn moves(&self, index: usize, timing: &Timing) -> Vec<(u32, DVec3)> {
+        let (keys, above) = &self.transforms[index];
+        let moved = |frame: u32, turned_at: u32| {
+            TO_OURS * self.world(*above, turned_at).matrix3 * (position_at(keys, frame) - keys[0].2) + 0.0
+        };
+        let turns = self.path(*above).flat_map(|keys| keys.windows(2)).filter(|pair| pair[0].1 != pair[1].1);
+        let turns: BTreeSet<_> = turns.map(|pair| pair[1].0).filter(|&frame| frame > 0).take(limits::FRAMES).collect();
+        let before = turns.iter().map(|&frame| (timing.at(frame).saturating_sub(1), moved(frame, frame - 1)));
+        let frames = keys.iter().map(|key| key.0).chain(turns.iter().copied());
+        before.chain(frames.map(|frame| (timing.at(frame), moved(frame, frame)))).collect()
+    }
+
     fn add_slides(&mut self, clip: &mut Clip, timing: &Timing) {
-        for (&(part, index), &axis) in
-            self.movers.iter().flat_map(|mover| Axis::ALL.iter().map(move |axis| (mover, axis)))
-        {
-            let ((keys, above), part) = (&self.transforms[index], &self.draft.parts[part].name);
-            let turn = TO_OURS * self.world(*above, 0).matrix3;
-            let value = |translation: DVec3| (turn * (translation - keys[0].2))[axis.index()] + 0.0;
-            if keys.iter().any(|key| value(key.2) != 0.0) {
+        let movers: Vec<_> = self.movers.iter().map(|&(part, index)| (part, self.moves(index, timing))).collect();
+        for ((part, moves), &axis) in movers.iter().flat_map(|mover| Axis::ALL.iter().map(move |axis| (mover, axis))) {
+            let part = &self.draft.parts[*part].name;
+            if moves.iter().any(|(_, moved)| moved[axis.index()] != 0.0) {
                 let name = format!("{}_{axis}", crate::base::prefix(part));
-                clip.keys.extend(keys.iter().map(|key| {
-                    (name.clone(), Keyframe::new(timing.at(key.0), value(key.2), Interp::Linear, Origin::default()))
+                clip.keys.extend(moves.iter().map(|&(time, moved)| {
+                    (name.clone(), Keyframe::new(time, moved[axis.index()], Interp::Linear, Origin::default()))
                 }));
                 let joint = JointDraft::new(name, part.clone(), JointKind::Translation, axis, Origin::default());
                 self.draft.joints.push(JointDraft { drive: Drive::Auto, ..joint });
             }
         }
     }
-}
-
-/// Gives each frame a time, since the format only numbers them.
-struct Timing {
-    times: Vec<u32>,
-    frame_ms: u32,
-}
-
-impl Timing {
-    fn at(&self, frame: u32) -> u32 {
-        self.times.get(frame as usize).copied().unwrap_or(frame.saturating_mul(self.frame_ms))
-    }
-}
-
-fn stated_clip(root: &Attributes) -> Option<Clip> {
-    let text = root.text(CLIP)?;
-    let mut words = text.splitn(3, ' ');
-    let (period_ms, loops) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-    Some(Clip::new(words.next()?, period_ms, loops))
-}
-
-fn keys(frames: &[Attributes]) -> Option<Keys> {
-    let key = |frame: &Attributes| {
-        let rotation = frame.text("_r").map_or(Some(DMat3::IDENTITY), |_| rotation(frame.number("_r")?))?;
-        let translation = frame.text("_t").map_or(Some([0; 3]), |_| <[i32; 3]>::try_from(frame.numbers("_t")?).ok())?;
-        Some((frame.number("_f").unwrap_or(0), rotation, DVec3::from(translation.map(f64::from))))
-    };
-    let mut keys: Keys = frames.iter().map(key).collect::<Option<_>>()?;
-    keys.extend(keys.is_empty().then_some((0, DMat3::IDENTITY, DVec3::ZERO)));
-    keys.sort_by_key(|key| key.0);
-    Some(keys)
-}
-
-/// Two bits each say where the first and second rows have their entry, and three more which rows are negative.
-fn rotation(bits: u8) -> Option<DMat3> {
-    let [first, second] = [bits & 3, bits >> 2 & 3].map(usize::from);
-    let columns = (first != second && first.max(second) < 3).then(|| [first, second, 3 - first - second])?;
-    let [x, y, z] =
-        [0, 1, 2].map(|row| DVec3::AXES[columns[row]] * if bits >> (4 + row) & 1 == 1 { -1.0 } else { 1.0 });
-    Some(DMat3::from_cols(x, y, z).transpose())
 }
 
 fn extent(shape: &Shape) -> Option<Bounds> {

@@ -47,7 +47,11 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
             .collect()
     };
     let pages: Vec<Vec<Page>> = (0..rig.parts.len()).map(pages_of).collect::<Result<_, _>>()?;
-    let colors = Indexed::new(pages.iter().flatten().map(|page| &page.1), model.palette(), look, losses);
+    let colors = Indexed::new(pages.iter().flatten().map(|page| &page.1), model.palette(), look, losses).in_order_of(
+        model.program(),
+        look,
+        losses,
+    );
     let mut writer = Writer {
         model,
         pages: &pages,
@@ -124,10 +128,11 @@ impl Writer<'_> {
             if self.shapes.len() as u64 + 4 * grid.count() > i32::MAX as u64 / 2 {
                 return Err(crate::base::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
             }
-            for (cell, material) in grid.voxels() {
+            content.reserve(4 * grid.count() as usize);
+            grid.for_each_voxel(|cell, material| {
                 let [x, y, z] = [0, 1, 2].map(|i| cell[i] + origin[i] - bounds.min[i]);
                 content.extend([x as u8, (depth - 1 - z) as u8, y as u8, self.colors.index_of[&material] + 1]);
-            }
+            });
             chunk(&mut self.shapes, b"XYZI", &content);
             put(&mut members, [self.shape_count]);
             attributes(&mut members, &[("_f", frame.to_string())][..usize::from(pages.len() > 1)]);

@@ -14,7 +14,7 @@ pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
     Count, Dent, Direction, Facing, Layers, Level, Points, Polygon, Profile, Radius, Real, Taper,
 };
-pub(crate) use self::rig::{Axes, JointValues, Strength, Target};
+pub(crate) use self::rig::{Axes, BoneMap, JointValues, Strength, Target};
 pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
 use crate::eval::evaluator::{Argument, Reference};

@@ -97,3 +97,36 @@ impl FieldType for Strength {
         argument.value.bool().map(f64::from).or_else(|_| Ratio::read(argument).and_then(not_negative))
     }
 }
+
+/// A list in which parts alternate with the names of their bones.
+pub(crate) struct BoneMap;
+
+impl FieldType for BoneMap {
+    type Output = Vec<(Reference, String)>;
+    const TAKES: &'static str = "a list: [part, \"bone\", …]";
+    const KIND: FieldKind = FieldKind::Names;
+    const COMMAS: Commas = Commas::List;
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        let whole = |value: &Value, span| Argument::whole(value.clone(), span, argument.naming.clone());
+        let (values, spans): (Vec<_>, Vec<_>) = match &argument.value {
+            Value::Record(record) => {
+                let pairs = record.fields.iter().flat_map(|(part, bone)| [Value::Text(part.clone()), bone.clone()]);
+                pairs.map(|value| (value, argument.span)).unzip()
+            }
+            Value::List(list) if list.items.len() % 2 == 0 => {
+                list.items.iter().enumerate().map(|(index, value)| (value.clone(), argument.item_span(index))).unzip()
+            }
+            other => {
+                return Err(other
+                    .mismatch("parts and bones in turn")
+                    .with_hint("for example: map=[tail, \"Tail_Base\"]"));
+            }
+        };
+        let pair = |(pair, spans): (&[Value], &[Span])| {
+            let part = Name::read(&whole(&pair[0], spans[0])).map_err(|error| error.at(spans[0]))?;
+            Ok((part, pair[1].string().map_err(|error| error.at(spans[1]))?.to_string()))
+        };
+        values.chunks(2).zip(spans.chunks(2)).map(pair).collect()
+    }
+}
