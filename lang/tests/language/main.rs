@@ -1,6 +1,7 @@
 //! The language, tested through small scripts.
 
 mod body;
+mod borrowed;
 mod clip_lints;
 mod clips;
 mod constraints;
@@ -14,6 +15,7 @@ mod limits;
 mod lints;
 mod materials;
 mod motion;
+mod palettes;
 mod played;
 mod records;
 mod rigs;
@@ -40,8 +42,11 @@ impl Loader for Files<'_> {
         text.ok_or_else(|| vxs_ir::Code::BadImport.error(format!("cannot import {name}")))
     }
 
-    /// Every voxel file holds one voxel.
-    fn read_bytes(&mut self, _: &str) -> Result<Vec<u8>, Diagnostic> {
+    /// A file that is not listed is a `.vox` of one voxel.
+    fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        if let Ok(text) = self.read(name) {
+            return Ok(text.into_bytes());
+        }
         let written = voxels::write(&model("set-voxel at=(0, 0, 0) color=#808080"), voxels::Format::Vox, "m");
         written.map(|mut written| written.files.remove(0).1)
     }
