@@ -181,3 +181,35 @@ fn other_programs_rigs_open_whole() {
     assert_eq!(column(&rig["animations"], "periodMs"), [800, 4600]);
     assert!(!rig["diagnostics"].to_string().contains("poses"), "{}", rig["diagnostics"]);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn goxel_s_file_and_the_palettes_are_read_as_vengi_reads_them() {
+    let sandbox = Sandbox::empty();
+    for name in ["other/three-layers.gox", "palettes/pico8.gpl", "palettes/nippon.png"] {
+        sandbox.write(name, bytes(name));
+    }
+    let cells = sandbox.cells("other/three-layers.gox");
+    assert_eq!(
+        (cells.len(), [0, 1, 2].map(|i| cells.keys().map(|cell| cell[i] + 1).max())),
+        (1208, [19, 8, 19].map(Some))
+    );
+    let test = "len(pico) == 16 && pico[1] == #1d2b53 && len(palette(\"palettes/nippon.png\")) > 200";
+    sandbox.write("m.vxs", format!("let pico = palette(\"palettes/pico8.gpl\")\nassert {test}"));
+    sandbox.ok("vxs inspect m.vxs");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_knight_s_clips_play_on_other_humanoids() {
+    let sandbox = Sandbox::empty();
+    ["knight.glb", "mannequin.glb"].iter().for_each(|name| sandbox.write(name, bytes(&format!("meshes/{name}"))));
+    sandbox.ok("vxs import mannequin.glb --out mannequin.vxs");
+    sandbox.write("humanoid.vxs", "import \"std/creature\"\nuse creature.humanoid\n");
+    for script in ["mannequin.vxs", "humanoid.vxs"] {
+        for clip in ["Walking_A", "Running_A", "Running_Strafe_Left", "Idle"] {
+            sandbox.append(script, &format!("add-clip animation=own_{clip} path=\"knight.glb\" clip=\"{clip}\"\n"));
+        }
+        sandbox.ok(&format!("vxs check {script} --strict"));
+    }
+}

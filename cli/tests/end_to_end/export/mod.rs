@@ -174,7 +174,7 @@ impl Glb {
             (texture.sampler().mag_filter(), texture.sampler().min_filter()),
             (Some(MagFilter::Nearest), Some(MinFilter::Nearest))
         );
-        let gltf::image::Source::View { view, .. } = texture.source().source() else {
+        let gltf::image::Source::View { view, .. } = texture.source().unwrap().source() else {
             panic!("the image is not embedded")
         };
         let png = &self.0.blob.as_deref().unwrap()[view.offset()..][..view.length()];

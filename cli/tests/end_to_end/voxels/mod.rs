@@ -1,6 +1,10 @@
 //! Other programs' voxel files. The fixtures are put together here, byte by byte, from the formats' descriptions.
 
+mod goxel;
+mod meshes;
+mod palettes;
 mod pictures;
+mod scenes;
 mod vox;
 mod voxlap;
 
@@ -62,6 +66,15 @@ pub(super) fn at_origin(cells: Cells) -> Cells {
 
 fn words(values: &[i32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+/// An RGBA PNG.
+fn png(width: usize, pixels: &[[u8; 4]]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width as u32, (pixels.len() / width) as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels.as_flattened())).expect("a PNG");
+    bytes
 }
 
 #[test]
@@ -186,8 +199,8 @@ fn import_writes_over_nothing() {
     sandbox.refuses("vxs import m.vox --out m.glb", 2, "usage");
     sandbox.refuses("vxs import a.vxs --out b.vxs", 1, "unknown-format");
     sandbox.refuses("vxs export m.vox --out m.vox", 1, "protected-file");
-    sandbox.ok("vxs export m.vox --out m.glb");
-    sandbox.refuses("vxs import m.glb --out b.vxs", 1, "unknown-format");
+    sandbox.write("m.fbx", b"Kaydara FBX Binary\0");
+    sandbox.refuses("vxs import m.fbx --out b.vxs", 1, "unknown-format");
     sandbox.ok("vxs import m.vox --out a.vxs --force");
     assert!(
         sandbox.text("a.vxs").contains("let red = #c04020\n")
@@ -284,7 +297,7 @@ fn a_far_pivot_is_refused_in_writing_or_read_back() {
 fn a_text_in_another_format_gets_one_line_that_names_it() {
     let sandbox = Sandbox::empty();
     for (name, text, words) in [
-        ("m.obj", "v 0.5 1 -2\n".repeat(300), "Wavefront OBJ"),
+        ("m.mtl", "Kd 0.5 1 0\n".repeat(300), "Wavefront material"),
         ("p.GPL", format!("GIMP Palette\n{}", "0 0 0\tblack\n".repeat(300)), "GIMP palette"),
         ("notes.txt", "Dear reader, this is no script.\n".repeat(300), "no known format"),
     ] {

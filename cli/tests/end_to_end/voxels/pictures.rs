@@ -1,6 +1,6 @@
 //! Pictures as models.
 
-use super::{Cells, Sandbox};
+use super::{Cells, STATUE, Sandbox};
 
 const CLEAR: [u8; 4] = [0; 4];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -69,4 +69,30 @@ fn pngs_are_sprites_frames_slices_or_heights() {
     assert!(ground.keys().copied().eq((0..12).map(|y| [0, y, 0]).chain([[1, 0, 1]])));
     sandbox.write("cut.png", &sandbox.bytes("1.png")[..45]);
     assert!(sandbox.refuses("vxs inspect cut.png", 1, "bad-file")["message"].to_string().contains("PNG file: at byte"));
+}
+
+#[test]
+fn a_heightmap_of_sixteen_bits_has_every_height() {
+    let (sandbox, mut bytes) = (Sandbox::empty(), Vec::new());
+    let mut encoder = png::Encoder::new(&mut bytes, 300, 1);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let ramp: Vec<_> = (0..300u32).flat_map(|x| ((x * 65_535 / 299) as u16).to_be_bytes()).collect();
+    encoder.write_header().and_then(|mut writer| writer.write_image_data(&ramp)).unwrap();
+    sandbox.write("m.png", bytes);
+    let terrain = sandbox.cells("m.png --as heightmap --thickness 300");
+    assert!((0..300).all(|x| terrain.contains_key(&[x, x, 0]) && !terrain.contains_key(&[x, x + 1, 0])));
+}
+
+#[test]
+fn slices_are_one_picture_that_reads_back() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("m.vxs", STATUE);
+    sandbox.ok("vxs export m.vxs --out m.png");
+    let (size, pixels) = crate::decode_any(&sandbox.bytes("m.png"));
+    // The black voxel is at (1, 7, 2), in a volume of 7×9×5.
+    assert_eq!((size, pixels[(7 * 5 + 2) * 7 + 1], pixels[0]), ((7, 45), BLACK, CLEAR));
+    assert_eq!(
+        ["m.png", "m.png --as slices"].map(|file| sandbox.cells(file)),
+        [(); 2].map(|()| sandbox.cells("m.vxs"))
+    );
 }

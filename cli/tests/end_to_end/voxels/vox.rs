@@ -188,3 +188,114 @@ fn lies_are_refused_where_they_stand() {
         assert!(error.contains(place), "{error}");
     }
 }
+
+/// A file with a palette and no model.
+pub(super) fn reds_only() -> Vec<u8> {
+    file(150, &[reds()])
+}
+
+/// The colour indices of a file's first model, in order of x.
+pub(super) fn indices(file: &[u8]) -> Vec<u8> {
+    let start = file.windows(4).position(|tag| tag == b"XYZI").expect("a model") + 12;
+    let mut voxels = file[start + 4..].as_chunks::<4>().0[..usize::from(file[start])].to_vec();
+    voxels.sort_unstable();
+    voxels.iter().map(|voxel| voxel[3]).collect()
+}
+
+fn keyed(id: i32, own: &[(&str, &str)], child: i32, frames: &[&[(&str, &str)]]) -> Vec<u8> {
+    let frames: Vec<_> = frames.iter().map(|frame| dictionary(frame)).collect();
+    chunk(
+        "nTRN",
+        &[words(&[id]), dictionary(own), words(&[child, -1, 0, frames.len() as i32]), frames.concat()].concat(),
+    )
+}
+
+/// Where a part's joints have moved it at a time.
+fn moved(sandbox: &Sandbox, part: usize, time_ms: u32) -> [f64; 3] {
+    let facts = sandbox.ask(&format!("vxs inspect m.vox --time {time_ms}"), 0);
+    [12, 13, 14].map(|nth| facts["parts"][part]["matrix"][nth].as_f64().expect("a number"))
+}
+
+#[test]
+fn a_canvas_keeps_a_tile_on_its_grid() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("m.vox", file(150, &[model([16, 15, 14], &[[15, 2, 3, 10]]), reds()]));
+    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0; 3], 9)]));
+    assert_eq!(sandbox.cells("m.vox --canvas"), reds_at(&[([15, 3, 12], 9)]));
+    sandbox.ok("vxs import m.vox --canvas --out m.vxs");
+    assert!(sandbox.text("m.vxs").contains("volume size=(16, 14, 15)"));
+    sandbox.write("p.vxs", "place-model path=\"m.vox\"\nplace-model path=\"m.vox\" canvas=true");
+    assert_eq!(sandbox.cells("p.vxs"), reds_at(&[([0; 3], 9), ([15, 3, 12], 9)]));
+}
+
+#[test]
+fn a_move_turns_with_its_group() {
+    let sandbox = Sandbox::empty();
+    let chunks = [
+        model([2; 3], &[[0, 0, 0, 1]]),
+        transform(0, &[], [1, -1], &[]),
+        group(1, &[2]),
+        keyed(2, &[], 3, &[&[("_f", "0")], &[("_f", "2"), ("_r", "17")]]),
+        group(3, &[4]),
+        keyed(4, &[], 5, &[&[("_f", "0"), ("_t", "0 0 0")], &[("_f", "4"), ("_t", "8 0 0")]]),
+        shape(5, 0),
+    ];
+    sandbox.write("m.vox", file(200, &chunks));
+    // Rotation 17 takes their x to their y, which is our −z.
+    assert_eq!([200, 400].map(|time| moved(&sandbox, 1, time)), [[0.0, 0.0, -4.0], [0.0, 0.0, -8.0]]);
+    assert!((moved(&sandbox, 1, 100)[0] - 2.0).abs() < 0.05);
+}
+
+#[test]
+fn a_short_loop_repeats_through_the_scene() {
+    let sandbox = Sandbox::empty();
+    let frames = [words(&[2, 0]), dictionary(&[("_f", "0")]), words(&[1]), dictionary(&[("_f", "1")])];
+    let chunks = [
+        model([1; 3], &[[0, 0, 0, 1]]),
+        model([1; 3], &[[0, 0, 0, 2]]),
+        transform(0, &[], [1, -1], &[]),
+        group(1, &[2, 4]),
+        keyed(2, &[("_loop", "1")], 3, &[&[("_f", "0"), ("_t", "0 0 0")], &[("_f", "2"), ("_t", "0 0 4")]]),
+        chunk("nSHP", &[words(&[3]), dictionary(&[("_loop", "1")]), frames.concat()].concat()),
+        keyed(4, &[], 5, &[&[("_f", "0"), ("_t", "9 0 0")], &[("_f", "7"), ("_t", "16 0 0")]]),
+        shape(5, 0),
+    ];
+    sandbox.write("m.vox", file(200, &chunks));
+    sandbox.ok("vxs import m.vox --out m.vxs");
+    let script = sandbox.text("m.vxs");
+    let flips: Vec<_> = script.lines().filter_map(|line| line.trim().strip_prefix("show-frame frame=")).collect();
+    let expected = (1..8).map(|frame| format!("{} t-ms={frame}00", ["part_1", "part_1_2"][frame % 2]));
+    assert!(flips.iter().copied().eq(expected) && script.contains("period-ms=800"), "{script}");
+    assert_eq!([2, 3, 5, 7].map(|frame| moved(&sandbox, 0, 100 * frame)[1]), [4.0, 0.0, 4.0, 2.0]);
+}
+
+#[test]
+fn indices_are_kept_even_where_their_colours_are_alike() {
+    let sandbox = Sandbox::empty();
+    let greys = chunk("RGBA", &[128, 128, 128, 255].repeat(256));
+    sandbox.write("m.vox", file(150, &[model([3, 1, 1], &[[0, 0, 0, 9], [1, 0, 0, 57], [2, 0, 0, 121]]), greys]));
+    sandbox.ok("vxs export m.vox --out again.vox");
+    assert_eq!(indices(&sandbox.bytes("again.vox")), [9, 57, 121]);
+}
+
+#[test]
+fn power_brightens_a_glow_and_a_cloud_is_see_through() {
+    let sandbox = Sandbox::empty();
+    let import = |keys: &[(&str, &str)]| {
+        let material = chunk("MATL", &[words(&[1]), dictionary(keys)].concat());
+        sandbox.write("m.vox", file(150, &[model([1; 3], &[[0, 0, 0, 1]]), material]));
+        sandbox.warnings("vxs import m.vox --out m.vxs --force") + &sandbox.text("m.vxs")
+    };
+    for (power, glow) in [("0", "glow=50%"), ("1", "glow=75%"), ("4", "glow=97%")] {
+        assert!(import(&[("_type", "_emit"), ("_emit", "0.5"), ("_flux", power)]).contains(glow));
+    }
+    let cloud = import(&[("_type", "_media"), ("_d", "0.05")]);
+    assert!(cloud.contains("a cloud becomes") && cloud.contains("glass="), "{cloud}");
+}
+
+#[test]
+fn teardown_s_compression_is_refused_by_name() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("m.vox", file(150, &[chunk("SIZE", &words(&[1; 3])), chunk("TDCZ", &[0; 20])]));
+    assert!(sandbox.refuses("vxs inspect m.vox", 1, "unknown-format").to_string().contains("Teardown"));
+}
