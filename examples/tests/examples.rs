@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::Code;
 use vxs_ir::interchange::rig_json::RigFile;
+use vxs_ir::interchange::voxels;
 use vxs_ir::lint::Lint;
 use vxs_ir::status::Judge;
 use vxs_ir::{Choice, Diagnostic, Model};
@@ -20,6 +21,10 @@ impl Loader for Examples {
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         Ok(read(&Path::new("examples").join(name)))
+    }
+
+    fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        Ok(std::fs::read(project().join("examples").join(name)).expect("a file of the project"))
     }
 }
 
@@ -88,6 +93,15 @@ fn the_written_tank_is_the_recorded_one_in_a_third_of_the_text() {
         (model.size(), voxels.collect::<Vec<Vec<_>>>(), RigFile::from_rig(model.rig()).to_json())
     });
     assert!(written == recorded && written.0 == [40, 30, 80]);
+}
+
+#[test]
+fn the_guard_is_cut_from_the_file_that_its_figure_exports() {
+    let figure = compile(&example("guard-figure.vxs"), &[]);
+    let exported = voxels::write(&figure, voxels::Format::Vox, "guard").expect("a small model").files.remove(0).1;
+    assert!(Examples.read_bytes("guard.vox").is_ok_and(|kept| kept == exported), "export guard-figure.vxs again");
+    let guard = compile(&example("guard.vxs"), &[]);
+    assert!(guard.count() == figure.count() && guard.grids().iter().all(|grid| !grid.is_empty()));
 }
 
 #[test]
