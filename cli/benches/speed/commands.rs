@@ -32,6 +32,20 @@ pub(crate) fn convert(bench: &Bench) {
     }
 }
 
+pub(crate) fn voxelising(bench: &Bench) {
+    let (mut ours, name) = (bench.vxs("export --resolution 256 --solid --out solid.vox"), name(&bench.mesh));
+    ours.arg(&bench.mesh);
+    let Some(vengi) = std::env::var_os("VXS_VENGI") else {
+        return println!("{name}.glb to a solid .vox at 256: {:.1} ms", compare(21, [&mut ours])[0].0);
+    };
+    let flags = "-set voxformat_voxelsize 256 -set voxformat_voxelizemode 1 --output theirs.vox -f --input";
+    let [(ours, _), (theirs, _)] = compare(21, [&mut ours, bench.command(vengi, flags).arg(&bench.mesh)]);
+    println!(
+        "{name}.glb to a solid .vox at 256: {ours:.1} ms, {:.2}× vengi-voxconvert's {theirs:.1} ms",
+        ours / theirs
+    );
+}
+
 pub(crate) fn pictures(bench: &Bench) {
     let (model, rig) = (&bench.models[0], &bench.rig);
     let picture = |renderer: &str| {

@@ -1,6 +1,6 @@
 //! Measures the figures in docs/performance.md, each beside a baseline. An argument chooses sections by name.
 //!
-//! `VXS_CORPUS` names a folder with `vox/` and `scripts/`. Without it, the examples stand in. `VXS_VENGI` names
+//! `VXS_CORPUS` names a folder with `vox/`, `meshes/` and `scripts/`. Without it, the examples stand in. `VXS_VENGI` names
 //! the program vengi-voxconvert, to convert the same files in turn with us.
 #![expect(clippy::print_stdout, reason = "the figures are this program's output")]
 
@@ -20,17 +20,19 @@ struct Bench {
     /// `.vox` files. The first is the one that is pictured.
     models: Vec<PathBuf>,
     rig: PathBuf,
+    mesh: PathBuf,
 }
 
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 12] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
     ("convert", commands::convert),
+    ("voxelising", commands::voxelising),
     ("solving", motion::solving),
     ("checking", motion::checking),
     ("meshing", meshing::run),
@@ -55,18 +57,24 @@ fn main() {
 
 impl Bench {
     fn new() -> Self {
-        let mut bench =
-            Self { folder: tempfile::tempdir().expect("a temporary folder"), models: Vec::new(), rig: example("tank") };
+        let mut bench = Self {
+            folder: tempfile::tempdir().expect("a temporary folder"),
+            models: Vec::new(),
+            rig: example("tank"),
+            mesh: "rock.glb".into(),
+        };
         if let Some(corpus) = std::env::var_os("VXS_CORPUS").map(PathBuf::from) {
             bench.models =
                 ["monu9", "monu10", "dragon", "menger"].map(|name| corpus.join(format!("vox/{name}.vox"))).into();
             bench.rig = corpus.join("scripts/fortress.vxs");
+            bench.mesh = corpus.join("meshes/horse.glb");
             return bench;
         }
         for name in ["castle", "mossy-rock"] {
             bench.models.push(bench.path(&format!("{name}.vox")));
             measure::run(bench.vxs(&format!("export --out {name}.vox")).arg(example(name)));
         }
+        measure::run(bench.vxs("export --out rock.glb").arg(example("mossy-rock")));
         bench
     }
 
