@@ -33,7 +33,7 @@ pub use self::memo::Memo;
 pub use self::overlay::{ClipSource, Overlay};
 pub use self::poses::{Pose, Poses};
 pub use self::skeleton::Skeleton;
-pub(crate) use self::skeleton::{Bone, BoneClip, Channel, Curve, Property, is_same_pose, rotation_in};
+pub(crate) use self::skeleton::{Bone, BoneClip, Channel, Curve, Property, rotation_in};
 pub(crate) use self::solve::Cause;
 pub use self::spring::Spring;
 pub(crate) use self::tree::Tree;

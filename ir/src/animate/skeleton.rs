@@ -1,6 +1,8 @@
 //! Another program's bones and clips, played as glTF plays them.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, DVec4};
 
 use crate::base::{Code, Diagnostic};
 
@@ -89,6 +91,60 @@ impl Skeleton {
         pose
     }
 
+    /// Whether a clip ends as it starts, and if it `may_travel`, perhaps further on. Many loops lack their last frame, so
+    /// a bone may be out by what it moves in one.
+    pub(crate) fn closes(&self, clip: &BoneClip, may_travel: bool) -> bool {
+        const FRAME_MS: f64 = 50.0;
+        let end = f64::from(clip.period_ms());
+        let frame = FRAME_MS.min(end / 10.0);
+        let [first, second, nearly, last] = [0.0, frame, end - frame, end].map(|time| self.pose(&clip.channels, time));
+        let places = || first.iter().map(|bone| bone.translation);
+        let size = places().fold(DVec3::MIN, DVec3::max).distance(places().fold(DVec3::MAX, DVec3::min));
+        let moved = || clip.channels.iter().filter(|channel| channel.moves(&self.bones)).map(|channel| channel.bone);
+        let travel = moved().map(|bone| last[bone].translation - first[bone].translation).filter(|_| may_travel);
+        let travel = travel.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default().with_y(0.0);
+        let closes = |bone: usize, slack: DVec2| {
+            let gap = |from: &[DAffine3], to: &[DAffine3], travel: DVec3| {
+                let turns = (to[bone].matrix3 - from[bone].matrix3).abs().to_cols_array();
+                let slide = (to[bone].translation - travel).distance(from[bone].translation);
+                DVec2::new(turns.into_iter().fold(0.0, f64::max), slide)
+            };
+            let scale = first[bone].matrix3.x_axis.length().max(last[bone].matrix3.x_axis.length());
+            let step = gap(&first, &second, DVec3::ZERO).max(gap(&nearly, &last, DVec3::ZERO));
+            let near = DVec2::new(0.03 * scale, 0.01 * size + 1e-9) + step + slack * DVec2::new(scale, size);
+            // Bones that only steer others need not travel with the body.
+            [travel, DVec3::ZERO].into_iter().any(|travel| gap(&first, &last, travel).cmple(near).all())
+        };
+        // A few bones may be a little further out, as after careless editing.
+        5 * moved().filter(|&bone| !closes(bone, DVec2::ZERO)).count() < moved().count().max(1)
+            && moved().all(|bone| closes(bone, DVec2::new(0.4, 0.02)))
+    }
+
+    /// Gives each bone that is a speck at rest the greatest scale that a clip gives it, and returns their names. The
+    /// clips play as before.
+    pub(crate) fn grow_specks(&mut self) -> Vec<String> {
+        const SPECK: f64 = 0.25;
+        let thinnest = |scale: &DVec4| scale.truncate().abs().min_element();
+        let mut greatest = BTreeMap::<usize, DVec4>::new();
+        for channel in self.clips.iter().flat_map(|clip| &clip.channels).filter(|own| own.property == Property::Scale) {
+            for value in channel.times_ms.iter().map(|&time| channel.at(time)) {
+                let known = greatest.entry(channel.bone).or_insert(value);
+                *known = if thinnest(&value) > thinnest(known) { value } else { *known };
+            }
+        }
+        let property = Property::Scale;
+        greatest.retain(|&bone, scale| thinnest(&self.bones[bone].rest[property as usize]) < SPECK * thinnest(scale));
+        for (&bone, &scale) in &greatest {
+            let values = vec![std::mem::replace(&mut self.bones[bone].rest[property as usize], scale)];
+            for BoneClip { channels, .. } in &mut self.clips {
+                // A later channel overrules this one.
+                let (curve, times_ms, values) = (Curve::Step, vec![0.0], values.clone());
+                channels.insert(0, Channel { bone, property, curve, times_ms, values });
+            }
+        }
+        greatest.into_keys().map(|bone| self.bones[bone].name.clone()).collect()
+    }
+
     /// A bone and its ancestors, from it upward.
     pub(crate) fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
@@ -172,17 +228,4 @@ pub(crate) fn rotation_in(matrix: &DMat3) -> Option<DMat3> {
     let z = matrix.z_axis.try_normalize()?;
     let x = matrix.y_axis.cross(z).try_normalize()?;
     Some(DMat3::from_cols(x, z.cross(x), z))
-}
-
-/// Whether two poses are alike to the eye, once the second is moved back by `travel`. `near` is a distance.
-pub(crate) fn is_same_pose<'a>(
-    pairs: impl IntoIterator<Item = (&'a DAffine3, &'a DAffine3, DVec3)>,
-    travel: DVec3,
-    near: f64,
-) -> bool {
-    pairs.into_iter().all(|(first, last, point)| {
-        let scale = first.matrix3.x_axis.length().max(last.matrix3.x_axis.length());
-        first.matrix3.abs_diff_eq(last.matrix3, 0.03 * scale)
-            && first.transform_point3(point).distance(last.transform_point3(point) - travel) <= near
-    })
 }

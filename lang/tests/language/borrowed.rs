@@ -204,6 +204,16 @@ fn legs_of_one_piece_get_the_nearest_pose() {
     let model = finish(borrowing(&format!("{figure}{BORROW}"), &walker(true, 0.0)));
     let sole = |time| matrix(&model, "leg_l", time).transform_point3(DVec3::new(12.0, 0.0, 10.0));
     assert!(sole(50.0).z > 13.0 && sole(550.0).z < 7.0 && sole(300.0).y.abs() < 0.2, "{} {}", sole(50.0), sole(300.0));
+    assert!(sole(800.0).y > 1.0, "the leg that swings is drawn up, but only to {}", sole(800.0).y);
+}
+
+#[test]
+fn a_loop_that_lacks_its_last_frame_still_loops_and_has_a_speed() {
+    let file = walker(false, 0.0).replace(&format!("\"count\":{}", STEPS + 1), &format!("\"count\":{}", STEPS - 1));
+    let model = finish(borrowing(&format!("{FIGURE}{BORROW}"), &file));
+    let walk = &model.rig().animations[0];
+    assert_eq!((walk.period_ms, walk.playback.looping), (967, true));
+    assert!((walk.travel.as_ref().expect("a speed").ground_speed - 20.0 * STRIDE).abs() < 1.0);
 }
 
 #[test]

@@ -217,3 +217,48 @@ fn no_number_in_the_wrong_place_makes_it_panic() {
     }
     assert!(outcomes.iter().all(|&count| count > 50), "{outcomes:?}");
 }
+
+/// A cube of 8 on a floor, with a clip that takes one of its properties from the first value to the second.
+fn cube_on_a_floor(cube: Value, path: &str, values: [[f64; 3]; 2]) -> Sandbox {
+    let (sandbox, mut file) = (Sandbox::empty(), Gltf::new());
+    let boxes = [
+        [DVec3::new(-12.0, -2.0, -12.0), DVec3::new(12.0, 0.0, 12.0)],
+        [DVec3::new(-4.0, -0.3, -4.0), DVec3::new(4.0, 8.0, 4.0)],
+    ];
+    let mesh = |[low, high]: [DVec3; 2]| json!({ "primitives": [{ "attributes": { "POSITION": file.add("VEC3", cuboid(low, high).iter().flat_map(DVec3::to_array)) } }] });
+    file.0["meshes"] = json!(boxes.map(mesh));
+    file.0["nodes"] = json!([{ "name": "floor", "mesh": 0, "children": [1] }, cube]);
+    let sampler = json!({ "input": file.add("SCALAR", [0.0, 1.0]), "output": file.add("VEC3", values.concat()) });
+    file.0["animations"] = json!([{ "name": "a", "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 1, "path": path } }] }]);
+    file.save(&sandbox);
+    sandbox.ok("vxs import m.gltf --resolution 24 --out m.vxs");
+    sandbox
+}
+
+fn linear_part_at(sandbox: &Sandbox, time_ms: u32) -> DMat3 {
+    let posed = sandbox.ask(&format!("vxs inspect m.vxs --animation a --time {time_ms}"), 0);
+    let numbers: Vec<_> = items(&posed["parts"][1]["matrix"]).iter().filter_map(Value::as_f64).collect();
+    DMat3::from_mat4(DMat4::from_cols_slice(&numbers))
+}
+
+#[test]
+fn a_rigid_piece_leaves_nothing_behind_on_what_it_touches() {
+    let sandbox = cube_on_a_floor(json!({ "name": "cube", "mesh": 1 }), "translation", [[0.0; 3], [0.0, 20.0, 0.0]]);
+    assert_eq!(sandbox.ask("vxs inspect m.vxs", 0)["parts"][0]["voxelCount"], 24 * 2 * 24);
+}
+
+#[test]
+fn a_node_that_grows_from_nothing_is_modelled_at_its_full_size() {
+    let sandbox =
+        cube_on_a_floor(json!({ "name": "cube", "mesh": 1, "scale": [0, 0, 0] }), "scale", [[0.0; 3], [1.0; 3]]);
+    assert_eq!(sandbox.ask("vxs inspect m.vxs", 0)["parts"][1]["bounds"]["max"][1], 9);
+    assert!(linear_part_at(&sandbox, 500).abs_diff_eq(DMat3::IDENTITY * 0.5, 0.01));
+}
+
+#[test]
+fn a_slanted_node_stretches_along_its_own_axis() {
+    let cube = json!({ "name": "cube", "mesh": 1, "rotation": glam::DQuat::from_rotation_z(0.6).to_array() });
+    let (sandbox, slant) = (cube_on_a_floor(cube, "scale", [[1.0; 3], [1.0, 3.0, 1.0]]), DMat3::from_rotation_z(0.6));
+    let expected = slant * DMat3::from_diagonal(DVec3::new(1.0, 2.0, 1.0)) * slant.transpose();
+    assert!(linear_part_at(&sandbox, 500).abs_diff_eq(expected, 0.01), "{}", linear_part_at(&sandbox, 500));
+}

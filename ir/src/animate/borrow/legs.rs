@@ -7,6 +7,7 @@ use super::humanoid::Role;
 use super::matching::Matching;
 use crate::animate::skeleton::Skeleton;
 use crate::animate::tree::Tree;
+use crate::geometry::Axis;
 use crate::rig::JointKind;
 
 /// A foot is planted while it is within this share of its leg's length from the ground.
@@ -23,6 +24,8 @@ pub(super) struct Leg {
     /// The hinges that aim it, which are those above its knee.
     pub(super) joints: Vec<usize>,
     pub(super) knee: Option<Knee>,
+    /// The slides that draw it up, if it has no knee.
+    pub(super) lifts: Vec<usize>,
     pub(super) length: f64,
     /// The points of the foot and its toes that can touch the ground, each on its part.
     pub(super) soles: Vec<(usize, DVec3)>,
@@ -106,9 +109,26 @@ impl Leg {
                 )
             })
         });
+        let is_lift = |&joint: &usize| {
+            knee.is_none() && (rig.joints[joint].kind, rig.joints[joint].axis) == (JointKind::Translation, Axis::Y)
+        };
+        let lifts = tree.joints[top].iter().copied().filter(is_lift).collect();
         let outline = |&part: &usize| target.outlines.get(&part).into_iter().flatten().map(move |&point| (part, point));
         let soles = tree.branch(foot).iter().flat_map(outline).collect();
-        let leg = Self { foot, ankle, is_stump, top, joints, knee, length, soles, hip_bone, foot_bones, source_length };
+        let leg = Self {
+            foot,
+            ankle,
+            is_stump,
+            top,
+            joints,
+            knee,
+            lifts,
+            length,
+            soles,
+            hip_bone,
+            foot_bones,
+            source_length,
+        };
         (length > 0.5 && source_length > 0.0).then_some(leg)
     }
 

@@ -19,7 +19,7 @@ use self::matching::Matching;
 use self::playing::Playing;
 use super::budget::Budget;
 use super::fit::Samples;
-use super::skeleton::{Skeleton, is_same_pose};
+use super::skeleton::Skeleton;
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use super::tree::Tree;
@@ -55,23 +55,7 @@ impl Loan {
 
     /// Whether it ends in the pose that it starts in, though perhaps further on.
     pub fn loops(&self) -> bool {
-        let channels = &self.skeleton.clips[self.clip].channels;
-        let [first, last] = [0, self.period_ms()].map(|time| self.skeleton.pose(channels, time.into()));
-        let places = || first.iter().map(|bone| bone.translation);
-        let size =
-            (places().fold(DVec3::NEG_INFINITY, DVec3::max) - places().fold(DVec3::INFINITY, DVec3::min)).length();
-        let moves = |bone: usize| last[bone].translation - first[bone].translation;
-        let turned: Vec<_> =
-            channels.iter().filter(|channel| channel.moves(&self.skeleton.bones)).map(|channel| channel.bone).collect();
-        let travel = turned.iter().map(|&bone| moves(bone)).max_by(|a, b| a.length().total_cmp(&b.length()));
-        // Bones that only steer others need not travel with the body.
-        let closes = |&bone: &usize| {
-            let pair = [(&first[bone], &last[bone], DVec3::ZERO)];
-            [travel.unwrap_or_default().with_y(0.0), DVec3::ZERO]
-                .into_iter()
-                .any(|travel| is_same_pose(pair, travel, 0.01 * size + 1e-9))
-        };
-        turned.iter().all(closes)
+        self.skeleton.closes(&self.skeleton.clips[self.clip], true)
     }
 
     /// The clip as an animation of the rig, and a warning if something could not be matched. `is_busy` says whether the
@@ -85,10 +69,7 @@ impl Loan {
     ) -> Result<(Tracks<'a>, Option<Diagnostic>), Diagnostic> {
         const STEP_MS: usize = 17;
         let (rig, clip) = (tree.rig, &self.skeleton.clips[self.clip]);
-        let mut target = Target { tree, outlines, ground: 0.0 };
-        let lowest =
-            (0..rig.parts.len()).map(|part| target.lowest(part, &tree.rest[part])).fold(f64::INFINITY, f64::min);
-        target.ground = if lowest.is_finite() { lowest } else { 0.0 };
+        let target = Target::new(tree, outlines);
         let times = clip.moments(STEP_MS);
         let members = (rig.parts.len() + rig.joints.len() + self.skeleton.bones.len()) as u64;
         budget.spend(members * (members + 30 * times.len() as u64))?;
@@ -107,7 +88,10 @@ impl Loan {
         };
         let mut tracks = Tracks::new(rig, animation);
         for (index, joint) in rig.joints.iter().enumerate() {
-            let values: Vec<_> = poses.iter().map(|pose| pose[index]).collect();
+            // A loop that lacks its last frame is closed. A greater gap is a spin or a journey.
+            let gap = Some(poses[poses.len() - 1][index] - poses[0][index]).filter(|gap| loops && gap.abs() < 0.7);
+            let closing = |time: u32| gap.unwrap_or(0.0) * f64::from(time) / f64::from(self.period_ms());
+            let values: Vec<_> = poses.iter().zip(&times).map(|(pose, &time)| pose[index] - closing(time)).collect();
             let tolerance = if joint.kind == JointKind::Translation { 0.02 } else { 0.002 };
             if values.iter().any(|value| (value - joint.rest).abs() > tolerance) {
                 tracks.set(
@@ -119,14 +103,19 @@ impl Loan {
         Ok((tracks, warning.map(|warning| warning.from_origin(origin))))
     }
 
-    /// The indices of the parts that follow the file's roots, which need joints to slide on.
-    pub(crate) fn roots(&self, tree: &Tree, outlines: &Outlines) -> Result<Vec<usize>, Diagnostic> {
-        let bones = Matching::of(self, &Target { tree, outlines, ground: 0.0 })?.bones;
+    /// The parts that need joints to slide on: those that follow the file's roots, and the tops of legs with no knee.
+    pub(crate) fn sliders(&self, tree: &Tree, outlines: &Outlines) -> Result<[Vec<usize>; 2], Diagnostic> {
+        let target = Target::new(tree, outlines);
+        let matching = Matching::of(self, &target)?;
+        let bones = &matching.bones;
         let is_top =
             |&part: &usize| bones[part].is_some() && tree.rig.lineage(part).skip(1).all(|above| bones[above].is_none());
         let is_root =
             |&part: &usize| tree.rig.lineage(part).skip(1).all(|above| outlines.get(&above).is_none_or(Vec::is_empty));
-        Ok((0..bones.len()).filter(is_top).filter(is_root).collect())
+        let roots: Vec<_> = (0..bones.len()).filter(is_top).filter(is_root).collect();
+        let stiff =
+            if roots.is_empty() { Vec::new() } else { Playing::new(self, &target, &matching, false).stiff_legs() };
+        Ok([roots, stiff])
     }
 
     fn unmatched(
@@ -182,7 +171,13 @@ impl Loan {
     }
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    fn new(tree: &'a Tree<'a>, outlines: &'a Outlines) -> Self {
+        let target = Self { tree, outlines, ground: 0.0 };
+        let lowest = tree.rest.iter().enumerate().map(|(part, rest)| target.lowest(part, rest));
+        Self { ground: lowest.filter(|height| height.is_finite()).reduce(f64::min).unwrap_or(0.0), ..target }
+    }
+
     /// Where a part's pivot is at rest.
     fn pivot(&self, part: usize) -> DVec3 {
         self.tree.rest[part].transform_point3(self.tree.rig.parts[part].pivot)

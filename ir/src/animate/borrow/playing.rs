@@ -136,6 +136,12 @@ impl<'a> Playing<'a> {
         (puppets.into_iter().map(|puppet| puppet.values).collect(), travel)
     }
 
+    /// The highest part of each leg that swings, but can neither bend nor be drawn up.
+    pub(super) fn stiff_legs(&self) -> Vec<usize> {
+        let is_stiff = |leg: &&Leg| leg.knee.is_none() && leg.lifts.is_empty() && !leg.joints.is_empty();
+        self.legs.iter().filter(is_stiff).map(|leg| leg.top).collect()
+    }
+
     /// A borrowed foot rolls as its animator meant it to.
     pub(super) fn feet(&self) -> Vec<GaitFoot> {
         self.legs.iter().map(|leg| GaitFoot { part: leg.foot, is_meant_to_tilt: true }).collect()
@@ -226,7 +232,16 @@ impl<'a> Playing<'a> {
             let (mut missing, mut support) = (DVec3::ZERO, 0.0);
             for (leg, &(footing, side)) in self.legs.iter().zip(footings) {
                 puppet.fold(leg, footing.ankle, side);
+                leg.lifts.iter().for_each(|&lift| puppet.values[lift] = self.target.tree.rig.joints[lift].rest);
                 let miss = puppet.reach(&leg.joints, (leg.foot, leg.ankle), footing.ankle, 0.1 * leg.length);
+                if !leg.lifts.is_empty() {
+                    // It is drawn up only to clear the ground, since the rest of it goes into the body.
+                    let matrix = puppet.matrix(leg.foot);
+                    let wanted = self.target.ground + footing.clearance.min(0.1 * leg.length);
+                    let rise = (wanted - self.target.lowest(leg.foot, &matrix)).max(0.0) * (1.0 - leg.support(footing));
+                    let goal = matrix.transform_point3(leg.ankle) + DVec3::Y * rise;
+                    puppet.reach(&leg.lifts, (leg.foot, leg.ankle), goal, 0.0);
+                }
                 let foot = self.followers.iter().filter(|own| {
                     self.target.tree.carries(leg.foot, own.part) && !(leg.is_stump && own.part == leg.foot)
                 });

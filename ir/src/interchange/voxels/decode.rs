@@ -8,12 +8,12 @@ use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 const MOST_SIDE: u32 = 8192;
 
 /// Bytes that are not UTF-8 can only be in names and remarks, so they are replaced and not refused.
-pub(in crate::interchange) fn text_of(bytes: &[u8]) -> String {
+pub(crate) fn text_of(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A PNG, JPEG, BMP or TGA picture, or else why not. TGA has no mark, so only its name can show it.
-pub(in crate::interchange) fn decoded(bytes: &[u8], name: Option<&str>) -> Result<RgbaImage, String> {
+pub(crate) fn decoded(bytes: &[u8], name: Option<&str>) -> Result<RgbaImage, String> {
     let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)), Limits::default());
     name.and_then(|name| ImageFormat::from_path(name).ok()).into_iter().for_each(|format| reader.set_format(format));
     (limits.max_image_width, limits.max_image_height) = (Some(MOST_SIDE), Some(MOST_SIDE));

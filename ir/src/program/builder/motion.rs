@@ -8,7 +8,7 @@ use super::Builder;
 use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree, Wave};
 use crate::base::{Code, Diagnostic, Origin, swap_sides};
 use crate::geometry::{Axis, Transform};
-use crate::rig::{Animation, Event, Joint, JointDraft, JointKind, Link, Rig};
+use crate::rig::{Animation, Event, JointDraft, JointKind, Link, Rig};
 use crate::voxel::Grid;
 
 /// The slides that a borrowed clip needs, with the endings of their names.
@@ -168,7 +168,7 @@ impl Builder {
         Ok(())
     }
 
-    /// Measures every part for the borrowed clips, and gives their roots the slides that they lack.
+    /// Measures every part for the borrowed clips, and gives the rig the slides that they need.
     fn prepare_loans(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
         for Overlay { source, origin, .. } in &intent.overlays {
             let ClipSource::Borrowed(loan) = source else { continue };
@@ -178,17 +178,19 @@ impl Builder {
                         outline.insert(self.grid(part)?.outline());
                     }
                 }
-                let roots = loan.roots(&Tree::of(rig), &intent.outlines)?;
-                for (root, (axis, suffix)) in roots.into_iter().flat_map(|root| SLIDES.map(|slide| (root, slide))) {
-                    let slides = |joint: &Joint| {
+                let [roots, stiff_legs] = loan.sliders(&Tree::of(rig), &intent.outlines)?;
+                let lacks = |&(root, (axis, _), _): &(usize, (Axis, &str), _)| {
+                    !rig.joints.iter().any(|joint| {
                         (joint.kind, joint.axis) == (JointKind::Translation, axis)
                             && rig.lineage(root).any(|part| joint.part.index == Some(part))
-                    };
-                    if !rig.joints.iter().any(slides) {
-                        let part = &rig.parts[root];
-                        let joint = self.add_slide(part.name.clone(), (axis, suffix), None, origin)?;
-                        rig.joints.push(self.joints[joint].clone().into_joint(Link::to(&part.name, root), part.pivot));
-                    }
+                    })
+                };
+                let slides = roots.into_iter().flat_map(|root| SLIDES.map(|slide| (root, slide, None))).filter(lacks);
+                let lifts = stiff_legs.into_iter().map(|hip| (hip, (Axis::Y, "lift"), Some(0.0)));
+                for (index, slide, least) in Vec::from_iter(slides.chain(lifts)) {
+                    let part = &rig.parts[index];
+                    let joint = self.add_slide(part.name.clone(), slide, least, origin)?;
+                    rig.joints.push(self.joints[joint].clone().into_joint(Link::to(&part.name, index), part.pivot));
                 }
                 Ok(())
             };

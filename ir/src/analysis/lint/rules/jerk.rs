@@ -1,6 +1,8 @@
 //! `jerk`: a part snaps or jitters between smooth neighbours.
 
-use glam::DVec3;
+use std::f64::consts::PI;
+
+use glam::{DQuat, DVec3};
 
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::film::{Culprit, Film};
@@ -109,7 +111,7 @@ fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a J
             && !is_recoil
             && !is_leg;
         let amount = twitch.map_or(own.change.abs(), |next| own.change.abs().min(next.change.abs()));
-        if (twitch.is_some() || snaps) && shows(amount) {
+        if (twitch.is_some() || snaps) && shows(amount) && !is_undone(film, joint, own) {
             let size = if joint.kind == JointKind::Rotation {
                 format!("{:.0}°", amount.to_degrees())
             } else {
@@ -142,6 +144,20 @@ fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a J
         }
     }
     faults
+}
+
+/// Whether the part's other hinges take a turn back, as they do when two of their axes line up.
+fn is_undone(film: &Film, joint: &Joint, stroke: &Stroke) -> bool {
+    let turn_at = |time_ms: f64| {
+        let hinges = film.rig.joints.iter().zip(film.rig.values_at(film.animation, time_ms));
+        let own = hinges.filter(|(other, _)| other.part.index == joint.part.index && other.kind == JointKind::Rotation);
+        DQuat::from_mat3(&own.map(|(joint, value)| joint.matrix(value).matrix3).product())
+    };
+    let start = f64::from(stroke.from.time_ms);
+    let is_small = |share: f64| {
+        turn_at(start).angle_between(turn_at(start + share * stroke.length)) < 0.1 * stroke.change.abs().min(PI)
+    };
+    joint.kind == JointKind::Rotation && is_small(0.5) && is_small(1.0)
 }
 
 fn strokes<'a>(film: &Film, track: &'a Track, joint: &Joint) -> Vec<Stroke<'a>> {

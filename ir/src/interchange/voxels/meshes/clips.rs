@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::{PI, TAU};
 
-use glam::{DAffine3, DMat3, DVec3, EulerRot};
+use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
 use rayon::prelude::*;
 
-use crate::animate::{BoneClip, Samples, Skeleton, is_same_pose, rotation_in};
+use crate::animate::{BoneClip, Samples, Skeleton, rotation_in};
 use crate::base::{Choice, Diagnostic, Origin, check_name, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Axis, turn};
 use crate::interchange::voxels::draft::{Clip, Draft};
@@ -31,6 +31,8 @@ struct Limb {
     pivot: DVec3,
     /// Undoes the bone's rest, from cells.
     unposed: DAffine3,
+    /// The bone's own axes at rest, which it stretches along. Each is nearest to the same one of ours.
+    axes: DMat3,
     /// How far from the pivot its voxels and its descendants' reach.
     lever: f64,
     /// An index into `ORDERS`.
@@ -73,9 +75,7 @@ pub(super) fn add(
     follower.choose_orders();
     let mut keys: Vec<_> = skeleton.clips.par_iter().map(|clip| follower.keys(clip)).collect();
     for source in &skeleton.clips {
-        let [first, last] = [0, source.period_ms()].map(|time| follower.pose(source, time));
-        let pairs = first.iter().zip(&last).zip(&follower.limbs).map(|((first, last), limb)| (first, last, limb.pivot));
-        let loops = is_same_pose(pairs, DVec3::ZERO, 0.25);
+        let loops = skeleton.closes(source, false);
         draft.clips.push(Clip { auto_plays: false, ..Clip::new(&source.name, source.period_ms(), loops) });
         if !source.name.is_empty() && check_name(&source.name).is_err() {
             let name = &source.name;
@@ -112,7 +112,8 @@ fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine
         let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
         // A limb seldom twists by a quarter turn, so its length is the safest middle axis.
         let order = bounds.map_or(0, |bounds| Axis::nearest(bounds.middle() - pivot).index());
-        limbs.push(Limb { bone, parent: part.parent, pivot, unposed, lever: 4.0, order });
+        let axes = nearest_upright(rotation_in(&rest[bone].matrix3).unwrap_or(DMat3::IDENTITY));
+        limbs.push(Limb { bone, parent: part.parent, pivot, unposed, axes, lever: 4.0, order });
         for corner in bounds.iter().flat_map(|bounds| bounds.corners()) {
             let mut above = Some(limbs.len() - 1);
             while let Some(limb) = above.map(|index| &mut limbs[index]) {
@@ -121,6 +122,16 @@ fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine
         }
     }
     limbs
+}
+
+/// The same three lines, in the order and sense that is nearest to x, y and z.
+fn nearest_upright(axes: DMat3) -> DMat3 {
+    let arranged = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(|order: [usize; 3]| {
+        let [x, y, z] = [0, 1, 2].map(|nth| axes.col(order[nth]) * axes.col(order[nth])[nth].signum());
+        DMat3::from_cols(x, y, z)
+    });
+    let nearest = arranged.into_iter().max_by(|a, b| a.diagonal().element_sum().total_cmp(&b.diagonal().element_sum()));
+    nearest.filter(|axes| !axes.abs_diff_eq(DMat3::IDENTITY, 1e-3)).unwrap_or(DMat3::IDENTITY)
 }
 
 impl Follower<'_> {
@@ -136,11 +147,12 @@ impl Follower<'_> {
         for (part, limb) in self.limbs.iter().enumerate() {
             let above = limb.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
             let own = above.inverse() * pose[part];
-            let turn = rotation_in(&own.matrix3).unwrap_or(DMat3::IDENTITY);
-            let scale = DVec3::from([0, 1, 2].map(|axis| Joint::factors(None, own.matrix3.col(axis).length()).x));
+            let (axes, back) = (own.matrix3 * limb.axes, limb.axes.transpose());
+            let turn = rotation_in(&axes).map_or(DMat3::IDENTITY, |turn| turn * back);
+            let scale = DVec3::from([0, 1, 2].map(|axis| Joint::factors(None, axes.col(axis).length()).x));
             let scale = if scale.max_element() - scale.min_element() < 1e-3 { DVec3::splat(scale.x) } else { scale };
             let slide = Some(own.transform_point3(limb.pivot) - limb.pivot).filter(|slide| slide.length() < 1e9);
-            let (slide, linear) = (slide.unwrap_or_default(), turn * DMat3::from_diagonal(scale));
+            let (slide, linear) = (slide.unwrap_or_default(), turn * limb.axes * DMat3::from_diagonal(scale) * back);
             pose[part] = above * DAffine3::from_mat3_translation(linear, limb.pivot + slide - linear * limb.pivot);
             shifts.push(Shift { slide, turn, scale });
         }
@@ -205,8 +217,11 @@ impl Limb {
         };
         let is_uniform = is_even && kind == JointKind::Scale;
         let name = format!("{}{word}{}", prefix(part), if is_uniform { String::new() } else { format!("_{axis}") });
+        let along = self.axes.col(axis.index());
+        let is_askew = kind == JointKind::Scale && !is_uniform && !along.abs_diff_eq(axis.unit(), 1e-3);
         JointDraft {
             is_uniform,
+            tilt: is_askew.then(|| DMat3::from_quat(DQuat::from_rotation_arc(axis.unit(), along))),
             drive: Drive::Auto,
             ..JointDraft::new(name, part.into(), kind, axis, Origin::default())
         }
@@ -235,6 +250,10 @@ impl Limb {
         let round = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
         for key in &mut keys {
             key.value = round(key.value, steps);
+            // Many whole radians would be taken for degrees without their unit.
+            if joint.kind == JointKind::Rotation && key.value.abs() > TAU && key.value.fract() == 0.0 {
+                key.value = round(key.value + 1.0 / steps, steps);
+            }
             for handle in [&mut key.out_handle, &mut key.in_handle].into_iter().flatten() {
                 *handle = [round(handle[0], 100.0), round(handle[1], steps)];
             }

@@ -82,7 +82,7 @@ fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic
     let Some(owners) = owners else {
         return Ok(draft.with_grid(shell.whole(is_solid)?, size, None));
     };
-    let bones = parts::add(&mut draft, &shell, &scene.skeleton, &owners, &to_cells)?;
+    let bones = parts::add(&mut draft, &shell, &scene, &owners, &to_cells)?;
     clips::add(&mut draft, &scene.skeleton, &bones, &to_cells)?;
     draft.size = Some(size);
     Ok(draft)

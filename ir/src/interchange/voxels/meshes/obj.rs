@@ -93,7 +93,11 @@ fn coat(
     let (keys, is_linear) = (&material.unknown_param, material.unknown_param.contains_key(IS_LINEAR));
     let path = material.diffuse_texture.as_deref().map(|statement| {
         let name = without_options(statement);
-        if statement.split_whitespace().any(|word| word == "-s" || word == "-o") {
+        let changes = |option: &str, usual: f64| {
+            let values = statement.split_whitespace().skip_while(|word| *word != option).skip(1).take(2);
+            values.map_while(|word| word.parse::<f64>().ok()).any(|value| value != usual)
+        };
+        if changes("-s", 1.0) || changes("-o", 0.0) {
             scene.draft.warn(&format!("the scale and offset of the texture `{}` are left out", name.escape_debug()));
         }
         format!("{}{name}", keys.get(FOLDER).map_or("", String::as_str))

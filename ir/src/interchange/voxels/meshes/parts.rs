@@ -33,11 +33,11 @@ pub(super) fn owners(scene: &Scene) -> Option<Vec<usize>> {
 pub(super) fn add(
     draft: &mut Draft,
     shell: &Shell,
-    skeleton: &Skeleton,
+    scene: &Scene,
     owners: &[usize],
     to_cells: &DAffine3,
 ) -> Result<Vec<usize>, Diagnostic> {
-    let meter = &Meter::after(&Grid::default());
+    let (meter, skeleton, bends) = (&Meter::after(&Grid::default()), &scene.skeleton, bends(scene, owners));
     let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
     let (mut bodies, rest) = (bodies(&skins, &shell.inside, meter)?, skeleton.rest_pose());
     for &bone in &bones {
@@ -45,7 +45,7 @@ pub(super) fn add(
         let part = draft.add_part(&skeleton.bones[bone].name, parent)?;
         let pivot = (to_cells.transform_point3(rest[bone].translation) * 100.0).round() / 100.0 + 0.0;
         draft.parts[part].pivot = Some(pivot);
-        if let Some(parent) = parent {
+        if let Some(parent) = parent.filter(|_| bends[bone]) {
             let knuckle = knuckle(pivot, [&bodies[parent], &bodies[part]], meter)?;
             [parent, part].into_iter().try_for_each(|side| bodies[side].fill_set(&knuckle, Some(MEMBER)))?;
         }
@@ -56,6 +56,21 @@ pub(super) fn add(
         part.voxels = in_place(grid);
     }
     Ok(bones)
+}
+
+/// For each bone, whether it shares a triangle with another. One that does not moves a rigid piece, which needs no knuckle.
+fn bends(scene: &Scene, owners: &[usize]) -> Vec<bool> {
+    let mut bends = vec![false; owners.len()];
+    for mesh in scene.meshes.iter().filter(|mesh| !mesh.weights.is_empty()) {
+        for triangle in &mesh.triangles {
+            let pulls = triangle.iter().flat_map(|&vertex| mesh.weights[vertex as usize]).filter(|pull| pull.1 > 0.0);
+            let bones = pulls.map(|(bone, _)| owners[usize::from(bone)]);
+            if bones.clone().min() != bones.clone().max() {
+                bones.for_each(|bone| bends[bone] = true);
+            }
+        }
+    }
+    bends
 }
 
 /// For each bone that weighs most in some cell, its cells of the surface. A bone with a fair share of a cell has it
@@ -83,6 +98,18 @@ fn skins(shell: &Shell, owners: &[usize]) -> Result<BTreeMap<usize, Grid>, Diagn
 /// Each skin with the inner cells that are nearest to it. The skins grow inward in turn, a layer at a time.
 fn bodies(skins: &[Grid], inside: &Grid, meter: &Meter) -> Result<Vec<Grid>, Diagnostic> {
     let (mut bodies, mut fronts, mut free) = (skins.to_vec(), skins.to_vec(), inside.clone());
+    // What one skin encloses by itself is its own, whatever touches it.
+    let mut hollows = skins
+        .iter()
+        .map(|skin| skin.cavities(meter))
+        .zip(0..)
+        .map(|(hollow, nth)| Ok((hollow?, nth)))
+        .collect::<Result<Vec<_>, Diagnostic>>()?;
+    hollows.sort_by_key(|(hollow, _)| hollow.count());
+    for (hollow, nth) in hollows {
+        bodies[nth].fill_set(&hollow.within(&free, meter)?, Some(MEMBER))?;
+        free.fill_set(&hollow, None)?;
+    }
     for layer in 0.. {
         for (front, body) in fronts.iter_mut().zip(&mut bodies) {
             *front = front.dilated(Reach::for_layer(layer), meter)?.within(&free, meter)?;

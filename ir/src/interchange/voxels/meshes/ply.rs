@@ -17,7 +17,9 @@ struct Element {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
-    let unsound = |error: String| Code::BadFile.error(format!("not a sound PLY file: {}", error.replace('\n', " ")));
+    let unsound = |error: String| {
+        Code::BadFile.error(format!("not a sound PLY file: {}", error.lines().next().unwrap_or_default().trim()))
+    };
     let is_binary = bytes.windows(13).take(4096).any(|words| words == b"format binary");
     let text = (!is_binary).then(|| text_of(bytes).trim_start().to_owned());
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(text.as_ref().map_or(bytes, String::as_bytes)));

@@ -117,6 +117,11 @@ impl FieldType for BoneMap {
             Value::List(list) if list.items.len() % 2 == 0 => {
                 list.items.iter().enumerate().map(|(index, value)| (value.clone(), argument.item_span(index))).unzip()
             }
+            Value::List(_) => {
+                return Err(Code::WrongType.error("a part in this list has no bone after it").with_hint(
+                    "list parts and bones in turn: `tail,Tail_Base`, or in a script [tail, \"Tail_Base\"]",
+                ));
+            }
             other => {
                 return Err(other
                     .mismatch("parts and bones in turn")

@@ -106,8 +106,8 @@ fn untextured(material: &Material, factor: Vec4) -> Coat {
     let (mut coat, pbr) = (Coat::of(factor), &material.pbr_metallic_roughness);
     let percent = |share: f32| (100.0 * share).round().clamp(0.0, 100.0) as u8;
     let [metal, roughness] = [pbr.metallic_factor.0, pbr.roughness_factor.0].map(percent);
-    // Wholly metallic and wholly rough is only the format's default.
-    if pbr.metallic_roughness_texture.is_none() && metal > 0 && [metal, roughness] != [100; 2] {
+    // Wholly metallic is the format's default, so on a rough surface it was seldom meant.
+    if pbr.metallic_roughness_texture.is_none() && metal > 0 && (metal < 100 || roughness < 85) {
         (coat.finish.metal, coat.finish.roughness) = (metal, roughness);
     }
     let emitted = Vec3::from(material.emissive_factor.0);

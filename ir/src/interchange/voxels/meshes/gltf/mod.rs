@@ -34,6 +34,10 @@ pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     }
     let (mut scene, mut coats) = (Scene::new("glTF 2"), Coats::default());
     scene.skeleton = nodes.skeleton(&file)?;
+    for name in scene.skeleton.grow_specks() {
+        let name = name.escape_debug();
+        scene.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
+    }
     let rest = scene.skeleton.rest_pose();
     for (bone, node) in (0..).zip(&nodes.in_order) {
         let Some(mesh) = node.mesh.map(|mesh| file.get(mesh, "mesh")).transpose()? else { continue };
