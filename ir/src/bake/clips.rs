@@ -117,6 +117,7 @@ impl Model {
             rig.animations.push(flipbook);
         }
         rig.parts[0].pivot = old.parts.first().map_or(DVec3::ZERO, |root| root.pivot) - point(corner);
+        rig.origin = old.origin;
         let mut program = self.program.bare(rig);
         program.volume.size = None;
         Ok(Self { program, frames: grids.split_off(1), grids })

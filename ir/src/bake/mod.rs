@@ -6,6 +6,7 @@
 mod block;
 mod cache;
 mod clips;
+mod solid;
 
 use glam::{DAffine3, DMat3, DVec3};
 

@@ -20,7 +20,7 @@ pub(crate) const CONSTRAINTS: usize = 4096;
 /// The most cells in the boxes around the parts to bake. The box around a baked pose has the same limit.
 pub(crate) const BAKED_CELLS: u64 = 64_000_000;
 /// The most parts in a rig.
-pub const PARTS: usize = 4096;
+pub const PARTS: usize = 32_768;
 /// The most joints in a rig.
 pub(crate) const JOINTS: usize = 16_384;
 /// The most animations in a rig.

@@ -62,6 +62,7 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
             );
         }
     }
+    extras.extend(rig.origin.map(|origin| ("origin".into(), tidy(origin))));
     extras
 }
 

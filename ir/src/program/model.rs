@@ -1,6 +1,6 @@
 //! A checked program, and the voxels that it compiles to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -49,6 +49,8 @@ pub struct Program {
     /// The declared palette, or that of the `.vox` file that it was read from, in order.
     pub(crate) color_order: Vec<MaterialId>,
     pub(crate) snaps_colors: bool,
+    /// The first declared material that has each tone.
+    pub(crate) material_names: BTreeMap<MaterialId, String>,
 }
 
 /// A branch that has been cut off.
@@ -87,6 +89,12 @@ impl Program {
     #[doc(hidden)]
     pub fn declared_palette(&self) -> &[MaterialId] {
         if self.is_from_file { &[] } else { &self.color_order }
+    }
+
+    /// The tones of the declared materials, each with its material's name.
+    #[doc(hidden)]
+    pub fn material_names(&self) -> &BTreeMap<MaterialId, String> {
+        &self.material_names
     }
 
     /// Whether each part's last operation takes its colours to the declared ones, and so changes with the script.
@@ -191,6 +199,7 @@ impl Program {
             declared_colors: None,
             color_order: self.color_order.clone(),
             snaps_colors: false,
+            material_names: self.material_names.clone(),
         }
     }
 }

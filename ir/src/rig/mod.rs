@@ -35,6 +35,8 @@ pub struct Rig {
     pub items: Vec<self::game::Item>,
     /// The other voxels that parts can show, as the pages of a flipbook.
     pub frames: Vec<Frame>,
+    /// The point at rest that goes to an exported file's origin, if the script states one.
+    pub origin: Option<DVec3>,
 }
 
 /// A reference by name. Classic callers may use a name that they never define, so the name is kept too.

@@ -110,7 +110,7 @@ impl Stroke {
             (None, _) | (_, Mode::Carve) => Change::clearing(chosen),
             (Some(paint), mode) => Change {
                 spill: spill.filter(|_| mode.adds() && self.filter.is_none()),
-                ..Change::writing(chosen.painted(paint, &site.meter)?)
+                ..Change::writing(paint.over(&chosen, site.transform, &site.meter)?)
             },
         })
     }

@@ -4,6 +4,7 @@ mod color;
 mod grid;
 mod nearness;
 mod paint;
+mod tiling;
 mod volume;
 
 pub use self::color::{Background, Color, Finish, Material, MaterialId, Palette};

@@ -1,14 +1,17 @@
 //! What an operation writes: one material, or a pattern of a few.
 //!
-//! A pattern is a function of the model's cell alone, so it lines up across statements and parts.
+//! A pattern is a function of the model's cell alone, so it lines up across statements and parts. Tiled ones are
+//! in `tiling`.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
 use super::color::{Color, Finish, Material, MaterialId, Palette};
+use super::grid::{Exhausted, Grid, Meter};
+use super::tiling::{Tiling, Wall};
 use super::volume::Volume;
-use crate::geometry::{Axis, Cell, Seed};
+use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
 
 /// The scale that the styles' default sizes are for.
 const USUAL_VOXELS_PER_METRE: f64 = 16.0;
@@ -80,6 +83,8 @@ struct Pattern {
     axis: Axis,
     offset: Cell,
     seed: Seed,
+    /// The number of cells after which it repeats on every axis.
+    tile: Option<i64>,
 }
 
 impl Paint {
@@ -99,23 +104,50 @@ impl Paint {
         }
     }
 
-    pub(crate) fn new(recipe: &Recipe, volume: &Volume, palette: &mut Palette) -> Self {
+    pub(crate) fn new(recipe: &Recipe, tile: Option<i64>, volume: &Volume, palette: &mut Palette) -> Self {
         let Recipe { style, color, axis, offset, seed, finish, .. } = *recipe;
         if style == Style::Plain {
             return palette.intern(Material { color, finish, family: 0 }).into();
         }
         let (colors, size) = (recipe.colors(), recipe.size(volume));
         let bytes = colors.iter().flat_map(|color| color.0).chain([style as u8, axis as u8]);
-        let family = bytes.fold(seed.with_real(size).at(offset), |seed, byte| seed.with(byte.into())).bits();
+        let start = tile.iter().fold(seed.with_real(size).at(offset), |seed, &tile| seed.with(tile as u64));
+        let family = bytes.fold(start, |seed, byte| seed.with(byte.into())).bits();
         let tones = colors.into_iter().map(|color| palette.intern(Material { color, finish, family })).collect();
-        Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed })))
+        Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed, tile })))
     }
 
     pub(crate) fn at(&self, cell: Cell) -> MaterialId {
-        match &self.0 {
-            Kind::Flat(material) => *material,
-            Kind::Pattern(pattern) => pattern.tones[pattern.tone([0, 1, 2].map(|i| cell[i] - pattern.offset[i]))],
-        }
+        self.on_wall(cell, Wall { bounds: None, is_within: &mut |_| true })
+    }
+
+    fn on_wall(&self, cell: Cell, mut wall: Wall) -> MaterialId {
+        let pattern = match &self.0 {
+            Kind::Flat(material) => return *material,
+            Kind::Pattern(pattern) => pattern,
+        };
+        let (&Pattern { style, size, axis, seed, .. }, back) = (&**pattern, pattern.offset.map(|part| -part));
+        wall.bounds = wall.bounds.map(|bounds| bounds.shifted(back));
+        let tiling = pattern.tile.map(|tile| Tiling { tile, style, tones: pattern.tones.len(), size, axis, seed });
+        pattern.tones[tiling
+            .map_or_else(|| pattern.tone(beside(cell, back)), |tiling| tiling.tone(beside(cell, back), &mut wall))]
+    }
+
+    /// The cells of a shape in this paint. A tiled pattern moves and turns with the shape's block, so that its copies are
+    /// alike.
+    pub(crate) fn over(&self, cells: &Grid, transform: &Transform, meter: &Meter) -> Result<Grid, Exhausted> {
+        let is_tiled = matches!(&self.0, Kind::Pattern(pattern) if pattern.tile.is_some());
+        let Some(bounds) = cells.bounds().filter(|_| is_tiled) else { return cells.painted(self, meter) };
+        let is_rigid = transform.keeps_cells() && transform.forward().matrix3.determinant() > 0.0;
+        let frame = if is_rigid { transform } else { &Transform::default() };
+        let (to_own, bounds, mut reader) = (frame.inverse(), Some(frame.local_bounds(&bounds)), cells.reader());
+        let steps = DVec3::AXES.map(|axis| frame.step(axis));
+        cells.mapped(2 * Self::CELL_STEPS, meter, |cell| {
+            let is_within = &mut |axis: usize| {
+                [1, -1].iter().all(|way| reader.is_occupied(beside(cell, steps[axis].map(|part| part * way))))
+            };
+            Some(self.on_wall(cell_at(to_own.transform_point3(point(cell) + 0.5)), Wall { bounds, is_within }))
+        })
     }
 }
 

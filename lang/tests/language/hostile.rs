@@ -17,7 +17,7 @@ fn evaluation_always_ends_with_a_located_error() {
         "for i in 0..1000000000000000000 {}".into(),
         "for i in 0..1000000 { for j in 0..1000000 {} }".into(),
         "for i in 0..2000000 { clear-voxel at=(0, 0, 0) }".into(),
-        "for i in 0..5000 { define-part \"p{i}\" }".into(),
+        "for i in 0..40000 { define-part \"p{i}\" }".into(),
         "let x = range(0, 1e18, 1)".into(),
         "volume size=(2048, 2048, 2048)\nfor i in 0..999 { fill-box at=(0, 0, 0) size=(2048, 2048, 2048) color=#000000 }".into(),
         "symmetric plane=x at=0 {\n".repeat(60) + &"}\n".repeat(60),

@@ -91,6 +91,10 @@ fn is_pair_of_legs(stage: &Stage, soles: [&Sole; 2]) -> bool {
 
 impl Footwork {
     pub(super) fn of(stage: &Stage, film: &Film, soles: &[Sole], walk: Option<&MeasuredGait>) -> Self {
+        // Another figure in the script only stands by.
+        let root = |part: usize| film.rig.lineage(part).last();
+        let acting: std::collections::BTreeSet<_> = film.movers.iter().flatten().map(|&part| root(part)).collect();
+        let soles = Vec::from_iter(soles.iter().filter(|sole| acting.contains(&root(sole.part))).copied());
         let (animation, body) = (
             film.animation,
             soles.iter().map(|sole| sole.part).reduce(|a, b| stage.tree.shared_ancestor(a, b).unwrap_or(a)),

@@ -80,6 +80,11 @@ impl Place {
             .ok_or_else(|| Self::undefined(name, names.map(String::as_str)))
     }
 
+    /// Where it is when the rig rests.
+    pub fn at_rest(&self, rig: &Rig) -> DVec3 {
+        self.part.map_or(self.position, |part| rig.rest_pose()[part].transform_point3(self.position))
+    }
+
     pub(crate) fn of(socket: Option<&Socket>, part: Option<(usize, &Part)>) -> Option<Self> {
         let socket = socket.map(|socket| (&socket.name, socket.part, socket.position, socket.facing));
         let (name, part, position, facing) =

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Imported, ReadOptions};
-use crate::base::{Code, Diagnostic, Origin, limits, safe_name, unused_name};
+use crate::base::{Code, Diagnostic, Origin, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Bounds, Cell, Transform, enclose, point};
 use crate::program::Builder;
 use crate::rig::{Flip, JointDraft, Keyframe, Playback};
@@ -30,6 +30,8 @@ pub(super) struct Draft {
     pub(super) color_order: Vec<MaterialId>,
     pub(super) warnings: Vec<Diagnostic>,
     names: FxHashSet<String>,
+    /// How many parts have asked for each name.
+    namesakes: FxHashMap<String, usize>,
 }
 
 /// Voxels, and where they go.
@@ -86,6 +88,10 @@ impl Draft {
             return Err(limits::exceeded("it has too many parts", limits::grouped(limits::PARTS as u64)));
         }
         let name = if name.is_empty() { format!("part_{}", self.parts.len() + 1) } else { name.into() };
+        // Numbering them here keeps thousands of namesakes from each trying every number.
+        let number = *self.namesakes.entry(name.to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+        let name =
+            if number > 1 { format!("{}_{number}", prefix(&claim(&name, &mut FxHashSet::default()))) } else { name };
         self.parts.push(Part { name: claim(&name, &mut self.names), parent, ..Part::default() });
         Ok(self.parts.len() - 1)
     }
@@ -174,7 +180,7 @@ impl Draft {
             part.voxels.into_iter().try_for_each(|placed| builder.sculpt(index, operation(placed)?))?;
             first_frames.push(builder.frames().len());
             for (number, voxels) in part.frames.into_iter().enumerate() {
-                let name = if is_static { "frame" } else { crate::base::prefix(&part.name) };
+                let name = if is_static { "frame" } else { prefix(&part.name) };
                 let frame = builder.define_frame(&claim(&format!("{name}_{}", number + 2), &mut self.names), index)?;
                 voxels.into_iter().try_for_each(|placed| builder.sculpt_frame(frame, operation(placed)?))?;
             }

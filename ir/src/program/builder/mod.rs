@@ -21,7 +21,7 @@ pub use self::body::Layering;
 pub(crate) use self::clashes::Clash;
 use self::names::Names;
 use super::model::Program;
-use crate::animate::{Constraint, DriverDraft, Intent, Memo, Unmet};
+use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
@@ -66,6 +66,8 @@ pub struct Builder {
     declared_colors: Option<Vec<Color>>,
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
+    material_names: BTreeMap<MaterialId, String>,
+    file_origin: Option<Place>,
 }
 
 #[derive(Debug)]
@@ -125,7 +127,21 @@ impl Builder {
 
     /// The paint for a material's declaration. Its tones join the palette.
     pub fn paint(&mut self, recipe: &Recipe) -> Paint {
-        Paint::new(recipe, &self.volume, &mut self.palette)
+        Paint::new(recipe, None, &self.volume, &mut self.palette)
+    }
+
+    /// The same for a material with a name, which may repeat after `tile` cells.
+    #[doc(hidden)]
+    pub fn named_paint(&mut self, name: &str, recipe: &Recipe, tile: Option<i64>) -> Paint {
+        let paint = Paint::new(recipe, tile, &self.volume, &mut self.palette);
+        paint.tones().iter().for_each(|&tone| _ = self.material_names.entry(tone).or_insert_with(|| name.into()));
+        paint
+    }
+
+    /// States the place that goes to an exported file's origin.
+    #[doc(hidden)]
+    pub fn set_origin(&mut self, place: Place) -> Result<(), Diagnostic> {
+        rigging::check_numbers(place.position.to_array()).map(|()| self.file_origin = Some(place))
     }
 
     /// The materials so far.
@@ -250,6 +266,7 @@ impl Builder {
         let color_order = self.settle_palette(&mut warnings);
         self.settle_motion(&mut rig, &mut warnings);
         self.settle_game_data(&mut rig, &mut warnings);
+        rig.origin = self.file_origin.map(|place| place.at_rest(&rig));
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
         let severed = self.body.take_off_severed(&mut rig, &mut operations);
         let program = Program {
@@ -280,6 +297,7 @@ impl Builder {
             allowances: self.allowances.into_iter().collect(),
             declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),
             color_order,
+            material_names: self.material_names,
             snaps_colors: self.snap.is_some(),
         };
         (program, warnings)

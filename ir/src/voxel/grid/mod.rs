@@ -4,6 +4,7 @@ mod brick;
 mod compare;
 mod derive;
 mod edit;
+mod halve;
 mod morph;
 mod outline;
 mod pieces;

@@ -1,4 +1,4 @@
-//! Constraints, springs and added clips are held back until the script ends, so they may name what is defined later.
+//! Constraints, springs, added clips and the origin are held back until the script ends, so they may name what is defined later.
 
 use vxs_ir::{
     Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, Origin, Overlay, Place, Spring, Transform, Window,
@@ -25,6 +25,7 @@ pub(crate) struct ConstraintDraft {
 pub(super) enum PendingIntent {
     Constraint(ConstraintDraft, Option<usize>, Transform, Origin),
     Spring(Spring, Vec<Reference>),
+    FileOrigin(Target, Transform, Origin),
     /// With its joints, and the parts that are given a bone.
     Overlay(Overlay, Option<Vec<Reference>>, Vec<(Reference, String)>),
 }
@@ -72,6 +73,11 @@ impl Evaluator<'_> {
         self.intents.push(PendingIntent::Overlay(overlay, joints, map));
     }
 
+    pub(crate) fn set_origin(&mut self, target: Target, statement: &Statement) -> Outcome<()> {
+        self.intents.push(PendingIntent::FileOrigin(target, self.transform().clone(), self.origin(statement)));
+        self.spend(STEPS, statement.span)
+    }
+
     fn animation_if_any(&mut self, animation: Option<&Reference>) -> Outcome<Option<usize>> {
         animation.map(|animation| self.existing_animation(animation).map(|(index, _)| index)).transpose()
     }
@@ -81,6 +87,7 @@ impl Evaluator<'_> {
         for pending in std::mem::take(&mut self.intents) {
             let origin = match &pending {
                 PendingIntent::Constraint(.., origin)
+                | PendingIntent::FileOrigin(.., origin)
                 | PendingIntent::Spring(Spring { origin, .. }, _)
                 | PendingIntent::Overlay(Overlay { origin, .. }, ..) => origin.clone(),
             };
@@ -95,6 +102,10 @@ impl Evaluator<'_> {
 
     fn settle_intent(&mut self, pending: PendingIntent, span: vxs_ir::Span) -> Outcome<()> {
         let added = match pending {
+            PendingIntent::FileOrigin(target, transform, _) => {
+                let place = self.existing_target(target, &transform)?;
+                self.builder.set_origin(place)
+            }
             PendingIntent::Spring(spring, joints) => {
                 let joints = self.joint_indices(&joints)?;
                 self.builder.add_spring(Spring { joints, ..spring })

@@ -16,9 +16,15 @@ use crate::syntax::{Name, Statement};
 pub(super) type Variants = IndexMap<EcoString, (Origin, Vec<[Ink; 2]>), FxBuildHasher>;
 
 impl Evaluator<'_> {
-    pub(crate) fn define_material(&mut self, name: Reference, recipe: &Recipe, statement: &Statement) -> Outcome<()> {
+    pub(crate) fn define_material(
+        &mut self,
+        name: Reference,
+        recipe: &Recipe,
+        tile: Option<i64>,
+        statement: &Statement,
+    ) -> Outcome<()> {
         self.spend(40, statement.span)?;
-        let paint = self.builder.paint(recipe);
+        let paint = self.builder.named_paint(&name.text, recipe, tile);
         let tones = paint.tones().iter().map(|&tone| self.builder.palette()[tone].color).collect();
         let material = NamedMaterial { name: name.text.clone(), color: recipe.color, tones, paint };
         self.declare_value(

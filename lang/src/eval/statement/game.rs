@@ -313,3 +313,17 @@ impl Run for Fracture {
         Ok(())
     }
 }
+
+statement! {
+    /// States the point that goes to the origin of an exported mesh, as a tile's corner or the ground under a figure.
+    pub(super) struct SetOrigin("set-origin", GameData, Declares, "set-origin at=(8, 0, 8)") {
+        /// A point; or a socket or a part's pivot, as it rests.
+        at("at"): super::field::Target,
+    }
+}
+
+impl Run for SetOrigin {
+    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        evaluator.set_origin(self.at, statement)
+    }
+}

@@ -107,6 +107,7 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &game::AddTag::SPEC,
     &game::DefineFootprint::SPEC,
     &game::Fracture::SPEC,
+    &game::SetOrigin::SPEC,
     &linting::Allow::SPEC,
     &linting::DefinePalette::SPEC,
     &linting::Warn::SPEC,

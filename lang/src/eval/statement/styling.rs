@@ -34,6 +34,9 @@ statement! {
         offset("offset", ["offset-x", "offset-y", "offset-z"]): Triple<Position> = [0.0; 3],
         /// The random seed for the pattern.
         seed("seed"): Seed = 0.0,
+        /// Makes the pattern repeat exactly after this many cells, so that tiles meet with no seam. It then moves and turns
+        /// with each `use`, so that copies are alike, and joints run straight across the top of a wall.
+        tile("tile"): Option<Count<2, 2048>>,
         /// How metallic it is.
         metal("metal"): Share<100> = 0.0,
         /// 0% is a mirror. By default it is 100%, or 35% for metal and 10% for glass.
@@ -70,7 +73,7 @@ impl Run for DefineMaterial {
                 .map(|share| (100.0 * share).round() as u8);
         finish.night = self.night;
         let recipe = Recipe { style, color, accent, size, tones: self.tones as usize, axis, offset, seed, finish };
-        evaluator.define_material(self.name, &recipe, statement)
+        evaluator.define_material(self.name, &recipe, self.tile.map(i64::from), statement)
     }
 }
 

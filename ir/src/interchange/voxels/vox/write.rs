@@ -1,6 +1,9 @@
 //! Writing a `.vox` file: a named transform for each part, over one or more models of at most 256 cells a side.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::{CLIP, EDGE, PIECE, PIVOT, TIMES, VOLUME};
 use crate::base::Diagnostic;
@@ -22,6 +25,7 @@ struct Writer<'a> {
     colors: Indexed,
     shapes: Vec<u8>,
     shape_count: i64,
+    known_shapes: FxHashMap<(Cell, Vec<[u8; 4]>), i64>,
     /// The encoded nodes, by id.
     nodes: Vec<Vec<u8>>,
 }
@@ -59,6 +63,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         colors,
         shapes: Vec::new(),
         shape_count: 0,
+        known_shapes: FxHashMap::default(),
         nodes: vec![Vec::new(); 2],
     };
 
@@ -80,8 +85,9 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     let (mut children, mut roots) = (vec![Vec::new(); rig.parts.len()], Vec::new());
     for part in rig.parents_first().into_iter().rev() {
         let id = writer.add_part(part, std::mem::take(&mut children[part]), shift)?;
-        rig.parts[part].parent_index().map_or(&mut roots, |parent| &mut children[parent]).insert(0, id);
+        rig.parts[part].parent_index().map_or(&mut roots, |parent| &mut children[parent]).push(id);
     }
+    roots.reverse();
     (writer.nodes[0], writer.nodes[1]) = (transform(0, &root, 1, -1, [0; 3]), group(1, &roots));
     writer.finish()
 }
@@ -90,6 +96,7 @@ impl Writer<'_> {
     /// Adds a part's nodes, and returns the id of its transform.
     fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
+        members.reverse();
         let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::animate::tidy)
             + crate::geometry::point(shift);
         let attributes = [("_name", rig.parts[index].name.clone()), (PIVOT, spaced(pivot.to_array()))];
@@ -121,24 +128,38 @@ impl Writer<'_> {
         }
         let ([width, height, depth], mut members) = (bounds.size(), Vec::new());
         for (grid, (frame, _, origin)) in grids.iter().zip(pages) {
-            let mut content = Vec::new();
-            put(&mut content, [width, depth, height]);
-            chunk(&mut self.shapes, b"SIZE", &std::mem::take(&mut content));
-            put(&mut content, [grid.count() as i64]);
             if self.shapes.len() as u64 + 4 * grid.count() > i32::MAX as u64 / 2 {
                 return Err(crate::base::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
             }
-            content.reserve(4 * grid.count() as usize);
+            let mut voxels = Vec::with_capacity(grid.count() as usize);
             grid.for_each_voxel(|cell, material| {
                 let [x, y, z] = [0, 1, 2].map(|i| cell[i] + origin[i] - bounds.min[i]);
-                content.extend([x as u8, (depth - 1 - z) as u8, y as u8, self.colors.index_of[&material] + 1]);
+                voxels.push([x as u8, (depth - 1 - z) as u8, y as u8, self.colors.index_of[&material] + 1]);
             });
-            chunk(&mut self.shapes, b"XYZI", &content);
-            put(&mut members, [self.shape_count]);
+            put(&mut members, [self.add_shape([width, depth, height], voxels)]);
             attributes(&mut members, &[("_f", frame.to_string())][..usize::from(pages.len() > 1)]);
-            self.shape_count += 1;
         }
         Ok(Some(self.add(|id| node(b"nSHP", id, &[], [pages.len() as i64], &members))))
+    }
+
+    /// Returns the index of the model with these voxels, which is added unless an earlier part has it.
+    fn add_shape(&mut self, size: Cell, mut voxels: Vec<[u8; 4]>) -> i64 {
+        if self.pages.len() > 1 {
+            // The order in which a grid gives its voxels depends on where they are.
+            voxels.sort_unstable_by_key(|voxel| u32::from_be_bytes(*voxel));
+            match self.known_shapes.entry((size, voxels.clone())) {
+                Entry::Occupied(known) => return *known.get(),
+                Entry::Vacant(new) => new.insert(self.shape_count),
+            };
+        }
+        let [mut sides, mut content] = [Vec::new(), Vec::new()];
+        put(&mut sides, size);
+        put(&mut content, [voxels.len() as i64]);
+        content.extend(voxels.as_flattened());
+        chunk(&mut self.shapes, b"SIZE", &sides);
+        chunk(&mut self.shapes, b"XYZI", &content);
+        self.shape_count += 1;
+        self.shape_count - 1
     }
 
     fn add(&mut self, node: impl FnOnce(i64) -> Vec<u8>) -> i64 {
