@@ -97,12 +97,12 @@ impl Document {
 pub(crate) fn triangles(
     attributes: impl IntoIterator<Item = (Semantic, Index<Accessor>)>,
     indices: Index<Accessor>,
-    material: Index<json::Material>,
+    material: Option<Index<json::Material>>,
 ) -> Primitive {
     Primitive {
         attributes: attributes.into_iter().map(|(semantic, accessor)| (Valid(semantic), accessor)).collect(),
         indices: Some(indices),
-        material: Some(material),
+        material,
         mode: Valid(Mode::Triangles),
         targets: None,
         extensions: None,

@@ -87,5 +87,5 @@ fn add_mesh(document: &mut Document, name: &str, quads: &[Quad]) -> Index<json::
     let mut material = json::Material { name: Some("voxel".into()), ..Default::default() };
     material.pbr_metallic_roughness.metallic_factor = json::material::StrengthFactor(0.0);
     let material = document.root.push(material);
-    document.mesh(name.into(), vec![glb::triangles(attributes, indices, material)])
+    document.mesh(name.into(), vec![glb::triangles(attributes, indices, Some(material))])
 }

@@ -30,6 +30,19 @@ pub(super) struct Channel {
     pub(super) is_stepped: bool,
     /// Seconds and values, in strictly rising time.
     pub(super) keys: Vec<(f32, f64)>,
+    /// How far the value may be off.
+    pub(super) tolerance: f64,
+}
+
+impl Channel {
+    pub(super) fn at(&self, seconds: f32) -> f64 {
+        let next = self.keys.partition_point(|key| key.0 <= seconds);
+        let (from, to) = (self.keys[next.max(1) - 1], self.keys[next.min(self.keys.len() - 1)]);
+        if self.is_stepped || from.0 == to.0 {
+            return from.1;
+        }
+        from.1 + (to.1 - from.1) * f64::from(seconds - from.0) / f64::from(to.0 - from.0)
+    }
 }
 
 /// A part with everything below it, as the joint above it sees them.
@@ -67,6 +80,7 @@ fn bake_clip<'a>(
     for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.index.is_some()) {
         let index = track.joint.index.unwrap_or_default();
         let (lever, sharers) = leverage[index];
+        let tolerance = TOLERANCE / (lever * sharers as f64);
         let value_at = |time: f64| joint.clamp(animation.sample(track, time));
         let times = track.keys.iter().map(|key| f64::from(key.time_ms)).filter(|&time| 0.0 < time && time < end);
         let knots: Vec<_> = [0.0].into_iter().chain(times).chain((end > 0.0).then_some(end)).collect();
@@ -76,8 +90,7 @@ fn bake_clip<'a>(
         } else if joint.kind == JointKind::Rotation && travel(&knots, &value_at) / WIDEST_TURN > *allowance as f64 {
             None
         } else {
-            let (tolerance, is_loop) =
-                (TOLERANCE / (lever * sharers as f64), animation.playback.looping && animation.period_ms > 0);
+            let is_loop = animation.playback.looping && animation.period_ms > 0;
             let corners = Fitter { value_at: &value_at, tolerance, is_loop, allowance }.fit(&knots);
             corners.and_then(|corners| split_turns(corners, joint, lever, allowance))
         };
@@ -89,7 +102,7 @@ fn bake_clip<'a>(
             .with_hint(format!("`{}` moves very far in `{}`", joint.name, animation.name))
             .from_origin(&track.keys[0].origin)
         })?;
-        channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners) });
+        channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners), tolerance });
     }
     Ok(Clip { animation, seconds: seconds(end), channels })
 }

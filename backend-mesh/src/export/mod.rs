@@ -4,21 +4,33 @@
 //! to straight segments. The same model and options give the same bytes.
 
 mod clip;
+mod engine;
 mod gltf;
+mod humanoid;
+mod interface;
 mod names;
 mod nodes;
 mod panel;
 mod placement;
 mod polyline;
+mod preset;
+mod sharing;
+mod shells;
 mod still;
 mod surface;
 mod texture;
+mod tracks;
 mod watertight;
 
-use vxs_ir::{Code, Diagnostic, Model, Palette};
+use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette};
 
+pub use self::engine::Engine;
+use self::engine::{Bodies, Habits};
+use self::humanoid::Humanoid;
 use self::placement::Placement;
-use self::surface::{Shell, Surfaces};
+use self::preset::Preset;
+use self::shells::Shell;
+use self::surface::Surfaces;
 
 /// How far, in voxels, a baked clip may put a voxel from where posing does.
 pub const TOLERANCE: f64 = 0.05;
@@ -39,6 +51,8 @@ vxs_ir::choice! {
         Ply = "ply",
         /// Binary STL, watertight and without colour.
         Stl = "stl",
+        /// A VRM 1.0 avatar, which needs the standard humanoid's parts.
+        Vrm = "vrm",
     }
 }
 
@@ -72,7 +86,7 @@ vxs_ir::choice! {
     /// The point of the model at rest that goes to the file's origin.
     #[non_exhaustive]
     pub enum Anchor {
-        /// The script's origin.
+        /// The origin that the script states, or else its point (0, 0, 0).
         Script = "script",
         /// The lowest corner of the box around the voxels.
         Corner = "corner",
@@ -122,6 +136,12 @@ pub struct Options {
     pub lods: u8,
     /// For a format without a rig, the value of each joint. By default they rest.
     pub joint_values: Option<Vec<f64>>,
+    /// The program that it is for. That decides the options that are left open, and gives each part one node.
+    pub engine: Option<Engine>,
+    /// A point of the model at rest that goes to the file's origin, in place of `origin`.
+    pub origin_point: Option<DVec3>,
+    /// Whether all that never moves becomes one mesh.
+    pub merges: bool,
 }
 
 /// What an export made.
@@ -134,6 +154,8 @@ pub struct Export {
     pub triangle_counts: Vec<usize>,
     /// What the format could not hold.
     pub warnings: Vec<Diagnostic>,
+    /// What was chosen for the engine, in a few words each.
+    pub choices: Vec<String>,
 }
 
 /// What the writers of all the formats work from.
@@ -144,37 +166,81 @@ struct Job<'a> {
     format: Format,
     options: &'a Options,
     placement: Placement,
+    habits: Option<Habits>,
+    humanoid: Option<&'a Humanoid>,
+    /// The number of parts before those that show a flipbook's frames.
+    own_parts: usize,
 }
 
 /// Exports a model. The files' names start with `stem`.
 pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> Result<Export, Diagnostic> {
     options.check(format)?;
-    let model = &*model.unfolded();
+    let (own_parts, unfolded, mut export) = (model.rig().parts.len(), model.unfolded(), Export::default());
+    let mut preset = Preset::new(&unfolded, format, options)?;
+    export.choices = preset.choices();
+    let solid = (options.engine == Some(Engine::Print))
+        .then(|| unfolded.solid(&preset.options.joint_values.take().unwrap_or_else(|| unfolded.rig().rest_values())))
+        .transpose()?;
+    if let Some((_, pieces @ 2..)) = solid {
+        let warning = Code::LostInExport
+            .warning(format!("the model is in {pieces} pieces that do not touch, so it is not one solid"));
+        export.warnings.push(warning.with_hint("join them, or stand them on a base"));
+    }
+    let (model, options) = (solid.as_ref().map_or(&*unfolded, |(solid, _)| solid), &preset.options);
     let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
-    let job = Job { model, palette, format, options, placement: Placement::new(model, options)? };
-    let rigged = format.has_rig().then(|| gltf::Rigged::new(&job, stem)).transpose()?;
-    let mut shells = Shell::all_of(&job)?;
-    let mut export = Export::default();
-    for level in 0..=options.lods {
-        if level > 0 {
-            shells.iter_mut().try_for_each(Shell::halve)?;
+    let (placement, habits, humanoid) = (Placement::new(model, options)?, preset.habits, preset.humanoid.as_ref());
+    Job { model, palette, format, options, placement, habits, humanoid, own_parts }.write(stem, export)
+}
+
+impl Job<'_> {
+    fn write(&self, stem: &str, mut export: Export) -> Result<Export, Diagnostic> {
+        let rigged = self.format.has_rig().then(|| gltf::Rigged::new(self, stem, &mut export)).transpose()?;
+        let mut shells = Shell::all_of(self, rigged.as_ref().map(|rigged| &rigged.tree))?;
+        for level in 0..=self.options.lods {
+            if level > 0 {
+                shells.iter_mut().try_for_each(Shell::halve)?;
+            }
+            let stem = if level == 0 { stem.to_owned() } else { format!("{stem}.lod{level}") };
+            let (surfaces, mut warnings) = (Surfaces::new(self, &shells)?, Vec::new());
+            let (main, others) = match &rigged {
+                Some(rigged) => (gltf::write(self, rigged, (&shells, &surfaces), &stem, &mut warnings), Vec::new()),
+                None => still::writer(self.format).map(|write| write(self, &stem, &surfaces)).unwrap_or_default(),
+            };
+            export.files.extend([(format!("{stem}.{}", self.format), main)].into_iter().chain(others));
+            let drawn =
+                surfaces.batches.iter().map(|batch| batch.indices.len() / 3 * (1 + shells[batch.shell].copies.len()));
+            export.triangle_counts.push(drawn.sum());
+            if level == 0 {
+                export.warnings.extend(if rigged.is_some() { warnings } else { still::losses(self, &surfaces) });
+            }
         }
-        let stem = if level == 0 { stem.to_owned() } else { format!("{stem}.lod{level}") };
-        let surfaces = Surfaces::new(&job, &shells)?;
-        let (main, others) = match &rigged {
-            Some(rigged) => (gltf::write(&job, rigged, &surfaces), Vec::new()),
-            None => still::writer(format).map(|write| write(&job, &stem, &surfaces)).unwrap_or_default(),
-        };
-        export.files.extend([(format!("{stem}.{format}"), main)].into_iter().chain(others));
-        export.triangle_counts.push(surfaces.triangle_count());
-        if level == 0 && rigged.is_none() {
-            export.warnings = still::losses(&job, &surfaces);
+        let Some(rigged) = rigged else { return Ok(export) };
+        if self.model.program().is_rig() {
+            export.files.push((format!("{stem}.interface.json"), rigged.interface(self, stem).into_bytes()));
+        }
+        let has_colliders =
+            self.model.rig().items.iter().any(|item| matches!(item.role, vxs_ir::Role::Collider { .. }));
+        match self.habits.filter(|_| has_colliders).map(|habits| habits.bodies) {
+            Some(Bodies::Script(ending, text)) => export.files.push((format!("{stem}.bodies.{ending}"), text.into())),
+            Some(Bodies::Extras) => export.choices.push("colliders stay as extras, for the game to read".into()),
+            _ => {}
+        }
+        Ok(export)
+    }
+
+    /// Each part's matrix in the pose that vertices are written in.
+    fn pose(&self) -> Vec<DAffine3> {
+        match (self.humanoid, &self.options.joint_values) {
+            (Some(humanoid), _) => humanoid.t_pose.clone(),
+            (_, Some(values)) => self.model.rig().pose(values),
+            _ => self.model.rig().rest_pose(),
         }
     }
-    if let Some(rigged) = rigged.filter(|_| model.program().is_rig()) {
-        export.files.push((format!("{stem}.interface.json"), rigged.tree.interface(stem).into_bytes()));
+
+    /// Whether a part shows a flipbook's frame, and is hidden by a morph target in place of a scale.
+    fn is_morphed(&self, part: usize) -> bool {
+        part >= self.own_parts && !self.options.is_skinned && self.habits.is_some_and(|habits| habits.blends_steps)
     }
-    Ok(export)
 }
 
 impl Options {
@@ -187,6 +253,13 @@ impl Options {
             }
             _ if self.lods > MOST_LODS => {
                 (format!("there can be at most {MOST_LODS} coarser versions"), "ask for fewer")
+            }
+            _ if self.origin_point.is_some_and(|point| !point.is_finite() || point.length() > 1e9) => {
+                ("the origin is out of range".into(), "it is a point in voxels")
+            }
+            Format::Vrm if self.engine.is_some() => (".vrm is the same for every engine".into(), "leave out --for"),
+            _ if self.engine == Some(Engine::Print) && format.has_rig() => {
+                (format!("a slicer does not take .{format}"), "export to .stl")
             }
             _ if self.is_skinned && !format.has_rig() => (format!(".{format} has no skins"), "export to .glb"),
             _ if self.joint_values.is_some() && format.has_rig() => {
@@ -225,6 +298,6 @@ impl Options {
 impl Format {
     /// Whether it holds joints and clips, and not one pose.
     pub fn has_rig(self) -> bool {
-        matches!(self, Self::Glb | Self::Gltf)
+        matches!(self, Self::Glb | Self::Gltf | Self::Vrm)
     }
 }

@@ -2,6 +2,10 @@
 //!
 //! A part's node hangs below one node for each of its joints. Whatever is fixed about a joint goes into a mount above
 //! it, so that the joint's own rotation or translation is nothing but its value along one axis.
+//!
+//! For an engine's preset there are no such nodes: a part's own node takes all its joints.
+
+use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
@@ -9,22 +13,26 @@ use vxs_ir::interchange::game_json;
 use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Role, Transform};
 
 use super::Job;
+use super::humanoid::Humanoid;
 use super::names::Names;
 use super::placement::Placement;
 
 pub(super) struct Tree {
     /// Each node comes after its parent.
     pub(super) nodes: Vec<Node>,
-    /// For each part, its node and that node's position in the script's coordinates.
-    parts: Vec<(usize, DVec3)>,
+    /// For each part, its node and that node's frame in the script's coordinates, unposed.
+    parts: Vec<(usize, DAffine3)>,
     /// For each part, the same for each of its chunks.
-    chunks: Vec<Vec<(usize, DVec3)>>,
+    chunks: Vec<Vec<(usize, DAffine3)>>,
     /// For each joint, its control, or `None` if it has no part.
     pub(super) controls: Vec<Option<Control>>,
     /// The node of each item.
     pub(super) items: Vec<usize>,
     pub(super) names: Names,
-    driven: Vec<Value>,
+    /// The nodes that a skin has as bones, in rising order.
+    pub(super) bones: Vec<usize>,
+    /// The interface file's entries.
+    pub(super) driven: Vec<Value>,
 }
 
 pub(super) struct Node {
@@ -55,17 +63,19 @@ struct Hook {
 
 impl Tree {
     pub(super) fn new(job: &Job) -> Self {
-        let (rig, placement, mut names) = (job.model.rig(), &job.placement, Names::default());
-        let part_names = names.claim_all(rig.parts.iter().map(|part| &part.name), "part");
-        let joint_names = names.claim_all(rig.joints.iter().map(|joint| &joint.name), "joint");
+        let (rig, placement, mut names) = (job.model.rig(), &job.placement, Names::new(job.habits));
+        let part_names = part_names(job, &mut names);
+        let joint_names =
+            names.claim_all(rig.joints.iter().map(|joint| &joint.name).filter(|_| job.habits.is_none()), "joint");
         let socket_names = names.claim_all(rig.sockets.iter().map(|socket| &socket.name), "socket");
         let mut tree = Self {
             nodes: Vec::new(),
-            parts: vec![(0, DVec3::ZERO); rig.parts.len()],
+            parts: vec![(0, DAffine3::IDENTITY); rig.parts.len()],
             controls: vec![None; rig.joints.len()],
             chunks: vec![Vec::new(); rig.parts.len()],
             items: Vec::new(),
             names,
+            bones: Vec::new(),
             driven: Vec::new(),
         };
         let mut top = Hook { node: None, to_local: DAffine3::from_translation(-placement.origin) };
@@ -77,14 +87,18 @@ impl Tree {
         for index in rig.parents_first() {
             let (part, is_empty) = (&rig.parts[index], job.model.grids()[index].is_empty());
             let mut hook = part.parent_index().map_or(top, |parent| tree.hook(parent));
-            for &joint in &joints_of[index] {
-                hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[joint], hook, placement);
-            }
             // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
             let is_plain_root = part.parent_index().is_none() && part.pivot == DVec3::ZERO && !is_empty;
-            let anchor = if is_plain_root { placement.origin } else { part.pivot };
-            let node = tree.hang(part_names[index].clone(), hook, DAffine3::from_translation(anchor), placement);
-            tree.parts[index] = (node, anchor);
+            let mut frame = DAffine3::from_translation(if is_plain_root { placement.origin } else { part.pivot });
+            if job.habits.is_some() {
+                (hook.to_local, frame) = as_bone(job, index, &joints_of[index], (hook.to_local, frame));
+            } else {
+                for &joint in &joints_of[index] {
+                    hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[joint], hook, placement);
+                }
+            }
+            let node = tree.hang(part_names[index].clone(), hook, frame, placement);
+            tree.parts[index] = (node, frame);
             if is_empty {
                 tree.nodes[node].extras.insert("socket".into(), true.into());
             }
@@ -97,11 +111,38 @@ impl Tree {
         }
         tree.add_game_data(job);
         tree.list_driven(job);
+        let carriers = tree.parts.iter().chain(tree.chunks.iter().flatten()).map(|&(node, _)| node);
+        // Without a preset every node is a bone, so that importers make one skeleton with the sockets in it.
+        tree.bones = if job.habits.is_some() { carriers.collect() } else { (0..tree.nodes.len()).collect() };
+        tree.bones.sort_unstable();
         tree
     }
 
-    /// The node that carries a batch, and that node's position in the script's coordinates.
-    pub(super) fn carrier(&self, batch: &super::surface::Batch) -> (usize, DVec3) {
+    pub(super) fn node(&self, part: usize) -> usize {
+        self.parts[part].0
+    }
+
+    pub(super) fn frame(&self, part: usize) -> DAffine3 {
+        self.parts[part].1
+    }
+
+    pub(super) fn bone_of(&self, node: usize) -> u16 {
+        self.bones.partition_point(|&bone| bone < node) as u16
+    }
+
+    /// From the space that a part's joints act in to that of its parent's node, in the script's axes and units.
+    pub(super) fn to_parent(&self, job: &Job, part: usize) -> DAffine3 {
+        let parent = job.model.rig().parts[part].parent_index();
+        parent.map_or(DAffine3::from_translation(-job.placement.origin), |parent| self.hook(parent).to_local)
+    }
+
+    /// The matrix of a node that takes all its part's joints, when their product is `moved`.
+    pub(super) fn local(&self, job: &Job, part: usize, moved: DAffine3) -> DAffine3 {
+        job.placement.relative(self.to_parent(job, part) * moved * self.frame(part))
+    }
+
+    /// The node that carries a batch, and that node's frame in the script's coordinates.
+    pub(super) fn carrier(&self, batch: &super::surface::Batch) -> (usize, DAffine3) {
         batch.chunk.map_or(self.parts[batch.part], |chunk| self.chunks[batch.part][chunk])
     }
 
@@ -112,18 +153,12 @@ impl Tree {
         world
     }
 
-    /// The text of the file that lists the joints that a game drives.
-    pub(super) fn interface(&self, name: &str) -> String {
-        format!("{:#}\n", json!({ "name": name, "joints": self.driven }))
-    }
-
     fn hook(&self, part: usize) -> Hook {
-        let (node, anchor) = self.parts[part];
-        Hook { node: Some(node), to_local: DAffine3::from_translation(-anchor) }
+        Hook { node: Some(self.node(part)), to_local: self.frame(part).inverse() }
     }
 
     fn add(&mut self, name: String, parent: Option<usize>, local: DAffine3) -> usize {
-        self.nodes.push(Node { name, parent, local, extras: Default::default() });
+        self.nodes.push(Node::new(name, parent, local));
         self.nodes.len() - 1
     }
 
@@ -183,13 +218,14 @@ impl Tree {
                 self.nodes[node]
                     .extras
                     .insert("chunk".into(), json!({ "index": number, "voxelCount": chunk.grid.count() }));
-                self.chunks[index].push((node, chunk.center));
+                self.chunks[index].push((node, DAffine3::from_translation(chunk.center)));
             }
         }
     }
 
     fn list_driven(&mut self, job: &Job) {
         let world = self.world_matrices();
+        let mut entries = if job.habits.is_some() { super::interface::entries(job, self) } else { Vec::new() };
         for (joint, control) in job.model.rig().joints.iter().zip(&self.controls) {
             let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part.index, control) else { continue };
             let node = self.parts[part].0;
@@ -200,11 +236,54 @@ impl Tree {
                 "pivot": world[control.node].translation.to_array().map(|part| (part * 1e9).round() / 1e9 + 0.0),
                 "sign": control.sign as i8, "scale": control.scale,
             });
-            if let Value::Array(listed) = self.nodes[node].extras.entry("joints").or_insert(json!([])) {
+            entries.push((part, entry));
+        }
+        for (part, entry) in entries {
+            if let Value::Array(listed) = self.nodes[self.parts[part].0].extras.entry("joints").or_insert(json!([])) {
                 listed.push(entry.clone());
             }
             self.driven.push(entry);
         }
+    }
+}
+
+/// A humanoid's bones get the engine's names first, since only those must be exact.
+fn part_names(job: &Job, names: &mut Names) -> Vec<String> {
+    let renamed = job.humanoid.zip(job.habits.and_then(|habits| habits.bone_names));
+    let renamed = renamed.into_iter().flat_map(|(humanoid, style)| humanoid.names(style));
+    let mut claimed: BTreeMap<_, _> = renamed.map(|(part, name)| (part, names.claim(&name, "part"))).collect();
+    let parts = &job.model.rig().parts;
+    let others: Vec<_> = (0..parts.len()).filter(|part| !claimed.contains_key(part)).collect();
+    let own = names.claim_all(others.iter().map(|&part| &parts[part].name), "part");
+    claimed.extend(others.into_iter().zip(own));
+    claimed.into_values().collect()
+}
+
+/// For a node that takes all its part's joints: the way to its parent's node as the part stands, and its frame.
+fn as_bone(
+    job: &Job,
+    part: usize,
+    joints: &[usize],
+    (to_parent, mut frame): (DAffine3, DAffine3),
+) -> (DAffine3, DAffine3) {
+    let (rig, joints) = (job.model.rig(), joints.iter().map(|&joint| &job.model.rig().joints[joint]));
+    // At the pivot of its last turn, a bone needs no track for its position.
+    if let Some(joint) = joints.clone().rfind(|joint| joint.kind == JointKind::Rotation) {
+        frame.translation = joint.pivot;
+    }
+    let Some(Humanoid { t_pose, .. }) = job.humanoid else {
+        let resting = joints.filter(|_| !job.is_morphed(part)).map(|joint| joint.matrix(joint.rest));
+        return (resting.fold(to_parent, |above, own| above * own), frame);
+    };
+    // Retargeting is surest when no bone is turned in the T-pose.
+    frame.matrix3 = DMat3::from_quat(t_pose[part].to_scale_rotation_translation().1.normalize().inverse());
+    let above = rig.parts[part].parent_index().map_or(DAffine3::IDENTITY, |parent| t_pose[parent].inverse());
+    (to_parent * above * t_pose[part], frame)
+}
+
+impl Node {
+    pub(super) fn new(name: String, parent: Option<usize>, local: DAffine3) -> Self {
+        Self { name, parent, local, extras: Default::default() }
     }
 }
 

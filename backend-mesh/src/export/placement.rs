@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 use vxs_ir::{Diagnostic, Model};
 
-use super::{Anchor, Forward, Options};
+use super::{Anchor, Engine, Forward, Options};
 use crate::{Mesh, Quad};
 
 pub(super) struct Placement {
@@ -25,13 +25,21 @@ impl Placement {
         let turn = DMat3::from_cols(DVec3::Y.cross(forward), DVec3::Y, forward);
         let within = match options.origin.unwrap_or(Anchor::Script) {
             Anchor::Script => None,
+            // A slicer's y runs against our z, so its lowest corner is at our far side.
+            Anchor::Corner if options.engine == Some(Engine::Print) => Some(DVec3::Z),
             Anchor::Corner => Some(DVec3::ZERO),
             Anchor::Center => Some(DVec3::splat(0.5)),
             Anchor::BottomCenter => Some(DVec3::new(0.5, 0.0, 0.5)),
         };
-        let turned_origin = within.map(|share| point_in_bounds(model, turn, share)).transpose()?.unwrap_or_default();
+        let in_bounds = within.map(|share| point_in_bounds(model, turn, share)).transpose()?;
+        let origin = options.origin_point.or(in_bounds.map(|turned| turn.transpose() * turned)).or(model.rig().origin);
+        let turn = if options.engine == Some(Engine::Print) {
+            DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) * turn
+        } else {
+            turn
+        };
         let real_size = model.program().volume().voxels_per_metre.map(|density| density.recip().clamp(1e-6, 1e6));
-        Ok(Self { turn, scale: options.scale.or(real_size).unwrap_or(1.0), origin: turn.transpose() * turned_origin })
+        Ok(Self { turn, scale: options.scale.or(real_size).unwrap_or(1.0), origin: origin.unwrap_or_default() })
     }
 
     pub(super) fn matrix(&self) -> DAffine3 {

@@ -1,36 +1,25 @@
 //! From grids to coloured triangles, in the script's coordinates and unposed.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Bounds, DAffine3, Diagnostic, Grid, Material, MaterialId, Model, Palette};
+use vxs_ir::{DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
 
 use super::panel::{Panel, UNSHADED, blend};
+use super::shells::Shell;
 use super::texture::{Patches, Texture};
 use super::watertight::{self, Corners};
-use super::{Coloring, Format, Job, Meshing};
+use super::{Coloring, Job, Meshing};
 use crate::mesh::{see_through, too_many_quads};
 use crate::{Face, MOST_QUADS, Mesh, Quad};
 
 /// The most texels of baked occlusion that a model gets, though every face gets at least one.
 const OCCLUSION_TEXELS: u64 = 8 << 20;
 
-/// Voxels that are meshed together: a part's, a chunk's, or for STL those of all the parts that are posed alike.
-pub(super) struct Shell<'a> {
-    part: usize,
-    chunk: Option<usize>,
-    grid: Cow<'a, Grid>,
-    /// The bounds at full resolution. A coarser version is trimmed to them, so that it keeps the model's size.
-    bounds: Bounds,
-    halvings: u32,
-}
-
 pub(super) struct Surfaces {
-    /// Sorted by part, and then by look.
+    /// Sorted by shell, and then by look.
     pub(super) batches: Vec<Batch>,
     /// The materials that an engine needs. Their colour matters only if they glow.
     pub(super) looks: Vec<Material>,
@@ -40,6 +29,8 @@ pub(super) struct Surfaces {
 /// The triangles of one part that have one look.
 #[derive(Default)]
 pub(super) struct Batch {
+    /// The index of its shell.
+    pub(super) shell: usize,
     pub(super) part: usize,
     pub(super) chunk: Option<usize>,
     pub(super) look: usize,
@@ -53,63 +44,6 @@ pub(super) struct Vertex {
     pub(super) face: Face,
     /// Texture coordinates and a zero, or else linear colour.
     pub(super) paint: [f32; 3],
-}
-
-impl<'a> Shell<'a> {
-    pub(super) fn all_of(job: &Job<'a>) -> Result<Vec<Self>, Diagnostic> {
-        let (grids, pose) = (job.model.grids(), job.pose());
-        let shell = |part: usize, grid: Cow<'a, Grid>| {
-            let is_wanted = job.format.has_rig() || !Model::is_hidden_by(&pose[part]);
-            grid.bounds().filter(|_| is_wanted).map(|bounds| Self { part, chunk: None, grid, bounds, halvings: 0 })
-        };
-        if job.format != Format::Stl {
-            let of_part = |(part, grid): (usize, &'a Grid)| match job.model.rig().parts[part]
-                .fracture
-                .as_ref()
-                .filter(|_| job.format.has_rig())
-            {
-                Some(fracture) => {
-                    let chunks = fracture.chunks.iter().enumerate();
-                    chunks
-                        .filter_map(|(index, chunk)| {
-                            Some(Self { chunk: Some(index), ..shell(part, Cow::Borrowed(&chunk.grid))? })
-                        })
-                        .collect()
-                }
-                None => Vec::from_iter(shell(part, Cow::Borrowed(grid))),
-            };
-            return Ok(grids.iter().enumerate().flat_map(of_part).collect());
-        }
-        let mut alike = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
-        for (part, matrix) in pose.iter().enumerate() {
-            alike.entry(matrix.to_cols_array().map(|value| (value * 1e6).round() as i64)).or_default().push(part);
-        }
-        let unite = |parts: &Vec<usize>| {
-            Grid::united(parts.iter().map(|&part| &grids[part]), |_, _| MaterialId(0))
-                .map(|grid| shell(parts[0], Cow::Owned(grid)))
-        };
-        alike.values().map(unite).filter_map(Result::transpose).collect()
-    }
-
-    pub(super) fn halve(&mut self) -> Result<(), Diagnostic> {
-        (self.grid, self.halvings) = (Cow::Owned(self.grid.halved()?), self.halvings + 1);
-        Ok(())
-    }
-
-    fn position(&self, point: [u16; 3]) -> [u16; 3] {
-        if self.halvings == 0 {
-            return point;
-        }
-        [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as u16)
-    }
-}
-
-impl Job<'_> {
-    /// Each part's matrix in the pose that vertices are written in.
-    pub(super) fn pose(&self) -> Vec<DAffine3> {
-        let rig = self.model.rig();
-        self.options.joint_values.as_ref().map_or_else(|| rig.rest_pose(), |values| rig.pose(values))
-    }
 }
 
 /// Starts the texture with the declared palette, and returns the swatch of each material that has one so far. Models
@@ -157,9 +91,13 @@ impl Surfaces {
         }
         let texture = (is_textured && count > 0).then(|| patches.pack()).transpose()?;
         let mut painter = Painter { palette, looks: Default::default(), known: vec![None; palette.iter().len()] };
-        let batches = cut.iter().flat_map(|(shell, panels, patches)| {
+        let batches = cut.iter().enumerate().flat_map(|(index, (shell, panels, patches))| {
             let corners = (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
-            painter.batches(shell, panels, corners.as_ref(), texture.as_ref().map(|texture| (texture, &patches[..])))
+            let textured = texture.as_ref().map(|texture| (texture, &patches[..]));
+            painter
+                .batches(shell, panels, corners.as_ref(), textured)
+                .into_iter()
+                .map(move |batch| Batch { shell: index, ..batch })
         });
         Ok(Self { batches: batches.collect(), looks: painter.looks.into_iter().collect(), texture })
     }

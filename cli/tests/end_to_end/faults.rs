@@ -107,7 +107,7 @@ fn limits_give_errors_also_under_a_memory_limit() {
     };
     for (script, kilobytes, named) in [
         ("volume size=(2049, 1, 1)".into(), 200_000, "2,048 cells"),
-        ("for i in 0..4097 { define-part \"p{i}\" }".into(), 200_000, "4,096 parts"),
+        ("for i in 0..32769 { define-part \"p{i}\" }".into(), 200_000, "32,768 parts"),
         ("mirror plane=x at=0\n".repeat(1_000_001), 1_000_000, "1,000,000 statements"),
         (
             format!("{largest}for i in 0..99 {{ fill-sphere center=(0, 0, 0) r=9999 color=#000000 }}"),

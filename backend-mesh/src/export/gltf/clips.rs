@@ -12,16 +12,17 @@ use vxs_ir::interchange::game_json;
 use super::super::Job;
 use super::super::clip::Clip;
 use super::super::nodes::Tree;
+use super::super::tracks::{self, Track};
 use super::{Writer, extras, quaternion};
 
-pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, clip: &Clip) {
+pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, (clip, name): (&Clip, &str), tracks: Option<&[Track]>) {
     let playback = clip.animation.playback;
     let mut facts = json!({ "loop": playback.looping, "autoPlay": playback.auto_play });
     for (key, value) in game_json::cues(job.model.rig(), clip.animation, &job.placement.matrix()) {
         facts[key] = value;
     }
     let mut animation = json::Animation {
-        name: Some(clip.animation.name.clone()),
+        name: Some(name.into()),
         extras: extras(facts),
         channels: Vec::new(),
         samplers: Vec::new(),
@@ -49,6 +50,28 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, clip: &Clip) {
         };
         let times: Vec<_> = channel.keys.iter().map(|&(time, _)| [time]).collect();
         add_channel(writer, &mut animation, control.node, &times, output, channel.is_stepped);
+    }
+    for Track { node, property, is_stepped, keys } in tracks.into_iter().flatten() {
+        let values = keys.iter().map(|(_, value)| (*value + 0.0).as_vec4());
+        let vectors = values.clone().map(|value| value.truncate().to_array());
+        let output = match property {
+            tracks::Property::Translation => (Property::Translation, writer.floats(vectors, Type::Vec3, None)),
+            tracks::Property::Rotation => {
+                (Property::Rotation, writer.floats(values.map(Into::<[f32; 4]>::into), Type::Vec4, None))
+            }
+            tracks::Property::Scale => (Property::Scale, writer.floats(vectors, Type::Vec3, None)),
+            tracks::Property::Weight => {
+                (Property::MorphTargetWeights, writer.floats(values.map(|value| [value.x]), Type::Scalar, None))
+            }
+        };
+        add_channel(
+            writer,
+            &mut animation,
+            *node,
+            &Vec::from_iter(keys.iter().map(|&(time, _)| [time])),
+            output,
+            *is_stepped,
+        );
     }
     // An animation needs a channel, even if its keys are all for joints that were never defined.
     if let (Some(node), true) = (tree.nodes.first(), animation.channels.is_empty()) {

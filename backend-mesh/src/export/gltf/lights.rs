@@ -4,6 +4,7 @@ use serde_json::json;
 use vxs_ir::Role;
 
 use super::super::Job;
+use super::super::engine::Lamps;
 use super::super::names::Names;
 use super::super::nodes::Tree;
 use super::Writer;
@@ -14,6 +15,8 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names
     let mut lights = Vec::new();
     for (item, &node) in job.model.rig().items.iter().zip(&tree.items) {
         let Role::Lamp { color, intensity, range, cone } = item.role else { continue };
+        let intensity =
+            job.habits.map_or(intensity, |habits| strength(habits.lamps, intensity, range * job.placement.scale));
         let name = names.claim(&tree.nodes[node].name, "light");
         let mut light = json!({ "name": name, "type": "point", "color": color.linear(), "intensity": intensity, "range": range * job.placement.scale });
         if let Some(cone) = cone {
@@ -28,5 +31,16 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names
     }
     if !lights.is_empty() {
         writer.extend(EXTENSION, json!({ "lights": lights }));
+    }
+}
+
+/// The number that makes a lamp as bright in an engine as it is in our pictures, a third of the way to its range.
+fn strength(lamps: Lamps, intensity: f64, range: f64) -> f64 {
+    /// Our pictures give a lamp of this intensity a light of 1.5, which fades with the square of the way that is left.
+    const USUAL: f64 = 40.0;
+    let (light, fade) = (1.5 * (intensity / USUAL).sqrt().min(4.0), 4.0 / 9.0);
+    match lamps {
+        Lamps::Energy => light,
+        Lamps::Candelas { white } => light * fade * white * (range / 3.0) * (range / 3.0),
     }
 }

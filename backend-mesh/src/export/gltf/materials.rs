@@ -7,6 +7,7 @@ use gltf_json::{self as json, Index};
 use vxs_ir::{Color, Material};
 
 use super::super::Job;
+use super::super::names::Names;
 use super::super::surface::Surfaces;
 use super::Writer;
 
@@ -25,9 +26,20 @@ pub(in super::super) fn look_name(look: usize) -> String {
 }
 
 impl Materials {
-    pub(super) fn new(writer: &mut Writer, job: &Job, surfaces: &Surfaces) -> Self {
+    pub(super) fn new(writer: &mut Writer, job: &Job, surfaces: &Surfaces, stem: &str) -> Self {
         let (palette, looks) = (&job.palette, &surfaces.looks);
-        let colors = surfaces.texture.as_ref().map(|texture| add_texture(writer, "colors", &texture.colors(palette)));
+        // Engines keep materials and textures by name, so under a preset they are named for the model.
+        let (mut names, stem) = (Names::new(job.habits), stem.replace('.', "_"));
+        let look_names: Vec<_> = match job.habits {
+            Some(_) => looks
+                .iter()
+                .map(|look| names.claim(&format!("{stem}{}", authors_name(job, look)), "material"))
+                .collect(),
+            None => (0..looks.len()).map(look_name).collect(),
+        };
+        let named = |name: &str| if job.habits.is_some() { format!("{stem}_{name}") } else { name.into() };
+        let colors =
+            surfaces.texture.as_ref().map(|texture| add_texture(writer, &named("colors"), &texture.colors(palette)));
         // A skin is meant to be one draw call, so its opaque looks become one material with more textures.
         let opaque = || looks.iter().filter(|look| !look.is_see_through());
         let shared =
@@ -39,7 +51,7 @@ impl Materials {
                 let mut mixed = json::Material { emissive_factor: EmissiveFactor([1.0; 3]), ..Default::default() };
                 mixed.pbr_metallic_roughness.base_color_texture = colors.clone();
                 mixed.pbr_metallic_roughness.metallic_roughness_texture =
-                    Some(add_texture(writer, "finishes", &finishes));
+                    Some(add_texture(writer, &named("finishes"), &finishes));
                 let mut add = |name: &str, glowing: fn(&Material) -> Material| {
                     let glow = add_texture(
                         writer,
@@ -53,8 +65,10 @@ impl Materials {
                     })
                 };
                 (
-                    add("mixed", Material::clone),
-                    opaque().any(|look| look.finish.night.is_some()).then(|| add("mixed_night", Material::at_night)),
+                    add(&named("mixed"), Material::clone),
+                    opaque()
+                        .any(|look| look.finish.night.is_some())
+                        .then(|| add(&named("mixed_night"), Material::at_night)),
                 )
             });
         let of_look = looks.iter().enumerate().map(|(index, look)| {
@@ -62,8 +76,8 @@ impl Materials {
                 |name: String, look: &Material| writer.document.root.push(material(name, look, colors.clone()));
             let own = || {
                 (
-                    add(look_name(index), look),
-                    look.finish.night.map(|_| add(look_name(index) + "_night", &look.at_night())),
+                    add(look_names[index].clone(), look),
+                    look.finish.night.map(|_| add(format!("{}_night", look_names[index]), &look.at_night())),
                 )
             };
             shared.filter(|_| !look.is_see_through()).unwrap_or_else(own)
@@ -73,6 +87,19 @@ impl Materials {
             writer.extend(VARIANTS, serde_json::json!({ "variants": [{ "name": "night" }] }));
         }
         Self { of_look, is_textured: colors.is_some() }
+    }
+}
+
+/// `_` and the name of the first declared material with this look. All plain colours are one look, which is named only if
+/// it is one material.
+fn authors_name(job: &Job, look: &Material) -> String {
+    let declared = job.model.program().material_names().iter().filter(|(tone, _)| job.palette[**tone].look() == *look);
+    let (mut names, is_plain) = (declared.map(|(_, name)| name), look.finish == Default::default());
+    match names.next() {
+        Some(name) if !is_plain || names.all(|other| other == name) => format!("_{name}"),
+        _ if is_plain => String::new(),
+        _ if look.is_see_through() => "_glass".into(),
+        _ => if look.finish.glow > 0 { "_glow" } else { "_gloss" }.into(),
     }
 }
 

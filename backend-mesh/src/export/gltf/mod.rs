@@ -1,23 +1,31 @@
 //! The glTF file: nodes, meshes, a skin and clips.
 
+mod bodies;
 mod clips;
 mod lights;
 mod materials;
+mod meshes;
 
-use base64::Engine;
+use base64::Engine as _;
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
 use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::Target;
 use gltf_json::mesh::{Primitive, Semantic};
 use gltf_json::{self as json, Accessor, Index};
-use vxs_ir::Diagnostic;
+use serde_json::{Map, json};
+use vxs_ir::{Code, Diagnostic};
 
 use self::materials::Materials;
 pub(super) use self::materials::look_name;
+use self::meshes::Mesher;
 use super::clip::{self, Clip};
+use super::engine::BoneNames;
+use super::names::Names;
 use super::nodes::{Node, Tree};
+use super::shells::Shell;
 use super::surface::{Batch, Surfaces};
-use super::{Format, Job};
+use super::tracks::{self, Track};
+use super::{Export, Format, Job};
 use crate::Face;
 use crate::glb::{self, Document};
 
@@ -26,12 +34,17 @@ pub(super) struct Rigged<'a> {
     pub(super) tree: Tree,
     scene: String,
     clips: Vec<Clip<'a>>,
+    /// For each clip, its name in the file.
+    clip_names: Vec<String>,
+    /// For each clip, its tracks if each part has one node.
+    tracks: Option<Vec<Vec<Track>>>,
 }
 
 /// A document with its buffer.
 struct Writer {
     document: Document,
     buffer: Vec<u8>,
+    roots: Vec<Index<json::Node>>,
 }
 
 /// A batch, with the matrix and bone that it gets in its primitive.
@@ -42,85 +55,142 @@ struct Placed<'a> {
 }
 
 impl<'a> Rigged<'a> {
-    pub(super) fn new(job: &Job<'a>, stem: &str) -> Result<Self, Diagnostic> {
-        let mut tree = Tree::new(job);
-        if job.options.is_skinned && tree.nodes.len() > u16::MAX.into() {
+    /// Adds its warnings and its choices of names to `export`.
+    pub(super) fn new(job: &Job<'a>, stem: &str, export: &mut Export) -> Result<Self, Diagnostic> {
+        let (mut tree, clips, mut names) = (Tree::new(job), clip::bake(job.model)?, Names::new(job.habits));
+        if job.options.is_skinned && tree.bones.len() > u16::MAX.into() {
             return Err(vxs_ir::limits::exceeded("the skin has too many bones", "65,535 bones"));
         }
-        Ok(Self { scene: tree.names.claim(stem, "scene"), tree, clips: clip::bake(job.model)? })
+        if let Some(most) =
+            job.habits.map(|habits| habits.most_bones).filter(|&most| job.options.is_skinned && tree.bones.len() > most)
+        {
+            let warning = Code::LostInExport
+                .warning(format!("the skin has {} bones, and the engine takes {most}", tree.bones.len()));
+            export.warnings.push(warning.with_hint("use fewer parts or frames, or export without a skin"));
+        }
+        let clip_names =
+            clips.iter().map(|clip| names.claim_clip(&clip.animation.name, clip.animation.playback.looping)).collect();
+        let tracks = job.habits.map(|_| tracks::of(job, &tree, &clips, &mut export.warnings));
+        let rigged = Self { scene: tree.names.claim(stem, "scene"), tree, clips, clip_names, tracks };
+        let renamed: Vec<_> =
+            rigged.renamings(job).into_iter().flatten().map(|(old, new)| format!("`{old}` is {new}")).collect();
+        export.choices.extend(renamed.first().map(|first| match renamed.len() - 1 {
+            0 => first.replace('"', "`"),
+            more => format!("{}, and the interface file lists {more} more new names", first.replace('"', "`")),
+        }));
+        Ok(rigged)
+    }
+
+    /// The parts and the clips that a preset has given other names, each by its own.
+    fn renamings(&self, job: &Job) -> [Map<String, serde_json::Value>; 2] {
+        let changed = |(old, new): (&String, &String)| {
+            (old != new && job.habits.is_some()).then(|| (old.clone(), new.as_str().into()))
+        };
+        let parts = job
+            .model
+            .rig()
+            .parts
+            .iter()
+            .enumerate()
+            .map(|(index, part)| (&part.name, &self.tree.nodes[self.tree.node(index)].name));
+        let clips = self.clips.iter().map(|clip| &clip.animation.name).zip(&self.clip_names);
+        [parts.filter_map(changed).collect(), clips.filter_map(changed).collect()]
+    }
+
+    /// The text of the file that lists the joints that a game drives.
+    pub(super) fn interface(&self, job: &Job, name: &str) -> String {
+        let mut interface = json!({ "name": name, "joints": self.tree.driven });
+        if job.habits.is_some() {
+            [interface["nodes"], interface["clips"]] = self.renamings(job).map(Into::into);
+        }
+        format!("{interface:#}\n")
     }
 }
 
-pub(super) fn write(job: &Job, rigged: &Rigged, surfaces: &Surfaces) -> Vec<u8> {
-    let (tree, mut writer) = (&rigged.tree, Writer { document: Document::new(), buffer: Vec::new() });
-    let (mut roots, mut names) = (writer.add_nodes(&tree.nodes), tree.names.clone());
-    let materials = Materials::new(&mut writer, job, surfaces);
-    if !job.options.is_skinned {
-        for batches in surfaces.batches.chunk_by(|a, b| (a.part, a.chunk) == (b.part, b.chunk)) {
-            let (node, anchor) = tree.carrier(&batches[0]);
-            let matrix = job.placement.matrix() * DAffine3::from_translation(job.placement.origin - anchor);
-            let primitives =
-                writer.primitives(batches.iter().map(|batch| Placed { batch, matrix, bone: None }), &materials);
-            let mesh = writer.document.mesh(names.claim(&tree.nodes[node].name, "mesh"), primitives);
-            writer.document.root.nodes[node].mesh = Some(mesh);
-        }
-    } else if !surfaces.batches.is_empty() {
-        // The skin is bound in the rest pose, so the mesh looks right in programs that ignore skins.
-        let pose = job.pose();
-        let placed = surfaces.batches.iter().map(|batch| Placed {
-            batch,
-            matrix: job.placement.matrix() * pose[batch.part],
-            bone: Some(tree.carrier(batch).0 as u16),
-        });
-        let (name, primitives) = (names.claim(&rigged.scene, "skin"), writer.primitives(placed, &materials));
-        let (mesh, skin) = (writer.document.mesh(names.claim(&name, "mesh"), primitives), writer.add_skin(tree));
-        roots.push(writer.document.root.push(json::Node {
-            name: Some(name),
-            mesh: Some(mesh),
-            skin: Some(skin),
-            ..Default::default()
-        }));
-    }
+pub(super) fn write(
+    job: &Job,
+    rigged: &Rigged,
+    (shells, surfaces): (&[Shell], &Surfaces),
+    stem: &str,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<u8> {
+    let (tree, mut names) = (&rigged.tree, rigged.tree.names.clone());
+    let mut writer = Writer { document: Document::new(), buffer: Vec::new(), roots: Vec::new() };
+    tree.nodes.iter().for_each(|node| _ = writer.add_node(node));
+    let materials = &Materials::new(&mut writer, job, surfaces, stem);
+    let shown_by = Mesher { writer: &mut writer, job, rigged, names: &mut names, materials }.add(shells, surfaces);
+    warnings.extend(bodies::add(&mut writer, job, tree, &shown_by));
     lights::add(&mut writer, job, tree, &mut names);
-    rigged.clips.iter().for_each(|clip| clips::add(&mut writer, job, tree, clip));
-    writer.finish(job.format, rigged.scene.clone(), roots)
+    for (nth, (clip, name)) in rigged.clips.iter().zip(&rigged.clip_names).enumerate() {
+        clips::add(&mut writer, job, tree, (clip, name), rigged.tracks.as_ref().map(|tracks| &tracks[nth][..]));
+    }
+    if let Some(humanoid) = job.humanoid.filter(|_| job.format == Format::Vrm) {
+        let bones: Map<_, _> =
+            humanoid.names(BoneNames::Vrm).map(|(part, name)| (name, json!({ "node": tree.node(part) }))).collect();
+        // The format needs an author and a licence. With no more said, that licence lets only the author use the avatar.
+        let meta = json!({ "name": stem, "authors": ["unknown"], "licenseUrl": "https://vrm.dev/licenses/1.0/" });
+        writer.extend("VRMC_vrm", json!({ "specVersion": "1.0", "meta": meta, "humanoid": { "humanBones": bones } }));
+    }
+    writer.finish(job.format, rigged.scene.clone())
+}
+
+fn place(node: &mut json::Node, local: &DAffine3) {
+    let (scale, rotation, translation) = local.to_scale_rotation_translation();
+    let (translation, rotation) = (translation + 0.0, rotation.normalize());
+    node.translation = (translation != DVec3::ZERO).then(|| translation.as_vec3().to_array());
+    node.rotation = (rotation.xyz().length() > 1e-12).then(|| json::scene::UnitQuaternion(quaternion(rotation)));
+    node.scale = (scale.distance(DVec3::ONE) > 1e-9).then(|| scale.as_vec3().to_array());
 }
 
 impl Writer {
-    /// Adds the nodes under the numbers that they have, and returns the roots.
-    fn add_nodes(&mut self, nodes: &[Node]) -> Vec<Index<json::Node>> {
-        let (root, mut roots) = (&mut self.document.root, Vec::new());
-        for node in nodes {
-            let (scale, rotation, translation) = node.local.to_scale_rotation_translation();
-            let (translation, rotation) = (translation + 0.0, rotation.normalize());
-            let index = root.push(json::Node {
-                name: Some(node.name.clone()),
-                translation: (translation != DVec3::ZERO).then(|| translation.as_vec3().to_array()),
-                rotation: (rotation.xyz().length() > 1e-12).then(|| json::scene::UnitQuaternion(quaternion(rotation))),
-                scale: (scale.distance(DVec3::ONE) > 1e-9).then(|| scale.as_vec3().to_array()),
-                extras: Some(&node.extras).filter(|keys| !keys.is_empty()).and_then(|keys| extras(keys.clone().into())),
-                ..Default::default()
-            });
-            node.parent.map_or(&mut roots, |parent| root.nodes[parent].children.get_or_insert_default()).push(index);
-        }
-        roots
+    /// Returns its index. The tree's nodes come first, so they keep the numbers that they have.
+    fn add_node(&mut self, node: &Node) -> usize {
+        let extras = Some(&node.extras).filter(|keys| !keys.is_empty()).and_then(|keys| extras(keys.clone().into()));
+        let (root, mut own) =
+            (&mut self.document.root, json::Node { name: Some(node.name.clone()), extras, ..Default::default() });
+        place(&mut own, &node.local);
+        let index = root.push(own);
+        node.parent.map_or(&mut self.roots, |parent| root.nodes[parent].children.get_or_insert_default()).push(index);
+        index.value()
     }
 
-    /// Every node is a bone, so that importers make one skeleton with the sockets in it.
     fn add_skin(&mut self, tree: &Tree) -> Index<json::Skin> {
-        let unbind =
-            tree.world_matrices().into_iter().map(|world| DMat4::from(world.inverse()).as_mat4().to_cols_array());
+        let world = tree.world_matrices();
+        let unbind = tree.bones.iter().map(|&bone| DMat4::from(world[bone].inverse()).as_mat4().to_cols_array());
         let inverse_bind_matrices = Some(self.floats(unbind, Type::Mat4, None));
-        let joints = (0..tree.nodes.len() as u32).map(Index::new).collect();
         let skin = json::Skin {
             inverse_bind_matrices,
-            joints,
-            skeleton: Some(Index::new(0)),
+            joints: tree.bones.iter().map(|&bone| Index::new(bone as u32)).collect(),
+            // Some importers make a bone of this node, so it is named only if it is one.
+            skeleton: (tree.bones.first() == Some(&0)).then(|| Index::new(0)),
             name: None,
             extensions: None,
             extras: None,
         };
         self.document.root.push(skin)
+    }
+
+    /// Gives the primitives of some batches a morph target that takes every vertex to the origin.
+    fn add_collapse<'a>(
+        &mut self,
+        primitives: &mut [Primitive],
+        placed: impl Iterator<Item = Placed<'a>>,
+        materials: &Materials,
+    ) {
+        let mut placed: Vec<_> = placed.collect();
+        let material = |placed: &Placed| materials.of_look[placed.batch.look];
+        placed.sort_by_key(material);
+        for (primitive, group) in primitives.iter_mut().zip(placed.chunk_by(|a, b| material(a) == material(b))) {
+            let moves = || {
+                group.iter().flat_map(|own| {
+                    own.batch.vertices.iter().map(|vertex| vertex.placed(&own.matrix)[0].map(|part| 0.0 - part))
+                })
+            };
+            let positions = self.floats(moves(), Type::Vec3, Some(Target::ArrayBuffer));
+            self.document.bound(positions, moves());
+            primitive.targets =
+                Some(vec![json::mesh::MorphTarget { positions: Some(positions), normals: None, tangents: None }]);
+        }
     }
 
     /// One primitive for each material among some batches.
@@ -188,7 +258,7 @@ impl Writer {
         }
         let component = if is_short { ComponentType::U16 } else { ComponentType::U32 };
         let indices = self.appended(component, Type::Scalar, Some(Target::ElementArrayBuffer));
-        let mut primitive = glb::triangles(attributes, indices, material.0);
+        let mut primitive = glb::triangles(attributes, indices, Some(material.0));
         if let Some(night) = material.1 {
             let mappings = serde_json::json!({ "mappings": [{ "material": night, "variants": [0] }] });
             primitive.extensions.get_or_insert_default().others.insert(materials::VARIANTS.into(), mappings);
@@ -227,11 +297,11 @@ impl Writer {
         view
     }
 
-    fn finish(mut self, format: Format, scene: String, roots: Vec<Index<json::Node>>) -> Vec<u8> {
+    fn finish(mut self, format: Format, scene: String) -> Vec<u8> {
         let embedded = || {
             format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&self.buffer))
         };
-        let root = self.document.finish(Some(scene), roots, (format == Format::Gltf).then(embedded));
+        let root = self.document.finish(Some(scene), self.roots, (format == Format::Gltf).then(embedded));
         let mut bytes = Vec::new();
         let written = match format {
             Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),

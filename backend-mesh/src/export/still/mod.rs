@@ -20,7 +20,7 @@ pub(super) fn writer(format: Format) -> Option<Writer> {
         Format::Obj => Some(obj::write),
         Format::Ply => Some(ply::write),
         Format::Stl => Some(stl::write),
-        Format::Glb | Format::Gltf => None,
+        Format::Glb | Format::Gltf | Format::Vrm => None,
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, value_parser};
-use vxs_backend_mesh::export::{Anchor, Coloring, Forward, MOST_LODS, Meshing, Options};
-use vxs_ir::Choice;
+use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, MOST_LODS, Meshing, Options};
+use vxs_ir::{Choice, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
 use crate::command::only::ForRigs;
@@ -35,6 +35,12 @@ pub(super) struct Flags {
 #[derive(Args)]
 #[command(next_help_heading = "Surface")]
 pub(super) struct MeshFlags {
+    /// Take this program's facing, scale and habits, with one bone for each part. Any other flag overrides it
+    #[arg(long = "for", value_name = "PROGRAM", value_parser = choice::<Engine>(), help_heading = None)]
+    engine: Option<Engine>,
+    /// Join all that never moves into one mesh for each material
+    #[arg(long)]
+    merge: bool,
     /// What carries the colours [default: texture; vertex for .ply]
     #[arg(long, value_name = "KIND", value_parser = choice::<Coloring>())]
     color: Option<Coloring>,
@@ -57,9 +63,11 @@ pub(super) struct MeshFlags {
     /// The size of a voxel [default: 1, or 1 / voxels-per-metre]
     #[arg(long, value_name = "UNITS", allow_hyphen_values = true, help_heading = "Placement")]
     scale: Option<f64>,
-    /// The script's origin, or this point of the box around the model at rest [default: script]
-    #[arg(long, value_name = "POINT", value_parser = choices::<Anchor>(british), help_heading = "Placement")]
-    origin: Option<Anchor>,
+    /// A point X,Y,Z; a socket or a part; or the corner, center or bottom-center of the box around the model at rest
+    /// [default: script, which is what `set-origin` states, or else 0,0,0]
+    #[arg(long, value_name = "POINT", value_parser = OriginParser, allow_hyphen_values = true, hide_possible_values = true)]
+    #[arg(help_heading = "Placement")]
+    origin: Option<Origin>,
     /// The way that the model faces; up stays +y [default: +z]
     #[arg(long, value_name = "AXIS", value_parser = choices::<Forward>(without_plus), allow_hyphen_values = true)]
     #[arg(help_heading = "Placement")]
@@ -72,14 +80,51 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
             "Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
              A voxel format takes only the pose flags, and warns of whatever it cannot hold. X.png has the layers, one below another.\n\
              X.html is the viewer, as one file.\n\n\
-             Examples:\n  {name} export{file} --out tank.glb\n  \
+             Examples:\n  {name} export{file} --for godot --out tank.glb\n  {name} export{file} --for print --out tank.stl\n  \
              {name} export{file} --out tank.glb --scale 0.1 --origin bottom-center --forward -z\n  \
              {name} export{file} --out tank.vox"
         ))
 }
 
-fn british(word: &str) -> Vec<String> {
-    word.contains("center").then(|| word.replace("center", "centre")).into_iter().collect()
+#[derive(Clone)]
+enum Origin {
+    Anchor(Anchor),
+    Point(DVec3),
+    Place(String),
+}
+
+/// Takes any name or point, and offers the anchors to a shell's completion.
+#[derive(Clone)]
+struct OriginParser;
+
+impl TypedValueParser for OriginParser {
+    type Value = Origin;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&clap::Arg>,
+        text: &std::ffi::OsStr,
+    ) -> Result<Origin, clap::Error> {
+        origin.parse_ref(command, arg, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Anchor::WORDS.iter().map(PossibleValue::new)))
+    }
+}
+
+fn origin(text: &str) -> Result<Origin, &'static str> {
+    if let Some(anchor) = Anchor::from_word(&text.replace("centre", "center")) {
+        return Ok(Origin::Anchor(anchor));
+    }
+    if !text.contains(',') {
+        return Ok(Origin::Place(text.into()));
+    }
+    let parts: Option<Vec<f64>> =
+        text.trim_matches(['(', ')']).split(',').map(|part| part.trim().parse().ok()).collect();
+    let point = parts.and_then(|parts| <[f64; 3]>::try_from(parts).ok());
+    point.map(|point| Origin::Point(point.into())).ok_or("expected three numbers, such as 8,0,8")
 }
 
 fn without_plus(word: &str) -> Vec<String> {
@@ -100,14 +145,29 @@ impl MeshFlags {
         let mut options = Options::default();
         (options.coloring, options.meshing, options.lods) = (self.color, self.mesh, self.lod.unwrap_or(0));
         (options.is_skinned, options.bakes_occlusion, options.is_night) = (self.skin, self.bake_ao, self.night);
-        (options.scale, options.origin, options.forward) = (self.scale, self.origin, self.forward);
+        (options.scale, options.forward, options.engine, options.merges) =
+            (self.scale, self.forward, self.engine, self.merge);
+        match self.origin {
+            Some(Origin::Anchor(anchor)) => options.origin = Some(anchor),
+            Some(Origin::Point(point)) => options.origin_point = Some(point),
+            Some(Origin::Place(_)) | None => {}
+        }
         options
     }
 
+    /// Where the socket or part that `--origin` names is, if it names one.
+    pub(super) fn origin_place(&self, rig: &Rig) -> Result<Option<DVec3>, Diagnostic> {
+        let Some(Origin::Place(name)) = &self.origin else { return Ok(None) };
+        let hint = format!("--origin takes a socket, a part, a point X,Y,Z, or {}", Anchor::WORDS.join(", "));
+        Place::named(rig, name).map(|place| Some(place.at_rest(rig))).map_err(|error| error.with_hint(hint))
+    }
+
     /// Each flag's name, and whether it was given.
-    pub(super) fn given(&self) -> [(&'static str, bool); 9] {
-        let Self { color, mesh, skin, bake_ao, night, lod, scale, origin, forward } = *self;
+    pub(super) fn given(&self) -> [(&'static str, bool); 11] {
+        let Self { engine, merge, color, mesh, skin, bake_ao, night, lod, scale, ref origin, forward } = *self;
         [
+            ("for", engine.is_some()),
+            ("merge", merge),
             ("color", color.is_some()),
             ("mesh", mesh.is_some()),
             ("skin", skin),

@@ -20,7 +20,7 @@ use crate::viewer;
 
 pub(super) const SPEC: Spec = Spec {
     name: "export",
-    about: "Write the whole model as one file: .glb or .gltf with its clips; .obj, .ply or .stl; .vox and other voxel formats; .png slices; or .html",
+    about: "Write the whole model as one file: .glb, .gltf or .vrm with its clips; .obj, .ply or .stl; .vox and other voxel formats; .png slices; or .html",
     tools: EVERY_TOOL,
     describe: flags::describe,
     run,
@@ -44,14 +44,19 @@ struct Made {
     files: Vec<(String, Vec<u8>)>,
     warnings: Vec<Diagnostic>,
     triangle_counts: Vec<usize>,
+    choices: Vec<String>,
 }
 
 fn run(call: &mut Call) -> Done {
     let Flags { source, out, depfile, mesh, moment, bake } = call.flags()?;
     let posing = PoseFlags { time: moment.time, animation: moment.animation.clone(), baking: bake.baking() };
-    let target = Target::of(&out, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
+    let mut target = Target::of(&out, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let (compiled, setting, workspace) = call.compile(&source)?;
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
+    if let Target::Mesh(_, options) = &mut target {
+        let place = mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
+        options.origin_point = place.or(options.origin_point);
+    }
     let lints = std::sync::LazyLock::new(|| {
         process::in_parallel(|| lint::run(model)).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>()
     });
@@ -83,6 +88,10 @@ fn run(call: &mut Call) -> Done {
     let (files, report) = (paths.iter().map(|path| shown(path)).collect::<Vec<_>>(), &mut *call.report);
     let separator = if triangles.is_empty() { "" } else { ", " };
     report.say(format!("{}{separator}{}", crate::pipeline::summary::headline(model), triangles.join(", then ")));
+    if !made.choices.is_empty() {
+        report.say(format!("chose: {}", made.choices.join("; ")));
+        report.set("choices", &made.choices);
+    }
     report.add(&compiled.sources, &made.warnings);
     report.add_briefly(&compiled.sources, &lints);
     report.say(format!("wrote {}", files.join(" ")));
@@ -142,14 +151,16 @@ impl PoseFlags {
         stem: &str,
     ) -> Result<Made, Diagnostic> {
         let baked = self.baked(model, self.baking.clone(), format.has_rig())?;
-        let model = &*baked.as_ref().map_or_else(|| model.unfolded(), Cow::Borrowed);
+        let model = baked.as_ref().unwrap_or(model);
         if let Some(values) = &mut options.joint_values {
+            let model = model.unfolded();
             *values = model
                 .rig()
                 .values_at(choose_animation(model.rig(), self.animation.as_deref())?, self.time.unwrap_or(0.0));
         }
-        let export::Export { files, warnings, triangle_counts, .. } = export::export(model, format, stem, &options)?;
-        Ok(Made { files, warnings, triangle_counts })
+        let export::Export { files, warnings, triangle_counts, choices, .. } =
+            export::export(model, format, stem, &options)?;
+        Ok(Made { files, warnings, triangle_counts, choices })
     }
 
     fn voxels(&self, model: &Model, format: voxels::Format, stem: &str) -> Result<Made, Diagnostic> {

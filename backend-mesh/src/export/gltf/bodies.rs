@@ -1,0 +1,98 @@
+//! Colliders as the meshes and names that an engine turns into bodies.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec3;
+use gltf_json::accessor::{ComponentType, Type};
+use gltf_json::buffer::Target;
+use gltf_json::mesh::Semantic;
+use rustc_hash::FxHashMap;
+use vxs_ir::{Code, ColliderShape, Diagnostic, Response, Role};
+
+use super::super::Job;
+use super::super::engine::Bodies;
+use super::super::nodes::Tree;
+use super::Writer;
+use crate::glb;
+
+/// `shown_by` has the node that shows each part's voxels, if one does.
+pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Option<usize>]) -> Option<Diagnostic> {
+    let (rig, bodies) = (job.model.rig(), job.habits?.bodies);
+    let (mut counts, mut warning) = (FxHashMap::<String, usize>::default(), None);
+    let is_animated = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
+    for (item, &node) in rig.items.iter().zip(&tree.items) {
+        let Role::Collider { shape, response: response @ (Response::Solid | Response::Knockable), .. } = item.role
+        else {
+            continue;
+        };
+        let (nodes, own) = (&mut writer.document.root.nodes, shown_by[item.part]);
+        let name = match bodies {
+            // Godot renames a loose body, and a clip would then lose it.
+            Bodies::Suffixes
+                if response == Response::Knockable && own == Some(tree.node(item.part)) && !is_animated =>
+            {
+                nodes[tree.node(item.part)].name = Some(format!("{}-rigid", tree.nodes[tree.node(item.part)].name));
+                continue;
+            }
+            Bodies::Suffixes => format!("{}-colonly", tree.nodes[node].name),
+            Bodies::Prefixes => {
+                let mesh = own.or(shown_by.iter().find_map(|node| *node)).and_then(|node| nodes[node].mesh);
+                let Some(owner) = mesh.and_then(|mesh| writer.document.root.meshes[mesh.value()].name.clone()) else {
+                    let lost = Code::LostInExport
+                        .warning("Unreal takes collision meshes only for a static mesh, so these stay as extras");
+                    warning = Some(lost.with_hint("it makes a physics asset for a skeletal mesh"));
+                    continue;
+                };
+                let number = counts.entry(owner.clone()).and_modify(|count| *count += 1).or_default();
+                format!("{}_{owner}_{number:02}", if shape == ColliderShape::Box { "UBX" } else { "UCX" })
+            }
+            Bodies::Script(..) | Bodies::Extras => continue,
+        };
+        let (points, triangles) = hull(shape, item.size * job.placement.scale / 2.0);
+        let points = || points.iter().map(|point| (*point + 0.0).as_vec3().to_array());
+        let positions = writer.floats(points(), Type::Vec3, Some(Target::ArrayBuffer));
+        writer.document.bound(positions, points());
+        writer.buffer.extend(triangles.as_flattened().iter().flat_map(|&corner| (corner as u16).to_le_bytes()));
+        let indices = writer.appended(ComponentType::U16, Type::Scalar, Some(Target::ElementArrayBuffer));
+        let mesh_name =
+            if bodies == Bodies::Prefixes { name.clone() } else { format!("{}_hull", tree.nodes[node].name) };
+        let mesh =
+            writer.document.mesh(mesh_name, vec![glb::triangles([(Semantic::Positions, positions)], indices, None)]);
+        let node = &mut writer.document.root.nodes[node];
+        (node.name, node.mesh) = (Some(name), Some(mesh));
+    }
+    warning
+}
+
+/// A closed, convex mesh around the origin. It is made of rings about y, from the lowest up.
+fn hull(shape: ColliderShape, half: DVec3) -> (Vec<DVec3>, Vec<[usize; 3]>) {
+    const SIDES: u32 = 12;
+    let (half, cap) = (half.max(DVec3::splat(1e-4)), half.x.min(half.y));
+    let round = (0..SIDES).map(|side| libm::sincos(TAU * f64::from(side) / f64::from(SIDES)));
+    let outline = if shape == ColliderShape::Box {
+        vec![(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)]
+    } else {
+        round.collect()
+    };
+    let dome = |side: f64| {
+        [0.0, 1.0, 2.0, 2.8]
+            .map(|step| libm::sincos(step * PI / 6.0))
+            .map(|(up, out)| (out, side * (half.y - cap + cap * up / libm::sin(2.8 * PI / 6.0))))
+    };
+    let mut rings: Vec<_> = match shape {
+        ColliderShape::Box | ColliderShape::Cylinder => vec![(1.0, -half.y), (1.0, half.y)],
+        _ => dome(-1.0).into_iter().rev().chain(dome(1.0)).collect(),
+    };
+    rings.dedup();
+    let ring = |&(width, y): &(f64, f64)| {
+        outline.iter().map(move |(x, z)| DVec3::new(x * width * half.x, y, z * width * half.z))
+    };
+    let (points, count) = (Vec::from_iter(rings.iter().flat_map(ring)), outline.len());
+    let top = points.len() - count;
+    let sides = (0..top).flat_map(|own| {
+        let next = own / count * count + (own + 1) % count;
+        [[own, next, next + count], [own, next + count, own + count]]
+    });
+    let ends = (2..count).flat_map(|corner| [[0, corner, corner - 1], [top, top + corner - 1, top + corner]]);
+    (points, sides.chain(ends).collect())
+}

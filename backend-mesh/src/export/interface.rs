@@ -1,0 +1,43 @@
+//! What a game needs to drive the joints of a tree that has one node for each part.
+
+use glam::DAffine3;
+use serde_json::{Value, json};
+use vxs_ir::{Axis, Choice, Drive, JointKind};
+
+use super::Job;
+use super::nodes::Tree;
+
+/// Each part's index, with the entry of one of its `caller` joints. A part's entries are in the order of its joints.
+///
+/// Every axis and pivot is as it lies at rest, in the space of the node's parent. The node's matrix is then the product
+/// of each joint's move from rest, and `restPose`.
+pub(super) fn entries(job: &Job, tree: &Tree) -> Vec<(usize, Value)> {
+    let (rig, world, mut entries) = (job.model.rig(), tree.world_matrices(), Vec::new());
+    let tidy = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|number| (number * 1e9).round() / 1e9 + 0.0));
+    for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+        let (node, joints) = (&tree.nodes[tree.node(part)], joints.into_iter().map(|joint| &rig.joints[joint]));
+        let rest = joints.clone().fold(DAffine3::IDENTITY, |above, joint| above * joint.matrix(joint.rest));
+        let ((scale, rotation, translation), mut frame) =
+            (tree.local(job, part, rest).to_scale_rotation_translation(), tree.to_parent(job, part));
+        for joint in joints {
+            let pivot =
+                job.placement.relative(frame * joint.mount() * DAffine3::from_translation(joint.pivot)).translation;
+            frame *= joint.matrix(joint.rest);
+            let (direction, length) =
+                (job.placement.turn * frame.matrix3 * joint.right_handed_direction()).normalize_and_length();
+            let (axis, above) =
+                (Axis::nearest(direction), node.parent.map_or(DAffine3::IDENTITY, |parent| world[parent]));
+            let entry = json!({
+                "node": node.name, "name": joint.name, "kind": joint.kind.word(), "axis": if joint.is_uniform { "xyz" } else { axis.word() },
+                "min": joint.min, "max": joint.max, "rest": joint.rest, "jointNode": node.name,
+                "pivot": tidy(&above.transform_point3(pivot).to_array()),
+                "sign": if joint.kind == JointKind::Scale { 1 } else { direction[axis.index()].signum() as i8 },
+                "scale": if joint.kind == JointKind::Translation { job.placement.scale * length } else { 1.0 },
+                "localAxis": tidy(&direction.to_array()), "localPivot": tidy(&pivot.to_array()),
+                "restPose": { "translation": tidy(&translation.to_array()), "rotation": tidy(&rotation.to_array()), "scale": tidy(&scale.to_array()) },
+            });
+            entries.extend((joint.drive == Drive::Caller).then_some((part, entry)));
+        }
+    }
+    entries
+}

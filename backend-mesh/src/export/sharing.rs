@@ -1,0 +1,68 @@
+//! Finds the parts that are copies of others, so that one mesh serves them all.
+
+use glam::{DAffine3, DMat3, DVec3};
+use rustc_hash::FxHashMap;
+use vxs_ir::{Bounds, Cell, Grid, MaterialId};
+
+/// A larger part is not compared, since that would take a list of its voxels.
+const MOST_VOXELS: u64 = 4_000_000;
+/// The most different parts that one is compared with, among those of its size and colours.
+const MOST_CANDIDATES: usize = 64;
+
+/// A part that others may copy, with its voxels once they are needed.
+struct Original<'a> {
+    part: usize,
+    grid: &'a Grid,
+    bounds: Bounds,
+    voxels: Option<Vec<(Cell, MaterialId)>>,
+}
+
+#[derive(Default)]
+pub(super) struct Originals<'a>(FxHashMap<(Cell, Vec<(MaterialId, u64)>), Vec<Original<'a>>>);
+
+impl<'a> Originals<'a> {
+    /// An earlier part with the same voxels, and the motion that takes it to this one. `suits` says whether a motion from
+    /// a part would do. If there is no such part, this one becomes an original.
+    pub(super) fn find(
+        &mut self,
+        part: usize,
+        grid: &'a Grid,
+        suits: impl Fn(usize, &DAffine3) -> bool,
+    ) -> Option<(usize, DAffine3)> {
+        let bounds = grid.bounds().filter(|_| grid.count() <= MOST_VOXELS)?;
+        let mut sides = bounds.size();
+        sides.sort_unstable();
+        let alike = self.0.entry((sides, grid.count_by_material().into_iter().collect())).or_default();
+        let found = alike.iter_mut().rev().take(MOST_CANDIDATES).find_map(|original| {
+            let (from, earlier) = (original.bounds, original.part);
+            let fitting = turns().filter(|turn| (*turn * corner(from.size())).abs() == corner(bounds.size()));
+            let motions =
+                fitting.map(|turn| DAffine3::from_mat3_translation(turn, bounds.middle() - turn * from.middle()));
+            motions
+                .filter(|motion| suits(earlier, motion))
+                .find(|motion| original.becomes(grid, motion))
+                .map(|motion| (earlier, motion))
+        });
+        alike.extend(found.is_none().then_some(Original { part, grid, bounds, voxels: None }));
+        found
+    }
+}
+
+impl Original<'_> {
+    fn becomes(&mut self, other: &Grid, motion: &DAffine3) -> bool {
+        let (voxels, mut reader) = (self.voxels.get_or_insert_with(|| self.grid.voxels()), other.reader());
+        let moved = |cell: Cell| motion.transform_point3(corner(cell) + 0.5).as_i64vec3().to_array();
+        voxels.iter().all(|&(cell, material)| reader.get(moved(cell)) == Some(material))
+    }
+}
+
+fn corner(cell: Cell) -> DVec3 {
+    cell.map(|place| place as f64).into()
+}
+
+/// The 24 quarter turns. The first is none, and those about y come next.
+fn turns() -> impl Iterator<Item = DMat3> {
+    let ways = [DVec3::Y, DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z, DVec3::NEG_Y];
+    let pairs = ways.into_iter().flat_map(move |y| ways.into_iter().map(move |x| (x, y)));
+    pairs.filter(|(x, y)| x.dot(*y) == 0.0).map(|(x, y)| DMat3::from_cols(x, y, x.cross(y)))
+}

@@ -1,0 +1,111 @@
+//! Which voxels are meshed together, and which meshes serve several parts.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Grid, MaterialId, Model, Response, Rig, Role};
+
+use super::nodes::Tree;
+use super::sharing::Originals;
+use super::{Format, Job};
+
+/// Voxels that are meshed together: a part's, a chunk's, or those of several parts that are posed alike.
+pub(super) struct Shell<'a> {
+    pub(super) part: usize,
+    pub(super) chunk: Option<usize>,
+    /// Whether it joins the mesh of all that never moves.
+    pub(super) is_merged: bool,
+    pub(super) grid: Cow<'a, Grid>,
+    /// Other parts that show its mesh, each with the motion that takes it there.
+    pub(super) copies: Vec<(usize, DAffine3)>,
+    /// The bounds at full resolution. A coarser version is trimmed to them, so that it keeps the model's size.
+    bounds: Bounds,
+    halvings: u32,
+}
+
+impl<'a> Shell<'a> {
+    pub(super) fn all_of(job: &Job<'a>, tree: Option<&Tree>) -> Result<Vec<Self>, Diagnostic> {
+        let (grids, rig, pose) = (job.model.grids(), job.model.rig(), job.pose());
+        let (is_still, is_stl) = (still_parts(job), job.format == Format::Stl);
+        let (mut shells, mut alike) = (Vec::<Self>::new(), IndexMap::<_, Vec<usize>, FxBuildHasher>::default());
+        let (mut originals, has_joints) = (Originals::default(), rig.joints_by_part());
+        for (part, grid) in
+            grids.iter().enumerate().filter(|(part, _)| tree.is_some() || !Model::is_hidden_by(&pose[*part]))
+        {
+            if is_stl || is_still[part] {
+                alike
+                    .entry(pose[part].to_cols_array().map(|value| (value * 1e6).round() as i64))
+                    .or_default()
+                    .push(part);
+            } else if let Some(fracture) = rig.parts[part].fracture.as_ref().filter(|_| tree.is_some()) {
+                let chunks = fracture.chunks.iter().enumerate();
+                shells.extend(
+                    chunks.filter_map(|(index, chunk)| Self::of(part, Some(index), Cow::Borrowed(&chunk.grid))),
+                );
+            } else {
+                // Only an engine's preset may add a node, or turn one, to place a copy.
+                let is_free = job.habits.is_some() && has_joints[part].is_empty() && !is_loose(rig, part);
+                let shared = tree.filter(|_| !job.options.is_skinned && !job.is_morphed(part)).and_then(|tree| {
+                    let is_exact = |original: usize, motion: &DAffine3| {
+                        (*motion * tree.frame(original)).abs_diff_eq(tree.frame(part), 1e-9)
+                    };
+                    originals.find(part, grid, |original, motion| is_free || is_exact(original, motion))
+                });
+                match shared.map(|(original, motion)| (shells.partition_point(|shell| shell.part < original), motion)) {
+                    Some((shell, motion)) => shells[shell].copies.push((part, motion)),
+                    None => shells.extend(Self::of(part, None, Cow::Borrowed(grid))),
+                }
+            }
+        }
+        for parts in alike.values() {
+            let grid = Grid::united(
+                parts.iter().map(|&part| &grids[part]),
+                |_, own| if is_stl { MaterialId(0) } else { own },
+            )?;
+            shells.extend(Self::of(parts[0], None, Cow::Owned(grid)).map(|shell| Self { is_merged: true, ..shell }));
+        }
+        Ok(shells)
+    }
+
+    fn of(part: usize, chunk: Option<usize>, grid: Cow<'a, Grid>) -> Option<Self> {
+        Some(Self { part, chunk, is_merged: false, bounds: grid.bounds()?, grid, copies: Vec::new(), halvings: 0 })
+    }
+
+    pub(super) fn halve(&mut self) -> Result<(), Diagnostic> {
+        (self.grid, self.halvings) = (Cow::Owned(self.grid.halved()?), self.halvings + 1);
+        Ok(())
+    }
+
+    pub(super) fn position(&self, point: [u16; 3]) -> [u16; 3] {
+        if self.halvings == 0 {
+            return point;
+        }
+        [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as u16)
+    }
+}
+
+/// Whether a part has a collider that can be knocked over.
+pub(super) fn is_loose(rig: &Rig, part: usize) -> bool {
+    rig.items
+        .iter()
+        .any(|item| item.part == part && matches!(item.role, Role::Collider { response: Response::Knockable, .. }))
+}
+
+/// For each part, whether it is to be merged: no clip, game, blow or tag can move or hide it.
+pub(super) fn still_parts(job: &Job) -> Vec<bool> {
+    let rig = job.model.rig();
+    let mut is_still = vec![job.options.merges; rig.parts.len()];
+    let keyed = rig.animations.iter().flat_map(|animation| rig.driven(animation)).map(|(_, joint)| joint);
+    let driven = rig.joints.iter().filter(|joint| joint.drive == Drive::Caller && joint.min < joint.max);
+    keyed.chain(driven).filter_map(|joint| joint.part.index).for_each(|part| is_still[part] = false);
+    for index in rig.parents_first().into_iter().filter(|_| job.options.merges) {
+        let part = &rig.parts[index];
+        is_still[index] &= index < job.own_parts
+            && part.parent_index().is_none_or(|parent| is_still[parent])
+            && part.fracture.is_none()
+            && part.tags.is_empty()
+            && !is_loose(rig, index);
+    }
+    is_still
+}
