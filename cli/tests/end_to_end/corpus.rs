@@ -206,7 +206,8 @@ fn the_knight_s_clips_play_on_other_humanoids() {
     ["knight.glb", "mannequin.glb"].iter().for_each(|name| sandbox.write(name, bytes(&format!("meshes/{name}"))));
     sandbox.ok("vxs import mannequin.glb --out mannequin.vxs");
     sandbox.write("humanoid.vxs", "import \"std/creature\"\nuse creature.humanoid\n");
-    for script in ["mannequin.vxs", "humanoid.vxs"] {
+    sandbox.write("human.vxs", "import \"std/human\"\nuse human.human\n");
+    for script in ["mannequin.vxs", "humanoid.vxs", "human.vxs"] {
         for clip in ["Walking_A", "Running_A", "Running_Strafe_Left", "Idle"] {
             sandbox.append(script, &format!("add-clip animation=own_{clip} path=\"knight.glb\" clip=\"{clip}\"\n"));
         }

@@ -14,7 +14,8 @@ macro_rules! modules {
     };
 }
 
-pub(crate) static STD: &[StdModule] = modules!["building", "colors", "creature", "motion", "rock", "shapes", "tree"];
+pub(crate) static STD: &[StdModule] =
+    modules!["building", "colors", "creature", "human", "motion", "rock", "shapes", "tree"];
 /// Files that only the built-in modules import, by relative paths. Users cannot import them, so they may change freely.
 static INNER: &[StdModule] = modules![
     "creature/geometry",
@@ -23,7 +24,12 @@ static INNER: &[StdModule] = modules![
     "creature/quadruped",
     "creature/quadruped-body",
     "creature/quadruped-clips",
-    "creature/species"
+    "creature/species",
+    "human/body",
+    "human/clips",
+    "human/figure",
+    "human/head",
+    "human/solids"
 ];
 
 /// The built-in module that an import means, or `None` if it means a user's file.

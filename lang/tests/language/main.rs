@@ -11,6 +11,7 @@ mod evaluation;
 mod formatting;
 mod gaits;
 mod hostile;
+mod human;
 mod limits;
 mod lints;
 mod materials;
