@@ -1,4 +1,4 @@
-// Runs the Khronos validator on every .glb and .gltf under a folder. Any error or warning fails, and so does finding none.
+// Runs the Khronos validator on every .glb, .gltf and .vrm under a folder. Any error or warning fails, and so does finding none.
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -13,7 +13,9 @@ const validator = createRequire(import.meta.url)("gltf-validator");
 const WARNING = 1;
 
 const folder = process.argv[2];
-const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => /\.gl(b|tf)$/.test(name));
+const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+  /\.(glb|gltf|vrm)$/.test(name),
+);
 let failed = 0;
 for (const file of files) {
   const report = await validator.validateBytes(new Uint8Array(readFileSync(join(folder, file))));
