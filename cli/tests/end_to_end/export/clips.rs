@@ -9,7 +9,7 @@ use super::{Glb, compile, export, extras};
 const ARM: &str = "define-part arm pivot=(2, 2, 2)\nfill-box part=arm at=(1, 1, 1) size=(2, 2, 12) color=#808080\n";
 
 /// A chain of parts with mounted, tilted and clamped joints, and curves of every kind.
-fn random_rig(seed: u64) -> String {
+pub(super) fn random_rig(seed: u64) -> String {
     let (mut rng, mut script) = (fastrand::Rng::with_seed(seed), String::new());
     script += &format!(
         "define-animation a period-ms={} loop={}\n",

@@ -5,7 +5,9 @@
 mod clips;
 mod files;
 mod finishes;
+mod levels;
 mod nodes;
+mod presets;
 mod surface;
 
 use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3};

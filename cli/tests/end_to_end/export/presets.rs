@@ -1,0 +1,212 @@
+//! What `--for` does for each engine.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{DAffine3, DQuat, DVec3};
+use serde_json::{Value, json};
+
+use super::super::{Sandbox, items};
+use super::clips::random_rig;
+use super::{Glb, compile, export, extras};
+
+const CART: &str = include_str!("../../../../.ci/engines/cart.vxs");
+const FLOOR: &str = include_str!("../../../../.ci/engines/floor.vxs");
+const CRATE: &str = include_str!("../../../../.ci/engines/crate.vxs");
+const HUMAN: &str = "import \"std/human\" as human\nuse human.human size=24\n";
+const ARROW: &str = "fill-box at=(0, 0, 0) size=(16, 32, 48) color=#808080\n";
+
+fn names(glb: &Glb) -> Vec<&str> {
+    glb.0.nodes().filter_map(|node| node.name()).collect()
+}
+
+fn vector(value: &Value) -> DVec3 {
+    DVec3::from([0, 1, 2].map(|axis| value[axis].as_f64().unwrap()))
+}
+
+#[test]
+fn a_preset_sets_facing_and_scale_says_so_and_yields_to_flags() {
+    for (flags, bounds) in [
+        ("--for three", [[0.0, 0.0, 0.0], [1.0, 2.0, 3.0]]),
+        ("--for godot", [[-1.0, 0.0, -3.0], [0.0, 2.0, 0.0]]),
+        ("--for unreal", [[0.0, 0.0, -1.0], [3.0, 2.0, 0.0]]),
+        ("--for godot --forward +z --scale 1", [[0.0, 0.0, 0.0], [16.0, 32.0, 48.0]]),
+    ] {
+        assert_eq!(export(ARROW, flags).0.bounds(), bounds, "{flags}");
+    }
+    let (glb, sandbox) = export(&format!("volume size=(64, 64, 64) voxels-per-metre=32\n{ARROW}"), "--for unity");
+    assert_eq!(glb.bounds()[1], [0.5, 1.0, 1.5]);
+    let choices = sandbox.ask("vxs export m.vxs --for bevy --out m.glb", 0)["choices"].take();
+    assert_eq!(choices, json!(["a voxel is 0.03125 m", "it faces -z"]));
+    sandbox.refuses("vxs export m.vxs --for print --out p.glb", 2, "usage");
+}
+
+#[test]
+fn each_part_is_one_bone_and_plays_as_it_poses() {
+    for seed in 0..12 {
+        let script = random_rig(seed);
+        let (glb, model) = (export(&script, "--for three --scale 1 --skin").0, compile(&script));
+        let (rig, bones) = (model.rig(), Vec::from_iter(glb.0.skins().flat_map(|skin| skin.joints())));
+        assert_eq!(bones.len(), rig.parts.len());
+        let (animation, resting) = (rig.animation("a").unwrap(), glb.world(&glb.locals(None)));
+        for time in (0..700).map(|step| f64::from(step) * 1.75).filter(|&time| time < animation.length_ms()) {
+            let (world, pose) = (glb.world(&glb.locals(Some(("a", time / 1000.0)))), rig.pose_at(animation, time));
+            for (index, part) in rig.parts.iter().enumerate() {
+                let node = glb.node(&part.name).index();
+                let found = world[node] * resting[node].inverse() * rig.rest_pose()[index];
+                for corner in model.grids()[index].bounds().unwrap().corners() {
+                    let error = found.transform_point3(corner).distance(pose[index].transform_point3(corner));
+                    assert!(error < 0.06, "seed {seed}: {} is off by {error} at {time} ms", part.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_interface_drives_the_joints_of_one_bone() {
+    let script = "define-part base\nfill-box part=base at=(0, 0, 0) size=(4, 4, 4) color=#808080\n\
+        define-part gun parent=base pivot=(2, 5, 2) { fill-box at=(1, 4, 1) size=(2, 2, 9) color=#808080 }\n\
+        define-joint yaw part=gun axis=y rest=0.3\ndefine-joint pitch part=gun axis=x pivot=(2, 5, 4) rest=0.2\n\
+        define-joint recoil part=gun kind=translation axis=z min=-3 max=0\n";
+    let ((glb, sandbox), model, values) = (export(script, "--for godot"), compile(script), [-0.7, 0.5, -2.0]);
+    let joints = sandbox.json("m.interface.json")["joints"].take();
+    let moved = items(&joints).iter().zip(values).map(|(joint, value)| {
+        let amount = (value - joint["rest"].as_f64().unwrap()) * joint["scale"].as_f64().unwrap();
+        let (axis, pivot) = (vector(&joint["localAxis"]), DAffine3::from_translation(vector(&joint["localPivot"])));
+        match joint["kind"] == "rotation" {
+            true => pivot * DAffine3::from_quat(DQuat::from_axis_angle(axis, amount)) * pivot.inverse(),
+            false => DAffine3::from_translation(axis * amount),
+        }
+    });
+    let (node, mut locals) = (glb.node("gun").index(), glb.locals(None));
+    assert!(vector(&joints[0]["restPose"]["translation"]).distance(locals[node].0) < 1e-6);
+    let rest = DAffine3::from_rotation_translation(locals[node].1, locals[node].0);
+    let (scale, turn, place) =
+        (moved.fold(DAffine3::IDENTITY, |above, own| above * own) * rest).to_scale_rotation_translation();
+    let resting = glb.world(&locals)[node];
+    locals[node] = (place, turn, scale);
+    let (rig, to_file) = (model.rig(), DVec3::new(-1.0, 1.0, -1.0) / 16.0);
+    let [from, to] =
+        [rig.rest_pose(), rig.pose(&values)].map(|pose| pose[1].transform_point3(DVec3::new(1.0, 4.0, 10.0)) * to_file);
+    assert!((glb.world(&locals)[node] * resting.inverse()).transform_point3(from).distance(to) < 1e-5);
+}
+
+#[test]
+fn every_clip_keys_all_that_any_clip_moves() {
+    for (flags, count) in [("--for babylon", 4), ("--for godot", 4), ("--for babylon --bake --fps 5", 0)] {
+        let glb = export(CART, flags).0;
+        let keyed = |clip: gltf::Animation| {
+            BTreeSet::from_iter(clip.channels().map(|own| (own.target().node().index(), own.target().property() as u8)))
+        };
+        let sets: Vec<_> = glb.0.animations().map(keyed).collect();
+        assert!(sets.len() == 2 && sets[0] == sets[1] && (count == 0 || sets[0].len() == count), "{flags}: {sets:?}");
+    }
+}
+
+#[test]
+fn names_set_off_none_of_godot_s_habits() {
+    let (glb, sandbox) = export(CART, "--for godot");
+    assert!(names(&glb).contains(&"front_wheel_part") && !names(&glb).contains(&"front_wheel"));
+    let clips: Vec<_> = glb.0.animations().filter_map(|clip| clip.name()).collect();
+    assert_eq!(clips, ["roll-loop", "open_cycle_clip"]);
+    let interface = sandbox.json("m.interface.json");
+    assert_eq!([&interface["nodes"]["front_wheel"], &interface["clips"]["roll"]], ["front_wheel_part", "roll-loop"]);
+    assert!(names(&export(CART, "--for three").0).contains(&"front_wheel"));
+    let floor = export(FLOOR, "--for godot").0;
+    assert_eq!(Vec::from_iter(floor.0.materials().filter_map(|material| material.name())), ["m_flags"]);
+}
+
+#[test]
+fn colliders_become_what_each_engine_makes_bodies_from() {
+    let hull = |glb: &Glb, name: &str| glb.node(name).mesh().unwrap().primitives().next().unwrap().bounding_box().max;
+    assert_eq!(hull(&export(FLOOR, "--for godot").0, "slab-colonly"), [2.0, 0.125, 2.0]);
+    assert!(names(&export(CRATE, "--for godot").0).iter().any(|name| name.ends_with("-rigid")));
+    let unreal = export(FLOOR, "--for unreal").0;
+    let owner = unreal.0.meshes().next().and_then(|mesh| mesh.name()).unwrap();
+    assert_eq!(hull(&unreal, &format!("UBX_{owner}_00")), [2.0, 0.125, 2.0]);
+    for (engine, file) in [("three", "m.bodies.js"), ("babylon", "m.bodies.js"), ("blender", "m.bodies.py")] {
+        let (glb, sandbox) = export(FLOOR, &format!("--for {engine}"));
+        assert!(sandbox.text(file).to_lowercase().contains(engine));
+        assert_eq!(extras(glb.node("slab").extras())["collider"]["size"], json!([4.0, 0.25, 4.0]));
+    }
+}
+
+#[test]
+fn a_lamp_lights_its_model_alike_at_any_scale() {
+    let intensity = |flags: &str| {
+        let sandbox = export(FLOOR, "").1;
+        sandbox.ok(&format!("vxs export m.vxs --out m.gltf {flags}"));
+        sandbox.json("m.gltf")["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"].as_f64().unwrap()
+    };
+    assert_eq!([intensity(""), intensity("--for godot"), intensity("--for godot --scale 3")], [40.0, 1.5, 1.5]);
+    assert!((intensity("--for three --scale 1") / intensity("--for three --scale 0.1") - 100.0).abs() < 1e-6);
+}
+
+#[test]
+fn more_bones_than_bevy_takes_is_a_warning() {
+    for (count, warnings) in [(255, 0), (256, 1)] {
+        let sandbox = Sandbox::empty();
+        let link = "define-part \"p{i}\" parent=root { fill-box at=(i, 0, 0) size=(1, 1, 1) color=#808080 }";
+        sandbox.write("m.vxs", format!("define-part root\nfor i in 0..{count} {{\n{link}\n}}\n"));
+        let answer = sandbox.ask("vxs export m.vxs --for bevy --skin --out m.glb", 0);
+        assert_eq!(
+            items(&answer["diagnostics"]).iter().filter(|own| own["code"] == "lost-in-export").count(),
+            warnings
+        );
+    }
+}
+
+#[test]
+fn a_humanoid_stands_in_a_t_pose_under_the_engine_s_names() {
+    for (engine, [arm, hand, foot]) in [
+        ("godot", ["LeftUpperArm", "LeftHand", "RightFoot"]),
+        ("unity", ["LeftUpperArm", "LeftHand", "RightFoot"]),
+        ("unreal", ["upperarm_l", "hand_l", "foot_r"]),
+    ] {
+        let glb = export(HUMAN, &format!("--for {engine}")).0;
+        let world = glb.world(&glb.locals(None));
+        let [arm, hand, foot] = [arm, hand, foot].map(|name| world[glb.node(name).index()].translation);
+        assert!((hand - arm).normalize().distance(DVec3::X) < 1e-4 && foot.x < 0.0 && glb.0.skins().len() == 1);
+        assert!(glb.bounds()[0][1] == 0.0 && (glb.bounds()[1][1] - 1.75).abs() < 0.1, "{:?}", glb.bounds());
+    }
+    let sandbox = export(HUMAN, "").1;
+    sandbox.ok("vxs export m.vxs --out m.vrm");
+    let vrm = Glb::read(&sandbox, "m.vrm");
+    let bones = &vrm.0.extension_value("VRMC_vrm").unwrap()["humanoid"]["humanBones"];
+    assert_eq!(bones["leftLowerLeg"]["node"], vrm.node("leftLowerLeg").index());
+    assert_eq!(bones.as_object().unwrap().len(), 17);
+    export(CART, "").1.refuses("vxs export m.vxs --out m.vrm", 1, "missing-part");
+}
+
+/// The triangles of a script that is exported for printing, in hundredths of a millimetre.
+fn printed(script: &str) -> Vec<[[i64; 3]; 3]> {
+    let sandbox = export(script, "").1;
+    sandbox.ok("vxs export m.vxs --for print --out m.stl");
+    let number = |bytes: &[u8], at: usize| (100.0 * f32::from_le_bytes(bytes.as_chunks().0[at])).round() as i64;
+    let triangle = |bytes: &[u8]| [3, 6, 9].map(|corner| [0, 1, 2].map(|axis| number(bytes, corner + axis)));
+    sandbox.bytes("m.stl")[84..].chunks(50).map(triangle).collect()
+}
+
+#[test]
+fn a_print_is_one_manifold_with_z_up() {
+    let cell = |x, y, z| format!("fill-box at=({x}, {y}, {z}) size=(1, 1, 1) color=#808080\n");
+    let towers =
+        "fill-box at=(0, 0, 0) size=(1, 10, 1) color=#ff0000\nfill-box at=(1, 0, 1) size=(1, 10, 1) color=#ff0000\n";
+    assert_eq!(printed(towers).as_flattened().iter().map(|corner| corner[2]).max(), Some(1000));
+    let jumbles = (0..6).map(|seed| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        String::from_iter((0..60).map(|_| cell(rng.u8(..4), rng.u8(..4), rng.u8(..4))))
+    });
+    for script in jumbles.chain([towers.into(), cell(0, 0, 0) + &cell(1, 1, 1), HUMAN.into()]) {
+        // About each vertex, the triangles must make one fan that closes.
+        let mut fans = HashMap::<_, HashMap<_, _>>::new();
+        for [a, b, c] in printed(&script).into_iter().flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
+            assert_eq!(fans.entry(a).or_default().insert(b, c), None, "an edge has four faces in\n{script}");
+        }
+        for fan in fans.values() {
+            let first = *fan.keys().next().unwrap();
+            let around = std::iter::successors(Some(fan[&first]), |corner| (*corner != first).then(|| fan[corner]));
+            assert_eq!(around.count(), fan.len(), "{script}");
+        }
+    }
+}
