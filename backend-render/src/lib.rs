@@ -4,11 +4,14 @@
 //! each sample; and the lighting turns that into pixels. Only the middle step has two versions, so both draw the same
 //! picture, apart from rare samples that lie on an edge. The CPU's pictures have the same bytes on every machine.
 //!
+//! The studio style traces paths through the voxels instead, always on the CPU.
+//!
 //! Sheets, filmstrips and the other studies are several such pictures, with marks drawn over them.
 
 mod camera;
 mod compat;
 mod facet;
+mod framing;
 mod lighting;
 mod movie;
 mod picture;
@@ -16,6 +19,7 @@ mod raster;
 mod renderer;
 mod scene;
 mod shot;
+mod studio;
 mod study;
 
 pub use camera::{Direction, View};
@@ -24,5 +28,5 @@ pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};
 pub use scene::Subject;
-pub use shot::{Overlay, Shot};
+pub use shot::{Anchor, Overlay, Shot, Studio, Style};
 pub use study::{Posing, Sprites};

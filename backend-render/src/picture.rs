@@ -6,10 +6,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 use vxs_ir::{Background, Color};
 
-use crate::lighting::{Lighting, Shader};
-
-/// Samples along each side of a pixel.
-pub(crate) const SAMPLES: usize = 2;
 /// Steps in the table from linear light to sRGB: enough that every byte comes back as itself.
 const LIGHT_STEPS: usize = 8192;
 
@@ -66,16 +62,16 @@ impl Picture {
         }
     }
 
-    /// Square tiles of one size in rows, with a line of the `divider` colour between them if there is one.
+    /// Tiles of one size in rows, with a line of the `divider` colour between them if there is one.
     pub(crate) fn tiled(tiles: &[Picture], columns: usize, divider: Option<Color>) -> Self {
-        let side = tiles[0].width;
-        let mut whole = Self::filled(columns * side, tiles.len().div_ceil(columns) * side, None);
+        let (width, height) = (tiles[0].width, tiles[0].height());
+        let mut whole = Self::filled(columns * width, tiles.len().div_ceil(columns) * height, None);
         for (index, tile) in tiles.iter().enumerate() {
-            let (left, top) = (index % columns * side, index / columns * side);
-            whole.paste(tile, left, top);
-            for (color, along) in divider.into_iter().flat_map(|color| (0..side).map(move |along| (color, along))) {
-                whole.blend(left, top + along, color, if left > 0 { 0.4 } else { 0.0 });
-                whole.blend(left + along, top, color, if top > 0 { 0.4 } else { 0.0 });
+            let (left, top) = (index % columns * width, index / columns * height);
+            whole.set([left, top], [width, height], tile, [0; 2]);
+            if let Some(color) = divider {
+                (0..height).filter(|_| left > 0).for_each(|down| whole.blend(left, top + down, color, 0.4));
+                (0..width).filter(|_| top > 0).for_each(|across| whole.blend(left + across, top, color, 0.4));
             }
         }
         whole
@@ -103,72 +99,40 @@ impl Picture {
         }
     }
 
-    /// Shades the facets that a rasteriser found, and averages the samples of each pixel. Of glass, only the nearest
-    /// surface shows.
-    pub(crate) fn develop(
-        ids: &[u32],
-        glass: Option<&[u32]>,
-        size: usize,
-        lighting: &Lighting,
-        background: Background,
-    ) -> Self {
-        let color = if let Background::Color(color) = background { Some(color) } else { None };
-        let (mut picture, backdrop) = (Self::filled(size, size, color), color.map(|color| Vec3::from(color.linear())));
-        let rows = picture.pixels.par_chunks_mut(size).enumerate();
-        rows.with_min_len(16).for_each(|(y, pixels)| {
-            let (shader, srgb) = (&mut lighting.shader(), SRGB.as_slice());
+    /// Copies a window's pixels into place, without the `apron` that they have at the left and top.
+    pub(crate) fn set(&mut self, corner: [usize; 2], size: [usize; 2], window: &Picture, apron: [usize; 2]) {
+        for row in 0..size[1] {
+            let own = &window.pixels[(apron[1] + row) * window.width + apron[0]..][..size[0]];
+            self.pixels[(corner[1] + row) * self.width + corner[0]..][..size[0]].copy_from_slice(own);
+        }
+    }
 
-            for (x, pixel) in pixels.iter_mut().enumerate() {
-                let first = SAMPLES * (y * size * SAMPLES + x);
-                let samples =
-                    |ids: &[u32]| [0, 1, size * SAMPLES, size * SAMPLES + 1].map(|offset| ids[first + offset]);
-                let (light, covered) = match glass.map(samples).filter(|glass| *glass != [0; 4]) {
-                    Some(glass) => gather_through(shader, glass, samples(ids), x, y),
-                    None => gather(shader, samples(ids), x, y),
-                };
-                if covered > 0.0 {
-                    let (light, alpha) = match backdrop {
-                        Some(backdrop) => (light + backdrop * (1.0 - covered), 1.0),
-                        None => (light / covered, covered),
-                    };
-                    let encode =
-                        |light: f32| srgb[((light * LIGHT_STEPS as f32 + 0.5) as u32 as usize).min(LIGHT_STEPS)];
-                    *pixel = [encode(light.x), encode(light.y), encode(light.z), (alpha * 255.0 + 0.5) as u8];
-                }
-            }
-        });
+    /// A picture whose rows are filled in parallel, each with its number.
+    pub(crate) fn of_rows([width, height]: [usize; 2], fill: impl Fn(usize, &mut [[u8; 4]]) + Sync) -> Self {
+        let mut picture = Self::filled(width, height, None);
+        picture.pixels.par_chunks_mut(width).enumerate().with_min_len(8).for_each(|(y, row)| fill(y, row));
         picture
     }
 }
 
-/// The light from a pixel's facets, and the share of the pixel that they cover. Each facet is shaded once.
+/// The linear light that a colour stands for.
 #[inline]
-fn gather(shader: &mut Shader, ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
-    let (left, top) = ((SAMPLES * x) as f32, (SAMPLES * y) as f32);
-    if ids == [ids[0]; 4] {
-        return if ids[0] == 0 { (Vec3::ZERO, 0.0) } else { (shader.shade(ids[0], left + 1.0, top + 1.0), 1.0) };
-    }
-    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
-    for (sample, &id) in ids.iter().enumerate() {
-        if id != 0 && !ids[..sample].contains(&id) {
-            let share = ids.iter().filter(|&&other| other == id).count() as f32 / 4.0;
-            light += share * shader.shade(id, left + 0.5 + (sample % 2) as f32, top + 0.5 + (sample / 2) as f32);
-            covered += share;
-        }
-    }
-    (light, covered)
+pub(crate) fn in_light(color: Color) -> Vec3 {
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| Color([byte as u8; 3]).linear()[0]));
+    Vec3::from(color.0.map(|byte| LINEAR[usize::from(byte)]))
 }
 
-/// Like [`gather`], for a pixel where there may be glass in front.
-fn gather_through(shader: &mut Shader, glass: [u32; 4], ids: [u32; 4], x: usize, y: usize) -> (Vec3, f32) {
-    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
-    for (sample, (glass, id)) in glass.into_iter().zip(ids).enumerate() {
-        let (x, y) = ((SAMPLES * x + sample % 2) as f32 + 0.5, (SAMPLES * y + sample / 2) as f32 + 0.5);
-        let (behind, is_there) = if id == 0 { (Vec3::ZERO, 0.0) } else { (shader.shade(id, x, y), 1.0) };
-        let opacity = shader.veiling(glass, id, x, y);
-        let own = if opacity > 0.0 { shader.shade(glass, x, y) } else { Vec3::ZERO };
-        light += behind.lerp(own, opacity) / 4.0;
-        covered += (is_there + (1.0 - is_there) * opacity) / 4.0;
-    }
-    (light, covered)
+/// The pixel for some light that covers a share of it, over a background.
+#[inline(always)]
+pub(crate) fn pixel(light: Vec3, covered: f32, background: Background) -> [u8; 4] {
+    let (light, alpha) = match background {
+        Background::Color(Color([red, green, blue])) if covered <= 0.0 => return [red, green, blue, u8::MAX],
+        Background::Color(color) => (light + in_light(color) * (1.0 - covered), 1.0),
+        _ if covered <= 0.0 => return [0; 4],
+        _ => (light / covered, covered),
+    };
+    let srgb = SRGB.as_slice();
+    let encode = |light: f32| srgb[((light * LIGHT_STEPS as f32 + 0.5) as u32 as usize).min(LIGHT_STEPS)];
+    [encode(light.x), encode(light.y), encode(light.z), (alpha * 255.0 + 0.5) as u8]
 }

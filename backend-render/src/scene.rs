@@ -5,16 +5,21 @@ use std::sync::OnceLock;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::lint::Finding;
 use vxs_ir::{
-    Action, Background, Bounds, Builder, Color, DAffine3, DVec3, Grid, Item, MaterialId, Model, Operation, Origin,
-    Palette, Shape, limits,
+    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Grid, Item, MaterialId, Model, Operation,
+    Origin, Palette, Shape,
 };
 
-use crate::{Overlay, Shot};
+use crate::{Anchor, Overlay, Shot, Style};
+
+/// The colour of cells that a lint has flagged.
+pub(crate) const FAULT: Color = Color([255, 0, 220]);
+const CLAY: Color = Color([226, 224, 220]);
 
 /// A meshed model, ready to be pictured any number of times.
 pub struct Subject<'a> {
     pub(crate) model: &'a Model,
     meshes: &'a [Mesh],
+    bounds: Vec<Option<Bounds>>,
     pub(crate) findings: &'a [Finding],
     ground: OnceLock<Option<Ground>>,
     night_palette: OnceLock<Palette>,
@@ -25,7 +30,8 @@ pub struct Subject<'a> {
 struct Ground {
     model: Model,
     mesh: Mesh,
-    corner: DVec3,
+    /// Each of its cells is one square.
+    matrix: DAffine3,
 }
 
 /// Meshed parts, each in its place. Where the faces of two coincide, the later part shows.
@@ -34,11 +40,24 @@ pub(crate) struct Scene<'a> {
     /// The model's palette, and then the ground's if there is ground.
     pub(crate) palettes: Vec<&'a Palette>,
     pub(crate) background: Background,
+    /// A box that the picture must hold too.
+    pub(crate) canvas: Option<Bounds>,
     /// At night, each lamp with the matrix of its part.
     pub(crate) lamps: Option<Vec<(&'a Item, DAffine3)>>,
 }
 
+/// How much a part matters to the camera.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Standing {
+    Ground,
+    /// It casts shadows, but may be out of the picture.
+    Shown,
+    Framed,
+}
+
 pub(crate) struct Placed<'a> {
+    pub(crate) standing: Standing,
+    pub(crate) bounds: Bounds,
     pub(crate) mesh: &'a Mesh,
     pub(crate) grid: &'a Grid,
     pub(crate) matrix: DAffine3,
@@ -57,6 +76,7 @@ impl<'a> Subject<'a> {
         Self {
             model,
             meshes,
+            bounds: model.grids().iter().map(Grid::bounds).collect(),
             findings,
             ground: OnceLock::new(),
             night_palette: OnceLock::new(),
@@ -88,17 +108,21 @@ impl<'a> Subject<'a> {
             parts: Vec::new(),
             palettes: vec![palette],
             background: self.model.background(),
+            canvas: None,
             lamps: shot.is_night.then(lamps),
         };
         // From below, a floor would hide the model.
         let ground = (shot.has_ground && shot.direction.elevation >= 0.0)
             .then(|| self.ground.get_or_init(|| Ground::under(self.model)));
-        if let Some(Some(Ground { model, mesh, corner })) = ground {
-            let matrix = DAffine3::from_translation(*corner);
+        if let Some(Some(Ground { model, mesh, matrix })) = ground
+            && let Some(bounds) = model.grids()[0].bounds()
+        {
             scene.parts.push(Placed {
+                standing: Standing::Ground,
+                bounds,
                 mesh,
                 grid: &model.grids()[0],
-                matrix,
+                matrix: *matrix,
                 palette: 1,
                 tint: None,
                 flagged: Vec::new(),
@@ -113,11 +137,37 @@ impl<'a> Subject<'a> {
                 .filter(|_| shot.shows(Overlay::Lints))
                 .filter_map(|finding| finding.cells.as_ref());
             let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
-            let tint = shot.shows(Overlay::Parts).then(|| part_color(part));
+            let tint =
+                shot.shows(Overlay::Parts).then(|| part_color(part)).or((shot.style == Style::Clay).then_some(CLAY));
+            let standing = if shot.focus.is_none_or(|focus| self.shows_for(part, focus)) {
+                Standing::Framed
+            } else {
+                Standing::Shown
+            };
             let chunks = shot.shows(Overlay::Game).then(|| self.chunks()[part].as_ref()).flatten();
-            scene.parts.extend(matrix.map(|matrix| Placed { mesh, grid, matrix, palette: 0, tint, flagged, chunks }));
+            let placed =
+                |(matrix, bounds)| Placed { standing, bounds, mesh, grid, matrix, palette: 0, tint, flagged, chunks };
+            scene.parts.extend(matrix.zip(self.bounds[part]).map(placed));
         }
         scene
+    }
+
+    /// Whether a part is the focus, or is carried by a focus that has no voxels.
+    fn shows_for(&self, part: usize, focus: usize) -> bool {
+        let mut lineage = std::iter::successors(Some(part), |&part| self.model.rig().parts[part].parent_index());
+        part == focus || self.bounds.get(focus) == Some(&None) && lineage.any(|above| above == focus)
+    }
+
+    pub(crate) fn anchor(&self, anchor: Anchor) -> DVec3 {
+        let rig = self.model.rig();
+        let root = rig.parts.iter().position(|part| part.parent_index().is_none()).unwrap_or(0);
+        let middle = self.bounds.get(root).copied().flatten().or(self.bounds.iter().flatten().next().copied());
+        // A pivot at the origin has usually just not been set.
+        let pivot = rig.parts.get(root).map(|part| part.pivot).filter(|pivot| *pivot != DVec3::ZERO);
+        match (anchor, pivot.or(middle.map(|bounds| bounds.middle()))) {
+            (Anchor::Pivot, Some(pivot)) => rig.rest_pose()[root].transform_point3(pivot).with_y(0.0),
+            _ => rig.origin.unwrap_or_default(),
+        }
     }
 
     fn chunks(&self) -> &[Option<Grid>] {
@@ -131,8 +181,31 @@ impl<'a> Subject<'a> {
     }
 }
 
+impl Scene<'_> {
+    /// The corners of the boxes of the parts that have at least some standing.
+    pub(crate) fn corners(&self, least: Standing) -> impl Iterator<Item = DVec3> {
+        let parts = self.parts.iter().filter(move |part| part.standing >= least);
+        parts.flat_map(|part| part.bounds.corners().map(|corner| part.matrix.transform_point3(corner)))
+    }
+}
+
+impl Placed<'_> {
+    pub(crate) fn is_marked(&self) -> bool {
+        self.tint.is_some() || self.chunks.is_some() || !self.flagged.is_empty()
+    }
+
+    /// The colour that an overlay or the style gives a cell in place of its own.
+    #[inline]
+    pub(crate) fn mark_at(&self, cell: impl Fn() -> Cell) -> Option<Color> {
+        let is_flagged = self.flagged.iter().any(|cells| cells.get(cell()).is_some());
+        let chunk = || self.chunks?.get(cell()).map(|chunk| part_color(chunk.0 as usize));
+        is_flagged.then_some(FAULT).or(self.tint).or_else(chunk)
+    }
+}
+
 impl Ground {
-    /// A floor of squares whose side is a power of two, and whose lines pass through the origin.
+    /// A floor of squares whose side is a power of two, and whose lines pass through the origin. It is wide enough for
+    /// whatever a clip does.
     fn under(model: &Model) -> Option<Self> {
         let placed = model.grids().iter().zip(model.rig().rest_pose());
         let corners: Vec<_> = placed
@@ -140,24 +213,25 @@ impl Ground {
             .flatten()
             .collect();
         let (low, high) = (corners.iter().copied().reduce(DVec3::min)?, corners.iter().copied().reduce(DVec3::max)?);
-        let reach = (high - low).max_element().min(limits::EXTENT as f64);
-        let square = (reach as u64 / 12).next_power_of_two() as i64;
-        let [first, last] = [(low - reach / 6.0) / square as f64, (high + reach / 6.0) / square as f64];
-        let squares = (last.ceil() - first.floor()).to_array().map(|count| (count as i64).min(limits::EXTENT / square));
+        let reach = (high - low).max_element();
+        let square = (reach as u64 / 12).next_power_of_two() as f64;
+        let [first, last] = [((low - 2.0 * reach) / square).floor(), ((high + 2.0 * reach) / square).ceil()];
+        let squares = (last - first).as_i64vec3().to_array();
 
         let mut builder = Builder::default();
         let part = builder.root_part(&Origin::default()).ok()?;
         for [x, _, z] in Bounds::new([0; 3], [squares[0], 1, squares[2]]).cells() {
             let material = builder.material(Color(if (x + z) % 2 == 0 { [214, 217, 222] } else { [196, 200, 207] }));
-            let action =
-                Action::Fill(Shape::Box(Bounds::new([x * square, 0, z * square], [square, 1, square])), material);
+            let action = Action::Fill(Shape::Box(Bounds::new([x, 0, z], [1; 3])), material);
             builder
                 .sculpt(part, Operation { action, transform: Default::default(), origin: Origin::default() })
                 .ok()?;
         }
         let model = builder.finish().0.compile().ok()?;
         let mesh = Mesh::of_grid(&model.grids()[0], model.palette()).ok()?;
-        Some(Self { model, mesh, corner: (first.floor() * square as f64).with_y(-1.0) })
+        let matrix = DAffine3::from_translation((first * square).with_y(-1.0))
+            * DAffine3::from_scale(DVec3::new(square, 1.0, square));
+        Some(Self { model, mesh, matrix })
     }
 }
 

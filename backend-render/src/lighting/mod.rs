@@ -3,47 +3,57 @@
 //! The sun moves with the eye, and the exposure is set so that the best-lit side of a cell shows exactly its
 //! authored colour.
 
-mod night;
+mod develop;
+pub(crate) mod night;
 mod occlusion;
+mod pixel_art;
+mod relief;
 mod shadow;
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DMat4, DVec3, Mat4, Vec2, Vec3};
 use vxs_backend_mesh::Face;
-use vxs_ir::{Cell, Color, Finish, Material};
+use vxs_ir::{Color, Finish, Material};
 
+pub(crate) use self::develop::{Seen, develop};
 use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
+pub(crate) use self::relief::reach;
 use self::shadow::ShadowMap;
 use crate::camera::Camera;
 use crate::facet::{Facet, Facets};
-use crate::scene::{Placed, Scene, part_color};
+use crate::picture::in_light;
+use crate::scene::{Placed, Scene};
+use crate::{Shot, Style};
 
 /// The direction to the sun, in the eye's frame: left, up and behind the viewer.
 const SUN: DVec3 = DVec3::new(-0.42, 0.58, 0.70);
 const SUN_STRENGTH: f64 = 0.72;
 /// The sky light on a vertical face, and how much more or less reaches one that looks up or down.
-const SKY: f64 = 0.40;
-const SKY_TILT: f64 = 0.06;
-
-/// The colour of cells that a lint has flagged.
-pub(crate) const FAULT: Color = Color([255, 0, 220]);
+const SKY: f64 = 0.42;
+const SKY_TILT: f64 = 0.10;
+/// How much more reaches one that looks to the left, so that sides in the shade differ.
+const SKY_SLANT: f64 = 0.09;
 
 /// The light in one picture.
-pub(crate) struct Lighting<'a> {
-    scene: &'a Scene<'a>,
-    facets: &'a Facets,
-    parts: Vec<LitPart>,
-    shadows: ShadowMap,
+pub(crate) struct Light {
+    sun: DVec3,
+    /// Pixel art has none.
+    shadows: Option<ShadowMap>,
     /// `None` by day.
     lamps: Option<Vec<Lamp>>,
-    /// Samples along each side of the screen.
-    side: f32,
-    /// The linear light that each sRGB byte stands for.
-    linear: [f32; 256],
+}
+
+/// That light on the facets in one window of the picture.
+pub(crate) struct Lighting<'a> {
+    light: &'a Light,
+    scene: &'a Scene<'a>,
+    camera: &'a Camera,
+    facets: &'a Facets,
+    parts: Vec<LitPart>,
 }
 
 struct LitPart {
-    from_screen: Affine3A,
+    from_screen: Mat4,
     to_sun: Affine3A,
     to_world: Affine3A,
     /// By [`Face::index`].
@@ -59,7 +69,7 @@ struct LitFace {
 }
 
 /// Shades samples one after another, remembering what neighbours have in common.
-pub(crate) struct Shader<'a> {
+struct Shader<'a> {
     lighting: &'a Lighting<'a>,
     last: Option<Surface<'a>>,
 }
@@ -77,19 +87,29 @@ struct Surface<'a> {
     is_plain: bool,
 }
 
-impl<'a> Lighting<'a> {
-    pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, facets: &'a Facets) -> Self {
-        let sun = camera.frame * SUN.normalize();
-        let shadows = ShadowMap::new(scene, sun, camera.size);
-        let light = |normal: DVec3| (SKY + SKY_TILT * normal.y, SUN_STRENGTH * normal.dot(sun).max(0.0));
+impl Light {
+    pub(crate) fn new(scene: &Scene, camera: &Camera, shot: &Shot) -> Self {
+        let (sun, [width, height]) = (camera.frame * SUN.normalize(), camera.screen());
+        let shadows = (shot.style != Style::Pixel).then(|| ShadowMap::new(scene, sun, width.max(height)));
+        Self { sun, shadows, lamps: scene.lamps.as_deref().map(Lamp::among) }
+    }
+
+    pub(crate) fn on<'a>(&'a self, scene: &'a Scene<'a>, camera: &'a Camera, facets: &'a Facets) -> Lighting<'a> {
+        let light = |normal: DVec3| match self.shadows {
+            Some(_) => {
+                let sky = SKY + SKY_TILT * normal.y - SKY_SLANT * normal.dot(camera.frame.x_axis);
+                (sky, SUN_STRENGTH * normal.dot(self.sun).max(0.0))
+            }
+            None => (pixel_art::brightness(normal, camera), 0.0),
+        };
         let seen = Face::ALL
             .map(|face| face.normal_under(&glam::DMat3::IDENTITY))
             .into_iter()
             .filter(|normal| normal.dot(camera.frame.z_axis) > 0.1);
-        let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(SKY, f64::max).recip();
+        let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(0.01, f64::max).recip();
         let parts = scene.parts.iter().map(|part| LitPart {
-            from_screen: (camera.to_screen * part.matrix).inverse().as_affine3a(),
-            to_sun: (shadows.camera.to_screen * part.matrix).as_affine3a(),
+            from_screen: (camera.to_screen * DMat4::from(part.matrix)).inverse().as_mat4(),
+            to_sun: self.shadows.as_ref().map_or(part.matrix, |shadows| shadows.to_map * part.matrix).as_affine3a(),
             to_world: part.matrix.as_affine3a(),
             faces: Face::ALL.map(|face| {
                 let normal = face.normal_under(&part.matrix.matrix3);
@@ -98,24 +118,21 @@ impl<'a> Lighting<'a> {
                     sky: (sky * exposure) as f32,
                     sun: (sun * exposure) as f32,
                     normal: normal.as_vec3(),
-                    clearance: shadows.clearance(normal),
+                    clearance: self.shadows.as_ref().map_or(Vec3::ZERO, |shadows| shadows.clearance(normal)),
                 }
             }),
         });
-        let linear: [f32; 256] = std::array::from_fn(|byte| Color([byte as u8; 3]).linear()[0]);
-        Self {
-            scene,
-            facets,
-            parts: parts.collect(),
-            linear,
-            shadows,
-            lamps: scene.lamps.as_deref().map(Lamp::among),
-            side: camera.size as f32,
-        }
+        Lighting { light: self, scene, camera, facets, parts: parts.collect() }
+    }
+}
+
+impl<'a> Lighting<'a> {
+    fn shader(&'a self) -> Shader<'a> {
+        Shader { lighting: self, last: None }
     }
 
-    pub(crate) fn shader(&'a self) -> Shader<'a> {
-        Shader { lighting: self, last: None }
+    fn facet(&self, id: u32) -> Option<&Facet> {
+        self.facets.list.get((id as usize).wrapping_sub(1))
     }
 
     /// `None` for an id that no facet has, so that a faulty driver cannot cause a panic.
@@ -132,66 +149,56 @@ impl<'a> Lighting<'a> {
             lit,
             face: &lit.faces[quad.face.index()],
             occlusion: Occlusion::new(placed.grid, quad, !self.facets.glass().is_empty()),
-            color: in_light(&self.linear, color),
+            color: in_light(color),
             finish,
             is_plain: finish == Finish::default(),
         })
     }
 }
 
-impl Placed<'_> {
-    /// The colour that an overlay gives a cell in place of its own.
-    #[inline]
-    fn mark_at(&self, cell: impl Fn() -> Cell) -> Option<Color> {
-        let is_flagged = self.flagged.iter().any(|cells| cells.get(cell()).is_some());
-        let chunk = || self.chunks?.get(cell()).map(|chunk| part_color(chunk.0 as usize));
-        is_flagged.then_some(FAULT).or(self.tint).or_else(chunk)
-    }
-}
-
-fn in_light(linear: &[f32; 256], color: Color) -> Vec3 {
-    Vec3::from(color.0.map(|byte| linear[usize::from(byte)]))
-}
-
-impl Shader<'_> {
-    /// The linear light from the facet with this id, at a point of the screen.
-    #[inline]
-    pub(crate) fn shade(&mut self, id: u32, x: f32, y: f32) -> Vec3 {
-        let Lighting { shadows, lamps, side, linear, .. } = self.lighting;
+impl<'a> Shader<'a> {
+    /// The surface of the facet with this id at a point of the screen: where that is in its part, how open it is, and the
+    /// colour of any mark on it.
+    #[inline(always)]
+    fn touch(&mut self, id: u32, x: f32, y: f32) -> Option<(&Surface<'a>, Vec3, f32, Option<Color>)> {
         if self.last.as_ref().is_none_or(|last| last.id != id) {
             self.last = self.lighting.surface(id);
         }
-        let Some(Surface { facet, placed, lit, face, occlusion, color, finish, is_plain, .. }) = &mut self.last else {
+        let surface = self.last.as_mut()?;
+        let point = surface.lit.from_screen.project_point3(Vec3::new(x, y, surface.facet.depth_at(x, y)));
+        let open = surface.occlusion.openness(point);
+        Some((surface, point, open, surface.placed.mark_at(|| surface.occlusion.cell())))
+    }
+
+    /// The linear light from the facet with this id, at a point of the screen that is this `clear` of what is around it.
+    #[inline]
+    fn shade(&mut self, id: u32, x: f32, y: f32, clear: f32) -> Vec3 {
+        let Lighting { light: Light { shadows, lamps, .. }, camera, .. } = self.lighting;
+        let Some((Surface { lit, face, color, finish, is_plain, .. }, point, open, mark)) = self.touch(id, x, y) else {
             return Vec3::ZERO;
         };
-        let point = lit.from_screen.transform_point3(Vec3::new(x, y, facet.depth_at(x, y)));
-        let (mut color, mut finish, mut is_plain, open) = (*color, *finish, *is_plain, occlusion.openness(point));
-        if let Some(mark) = placed.mark_at(|| occlusion.cell()) {
-            (color, finish, is_plain) = (in_light(linear, mark), Finish::default(), true);
-        }
-        let sun = if face.sun > 0.0 {
-            face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance)
-        } else {
-            0.0
-        };
+        let (color, open) = (mark.map_or(*color, in_light), open * clear);
+        let shadows = shadows.as_ref().filter(|_| face.sun > 0.0);
+        let sun = shadows
+            .map_or(0.0, |shadows| face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance));
         let daylight = face.sky * open + sun * (0.4 + 0.6 * open);
         let light = lamps.as_ref().map_or(Vec3::splat(daylight), |lamps| {
             let point = lit.to_world.transform_point3(point);
             MOONLIGHT * daylight + lamps.iter().map(|lamp| lamp.on(point, face.normal)).sum::<Vec3>() * open
         });
-        if is_plain {
+        if *is_plain || mark.is_some() {
             return color * light;
         }
-        let sweep = (x + 1.7 * y) / side + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));
-        polished(color, light, finish, sweep).lerp(color, f32::from(finish.glow) / 100.0)
+        let pixel = Vec2::new(x, y) / camera.samples as f32 + Vec2::from(camera.corner.map(|place| place as f32));
+        let sweep =
+            (pixel.x + 1.7 * pixel.y) / camera.side() as f32 + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));
+        polished(color, light, *finish, sweep).lerp(color, f32::from(finish.glow) / 100.0)
     }
 
     /// How much of the facet `opaque` the facet `glass` hides, from 0 to 1. An id of 0 means no facet.
-    pub(crate) fn veiling(&self, glass: u32, opaque: u32, x: f32, y: f32) -> f32 {
+    fn veiling(&self, glass: u32, opaque: u32, x: f32, y: f32) -> f32 {
         let Lighting { scene, facets, .. } = self.lighting;
-        let depth = |id: u32| {
-            facets.list.get((id as usize).wrapping_sub(1)).map_or(f32::INFINITY, |facet| facet.depth_at(x, y))
-        };
+        let depth = |id: u32| self.lighting.facet(id).map_or(f32::INFINITY, |facet| facet.depth_at(x, y));
         if depth(glass) >= depth(opaque) {
             return 0.0;
         }

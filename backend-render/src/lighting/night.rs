@@ -1,17 +1,17 @@
-//! Light at night: a dim blue moon in the sun's place, and lamps, which cast no shadows.
+//! Light at night: a dim blue moon in the sun's place, and lamps.
 
 use glam::Vec3;
 use vxs_ir::{DAffine3, Item, Role};
 
 /// The factor that turns daylight into moonlight.
-pub(super) const MOONLIGHT: Vec3 = Vec3::new(0.075, 0.10, 0.19);
+pub(crate) const MOONLIGHT: Vec3 = Vec3::new(0.075, 0.10, 0.19);
 /// The intensity, in candelas, at which a lamp shows nearby surfaces in their full colour.
 const USUAL_INTENSITY: f64 = 40.0;
 /// The most lamps that light a picture. Each one is evaluated for every pixel.
 const MOST_LAMPS: usize = 256;
 
-pub(super) struct Lamp {
-    position: Vec3,
+pub(crate) struct Lamp {
+    pub(crate) position: Vec3,
     light: Vec3,
     range: f32,
     /// The direction of a spot light, and the cosines at which its beam ends and is full.
@@ -19,7 +19,7 @@ pub(super) struct Lamp {
 }
 
 impl Lamp {
-    pub(super) fn among(items: &[(&Item, DAffine3)]) -> Vec<Self> {
+    pub(crate) fn among(items: &[(&Item, DAffine3)]) -> Vec<Self> {
         let lamp = |(item, matrix): &(&Item, DAffine3)| {
             let (Role::Lamp { color, intensity, range, cone }, frame) = (&item.role, *matrix * item.frame) else {
                 return None;
@@ -36,7 +36,7 @@ impl Lamp {
         items.iter().filter_map(lamp).take(MOST_LAMPS).collect()
     }
 
-    pub(super) fn on(&self, point: Vec3, normal: Vec3) -> Vec3 {
+    pub(crate) fn on(&self, point: Vec3, normal: Vec3) -> Vec3 {
         let (way, distance) = (self.position - point).normalize_and_length();
         let (fade, facing) = ((1.0 - distance / self.range).max(0.0), way.dot(normal));
         let beam = self.beam.map_or(1.0, |(direction, [edge, full])| {

@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use wide::f32x4;
 
 use crate::facet::Facet;
 
 const BAND_ROWS: usize = 32;
 
 /// The id of the nearest facet at each sample.
-pub(crate) fn nearest_ids(facets: &[Facet], size: usize) -> Vec<u32> {
-    let mut ids = vec![0; size * size];
-    let bands = ids.par_chunks_mut(BAND_ROWS * size).zip(sort_into_bands(facets, size)).enumerate();
+pub(crate) fn nearest_ids(facets: &[Facet], size: [usize; 2]) -> Vec<u32> {
+    let mut ids = vec![0; size[0] * size[1]];
+    let bands = ids.par_chunks_mut(BAND_ROWS * size[0]).zip(sort_into_bands(facets, size[1])).enumerate();
     bands.for_each_init(Vec::new, |depths, (band, (ids, facets))| {
         depths.clear();
         depths.resize(ids.len(), 1.0f32);
@@ -26,10 +27,10 @@ pub(crate) fn nearest_ids(facets: &[Facet], size: usize) -> Vec<u32> {
     ids
 }
 
-/// The depth of the nearest facet at each sample, or 1.
-pub(crate) fn nearest_depths(facets: &[Facet], size: usize) -> Vec<f32> {
-    let mut depths = vec![1.0f32; size * size];
-    let bands = depths.par_chunks_mut(BAND_ROWS * size).zip(sort_into_bands(facets, size)).enumerate();
+/// The depth of the nearest facet at each sample, or infinity.
+pub(crate) fn nearest_depths(facets: &[Facet], size: [usize; 2]) -> Vec<f32> {
+    let mut depths = vec![f32::INFINITY; size[0] * size[1]];
+    let bands = depths.par_chunks_mut(BAND_ROWS * size[0]).zip(sort_into_bands(facets, size[1])).enumerate();
     bands.for_each(|(band, (depths, facets))| {
         for_each_span(&facets, band, size, |facet, samples, depth_at| {
             for (step, depth) in depths[samples].iter_mut().enumerate() {
@@ -53,57 +54,31 @@ fn sort_into_bands(facets: &[Facet], size: usize) -> Vec<Vec<&Facet>> {
 }
 
 /// Calls `fill` with each run of a band's samples that a facet covers, and the depth at the first of them.
-fn for_each_span(facets: &[&Facet], band: usize, size: usize, mut fill: impl FnMut(&Facet, Range<usize>, f32)) {
+fn for_each_span(facets: &[&Facet], band: usize, size: [usize; 2], mut fill: impl FnMut(&Facet, Range<usize>, f32)) {
     let top = band * BAND_ROWS;
     for facet in facets {
-        let [u, v] = facet.sides;
-        // A parallelogram is where two strips cross: one along each side, as wide as the other side makes it.
-        let strips = [Strip::new(u, v), Strip::new(v, u)];
-        let rows = rows_covered(facet, size);
+        let [x, y] = [0, 1].map(|axis| f32x4::from_array(facet.corners.map(|corner| corner[axis])));
+        let [across, down] = [0, 1].map(|axis| f32x4::from_array([1, 2, 3, 0].map(|next| facet.corners[next][axis])));
+        // An edge that rises bounds it on the left, and one that falls, on the right. A level one only bounds the rows.
+        let (rises, falls, x_per_y) = (down.simd_lt(y), down.simd_gt(y), (across - x) / (down - y));
+        let rows = rows_covered(facet, size[1]);
         for row in rows.start.max(top)..rows.end.min(top + BAND_ROWS) {
-            let y = row as f32 + 0.5;
-            let [(a_left, a_right), (b_left, b_right)] = strips.each_ref().map(|strip| strip.at(y - facet.origin[1]));
-            let (left, right) = (facet.origin[0] + a_left.max(b_left), facet.origin[0] + a_right.min(b_right));
-            let (first, end) = (first_sample_from(left, size), first_sample_from(right, size));
+            let height = row as f32 + 0.5;
+            let crossings = x + (f32x4::splat(height) - y) * x_per_y;
+            let left = rises.select(crossings, f32x4::splat(f32::MIN)).fast_reduce_max();
+            let right = falls.select(crossings, f32x4::splat(f32::MAX)).fast_reduce_min();
+            let (first, end) = (first_sample_from(left, size[0]), first_sample_from(right, size[0]));
             if first < end {
-                let start = (row - top) * size;
-                fill(facet, start + first..start + end, facet.depth_at(first as f32 + 0.5, y));
+                let start = (row - top) * size[0];
+                fill(facet, start + first..start + end, facet.depth_at(first as f32 + 0.5, height));
             }
         }
     }
 }
 
-/// The space between two parallel lines, as offsets from a facet's origin.
-struct Strip {
-    x_per_y: f32,
-    left: f32,
-    right: f32,
-}
-
-impl Strip {
-    fn new(along: [f32; 2], across: [f32; 2]) -> Self {
-        if along[1] == 0.0 {
-            // A level strip is already accounted for by the rows that the facet covers.
-            return Self {
-                x_per_y: 0.0,
-                left: across[0].min(0.0) + along[0].min(0.0),
-                right: across[0].max(0.0) + along[0].max(0.0),
-            };
-        }
-        let x_per_y = along[0] / along[1];
-        let width = across[0] - across[1] * x_per_y;
-        Self { x_per_y, left: width.min(0.0), right: width.max(0.0) }
-    }
-
-    fn at(&self, y: f32) -> (f32, f32) {
-        (self.left + y * self.x_per_y, self.right + y * self.x_per_y)
-    }
-}
-
 fn rows_covered(facet: &Facet, size: usize) -> Range<usize> {
-    let [[_, u], [_, v]] = facet.sides;
-    let y = facet.origin[1];
-    first_sample_from(y + u.min(0.0) + v.min(0.0), size)..first_sample_from(y + u.max(0.0) + v.max(0.0), size)
+    let heights = f32x4::from_array(facet.corners.map(|corner| corner[1]));
+    first_sample_from(heights.fast_reduce_min(), size)..first_sample_from(heights.fast_reduce_max(), size)
 }
 
 /// The first sample whose centre is at or after a position.

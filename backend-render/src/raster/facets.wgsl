@@ -1,9 +1,7 @@
 // Writes the id of the nearest facet to each sample. The layout of `Facet` is that of the Rust struct.
 
 struct Facet {
-    origin: vec2f,
-    u: vec2f,
-    v: vec2f,
+    corners: array<vec2f, 4>,
     slope: vec2f,
     depth: f32,
     id: u32,
@@ -27,11 +25,10 @@ struct Sample {
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Corner {
     let facet = facets[index / 6u];
-    // The two triangles' corners are (0,0) (1,0) (1,1) and (0,0) (1,1) (0,1).
-    let corner = index % 6u;
-    let point = facet.origin + facet.u * f32((0x16u >> corner) & 1u) + facet.v * f32((0x34u >> corner) & 1u);
+    // The two triangles have the corners 0, 1, 2 and 0, 2, 3.
+    let point = facets[index / 6u].corners[(0xe24u >> (2u * (index % 6u))) & 3u];
     let clip = point / screen_size.xy * 2.0 - 1.0;
-    return Corner(vec4f(clip.x, -clip.y, 0.5, 1.0), vec4f(facet.origin, facet.slope), facet.depth, facet.id);
+    return Corner(vec4f(clip.x, -clip.y, 0.5, 1.0), vec4f(facet.corners[0], facet.slope), facet.depth, facet.id);
 }
 
 // Depth comes from the facet's plane, since interpolating rounded corners would let coincident faces fight.

@@ -23,7 +23,7 @@ pub(crate) struct Gpu {
 }
 
 struct Target {
-    size: u32,
+    size: [u32; 2],
     ids: wgpu::Texture,
     depths: wgpu::Texture,
     screen_size: wgpu::Buffer,
@@ -31,12 +31,26 @@ struct Target {
 }
 
 impl Gpu {
+    /// Starts a graphics card. An adapter that is only software is several times slower than our own rasteriser.
+    pub(crate) fn on_a_card() -> Option<Self> {
+        // Merely loading a software driver takes longer than a picture does, so on Linux we look for a device first.
+        let devices = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0"];
+        let may_have_one = !cfg!(target_os = "linux") || devices.iter().any(|path| std::path::Path::new(path).exists());
+        may_have_one.then(|| Self::start(false).ok()).flatten()
+    }
+
     pub(crate) fn new() -> Result<Self, String> {
+        Self::start(true)
+    }
+
+    fn start(may_be_software: bool) -> Result<Self, String> {
         let mut options = wgpu::InstanceDescriptor::new_without_display_handle();
         options.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(options);
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
-            .map_err(|_| "there is no graphics adapter".to_owned())?;
+            .ok()
+            .filter(|adapter| may_be_software || adapter.get_info().device_type != wgpu::DeviceType::Cpu)
+            .ok_or("there is no graphics adapter")?;
         let wanted = wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -55,13 +69,15 @@ impl Gpu {
     }
 
     /// The id of the nearest facet at each sample.
-    pub(crate) fn nearest_ids(&self, facets: &[Facet], size: usize) -> Result<Vec<u32>, String> {
+    pub(crate) fn nearest_ids(&self, facets: &[Facet], size: [usize; 2]) -> Result<Vec<u32>, String> {
         let mut slot = self.target.lock().unwrap_or_else(PoisonError::into_inner);
-        slot.take_if(|target| target.size as usize != size);
-        let target = slot.get_or_insert_with(|| Target::new(&self.device, size as u32));
+        let size = size.map(|side| side as u32);
+        slot.take_if(|target| target.size != size);
+        let target = slot.get_or_insert_with(|| Target::new(&self.device, size));
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.draw(&mut encoder, target, facets)?;
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(target.size)), ..Default::default() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(target.size[0])), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &target.readback, layout };
         encoder.copy_texture_to_buffer(target.ids.as_image_copy(), destination, target.ids.size());
         self.queue.submit([encoder.finish()]);
@@ -117,11 +133,11 @@ impl Gpu {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
         self.check()?;
         receiver.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
-        let size = target.size as usize;
-        let mut ids = Vec::with_capacity(size * size);
+        let [width, height] = target.size.map(|side| side as usize);
+        let mut ids = Vec::with_capacity(width * height);
         let bytes = target.readback.get_mapped_range(..).map_err(|error| error.to_string())?;
-        for row in bytes.chunks(row_bytes(target.size) as usize) {
-            ids.extend(row[..4 * size].as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)));
+        for row in bytes.chunks(row_bytes(target.size[0]) as usize) {
+            ids.extend(row[..4 * width].as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)));
         }
         drop(bytes);
         target.readback.unmap();
@@ -134,11 +150,11 @@ impl Gpu {
 }
 
 impl Target {
-    fn new(device: &wgpu::Device, size: u32) -> Self {
+    fn new(device: &wgpu::Device, size @ [width, height]: [u32; 2]) -> Self {
         let texture = |format, usage| {
             device.create_texture(&wgpu::TextureDescriptor {
                 label: None,
-                size: wgpu::Extent3d { width: size, height: size, depth_or_array_layers: 1 },
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
                 mip_level_count: 1,
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
@@ -154,12 +170,12 @@ impl Target {
             depths: texture(DEPTH_FORMAT, wgpu::TextureUsages::empty()),
             screen_size: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: None,
-                contents: bytemuck::bytes_of(&[size as f32; 4]),
+                contents: bytemuck::bytes_of(&[width as f32, height as f32, 0.0, 0.0]),
                 usage: wgpu::BufferUsages::UNIFORM,
             }),
             readback: device.create_buffer(&wgpu::BufferDescriptor {
                 label: None,
-                size: u64::from(row_bytes(size)) * u64::from(size),
+                size: u64::from(row_bytes(width)) * u64::from(height),
                 usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             }),
@@ -167,8 +183,8 @@ impl Target {
     }
 }
 
-fn row_bytes(size: u32) -> u32 {
-    (4 * size).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+fn row_bytes(width: u32) -> u32 {
+    (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
 fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {

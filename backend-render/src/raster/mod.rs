@@ -1,4 +1,4 @@
-//! The two rasterisers. Each gives, for every sample of a square screen, the id of the nearest facet or 0.
+//! The two rasterisers. Each gives, for every sample of a screen, the id of the nearest facet or 0.
 //! Of two facets at one depth, the later wins.
 
 pub(crate) mod cpu;

@@ -9,11 +9,15 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
+    pub(crate) fn on_a_card() -> Option<Self> {
+        None
+    }
+
     pub(crate) fn new() -> Result<Self, String> {
         Err(CAUSE.into())
     }
 
-    pub(crate) fn nearest_ids(&self, _: &[Facet], _: usize) -> Result<Vec<u32>, String> {
+    pub(crate) fn nearest_ids(&self, _: &[Facet], _: [usize; 2]) -> Result<Vec<u32>, String> {
         Err(CAUSE.into())
     }
 }

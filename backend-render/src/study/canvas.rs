@@ -5,12 +5,11 @@ use embedded_graphics::mono_font::{MonoFont, MonoTextStyle};
 use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
-use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3};
 use vxs_ir::{Axis, Background, Color};
 
 use crate::Picture;
 use crate::camera::Camera;
-use crate::picture::SAMPLES;
 
 const FONT: &MonoFont = &FONT_7X13_BOLD;
 /// The size of one character.
@@ -22,7 +21,7 @@ pub(super) const PAPER: Color = Color([244, 245, 247]);
 /// A picture to draw on, which knows where the model's points are in it.
 pub(super) struct Canvas {
     pub(super) picture: Picture,
-    to_pixels: DAffine3,
+    camera: Camera,
     /// The corners of the labels so far, which later ones keep clear of.
     labels: Vec<(DVec2, DVec2)>,
 }
@@ -41,26 +40,22 @@ pub(super) fn paper(background: Background) -> Color {
 
 impl Canvas {
     pub(super) fn new(picture: Picture, camera: &Camera) -> Self {
-        Self {
-            picture,
-            to_pixels: DAffine3::from_scale(DVec3::splat(1.0 / SAMPLES as f64)) * camera.to_screen,
-            labels: Vec::new(),
-        }
+        Self { picture, camera: camera.clone(), labels: Vec::new() }
     }
 
-    pub(super) fn side(&self) -> f64 {
-        self.picture.width() as f64
+    pub(super) fn size(&self) -> DVec2 {
+        DVec2::new(self.picture.width() as f64, self.picture.height() as f64)
     }
 
     pub(super) fn project(&self, point: DVec3) -> DVec2 {
-        self.to_pixels.transform_point3(point).xy()
+        self.camera.pixel_of(point)
     }
 
     /// Pastes in the model's picture, with a fine outline so that a pale model stands out.
     pub(super) fn lay(&mut self, model: &Picture) {
-        let side = model.width();
-        let alpha = |x: usize, y: usize| model.pixels()[y.min(side - 1) * side + x.min(side - 1)][3];
-        for (x, y) in (0..side * side).map(|index| (index % side, index / side)) {
+        let (width, height) = (model.width(), model.height());
+        let alpha = |x: usize, y: usize| model.pixels()[y.min(height - 1) * width + x.min(width - 1)][3];
+        for (x, y) in (0..width * height).map(|index| (index % width, index / width)) {
             let beside =
                 [alpha(x + 1, y), alpha(x, y + 1), alpha(x.saturating_sub(1), y), alpha(x, y.saturating_sub(1))];
             self.picture.blend(x, y, INK, 0.55 * f64::from(beside.into_iter().max().unwrap_or(0)) / 255.0);
@@ -71,7 +66,7 @@ impl Canvas {
     /// An anti-aliased line with round ends, which for equal ends is a dot.
     pub(super) fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color, opacity: f64) {
         let (reach, way) = (width / 2.0 + 0.5, to - from);
-        let within = |point: DVec2| point.clamp(DVec2::ZERO, DVec2::splat(self.side())).as_uvec2();
+        let within = |point: DVec2| point.clamp(DVec2::ZERO, self.size()).as_uvec2();
         let (low, high) = (within((from.min(to) - reach).floor()), within((from.max(to) + reach).ceil()));
         for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
             let offset = DVec2::new(x.into(), y.into()) + 0.5 - from;
@@ -117,7 +112,7 @@ impl Canvas {
             for pixel in
                 glyphs.0.iter().flat_map(|&pixel| shifts.iter().map(move |&shift| corner.round() + pixel + shift))
             {
-                if pixel.min_element() >= 0.0 && pixel.max_element() < self.side() {
+                if pixel.min_element() >= 0.0 && pixel.cmplt(self.size()).all() {
                     self.picture.blend(pixel.x as usize, pixel.y as usize, color, 1.0);
                 }
             }
@@ -132,7 +127,7 @@ impl Canvas {
             let down = f64::from((step + 1) / 2 * if step % 2 == 0 { 1 } else { -1 }) * size.y - size.y / 2.0;
             [DVec2::new(8.0, down), DVec2::new(-8.0 - size.x, down)]
         });
-        let fits = |corner: &DVec2| corner.min_element() >= 0.0 && (*corner + size).max_element() <= self.side();
+        let fits = |corner: &DVec2| corner.min_element() >= 0.0 && (*corner + size).cmple(self.size()).all();
         let is_free = |corner: &DVec2| {
             self.labels.iter().all(|(low, high)| corner.cmpge(*high).any() || (*corner + size).cmple(*low).any())
         };

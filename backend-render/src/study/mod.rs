@@ -2,9 +2,19 @@
 
 mod canvas;
 mod game;
+mod labels;
 mod moments;
 mod overlay;
 mod sheet;
 
 pub use self::moments::{Posing, Sprites};
 pub(crate) use self::overlay::annotate;
+
+use crate::Shot;
+
+/// A shot for a tile that is laid on paper, among labels.
+fn on_paper(shot: &Shot) -> Shot {
+    let mut shot = Shot { is_cropped: false, ..shot.clone() };
+    shot.studio.backdrop = Some(vxs_ir::Background::Transparent);
+    shot
+}

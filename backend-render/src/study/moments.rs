@@ -7,13 +7,13 @@ use vxs_ir::{Animation, Background, Diagnostic, Rig, limits};
 
 use super::canvas::{Canvas, INK, paper};
 use super::overlay;
-use crate::camera::{Camera, Framing};
-use crate::renderer::MARGIN;
+use crate::camera::Camera;
+use crate::framing::{Framing, MARGIN, even_margins};
 use crate::scene::part_color;
 use crate::{Direction, Movie, Picture, Renderer, Shot, Subject};
 
 /// The most pixels in all the frames of one study.
-const MOST_PIXELS: usize = 64_000_000;
+const MOST_PIXELS: usize = 8192 * 8192;
 /// How long a turntable takes if no animation sets the pace.
 const TURN_MS: f64 = 4000.0;
 
@@ -36,10 +36,12 @@ pub struct Sprites {
     pub azimuths: Vec<f64>,
     /// For each column, the time.
     pub times_ms: Vec<f64>,
-    /// The pixel, in every frame, of the point on y = 0 that the model turns about.
+    /// The pixel, in every frame, of the shot's anchor, or else of the point on y = 0 that the model turns about.
     pub anchor: [f64; 2],
     /// The scale.
     pub pixels_per_voxel: f64,
+    /// The width and height of a frame.
+    pub frame_size: [usize; 2],
 }
 
 impl Posing<'_> {
@@ -48,6 +50,23 @@ impl Posing<'_> {
         let mut values =
             self.animation.map_or_else(|| rig.rest_values(), |animation| rig.values_at(animation, time_ms));
         self.held.iter().for_each(|&(joint, value)| values.get_mut(joint).into_iter().for_each(|slot| *slot = value));
+        values
+    }
+
+    /// The same for a shot, in which the clips that play by themselves may move the joints that this leaves alone.
+    pub fn values_in(&self, shot: &Shot, rig: &Rig, time_ms: f64) -> Vec<f64> {
+        let (mut values, mut is_set) = (self.values_at(rig, time_ms), vec![false; rig.joints.len()]);
+        let joints =
+            |animation: &Animation| Vec::from_iter(animation.tracks.iter().filter_map(|track| track.joint.index));
+        let own = self.animation.into_iter().flat_map(joints).chain(self.held.iter().map(|&(joint, _)| joint));
+        own.for_each(|joint| is_set.get_mut(joint).into_iter().for_each(|slot| *slot = true));
+        for animation in rig.animations.iter().filter(|animation| shot.auto_plays && animation.playback.auto_play) {
+            let under = rig.values_at(animation, time_ms);
+            joints(animation)
+                .into_iter()
+                .filter(|&joint| !is_set[joint])
+                .for_each(|joint| values[joint] = under[joint]);
+        }
         values
     }
 
@@ -74,15 +93,15 @@ impl Renderer {
             .filter(|_| shot.only_part.is_none())
             .and_then(|animation| FootFinder::of(subject.model).gait(animation));
         let moments: Vec<_> = posing.times(count.max(1)).into_iter().map(|time| (time, shot.direction)).collect();
-        let (frames, framing) = self.frames(subject, posing, &moments, shot, true)?;
+        let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {
             let mut canvas = Canvas::new(
-                Picture::filled(shot.side(), shot.side(), Some(paper(subject.model.background()))),
+                Picture::filled(model.width(), model.height(), Some(paper(subject.model.background()))),
                 &camera,
             );
             if shot.direction.elevation == 0.0 {
-                let level = canvas.project(framing.centre.with_y(0.0)).y;
-                canvas.line(DVec2::new(0.0, level), DVec2::new(canvas.side(), level), 1.0, INK, 0.5);
+                let level = canvas.project(framing.pivot.with_y(0.0)).y;
+                canvas.line(DVec2::new(0.0, level), DVec2::new(canvas.size().x, level), 1.0, INK, 0.5);
             }
             canvas.lay(&model);
             gait.iter()
@@ -128,16 +147,52 @@ impl Renderer {
         let (directions, times_ms) = (around(shot.direction, rows.max(1)), posing.times(columns.max(1)));
         let moments: Vec<_> =
             directions.iter().flat_map(|&direction| times_ms.iter().map(move |&time| (time, direction))).collect();
-        let (frames, framing) = self.frames(subject, posing, &moments, shot, false)?;
+        let mut shot = shot.clone();
+        shot.studio.backdrop.get_or_insert(subject.model.background());
+        let (frames, framing) = self.frames(subject, posing, &moments, &shot, false)?;
         let (pictures, cameras): (Vec<_>, Vec<_>) = frames.into_iter().unzip();
-        let anchor = cameras[0].to_screen.transform_point3(framing.centre.with_y(0.0)) / crate::picture::SAMPLES as f64;
+        let anchor = if shot.anchor.is_some() { framing.place } else { cameras[0].pixel_of(framing.pivot.with_y(0.0)) };
         Ok(Sprites {
             picture: Picture::tiled(&pictures, times_ms.len(), None),
             azimuths: directions.iter().map(|direction| direction.azimuth).collect(),
             times_ms,
             anchor: [anchor.x, anchor.y],
-            pixels_per_voxel: shot.side() as f64 / framing.span,
+            pixels_per_voxel: framing.scale,
+            frame_size: framing.size,
         })
+    }
+
+    /// The same for several posings, whose frames follow each other in the rows of one nearly square picture. Each
+    /// posing's frames are in order of direction and then of time, and `times_ms` has the times of all in turn.
+    #[doc(hidden)]
+    pub fn atlas(
+        &self,
+        subject: &Subject,
+        posings: &[Posing],
+        [rows, columns]: [usize; 2],
+        shot: &Shot,
+    ) -> Result<Sprites, Diagnostic> {
+        let shot = Shot { anchor: shot.anchor.or(Some(crate::Anchor::Pivot)), ..shot.clone() };
+        let first = self.sprites(subject, posings.first().unwrap_or(&Posing::default()), [rows, columns], &shot)?;
+        let (count, size @ [width, height]) = (posings.len().max(1) * rows * columns, first.frame_size);
+        check_pixels(count, size)?;
+        let across = ((count * height) as f64 / width as f64).sqrt().ceil() as usize;
+        let across = across.next_multiple_of(columns).min(count);
+        let mut atlas = Sprites {
+            picture: Picture::filled(across * width, count.div_ceil(across) * height, None),
+            times_ms: Vec::new(),
+            ..first.clone()
+        };
+        let others = posings.iter().skip(1).map(|posing| self.sprites(subject, posing, [rows, columns], &shot));
+        for (nth, sheet) in [Ok(first)].into_iter().chain(others).enumerate() {
+            let sheet = sheet?;
+            for (own, index) in (0..rows * columns).zip(nth * rows * columns..) {
+                let place = |index: usize, across: usize| [index % across * width, index / across * height];
+                atlas.picture.set(place(index, across), size, &sheet.picture, place(own, columns));
+            }
+            atlas.times_ms.extend(sheet.times_ms);
+        }
+        Ok(atlas)
     }
 
     /// A picture for each time and direction, all with one framing. `is_on_paper` makes the background transparent and
@@ -150,12 +205,8 @@ impl Renderer {
         shot: &Shot,
         is_on_paper: bool,
     ) -> Result<(Vec<(Picture, Camera)>, Framing), Diagnostic> {
-        if moments.len().saturating_mul(shot.side().pow(2)) > MOST_PIXELS {
-            let limit = format!("{} pixels in all", limits::grouped(MOST_PIXELS as u64));
-            return Err(limits::exceeded("the frames are too many or too large", limit)
-                .with_hint("use fewer, or a smaller --size"));
-        }
-        let values = |time| posing.values_at(subject.model.rig(), time);
+        check_pixels(moments.len(), if shot.is_cropped { [1; 2] } else { shot.sides() })?;
+        let values = |time| posing.values_in(shot, subject.model.rig(), time);
         let (mut times, mut azimuths): (Vec<_>, Vec<_>) =
             moments.iter().map(|(time, direction)| (*time, direction.azimuth)).unzip();
         for distinct in [&mut times, &mut azimuths] {
@@ -165,18 +216,30 @@ impl Renderer {
         let mut scenes: Vec<_> = times.iter().map(|&time| subject.scene(&values(time), shot)).collect();
         scenes.iter_mut().filter(|_| is_on_paper).for_each(|scene| scene.background = Background::Transparent);
         let frames: Vec<_> = azimuths.iter().map(|&azimuth| Direction { azimuth, ..shot.direction }.frame()).collect();
-        let framing = Framing::around(&scenes, &frames, if is_on_paper { 2.0 * MARGIN } else { MARGIN });
+        let margins = even_margins(shot, if is_on_paper { 2.0 * MARGIN } else { MARGIN });
+        let framing = match shot.anchor {
+            Some(anchor) => Framing::shared(subject, anchor, shot, margins)?,
+            None => Framing::around(&scenes, &frames, shot, margins)?,
+        };
+        check_pixels(moments.len(), framing.size)?;
+        self.expect(moments.len(), framing.size);
         let take = |&(time, direction): &(f64, Direction)| {
-            let (picture, camera) = self.expose(
-                &scenes[times.partition_point(|&earlier| earlier < time)],
-                direction.frame(),
-                shot.side(),
-                framing,
-            )?;
+            let scene = &scenes[times.partition_point(|&earlier| earlier < time)];
+            let (picture, camera) = self.expose(subject, scene, direction.frame(), framing, shot)?;
             Ok((overlay::annotate(picture, &camera, subject, &values(time), shot), camera))
         };
         Ok((moments.par_iter().map(take).collect::<Result<_, Diagnostic>>()?, framing))
     }
+}
+
+pub(super) fn check_pixels(frames: usize, [width, height]: [usize; 2]) -> Result<(), Diagnostic> {
+    if frames.saturating_mul(width * height) > MOST_PIXELS {
+        let limit = format!("{} pixels in all", limits::grouped(MOST_PIXELS as u64));
+        return Err(
+            limits::exceeded("the frames are too many or too large", limit).with_hint("use fewer, or a smaller --size")
+        );
+    }
+    Ok(())
 }
 
 fn around(first: Direction, count: usize) -> Vec<Direction> {

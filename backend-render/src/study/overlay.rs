@@ -5,8 +5,7 @@ use vxs_ir::{Axis, Color, Joint, JointKind};
 
 use super::canvas::{Canvas, INK, LETTER, axis_color};
 use crate::camera::Camera;
-use crate::lighting::FAULT;
-use crate::scene::part_color;
+use crate::scene::{FAULT, part_color};
 use crate::{Overlay, Picture, Shot, Subject};
 
 const SOCKET: Color = Color([0, 128, 128]);
@@ -32,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
             .filter_map(|(index, (part, matrix))| Some((index, part, (*matrix)?)))
     };
     // Marks keep their size in the picture, whatever the model's.
-    let reach = 0.045 * camera.size as f64 / camera.samples_per_voxel;
+    let reach = 0.045 * camera.side() as f64 / camera.framing.scale;
     let mut labels = Vec::new();
 
     let frames = rig
@@ -89,18 +88,18 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
         ));
     }
     if shot.shows(Overlay::Parts) {
-        let rows = (canvas.side() / LETTER.y) as usize;
+        let rows = (canvas.size().y / LETTER.y) as usize;
         for (row, (index, (part, _), _)) in (2..rows).zip(shown().filter(|(_, (_, grid), _)| !grid.is_empty())) {
             let corner =
-                DVec2::new(canvas.side() - 20.0 - super::canvas::text_size(&part.name).x, row as f64 * LETTER.y);
-            canvas.dot(DVec2::new(canvas.side() - 11.0, corner.y + LETTER.y / 2.0), 10.0, part_color(index));
+                DVec2::new(canvas.size().x - 20.0 - super::canvas::text_size(&part.name).x, row as f64 * LETTER.y);
+            canvas.dot(DVec2::new(canvas.size().x - 11.0, corner.y + LETTER.y / 2.0), 10.0, part_color(index));
             canvas.text(corner, &part.name, INK);
         }
     }
     let game =
         if shot.shows(Overlay::Game) { super::game::draw(canvas, subject.model, &pose, reach) } else { Vec::new() };
     labels.extend(game.iter().map(|(at, text, color)| (*at, text.as_str(), *color)));
-    labels.into_iter().for_each(|(at, text, color)| canvas.label(at, text, color));
+    super::labels::draw(canvas, &labels, !shot.shows(Overlay::Parts));
 }
 
 /// Draws an arrow in the direction that a joint's value grows, and returns the place for its label.

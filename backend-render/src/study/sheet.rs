@@ -6,26 +6,37 @@ use vxs_ir::{Axis, Background, Choice, Diagnostic};
 
 use super::canvas::{Canvas, INK, LETTER, axis_color, paper, text_size};
 use super::overlay;
-use crate::camera::Framing;
-use crate::{Direction, Picture, Renderer, Shot, Subject, View};
+use crate::framing::Framing;
+use crate::{Picture, Renderer, Shot, Subject, View};
 
-/// Pixels kept clear on each side of a tile, for the rulers.
+/// Pixels kept clear at the left and the bottom of a tile, for the rulers.
 const BORDER: f64 = 46.0;
 
 impl Renderer {
-    /// The shot's own view, and the front, side and top views at one scale, with rulers in voxel coordinates.
+    /// The shot's own view, and the front, side and top views, each filling its tile, with rulers in voxel coordinates.
     pub fn sheet(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
         let background = paper(subject.model.background());
         let mut scene = [subject.scene(values, shot)];
         scene[0].background = Background::Transparent;
-        let [_, elevations @ ..] = View::STANDARD.map(|view| Direction::from(view).frame());
-        let margin = (BORDER / shot.side() as f64).min(0.25);
-        let shared = Framing::around(&scene, &elevations, margin);
+        let [width, height] = shot.sides();
+        super::moments::check_pixels(4, [width, height])?;
+        self.expect(4, [width, height]);
+        let margins = [DVec2::new(BORDER - 4.0, 24.0), DVec2::new(12.0, BORDER - 4.0)]
+            .map(|side| side.min(DVec2::splat(shot.shorter_side() / 4.0)));
         let tile = |view: View| {
-            let frame = if view == View::Iso { shot.direction.frame() } else { Direction::from(view).frame() };
-            let framing = if view == View::Iso { Framing::around(&scene, &[frame], margin / 2.0) } else { shared };
-            let (model, camera) = self.expose(&scene[0], frame, shot.side(), framing)?;
-            let mut canvas = Canvas::new(Picture::filled(shot.side(), shot.side(), Some(background)), &camera);
+            let mut shot = super::on_paper(shot);
+            if view != View::Iso {
+                (shot.direction, shot.perspective) = (view.into(), None);
+            }
+            let (shot, frame) = (&shot, shot.direction.frame());
+            let framing = Framing::around(
+                &scene,
+                &[frame],
+                shot,
+                if view == View::Iso { [DVec2::splat(margins[0].y); 2] } else { margins },
+            )?;
+            let (model, camera) = self.expose(subject, &scene[0], frame, framing, shot)?;
+            let mut canvas = Canvas::new(Picture::filled(width, height, Some(background)), &camera);
             let rulers = [(frame.x_axis, true), (frame.y_axis, false)]
                 .map(|(direction, is_level)| Ruler::new(direction, is_level, framing));
             let rulers = if view == View::Iso { &[][..] } else { &rulers };
@@ -74,14 +85,14 @@ impl Ruler {
 
     /// The coordinates to mark, at least `least_gap` pixels apart, each with its pixel position along the ruler.
     fn marks(&self, canvas: &Canvas, least_gap: f64) -> Vec<(i64, f64)> {
-        let Framing { centre, span } = self.framing;
+        let (Framing { pivot, scale, .. }, size) = (self.framing, canvas.size());
         let steps = (0..16).flat_map(|power| [1, 5].map(|step| step * 10i64.pow(power)));
-        let step = steps.into_iter().find(|&step| step as f64 * canvas.side() / span >= least_gap).unwrap_or(i64::MAX);
-        let [first, last] = [-0.5, 0.5].map(|side| ((centre[self.axis.index()] + side * span) / step as f64) as i64);
+        let step = steps.into_iter().find(|&step| step as f64 * scale >= least_gap).unwrap_or(i64::MAX);
+        let [first, last] = [-1.0, 1.0]
+            .map(|side| ((pivot[self.axis.index()] + side * size.max_element() / scale) / step as f64) as i64);
         let place =
             |value: i64| canvas.project(self.axis.unit() * value as f64)[usize::from(!self.is_level)].floor() + 0.5;
-        let room =
-            if self.is_level { BORDER - 10.0..canvas.side() - 12.0 } else { 24.0..canvas.side() - BORDER + 12.0 };
+        let room = if self.is_level { BORDER - 10.0..size.x - 10.0 } else { 23.0..size.y - BORDER + 12.0 };
         (first..=last)
             .map(|index| (index * step, place(index * step)))
             .filter(|(_, place)| room.contains(place))
@@ -90,12 +101,18 @@ impl Ruler {
 
     /// The point at a place along the ruler, some way in from the picture's edge.
     fn point(&self, canvas: &Canvas, place: f64, inward: f64) -> DVec2 {
-        if self.is_level { DVec2::new(place, canvas.side() - inward) } else { DVec2::new(inward, place) }
+        if self.is_level { DVec2::new(place, canvas.size().y - inward) } else { DVec2::new(inward, place) }
     }
 
     fn draw_lines(&self, canvas: &mut Canvas, opacity: f64) {
         for (_, place) in self.marks(canvas, 26.0) {
-            canvas.line(self.point(canvas, place, 32.0), self.point(canvas, place, canvas.side()), 1.0, INK, opacity);
+            canvas.line(
+                self.point(canvas, place, 32.0),
+                self.point(canvas, place, canvas.size().max_element()),
+                1.0,
+                INK,
+                opacity,
+            );
         }
     }
 
@@ -115,7 +132,7 @@ impl Ruler {
             canvas.text(self.point(canvas, place, 26.0) + corner, &text, color);
         }
         let (centre, way) = if self.is_level {
-            (DVec2::new(canvas.side() - 44.0, canvas.side() - 7.0), DVec2::X)
+            (canvas.size() - DVec2::new(44.0, 7.0), DVec2::X)
         } else {
             (DVec2::new(9.0, 15.0), DVec2::NEG_Y)
         };
@@ -130,7 +147,7 @@ impl Ruler {
 }
 
 fn draw_compass(canvas: &mut Canvas, frame: DMat3) {
-    let origin = DVec2::new(BORDER, canvas.side() - BORDER + 6.0);
+    let origin = DVec2::new(BORDER, canvas.size().y - BORDER + 6.0);
     for &axis in Axis::ALL {
         let seen = frame.transpose() * axis.unit();
         let way = DVec2::new(seen.x, -seen.y);

@@ -46,6 +46,29 @@ pub(crate) fn voxelising(bench: &Bench) {
     );
 }
 
+pub(crate) fn tracing(bench: &Bench) {
+    let model = &bench.models[1];
+    let time =
+        |flags: &str, runs| compare(runs, [bench.vxs(&format!("render {flags} --out traced.png")).arg(model)])[0].0;
+    let [preview, clay, pixel] = ["preview", "clay", "pixel"].map(|style| time(&format!("--style {style}"), 11));
+    let studio = time("--style studio --size 1024", 3);
+    println!(
+        "{}: preview {preview:.0} ms, clay {clay:.0} ms, pixel {pixel:.0} ms; studio at 1024² {studio:.0} ms",
+        name(model)
+    );
+    let Some(python) = std::env::var_os("VXS_PYTHON") else { return };
+    run(bench.vxs("export --out traced.ply").arg(model));
+    bench.write("trace.py", include_str!("trace_in_mitsuba.py"));
+    let mut pairs = [(); 3].map(|()| {
+        let said = bench.command(&python, "trace.py traced.ply").output().expect("Python runs").stdout;
+        let theirs = String::from_utf8_lossy(&said).lines().last().and_then(|line| line.parse::<f64>().ok());
+        (time("--style studio --samples 64", 1), theirs.expect("Mitsuba's time"))
+    });
+    pairs.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+    let (ours, theirs) = pairs[1];
+    println!("at 512² and 64 samples: {ours:.0} ms, {:.1} times as fast as Mitsuba's {theirs:.0} ms", theirs / ours);
+}
+
 pub(crate) fn pictures(bench: &Bench) {
     let (model, rig) = (&bench.models[0], &bench.rig);
     let picture = |renderer: &str| {

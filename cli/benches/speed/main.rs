@@ -1,7 +1,7 @@
 //! Measures the figures in docs/performance.md, each beside a baseline. An argument chooses sections by name.
 //!
 //! `VXS_CORPUS` names a folder with `vox/`, `meshes/` and `scripts/`. Without it, the examples stand in. `VXS_VENGI` names
-//! the program vengi-voxconvert, to convert the same files in turn with us.
+//! the program vengi-voxconvert, to convert the same files in turn with us. `VXS_PYTHON` names a Python that has Mitsuba.
 #![expect(clippy::print_stdout, reason = "the figures are this program's output")]
 
 mod bare_wgpu;
@@ -26,13 +26,14 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
     ("convert", commands::convert),
     ("voxelising", commands::voxelising),
+    ("tracing", commands::tracing),
     ("solving", motion::solving),
     ("checking", motion::checking),
     ("meshing", meshing::run),

@@ -8,15 +8,16 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::command::flags::{Drawing, Source};
 use clap::Args;
-use vxs_backend_render::Backend;
+use vxs_backend_render::{Backend, Style};
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::{Code, Diagnostic};
 
 use super::render::{Request, Summary};
 use super::{COMPILER, Call, Spec};
-use crate::pipeline::artifacts::{self, Layout, LazyRenderer};
+use crate::pipeline::artifacts::{self, Layout};
 use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::Setting;
+use crate::pipeline::renderer::LazyRenderer;
 use crate::system::files::{self, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
@@ -56,18 +57,19 @@ pub(super) const SPEC: Spec = Spec {
 struct Target {
     setting: Setting,
     folder: PathBuf,
+    style: Option<Style>,
     made: Vec<String>,
 }
 
 fn run(call: &mut Call) -> Done {
     let Flags { source, out, drawing, watch, depfile } = call.flags()?;
-    let mut targets = targets(call.settings_of(&source)?, out)?;
+    let mut targets = targets(call.settings_of(&source)?, out, drawing.style)?;
     depfile.iter().try_for_each(|path| check_depfile(path, &targets))?;
     let backend = drawing.renderer.unwrap_or(Backend::Auto);
     if backend != Backend::Cpu {
         process::expect_waits_for_device();
     }
-    let renderer = LazyRenderer::new(backend);
+    let renderer = LazyRenderer::new(backend, call.report);
     let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), watch.then(Watcher::new));
     loop {
         let outcome = build_all(&mut targets, &wanted, &renderer, call.report);
@@ -79,7 +81,7 @@ fn run(call: &mut Call) -> Done {
     }
 }
 
-fn targets(settings: Vec<Setting>, out: Option<PathBuf>) -> Done<Vec<Target>> {
+fn targets(settings: Vec<Setting>, out: Option<PathBuf>, style: Option<Style>) -> Done<Vec<Target>> {
     let (count, mut targets, mut taken) = (settings.len(), Vec::new(), HashMap::new());
     for setting in settings {
         let folder = match (&out, Layout::default_folder(&setting.script)) {
@@ -88,7 +90,7 @@ fn targets(settings: Vec<Setting>, out: Option<PathBuf>) -> Done<Vec<Target>> {
             (None, default) => default,
         };
         match taken.insert(shown(&folder).to_lowercase(), setting.script.clone()) {
-            None => targets.push(Target { setting, folder, made: Vec::new() }),
+            None => targets.push(Target { setting, folder, style, made: Vec::new() }),
             Some(other) if other == setting.script => {}
             Some(other) => {
                 let message = format!(
@@ -151,11 +153,15 @@ fn build_all(targets: &mut [Target], wanted: &[usize], renderer: &LazyRenderer, 
     if is_ok { Ok(()) } else { Err(Failure::reported()) }
 }
 
-fn build(Target { setting, folder, .. }: &Target, renderer: &LazyRenderer, report: &mut Report) -> Done<Summary> {
+fn build(
+    Target { setting, folder, style, .. }: &Target,
+    renderer: &LazyRenderer,
+    report: &mut Report,
+) -> Done<Summary> {
     let compiled = renderer.start_beside(|| setting.load(report))?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder.clone());
-    let jobs = Request::default().jobs(model, &layout)?;
+    let jobs = Request::in_style(*style).jobs(model, &layout)?;
     let rig = (model.program().is_rig() || model.rig().has_game_data()).then(|| layout.rig());
     let protected = setting.protected();
     jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, value_parser};
-use vxs_backend_render::Backend;
+use vxs_backend_render::{Backend, Style};
 use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels::{MOST_RESOLUTION, Pictures, ReadOptions};
 use vxs_ir::{Axis, Choice, limits};
@@ -111,7 +111,10 @@ pub(super) struct Bake {
 
 #[derive(Args, Default)]
 pub(super) struct Drawing {
-    /// Draw with wgpu (gpu), without it (cpu), or with it if there is an adapter [default: auto]
+    /// preview is quick; clay shows only form; studio is path-traced; pixel is for 2D games [default: preview]
+    #[arg(long, value_parser = choice::<Style>(), hide_possible_values = true)]
+    pub(super) style: Option<Style>,
+    /// Draw with wgpu (gpu), without it (cpu), or with it if there is a graphics card [default: auto]
     #[arg(long, value_parser = choice::<Backend>())]
     pub(super) renderer: Option<Backend>,
 }

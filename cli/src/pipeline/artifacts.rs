@@ -4,12 +4,13 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::json;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
-use vxs_backend_render::{Backend, Posing, Renderer, Shot, Sprites, Subject};
+use vxs_backend_render::{Posing, Renderer, Shot, Subject};
 use vxs_ir::lint::{self, Finding};
 use vxs_ir::{Code, Diagnostic, Model};
 
+use super::renderer::LazyRenderer;
+use super::sprite_index;
 use crate::system::files::{self, Staged, shown};
 use crate::system::process;
 
@@ -41,6 +42,7 @@ pub(crate) enum Product<'a> {
     Filmstrip(Posing<'a>, usize, Shot),
     Movie { posing: Posing<'a>, count: usize, turns: bool, shot: Shot },
     Sprites(Posing<'a>, [usize; 2], Shot),
+    Atlas(Vec<Posing<'a>>, [usize; 2], Shot),
 }
 
 /// Files that no artifact may replace.
@@ -133,7 +135,9 @@ impl Protected {
 impl Job<'_> {
     /// The files that it writes.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        [self.path.clone()].into_iter().chain(matches!(self.product, Product::Sprites(..)).then(|| self.index_path()))
+        [self.path.clone()]
+            .into_iter()
+            .chain(matches!(self.product, Product::Sprites(..) | Product::Atlas(..)).then(|| self.index_path()))
     }
 
     fn index_path(&self) -> PathBuf {
@@ -142,6 +146,10 @@ impl Job<'_> {
         } else {
             "json"
         })
+    }
+
+    fn write_index(&self, index: &serde_json::Value) -> Result<(), Diagnostic> {
+        files::write(&self.index_path(), format!("{index:#}\n").as_bytes())
     }
 
     fn draw(&self, renderer: &Renderer, subject: &Subject, model: &Model) -> Result<Vec<u8>, Diagnostic> {
@@ -159,11 +167,13 @@ impl Job<'_> {
             }
             Product::Sprites(posing, counts, shot) => {
                 let sprites = renderer.sprites(subject, posing, *counts, shot)?;
-                files::write(
-                    &self.index_path(),
-                    format!("{:#}\n", sprite_index(&self.path, &sprites, posing, shot)).as_bytes(),
-                )?;
+                self.write_index(&sprite_index::of_sheet(&self.path, &sprites, posing, shot))?;
                 sprites.picture
+            }
+            Product::Atlas(posings, counts, shot) => {
+                let atlas = renderer.atlas(subject, posings, *counts, shot)?;
+                self.write_index(&sprite_index::of_atlas(&self.path, &atlas, posings))?;
+                atlas.picture
             }
         };
         Ok(picture.to_png())
@@ -204,52 +214,6 @@ pub(crate) fn make(
         jobs.par_iter().with_max_len(1).try_for_each(run)?;
         Ok(Made { meshes, findings, renderer: renderer.adapter().unwrap_or("cpu").into() })
     })
-}
-
-fn sprite_index(image: &Path, sprites: &Sprites, posing: &Posing, shot: &Shot) -> serde_json::Value {
-    let frames = sprites.azimuths.iter().enumerate().flat_map(|(row, azimuth)| {
-        sprites.times_ms.iter().enumerate().map(move |(column, time)| {
-            json!({ "direction": row, "azimuth": azimuth, "frame": column, "timeMs": time, "x": column * shot.size, "y": row * shot.size })
-        })
-    });
-    json!({
-        "image": image.file_name().map(|name| name.to_string_lossy()),
-        "animation": posing.animation.map(|animation| &animation.name),
-        "periodMs": posing.animation.map(|animation| animation.period_ms),
-        "frameWidth": shot.size,
-        "frameHeight": shot.size,
-        "elevation": shot.direction.elevation,
-        "anchor": sprites.anchor,
-        "pixelsPerVoxel": sprites.pixels_per_voxel,
-        "frames": frames.collect::<Vec<_>>(),
-    })
-}
-
-/// The process's one renderer, started when it is first needed.
-pub(crate) struct LazyRenderer {
-    backend: Backend,
-    started: std::sync::OnceLock<Result<Renderer, Diagnostic>>,
-}
-
-impl LazyRenderer {
-    pub(crate) fn new(backend: Backend) -> Self {
-        let is_unsafe = backend == Backend::Auto && !process::has_room_for_drivers();
-        Self { backend: if is_unsafe { Backend::Cpu } else { backend }, started: Default::default() }
-    }
-
-    /// Does other work while a device starts.
-    pub(crate) fn start_beside<T>(&self, work: impl FnOnce() -> T) -> T {
-        std::thread::scope(|scope| {
-            if self.backend != Backend::Cpu && self.started.get().is_none() {
-                let _ = std::thread::Builder::new().spawn_scoped(scope, || self.get().is_ok());
-            }
-            work()
-        })
-    }
-
-    fn get(&self) -> Result<&Renderer, Diagnostic> {
-        self.started.get_or_init(|| Renderer::new(self.backend)).as_ref().map_err(Diagnostic::clone)
-    }
 }
 
 fn is_script_name(path: &Path) -> bool {

@@ -6,4 +6,6 @@ pub(crate) mod config;
 pub(crate) mod depfile;
 pub(crate) mod foreign;
 pub(crate) mod loader;
+pub(crate) mod renderer;
+mod sprite_index;
 pub(crate) mod summary;

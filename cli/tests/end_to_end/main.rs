@@ -18,6 +18,7 @@ mod released;
 mod render;
 mod stored;
 mod studies;
+mod styles;
 mod validate;
 mod voxels;
 mod watching;

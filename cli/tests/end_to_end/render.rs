@@ -127,11 +127,14 @@ fn without_an_adapter_the_cpu_draws_unless_the_gpu_was_asked_for() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn wgpu_draws_by_default_and_in_silence() {
+fn wgpu_draws_in_silence_and_by_default_only_on_a_card() {
     let sandbox = Sandbox::with_rig("");
     sandbox.ok("voxel-anim render");
     let output = finish(
-        sandbox.command("vxs build rig.vxs --json").env_remove("XDG_RUNTIME_DIR").env_remove("NODEVICE_SELECT"),
+        sandbox
+            .command("vxs build rig.vxs --renderer gpu --json")
+            .env_remove("XDG_RUNTIME_DIR")
+            .env_remove("NODEVICE_SELECT"),
         "",
     );
     assert!(
@@ -140,6 +143,8 @@ fn wgpu_draws_by_default_and_in_silence() {
         output.out,
         output.err
     );
+    let chosen = sandbox.ask("vxs render rig.vxs --out auto.png", 0)["renderer"].take();
+    assert_eq!(chosen == "cpu", output.out.contains("llvmpipe"), "{chosen}");
     let [gpu, cpu] = ["out/rig/scene/iso.png", "scene/iso.png"].map(|name| sandbox.picture(name));
     assert!(gpu.iter().zip(&cpu).filter(|(a, b)| a != b).count() < 130);
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Command, value_parser};
-use vxs_backend_render::{Overlay, Shot, View};
+use vxs_backend_render::{Anchor, Overlay, Shot, View};
 use vxs_ir::Axis;
 
+use super::looks::{PixelFlags, StudioFlags, within};
 use crate::command::flags::{Bake, Drawing, Moment, Source, choice, degrees, layer};
 use crate::command::only::ForRigs;
 use crate::system::tool::Tool;
@@ -34,6 +35,10 @@ pub(super) struct Flags {
     pub(super) bake: ForRigs<Bake>,
     #[command(flatten, next_help_heading = "Studies, which write one picture and no mesh")]
     pub(super) studies: Studies,
+    #[command(flatten)]
+    pub(super) studio: StudioFlags,
+    #[command(flatten)]
+    pub(super) pixel: PixelFlags,
 }
 
 #[derive(Args)]
@@ -47,10 +52,18 @@ pub(super) struct Camera {
     /// Look from this angle above the horizon
     #[arg(long, value_name = "DEGREES", value_parser = degrees, allow_hyphen_values = true)]
     pub(super) elevation: Option<f64>,
-    /// The side of the picture or of each tile [default: 512; 256 for frames, 128 for sprites]
-    #[arg(long, value_name = "PIXELS")]
-    #[arg(value_parser = value_parser!(u16).range(*Shot::SIZES.start() as i64..=*Shot::SIZES.end() as i64))]
-    pub(super) size: Option<u16>,
+    /// The picture's or each tile's side, or WxH [default: 512; 256 for frames, 128 for sprites]
+    #[arg(long, value_name = "PIXELS", value_parser = size)]
+    pub(super) size: Option<[usize; 2]>,
+    /// Draw at this scale. Without --size, the picture just holds the model
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub(super) pixels_per_voxel: Option<u16>,
+    /// Use a lens that sees this far from top to bottom, such as 30 [default: orthographic]
+    #[arg(long, value_name = "DEGREES", value_parser = within(1.0, 120.0))]
+    pub(super) perspective: Option<f64>,
+    /// Turn about the script's origin or the root's pivot, at one scale for all clips and directions
+    #[arg(long, value_name = "POINT", value_parser = choice::<Anchor>())]
+    pub(super) anchor: Option<Anchor>,
     /// Stand the model on a chequered floor at y = 0
     #[arg(long)]
     pub(super) ground: bool,
@@ -64,6 +77,12 @@ pub(super) struct Held {
     /// Only this part, unposed
     #[arg(long, value_name = "PART")]
     pub(super) component: Option<String>,
+    /// Frame this part, as it is posed
+    #[arg(long, value_name = "PART", conflicts_with = "component")]
+    pub(super) focus: Option<String>,
+    /// Keep the clips that auto-play going under the one that is shown
+    #[arg(long)]
+    pub(super) auto_play: bool,
     /// Hold a joint at a value: radians, degrees as 30deg, or voxels. May be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = joint_value)]
     pub(super) joint: Vec<(String, f64)>,
@@ -90,6 +109,9 @@ pub(super) struct Studies {
     /// A sprite sheet of N directions by M frames, with a JSON index beside it
     #[arg(long, value_name = "NxM", value_parser = grid, group = "form")]
     pub(super) sprites: Option<[usize; 2]>,
+    /// The same for every clip, in one picture, with an index in Aseprite's form
+    #[arg(long, value_name = "NxM", value_parser = grid, group = "form")]
+    pub(super) atlas: Option<[usize; 2]>,
     /// The frames of a GIF or APNG [default: 25 a second, at most 100]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_FRAMES))]
     pub(super) frames: Option<u16>,
@@ -111,9 +133,10 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
             "--time 250 --animation walk --view side",
             "--filmstrip 8 --animation walk",
             "--animation walk --out walk.gif",
+            "--style pixel --pixels-per-voxel 1 --outline --atlas 8x6 --out atlas.png",
         ]
     };
-    let examples: String = ["--sheet --overlay", "--slice y=12"]
+    let examples: String = ["--sheet --overlay", "--slice y=12", "--style studio --size 1024 --out shot.png"]
         .iter()
         .chain(moving)
         .map(|flags| format!("\n  {name} render{file} {flags}"))
@@ -136,6 +159,13 @@ fn joint_value(text: &str) -> Result<(String, f64), &'static str> {
     text.rsplit_once('=')
         .and_then(|(name, text)| Some((name.into(), value(text)?)))
         .ok_or("expected NAME=VALUE, such as yaw=0.5 or yaw=30deg")
+}
+
+fn size(text: &str) -> Result<[usize; 2], String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| Shot::SIZES.contains(side));
+    let fault = || format!("expected a side or WxH, each from {} to {} pixels", Shot::SIZES.start(), Shot::SIZES.end());
+    side(width).zip(side(height)).map(<[usize; 2]>::from).ok_or_else(fault)
 }
 
 fn grid(text: &str) -> Result<[usize; 2], &'static str> {

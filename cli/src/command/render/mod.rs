@@ -1,6 +1,7 @@
 //! `render`: meshes and pictures in a workspace, and pictures alone for `vxs`.
 
 mod flags;
+mod looks;
 mod plan;
 mod request;
 
@@ -12,9 +13,10 @@ use vxs_lang::Sources;
 use self::flags::{Flags, describe};
 pub(super) use self::request::Request;
 use super::{Call, EVERY_TOOL, Spec};
-use crate::pipeline::artifacts::{self, Job, Layout, LazyRenderer, Made, Product, Protected};
+use crate::pipeline::artifacts::{self, Job, Layout, Made, Product, Protected};
 use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::{Compiled, Setting};
+use crate::pipeline::renderer::LazyRenderer;
 use crate::system::files::shown;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;
@@ -82,7 +84,7 @@ fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summar
     });
     let protected = setting.protected();
     let depfile = check_paths(flags, &jobs, &setting, &protected)?;
-    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto));
+    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto), call.report);
     let made =
         artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
     depfile.iter().try_for_each(Depfile::write)?;
@@ -117,7 +119,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let update =
         (!request.is_severed).then(|| Update::everything_possible(&workspace, &script, model.program(), call.report));
     let update = update.transpose().map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
-    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer));
+    let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer), call.report);
     let made =
         artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
     script.save()?;

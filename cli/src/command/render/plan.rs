@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use vxs_backend_render::{Movie, Posing, Shot, View};
+use vxs_backend_render::{Anchor, Movie, Posing, Shot, Style, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Code, Diagnostic, Model, Rig, limits};
@@ -20,27 +20,33 @@ impl Request {
         if let Some(mut baking) = self.baking.clone() {
             let name = animation.map(|animation| animation.name.clone());
             (baking.moment, baking.held) = (name.clone().zip(self.time), self.held_joints(model.rig())?);
-            baking.animations = Some(name.filter(|_| self.time.is_none()).into_iter().collect());
+            let only = name.filter(|_| self.time.is_none()).into_iter().collect();
+            baking.animations = (!matches!(self.form, Form::Atlas(_))).then_some(only);
             pictured = Cow::Owned(process::in_parallel(|| model.baked(&baking))?);
         }
         if let Some(kept) = self.kept_cells() {
             pictured = Cow::Owned(pictured.cropped(&kept)?);
         }
-        let shows_frames = animation.is_some_and(|_| !pictured.rig().frames.is_empty());
+        let plays = animation.is_some() || matches!(self.form, Form::Atlas(_));
+        let shows_frames = plays && !pictured.rig().frames.is_empty();
         Ok(if shows_frames { Cow::Owned(pictured.unfolded().into_owned()) } else { pictured })
     }
 
     /// The files to make: the meshes and pictures that the classic tool's `render` writes, or else one study.
     pub(crate) fn jobs<'a>(&self, model: &'a Model, layout: &Layout) -> Result<Vec<Job<'a>>, Diagnostic> {
-        let (rig, mut shot) = (model.rig(), Shot::default());
-        (shot.direction, shot.size, shot.has_ground) =
-            (self.direction(View::Iso), self.size.unwrap_or(shot.size), self.has_ground);
-        shot.is_night = self.is_night;
-        let component = self
-            .component
-            .as_deref()
-            .map(|name| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str())));
-        shot.only_part = component.transpose()?;
+        let (rig, mut shot) = (model.rig(), self.shot.clone());
+        shot.direction = self.direction(View::Iso);
+        self.set_size(&mut shot, Shot::default().size);
+        let part = |name: &str| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str()));
+        (shot.only_part, shot.focus) =
+            (self.component.as_deref().map(part).transpose()?, self.focus.as_deref().map(part).transpose()?);
+        let lineage = |part: usize| std::iter::successors(Some(part), |&part| rig.parts[part].parent_index());
+        let carriers = || (0..rig.parts.len()).filter(|&part| !model.grids()[part].is_empty()).flat_map(lineage);
+        if let Some(focus) = shot.focus.filter(|&focus| carriers().all(|part| part != focus)) {
+            let message =
+                format!("`{}` has no voxels and carries none, so there is nothing to frame", rig.parts[focus].name);
+            return Err(Code::NoVoxels.error(message));
+        }
         if let Some(name) = self.study_name() {
             return Ok(vec![self.study(model, shot, layout.scene(name))?]);
         }
@@ -76,6 +82,10 @@ impl Request {
         Ok(jobs)
     }
 
+    fn set_size(&self, shot: &mut Shot, usual: usize) {
+        (shot.size, shot.height) = (self.size.map_or(usual, |size| size[0]), self.size.map(|size| size[1]));
+    }
+
     /// The cells that `--slice` keeps: its layer, and those behind it as the camera sees them.
     fn kept_cells(&self) -> Option<Bounds> {
         let ((axis, layer), mut kept) = (self.slice?, Bounds::new([0; 3], [limits::EXTENT; 3]));
@@ -94,6 +104,7 @@ impl Request {
             Form::Filmstrip(_) | Form::Movie { turns: false } => true,
             Form::Movie { turns: true } => self.animation.is_some(),
             Form::Sprites([_, frames]) => frames > 1 || self.animation.is_some(),
+            Form::Atlas(_) => false,
         };
         let chosen = needs_animation.then(|| choose_animation(rig, self.animation.as_deref())).transpose()?;
         let is_unwritten =
@@ -114,7 +125,7 @@ impl Request {
             None => Posing { animation: self.chosen_animation(rig)?, held: self.held_joints(rig)? },
         };
         let animation = posing.animation;
-        let values = posing.values_at(rig, self.time.unwrap_or(0.0));
+        let values = posing.values_in(&shot, rig, self.time.unwrap_or(0.0));
         shot.overlays.clone_from(&self.overlays);
         let product = match self.form {
             Form::Still => Product::Still(values, shot),
@@ -123,8 +134,8 @@ impl Request {
                 let is_walk = animation
                     .and_then(|animation| process::in_parallel(|| FootFinder::of(model).gait(animation)))
                     .is_some();
-                (shot.direction, shot.size) =
-                    (self.direction(if is_walk { View::Side } else { View::Iso }), self.size.unwrap_or(256));
+                shot.direction = self.direction(if is_walk { View::Side } else { View::Iso });
+                self.set_size(&mut shot, 256);
                 Product::Filmstrip(posing, count, shot)
             }
             Form::Movie { turns } => {
@@ -132,7 +143,7 @@ impl Request {
                     Some(baking) => Baking::spacing(animation, baking.frames_per_second).0 as usize,
                     None => (animation.period_ms as usize / 40).clamp(2, 100),
                 });
-                shot.size = self.size.unwrap_or(256);
+                self.set_size(&mut shot, 256);
                 path.set_extension("gif");
                 let is_gif = self
                     .out
@@ -142,11 +153,22 @@ impl Request {
                 let most = period.map_or(usize::MAX, |period| (period / Movie::SHORTEST_GIF_FRAME_MS).max(1) as usize);
                 Product::Movie { posing, count: self.frames.unwrap_or(natural).min(most), turns, shot }
             }
-            Form::Sprites(counts) => {
-                let elevation = self.direction(View::Iso).elevation;
-                (shot.direction, shot.size) = (self.direction(View::Front), self.size.unwrap_or(128));
-                shot.direction.elevation = elevation;
-                Product::Sprites(posing, counts, shot)
+            Form::Sprites(counts) | Form::Atlas(counts) => {
+                (shot.direction, shot.direction.elevation) =
+                    (self.direction(View::Front), self.direction(View::Iso).elevation);
+                self.set_size(&mut shot, 128);
+                let is_atlas = matches!(self.form, Form::Atlas(_));
+                if is_atlas || shot.style == Style::Pixel {
+                    shot.anchor.get_or_insert(if rig.origin.is_some() { Anchor::Origin } else { Anchor::Pivot });
+                }
+                let clips = rig.animations.iter().filter(|animation| animation.has_keys());
+                let clips: Vec<_> =
+                    clips.map(|animation| Posing { animation: Some(animation), ..posing.clone() }).collect();
+                match is_atlas {
+                    true if clips.is_empty() => Product::Atlas(vec![posing], [counts[0], 1], shot),
+                    true => Product::Atlas(clips, counts, shot),
+                    false => Product::Sprites(posing, counts, shot),
+                }
             }
         };
         Ok(Job { product, path: self.out.clone().unwrap_or(path) })

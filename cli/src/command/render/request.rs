@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use vxs_backend_render::{Direction, Overlay, View};
+use vxs_backend_render::{Direction, Overlay, Shot, Style, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::{Axis, Choice, Code};
 
@@ -16,9 +16,10 @@ pub(crate) struct Request {
     pub(super) view: Option<View>,
     pub(super) azimuth: Option<f64>,
     pub(super) elevation: Option<f64>,
-    pub(super) size: Option<usize>,
-    pub(super) has_ground: bool,
-    pub(super) is_night: bool,
+    pub(super) size: Option<[usize; 2]>,
+    /// All of the shot that depends on neither the model nor the form.
+    pub(super) shot: Shot,
+    pub(super) focus: Option<String>,
     pub(super) out: Option<PathBuf>,
     pub(super) component: Option<String>,
     pub(super) time: Option<f64>,
@@ -43,23 +44,39 @@ pub(crate) enum Form {
         turns: bool,
     },
     Sprites([usize; 2]),
+    Atlas([usize; 2]),
 }
 
 impl Request {
-    pub(super) fn read(Flags { source, out, camera, moment, held, bake, studies, .. }: &Flags) -> Done<Self> {
+    /// The usual files, in a style.
+    pub(crate) fn in_style(style: Option<Style>) -> Self {
+        let mut request = Self::default();
+        request.shot.style = style.unwrap_or(request.shot.style);
+        request
+    }
+
+    pub(super) fn read(flags: &Flags) -> Done<Self> {
+        let (Flags { source, out, camera, moment, held, bake, studies, .. }, mut shot) =
+            (flags, Self::in_style(flags.drawing.style).shot);
+        (shot.has_ground, shot.is_night, shot.auto_plays) = (camera.ground, camera.night, held.auto_play);
+        (shot.pixels_per_voxel, shot.perspective, shot.anchor) =
+            (camera.pixels_per_voxel, camera.perspective, camera.anchor);
+        shot.is_cropped = camera.pixels_per_voxel.is_some() && camera.size.is_none();
+        super::looks::apply(&flags.studio, &flags.pixel, &mut shot).map_err(|error| Failure::usage(vec![error]))?;
         let ending = out.as_ref().and_then(|out| out.extension()).map(|ending| ending.to_ascii_lowercase());
         let is_movie = ending.is_some_and(|ending| ending == "gif" || ending == "apng");
         let chosen = (studies.sheet.then_some(Form::Sheet))
             .or(studies.filmstrip.map(|count| Form::Filmstrip(count.into())))
             .or(studies.sprites.map(Form::Sprites))
+            .or(studies.atlas.map(Form::Atlas))
             .or(studies.turntable.then_some(Form::Movie { turns: true }));
         let request = Self {
             view: camera.view,
             azimuth: camera.azimuth,
             elevation: camera.elevation,
-            size: camera.size.map(usize::from),
-            has_ground: camera.ground,
-            is_night: camera.night,
+            size: camera.size,
+            shot,
+            focus: held.focus.clone(),
             out: out.clone(),
             component: held.component.clone(),
             time: moment.time,
@@ -86,6 +103,7 @@ impl Request {
                 "--bake merges the parts, so it cannot go with --component"
             }
             _ if plays && request.time.is_some() => "this plays the whole animation, so it cannot go with --time",
+            Form::Atlas(_) if request.animation.is_some() => "--atlas has every clip, so it cannot go with --animation",
             Form::Movie { .. } => return Ok(request),
             _ if is_movie => "this is one picture, so --out cannot end in .gif or .apng",
             _ if request.frames.is_some() => "--frames is for a GIF or APNG, not for this picture",
@@ -107,11 +125,15 @@ impl Request {
             Form::Filmstrip(_) => Some("filmstrip"),
             Form::Movie { .. } => Some("turntable"),
             Form::Sprites(_) => Some("sprites"),
+            Form::Atlas(_) => Some("atlas"),
             Form::Still if self.time.is_some() || !self.joints.is_empty() => Some("pose"),
             Form::Still if self.slice.is_some() => Some("slice"),
             Form::Still if self.baking.is_some() => Some("baked"),
             Form::Still if self.is_severed => Some("severed"),
-            Form::Still => (!self.overlays.is_empty()).then_some("overlay"),
+            Form::Still if self.focus.is_some() => Some("focus"),
+            Form::Still if !self.overlays.is_empty() => Some("overlay"),
+            // The usual pictures should not all change their look for the sake of one.
+            Form::Still => (self.out.is_some() && self.shot.style != Style::Preview).then(|| self.shot.style.word()),
         }
     }
 

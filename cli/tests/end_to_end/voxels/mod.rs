@@ -69,7 +69,7 @@ fn words(values: &[i32]) -> Vec<u8> {
 }
 
 /// An RGBA PNG.
-fn png(width: usize, pixels: &[[u8; 4]]) -> Vec<u8> {
+pub(super) fn png(width: usize, pixels: &[[u8; 4]]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width as u32, (pixels.len() / width) as u32);
     encoder.set_color(png::ColorType::Rgba);

@@ -1,0 +1,122 @@
+//! What gives light: the sun, an even sky, glowing voxels and lamps.
+
+use std::f32::consts::PI;
+
+use glam::{DVec3, Vec3};
+
+use super::dice::Dice;
+use crate::camera::Camera;
+use crate::lighting::night::Lamp;
+use crate::picture::in_light;
+use crate::scene::Scene;
+use crate::{Direction, Studio};
+
+/// The light of the sky, and the light that a white surface gives back as it faces the sun: by day, and then by night.
+const SKY: [Vec3; 2] = [Vec3::new(0.48, 0.51, 0.57), Vec3::new(0.030, 0.042, 0.085)];
+const SUN: [Vec3; 2] = [Vec3::new(1.04, 0.97, 0.84), Vec3::new(0.045, 0.060, 0.105)];
+/// A voxel lights its surroundings as if it were this many times as bright as its colour.
+pub(super) const GLOW: f32 = 6.0;
+
+pub(super) struct Lights {
+    pub(super) sky: Vec3,
+    pub(super) sun: Vec3,
+    pub(super) to_sun: Vec3,
+    /// The sine of its radius.
+    pub(super) sun_radius: f32,
+    /// What an open floor gets by day.
+    pub(super) daylight: Vec3,
+    lamps: Vec<Lamp>,
+    panels: Vec<Panel>,
+    /// For each panel, its power and that of those before it.
+    powers: Vec<f32>,
+    /// The box around the panels.
+    glow_bounds: [Vec3; 2],
+}
+
+/// A glowing quad.
+struct Panel {
+    corner: Vec3,
+    sides: [Vec3; 2],
+    normal: Vec3,
+    light: Vec3,
+}
+
+/// A point that gives light, and what a white surface gives back of that.
+pub(super) type Beam = (Vec3, Vec3);
+
+impl Lights {
+    pub(super) fn new(scene: &Scene, camera: &Camera, studio: &Studio) -> Self {
+        let eye = camera.frame.z_axis;
+        let azimuth = libm::atan2(-camera.frame.x_axis.z, camera.frame.x_axis.x).to_degrees();
+        let usual = Direction { azimuth: azimuth - 80.0, elevation: if eye.y < 0.0 { -56.0 } else { 56.0 } };
+        let (to_sun, time) = (studio.sun.unwrap_or(usual).towards_eye().as_vec3(), usize::from(scene.lamps.is_some()));
+        let (mut panels, mut powers, mut total) = (Vec::new(), Vec::new(), 0.0);
+        for part in &scene.parts {
+            for quad in part.mesh.quads() {
+                let material = &scene.palettes[part.palette][quad.material];
+                if material.finish.glow > 0 && in_light(material.color) != Vec3::ZERO {
+                    let corner = |at: [u16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
+                    let ([first, second, _, last], light) =
+                        (quad.corners().map(corner), Vec3::from(material.emission()) * GLOW);
+                    let (sides, normal) =
+                        ([second - first, last - first], quad.face.normal_under(&part.matrix.matrix3).as_vec3());
+                    total += f64::from(light.element_sum() * sides[0].cross(sides[1]).length());
+                    panels.push(Panel { corner: first, sides, normal, light });
+                    powers.push(total as f32);
+                }
+            }
+        }
+        let corners = || panels.iter().flat_map(|panel| [panel.corner, panel.corner + panel.sides[0] + panel.sides[1]]);
+        Self {
+            glow_bounds: [Vec3::min, Vec3::max].map(|pick| corners().reduce(pick).unwrap_or_default()),
+            sky: SKY[time],
+            sun: SUN[time],
+            to_sun,
+            sun_radius: libm::sin(studio.sun_size.clamp(0.0, 90.0).to_radians() / 2.0) as f32,
+            daylight: SKY[0] + SUN[0] * to_sun.y.max(0.0),
+            lamps: scene.lamps.as_deref().map(Lamp::among).unwrap_or_default(),
+            panels,
+            powers,
+        }
+    }
+
+    pub(super) fn are_only_sun_and_sky(&self) -> bool {
+        self.lamps.is_empty() && self.panels.is_empty()
+    }
+
+    /// How likely [`Self::beam`] is to try a direction in which there is a glowing face, for each unit of solid angle.
+    pub(super) fn likelihood(&self, light: Vec3, distance: f32, slant: f32) -> f32 {
+        self.powers.last().map_or(0.0, |total| light.element_sum() / total * distance * distance / slant.max(1e-6))
+    }
+
+    /// One beam that stands for all the glow and lamps on a point. It is drawn from several, by their strength there. A
+    /// panel's light is shared with the paths that come upon it.
+    pub(super) fn beam(&self, point: Vec3, normal: Vec3, is_seen: bool, dice: &mut Dice) -> Option<Beam> {
+        // Light that is faint beside the sky's is looked for only now and then, and then counts for more.
+        let faint = self.sky.element_sum() * if is_seen { 0.3 } else { 1.0 };
+        let distance = point.distance_squared(point.clamp(self.glow_bounds[0], self.glow_bounds[1]));
+        let chance = self.powers.last().map_or(0.0, |total| (total / (PI * faint * distance + 1e-6)).min(1.0));
+        let (tries, mut chosen, mut total) =
+            (if dice.share() < chance { 1 + usize::from(is_seen) } else { 0 }, None, 0.0);
+        let mut offer = |from: Vec3, light: Vec3, dice: &mut Dice| {
+            total += light.element_sum();
+            if dice.share() * total < light.element_sum() {
+                chosen = Some((from, light));
+            }
+        };
+        for _ in 0..tries {
+            let wanted = dice.share() * self.powers[self.powers.len() - 1];
+            let panel = &self.panels[self.powers.partition_point(|&power| power < wanted).min(self.panels.len() - 1)];
+            let from = panel.corner + panel.sides[0] * dice.share() + panel.sides[1] * dice.share();
+            let (way, distance) = (from - point).normalize_and_length();
+            let (facing, slant) = (way.dot(normal) / PI, -way.dot(panel.normal));
+            if facing > 0.0 && slant > 0.0 {
+                let light = panel.light * facing / (facing + self.likelihood(panel.light, distance, slant));
+                offer(from + panel.normal * super::CLEARANCE, light / (tries as f32 * chance), dice);
+            }
+        }
+        self.lamps.iter().for_each(|lamp| offer(lamp.position, lamp.on(point, normal), dice));
+        let chosen = chosen.filter(|_| dice.share() * faint < total);
+        chosen.map(|(from, light)| (from, light * (total.max(faint) / light.element_sum())))
+    }
+}

@@ -1,0 +1,161 @@
+//! The studio style: a path tracer on the CPU.
+//!
+//! Each pixel has four samples. A sample's ray finds its surfaces once, and then its paths gather the light on them.
+
+mod dice;
+mod lights;
+mod march;
+mod paths;
+mod print;
+mod smooth;
+mod volume;
+
+use glam::Vec3;
+use vxs_ir::{Background, Color, Diagnostic, Material};
+
+use self::lights::Lights;
+use self::march::Ray;
+use self::volume::Volume;
+use crate::Shot;
+use crate::camera::Camera;
+use crate::picture::in_light;
+use crate::scene::Scene;
+
+/// How far off a surface a ray starts, in voxels.
+const CLEARANCE: f32 = 4e-3;
+const FAR: f32 = 1e7;
+/// The most surfaces of glass that a ray goes through.
+const MOST_PANES: usize = 16;
+const BOUNCES: usize = 5;
+const BACKDROP: Color = Color([128, 140, 152]);
+/// The floor gives back this share of the light, whatever colour it is shown in.
+const FLOOR: Look =
+    Look { color: Vec3::splat(0.35), glow: Vec3::ZERO, passes: Vec3::ZERO, opacity: 1.0, metal: 0.0, roughness: 1.0 };
+
+/// A scene, ready for rays.
+pub(crate) struct Set<'a> {
+    scene: &'a Scene<'a>,
+    volumes: Vec<Volume<'a>>,
+    /// The box around them all.
+    bounds: [Vec3; 2],
+    /// For each of the scene's palettes, each material's.
+    looks: Vec<Vec<Look>>,
+    lights: Lights,
+    /// The height of an endless floor.
+    floor: Option<f32>,
+    bounces: usize,
+    /// For each sample.
+    paths: u32,
+    backdrop: Background,
+    exposure: f32,
+}
+
+/// A material, as light meets it.
+struct Look {
+    color: Vec3,
+    glow: Vec3,
+    /// The share of light that goes through.
+    passes: Vec3,
+    opacity: f32,
+    metal: f32,
+    roughness: f32,
+}
+
+/// Where a ray has come to.
+#[derive(Clone, Copy)]
+struct Surface<'a> {
+    point: Vec3,
+    normal: Vec3,
+    /// The ray's.
+    way: Vec3,
+    look: &'a Look,
+    is_floor: bool,
+}
+
+impl<'a> Set<'a> {
+    /// The side of a window that is traced at once, in pixels.
+    pub(crate) const WINDOW: usize = 256;
+
+    pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, shot: &Shot) -> Result<Self, Diagnostic> {
+        let looks =
+            scene.palettes.iter().map(|palette| palette.iter().map(|(_, material)| Look::of(material)).collect());
+        let usual =
+            if scene.background == Background::Transparent { Background::Color(BACKDROP) } else { scene.background };
+        let floor = if scene.palettes.len() > 1 { camera.framing.floor.min(-1.0) } else { camera.framing.floor };
+        let volumes = Volume::all_of(scene)?;
+        let bounds = volumes.iter().map(|volume| volume.bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        // A large picture has more pixels to smooth the light over.
+        let samples = shot.studio.samples.unwrap_or(if camera.side() < 768 { 32 } else { 16 });
+        Ok(Self {
+            scene,
+            volumes,
+            bounds: bounds.unwrap_or_default(),
+            looks: looks.collect(),
+            lights: Lights::new(scene, camera, &shot.studio),
+            // From below, a floor would hide the model.
+            floor: (camera.frame.z_axis.y > -1e-9).then_some(floor as f32),
+            bounces: BOUNCES,
+            paths: u32::from(samples).div_ceil(4).max(1),
+            backdrop: shot.studio.backdrop.unwrap_or(usual),
+            exposure: libm::exp2(shot.studio.exposure.clamp(-16.0, 16.0)) as f32,
+        })
+    }
+
+    /// Stops each ray at the first voxel that it meets, or else at the floor.
+    fn trace(&self, rays: &mut [Ray]) {
+        if let Some(floor) = self.floor {
+            for ray in rays.iter_mut() {
+                let reach = ((floor - ray.from.y) / ray.way.y).max(0.0);
+                ray.is_on_floor = (ray.way.y < 0.0) & (reach < ray.reach);
+                ray.reach = if ray.is_on_floor { reach } else { ray.reach };
+            }
+        }
+        march::trace(&self.volumes, rays, |volume, material| self.looks_of(volume)[material.0 as usize].opacity < 1.0);
+    }
+
+    /// Whether a ray from the floor is sure to meet nothing. Most are, and need not be traced.
+    #[inline]
+    fn is_clear(&self, from: Vec3, way: Vec3) -> bool {
+        let [low, high] = self.bounds.map(|corner| (corner - from) * way.recip());
+        low.min(high).max_element().max(0.0) > low.max(high).min_element()
+    }
+
+    fn looks_of(&self, volume: &Volume) -> &[Look] {
+        &self.looks[self.scene.parts[volume.parts[0]].palette]
+    }
+
+    /// What a traced ray has come to.
+    #[inline]
+    fn surface(&self, ray: &Ray) -> Option<Surface<'_>> {
+        let (point, way) = (ray.end(), ray.way);
+        let Some(hit) = ray.hit else {
+            let floor = self.floor.filter(|_| ray.is_on_floor)?;
+            return Some(Surface { point: point.with_y(floor), normal: Vec3::Y, way, look: &FLOOR, is_floor: true });
+        };
+        let volume = &self.volumes[hit.volume as usize];
+        let (normal, look) = (volume.normals[usize::from(hit.face)], &self.looks_of(volume)[hit.material.0 as usize]);
+        Some(Surface { point, normal, way, look, is_floor: false })
+    }
+}
+
+impl Look {
+    fn of(material: &Material) -> Self {
+        let finish = material.finish;
+        let (color, [opacity, metal, roughness]) = (
+            in_light(material.color),
+            [finish.opacity, finish.metal, finish.roughness].map(|percent| f32::from(percent) / 100.0),
+        );
+        let tint = Vec3::ONE.lerp(color / color.max_element().max(0.01), (1.5 * opacity).min(0.8));
+        Self { color, glow: material.emission().into(), passes: tint * (1.0 - opacity), opacity, metal, roughness }
+    }
+}
+
+impl Surface<'_> {
+    /// The ray that goes on through it.
+    fn onward(&self, reach: f32) -> Ray {
+        Ray::new(self.point - self.normal * CLEARANCE, self.way, reach)
+    }
+}
+
+#[cfg(test)]
+mod tests;
