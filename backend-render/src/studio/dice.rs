@@ -1,6 +1,6 @@
 //! Random choices that depend only on which path makes them, and so not on the threads.
 
-use std::sync::LazyLock;
+use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
@@ -11,14 +11,8 @@ pub(super) struct Dice {
     state: u32,
 }
 
-/// Steps whose multiples spread evenly over a square, one pair for each choice at a path's first surface.
-pub(super) const FOR_SKY: [u32; 2] = [3_242_174_889, 2_447_445_414];
-pub(super) const FOR_SUN: [u32; 2] = [1_779_033_704, 3_144_134_277];
-
-const TURNS: usize = 1024;
-static CIRCLE: LazyLock<[Vec2; TURNS]> = LazyLock::new(|| {
-    std::array::from_fn(|nth| Vec2::from_angle((nth as f32 + 0.5) * std::f32::consts::TAU / TURNS as f32))
-});
+/// Directions about an axis, each as likely as its cosine. Any run of them is spread evenly.
+pub(super) struct Spray(Box<[Vec3; Self::COUNT]>);
 
 impl Dice {
     /// The `nth` of `count` paths through a sample of the picture.
@@ -31,22 +25,38 @@ impl Dice {
         Self { path, state: path.wrapping_mul(0x9e37_79b9) }
     }
 
+    #[inline]
+    fn bits(&mut self) -> u32 {
+        self.state = self.state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+        let mixed = (self.state ^ self.state >> 15).wrapping_mul(0x2c1b_3c6d);
+        (mixed ^ mixed >> 13).wrapping_mul(0x297a_2d39)
+    }
+
     /// From 0 to just under 1.
     #[inline]
     pub(super) fn share(&mut self) -> f32 {
-        self.state = self.state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-        let mixed = (self.state ^ self.state >> 15).wrapping_mul(0x2c1b_3c6d);
-        to_share((mixed ^ mixed >> 13).wrapping_mul(0x297a_2d39))
+        to_share(self.bits())
     }
 
-    /// A point of the unit disc. With `steps`, neighbouring paths cover the disc evenly between them.
+    /// At their first surfaces, neighbouring paths take neighbouring directions, and so cover them evenly between them.
     #[inline]
-    pub(super) fn in_disc(&mut self, steps: Option<[u32; 2]>) -> Vec2 {
-        let [area, turn] = match steps {
-            Some(steps) => steps.map(|step| to_share(step.wrapping_mul(self.path))),
-            None => [self.share(), self.share()],
-        };
-        CIRCLE[(turn * TURNS as f32) as usize % TURNS] * area.sqrt()
+    pub(super) fn direction(&mut self, spray: &Spray, is_first: bool) -> Vec3 {
+        spray.0[if is_first { self.path } else { self.bits() >> 16 } as usize % Spray::COUNT]
+    }
+}
+
+impl Spray {
+    const COUNT: usize = 2048;
+
+    /// `radius` is the sine of the widest angle from the axis.
+    pub(super) fn new(axis: Vec3, radius: f32) -> Self {
+        /// Steps whose multiples spread evenly over a square: the plastic number's two inverse powers.
+        const STEPS: [u32; 2] = [3_242_174_889, 2_447_445_414];
+        Self(Box::new(std::array::from_fn(|nth| {
+            let [area, turn] = STEPS.map(|step| to_share(step.wrapping_mul(nth as u32 + 1)));
+            let point = Vec2::from_angle(turn * TAU) * area.sqrt() * radius;
+            about(point.extend((1.0 - point.length_squared()).max(0.0).sqrt()), axis)
+        })))
     }
 }
 
@@ -55,9 +65,9 @@ fn to_share(bits: u32) -> f32 {
     (bits >> 8) as i32 as f32 / (1 << 24) as f32
 }
 
-/// The direction above a point of the unit disc that lies across `axis`. Even points give directions by their cosine.
+/// A direction about z, turned to be about `axis`.
 #[inline]
-pub(super) fn lifted(point: Vec2, axis: Vec3) -> Vec3 {
+pub(super) fn about(way: Vec3, axis: Vec3) -> Vec3 {
     let (across, along) = axis.any_orthonormal_pair();
-    across * point.x + along * point.y + axis * (1.0 - point.length_squared()).max(0.0).sqrt()
+    across * way.x + along * way.y + axis * way.z
 }

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use super::dice::Dice;
+use super::dice::{Dice, Spray};
 use crate::camera::Camera;
 use crate::lighting::night::Lamp;
 use crate::picture::in_light;
@@ -21,8 +21,8 @@ pub(super) struct Lights {
     pub(super) sky: Vec3,
     pub(super) sun: Vec3,
     pub(super) to_sun: Vec3,
-    /// The sine of its radius.
-    pub(super) sun_radius: f32,
+    /// The ways to the sun's disc.
+    pub(super) sun_rays: Spray,
     /// What an open floor gets by day.
     pub(super) daylight: Vec3,
     lamps: Vec<Lamp>,
@@ -72,7 +72,7 @@ impl Lights {
             sky: SKY[time],
             sun: SUN[time],
             to_sun,
-            sun_radius: libm::sin(studio.sun_size.clamp(0.0, 90.0).to_radians() / 2.0) as f32,
+            sun_rays: Spray::new(to_sun, libm::sin(studio.sun_size.clamp(0.0, 90.0).to_radians() / 2.0) as f32),
             daylight: SKY[0] + SUN[0] * to_sun.y.max(0.0),
             lamps: scene.lamps.as_deref().map(Lamp::among).unwrap_or_default(),
             panels,

@@ -1,12 +1,13 @@
-//! Finds what rays hit. Eight cross a volume at once, and as soon as one ends, the next takes its lane.
+//! Finds what rays hit. Sixteen cross a volume at once, so that their waits for memory overlap.
+//! As soon as one ends, the next takes its lane.
 
 use glam::Vec3;
 use vxs_ir::MaterialId;
-use wide::f32x8;
+use wide::f32x16;
 
 use super::volume::Volume;
 
-const LANES: usize = 8;
+const LANES: usize = 16;
 /// Of two volumes that a ray meets within this distance, the later shows.
 const TIE: f32 = 1e-3;
 
@@ -61,8 +62,8 @@ pub(super) fn trace(volumes: &[Volume], rays: &mut [Ray], is_glass: impl Fn(&Vol
         for (lane, ray) in rays.iter().enumerate().take(LANES) {
             (0..3).for_each(|i| (from[i][lane], way[i][lane]) = (ray.from[i], ray.way[i]));
         }
-        let away_from_zero = |way: f32x8| way.abs().fast_max(f32x8::splat(1e-9)).copysign(way);
-        (from.map(f32x8::from_array), way.map(|way| f32x8::ONE / away_from_zero(f32x8::from_array(way))))
+        let away_from_zero = |way: f32x16| way.abs().fast_max(f32x16::splat(1e-9)).copysign(way);
+        (from.map(f32x16::from_array), way.map(|way| f32x16::ONE / away_from_zero(f32x16::from_array(way))))
     };
     // With one volume, most rays start in it, so sorting them out first would gain nothing.
     let packets: Vec<_> = rays.chunks(LANES).filter(|_| volumes.len() > 1).map(packet).collect();
@@ -70,9 +71,9 @@ pub(super) fn trace(volumes: &[Volume], rays: &mut [Ray], is_glass: impl Fn(&Vol
     for (index, volume) in volumes.iter().enumerate() {
         near.retain(|_| packets.is_empty());
         for (nth, (from, inverse)) in packets.iter().enumerate() {
-            let (mut enters, mut leaves) = (f32x8::ZERO, f32x8::splat(f32::MAX));
+            let (mut enters, mut leaves) = (f32x16::ZERO, f32x16::splat(f32::MAX));
             for i in 0..3 {
-                let [low, high] = volume.bounds.map(|corner| (f32x8::splat(corner[i]) - from[i]) * inverse[i]);
+                let [low, high] = volume.bounds.map(|corner| (f32x16::splat(corner[i]) - from[i]) * inverse[i]);
                 (enters, leaves) = (enters.fast_max(low.fast_min(high)), leaves.fast_min(low.fast_max(high)));
             }
             near.extend(
@@ -112,7 +113,7 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
     fn run(&mut self, near: &[usize]) {
         let (Volume { block, size, room, .. }, mut waiting) = (self.volume, near.iter());
         let (length, block, truncated) =
-            (room.len() / 8, *block as f32, |value: f32x8| value.fast_trunc_int().round_float());
+            (room.len() / 8, *block as f32, |value: f32x16| value.fast_trunc_int().round_float());
         let (last, strides) =
             (size.map(|side| side as f32 * block - 1.0), [1, size[0], size[0] * size[1]].map(|stride| stride as f32));
         let (mut live, mut ended) = (0u32, (1 << LANES) - 1);
@@ -124,26 +125,26 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
                 return;
             }
             let Lanes { from, way, inverse, cell, reach, field, .. } = &self.lanes;
-            let cells = cell.map(f32x8::from_array);
+            let cells = cell.map(f32x16::from_array);
             let blocks = if block == 1.0 { cells } else { cells.map(|cell| truncated(cell * (1.0 / block))) };
             let places = (blocks[0] + blocks[1] * strides[1] + blocks[2] * strides[2]).fast_trunc_int().to_array();
             let sides = std::array::from_fn(|lane| {
-                room.get(field[lane] * length + places[lane] as usize).map_or(0, |&side| side.into())
+                room[(field[lane] * length + places[lane] as usize).min(room.len() - 1)].into()
             });
-            let sides = wide::i32x8::from_array(sides).round_float();
-            let is_taken = sides.simd_eq(f32x8::ZERO);
+            let sides = wide::i32x16::from_array(sides).round_float();
+            let is_taken = sides.simd_eq(f32x16::ZERO);
 
             // Each ray goes to the far side of its empty cube, or on by one voxel.
             let walls = [0, 1, 2].map(|i| is_taken.select(cells[i] + 1.0, (blocks[i] + sides) * block));
-            let times = [0, 1, 2].map(|i| (walls[i] - f32x8::from_array(from[i])) * f32x8::from_array(inverse[i]));
+            let times = [0, 1, 2].map(|i| (walls[i] - f32x16::from_array(from[i])) * f32x16::from_array(inverse[i]));
             let time = times[0].fast_min(times[1]).fast_min(times[2]);
             let next = [0, 1, 2].map(|i| {
-                let within = truncated(f32x8::from_array(from[i]) + f32x8::from_array(way[i]) * time)
+                let within = truncated(f32x16::from_array(from[i]) + f32x16::from_array(way[i]) * time)
                     .fast_max(cells[i])
                     .fast_min(walls[i] - 1.0);
-                times[i].simd_eq(time).select(walls[i], within).fast_min(f32x8::splat(last[i])).to_array()
+                times[i].simd_eq(time).select(walls[i], within).fast_min(f32x16::splat(last[i])).to_array()
             });
-            ended = time.simd_ge(f32x8::from_array(*reach)).to_bitmask() & live;
+            ended = time.simd_ge(f32x16::from_array(*reach)).to_bitmask() & live;
             for lane in lanes_of(is_taken.to_bitmask() & live) {
                 ended |= u32::from(self.stops(lane)) << lane;
             }

@@ -13,6 +13,7 @@ mod volume;
 use glam::Vec3;
 use vxs_ir::{Background, Color, Diagnostic, Material};
 
+use self::dice::Spray;
 use self::lights::Lights;
 use self::march::Ray;
 use self::volume::Volume;
@@ -41,6 +42,8 @@ pub(crate) struct Set<'a> {
     /// For each of the scene's palettes, each material's.
     looks: Vec<Vec<Look>>,
     lights: Lights,
+    /// The ways that light leaves a matt surface which faces +z.
+    scatter: Spray,
     /// The height of an endless floor.
     floor: Option<f32>,
     bounces: usize,
@@ -94,6 +97,7 @@ impl<'a> Set<'a> {
             lights: Lights::new(scene, camera, &shot.studio),
             // From below, a floor would hide the model.
             floor: (camera.frame.z_axis.y > -1e-9).then_some(floor as f32),
+            scatter: Spray::new(Vec3::Z, 1.0),
             bounces: BOUNCES,
             paths: u32::from(samples).div_ceil(4).max(1),
             backdrop: shot.studio.backdrop.unwrap_or(usual),

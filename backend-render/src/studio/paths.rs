@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
-use super::dice::{Dice, FOR_SKY, FOR_SUN, lifted};
+use super::dice::{Dice, about};
 use super::lights::GLOW;
 use super::march::Ray;
 use super::{CLEARANCE, FAR, MOST_PANES, Set, Surface};
@@ -41,9 +41,7 @@ struct Load {
 pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut [Gathered]) {
     let room = |rays: usize| (Vec::with_capacity(rays), Vec::with_capacity(rays));
     let (lights, mut onward, mut shadows) = (&set.lights, room(paths.len()), room(2 * paths.len()));
-    let (across, along) = lights.to_sun.any_orthonormal_pair();
     for bounce in 0..set.bounces {
-        let steps = |steps| (bounce == 0).then_some(steps);
         for Path { surface, weight, mut dice, slot } in paths.drain(..) {
             // The floor is far from most of what shades it, so its shadows are soft.
             let (Surface { point, normal, way, look, is_floor }, kind) =
@@ -57,8 +55,7 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
                 shadows.1.push(load);
             };
             let mirrored = (look.metal > 0.0 && dice.share() < look.metal).then(|| way.reflect(normal));
-            let spot = dice.in_disc(steps(FOR_SUN)) * lights.sun_radius;
-            let to_sun = across * spot.x + along * spot.y + lights.to_sun * (1.0 - spot.length_squared()).sqrt();
+            let to_sun = dice.direction(&lights.sun_rays, bounce == 0);
             if to_sun.dot(normal) > 0.0 && lights.sun != Vec3::ZERO {
                 // A flat face seldom mirrors the sun into the camera, so metal keeps a sheen.
                 let sheen = mirrored.map_or(1.0, |mirrored| 0.45 + glint(mirrored.dot(to_sun), look.roughness));
@@ -75,12 +72,14 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
                 let (way, reach) = (source - from).normalize_and_length();
                 cast(way, Load { weight: weight * light, kind: 1, reach, ..load });
             }
-            let disc = dice.in_disc(steps(FOR_SKY));
+            let scattered = dice.direction(&set.scatter, bounce == 0);
             let way = match mirrored {
-                Some(mirrored) => Some(lifted(disc * look.roughness, mirrored))
-                    .filter(|way| way.dot(normal) > 0.0)
-                    .unwrap_or(mirrored),
-                None => lifted(disc, normal),
+                Some(mirrored) => {
+                    let way = mirrored.lerp(about(scattered, mirrored), look.roughness).normalize();
+                    if way.dot(normal) > 0.0 { way } else { mirrored }
+                }
+                None if is_floor => scattered.xzy(),
+                None => about(scattered, normal),
             };
             if is_floor && set.is_clear(from, way) {
                 gathered[slot as usize][1] += weight * lights.sky;
@@ -124,7 +123,7 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
             }
             // A faint path goes on only now and then, and then counts for more.
             let weight = load.weight * look.color;
-            let chance = weight.max_element().min(1.0);
+            let chance = if bounce == 0 { 1.0 } else { (1.5 * weight.max_element()).min(1.0) };
             if ray.reach > 0.0 && load.dice.share() < chance {
                 paths.push(Path { surface, weight: weight / chance, dice: load.dice, slot: load.slot });
             }

@@ -14,6 +14,7 @@ use crate::scene::Scene;
 
 /// The most cells in the fields for one way, over all volumes. Beyond it, a field's cell is a block of voxels.
 const MOST_CELLS: u64 = 6_000_000;
+const ASK_THE_GRID: u8 = u8::MAX;
 
 pub(super) struct Volume<'a> {
     /// The indices of its parts in the scene.
@@ -33,8 +34,8 @@ pub(super) struct Volume<'a> {
     pub(super) size: [usize; 3],
     /// The eight fields, x first. Bit `i` of a field's number is set if it is mirrored along axis `i`.
     pub(super) room: Vec<u8>,
-    /// Each cell's material plus one, unless the cells are blocks.
-    materials: Vec<u32>,
+    /// Each cell's material plus one, or `ASK_THE_GRID`.
+    materials: Vec<u8>,
 }
 
 impl<'a> Volume<'a> {
@@ -72,8 +73,11 @@ impl<'a> Volume<'a> {
                     let own = [row.trailing_zeros() as usize, y, z];
                     let at = [0, 1, 2]
                         .map(|i| (usize::from(key[i]) * BRICK + own[i] - bounds.min[i] as usize) >> block.ilog2());
-                    materials[at[0] + size[0] * (at[1] + size[1] * at[2])] =
-                        if block == 1 { brick.material(own).0 + 1 } else { 1 };
+                    materials[at[0] + size[0] * (at[1] + size[1] * at[2])] = if block == 1 {
+                        u8::try_from(brick.material(own).0 + 1).unwrap_or(ASK_THE_GRID)
+                    } else {
+                        ASK_THE_GRID
+                    };
                     row &= row - 1;
                 }
             }
@@ -95,7 +99,7 @@ impl<'a> Volume<'a> {
             block,
             size,
             room,
-            materials: if block == 1 { materials } else { Vec::new() },
+            materials,
         })
     }
 
@@ -106,17 +110,16 @@ impl<'a> Volume<'a> {
 
     #[inline]
     pub(super) fn material(&self, at: [i32; 3]) -> Option<MaterialId> {
-        if self.block > 1 {
-            return self.grid.get(self.cell(at));
+        let ([x, y, z], [width, height, depth]) = (at.map(|place| place as usize >> self.block.ilog2()), self.size);
+        match (x < width && y < height && z < depth).then(|| self.materials[x + width * (y + height * z)])? {
+            ASK_THE_GRID => self.grid.get(self.cell(at)),
+            code => code.checked_sub(1).map(|index| MaterialId(index.into())),
         }
-        let ([x, y, z], [width, height, depth]) = (at.map(|place| place as usize), self.size);
-        (x < width && y < height && z < depth)
-            .then(|| self.materials[x + width * (y + height * z)].checked_sub(1).map(MaterialId))?
     }
 }
 
 /// Fills one field, from its far corner back. A cube fits where its seven neighbours have room for one a cell smaller.
-fn measure(field: &mut [u8], materials: &[u32], size @ [width, height, depth]: [usize; 3], way: usize) {
+fn measure(field: &mut [u8], materials: &[u8], size @ [width, height, depth]: [usize; 3], way: usize) {
     let mirrored = |place: usize, axis: usize| if way >> axis & 1 == 1 { size[axis] - 1 - place } else { place };
     let mut least = vec![u8::MAX; width + 1];
     for (y, z) in (0..depth).rev().flat_map(|z| (0..height).rev().map(move |y| (y, z))) {
