@@ -140,6 +140,9 @@ pub struct Options {
     pub engine: Option<Engine>,
     /// A point of the model at rest that goes to the file's origin, in place of `origin`.
     pub origin_point: Option<DVec3>,
+    /// The index of the part that carries `origin_point` into a T-pose.
+    #[doc(hidden)]
+    pub origin_part: Option<usize>,
     /// Whether all that never moves becomes one mesh.
     pub merges: bool,
 }
@@ -258,6 +261,9 @@ impl Options {
                 ("the origin is out of range".into(), "it is a point in voxels")
             }
             Format::Vrm if self.engine.is_some() => (".vrm is the same for every engine".into(), "leave out --for"),
+            Format::Vrm if self.forward.is_some_and(|forward| forward != Forward::PlusZ) => {
+                ("a .vrm must face +z".into(), "leave out --forward")
+            }
             _ if self.engine == Some(Engine::Print) && format.has_rig() => {
                 (format!("a slicer does not take .{format}"), "export to .stl")
             }
@@ -280,6 +286,15 @@ impl Options {
             _ => return Ok(()),
         };
         Err(Code::Usage.error(message).with_hint(hint))
+    }
+
+    /// Fixes the scale, facing and origin that a preset gives a model, so that its baked frames can have the same.
+    #[doc(hidden)]
+    pub fn place_like(&mut self, model: &Model, format: Format) -> Result<(), Diagnostic> {
+        self.origin_part = None;
+        let Self { scale, forward, origin_point, .. } = Preset::new(model, format, self)?.options;
+        (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point);
+        Ok(())
     }
 
     fn coloring(&self, format: Format) -> Coloring {

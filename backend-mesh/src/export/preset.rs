@@ -45,6 +45,10 @@ impl Preset {
             let ground = heights(["foot_l", "foot_r"]).reduce(f64::min).unwrap_or(0.0);
             let top = heights(["head"; 2]).reduce(f64::max).filter(|&top| top > ground && density.is_none());
             usual_scale = top.map_or(usual_scale, |top| HUMAN_HEIGHT / (top - ground));
+            if let (Some(point), Some(part), true) = (&mut options.origin_point, options.origin_part, format.has_rig())
+            {
+                *point = (t_pose[part] * rig.rest_pose()[part].inverse()).transform_point3(*point);
+            }
             if !has_origin && rig.origin.is_none() {
                 options.origin_point =
                     Some(DVec3::with_y(t_pose[*hips].transform_point3(rig.parts[*hips].pivot), ground));

@@ -17,8 +17,11 @@ struct Original<'a> {
     voxels: Option<Vec<(Cell, MaterialId)>>,
 }
 
+/// What no turn changes: the sides of a part's box in rising order, and its count of each material.
+type Likeness = (Cell, Vec<(MaterialId, u64)>);
+
 #[derive(Default)]
-pub(super) struct Originals<'a>(FxHashMap<(Cell, Vec<(MaterialId, u64)>), Vec<Original<'a>>>);
+pub(super) struct Originals<'a>(FxHashMap<Likeness, Vec<Original<'a>>>);
 
 impl<'a> Originals<'a> {
     /// An earlier part with the same voxels, and the motion that takes it to this one. `suits` says whether a motion from

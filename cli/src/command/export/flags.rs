@@ -155,11 +155,11 @@ impl MeshFlags {
         options
     }
 
-    /// Where the socket or part that `--origin` names is, if it names one.
-    pub(super) fn origin_place(&self, rig: &Rig) -> Result<Option<DVec3>, Diagnostic> {
+    /// The socket or part that `--origin` names, if it names one.
+    pub(super) fn origin_place(&self, rig: &Rig) -> Result<Option<Place>, Diagnostic> {
         let Some(Origin::Place(name)) = &self.origin else { return Ok(None) };
         let hint = format!("--origin takes a socket, a part, a point X,Y,Z, or {}", Anchor::WORDS.join(", "));
-        Place::named(rig, name).map(|place| Some(place.at_rest(rig))).map_err(|error| error.with_hint(hint))
+        Place::named(rig, name).map(Some).map_err(|error| error.with_hint(hint))
     }
 
     /// Each flag's name, and whether it was given.

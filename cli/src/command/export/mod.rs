@@ -55,7 +55,9 @@ fn run(call: &mut Call) -> Done {
     let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
     if let Target::Mesh(_, options) = &mut target {
         let place = mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
-        options.origin_point = place.or(options.origin_point);
+        if let Some(place) = place {
+            (options.origin_point, options.origin_part) = (Some(place.at_rest(model.rig())), place.part);
+        }
     }
     let lints = std::sync::LazyLock::new(|| {
         process::in_parallel(|| lint::run(model)).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>()
@@ -110,6 +112,11 @@ impl Target {
     fn of(out: &Path, mesh: &MeshFlags, posing: &PoseFlags) -> Result<Self, Diagnostic> {
         let ending = ending(out);
         if let Some(format) = export::Format::from_word(&ending) {
+            if format == export::Format::Vrm && posing.baking.is_some() {
+                return Err(Code::Usage
+                    .error("a .vrm needs the bones that --bake takes away")
+                    .with_hint("leave out --bake"));
+            }
             let mut options = mesh.options();
             options.joint_values = (posing.is_asked() && posing.baking.is_none()).then(Vec::new);
             return options.check(format).map(|()| Self::Mesh(format, options));
@@ -151,6 +158,7 @@ impl PoseFlags {
         stem: &str,
     ) -> Result<Made, Diagnostic> {
         let baked = self.baked(model, self.baking.clone(), format.has_rig())?;
+        baked.iter().try_for_each(|_| options.place_like(model, format))?;
         let model = baked.as_ref().unwrap_or(model);
         if let Some(values) = &mut options.joint_values {
             let model = model.unfolded();

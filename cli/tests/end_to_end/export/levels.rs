@@ -84,6 +84,8 @@ fn the_origin_is_a_point_or_a_place_in_the_script_or_on_the_command_line() {
         ("", "--origin top", [-1.0, -8.0, -1.0]),
         ("set-origin at=(2, 4, 2)", "", [0.0, -4.0, 0.0]),
         ("set-origin at=top", "", [-1.0, -8.0, -1.0]),
+        ("component c { set-origin at=(2, 4, 2) }\nuse c", "", [0.0, -4.0, 0.0]),
+        ("component c { set-origin at=(2, 4, 2) }\nuse c\nuse c at=(9, 0, 0)", "", [2.0, 0.0, 2.0]),
         ("set-origin at=top", "--origin corner", [0.0, 0.0, 0.0]),
     ] {
         assert_eq!(export(&format!("{script}{statement}\n"), flags).0.bounds()[0], low, "{statement}{flags}");

@@ -169,7 +169,12 @@ fn a_humanoid_stands_in_a_t_pose_under_the_engine_s_names() {
         assert!((hand - arm).normalize().distance(DVec3::X) < 1e-4 && foot.x < 0.0 && glb.0.skins().len() == 1);
         assert!(glb.bounds()[0][1] == 0.0 && (glb.bounds()[1][1] - 1.75).abs() < 0.1, "{:?}", glb.bounds());
     }
-    let sandbox = export(HUMAN, "").1;
+    let (held, sandbox) = export(HUMAN, "--for unity --origin grip_r");
+    assert!(held.world(&held.locals(None))[held.node("grip_r").index()].translation.length() < 1e-5);
+    let placing = |flags: &str| {
+        items(&sandbox.ask(&format!("vxs export m.vxs --for godot --out m.glb {flags}"), 0)["choices"])[..3].to_vec()
+    };
+    assert_eq!(placing("--bake --animation walk --fps 2"), placing(""));
     sandbox.ok("vxs export m.vxs --out m.vrm");
     let vrm = Glb::read(&sandbox, "m.vrm");
     let bones = &vrm.0.extension_value("VRMC_vrm").unwrap()["humanoid"]["humanBones"];

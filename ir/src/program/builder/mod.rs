@@ -67,7 +67,8 @@ pub struct Builder {
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
     material_names: BTreeMap<MaterialId, String>,
-    file_origin: Option<Place>,
+    /// The stated origins: the script's own, and those of the components that it uses.
+    file_origins: [Vec<Place>; 2],
 }
 
 #[derive(Debug)]
@@ -140,8 +141,9 @@ impl Builder {
 
     /// States the place that goes to an exported file's origin.
     #[doc(hidden)]
-    pub fn set_origin(&mut self, place: Place) -> Result<(), Diagnostic> {
-        rigging::check_numbers(place.position.to_array()).map(|()| self.file_origin = Some(place))
+    pub fn set_origin(&mut self, place: Place, is_nested: bool) -> Result<(), Diagnostic> {
+        rigging::check_numbers(place.position.to_array())
+            .map(|()| self.file_origins[usize::from(is_nested)].push(place))
     }
 
     /// The materials so far.
@@ -266,7 +268,9 @@ impl Builder {
         let color_order = self.settle_palette(&mut warnings);
         self.settle_motion(&mut rig, &mut warnings);
         self.settle_game_data(&mut rig, &mut warnings);
-        rig.origin = self.file_origin.map(|place| place.at_rest(&rig));
+        // A level must not take the origin of one of its tiles.
+        let [own, nested] = &self.file_origins;
+        rig.origin = own.last().or(nested.first().filter(|_| nested.len() == 1)).map(|place| place.at_rest(&rig));
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
         let severed = self.body.take_off_severed(&mut rig, &mut operations);
         let program = Program {

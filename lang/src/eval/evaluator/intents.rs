@@ -102,9 +102,9 @@ impl Evaluator<'_> {
 
     fn settle_intent(&mut self, pending: PendingIntent, span: vxs_ir::Span) -> Outcome<()> {
         let added = match pending {
-            PendingIntent::FileOrigin(target, transform, _) => {
+            PendingIntent::FileOrigin(target, transform, origin) => {
                 let place = self.existing_target(target, &transform)?;
-                self.builder.set_origin(place)
+                self.builder.set_origin(place, origin.trail.is_some())
             }
             PendingIntent::Spring(spring, joints) => {
                 let joints = self.joint_indices(&joints)?;

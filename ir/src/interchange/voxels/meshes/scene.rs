@@ -120,10 +120,7 @@ fn keep_named<T>(
             items.iter().map(|item| name(item).as_str()).filter(|name| !name.is_empty()).collect();
         let listed = Vec::from_iter(names.iter().copied().take(MOST_LISTED)).join(", ");
         let hint = if names.is_empty() { "none has a name".into() } else { format!("it has {listed}") };
-        return Err(code
-            .error(format!("it has no {kind} called `{idle}`"))
-            .with_hint(hint)
-            .suggesting(idle, names.into_iter()));
+        return Err(code.error(format!("it has no {kind} called `{idle}`")).with_hint(hint).suggesting(idle, names));
     }
     items.retain(|item| patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name(item))));
     Ok(())

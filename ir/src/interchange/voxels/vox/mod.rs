@@ -43,7 +43,7 @@ const PIECE: &str = "_vxs_piece";
 const EDGE: i64 = 256;
 
 /// The colours of a file's indices, from 1. It needs no model.
-pub(in crate::interchange) fn palette(bytes: &[u8]) -> Result<Vec<Color>, Diagnostic> {
+pub(crate) fn palette(bytes: &[u8]) -> Result<Vec<Color>, Diagnostic> {
     let file = chunks::File::parse(bytes)?;
     Ok(file.materials[1..=file.color_count].iter().map(|material| material.color).collect())
 }

@@ -21,7 +21,7 @@ use crate::interchange::voxels::codec::Input;
 type Binding = Vec<(u16, DAffine3)>;
 
 /// Only the bones and the clips.
-pub(in crate::interchange::voxels) fn skeleton(input: &mut Input) -> Result<Skeleton, Diagnostic> {
+pub(crate) fn skeleton(input: &mut Input) -> Result<Skeleton, Diagnostic> {
     let file = File::open(input)?;
     Nodes::of(&file)?.skeleton(&file)
 }
