@@ -48,7 +48,8 @@ impl Framing {
         let whole =
             |least| united(scenes.iter().filter_map(|scene| scene.corners(least).map(|at| [at; 2]).reduce(union)));
         let [low, high] = whole(Standing::Framed);
-        let pivot = if shot.style == Style::Pixel { low.midpoint(high).floor() } else { low.midpoint(high) };
+        let pivot =
+            if shot.style == Style::Pixel || shot.is_cropped { low.midpoint(high).floor() } else { low.midpoint(high) };
         let seen = |lens: &Lens, least| {
             let views =
                 scenes.iter().flat_map(|scene| frames.iter().map(move |frame| (scene, lens.to_eye(*frame, pivot))));

@@ -22,17 +22,18 @@ impl Movie {
         &self.frames
     }
 
-    /// The bytes of a GIF. That format has 256 colours a frame and no partial transparency.
+    /// The bytes of a GIF. That format has 256 colours a frame and no partial transparency, so glass and shadows
+    /// over a clear background are dithered.
     ///
     /// It shows at most 50 frames a second, so any more are left out evenly.
     pub fn to_gif(&self) -> Vec<u8> {
         let (width, height) = (self.frames[0].width() as u16, self.frames[0].height() as u16);
         let encode = |(picture, delay): (&Picture, u16)| {
             // Clear pixels get a colour of their own, so that black is never taken for one of them.
-            let flatten = |&[red, green, blue, alpha]: &[u8; 4]| {
-                if alpha < 128 { [255, 0, 255, 0] } else { [red, green, blue, 255] }
+            let flatten = |(index, &[red, green, blue, _]): (usize, &[u8; 4])| {
+                if is_shown(picture, index) { [red, green, blue, 255] } else { [255, 0, 255, 0] }
             };
-            let mut pixels: Vec<_> = picture.pixels().iter().flat_map(flatten).collect();
+            let mut pixels: Vec<_> = picture.pixels().iter().enumerate().flat_map(flatten).collect();
             let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, 10);
             (frame.delay, frame.dispose) = (delay, gif::DisposalMethod::Background);
             frame
@@ -78,5 +79,22 @@ impl Movie {
             (0..repeats).map(move |nth| (picture, ((ticks + nth) / repeats) as u16))
         };
         (0..count).flat_map(shown).collect()
+    }
+}
+
+/// Whether a pixel is drawn where it can only be opaque or clear. A smooth edge is not dithered, since it would fray.
+fn is_shown(picture: &Picture, index: usize) -> bool {
+    const THRESHOLDS: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+    let (width, alpha) = (picture.width(), |index: usize| picture.pixels().get(index).map_or(0, |pixel| pixel[3]));
+    let around = [index.wrapping_sub(width), index + width].into_iter().chain([index]);
+    let is_edge = || {
+        around
+            .clone()
+            .flat_map(|row| [row.wrapping_sub(1), row, row.wrapping_add(1)])
+            .any(|other| alpha(other) == u8::MAX)
+    };
+    match alpha(index) {
+        0 => false,
+        own => own >= if is_edge() { 128 } else { 16 * THRESHOLDS[index / width % 4][index % width % 4] + 8 },
     }
 }

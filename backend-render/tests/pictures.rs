@@ -134,13 +134,16 @@ fn a_roof_shades_the_ground_and_a_crease_is_dim() {
     let ground = (block([0; 3], [40, 1, 40]), RED);
     let dimmed = |parts: &[&[(Shape, [u8; 3])]]| {
         let picture = draw(&cpu, &model(Background::Transparent, parts), View::Top);
-        pixels_of(&picture, 0).into_iter().filter(|(x, y)| picture.pixels()[y * 512 + x][0] < 190).count()
+        pixels_of(&picture, 0)
+            .into_iter()
+            .map(|(x, y)| usize::from(RED[0] - picture.pixels()[y * 512 + x][0]))
+            .sum::<usize>()
     };
     assert_eq!(dimmed(&[&[ground]]), 0);
-    // The roof covers 100 cells of about 140 pixels each.
-    assert!(dimmed(&[&[ground], &[(block([8, 14, 8], [10, 1, 10]), BLUE)]]) > 10_000);
+    // The roof covers 100 cells of about 140 pixels each, and shade is at least 40 darker.
+    assert!(dimmed(&[&[ground], &[(block([8, 14, 8], [10, 1, 10]), BLUE)]]) > 400_000);
     let post = (block([20, 1, 20], [4, 1, 4]), BLUE);
-    assert!(dimmed(&[&[ground, post]]) > dimmed(&[&[ground], &[post]]) + 300);
+    assert!(dimmed(&[&[ground, post]]) > dimmed(&[&[ground], &[post]]) + 3000);
 }
 
 #[test]

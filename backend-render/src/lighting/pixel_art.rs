@@ -47,6 +47,8 @@ pub(super) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Sh
                 if id == 0 { (Vec3::ZERO, 0.0) } else { (shade(shader, id, at, steps) * line, 1.0) };
             let glass = seen.glass.as_ref().map_or(0, |glass| glass[y * width + x]);
             let opacity = shader.veiling(glass, id, at[0], at[1]);
+            // A blend would be none of a palette's colours, so there glass takes every other pixel.
+            let opacity = if palette.is_empty() || opacity == 0.0 { opacity } else { ((x + y) % 2) as f32 };
             if opacity > 0.0 {
                 (light, covered) =
                     (light.lerp(shade(shader, glass, at, steps), opacity), covered + (1.0 - covered) * opacity);

@@ -41,8 +41,12 @@ struct Panel {
     light: Vec3,
 }
 
-/// A point that gives light, and what a white surface gives back of that.
-pub(super) type Beam = (Vec3, Vec3);
+pub(super) struct Beam {
+    pub(super) source: Vec3,
+    /// What a white surface gives back of it.
+    pub(super) light: Vec3,
+    pub(super) is_from_lamp: bool,
+}
 
 impl Lights {
     pub(super) fn new(scene: &Scene, camera: &Camera, studio: &Studio) -> Self {
@@ -98,10 +102,10 @@ impl Lights {
         let chance = self.powers.last().map_or(0.0, |total| (total / (PI * faint * distance + 1e-6)).min(1.0));
         let (tries, mut chosen, mut total) =
             (if dice.share() < chance { 1 + usize::from(is_seen) } else { 0 }, None, 0.0);
-        let mut offer = |from: Vec3, light: Vec3, dice: &mut Dice| {
-            total += light.element_sum();
-            if dice.share() * total < light.element_sum() {
-                chosen = Some((from, light));
+        let mut offer = |beam: Beam, dice: &mut Dice| {
+            total += beam.light.element_sum();
+            if dice.share() * total < beam.light.element_sum() {
+                chosen = Some(beam);
             }
         };
         for _ in 0..tries {
@@ -112,11 +116,14 @@ impl Lights {
             let (facing, slant) = (way.dot(normal) / PI, -way.dot(panel.normal));
             if facing > 0.0 && slant > 0.0 {
                 let light = panel.light * facing / (facing + self.likelihood(panel.light, distance, slant));
-                offer(from + panel.normal * super::CLEARANCE, light / (tries as f32 * chance), dice);
+                let source = from + panel.normal * super::CLEARANCE;
+                offer(Beam { source, light: light / (tries as f32 * chance), is_from_lamp: false }, dice);
             }
         }
-        self.lamps.iter().for_each(|lamp| offer(lamp.position, lamp.on(point, normal), dice));
+        for lamp in &self.lamps {
+            offer(Beam { source: lamp.position, light: lamp.on(point, normal), is_from_lamp: true }, dice);
+        }
         let chosen = chosen.filter(|_| dice.share() * faint < total);
-        chosen.map(|(from, light)| (from, light * (total.max(faint) / light.element_sum())))
+        chosen.map(|beam| Beam { light: beam.light * (total.max(faint) / beam.light.element_sum()), ..beam })
     }
 }

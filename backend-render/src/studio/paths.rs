@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use glam::{Vec3, Vec3Swizzles};
 
 use super::dice::{Dice, about};
-use super::lights::GLOW;
+use super::lights::{Beam, GLOW};
 use super::march::Ray;
 use super::{CLEARANCE, FAR, MOST_PANES, Set, Surface};
 
@@ -35,6 +35,7 @@ struct Load {
     behind: f32,
     /// How much further it may go.
     reach: f32,
+    is_from_lamp: bool,
 }
 
 /// Follows paths to their ends, and adds their light to their slots.
@@ -48,7 +49,7 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
                 (surface, u8::from(bounce > 0 || surface.is_floor));
             let (from, load) = (
                 point + normal * CLEARANCE,
-                Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR },
+                Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR, is_from_lamp: false },
             );
             let mut cast = |way: Vec3, load: Load| {
                 shadows.0.push(Ray::new(from, way, load.reach));
@@ -67,10 +68,10 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
             }
             if !lights.are_only_sun_and_sky()
                 && mirrored.is_none()
-                && let Some((source, light)) = lights.beam(from, normal, bounce == 0, &mut dice)
+                && let Some(Beam { source, light, is_from_lamp }) = lights.beam(from, normal, bounce == 0, &mut dice)
             {
                 let (way, reach) = (source - from).normalize_and_length();
-                cast(way, Load { weight: weight * light, kind: 1, reach, ..load });
+                cast(way, Load { weight: weight * light, kind: 1, reach, is_from_lamp, ..load });
             }
             let scattered = dice.direction(&set.scatter, bounce == 0);
             let way = match mirrored {
@@ -96,7 +97,10 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
         }
         let mut add =
             |load: &Load, light: Vec3| gathered[load.slot as usize][usize::from(load.kind)] += load.weight * light;
-        through_glass(set, &mut shadows, |_, load, surface| {
+        through_glass(set, &mut shadows, |ray, load, surface| {
+            // A lamp is often put inside the voxels that stand for it, which must not put it out.
+            let is_its_own = |surface: &Surface| surface.look.glow != Vec3::ZERO || load.reach - ray.reach < 1.0;
+            let surface = surface.filter(|surface| !(load.is_from_lamp && is_its_own(surface)));
             match surface {
                 Some(surface) => load.weight *= surface.look.passes,
                 None => add(load, Vec3::ONE),

@@ -71,10 +71,11 @@ impl Set<'_> {
                                 1.0,
                             )
                         }
-                        // A clear floor keeps its shadows, but not the faint ones that would reach the picture's edge.
+                        // A clear floor keeps its shadows, but they fade before the picture's edge can cut them.
                         Background::Transparent => {
                             let unshaded = (floor.element_sum() / open_floor.element_sum() / 0.9).min(1.0);
-                            (toned(model * self.exposure), 1.0 - open.max_element() * unshaded)
+                            let fade = ((0.5 - place.abs()) * 8.0).min(Vec2::ONE).element_product();
+                            (toned(model * self.exposure), 1.0 - open.max_element() * (1.0 - (1.0 - unshaded) * fade))
                         }
                     };
                     (sum, covered) = (sum + shown / 4.0, covered + share / 4.0);

@@ -34,7 +34,7 @@ pub(super) fn smooth(values: Vec<f32x4>, planes: &[Plane], width: usize, radius:
                 }
             }
             // The fourth number has summed the weights.
-            sums.iter_mut().for_each(|sum| *sum = *sum / sum.as_array()[3]);
+            sums.iter_mut().for_each(|sum| *sum /= sum.to_array()[3]);
         });
         smoothed
     };

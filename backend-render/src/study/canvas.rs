@@ -22,6 +22,8 @@ pub(super) const PAPER: Color = Color([244, 245, 247]);
 pub(super) struct Canvas {
     pub(super) picture: Picture,
     camera: Camera,
+    /// The pixels at the left and at the bottom that labels keep out of.
+    pub(super) border: f64,
     /// The corners of the labels so far, which later ones keep clear of.
     labels: Vec<(DVec2, DVec2)>,
 }
@@ -40,7 +42,7 @@ pub(super) fn paper(background: Background) -> Color {
 
 impl Canvas {
     pub(super) fn new(picture: Picture, camera: &Camera) -> Self {
-        Self { picture, camera: camera.clone(), labels: Vec::new() }
+        Self { picture, camera: camera.clone(), border: 0.0, labels: Vec::new() }
     }
 
     pub(super) fn size(&self) -> DVec2 {

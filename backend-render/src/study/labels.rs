@@ -12,7 +12,7 @@ const MOST_BESIDE_THEIR_MARKS: usize = 8;
 pub(super) type Label<'a> = (DVec2, &'a str, Color);
 
 pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], is_right_side_free: bool) {
-    let size = canvas.size();
+    let (size, border) = (canvas.size(), canvas.border);
     let mut labels: Vec<_> = labels.iter().filter(|(at, ..)| at.min_element() >= 0.0 && at.cmple(size).all()).collect();
     if labels.len() <= MOST_BESIDE_THEIR_MARKS {
         return labels.iter().for_each(|&&(at, text, color)| canvas.label(at, text, color));
@@ -23,11 +23,14 @@ pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], is_right_side_free: bo
     for (side, is_right) in [(left, false), (right, true)] {
         side.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
         // The first row is for a title, and the last says how many did not fit.
-        let room = ((size.y / LETTER.y) as usize).saturating_sub(3);
+        let room = (((size.y - border) / LETTER.y) as usize).saturating_sub(3);
         let shown: Vec<_> =
             (0..side.len().min(room)).map(|nth| side[nth * side.len() / side.len().min(room)]).collect();
         let corner = |text: &str, row: usize| {
-            DVec2::new(if is_right { size.x - 3.0 - text_size(text).x } else { 3.0 }, (row + 2) as f64 * LETTER.y - 4.0)
+            DVec2::new(
+                if is_right { size.x - 3.0 - text_size(text).x } else { 3.0 + border },
+                (row + 2) as f64 * LETTER.y - 4.0,
+            )
         };
         let rows = rows_for(shown.iter().map(|label| label.0.y / LETTER.y - 2.0), room);
         for (&&(at, text, color), &row) in shown.iter().zip(&rows) {

@@ -48,6 +48,7 @@ impl Renderer {
                 draw_compass(&mut canvas, frame);
             }
             canvas.text(DVec2::new(BORDER + 4.0, 6.0), &title(view, shot), INK);
+            canvas.border = if view == View::Iso { 0.0 } else { BORDER - 10.0 };
             overlay::draw(&mut canvas, &camera, subject, values, shot);
             Ok(canvas.picture)
         };

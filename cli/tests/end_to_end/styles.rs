@@ -112,7 +112,7 @@ fn a_picture_of_any_shape_is_drawn_in_windows_that_leave_no_seam() {
     ));
     for (style, margin) in [("preview", 400), ("studio --samples 64 --backdrop transparent", 60)] {
         // The windows' edges fall on other places of the model in the two.
-        let (pixels, width) = if margin == 400 { (20, 1400) } else { (6, 400) };
+        let (pixels, width) = if margin == 400 { (20, 2800) } else { (6, 400) };
         let [narrow, wide] = [0, 2 * margin].map(|more| {
             draw(
                 &sandbox,
@@ -207,7 +207,7 @@ fn sheets_share_one_scale_and_one_anchor_over_clips_and_directions() {
     for style in ["--style pixel", "--anchor pivot"] {
         let sheets = [("swing", "8x2"), ("lift", "4x3")].map(|(clip, counts)| {
             let (drawn, index) = (
-                draw(&sandbox, &format!("{style} --sprites {counts} --animation {clip} --size 80")),
+                draw(&sandbox, &format!("{style} --sprites {counts} --animation {clip} --size 80 --elevation 0")),
                 sandbox.json("p.json"),
             );
             let [x, y] = [0, 1].map(|axis| index["anchor"][axis].as_f64().expect("a pixel") as usize);
@@ -259,16 +259,19 @@ fn in_the_studio_a_clear_backdrop_keeps_shadows_and_lamps_cast_them() {
         "{:?}",
         clear.at(46, 32)
     );
-    let lit =
-        draw(&with(&format!("{CUBE}define-lamp l at=(-6, 3, 4) color=#ff0000 range=60")), &format!("{flags} --night"));
-    assert!(lit.at(46, 32)[0] + 40 < lit.at(46, 4)[0], "{:?} {:?}", lit.at(46, 32), lit.at(46, 4));
+    let long = draw(&with(CUBE), &format!("{flags} --sun -90,5 --backdrop transparent"));
+    assert!(long.at(50, 32)[3] > 10 && long.at(63, 32)[3] < long.at(50, 32)[3] / 4, "{:?}", long.at(50, 32));
+    let lantern = "fill-box at=(0, 0, 3) size=(1, 1, 1) color=#202020\nfill-box at=(4, 0, 0) size=(4, 8, 7) color=#808080\n\
+        define-lamp l at=(0.5, 0.5, 3.5) color=#ff0000 range=60";
+    let lit = draw(&with(lantern), &format!("{flags} --night"));
+    assert!(lit.at(46, 32)[0] + 40 < lit.at(18, 32)[0], "{:?} {:?}", lit.at(46, 32), lit.at(18, 32));
 }
 
 #[test]
 fn in_the_studio_each_pane_of_glass_takes_its_share() {
     let blue_through = |panes: u32| {
         let script = format!(
-            "define-material pane color=#ffff00 opacity=20%\nfill-box at=(0, 0, 0) size=(8, 8, 1) color=#ffffff\n\
+            "define-material pane color=#ffff00 glass=80%\nfill-box at=(0, 0, 0) size=(8, 8, 1) color=#ffffff\n\
              for i in 0..{panes} {{ fill-box at=(0, 0, 4 + 4 * i) size=(8, 8, 1) color=pane }}\n"
         );
         draw(&with(&script), "--style studio --view front --size 16").at(8, 8)[2]
@@ -292,4 +295,15 @@ fn build_and_every_study_take_a_style() {
         });
         assert_eq!(BTreeSet::from(drawn).len(), 4, "{study}");
     }
+}
+
+#[test]
+fn a_gif_keeps_glass_that_has_nothing_behind_it() {
+    let sandbox = with("define-material pane color=#80c0ff glass=75%\nfill-box at=(0, 0, 0) size=(8, 8, 8) color=pane");
+    sandbox.ok("vxs render m.vxs --turntable --frames 1 --view front --pixels-per-voxel 4 --renderer cpu --out p.gif");
+    let (mut options, bytes) = (gif::DecodeOptions::new(), sandbox.bytes("p.gif"));
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let mut decoder = options.read_info(&bytes[..]).expect("a GIF");
+    let pixels = &decoder.read_next_frame().expect("a whole GIF").expect("a frame").buffer;
+    assert_eq!(pixels.chunks(4).filter(|pixel| pixel[3] > 0).count(), 32 * 32 / 4);
 }

@@ -43,7 +43,8 @@ pub(super) struct Flags {
 
 #[derive(Args)]
 pub(super) struct Camera {
-    /// iso is from +x, +y, +z; front from +z; side from +x; top from above, with +z at the bottom [default: iso]
+    /// iso is from +x, +y, +z; front from +z; side from +x; top from above, with +z at the bottom;
+    /// three-quarter from the front and half-way up, as in a top-down game [default: iso]
     #[arg(long, value_parser = choice::<View>())]
     pub(super) view: Option<View>,
     /// Look from this angle around the model: 0 is the front, and 90 the side
@@ -55,8 +56,8 @@ pub(super) struct Camera {
     /// The picture's or each tile's side, or WxH [default: 512; 256 for frames, 128 for sprites]
     #[arg(long, value_name = "PIXELS", value_parser = size)]
     pub(super) size: Option<[usize; 2]>,
-    /// Draw at this scale. Without --size, the picture just holds the model
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    /// Draw at this scale. Without --size, a picture that has no labels just holds the model
+    #[arg(long, value_name = "N", value_parser = scale)]
     pub(super) pixels_per_voxel: Option<u16>,
     /// Use a lens that sees this far from top to bottom, such as 30 [default: orthographic]
     #[arg(long, value_name = "DEGREES", value_parser = within(1.0, 120.0))]
@@ -78,7 +79,7 @@ pub(super) struct Held {
     #[arg(long, value_name = "PART")]
     pub(super) component: Option<String>,
     /// Frame this part, as it is posed
-    #[arg(long, value_name = "PART", conflicts_with = "component")]
+    #[arg(long, value_name = "PART", conflicts_with_all = ["component", "anchor", "atlas"])]
     pub(super) focus: Option<String>,
     /// Keep the clips that auto-play going under the one that is shown
     #[arg(long)]
@@ -166,6 +167,10 @@ fn size(text: &str) -> Result<[usize; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| Shot::SIZES.contains(side));
     let fault = || format!("expected a side or WxH, each from {} to {} pixels", Shot::SIZES.start(), Shot::SIZES.end());
     side(width).zip(side(height)).map(<[usize; 2]>::from).ok_or_else(fault)
+}
+
+fn scale(text: &str) -> Result<u16, &'static str> {
+    text.parse().ok().filter(|pixels| (1..=1024).contains(pixels)).ok_or("expected a whole number from 1 to 1024")
 }
 
 fn grid(text: &str) -> Result<[usize; 2], &'static str> {

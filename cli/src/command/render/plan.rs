@@ -158,7 +158,7 @@ impl Request {
                     (self.direction(View::Front), self.direction(View::Iso).elevation);
                 self.set_size(&mut shot, 128);
                 let is_atlas = matches!(self.form, Form::Atlas(_));
-                if is_atlas || shot.style == Style::Pixel {
+                if is_atlas || shot.style == Style::Pixel && shot.focus.is_none() {
                     shot.anchor.get_or_insert(if rig.origin.is_some() { Anchor::Origin } else { Anchor::Pivot });
                 }
                 let clips = rig.animations.iter().filter(|animation| animation.has_keys());

@@ -61,7 +61,7 @@ impl Request {
         (shot.has_ground, shot.is_night, shot.auto_plays) = (camera.ground, camera.night, held.auto_play);
         (shot.pixels_per_voxel, shot.perspective, shot.anchor) =
             (camera.pixels_per_voxel, camera.perspective, camera.anchor);
-        shot.is_cropped = camera.pixels_per_voxel.is_some() && camera.size.is_none();
+        shot.is_cropped = camera.pixels_per_voxel.is_some() && camera.size.is_none() && studies.overlay.is_empty();
         super::looks::apply(&flags.studio, &flags.pixel, &mut shot).map_err(|error| Failure::usage(vec![error]))?;
         let ending = out.as_ref().and_then(|out| out.extension()).map(|ending| ending.to_ascii_lowercase());
         let is_movie = ending.is_some_and(|ending| ending == "gif" || ending == "apng");
