@@ -7,6 +7,7 @@ import time
 import mitsuba
 
 mitsuba.set_variant("scalar_rgb")
+mitsuba.set_log_level(mitsuba.LogLevel.Error)
 transform = mitsuba.ScalarTransform4f
 matt = {"type": "diffuse", "reflectance": 0.35}
 model = mitsuba.load_dict({"type": "ply", "filename": sys.argv[1], "face_normals": True, "bsdf": matt})
