@@ -154,7 +154,7 @@ impl<'a> Subject<'a> {
 
     /// Whether a part is the focus, or is carried by a focus that has no voxels.
     fn shows_for(&self, part: usize, focus: usize) -> bool {
-        let mut lineage = std::iter::successors(Some(part), |&part| self.model.rig().parts[part].parent_index());
+        let mut lineage = self.model.rig().lineage(part);
         part == focus || self.bounds.get(focus) == Some(&None) && lineage.any(|above| above == focus)
     }
 

@@ -50,7 +50,7 @@ impl Humanoid {
                 let [upper, lower, end] = rows.map(|row| find(format!("{}_{side}", row[0])));
                 let chain = [bones[0].0, upper?, lower?, end?];
                 for pair in chain.windows(2) {
-                    let mut above = std::iter::successors(Some(pair[1]), |&part| rig.parts[part].parent_index());
+                    let mut above = rig.lineage(pair[1]);
                     if !above.any(|part| part == pair[0]) {
                         let [parent, child] = [0, 1].map(|nth| &rig.parts[pair[nth]].name);
                         return Err(lacks(format!("`{child}` does not hang from `{parent}`")));

@@ -76,3 +76,15 @@ pub(crate) fn too_wide() -> Diagnostic {
     exceeded("the model reaches too far", format!("{} cells on an axis", grouped(EXTENT as u64)))
         .with_hint("declare a `volume`, and whatever falls outside it is dropped")
 }
+
+/// Names for a message, with commas between them. Of a very long list, it gives the start.
+#[doc(hidden)]
+pub fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    const MOST: usize = 40;
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(MOST).map(|name| name.to_string()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -84,7 +84,7 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
 pub fn too_long(limit: String) -> Diagnostic {
     limits::exceeded("the action logs would be too long", limit).with_hint(
         "a log holds a pattern or a newer shape as one box for each patch of colour: pattern less, such as only \
-         `where=surface`; or use `vxs build`, which writes no logs",
+         `where=surface`",
     )
 }
 

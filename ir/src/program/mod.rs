@@ -1,9 +1,11 @@
 //! The builder, the program that it checks, and the model that the program compiles to.
 
 mod builder;
+mod lattice;
 mod model;
 mod unfold;
 
 pub(crate) use self::builder::Clash;
 pub use self::builder::{Builder, Layering};
+pub(crate) use self::lattice::{Aligned, Lattice};
 pub use self::model::{Model, Program};

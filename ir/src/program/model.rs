@@ -48,7 +48,7 @@ pub struct Program {
     pub(crate) declared_colors: Option<Vec<Color>>,
     /// The declared palette, or that of the `.vox` file that it was read from, in order.
     pub(crate) color_order: Vec<MaterialId>,
-    pub(crate) snaps_colors: bool,
+    pub(crate) recolors_at_end: bool,
     /// The first declared material that has each tone.
     pub(crate) material_names: BTreeMap<MaterialId, String>,
 }
@@ -97,10 +97,10 @@ impl Program {
         &self.material_names
     }
 
-    /// Whether each part's last operation takes its colours to the declared ones, and so changes with the script.
+    /// Whether a part's last operations may recolour the finished model, and so change with the script.
     #[doc(hidden)]
-    pub fn snaps_colors(&self) -> bool {
-        self.snaps_colors
+    pub fn recolors_at_end(&self) -> bool {
+        self.recolors_at_end
     }
 
     /// Its parts, joints and animations.
@@ -198,7 +198,7 @@ impl Program {
             allowances: Vec::new(),
             declared_colors: None,
             color_order: self.color_order.clone(),
-            snaps_colors: false,
+            recolors_at_end: false,
             material_names: self.material_names.clone(),
         }
     }
@@ -265,6 +265,22 @@ impl Model {
         (model.program.unmet, model.program.clashes, model.program.releases) = Default::default();
         model.program.rig.animations = vec![animation.clone()];
         model
+    }
+
+    /// One part as a model of its own, with whatever it carries and the keys of its joints.
+    #[doc(hidden)]
+    pub fn alone(&self, part: usize) -> Self {
+        let frames = self.rig().frames.iter().zip(&self.frames).filter(|(frame, _)| frame.part == part);
+        let operations = vec![self.program.operations[part].clone()];
+        Self {
+            program: Program {
+                operations,
+                is_rig: self.program.is_rig,
+                ..self.program.bare(self.rig().excerpt(&[part]))
+            },
+            grids: vec![self.grids[part].clone()],
+            frames: frames.map(|(_, grid)| grid.clone()).collect(),
+        }
     }
 
     /// The model with other joints and keys. The rig must have the same parts and frames.

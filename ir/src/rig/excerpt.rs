@@ -4,7 +4,8 @@ use super::{Flip, Link, Rig};
 
 impl Rig {
     /// A part and its ancestors, from it upward.
-    pub(crate) fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
+    #[doc(hidden)]
+    pub fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(part), |&part| self.parts[part].parent_index())
     }
 

@@ -119,6 +119,11 @@ impl Value {
         check_size(text.len(), "string", "bytes").map(|()| Self::Text(text))
     }
 
+    /// Whether `where` takes it.
+    pub(crate) fn is_filter(&self) -> bool {
+        matches!(self, Self::Filter(_) | Self::Color(_) | Self::Material(_))
+    }
+
     pub(crate) fn filter(filter: Filter) -> Result<Self, Diagnostic> {
         if filter.weight() > limits::FILTER_TESTS {
             return Err(exceeded("the filter is too long", format!("{} tests and operators", limits::FILTER_TESTS)));

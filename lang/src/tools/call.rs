@@ -14,12 +14,13 @@ pub struct Call {
     spec: &'static StatementSpec,
     flags: Vec<(String, String)>,
     quotes_words: bool,
+    lists_parts: bool,
 }
 
 impl Call {
     /// A call of this statement, with no flags yet.
     pub fn new(spec: &'static StatementSpec) -> Self {
-        Self { spec, flags: Vec::new(), quotes_words: false }
+        Self { spec, flags: Vec::new(), quotes_words: false, lists_parts: false }
     }
 
     /// The flags of a statement's example.
@@ -56,13 +57,20 @@ impl Call {
         Self { quotes_words: true, ..self }
     }
 
+    /// The same call with the commas in `part` taken to separate parts, if there are any.
+    pub fn with_listed_parts(&self) -> Option<Self> {
+        let has_commas = self.flags.iter().any(|(flag, value)| flag == "part" && value.contains(','));
+        (has_commas && self.spec.takes_several_parts()).then(|| Self { lists_parts: true, ..self.clone() })
+    }
+
     /// The line, without any check of what its fields mean.
     pub(crate) fn spelled_out(&self) -> Result<String, Diagnostic> {
         self.as_typed().map(tidy)
     }
 
     fn as_typed(&self) -> Result<String, Diagnostic> {
-        Flags { spec: self.spec, flags: &self.flags, quotes_words: self.quotes_words }.as_typed()
+        Flags { spec: self.spec, flags: &self.flags, quotes_words: self.quotes_words, lists_parts: self.lists_parts }
+            .as_typed()
     }
 
     /// The line to record, or what is wrong with the call whatever script it is for. The errors have no place.

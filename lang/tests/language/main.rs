@@ -16,6 +16,7 @@ mod limits;
 mod lints;
 mod materials;
 mod motion;
+mod overlaps;
 mod palettes;
 mod played;
 mod records;

@@ -22,6 +22,9 @@ fn context(example: &str) -> String {
         }
         Some("pose-joint" | "add-pose") => format!("{PRELUDE}define-pose aim {{ pose-joint joint=yaw value=1 }}\n"),
         Some("drive-open") => format!("{PRELUDE}define-animation open period-ms=500 loop=false\n"),
+        Some("carve-part" | "settle-z-fighting") => {
+            format!("{PRELUDE}define-part turret parent=hull {{ set-voxel at=(0, 6, 0) color=#ffffff }}\n")
+        }
         Some("show-frame") => format!("{PRELUDE}define-frame blink part=hull\n"),
         _ => PRELUDE.into(),
     }

@@ -59,7 +59,10 @@ impl Matching {
             let undefined = || {
                 let error = Code::UndefinedName.error(format!("the file has no bone called `{name}`"));
                 error
-                    .with_hint("`vxs inspect` on the file lists its bones, as parts")
+                    .with_hint(format!(
+                        "its bones are {}",
+                        crate::base::limits::listed(bones.iter().map(|bone| bone.0))
+                    ))
                     .suggesting(name, bones.iter().map(|bone| bone.0))
             };
             found[*part] = (!name.is_empty())

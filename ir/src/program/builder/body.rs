@@ -187,8 +187,13 @@ impl Builder {
     }
 
     /// A part's voxels as far as they have been worked out.
-    fn sculpted(&self, part: usize) -> &Grid {
+    pub(super) fn sculpted(&self, part: usize) -> &Grid {
         &self.parts[part].sculptor.grid
+    }
+
+    /// The cells of some parts, as far as they have been worked out.
+    pub(super) fn united(&self, parts: &[usize], meter: &Meter) -> Result<Grid, Exhausted> {
+        meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(self.sculpted(part), Some(MEMBER))))
     }
 
     fn whole_shape(&mut self) -> Result<Arc<BodyCells>, Diagnostic> {
@@ -202,8 +207,7 @@ impl Builder {
     fn shape_of(&mut self, parts: &[usize]) -> Result<BodyCells, Diagnostic> {
         parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
         self.metered(|this, meter| {
-            let whole =
-                meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(this.sculpted(part), Some(MEMBER))))?;
+            let whole = this.united(parts, meter)?;
             let inner = parts.iter().map(|&part| Ok((part, this.sculpted(part).eroded(1, |_| Reach::Faces, meter)?)));
             Ok(BodyCells {
                 inner: inner.collect::<Result<_, _>>()?,
@@ -227,7 +231,10 @@ impl Builder {
         })
     }
 
-    fn metered<T>(&mut self, work: impl FnOnce(&Self, &Meter) -> Result<T, Exhausted>) -> Result<T, Diagnostic> {
+    pub(super) fn metered<T>(
+        &mut self,
+        work: impl FnOnce(&Self, &Meter) -> Result<T, Exhausted>,
+    ) -> Result<T, Diagnostic> {
         let meter = Meter::after(&Grid::default());
         meter.charge(self.body.work + 100 * self.parts.len() as u64)?;
         let outcome = work(self, &meter);
@@ -236,7 +243,11 @@ impl Builder {
     }
 
     /// Adds each patch that changes something as an operation. If none does, one is kept so that a lint can report it.
-    fn apply_patches(&mut self, mut patches: Vec<(usize, Patch)>, origin: &Origin) -> Result<(), Diagnostic> {
+    pub(super) fn apply_patches(
+        &mut self,
+        mut patches: Vec<(usize, Patch)>,
+        origin: &Origin,
+    ) -> Result<(), Diagnostic> {
         let acts = |(_, patch): &(usize, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
         if patches.iter().any(acts) {
             patches.retain(acts)

@@ -8,6 +8,7 @@ mod gaits;
 mod game;
 mod motion;
 mod names;
+mod overlaps;
 mod palette;
 mod ranges;
 mod rigging;
@@ -66,6 +67,8 @@ pub struct Builder {
     declared_colors: Option<Vec<Color>>,
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
+    /// The parts whose colours win where parts share a cell, and the statement that asks for that.
+    truce: Option<(Vec<usize>, Origin)>,
     material_names: BTreeMap<MaterialId, String>,
     /// The stated origins: the script's own, and those of the components that it uses.
     file_origins: [Vec<Place>; 2],
@@ -267,6 +270,7 @@ impl Builder {
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
         let color_order = self.settle_palette(&mut warnings);
         self.settle_motion(&mut rig, &mut warnings);
+        self.settle_overlaps(&rig, &mut warnings);
         self.settle_game_data(&mut rig, &mut warnings);
         // A level must not take the origin of one of its tiles.
         let [own, nested] = &self.file_origins;
@@ -302,7 +306,7 @@ impl Builder {
             declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),
             color_order,
             material_names: self.material_names,
-            snaps_colors: self.snap.is_some(),
+            recolors_at_end: self.snap.is_some() || self.truce.is_some(),
         };
         (program, warnings)
     }

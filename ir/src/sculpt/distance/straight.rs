@@ -53,9 +53,19 @@ impl DistanceShape {
     }
 
     /// A bar from one cell to another, `width` across and `height` up.
-    pub fn beam([from, to]: [DVec3; 2], width: f64, height: f64) -> Self {
+    pub fn beam(ends: [DVec3; 2], width: f64, height: f64) -> Self {
+        Self::rolled_beam(ends, [width, height], None)
+    }
+
+    /// The same, with its top as near to facing `up` as it can be. `up` must not lie along it.
+    #[doc(hidden)]
+    pub fn rolled_beam([from, to]: [DVec3; 2], [width, height]: [f64; 2], up: Option<DVec3>) -> Self {
         let half = DVec3::new(width.max(1.0), height.max(1.0), from.distance(to) + 1.0) / 2.0;
-        let frame = DAffine3::from_mat3_translation(Transform::facing(to - from), (from + to) / 2.0 + 0.5);
+        let level = Transform::facing(to - from);
+        let turn = up
+            .and_then(|up| up.cross(level.z_axis).try_normalize())
+            .map_or(level, |across| glam::DMat3::from_cols(across, level.z_axis.cross(across), level.z_axis));
+        let frame = DAffine3::from_mat3_translation(turn, (from + to) / 2.0 + 0.5);
         Self::block(frame, [-half, half], Vec::new())
     }
 

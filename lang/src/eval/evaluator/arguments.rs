@@ -76,6 +76,17 @@ impl Argument {
 }
 
 impl Arguments {
+    /// The value of the first field, which for a sculpting statement is `part`.
+    pub(super) fn first(&self) -> Option<&Argument> {
+        self.slots.as_slice().first()?.as_ref()?.as_ref().ok()
+    }
+
+    /// A copy with another value for the first field.
+    pub(super) fn with_first(&self, first: Argument) -> Self {
+        let slots: Vec<_> = [Some(Ok(first))].into_iter().chain(self.slots.clone().skip(1)).collect();
+        Self { slots: slots.into_iter(), ..*self }
+    }
+
     pub(crate) fn read_next<T: FieldType>(&mut self, evaluator: &mut Evaluator) -> Outcome<T::Output> {
         let read = match self.slots.next().flatten() {
             Some(argument) => argument.and_then(|argument| evaluator.accept(T::read(&argument), argument.span)),
@@ -213,7 +224,7 @@ impl Evaluator<'_> {
             {
                 return Some(Err(self.report(self.wrong_length(parts, expr.span))));
             }
-            if field.kind == FieldKind::Names {
+            if field.kind == FieldKind::Names || field.name == "part" && matches!(expr.kind, ExprKind::List(_)) {
                 return Some(self.names(expr));
             }
             return Some(self.argument(expr, Words::of(field)));

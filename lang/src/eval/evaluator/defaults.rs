@@ -133,7 +133,8 @@ impl Evaluator<'_> {
 
     fn given(&mut self, field: &Field) -> Given {
         let takes_names = || {
-            STATEMENTS.iter().filter_map(|spec| spec.field(&field.name.text)).any(|own| own.kind == FieldKind::Names)
+            let mut fields = STATEMENTS.iter().filter_map(|spec| spec.field(&field.name.text));
+            fields.any(|own| own.kind == FieldKind::Names || own.name == "part")
         };
         let is_name = |item: &Expr| item.as_word().is_some_and(|word| !self.is_variable(word));
         if matches!(&field.value.kind, ExprKind::List(items) if items.iter().any(is_name)) && takes_names() {

@@ -10,6 +10,7 @@ use super::arguments::duplicate_field;
 use super::scope::{Meaning, ScopeRef};
 use super::{Evaluator, Outcome, Reported, operator};
 use crate::eval::function::{self, FUNCTIONS};
+use crate::eval::statement::field::Selection;
 use crate::eval::value::{Fields, Number, Unit, Value, Vector};
 use crate::syntax::{Expr, ExprKind, Field, Function, Name, Operator, Statement, Suffix};
 
@@ -30,10 +31,15 @@ impl Evaluator<'_> {
             ExprKind::List(items) => Value::list(self.evaluate_all(items)?),
             ExprKind::Record(fields) => Value::record(self.evaluate_fields(fields)?),
             ExprKind::Negate(operand) => negate(self.evaluate(operand)?),
-            ExprKind::Not(operand) => match self.evaluate(operand)? {
-                Value::Filter(filter) => Value::filter(Filter::Not(Filter::clone(&filter).into())),
-                other => other.bool().map(|value| Value::Bool(!value)),
-            },
+            ExprKind::Not(operand) => {
+                let operand = self.evaluate(operand)?;
+                match operand.is_filter() {
+                    true => {
+                        Selection::of(&operand).and_then(|it| Value::filter(Filter::Not(self.filter_of(it).into())))
+                    }
+                    false => operand.bool().map(|value| Value::Bool(!value)),
+                }
+            }
             ExprKind::Binary(operator, operands) => return self.binary(*operator, operands, span),
             ExprKind::Member(access) => return self.member(&access.0, &access.1),
             ExprKind::Index(operands) => {
@@ -160,7 +166,7 @@ impl Evaluator<'_> {
         match closest(name, own.map(|(name, _)| name).chain(built_in.map(|name| -> &str { name }))) {
             Some(near) => error.with_hint(format!("did you mean `{near}`?")).with_fix(expr.span, near),
             None if is_function => {
-                error.with_hint("define it first with `fn`; `vxs docs functions` lists the built-in ones")
+                error.with_hint("define it first with `fn`; `docs functions` lists the built-in ones")
             }
             None => error.with_hint("define it first with `component`"),
         }
@@ -273,10 +279,12 @@ impl Evaluator<'_> {
 
     fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], span: Span) -> Outcome<Value> {
         if let Operator::And | Operator::Or = operator {
-            let first = match self.evaluate(left)? {
-                Value::Filter(first) => return self.join_filters(operator, &first, right),
-                other => self.accept(other.bool(), left.span)?,
-            };
+            let first = self.evaluate(left)?;
+            if first.is_filter() {
+                let first = self.accept(Selection::of(&first), left.span)?;
+                return self.join_filters(operator, first, right);
+            }
+            let first = self.accept(first.bool(), left.span)?;
             return if first == (operator == Operator::Or) { Ok(first) } else { self.test(right) }.map(Value::Bool);
         }
         let (left, right) = (self.evaluate(left), self.evaluate(right));
@@ -285,15 +293,12 @@ impl Evaluator<'_> {
         self.accept(operator::apply(operator, &left, &right), span)
     }
 
-    fn join_filters(&mut self, operator: Operator, first: &Filter, second: &Expr) -> Outcome<Value> {
-        let joined = match self.evaluate(second)? {
-            Value::Filter(second) => {
-                let pair = [first.clone(), Filter::clone(&second)].into();
-                Value::filter(if operator == Operator::And { Filter::Both(pair) } else { Filter::Either(pair) })
-            }
-            other => Err(other.mismatch("another filter").with_hint("the filter for a colour is `colored(…)`")),
-        };
-        self.accept(joined, second.span)
+    fn join_filters(&mut self, operator: Operator, first: Selection, second: &Expr) -> Outcome<Value> {
+        let value = self.evaluate(second)?;
+        let selection = self.accept(Selection::of(&value), second.span)?;
+        let pair = [self.filter_of(first), self.filter_of(selection)].into();
+        let joined = if operator == Operator::And { Filter::Both(pair) } else { Filter::Either(pair) };
+        self.accept(Value::filter(joined), second.span)
     }
 
     fn member(&mut self, target: &Expr, name: &Name) -> Outcome<Value> {

@@ -51,10 +51,14 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn filter(&mut self, selection: Option<Selection>) -> Option<Filter> {
-        selection.map(|selection| match selection {
+        selection.map(|selection| self.filter_of(selection))
+    }
+
+    pub(super) fn filter_of(&mut self, selection: Selection) -> Filter {
+        match selection {
             Selection::Filter(filter) => Filter::clone(&filter),
             Selection::Ink(ink) => Filter::Made(self.materials_of(&ink)),
-        })
+        }
     }
 
     pub(crate) fn add_to_variant(&mut self, name: EcoString, swap: [Ink; 2], statement: &Statement) {

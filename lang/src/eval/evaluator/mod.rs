@@ -21,6 +21,7 @@ mod problems;
 mod recovery;
 mod rig;
 mod scope;
+mod several;
 mod socket;
 mod unvisited;
 
@@ -161,8 +162,8 @@ impl<'a> Evaluator<'a> {
         if let Head::Command(command) = &statement.head
             && let Some(spec) = statement::find(&command.verb.text)
         {
-            let mut arguments = self.bind(spec, command, statement.span);
-            let _ = (spec.check)(&mut self, &mut arguments);
+            let arguments = self.bind(spec, command, statement.span);
+            let _ = self.run_for_each_part(spec, arguments, statement);
         }
         (self.problems.into_sorted(), self.sources)
     }
@@ -280,8 +281,9 @@ impl<'a> Evaluator<'a> {
         } else {
             self.count_statement(statement.span)?;
         }
-        let mut arguments = self.bind(spec, command, statement.span);
-        (spec.run)(self, &mut arguments, statement).or_else(|Reported| self.skip_failed(statement, command, spec))
+        let arguments = self.bind(spec, command, statement.span);
+        self.run_for_each_part(spec, arguments, statement)
+            .or_else(|Reported| self.skip_failed(statement, command, spec))
     }
 
     fn count_statement(&mut self, span: Span) -> Outcome<()> {

@@ -51,9 +51,10 @@ impl Evaluator<'_> {
         };
         let parts = only.iter().map(|wanted| {
             let error = || {
-                Code::UndefinedPart
-                    .error(format!("{name} has no part called `{}`", wanted.text))
-                    .with_hint("`vxs inspect` lists its parts")
+                Code::UndefinedPart.error(format!("{name} has no part called `{}`", wanted.text)).with_hint(format!(
+                    "its parts are {}",
+                    vxs_ir::limits::listed(model.rig().parts.iter().map(|part| &part.name))
+                ))
             };
             let names = model.rig().parts.iter().map(|part| part.name.as_str());
             self.accept(

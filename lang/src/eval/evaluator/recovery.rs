@@ -45,7 +45,7 @@ impl Evaluator<'_> {
             }
             Some(verb) => error.with_hint(format!("did you mean `{verb}`?")).with_fix(*span, verb),
             None if text == "while" => error.with_hint("there is no `while`, so that every script ends; use `for`"),
-            None => error.with_hint("`vxs docs` lists the statements"),
+            None => error.with_hint("`docs` lists the statements"),
         }
     }
 

@@ -43,7 +43,7 @@ vxs_ir::choice! {
         Part = "part",
         Joint = "joint",
         Socket = "socket",
-Item = "collider, marker or lamp",
+        Item = "collider, marker or lamp",
     }
 }
 
@@ -147,18 +147,21 @@ impl Evaluator<'_> {
         statement: &Statement,
     ) -> Outcome<()> {
         let is_frame = part.as_ref().is_some_and(|part| self.existing_frame(part).is_some());
-        if let Some(first_own) = self.context.first_own_part.filter(|_| !is_frame) {
-            let (index, name) = self.part_or_root(part.as_ref(), statement)?;
-            if index < first_own || !self.builder.is_rig() {
-                let error = Code::ForeignPart.error(format!("this would change all of `{name}`, which is not defined in this block"),
-                )
-                .with_hint(
-                    "inside `use`, `group` and `symmetric`, edit only parts defined there; `symmetric` mirrors a block",
-                );
-                return Err(self.report(error.at(statement.span)));
-            }
+        if self.context.first_own_part.is_some() && !is_frame {
+            let found = self.part_or_root(part.as_ref(), statement)?;
+            self.check_is_own(found, statement)?;
         }
         self.sculpt(part, action, statement)
+    }
+
+    fn check_is_own(&mut self, (index, name): (usize, EcoString), statement: &Statement) -> Outcome<()> {
+        if self.context.first_own_part.is_none_or(|first_own| index >= first_own && self.builder.is_rig()) {
+            return Ok(());
+        }
+        let error =
+            Code::ForeignPart.error(format!("this would change all of `{name}`, which is not defined in this block"));
+        let hint = "inside `use`, `group` and `symmetric`, edit only parts defined there; `symmetric` mirrors a block";
+        Err(self.report(error.with_hint(hint).at(statement.span)))
     }
 
     pub(crate) fn part_or_root(

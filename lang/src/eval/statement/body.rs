@@ -8,10 +8,11 @@ use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
 
 statement! {
-    /// Colours the inside of the assembled body in layers, by depth. Put it after the sculpting.
+    /// Colours the inside of the assembled body in layers, by depth.
     ///
-    /// Shapes with `mode=inside` can then add bones and organs, and `where=depth(3)` keeps those at least 3 cells deep.
-    /// The inside never shows in any pose until the body is cut, since each part's own surface keeps its colours.
+    /// Put it after the sculpting. Shapes with `mode=inside` can then add bones and organs, and `where=depth(3)` keeps
+    /// those at least 3 cells deep. The inside never shows in any pose until the body is cut, since each part's own
+    /// surface keeps its colours.
     pub(super) struct LayerInterior("layer-interior", Insides, SculptsBody, "layer-interior colors=[#e8d49a, #c9625a, #8e2b2b]") {
         /// The part that is the body, with its descendants. By default it is the whole model.
         part("part"): Option<Name>,
@@ -80,10 +81,10 @@ impl Run for Wound {
 }
 
 statement! {
-    /// Takes a part off with its descendants, and shows the layers on both sides of the cut.
+    /// Takes a part off, with its descendants.
     ///
-    /// The severed parts stay in the rig, without voxels. With `--severed PART`, any command works on the severed piece
-    /// instead, which has a rig of its own.
+    /// It shows the layers on both sides of the cut. The severed parts stay in the rig, without voxels. With `--severed
+    /// PART`, any command works on the severed piece instead, which has a rig of its own.
     pub(super) struct Sever("sever", Insides, Severs, "sever part=foot_l") {
         /// The part.
         part("part"): Name,

@@ -110,7 +110,7 @@ macro_rules! shape {
         statement! {
             $(#[doc = $doc])+
             $vis struct $type($name, $heading, $effect, $example) {
-                /// The part to sculpt. A static model needs none.
+                /// The part to sculpt, or several. A static model needs none.
                 part("part"): Option<$crate::eval::statement::field::Name>,
                 $($fields)+
                 /// The colour. Required, except with `mode=carve`, `keep` or `take`.

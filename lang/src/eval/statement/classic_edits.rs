@@ -10,7 +10,7 @@ use crate::syntax::Statement;
 statement! {
     /// Empties one cell.
     pub(super) struct ClearVoxel("clear-voxel", Edits, Sculpts, "clear-voxel at=(4, 2, 6)") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The cell.
         at("at", XYZ): Triple<Position>,
@@ -26,7 +26,7 @@ impl Run for ClearVoxel {
 statement! {
     /// Empties a box.
     pub(super) struct ClearBox("clear-box", Edits, Sculpts, "clear-box at=(4, 2, 4) size=(4, 2, 8)") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,
@@ -47,7 +47,7 @@ statement! {
     /// Each voxel in slice s < at goes to slice 2·at − 1 − s, and empty cells clear nothing. To make a model of
     /// width 32 symmetric, sculpt x = 0 to 15 and mirror at 16.
     pub(super) struct Mirror("mirror", Edits, Sculpts, "mirror plane=x at=8") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The axis that the slices are counted along.
         plane("plane"): OneOf<Axis>,
@@ -65,7 +65,7 @@ impl Run for Mirror {
 statement! {
     /// Recolours every cell of one colour.
     pub(super) struct ReplaceColor("replace-color", Edits, Sculpts, "replace-color from=#56684a to=#8a6f4d") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The colour to replace.
         from("from"): Ink,
@@ -90,7 +90,7 @@ statement! {
     ///
     /// Whatever leaves the volume is lost. Pivots and joints stay where they are.
     pub(super) struct Translate("translate", Edits, Sculpts, "translate by=(0, 2, -1)") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// How far, along x, y and z.
         by("by", OFFSETS): Triple<Position>,
@@ -108,7 +108,7 @@ statement! {
     ///
     /// The box is read before anything is written, and its empty cells clear nothing.
     pub(super) struct CopyBox("copy-box", Edits, Sculpts, "copy-box at=(2, 0, 2) size=(3, 4, 3) by=(0, 0, 6)") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner.
         at("at", XYZ): Triple<Position>,

@@ -76,7 +76,10 @@ impl Figure for Line {
 }
 
 shape! {
-    /// Fills a ball that is 2r + 1 cells across.
+    /// Fills a ball.
+    ///
+    /// With whole numbers it is 2r + 1 cells across, and a small one is a star. For a round one, make `r` half the width
+    /// that you want, as `r=2.5`, and put the centre at .5 if that width is even.
     pub(super) struct FillSphere("fill-sphere", Shapes, Sculpts, "fill-sphere center=(8, 8, 8) r=5 color=#5d7a8c") {
         /// The middle cell. For an even width, 7.5 is between cells 7 and 8.
         center("center", CENTER): Triple<Real>,

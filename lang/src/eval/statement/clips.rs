@@ -8,15 +8,16 @@ use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
 
 statement! {
-    /// Builds an animation from another, or from a clip of a `.glb` or `.gltf`: copied, mirrored, slowed, or laid over its
-    /// own keys.
+    /// Builds an animation from another, or from a clip of a mesh file.
     ///
-    /// The source is stretched to fill the animation, so a longer period slows it. How far each of its joints is from
-    /// rest is added to what the animation has. Its events and its ground speed come too.
+    /// The file is a `.glb` or a `.gltf`. The clip may be copied, mirrored, slowed, or laid over the animation's own
+    /// keys. The source is stretched to fill the animation, so a longer period slows it. How far each of its joints is
+    /// from rest is added to what the animation has. Its events and its ground speed come too.
     ///
-    /// With `path`, an animation that is not defined yet gets the clip's length, and loops if the clip ends as it starts.
-    /// Parts follow the bones of the same name or, for a humanoid, the same role. Rest poses and limb lengths may differ,
-    /// and planted feet stay planted. Parts come as near as their joints allow, and the root gets any slides that it lacks.
+    /// With `path`, an animation that is not defined yet gets the clip's length, and loops if the clip ends as it
+    /// starts. Parts follow the bones of the same name or, for a humanoid, the same role. Rest poses and limb lengths
+    /// may differ, and planted feet stay planted. Parts come as near as their joints allow, and the root gets any
+    /// slides that it lacks.
     pub(super) struct AddClip("add-clip", GeneratedMotion, Rigs, "add-clip animation=open source=sweep mirror=true") {
         /// The animation to build.
         animation("animation"): Name,

@@ -8,13 +8,13 @@ use crate::eval::evaluator::{ConstraintDraft, Evaluator, Outcome};
 use crate::syntax::Statement;
 
 statement! {
-    /// Keeps a place on a target, as a hand on a grip, a foot on the ground or a rod on its piston.
+    /// Keeps a place on a target: a hand on a grip, a rod on its piston.
     ///
-    /// A place is a socket, or a part: its pivot, facing +z. The joints may carry the place, the target or both, which
-    /// closes a linkage. Constraints are solved together once the script has ended, over whatever else the animation
-    /// moves. Keys that the joints have are the pose to stay nearest to, so one key picks the side that an elbow bends
-    /// to. What cannot be met is the warning `constraint-unmet`. A pin holds in animations only: `set-rest` closes the
-    /// rest pose too.
+    /// It can also keep a foot on the ground. A place is a socket, or a part: its pivot, facing +z. The joints may
+    /// carry the place, the target or both, which closes a linkage. Constraints are solved together once the script has
+    /// ended, over whatever else the animation moves. Keys that the joints have are the pose to stay nearest to, so one
+    /// key picks the side that an elbow bends to. What cannot be met is the warning `constraint-unmet`. A pin holds in
+    /// animations only: `set-rest` closes the rest pose too.
     pub(super) struct AddPin("add-pin", Constraints, Rigs, "add-pin place=foot_l target=(7, 4, 10) joints=[hip_l, knee_l] animation=sweep") {
         /// The socket or part to keep there.
         place("place"): Name,
@@ -49,7 +49,7 @@ impl Run for AddPin {
 }
 
 statement! {
-    /// Keeps a place facing a target, as a gun, an eye or each half of a hydraulic ram.
+    /// Keeps a place facing a target: a gun, an eye, half of a ram.
     ///
     /// A place is a socket, or a part: its pivot, facing +z. For any other direction, define a socket with a `facing`.
     pub(super) struct AddAim("add-aim", Constraints, Rigs, "add-aim place=foot_l target=(7, 8, 20) joints=[ankle_l] animation=sweep") {
@@ -83,7 +83,9 @@ impl Run for AddAim {
 }
 
 statement! {
-    /// Keeps a part turned as it is at rest, whatever its parents do, as a head or a hanging seat.
+    /// Keeps a part level whatever its parents do: a head, a seat.
+    ///
+    /// The part stays turned as it is at rest.
     pub(super) struct AddLevel("add-level", Constraints, Rigs, "add-level part=foot_l joints=[ankle_l] animation=sweep") {
         /// The part.
         part("part"): Name,
@@ -113,10 +115,11 @@ impl Run for AddLevel {
 }
 
 statement! {
-    /// Makes a chain of joints trail, overshoot and settle behind the motion above it, as a tail or a pennant.
+    /// Makes a chain of joints trail and settle: a tail, a pennant.
     ///
-    /// It follows any keys that the joints have, and stays above y = 0. Springs are solved before pins, so a hand keeps
-    /// its grip on something that sways. An animation's own spring takes over its joints from a general one.
+    /// They lag and overshoot behind the motion above them. It follows any keys that the joints have, and stays above y
+    /// = 0. Springs are solved before pins, so a hand keeps its grip on something that sways. An animation's own spring
+    /// takes over its joints from a general one.
     pub(super) struct AddSpring("add-spring", Constraints, Rigs, "add-spring joints=[knee_l, ankle_l] frequency=2 damping=40% animation=sweep") {
         /// The joints of the chain.
         joints("joints"): Many<Name>,
@@ -153,9 +156,10 @@ impl Run for AddSpring {
 }
 
 statement! {
-    /// Solves the `rest` of some joints so that a place is on a target: sculpt a limb straight, and stand it folded.
+    /// Folds a straight limb at rest, so that a place is on a target.
     ///
-    /// The rests that the joints were defined with are the pose to stay nearest to. It adds no keys.
+    /// It solves the `rest` of some joints. The rests that the joints were defined with are the pose to stay nearest
+    /// to. It adds no keys.
     pub(super) struct SetRest("set-rest", Constraints, Rigs, "set-rest place=foot_l target=(7, 4, 10) joints=[hip_l, knee_l]") {
         /// The socket or part to put there.
         place("place"): Name,

@@ -9,7 +9,9 @@ use crate::syntax::Statement;
 use vxs_ir::Keying;
 
 statement! {
-    /// Turns wheels once in an animation, which a game plays by the distance travelled.
+    /// Turns wheels in a clip that a game plays by distance.
+    ///
+    /// They turn once in the animation, which is played by the distance travelled.
     pub(super) struct DriveRoll("drive-roll", Cues, Rigs, "drive-roll animation=sweep joints=[hip_l] r=3") {
         /// The animation.
         animation("animation"): Name,
@@ -34,7 +36,7 @@ impl Run for DriveRoll {
 }
 
 statement! {
-    /// Has a game play a walk by the distance travelled, so that its feet never slip.
+    /// Has a game play a walk by distance, so that its feet never slip.
     pub(super) struct DriveStride("drive-stride", Cues, Rigs, "drive-stride animation=sweep distance=12") {
         /// The animation.
         animation("animation"): Name,
@@ -54,7 +56,7 @@ impl Run for DriveStride {
 }
 
 statement! {
-    /// Makes an animation open a joint, which a game plays by how near something is.
+    /// Opens a joint in a clip that a game plays by how near something is.
     ///
     /// Define the animation with `loop=false`. Another call can add a second door.
     pub(super) struct DriveOpen("drive-open", Cues, Rigs, "drive-open animation=open joint=yaw value=90deg near=8 far=24") {

@@ -21,7 +21,7 @@ macro_rules! regional {
         statement! {
             $(#[doc = $doc])+
             pub(super) struct $type($name, $heading, Sculpts, $example) {
-                /// The part to sculpt. A static model needs none.
+                /// The part to sculpt, or several. A static model needs none.
                 part("part"): Option<Name>,
                 /// The lowest corner of the box to edit. By default it is the whole part.
                 at("at", XYZ): Option<Triple<Position>>,
@@ -167,7 +167,7 @@ statement! {
     ///
     /// Empty space ends at the edge of the volume; without a `volume`, at the box around the part.
     pub(super) struct FloodFill("flood-fill", Surfaces, Sculpts, "flood-fill at=(3, 3, 3) color=#3b6fc4") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The cell to start from.
         at("at", XYZ): Triple<Position>,
@@ -189,7 +189,7 @@ statement! {
     /// In a script it can run a block at each place instead, with the origin at the open cell beside the voxel, and
     /// `index` counting from 0.
     pub(super) struct Scatter("scatter", Surfaces, Sculpts, "scatter count=8 seed=1 spacing=2 raise=1 color=#a3c64b") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// The lowest corner of the box to keep within. By default it is the whole part.
         at("at", XYZ): Option<Triple<Position>>,
@@ -244,7 +244,7 @@ statement! {
     ///
     /// The largest piece always stays.
     pub(super) struct RemoveStrays("remove-strays", Surfaces, Sculpts, "remove-strays max=8") {
-        /// The part to sculpt. A static model needs none.
+        /// The part to sculpt, or several. A static model needs none.
         part("part"): Option<Name>,
         /// Pieces with up to this many voxels are removed.
         most("max"): Size = 8.0,

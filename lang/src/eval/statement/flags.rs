@@ -12,6 +12,8 @@ pub(crate) struct Flags<'a> {
     pub(crate) flags: &'a [(String, String)],
     /// Whether every name and choice goes in quotes.
     pub(crate) quotes_words: bool,
+    /// Whether commas in `part` separate parts. Otherwise they belong to one name, as in the classic tool.
+    pub(crate) lists_parts: bool,
 }
 
 impl Flags<'_> {
@@ -39,13 +41,22 @@ impl Flags<'_> {
         Ok(line)
     }
 
-    fn field_value(&self, flag: &str, value: &str) -> Result<String, Diagnostic> {
+    /// A flag's value as a script writes it.
+    pub(crate) fn field_value(&self, flag: &str, value: &str) -> Result<String, Diagnostic> {
         let (kind, commas) =
             self.spec.field(flag).map_or((FieldKind::Other, Commas::None), |field| (field.kind, field.commas));
         let word = |word: &str| if is_word(word) && !self.quotes_words { word.into() } else { quoted(word) };
+        // An item of a list is an expression, where `if` is a keyword.
+        let item = |name: &str| if name == "if" { quoted(name) } else { word(name) };
         let (items, list) =
             (|| value.split(',').map(str::trim), |items: Vec<String>| format!("[{}]", items.join(", ")));
+        let is_part = flag == "part" && self.spec.takes_several_parts();
+        let part = |name: &str| vxs_ir::check_name(&name.replace('*', "_")).map(|()| item(name));
         let text = match (kind, commas) {
+            _ if is_part && self.lists_parts && value.contains(',') => {
+                list(items().map(part).collect::<Result<_, _>>()?)
+            }
+            _ if is_part && value.contains('*') => return part(value),
             (FieldKind::Name, Commas::Vector) if value.contains(',') && !value.starts_with('(') => with_brackets(value),
             (FieldKind::Name, Commas::Vector) if value.starts_with('(') && value.contains(',') => value.into(),
             (FieldKind::Name, _) => return vxs_ir::check_name(value).map(|()| word(value)),
@@ -53,8 +64,7 @@ impl Flags<'_> {
             (FieldKind::Text, _) => quoted(value),
             (FieldKind::Names, _) if !value.starts_with('[') => {
                 items().try_for_each(vxs_ir::check_name)?;
-                // An item of a list is an expression, where `if` is a keyword.
-                list(items().map(|name| if name == "if" { quoted(name) } else { word(name) }).collect())
+                list(items().map(item).collect())
             }
             (_, Commas::Strings) if !value.starts_with(['[', '(', '"']) => list(items().map(quoted).collect()),
             (_, Commas::List | Commas::Strings) if has_bare_comma(value) => format!("[{value}]"),
@@ -99,7 +109,7 @@ fn as_literal(text: &str) -> Result<String, Diagnostic> {
     }
 }
 
-fn check_is_one_value(text: &str) -> Result<(), Diagnostic> {
+pub(crate) fn check_is_one_value(text: &str) -> Result<(), Diagnostic> {
     let not_one = || Code::Syntax.error("it is not one value").with_hint("an expression goes in brackets: \"(a + 1)\"");
     if text.is_empty() || text.contains(char::is_control) {
         return Err(not_one());

@@ -182,7 +182,9 @@ impl Run for DefineMarker {
 }
 
 statement! {
-    /// Defines a lamp on a part, which lights night pictures and is a light in an exported GLB.
+    /// Defines a lamp on a part.
+    ///
+    /// It lights night pictures, and is a light in an exported GLB.
     pub(super) struct DefineLamp("define-lamp", GameData, Declares, "define-lamp porch part=hull at=(4, 9, 9) color=#ffd28a range=20") {
         /// Its name.
         name("name"): Name,
@@ -225,7 +227,9 @@ impl Run for DefineLamp {
 }
 
 statement! {
-    /// Tags a part for a game with any word, such as `cutaway` for a roof that can be hidden.
+    /// Tags a part for a game with any word.
+    ///
+    /// For example, `cutaway` may mark a roof that can be hidden.
     pub(super) struct AddTag("add-tag", GameData, Declares, "add-tag cutaway part=hull") {
         /// The tag.
         name("name"): Name,
@@ -315,7 +319,9 @@ impl Run for Fracture {
 }
 
 statement! {
-    /// States the point that goes to the origin of an exported mesh, as a tile's corner or the ground under a figure.
+    /// States the point that goes to the origin of an exported mesh.
+    ///
+    /// It may be a tile's corner, or the ground under a figure.
     pub(super) struct SetOrigin("set-origin", GameData, Declares, "set-origin at=(8, 0, 8)") {
         /// A point; or a socket or a part's pivot, as it rests.
         at("at"): super::field::Target,

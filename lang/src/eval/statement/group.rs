@@ -42,7 +42,7 @@ impl Group {
             Heading::Animation => Self::Animation,
             Heading::Constraints | Heading::GeneratedMotion | Heading::Cues => Self::Motion,
             Heading::Solids | Heading::Stamps => Self::MoreShapes,
-            Heading::Repeats | Heading::Surfaces => Self::MoreEdits,
+            Heading::Repeats | Heading::Surfaces | Heading::Overlaps => Self::MoreEdits,
             Heading::Materials => Self::Materials,
             Heading::Insides => Self::Body,
             Heading::GameData => Self::GameData,

@@ -35,10 +35,11 @@ impl Run for Allow {
 }
 
 statement! {
-    /// Declares the colours that the model may use, such as `palette("dungeon.gpl")`.
+    /// Declares the colours that the model may use.
     ///
-    /// Any other colour gets the lint `off-palette`. Their order is that of the indices in a `.vox` and of the texels in
-    /// a GLB, so that models with one palette share one texture. A second palette adds to the first.
+    /// They may come from a file, as `palette("dungeon.gpl")`. Any other colour gets the lint `off-palette`. Their
+    /// order is that of the indices in a `.vox` and of the texels in a GLB, so that models with one palette share one
+    /// texture. A second palette adds to the first.
     pub(super) struct DefinePalette("define-palette", Lints, Declares, "define-palette colors=[#56684a, #8a6f4d]") {
         /// The colours.
         colors("colors"): Colors,

@@ -17,6 +17,7 @@ mod game;
 pub(crate) mod group;
 mod linting;
 mod motion;
+mod overlaps;
 mod placing;
 mod poses;
 mod rigging;
@@ -96,6 +97,8 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &edits::FloodFill::SPEC,
     &edits::Scatter::SPEC,
     &edits::RemoveStrays::SPEC,
+    &overlaps::CarvePart::SPEC,
+    &overlaps::SettleZFighting::SPEC,
     &styling::DefineMaterial::SPEC,
     &styling::DefineVariant::SPEC,
     &body::LayerInterior::SPEC,
@@ -219,6 +222,7 @@ vxs_ir::choice! {
         Stamps = "Stamps and placed models",
         Repeats = "Turning and repeating",
         Surfaces = "Growing, smoothing and scattering",
+        Overlaps = "Parts that overlap",
         Materials = "Materials",
         Insides = "Insides and damage",
         GameData = "Game data",
@@ -270,6 +274,11 @@ impl StatementSpec {
     /// Whether it adds an operation to a part.
     pub fn sculpts(&self) -> bool {
         matches!(self.effect, Effect::Sculpts | Effect::PlacesFile)
+    }
+
+    /// Whether its `part` may be a list or a pattern.
+    pub(crate) fn takes_several_parts(&self) -> bool {
+        self.sculpts() || self.name == overlaps::CarvePart::SPEC.name
     }
 
     /// Its own fields, and then those that every shape has, if it is one.

@@ -9,13 +9,14 @@ use crate::eval::value::Unit;
 use crate::syntax::Statement;
 
 statement! {
-    /// Solves a walk in place: planted feet stay level and move back at one speed, and the body bobs.
+    /// Solves a walk in place, with planted feet that do not slide.
     ///
-    /// A leg is a foot and its ancestors, up to the part where the legs meet. A leg that hangs needs a hip and a knee
-    /// about x, an ankle to keep the foot level, and joints about z to sway or go sideways. A splayed leg, as on an
-    /// insect, works too: give its hip a joint about y and then one about z, and its knee one about z. A foot keeps its
-    /// heading if the leg has a joint to spare about y. A knee bends the way that it is sculpted or that its range
-    /// allows, and otherwise forward. A leg with no knee gets a joint, `PART_lift`, that draws it up into the body.
+    /// They stay level and move back at one speed, and the body bobs. A leg is a foot and its ancestors, up to the part
+    /// where the legs meet. A leg that hangs needs a hip and a knee about x, an ankle to keep the foot level, and
+    /// joints about z to sway or go sideways. A splayed leg, as on an insect, works too: give its hip a joint about y
+    /// and then one about z, and its knee one about z. A foot keeps its heading if the leg has a joint to spare about
+    /// y. A knee bends the way that it is sculpted or that its range allows, and otherwise forward. A leg with no knee
+    /// gets a joint, `PART_lift`, that draws it up into the body.
     ///
     /// The gait is solved once the script has ended, so it allows for whatever else the animation moves. It records the
     /// ground speed and a `footfall` event for each foot. With `stride=0 lift=0` it keeps the feet still under a moving

@@ -32,10 +32,10 @@ impl Run for Volume {
 }
 
 statement! {
-    /// Defines a socket: a named point with a facing, which `use` can attach a component to.
+    /// Defines a socket: a named point with a facing.
     ///
-    /// The component's origin goes to the point, and its +z along the facing. Sockets are listed under `extras` in
-    /// rig.json.
+    /// `use` can attach a component to it. The component's origin goes to the point, and its +z along the facing.
+    /// Sockets are listed under `extras` in rig.json.
     pub(super) struct DefineSocket("define-socket", Rig, Declares, "define-socket roof part=hull at=(8, 6, 8) facing=(0, 1, 0) kind=weapon") {
         /// Its name.
         name("name"): Name,
@@ -158,10 +158,10 @@ impl Run for Symmetric {
 }
 
 statement! {
-    /// Places the voxels of a file, such as a `.vox` or a `.glb`: scaled, mirrored, rotated and then moved.
+    /// Places the voxels of a file, such as a `.vox` or a `.glb`.
     ///
-    /// It takes the first frame at rest, with the parts merged. The file may be any voxel file, picture or mesh that
-    /// `vxs import` reads, within the script's folder or `--root`.
+    /// They are scaled, mirrored, rotated and then moved. It takes the first frame at rest, with the parts merged. The
+    /// file may be any voxel file, picture or mesh, within the script's folder or `--root`.
     pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4) canvas=true") {
         /// The file, relative to the script.
         path("path"): Text,

@@ -65,7 +65,7 @@ impl Run for SetPivot {
 }
 
 statement! {
-    /// Defines a joint, which turns, slides or scales a part and everything that follows it.
+    /// Defines a joint, which turns, slides or scales a part and its descendants.
     ///
     /// About y and z, rotation is right-handed. About x the sign is reversed: more means nose up, and a hanging leg
     /// swung forward. Defining a joint again with the same name replaces it.

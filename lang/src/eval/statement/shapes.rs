@@ -1,6 +1,6 @@
 //! The sampled shapes.
 
-use vxs_ir::{Axis, Bounds, Code, Diagnostic, DistanceShape, Form};
+use vxs_ir::{Axis, Bounds, Code, DVec3, Diagnostic, DistanceShape, Form};
 
 use super::brush::{Figure, shape};
 use super::field::{
@@ -167,20 +167,30 @@ shape! {
         from("from", FROM): Triple<Real>,
         /// The cell at the other.
         to("to", TO): Triple<Real>,
-        /// The width of its cross-section, measured horizontally: at least 1.
+        /// The width of its cross-section: at least 1.
         width("width"): Radius = 1.0,
         /// The height of its cross-section, if that differs from the width.
         height("height"): Option<Radius>,
+        /// The way that its top faces, along which `height` is measured. By default that is upward, which rolls a
+        /// nearly upright beam towards its lean: give such a one `up=(0, 0, 1)`.
+        up("up"): Option<Triple<Real>>,
     }
 }
 
 impl Figure for FillBeam {
     fn form(&self) -> Form {
-        Form::Solid(DistanceShape::beam(
-            [self.from.into(), self.to.into()],
-            self.width,
-            self.height.unwrap_or(self.width),
-        ))
+        let section = [self.width, self.height.unwrap_or(self.width)];
+        Form::Solid(DistanceShape::rolled_beam([self.from.into(), self.to.into()], section, self.up.map(DVec3::from)))
+    }
+
+    fn check_form(&self) -> Result<(), Diagnostic> {
+        let along = (DVec3::from(self.to) - DVec3::from(self.from)).normalize_or(DVec3::Z);
+        match self.up.map(|up| DVec3::from(up).normalize_or_zero()) {
+            Some(up) if up.cross(along).length() < 1e-6 => Err(Code::OutOfRange
+                .error("`up` must point away from the line of the beam")
+                .with_hint("for an upright beam, write `up=(0, 0, 1)`")),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -30,7 +30,7 @@ macro_rules! art {
         statement! {
             $(#[doc = $doc])+
             pub(super) struct $type($name, Stamps, Sculpts, $example) {
-                /// The part to sculpt. A static model needs none.
+                /// The part to sculpt, or several. A static model needs none.
                 part("part"): Option<Name>,
                 $($fields)+
                 /// The side that it is read from. From above, its top is towards −z.
@@ -70,7 +70,7 @@ macro_rules! art {
 }
 
 art! {
-    /// Places character art on a plane, or projects it onto a surface: eyes, windows, badges.
+    /// Places character art on a plane or a surface: eyes, windows, badges.
     ///
     /// `.` and the space are empty.
     struct Stamp("stamp", "stamp at=(1, 2, 7) rows=[\"o...o\", \".....\", \"x...x\", \".xxx.\"] legend=[\"o\", #8fd3ff, \"x\", #17181c]") {

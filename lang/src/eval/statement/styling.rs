@@ -78,9 +78,10 @@ impl Run for DefineMaterial {
 }
 
 statement! {
-    /// Adds a replacement to a variant, which `--variant NAME` applies to the finished model.
+    /// Adds a replacement of colours to a variant, for `--variant NAME`.
     ///
-    /// All of a variant's replacements happen at once, in every part, and change no shape.
+    /// It applies to the finished model. All of a variant's replacements happen at once, in every part, and change no
+    /// shape.
     pub(super) struct DefineVariant("define-variant", Materials, Declares, "define-variant desert from=#56684a to=#d9c08c") {
         /// Its name.
         name("name"): Name,

@@ -28,6 +28,6 @@ impl Vocabulary for Table {
     }
 
     fn line_for(&self, verb: &str, flags: &[(String, String)]) -> Option<String> {
-        Flags { spec: find(verb)?, flags, quotes_words: false }.as_typed().map(tidy).ok()
+        Flags { spec: find(verb)?, flags, quotes_words: false, lists_parts: false }.as_typed().map(tidy).ok()
     }
 }

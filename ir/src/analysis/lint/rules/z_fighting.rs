@@ -9,42 +9,20 @@ use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::wording::cell_text;
 use crate::base::limits::counted;
 use crate::base::{Origin, Span};
-use crate::geometry::{Bounds, Cell, CellMap, Transform, beside, cell_at, enclose, point};
-use crate::program::Model;
-use crate::voxel::{Grid, MaterialId, SPACE};
+use crate::geometry::{Bounds, Cell, beside, cell_at, enclose, point};
+use crate::program::{Aligned, Lattice, Model};
+use crate::voxel::{Grid, MaterialId};
 
 /// The most bricks that we compare, and the most cells of two parts that we trace.
 const MOST_COMPARED: usize = 2_000_000;
 const MOST_TRACED: usize = 50_000;
 
-/// Some parts whose cells line up at rest. The faces of parts in different lattices coincide only by chance.
-struct Lattice {
-    /// From its cells to the model's space, and back.
-    frames: [DAffine3; 2],
-    /// Each part, with the maps from its cells to the lattice's and back.
-    members: Vec<(usize, [CellMap; 2])>,
-}
-
-/// A part in its lattice.
-struct Aligned {
-    part: usize,
-    grid: Grid,
-    bounds: Bounds,
-    back: CellMap,
-}
-
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     linter.is_small_enough().then_some(())?;
     let (model, pose, mut allowance) = (linter.model, linter.model.rig().rest_pose(), MOST_COMPARED);
-    for lattice in lattices(model, &pose).into_iter().filter(|lattice| lattice.members.len() > 1) {
-        let (mut whole, mut parts) = (Grid::default(), Vec::new());
-        for &(part, [there, back]) in &lattice.members {
-            let grid = &model.grids()[part];
-            let grid =
-                if there == CellMap::IDENTITY { grid.clone() } else { grid.moved(&SPACE, &there, &SPACE).ok()? };
-            whole.stamp(&grid, |_| Some(MaterialId(0))).ok()?;
-            parts.extend(grid.bounds().map(|bounds| Aligned { part, grid, bounds, back }));
-        }
+    for lattice in Lattice::all(model.rig(), &pose, |part| &model.grids()[part]) {
+        let (parts, mut whole) = (lattice.aligned(|part| &model.grids()[part]).ok()?, Grid::default());
+        parts.iter().try_for_each(|part| whole.stamp(&part.grid, |_| Some(MaterialId(0)))).ok()?;
         for (index, later) in parts.iter().enumerate() {
             for earlier in
                 parts[..index].iter().filter(|earlier| !earlier.bounds.intersection(&later.bounds).is_empty())
@@ -63,35 +41,6 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         }
     }
     Some(())
-}
-
-fn lattices(model: &Model, pose: &[DAffine3]) -> Vec<Lattice> {
-    /// A part is tried in this many of the latest lattices, and in the model's own.
-    const MOST_TRIED: usize = 64;
-    let mut lattices = vec![Lattice { frames: [DAffine3::IDENTITY; 2], members: Vec::new() }];
-    for part in model
-        .rig()
-        .parents_first()
-        .into_iter()
-        .filter(|&part| !model.grids()[part].is_empty() && !Model::is_hidden_by(&pose[part]))
-    {
-        let maps = |lattice: &Lattice| {
-            let there = lattice.frames[1] * pose[part];
-            let [there, back] =
-                [there, there.inverse()].map(|matrix| Transform::default().after(matrix).ok()?.cell_map());
-            Some([there?, back?])
-        };
-        let mut tried = [0].into_iter().chain((1..lattices.len()).rev().take(MOST_TRIED));
-        match tried.find_map(|index| Some((index, maps(&lattices[index])?))) {
-            Some((index, maps)) => lattices[index].members.push((part, maps)),
-            None => lattices.push(Lattice {
-                frames: [pose[part], pose[part].inverse()],
-                members: vec![(part, [CellMap::IDENTITY; 2])],
-            }),
-        }
-    }
-    lattices.iter_mut().for_each(|lattice| lattice.members.sort_by_key(|(part, _)| *part));
-    lattices
 }
 
 /// Each of a lattice's cells that has faces which no part covers, with their number.
@@ -154,7 +103,7 @@ fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) ->
             color?,
             other_color?
         );
-        let remedy = "clear those cells from one part, give both the same colour there, or make one a cell thinner";
+        let remedy = "`settle-z-fighting` mends this in the whole model; or make one part a cell thinner there";
         let flagged = grid_of(cells.iter().map(|&cell| Bounds::new(own.back.cell(cell), [1; 3])));
         let warning = warning(Lint::ZFighting, message, remedy)
             .with_note(other_origin.span, format!("`{other_name}` is coloured there by this"));

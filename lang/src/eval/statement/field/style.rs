@@ -47,7 +47,13 @@ impl FieldType for Selection {
     const TAKES: &'static str = "a filter";
 
     fn read(argument: &Argument) -> Result<Self, Diagnostic> {
-        match &argument.value {
+        Self::of(&argument.value)
+    }
+}
+
+impl Selection {
+    pub(crate) fn of(value: &Value) -> Result<Self, Diagnostic> {
+        match value {
             Value::Filter(filter) => Ok(Self::Filter(filter.clone())),
             other => Ink::of(other).map(Self::Ink).map_err(|_| {
                 other

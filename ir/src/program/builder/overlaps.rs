@@ -1,0 +1,66 @@
+//! The builder's remedies for parts that share cells.
+
+use super::Builder;
+use crate::base::{Diagnostic, Origin};
+use crate::program::Lattice;
+use crate::rig::Rig;
+use crate::sculpt::Patch;
+use crate::voxel::{Grid, GridWriter, Reach};
+
+impl Builder {
+    /// Empties a part's cells where other parts have voxels, and `gap` layers around those. A source is
+    /// never carved, so that a statement may name all the parts.
+    #[doc(hidden)]
+    pub fn carve_by(&mut self, part: usize, sources: &[usize], gap: u32, origin: &Origin) -> Result<(), Diagnostic> {
+        if sources.contains(&part) {
+            return self.apply_patches(vec![(part, Patch::default())], origin);
+        }
+        sources.iter().chain([&part]).try_for_each(|&part| self.grid(part).map(drop))?;
+        let cleared = self.metered(|this, meter| {
+            let mut tool = this.united(sources, meter)?;
+            for _ in 0..gap {
+                tool = tool.dilated(Reach::Corners, meter)?;
+            }
+            tool.within(this.sculpted(part), meter)
+        })?;
+        self.body.forget_shape();
+        self.apply_patches(vec![(part, Patch { cleared, ..Patch::default() })], origin)
+    }
+
+    /// Has the parts of the finished model agree on the colour of each visible cell that they share at rest. The
+    /// `winners` decide it, in order, and then the latest part.
+    #[doc(hidden)]
+    pub fn settle_z_fighting(&mut self, winners: Vec<usize>, origin: Origin) {
+        let (all, _) = self.truce.get_or_insert((Vec::new(), origin));
+        all.extend(winners);
+        // The script's sculpting now decides its last operations, so none of it can be left out.
+        self.has_voxelised = true;
+    }
+
+    pub(super) fn settle_overlaps(&mut self, rig: &Rig, faults: &mut Vec<Diagnostic>) {
+        if let Some((winners, origin)) = self.truce.clone() {
+            faults.extend(self.agree(rig, &winners, &origin).err().map(|fault| fault.from_origin(&origin)));
+        }
+    }
+
+    fn agree(&mut self, rig: &Rig, winners: &[usize], origin: &Origin) -> Result<(), Diagnostic> {
+        (0..self.parts.len()).try_for_each(|part| self.grid(part).map(drop))?;
+        let mut patches = Vec::new();
+        for lattice in Lattice::all(rig, &rig.rest_pose(), |part| self.sculpted(part)) {
+            let (mut parts, mut shown) = (lattice.aligned(|part| self.sculpted(part))?, Grid::default());
+            parts.sort_by_key(|own| winners.iter().position(|&part| part == own.part).map(std::cmp::Reverse));
+            parts.iter().try_for_each(|own| shown.stamp(&own.grid, Some))?;
+            for own in parts {
+                let (mut mine, mut theirs, mut written) = (own.grid.reader(), shown.reader(), GridWriter::new(1));
+                for cell in own.grid.shared_surface(&shown, &shown) {
+                    if let Some(material) = theirs.get(cell).filter(|&material| mine.get(cell) != Some(material)) {
+                        written.set(own.back.cell(cell), material);
+                    }
+                }
+                patches.push((own.part, Patch { written: written.finish()?, ..Patch::default() }));
+            }
+        }
+        patches.retain(|(_, patch)| !patch.written.is_empty());
+        self.apply_patches(patches, origin)
+    }
+}
