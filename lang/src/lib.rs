@@ -22,5 +22,5 @@ pub use self::{
     eval::Abridged,
     eval::statement::{Effect, Heading},
     source::line_end,
-    tools::{Call, ClassicModel},
+    tools::{Call, ClassicModel, revise},
 };

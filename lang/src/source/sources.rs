@@ -61,6 +61,11 @@ impl Sources {
         Location { file: self.name(span.file), line: line + 1, column }
     }
 
+    /// The line that holds a byte, from 1.
+    pub(crate) fn line_of(&self, file: FileId, byte: usize) -> usize {
+        self.line_at(file, byte as u32).0 + 1
+    }
+
     /// The empty span at a line, and a byte within it, both counted from 1.
     pub fn span_at(&self, file: FileId, line: usize, byte: usize) -> Span {
         let (text, starts) = (self.text(file), self.line_starts(file));

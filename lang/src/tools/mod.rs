@@ -1,7 +1,9 @@
-//! Tools that work on scripts outside compilation: the formatter, printer, manual, recorder calls and editor support.
+//! Tools that work on scripts outside compilation: the formatter, printer, manual, recorder calls, revisions and
+//! editor support.
 
 pub mod editor;
 pub mod manual;
+pub mod revise;
 
 mod call;
 mod format;

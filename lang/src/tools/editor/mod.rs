@@ -6,6 +6,7 @@
 mod complete;
 mod describe;
 mod edits;
+mod names;
 mod resolve;
 
 use std::ops::Range;
@@ -25,6 +26,8 @@ pub struct Index {
     symbols: Vec<Symbol>,
     /// Every word that means something, definitions included.
     mentions: Vec<(Span, Meaning)>,
+    /// Every place where a name of the rig is, or may be, written out.
+    names: Vec<(names::Written, crate::syntax::Name)>,
     /// The heads of the script's statements, in order.
     heads: Vec<Span>,
     outline: Vec<Entry>,
@@ -157,6 +160,17 @@ impl Kind {
             "socket" | "place" | "target" => Some(Self::Socket),
             "pose" => Some(Self::Pose),
             _ => None,
+        }
+    }
+
+    /// The same for a field of this statement. A place is a socket if there is one of that name, and else a part.
+    fn of_field_in(verb: &str, field: &str) -> Option<Self> {
+        match (verb, field) {
+            ("define-marker", "target") => None,
+            ("add-clip", "source") => Some(Self::Animation),
+            (_, "source" | "prefer" | "map") => Some(Self::Part),
+            ("set-origin", "at") => Some(Self::Socket),
+            _ => Self::of_field(field),
         }
     }
 

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 use vxs_ir::{FileId, Span};
 
+use super::names::Written;
 use super::{Entry, Index, Kind, Meaning, Symbol};
 use crate::eval::statement::{self, FieldKind, FieldSpec, STATEMENTS};
 use crate::eval::{Loader, function, library};
@@ -17,8 +18,9 @@ struct Resolver<'a> {
     /// The symbols of each open scope by name, and the byte that it ends at.
     scopes: Vec<(FxHashMap<EcoString, usize>, u32)>,
     rig_symbols: FxHashMap<(Kind, EcoString), usize>,
-    /// Mentions of rig names, which are resolved last, since they may come before their definitions.
-    rig_mentions: Vec<(Kind, Name)>,
+    /// Mentions of rig names, which are resolved last, since they may come before their definitions. With each goes
+    /// whether it may also mean a part.
+    rig_mentions: Vec<(Kind, Name, bool)>,
     depth: usize,
     bytes: usize,
 }
@@ -29,10 +31,13 @@ pub(super) fn index(name: &str, text: String, loader: &mut dyn Loader) -> Index 
         Resolver { index: Index::default(), loader, files, scopes, rig_symbols, rig_mentions, depth: 0, bytes: 0 };
     resolver.index.outline = resolver.file(name, text).1;
     let Resolver { mut index, rig_symbols, rig_mentions, .. } = resolver;
-    let known = rig_mentions
-        .into_iter()
-        .filter_map(|(kind, name)| Some((name.span, Meaning::Symbol(*rig_symbols.get(&(kind, name.text))?))));
-    index.mentions.extend(known);
+    for (kind, name, is_place) in rig_mentions {
+        let find = |kind, name: &str| rig_symbols.get(&(kind, name.into())).copied();
+        let is_socket = find(kind, &name.text).or_else(|| find(kind, &vxs_ir::swap_sides(&name.text))).is_some();
+        let kinds = if is_place && !is_socket { &[Kind::Part, kind][..] } else { &[kind] };
+        index.mentions.extend(find(kinds[0], &name.text).map(|symbol| (name.span, Meaning::Symbol(symbol))));
+        index.names.extend(kinds.iter().map(|&kind| (Written::Reference(kind), name.clone())));
+    }
     index
 }
 
@@ -196,9 +201,10 @@ impl Resolver<'_> {
             let specs = if verb == "with" { STATEMENTS } else { spec.as_slice() };
             let field = specs.iter().find_map(|spec| Some(&spec.fields[spec.slot(&name.text)?.0]));
             self.index.mentions.extend(field.map(|field| (name.span, Meaning::Field(field))));
-            self.field(field, value);
+            self.field(verb, field, value);
         }
-        command.subject.iter().filter(|_| verb != "use").for_each(|subject| self.value(subject, true));
+        let computed = command.subject.iter().filter(|subject| verb != "use" && subject.as_literal_name().is_none());
+        computed.for_each(|subject| self.expr(subject));
         let kind = match verb {
             "define-material" => {
                 return Some(self.declare(
@@ -216,6 +222,7 @@ impl Resolver<'_> {
             _ => return None,
         };
         let name = unquoted(command.declared_name()?);
+        self.index.names.push((Written::Definition(kind), name.clone()));
         if let Some(&known) = self.rig_symbols.get(&(kind, name.text.clone())) {
             self.index.mentions.push((name.span, Meaning::Symbol(known)));
             return Some(known);
@@ -225,21 +232,31 @@ impl Resolver<'_> {
         Some(index)
     }
 
-    fn field(&mut self, field: Option<&FieldSpec>, value: &Expr) {
+    fn field(&mut self, verb: &str, field: Option<&FieldSpec>, value: &Expr) {
+        let takes_names = field.is_some_and(|field| field.kind == FieldKind::Names || field.name == "part");
         let values = match &value.kind {
-            ExprKind::List(items) if field.is_some_and(|field| field.kind == FieldKind::Names) => &items[..],
+            ExprKind::List(items) if takes_names => &items[..],
             _ => std::slice::from_ref(value),
         };
-        for value in values {
-            field.and_then(|field| Kind::of_field(field.name)).into_iter().for_each(|kind| self.rig_name(kind, value));
-            self.value(value, field.is_some_and(|field| field.takes_bare_words() || field.kind == FieldKind::Names));
+        // In place of a list, a lone word is a variable if one has that name.
+        let is_variable = field.is_some_and(|field| field.kind == FieldKind::Names)
+            && value.as_word().is_some_and(|word| self.find(word, false).is_some());
+        let (name, kind) =
+            (field.map_or("", |field| field.name), field.and_then(|field| Kind::of_field_in(verb, field.name)));
+        for (place, value) in values.iter().enumerate() {
+            // A map lists parts and bones in turn.
+            if let Some(kind) = kind.filter(|_| !is_variable && (name != "map" || place % 2 == 0)) {
+                self.rig_name(kind, value, kind == Kind::Socket && name != "socket");
+            }
+            let takes_words = !is_variable && (takes_names || field.is_some_and(FieldSpec::takes_bare_words));
+            if field.is_none() || !matches!(value.kind, ExprKind::Text(_)) {
+                self.value(value, takes_words);
+            }
         }
     }
 
-    fn rig_name(&mut self, kind: Kind, value: &Expr) {
-        self.rig_mentions.extend(
-            value.as_literal_name().map(|text| (kind, unquoted(Name { text: text.clone(), span: value.span }))),
-        );
+    fn rig_name(&mut self, kind: Kind, value: &Expr, is_place: bool) {
+        self.rig_mentions.extend(written_name(value).map(|name| (kind, name, is_place)));
     }
 
     fn value(&mut self, value: &Expr, takes_words: bool) {
@@ -277,12 +294,14 @@ impl Resolver<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Number(..) | ExprKind::Color(_) | ExprKind::Text(_) => {}
+            ExprKind::Number(..) | ExprKind::Color(_) => {}
+            ExprKind::Text(_) => self.index.names.extend(written_name(expr).map(|name| (Written::Text, name))),
             ExprKind::Word(word) => drop(self.mention(expr.span, self.find(word, false))),
             ExprKind::Bracketed(inner) | ExprKind::Negate(inner) | ExprKind::Not(inner) => self.expr(inner),
-            ExprKind::Template(parts) | ExprKind::Tuple(parts) | ExprKind::List(parts) => {
-                parts.iter().for_each(|part| self.expr(part))
+            ExprKind::Template(parts) => {
+                parts.iter().filter(|part| !matches!(part.kind, ExprKind::Text(_))).for_each(|part| self.expr(part))
             }
+            ExprKind::Tuple(parts) | ExprKind::List(parts) => parts.iter().for_each(|part| self.expr(part)),
             ExprKind::Binary(_, parts) | ExprKind::Index(parts) => parts.iter().for_each(|part| self.expr(part)),
             ExprKind::Record(fields) => fields.iter().for_each(|field| self.expr(&field.value)),
             ExprKind::If(parts) => parts.iter().for_each(|part| self.expr(part)),
@@ -295,7 +314,7 @@ impl Resolver<'_> {
                         .1
                         .first()
                         .filter(|first| built_in.signature.contains("(part") && first.as_word().is_none());
-                    part.into_iter().for_each(|part| self.rig_name(Kind::Part, part));
+                    part.into_iter().for_each(|part| self.rig_name(Kind::Part, part, false));
                 }
                 call.1.iter().for_each(|argument| self.expr(argument));
             }
@@ -358,6 +377,10 @@ impl Resolver<'_> {
             self.index.symbols[index].scope = from..*end;
         }
     }
+}
+
+fn written_name(value: &Expr) -> Option<Name> {
+    value.as_literal_name().map(|text| unquoted(Name { text: text.clone(), span: value.span }))
 }
 
 /// The name with its span narrowed to leave out any quotes.

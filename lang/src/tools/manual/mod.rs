@@ -1,10 +1,14 @@
 //! The built-in manual, made from the same tables that the compiler runs on. It is Markdown that also reads well
 //! as plain text.
 
+mod search;
+
 use std::fmt::Write;
 
 use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
 
+#[doc(hidden)]
+pub use self::search::search;
 use crate::eval::function::{self, FUNCTIONS, Function};
 use crate::eval::library::{STD, StdModule};
 use crate::eval::statement::{self, FieldSpec, Heading, STATEMENTS, StatementSpec};
@@ -14,12 +18,17 @@ const LANGUAGE: &str = include_str!("language.md");
 
 const SHAPES: &str = include_str!("shapes.md");
 
+/// The page of craft, after the front matter that makes it a skill for agents.
+const SKILL: &str = include_str!("../../../skills/vxs/SKILL.md");
+
 /// The page for a topic, or the list of topics.
 pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
     let Some(topic) = topic else { return Ok(index()) };
     let module = STD.iter().find(|module| module.name == topic);
     let found = match topic {
         "language" => Some(LANGUAGE.into()),
+        "craft" => Some(craft().into()),
+        "skill" => Some(SKILL.into()),
         "shapes" => Some(shapes()),
         "functions" => Some(functions()),
         "std" => Some(STD.iter().map(std_page).collect::<Vec<_>>().join("\n")),
@@ -31,17 +40,26 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
     };
     found.ok_or_else(|| {
         let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
-        let names =
-            names.chain(all_functions().map(Function::name)).chain(["language", "shapes", "functions", "std", "all"]);
+        let names = names.chain(all_functions().map(Function::name)).chain([
+            "craft",
+            "skill",
+            "language",
+            "shapes",
+            "functions",
+            "std",
+            "all",
+        ]);
         Code::UnknownTopic
             .error(format!("the manual has no topic `{topic}`"))
-            .with_hint("`vxs docs` lists the topics")
+            .with_hint(format!("`docs --search {topic}` looks for it, and `docs` lists the topics"))
             .suggesting(topic, names)
     })
 }
 
 fn index() -> String {
-    let mut text = String::from("`vxs docs TOPIC` explains one of these.\n\n");
+    let mut text = String::from("`docs TOPIC` explains one of these, and `docs --search WORDS` finds a passage.\n\n");
+    text += "  craft              how to make a model look and move well, with worked examples\n";
+    text += "  skill              the same, as a SKILL.md to install\n";
     text += "  language           values, units, names, blocks and transforms\n";
     text += "  shapes             what all shapes have: modes, filters, rotate, hollow and deform\n";
     text += "  functions          maths, colour, randomness and queries; or name one\n";
@@ -58,8 +76,12 @@ fn index() -> String {
     text
 }
 
+fn craft() -> &'static str {
+    SKILL.splitn(3, "---").last().unwrap_or_default().trim_start()
+}
+
 fn reference() -> String {
-    let mut pages = vec!["# Reference\n\nThis page is the output of `vxs docs all`.\n".to_owned(), LANGUAGE.into()];
+    let mut pages = vec!["# Reference\n\nThis page is the output of `docs all`.\n".to_owned(), LANGUAGE.into()];
     for heading in Heading::ALL {
         pages.push(match heading {
             Heading::Shapes => format!("## {heading}\n\n![Each shape](shapes.png)\n\n{}", shapes()),
@@ -77,7 +99,7 @@ fn reference() -> String {
 fn statement_page(spec: &StatementSpec) -> String {
     let (own, shared) = spec.split_fields();
     let pointer =
-        (!shared.is_empty()).then(|| "- and the fields that [all shapes](#shapes) have: `vxs docs shapes`\n".into());
+        (!shared.is_empty()).then(|| "- and the fields that [all shapes](#shapes) have: `docs shapes`\n".into());
     let fields: String = own.iter().map(field_entry).chain(pointer).collect();
     format!("### {}\n\n{}\n\n{fields}\n{}", spec.name, spec.description(), code(spec.example))
 }

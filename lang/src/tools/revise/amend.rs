@@ -1,0 +1,160 @@
+//! Changing the fields of a statement where it stands.
+
+use vxs_ir::{Code, Diagnostic, Span};
+
+use super::{Draft, Splice, overlap, spliced};
+use crate::eval::statement::flags::{Flags, check_is_one_value};
+use crate::eval::statement::{self, STATEMENTS, StatementSpec, Use};
+use crate::syntax::{Command, Expr, ExprKind, Field, Head, Statement, is_word};
+
+impl Draft {
+    /// Gives new values to fields of the statement on a line. A value is typed as for a flag, or as in a script, and an
+    /// empty one takes the field out.
+    pub fn amend(&self, line: usize, changes: &[(String, String)]) -> Result<Splice, Diagnostic> {
+        let (bytes, placed) = (self.checked(&(line..=line))?, self.placed());
+        let on_line = placed.iter().map(|own| own.statement).filter(|own| overlap(&own.span.range(), &bytes));
+        let has_fields = |own: &&Statement| changes.iter().all(|(field, _)| has_field(own, field));
+        let chosen = on_line.clone().find(has_fields).or(on_line.clone().next());
+        let head =
+            chosen.ok_or_else(|| self.no_statement(line).with_hint("`list` shows the lines with their numbers"))?.span;
+        let mut text = self.sources.snippet(head).to_owned();
+        for (index, (field, value)) in changes.iter().enumerate() {
+            if changes[..index].iter().any(|(earlier, _)| earlier == field) {
+                return Err(Code::DuplicateField
+                    .error(format!("`{field}` is given twice"))
+                    .with_hint("keep one of the two"));
+            }
+            text = amended(&text, field, value.trim()).map_err(|error| error.at(head))?;
+        }
+        Ok(Splice { bytes: head.range(), text })
+    }
+}
+
+fn has_field(statement: &Statement, field: &str) -> bool {
+    let Head::Command(command) = &statement.head else { return false };
+    command.field(field).is_some() || statement::find(&command.verb.text).is_some_and(|spec| spec.knows(field))
+}
+
+/// The head of a statement, with one field changed.
+fn amended(head: &str, field: &str, value: &str) -> Result<String, Diagnostic> {
+    let (items, _) = statement::parse(vxs_ir::FileId(0), head);
+    let editor = Editor { head, field };
+    let bound = |name: &str, old: &Expr| match field == name || field == "value" {
+        true => Ok(vec![put(old.span, script_value(None, field, value)?)]),
+        false => Err(Code::UnknownField
+            .error(format!("this line has no field `{field}`"))
+            .with_hint(format!("write {name}=VALUE"))),
+    };
+    let mut splices = match crate::syntax::statements(&items).next().map(|statement| &statement.head) {
+        Some(Head::Command(command)) => editor.command(command, value)?,
+        Some(Head::Let(name, old)) => bound(&name.text, old)?,
+        Some(Head::Param(parameter)) => match &parameter.default {
+            Some(old) if !["min", "max", "choices"].contains(&field) => bound(&parameter.name.text, old)?,
+            _ => editor.among(&parameter.constraints, &[field], None, value)?,
+        },
+        other => {
+            let cause = if let Some(Head::Broken { .. }) = other { "does not parse" } else { "has no fields" };
+            let error = Code::NoStatement.error(format!("this statement {cause}"));
+            return Err(error.with_hint("`batch --replace` puts another line in its place"));
+        }
+    };
+    splices.sort_by_key(|splice| splice.bytes.start);
+    Ok(spliced(head, &splices))
+}
+
+/// Changes one field of one head.
+struct Editor<'a> {
+    head: &'a str,
+    field: &'a str,
+}
+
+impl Editor<'_> {
+    fn command(&self, command: &Command, value: &str) -> Result<Vec<Splice>, Diagnostic> {
+        let (verb, field) = (command.verb.text.as_str(), self.field);
+        let spec = match verb {
+            "with" => STATEMENTS.iter().copied().find(|spec| spec.knows(field)),
+            _ => statement::find(verb).filter(|spec| spec.knows(field)),
+        };
+        let Some((spec, (index, part))) = spec.and_then(|spec| Some((spec, spec.slot(field)?))) else {
+            // It is a component's parameter, or else a slip that running the script reports.
+            return self.among(&command.fields, &[field], None, value);
+        };
+        let whole = &spec.fields[index];
+        match (&command.subject, part.zip(command.field(whole.name))) {
+            (Some(subject), _) if index == 0 && verb != Use::SPEC.name => {
+                Ok(vec![put(subject.span, script_value(Some(spec), field, value)?)])
+            }
+            (_, Some((part, vector))) => {
+                Ok(vec![self.coordinate(&vector.value, part, script_value(None, field, value)?)])
+            }
+            _ => {
+                let parts = whole.parts.filter(|_| part.is_none()).into_iter().flatten();
+                self.among(&command.fields, &Vec::from_iter(parts.chain([field])), Some(spec), value)
+            }
+        }
+    }
+
+    /// Writes the field in place of the first that has one of these names, or else at the end, and takes out the others.
+    fn among(
+        &self,
+        fields: &[Field],
+        names: &[&str],
+        spec: Option<&StatementSpec>,
+        value: &str,
+    ) -> Result<Vec<Splice>, Diagnostic> {
+        let (field, mut old) =
+            (self.field, fields.iter().filter(|own| names.contains(&own.name.text.as_str())).peekable());
+        let written = match old.peek() {
+            None if value.is_empty() => {
+                return Err(Code::UnknownField.error(format!("this statement has no `{field}` to take out")));
+            }
+            _ if value.is_empty() => None,
+            Some(first) if first.name.text == field => Some(put(first.value.span, script_value(spec, field, value)?)),
+            Some(first) => Some(put(first.span(), format!("{field}={}", script_value(spec, field, value)?))),
+            None => {
+                let end = self.head.len();
+                Some(Splice { bytes: end..end, text: format!(" {field}={}", script_value(spec, field, value)?) })
+            }
+        };
+        let cut = |own: &Field| {
+            let bytes = own.span().range();
+            Splice { bytes: self.head[..bytes.start].trim_end().len()..bytes.end, text: String::new() }
+        };
+        Ok(old.skip(usize::from(written.is_some())).map(cut).chain(written).collect())
+    }
+
+    /// Changes one coordinate of a vector, which may be computed.
+    fn coordinate(&self, vector: &Expr, part: usize, value: String) -> Splice {
+        match &vector.kind {
+            ExprKind::Tuple(parts) if part < parts.len() => put(parts[part].span, value),
+            kind => {
+                let source = &self.head[vector.span.range()];
+                let source = if let ExprKind::Negate(_) = kind { format!("({source})") } else { source.into() };
+                let mut parts = ["x", "y", "z"].map(|axis| format!("{source}.{axis}"));
+                parts[part] = value;
+                put(vector.span, format!("({})", parts.join(", ")))
+            }
+        }
+    }
+}
+
+fn put(span: Span, text: String) -> Splice {
+    Splice { bytes: span.range(), text }
+}
+
+/// A value as a script writes it. It cannot bring in another field or statement.
+fn script_value(spec: Option<&StatementSpec>, field: &str, value: &str) -> Result<String, Diagnostic> {
+    if !is_word(field) {
+        return Err(Code::UnknownField.error(format!("{field:?} cannot be the name of a field")));
+    }
+    if value.starts_with(['"', '(', '[']) && check_is_one_value(value).is_ok() {
+        return Ok(value.into());
+    }
+    // For a field that no statement declares, commas make a vector.
+    let (known, flag) = spec.map_or((&Use::SPEC, "at"), |spec| (spec, field));
+    let text = Flags { spec: known, flags: &[], quotes_words: false, lists_parts: true }.field_value(flag, value);
+    text.map_err(|mut error| {
+        error.message = error.message.replace(&format!("`--{flag}`"), &format!("`{field}`"));
+        error
+    })
+}
