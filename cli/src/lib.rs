@@ -26,6 +26,8 @@ mod command;
 #[cfg(feature = "commands")]
 mod lsp;
 #[cfg(feature = "commands")]
+mod mcp;
+#[cfg(feature = "commands")]
 mod pipeline;
 #[cfg(feature = "commands")]
 mod system;

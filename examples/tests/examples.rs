@@ -133,8 +133,11 @@ fn scenery_is_sound_at_any_size_and_seed() {
 
 #[test]
 fn every_script_in_the_manual_compiles() {
-    let pages: String =
-        files("docs".as_ref(), "md").iter().chain(&["README.md".into()]).map(|page| read(page)).collect();
+    let pages: String = files("docs".as_ref(), "md")
+        .iter()
+        .chain(&["README.md".into(), "lang/skills/vxs/SKILL.md".into()])
+        .map(|page| read(page))
+        .collect();
     let scripts: Vec<_> = pages.split("```vxs\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(scripts.len() >= 8);
     scripts.into_iter().for_each(|script| assert!(compile(script, &[]).count() > 0, "{script}"));

@@ -19,7 +19,7 @@ const ROOMS: [(&str, &[&[&str]]); 3] = [
         ],
     ),
     ("lang", &[&["source"], &["syntax"], &["eval"], &["tools"]]),
-    ("cli", &[&["library", "system"], &["pipeline"], &["workspace", "viewer", "lsp"], &["command"]]),
+    ("cli", &[&["library", "system"], &["pipeline"], &["workspace", "viewer", "lsp", "mcp"], &["command"]]),
 ];
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

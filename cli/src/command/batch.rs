@@ -1,26 +1,46 @@
 //! `batch`: many statements from standard input, all or none.
 
+use clap::Args;
 use vxs_lang::limits::SCRIPT_BYTES;
+use vxs_lang::revise::{Draft, Lines, spliced};
 
+use super::flags::{line, lines};
 use super::{Call, RECORDERS, Spec};
 use crate::system::files::{Text, shown};
-use crate::system::report::{Done, counted};
-use crate::workspace::Access;
+use crate::system::report::{Done, Failure, Report, counted};
+use crate::system::tool::Tool;
 use crate::workspace::proposal::Proposal;
+use crate::workspace::refused::{self, Place};
+use crate::workspace::revision::Revision;
+use crate::workspace::{Access, Script, Workspace};
 
 const INPUT: &str = "<stdin>";
 
+#[derive(Args)]
+struct Flags {
+    /// Put them in place of these lines of the script
+    #[arg(long, value_name = "FIRST-LAST", value_parser = lines, conflicts_with = "before")]
+    replace: Option<Lines>,
+    /// Put them above this line of the script
+    #[arg(long, value_name = "LINE", value_parser = line)]
+    before: Option<usize>,
+    /// Send the last refused batch again, with standard input in place of these lines of it. Without lines, as it is
+    #[arg(long, value_name = "FIRST-LAST", value_parser = lines)]
+    retry: Option<Option<Lines>>,
+}
+
 pub(super) const SPEC: Spec = Spec {
     name: "batch",
-    about: "Append statements from standard input: all or none, as one step to undo",
+    about: "Append, insert or replace statements from standard input: all or none",
     tools: RECORDERS,
     describe: |tool, command| {
-        let part = if tool == crate::system::tool::Tool::Rig { " part=hull" } else { "" };
-        command.after_help(format!(
+        let part = if tool == Tool::Rig { " part=hull" } else { "" };
+        Flags::augment_args(command).after_help(format!(
             "A statement is a subcommand with `field=value` for each flag. There are also `let`, `for`, `symmetric` and\n\
-             more, which `{0} docs` explains.\n\n\
-             Example:\n  {0} batch <<'END'\n  let steel = #5c6670\n  for i in 0..4 {{\n    \
-             fill-box{part} at=(i * 3, 0, 0) size=(2, 5, 2) color=steel\n  }}\n  END",
+             more, which `{0} docs language` explains. A batch is one step to `undo`.\n\n\
+             Examples:\n  {0} batch <<'END'\n  let steel = #5c6670\n  for i in 0..4 {{\n    \
+             fill-box{part} at=(i * 3, 0, 0) size=(2, 5, 2) color=steel\n  }}\n  END\n  \
+             echo 'let steel = #44505c' | {0} batch --replace 3",
             tool.name()
         ))
     },
@@ -28,20 +48,79 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
+    let Flags { replace, before, retry } = call.flags()?;
     // Read before the lock is taken, since the writer may be slow.
-    let input = Text::read_from(std::io::stdin().lock(), INPUT, SCRIPT_BYTES)?.text;
-    let lines = input.trim_end().replace("\r\n", "\n").replace('\r', "\n") + "\n";
+    let input = match retry {
+        Some(None) => String::new(),
+        _ => with_plain_ends(&Text::read_from(std::io::stdin().lock(), INPUT, SCRIPT_BYTES)?.text),
+    };
     let workspace = call.workspace(Default::default(), Access::Write)?;
-    let script = workspace.script(call.report)?;
-    let count = if input.trim().is_empty() { 0 } else { lines.lines().count() };
-    if count > 0 {
-        let mut proposal = Proposal::new(&workspace, &script, lines);
-        call.report.set("line", proposal.first_line);
-        proposal.attribute_to(INPUT);
-        proposal.accept(call.report)?;
+    let script = workspace.script_for(&input, call.report)?;
+    let (mut place, mut batch) = (replace.map(Place::Replacing).or(before.map(Place::Before)), input);
+    if let Some(mended) = &retry {
+        let (name, kept) = refused::read(&script)?;
+        let splice = mended.iter().map(|lines| Draft::new(&name, kept.clone()).replace(lines, &batch));
+        batch = with_plain_ends(&spliced(&kept, &splice.collect::<Result<Vec<_>, _>>()?));
+        place = place.map_or_else(|| refused::place(&script), |place| Ok(Some(place)))?;
     }
-    call.report.say(format!("{}: appended {}", shown(&script.path), counted(count, "line")));
-    call.report.set("script", shown(&script.path));
-    call.report.set("lineCount", count);
+    // The kept batch may be the one that starts the script.
+    let script = if script.exists { script } else { workspace.script_for(&batch, &mut Report::new(false))? };
+    let outcome = match &place {
+        Some(place) => put(&workspace, &script, &batch, place, call.report),
+        None => append(&workspace, &script, &batch, call.report),
+    };
+    match outcome {
+        Err(failure) if !batch.is_empty() => {
+            call.report.absorb(Err(failure));
+            let kept = shown(&refused::keep(&script, &batch, place.as_ref())?);
+            call.report.complain(&format!(
+                "Nothing was changed. The batch is kept as {kept}: `batch --retry LINE` sends it again, with new text \
+                 in place of that line of it.\n"
+            ));
+            call.report.set("kept", kept);
+            Err(Failure::reported())
+        }
+        other => other.map(|()| retry.iter().for_each(|_| refused::forget(&script))),
+    }
+}
+
+/// The text with `\n` after each line, and without blank lines at its end.
+fn with_plain_ends(text: &str) -> String {
+    let lines = text.trim_end().replace("\r\n", "\n").replace('\r', "\n");
+    if lines.is_empty() { lines } else { lines + "\n" }
+}
+
+fn append(workspace: &Workspace, script: &Script, batch: &str, report: &mut Report) -> Done {
+    let (count, mut span) = (batch.lines().count(), String::new());
+    if count > 0 {
+        let mut proposal = Proposal::new(workspace, script, batch.into());
+        report.set("line", proposal.first_line);
+        span = format!(", from line {}", proposal.first_line);
+        proposal.attribute_to(INPUT);
+        proposal.accept(report)?;
+    }
+    report.say(format!("{}: appended {}{span}", shown(&script.path), counted(count, "line")));
+    report.set("script", shown(&script.path));
+    report.set("lineCount", count);
+    Ok(())
+}
+
+fn put(workspace: &Workspace, script: &Script, batch: &str, place: &Place, report: &mut Report) -> Done {
+    let draft = script.draft();
+    let (splice, call) = match place {
+        // An empty pipe is more often a slip than a wish.
+        Place::Replacing(_) if batch.is_empty() => {
+            let error = vxs_ir::Code::NoStatement.error("there are no statements to put in place of those lines");
+            return Err(error.with_hint("`remove` takes lines out").into());
+        }
+        Place::Replacing(lines) => {
+            (draft.replace(lines, batch)?, format!("batch --replace {}-{}", lines.start(), lines.end()))
+        }
+        Place::Before(line) => (draft.insert(*line, batch)?, format!("batch --before {line}")),
+    };
+    let mut revision = Revision::new(workspace, script, vec![splice]);
+    revision.attribute_to(INPUT);
+    revision.accept(&call, report)?;
+    report.set("lineCount", batch.lines().count());
     Ok(())
 }

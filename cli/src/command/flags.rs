@@ -11,6 +11,7 @@ use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels::{MOST_RESOLUTION, Pictures, ReadOptions};
 use vxs_ir::{Axis, Choice, limits};
 use vxs_lang::Options;
+use vxs_lang::revise::Lines;
 
 use super::only::{ForCompiler, ForRigs};
 
@@ -170,7 +171,23 @@ pub(super) fn layer(text: &str) -> Result<(Axis, i64), &'static str> {
     text.split_once('=').and_then(parse).ok_or("expected an axis and a layer, such as y=12")
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn line(text: &str) -> Result<usize, &'static str> {
+    text.trim()
+        .parse::<u32>()
+        .ok()
+        .filter(|&line| line > 0)
+        .map(|line| line as usize)
+        .ok_or("expected a line's number, from 1")
+}
+
+/// Parses `12` or `12-14`.
+pub(super) fn lines(text: &str) -> Result<Lines, &'static str> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let lines = line(first).and_then(|first| Ok(first..=line(last)?)).ok().filter(|lines| !lines.is_empty());
+    lines.ok_or("expected a line's number, or a range such as 12-14")
+}
+
+pub(super) fn setting(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.to_owned())),
         _ => Err("expected NAME=VALUE"),

@@ -12,7 +12,8 @@ use crate::system::tool::Tool;
 const COMPILER: &str = "\
 Compiles .vxs scripts of voxel models into GLB meshes, pictures and rig.json.
 
-Start with:  vxs new rover.vxs --template rover && vxs build rover.vxs";
+Start with:  vxs new fox.vxs --template fox && vxs build fox.vxs
+Then edit the script by hand, and read `vxs docs craft`.";
 
 const STATIC: &str = "\
 Sculpts a static voxel model. Each call adds one line to a script, and `render` turns that into a mesh and a picture.
@@ -36,8 +37,7 @@ pictures and rig.json. Sculpt each part where it sits on the finished model.
   voxel-anim render                                   (then look at the pictures)
 
 Do not work out angles by hand. For a walk, give each leg a hip, a knee and an ankle, and `add-gait` solves it. For
-grips, planted feet, linkages, aiming and tails, say what must hold with `add-pin` and the commands beside it. Read the
-result back with `inspect --animation NAME --place PLACE`.";
+the rest, say what must hold with `add-pin` and the commands beside it, and read it back with `inspect --animation`.";
 
 const SPACE: &str = "\
 Axes: x runs across, y is up and z is forward, so a model faces +z. Cells count from 0; the last write wins, and
@@ -46,6 +46,10 @@ Rotations are in radians, or in degrees as 30deg. About y and z they are right-h
   and +z lifts the +x side. About x the sign is reversed: more means nose up, and a hanging leg swung forward.
 Every shape also takes --mode (paint, under, carve, keep, inside), --where, --rotate, --hollow and --deform.";
 
+const REVISING: &str = "\
+To change an earlier step, `list` the script, and `amend`, `remove` or `batch --replace` its lines. It may also be
+  edited by hand. Read `docs craft` first: it shows how to make a model look and move well.";
+
 const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the call; 2 the call itself is wrong.";
 
 /// Adds the text of the top-level help, with the subcommands in groups.
@@ -53,18 +57,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
     for heading in Heading::ALL {
         let specs = statements::of(tool).filter(|spec| spec.heading == *heading);
-        if let Heading::Shapes
-        | Heading::Edits
-        | Heading::Rig
-        | Heading::Animation
-        | Heading::Constraints
-        | Heading::Materials
-        | Heading::Lints = heading
-        {
-            section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
-        } else {
-            brief_section(&mut text, heading.word(), specs.map(|spec| spec.name).collect());
-        }
+        section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
     }
     let others = command.get_subcommands().filter(|other| statements::find(tool, other.get_name()).is_none());
     let summaries = others
@@ -73,8 +66,8 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
 
     let (about, space) = match tool {
         Tool::Compiler => (COMPILER, String::new()),
-        Tool::Static => (STATIC, format!("{SPACE}\n\n")),
-        Tool::Rig => (RIG, format!("{SPACE}\n\n")),
+        Tool::Static => (STATIC, format!("{SPACE}\n{REVISING}\n\n")),
+        Tool::Rig => (RIG, format!("{SPACE}\n{REVISING}\n\n")),
     };
     let name = tool.name();
     let closing = format!("`{name} COMMAND --help` gives each flag, with its unit and default.\n{EXITS}");
@@ -89,15 +82,6 @@ fn section(text: &mut String, heading: &str, entries: impl Iterator<Item = (Stri
     let lines: String =
         entries.map(|(name, summary)| format!("  {name:18} {}\n", summary.trim_end_matches('.'))).collect();
     if !lines.is_empty() {
-        let _ = writeln!(text, "{heading}:\n{lines}");
-    }
-}
-
-/// Lists commands by name only, so that they do not crowd out the classic operations.
-fn brief_section(text: &mut String, heading: &str, names: Vec<&str>) {
-    const TO_A_LINE: usize = 7;
-    let lines: String = names.chunks(TO_A_LINE).map(|names| format!("  {}\n", names.join("  "))).collect();
-    if !lines.is_empty() {
-        let _ = writeln!(text, "{heading}:\n{lines}");
+        let _ = write!(text, "{heading}:\n{lines}");
     }
 }

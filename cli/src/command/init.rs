@@ -29,7 +29,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "init",
-    about: "Start again with no voxels, keeping the old script as a backup. Not needed before the first call",
+    about: "Start again with no voxels, keeping a backup. Not needed before the first call",
     tools: RECORDERS,
     describe: |tool, command| {
         let keeps = if tool == Tool::Rig { "The parts, joints and animations in rig.json are kept.\n\n" } else { "" };
@@ -77,7 +77,8 @@ fn run(call: &mut Call) -> Done {
     update.commit(xxh3_64(text.as_bytes()), call.report)?;
 
     let kept = backup.as_deref().map(|backup| format!("; the old one is {}", shown(backup))).unwrap_or_default();
-    call.report.say(format!("{}: a new script of {width}×{height}×{depth} cells{kept}", shown(path)));
+    let rig = if model.rig.parts.is_empty() { "" } else { ", with the rig in rig.json and no voxels" };
+    call.report.say(format!("{}: a new script of {width}×{height}×{depth} cells{rig}{kept}", shown(path)));
     call.report.set("script", shown(path));
     call.report.set("backup", backup.as_deref().map(shown));
     Ok(())

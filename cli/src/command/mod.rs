@@ -1,5 +1,6 @@
 //! The commands, one in each file, with their flags.
 
+mod amend;
 mod batch;
 mod build;
 mod check;
@@ -12,11 +13,15 @@ mod help;
 mod import;
 mod init;
 mod inspect;
+mod list;
 mod lsp;
+mod mcp;
 mod new;
 mod only;
 mod parse;
 mod record;
+mod remove;
+mod rename;
 mod render;
 mod statements;
 mod undo;
@@ -34,9 +39,10 @@ use vxs_lang::Options;
 use self::flags::{Reading, Source};
 use self::parse::{Global, RecorderGlobal};
 use crate::pipeline::loader::{Compiled, Setting};
-use crate::system::process;
+use crate::system::files::io_error;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
+use crate::system::{fence, process};
 use crate::workspace::{Access, Workspace};
 
 /// One call of a command.
@@ -44,6 +50,8 @@ struct Call<'a> {
     tool: Tool,
     matches: &'a ArgMatches,
     report: &'a mut Report,
+    /// The script that the MCP server has made this call for.
+    served: Option<PathBuf>,
 }
 
 /// A command that is not a statement.
@@ -59,7 +67,7 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 16] = [
+const COMMANDS: [Spec; 21] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
@@ -69,25 +77,31 @@ const COMMANDS: [Spec; 16] = [
     check::SPEC,
     inspect::SPEC,
     validate::SPEC,
-    undo::SPEC,
+    list::SPEC,
     batch::SPEC,
+    amend::SPEC,
+    remove::SPEC,
+    rename::SPEC,
+    undo::SPEC,
     fmt::SPEC,
     new::SPEC,
     docs::SPEC,
     lsp::SPEC,
+    mcp::SPEC,
     completions::SPEC,
 ];
 
 /// Runs a binary. It must be the first thing that the process does.
 #[doc(hidden)]
 pub fn main(tool: Tool) -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let (tool, served) = mcp::served_call(tool, &mut arguments);
     // `--json` is found without clap, so that a call that does not parse is answered in JSON too.
-    let is_json = arguments.iter().skip(1).any(|argument| argument == "--json");
+    let is_json = served.is_none() && arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
     let mut report = Report::new(is_json);
     let outcome = match parse::parse(tool, arguments, &mut report) {
-        Ok(Some(matches)) => run(tool, &matches, &mut report),
+        Ok(Some(matches)) => run(tool, &matches, served, &mut report),
         other => other.map(drop),
     };
     report.finish(outcome)
@@ -101,10 +115,13 @@ fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
     })
 }
 
-fn run(tool: Tool, matches: &ArgMatches, report: &mut Report) -> Done {
-    tool.start();
+fn run(tool: Tool, matches: &ArgMatches, served: Option<PathBuf>, report: &mut Report) -> Done {
+    match served {
+        Some(_) => fence::raise().map_err(|error| io_error("read", ".".as_ref(), &error))?,
+        None => tool.start(),
+    }
     let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
-    let call = &mut Call { tool, matches, report };
+    let call = &mut Call { tool, matches, report, served };
     match (statements::find(tool, name), COMMANDS.iter().find(|spec| spec.name == name)) {
         (Some(statement), _) => record::run(call, statement),
         (None, Some(spec)) => (spec.run)(call),
@@ -124,11 +141,19 @@ impl Call<'_> {
 
     fn config_path(&self) -> Done<PathBuf> {
         let given = self.flags::<RecorderGlobal>()?.config;
-        Ok(given.unwrap_or_else(|| format!("{}.config.json", self.tool.name()).into()))
+        Ok(given.unwrap_or_else(|| self.tool.config_name()))
     }
 
     fn workspace(&self, options: Options, access: Access) -> Done<Workspace> {
-        Workspace::open(self.tool, self.config_path()?, self.root()?, options, access)
+        match &self.served {
+            Some(script) => Workspace::of_script(script, access),
+            None => Workspace::open(self.tool, self.config_path()?, self.root()?, options, access),
+        }
+    }
+
+    /// The value of `--part`, which the recorders take for every command.
+    fn part(&self) -> Option<String> {
+        self.matches.try_get_one::<String>("part").ok().flatten().cloned()
     }
 
     /// A setting for each file that `vxs` was given.
@@ -182,4 +207,14 @@ fn choose_animation<'a>(rig: &'a Rig, name: Option<&str>) -> Result<&'a Animatio
         (None, all) => (all.iter().find(|animation| animation.playback.auto_play))
             .ok_or_else(|| Code::NoAnimation.error("no animation can be chosen").with_hint(listing())),
     }
+}
+
+/// The index of the part or joint with a name.
+fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Diagnostic> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        let code = if kind == "part" { Code::UndefinedPart } else { Code::UndefinedJoint };
+        code.error(format!("there is no {kind} called `{name}`"))
+            .with_hint(format!("`inspect` lists the {kind}s"))
+            .suggesting(name, names)
+    })
 }

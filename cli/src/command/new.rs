@@ -11,9 +11,13 @@ use crate::system::files::{self, shown};
 use crate::system::report::Done;
 
 /// Each template's name, what it is, and its text. The first is the default.
-const TEMPLATES: [(&str, &str, &str); 4] = [
+const TEMPLATES: [(&str, &str, &str); 8] = [
     ("crate", "a static prop with a param", include_str!("../../templates/crate.vxs")),
     ("cube", "the smallest animated model", include_str!("../../templates/cube.vxs")),
+    ("fox", "an animal with all its clips, from one line", include_str!("../../templates/fox.vxs")),
+    ("human", "a figure with all its clips, from one line", include_str!("../../templates/human.vxs")),
+    ("linkage", "a machine whose rod is held by pins", include_str!("../../templates/linkage.vxs")),
+    ("walker", "a mech with folded legs, a gait and a turret", include_str!("../../templates/walker.vxs")),
     ("rat", "an animated creature from one line", include_str!("../../templates/rat.vxs")),
     ("rover", "a rig with mirrored wheels, a socket and reusable motion", include_str!("../../templates/rover.vxs")),
 ];

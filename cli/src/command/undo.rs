@@ -20,7 +20,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "undo",
-    about: "Take back the last calls, and say which. It never removes a line that a person wrote or changed",
+    about: "Take back the last calls, but never a line that a person wrote or changed",
     tools: RECORDERS,
     describe: |_, command| Flags::augment_args(command),
     run,
@@ -48,15 +48,10 @@ fn run(call: &mut Call) -> Done {
     match update.zip(program) {
         Some((mut update, program)) => {
             let before = workspace.setting.renewed().lower(script.file.text.clone());
-            let gone = before.partial_rig().parts.iter().filter(|part| program.rig().part(&part.name).is_none());
-            gone.for_each(|part| update.remove_log(&part.name));
+            update.remove_logs(before.partial_rig(), program.rig());
             update.commit(hash, call.report)?;
         }
-        None => call.report.add_unplaced(
-            Code::StaleFiles
-                .warning("the script has errors, so rig.json and the action logs are as they were")
-                .with_hint("`check` lists the errors"),
-        ),
+        None => call.report.add_unplaced(workspace.still_broken()),
     }
 
     let statements: Vec<_> = undone.iter().flat_map(|lines| lines.lines()).collect();
@@ -78,9 +73,11 @@ fn refuse(refusal: Refusal, script: &Script, possible: usize) -> Diagnostic {
             let first = lines.trim_start().lines().next().unwrap_or_default();
             Code::EditedByHand.error(format!("{name} has been edited at or after the recorded line `{first}`"))
         }
+        Refusal::Revised(call) => Code::EditedByHand
+            .error(format!("{name} has been edited at or beside the lines that `{}` changed", call.trim_end())),
     };
     error.with_hint(match possible {
-        0 => "nothing was changed; to remove a line anyway, edit the script".into(),
+        0 => "nothing was changed; `remove` and `amend` work on any line".into(),
         _ => format!("nothing was changed; `undo {possible}` would work"),
     })
 }

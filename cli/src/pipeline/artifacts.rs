@@ -222,7 +222,5 @@ fn is_script_name(path: &Path) -> bool {
 
 fn starts_like_script(path: &Path) -> bool {
     let mut start = [0; 5];
-    path.is_file()
-        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && &start == b"vxs 1"
+    path.is_file() && files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"vxs 1"
 }

@@ -52,6 +52,19 @@ impl Config {
         })?
     }
 
+    /// Stands in for the config of a script that has none.
+    pub(crate) fn without_file(script: &Path) -> Self {
+        let (layout, background) = (Layout::new(false, PathBuf::new()), Background::default());
+        Self {
+            size: [limits::EXTENT; 3],
+            background,
+            layout,
+            script: script.into(),
+            renderer: Backend::Auto,
+            live: None,
+        }
+    }
+
     fn from_keys(keys: &Keys, is_rig: bool) -> Done<Self> {
         let size = [keys.extent("width")?, keys.extent("height")?, keys.extent("depth")?];
         let background = keys.get("background", |value| {

@@ -82,6 +82,15 @@ impl Setting {
         vxs_lang::lower(&shown(&self.script), text, &self.options, &mut self.loader())
     }
 
+    /// Like `lower`, for a model that is still being made: a failed `assert` is a warning, and so is an unmet constraint.
+    pub(crate) fn lower_unfinished(&self, text: String) -> Lowered {
+        let mut lowered = self.lower(text);
+        lowered.excuse_assertions();
+        let of_solving = lowered.program().map(vxs_ir::lint::of_solving).unwrap_or_default();
+        lowered.diagnostics.extend(of_solving);
+        lowered
+    }
+
     /// A hash of all that decides what the script means, other than its own text. Ask once it has been evaluated.
     pub(crate) fn context_hash(&self) -> u64 {
         let Options { settings, variant, severed, volume, is_rig, .. } = &self.options;

@@ -7,8 +7,8 @@ use std::time::Instant;
 use vxs_backend_render::{Backend, Renderer};
 use vxs_ir::Diagnostic;
 
-use crate::system::process;
 use crate::system::report::Report;
+use crate::system::{fence, process};
 
 pub(crate) struct LazyRenderer {
     backend: Backend,
@@ -21,7 +21,7 @@ impl LazyRenderer {
         let is_unsafe = backend == Backend::Auto && !process::has_room_for_drivers();
         Self {
             backend: if is_unsafe { Backend::Cpu } else { backend },
-            shows_progress: !report.is_json(),
+            shows_progress: !report.is_json() && !fence::is_up(),
             started: Default::default(),
         }
     }

@@ -8,6 +8,7 @@ use tempfile::TempPath;
 use vxs_ir::{Code, Diagnostic, limits};
 use vxs_lang::Encoding;
 
+use super::fence;
 use super::report::{Done, Failure};
 
 /// The text of a file, and how it is stored.
@@ -60,6 +61,7 @@ impl Staged {
     pub(crate) fn new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, Diagnostic> {
         let target = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let write = || {
+            fence::check(path)?;
             let (file, temporary) = match fs::metadata(&target) {
                 Ok(existing) if !existing.is_file() => (File::options().write(true).open(path)?, None),
                 existing => {
@@ -106,6 +108,7 @@ impl Staged {
 
 /// Opens a plain file to change it. A read-only one is refused, even for a user whom the system would let write.
 pub(crate) fn open_to_change(path: &Path) -> io::Result<File> {
+    fence::check(path)?;
     match path.metadata()? {
         about if !about.is_file() => Err(io::Error::other("it is not a file")),
         about if about.permissions().readonly() => Err(io::Error::other("it is read-only")),
@@ -124,14 +127,18 @@ pub(crate) fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Undoes an append, or with no old length, the making of a file. That needs no space, so it works on a full disk.
 pub(crate) fn cut_back(path: &Path, old_length: Option<u64>) {
-    let _ = match old_length {
+    let _ = fence::check(path).and_then(|()| match old_length {
         Some(length) => File::options().write(true).open(path).and_then(|file| file.set_len(length)),
         None => fs::remove_file(path),
-    };
+    });
+}
+
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    fence::check(path).and_then(|()| File::open(path))
 }
 
 pub(crate) fn read(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
-    let file = File::open(path).map_err(|error| io_error("read", path, &error))?;
+    let file = open(path).map_err(|error| io_error("read", path, &error))?;
     let length = file.metadata().map_or(0, |about| about.len());
     if length > most_bytes as u64 {
         return Err(too_large(&shown(path), most_bytes));
@@ -160,13 +167,13 @@ fn read_all(reader: impl Read, likely_bytes: usize, name: &str, most_bytes: usiz
 /// Whether a plain file has exactly these bytes.
 pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     let has_same_length = path.metadata().is_ok_and(|about| about.is_file() && about.len() == bytes.len() as u64);
-    has_same_length && fs::read(path).is_ok_and(|stored| stored == bytes)
+    has_same_length && read(path, bytes.len()).is_ok_and(|stored| stored == bytes)
 }
 
 /// Whether a plain file has exactly the bytes that `fill` writes. They are compared as a stream, to save memory.
 pub(crate) fn holds_output(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> bool {
     let compare = || {
-        let mut stored = Comparison(io::BufReader::new(File::open(path)?));
+        let mut stored = Comparison(io::BufReader::new(open(path)?));
         fill(&mut stored)?;
         stored.0.read(&mut [0]).map(|left_over| left_over == 0)
     };

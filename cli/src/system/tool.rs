@@ -23,6 +23,11 @@ impl Tool {
         RUNNING.get().copied()
     }
 
+    /// The name that a recorder's config has by default.
+    pub(crate) fn config_name(self) -> std::path::PathBuf {
+        format!("{}.config.json", self.name()).into()
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Compiler => "vxs",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::Diagnostic;
 
+use crate::system::fence;
 use crate::system::files::{Staged, io_error};
 
 /// Keeps some bytes as a backup of a file.
@@ -16,7 +17,10 @@ pub(crate) fn keep(file: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
 pub(super) fn set_aside(file: &Path) -> Result<PathBuf, Diagnostic> {
     let real = if file.is_symlink() { dunce::canonicalize(file).unwrap_or_else(|_| file.into()) } else { file.into() };
     let name = free_name(&real);
-    std::fs::rename(&real, &name).map_err(|error| io_error("write", &name, &error)).map(|()| name)
+    fence::check(&real)
+        .and_then(|()| std::fs::rename(&real, &name))
+        .map_err(|error| io_error("write", &name, &error))
+        .map(|()| name)
 }
 
 /// The workspace's lock keeps any other call from taking the same name.

@@ -61,7 +61,8 @@ impl Cache {
             text,
         };
         let is_worthwhile = cache.text.len() + LEAST_SAVED_BYTES <= script.file.text.len() + addition.len();
-        (is_worthwhile && earlier.is_none_or(|earlier| earlier.context == cache.context)).then_some(cache)
+        (is_worthwhile && workspace.derives_files() && earlier.is_none_or(|earlier| earlier.context == cache.context))
+            .then_some(cache)
     }
 
     /// Writes the cache in place, which is quicker than replacing the file. A partial write fails its checksum.

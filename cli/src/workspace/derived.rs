@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{Code, Diagnostic, Operation, Program};
+use vxs_ir::{Code, Diagnostic, Operation, Program, Rig};
 
 use super::ledger::{self, Ledger, LogRecord, rig_hash};
 use super::log_append::LogAppend;
@@ -41,6 +41,9 @@ impl<'a> Update<'a> {
         program: &Program,
     ) -> Result<Self, Diagnostic> {
         let mut update = Self::new(workspace, script, Ledger::default());
+        if !workspace.derives_files() {
+            return Ok(update);
+        }
         (0..program.rig().parts.len()).try_for_each(|part| update.rewrite_log(program, part))?;
         update.rewrite_rig(program).map(|()| update)
     }
@@ -82,7 +85,7 @@ impl<'a> Update<'a> {
             .ledger
             .clone()
             .filter(is_current)
-            .filter(|_| script.found.has_expected_lengths && !program.snaps_colors());
+            .filter(|_| script.found.has_expected_lengths && !program.recolors_at_end());
         let Some(mut update) = ledger.map(|ledger| Self::new(workspace, script, ledger)) else { return Ok(None) };
         let part_count = update.ledger.logs.len();
         for (index, part) in program.rig().parts.iter().enumerate() {
@@ -109,12 +112,14 @@ impl<'a> Update<'a> {
         Ok(Some(update))
     }
 
-    /// Takes away the log of a part that is gone.
-    pub(crate) fn remove_log(&mut self, part: &str) {
-        match self.log_path(part) {
-            Ok(path) if self.has_foreign_log(part) => self.foreign.push(path),
-            Ok(path) => self.removed.push(path),
-            Err(_) => {}
+    /// Takes away the logs of the parts that were in the rig before, and are not now.
+    pub(crate) fn remove_logs(&mut self, before: &Rig, now: &Rig) {
+        for part in before.parts.iter().filter(|part| now.part(&part.name).is_none()) {
+            match self.log_path(&part.name) {
+                Ok(path) if self.has_foreign_log(&part.name) => self.foreign.push(path),
+                Ok(path) => self.removed.push(path),
+                Err(_) => {}
+            }
         }
     }
 
@@ -126,6 +131,9 @@ impl<'a> Update<'a> {
 
     /// `script_hash` is that of the script's text as it now is on the disk.
     pub(crate) fn commit(mut self, script_hash: u64, report: &mut Report) -> Result<(), Diagnostic> {
+        if !self.workspace.derives_files() {
+            return Ok(());
+        }
         for path in &self.foreign {
             let backup = backup::set_aside(path)?;
             let message =
@@ -143,7 +151,7 @@ impl<'a> Update<'a> {
             written
                 .inspect_err(|_| drop((done > 0).then(|| std::fs::remove_file(ledger::path_for(&self.script.path)))))?;
         }
-        self.removed.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        self.removed.iter().for_each(|path| files::cut_back(path, None));
         self.ledger.script = if self.is_complete { script_hash } else { 0 };
         self.ledger.context = self.workspace.setting.context_hash();
         self.ledger.save(&self.script.path);

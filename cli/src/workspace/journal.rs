@@ -8,17 +8,26 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vxs_ir::Diagnostic;
+use vxs_ir::{Code, Diagnostic};
 
 use super::Script;
+use super::hunk::{self, Hunk};
+use crate::system::fence;
 use crate::system::files::{self, io_error};
+use crate::system::report::Report;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Step {
+pub(super) struct Step {
     /// The hash of the script's text before the step.
     before: String,
-    /// The lines that it added, each ending in `\n`.
+    /// The hash after it. Older journals do not have it.
+    #[serde(default)]
+    after: String,
+    /// For a revision, the lines that it changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hunks: Vec<Hunk>,
+    /// The lines that it added, each ending in `\n`. For a revision, the call in words.
     lines: String,
     /// How many times the first line was already in the script. This tells the recorded line from a person's copy.
     copies: usize,
@@ -36,6 +45,8 @@ pub(crate) enum Refusal {
     NothingLeft,
     /// The script no longer ends with these lines.
     Changed(String),
+    /// The lines that this revision wrote are no longer as it left them.
+    Revised(String),
 }
 
 pub(crate) fn path_for(script: &Path) -> PathBuf {
@@ -49,16 +60,46 @@ pub(super) struct Recorded {
     old_length: Option<u64>,
 }
 
-/// Notes that these lines are about to be appended.
-pub(super) fn record(script: &Script, lines: &str) -> Result<Recorded, Diagnostic> {
-    let (path, text) = (path_for(&script.path), &script.file.text);
-    let step = Step {
-        before: format!("{:016x}", script.hash_with("")),
-        lines: lines.into(),
-        copies: copies(text, lines),
-        ended_line: script.is_unterminated(),
-    };
+impl Step {
+    /// `addition` is the lines as they will be written.
+    pub(super) fn appending(script: &Script, lines: &str, addition: &str) -> Self {
+        Self {
+            before: hex(script.hash_with("")),
+            after: hex(script.hash_with(addition)),
+            hunks: Vec::new(),
+            lines: lines.into(),
+            copies: copies(&script.file.text, lines),
+            ended_line: script.is_unterminated(),
+        }
+    }
+
+    /// `text` is the revised script.
+    pub(super) fn revising(script: &Script, call: &str, hunks: Vec<Hunk>, text: &str) -> Self {
+        let before = hex(script.hash_with(""));
+        Self { before, after: hash(text), hunks, lines: format!("{call}\n"), copies: 0, ended_line: false }
+    }
+
+    fn take_back(&self, text: &mut String) -> Result<(), Refusal> {
+        if !self.hunks.is_empty() {
+            let reverted = hunk::revert(text, &self.hunks, hash(text) == self.after);
+            return reverted.map(|old| *text = old).ok_or_else(|| Refusal::Revised(self.lines.clone()));
+        }
+        let is_recorded = |bytes: &std::ops::Range<usize>| copies(&text[..bytes.start], &self.lines) <= self.copies;
+        let mut bytes =
+            last_lines(text, &self.lines).filter(is_recorded).ok_or_else(|| Refusal::Changed(self.lines.clone()))?;
+        if self.ended_line && bytes.end == text.len() {
+            bytes.start = without_line_end(&text[..bytes.start]).len();
+        }
+        text.replace_range(bytes, "");
+        Ok(())
+    }
+}
+
+/// Notes a step that is about to be taken.
+pub(super) fn record(script: &Script, step: Step) -> Result<Recorded, Diagnostic> {
+    let path = path_for(&script.path);
     let append = || {
+        fence::check(&path)?;
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         // A journal without its script is from another model.
         let mut file =
@@ -73,6 +114,13 @@ pub(super) fn record(script: &Script, lines: &str) -> Result<Recorded, Diagnosti
     append().map_err(|error| io_error("write", &path, &error)).inspect_err(|_| recorded.take_back()).map(|()| recorded)
 }
 
+/// A call goes on without its journal.
+pub(super) fn warn_if_lost(journalled: Result<Recorded, Diagnostic>, report: &mut Report) {
+    if let Err(cause) = journalled {
+        report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
+    }
+}
+
 impl Recorded {
     pub(super) fn take_back(&self) {
         files::cut_back(&self.path, self.old_length);
@@ -83,25 +131,21 @@ impl Journal {
     /// Reads a script's journal, skipping steps that are damaged or that are no longer in the script.
     pub(crate) fn read(script: &Script) -> Self {
         let path = path_for(&script.path);
-        let bytes = if path.is_file() && script.exists { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
+        let bytes =
+            if script.exists { files::read_plain(&path, isize::MAX as usize).unwrap_or_default() } else { Vec::new() };
         let mut steps: Vec<Step> =
             bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
         let now = hash(&script.file.text);
-        steps.truncate(steps.iter().position(|step| step.before == now).unwrap_or(usize::MAX));
+        // Revisions can lead back to an earlier text, so the latest step that gave this one counts first.
+        let done = steps.iter().rposition(|step| step.after == now).map(|last| last + 1);
+        steps.truncate(done.or_else(|| steps.iter().position(|step| step.before == now)).unwrap_or(usize::MAX));
         Self { path, steps }
     }
 
     /// Removes the last step from the journal and its lines from the text, and returns those.
     pub(crate) fn take_back(&mut self, text: &mut String) -> Result<String, Refusal> {
         let step = self.steps.pop().ok_or(Refusal::NothingLeft)?;
-        let Some(mut bytes) = last_lines(text, &step.lines) else { return Err(Refusal::Changed(step.lines)) };
-        if copies(&text[..bytes.start], &step.lines) > step.copies {
-            return Err(Refusal::Changed(step.lines));
-        }
-        if step.ended_line && bytes.end == text.len() {
-            bytes.start = without_line_end(&text[..bytes.start]).len();
-        }
-        text.replace_range(bytes, "");
+        step.take_back(text)?;
         let now = hash(text);
         while self.steps.pop_if(|step| step.before == now).is_some() {}
         Ok(step.lines)
@@ -114,7 +158,11 @@ impl Journal {
 }
 
 fn hash(text: &str) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+    hex(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}
+
+fn hex(hash: u64) -> String {
+    format!("{hash:016x}")
 }
 
 fn copies(text: &str, lines: &str) -> usize {

@@ -2,17 +2,22 @@
 //!
 //! The config file doubles as the lock, since it is the one file that is there before the first call and that no
 //! call replaces. The system drops the lock when a process dies.
+//!
+//! The MCP server also works on scripts that have no config. Nothing is derived from those, and their lock is the folder.
 
 pub(crate) mod backup;
 mod cache;
 mod classic;
 pub(crate) mod derived;
+mod hunk;
 pub(crate) mod journal;
 mod ledger;
 pub(crate) mod live;
 mod log_append;
 mod outside;
 pub(crate) mod proposal;
+pub(crate) mod refused;
+pub(crate) mod revision;
 mod script;
 mod solved;
 
@@ -29,21 +34,32 @@ pub(crate) use self::script::Script;
 use crate::pipeline::artifacts::Protected;
 use crate::pipeline::config::{self, Config};
 use crate::pipeline::loader::Setting;
-use crate::system::files::{Text, io_error, shown};
+use crate::system::files::{self, Text, io_error, shown};
 use crate::system::report::{Done, Report};
 use crate::system::tool::Tool;
 
 pub(crate) struct Workspace {
     pub(crate) config: Config,
     pub(crate) setting: Setting,
-    config_path: PathBuf,
-    _lock: File,
+    /// `None` for a script by itself.
+    config_path: Option<PathBuf>,
+    _lock: Option<File>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     Read,
     Write,
+}
+
+impl Access {
+    /// A file system without locks is used without them.
+    fn wait_for(self, lock: &File) -> io::Result<()> {
+        match if self == Self::Write { lock.lock() } else { lock.lock_shared() } {
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(()),
+            other => other,
+        }
+    }
 }
 
 impl Workspace {
@@ -63,18 +79,36 @@ impl Workspace {
             );
             return Err(Code::NoConfig.error(format!("there is no config file {name}")).with_hint(hint).into());
         }
-        let lock = File::open(&config_path).map_err(|error| io_error("read", &config_path, &error))?;
-        match if access == Access::Write { lock.lock() } else { lock.lock_shared() } {
-            Err(error) if error.kind() != io::ErrorKind::Unsupported => {
-                return Err(io_error("lock", &config_path, &error).into());
-            }
-            _ => {}
-        }
+        let lock = files::open(&config_path).map_err(|error| io_error("read", &config_path, &error))?;
+        access.wait_for(&lock).map_err(|error| io_error("lock", &config_path, &error))?;
         let config = Config::parse(&name, &Text::read_from(&lock, &name, config::MOST_BYTES)?.text, tool == Tool::Rig)?;
         options.volume = Volume { size: Some(config.size), background: config.background, voxels_per_metre: None };
         (options.volume_source, options.is_rig) = (name, tool == Tool::Rig);
         let setting = Setting::new(config.script.clone(), root, options);
-        Ok(Self { config, setting, config_path, _lock: lock })
+        Ok(Self { config, setting, config_path: Some(config_path), _lock: Some(lock) })
+    }
+
+    /// The workspace in the current folder that has this script, or else the script by itself.
+    pub(crate) fn of_script(script: &Path, access: Access) -> Done<Self> {
+        let (here, real) =
+            (PathBuf::from("."), |path: &Path| dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).ok());
+        for tool in [Tool::Rig, Tool::Static] {
+            let workspace = Self::open(tool, tool.config_name(), Some(here.clone()), Options::default(), access);
+            if let Some(workspace) = workspace.ok().filter(|workspace| real(&workspace.setting.script) == real(script))
+            {
+                return Ok(workspace);
+            }
+        }
+        // Windows cannot open a folder. There, only the server's own queue keeps calls apart.
+        let lock = File::open(&here).ok();
+        lock.iter().try_for_each(|lock| access.wait_for(lock)).map_err(|error| io_error("lock", &here, &error))?;
+        let setting = Setting::new(script.into(), Some(here), Options::default());
+        Ok(Self { config: Config::without_file(script), setting, config_path: None, _lock: lock })
+    }
+
+    /// Whether it has a config, and so action logs.
+    pub(crate) fn derives_files(&self) -> bool {
+        self.config_path.is_some()
     }
 
     /// Has every evaluation from now on reuse the animations that earlier calls solved.
@@ -94,16 +128,31 @@ impl Workspace {
                 let (found, added) = Found::survey(self, &file.text);
                 Script::saved(path, file, found, &added)
             }
-            None => Script::unsaved(path, self.classic_model(report)?.to_script()),
+            None if self.derives_files() => Script::unsaved(path, self.classic_model(report)?.to_script()),
+            None => {
+                return Err(Code::Io
+                    .error(format!("there is no {}", shown(&path)))
+                    .with_hint("`append` starts a script")
+                    .into());
+            }
         })
+    }
+
+    /// Like `script`, for a call that adds these lines. A script by itself starts with nothing but its version.
+    pub(crate) fn script_for(&self, lines: &str, report: &mut Report) -> Done<Script> {
+        if self.derives_files() || self.setting.script.exists() {
+            return self.script(report);
+        }
+        let has_version = lines.lines().any(|line| line.trim_start().starts_with("vxs "));
+        Ok(Script::unsaved(self.setting.script.clone(), if has_version { "" } else { "vxs 1\n" }.into()))
     }
 
     /// Refuses a rig in a static workspace, which has no place for its parts.
     pub(crate) fn check_kind(&self, program: &Program) -> Result<(), Diagnostic> {
-        if program.is_rig() && !self.is_rig() {
+        if program.is_rig() && !self.is_rig() && self.derives_files() {
             return Err(Code::NotStatic
                 .error("the script would be a rig, and `voxel` works on static models")
-                .with_hint("use `voxel-anim` or `vxs` for parts, joints and animations"));
+                .with_hint("use `voxel-anim` for parts, joints and animations"));
         }
         Ok(())
     }
@@ -111,12 +160,13 @@ impl Workspace {
     /// The files that nothing derived may replace; `also` adds more.
     pub(crate) fn protected(&self, also: &[PathBuf]) -> Protected {
         let own = [
-            self.config_path.clone(),
             self.setting.script.clone(),
             journal::path_for(&self.setting.script),
             ledger::path_for(&self.setting.script),
         ];
-        Protected::new(own.iter().chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path))
+        Protected::new(
+            own.iter().chain(&self.config_path).chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path),
+        )
     }
 }
 

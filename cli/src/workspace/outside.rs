@@ -32,7 +32,9 @@ pub(super) struct Found {
 impl Found {
     /// Looks at the logs of a script that is on the disk. Also returns the lines that the script should gain.
     pub(super) fn survey(workspace: &Workspace, text: &str) -> (Self, String) {
-        let Some(ledger) = Ledger::read(&workspace.setting.script) else { return Default::default() };
+        let Some(ledger) = Ledger::read(&workspace.setting.script).filter(|_| workspace.derives_files()) else {
+            return Default::default();
+        };
         let (mut found, mut lines) = (Self { has_expected_lengths: true, ..Self::default() }, String::new());
         for (part, record) in ledger.logs.iter().filter(|(part, _)| vxs_ir::check_name(part).is_ok()) {
             let path = workspace.config.layout.actions(part);

@@ -1,11 +1,12 @@
 //! New lines for the script, which are evaluated at its end and then appended or refused.
 
 use vxs_ir::interchange::action_log;
-use vxs_ir::{Code, Diagnostic, FileId, Operation};
+use vxs_ir::{Diagnostic, FileId, Operation, Span};
 use vxs_lang::{Effect, Lowered};
 
 use super::cache::Cache;
 use super::derived::Update;
+use super::journal::Step;
 use super::{Script, Workspace, journal, solved};
 use crate::system::report::{Done, Failure, Report};
 
@@ -67,13 +68,10 @@ impl<'a> Proposal<'a> {
 
     fn after(workspace: &'a Workspace, script: &'a Script, lines: String, earlier: Option<&Cache>) -> Self {
         let (before, addition) = (earlier.map_or(&script.file.text, |cache| &cache.text), script.addition(&lines));
-        let mut lowered = workspace.setting.lower([before.as_str(), &addition].concat());
-        lowered.excuse_assertions();
-        let of_solving = lowered.program().map(vxs_ir::lint::of_solving).unwrap_or_default();
-        lowered.diagnostics.extend(of_solving);
+        let mut lowered = workspace.setting.lower_unfinished([before.as_str(), &addition].concat());
         // Warnings about the rest of the script were given when it was written, and `check` repeats them.
         lowered.diagnostics.retain(|diagnostic| diagnostic.is_error() || is_from(diagnostic, before.len() as u32));
-        let end = || lowered.sources.locate(vxs_ir::Span::new(FileId(0), before.len()..before.len())).line;
+        let end = || lowered.sources.locate(Span::new(FileId(0), before.len()..before.len())).line;
         let first_line =
             earlier.map_or_else(|| end() + usize::from(script.is_unterminated()), |cache| cache.line_count + 1);
         let cache =
@@ -100,19 +98,10 @@ impl<'a> Proposal<'a> {
         };
         let start = (self.script.file.text.len() + self.addition.len() - own.len()) as u32;
         let file = self.lowered.sources.add(name, own.to_owned());
-        for diagnostic in &mut self.lowered.diagnostics {
-            let details = &mut **diagnostic;
-            let others = details
-                .notes
-                .iter_mut()
-                .map(|note| &mut note.span)
-                .chain(details.fix.iter_mut().map(|fix| &mut fix.span));
-            for span in
-                details.span.iter_mut().chain(others).filter(|span| span.file == FileId(0) && span.start >= start)
-            {
-                *span = vxs_ir::Span { file, start: span.start - start, end: span.end - start };
-            }
-        }
+        move_spans(&mut self.lowered.diagnostics, |span| match span.start.checked_sub(start) {
+            Some(within) => Span { file, start: within, end: span.end - start },
+            None => span,
+        });
     }
 
     /// Appends the lines and updates the derived files, or else changes nothing.
@@ -123,7 +112,7 @@ impl<'a> Proposal<'a> {
         workspace.check_kind(program)?;
         let update = update.unwrap_or_else(|| Update::everything(workspace, script, program));
         let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
-        let journalled = journal::record(script, &lines);
+        let journalled = journal::record(script, Step::appending(script, &lines, &addition));
         let written = script.append(&addition).and_then(|appended| {
             update.commit(script.hash_with(&addition), report).inspect_err(|_| appended.take_back())
         });
@@ -131,14 +120,27 @@ impl<'a> Proposal<'a> {
         cache.iter().for_each(|cache| cache.save(script));
         let is_new = |memo: &&vxs_ir::Memo| !memo.is_empty() && workspace.setting.options.memo.as_ref() != Some(memo);
         program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.path, memo));
-        if let Err(cause) = journalled {
-            report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
-        }
+        journal::warn_if_lost(journalled, report);
         Ok(())
     }
 
     pub(crate) fn own_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.lowered.diagnostics.iter().filter(|diagnostic| is_from(diagnostic, self.start))
+    }
+}
+
+/// Changes every place in the script that some diagnostics point at.
+pub(super) fn move_spans(diagnostics: &mut [Diagnostic], moved: impl Fn(Span) -> Span) {
+    for diagnostic in diagnostics {
+        let details = &mut **diagnostic;
+        let others =
+            details.notes.iter_mut().map(|note| &mut note.span).chain(details.fix.iter_mut().map(|fix| &mut fix.span));
+        details
+            .span
+            .iter_mut()
+            .chain(others)
+            .filter(|span| span.file == FileId(0))
+            .for_each(|span| *span = moved(*span));
     }
 }
 

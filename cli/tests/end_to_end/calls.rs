@@ -149,7 +149,8 @@ fn help_lists_every_operation_and_its_examples_run() {
     for tool in ["voxel", "voxel-anim"] {
         let sandbox = Sandbox::new();
         let top = sandbox.ok(&format!("{tool} --help")).out;
-        assert!(top.contains("nose up") && top.contains("Shapes:"));
+        assert!(top.contains("nose up") && top.contains("Shapes:") && top.contains("edited by hand"));
+        assert!(top.len() < 10_500 && top.lines().all(|line| line.chars().count() <= 120), "{top}");
         if tool == "voxel-anim" {
             top.lines()
                 .filter_map(|line| line.strip_prefix("  voxel-anim "))
@@ -160,7 +161,7 @@ fn help_lists_every_operation_and_its_examples_run() {
             .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.effect != Effect::ScriptOnly })
         {
             let help = sandbox.ok(&format!("{tool} {} --help", spec.name)).out;
-            assert!(top.split_whitespace().any(|word| word == spec.name));
+            assert!(top.contains(&format!("\n  {:18} {}\n", spec.name, spec.summary().trim_end_matches('.'))));
             assert!(
                 spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
             );
@@ -172,6 +173,7 @@ fn help_lists_every_operation_and_its_examples_run() {
                     sandbox.write("knight.vxs", "set-voxel at=(0, 0, 0) color=#808080");
                     sandbox.ok("vxs export knight.vxs --out knight.vox");
                 }
+                "carve-part" => assert_eq!(sandbox.batch(tool, "define-part turret parent=hull").code, 0),
                 "add-clip" => drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false")),
                 _ => {}
             }
@@ -227,4 +229,55 @@ fn the_script_and_the_config_must_agree() {
     assert!(message.contains("16×17×16") && message.contains("voxel.config.json has 16×16×16"));
     sandbox.write("actions.vxs", "define-part a\n");
     sandbox.refuses("voxel render", 1, "not-static");
+}
+
+#[test]
+fn commas_in_a_part_list_several_unless_one_part_has_that_name() {
+    let sandbox = Sandbox::with_rig("");
+    let recorded = |part: &str| sandbox.ask(&format!("voxel-anim {DOT} --part '{part}'"), 0)["statement"].to_string();
+    assert!(recorded("hull,arm").contains("part=[hull, arm]") && recorded("*").contains(r#"part=\"*\""#));
+    assert_eq!(column(&sandbox.json("parts/arm.actions.json"), "op"), ["fill_box", "set_voxel", "set_voxel"]);
+    sandbox.ok("voxel-anim define-part --name hull,arm");
+    assert!(recorded("hull,arm").contains(r#"part=\"hull,arm\""#));
+}
+
+#[test]
+fn inspect_can_keep_to_one_part() {
+    let sandbox = Sandbox::with_rig("");
+    for call in ["voxel-anim inspect", "vxs inspect rig.vxs"] {
+        let facts = sandbox.ask(&format!("{call} --part arm"), 0);
+        assert_eq!(column(&facts["parts"], "parent"), ["hull"]);
+        assert_eq!((&facts["voxelCount"], column(&facts["colors"], "color")), (&json!(36), vec![&json!("#0000ff")]));
+        let text = sandbox.ok(&format!("{call} --part hull")).out;
+        assert!(text.contains("256 voxels") && !text.contains("arm") && !text.contains("yaw"), "{text}");
+        sandbox.refuses(&format!("{call} --part leg"), 1, "undefined-part");
+    }
+}
+
+#[test]
+fn a_recorder_never_sends_its_user_to_the_compiler() {
+    let sandbox = Sandbox::new();
+    let batches = ["frobnicate", "let a = frobnicate(1)", "define-part a"].map(|input| sandbox.batch("voxel", input));
+    let calls =
+        ["docs", "docs all", "docs craft", "docs zzz", "--help", "batch --help", "render --help", "export --help"];
+    for output in calls.map(|call| sandbox.run(&format!("voxel {call}"))).iter().chain(&batches) {
+        let text = format!("{}{}", output.out, output.err).replace("`vxs 1`", "").replace("```vxs", "");
+        assert!(!text.contains("`vxs ") && !text.contains("or `vxs`"), "{text}");
+    }
+}
+
+#[test]
+fn the_manual_is_searched_by_words() {
+    let sandbox = Sandbox::empty();
+    for (words, topic) in
+        [("flickering parts", "settle-z-fighting"), ("tails that trail", "add-spring"), ("palm", "std/tree")]
+    {
+        let found = sandbox.ok(&format!("voxel docs --search {words}")).out;
+        assert!(found.lines().take(6).any(|line| line.starts_with(&format!("docs {topic}"))), "{found}");
+    }
+    assert!(sandbox.ok("voxel docs --search zzz").out.contains("none of those words"));
+    let [craft, skill] = ["craft", "skill"].map(|topic| sandbox.ok(&format!("voxel docs {topic}")).out);
+    assert!(
+        skill.starts_with("---\nname: vxs\ndescription: ") && skill.ends_with(&craft) && craft.starts_with("# Craft")
+    );
 }

@@ -82,7 +82,7 @@ fn fmt_keeps_the_encoding_and_leaves_a_bad_file_alone() {
 #[test]
 fn every_template_is_sound_and_none_overwrites() {
     let sandbox = Sandbox::empty();
-    for template in ["crate", "cube", "rover"] {
+    for template in ["crate", "cube", "rover", "fox", "human", "walker", "linkage"] {
         for call in
             ["new @.vxs --template @", "check --strict @.vxs", "fmt --check @.vxs", "build @.vxs --renderer cpu"]
         {

@@ -75,5 +75,6 @@ fn a_batch_is_all_or_none_and_its_errors_point_into_the_input() {
     }
     assert_eq!(sandbox.batch("voxel", "define-part leg").code, 1);
     assert_eq!(sandbox.batch("voxel-anim", " \n").code, 0);
-    assert!(sandbox.contents() == before);
+    let mut after = sandbox.contents();
+    assert!(after.remove("rig.vxs.refused").and(after.remove("actions.vxs.refused")).is_some() && after == before);
 }

@@ -77,7 +77,8 @@ pub(super) struct MeshFlags {
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let (name, file) = (tool.name(), if tool == Tool::Compiler { " tank.vxs" } else { "" });
     Flags::augment_args(command).after_help(format!(
-            "Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
+            "Formats: .glb, .gltf or .vrm with the clips; .obj, .ply or .stl; .vox and other voxel formats; .png; .html.\n\
+             Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
              A voxel format takes only the pose flags, and warns of whatever it cannot hold. X.png has the layers, one below another.\n\
              X.html is the viewer, as one file.\n\n\
              Examples:\n  {name} export{file} --for godot --out tank.glb\n  {name} export{file} --for print --out tank.stl\n  \

@@ -20,7 +20,7 @@ use crate::viewer;
 
 pub(super) const SPEC: Spec = Spec {
     name: "export",
-    about: "Write the whole model as one file: .glb, .gltf or .vrm with its clips; .obj, .ply or .stl; .vox and other voxel formats; .png slices; or .html",
+    about: "Write the model as one file: .glb with its clips, .obj, .stl, .vox, .html and more",
     tools: EVERY_TOOL,
     describe: flags::describe,
     run,

@@ -6,7 +6,7 @@ mod probe;
 use std::collections::BTreeMap;
 
 use crate::command::flags::{Moment, Source, layer};
-use crate::command::only::ForRigs;
+use crate::command::only::{ForCompiler, ForRigs};
 use clap::Args;
 use serde::Serialize;
 use serde::ser::Serializer;
@@ -16,7 +16,7 @@ use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
 use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
 
-use super::{Call, EVERY_TOOL, Spec, choose_animation};
+use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
 use crate::pipeline::summary::{headline, rounded, span, tuple};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
@@ -42,6 +42,16 @@ struct Flags {
     moment: ForRigs<Moment>,
     #[command(flatten)]
     places: ForRigs<Places>,
+    #[command(flatten)]
+    _part: ForCompiler<OnePart>,
+}
+
+// The recorders have this flag on every command.
+#[derive(Args, Default)]
+struct OnePart {
+    /// Only this part, with its colours, joints, sockets and keys
+    #[arg(long, value_name = "NAME")]
+    part: Option<String>,
 }
 
 #[derive(Args, Default)]
@@ -53,7 +63,7 @@ struct Places {
 
 pub(super) const SPEC: Spec = Spec {
     name: "inspect",
-    about: "Print counts, bounds, colours and the rig; or one cell, one layer or the motion of a clip",
+    about: "Print counts, bounds, colours and the rig; or one part, cell, layer or clip",
     tools: EVERY_TOOL,
     describe: |tool, command| {
         let feet = "With --animation it gives each joint's keys and span, each part's lowest point, and in a walk each \
@@ -100,6 +110,10 @@ fn run(call: &mut Call) -> Done {
     let flags: Flags = call.flags()?;
     let (compiled, ..) = call.compile(&flags.source)?;
     let (model, rig) = (&compiled.model, compiled.model.rig());
+    let only =
+        call.part().map(|name| index_of("part", &name, rig.parts.iter().map(|part| part.name.as_str()))).transpose()?;
+    let alone = only.map(|part| model.alone(part));
+    let (shown, wanted) = (alone.as_ref().unwrap_or(model), only.map_or(0..rig.parts.len(), |part| part..part + 1));
     let (time, name) = (flags.moment.time, &flags.moment.animation);
     let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
     let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
@@ -115,17 +129,19 @@ fn run(call: &mut Call) -> Done {
         return Err(Failure::usage(vec![Code::Usage.error("--place takes one place, or two for their distance")]));
     }
     let lists_voxels = flags.voxels;
-    if lists_voxels && model.count() > MOST_LISTED {
+    if lists_voxels && shown.count() > MOST_LISTED {
         return Err(limits::exceeded("there are too many voxels to list", limits::grouped(MOST_LISTED)).into());
     }
-    let meshes = process::in_parallel(|| Mesh::of_parts(model))?;
-    let parts = rig.parts.iter().zip(model.grids()).enumerate().map(|(index, (part, grid))| PartFacts {
+    let meshes = process::in_parallel(|| Mesh::of_parts(shown))?;
+    let parts =
+        wanted.clone().zip(&meshes).map(|(index, mesh)| (index, &rig.parts[index], &model.grids()[index], mesh));
+    let parts = parts.map(|(index, part, grid, mesh)| PartFacts {
         name: &part.name,
         parent: part.parent_index().map(|parent| rig.parts[parent].name.as_str()),
         voxel_count: grid.count(),
         operation_count: model.program().operations(index).len(),
-        triangle_count: meshes[index].triangle_count(),
-        exposed_faces: meshes[index].area(),
+        triangle_count: mesh.triangle_count(),
+        exposed_faces: mesh.area(),
         bounds: grid.bounds().map(BoundsJson::from),
         pivot: part.pivot.to_array(),
         matrix: columns(&pose[index]),
@@ -134,7 +150,8 @@ fn run(call: &mut Call) -> Done {
     });
     let (parts, cell, layer) = (parts.collect::<Vec<_>>(), flags.at, flags.slice);
     if call.report.is_json() {
-        set_keys(call.report, model, &parts, &timed_pose);
+        call.report.set("volume", model.size());
+        set_keys(call.report, shown, &parts, &timed_pose[wanted]);
         call.report.set("format", compiled.format.as_deref().unwrap_or("vxs 1"));
         call.report.set("variants", &compiled.variants);
         call.report.set(
@@ -152,13 +169,13 @@ fn run(call: &mut Call) -> Done {
     {
         compiled.format.iter().for_each(|format| call.report.say(format));
         let [width, height, depth] = model.size();
-        call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(model)));
-        say_parts(call.report, rig, &parts, time.is_some());
-        say_rig(call.report, rig);
+        call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(shown)));
+        say_parts(call.report, shown.rig(), &parts, time.is_some());
+        say_rig(call.report, shown.rig());
         say_section(
             call.report,
             "colours",
-            colors(model).iter().map(|(color, count)| format!("{color}  {}", counted(*count, "voxel"))),
+            colors(shown).iter().map(|(color, count)| format!("{color}  {}", counted(*count, "voxel"))),
         );
         say_section(
             call.report,
@@ -167,16 +184,16 @@ fn run(call: &mut Call) -> Done {
         );
         say_section(call.report, "variants", compiled.variants.iter().cloned());
     }
-    cell.map(|cell| probe::cell(&compiled, cell, call.report)).transpose()?;
-    layer.into_iter().for_each(|layer| probe::layer(model, layer, call.report));
+    cell.map(|cell| probe::cell(&compiled, shown, cell, call.report)).transpose()?;
+    layer.into_iter().for_each(|layer| probe::layer(shown, layer, call.report));
     if !places.is_empty() {
         motion::paths(model, places, (animation, time), call.report)?;
     }
     if let Some(animation) = animation.filter(|_| places.is_empty() || call.report.is_json()) {
         if time.is_none() {
-            motion::overview(model, animation, call.report);
+            motion::overview(model, animation, only, call.report);
         }
-        probe::feet(model, animation, call.report);
+        probe::feet(model, animation, only, call.report);
     }
     Ok(())
 }
@@ -198,7 +215,6 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAf
             "posedPosition": position.to_array(), "posedFacing": facing.to_array(),
         })
     });
-    report.set("volume", model.size());
     report.set("voxelCount", model.count());
     report.set("bounds", model.bounds().map(BoundsJson::from));
     report.set(

@@ -10,7 +10,7 @@ use crate::system::report::{Report, counted};
 const STEPS: [u32; 2] = [240, 20];
 
 /// Prints each joint's keys and span, and each part's lowest point.
-pub(super) fn overview(model: &Model, animation: &Animation, report: &mut Report) {
+pub(super) fn overview(model: &Model, animation: &Animation, only: Option<usize>, report: &mut Report) {
     /// A track with more keys than this has them only counted.
     const MOST_LISTED: usize = 12;
     let (rig, mut spans) = (model.rig(), Vec::new());
@@ -21,7 +21,7 @@ pub(super) fn overview(model: &Model, animation: &Animation, report: &mut Report
         if animation.playback.looping { ", loops" } else { "" }
     ));
     report.say(if animation.tracks.is_empty() { "no joint has a key" } else { "joints:" });
-    for (track, joint) in rig.driven(animation) {
+    for (track, joint) in rig.driven(animation).filter(|(_, joint)| only.is_none() || joint.part.index == only) {
         let shown = |value: f64| {
             if joint.kind == JointKind::Rotation {
                 format!("{}°", tenths(value.to_degrees()))
@@ -46,8 +46,8 @@ pub(super) fn overview(model: &Model, animation: &Animation, report: &mut Report
         spans.push(json!({ "name": joint.name, "keyCount": track.keys.len(), "min": min, "max": max }));
     }
     let mut lowest = Vec::new();
-    for (part, point) in rig.parts.iter().zip(lowest_points(model, animation)) {
-        let Some((y, time_ms)) = point else { continue };
+    for (index, (part, point)) in rig.parts.iter().zip(lowest_points(model, animation)).enumerate() {
+        let Some((y, time_ms)) = point.filter(|_| only.is_none_or(|only| only == index)) else { continue };
         if lowest.is_empty() {
             report.say("lowest points:");
         }

@@ -14,8 +14,8 @@ use crate::system::report::{Report, counted};
 const SYMBOLS: &str = "#o+x*=%@&$abcdefghijklmnpqrstuvwyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
 /// Each part that has a voxel in a cell, with its colour and the statements that made it.
-pub(super) fn cell(compiled: &Compiled, cell: Cell, report: &mut Report) -> Result<(), Diagnostic> {
-    let (Compiled { model, sources, .. }, mut found) = (compiled, Vec::new());
+pub(super) fn cell(compiled: &Compiled, model: &Model, cell: Cell, report: &mut Report) -> Result<(), Diagnostic> {
+    let (sources, mut found) = (&compiled.sources, Vec::new());
     let place = |origin: &Origin, text: &str| {
         let at = sources.locate(origin.span);
         (
@@ -107,7 +107,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
 }
 
 /// Prints each foot's path, and the ground speed that the paths imply.
-pub(super) fn feet(model: &Model, animation: &Animation, report: &mut Report) {
+pub(super) fn feet(model: &Model, animation: &Animation, only: Option<usize>, report: &mut Report) {
     const SHOWN: usize = 12;
     let Some(gait) = crate::system::process::in_parallel(|| FootFinder::of(model).gait(animation)) else {
         report.say(format!("{} is not a walk: no two feet stride in turn", animation.name));
@@ -116,7 +116,7 @@ pub(super) fn feet(model: &Model, animation: &Animation, report: &mut Report) {
     let way = if gait.ground_speed < 0.0 { ", which is backward" } else { "" };
     report.say(format!("{} implies a ground speed of {:.2} voxels a second{way}", animation.name, gait.ground_speed));
     let mut feet = Vec::new();
-    for foot in &gait.feet {
+    for foot in gait.feet.iter().filter(|foot| only.is_none_or(|part| part == foot.part)) {
         let name = &model.rig().parts[foot.part].name;
         let planted = foot.path.iter().filter(|footing| footing.is_planted).count() as f64 / foot.path.len() as f64;
         report.say(format!(

@@ -26,7 +26,7 @@ use crate::workspace::{Access, Workspace};
 
 pub(super) const SPEC: Spec = Spec {
     name: "render",
-    about: "Write meshes and pictures: look at them. Also sheets with rulers, overlays, filmstrips and GIFs",
+    about: "Write meshes and pictures: look at them. Also sheets, filmstrips and GIFs",
     tools: EVERY_TOOL,
     describe,
     run,

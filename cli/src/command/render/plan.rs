@@ -9,7 +9,7 @@ use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Bounds, Choice, Code, Diagnostic, Model, Rig, limits};
 
 use super::request::{Form, Request};
-use crate::command::choose_animation;
+use crate::command::{choose_animation, index_of};
 use crate::pipeline::artifacts::{Job, Layout, Product};
 use crate::system::process;
 
@@ -40,8 +40,8 @@ impl Request {
         let part = |name: &str| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str()));
         (shot.only_part, shot.focus) =
             (self.component.as_deref().map(part).transpose()?, self.focus.as_deref().map(part).transpose()?);
-        let lineage = |part: usize| std::iter::successors(Some(part), |&part| rig.parts[part].parent_index());
-        let carriers = || (0..rig.parts.len()).filter(|&part| !model.grids()[part].is_empty()).flat_map(lineage);
+        let carriers =
+            || (0..rig.parts.len()).filter(|&part| !model.grids()[part].is_empty()).flat_map(|part| rig.lineage(part));
         if let Some(focus) = shot.focus.filter(|&focus| carriers().all(|part| part != focus)) {
             let message =
                 format!("`{}` has no voxels and carries none, so there is nothing to frame", rig.parts[focus].name);
@@ -178,13 +178,4 @@ impl Request {
         let names = rig.joints.iter().map(|joint| joint.name.as_str());
         self.joints.iter().map(|(name, value)| Ok((index_of("joint", name, names.clone())?, *value))).collect()
     }
-}
-
-fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Diagnostic> {
-    names.clone().position(|known| known == name).ok_or_else(|| {
-        let code = if kind == "part" { Code::UndefinedPart } else { Code::UndefinedJoint };
-        code.error(format!("there is no {kind} called `{name}`"))
-            .with_hint(format!("`inspect` lists the {kind}s"))
-            .suggesting(name, names)
-    })
 }

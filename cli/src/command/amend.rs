@@ -1,0 +1,42 @@
+//! `amend`: change fields of a statement where it stands.
+
+use clap::Args;
+
+use super::flags::{line, setting};
+use super::{Call, RECORDERS, Spec};
+use crate::system::report::{Done, Failure};
+use crate::workspace::Access;
+use crate::workspace::revision::Revision;
+
+#[derive(Args)]
+struct Flags {
+    /// The statement's line, as `list` numbers it
+    #[arg(value_parser = line)]
+    line: usize,
+    /// The fields to change or add, with values as for their flags. FIELD= takes one out. For a `let` or a `param`,
+    /// the field is its name
+    #[arg(value_name = "FIELD=VALUE", value_parser = setting, required = true)]
+    changes: Vec<(String, String)>,
+}
+
+pub(super) const SPEC: Spec = Spec {
+    name: "amend",
+    about: "Change fields of the statement on a line: amend 12 y=3 size=4,2,4",
+    tools: RECORDERS,
+    describe: |tool, command| {
+        let name = tool.name();
+        Flags::augment_args(command)
+            .after_help(format!("Example:\n  {name} amend 12 y=3 size=4,2,4 \"color=#56684a\" hollow="))
+    },
+    run,
+};
+
+fn run(call: &mut Call) -> Done {
+    let Flags { line, changes } = call.flags()?;
+    let workspace = call.workspace(Default::default(), Access::Write)?;
+    let script = workspace.script(call.report)?;
+    let draft = script.draft();
+    let splice = draft.amend(line, &changes).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
+    let fields: String = changes.iter().map(|(field, value)| format!(" {field}={value}")).collect();
+    Revision::new(&workspace, &script, vec![splice]).accept(&format!("amend {line}{fields}"), call.report)
+}

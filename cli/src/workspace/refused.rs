@@ -1,0 +1,60 @@
+//! The last refused batch, which is kept beside the script so that it can be mended in place of being sent again.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use vxs_ir::{Code, Diagnostic};
+use vxs_lang::limits::SCRIPT_BYTES;
+use vxs_lang::revise::Lines;
+
+use super::Script;
+use crate::system::files::{self, Text, shown};
+use crate::system::report::Done;
+
+/// Where a batch goes, if not at the end.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Place {
+    Before(usize),
+    Replacing(Lines),
+}
+
+/// The batch is kept as it was sent, so its place has a file of its own.
+fn paths(script: &Script) -> [PathBuf; 2] {
+    [".refused", ".refused-at"].map(|suffix| super::beside(&script.path, suffix))
+}
+
+/// Keeps a batch, and returns its file.
+pub(crate) fn keep(script: &Script, lines: &str, place: Option<&Place>) -> Result<PathBuf, Diagnostic> {
+    let [batch, at] = paths(script);
+    match place {
+        Some(place) => files::write(&at, serde_json::json!([script.hash_with(""), place]).to_string().as_bytes())?,
+        None => files::cut_back(&at, None),
+    }
+    files::write(&batch, lines.as_bytes()).map(|()| batch)
+}
+
+/// The name and the text of the kept batch.
+pub(crate) fn read(script: &Script) -> Done<(String, String)> {
+    let [batch, _] = paths(script);
+    let missing =
+        || Code::NothingToRetry.error("no refused batch is kept").with_hint("send the statements without `--retry`");
+    Ok((shown(&batch), Text::read_if_there(&batch, SCRIPT_BYTES)?.ok_or_else(missing)?.text))
+}
+
+/// Where the kept batch was to go.
+pub(crate) fn place(script: &Script) -> Done<Option<Place>> {
+    let [_, at] = paths(script);
+    let Some(kept) = Text::read_if_there(&at, SCRIPT_BYTES)? else { return Ok(None) };
+    match serde_json::from_str::<(u64, Place)>(&kept.text) {
+        Ok((hash, place)) if hash == script.hash_with("") => Ok(Some(place)),
+        _ => Err(Code::NothingToRetry
+            .error("the script has changed since the batch was refused, so its lines may have other numbers")
+            .with_hint("give `--replace` or `--before` again")
+            .into()),
+    }
+}
+
+pub(crate) fn forget(script: &Script) {
+    paths(script).iter().for_each(|path| files::cut_back(path, None));
+}
