@@ -91,7 +91,7 @@ impl Renderer {
         let gait = posing
             .animation
             .filter(|_| shot.only_part.is_none())
-            .and_then(|animation| FootFinder::of(subject.model).gait(animation));
+            .and_then(|animation| FootFinder::of(subject.model).gait_along_travel(animation));
         let moments: Vec<_> = posing.times(count.max(1)).into_iter().map(|time| (time, shot.direction)).collect();
         let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {

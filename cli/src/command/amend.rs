@@ -1,8 +1,9 @@
 //! `amend`: change fields of a statement where it stands.
 
 use clap::Args;
+use vxs_lang::revise::Lines;
 
-use super::flags::{line, setting};
+use super::flags::{lines, setting, typed};
 use super::{Call, RECORDERS, Spec};
 use crate::system::report::{Done, Failure};
 use crate::workspace::Access;
@@ -10,9 +11,9 @@ use crate::workspace::revision::Revision;
 
 #[derive(Args)]
 struct Flags {
-    /// The statement's line, as `list` numbers it
-    #[arg(value_parser = line)]
-    line: usize,
+    /// The statement's line, as `list` numbers it. In a range such as 12-14, each statement that has the fields
+    #[arg(value_name = "LINE", value_parser = lines)]
+    lines: Lines,
     /// The fields to change or add, with values as for their flags. FIELD= takes one out. For a `let` or a `param`,
     /// the field is its name
     #[arg(value_name = "FIELD=VALUE", value_parser = setting, required = true)]
@@ -32,11 +33,11 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
-    let Flags { line, changes } = call.flags()?;
+    let Flags { lines, changes } = call.flags()?;
     let workspace = call.workspace(Default::default(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let draft = script.draft();
-    let splice = draft.amend(line, &changes).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
+    let splices = draft.amend(&lines, &changes).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
     let fields: String = changes.iter().map(|(field, value)| format!(" {field}={value}")).collect();
-    Revision::new(&workspace, &script, vec![splice]).accept(&format!("amend {line}{fields}"), call.report)
+    Revision::new(&workspace, &script, splices).accept(&format!("amend {}{fields}", typed(&lines)), call.report)
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::revise::{Draft, Lines, spliced};
 
-use super::flags::{line, lines};
+use super::flags::{line, lines, typed};
 use super::{Call, RECORDERS, Spec};
 use crate::system::files::{Text, shown};
 use crate::system::report::{Done, Failure, Report, counted};
@@ -73,9 +73,10 @@ fn run(call: &mut Call) -> Done {
         Err(failure) if !batch.is_empty() => {
             call.report.absorb(Err(failure));
             let kept = shown(&refused::keep(&script, &batch, place.as_ref())?);
+            let retry = if call.served.is_some() { "`edit` with the action `retry`" } else { "`batch --retry LINE`" };
             call.report.complain(&format!(
-                "Nothing was changed. The batch is kept as {kept}: `batch --retry LINE` sends it again, with new text \
-                 in place of that line of it.\n"
+                "Nothing was changed. What you sent ({INPUT}) is kept as {kept}: {retry} sends it again, with new text \
+                 in place of one of its lines.\n"
             ));
             call.report.set("kept", kept);
             Err(Failure::reported())
@@ -113,14 +114,15 @@ fn put(workspace: &Workspace, script: &Script, batch: &str, place: &Place, repor
             let error = vxs_ir::Code::NoStatement.error("there are no statements to put in place of those lines");
             return Err(error.with_hint("`remove` takes lines out").into());
         }
-        Place::Replacing(lines) => {
-            (draft.replace(lines, batch)?, format!("batch --replace {}-{}", lines.start(), lines.end()))
-        }
+        Place::Replacing(lines) => (draft.replace(lines, batch)?, format!("batch --replace {}", typed(lines))),
         Place::Before(line) => (draft.insert(*line, batch)?, format!("batch --before {line}")),
     };
+    let cut = draft
+        .statement_cut_by(&splice)
+        .map(|lines| format!("Lines {} of the script are one statement.\n", typed(&lines)));
     let mut revision = Revision::new(workspace, script, vec![splice]);
     revision.attribute_to(INPUT);
-    revision.accept(&call, report)?;
+    revision.accept(&call, report).inspect_err(|_| report.complain(&cut.unwrap_or_default()))?;
     report.set("lineCount", batch.lines().count());
     Ok(())
 }

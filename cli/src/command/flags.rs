@@ -187,6 +187,11 @@ pub(super) fn lines(text: &str) -> Result<Lines, &'static str> {
     lines.ok_or("expected a line's number, or a range such as 12-14")
 }
 
+/// Some lines as they are typed.
+pub(super) fn typed(lines: &Lines) -> String {
+    if lines.start() == lines.end() { lines.start().to_string() } else { format!("{}-{}", lines.start(), lines.end()) }
+}
+
 pub(super) fn setting(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.to_owned())),

@@ -100,6 +100,9 @@ pub fn main(tool: Tool) -> ExitCode {
     let is_json = served.is_none() && arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
     let mut report = Report::new(is_json);
+    if let Some(Err(error)) = served.as_ref().map(|_| fence::raise()) {
+        return report.finish(Err(io_error("read", ".".as_ref(), &error).into()));
+    }
     let outcome = match parse::parse(tool, arguments, &mut report) {
         Ok(Some(matches)) => run(tool, &matches, served, &mut report),
         other => other.map(drop),
@@ -116,9 +119,8 @@ fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
 }
 
 fn run(tool: Tool, matches: &ArgMatches, served: Option<PathBuf>, report: &mut Report) -> Done {
-    match served {
-        Some(_) => fence::raise().map_err(|error| io_error("read", ".".as_ref(), &error))?,
-        None => tool.start(),
+    if served.is_none() {
+        tool.start();
     }
     let (name, matches) = matches.subcommand().ok_or_else(|| Failure::usage(Vec::new()))?;
     let call = &mut Call { tool, matches, report, served };

@@ -26,7 +26,7 @@ pub(super) struct Global {
 pub(super) struct RecorderGlobal {
     #[arg(long, value_name = "FILE", global = true, display_order = 101)]
     pub(super) config: Option<PathBuf>,
-    /// The part to work on. Sculpting needs it, and also takes several: a,b or "leg_*"
+    /// The part to work on. Sculpting needs it, and can take a,b or "leg_*" for several
     #[arg(long, value_name = "NAME", global = true, display_order = 0)]
     part: Option<String>,
 }

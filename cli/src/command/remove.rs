@@ -3,7 +3,7 @@
 use clap::Args;
 use vxs_lang::revise::Lines;
 
-use super::flags::lines;
+use super::flags::{lines, typed};
 use super::{Call, RECORDERS, Spec};
 use crate::system::report::{Done, Failure};
 use crate::workspace::Access;
@@ -36,6 +36,5 @@ fn run(call: &mut Call) -> Done {
     let splices = draft.remove(&lines).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
     let revision = Revision::new(&workspace, &script, splices);
     revision.check_unused(&draft)?;
-    let last = if lines.start() == lines.end() { String::new() } else { format!("-{}", lines.end()) };
-    revision.accept(&format!("remove {}{last}", lines.start()), call.report)
+    revision.accept(&format!("remove {}", typed(&lines)), call.report)
 }

@@ -17,6 +17,8 @@ pub(super) fn explain(tool: Tool, error: &Error) -> Diagnostic {
             .any(|name| statements::find(Tool::Rig, name).is_some());
     let hint = if is_rig_command {
         "`voxel` makes static models; rigs are made with `voxel-anim`".into()
+    } else if similar.is_empty() && crate::system::fence::is_up() {
+        "`docs` with the topic `render`, `inspect`, `check` or `export` lists that tool's arguments".into()
     } else if similar.is_empty() {
         format!("`{0} --help` lists the commands, and `{0} COMMAND --help` their flags", tool.name())
     } else {

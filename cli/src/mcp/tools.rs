@@ -59,7 +59,7 @@ pub(super) fn all() -> Vec<Tool> {
         "set": set,
     });
     let docs = json!({
-        "topic": text("craft, language, a statement, a function, a std module, or a tool for all its arguments"),
+        "topic": text("craft, language, a statement, a function, a std module, or render, inspect or export for all its arguments"),
         "search": text("Words to look for"),
     });
     let more = "`docs` with this tool's name gives more arguments.";

@@ -139,3 +139,16 @@ fn an_animation_that_is_only_required_cannot_be_played() {
         sandbox.refuses(&format!("voxel-anim render --animation walk {flags}"), 1, "missing-animation");
     }
 }
+
+#[test]
+fn a_sideways_walk_is_measured_along_its_way() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("a.vxs", "import \"std/human\" as human\nuse human.human");
+    let clips = sandbox.ask("vxs inspect a.vxs", 0)["animations"].take();
+    let aside =
+        |clip: &&serde_json::Value| clip["extras"]["groundDirection"][0].as_f64().is_some_and(|x| x.abs() > 0.9);
+    let clip = super::items(&clips).iter().find(aside).expect("a strafe");
+    let gait = sandbox.ask(&format!("vxs inspect a.vxs --animation {}", clip["name"]), 0)["gait"].take();
+    let [measured, stated] = [&gait, &clip["extras"]].map(|own| own["groundSpeed"].as_f64().expect("a speed"));
+    assert!((measured / stated - 1.0).abs() < 0.15, "{measured} {stated}");
+}

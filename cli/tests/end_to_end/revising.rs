@@ -55,11 +55,14 @@ fn list_gives_the_lines_of_a_part_or_a_clip_with_what_they_need() {
     assert_eq!(sandbox.ok("voxel-anim list 3-5").out, "3  let steel = #5c6670   // cold\n4\n5  // The body.\n");
     assert_eq!(items(&listed(&sandbox, "")).len(), 17);
     assert_eq!(listed(&sandbox, "--part hull"), json!([3, 6, 7, 12, 13]));
-    assert_eq!(listed(&sandbox, "--part arm"), json!([6, 8, 9, 10, 11, 12]));
+    assert_eq!(listed(&sandbox, "--part arm"), json!([6, 8, 9, 10, 11, 12, 14, 15, 16, 17]));
     assert_eq!(listed(&sandbox, "--animation sweep"), json!([14, 15, 16, 17]));
     assert_eq!(listed(&sandbox, "--animation sweep --part hull"), json!([14, 17]));
     assert!(sandbox.refuses("voxel-anim list --part hul", 1, "undefined-part")["hint"].to_string().contains("hull"));
     sandbox.refuses("voxel-anim list 18", 1, "no-statement");
+    let posed = "define-pose up {\n  if true {\n    pose-joint joint=yaw value=1\n  }\n}\nadd-pose animation=sweep pose=up t-ms=900\n";
+    sandbox.append("rig.vxs", posed);
+    assert_eq!(listed(&sandbox, "--animation sweep"), json!(Vec::from_iter(14..=23)));
 }
 
 #[test]
@@ -74,6 +77,7 @@ fn amend_changes_only_the_fields_that_it_is_given() {
         ),
         ("9 at=1,2,3", "x=7 y=4 z=7", "at=(1, 2, 3)"),
         ("9 z=6", "z=7", "z=6"),
+        ("14-17 interp=constant", "interp=linear", "interp=constant"),
         ("15 interp=", "value=0 interp=linear", "value=0"),
         ("14 period-ms=2s loop=false", "period-ms=1s", "period-ms=2s loop=false"),
         ("3 'steel=#000000'", "#5c6670", "#000000"),
@@ -81,6 +85,14 @@ fn amend_changes_only_the_fields_that_it_is_given() {
     ] {
         assert_eq!(revised(SCRIPT, &format!("amend {call}")), SCRIPT.replace(old, new), "{call}");
     }
+    let twice =
+        "if true { define-part a pivot=(0, 0, 0) } else { define-part b }\nset-pivot part=a at=(0, // why\n 0, 0)";
+    for call in ["1 pivot=1,1,1", "2 at=1,1,1"] {
+        with_script(twice).refuses(&format!("voxel-anim amend {call}"), 1, "no-statement");
+    }
+    assert!(
+        send(&with_script(twice), "--before 3", "let a = 1").err.contains("Lines 2-3 of the script are one statement")
+    );
     let computed = "let p = (1, 2, 3)\ndefine-part a { set-voxel at=p color=#ffffff }";
     assert_eq!(revised(computed, "amend 2 y=5"), computed.replace("at=p", "at=(p.x, 5, p.z)"));
 }
@@ -229,6 +241,8 @@ define-animation kick period-ms=1s {
     let computed = with_script("for i in 0..2 {\n  define-part \"leg_{i}\"\n}\n");
     assert_eq!(computed.refuses("voxel-anim rename leg_1 arm", 1, "cannot-rename")["line"], 2);
 
+    let scoped = "let w = 1\ncomponent peg(w=2) { set-voxel at=(w, 0, 0) color=#ffffff }\nuse peg w=w\n";
+    assert_eq!(revised(scoped, "rename w wide"), scoped.replace("let w", "let wide").replace("w=w", "w=wide"));
     let twice = "define-part head\ndefine-joint head part=head axis=y\n";
     with_script(twice).refuses("voxel-anim rename head skull", 1, "cannot-rename");
     assert_eq!(revised(twice, "rename head 'big nod' --kind joint"), twice.replace("joint head", "joint \"big nod\""));

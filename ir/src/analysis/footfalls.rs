@@ -83,13 +83,29 @@ impl<'a> FootFinder<'a> {
         body
     }
 
-    /// How the feet move in an animation, if it is a walk.
+    /// How the feet move in an animation, if it is a walk along z.
     pub fn gait(&self, animation: &Animation) -> Option<MeasuredGait> {
         let goes_aside = animation.travel.is_some_and(|travel| travel.direction.z < 0.999);
-        if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() || goes_aside {
+        (!goes_aside).then(|| self.turned_gait(animation, DAffine3::IDENTITY)).flatten()
+    }
+
+    /// The same for a walk in any direction that its gait states. Strides and the speed are along that direction.
+    #[doc(hidden)]
+    pub fn gait_along_travel(&self, animation: &Animation) -> Option<MeasuredGait> {
+        let way = animation.travel.map_or(DVec3::Z, |travel| travel.direction);
+        let turn = DAffine3::from_cols(DVec3::Y.cross(way), DVec3::Y, way, DVec3::ZERO);
+        let mut gait = self.turned_gait(animation, turn.inverse())?;
+        let footings = gait.feet.iter_mut().flat_map(|foot| &mut foot.path);
+        footings.for_each(|footing| footing.position = turn.transform_point3(footing.position));
+        Some(gait)
+    }
+
+    fn turned_gait(&self, animation: &Animation, turn: DAffine3) -> Option<MeasuredGait> {
+        if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() {
             return None;
         }
-        let (spun, poses) = (self.spun_parts(animation), self.poses(animation, SAMPLES));
+        let (spun, mut poses) = (self.spun_parts(animation), self.poses(animation, SAMPLES));
+        poses.iter_mut().flat_map(|(_, pose)| pose).for_each(|matrix| *matrix = turn * *matrix);
         let feet: Vec<_> =
             self.feet().into_iter().filter(|&part| !spun[part]).filter_map(|part| self.follow(part, &poses)).collect();
         // Parts that move as one, such as the runners of a swinging seat, are not stepping.

@@ -109,11 +109,15 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
 /// Prints each foot's path, and the ground speed that the paths imply.
 pub(super) fn feet(model: &Model, animation: &Animation, only: Option<usize>, report: &mut Report) {
     const SHOWN: usize = 12;
-    let Some(gait) = crate::system::process::in_parallel(|| FootFinder::of(model).gait(animation)) else {
+    let Some(gait) = crate::system::process::in_parallel(|| FootFinder::of(model).gait_along_travel(animation)) else {
         report.say(format!("{} is not a walk: no two feet stride in turn", animation.name));
         return report.set("gait", Value::Null);
     };
-    let way = if gait.ground_speed < 0.0 { ", which is backward" } else { "" };
+    let way = match animation.travel.filter(|travel| travel.direction.z < 0.999) {
+        _ if gait.ground_speed < 0.0 => ", which is backward".into(),
+        Some(travel) => format!(", along {}", tuple(&travel.direction.to_array())),
+        None => String::new(),
+    };
     report.say(format!("{} implies a ground speed of {:.2} voxels a second{way}", animation.name, gait.ground_speed));
     let mut feet = Vec::new();
     for foot in gait.feet.iter().filter(|foot| only.is_none_or(|part| part == foot.part)) {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use vxs_backend_render::{Anchor, Movie, Posing, Shot, Style, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
-use vxs_ir::{Animation, Bounds, Choice, Code, Diagnostic, Model, Rig, limits};
+use vxs_ir::{Animation, Bounds, Choice, Code, DVec3, Diagnostic, Model, Rig, limits};
 
 use super::request::{Form, Request};
 use crate::command::{choose_animation, index_of};
@@ -132,9 +132,11 @@ impl Request {
             Form::Sheet => Product::Sheet(values, shot),
             Form::Filmstrip(count) => {
                 let is_walk = animation
-                    .and_then(|animation| process::in_parallel(|| FootFinder::of(model).gait(animation)))
+                    .and_then(|animation| process::in_parallel(|| FootFinder::of(model).gait_along_travel(animation)))
                     .is_some();
-                shot.direction = self.direction(if is_walk { View::Side } else { View::Iso });
+                let way = animation.and_then(|animation| animation.travel).map_or(DVec3::Z, |travel| travel.direction);
+                let across = if way.x.abs() > way.z.abs() { View::Front } else { View::Side };
+                shot.direction = self.direction(if is_walk { across } else { View::Iso });
                 self.set_size(&mut shot, 256);
                 Product::Filmstrip(posing, count, shot)
             }

@@ -128,7 +128,10 @@ fn check_joints(constraint: &Constraint, joints: &[usize], bond: &Bond, tree: &T
         let carries =
             |end: &Place| joint.part.index.zip(end.part).is_some_and(|(above, part)| tree.carries(above, part));
         let (fault, hint) = match joint.kind {
-            JointKind::Scale => ("is a scale".into(), "only a turn or a slide can be solved for"),
+            JointKind::Scale => (
+                "is a scale".into(),
+                "only a turn or a slide can be solved for; for a rope or a ram, slide one part out of another",
+            ),
             JointKind::Translation if *kind == ConstraintKind::Level => {
                 ("is a slide".into(), "only a turn can level a part")
             }

@@ -126,6 +126,8 @@ impl Evaluator<'_> {
             error.with_hint("it is a function or a component; a call's `(` touches its name")
         } else if word.contains('-') && word.split('-').all(is_operand) {
             error.with_hint(format!("a hyphen joins names: to subtract, write `({})`", word.replace('-', " - ")))
+        } else if self.builder.joint(word).is_some() || self.builder.has_place(word) {
+            error.with_hint("it is a name in the rig: here, write it in quotes").with_fix(span, format!("\"{word}\""))
         } else if let Some(near) = closest(word, variables.map(|(name, _)| name).chain(CONSTANTS)) {
             error.with_hint(format!("did you mean `{near}`?")).with_fix(span, near)
         } else if word.len() == 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {

@@ -10,9 +10,12 @@ impl Index {
         self.own_symbols(kind).map(|symbol| symbol.name.as_str())
     }
 
-    /// Where the script declares a variable, function, component or module with this name.
+    /// Where the script declares a variable, function, component or module with this name: at its top level, or else in
+    /// each block that has one.
     pub(crate) fn variables(&self, name: &str) -> Vec<Span> {
-        self.own_symbols(None).filter(|symbol| symbol.name == name).map(|symbol| symbol.span).collect()
+        let named = self.own_symbols(None).filter(|symbol| symbol.name == name);
+        let (outer, inner): (Vec<_>, Vec<_>) = named.partition(|symbol| symbol.scope.end == u32::MAX);
+        if outer.is_empty() { inner } else { outer }.iter().map(|symbol| symbol.span).collect()
     }
 
     /// Each place where a part, a joint or the like is defined with this name.

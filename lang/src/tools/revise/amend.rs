@@ -2,32 +2,59 @@
 
 use vxs_ir::{Code, Diagnostic, Span};
 
-use super::{Draft, Splice, overlap, spliced};
+use super::{Draft, Lines, Placed, Splice, overlap, spliced};
 use crate::eval::statement::flags::{Flags, check_is_one_value};
 use crate::eval::statement::{self, STATEMENTS, StatementSpec, Use};
-use crate::syntax::{Command, Expr, ExprKind, Field, Head, Statement, is_word};
+use crate::syntax::{Command, Expr, ExprKind, Field, Head, Lexer, Statement, Token, is_word};
 
 impl Draft {
-    /// Gives new values to fields of the statement on a line. A value is typed as for a flag, or as in a script, and an
-    /// empty one takes the field out.
-    pub fn amend(&self, line: usize, changes: &[(String, String)]) -> Result<Splice, Diagnostic> {
-        let (bytes, placed) = (self.checked(&(line..=line))?, self.placed());
-        let on_line = placed.iter().map(|own| own.statement).filter(|own| overlap(&own.span.range(), &bytes));
-        let has_fields = |own: &&Statement| changes.iter().all(|(field, _)| has_field(own, field));
-        let chosen = on_line.clone().find(has_fields).or(on_line.clone().next());
-        let head =
-            chosen.ok_or_else(|| self.no_statement(line).with_hint("`list` shows the lines with their numbers"))?.span;
-        let mut text = self.sources.snippet(head).to_owned();
-        for (index, (field, value)) in changes.iter().enumerate() {
-            if changes[..index].iter().any(|(earlier, _)| earlier == field) {
-                return Err(Code::DuplicateField
-                    .error(format!("`{field}` is given twice"))
-                    .with_hint("keep one of the two"));
+    /// Gives new values to fields of the statement on a line, or of each one that has them in a range. A value is typed
+    /// as for a flag, or as in a script, and an empty one takes the field out.
+    pub fn amend(&self, lines: &Lines, changes: &[(String, String)]) -> Result<Vec<Splice>, Diagnostic> {
+        let (bytes, placed) = (self.checked(lines)?, self.placed());
+        let on_lines = placed.iter().filter(|own| overlap(&own.statement.span.range(), &bytes));
+        let mut chosen: Vec<&Placed> = Vec::new();
+        for own in on_lines.clone().filter(|own| changes.iter().all(|(field, _)| has_field(own.statement, field))) {
+            match chosen.last().filter(|last| self.line_of(last.bytes.start) == self.line_of(own.bytes.start)) {
+                Some(block) if own.bytes.start < block.bytes.end => {}
+                Some(other) if lines.start() == lines.end() => {
+                    let error =
+                        Code::NoStatement.error("this line has more than one such statement").at(other.statement.span);
+                    return Err(error
+                        .with_note(own.statement.span, "and this")
+                        .with_hint("`batch --replace` rewrites the line"));
+                }
+                _ => chosen.push(own),
             }
-            text = amended(&text, field, value.trim()).map_err(|error| error.at(head))?;
         }
-        Ok(Splice { bytes: head.range(), text })
+        chosen.extend(on_lines.take(usize::from(chosen.is_empty())));
+        if chosen.is_empty() {
+            return Err(self.no_statement(*lines.start()).with_hint("`list` shows the lines with their numbers"));
+        }
+        let amend = |head: Span| {
+            let text = all_amended(self.sources.snippet(head), changes).map_err(|error| error.at(head))?;
+            Ok(Splice { bytes: head.range(), text })
+        };
+        chosen.iter().map(|own| amend(own.statement.span)).collect()
     }
+}
+
+fn all_amended(head: &str, changes: &[(String, String)]) -> Result<String, Diagnostic> {
+    let mut text = head.to_owned();
+    for (index, (field, value)) in changes.iter().enumerate() {
+        if changes[..index].iter().any(|(earlier, _)| earlier == field) {
+            return Err(Code::DuplicateField
+                .error(format!("`{field}` is given twice"))
+                .with_hint("keep one of the two"));
+        }
+        text = amended(&text, field, value.trim())?;
+    }
+    let comments = |text| Lexer::new(text).filter(|(token, _)| *token == Token::Comment).count();
+    if comments(&text) < comments(head) {
+        let error = Code::NoStatement.error("the old value has comments in it, which would be lost");
+        return Err(error.with_hint("`batch --replace` rewrites its lines"));
+    }
+    Ok(text)
 }
 
 fn has_field(statement: &Statement, field: &str) -> bool {
@@ -76,7 +103,16 @@ impl Editor<'_> {
             _ => statement::find(verb).filter(|spec| spec.knows(field)),
         };
         let Some((spec, (index, part))) = spec.and_then(|spec| Some((spec, spec.slot(field)?))) else {
-            // It is a component's parameter, or else a slip that running the script reports.
+            // A component's parameters are known only once the script runs, and a slip may be taken out.
+            if let Some(spec) =
+                statement::find(verb).filter(|spec| spec.name != Use::SPEC.name && command.field(field).is_none())
+            {
+                let error = Code::UnknownField.error(format!("`{verb}` has no field `{field}`"));
+                let names: Vec<_> = spec.fields.iter().map(|field| field.name).collect();
+                return Err(error
+                    .with_hint(format!("its fields are {}", names.join(", ")))
+                    .suggesting(field, spec.field_names()));
+            }
             return self.among(&command.fields, &[field], None, value);
         };
         let whole = &spec.fields[index];

@@ -18,7 +18,7 @@ struct Finder<'a> {
 }
 
 impl Draft {
-    /// The lines that make, sculpt and joint a part, or that make an animation; with both, those that move the part in
+    /// The lines that make, sculpt and move a part, or that make an animation; with both, those that move the part in
     /// it. The blocks around them and the variables in them are included. `lowered` is what the script gives.
     pub fn lines_about(
         &self,
@@ -56,17 +56,21 @@ impl Draft {
 impl Finder<'_> {
     fn of_part(&self, index: usize) -> Chosen {
         let (program, rig) = (&self.lowered.program, self.lowered.partial_rig());
-        let joints = rig.joints.iter().filter(|joint| joint.part.index == Some(index)).map(|joint| &joint.origin);
-        let sockets = rig.sockets.iter().filter(|socket| socket.part == index).map(|socket| &socket.origin);
+        let joints = || rig.joints.iter().filter(|joint| joint.part.index == Some(index));
+        let sockets = || rig.sockets.iter().filter(|socket| socket.part == index);
         let items = rig.items.iter().filter(|item| item.part == index).map(|item| &item.origin);
         let sculpting = program.operations(index).iter().map(|operation| &operation.origin);
-        let origins = sculpting.chain(joints).chain(sockets).chain(items).chain([&rig.parts[index].origin]);
-        // A child is not its parent's business, and neither is a clip that keys it.
-        let is_own = |statement: &usize| {
-            !self.has(*statement, &|verb, _| verb == "define-part" || verb.starts_with("add-") && verb != "add-tag")
-        };
-        let mut chosen: Chosen = self.mentioning(Kind::Part, &rig.parts[index].name).filter(is_own).collect();
-        chosen.extend(self.declaring(Kind::Part, &rig.parts[index].name).chain(self.behind(origins)));
+        let carried = joints().map(|joint| &joint.origin).chain(sockets().map(|socket| &socket.origin)).chain(items);
+        let mut chosen: Chosen = self.behind(sculpting.chain(carried).chain([&rig.parts[index].origin])).collect();
+        // A child names its parent, but does not bear on it.
+        let is_own = |statement: &usize| !self.has(*statement, &|verb, _| verb == "define-part");
+        let name = &rig.parts[index].name;
+        chosen.extend(self.mentioning(Kind::Part, name).filter(is_own).chain(self.declaring(Kind::Part, name)));
+        chosen.extend(joints().flat_map(|joint| self.mentioning(Kind::Joint, &joint.name)));
+        chosen.extend(sockets().flat_map(|socket| self.mentioning(Kind::Socket, &socket.name)));
+        for animation in &rig.animations {
+            chosen.extend(self.keying(animation, Some(index)));
+        }
         let blocks = chosen.iter().copied().filter(|&own| self.has(own, &|verb, _| verb == "define-part")).collect();
         // Nothing records where a pivot came from.
         let is_pivot = |&own: &usize| self.has(own, &|verb, has_part| verb == "set-pivot" && !has_part);
@@ -76,10 +80,8 @@ impl Finder<'_> {
     }
 
     fn of_animation(&self, animation: &vxs_ir::Animation, part: Option<usize>) -> Chosen {
-        let rig = self.lowered.partial_rig();
-        let tracks = rig.driven(animation).filter(|(_, joint)| part.is_none() || joint.part.index == part);
-        let keys = tracks.flat_map(|(track, _)| &track.keys).map(|key| &key.origin);
-        let mut chosen: Chosen = self.behind(keys.chain([&animation.origin])).collect();
+        let mut chosen: Chosen =
+            self.keying(animation, part).chain(self.behind([&animation.origin].into_iter())).collect();
         if part.is_none() {
             let mut named: Chosen = self.mentioning(Kind::Animation, &animation.name).collect();
             named.extend(self.declaring(Kind::Animation, &animation.name));
@@ -89,6 +91,16 @@ impl Finder<'_> {
             chosen.extend(named);
         }
         chosen
+    }
+
+    /// The statements behind an animation's keys: those of one part, or all.
+    fn keying<'o>(&'o self, animation: &'o vxs_ir::Animation, part: Option<usize>) -> impl Iterator<Item = usize> {
+        let tracks = self
+            .lowered
+            .partial_rig()
+            .driven(animation)
+            .filter(move |(_, joint)| part.is_none() || joint.part.index == part);
+        self.behind(tracks.flat_map(|(track, _)| &track.keys).map(|key| &key.origin))
     }
 
     /// Whether a statement is a command that passes a test of its verb, and of whether it names a part.
@@ -121,12 +133,17 @@ impl Finder<'_> {
     fn with_context(&self, chosen: Chosen) -> Chosen {
         let mut needs = vec![Vec::new(); self.placed.len()];
         for (mention, declaration) in self.index.dependencies() {
-            self.at(mention).into_iter().for_each(|user| needs[user].extend(self.at(declaration)));
+            let Some((user, source)) = self.at(mention).zip(self.at(declaration)) else { continue };
+            needs[user].push(source);
+            if self.has(user, &|verb, _| verb == "pose-joint") && self.has(source, &|verb, _| verb == "define-pose") {
+                needs[source].push(user);
+            }
         }
         for (own, placed) in self.placed.iter().enumerate() {
             needs[own].extend(placed.parent);
             let is_pose = |&parent: &usize| self.has(parent, &|verb, _| verb == "define-pose");
-            placed.parent.filter(is_pose).into_iter().for_each(|pose| needs[pose].push(own));
+            let around = std::iter::successors(placed.parent, |&parent| self.placed[parent].parent);
+            around.filter(is_pose).for_each(|pose| needs[pose].push(own));
         }
         let (mut all, mut waiting) = (Chosen::new(), Vec::from_iter(chosen));
         while let Some(next) = waiting.pop() {

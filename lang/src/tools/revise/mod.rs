@@ -117,6 +117,13 @@ impl Draft {
         Ok(self.put(start..start, text, &format!("{}{inward}", indent_of(below))))
     }
 
+    /// The lines of a statement that a splice starts or ends in the middle of.
+    pub fn statement_cut_by(&self, Splice { bytes, .. }: &Splice) -> Option<Lines> {
+        let mut heads = self.placed().into_iter().map(|own| own.statement.span.range());
+        let cut = heads.find(|head| [bytes.start, bytes.end].iter().any(|&at| head.start < at && at < head.end))?;
+        Some(self.line_of(cut.start)..=self.line_of(cut.end - 1))
+    }
+
     /// Text that brings no indent of its own gets this one.
     fn put(&self, bytes: Range<usize>, text: &str, indent: &str) -> Splice {
         let (before, ending) = (&self.text()[..bytes.start], line_end(self.text()));

@@ -133,7 +133,6 @@ impl Renamer<'_> {
         }
     }
 
-    /// Every variable with the name, in whichever scope.
     fn variable(&mut self, old: &str, new: &str) -> Result<Renaming, Diagnostic> {
         let (file, mut renaming) = (self.draft.sources.name(FileId(0)), Vec::new());
         for declared in self.index.variables(old) {
@@ -233,7 +232,7 @@ impl Renamer<'_> {
         let error =
             Code::CannotRename.error(format!("the name of the {kind} `{name}` is not written out in the script"));
         let error = error
-            .with_hint("it is computed here, or comes from a module, an `as=` or an `axes=`: change it at its source");
+            .with_hint("it is computed here, or comes from a module, an `as=` or an `axes=`: `amend` it there, and wherever it is used");
         let origin =
             kind.in_rig(self.before.partial_rig()).into_iter().find(|(own, _)| *own == name).map(|(_, origin)| origin);
         let spans = origin

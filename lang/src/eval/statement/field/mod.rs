@@ -268,7 +268,8 @@ impl FieldType for Name {
                 .mismatch("a name")
                 .with_hint("a name is a word, or a string such as \"leg_{i}\""));
         };
-        check_name(text)?;
+        let hint = "only the `part` of a statement that sculpts takes a pattern: list the names";
+        check_name(text).map_err(|error| if text.contains('*') { error.with_hint(hint) } else { error })?;
         Ok(Reference { text: text.clone(), span: argument.span, naming: argument.naming.clone() })
     }
 }
