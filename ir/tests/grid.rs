@@ -224,3 +224,23 @@ fn a_solid_volume_of_the_largest_size_fits() {
     let ball = Action::Fill(LatticeShape::Sphere { center: [0; 3], radius: 2_000_000_000 }, MaterialId(0));
     assert_eq!(build([2048; 3], &Transform::default(), &[ball]).unwrap().count(), 2048u64.pow(3));
 }
+
+/// So many boxes are drawn by several threads, each in a slab of the volume.
+#[test]
+fn a_long_list_of_boxes_matches_the_dense_grid() {
+    let (rng, size) = (&mut Rng::with_seed(5), [20, 9, 70]);
+    let mut expected = Cells::new();
+    let draw = |_| {
+        let bounds = Bounds::new(size.map(|extent| rng.i64(-2..extent)), [(); 3].map(|()| rng.i64(1..4)));
+        let material = MaterialId(rng.u32(..300));
+        expected.extend(
+            bounds.cells().filter(|&cell| Bounds::new([0; 3], size).contains(cell)).map(|cell| (cell, material)),
+        );
+        Action::Fill(LatticeShape::Box(bounds), material)
+    };
+    let mut actions: Vec<_> = (0..12_000).map(draw).collect();
+    assert!(cells(size, &Transform::default(), &actions) == expected);
+    actions.push(Action::Clear(LatticeShape::Box(Bounds::new([0, 0, 30], [20, 9, 5]))));
+    expected.retain(|cell, _| !(30..35).contains(&cell[2]));
+    assert!(cells(size, &Transform::default(), &actions) == expected);
+}

@@ -14,7 +14,7 @@ use self::plane::{Plane, Rectangle};
 use crate::{Face, MOST_QUADS, Quad};
 
 /// Below this many bricks, waking other threads costs more than it saves.
-const BRICKS_FOR_THREADS: usize = 128;
+const BRICKS_FOR_THREADS: usize = 512;
 
 const NO_FACES: Layer = [0; BRICK];
 
@@ -40,7 +40,9 @@ pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &AtomicUsize)
             let mut quads = Vec::new();
             mesher.mesh_slab(slab, &mut quads).map(|()| quads)
         };
-        quads.extend(slabs.par_iter().map(mesh_alone).collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+        let made = slabs.par_iter().map(mesh_alone).collect::<Result<Vec<_>, _>>()?;
+        quads.reserve(made.iter().map(Vec::len).sum());
+        made.iter().for_each(|slab| quads.extend_from_slice(slab));
     }
     Ok(quads)
 }

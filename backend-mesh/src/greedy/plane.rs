@@ -3,7 +3,9 @@
 //! Rectangles grow across tiles, so the result is that of merging the whole plane at once: from the first face
 //! in row order, as wide as possible and then as tall as possible.
 
+use bytemuck::cast;
 use vxs_ir::{BRICK, Brick, Layer, MaterialId};
+use wide::i16x16;
 
 /// The faces that one level of one brick has in the plane.
 struct Tile<'a> {
@@ -42,19 +44,6 @@ impl Tile<'_> {
             None => self.faces[row] & self.brick.holding_row(level, row, material),
         }
     }
-
-    /// Removes a rectangle and returns its size. Returns `None` in the rarer case that it reaches a far edge of the
-    /// tile.
-    #[inline(always)]
-    fn take_within(&mut self, level: usize, row: usize, start: u32, material: MaterialId) -> Option<[u16; 2]> {
-        let alike = self.alike(level, row, material);
-        // Adding the run's lowest bit carries through the whole run.
-        let span = alike & !alike.checked_add(1 << start)?;
-        let end = (row + 1..BRICK).find(|&next| self.alike(level, next, material) & span != span)?;
-        self.faces[row] &= !span;
-        (row + 1..end).for_each(|row| self.faces[row] &= !span);
-        Some([(span >> start).trailing_ones() as u16, (end - row) as u16])
-    }
 }
 
 impl<'a> Plane<'a> {
@@ -80,8 +69,9 @@ impl<'a> Plane<'a> {
             }
             for place in 0..count {
                 let (row, tile) = (usize::from(self.rows[place][0]) % BRICK, first + usize::from(self.rows[place][1]));
-                while self.tiles[tile].faces[row] != 0 {
-                    emit(self.take_rectangle(level, tile, row));
+                while let Some(Rectangle { min, material, .. }) = self.take_within(level, tile, row, &mut emit) {
+                    let size = self.take_across(level, tile, row, u32::from(min[0]) % BRICK as u32, material);
+                    emit(Rectangle { min, size, material });
                 }
             }
             first = end;
@@ -103,17 +93,51 @@ impl<'a> Plane<'a> {
         }
     }
 
-    /// Removes the largest rectangle that starts at the first face of this row.
+    /// Removes the rectangles that start in one row of a tile. It stops at one that may run on into another tile, and
+    /// returns that. All sixteen rows are compared at once, so no branch depends on a rectangle's size.
     #[inline(always)]
-    fn take_rectangle(&mut self, level: usize, first: usize, row: usize) -> Rectangle {
-        let tile = &self.tiles[first];
-        let start = tile.faces[row].trailing_zeros();
-        let material = tile.material.unwrap_or_else(|| tile.brick.material([start as usize, level, row]));
-        let min = [u16::from(tile.place[0]) * 16 + start as u16, u16::from(tile.place[1]) * 16 + row as u16];
-        if let Some(size) = self.tiles[first].take_within(level, row, start, material) {
-            return Rectangle { min, size, material };
+    fn take_within(
+        &mut self,
+        level: usize,
+        index: usize,
+        row: usize,
+        emit: &mut impl FnMut(Rectangle),
+    ) -> Option<Rectangle> {
+        const ROWS: i16x16 = i16x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let tile = &self.tiles[index];
+        let mut left = Some(tile.faces[row]).filter(|&faces| faces != 0)?;
+        let (faces, [u, v]) = (cast::<_, i16x16>(tile.faces), tile.place.map(|place| u16::from(place) * BRICK as u16));
+        let on_right =
+            self.tiles.get(index + 1).filter(|next| next.place == [tile.place[0].wrapping_add(1), tile.place[1]]);
+        let (joins_right, above) = (on_right.map_or(0, |next| next.faces[row] << 15), self.above[index]);
+        let (above, mut taken, mut crossing) =
+            (above.map_or(0, |above| self.tiles[above as usize].faces[0]), i16x16::ZERO, None);
+        while left != 0 {
+            let start = left.trailing_zeros();
+            let (material, alike, in_row) = match tile.material {
+                Some(material) => (material, faces, left),
+                None => {
+                    let material = tile.brick.material([start as usize, level, row]);
+                    let holding = tile.brick.holding(level, material);
+                    (material, faces & cast::<_, i16x16>(holding), left & holding[row])
+                }
+            };
+            // Adding the run's lowest bit carries through the whole run.
+            let span = in_row & !in_row.wrapping_add(1 << start);
+            let spans = i16x16::splat(span as i16);
+            let height = ((alike & spans).simd_eq(spans).to_bitmask() >> row).trailing_ones() as u16;
+            let (end, size) = (row as u16 + height, [(span >> start).trailing_ones() as u16, height]);
+            let rectangle = Rectangle { min: [u + start as u16, v + row as u16], size, material };
+            if (span & joins_right != 0) | ((end == BRICK as u16) & (above & span == span)) {
+                crossing = Some(rectangle);
+                break;
+            }
+            // The rows below this one are empty already.
+            (taken, left) = (taken | spans & ROWS.simd_lt(i16x16::splat(end as i16)), left & !span);
+            emit(rectangle);
         }
-        Rectangle { min, size: self.take_across(level, first, row, start, material), material }
+        self.tiles[index].faces = cast(faces & !taken);
+        crossing
     }
 
     /// Removes a rectangle that may run on into other tiles, and returns its size.

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell};
 use crate::program::Program;
-use crate::sculpt::{Change, Operation, Provenance};
-use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
+use crate::sculpt::{Action, Change, LatticeShape, Operation, Provenance, clip_for};
+use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter};
 
 /// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
 const MOST_MARKS: usize = 4_000_000;
@@ -71,6 +71,10 @@ impl<'a> Trace<'a> {
         allowance: &mut u64,
     ) -> Result<Self, Exhausted> {
         let volume = program.volume().size;
+        if least_work(operations, volume) > *allowance {
+            *allowance = 0;
+            return Err(Exhausted::Work);
+        }
         let mut trace = Self { operations, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
         let mut colored = Grid::default();
         for (index, operation) in operations.iter().enumerate() {
@@ -161,6 +165,19 @@ impl<'a> Trace<'a> {
         }
         Ok(effect)
     }
+}
+
+/// The work of marking the plain boxes among some operations. With it, a huge model is given up on at once.
+fn least_work(operations: &[Operation], volume: Option<Cell>) -> u64 {
+    const STEPS_FOR_A_BRICK: u64 = 70;
+    let bricks = |operation: &Operation| match operation.action {
+        Action::Fill(LatticeShape::Box(bounds), _) if operation.transform.is_identity() => {
+            let size = bounds.intersection(&clip_for(volume)).size();
+            size.iter().map(|&side| (side.max(0) as u64).div_ceil(BRICK as u64)).product()
+        }
+        _ => 0,
+    };
+    STEPS_FOR_A_BRICK * operations.iter().map(bricks).sum::<u64>()
 }
 
 /// Makes the marks of one operation, each only once.

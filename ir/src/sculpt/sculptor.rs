@@ -2,12 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use rayon::prelude::*;
+
+use super::LatticeShape;
 use super::classic::CellMove;
-use super::operation::Operation;
+use super::operation::{Action, Operation};
 use super::tally::{self, Tally};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
-use crate::voxel::{Grid, SPACE};
+use crate::voxel::{BRICK, Grid, SPACE};
 
 /// What the parts of one model have used so far. Both sums only grow, so whether a model fits does not
 /// depend on the order in which threads reach its parts.
@@ -28,7 +31,48 @@ pub(crate) struct Sculptor {
     tallied: Option<(Tally, usize)>,
 }
 
+impl Budget {
+    pub(crate) fn work(&self) -> u64 {
+        self.work.load(Relaxed)
+    }
+}
+
 impl Sculptor {
+    /// A sculptor that has made a start. If the list opens with very many plain boxes, as a terrain does, threads draw
+    /// them, each in its own slab of the volume. Near a limit they are left to `catch_up`, which finds the one at fault.
+    pub(crate) fn with_head_start(operations: &[Operation], volume: Option<Cell>) -> Self {
+        const SLABS: u64 = 4;
+        const LEAST_BOXES: usize = 10_000;
+        let boxes = || {
+            operations.iter().map_while(|operation| match operation.action {
+                Action::Fill(LatticeShape::Box(bounds), material) if operation.transform.is_identity() => {
+                    Some((bounds, material))
+                }
+                _ => None,
+            })
+        };
+        let Some(size) = volume.filter(|_| boxes().nth(LEAST_BOXES).is_some()) else { return Self::default() };
+        let depth = ((size[2] as u64).div_ceil(SLABS * BRICK as u64) * BRICK as u64) as i64;
+        let draw = |slab: u64| {
+            let (mut grid, mut count) = (Grid::default(), 0);
+            let clip =
+                Bounds::new([0, 0, slab as i64 * depth], [size[0], size[1], depth]).intersection(&clip_for(volume));
+            for (bounds, material) in boxes() {
+                count += 1;
+                grid.fill_box(&bounds.intersection(&clip), Some(material)).ok()?;
+                (grid.work() <= limits::WORK / SLABS && grid.bytes() <= limits::VOXEL_BYTES / SLABS).then_some(())?;
+            }
+            grid.settle();
+            Some((grid, count))
+        };
+        let mut sculptor = Self::default();
+        for (slab, count) in (0..SLABS).into_par_iter().map(draw).collect::<Option<Vec<_>>>().unwrap_or_default() {
+            sculptor.grid.take_in(slab);
+            sculptor.applied = count;
+        }
+        sculptor
+    }
+
     /// Applies the operations that it has not seen yet. Without a volume, nothing may reach past the limit.
     pub(crate) fn catch_up(
         &mut self,
@@ -42,7 +86,9 @@ impl Sculptor {
             let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, volume, budget) };
             outcome.map_err(|error| error.from_origin(&operation.origin))?;
         }
-        Ok(())
+        // A head start has not been charged yet, if nothing came after it.
+        let last = operations.last().filter(|_| self.charged_work == 0 && self.grid.work() > 0);
+        last.map_or(Ok(()), |last| self.charge(budget).map_err(|error| error.from_origin(&last.origin)))
     }
 
     /// Catches up, and returns the grid's tally with the number of bricks that it took to find it.
@@ -75,6 +121,10 @@ impl Sculptor {
         if volume.is_none() && spill.is_some_and(|reach| is_too_wide(&reach)) {
             return Err(limits::too_wide());
         }
+        self.charge(budget)
+    }
+
+    fn charge(&mut self, budget: &Budget) -> Result<(), Diagnostic> {
         let work = self.grid.work() - std::mem::replace(&mut self.charged_work, self.grid.work());
         let growth = self.grid.bytes().saturating_sub(self.peak_bytes);
         self.peak_bytes += growth;

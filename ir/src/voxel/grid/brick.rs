@@ -121,6 +121,14 @@ impl Brick {
         Self { shared, varying, masks: kept.into() }
     }
 
+    pub(super) fn as_raw(&self) -> (u32, u32, &[Mask]) {
+        (self.shared, self.varying, &self.masks)
+    }
+
+    pub(super) fn from_raw(shared: u32, varying: u32, masks: Box<[Mask]>) -> Self {
+        Self { shared, varying, masks }
+    }
+
     pub(crate) fn vacant(material: MaterialId) -> Self {
         Self { masks: Box::new([NONE]), ..Self::solid(material) }
     }
@@ -198,7 +206,7 @@ pub(crate) trait Stencil {
     fn apply(&self, mask: &mut Mask, value: bool);
 }
 
-/// A box within a brick. Small boxes are the usual operation, and touch only their own rows this way.
+/// A box within a brick. Small boxes are the usual operation, and touch only their own levels this way.
 pub(crate) struct Block {
     pub(crate) row: u16,
     pub(crate) y: std::ops::Range<usize>,
@@ -211,11 +219,11 @@ impl Stencil for Block {
     }
 
     fn apply(&self, mask: &mut Mask, value: bool) {
-        let set = if value { self.row } else { 0 };
+        // A whole level takes two vector instructions, which is less than a loop over some of its rows.
+        let (first, count, set) = (self.z.start as u16, self.z.len() as u16, if value { u16::MAX } else { 0 });
+        let cells: Layer = std::array::from_fn(|z| if (z as u16).wrapping_sub(first) < count { self.row } else { 0 });
         for layer in &mut mask[self.y.clone()] {
-            for row in &mut layer[self.z.clone()] {
-                *row = *row & !self.row | set;
-            }
+            *layer = std::array::from_fn(|z| layer[z] & !cells[z] | cells[z] & set);
         }
     }
 }

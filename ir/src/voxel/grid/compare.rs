@@ -2,7 +2,7 @@
 
 use super::brick::{Mask, both, without};
 use super::edit::MASK_STEPS;
-use super::{BRICK, EDGE, Exhausted, Grid, Key, Reach, Surroundings, brick_bounds};
+use super::{BRICK, EDGE, Exhausted, Grid, Key, Reach, Surroundings};
 use crate::geometry::Cell;
 use crate::voxel::color::MaterialId;
 
@@ -55,29 +55,41 @@ impl Grid {
 
     /// Every run, sorted.
     pub(crate) fn runs(&self) -> Vec<Run> {
-        let mut bricks = self.bricks();
-        bricks.sort_by_key(|&([_, y, z], _)| (y, z));
-        let mut runs: Vec<Run> = Vec::new();
-        for line in bricks.chunk_by(|a, b| a.0[1..] == b.0[1..]) {
-            let [_, bottom, back] = brick_bounds(line[0].0).min.map(|corner| corner as i32);
-            for (row, &(key, brick)) in (0..BRICK * BRICK).flat_map(|row| line.iter().map(move |placed| (row, placed)))
+        // Each stretch is one brick, or several solid ones in a row along x.
+        let mut stretches: Vec<_> = self.bricks.iter().map(|(&[x, y, z], brick)| ([y, z, x], 1, brick)).collect();
+        stretches.sort_unstable_by_key(|&([y, z, x], ..)| u32::from_be_bytes([0, y, z, x]));
+        stretches.dedup_by(|(next, _, other), (first, count, brick)| {
+            let goes_on = brick.is_solid()
+                && other.is_solid()
+                && next[..2] == first[..2]
+                && i32::from(next[2]) == i32::from(first[2]) + *count;
+            *count += i32::from(goes_on);
+            goes_on
+        });
+        let (mut runs, corner) = (Vec::<Run>::new(), |key: u8| i32::from(key) * EDGE as i32);
+        for (slab, level) in
+            stretches.chunk_by(|a, b| a.0[0] == b.0[0]).flat_map(|slab| (0..BRICK).map(move |level| (slab, level)))
+        {
+            for (line, row) in
+                slab.chunk_by(|a, b| a.0[1] == b.0[1]).flat_map(|line| (0..BRICK).map(move |row| (line, row)))
             {
-                let (y, z, left) =
-                    (bottom + (row / BRICK) as i32, back + (row % BRICK) as i32, i32::from(key[0]) * EDGE as i32);
-                let mut bits = u32::from(brick.occupancy().as_flattened()[row]);
-                while bits != 0 {
-                    let skipped = bits.trailing_zeros();
-                    let length = (bits >> skipped).trailing_ones();
-                    bits &= u32::MAX << (skipped + length);
-                    let (start, end) = (left + skipped as i32, left + (skipped + length) as i32);
-                    match runs.last_mut() {
-                        Some(last) if (last.y, last.z, last.end) == (y, z, start) => last.end = end,
-                        _ => runs.push(Run { y, z, start, end }),
+                for &([y, z, x], count, brick) in line {
+                    let (y, z, mut bits) =
+                        (corner(y) + level as i32, corner(z) + row as i32, u32::from(brick.occupancy()[level][row]));
+                    while bits != 0 {
+                        let skipped = bits.trailing_zeros();
+                        let length = (bits >> skipped).trailing_ones();
+                        bits &= u32::MAX << (skipped + length);
+                        let start = corner(x) + skipped as i32;
+                        let end = start + count * length as i32;
+                        match runs.last_mut() {
+                            Some(last) if (last.y, last.z, last.end) == (y, z, start) => last.end = end,
+                            _ => runs.push(Run { y, z, start, end }),
+                        }
                     }
                 }
             }
         }
-        runs.sort_unstable();
         runs
     }
 

@@ -38,7 +38,7 @@ impl From<Exhausted> for Diagnostic {
 impl Grid {
     /// Writes a material, or emptiness, to a box that lies within [`SPACE`].
     pub(crate) fn fill_box(&mut self, bounds: &Bounds, paint: Option<MaterialId>) -> Result<(), Exhausted> {
-        for key in self.keys_within(bounds, paint.is_none()) {
+        let write = |grid: &mut Self, key: Key| {
             let corner = brick_bounds(key).min;
             let local = |i: usize| {
                 let clamp = |value: i64| (value - corner[i]).clamp(0, EDGE) as usize;
@@ -47,11 +47,15 @@ impl Grid {
             let row = row_bits(bounds.min[0] - corner[0], bounds.end[0] - corner[0]);
             let block = Block { row, y: local(1), z: local(2) };
             if !block.is_whole_brick() {
-                self.work += (block.y.len() * block.z.len()) as u64 / 8;
+                grid.work += (block.y.len() * block.z.len()) as u64 / 8;
             }
-            self.write(key, &block, paint)?;
+            grid.write(key, &block, paint)
+        };
+        if paint.is_none() || bounds.is_empty() {
+            return self.keys_within(bounds, true).try_for_each(|key| write(self, key));
         }
-        Ok(())
+        let along = |i: usize| (bounds.min[i] / EDGE) as u8..=((bounds.end[i] - 1) / EDGE) as u8;
+        along(0).try_for_each(|x| along(1).try_for_each(|y| along(2).try_for_each(|z| write(self, [x, y, z]))))
     }
 
     /// Writes to the cells of a box that `span` gives for each row (y, z) along x.
@@ -154,6 +158,12 @@ impl Grid {
             }
         }
         self.check()
+    }
+
+    /// Adds a grid that has none of its bricks in the same place as one of these, and its count of work.
+    pub(crate) fn take_in(&mut self, other: Grid) {
+        (self.work, self.mask_bytes) = (self.work + other.work, self.mask_bytes + other.mask_bytes);
+        self.bricks.extend(other.bricks);
     }
 
     /// Frees the masks of bricks that have become solid piece by piece.

@@ -7,6 +7,7 @@ mod edit;
 mod halve;
 mod morph;
 mod outline;
+mod packed;
 mod pieces;
 mod sets;
 mod writer;

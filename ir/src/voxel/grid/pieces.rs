@@ -11,10 +11,13 @@ impl Grid {
         let runs = self.runs();
         let mut sets = DisjointSets::new(runs.len());
         let (rows, inset) = if reach == Reach::Faces { (2, 1) } else { (4, 0) };
-        for (index, run) in runs.iter().enumerate() {
-            for (dy, dz) in [(0, -1), (-1, 0), (-1, -1), (-1, 1)].into_iter().take(rows) {
+        for (dy, dz) in [(0, -1), (-1, 0), (-1, -1), (-1, 1)].into_iter().take(rows) {
+            // The probes are sorted as the runs are, so each search goes on from the last.
+            let mut first = 0;
+            for (index, run) in runs.iter().enumerate() {
                 let probe = Run { y: run.y + dy, z: run.z + dz, start: run.start + inset, end: run.end - inset };
-                near(&runs[..index], probe).for_each(|other| sets.join(index, other));
+                first += runs[first..index].iter().take_while(|run| is_before(run, probe)).count();
+                near_from(&runs[..index], first, probe).for_each(|other| sets.join(index, other));
             }
         }
         let (mut pieces, mut piece_of) = (Vec::<Vec<Run>>::new(), vec![0; runs.len()]);
@@ -79,7 +82,14 @@ impl DisjointSets {
 
 /// The indices of the sorted runs that are in the probe's row, and overlap it or touch one of its ends.
 pub(crate) fn near(runs: &[Run], probe: Run) -> impl Iterator<Item = usize> {
-    let first = runs.partition_point(|run| (run.y, run.z, run.end) < (probe.y, probe.z, probe.start));
+    near_from(runs, runs.partition_point(|run| is_before(run, probe)), probe)
+}
+
+fn is_before(run: &Run, probe: Run) -> bool {
+    (run.y, run.z, run.end) < (probe.y, probe.z, probe.start)
+}
+
+fn near_from(runs: &[Run], first: usize, probe: Run) -> impl Iterator<Item = usize> {
     (first..runs.len())
         .take_while(move |&index| (runs[index].y, runs[index].z, runs[index].start) <= (probe.y, probe.z, probe.end))
 }

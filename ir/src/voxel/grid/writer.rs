@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::brick::NONE;
-use super::{BRICK, Brick, Grid, Key, Mask, SPACE};
+use super::{BRICK, Brick, EDGE, Grid, Key, Mask, SPACE};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Cell;
 use crate::voxel::color::MaterialId;
@@ -29,6 +29,22 @@ impl GridWriter {
     /// Writes a voxel. One outside [`SPACE`] is dropped.
     #[inline(always)]
     pub(crate) fn set(&mut self, cell: Cell, material: MaterialId) {
+        self.set_in_brick(cell, 1, material);
+    }
+
+    /// Writes `length` voxels along +x.
+    #[inline(always)]
+    pub(crate) fn set_run(&mut self, mut cell: Cell, length: usize, material: MaterialId) {
+        let end = cell[0] + length as i64;
+        while cell[0] < end {
+            let count = (end - cell[0]).min(EDGE - cell[0].rem_euclid(EDGE));
+            self.set_in_brick(cell, count as u32, material);
+            cell[0] += count;
+        }
+    }
+
+    #[inline(always)]
+    fn set_in_brick(&mut self, cell: Cell, length: u32, material: MaterialId) {
         if !SPACE.contains(cell) {
             return;
         }
@@ -44,9 +60,9 @@ impl GridWriter {
             },
         };
         let [x, y, z] = super::within_brick(cell);
-        let mut bits = u64::from(material.0) << 1 | 1;
+        let (mut bits, cells) = (u64::from(material.0) << 1 | 1, (((1u32 << length) - 1) << x) as u16);
         for mask in &mut self.masks[start..start + self.masks_each] {
-            mask[y][z] = mask[y][z] & !(1 << x) | (bits as u16 & 1) << x;
+            mask[y][z] = mask[y][z] & !cells | cells & (bits as u16 & 1).wrapping_neg();
             bits >>= 1;
         }
     }

@@ -251,18 +251,17 @@ impl Walker<'_> {
                     crate::geometry::beside(map.cell([0; 3]), shift),
                     [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis)),
                 );
-                for &[x, y, z, index] in self.file.shapes[shape].voxels {
+                // Most files list their voxels in rows along x, and a whole row is written as quickly as one voxel.
+                let goes_on = |a: &[u8; 4], b: &[u8; 4]| {
+                    u32::from_le_bytes(*a).wrapping_add(1) == u32::from_le_bytes(*b) && b[0] > 0 && steps[0][0] != 0
+                };
+                for row in self.file.shapes[shape].voxels.chunk_by(goes_on) {
+                    let [x, y, z, index] = row[if steps[0][0] < 0 { row.len() - 1 } else { 0 }];
                     let material = *ids[usize::from(index)]
                         .get_or_insert_with(|| self.draft.palette.intern(materials[usize::from(index)]));
-                    writer.set(
-                        [0, 1, 2].map(|i| {
-                            first[i]
-                                + steps[0][i] * i64::from(x)
-                                + steps[1][i] * i64::from(y)
-                                + steps[2][i] * i64::from(z)
-                        }),
-                        material,
-                    );
+                    let [x, y, z] = [x, y, z].map(i64::from);
+                    let start = [0, 1, 2].map(|i| first[i] + steps[0][i] * x + steps[1][i] * y + steps[2][i] * z);
+                    writer.set_run(start, row.len(), material);
                 }
             }
             let (grid, own) = (writer.finish()?, &mut self.draft.parts[part]);
