@@ -43,8 +43,8 @@ pub use self::{
         Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
     },
     base::{Code, check_name, closest, swap_sides},
-    geometry::{Seed, Transform},
-    program::{Builder, Layering},
+    geometry::{Seed, Transform, point},
+    program::{Builder, Layering, Snapshot},
     rig::JointDraft,
     sculpt::{
         Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Outline, OutlineFault, Patch, Rearrangement,

@@ -19,8 +19,8 @@ pub use self::tools::{editor, format, manual, print_model};
 #[doc(hidden)]
 pub use self::{
     compat::*,
-    eval::Abridged,
     eval::statement::{Effect, Heading},
+    eval::{Abridged, Resumption},
     source::line_end,
     tools::{Call, ClassicModel, revise},
 };

@@ -46,7 +46,13 @@ pub(super) fn path_for(script: &Path) -> PathBuf {
 
 /// White space does not count, so a change of line ends or of layout is no change.
 pub(super) fn rig_hash(json: &str) -> u64 {
-    xxh3_64(json.split_ascii_whitespace().collect::<String>().as_bytes())
+    // Every byte is copied, and only some are kept, since a branch on each would often be mispredicted.
+    let (mut kept, mut length) = (vec![0; json.len()], 0);
+    for byte in json.bytes() {
+        kept[length] = byte;
+        length += usize::from(!byte.is_ascii_whitespace());
+    }
+    xxh3_64(&kept[..length])
 }
 
 impl Ledger {

@@ -37,7 +37,8 @@ impl<'a> Proposal<'a> {
     pub(crate) fn of_statement(workspace: &'a Workspace, script: &'a Script, line: &str, effect: Effect) -> Self {
         let attempt = |earlier: Option<&Cache>| {
             let mut proposal = Self::after(workspace, script, format!("{line}\n"), earlier);
-            proposal.update = proposal.incremental_update(effect, earlier.is_some());
+            proposal.update =
+                proposal.incremental_update(effect, earlier.is_some_and(|cache| cache.snapshot.is_none()));
             proposal
         };
         // Anything unusual, including every error, is left to the whole script.
@@ -46,29 +47,32 @@ impl<'a> Proposal<'a> {
                 && proposal.lowered.diagnostics.is_empty()
                 && matches!(proposal.update, Some(Ok(_)))
         };
-        Cache::read(script).map(|cache| attempt(Some(&cache))).filter(is_plain).unwrap_or_else(|| attempt(None))
+        // A snapshot does not have the inside of the body.
+        let cache = if matches!(effect, Effect::SculptsBody | Effect::Severs) { None } else { Cache::read(script) };
+        cache.map(|cache| attempt(Some(&cache))).filter(is_plain).unwrap_or_else(|| attempt(None))
     }
 
     /// What one statement changes in the derived files, unless they must all be written again.
-    fn incremental_update(&self, effect: Effect, is_abridged: bool) -> Option<Result<Update<'a>, Diagnostic>> {
+    fn incremental_update(&self, effect: Effect, lacks_voxels: bool) -> Option<Result<Update<'a>, Diagnostic>> {
         let program = self.lowered.program().filter(|_| effect != Effect::Severs)?;
         let is_new = |operation: &Operation| {
             operation.origin.span.file == FileId(0) && operation.origin.span.start >= self.start
         };
         let mut last_operations = (0..program.rig().parts.len()).filter_map(|part| program.operations(part).last());
-        if is_abridged
+        if lacks_voxels
             && last_operations.any(|last| is_new(last) && action_log::depends_on_earlier(last, program.palette()))
         {
             return None;
         }
-        // Gaits and fitted colliders follow the voxels, and a program with those has no planned work.
-        let only_sculpts = matches!(effect, Effect::Sculpts | Effect::PlacesFile) && program.planned_work().is_some();
+        let only_sculpts = matches!(effect, Effect::Sculpts | Effect::PlacesFile) && !program.rig_follows_voxels();
         Update::incremental(self.workspace, self.script, program, is_new, !only_sculpts).transpose()
     }
 
     fn after(workspace: &'a Workspace, script: &'a Script, lines: String, earlier: Option<&Cache>) -> Self {
         let (before, addition) = (earlier.map_or(&script.file.text, |cache| &cache.text), script.addition(&lines));
-        let mut lowered = workspace.setting.lower_unfinished([before.as_str(), &addition].concat());
+        let mut setting = workspace.setting.clone();
+        setting.options.resumption = Cache::resumption(earlier).filter(|_| workspace.derives_files());
+        let mut lowered = setting.lower_unfinished([before.as_str(), &addition].concat());
         // Warnings about the rest of the script were given when it was written, and `check` repeats them.
         lowered.diagnostics.retain(|diagnostic| diagnostic.is_error() || is_from(diagnostic, before.len() as u32));
         let end = || lowered.sources.locate(Span::new(FileId(0), before.len()..before.len())).line;
@@ -117,7 +121,7 @@ impl<'a> Proposal<'a> {
             update.commit(script.hash_with(&addition), report).inspect_err(|_| appended.take_back())
         });
         written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
-        cache.iter().for_each(|cache| cache.save(script));
+        cache.into_iter().for_each(|cache| cache.save(script));
         let is_new = |memo: &&vxs_ir::Memo| !memo.is_empty() && workspace.setting.options.memo.as_ref() != Some(memo);
         program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.path, memo));
         journal::warn_if_lost(journalled, report);

@@ -54,33 +54,71 @@ const MISSES: [&str; 7] = [
     "undo",
 ];
 
-/// Calls that make the script uncacheable, so that every later call evaluates all of it.
-const SPOILERS: [&str; 3] = [
-    "define-joint --name lost --part nowhere --axis x",
+/// Calls after which the cache has the voxels too.
+const READERS: [&str; 4] = [
     "set-voxel --part hull --at '(floor(count() / 100), 9, 9)' --color '#00ff00'",
     "define-collider --name body --part hull",
+    "fill-box --part arm --source hull --mode take --at 4,0,4 --size 2,2,2",
+    "fill-box --part hull --at 6,1,6 --size 3,2,3 --mode inside --color '#ff00ff'",
 ];
+
+/// Makes a call in both sandboxes, in the second without a cache. They must end the same.
+#[track_caller]
+fn call_both(sandboxes: &[Sandbox; 2], call: &str) {
+    let _ = std::fs::remove_file(sandboxes[1].path("rig.vxs.cache"));
+    let [cached, plain] = sandboxes.each_ref().map(|sandbox| {
+        let (output, mut files) = (sandbox.run(&format!("voxel-anim {call}")), sandbox.contents());
+        files.retain(|name, _| !name.ends_with(".cache") && !name.ends_with(".voxels"));
+        (output.code, output.out, output.err, files)
+    });
+    assert!(cached == plain, "{call}\n{}{}", cached.2, plain.2);
+}
 
 #[test]
 fn calls_do_the_same_with_a_cache_and_without() {
     let (mut rng, sandboxes) = (fastrand::Rng::with_seed(11), [long_rig(), long_rig()]);
-    let both = |call: &str| {
-        let _ = std::fs::remove_file(sandboxes[1].path("rig.vxs.cache"));
-        let [cached, plain] = sandboxes.each_ref().map(|sandbox| {
-            let (output, mut files) = (sandbox.run(&format!("voxel-anim {call}")), sandbox.contents());
-            files.remove("rig.vxs.cache");
-            (output.code, output.out, output.err, files)
-        });
-        assert!(cached == plain, "{call}\n{}{}", cached.2, plain.2);
-    };
     plant_variable(&sandboxes[0]);
     for call in HITS {
-        both(call);
+        call_both(&sandboxes, call);
         assert!(is_planted_and_current(&sandboxes[0]), "{call} did not use the cache");
     }
-    let mixed = [&HITS[..], &MISSES].concat();
-    let shuffled = (0..60).map(|_| mixed[rng.usize(..mixed.len())]);
-    MISSES.into_iter().chain(shuffled).chain(SPOILERS).chain(HITS).for_each(both);
+    let mixed =
+        [&HITS[..], &MISSES, &READERS, &["wound --center 8,3,8 --r 2", "layer-interior --colors '#aa0000'"]].concat();
+    let shuffled = (0..80).map(|_| mixed[rng.usize(..mixed.len())]);
+    let calls = MISSES.into_iter().chain(shuffled).chain(["define-joint --name lost --part nowhere --axis x"]);
+    calls.chain(HITS).for_each(|call| call_both(&sandboxes, call));
+}
+
+#[test]
+fn a_script_that_needs_its_voxels_is_cached_with_them() {
+    let sandboxes = [long_rig(), long_rig()];
+    for sandbox in &sandboxes {
+        let scattered = "scatter part=hull count=3 { set-voxel part=arm at=(0, 0, 0) color=#123456 }";
+        assert_eq!(sandbox.batch("voxel-anim", scattered).code, 0);
+    }
+    plant_variable(&sandboxes[0]);
+    for call in [&READERS[..], &HITS, &MISSES[1..3], &READERS].concat() {
+        call_both(&sandboxes, call);
+        assert!(is_planted_and_current(&sandboxes[0]), "{call} did not use the cache");
+    }
+    sandboxes[0].write("rig.vxs.voxels", "damaged");
+    call_both(&sandboxes, READERS[0]);
+    assert!(!is_planted_and_current(&sandboxes[0]));
+}
+
+#[test]
+fn a_gait_follows_a_foot_that_is_sculpted_through_the_cache() {
+    let sandboxes = [(); 2].map(|()| {
+        let sandbox = Sandbox::empty();
+        sandbox.ok("voxel-anim init --width 64 --height 64 --depth 96");
+        let dog = "import \"std/creature\" as creature\nuse creature.quadruped preset=dog size=60 at=(8, 2, 0)";
+        assert_eq!(sandbox.batch("voxel-anim", dog).code, 0);
+        sandbox
+    });
+    plant_variable(&sandboxes[0]);
+    let before = sandboxes[0].text("rig.json");
+    call_both(&sandboxes, "fill-box --part foot_front_l --at 22,0,50 --size 3,2,6 --color '#ff0000'");
+    assert!(is_planted_and_current(&sandboxes[0]) && sandboxes[0].text("rig.json") != before);
 }
 
 #[test]

@@ -137,7 +137,7 @@ impl Bounds {
 }
 
 /// The point at a cell's lowest corner.
-pub(crate) fn point(cell: Cell) -> DVec3 {
+pub fn point(cell: Cell) -> DVec3 {
     DVec3::from_array(cell.map(|value| value as f64))
 }
 

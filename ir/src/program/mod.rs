@@ -6,6 +6,6 @@ mod model;
 mod unfold;
 
 pub(crate) use self::builder::Clash;
-pub use self::builder::{Builder, Layering};
+pub use self::builder::{Builder, Layering, Snapshot};
 pub(crate) use self::lattice::{Aligned, Lattice};
 pub use self::model::{Model, Program};

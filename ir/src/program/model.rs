@@ -1,10 +1,11 @@
 //! A checked program, and the voxels that it compiles to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::builder::Clash;
+use super::builder::{Clash, Snapshot};
 use crate::animate::{Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
@@ -40,6 +41,8 @@ pub struct Program {
     /// The statements that borrow a clip.
     pub(crate) loans: BTreeSet<Span>,
     pub(crate) memo: Option<Memo>,
+    pub(crate) snapshot: Option<Arc<Snapshot>>,
+    pub(crate) rig_follows_voxels: bool,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
     /// The codes of the lints that are allowed, within a block or everywhere.
@@ -58,7 +61,7 @@ pub struct Program {
 pub(crate) struct Severed {
     pub(crate) top: usize,
     /// Each part's index, with what has been taken from it.
-    pub(crate) parts: Vec<(usize, Vec<Operation>, Option<std::sync::Arc<crate::rig::Fracture>>)>,
+    pub(crate) parts: Vec<(usize, Vec<Operation>, Option<Arc<crate::rig::Fracture>>)>,
 }
 
 /// A program with the voxels of each part.
@@ -129,12 +132,27 @@ impl Program {
         self.memo.as_ref()
     }
 
+    /// Its voxels, if the builder was asked to keep them and the script needs them.
+    #[doc(hidden)]
+    pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
+        self.snapshot.as_ref()
+    }
+
+    /// Whether its rig was fitted to the finished voxels, as a gait or a collider is.
+    #[doc(hidden)]
+    pub fn rig_follows_voxels(&self) -> bool {
+        self.rig_follows_voxels
+    }
+
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let budget = Budget::default();
         let sculpt = |operations: &Vec<Operation>| {
-            let mut sculptor = Sculptor::default();
-            sculptor.catch_up(operations, self.volume.size, &budget).map(|()| sculptor.grid)
+            let mut sculptor = Sculptor::with_head_start(operations, self.volume.size);
+            sculptor.catch_up(operations, self.volume.size, &budget)?;
+            // Meshing and the lints pass over a solid brick at once.
+            sculptor.grid.settle();
+            Ok::<_, Diagnostic>(sculptor.grid)
         };
         let grids: Vec<_> = self.operations.par_iter().chain(&self.frame_operations).map(sculpt).collect();
         let mut grids = grids.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -192,6 +210,8 @@ impl Program {
             sprung: BTreeSet::new(),
             loans: BTreeSet::new(),
             memo: None,
+            snapshot: None,
+            rig_follows_voxels: false,
             is_from_file: self.is_from_file,
             planned_work: None,
             origin: self.origin.clone(),

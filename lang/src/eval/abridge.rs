@@ -1,6 +1,7 @@
 //! Shortens a long script by dropping sculpting that nothing later depends on, so one more line is quick to check.
 //!
-//! Sculpting affects later statements in only three ways: the voxels, the first use of a part, and the limits.
+//! Sculpting affects later statements in only three ways: the voxels, the first use of a part, and the limits. If
+//! the script needs its voxels, a snapshot of them goes with it.
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
@@ -19,6 +20,13 @@ pub struct Abridged {
     pub text: String,
     /// An upper bound on what the whole script spends: statements, steps of evaluation, steps of sculpting and bytes.
     pub spent: [u64; 4],
+}
+
+/// What a script goes on from.
+#[derive(Clone, Debug, Default)]
+pub struct Resumption {
+    /// The snapshot of an earlier script, and the length of its abridged text, with which this script starts.
+    pub earlier: Option<(std::sync::Arc<vxs_ir::Snapshot>, usize)>,
 }
 
 /// Collects the top-level statements that can be left out.
@@ -52,11 +60,15 @@ impl Abridger {
 
 impl Lowered {
     /// Abridges the script. If it began with an abridged script, `earlier` is that one's `spent`. Returns `None` if the
-    /// script has an error, needs voxels, or may be past a limit.
+    /// script has an error, needs voxels and has no snapshot, or may be past a limit.
     pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
         let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);
-        let own =
-            [statements, steps, self.program.planned_work()?, self.sources.texts().map(|text| text.len() as u64).sum()];
+        let work = self
+            .program
+            .snapshot()
+            .map(|snapshot| snapshot.work().saturating_sub(earlier[2]))
+            .or(self.program.planned_work())?;
+        let own = [statements, steps, work, self.sources.texts().map(|text| text.len() as u64).sum()];
         let spent: [u64; 4] = std::array::from_fn(|i| earlier[i].saturating_add(own[i]));
         let most = [limits::STATEMENTS, limits::STEPS, vxs_ir::limits::WORK, limits::SCRIPT_BYTES as u64];
         if self.diagnostics.iter().any(vxs_ir::Diagnostic::is_error) || (0..4).any(|i| spent[i] > most[i]) {

@@ -24,6 +24,9 @@ pub struct Options {
     /// Animations that were solved for an earlier state of the script.
     #[doc(hidden)]
     pub memo: Option<vxs_ir::Memo>,
+    /// Asks for a snapshot of the voxels, from which a later evaluation can go on.
+    #[doc(hidden)]
+    pub resumption: Option<super::Resumption>,
     /// The file and byte offset of a declaration. Its first few values are recorded, for an editor's hover.
     pub(crate) watched: Option<(String, u32)>,
 }

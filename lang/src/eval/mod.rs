@@ -10,6 +10,6 @@ mod abridge;
 mod evaluator;
 mod value;
 
-pub use self::abridge::Abridged;
+pub use self::abridge::{Abridged, Resumption};
 pub(crate) use self::evaluator::Evaluator;
 pub use self::lower::{Loader, Lowered, NoImports, Options, Parameter, lower};

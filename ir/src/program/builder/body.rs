@@ -51,6 +51,14 @@ impl Body {
         self.shape = None;
     }
 
+    pub(super) fn has_severed(&self) -> bool {
+        !self.severed.is_empty()
+    }
+
+    pub(super) fn work(&self) -> u64 {
+        self.work
+    }
+
     /// Moves the operations of each severed branch out of the model. Its parts stay in the rig, empty.
     pub(super) fn take_off_severed(&self, rig: &mut Rig, operations: &mut [Vec<Operation>]) -> Vec<Severed> {
         let mut tops = self.severed.clone();
@@ -69,6 +77,9 @@ impl Body {
 impl Builder {
     /// Colours a body by depth below its surface.
     pub fn layer_interior(&mut self, layering: &Layering, origin: &Origin) -> Result<(), Diagnostic> {
+        if self.is_passing_over() {
+            return Ok(());
+        }
         let shape = match layering.top {
             Some(top) => Arc::new(self.shape_of(&self.branch(top))?),
             None => self.whole_shape()?,
@@ -98,6 +109,9 @@ impl Builder {
 
     /// Paints a shape into the body, below its surface. Its filter looks at the body as a whole.
     pub fn place_inside(&mut self, stroke: Stroke, transform: &Transform, origin: &Origin) -> Result<(), Diagnostic> {
+        if self.is_passing_over() {
+            return Ok(());
+        }
         let shape = self.whole_shape()?;
         let painted = self.stroke_on(&shape.whole, Stroke { mode: Mode::Paint, ..stroke }, transform)?.written;
         let (placed, patches) = self.metered(|_, meter| {
@@ -114,6 +128,9 @@ impl Builder {
 
     /// Carves a shape out of every part, and shows the layers around it.
     pub fn wound(&mut self, stroke: Stroke, transform: &Transform, origin: &Origin) -> Result<(), Diagnostic> {
+        if self.is_passing_over() {
+            return Ok(());
+        }
         let shape = self.whole_shape()?;
         let carved = self.stroke_on(&shape.whole, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;
         let patches = self.metered(|this, meter| {
@@ -141,6 +158,9 @@ impl Builder {
         if part == source {
             let error = Code::OutOfRange.error(format!("`{}` cannot take from itself", self.parts[part].part.name));
             return Err(error.with_hint("`source` is the part that has the voxels, and `part` the one that gets them"));
+        }
+        if self.is_passing_over() {
+            return Ok(());
         }
         let grid = self.grid(source)?.clone();
         let cleared = self.stroke_on(&grid, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;

@@ -12,6 +12,7 @@ mod overlaps;
 mod palette;
 mod ranges;
 mod rigging;
+mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +22,8 @@ use rustc_hash::FxBuildHasher;
 pub use self::body::Layering;
 pub(crate) use self::clashes::Clash;
 use self::names::Names;
+use self::snapshot::Answer;
+pub use self::snapshot::Snapshot;
 use super::model::Program;
 use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span, limits};
@@ -62,6 +65,7 @@ pub struct Builder {
     /// An estimate of the work that the fills will take, so that a script far past the limit is refused early.
     planned_work: u64,
     has_voxelised: bool,
+    resumption: snapshot::Resumption,
     budget: Budget,
     allowances: BTreeSet<(&'static str, Option<Span>)>,
     declared_colors: Option<Vec<Color>>,
@@ -236,11 +240,14 @@ impl Builder {
         scatter: &Scatter,
         transform: &Transform,
     ) -> Result<Vec<Cell>, Diagnostic> {
-        let volume = self.volume.size;
-        let site = Site::new(self.grid(part)?, transform, volume);
-        let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
-        self.parts[part].sculptor.grid.charge(steps)?;
-        Ok(voxels)
+        let ask = |this: &mut Self| {
+            let volume = this.volume.size;
+            let site = Site::new(this.grid(part)?, transform, volume);
+            let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
+            this.parts[part].sculptor.grid.charge(steps)?;
+            Ok(voxels)
+        };
+        self.answer(ask, |cells| Answer::Cells(cells.clone()), Answer::into_cells)
     }
 
     /// A part's voxels after its operations so far.
@@ -255,8 +262,11 @@ impl Builder {
     #[doc(hidden)]
     pub fn tally(&mut self, part: usize) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
         self.has_voxelised = true;
-        let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
-        sculptor.tally(operations, self.volume.size, &self.budget)
+        let ask = |this: &mut Self| {
+            let PartDraft { operations, sculptor, .. } = &mut this.parts[part];
+            sculptor.tally(operations, this.volume.size, &this.budget)
+        };
+        self.answer(ask, Answer::of_tally, Answer::into_tally)
     }
 
     /// The program, with a warning for each name that was used and never defined, and any faults in its game data.
@@ -265,6 +275,7 @@ impl Builder {
             // Cannot fail: the name is safe, and the first.
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
+        let voxelised_early = std::mem::take(&mut self.has_voxelised);
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
@@ -275,6 +286,9 @@ impl Builder {
         // A level must not take the origin of one of its tiles.
         let [own, nested] = &self.file_origins;
         rig.origin = own.last().or(nested.first().filter(|_| nested.len() == 1)).map(|place| place.at_rest(&rig));
+        let rig_follows_voxels = self.has_voxelised;
+        self.has_voxelised |= voxelised_early;
+        let snapshot = self.snapshot().map(Into::into);
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
         let severed = self.body.take_off_severed(&mut rig, &mut operations);
         let program = Program {
@@ -299,6 +313,8 @@ impl Builder {
                 .map(|own| own.origin.span)
                 .collect(),
             memo: self.memo,
+            snapshot,
+            rig_follows_voxels,
             is_from_file: false,
             planned_work: (!self.has_voxelised).then_some(self.planned_work),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),

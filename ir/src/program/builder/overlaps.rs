@@ -15,6 +15,9 @@ impl Builder {
         if sources.contains(&part) {
             return self.apply_patches(vec![(part, Patch::default())], origin);
         }
+        if self.is_passing_over() {
+            return Ok(());
+        }
         sources.iter().chain([&part]).try_for_each(|&part| self.grid(part).map(drop))?;
         let cleared = self.metered(|this, meter| {
             let mut tool = this.united(sources, meter)?;

@@ -24,7 +24,18 @@ pub(super) struct Modules {
 
 impl Evaluator<'_> {
     pub(super) fn run_root(&mut self, file: FileId) {
+        if let Some(resumption) = &self.options.resumption {
+            self.builder.keep_snapshot(resumption.earlier.as_ref().map(|(snapshot, _)| snapshot.clone()));
+        }
         let _ = self.run_file(file, None);
+        self.resume_before(usize::MAX);
+    }
+
+    /// Puts the earlier script's voxels in place, if that script has ended by this byte.
+    fn resume_before(&mut self, byte: usize) {
+        if self.options.resumption.iter().flat_map(|resumption| &resumption.earlier).any(|(_, end)| *end <= byte) {
+            self.builder.resume().unwrap_or_else(|error| self.problems.add(error));
+        }
     }
 
     pub(super) fn run_import(
@@ -119,7 +130,10 @@ impl Evaluator<'_> {
             match parsed {
                 Err(error) => drop(self.report(error)),
                 Ok(Item::Statement(statement)) => {
-                    let before = self.scopes.snapshot(scope);
+                    let (before, answers) = (self.scopes.snapshot(scope), self.builder.answer_count());
+                    if imported_at.is_none() {
+                        self.resume_before(statement.span.start as usize);
+                    }
                     // A module that is checked by itself is not meant to have voxels.
                     if statement.is_exported && imported_at.is_none() {
                         self.builder.allow(Lint::EmptyModel.word(), None);
@@ -128,7 +142,8 @@ impl Evaluator<'_> {
                         Some(error) => drop(self.report(error)),
                         None => drop(self.run_statement(&statement, &mut branches)),
                     }
-                    if imported_at.is_none() {
+                    // The answers are given back in order, so each statement that asks must stay.
+                    if imported_at.is_none() && answers == self.builder.answer_count() {
                         self.abridger.see(&statement, &text);
                     }
                     if statement.body.is_some() || matches!(statement.head, Head::Function(_)) {
