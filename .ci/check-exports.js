@@ -7,6 +7,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import process from "node:process";
 import { AnimationMixer, LoopOnce, Matrix4, Mesh, SkinnedMesh, Texture, Vector3 } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /**
@@ -25,6 +26,8 @@ const MODES = [
   ...MESHES.map((mesh) => `--mesh ${mesh}`),
   ...MESHES.filter((mesh) => mesh !== "atlas").map((mesh) => `--mesh ${mesh} --color vertex`),
   "--skin",
+  "--meshopt",
+  "--meshopt --skin --color vertex",
   "--skin --color vertex",
   "--bake-ao",
   "--bake-ao --color vertex --mesh watertight",
@@ -49,7 +52,7 @@ function run(tool, args, cwd) {
 function load(path) {
   // Node cannot decode images, so every texture is a blank one.
   const loader = new GLTFLoader().register(() => ({ name: "blank", loadTexture: async () => new Texture() }));
-  return loader.parseAsync(new Uint8Array(readFileSync(path)).buffer, "");
+  return loader.setMeshoptDecoder(MeshoptDecoder).parseAsync(new Uint8Array(readFileSync(path)).buffer, "");
 }
 
 /**
@@ -125,6 +128,26 @@ function compare(gltf, parts, pose, context) {
 }
 
 /**
+ * Every vertex, triangle and key. A triangle starts at its lowest index, since meshopt may turn it.
+ * @param {Gltf} gltf
+ */
+function numbersOf(gltf) {
+  /** @type {unknown[]} */
+  const numbers = gltf.animations.flatMap(({ tracks }) => tracks.flatMap(({ times, values }) => [times, values]));
+  gltf.scene.traverse((mesh) => {
+    if (mesh instanceof Mesh) {
+      const { attributes, index } = mesh.geometry;
+      const turned = index.array.map((/** @type {number} */ _, /** @type {number} */ at) => {
+        const corners = [...index.array.subarray(at - (at % 3), at - (at % 3) + 3)];
+        return corners[(corners.indexOf(Math.min(...corners)) + at) % 3];
+      });
+      numbers.push(turned, ...Object.values(attributes).map(({ array }) => array));
+    }
+  });
+  return numbers;
+}
+
+/**
  * @param {string} script
  * @param {string} name
  * @param {Pose[]} recorded
@@ -149,6 +172,11 @@ async function check(script, name, recorded) {
     const gltf = await load(path);
     assert.equal(gltf.animations.length, keyed.length, path);
     poses.forEach((pose) => whilePosed(gltf, pose, () => compare(gltf, parts, pose, `${name} ${mode}`)));
+    if (mode.includes("--meshopt")) {
+      const plain = join(folder, `${name}-plain.glb`);
+      run("vxs", ["export", script, "--out", plain, "--scale=1", ...mode.split(" ").slice(1)]);
+      assert.deepEqual(numbersOf(gltf), numbersOf(await load(plain)), `${name} ${mode} is not lossless`);
+    }
     played += 1;
   }
 }

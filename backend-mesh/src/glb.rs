@@ -121,3 +121,19 @@ pub(crate) fn write_head(out: &mut dyn Write, root: &Root) -> io::Result<()> {
     out.write_all(&json)?;
     buffer_length.map_or(Ok(()), |length| out.write_all([word(length), *b"BIN\0"].as_flattened()))
 }
+
+/// Writes some plain data for each item, in batches that stay in the processor's cache.
+pub(crate) fn stream<T, Data: bytemuck::Pod>(
+    out: &mut dyn Write,
+    items: &[T],
+    mut data: impl FnMut(usize, &T) -> Data,
+) -> io::Result<()> {
+    let batch = (128 << 10) / size_of::<Data>();
+    let mut buffer = Vec::with_capacity(batch.min(items.len()));
+    for (nth, items) in items.chunks(batch).enumerate() {
+        buffer.clear();
+        buffer.extend(items.iter().zip(nth * batch..).map(|(item, index)| data(index, item)));
+        out.write_all(bytemuck::cast_slice(&buffer))?;
+    }
+    Ok(())
+}

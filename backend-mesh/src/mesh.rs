@@ -73,6 +73,10 @@ impl Mesh {
         self.quads.iter().map(|quad| quad.size.map(u64::from).iter().product::<u64>()).sum()
     }
 
+    pub(crate) fn into_quads(self) -> Vec<Quad> {
+        self.quads
+    }
+
     fn of_each(model: &Model, see_through: &[MaterialId]) -> Result<Vec<Self>, Diagnostic> {
         let made = AtomicUsize::new(0);
         model.grids().par_iter().map(|grid| Self::within_budget(grid, see_through, &made)).collect()

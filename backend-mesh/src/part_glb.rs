@@ -10,7 +10,7 @@ use gltf_json::{self as json, Index, Root};
 use rustc_hash::FxHashMap;
 use vxs_ir::{Color, Palette};
 
-use crate::glb::{self, Document};
+use crate::glb::{self, Document, stream};
 use crate::{Mesh, Quad};
 
 vxs_ir::choice! {
@@ -33,14 +33,14 @@ pub fn write_part_glb(
 ) -> io::Result<()> {
     let quads = mesh.quads();
     glb::write_head(out, &document(name, quads))?;
-    let vertices = |values: [[f32; 3]; 4]| bytemuck::cast::<_, [u32; 12]>(values);
+    let vertices = |values: [[f32; 3]; 4]| bytemuck::cast::<_, [u32; 12]>(values).map(u32::to_le);
     stream(out, quads, |_, quad| vertices(quad.corners().map(|corner| corner.map(f32::from))))?;
     stream(out, quads, |_, quad| vertices([quad.face.normal().map(f32::from); 4]))?;
     let mut known = FxHashMap::default();
     stream(out, quads, |_, quad| {
         vertices([*known.entry(quad.material).or_insert_with(|| colors.encode(palette[quad.material].color)); 4])
     })?;
-    stream(out, quads, |index, _| [0, 1, 2, 0, 2, 3].map(|corner| 4 * index as u32 + corner))
+    stream(out, quads, |index, _| [0, 1, 2, 0, 2, 3].map(|corner| (4 * index as u32 + corner).to_le()))
 }
 
 impl VertexColors {
@@ -50,24 +50,6 @@ impl VertexColors {
             Self::Srgb => color.0.map(|byte| f32::from(byte) / 255.0),
         }
     }
-}
-
-/// Writes some little-endian words for each quad.
-fn stream<const N: usize>(
-    out: &mut dyn Write,
-    quads: &[Quad],
-    mut words: impl FnMut(usize, &Quad) -> [u32; N],
-) -> io::Result<()> {
-    const BATCH: usize = 1024;
-    let mut buffer = Vec::with_capacity(BATCH * N);
-    for (batch, quads) in quads.chunks(BATCH).enumerate() {
-        buffer.clear();
-        for (index, quad) in quads.iter().enumerate() {
-            buffer.extend(words(batch * BATCH + index, quad).map(u32::to_le));
-        }
-        out.write_all(bytemuck::cast_slice(&buffer))?;
-    }
-    Ok(())
 }
 
 fn document(name: &str, quads: &[Quad]) -> Root {

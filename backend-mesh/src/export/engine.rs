@@ -50,6 +50,8 @@ pub(super) struct Habits {
     pub(super) drops_still_tracks: bool,
     /// Whether it resamples moves and scales into blends. It keeps the steps of a morph target's weight.
     pub(super) blends_steps: bool,
+    /// Whether it reads `EXT_meshopt_compression`, once it is given the decoder.
+    pub(super) reads_meshopt: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,6 +100,7 @@ const GLTF: Habits = Habits {
     active_starts: &[],
     drops_still_tracks: false,
     blends_steps: false,
+    reads_meshopt: false,
 };
 
 impl Habits {
@@ -132,7 +135,7 @@ impl Engine {
                 blends_steps: true,
                 ..GLTF
             },
-            Self::Unity => Habits { bone_names: Some(BoneNames::Pascal), ..GLTF },
+            Self::Unity => Habits { bone_names: Some(BoneNames::Pascal), reads_meshopt: true, ..GLTF },
             // It exchanges y and z. An actor goes along +X, and a character's mesh faces +Y.
             Self::Unreal => Habits {
                 forward: Forward::PlusX,
@@ -143,8 +146,16 @@ impl Engine {
                 active_starts: &["ubx_", "ucx_", "ucp_", "usp_", "mcdcx_", "socket_", "lod"],
                 ..GLTF
             },
-            Self::Three => Habits { bodies: Bodies::Script("js", include_str!("../../engines/three.js")), ..GLTF },
-            Self::Babylon => Habits { bodies: Bodies::Script("js", include_str!("../../engines/babylon.js")), ..GLTF },
+            Self::Three => Habits {
+                bodies: Bodies::Script("js", include_str!("../../engines/three.js")),
+                reads_meshopt: true,
+                ..GLTF
+            },
+            Self::Babylon => Habits {
+                bodies: Bodies::Script("js", include_str!("../../engines/babylon.js")),
+                reads_meshopt: true,
+                ..GLTF
+            },
             // Its camera's default EV100 of 9.7 divides light by about a thousand.
             Self::Bevy => Habits {
                 forward: Forward::MinusZ,

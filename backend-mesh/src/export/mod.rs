@@ -3,7 +3,9 @@
 //! The surface of each part is cut into panels and coloured, the rig becomes a tree of nodes, and curves are baked
 //! to straight segments. The same model and options give the same bytes.
 
+mod batch;
 mod clip;
+mod content;
 mod engine;
 mod gltf;
 mod humanoid;
@@ -24,6 +26,8 @@ mod watertight;
 
 use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette};
 
+#[doc(hidden)]
+pub use self::content::Content;
 pub use self::engine::Engine;
 use self::engine::{Bodies, Habits};
 use self::humanoid::Humanoid;
@@ -145,6 +149,8 @@ pub struct Options {
     pub origin_part: Option<usize>,
     /// Whether all that never moves becomes one mesh.
     pub merges: bool,
+    /// Whether a GLB is compressed with `EXT_meshopt_compression`.
+    pub is_compressed: bool,
 }
 
 /// What an export made.
@@ -177,6 +183,18 @@ struct Job<'a> {
 
 /// Exports a model. The files' names start with `stem`.
 pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> Result<Export, Diagnostic> {
+    let (export, files) = prepare(model, format, stem, options)?;
+    Ok(Export { files: files.into_iter().map(|(name, content)| (name, content.to_vec())).collect(), ..export })
+}
+
+/// Like [`export`], but the files come apart, and their vertices are made only as they are written.
+#[doc(hidden)]
+pub fn prepare(
+    model: &Model,
+    format: Format,
+    stem: &str,
+    options: &Options,
+) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
     options.check(format)?;
     let (own_parts, unfolded, mut export) = (model.rig().parts.len(), model.unfolded(), Export::default());
     let mut preset = Preset::new(&unfolded, format, options)?;
@@ -196,7 +214,8 @@ pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> R
 }
 
 impl Job<'_> {
-    fn write(&self, stem: &str, mut export: Export) -> Result<Export, Diagnostic> {
+    fn write(&self, stem: &str, mut export: Export) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
+        let mut files = Vec::new();
         let rigged = self.format.has_rig().then(|| gltf::Rigged::new(self, stem, &mut export)).transpose()?;
         let mut shells = Shell::all_of(self, rigged.as_ref().map(|rigged| &rigged.tree))?;
         for level in 0..=self.options.lods {
@@ -207,28 +226,35 @@ impl Job<'_> {
             let (surfaces, mut warnings) = (Surfaces::new(self, &shells)?, Vec::new());
             let (main, others) = match &rigged {
                 Some(rigged) => (gltf::write(self, rigged, (&shells, &surfaces), &stem, &mut warnings), Vec::new()),
-                None => still::writer(self.format).map(|write| write(self, &stem, &surfaces)).unwrap_or_default(),
+                None => {
+                    let (main, others) =
+                        still::writer(self.format).map(|write| write(self, &stem, &surfaces)).unwrap_or_default();
+                    (main.into(), others)
+                }
             };
-            export.files.extend([(format!("{stem}.{}", self.format), main)].into_iter().chain(others));
+            files.push((format!("{stem}.{}", self.format), main));
+            files.extend(others.into_iter().map(|(name, bytes)| (name, bytes.into())));
             let drawn =
-                surfaces.batches.iter().map(|batch| batch.indices.len() / 3 * (1 + shells[batch.shell].copies.len()));
+                surfaces.batches.iter().map(|batch| batch.triangle_count() * (1 + shells[batch.shell].copies.len()));
             export.triangle_counts.push(drawn.sum());
             if level == 0 {
                 export.warnings.extend(if rigged.is_some() { warnings } else { still::losses(self, &surfaces) });
             }
         }
-        let Some(rigged) = rigged else { return Ok(export) };
+        let Some(rigged) = rigged else { return Ok((export, files)) };
         if self.model.program().is_rig() {
-            export.files.push((format!("{stem}.interface.json"), rigged.interface(self, stem).into_bytes()));
+            files.push((format!("{stem}.interface.json"), rigged.interface(self, stem).into_bytes().into()));
         }
         let has_colliders =
             self.model.rig().items.iter().any(|item| matches!(item.role, vxs_ir::Role::Collider { .. }));
         match self.habits.filter(|_| has_colliders).map(|habits| habits.bodies) {
-            Some(Bodies::Script(ending, text)) => export.files.push((format!("{stem}.bodies.{ending}"), text.into())),
+            Some(Bodies::Script(ending, text)) => {
+                files.push((format!("{stem}.bodies.{ending}"), Vec::from(text).into()))
+            }
             Some(Bodies::Extras) => export.choices.push("colliders stay as extras, for the game to read".into()),
             _ => {}
         }
-        Ok(export)
+        Ok((export, files))
     }
 
     /// Each part's matrix in the pose that vertices are written in.
@@ -259,6 +285,9 @@ impl Options {
             }
             _ if self.origin_point.is_some_and(|point| !point.is_finite() || point.length() > 1e9) => {
                 ("the origin is out of range".into(), "it is a point in voxels")
+            }
+            _ if self.is_compressed && format != Format::Glb => {
+                (format!(".{format} is not compressed"), "export to .glb")
             }
             Format::Vrm if self.engine.is_some() => (".vrm is the same for every engine".into(), "leave out --for"),
             Format::Vrm if self.forward.is_some_and(|forward| forward != Forward::PlusZ) => {

@@ -142,7 +142,7 @@ impl Tree {
     }
 
     /// The node that carries a batch, and that node's frame in the script's coordinates.
-    pub(super) fn carrier(&self, batch: &super::surface::Batch) -> (usize, DAffine3) {
+    pub(super) fn carrier(&self, batch: &super::batch::Batch) -> (usize, DAffine3) {
         batch.chunk.map_or(self.parts[batch.part], |chunk| self.chunks[batch.part][chunk])
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
-use vxs_ir::{Bounds, Cell, Grid, MaterialId};
+use vxs_ir::{Bounds, Cell, Grid, MaterialId, point};
 
 /// A larger part is not compared, since that would take a list of its voxels.
 const MOST_VOXELS: u64 = 4_000_000;
@@ -38,7 +38,7 @@ impl<'a> Originals<'a> {
         let alike = self.0.entry((sides, grid.count_by_material().into_iter().collect())).or_default();
         let found = alike.iter_mut().rev().take(MOST_CANDIDATES).find_map(|original| {
             let (from, earlier) = (original.bounds, original.part);
-            let fitting = turns().filter(|turn| (*turn * corner(from.size())).abs() == corner(bounds.size()));
+            let fitting = turns().filter(|turn| (*turn * point(from.size())).abs() == point(bounds.size()));
             let motions =
                 fitting.map(|turn| DAffine3::from_mat3_translation(turn, bounds.middle() - turn * from.middle()));
             motions
@@ -54,13 +54,9 @@ impl<'a> Originals<'a> {
 impl Original<'_> {
     fn becomes(&mut self, other: &Grid, motion: &DAffine3) -> bool {
         let (voxels, mut reader) = (self.voxels.get_or_insert_with(|| self.grid.voxels()), other.reader());
-        let moved = |cell: Cell| motion.transform_point3(corner(cell) + 0.5).as_i64vec3().to_array();
+        let moved = |cell: Cell| motion.transform_point3(point(cell) + 0.5).as_i64vec3().to_array();
         voxels.iter().all(|&(cell, material)| reader.get(moved(cell)) == Some(material))
     }
-}
-
-fn corner(cell: Cell) -> DVec3 {
-    cell.map(|place| place as f64).into()
 }
 
 /// The 24 quarter turns. The first is none, and those about y come next.

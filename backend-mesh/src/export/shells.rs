@@ -46,12 +46,14 @@ impl<'a> Shell<'a> {
             } else {
                 // Only an engine's preset may add a node, or turn one, to place a copy.
                 let is_free = job.habits.is_some() && has_joints[part].is_empty() && !is_loose(rig, part);
-                let shared = tree.filter(|_| !job.options.is_skinned && !job.is_morphed(part)).and_then(|tree| {
-                    let is_exact = |original: usize, motion: &DAffine3| {
-                        (*motion * tree.frame(original)).abs_diff_eq(tree.frame(part), 1e-9)
-                    };
-                    originals.find(part, grid, |original, motion| is_free || is_exact(original, motion))
-                });
+                let shared = tree
+                    .filter(|_| grids.len() > 1 && !job.options.is_skinned && !job.is_morphed(part))
+                    .and_then(|tree| {
+                        let is_exact = |original: usize, motion: &DAffine3| {
+                            (*motion * tree.frame(original)).abs_diff_eq(tree.frame(part), 1e-9)
+                        };
+                        originals.find(part, grid, |original, motion| is_free || is_exact(original, motion))
+                    });
                 match shared.map(|(original, motion)| (shells.partition_point(|shell| shell.part < original), motion)) {
                     Some((shell, motion)) => shells[shell].copies.push((part, motion)),
                     None => shells.extend(Self::of(part, None, Cow::Borrowed(grid))),
@@ -75,6 +77,10 @@ impl<'a> Shell<'a> {
     pub(super) fn halve(&mut self) -> Result<(), Diagnostic> {
         (self.grid, self.halvings) = (Cow::Owned(self.grid.halved()?), self.halvings + 1);
         Ok(())
+    }
+
+    pub(super) fn is_halved(&self) -> bool {
+        self.halvings > 0
     }
 
     pub(super) fn position(&self, point: [u16; 3]) -> [u16; 3] {

@@ -1,49 +1,39 @@
 //! From grids to coloured triangles, in the script's coordinates and unposed.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{DAffine3, Diagnostic, Grid, Material, MaterialId, Palette};
+use vxs_ir::{Diagnostic, Grid, Material, MaterialId, Palette};
 
+use super::batch::{Batch, Vertex};
 use super::panel::{Panel, UNSHADED, blend};
 use super::shells::Shell;
 use super::texture::{Patches, Texture};
 use super::watertight::{self, Corners};
 use super::{Coloring, Job, Meshing};
 use crate::mesh::{see_through, too_many_quads};
-use crate::{Face, MOST_QUADS, Mesh, Quad};
+use crate::{MOST_QUADS, Mesh, Quad};
 
 /// The most texels of baked occlusion that a model gets, though every face gets at least one.
 const OCCLUSION_TEXELS: u64 = 8 << 20;
 
 pub(super) struct Surfaces {
     /// Sorted by shell, and then by look.
-    pub(super) batches: Vec<Batch>,
+    pub(super) batches: Vec<Arc<Batch>>,
     /// The materials that an engine needs. Their colour matters only if they glow.
     pub(super) looks: Vec<Material>,
     pub(super) texture: Option<Texture>,
 }
 
-/// The triangles of one part that have one look.
-#[derive(Default)]
-pub(super) struct Batch {
-    /// The index of its shell.
-    pub(super) shell: usize,
-    pub(super) part: usize,
-    pub(super) chunk: Option<usize>,
-    pub(super) look: usize,
-    pub(super) vertices: Vec<Vertex>,
-    pub(super) indices: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Vertex {
-    pub(super) position: [u16; 3],
-    pub(super) face: Face,
-    /// Texture coordinates and a zero, or else linear colour.
-    pub(super) paint: [f32; 3],
+/// A shell's surface, before its colours have places in the texture.
+enum Cut {
+    /// Each quad is of one colour, and stays as it is.
+    Whole(Mesh),
+    /// With the patch of each, if there is a texture.
+    Panels(Vec<Panel>, Vec<usize>),
 }
 
 /// Starts the texture with the declared palette, and returns the swatch of each material that has one so far. Models
@@ -75,8 +65,17 @@ impl Surfaces {
 
         let (mut patches, mut cut, mut count) = (Patches::default(), Vec::new(), 0);
         let mut swatches = declared_swatches(job, &mut patches);
-        for (shell, mesh) in shells.iter().zip(&meshes) {
-            let panels = panels(shell, mesh, meshing, options.bakes_occlusion && !is_textured);
+        let is_plain = job.format.has_rig() && is_textured && meshing == Meshing::Greedy && detail == 0;
+        for (shell, mesh) in shells.iter().zip(meshes) {
+            if is_plain && !shell.is_halved() && !job.is_morphed(shell.part) {
+                for quad in mesh.quads() {
+                    swatches[quad.material.0 as usize].get_or_insert_with(|| patches.flat(quad.material));
+                }
+                count += mesh.quads().len();
+                cut.push((shell, Cut::Whole(mesh)));
+                continue;
+            }
+            let panels = panels(shell, &mesh, meshing, options.bakes_occlusion && !is_textured);
             count += panels.len();
             if count > MOST_QUADS {
                 return Err(too_many_quads());
@@ -87,23 +86,36 @@ impl Surfaces {
                 false => Ok(*swatches[quad.material.0 as usize].get_or_insert_with(|| patches.flat(quad.material))),
             };
             let own: Vec<_> = panels.iter().filter(|_| is_textured).map(patch).collect::<Result<_, _>>()?;
-            cut.push((shell, panels, own));
+            cut.push((shell, Cut::Panels(panels, own)));
         }
         let texture = (is_textured && count > 0).then(|| patches.pack()).transpose()?;
         let mut painter = Painter { palette, looks: Default::default(), known: vec![None; palette.iter().len()] };
-        let batches = cut.iter().enumerate().flat_map(|(index, (shell, panels, patches))| {
-            let corners = (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
-            let textured = texture.as_ref().map(|texture| (texture, &patches[..]));
-            painter
-                .batches(shell, panels, corners.as_ref(), textured)
+        let swatch = |patch: &Option<usize>| texture.as_ref()?.swatch((*patch)?);
+        let swatches: Arc<[_]> = swatches.iter().map(|patch| swatch(patch).unwrap_or_default()).collect();
+        let batches = cut.into_iter().enumerate().flat_map(|(index, (shell, cut))| {
+            let batches = match cut {
+                Cut::Whole(mesh) => painter.by_look(mesh),
+                Cut::Panels(panels, patches) => {
+                    let corners =
+                        (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
+                    painter.batches(
+                        shell,
+                        &panels,
+                        corners.as_ref(),
+                        texture.as_ref().map(|texture| (texture, &patches[..])),
+                    )
+                }
+            };
+            let (part, chunk, swatches) = (shell.part, shell.chunk, &swatches);
+            batches
                 .into_iter()
-                .map(move |batch| Batch { shell: index, ..batch })
+                .map(move |batch| Arc::new(Batch { shell: index, part, chunk, swatches: swatches.clone(), ..batch }))
         });
         Ok(Self { batches: batches.collect(), looks: painter.looks.into_iter().collect(), texture })
     }
 
     pub(super) fn triangle_count(&self) -> usize {
-        self.batches.iter().map(|batch| batch.indices.len() / 3).sum()
+        self.batches.iter().map(|batch| batch.triangle_count()).sum()
     }
 }
 
@@ -143,6 +155,29 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
+    #[inline]
+    fn look_of(&mut self, id: MaterialId) -> (usize, [f32; 3]) {
+        *self.known[id.0 as usize].get_or_insert_with(|| {
+            let material = self.palette[id];
+            (self.looks.insert_full(material.look()).0, material.color.linear())
+        })
+    }
+
+    /// The first look is usually the only one, so its quads stay where they are.
+    fn by_look(&mut self, mesh: Mesh) -> Vec<Batch> {
+        let (mut quads, mut others) = (mesh.into_quads(), BTreeMap::<_, Vec<_>>::new());
+        let Some((first, _)) = quads.first().map(|quad| self.look_of(quad.material)) else { return Vec::new() };
+        quads.retain(|quad| {
+            let (look, _) = self.look_of(quad.material);
+            if look != first {
+                others.entry(look).or_default().push(*quad);
+            }
+            look == first
+        });
+        others.insert(first, quads);
+        others.into_iter().map(|(look, quads)| Batch { look, quads, ..Batch::default() }).collect()
+    }
+
     fn batches(
         &mut self,
         shell: &Shell,
@@ -152,16 +187,8 @@ impl Painter<'_> {
     ) -> Vec<Batch> {
         let (mut batches, mut outline) = (BTreeMap::new(), Vec::new());
         for (index, panel) in panels.iter().enumerate() {
-            let (look, color) = *self.known[panel.quad.material.0 as usize].get_or_insert_with(|| {
-                let material = self.palette[panel.quad.material];
-                (self.looks.insert_full(material.look()).0, material.color.linear())
-            });
-            let batch = batches.entry(look).or_insert_with(|| Batch {
-                part: shell.part,
-                chunk: shell.chunk,
-                look,
-                ..Batch::default()
-            });
+            let (look, color) = self.look_of(panel.quad.material);
+            let batch = batches.entry(look).or_insert_with(|| Batch { look, ..Batch::default() });
             // The first look is usually the only one.
             if index == 0 {
                 batch.vertices.reserve(4 * panels.len());
@@ -200,14 +227,5 @@ impl Painter<'_> {
             }));
         }
         batches.into_values().collect()
-    }
-}
-
-impl Vertex {
-    /// Its position and normal under a matrix.
-    pub(super) fn placed(&self, matrix: &DAffine3) -> [[f32; 3]; 2] {
-        let normal = self.face.normal_under(&matrix.matrix3);
-        [matrix.transform_point3(self.position.map(f64::from).into()), normal]
-            .map(|vector| (vector + 0.0).as_vec3().to_array())
     }
 }

@@ -18,6 +18,44 @@ pub(crate) fn calls(bench: &Bench) {
     }
 }
 
+/// Calls on scripts that need their voxels or a solver.
+pub(crate) fn rig_calls(bench: &Bench) {
+    let tool = |arguments| bench.command(env!("CARGO_BIN_EXE_voxel-anim"), arguments);
+    let walker = include_str!("../../templates/walker.vxs").lines().filter(|line| !line.starts_with("volume"));
+    let long = walker.map(|line| format!("{line}\n")).collect::<String>()
+        + "define-part block\n"
+        + &recorded(100_000).replace("fill-box", "fill-box part=block")
+        + "define-socket top part=block at=bounds(\"block\").max\nadd-pin animation=idle place=foot_l\n";
+    let dog = "import \"std/creature\" as creature\nuse creature.quadruped preset=dog size=160\n".to_owned();
+    bench.write("voxel-anim.config.json", r#"{"width": 256, "height": 256, "depth": 256}"#);
+    for (name, script, part) in
+        [("100,000 lines with a gait, a pin and a query", long, "block"), ("a dog of size 160", dog, "head")]
+    {
+        bench.write("rig.vxs", script);
+        let mut shape = tool("fill-box --at 1,2,3 --size 4,5,6 --color #56684a --part");
+        let mut socket = tool("define-socket --name extra --at 1,2,3 --part");
+        let [(cold, _)] = compare(1, [shape.arg(part)]);
+        let [(shape, _), (socket, _)] = compare(41, [&mut shape, socket.arg(part)]);
+        println!("one call on {name}: a shape {shape:.1} ms, a socket {socket:.1} ms; the first {cold:.0} ms");
+    }
+}
+
+pub(crate) fn pack(bench: &Bench) {
+    const COUNT: usize = 500;
+    bench.write("small.vxs", include_str!("../../templates/crate.vxs"));
+    run(&mut bench.vxs("export small.vxs --out small.vox"));
+    let (bytes, mut all) = (std::fs::read(bench.path("small.vox")).expect("a model"), bench.vxs("export --out pack"));
+    for name in (0..COUNT).map(|index| format!("small{index}.vox")) {
+        bench.write(&name, &bytes);
+        all.arg(name);
+    }
+    let [(all, _), (one, _)] = compare(5, [&mut all, &mut bench.vxs("export small.vox --out small.glb")]);
+    println!(
+        "{COUNT} small .vox files to .glb: {all:.0} ms in one call, and {:.0} ms in a process each",
+        one * COUNT as f64
+    );
+}
+
 pub(crate) fn convert(bench: &Bench) {
     for model in &bench.models {
         let mut ours = bench.vxs("export --out model.glb");

@@ -26,12 +26,14 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 15] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
+    ("calls", commands::rig_calls),
     ("convert", commands::convert),
+    ("pack", commands::pack),
     ("voxelising", commands::voxelising),
     ("tracing", commands::tracing),
     ("solving", motion::solving),

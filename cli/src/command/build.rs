@@ -1,19 +1,15 @@
 //! `vxs build`: every artifact of some scripts.
 
-use std::collections::HashMap;
-use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::command::flags::{Drawing, Source};
 use clap::Args;
 use vxs_backend_render::{Backend, Style};
+use vxs_ir::Diagnostic;
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{Code, Diagnostic};
 
 use super::render::{Request, Summary};
-use super::{COMPILER, Call, Spec};
+use super::{COMPILER, Call, Spec, many};
 use crate::pipeline::artifacts::{self, Layout};
 use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::Setting;
@@ -22,6 +18,9 @@ use crate::system::files::{self, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Watcher;
+
+/// Each build holds its pictures in memory.
+const MOST_AT_ONCE: usize = 8;
 
 #[derive(Args)]
 struct Flags {
@@ -82,59 +81,23 @@ fn run(call: &mut Call) -> Done {
 }
 
 fn targets(settings: Vec<Setting>, out: Option<PathBuf>, style: Option<Style>) -> Done<Vec<Target>> {
-    let (count, mut targets, mut taken) = (settings.len(), Vec::new(), HashMap::new());
-    for setting in settings {
-        let folder = match (&out, Layout::default_folder(&setting.script)) {
-            (Some(out), _) if count == 1 => out.clone(),
-            (Some(out), default) => out.join(default.file_name().unwrap_or_default()),
-            (None, default) => default,
-        };
-        match taken.insert(shown(&folder).to_lowercase(), setting.script.clone()) {
-            None => targets.push(Target { setting, folder, style, made: Vec::new() }),
-            Some(other) if other == setting.script => {}
-            Some(other) => {
-                let message = format!(
-                    "{} and {} would both be built into {}",
-                    shown(&other),
-                    shown(&setting.script),
-                    shown(&folder)
-                );
-                return Err(Failure::usage(vec![
-                    Code::Usage.error(message).with_hint("build them in two calls, each with its own --out"),
-                ]));
-            }
-        }
-    }
-    Ok(targets)
+    let count = settings.len();
+    let placed = many::with_places(settings, |script| match (&out, Layout::default_folder(script)) {
+        (Some(out), _) if count == 1 => out.clone(),
+        (Some(out), default) => out.join(default.file_name().unwrap_or_default()),
+        (None, default) => default,
+    })?;
+    Ok(placed.into_iter().map(|(setting, folder)| Target { setting, folder, style, made: Vec::new() }).collect())
 }
 
 /// Builds the targets at some indices, a few at a time, and reports them in order.
 fn build_all(targets: &mut [Target], wanted: &[usize], renderer: &LazyRenderer, report: &mut Report) -> Done {
     wanted.iter().for_each(|&index| targets[index].setting = targets[index].setting.renewed());
-    let (is_json, is_many) = (report.is_json(), targets.len() > 1);
-    let (next, finished) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let progress = |text: String| {
-        if is_many && !is_json && std::io::stderr().is_terminal() {
-            let _ = write!(std::io::stderr(), "\r\x1b[K{text}");
-        }
-    };
-    let work = || {
-        while let Some((place, &index)) =
-            Some(next.fetch_add(1, Relaxed)).and_then(|place| Some((place, wanted.get(place)?)))
-        {
-            let (target, mut own) = (&targets[index], Report::new(is_json));
-            let name = target.setting.script.file_name().unwrap_or_default().to_string_lossy();
-            progress(format!("[{}/{}] {}", place + 1, wanted.len(), name.escape_debug()));
-            let built = build(target, renderer, &mut own);
-            finished.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push((index, built, own));
-        }
-    };
-    process::side_by_side(wanted.len(), work);
-    progress(String::new());
-
-    let (mut finished, mut models, mut is_ok) = (finished.into_inner().unwrap_or_default(), Vec::new(), true);
-    finished.sort_by_key(|(index, ..)| *index);
-    for (index, built, own) in finished {
+    let scripts: Vec<_> = wanted.iter().map(|&index| targets[index].setting.script.as_path()).collect();
+    let finished =
+        many::for_all(&scripts, MOST_AT_ONCE, report.is_json(), |nth, own| build(&targets[wanted[nth]], renderer, own));
+    let (mut models, mut is_ok, is_many) = (Vec::new(), true, targets.len() > 1);
+    for (&index, (built, own)) in wanted.iter().zip(finished) {
         let target = &mut targets[index];
         report.append(own);
         let said = built.map(|summary| {

@@ -15,6 +15,7 @@ mod init;
 mod inspect;
 mod list;
 mod lsp;
+mod many;
 mod mcp;
 mod new;
 mod only;
@@ -184,7 +185,10 @@ impl Call<'_> {
     }
 
     /// Compiles the command's script, changing no file. For a recorder, it also returns the workspace.
-    fn compile(&mut self, source: &Source) -> Done<(Compiled, Setting, Option<Workspace>)> {
+    fn compile<const IS_MANY: bool>(
+        &mut self,
+        source: &Source<IS_MANY>,
+    ) -> Done<(Compiled, Setting, Option<Workspace>)> {
         if let Some(setting) = self.settings_of(source)?.pop() {
             return Ok((setting.load(self.report)?, setting, None));
         }

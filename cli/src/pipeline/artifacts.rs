@@ -14,6 +14,9 @@ use super::sprite_index;
 use crate::system::files::{self, Staged, shown};
 use crate::system::process;
 
+/// Four vertices of nine numbers, and six indices.
+const BYTES_FOR_A_QUAD: usize = 4 * (4 * 9 + 6);
+
 /// Where a model's artifacts go. `{part}` and `{view}` stand for names.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
@@ -207,7 +210,11 @@ pub(crate) fn make(
             Product::Mesh(part) => {
                 let name = &model.rig().parts[part].name;
                 let fill = |out: &mut dyn Write| write_part_glb(out, name, &meshes[part], model.palette(), colors);
-                if files::holds_output(&job.path, fill) { Ok(()) } else { Staged::new(&job.path, fill)?.commit() }
+                if files::holds_output(&job.path, fill) {
+                    Ok(())
+                } else {
+                    Staged::of_length(&job.path, BYTES_FOR_A_QUAD * meshes[part].quads().len(), fill)?.commit()
+                }
             }
             _ => files::write(&job.path, &job.draw(renderer, &subject, pictured)?),
         };

@@ -1,12 +1,9 @@
 //! The process's one renderer, started when it is first needed.
 
-use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
-
 use vxs_backend_render::{Backend, Renderer};
 use vxs_ir::Diagnostic;
 
+use crate::system::progress::Progress;
 use crate::system::report::Report;
 use crate::system::{fence, process};
 
@@ -43,18 +40,9 @@ impl LazyRenderer {
     }
 }
 
-/// A terminal gets one line that changes. A log gets a line every few seconds.
 fn progress() -> impl Fn(f64) {
-    let (start, shown, is_terminal) = (Instant::now(), AtomicU64::new(0), std::io::stderr().is_terminal());
+    let progress = Progress::start();
     move |share| {
-        let tick = start.elapsed().as_millis() as u64 / if is_terminal { 100 } else { 2000 };
-        let (is_due, line) =
-            (shown.fetch_max(tick, Ordering::Relaxed) < tick, format!("tracing: {:3.0}%", 100.0 * share));
-        let _ = match is_terminal {
-            true if share >= 1.0 => write!(std::io::stderr(), "\r{}\r", " ".repeat(line.len())),
-            true if is_due => write!(std::io::stderr(), "\r{line}"),
-            false if is_due && share < 1.0 => writeln!(std::io::stderr(), "{line}"),
-            _ => Ok(()),
-        };
+        if share < 1.0 { progress.show(format_args!("tracing: {:3.0}%", 100.0 * share)) } else { progress.clear() }
     }
 }

@@ -8,8 +8,8 @@ use tempfile::TempPath;
 use vxs_ir::{Code, Diagnostic, limits};
 use vxs_lang::Encoding;
 
-use super::fence;
 use super::report::{Done, Failure};
+use super::{fence, process};
 
 /// The text of a file, and how it is stored.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +59,15 @@ impl Text {
 impl Staged {
     /// Missing folders are created. A link is followed, and the file keeps its permissions.
     pub(crate) fn new(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, Diagnostic> {
+        Self::of_length(path, 0, fill)
+    }
+
+    /// Like `new`, for a file of at least this many bytes. Saying so makes it quicker to write and to put in place.
+    pub(crate) fn of_length(
+        path: &Path,
+        length: usize,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self, Diagnostic> {
         let target = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let write = || {
             fence::check(path)?;
@@ -75,6 +84,7 @@ impl Staged {
                         .make_in(folder_of(&target), |name| File::create_new(name));
                     let (file, temporary) = made?.into_parts();
                     existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
+                    process::reserve_space(&file, length);
                     (file, Some(temporary))
                 }
             };

@@ -64,8 +64,7 @@ pub(crate) fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 /// Runs `work` on up to `most` threads at once. Evaluating a script uses one core, so it takes several to use them all.
 pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
-    const MOST_AT_ONCE: usize = 8;
-    let count = if most > 1 { most.min(MOST_AT_ONCE).min(in_parallel(rayon::current_num_threads)) } else { 1 };
+    let count = if most > 1 { most.min(in_parallel(rayon::current_num_threads)) } else { 1 };
     std::thread::scope(|scope| {
         (1..count).for_each(|_| drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work)));
         work();
@@ -75,6 +74,19 @@ pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
 /// Starts a detached thread with as much stack as the main thread.
 pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) {
     let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+}
+
+/// Sets disk space aside for a file that can be made again. Without that, ext4 writes the whole file out when it is
+/// renamed over another.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only Linux needs it"))]
+pub(crate) fn reserve_space(file: &std::fs::File, length: usize) {
+    #[cfg(target_os = "linux")]
+    if length > 0 {
+        // SAFETY: the descriptor is open. A failure changes nothing, and the write that follows reports any cause.
+        unsafe {
+            libc::fallocate(std::os::fd::AsRawFd::as_raw_fd(file), libc::FALLOC_FL_KEEP_SIZE, 0, length as libc::off_t)
+        };
+    }
 }
 
 /// Whether there is enough address space to try a graphics driver for `--renderer auto`.

@@ -1,16 +1,20 @@
 //! Gives the nodes their meshes: one for each part, one for all its copies, one for all that is merged, or one skin.
 
+use std::sync::Arc;
+
 use glam::DAffine3;
 use gltf_json::{self as json, Index};
 
 use super::super::Job;
+use super::super::batch::Batch;
 use super::super::engine::Bodies;
 use super::super::names::Names;
 use super::super::nodes::Node;
 use super::super::shells::{Shell, still_parts};
-use super::super::surface::{Batch, Surfaces};
+use super::super::surface::Surfaces;
 use super::materials::Materials;
-use super::{Placed, Rigged, Writer};
+use super::primitives::Placed;
+use super::{Rigged, Writer};
 
 pub(super) struct Mesher<'a> {
     pub(super) writer: &'a mut Writer,
@@ -25,7 +29,7 @@ impl Mesher<'_> {
     pub(super) fn add(&mut self, shells: &[Shell], surfaces: &Surfaces) -> Vec<Option<usize>> {
         let (job, tree, pose) = (self.job, &self.rigged.tree, self.job.pose());
         let mut shown_by = vec![None; pose.len()];
-        let is_posed = |batch: &&Batch| job.options.is_skinned || shells[batch.shell].is_merged;
+        let is_posed = |batch: &&Arc<Batch>| job.options.is_skinned || shells[batch.shell].is_merged;
         // A skin is bound as it stands, so the mesh looks right in programs that ignore skins.
         let posed = surfaces.batches.iter().filter(is_posed).map(|batch| Placed {
             batch,

@@ -5,12 +5,13 @@ mod clips;
 mod lights;
 mod materials;
 mod meshes;
+mod meshopt;
+mod primitives;
 
 use base64::Engine as _;
-use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::Target;
-use gltf_json::mesh::{Primitive, Semantic};
 use gltf_json::{self as json, Accessor, Index};
 use serde_json::{Map, json};
 use vxs_ir::{Code, Diagnostic};
@@ -19,14 +20,14 @@ use self::materials::Materials;
 pub(super) use self::materials::look_name;
 use self::meshes::Mesher;
 use super::clip::{self, Clip};
+use super::content::Content;
 use super::engine::BoneNames;
 use super::names::Names;
 use super::nodes::{Node, Tree};
 use super::shells::Shell;
-use super::surface::{Batch, Surfaces};
+use super::surface::Surfaces;
 use super::tracks::{self, Track};
 use super::{Export, Format, Job};
-use crate::Face;
 use crate::glb::{self, Document};
 
 /// The nodes and clips, which all the levels of detail share.
@@ -43,15 +44,8 @@ pub(super) struct Rigged<'a> {
 /// A document with its buffer.
 struct Writer {
     document: Document,
-    buffer: Vec<u8>,
+    buffer: Content,
     roots: Vec<Index<json::Node>>,
-}
-
-/// A batch, with the matrix and bone that it gets in its primitive.
-struct Placed<'a> {
-    batch: &'a Batch,
-    matrix: DAffine3,
-    bone: Option<u16>,
 }
 
 impl<'a> Rigged<'a> {
@@ -67,6 +61,10 @@ impl<'a> Rigged<'a> {
             let warning = Code::LostInExport
                 .warning(format!("the skin has {} bones, and the engine takes {most}", tree.bones.len()));
             export.warnings.push(warning.with_hint("use fewer parts or frames, or export without a skin"));
+        }
+        if job.options.is_compressed && job.habits.is_some_and(|habits| !habits.reads_meshopt) {
+            let warning = Code::LostInExport.warning("the engine may have no decoder for meshopt, and refuse the file");
+            export.warnings.push(warning.with_hint("leave out --meshopt"));
         }
         let clip_names =
             clips.iter().map(|clip| names.claim_clip(&clip.animation.name, clip.animation.playback.looping)).collect();
@@ -113,9 +111,9 @@ pub(super) fn write(
     (shells, surfaces): (&[Shell], &Surfaces),
     stem: &str,
     warnings: &mut Vec<Diagnostic>,
-) -> Vec<u8> {
+) -> Content {
     let (tree, mut names) = (&rigged.tree, rigged.tree.names.clone());
-    let mut writer = Writer { document: Document::new(), buffer: Vec::new(), roots: Vec::new() };
+    let mut writer = Writer { document: Document::new(), buffer: Content::default(), roots: Vec::new() };
     tree.nodes.iter().for_each(|node| _ = writer.add_node(node));
     let materials = &Materials::new(&mut writer, job, surfaces, stem);
     let shown_by = Mesher { writer: &mut writer, job, rigged, names: &mut names, materials }.add(shells, surfaces);
@@ -131,7 +129,7 @@ pub(super) fn write(
         let meta = json!({ "name": stem, "authors": ["unknown"], "licenseUrl": "https://vrm.dev/licenses/1.0/" });
         writer.extend("VRMC_vrm", json!({ "specVersion": "1.0", "meta": meta, "humanoid": { "humanBones": bones } }));
     }
-    writer.finish(job.format, rigged.scene.clone())
+    writer.finish(job, rigged.scene.clone())
 }
 
 fn place(node: &mut json::Node, local: &DAffine3) {
@@ -170,102 +168,6 @@ impl Writer {
         self.document.root.push(skin)
     }
 
-    /// Gives the primitives of some batches a morph target that takes every vertex to the origin.
-    fn add_collapse<'a>(
-        &mut self,
-        primitives: &mut [Primitive],
-        placed: impl Iterator<Item = Placed<'a>>,
-        materials: &Materials,
-    ) {
-        let mut placed: Vec<_> = placed.collect();
-        let material = |placed: &Placed| materials.of_look[placed.batch.look];
-        placed.sort_by_key(material);
-        for (primitive, group) in primitives.iter_mut().zip(placed.chunk_by(|a, b| material(a) == material(b))) {
-            let moves = || {
-                group.iter().flat_map(|own| {
-                    own.batch.vertices.iter().map(|vertex| vertex.placed(&own.matrix)[0].map(|part| 0.0 - part))
-                })
-            };
-            let positions = self.floats(moves(), Type::Vec3, Some(Target::ArrayBuffer));
-            self.document.bound(positions, moves());
-            primitive.targets =
-                Some(vec![json::mesh::MorphTarget { positions: Some(positions), normals: None, tangents: None }]);
-        }
-    }
-
-    /// One primitive for each material among some batches.
-    fn primitives<'a>(&mut self, placed: impl Iterator<Item = Placed<'a>>, materials: &Materials) -> Vec<Primitive> {
-        let mut placed: Vec<_> = placed.collect();
-        let material = |placed: &Placed| materials.of_look[placed.batch.look];
-        placed.sort_by_key(material);
-        let groups = placed.chunk_by(|a, b| material(a) == material(b));
-        groups.map(|group| self.primitive(group, material(&group[0]), materials)).collect()
-    }
-
-    fn primitive(&mut self, group: &[Placed], material: materials::DayAndNight, materials: &Materials) -> Primitive {
-        const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
-        let count = group.iter().map(|placed| placed.batch.vertices.len()).sum::<usize>();
-        let index_count = group.iter().map(|placed| placed.batch.indices.len()).sum::<usize>();
-        self.buffer.reserve(60 * count + 4 * index_count);
-        let mut range = [Vec3::INFINITY, Vec3::NEG_INFINITY];
-        for Placed { batch, matrix, .. } in group {
-            append(&mut self.buffer, &batch.vertices, |vertex| {
-                let position = (matrix.transform_point3(vertex.position.map(f64::from).into()) + 0.0).as_vec3();
-                range = [range[0].min(position), range[1].max(position)];
-                position.to_array().map(f32::to_le_bytes)
-            });
-        }
-        let positions = self.appended(ComponentType::F32, Type::Vec3, VERTICES);
-        self.document.bound(positions, range.map(Into::<[f32; 3]>::into).into_iter());
-        for Placed { batch, matrix, .. } in group {
-            let normals = Face::ALL
-                .map(|face| (face.normal_under(&matrix.matrix3) + 0.0).as_vec3().to_array().map(f32::to_le_bytes));
-            append(&mut self.buffer, &batch.vertices, |vertex| normals[vertex.face.index()]);
-        }
-        let normals = self.appended(ComponentType::F32, Type::Vec3, VERTICES);
-        for Placed { batch, .. } in group {
-            match materials.is_textured {
-                true => append(&mut self.buffer, &batch.vertices, |vertex| {
-                    [vertex.paint[0].to_le_bytes(), vertex.paint[1].to_le_bytes()]
-                }),
-                false => append(&mut self.buffer, &batch.vertices, |vertex| vertex.paint.map(f32::to_le_bytes)),
-            }
-        }
-        let (semantic, shape) = if materials.is_textured {
-            (Semantic::TexCoords(0), Type::Vec2)
-        } else {
-            (Semantic::Colors(0), Type::Vec3)
-        };
-        let paint = self.appended(ComponentType::F32, shape, VERTICES);
-        let mut attributes = vec![(Semantic::Positions, positions), (Semantic::Normals, normals), (semantic, paint)];
-        if group[0].bone.is_some() {
-            for Placed { batch, bone, .. } in group {
-                append(&mut self.buffer, &batch.vertices, |_| [bone.unwrap_or(0), 0, 0, 0].map(u16::to_le_bytes));
-            }
-            let bones = self.appended(ComponentType::U16, Type::Vec4, VERTICES);
-            let weights = self.floats(std::iter::repeat_n([1.0, 0.0, 0.0, 0.0], count), Type::Vec4, VERTICES);
-            attributes.extend([(Semantic::Joints(0), bones), (Semantic::Weights(0), weights)]);
-        }
-
-        // The highest 16-bit index is kept for restarting a strip.
-        let (is_short, mut first) = (count <= u16::MAX.into(), 0);
-        for Placed { batch, .. } in group {
-            match is_short {
-                true => append(&mut self.buffer, &batch.indices, |index| [((first + index) as u16).to_le_bytes()]),
-                false => append(&mut self.buffer, &batch.indices, |index| [(first + index).to_le_bytes()]),
-            }
-            first += batch.vertices.len() as u32;
-        }
-        let component = if is_short { ComponentType::U16 } else { ComponentType::U32 };
-        let indices = self.appended(component, Type::Scalar, Some(Target::ElementArrayBuffer));
-        let mut primitive = glb::triangles(attributes, indices, Some(material.0));
-        if let Some(night) = material.1 {
-            let mappings = serde_json::json!({ "mappings": [{ "material": night, "variants": [0] }] });
-            primitive.extensions.get_or_insert_default().others.insert(materials::VARIANTS.into(), mappings);
-        }
-        primitive
-    }
-
     /// Puts an extension's data at the top of the document.
     fn extend(&mut self, name: &str, data: serde_json::Value) {
         self.document.root.extensions_used.push(name.into());
@@ -278,54 +180,45 @@ impl Writer {
         shape: Type,
         target: Option<Target>,
     ) -> Index<Accessor> {
-        elements.flatten().for_each(|number| self.buffer.extend(number.to_le_bytes()));
+        self.buffer.extend(elements.flatten().flat_map(f32::to_le_bytes));
         self.appended(ComponentType::F32, shape, target)
     }
 
     /// An accessor for what has been added to the buffer since the last.
     fn appended(&mut self, component: ComponentType, shape: Type, target: Option<Target>) -> Index<Accessor> {
-        let count = (self.buffer.len() - self.document.buffer_length) / component.size() / shape.multiplicity();
+        let count = (self.buffer.length() - self.document.buffer_length) / component.size() / shape.multiplicity();
         let accessor = self.document.accessor(count, component, shape, target);
-        self.buffer.resize(self.document.buffer_length, 0);
+        self.buffer.pad_to(self.document.buffer_length);
         accessor
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> Index<json::buffer::View> {
-        self.buffer.extend(bytes);
+        self.buffer.extend(bytes.iter().copied());
         let view = self.document.view(bytes.len(), None);
-        self.buffer.resize(self.document.buffer_length, 0);
+        self.buffer.pad_to(self.document.buffer_length);
         view
     }
 
-    fn finish(mut self, format: Format, scene: String) -> Vec<u8> {
+    fn finish(mut self, &Job { format, options, .. }: &Job, scene: String) -> Content {
         let embedded = || {
-            format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&self.buffer))
+            format!(
+                "data:application/octet-stream;base64,{}",
+                base64::prelude::BASE64_STANDARD.encode(self.buffer.to_vec())
+            )
         };
-        let root = self.document.finish(Some(scene), self.roots, (format == Format::Gltf).then(embedded));
+        let mut root = self.document.finish(Some(scene), self.roots, (format == Format::Gltf).then(embedded));
+        if options.is_compressed {
+            self.buffer = meshopt::compress(&mut root, &self.buffer.to_vec()).into();
+        }
         let mut bytes = Vec::new();
         let written = match format {
             Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),
-            _ => glb::write_head(&mut bytes, &root).map(|()| {
-                // The buffer may be large, so we insert the header into it and avoid a second copy.
-                self.buffer.splice(..0, bytes.drain(..));
-                bytes = self.buffer;
-            }),
+            _ => glb::write_head(&mut bytes, &root),
         };
         debug_assert!(written.is_ok(), "the keys are strings, and a vector takes any bytes");
-        bytes
-    }
-}
-
-/// Appends the numbers for each item, in batches, to avoid a capacity check for every item.
-fn append<T, const BYTES: usize, const N: usize>(
-    buffer: &mut Vec<u8>,
-    items: &[T],
-    mut numbers: impl FnMut(&T) -> [[u8; BYTES]; N],
-) {
-    let mut batch = [[[0; BYTES]; N]; 256];
-    for items in items.chunks(batch.len()) {
-        batch.iter_mut().zip(items).for_each(|(slot, item)| *slot = numbers(item));
-        buffer.extend_from_slice(batch[..items.len()].as_flattened().as_flattened());
+        let mut content = if format == Format::Gltf { Content::default() } else { self.buffer };
+        content.prepend(bytes);
+        content
     }
 }
 

@@ -6,7 +6,8 @@ mod stl;
 
 use vxs_ir::{Code, Diagnostic, Finish};
 
-use super::surface::{Batch, Surfaces};
+use super::batch::Batch;
+use super::surface::Surfaces;
 use super::{Format, Job};
 
 /// The main file, and the name and bytes of each that goes with it.
@@ -28,7 +29,7 @@ fn posed<'a>(job: &'a Job, surfaces: &'a Surfaces) -> impl Iterator<Item = Posed
     let pose = job.pose();
     surfaces.batches.iter().map(move |batch| {
         let matrix = job.placement.matrix() * pose[batch.part];
-        (batch, batch.vertices.iter().map(|vertex| vertex.placed(&matrix)).collect())
+        (&**batch, batch.vertices.iter().map(|vertex| vertex.placed(&matrix)).collect())
     })
 }
 

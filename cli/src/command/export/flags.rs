@@ -1,14 +1,15 @@
 //! `export`'s flags.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, value_parser};
 use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, MOST_LODS, Meshing, Options};
-use vxs_ir::{Choice, DVec3, Diagnostic, Place, Rig};
+use vxs_ir::{Choice, Code, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
-use crate::command::only::ForRigs;
+use crate::command::only::{ForCompiler, ForRigs};
+use crate::system::files::shown;
 use crate::system::tool::Tool;
 
 const POSE: &str = "Pose. A moment is for a format without clips, or for --bake";
@@ -16,10 +17,12 @@ const POSE: &str = "Pose. A moment is for a format without clips, or for --bake"
 #[derive(Args)]
 pub(super) struct Flags {
     #[command(flatten)]
-    pub(super) source: Source,
-    /// The file to write. Its ending names the format
+    pub(super) source: Source<true>,
+    /// The file to write, whose ending names the format; or for several, their folder
     #[arg(long, value_name = "FILE")]
     pub(super) out: PathBuf,
+    #[command(flatten)]
+    pub(super) pack: ForCompiler<Pack>,
     /// Write what the output depends on, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     pub(super) depfile: Option<PathBuf>,
@@ -29,6 +32,29 @@ pub(super) struct Flags {
     pub(super) moment: ForRigs<Moment>,
     #[command(flatten, next_help_heading = POSE)]
     pub(super) bake: ForRigs<Bake>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Pack {
+    /// With several files, or a folder for --out: the ending that each FOLDER/STEM gets [default: glb]
+    #[arg(long, value_name = "ENDING")]
+    format: Option<String>,
+}
+
+impl Pack {
+    /// The ending of the files, if `out` is a folder for them.
+    pub(super) fn format_in(&self, out: &Path, files: usize) -> Result<Option<String>, Diagnostic> {
+        let is_folder = files > 0 && (out.is_dir() || shown(out).ends_with(std::path::is_separator));
+        let format = self.format.as_deref().map(|format| format.trim_start_matches('.').to_lowercase());
+        if !is_folder && files <= 1 && format.is_none() {
+            return Ok(None);
+        }
+        if !is_folder && (out.exists() || super::target::is_known(&super::target::ending(out))) {
+            let error = Code::Usage.error(format!("--out must be a folder here, but {} names a file", shown(out)));
+            return Err(error.with_hint("several files, or --format, go into a folder: --out assets/ --format glb"));
+        }
+        Ok(Some(format.unwrap_or_else(|| "glb".into())))
+    }
 }
 
 // The flags that apply only to mesh formats.
@@ -51,6 +77,9 @@ pub(super) struct MeshFlags {
     /// One skinned mesh in one draw call, with a bone for each node
     #[arg(long)]
     skin: bool,
+    /// Compress a .glb with EXT_meshopt_compression, which its reader must have a decoder for
+    #[arg(long)]
+    meshopt: bool,
     /// Darken creases in the colours
     #[arg(long)]
     bake_ao: bool,
@@ -76,6 +105,7 @@ pub(super) struct MeshFlags {
 
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let (name, file) = (tool.name(), if tool == Tool::Compiler { " tank.vxs" } else { "" });
+    let pack = if tool == Tool::Compiler { "\n  vxs export pack/*.vox --out assets/" } else { "" };
     Flags::augment_args(command).after_help(format!(
             "Formats: .glb, .gltf or .vrm with the clips; .obj, .ply or .stl; .vox and other voxel formats; .png; .html.\n\
              Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
@@ -83,7 +113,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
              X.html is the viewer, as one file.\n\n\
              Examples:\n  {name} export{file} --for godot --out tank.glb\n  {name} export{file} --for print --out tank.stl\n  \
              {name} export{file} --out tank.glb --scale 0.1 --origin bottom-center --forward -z\n  \
-             {name} export{file} --out tank.vox"
+             {name} export{file} --out tank.vox{pack}"
         ))
 }
 
@@ -148,6 +178,7 @@ impl MeshFlags {
         (options.is_skinned, options.bakes_occlusion, options.is_night) = (self.skin, self.bake_ao, self.night);
         (options.scale, options.forward, options.engine, options.merges) =
             (self.scale, self.forward, self.engine, self.merge);
+        options.is_compressed = self.meshopt;
         match self.origin {
             Some(Origin::Anchor(anchor)) => options.origin = Some(anchor),
             Some(Origin::Point(point)) => options.origin_point = Some(point),
@@ -164,14 +195,15 @@ impl MeshFlags {
     }
 
     /// Each flag's name, and whether it was given.
-    pub(super) fn given(&self) -> [(&'static str, bool); 11] {
-        let Self { engine, merge, color, mesh, skin, bake_ao, night, lod, scale, ref origin, forward } = *self;
+    pub(super) fn given(&self) -> [(&'static str, bool); 12] {
+        let Self { engine, merge, color, mesh, skin, meshopt, bake_ao, night, lod, scale, ref origin, forward } = *self;
         [
             ("for", engine.is_some()),
             ("merge", merge),
             ("color", color.is_some()),
             ("mesh", mesh.is_some()),
             ("skin", skin),
+            ("meshopt", meshopt),
             ("bake-ao", bake_ao),
             ("night", night),
             ("lod", lod.is_some()),

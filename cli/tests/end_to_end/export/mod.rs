@@ -7,6 +7,7 @@ mod files;
 mod finishes;
 mod levels;
 mod nodes;
+mod packs;
 mod presets;
 mod surface;
 
