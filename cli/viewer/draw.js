@@ -7,6 +7,9 @@ import { WORDS } from "./mesher.js";
 /** @import { Hit, Stage } from "./stage.js" */
 /** @import { Affine, Vector } from "./types.js" */
 
+/** The width of a texture of quads. Every WebGL 2 allows it. */
+const SIDE = 2048;
+
 const PROJECT = `#version 300 es
 uniform mat4x3 model;
 uniform mat3 eye;
@@ -17,14 +20,16 @@ vec4 project(vec3 point) {
 }`;
 
 const FACES = `${PROJECT}
-layout(location = 0) in uvec4 quad;
+uniform highp usampler2D quads;
 out vec4 color;
 const float OPENNESS[4] = float[](1.0, 0.70, 0.55, 0.42);
 const vec3 SUN = vec3(-0.42, 0.58, 0.70);
 void main() {
+  // Quads are read from a texture, since an instance of two triangles is slow, above all without a graphics card.
+  uvec4 quad = texelFetch(quads, ivec2(gl_VertexID >> 2 & ${SIDE - 1}, gl_VertexID >> ${2 + Math.log2(SIDE)}), 0);
   int face = int(quad.z & 7u), axis = face >> 1, side = face & 1;
-  // Two triangles, wound the other way on a face that looks down its axis.
-  ivec2 corner = ivec2(0x16 >> gl_VertexID, 0x34 >> gl_VertexID) & 1;
+  // It is wound the other way on a face that looks down its axis.
+  ivec2 corner = ivec2(gl_VertexID, gl_VertexID >> 1) & 1;
   corner = side == 1 ? corner : corner.yx;
   mat3 axes = mat3(1);
   // Quads overlap a little, so that no crack opens where they meet in a T.
@@ -57,6 +62,8 @@ in vec4 color;
 out vec4 pixel;
 void main() { pixel = color; }`;
 
+const CORNERS = [0, 1, 3, 0, 3, 2];
+
 const AXIS_INKS = [
   [0.85, 0.25, 0.22, 0.9],
   [0.25, 0.62, 0.28, 0.9],
@@ -64,15 +71,19 @@ const AXIS_INKS = [
 ];
 
 export class Painter {
-  /** @type {Map<Uint32Array, WebGLBuffer>} */
-  #buffers = new Map();
+  /** @type {Map<Uint32Array, WebGLTexture>} */
+  #textures = new Map();
+  /** How many quads the shared indices reach. */
+  #indexed = 0;
 
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     this.gl = gl;
     this.faces = link(gl, FACES);
     this.lines = link(gl, LINES);
-    this.lineBuffer = gl.createBuffer();
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
     [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND].forEach((feature) => gl.enable(feature));
     gl.depthFunc(gl.LEQUAL);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
@@ -104,7 +115,7 @@ export class Painter {
     }
     this.#ground(stage.bounds);
 
-    const unused = new Set(this.#buffers.keys());
+    const unused = new Set(this.#textures.keys());
     const placed = stage.placed().map(({ matrix, mesher }) => ({ matrix, quads: mesher.update(stage.limit) }));
     for (const kind of [0, 1]) {
       gl.depthMask(kind === 0);
@@ -115,7 +126,7 @@ export class Painter {
         this.#quads(quads[kind]);
       });
     }
-    unused.forEach((quads) => (gl.deleteBuffer(this.#buffers.get(quads) ?? null), this.#buffers.delete(quads)));
+    unused.forEach((quads) => (gl.deleteTexture(this.#textures.get(quads) ?? null), this.#textures.delete(quads)));
 
     if (hit) {
       const box = corners(add(hit.cell, [1, 1, 1], -0.03), add(hit.cell, [1, 1, 1], 1.03));
@@ -159,23 +170,31 @@ export class Painter {
   #quads(quads) {
     const { gl } = this;
     if (quads.length === 0) return;
-    const buffer = this.#buffers.get(quads) ?? gl.createBuffer();
-    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-    if (!this.#buffers.has(quads)) gl.bufferData(gl.ARRAY_BUFFER, quads, gl.STATIC_DRAW);
-    this.#buffers.set(quads, buffer);
-    gl.vertexAttribIPointer(0, WORDS, gl.UNSIGNED_INT, 0, 0);
-    gl.vertexAttribDivisor(0, 1);
-    gl.drawArraysInstanced(gl.TRIANGLES, 0, 6, quads.length / WORDS);
+    const count = quads.length / WORDS;
+    const texture = this.#textures.get(quads) ?? gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    if (!this.#textures.has(quads)) {
+      const [width, height] = [Math.min(count, SIDE), Math.ceil(count / SIDE)];
+      const texels = new Uint32Array(WORDS * width * height);
+      texels.set(quads);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32UI, width, height, 0, gl.RGBA_INTEGER, gl.UNSIGNED_INT, texels);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+      this.#textures.set(quads, texture);
+    }
+    if (this.#indexed < count) {
+      this.#indexed = Math.max(count, 2 * this.#indexed);
+      const indices = new Uint32Array(6 * this.#indexed).map((_, at) => 4 * Math.floor(at / 6) + CORNERS[at % 6]);
+      gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+    }
+    gl.drawElements(gl.TRIANGLES, 6 * count, gl.UNSIGNED_INT, 0);
   }
 
   /** @type {(points: Vector[], ink: number[]) => void} */
   #lines(points, ink) {
     const { gl } = this;
     gl.uniform4fv(gl.getUniformLocation(this.lines, "ink"), ink);
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.lineBuffer);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points.flat()), gl.STREAM_DRAW);
-    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
-    gl.vertexAttribDivisor(0, 0);
     gl.drawArrays(gl.LINES, 0, points.length);
   }
 }

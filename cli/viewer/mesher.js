@@ -18,7 +18,11 @@ export const WORDS = 4;
 const PADDED = EDGE + 2;
 const STRIDES = [1, PADDED, PADDED * PADDED];
 const padded = new Uint32Array(PADDED ** 3);
-const layer = new Uint32Array(EDGE * EDGE);
+/** For each row of `padded` along x, a bit for each cell. */
+const [occupiedRows, opaqueRows] = [0, 1].map(() => new Int32Array(PADDED * PADDED));
+/** The exposed faces that look one way, level by level: each one's material and shading, and a bit for each. */
+const looks = new Uint32Array(EDGE ** 3);
+const exposedRows = new Uint16Array(EDGE * EDGE);
 
 export class Mesher {
   /** @type {Map<number, number[][]>} */
@@ -68,9 +72,8 @@ export class Mesher {
     const quads = [[], []];
     if (!this.#gather(corner)) return quads;
     for (let face = 0; face < 6; face++) {
-      for (let level = 0; level < EDGE; level++) {
-        if (findFaces(face, level, this.palette.isOpaque)) this.#merge(corner, face, level, quads);
-      }
+      findFaces(face, this.palette.isOpaque);
+      this.#merge(corner, face, quads);
     }
     return quads;
   }
@@ -90,80 +93,104 @@ export class Mesher {
       );
       return this.voxels.chunks.get(key)?.cells ?? 0;
     });
-    let [at, opaque, occupied] = [0, 0, 0];
+    let at = 0;
+    let anyOccupied = 0;
+    let allOpaque = -1;
     for (let z = -1; z <= EDGE; z++) {
       for (let y = -1; y <= EDGE; y++) {
         const first = 9 * (z >> 4) + 3 * (y >> 4) + 13;
         const row = ((z & 15) * EDGE + (y & 15)) * EDGE;
-        const end = back + z < endZ && bottom + y < endY ? endX - left : -1;
+        const end = back + z < endZ && bottom + y < endY ? Math.min(endX - left, PADDED) : -1;
+        let occupied = 0;
+        let opaque = 0;
         for (let x = -1; x <= EDGE; x++) {
           const cells = near[first + (x >> 4)];
           const material = x < end ? materialOf[typeof cells === "number" ? cells : cells[row + (x & 15)]] : 0;
           padded[at++] = material;
-          opaque += isOpaque[material];
-          occupied |= material;
+          occupied |= (material ? 1 : 0) << (x + 1);
+          opaque |= isOpaque[material] << (x + 1);
         }
+        occupiedRows[(z + 1) * PADDED + y + 1] = occupied;
+        opaqueRows[(z + 1) * PADDED + y + 1] = opaque;
+        anyOccupied |= occupied;
+        allOpaque &= opaque;
       }
     }
-    return occupied !== 0 && opaque < padded.length;
+    return anyOccupied !== 0 && allOpaque !== 2 ** PADDED - 1;
   }
 
-  /** @type {(corner: Vector, face: number, level: number, quads: number[][]) => void} */
-  #merge(corner, face, level, quads) {
+  /** @type {(corner: Vector, face: number, quads: number[][]) => void} */
+  #merge(corner, face, quads) {
     const { colors, finishes, isOpaque } = this.palette;
     const axis = face >> 1;
-    for (let at = 0; at < layer.length; at++) {
-      const look = layer[at];
-      if (!look) continue;
-      const [u, v, shading, material] = [at % EDGE, at >> 4, look & 255, look >>> 8];
-      let [width, height] = [1, 1];
-      // A quad can grow only in a direction that its shading does not change in.
-      while ((shading & 0x33) === ((shading >> 2) & 0x33) && u + width < EDGE && layer[at + width] === look) width++;
-      while ((shading & 15) === shading >> 4 && v + height < EDGE && isRun(at + height * EDGE, width, look)) height++;
-      for (let row = 0; row < height; row++) layer.fill(0, at + row * EDGE, at + row * EDGE + width);
-      const cell = [...corner];
-      cell[axis] += level;
-      cell[(axis + 1) % 3] += u;
-      cell[(axis + 2) % 3] += v;
-      quads[1 - isOpaque[material]].push(
-        cell[0] | (cell[1] << 16),
-        cell[2] | (width << 16) | (height << 24),
-        face | (shading << 8) | (finishes[material] << 16),
-        colors[material],
-      );
+    const cell = [0, 0, 0];
+    for (let row = 0; row < exposedRows.length; row++) {
+      while (exposedRows[row]) {
+        const u = lowestBit(exposedRows[row]);
+        const look = looks[row * EDGE + u];
+        const shading = look & 255;
+        let width = 1;
+        let height = 1;
+        // A quad can grow only in a direction that its shading does not change in.
+        while ((shading & 0x33) === ((shading >> 2) & 0x33) && isRun(row, u + width, 1, look)) width++;
+        while ((shading & 15) === shading >> 4 && (row + height) % EDGE && isRun(row + height, u, width, look))
+          height++;
+        for (let own = row; own < row + height; own++) exposedRows[own] &= ~(((1 << width) - 1) << u);
+        cell[axis] = corner[axis] + (row >> 4);
+        cell[(axis + 1) % 3] = corner[(axis + 1) % 3] + u;
+        cell[(axis + 2) % 3] = corner[(axis + 2) % 3] + (row & 15);
+        quads[1 - isOpaque[look >>> 8]].push(
+          cell[0] | (cell[1] << 16),
+          cell[2] | (width << 16) | (height << 24),
+          face | (shading << 8) | (finishes[look >>> 8] << 16),
+          colors[look >>> 8],
+        );
+      }
     }
   }
 }
 
-/** @type {(start: number, length: number, look: number) => boolean} */
-function isRun(start, length, look) {
-  for (let at = start; at < start + length; at++) if (layer[at] !== look) return false;
+/** @param {number} bits */
+const lowestBit = (bits) => 31 - Math.clz32(bits & -bits);
+
+/** @type {(row: number, start: number, length: number, look: number) => boolean} */
+function isRun(row, start, length, look) {
+  for (let u = start; u < start + length; u++) {
+    if (!((exposedRows[row] >> u) & 1) || looks[row * EDGE + u] !== look) return false;
+  }
   return true;
 }
 
 /**
- * Fills `layer` with each exposed face's material and, two bits to a corner, the cells that crowd it.
- * @type {(face: number, level: number, isOpaque: Uint8Array) => boolean}
+ * Finds the exposed faces. A look is a material and, two bits to a corner, the cells that crowd the face.
+ * @type {(face: number, isOpaque: Uint8Array) => void}
  */
-function findFaces(face, level, isOpaque) {
-  const across = STRIDES[face >> 1];
-  const [du, dv] = [STRIDES[((face >> 1) + 1) % 3], STRIDES[((face >> 1) + 2) % 3]];
-  const outward = face & 1 ? across : -across;
-  let isFound = false;
-  for (let at = 0; at < layer.length; at++) {
-    const cell = (level + 1) * across + ((at & 15) + 1) * du + ((at >> 4) + 1) * dv;
-    const material = padded[cell];
-    const front = cell + outward;
-    if (!material || isOpaque[padded[front]] || padded[front] === material) continue;
-    let look = material << 8;
-    for (let corner = 0; corner < 4; corner++) {
-      const u = corner & 1 ? du : -du;
-      const v = corner & 2 ? dv : -dv;
-      const sides = isOpaque[padded[front + u]] + isOpaque[padded[front + v]];
-      look |= (sides === 2 ? 3 : sides + isOpaque[padded[front + u + v]]) << (2 * corner);
+function findFaces(face, isOpaque) {
+  const axis = face >> 1;
+  const [du, dv] = [STRIDES[(axis + 1) % 3], STRIDES[(axis + 2) % 3]];
+  const outward = face & 1 ? STRIDES[axis] : -STRIDES[axis];
+  for (let at = 0; at < EDGE * EDGE; at++) {
+    const y = at & 15;
+    const z = at >> 4;
+    const row = (z + 1) * PADDED + y + 1;
+    const cover = axis ? opaqueRows[row + outward / PADDED] : face ? opaqueRows[row] >> 1 : opaqueRows[row] << 1;
+    for (let bits = ((occupiedRows[row] & ~cover) >> 1) & 0xffff; bits; bits &= bits - 1) {
+      const x = lowestBit(bits);
+      const material = padded[row * PADDED + x + 1];
+      const front = row * PADDED + x + 1 + outward;
+      if (padded[front] === material) continue;
+      let look = material << 8;
+      for (let corner = 0; corner < 4; corner++) {
+        const u = corner & 1 ? du : -du;
+        const v = corner & 2 ? dv : -dv;
+        const sides = isOpaque[padded[front + u]] + isOpaque[padded[front + v]];
+        look |= (sides === 2 ? 3 : sides + isOpaque[padded[front + u + v]]) << (2 * corner);
+      }
+      // Four bits each for the level, and then the third and the second axis from the face's own.
+      const place =
+        axis === 0 ? (x << 8) | (z << 4) | y : axis === 1 ? (y << 8) | (x << 4) | z : (z << 8) | (y << 4) | x;
+      looks[place] = look;
+      exposedRows[place >> 4] |= 1 << (place & 15);
     }
-    layer[at] = look;
-    isFound = true;
   }
-  return isFound;
 }

@@ -32,20 +32,23 @@ export class Voxels {
 
   /** @param {Uint16Array} boxes */
   write(boxes) {
+    const [low, high] = [
+      [0, 0, 0],
+      [0, 0, 0],
+    ];
     for (let at = 0; at < boxes.length; at += 8) {
-      const [left, bottom, back] = [boxes[at], boxes[at + 1], boxes[at + 2]];
-      const low = [left, bottom, back];
-      const high = [left + boxes[at + 3], bottom + boxes[at + 4], back + boxes[at + 5]];
       for (let i = 0; i < 3; i++) {
+        low[i] = boxes[at + i];
+        high[i] = low[i] + boxes[at + 3 + i];
         this.low[i] = Math.min(this.low[i], low[i]);
         this.high[i] = Math.max(this.high[i], high[i]);
       }
       // One cell further, since the faces and shading of a neighbour depend on these.
-      for (let z = (back - 1) & -EDGE; z <= high[2]; z += EDGE) {
-        for (let y = (bottom - 1) & -EDGE; y <= high[1]; y += EDGE) {
-          for (let x = (left - 1) & -EDGE; x <= high[0]; x += EDGE) {
+      for (let z = (low[2] - 1) & -EDGE; z <= high[2]; z += EDGE) {
+        for (let y = (low[1] - 1) & -EDGE; y <= high[1]; y += EDGE) {
+          for (let x = (low[0] - 1) & -EDGE; x <= high[0]; x += EDGE) {
             this.changed.add(keyOf(x, y, z));
-            this.#fill([x, y, z], low, high, boxes[at + 6] + boxes[at + 7] * 65536);
+            this.#fill(x, y, z, low, high, boxes[at + 6] + boxes[at + 7] * 65536);
           }
         }
       }
@@ -53,21 +56,30 @@ export class Voxels {
     return this;
   }
 
-  /** @type {(corner: Vector, low: Vector, high: Vector, mark: number) => void} */
-  #fill(corner, low, high, mark) {
-    const [x0, y0, z0] = AXES.map((i) => Math.max(low[i] - corner[i], 0));
-    const [x1, y1, z1] = AXES.map((i) => Math.min(high[i] - corner[i], EDGE));
+  /**
+   * Writes a box's cells within the chunk at one corner. It runs for every box, so it makes no arrays.
+   * @type {(left: number, bottom: number, back: number, low: Vector, high: Vector, mark: number) => void}
+   */
+  #fill(left, bottom, back, low, high, mark) {
+    const x0 = Math.max(low[0] - left, 0);
+    const y0 = Math.max(low[1] - bottom, 0);
+    const z0 = Math.max(low[2] - back, 0);
+    const x1 = Math.min(high[0] - left, EDGE);
+    const y1 = Math.min(high[1] - bottom, EDGE);
+    const z1 = Math.min(high[2] - back, EDGE);
     if (x0 >= x1 || y0 >= y1 || z0 >= z1) return;
-    const key = keyOf(corner[0], corner[1], corner[2]);
-    const chunk = this.chunks.get(key) ?? { corner, cells: 0 };
-    this.chunks.set(key, chunk);
+    let chunk = this.chunks.get(keyOf(left, bottom, back));
+    if (!chunk) this.chunks.set(keyOf(left, bottom, back), (chunk = { corner: [left, bottom, back], cells: 0 }));
     if ((x1 - x0) * (y1 - y0) * (z1 - z0) === EDGE ** 3) {
       chunk.cells = mark;
       return;
     }
     if (typeof chunk.cells === "number") chunk.cells = new Uint32Array(EDGE ** 3).fill(chunk.cells);
+    const { cells } = chunk;
     for (let z = z0; z < z1; z++) {
-      for (let y = y0; y < y1; y++) chunk.cells.fill(mark, (z * EDGE + y) * EDGE + x0, (z * EDGE + y) * EDGE + x1);
+      for (let y = y0; y < y1; y++) {
+        for (let x = x0; x < x1; x++) cells[(z * EDGE + y) * EDGE + x] = mark;
+      }
     }
   }
 
