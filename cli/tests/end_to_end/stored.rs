@@ -53,7 +53,7 @@ fn scripts_give_the_cells_and_poses_that_they_gave() {
         .keys()
         .map(|script| (script, figures(&sandbox, &format!("vxs inspect {script}"))))
         .collect();
-    assert!(found == expected && found.as_object().unwrap().len() >= 15, "{found}");
+    assert!(found == expected && found.as_object().unwrap().len() >= 26, "{found}");
 }
 
 #[test]
