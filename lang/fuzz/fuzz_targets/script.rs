@@ -1,9 +1,10 @@
-//! Any bytes through the decoder, lexer, parser, evaluator, reporter and formatter.
+//! Any bytes through the decoder, lexer, parser, evaluator, reporter, formatter and revisions.
 
 #![no_main]
 
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::{Action, Model};
+use vxs_lang::revise::{Draft, spliced};
 use vxs_lang::{Encoding, NoImports, Options, Reporter, format, lower};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -13,6 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for diagnostic in lowered.diagnostics.iter().take(8) {
         assert!(reporter.render(diagnostic).contains(diagnostic.code));
     }
+    revise(&text);
     let Ok(formatted) = format(&text) else { return assert!(lowered.program().is_none()) };
     assert_eq!(format(&formatted).as_ref(), Ok(&formatted), "formatting is idempotent");
 
@@ -34,3 +36,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(before == after, "formatting keeps the cells");
     }
 });
+
+/// The text's length chooses a line, and one of its words is renamed.
+fn revise(text: &str) {
+    let draft = Draft::new("fuzz.vxs", text.into());
+    let line = 1 + text.len() % (draft.line_count() + 1);
+    let words: Vec<_> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let changes = [
+        draft.remove(&(line..=line)),
+        draft.insert(line, "let a = 1\n").map(|splice| vec![splice]),
+        draft.replace(&(line..=line + 1), "let a = 1\n").map(|splice| vec![splice]),
+        draft.amend(&(line..=line), &[("color".into(), "#123456".into())]),
+        draft.amend(&(line..=line + 2), &[("at".into(), String::new())]),
+        draft.rename([words[text.len() % words.len()], "other"], None, &Options::default(), &mut NoImports),
+    ];
+    changes.iter().flatten().for_each(|splices| drop(spliced(text, splices)));
+}
