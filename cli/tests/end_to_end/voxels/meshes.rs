@@ -117,6 +117,16 @@ fn an_obj_gets_its_colours_from_its_materials() {
 }
 
 #[test]
+fn one_number_in_a_material_is_a_grey_and_unused_lines_may_be_anything() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("m.obj", format!("mtllib m.mtl\n{SQUARE}"));
+    sandbox.write("m.mtl", "newmtl m\nKa 1\nKs spectral a.rfl\nKe 0 0\nmap_Bump\n\tKd 0.2 # dark\n");
+    assert_eq!(colors(&sandbox.cells("m.obj --resolution 2")), ["#333333"].into());
+    sandbox.write("m.mtl", "newmtl m\nKd 1 0\n");
+    assert!(sandbox.warnings("vxs inspect m.obj").contains("`Kd` on line 2 needs one number or three"));
+}
+
+#[test]
 fn a_mesh_reads_nothing_outside_its_root() {
     let sandbox = Sandbox::empty();
     sandbox.write("red.mtl", "newmtl m\nKd 1 0 0\n");

@@ -63,13 +63,29 @@ fn library(
     name: &str,
 ) -> Result<(Vec<tobj::Material>, std::collections::HashMap<String, usize>), String> {
     let text = text_of(&read_named(input, name).map_err(|error| error.message.clone())?);
-    let (mut materials, names) = tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| error.to_string())?;
+    let wanted = wanted_statements(&text)?;
+    let (mut materials, names) = tobj::load_mtl_buf(&mut wanted.as_bytes()).map_err(|error| error.to_string())?;
     let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     for material in &mut materials {
         material.unknown_param.insert(FOLDER.into(), folder.into());
         material.unknown_param.extend(text.starts_with("# Blender").then(|| (IS_LINEAR.into(), String::new())));
     }
     Ok((materials, names))
+}
+
+/// The lines of a library that we use, with a grey written out: tobj panics on a colour of fewer than three numbers.
+fn wanted_statements(library: &str) -> Result<String, String> {
+    let mut wanted = String::new();
+    for (number, line) in (1..).zip(library.lines()) {
+        match line.split_whitespace().take_while(|word| !word.starts_with('#')).collect::<Vec<_>>()[..] {
+            ["Kd", grey] => wanted += &format!("Kd {grey} {grey} {grey}"),
+            ["Kd"] | ["Kd", _, _] => return Err(format!("`Kd` on line {number} needs one number or three")),
+            ["Kd" | "d" | "map_Kd" | "newmtl", ..] => wanted += line,
+            _ => {}
+        }
+        wanted.push('\n');
+    }
+    Ok(wanted)
 }
 
 fn vertices(name: String, source: &tobj::Mesh, coat: Option<Coat>) -> Mesh {
