@@ -3,7 +3,7 @@
 #![no_main]
 
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{Action, Model};
+use vxs_ir::{Action, Model, lint};
 use vxs_lang::revise::{Draft, spliced};
 use vxs_lang::{Encoding, NoImports, Options, Reporter, format, lower};
 
@@ -34,6 +34,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let cells = |model: Model| model.grids().iter().map(|grid| grid.voxels()).collect::<Vec<_>>();
         let [before, after] = [program, same].map(|program| program.clone().compile().map(cells).ok());
         assert!(before == after, "formatting keeps the cells");
+    }
+    if let Some(model) = program.clone().compile().ok().filter(|model| model.count() < 2000) {
+        drop(lint::run(&model));
     }
 });
 
