@@ -54,6 +54,7 @@ impl Posing<'_> {
     }
 
     /// The same for a shot, in which the clips that play by themselves may move the joints that this leaves alone.
+    #[doc(hidden)]
     pub fn values_in(&self, shot: &Shot, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let (mut values, mut is_set) = (self.values_at(rig, time_ms), vec![false; rig.joints.len()]);
         let joints =

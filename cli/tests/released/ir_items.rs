@@ -587,7 +587,7 @@ released! {
     ir::Rig: Clone, Debug, Default, Send, Sync;
     fields {
         parts: Vec<ir::Part>, joints: Vec<ir::Joint>, animations: Vec<ir::Animation>, sockets: Vec<ir::Socket>,
-        items: Vec<ir::Item>, frames: Vec<ir::Frame>,
+        items: Vec<ir::Item>, frames: Vec<ir::Frame>, origin: Option<ir::DVec3>,
     }
     methods {
         rest_pose(&This) -> Vec<ir::DAffine3>;
@@ -749,7 +749,7 @@ released! {
 
 released! {
     ir::Travel: Clone, Copy, Debug, PartialEq, Send, Sync;
-    fields { ground_speed: f64, turn_rate: f64 }
+    fields { ground_speed: f64, turn_rate: f64, direction: ir::DVec3 }
 }
 
 released! {
@@ -915,7 +915,7 @@ released! {
 
 released! {
     ir::interchange::voxels::Format: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
-    variants { This::Vox, This::Qb, This::Kv6, This::Kvx, This::Vxl, This::Kfa, This::Rkc, This::Rvc, _ }
+    variants { This::Vox, This::Qb, This::Kv6, This::Kvx, This::Vxl, This::Kfa, This::Rkc, This::Rvc, This::Png, _ }
     methods {
         has_joints(This) -> bool;
         has_frames(This) -> bool;
@@ -936,7 +936,8 @@ released! {
     ir::interchange::voxels::ReadOptions: Clone, Debug, Default, Send, Sync;
     fields {
         includes_hidden: bool, is_solid: bool, pictures: ir::interchange::voxels::Pictures, thickness: Option<u16>,
-        frame_ms: Option<u32>,
+        frame_ms: Option<u32>, keeps_canvas: bool, resolution: Option<u16>, colors: Option<u16>, meshes: Vec<String>,
+        clips: Vec<String>,
     }
 }
 
@@ -947,7 +948,7 @@ released! {
 
 released! {
     ir::lint::Finding: Clone, Debug, Send, Sync;
-    fields { diagnostic: ir::Diagnostic, cells: Option<(usize, ir::Grid)> }
+    fields { diagnostic: ir::Diagnostic, cells: Option<(usize, ir::Grid)>, animation: Option<usize> }
 }
 
 released! {
@@ -957,7 +958,8 @@ released! {
         This::DegreesAsRadians, This::TwoKeyLoop, This::LoopSeam, This::RootDrift, This::BelowGround, This::NoLift,
         This::FootSlide, This::FootTilt, This::OffCenterPivot, This::KeyOutOfRange, This::KeyPastPeriod,
         This::BackwardHandle, This::IgnoredHandle, This::ZFighting, This::Clipped, This::OffPalette, This::NoEffect,
-        This::ScriptWarning, This::TooLargeToLint, _
+        This::ScriptWarning, This::TooLargeToLint, This::ConstraintUnmet, This::KeyClash, This::PassesThrough,
+        This::ComesApart, This::FootTwist, This::Jerk, This::AmbiguousWord, This::LostTrigger, This::UnmatchedBone, _
     }
 }
 

@@ -66,6 +66,7 @@ macro_rules! released {
 
 mod ir_items;
 mod lang_items;
+mod library_items;
 mod mesh_items;
 mod render_items;
 

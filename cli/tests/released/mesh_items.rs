@@ -61,13 +61,18 @@ released! {
 }
 
 released! {
+    mesh::export::Engine: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
+    variants { This::Godot, This::Unity, This::Unreal, This::Three, This::Babylon, This::Bevy, This::Blender, This::Print, _ }
+}
+
+released! {
     mesh::export::Export: Debug, Default, Send, Sync;
-    fields { files: Vec<(String, Vec<u8>)>, triangle_counts: Vec<usize>, warnings: Vec<ir::Diagnostic> }
+    fields { files: Vec<(String, Vec<u8>)>, triangle_counts: Vec<usize>, warnings: Vec<ir::Diagnostic>, choices: Vec<String> }
 }
 
 released! {
     mesh::export::Format: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
-    variants { This::Glb, This::Gltf, This::Obj, This::Ply, This::Stl, _ }
+    variants { This::Glb, This::Gltf, This::Obj, This::Ply, This::Stl, This::Vrm, _ }
     methods {
         has_rig(This) -> bool;
     }
@@ -89,6 +94,7 @@ released! {
         coloring: Option<mesh::export::Coloring>, meshing: Option<mesh::export::Meshing>, is_skinned: bool,
         bakes_occlusion: bool, is_night: bool, scale: Option<f64>, origin: Option<mesh::export::Anchor>,
         forward: Option<mesh::export::Forward>, lods: u8, joint_values: Option<Vec<f64>>,
+        engine: Option<mesh::export::Engine>, origin_point: Option<ir::DVec3>, merges: bool, is_compressed: bool,
     }
     methods {
         check(&This, mesh::export::Format) -> Result<(), ir::Diagnostic>;

@@ -8,6 +8,11 @@ values! {
 }
 
 released! {
+    render::Anchor: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
+    variants { This::Origin, This::Pivot, _ }
+}
+
+released! {
     render::Backend: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
     variants { This::Auto, This::Gpu, This::Cpu }
 }
@@ -53,6 +58,14 @@ released! {
 }
 
 released! {
+    render::Posing: Clone, Debug, Default, Send, Sync;
+    all_fields { animation: Option<&ir::Animation>, held: Vec<(usize, f64)> }
+    methods {
+        values_at(&This, &ir::Rig, f64) -> Vec<f64>;
+    }
+}
+
+released! {
     render::Renderer: Send, Sync;
     methods {
         new(render::Backend) -> Result<This, ir::Diagnostic>;
@@ -69,13 +82,30 @@ released! {
     render::Shot: Clone, Debug, Default, Send, Sync;
     fields {
         direction: render::Direction, size: usize, has_ground: bool, is_night: bool, overlays: Vec<render::Overlay>,
-        only_part: Option<usize>,
+        only_part: Option<usize>, height: Option<usize>, pixels_per_voxel: Option<u16>, is_cropped: bool,
+        perspective: Option<f64>, focus: Option<usize>, anchor: Option<render::Anchor>, style: render::Style,
+        studio: render::Studio, shades: u8, outline: Option<ir::Color>, auto_plays: bool,
     }
 }
 
 released! {
     render::Sprites: Clone, Debug, Send, Sync;
-    fields { picture: render::Picture, azimuths: Vec<f64>, times_ms: Vec<f64>, anchor: [f64; 2], pixels_per_voxel: f64 }
+    fields {
+        picture: render::Picture, azimuths: Vec<f64>, times_ms: Vec<f64>, anchor: [f64; 2], pixels_per_voxel: f64,
+        frame_size: [usize; 2],
+    }
+}
+
+released! {
+    render::Studio: Clone, Debug, Default, Send, Sync;
+    fields {
+        samples: Option<u16>, sun: Option<render::Direction>, sun_size: f64, exposure: f64, backdrop: Option<ir::Background>,
+    }
+}
+
+released! {
+    render::Style: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
+    variants { This::Preview, This::Clay, This::Studio, This::Pixel, _ }
 }
 
 released! {
@@ -87,5 +117,5 @@ released! {
 
 released! {
     render::View: Clone, Copy, Debug, PartialEq, Eq, Hash, Send, Sync, Display, ir::Choice;
-    variants { This::Iso, This::Front, This::Side, This::Top, This::Back, This::Left, This::Bottom, _ }
+    variants { This::Iso, This::Front, This::Side, This::Top, This::Back, This::Left, This::Bottom, This::ThreeQuarter, _ }
 }

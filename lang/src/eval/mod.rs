@@ -3,11 +3,11 @@
 
 pub(crate) mod function;
 pub(crate) mod library;
-pub(crate) mod lower;
 pub(crate) mod statement;
 
 mod abridge;
 mod evaluator;
+mod lower;
 mod value;
 
 pub use self::abridge::{Abridged, Resumption};
