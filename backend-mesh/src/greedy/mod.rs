@@ -16,8 +16,6 @@ use crate::{Face, MOST_QUADS, Quad};
 /// Below this many bricks, waking other threads costs more than it saves.
 const BRICKS_FOR_THREADS: usize = 512;
 
-const NO_FACES: Layer = [0; BRICK];
-
 pub(crate) struct TooManyQuads;
 
 type Placed<'a> = ([u8; 3], &'a Brick);
@@ -97,7 +95,7 @@ impl Mesher<'_> {
                         true => self.faces_at_edge(brick, level, self.neighbour(place, is_positive)),
                         false => self.faces(brick, level, brick, if is_positive { level + 1 } else { level - 1 }),
                     };
-                    if faces != NO_FACES {
+                    if !is_empty(faces) {
                         plane.push(faces, brick, [place[u], place[v]]);
                     }
                 }
@@ -115,7 +113,7 @@ impl Mesher<'_> {
     }
 
     /// The faces of one level that the facing level, of the same or another turned brick, leaves exposed.
-    #[inline]
+    #[inline(always)]
     fn faces(&self, brick: &Brick, level: usize, facing: &Brick, facing_level: usize) -> Layer {
         let mut hiding = facing.occupied(facing_level);
         for &material in self.see_through {
@@ -134,6 +132,11 @@ impl Mesher<'_> {
             Some(other) => self.faces(brick, level, &other.with_levels_across(self.axis), facing_level),
         }
     }
+}
+
+#[inline]
+fn is_empty(layer: Layer) -> bool {
+    bytemuck::cast::<_, [u64; 4]>(layer).iter().fold(0, |any, word| any | word) == 0
 }
 
 #[inline]

@@ -15,6 +15,9 @@ struct Tile<'a> {
     material: Option<MaterialId>,
     /// Its u and v, counted in tiles.
     place: [u8; 2],
+    /// The faces that touch it before any merging: the first column of the tile on its right, and the first row of the
+    /// one above.
+    borders: [u16; 2],
 }
 
 pub(super) struct Rectangle {
@@ -31,8 +34,8 @@ pub(super) struct Plane<'a> {
     above: Vec<Option<u32>>,
     /// The bits that the growing rectangle takes from a row of each tile that it crosses.
     spans: Vec<u16>,
-    /// Within one line of tiles: each row that has faces, and its tile.
-    rows: Vec<[u8; 2]>,
+    /// Within one line of tiles: each row that has faces, plus sixteen times its tile.
+    rows: Vec<u16>,
 }
 
 impl Tile<'_> {
@@ -49,7 +52,7 @@ impl Tile<'_> {
 impl<'a> Plane<'a> {
     #[inline]
     pub(super) fn push(&mut self, faces: Layer, brick: &'a Brick, place: [u8; 2]) {
-        self.tiles.push(Tile { faces, brick, material: brick.only_material(), place });
+        self.tiles.push(Tile { faces, brick, material: brick.only_material(), place, borders: [0; 2] });
     }
 
     /// Covers the faces with rectangles. `level` is the one that the tiles were taken from.
@@ -60,15 +63,17 @@ impl<'a> Plane<'a> {
             let end = first + self.tiles[first..].iter().take_while(|tile| tile.place[1] == v).count();
             // We first list the rows that have faces, without branching: a test on each row would be mispredicted.
             let mut count = 0;
-            self.rows.resize(self.rows.len().max(BRICK * (end - first) + 1), [0; 2]);
+            self.rows.resize(self.rows.len().max(BRICK * (end - first) + 1), 0);
+            let (rows, line) = (&mut self.rows[..], &self.tiles[first..end]);
             for row in 0..BRICK {
-                for (index, tile) in self.tiles[first..end].iter().enumerate() {
-                    self.rows[count] = [row as u8, index as u8];
+                for (index, tile) in line.iter().enumerate() {
+                    rows[count] = (index * BRICK + row) as u16;
                     count += usize::from(tile.faces[row] != 0);
                 }
             }
             for place in 0..count {
-                let (row, tile) = (usize::from(self.rows[place][0]) % BRICK, first + usize::from(self.rows[place][1]));
+                let (row, tile) =
+                    (usize::from(self.rows[place]) % BRICK, first + usize::from(self.rows[place]) / BRICK);
                 while let Some(Rectangle { min, material, .. }) = self.take_within(level, tile, row, &mut emit) {
                     let size = self.take_across(level, tile, row, u32::from(min[0]) % BRICK as u32, material);
                     emit(Rectangle { min, size, material });
@@ -79,17 +84,24 @@ impl<'a> Plane<'a> {
         self.tiles.clear();
     }
 
+    /// Tells each tile of its neighbours.
     fn link(&mut self) {
         let order = |[u, v]: [u8; 2]| u32::from(v) << 8 | u32::from(u);
         let mut candidate = 0;
         self.above.clear();
-        for tile in &self.tiles {
-            let wanted = order(tile.place) + (1 << 8);
+        for index in 0..self.tiles.len() {
+            let here = order(self.tiles[index].place);
+            let wanted = here + (1 << 8);
             while self.tiles.get(candidate).is_some_and(|other| order(other.place) < wanted) {
                 candidate += 1;
             }
             let is_there = self.tiles.get(candidate).is_some_and(|other| order(other.place) == wanted);
             self.above.push(is_there.then_some(candidate as u32));
+            let right = self.tiles.get(index + 1).filter(|next| order(next.place) == here + 1);
+            self.tiles[index].borders = [
+                right.map_or(0, |next| (cast::<_, i16x16>(next.faces) << 15_u32).to_bitmask() as u16),
+                if is_there { self.tiles[candidate].faces[0] } else { 0 },
+            ];
         }
     }
 
@@ -107,11 +119,8 @@ impl<'a> Plane<'a> {
         let tile = &self.tiles[index];
         let mut left = Some(tile.faces[row]).filter(|&faces| faces != 0)?;
         let (faces, [u, v]) = (cast::<_, i16x16>(tile.faces), tile.place.map(|place| u16::from(place) * BRICK as u16));
-        let on_right =
-            self.tiles.get(index + 1).filter(|next| next.place == [tile.place[0].wrapping_add(1), tile.place[1]]);
-        let (joins_right, above) = (on_right.map_or(0, |next| next.faces[row] << 15), self.above[index]);
-        let (above, mut taken, mut crossing) =
-            (above.map_or(0, |above| self.tiles[above as usize].faces[0]), i16x16::ZERO, None);
+        let (joins_right, above) = (tile.borders[0] >> row << 15, tile.borders[1]);
+        let (mut taken, mut crossing) = (i16x16::ZERO, None);
         while left != 0 {
             let start = left.trailing_zeros();
             let (material, alike, in_row) = match tile.material {
@@ -123,7 +132,7 @@ impl<'a> Plane<'a> {
                 }
             };
             // Adding the run's lowest bit carries through the whole run.
-            let span = in_row & !in_row.wrapping_add(1 << start);
+            let span = in_row & !in_row.wrapping_add(left & left.wrapping_neg());
             let spans = i16x16::splat(span as i16);
             let height = ((alike & spans).simd_eq(spans).to_bitmask() >> row).trailing_ones() as u16;
             let (end, size) = (row as u16 + height, [(span >> start).trailing_ones() as u16, height]);
