@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::Picture;
+use crate::picture::{DITHER, Picture};
 
 /// Pictures of one size, to be played in turn.
 #[derive(Clone, Debug)]
@@ -84,7 +84,6 @@ impl Movie {
 
 /// Whether a pixel is drawn where it can only be opaque or clear. A smooth edge is not dithered, since it would fray.
 fn is_shown(picture: &Picture, index: usize) -> bool {
-    const THRESHOLDS: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
     let (width, alpha) = (picture.width(), |index: usize| picture.pixels().get(index).map_or(0, |pixel| pixel[3]));
     let around = [index.wrapping_sub(width), index + width].into_iter().chain([index]);
     let is_edge = || {
@@ -95,6 +94,6 @@ fn is_shown(picture: &Picture, index: usize) -> bool {
     };
     match alpha(index) {
         0 => false,
-        own => own >= if is_edge() { 128 } else { 16 * THRESHOLDS[index / width % 4][index % width % 4] + 8 },
+        own => own >= if is_edge() { 128 } else { 16 * DITHER[index / width % 4 * 4 + index % width % 4] + 8 },
     }
 }

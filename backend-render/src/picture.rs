@@ -9,6 +9,9 @@ use vxs_ir::{Background, Color};
 /// Steps in the table from linear light to sRGB: enough that every byte comes back as itself.
 const LIGHT_STEPS: usize = 8192;
 
+/// The ranks of a square of 4×4 pixels, row by row, such that the first few of them are always evenly spread.
+pub(crate) const DITHER: [u8; 16] = [0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5];
+
 static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=LIGHT_STEPS).map(|step| Color::from_linear([step as f32 / LIGHT_STEPS as f32, 0.0, 0.0]).0[0]).collect()
 });

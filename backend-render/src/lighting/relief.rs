@@ -9,6 +9,7 @@ use super::Lighting;
 use crate::Style;
 use crate::camera::Camera;
 use crate::facet::Facet;
+use crate::picture::DITHER;
 
 /// Occlusion is found at spots that are this many samples apart.
 const SPACING: usize = 4;
@@ -201,11 +202,10 @@ impl<'a> Relief<'a> {
 /// For each spot of the pattern, the offsets across and down that it looks at. Together they are one spiral.
 fn taps(reach: f32) -> [[[i32; 8]; 2]; PATTERN * PATTERN] {
     const GOLDEN_ANGLE: f32 = 2.399_963;
-    const ORDER: [usize; PATTERN * PATTERN] = [0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5];
-    ORDER.map(|spot| {
+    DITHER.map(|spot| {
         let offsets: [Vec2; 8] = std::array::from_fn(|tap| {
-            let nth = (tap * ORDER.len() + spot) as f32;
-            Vec2::from_angle(nth * GOLDEN_ANGLE) * (1.0 + (reach - 1.0) * nth / (8 * ORDER.len()) as f32)
+            let nth = (tap * DITHER.len() + usize::from(spot)) as f32;
+            Vec2::from_angle(nth * GOLDEN_ANGLE) * (1.0 + (reach - 1.0) * nth / (8 * DITHER.len()) as f32)
         });
         [0, 1].map(|axis| offsets.map(|offset| offset[axis].round() as i32))
     })
