@@ -2,23 +2,20 @@
 
 use super::*;
 
-#[expect(unused_imports, reason = "naming them is the test")]
-use vxs::{ir as _, lang as _, mesh as _, render as _};
-
 functions! {
     vxs::compile(&str, String) -> Result<vxs::Asset, vxs::Error>;
-    vxs::compile_with(&str, String, &lang::Options, &mut OwnLoader) -> Result<vxs::Asset, vxs::Error>;
+    vxs::compile_with(&str, String, &vxs::lang::Options, &mut OwnLoader) -> Result<vxs::Asset, vxs::Error>;
 }
 
 released! {
     vxs::Asset: Send, Sync;
     methods {
-        model(&This) -> &ir::Model;
+        model(&This) -> &vxs::ir::Model;
         warnings(&This) -> Vec<vxs::Problem>;
         glb(&This) -> Result<Vec<u8>, vxs::Error>;
-        export(&This, mesh::export::Format, &str, &mesh::export::Options) -> Result<mesh::export::Export, vxs::Error>;
+        export(&This, vxs::mesh::export::Format, &str, &mesh::export::Options) -> Result<mesh::export::Export, vxs::Error>;
         png(&This) -> Result<Vec<u8>, vxs::Error>;
-        draw(&This, &render::Renderer, &[f64], &render::Shot) -> Result<render::Picture, vxs::Error>;
+        draw(&This, &vxs::render::Renderer, &[f64], &render::Shot) -> Result<render::Picture, vxs::Error>;
         player(&This) -> ir::Player;
     }
 }
