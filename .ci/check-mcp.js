@@ -48,7 +48,7 @@ define-animation sweep period-ms=2s {
 assert.match((await call("append", { text: arm }, true)).text, /unknown-field[^]*<stdin>:2:/);
 await call("edit", { action: "retry", lines: "2", text: "fill-box at=(7, 6, 7) size=(2, 2, 9) color=#c8402f" });
 assert.match((await call("check")).text, /detached-part/);
-assert.match((await call("list", { part: "arm" })).text, /^6 +fill-box/m);
+assert.match((await call("list", { part: "arm" })).text, /^ 6 +fill-box/m);
 await call("edit", { action: "amend", lines: "6", fields: { y: 4 } });
 await call("edit", { action: "rename", old: "arm", new: "jib" });
 assert.match((await call("edit", { action: "remove", lines: "7" }, true)).text, /line 10 depends/);
