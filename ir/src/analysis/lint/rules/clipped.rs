@@ -70,7 +70,8 @@ fn check_rest_pose(linter: &mut Linter) {
 }
 
 fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds) {
-    let clip = clip_for(linter.model.program().volume().size);
+    let volume = linter.model.program().volume().size;
+    let (clip, room) = (clip_for(volume), if volume.is_some() { "volume" } else { "space that cells can take" });
     let mut sides = Vec::new();
     for (i, axis) in Axis::ALL.iter().enumerate() {
         sides.extend((reach.min[i] < 0).then(|| format!("{axis} = {}, below 0", reach.min[i])));
@@ -81,7 +82,7 @@ fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds
     let inside = reach.intersection(&clip);
     let share = if inside.is_empty() { "all" } else { "some" };
     let message =
-        format!("{share} of this falls outside the volume and is dropped: it reaches {}", sides.join("; and "));
+        format!("{share} of this falls outside the {room} and is dropped: it reaches {}", sides.join("; and "));
     // We flag the cells on the sides where the volume cuts the operation off.
     let cuts = (0..6)
         .filter(|side| if side % 2 == 0 { reach.min[side / 2] < 0 } else { reach.end[side / 2] > clip.end[side / 2] })
