@@ -169,6 +169,22 @@ fn clips_that_auto_play_can_go_on_under_the_one_shown() {
 }
 
 #[test]
+fn a_flag_that_finds_nothing_to_work_on_says_so() {
+    let render =
+        |script: &str, flags: &str| with(script).ok(&format!("vxs render m.vxs --size 32 --out p.png {flags}"));
+    for layer in [-1, 8] {
+        let said = render(CUBE, &format!("--slice y={layer}")).err;
+        assert!(said.contains(&format!("y = {layer} misses the model, which spans y = 0 to 7")), "{said}");
+    }
+    assert!(render(CUBE, "--auto-play").err.contains("no clip auto-plays"));
+    assert!(render(CRANE, "--auto-play").out.contains("add --time"));
+    for (script, flags) in [(CUBE, "--slice y=0"), (CUBE, "--slice y=7"), (CRANE, "--auto-play --time 5")] {
+        let said = render(script, flags);
+        assert!(said.err.is_empty() && !said.out.contains("add --time"), "{flags}: {}", said.err);
+    }
+}
+
+#[test]
 fn a_sprite_comes_back_with_the_same_pixels() {
     let (sandbox, mut rng) = (Sandbox::empty(), fastrand::Rng::with_seed(1));
     let pixel =
