@@ -177,6 +177,7 @@ fn a_flag_that_finds_nothing_to_work_on_says_so() {
         assert!(said.contains(&format!("y = {layer} misses the model, which spans y = 0 to 7")), "{said}");
     }
     assert!(render(CUBE, "--auto-play").err.contains("no clip auto-plays"));
+    assert!(!render(CUBE, "--auto-play").out.contains("add --time"));
     assert!(render(CRANE, "--auto-play").out.contains("add --time"));
     for (script, flags) in [(CUBE, "--slice y=0"), (CUBE, "--slice y=7"), (CRANE, "--auto-play --time 5")] {
         let said = render(script, flags);

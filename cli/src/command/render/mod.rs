@@ -1,5 +1,6 @@
 //! `render`: meshes and pictures in a workspace, and pictures alone for `vxs`.
 
+mod advice;
 mod flags;
 mod looks;
 mod plan;
@@ -63,9 +64,8 @@ fn run(call: &mut Call) -> Done {
         let message = format!("a GIF shows at most 50 frames a second, so this one has {}", counted(frames, "frame"));
         call.report.add_unplaced(Code::LostInExport.warning(message).with_hint("an .apng can show more"));
     }
-    let names_a_clip = request.animation.is_some() || request.shot.auto_plays && request.study_name().is_none();
-    if names_a_clip && request.time.is_none() && request.form == request::Form::Still {
-        call.report.say("this is the rest pose: add --time MS to see the animation");
+    if request.animation.is_some() && request.time.is_none() && request.form == request::Form::Still {
+        call.report.say(advice::REST_POSE);
     }
     call.report.set("voxelCount", summary.voxel_count);
     call.report.set("triangleCount", summary.triangle_count);
@@ -79,7 +79,7 @@ fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summar
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), Layout::default_folder(&setting.script));
     let pictured = request.pictured(model)?;
-    call.report.add(&compiled.sources, &request.idle_flags(model));
+    request.advise(model, call.report);
     let mut jobs = request.jobs(&pictured, &layout)?;
     jobs.retain(|job| {
         !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
@@ -112,7 +112,7 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let (model, layout) = (&compiled.model, &workspace.config.layout);
     workspace.check_kind(model.program())?;
     let pictured = request.pictured(model)?;
-    call.report.add(&compiled.sources, &request.idle_flags(model));
+    request.advise(model, call.report);
     let jobs = request.jobs(&pictured, layout)?;
     let logs = model.rig().parts.iter().map(|part| layout.actions(&part.name));
     let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());

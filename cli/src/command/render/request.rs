@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use vxs_backend_render::{Direction, Overlay, Shot, Style, View};
 use vxs_ir::bake::Baking;
-use vxs_ir::{Axis, Choice, Code, Diagnostic, Model};
+use vxs_ir::{Axis, Choice, Code};
 
 use crate::system::report::{Done, Failure};
 
@@ -110,25 +110,6 @@ impl Request {
             _ => return Ok(request),
         };
         Err(Failure::usage(vec![clash(fault)]))
-    }
-
-    /// Warnings for the flags that find nothing to work on in this model.
-    pub(super) fn idle_flags(&self, model: &Model) -> Vec<Diagnostic> {
-        let mut warnings = Vec::new();
-        // Baking moves the cells, so the model's own bounds say nothing of a baked one.
-        if let Some(((axis, layer), bounds)) = self.slice.filter(|_| self.baking.is_none()).zip(model.bounds()) {
-            let [first, last] = [bounds.min, bounds.max()].map(|cell| cell[axis.index()]);
-            if !(first..=last).contains(&layer) {
-                let message =
-                    format!("the layer {axis} = {layer} misses the model, which spans {axis} = {first} to {last}");
-                warnings.push(Code::OutOfRange.warning(message));
-            }
-        }
-        if self.shot.auto_plays && !model.rig().animations.iter().any(|animation| animation.playback.auto_play) {
-            let warning = Code::NoAnimation.warning("no clip auto-plays, so --auto-play changes nothing");
-            warnings.push(warning.with_hint("give `auto-play=true` to the clip's `define-animation`"));
-        }
-        warnings
     }
 
     /// The camera's direction: from the flags, or else `default`.
