@@ -12,6 +12,6 @@ mod greedy;
 mod mesh;
 mod part_glb;
 
-use mesh::MOST_QUADS;
+use mesh::QuadCount;
 pub use mesh::{Face, Mesh, Quad};
 pub use part_glb::{VertexColors, write_part_glb};

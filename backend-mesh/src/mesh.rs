@@ -1,14 +1,22 @@
 //! Meshes as lists of rectangles.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use vxs_ir::{Axis, Cell, Diagnostic, Grid, GridReader, MaterialId, Model, Palette, limits};
 
-use crate::greedy::{self, TooManyQuads};
+use crate::greedy;
 
 /// The most quads in a model, over all its parts.
-pub(crate) const MOST_QUADS: usize = 8_000_000;
+const MOST_QUADS: usize = 8_000_000;
+/// With the frames of its flipbooks. A GLB of so many is near 3 GB, and the format ends at 4.
+const MOST_QUADS_IN_FRAMES: usize = 24_000_000;
+
+/// Counts the quads that any number of threads make for one model.
+pub(crate) struct QuadCount {
+    made: AtomicUsize,
+    most: usize,
+}
 
 /// The exposed faces of one grid, merged into rectangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,7 +50,7 @@ impl Mesh {
     /// Meshes one grid. A face is exposed if it looks into an empty cell, or a see-through one of another
     /// material.
     pub fn of_grid(grid: &Grid, palette: &Palette) -> Result<Self, Diagnostic> {
-        Self::within_budget(grid, &see_through(palette), &AtomicUsize::new(0))
+        Self::within_budget(grid, &see_through(palette), &QuadCount::of_model())
     }
 
     /// Meshes each part of a model, in the rig's order, as if every material were opaque.
@@ -78,22 +86,37 @@ impl Mesh {
     }
 
     fn of_each(model: &Model, see_through: &[MaterialId]) -> Result<Vec<Self>, Diagnostic> {
-        let made = AtomicUsize::new(0);
+        let made = QuadCount::of_model();
         model.grids().par_iter().map(|grid| Self::within_budget(grid, see_through, &made)).collect()
     }
 
-    pub(crate) fn within_budget(
-        grid: &Grid,
-        see_through: &[MaterialId],
-        made: &AtomicUsize,
-    ) -> Result<Self, Diagnostic> {
-        greedy::quads(grid, see_through, made).map(|quads| Self { quads }).map_err(|TooManyQuads| too_many_quads())
+    pub(crate) fn within_budget(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -> Result<Self, Diagnostic> {
+        greedy::quads(grid, see_through, made).map(|quads| Self { quads })
     }
 }
 
-pub(crate) fn too_many_quads() -> Diagnostic {
-    limits::exceeded("the surface is too intricate", format!("{} quads", limits::grouped(MOST_QUADS as u64)))
-        .with_hint("flat areas of one colour merge into one quad; speckles and curves do not")
+impl QuadCount {
+    pub(crate) fn of_model() -> Self {
+        Self { made: AtomicUsize::new(0), most: MOST_QUADS }
+    }
+
+    pub(crate) fn of_flipbook() -> Self {
+        Self { made: AtomicUsize::new(0), most: MOST_QUADS_IN_FRAMES }
+    }
+
+    pub(crate) fn add(&self, quads: usize) -> Result<(), Diagnostic> {
+        if quads > 0 && self.made.fetch_add(quads, Relaxed) + quads > self.most {
+            let error = limits::exceeded(
+                "the surface is too intricate",
+                format!("{} quads", limits::grouped(self.most as u64)),
+            );
+            return Err(error.with_hint(match self.most {
+                MOST_QUADS => "flat areas of one colour merge into one quad; speckles and curves do not",
+                _ => "each frame has its own: bake one --animation, or fewer --fps",
+            }));
+        }
+        Ok(())
+    }
 }
 
 impl Quad {

@@ -50,6 +50,19 @@ impl Picture {
         bytes
     }
 
+    /// The bytes of a JPEG. That format has no transparency, so the picture lies on white.
+    pub fn to_jpeg(&self) -> Vec<u8> {
+        const QUALITY: u8 = 92;
+        let mut opaque = Self::filled(self.width, self.height(), Some(Color([u8::MAX; 3])));
+        opaque.paste(self, 0, 0);
+        let rgb: Vec<u8> = opaque.pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let mut bytes = Vec::new();
+        let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, QUALITY);
+        let written = encoder.encode(&rgb, self.width as u32, self.height() as u32, image::ExtendedColorType::Rgb8);
+        debug_assert!(written.is_ok(), "the sizes agree, and no picture is too large for the format");
+        bytes
+    }
+
     pub(crate) fn png_encoder<'a>(&self, bytes: &'a mut Vec<u8>) -> png::Encoder<'a, &'a mut Vec<u8>> {
         let mut encoder = png::Encoder::new(bytes, self.width as u32, self.height() as u32);
         encoder.set_color(png::ColorType::Rgba);

@@ -42,7 +42,7 @@ pub use self::{
         ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Loan, Memo,
         Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
     },
-    base::{Code, check_name, closest, swap_sides},
+    base::{Budget, Code, WorkLimit, check_name, closest, swap_sides},
     geometry::{Seed, Transform, point},
     program::{Builder, Layering, Snapshot},
     rig::JointDraft,

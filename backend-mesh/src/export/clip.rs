@@ -4,13 +4,17 @@
 //! joints, so each joint gets an equal share of the tolerance, divided by its longest lever in the clip.
 
 use glam::{DVec2, DVec3};
-use vxs_ir::{Animation, Diagnostic, Interp, Joint, JointKind, Model, Track, limits};
+use vxs_ir::{Animation, Budget, Diagnostic, Interp, Joint, JointKind, Model, Track, WorkLimit};
 
 use super::TOLERANCE;
 use super::polyline::Fitter;
 
 /// The most curve samples that one export may take.
-const MOST_SAMPLES: usize = 8_000_000;
+const SAMPLING: WorkLimit = WorkLimit {
+    most: 8_000_000,
+    message: "the curves take too many keys to bake",
+    hint: "a step is one sample of a curve: make this joint move less far, or less often",
+};
 /// The radius, in voxels, that we assume for anything attached to a socket.
 const SOCKET_REACH: f64 = 8.0;
 /// The widest turn between two keys. Engines go the short way round, so it must be less than half a turn.
@@ -56,7 +60,8 @@ struct Limb {
 
 /// Every animation that has keys.
 pub(super) fn bake(model: &Model) -> Result<Vec<Clip<'_>>, Diagnostic> {
-    let (rig, mut allowance) = (model.rig(), MOST_SAMPLES);
+    let rig = model.rig();
+    let mut budget = Budget::new(&SAMPLING);
     let own = |(part, grid): (&vxs_ir::Part, &vxs_ir::Grid)| Limb {
         balls: grid
             .bounds()
@@ -66,14 +71,14 @@ pub(super) fn bake(model: &Model) -> Result<Vec<Clip<'_>>, Diagnostic> {
     let mut limbs: Vec<_> = rig.parts.iter().zip(model.grids()).map(own).collect();
     rig.sockets.iter().for_each(|socket| limbs[socket.part].balls.push((socket.position, SOCKET_REACH)));
     let keyed = rig.animations.iter().filter(|animation| !animation.tracks.is_empty());
-    keyed.map(|animation| bake_clip(model, animation, limbs.clone(), &mut allowance)).collect()
+    keyed.map(|animation| bake_clip(model, animation, limbs.clone(), &mut budget)).collect()
 }
 
 fn bake_clip<'a>(
     model: &Model,
     animation: &'a Animation,
     limbs: Vec<Limb>,
-    allowance: &mut usize,
+    budget: &mut Budget,
 ) -> Result<Clip<'a>, Diagnostic> {
     let (leverage, end) = (leverage(model, animation, limbs), animation.length_ms());
     let mut channels = Vec::new();
@@ -85,23 +90,17 @@ fn bake_clip<'a>(
         let times = track.keys.iter().map(|key| f64::from(key.time_ms)).filter(|&time| 0.0 < time && time < end);
         let knots: Vec<_> = [0.0].into_iter().chain(times).chain((end > 0.0).then_some(end)).collect();
         let is_stepped = is_stepped(animation, track);
+        budget.bill(track.keys[0].origin.clone());
         let corners = if is_stepped {
-            Some(knots.iter().map(|&time| DVec2::new(time, value_at(time))).collect())
-        } else if joint.kind == JointKind::Rotation && travel(&knots, &value_at) / WIDEST_TURN > *allowance as f64 {
-            None
+            knots.iter().map(|&time| DVec2::new(time, value_at(time))).collect()
         } else {
+            if joint.kind == JointKind::Rotation {
+                budget.expect((travel(&knots, &value_at) / WIDEST_TURN) as u64)?;
+            }
             let is_loop = animation.playback.looping && animation.period_ms > 0;
-            let corners = Fitter { value_at: &value_at, tolerance, is_loop, allowance }.fit(&knots);
-            corners.and_then(|corners| split_turns(corners, joint, lever, allowance))
+            let corners = Fitter { value_at: &value_at, tolerance, is_loop, budget }.fit(&knots)?;
+            split_turns(corners, joint, lever, budget)?
         };
-        let corners = corners.ok_or_else(|| {
-            limits::exceeded(
-                "the curves take too many keys to bake",
-                format!("{} samples", limits::grouped(MOST_SAMPLES as u64)),
-            )
-            .with_hint(format!("`{}` moves very far in `{}`", joint.name, animation.name))
-            .from_origin(&track.keys[0].origin)
-        })?;
         channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners), tolerance });
     }
     Ok(Clip { animation, seconds: seconds(end), channels })
@@ -187,19 +186,19 @@ impl Limb {
 }
 
 /// Adds keys to wide turns, so that every engine turns the right way and evenly.
-fn split_turns(corners: Vec<DVec2>, joint: &Joint, lever: f64, allowance: &mut usize) -> Option<Vec<DVec2>> {
+fn split_turns(corners: Vec<DVec2>, joint: &Joint, lever: f64, budget: &mut Budget) -> Result<Vec<DVec2>, Diagnostic> {
     if joint.kind != JointKind::Rotation {
-        return Some(corners);
+        return Ok(corners);
     }
     let widest = libm::cbrt(TOLERANCE / lever / BLEND_ERROR).min(WIDEST_TURN);
     let mut split = vec![corners[0]];
     for pair in corners.windows(2) {
         let pieces =
             if pair[0].x == pair[1].x { 1 } else { (((pair[1].y - pair[0].y).abs() / widest).ceil() as usize).max(1) };
-        *allowance = allowance.checked_sub(pieces)?;
+        budget.spend(pieces as u64)?;
         split.extend((1..pieces).map(|piece| pair[0].lerp(pair[1], piece as f64 / pieces as f64)).chain([pair[1]]));
     }
-    Some(split)
+    Ok(split)
 }
 
 /// Converts times to the file's f32 seconds. A jump becomes two keys, the first just before the second.

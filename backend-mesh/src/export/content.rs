@@ -30,7 +30,8 @@ impl Content {
         })
     }
 
-    pub(super) fn to_vec(&self) -> Vec<u8> {
+    /// Them all, in memory.
+    pub fn to_vec(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.length);
         let written = self.write_to(&mut bytes);
         debug_assert!(written.is_ok() && bytes.len() == self.length, "a vector takes any bytes");

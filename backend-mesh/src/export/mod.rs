@@ -36,6 +36,8 @@ pub use self::options::{Anchor, Coloring, Format, Forward, MOST_LODS, Meshing, O
 use self::placement::Placement;
 use self::preset::Preset;
 use self::shells::Shell;
+#[doc(hidden)]
+pub use self::still::plain_name;
 use self::surface::Surfaces;
 
 /// How far, in voxels, a baked clip may put a voxel from where posing does.
@@ -115,8 +117,9 @@ impl Job<'_> {
             let (main, others) = match &rigged {
                 Some(rigged) => (gltf::write(self, rigged, (&shells, &surfaces), &stem, &mut warnings), Vec::new()),
                 None => {
+                    let label = still::Label { stem: &stem, level };
                     let (main, others) =
-                        still::writer(self.format).map(|write| write(self, &stem, &surfaces)).unwrap_or_default();
+                        still::writer(self.format).map(|write| write(self, &label, &surfaces)).unwrap_or_default();
                     (main.into(), others)
                 }
             };

@@ -1,6 +1,7 @@
 //! Approximates a curve with few straight segments.
 
 use glam::DVec2;
+use vxs_ir::{Budget, Diagnostic};
 
 /// The share of the tolerance that goes to what lies between samples. Another such share covers rounding to f32.
 const SAMPLING_SHARE: f64 = 1.0 / 16.0;
@@ -15,14 +16,13 @@ pub(super) struct Fitter<'a> {
     pub(super) tolerance: f64,
     /// Whether the curve loops. If so, a jump at the very end is only the loop starting again.
     pub(super) is_loop: bool,
-    /// Samples that may still be taken.
-    pub(super) allowance: &'a mut usize,
+    pub(super) budget: &'a mut Budget,
 }
 
 impl Fitter<'_> {
     /// The corners, as (time, value), of a line along the curve. The curve is one cubic between `knots`, where it
-    /// may jump. `None` if the allowance runs out.
-    pub(super) fn fit(&mut self, knots: &[f64]) -> Option<Vec<DVec2>> {
+    /// may jump.
+    pub(super) fn fit(&mut self, knots: &[f64]) -> Result<Vec<DVec2>, Diagnostic> {
         let (mut corners, mut run) = (Vec::new(), vec![self.point(knots[0])]);
         for (index, &time) in knots.iter().enumerate().skip(1) {
             let (start, mut end) = (run[run.len() - 1], self.point(time));
@@ -36,7 +36,7 @@ impl Fitter<'_> {
             }
         }
         self.simplify(&run, &mut corners);
-        Some(corners)
+        Ok(corners)
     }
 
     fn point(&self, time: f64) -> DVec2 {
@@ -44,15 +44,15 @@ impl Fitter<'_> {
     }
 
     /// Adds points after `start`, up to `end`, between which the curve is as good as straight.
-    fn sample(&mut self, start: DVec2, end: DVec2, depth: u32, run: &mut Vec<DVec2>) -> Option<()> {
-        *self.allowance = self.allowance.checked_sub(1)?;
+    fn sample(&mut self, start: DVec2, end: DVec2, depth: u32, run: &mut Vec<DVec2>) -> Result<(), Diagnostic> {
+        self.budget.spend(1)?;
         let is_straight = |share: f64| {
             let on_chord = start.lerp(end, share);
             ((self.value_at)(on_chord.x) - on_chord.y).abs() <= self.tolerance * SAMPLING_SHARE
         };
         if depth == MOST_DEPTH || (depth >= LEAST_DEPTH && [0.5, 0.125, 0.875].into_iter().all(is_straight)) {
             run.push(end);
-            return Some(());
+            return Ok(());
         }
         let middle = self.point((start.x + end.x) / 2.0);
         self.sample(start, middle, depth + 1, run)?;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,8 +13,8 @@ use super::shells::Shell;
 use super::texture::{Patches, Texture};
 use super::watertight::{self, Corners};
 use super::{Coloring, Job, Meshing};
-use crate::mesh::{see_through, too_many_quads};
-use crate::{MOST_QUADS, Mesh, Quad};
+use crate::mesh::see_through;
+use crate::{Mesh, Quad, QuadCount};
 
 /// The most texels of baked occlusion that a model gets, though every face gets at least one.
 const OCCLUSION_TEXELS: u64 = 8 << 20;
@@ -55,10 +54,12 @@ impl Surfaces {
     pub(super) fn new(job: &Job, shells: &[Shell]) -> Result<Self, Diagnostic> {
         let (options, palette) = (job.options, &job.palette);
         let (meshing, is_textured) = (options.meshing(job.format), options.coloring(job.format) == Coloring::Texture);
-        let meshes = mesh(shells, palette, meshing)?;
+        let new_count =
+            if job.own_parts < job.model.grids().len() { QuadCount::of_flipbook } else { QuadCount::of_model };
+        let meshes = mesh(shells, palette, meshing, &new_count())?;
         let area: u64 = meshes.iter().map(Mesh::area).sum();
-        if meshing == Meshing::Faces && area > MOST_QUADS as u64 {
-            return Err(too_many_quads());
+        if meshing == Meshing::Faces {
+            new_count().add(area as usize)?;
         }
         let detail =
             if options.bakes_occlusion { (OCCLUSION_TEXELS / area.max(1)).isqrt().clamp(1, 4) as usize } else { 0 };
@@ -77,9 +78,7 @@ impl Surfaces {
             }
             let panels = panels(shell, &mesh, meshing, options.bakes_occlusion && !is_textured);
             count += panels.len();
-            if count > MOST_QUADS {
-                return Err(too_many_quads());
-            }
+            new_count().add(count)?;
             let mut reader = shell.grid.reader();
             let patch = |&Panel { quad, .. }: &Panel| match meshing == Meshing::Atlas || detail > 0 {
                 true => patches.painted(quad, &mut reader, detail),
@@ -119,8 +118,9 @@ impl Surfaces {
     }
 }
 
-fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing) -> Result<Vec<Mesh>, Diagnostic> {
-    let (see_through, made, mut first_with) = (see_through(palette), AtomicUsize::new(0), FxHashMap::default());
+fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing, made: &QuadCount) -> Result<Vec<Mesh>, Diagnostic> {
+    let see_through = see_through(palette);
+    let mut first_with = FxHashMap::default();
     // Two kinds of glass have faces between them, so they stay apart.
     let stand_in = |(id, material): (MaterialId, &Material)| {
         if material.is_see_through() { id } else { *first_with.entry(material.look()).or_insert(id) }
@@ -128,9 +128,9 @@ fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing) -> Result<Vec<Mes
     let stand_ins: Vec<_> = palette.iter().filter(|_| meshing == Meshing::Atlas).map(stand_in).collect();
     let mesh = |shell: &Shell| match meshing {
         Meshing::Atlas => {
-            Mesh::within_budget(&Grid::united([&*shell.grid], |_, id| stand_ins[id.0 as usize])?, &see_through, &made)
+            Mesh::within_budget(&Grid::united([&*shell.grid], |_, id| stand_ins[id.0 as usize])?, &see_through, made)
         }
-        _ => Mesh::within_budget(&shell.grid, &see_through, &made),
+        _ => Mesh::within_budget(&shell.grid, &see_through, made),
     };
     shells.par_iter().map(mesh).collect()
 }

@@ -5,23 +5,19 @@
 
 mod plane;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use rayon::prelude::*;
-use vxs_ir::{Axis, BRICK, Brick, Choice, Grid, Layer, MaterialId};
+use vxs_ir::{Axis, BRICK, Brick, Choice, Diagnostic, Grid, Layer, MaterialId};
 
 use self::plane::{Plane, Rectangle};
-use crate::{Face, MOST_QUADS, Quad};
+use crate::{Face, Quad, QuadCount};
 
 /// Below this many bricks, waking other threads costs more than it saves.
 const BRICKS_FOR_THREADS: usize = 512;
 
-pub(crate) struct TooManyQuads;
-
 type Placed<'a> = ([u8; 3], &'a Brick);
 
 /// The quads of a grid. `made` counts the quads of the whole model.
-pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &AtomicUsize) -> Result<Vec<Quad>, TooManyQuads> {
+pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -> Result<Vec<Quad>, Diagnostic> {
     let bricks = grid.bricks();
     let mut quads = Vec::new();
     for &axis in Axis::ALL {
@@ -48,7 +44,7 @@ pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &AtomicUsize)
 struct Mesher<'a> {
     grid: &'a Grid,
     see_through: &'a [MaterialId],
-    made: &'a AtomicUsize,
+    made: &'a QuadCount,
     axis: Axis,
 }
 
@@ -82,7 +78,7 @@ impl Mesher<'_> {
         brick.is_solid() && self.see_through.is_empty() && is_covered(false) && is_covered(true)
     }
 
-    fn mesh_slab(&self, slab: &[Placed], quads: &mut Vec<Quad>) -> Result<(), TooManyQuads> {
+    fn mesh_slab(&self, slab: &[Placed], quads: &mut Vec<Quad>) -> Result<(), Diagnostic> {
         let turned: Vec<Brick> = slab.iter().map(|(_, brick)| brick.with_levels_across(self.axis)).collect();
         let [u, across, v] = self.axes();
         let mut plane = Plane::default();
@@ -104,9 +100,7 @@ impl Mesher<'_> {
                     quads.push(Quad { min: self.unturned(min, depth), size: self.unturned(size, 1), face, material });
                 });
                 let added = quads.len() - before;
-                if added > 0 && self.made.fetch_add(added, Relaxed) + added > MOST_QUADS {
-                    return Err(TooManyQuads);
-                }
+                self.made.add(added)?;
             }
         }
         Ok(())

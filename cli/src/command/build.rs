@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use crate::command::flags::{Drawing, Source};
 use clap::Args;
 use vxs_backend_render::{Backend, Style};
-use vxs_ir::Diagnostic;
 use vxs_ir::interchange::rig_json::RigFile;
 
 use super::render::{Request, Summary};
 use super::{COMPILER, Call, Spec, many};
 use crate::pipeline::artifacts::{self, Layout};
-use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::Setting;
+use crate::pipeline::outputs::{Outputs, Replaces};
 use crate::pipeline::renderer::LazyRenderer;
-use crate::system::files::{self, shown};
+use crate::pipeline::{depfile, former};
+use crate::system::files::shown;
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Watcher;
@@ -63,7 +63,6 @@ struct Target {
 fn run(call: &mut Call) -> Done {
     let Flags { source, out, drawing, watch, depfile } = call.flags()?;
     let mut targets = targets(call.settings_of(&source)?, out, drawing.style)?;
-    depfile.iter().try_for_each(|path| check_depfile(path, &targets))?;
     let backend = drawing.renderer.unwrap_or(Backend::Auto);
     if backend != Backend::Cpu {
         process::expect_waits_for_device();
@@ -71,8 +70,7 @@ fn run(call: &mut Call) -> Done {
     let renderer = LazyRenderer::new(backend, call.report);
     let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), watch.then(Watcher::new));
     loop {
-        let outcome = build_all(&mut targets, &wanted, &renderer, call.report);
-        let outcome = outcome.and(depfile.as_ref().map_or(Ok(()), |path| write_depfile(path, &targets)));
+        let outcome = build_all(&mut targets, &wanted, depfile.as_deref(), &renderer, call.report);
         let Some(watcher) = &mut watcher else { return outcome };
         call.report.say("watching for changes");
         call.report.flush(outcome);
@@ -91,59 +89,62 @@ fn targets(settings: Vec<Setting>, out: Option<PathBuf>, style: Option<Style>) -
 }
 
 /// Builds the targets at some indices, a few at a time, and reports them in order.
-fn build_all(targets: &mut [Target], wanted: &[usize], renderer: &LazyRenderer, report: &mut Report) -> Done {
+fn build_all(
+    targets: &mut [Target],
+    wanted: &[usize],
+    depfile: Option<&Path>,
+    renderer: &LazyRenderer,
+    report: &mut Report,
+) -> Done {
     wanted.iter().for_each(|&index| targets[index].setting = targets[index].setting.renewed());
     let scripts: Vec<_> = wanted.iter().map(|&index| targets[index].setting.script.as_path()).collect();
     let finished =
         many::for_all(&scripts, MOST_AT_ONCE, report.is_json(), |nth, own| build(&targets[wanted[nth]], renderer, own));
-    let (mut models, mut is_ok, is_many) = (Vec::new(), true, targets.len() > 1);
-    for (&index, (built, own)) in wanted.iter().zip(finished) {
-        let target = &mut targets[index];
-        report.append(own);
-        let said = built.map(|summary| {
-            if is_many {
-                report.say(format!("{}:", shown(&target.setting.script)));
-            }
-            summary.say(report);
-            let mut model = serde_json::json!(summary);
-            model["script"] = shown(&target.setting.script).into();
-            models.push(model);
-            target.made = summary.files;
-        });
-        is_ok &= report.absorb(said);
+    let (summaries, mut outputs) = many::gather(finished, report)?;
+    let built = || wanted.iter().zip(&summaries).filter_map(|(&index, summary)| Some((index, summary.as_ref()?)));
+    built().for_each(|(index, summary)| targets[index].made.clone_from(&summary.files));
+    let protected = many::read_by(targets.iter().map(|target| &target.setting));
+    let rules = targets.iter().map(|target| (&target.made[..], target.setting.inputs.list()));
+    depfile::add(depfile, rules, &protected, &mut outputs)?;
+    let removed = outputs.commit(&protected, report)?;
+
+    let mut models = Vec::new();
+    for (index, summary) in built() {
+        let script = shown(&targets[index].setting.script);
+        if targets.len() > 1 {
+            report.say(format!("{script}:"));
+        }
+        summary.say(report);
+        let mut model = serde_json::json!(summary);
+        model["script"] = script.into();
+        models.push(model);
     }
+    removed.say(report);
     report.set("models", models);
-    if is_ok { Ok(()) } else { Err(Failure::reported()) }
+    if summaries.iter().all(Option::is_some) { Ok(()) } else { Err(Failure::reported()) }
 }
 
 fn build(
     Target { setting, folder, style, .. }: &Target,
     renderer: &LazyRenderer,
     report: &mut Report,
-) -> Done<Summary> {
+) -> Done<(Summary, Outputs)> {
     let compiled = renderer.start_beside(|| setting.load(report))?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder.clone());
     let jobs = Request::in_style(*style).jobs(model, &layout)?;
-    let rig = (model.program().is_rig() || model.rig().has_game_data()).then(|| layout.rig());
     let protected = setting.protected();
-    jobs.iter().map(|job| &job.path).chain(&rig).try_for_each(|path| protected.check(path))?;
-
-    let mut summary =
-        Summary::new(&compiled, &jobs, artifacts::make(model, (model, None), &jobs, layout.vertex_colors, renderer)?);
-    if let Some(rig) = rig {
-        files::write(&rig, RigFile::from_rig(model.rig()).to_json().as_bytes())?;
-        summary.files.push(shown(&rig));
+    let mut outputs = Outputs::default();
+    jobs.iter().try_for_each(|job| job.claim(Replaces::OurOwn, &protected, &mut outputs))?;
+    if model.program().is_rig() || model.rig().has_game_data() {
+        outputs.add(
+            &layout.rig(),
+            RigFile::from_rig(model.rig()).to_json().as_bytes(),
+            Replaces::OurOwn,
+            &protected,
+        )?;
     }
-    Ok(summary)
-}
-
-fn check_depfile(path: &Path, targets: &[Target]) -> Result<(), Diagnostic> {
-    targets.iter().try_for_each(|target| target.setting.protected().check(path))
-}
-
-fn write_depfile(path: &Path, targets: &[Target]) -> Done {
-    check_depfile(path, targets)?;
-    let rules = targets.iter().map(|target| (&target.made[..], target.setting.inputs.list()));
-    Ok(Depfile::new(path, rules)?.write()?)
+    former::retire_built(model, &setting.script, folder, &mut outputs);
+    let made = artifacts::make(model, (model, None), &jobs, layout.vertex_colors, renderer, &outputs)?;
+    Ok((Summary::new(&compiled, &jobs, made, outputs.names()), outputs))
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use vxs_ir::interchange::voxels::MOST_BYTES;
 use vxs_ir::{Code, FileId};
 
-use super::{COMPILER, Call, Spec};
+use super::{COMPILER, Call, Spec, many};
 use crate::pipeline::foreign;
 use crate::pipeline::loader::{Compiled, Setting};
 use crate::system::files::{self, shown};
@@ -64,9 +64,7 @@ fn run(call: &mut Call) -> Done {
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
     let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
-    if force
-        && settings.iter().all(|setting| dunce::canonicalize(&setting.script).ok() != dunce::canonicalize(&out).ok())
-    {
+    if force && !many::read_by(settings.iter()).has(&out) {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
         let error = Code::ProtectedFile.error(format!("{} already exists", shown(&out)));

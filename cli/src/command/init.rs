@@ -1,5 +1,7 @@
 //! `init`: start the script again, and write a config if there is none.
 
+use std::path::Path;
+
 use clap::builder::TypedValueParser;
 use clap::{Args, value_parser};
 use vxs_ir::interchange::rig_json::AnimationEntry;
@@ -8,11 +10,12 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Call, RECORDERS, Spec};
+use crate::system::backup;
 use crate::system::files::{self, Staged, Text, io_error, shown};
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
-use crate::workspace::{Access, Script, Workspace, backup, journal};
+use crate::workspace::{Access, Script, Workspace, journal};
 
 #[derive(Args)]
 struct Flags {
@@ -48,13 +51,19 @@ fn run(call: &mut Call) -> Done {
     let config = call.config_path()?;
     let size = [flags.width, flags.height, flags.depth];
     let size = size[0].map(|_| size.map(Option::unwrap_or_default));
-    if let Some(size) = size {
-        files::create(&config, config_text(call.tool, size).as_bytes())?;
-    }
+    let is_new = size.map_or(Ok(false), |size| files::create(&config, config_text(call.tool, size).as_bytes()))?;
+    start_again(call, &config, size).inspect_err(|_| {
+        if is_new {
+            files::cut_back(&config, None);
+        }
+    })
+}
+
+fn start_again(call: &mut Call, config: &Path, size: Option<Cell>) -> Done {
     let workspace = call.workspace(Default::default(), Access::Write)?;
     let [width, height, depth] = workspace.config.size;
     if size.is_some_and(|size| size != workspace.config.size) {
-        let message = format!("{} already gives the volume as {width}×{height}×{depth}", shown(&config));
+        let message = format!("{} already gives the volume as {width}×{height}×{depth}", shown(config));
         return Err(Code::VolumeMismatch.error(message).with_hint("edit the config, or leave out the extents").into());
     }
 
@@ -70,10 +79,10 @@ fn run(call: &mut Call) -> Done {
     let old =
         workspace.script(&mut Report::new(false)).unwrap_or_else(|_| Script::unsaved(path.clone(), String::new()));
     let staged = Staged::with_bytes(path, text.as_bytes())?;
-    let update = Update::everything(&workspace, &old, program)?.without_backup_of_rig();
+    let update = Update::afresh(&workspace, &old, program)?;
     let backup = earlier_work(&workspace, &old)?.map(|bytes| backup::keep(path, &bytes)).transpose()?;
     staged.commit_durably()?;
-    let _ = std::fs::remove_file(journal::path_for(path));
+    journal::forget(&old);
     update.commit(xxh3_64(text.as_bytes()), call.report)?;
 
     let kept = backup.as_deref().map(|backup| format!("; the old one is {}", shown(backup))).unwrap_or_default();

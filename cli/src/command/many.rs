@@ -8,6 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use vxs_ir::Code;
 
 use crate::pipeline::loader::Setting;
+use crate::pipeline::outputs::Outputs;
+use crate::pipeline::protected::Protected;
 use crate::system::files::shown;
 use crate::system::process;
 use crate::system::progress::Progress;
@@ -59,4 +61,30 @@ pub(super) fn for_all<T: Send>(
     let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
     finished.sort_by_key(|(index, ..)| *index);
     finished.into_iter().map(|(_, outcome, report)| (outcome, report)).collect()
+}
+
+/// Joins the outputs of the files that succeeded, and reports the others. A file that may not be written refuses them all.
+pub(super) fn gather<T>(
+    finished: Vec<(Done<(T, Outputs)>, Report)>,
+    report: &mut Report,
+) -> Done<(Vec<Option<T>>, Outputs)> {
+    let is_refused =
+        finished.iter().any(|(outcome, _)| outcome.as_ref().is_err_and(|failure| failure.has(Code::ProtectedFile)));
+    let mut all = Outputs::default();
+    let mut results = Vec::new();
+    for (outcome, own) in finished {
+        report.append(own);
+        let mut result = None;
+        report.absorb(outcome.map(|(made, outputs)| {
+            all.append(outputs);
+            result = Some(made);
+        }));
+        results.push(result);
+    }
+    if is_refused { Err(Failure::reported()) } else { Ok((results, all)) }
+}
+
+/// The files that any of some models has read.
+pub(super) fn read_by<'a>(settings: impl Iterator<Item = &'a Setting>) -> Protected {
+    Protected::new(settings.flat_map(|setting| setting.inputs.list()))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{COMMANDS, COMPILER, Call, Spec};
 use crate::mcp;
+use crate::system::process;
 use crate::system::report::Done;
 use crate::system::tool::Tool;
 
@@ -22,16 +23,17 @@ fn run(call: &mut Call) -> Done {
     Ok(mcp::serve(&call.root()?.unwrap_or_else(|| ".".into()))?)
 }
 
-/// If the server started this process: takes its mark and the script off the arguments, and returns the script with the
-/// tool that has the command.
+/// If the server started this process: reads the call's arguments, and returns its script with the tool that has the
+/// command.
 pub(super) fn served_call(tool: Tool, arguments: &mut Vec<OsString>) -> (Tool, Option<PathBuf>) {
-    match &arguments[..] {
-        [_, mark, script, command, ..] if tool == Tool::Compiler && mark == mcp::MARK => {
-            let is_own = COMMANDS.iter().any(|spec| command == spec.name && spec.tools.contains(&Tool::Compiler));
-            let script = script.into();
-            arguments.drain(1..3);
-            (if is_own { Tool::Compiler } else { Tool::Rig }, Some(script))
-        }
-        _ => (tool, None),
+    if tool != Tool::Compiler || arguments.get(1).is_none_or(|first| first != mcp::MARK) {
+        return (tool, None);
     }
+    process::end_with_parent();
+    let line = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let given: Vec<String> = serde_json::from_str(&line).unwrap_or_default();
+    let [script, command, ..] = &given[..] else { return (tool, None) };
+    arguments.splice(1.., given[1..].iter().map(OsString::from));
+    let is_own = COMMANDS.iter().any(|spec| command == spec.name && spec.tools.contains(&Tool::Compiler));
+    (if is_own { Tool::Compiler } else { Tool::Rig }, Some(script.into()))
 }

@@ -7,8 +7,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use vxs_ir::Code;
 
 use super::{COMPILER, Call, Spec};
+use crate::pipeline::outputs::check_ending;
 use crate::system::files::{self, shown};
-use crate::system::report::Done;
+use crate::system::report::{Done, Failure};
 
 /// Each template's name, what it is, and its text. The first is the default.
 const TEMPLATES: [(&str, &str, &str); 8] = [
@@ -44,6 +45,7 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let Flags { path, template: wanted } = call.flags()?;
     let (_, _, text) = TEMPLATES.into_iter().find(|(name, ..)| *name == wanted).unwrap_or(TEMPLATES[0]);
+    check_ending(&path, "a script", &["vxs"]).map_err(|error| Failure::usage(vec![error]))?;
     let name = shown(&path);
     if !files::create(&path, text.as_bytes())? {
         return Err(Code::ProtectedFile

@@ -44,13 +44,9 @@ fn run(call: &mut Call) -> Done {
     let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
     staged.commit_durably()?;
     // If this fails, the hashes still show that these steps are gone.
-    let _ = journal.save();
-    match update.zip(program) {
-        Some((mut update, program)) => {
-            let before = workspace.setting.renewed().lower(script.file.text.clone());
-            update.remove_logs(before.partial_rig(), program.rig());
-            update.commit(hash, call.report)?;
-        }
+    let _ = journal.save(&script);
+    match update {
+        Some(update) => update.commit(hash, call.report)?,
         None => call.report.add_unplaced(workspace.still_broken()),
     }
 

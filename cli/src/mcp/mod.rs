@@ -21,7 +21,8 @@ use vxs_ir::{Code, Diagnostic};
 use self::plan::Plan;
 use crate::system::files::io_error;
 
-/// The first argument of a process that the server starts. The script and then a command follow it.
+/// The only argument of a process that the server starts. The system limits the size of arguments, so the others are a
+/// list in JSON on the first line of its input: the script, and then a command.
 pub(crate) const MARK: &str = "--called-by-mcp";
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -37,7 +38,7 @@ struct Server {
     running: Semaphore,
 }
 
-/// Serves until standard input ends.
+/// Serves until standard input ends, or the system asks it to stop.
 pub(crate) fn serve(root: &Path) -> Result<(), Diagnostic> {
     let failed = |cause: &dyn std::fmt::Display| Code::Io.error(format!("the server has stopped: {cause}"));
     let folder = root.read_dir().and_then(|_| dunce::canonicalize(root));
@@ -50,7 +51,11 @@ pub(crate) fn serve(root: &Path) -> Result<(), Diagnostic> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
     let outcome = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Ok(service) => {
+                #[cfg(unix)]
+                stop_on_signals(&service);
+                service.waiting().await.map(drop).map_err(|error| failed(&error))
+            }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
         }
@@ -58,6 +63,20 @@ pub(crate) fn serve(root: &Path) -> Result<(), Diagnostic> {
     // A read of standard input cannot be interrupted, so it is not waited for.
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     outcome
+}
+
+/// Stopping in order ends the running commands, and removes their scratch folders.
+#[cfg(unix)]
+fn stop_on_signals(service: &rmcp::service::RunningService<RoleServer, Server>) {
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
+    for mut signal in kinds.into_iter().flat_map(signal) {
+        let token = service.cancellation_token();
+        tokio::spawn(async move {
+            signal.recv().await;
+            token.cancel();
+        });
+    }
 }
 
 impl Server {

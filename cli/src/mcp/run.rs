@@ -52,12 +52,12 @@ pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<C
 
 async fn output(program: &Path, root: &Path, plan: Plan) -> io::Result<std::process::Output> {
     let mut command = tokio::process::Command::new(program);
-    command.args([MARK, &plan.script, plan.command]).args(plan.flags).arg("--").args(plan.operands);
-    command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let arguments = [vec![plan.script, plan.command.into()], plan.flags, vec!["--".into()], plan.operands].concat();
+    command.arg(MARK).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.kill_on_drop(true).spawn()?;
     if let Some(mut input) = child.stdin.take() {
         // A command that refuses its flags reads nothing, and says why.
-        let _ = input.write_all(plan.input.as_bytes()).await;
+        let _ = input.write_all(format!("{}\n{}", serde_json::json!(arguments), plan.input).as_bytes()).await;
     }
     child.wait_with_output().await
 }
@@ -66,7 +66,11 @@ fn picture(path: &Path) -> ContentBlock {
     match files::read_plain(path, MOST_PICTURE_BYTES) {
         Ok(bytes) => ContentBlock::image(
             BASE64_STANDARD.encode(&bytes),
-            if bytes.starts_with(b"GIF") { "image/gif" } else { "image/png" },
+            match files::ending(path).as_str() {
+                "gif" => "image/gif",
+                "jpg" | "jpeg" => "image/jpeg",
+                _ => "image/png",
+            },
         ),
         Err(_) => ContentBlock::text(format!(
             "The picture is not shown, since it has more than {} MiB. Ask for a smaller `size`.",

@@ -50,7 +50,7 @@ pub(super) fn all() -> Vec<Tool> {
         "focus": text("Frame this part"),
         "azimuth": number("Degrees around the model: 0 is the front, 180 the back"),
         "size": count("The side in pixels, 512 by default"),
-        "out": text("Also keep it as this .png; a .gif plays the animation"),
+        "out": text("Also keep it as this .png or .jpg; a .gif plays the animation"),
         "set": set,
     });
     let export = json!({

@@ -1,17 +1,18 @@
 //! Meshes and pictures: where they go, and making them.
 
-use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
-use vxs_backend_render::{Posing, Renderer, Shot, Subject};
+use vxs_backend_render::{Picture, Posing, Renderer, Shot, Subject};
 use vxs_ir::lint::{self, Finding};
-use vxs_ir::{Code, Diagnostic, Model};
+use vxs_ir::{Diagnostic, Model};
 
+use super::outputs::{Outputs, Replaces, check_ending};
+use super::protected::Protected;
 use super::renderer::LazyRenderer;
-use super::sprite_index;
-use crate::system::files::{self, Staged, shown};
+use super::{authorship, classic_files, sprite_index};
+use crate::system::files::{self, ending};
 use crate::system::process;
 
 /// Four vertices of nine numbers, and six indices.
@@ -47,9 +48,6 @@ pub(crate) enum Product<'a> {
     Sprites(Posing<'a>, [usize; 2], Shot),
     Atlas(Vec<Posing<'a>>, [usize; 2], Shot),
 }
-
-/// Files that no artifact may replace.
-pub(crate) struct Protected(Vec<PathBuf>);
 
 /// The by-products of making artifacts, which callers reuse.
 pub(crate) struct Made {
@@ -105,6 +103,18 @@ impl Layout {
         self.base.join(&self.rig)
     }
 
+    /// Has the mesh and the preview of a part that has gone removed.
+    pub(crate) fn retire_part(&self, part: &str, outputs: &mut Outputs) {
+        outputs.retire(self.mesh(part));
+        outputs.retire(self.preview(part));
+    }
+
+    /// The parts that `rig.json` has now. Names that could lead out of the folder are left out.
+    pub(crate) fn listed_parts(&self) -> Vec<String> {
+        let parts = classic_files::read_rig(&self.rig()).ok().flatten().unwrap_or_default().parts;
+        parts.into_iter().map(|part| part.name).filter(|name| vxs_ir::check_name(name).is_ok()).collect()
+    }
+
     /// Whether a part's mesh file is there, and is what the script gives now.
     pub(crate) fn has_current_mesh(&self, model: &Model, part: usize, mesh: &Mesh) -> bool {
         let name = &model.rig().parts[part].name;
@@ -114,48 +124,47 @@ impl Layout {
     }
 }
 
-impl Protected {
-    pub(crate) fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
-        Self(paths.into_iter().filter_map(|path| dunce::canonicalize(path).ok()).collect())
-    }
-
-    /// Refuses a path that is, or links to, a script or one of these files.
-    pub(crate) fn check(&self, path: &Path) -> Result<(), Diagnostic> {
-        let real = dunce::canonicalize(path).ok();
-        if is_script_name(path)
-            || real
-                .as_ref()
-                .is_some_and(|real| is_script_name(real) || self.0.contains(real) || starts_like_script(real))
-        {
-            return Err(Code::ProtectedFile
-                .error(format!("refusing to write over {}", shown(path)))
-                .with_hint("it is a script, or a file that the script depends on: choose another path"));
+impl Job<'_> {
+    /// Claims the files that it writes. `replaces` is for the main one.
+    pub(crate) fn claim(
+        &self,
+        replaces: Replaces,
+        protected: &Protected,
+        outputs: &mut Outputs,
+    ) -> Result<(), Diagnostic> {
+        outputs.claim(&self.path, replaces, protected)?;
+        // The user's own picture has been checked with the flags.
+        match self.product {
+            _ if replaces == Replaces::Anything => {}
+            Product::Mesh(_) => check_ending(&self.path, "a mesh", &["glb"])?,
+            Product::Movie { .. } => {}
+            _ => check_ending(&self.path, "a picture", &["png"])?,
+        }
+        let index = self.index_path();
+        if matches!(self.product, Product::Sprites(..) | Product::Atlas(..)) {
+            return outputs.claim(&index, Replaces::OurOwn, protected);
+        }
+        if replaces == Replaces::Anything && sprite_index::describes(&index, &self.path) {
+            outputs.retire(index);
         }
         Ok(())
     }
-}
-
-impl Job<'_> {
-    /// The files that it writes.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        [self.path.clone()]
-            .into_iter()
-            .chain(matches!(self.product, Product::Sprites(..) | Product::Atlas(..)).then(|| self.index_path()))
-    }
 
     fn index_path(&self) -> PathBuf {
-        self.path.with_extension(if self.path.extension().is_some_and(|ending| ending == "json") {
-            "index.json"
-        } else {
-            "json"
-        })
+        self.path.with_extension("json")
     }
 
-    fn write_index(&self, index: &serde_json::Value) -> Result<(), Diagnostic> {
-        files::write(&self.index_path(), format!("{index:#}\n").as_bytes())
-    }
-
-    fn draw(&self, renderer: &Renderer, subject: &Subject, model: &Model) -> Result<Vec<u8>, Diagnostic> {
+    fn draw(
+        &self,
+        renderer: &Renderer,
+        subject: &Subject,
+        model: &Model,
+        outputs: &Outputs,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let put_index = |index: serde_json::Value| {
+            let path = self.index_path();
+            outputs.put(&path, authorship::sealed(&path, &format!("{index:#}")).as_bytes())
+        };
         let picture = match &self.product {
             Product::Mesh(_) => return Ok(Vec::new()),
             Product::Preview(_, shot) => renderer.still(subject, &model.rig().rest_values(), shot)?,
@@ -163,33 +172,36 @@ impl Job<'_> {
             Product::Sheet(values, shot) => renderer.sheet(subject, values, shot)?,
             Product::Filmstrip(posing, count, shot) => renderer.filmstrip(subject, posing, *count, shot)?,
             Product::Movie { posing, count, turns, shot } => {
-                let is_gif = self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif"));
+                let is_gif = ending(&self.path) == "gif";
                 return renderer
                     .movie(subject, posing, *count, *turns, shot)
                     .map(|movie| if is_gif { movie.to_gif() } else { movie.to_apng() });
             }
             Product::Sprites(posing, counts, shot) => {
                 let sprites = renderer.sprites(subject, posing, *counts, shot)?;
-                self.write_index(&sprite_index::of_sheet(&self.path, &sprites, posing, shot))?;
+                put_index(sprite_index::of_sheet(&self.path, &sprites, posing, shot))?;
                 sprites.picture
             }
             Product::Atlas(posings, counts, shot) => {
                 let atlas = renderer.atlas(subject, posings, *counts, shot)?;
-                self.write_index(&sprite_index::of_atlas(&self.path, &atlas, posings))?;
+                put_index(sprite_index::of_atlas(&self.path, &atlas, posings))?;
                 atlas.picture
             }
         };
-        Ok(picture.to_png())
+        let encode =
+            if matches!(ending(&self.path).as_str(), "jpg" | "jpeg") { Picture::to_jpeg } else { Picture::to_png };
+        Ok(encode(&picture))
     }
 }
 
-/// Lints and meshes the model, and runs the jobs in parallel. Pictures show `pictured`, which may be `model` itself.
+/// Lints and meshes the model, and runs the claimed jobs in parallel. Pictures show `pictured`, which may be `model` itself.
 pub(crate) fn make(
     model: &Model,
     (pictured, animation): (&Model, Option<&str>),
     jobs: &[Job],
     colors: VertexColors,
     renderer: &LazyRenderer,
+    outputs: &Outputs,
 ) -> Result<Made, Diagnostic> {
     process::in_parallel(|| {
         let (renderer, (meshes, findings)) =
@@ -209,25 +221,13 @@ pub(crate) fn make(
         let run = |job: &Job| match job.product {
             Product::Mesh(part) => {
                 let name = &model.rig().parts[part].name;
-                let fill = |out: &mut dyn Write| write_part_glb(out, name, &meshes[part], model.palette(), colors);
-                if files::holds_output(&job.path, fill) {
-                    Ok(())
-                } else {
-                    Staged::of_length(&job.path, BYTES_FOR_A_QUAD * meshes[part].quads().len(), fill)?.commit()
-                }
+                outputs.stream(&job.path, BYTES_FOR_A_QUAD * meshes[part].quads().len(), |out| {
+                    write_part_glb(out, name, &meshes[part], model.palette(), colors)
+                })
             }
-            _ => files::write(&job.path, &job.draw(renderer, &subject, pictured)?),
+            _ => outputs.put(&job.path, &job.draw(renderer, &subject, pictured, outputs)?),
         };
         jobs.par_iter().with_max_len(1).try_for_each(run)?;
         Ok(Made { meshes, findings, renderer: renderer.adapter().unwrap_or("cpu").into() })
     })
-}
-
-fn is_script_name(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vxs"))
-}
-
-fn starts_like_script(path: &Path) -> bool {
-    let mut start = [0; 5];
-    path.is_file() && files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == b"vxs 1"
 }

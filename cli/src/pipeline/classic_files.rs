@@ -67,6 +67,11 @@ pub(crate) fn read_json<T>(
     })
 }
 
+/// Any JSON, with the same tolerance.
+pub(crate) fn json_value(text: &str) -> Option<serde_json::Value> {
+    serde_json::from_str(&with_plain_spaces(text)).ok()
+}
+
 /// An empty file counts as none, since a harness may make one in advance.
 fn read<T>(path: &Path, code: Code, parse: fn(&str) -> Result<T, JsonError>) -> Done<Option<T>> {
     let file = Text::read_if_there(path, MOST_BYTES)?.filter(|file| !file.text.trim().is_empty());

@@ -5,42 +5,25 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::{Code, Diagnostic};
 
-use super::artifacts::Protected;
-use super::loader::Setting;
-use crate::system::files::{self, shown};
+use super::outputs::{Outputs, Replaces, check_ending};
+use super::protected::Protected;
+use crate::system::files::shown;
 
-/// A depfile that is ready to be written. Making it can fail, so a command does that before it writes anything.
-pub(crate) struct Depfile(PathBuf, String);
+/// Refuses a name that says that the file is something else.
+fn check_name(path: &Path) -> Result<(), Diagnostic> {
+    check_ending(path, "a depfile", &["d", "dep", "deps", "depfile", "mk", "txt", ""])
+}
 
-impl Depfile {
-    /// For one model. It is `None` if no depfile was asked for.
-    pub(crate) fn of(
-        path: Option<&Path>,
-        outputs: &[PathBuf],
-        setting: &Setting,
-        protected: &Protected,
-    ) -> Result<Option<Self>, Diagnostic> {
-        let Some(path) = path else { return Ok(None) };
-        protected.check(path)?;
-        if outputs.iter().any(|output| output == path) {
-            let error = Code::ProtectedFile.error(format!("the depfile would replace {}", shown(path)));
-            return Err(error.with_hint("choose another path"));
-        }
-        let outputs: Vec<_> = outputs.iter().map(|output| shown(output)).collect();
-        Self::new(path, [(&outputs[..], setting.inputs.list())].into_iter()).map(Some)
-    }
-
-    /// For some lists of outputs, each with its inputs.
-    pub(crate) fn new<'a>(
-        path: &Path,
-        rules: impl Iterator<Item = (&'a [String], Vec<PathBuf>)>,
-    ) -> Result<Self, Diagnostic> {
-        text(rules).map(|text| Self(path.into(), text))
-    }
-
-    pub(crate) fn write(&self) -> Result<(), Diagnostic> {
-        files::write(&self.0, self.1.as_bytes())
-    }
+/// Adds the depfile to a call's outputs, if one was asked for. Each rule is a model's outputs and its inputs.
+pub(crate) fn add<'a>(
+    path: Option<&Path>,
+    rules: impl IntoIterator<Item = (&'a [String], Vec<PathBuf>)>,
+    protected: &Protected,
+    outputs: &mut Outputs,
+) -> Result<(), Diagnostic> {
+    let Some(path) = path else { return Ok(()) };
+    protected.check(path).and_then(|()| check_name(path))?;
+    outputs.add(path, text(rules.into_iter())?.as_bytes(), Replaces::Anything, protected)
 }
 
 /// A rule for each list of outputs and their inputs. Each input also gets an empty rule, so that deleting it does not
@@ -54,12 +37,16 @@ fn text<'a>(rules: impl Iterator<Item = (&'a [String], Vec<PathBuf>)>) -> Result
             .filter(|path| path.exists())
             .map(|path| escaped(&shown(path.strip_prefix(&here).unwrap_or(path))));
         let inputs = inputs.collect::<Result<BTreeSet<_>, _>>()?;
-        text += &outputs.iter().map(|path| escaped(path)).collect::<Result<Vec<_>, _>>()?.join(" ");
+        text += &outputs
+            .iter()
+            .map(|path| escaped(path).map(|path| as_target(&path)))
+            .collect::<Result<Vec<_>, _>>()?
+            .join(" ");
         text += ":";
         text.extend(inputs.iter().flat_map(|input| [" ", input]).chain(["\n"]));
         all_inputs.extend(inputs);
     }
-    text.extend(all_inputs.iter().flat_map(|input| [input, ":\n"]));
+    text.extend(all_inputs.iter().map(|input| as_target(input) + ":\n"));
     Ok(text)
 }
 
@@ -70,4 +57,9 @@ fn escaped(path: &str) -> Result<String, Diagnostic> {
         return Err(error.with_hint("rename the file or the part"));
     }
     Ok(path.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:"))
+}
+
+/// Left of the colon, a bare `%` would make the rule a pattern. On the right, Make takes it as it is.
+fn as_target(path: &str) -> String {
+    path.replace('%', "\\%")
 }

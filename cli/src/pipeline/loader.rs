@@ -10,7 +10,7 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::artifacts::Protected;
+use super::protected::Protected;
 use crate::system::files::{self, Text, folder_of, io_error, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
@@ -75,7 +75,7 @@ impl Setting {
 
     /// The files that the script's artifacts must not overwrite.
     pub(crate) fn protected(&self) -> Protected {
-        Protected::new(self.inputs.list().iter().map(PathBuf::as_path))
+        Protected::new(self.inputs.list())
     }
 
     pub(crate) fn lower(&self, text: String) -> Lowered {
@@ -95,7 +95,7 @@ impl Setting {
     pub(crate) fn context_hash(&self) -> u64 {
         let Options { settings, variant, severed, volume, is_rig, .. } = &self.options;
         let contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
-        let context = (env!("CARGO_PKG_VERSION"), settings, variant, severed, volume, is_rig, &*contents);
+        let context = (process::build_id(), settings, variant, severed, volume, is_rig, &*contents);
         xxh3_64(format!("{context:?}").as_bytes())
     }
 

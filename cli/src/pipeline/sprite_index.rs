@@ -5,11 +5,21 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use vxs_backend_render::{Posing, Shot, Sprites};
 
+use super::classic_files::MOST_BYTES;
+use crate::system::files;
+
 /// How long the frame of a model with no clips lasts.
 const STILL_MS: u32 = 100;
 
 fn name_of(image: &Path) -> Value {
     json!(image.file_name().map(|name| name.to_string_lossy()))
+}
+
+/// Whether a file is the index of this picture.
+pub(super) fn describes(index: &Path, image: &Path) -> bool {
+    let bytes = files::read_plain(index, MOST_BYTES).unwrap_or_default();
+    let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    [&json["image"], &json["meta"]["image"]].contains(&&name_of(image))
 }
 
 pub(super) fn of_sheet(image: &Path, sprites: &Sprites, posing: &Posing, shot: &Shot) -> Value {

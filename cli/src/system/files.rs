@@ -128,11 +128,17 @@ pub(crate) fn open_to_change(path: &Path) -> io::Result<File> {
 
 /// Writes a small file of our own in place, which is quicker than replacing it. Its reader must notice a torn one.
 pub(crate) fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = open_private(path, File::options().write(true))?;
+    file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64))
+}
+
+/// Opens or makes a file that only we write. A link in its place could lead anywhere, so it is refused.
+pub(crate) fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
+    fence::check(path)?;
     if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {
         return Err(io::Error::other("it is not a file"));
     }
-    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-    file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64))
+    options.create(true).open(path)
 }
 
 /// Undoes an append, or with no old length, the making of a file. That needs no space, so it works on a full disk.
@@ -172,6 +178,15 @@ fn read_all(reader: impl Read, likely_bytes: usize, name: &str, most_bytes: usiz
         .read_to_end(&mut bytes)
         .map_err(|error| io_error("read", Path::new(name), &error))?;
     if bytes.len() > most_bytes { Err(too_large(name, most_bytes)) } else { Ok(bytes) }
+}
+
+/// The first bytes of a plain file, or none if it cannot be read.
+pub(crate) fn start_of(path: &Path, most_bytes: u64) -> Vec<u8> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let _ = open(path).and_then(|file| file.take(most_bytes).read_to_end(&mut start));
+    }
+    start
 }
 
 /// Whether a plain file has exactly these bytes.
@@ -251,6 +266,23 @@ pub(crate) fn name_on_disk(folder: &Path, name: &str) -> String {
 
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A path with more at the end of its name.
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
+/// A file's ending in lower case, without the dot.
+pub(crate) fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a path names a device or a pipe, such as `/dev/stdout`.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir())
 }
 
 /// A path as messages give it.

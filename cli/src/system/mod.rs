@@ -1,5 +1,6 @@
 //! The process, its files, and what it prints.
 
+pub(crate) mod backup;
 pub(crate) mod fence;
 pub(crate) mod files;
 pub(crate) mod process;

@@ -39,6 +39,21 @@ pub(crate) fn prepare(is_json: bool) {
     }
 }
 
+/// Tells this build from any other. The version cannot, since many builds share one.
+pub(crate) fn build_id() -> impl std::fmt::Debug {
+    let program = std::env::current_exe().and_then(std::fs::metadata);
+    program.and_then(|about| Ok((about.len(), about.modified()?))).map_err(|_| std::process::id())
+}
+
+/// Has the system end this process if its parent is killed.
+pub(crate) fn end_with_parent() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this option takes only the number of a signal.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+    }
+}
+
 /// Asks for one extra thread, since one will often be waiting for a graphics device. Call it before any parallel work.
 pub(crate) fn expect_waits_for_device() {
     WAITS_FOR_DEVICE.store(true, Relaxed);
@@ -69,6 +84,15 @@ pub(crate) fn side_by_side(most: usize, work: impl Fn() + Sync) {
         (1..count).for_each(|_| drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work)));
         work();
     });
+}
+
+/// Does two things at once if a thread can be had, and else one after the other.
+pub(crate) fn both<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &first);
+        let second = second();
+        (thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(&first), second)
+    })
 }
 
 /// Starts a detached thread with as much stack as the main thread.

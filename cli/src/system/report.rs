@@ -87,6 +87,10 @@ impl Failure {
         Self::in_sources(&sources, vec![error.at(Span { end: start.start + width as u32, ..start })])
     }
 
+    pub(crate) fn has(&self, code: Code) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is(code))
+    }
+
     /// The failure's first diagnostic, with its location written out as text.
     pub(crate) fn into_diagnostic(self) -> Diagnostic {
         let mut first = self.diagnostics.into_iter().next().unwrap_or_else(|| Code::Io.error("it cannot be read"));

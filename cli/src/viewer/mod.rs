@@ -65,9 +65,8 @@ impl State {
 /// The page with a model and its lints in it, which needs nothing else.
 pub(crate) fn standalone(compiled: &Compiled, name: &str, lints: &[Diagnostic]) -> Result<String, Diagnostic> {
     let mut report = Report::quoting();
-    report.add(&compiled.sources, lints);
+    report.add(&compiled.sources.renamed(short_name), lints);
     let mut state = State { name: name.into(), diagnostics: json!(report.diagnostics()), ..State::default() };
-    shorten_files(&mut state.diagnostics);
     state.set_model(compiled, scene(compiled)?);
     // JSON has a `<` only within strings, where this escape means the same and cannot end the element.
     Ok(page(&serde_json::to_string(&state).unwrap_or_default().replace('<', "\\u003c")))
@@ -77,16 +76,6 @@ pub(crate) fn standalone(compiled: &Compiled, name: &str, lints: &[Diagnostic]) 
 fn short_name(file: &str) -> &str {
     let name = std::path::Path::new(file).file_name().and_then(|name| name.to_str());
     name.filter(|_| !file.starts_with("std/")).unwrap_or(file)
-}
-
-/// Shortens the file of each diagnostic in a list, and of each of its notes.
-fn shorten_files(list: &mut Value) {
-    for entry in list.as_array_mut().into_iter().flatten() {
-        if let Some(Value::String(file)) = entry.get_mut("file") {
-            *file = short_name(file).into();
-        }
-        entry.get_mut("notes").into_iter().for_each(shorten_files);
-    }
 }
 
 /// Each module becomes a `data:` URL, which cannot have relative imports, so an import map names them.

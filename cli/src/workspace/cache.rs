@@ -1,10 +1,9 @@
-//! The cache beside a long script: the script abridged, so that a call need not evaluate all of it again. If the script
+//! The cache of a long script: the script abridged, so that a call need not evaluate all of it again. If the script
 //! needs its voxels, they are kept in a second file.
 //!
-//! A cache is valid only for the exact script, imports, config and release that it was made from. Only modelling calls
+//! A cache is valid only for the exact script, imports, config and build of vxs that it was made from. Only modelling calls
 //! read it, and losing it costs one slow call.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +12,7 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Abridged, Lowered, Resumption};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::state::Kept;
 use super::{Script, Workspace};
 use crate::system::files;
 
@@ -23,7 +23,7 @@ const LEAST_SAVED_BYTES: usize = 4096;
 pub(crate) struct Cache {
     /// The hash of the whole script.
     script: u64,
-    /// The hash of the release, the options and the imports.
+    /// The hash of the build, the options and the imports.
     context: u64,
     pub(crate) line_count: usize,
     spent: [u64; 4],
@@ -36,24 +36,17 @@ pub(crate) struct Cache {
     pub(crate) snapshot: Option<Arc<Snapshot>>,
 }
 
-fn path_for(script: &Path) -> PathBuf {
-    super::beside(script, ".cache")
-}
-
-fn voxels_path(script: &Path) -> PathBuf {
-    super::beside(script, ".voxels")
-}
-
 impl Cache {
     /// Reads the script's cache, if it is current. The file is a checksum, a line of JSON and the abridged text.
     pub(crate) fn read(script: &Script) -> Option<Self> {
-        let stored = String::from_utf8(files::read_plain(&path_for(&script.path), SCRIPT_BYTES).ok()?).ok()?;
+        let stored =
+            String::from_utf8(files::read_plain(&script.state.to_read(Kept::Cache), SCRIPT_BYTES).ok()?).ok()?;
         let (checksum, rest) = stored.split_once('\n')?;
         let (header, text) = rest.split_once('\n').filter(|_| checksum.parse() == Ok(xxh3_64(rest.as_bytes())))?;
         let cache = Self { text: text.into(), ..serde_json::from_str(header).ok()? };
         let mut cache = (script.exists && cache.script == script.hash_with("")).then_some(cache)?;
         if let Some(hash) = cache.voxels {
-            let bytes = files::read_plain(&voxels_path(&script.path), SCRIPT_BYTES).ok();
+            let bytes = files::read_plain(&script.state.to_read(Kept::Voxels), SCRIPT_BYTES).ok();
             cache.snapshot = Some(Snapshot::from_bytes(&bytes.filter(|bytes| xxh3_64(bytes) == hash)?)?.into());
         }
         Some(cache)
@@ -99,10 +92,10 @@ impl Cache {
         if let Some(bytes) = self.snapshot.as_ref().map(|snapshot| snapshot.to_bytes()) {
             let hash = xxh3_64(&bytes);
             if self.voxels.replace(hash) != Some(hash) {
-                let _ = files::overwrite(&voxels_path(&script.path), &bytes);
+                script.state.overwrite(Kept::Voxels, &bytes);
             }
         }
         let rest = format!("{}\n{}", serde_json::json!(self), self.text);
-        let _ = files::overwrite(&path_for(&script.path), format!("{}\n{rest}", xxh3_64(rest.as_bytes())).as_bytes());
+        script.state.overwrite(Kept::Cache, format!("{}\n{rest}", xxh3_64(rest.as_bytes())).as_bytes());
     }
 }

@@ -1,18 +1,18 @@
-//! The journal beside the script, which remembers each call so that `undo` removes only what a call wrote.
+//! The journal, which remembers each call so that `undo` removes only what a call wrote.
 //!
 //! Each step is a line of JSON. It is written before the script changes, and holds the script's hash at that moment.
 //! The hash reveals a step that never reached the script, or was undone, so that it can be skipped.
 
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use vxs_ir::{Code, Diagnostic};
 
 use super::Script;
 use super::hunk::{self, Hunk};
-use crate::system::fence;
+use super::state::Kept;
 use crate::system::files::{self, io_error};
 use crate::system::report::Report;
 
@@ -36,7 +36,6 @@ pub(super) struct Step {
 }
 
 pub(crate) struct Journal {
-    path: PathBuf,
     steps: Vec<Step>,
 }
 
@@ -47,10 +46,6 @@ pub(crate) enum Refusal {
     Changed(String),
     /// The lines that this revision wrote are no longer as it left them.
     Revised(String),
-}
-
-pub(crate) fn path_for(script: &Path) -> PathBuf {
-    super::beside(script, ".journal")
 }
 
 /// A step that has just been written, and can be taken back if its call fails.
@@ -97,13 +92,11 @@ impl Step {
 
 /// Notes a step that is about to be taken.
 pub(super) fn record(script: &Script, step: Step) -> Result<Recorded, Diagnostic> {
-    let path = path_for(&script.path);
+    let path = writable_path(script)?;
     let append = || {
-        fence::check(&path)?;
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         // A journal without its script is from another model.
         let mut file =
-            File::options().create(true).write(true).append(script.exists).truncate(!script.exists).open(&path)?;
+            files::open_private(&path, File::options().write(true).append(script.exists).truncate(!script.exists))?;
         // The line end comes first, so that a step that was cut short cannot spoil the next.
         file.write_all(format!("\n{}", serde_json::to_string(&step)?).as_bytes())
     };
@@ -130,31 +123,45 @@ impl Recorded {
 impl Journal {
     /// Reads a script's journal, skipping steps that are damaged or that are no longer in the script.
     pub(crate) fn read(script: &Script) -> Self {
-        let path = path_for(&script.path);
+        let path = script.state.to_read(Kept::Journal);
         let bytes =
             if script.exists { files::read_plain(&path, isize::MAX as usize).unwrap_or_default() } else { Vec::new() };
-        let mut steps: Vec<Step> =
-            bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
-        let now = hash(&script.file.text);
+        let steps = bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let mut journal = Self { steps };
+        journal.end_at(&script.file.text);
+        journal
+    }
+
+    /// Drops the steps after the one that gave this text: those that were undone, killed or discarded by a checkout.
+    fn end_at(&mut self, text: &str) {
+        let now = hash(text);
         // Revisions can lead back to an earlier text, so the latest step that gave this one counts first.
-        let done = steps.iter().rposition(|step| step.after == now).map(|last| last + 1);
-        steps.truncate(done.or_else(|| steps.iter().position(|step| step.before == now)).unwrap_or(usize::MAX));
-        Self { path, steps }
+        let done = self.steps.iter().rposition(|step| step.after == now).map(|last| last + 1);
+        let kept = done.or_else(|| self.steps.iter().position(|step| step.before == now));
+        self.steps.truncate(kept.unwrap_or(usize::MAX));
     }
 
     /// Removes the last step from the journal and its lines from the text, and returns those.
     pub(crate) fn take_back(&mut self, text: &mut String) -> Result<String, Refusal> {
         let step = self.steps.pop().ok_or(Refusal::NothingLeft)?;
         step.take_back(text)?;
-        let now = hash(text);
-        while self.steps.pop_if(|step| step.before == now).is_some() {}
+        self.end_at(text);
         Ok(step.lines)
     }
 
-    pub(crate) fn save(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn save(&self, script: &Script) -> Result<(), Diagnostic> {
         let lines = self.steps.iter().filter_map(|step| serde_json::to_string(step).ok());
-        files::write(&self.path, lines.map(|line| format!("\n{line}")).collect::<String>().as_bytes())
+        files::write(&writable_path(script)?, lines.map(|line| format!("\n{line}")).collect::<String>().as_bytes())
     }
+}
+
+/// For a script that starts again.
+pub(crate) fn forget(script: &Script) {
+    script.state.forget(Kept::Journal);
+}
+
+fn writable_path(script: &Script) -> Result<PathBuf, Diagnostic> {
+    script.state.to_write(Kept::Journal).map_err(|error| io_error("write", &script.state.path(Kept::Journal), &error))
 }
 
 fn hash(text: &str) -> String {

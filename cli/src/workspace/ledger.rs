@@ -1,17 +1,17 @@
-//! The ledger beside the script, which says what we last wrote to `rig.json` and the action logs, and from what.
+//! The ledger, which says what we last wrote to `rig.json` and the action logs, and from what.
 //!
 //! With it a call can tell our own files from ones that someone else has changed, and current files from stale ones,
 //! without sculpting anything. Losing it costs one slow call.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use vxs_ir::interchange::action_log::{self, Entry, MOST_ENTRIES};
 use vxs_ir::{Diagnostic, limits};
 use vxs_lang::limits::SCRIPT_BYTES;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::state::{Kept, State};
 use crate::system::files;
 
 /// What the logs may take up when they are read back as a script. The rest of a script is left for the rig.
@@ -23,11 +23,11 @@ pub(super) struct Ledger {
     pub(super) script: u64,
     /// The hash of everything else that decided what it meant.
     pub(super) context: u64,
-    /// See [`rig_hash`].
+    /// The hash of `rig.json`'s text, without its white space.
     pub(super) rig: Option<u64>,
-    /// The same for each `rig.json` that a call has set out to write since, and may have been killed after writing.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) later_rigs: Vec<u64>,
+    /// Whether that file is known to have no keys but ours, so that it need not be parsed.
+    #[serde(default)]
+    pub(super) is_rig_plain: bool,
     /// By part.
     pub(super) logs: BTreeMap<String, LogRecord>,
 }
@@ -37,34 +37,19 @@ pub(super) struct Ledger {
 pub(super) struct LogRecord {
     pub(super) bytes: u64,
     pub(super) count: usize,
-    hash: u64,
-}
-
-pub(super) fn path_for(script: &Path) -> PathBuf {
-    super::beside(script, ".ledger")
-}
-
-/// White space does not count, so a change of line ends or of layout is no change.
-pub(super) fn rig_hash(json: &str) -> u64 {
-    // Every byte is copied, and only some are kept, since a branch on each would often be mispredicted.
-    let (mut kept, mut length) = (vec![0; json.len()], 0);
-    for byte in json.bytes() {
-        kept[length] = byte;
-        length += usize::from(!byte.is_ascii_whitespace());
-    }
-    xxh3_64(&kept[..length])
+    pub(super) hash: u64,
 }
 
 impl Ledger {
     /// A killed call can leave the tail of a longer ledger after the first line.
-    pub(super) fn read(script: &Path) -> Option<Self> {
-        let bytes = files::read_plain(&path_for(script), SCRIPT_BYTES).ok()?;
+    pub(super) fn read(state: &State) -> Option<Self> {
+        let bytes = files::read_plain(&state.to_read(Kept::Ledger), SCRIPT_BYTES).ok()?;
         serde_json::from_slice(bytes.split(|&byte| byte == b'\n').next()?).ok()
     }
 
     /// If this fails, the next call finds a ledger that is out of date, and checks the files against the script.
-    pub(super) fn save(&self, script: &Path) {
-        let _ = files::overwrite(&path_for(script), format!("{}\n", serde_json::json!(self)).as_bytes());
+    pub(super) fn save(&self, state: &State) {
+        state.overwrite(Kept::Ledger, format!("{}\n", serde_json::json!(self)).as_bytes());
     }
 
     /// Refuses logs that we could not read back. Each entry is read as one statement of a script.

@@ -5,10 +5,10 @@
 //!
 //! The MCP server also works on scripts that have no config. Nothing is derived from those, and their lock is the folder.
 
-pub(crate) mod backup;
 mod cache;
 mod classic;
 pub(crate) mod derived;
+mod history;
 mod hunk;
 pub(crate) mod journal;
 mod ledger;
@@ -20,20 +20,21 @@ pub(crate) mod refused;
 pub(crate) mod revision;
 mod script;
 mod solved;
+mod state;
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use vxs_ir::{Code, Diagnostic, Program, Volume};
+use vxs_ir::{Code, Diagnostic, Program, Rig, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
 use self::outside::Found;
 pub(crate) use self::script::Script;
-use crate::pipeline::artifacts::Protected;
 use crate::pipeline::config::{self, Config};
 use crate::pipeline::loader::Setting;
+use crate::pipeline::protected::Protected;
 use crate::system::files::{self, Text, io_error, shown};
 use crate::system::report::{Done, Report};
 use crate::system::tool::Tool;
@@ -113,7 +114,7 @@ impl Workspace {
 
     /// Has every evaluation from now on reuse the animations that earlier calls solved.
     pub(crate) fn reuse_solved(&mut self) {
-        self.setting.options.memo = self.is_rig().then(|| solved::read(&self.setting.script));
+        self.setting.options.memo = self.is_rig().then(|| solved::read(&state::State::of(&self.setting.script)));
     }
 
     pub(crate) fn is_rig(&self) -> bool {
@@ -157,22 +158,16 @@ impl Workspace {
         Ok(())
     }
 
-    /// The files that nothing derived may replace; `also` adds more.
-    pub(crate) fn protected(&self, also: &[PathBuf]) -> Protected {
-        let own = [
-            self.setting.script.clone(),
-            journal::path_for(&self.setting.script),
-            ledger::path_for(&self.setting.script),
-        ];
-        Protected::new(
-            own.iter().chain(&self.config_path).chain(also).chain(&self.setting.inputs.list()).map(PathBuf::as_path),
-        )
+    /// The files that the call has read.
+    fn protected(&self) -> Protected {
+        Protected::new(self.setting.inputs.list().into_iter().chain(self.config_path.clone()))
     }
-}
 
-/// The path of a file that goes with a script.
-pub(crate) fn beside(script: &Path, suffix: &str) -> PathBuf {
-    let mut path = script.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
+    /// The same, with `rig.json` and the action logs, which no mesh or picture may replace.
+    pub(crate) fn protected_with_derived(&self, rig: &Rig) -> Protected {
+        let layout = &self.config.layout;
+        let derived =
+            rig.parts.iter().map(|part| layout.actions(&part.name)).chain(self.is_rig().then(|| layout.rig()));
+        Protected::new(self.setting.inputs.list().into_iter().chain(self.config_path.clone()).chain(derived))
+    }
 }

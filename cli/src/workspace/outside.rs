@@ -1,20 +1,23 @@
 //! Changes that someone else has made to `rig.json` or an action log.
 //!
-//! Entries that were added at the end of a log go into the script. Any other change is kept in a backup, since we are
-//! about to write over it.
+//! Entries that were added at the end of a log go into the script, and keys that were added to `rig.json` are carried.
+//! Any other change is kept in a backup, since we are about to write over it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
+use serde_json::{Value, json};
 use vxs_ir::Program;
 use vxs_ir::interchange::action_log::{self, Entry};
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_lang::ClassicModel;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::Workspace;
-use super::ledger::{Ledger, LogRecord, rig_hash};
-use crate::pipeline::classic_files::{self, read_log};
+use super::ledger::{Ledger, LogRecord};
+use super::state::{Kept, State};
+use super::{Script, Workspace, history};
+use crate::pipeline::classic_files::{self, json_value, read_log};
 use crate::system::files::{Text, shown};
 
 /// What a call knows of the derived files that it finds.
@@ -25,17 +28,20 @@ pub(super) struct Found {
     pub(super) has_expected_lengths: bool,
     /// The parts whose logs had entries added, which are now in the script's text.
     taken_in: BTreeSet<String>,
-    /// What the script on the disk gives. It vouches for our files when the ledger is missing or a call behind.
+    history: OnceCell<HashSet<u64>>,
+    /// What the script gives. It vouches for files that neither the ledger nor the history knows.
     from_script: OnceCell<Option<Program>>,
 }
 
 impl Found {
     /// Looks at the logs of a script that is on the disk. Also returns the lines that the script should gain.
     pub(super) fn survey(workspace: &Workspace, text: &str) -> (Self, String) {
-        let Some(ledger) = Ledger::read(&workspace.setting.script).filter(|_| workspace.derives_files()) else {
+        let state = State::of(&workspace.setting.script);
+        let Some(ledger) = Ledger::read(&state).filter(|_| workspace.derives_files()) else {
             return Default::default();
         };
-        let (mut found, mut lines) = (Self { has_expected_lengths: true, ..Self::default() }, String::new());
+        let mut found = Self { has_expected_lengths: true, ..Self::default() };
+        let mut lines = String::new();
         for (part, record) in ledger.logs.iter().filter(|(part, _)| vxs_ir::check_name(part).is_ok()) {
             let path = workspace.config.layout.actions(part);
             if path.metadata().is_ok_and(|about| about.len() == record.bytes) {
@@ -43,53 +49,37 @@ impl Found {
             }
             found.has_expected_lengths = false;
             let entries = read_log(&path).ok().flatten().unwrap_or_default();
-            let Some(old) = entries.get(..record.count).filter(|old| old.len() < entries.len()) else { continue };
-            // A call that was killed may have added entries, and never told the ledger.
-            let added = &entries[found.count_from_script(workspace, text, part, &entries).max(old.len())..];
-            if !added.is_empty() && LogRecord::of(old).has_same_entries(record) {
-                let more = statements(workspace, part, &path, added);
-                if workspace.setting.lower(format!("{text}\n{more}")).program().is_some() {
-                    lines += &more;
-                    found.taken_in.insert(part.clone());
-                }
+            if entries.len() <= record.count || !LogRecord::of(&entries[..record.count]).has_same_entries(record) {
+                continue;
+            }
+            // The history does not know what vxs wrote in another clone, or before there was a history.
+            let history_may_miss = ledger.script != xxh3_64(text.as_bytes()) || state.unmoved(Kept::Ledger).is_some();
+            if history_may_miss && is_in_our_layout(&path, &entries) {
+                continue;
+            }
+            let ours = found.count_written(&state, *record, &entries);
+            let added = &entries[ours.max(found.count_from_script(workspace, text, part, &entries))..];
+            let more = statements(workspace, part, &path, added);
+            if !added.is_empty() && workspace.setting.lower(format!("{text}\n{more}")).program().is_some() {
+                lines += &more;
+                found.taken_in.insert(part.clone());
             }
         }
         (Self { ledger: Some(ledger), ..found }, lines)
     }
 
-    /// Whether writing over a part's log would lose something that the script does not have.
-    pub(super) fn has_foreign_log(&self, workspace: &Workspace, text: &str, part: &str) -> bool {
-        let (path, recorded) =
-            (workspace.config.layout.actions(part), self.ledger.as_ref().and_then(|ledger| ledger.logs.get(part)));
-        let is_recorded = |log: &LogRecord| recorded.map_or(log.count == 0, |recorded| recorded.has_same_entries(log));
-        let is_ours = |entries: Vec<Entry>| {
-            let own = || self.entries_from_script(workspace, text, part).unwrap_or_default();
-            let has_grown = recorded.is_none_or(|recorded| entries.len() > recorded.count);
-            is_recorded(&LogRecord::of(&entries))
-                || if has_grown { own().starts_with(&entries) } else { own() == entries }
-        };
-        match Text::read_if_there(&path, classic_files::MOST_BYTES) {
-            _ if self.taken_in.contains(part) || !path.is_file() => false,
-            // Parsing is slow, so it is left for a log whose lines are not as we wrote them.
-            Ok(Some(file)) if file.text.trim().is_empty() || is_recorded(&LogRecord::of_text(&file.text)) => false,
-            _ => !read_log(&path).ok().flatten().is_some_and(is_ours),
-        }
+    fn history(&self, state: &State) -> &HashSet<u64> {
+        self.history.get_or_init(|| history::read(state))
     }
 
-    /// The same for `rig.json`.
-    pub(super) fn has_foreign_rig(&self, workspace: &Workspace, text: &str) -> bool {
-        let path = workspace.config.layout.rig();
-        let is_ours = |json: &str| {
-            let has_it =
-                |ledger: &Ledger| ledger.rig.iter().chain(&ledger.later_rigs).any(|&hash| hash == rig_hash(json));
-            json.trim().is_empty()
-                || self.ledger.iter().any(has_it)
-                || self
-                    .program(workspace, text)
-                    .is_some_and(|program| RigFile::from_rig(program.rig()).to_json() == json)
-        };
-        let file = Text::read_if_there(&path, classic_files::MOST_BYTES).ok().flatten();
-        path.is_file() && !file.is_some_and(|file| is_ours(&file.text))
+    /// The length of the longest start of a log that we have written. `record` is of a start that we know.
+    fn count_written(&self, state: &State, mut record: LogRecord, entries: &[Entry]) -> usize {
+        let mut count = record.count;
+        for entry in &entries[count..] {
+            record = record.with([entry.to_json()].iter());
+            count = if self.history(state).contains(&record.hash) { record.count } else { count };
+        }
+        count
     }
 
     /// How many of a log's first entries are the ones that the script gives.
@@ -106,6 +96,66 @@ impl Found {
     fn program(&self, workspace: &Workspace, text: &str) -> Option<&Program> {
         self.from_script.get_or_init(|| workspace.setting.lower(text.into()).into_program()).as_ref()
     }
+}
+
+impl Script {
+    /// Whether we have written a `rig.json` or a log with this hash.
+    pub(super) fn has_written(&self, hash: u64) -> bool {
+        self.found.history(&self.state).contains(&hash)
+    }
+
+    pub(super) fn has_taken_in(&self, part: &str) -> bool {
+        self.found.taken_in.contains(part)
+    }
+
+    /// Whether writing over a part's log would lose nothing.
+    pub(super) fn accounts_for_log(&self, workspace: &Workspace, part: &str, log: &str) -> bool {
+        let recorded = self.found.ledger.as_ref().and_then(|ledger| ledger.logs.get(part));
+        let is_recorded = |log: &LogRecord| recorded.map_or(log.count == 0, |recorded| recorded.has_same_entries(log));
+        // Parsing is slow, so it is left for a log whose lines are not as we wrote them.
+        let as_lines = LogRecord::of_text(log);
+        if is_recorded(&as_lines) || self.has_written(as_lines.hash) {
+            return true;
+        }
+        let Some(json) = json_value(log) else { return false };
+        let Ok(entries) = <Vec<Entry> as serde::Deserialize>::deserialize(&json) else { return false };
+        let is_from_script = || {
+            let own = self.found.entries_from_script(workspace, self.own_text(), part).unwrap_or_default();
+            let has_grown = recorded.is_none_or(|recorded| entries.len() > recorded.count);
+            if has_grown { own.starts_with(&entries) } else { own == entries }
+        };
+        says_no_more_than(&json, &json!(entries))
+            && (self.has_taken_in(part) || is_recorded(&LogRecord::of(&entries)) || is_from_script())
+    }
+
+    /// Whether the script gives this `rig.json`. A first script was made from the file, and may have filled its gaps.
+    pub(super) fn accounts_for_rig(&self, workspace: &Workspace, rig: &Value) -> bool {
+        let Some(program) = self.found.program(workspace, self.own_text()) else { return false };
+        let own = json!(RigFile::from_rig(program.rig()));
+        says_no_more_than(rig, &own) && (!self.exists || says_no_more_than(&own, rig))
+    }
+}
+
+/// Whether `other` holds everything that `json` does. A key with an empty or zero value is as good as none.
+pub(super) fn says_no_more_than(json: &Value, other: &Value) -> bool {
+    match (json, other) {
+        (Value::Null, _) => true,
+        (Value::Object(keys), Value::Object(_) | Value::Null) => {
+            keys.iter().all(|(key, value)| says_no_more_than(value, &other[key]))
+        }
+        (Value::Array(items), Value::Array(others)) => {
+            items.len() <= others.len() && items.iter().zip(others).all(|(item, other)| says_no_more_than(item, other))
+        }
+        (Value::Array(items), Value::Null) => items.iter().all(|item| says_no_more_than(item, other)),
+        (Value::Number(number), Value::Number(_) | Value::Null) => number.as_f64() == other.as_f64().or(Some(0.0)),
+        (Value::String(color), Value::String(other)) if color.starts_with('#') => color.eq_ignore_ascii_case(other),
+        _ => json == other,
+    }
+}
+
+fn is_in_our_layout(log: &Path, entries: &[Entry]) -> bool {
+    let file = Text::read_if_there(log, classic_files::MOST_BYTES).ok().flatten();
+    file.is_some_and(|file| file.text.lines().eq(action_log::to_json(entries).lines()))
 }
 
 fn statements(workspace: &Workspace, part: &str, log: &Path, entries: &[Entry]) -> String {

@@ -123,7 +123,7 @@ impl<'a> Proposal<'a> {
         written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
         cache.into_iter().for_each(|cache| cache.save(script));
         let is_new = |memo: &&vxs_ir::Memo| !memo.is_empty() && workspace.setting.options.memo.as_ref() != Some(memo);
-        program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.path, memo));
+        program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.state, memo));
         journal::warn_if_lost(journalled, report);
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The last refused batch, which is kept beside the script so that it can be mended in place of being sent again.
+//! The last refused batch, which is kept so that it can be mended in place of being sent again.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,8 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::revise::Lines;
 
 use super::Script;
-use crate::system::files::{self, Text, shown};
+use super::state::Kept;
+use crate::system::files::{self, Text, io_error, shown};
 use crate::system::report::Done;
 
 /// Where a batch goes, if not at the end.
@@ -19,24 +20,20 @@ pub(crate) enum Place {
     Replacing(Lines),
 }
 
-/// The batch is kept as it was sent, so its place has a file of its own.
-fn paths(script: &Script) -> [PathBuf; 2] {
-    [".refused", ".refused-at"].map(|suffix| super::beside(&script.path, suffix))
-}
-
-/// Keeps a batch, and returns its file.
+/// Keeps a batch, and returns its file. The batch is kept as it was sent, so its place has a file of its own.
 pub(crate) fn keep(script: &Script, lines: &str, place: Option<&Place>) -> Result<PathBuf, Diagnostic> {
-    let [batch, at] = paths(script);
-    match place {
-        Some(place) => files::write(&at, serde_json::json!([script.hash_with(""), place]).to_string().as_bytes())?,
-        None => files::cut_back(&at, None),
+    let state = &script.state;
+    let batch = state.to_write(Kept::Refused).map_err(|error| io_error("write", &state.path(Kept::Refused), &error))?;
+    match place.map(|place| serde_json::json!([script.hash_with(""), place])) {
+        Some(place) => files::write(&state.path(Kept::RefusedAt), place.to_string().as_bytes())?,
+        None => state.forget(Kept::RefusedAt),
     }
     files::write(&batch, lines.as_bytes()).map(|()| batch)
 }
 
 /// The name and the text of the kept batch.
 pub(crate) fn read(script: &Script) -> Done<(String, String)> {
-    let [batch, _] = paths(script);
+    let batch = script.state.to_read(Kept::Refused);
     let missing =
         || Code::NothingToRetry.error("no refused batch is kept").with_hint("send the statements without `--retry`");
     Ok((shown(&batch), Text::read_if_there(&batch, SCRIPT_BYTES)?.ok_or_else(missing)?.text))
@@ -44,7 +41,7 @@ pub(crate) fn read(script: &Script) -> Done<(String, String)> {
 
 /// Where the kept batch was to go.
 pub(crate) fn place(script: &Script) -> Done<Option<Place>> {
-    let [_, at] = paths(script);
+    let at = script.state.to_read(Kept::RefusedAt);
     let Some(kept) = Text::read_if_there(&at, SCRIPT_BYTES)? else { return Ok(None) };
     match serde_json::from_str::<(u64, Place)>(&kept.text) {
         Ok((hash, place)) if hash == script.hash_with("") => Ok(Some(place)),
@@ -56,5 +53,6 @@ pub(crate) fn place(script: &Script) -> Done<Option<Place>> {
 }
 
 pub(crate) fn forget(script: &Script) {
-    paths(script).iter().for_each(|path| files::cut_back(path, None));
+    script.state.forget(Kept::Refused);
+    script.state.forget(Kept::RefusedAt);
 }

@@ -13,6 +13,7 @@ use super::journal::{self, Step};
 use super::proposal::move_spans;
 use super::{Script, Workspace};
 use crate::system::files::{self, Staged, Text, shown};
+use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
 
 /// A script with some splices made in it, evaluated and not yet written.
@@ -38,8 +39,11 @@ impl Script {
 
 impl<'a> Revision<'a> {
     pub(crate) fn new(workspace: &'a Workspace, script: &'a Script, splices: Vec<Splice>) -> Self {
-        let before = workspace.setting.renewed().lower_unfinished(script.file.text.clone());
-        let after = workspace.setting.lower_unfinished(spliced(&script.file.text, &splices));
+        let (setting, text) = (&workspace.setting, &script.file.text);
+        let (before, after) = process::both(
+            || setting.renewed().lower_unfinished(text.clone()),
+            || setting.lower_unfinished(spliced(text, &splices)),
+        );
         Self { workspace, script, splices, before, after }
     }
 
@@ -47,33 +51,34 @@ impl<'a> Revision<'a> {
     pub(crate) fn check_unused(&self, draft: &Draft) -> Done {
         const MOST_ROUNDS: usize = 4;
         const MOST_QUOTED: usize = 12;
+        const ENOUGH_USERS: usize = 40;
         let breaks =
             |problem: &&Diagnostic| (problem.is_error() || problem.is(Code::DanglingName)) && self.is_new(problem);
         if self.is_a_step_in_mending() || !self.after.diagnostics.iter().any(|problem| breaks(&problem)) {
             return Ok(());
         }
         // One fault hides those that follow from it, so we take out each user in turn. Blanks keep every place as it is.
-        let (mut text, mut cuts, mut users) = (self.script.file.text.clone(), self.splices.clone(), Vec::new());
+        let mut text = self.script.file.text.clone().into_bytes();
+        let mut cuts: Vec<_> = self.splices.iter().map(|splice| splice.bytes.clone()).collect();
+        let mut users = Vec::new();
         for _ in 0..MOST_ROUNDS {
-            for cut in cuts.drain(..) {
-                let blank = |byte| if matches!(byte, b'\n' | b'\r') { byte as char } else { ' ' };
-                text.replace_range(
-                    cut.bytes.clone(),
-                    &self.script.file.text[cut.bytes].bytes().map(blank).collect::<String>(),
-                );
+            for cut in cuts {
+                text[cut].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
             }
-            for problem in
-                self.workspace.setting.renewed().lower_unfinished(text.clone()).diagnostics.iter().filter(breaks)
-            {
+            let lowered = self.workspace.setting.renewed().lower_unfinished(String::from_utf8_lossy(&text).into());
+            let mut lines = Vec::new();
+            for problem in lowered.diagnostics.iter().filter(breaks) {
                 let mut spans = problem.span.into_iter().chain(problem.notes.iter().map(|note| note.span));
                 let Some(span) = spans.find(|span| span.file == FileId(0)) else { continue };
                 let line = draft.sources().locate(span).line;
-                cuts.extend(draft.remove(&(line..=line)).unwrap_or_default());
+                lines.push(line);
                 users.push((line, span, problem.message.clone()));
             }
-            if cuts.is_empty() {
+            if lines.is_empty() || users.len() >= ENOUGH_USERS {
                 break;
             }
+            lines.sort_unstable();
+            cuts = draft.statements_on(&lines);
         }
         users.sort();
         users.dedup_by_key(|(line, ..)| *line);
@@ -116,7 +121,7 @@ impl<'a> Revision<'a> {
     /// Writes the script and the derived files, and reports the changed lines; or else changes nothing. `call` is what
     /// `undo` will say that it took back.
     pub(crate) fn accept(self, call: &str, report: &mut Report) -> Done {
-        let Self { workspace, script, before, after, .. } = &self;
+        let Self { workspace, script, after, .. } = &self;
         let is_sound = self.is_sound();
         report.add(
             &after.sources,
@@ -131,9 +136,7 @@ impl<'a> Revision<'a> {
         } else {
             let update = after.program().map(|program| {
                 workspace.check_kind(program)?;
-                let mut update = Update::everything(workspace, script, program)?;
-                update.remove_logs(before.partial_rig(), program.rig());
-                Ok(update)
+                Update::everything(workspace, script, program)
             });
             let update = update.transpose().map_err(|error| Failure::in_sources(&after.sources, vec![error]))?;
             self.write(Step::revising(script, call, hunks.clone(), after.sources.text(FileId(0))), update, report)?;

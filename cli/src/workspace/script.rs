@@ -8,6 +8,7 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::outside::Found;
+use super::state::State;
 use crate::system::files::{self, Staged, Text, io_error, shown};
 
 /// A write that stays within one page of a file is done whole or not at all, even if the process is killed.
@@ -21,6 +22,7 @@ pub(crate) struct Script {
     /// How much of its text is on the disk. The rest was taken from the logs, and is saved with the next change.
     saved_length: usize,
     pub(super) found: Found,
+    pub(super) state: State,
     hasher: OnceCell<Xxh3Default>,
 }
 
@@ -35,7 +37,7 @@ impl Script {
     /// A script that is on the disk. `added` is the lines that it gains from its logs, each ending in `\n`.
     pub(super) fn saved(path: PathBuf, file: Text, found: Found, added: &str) -> Self {
         let mut script =
-            Self { path, saved_length: file.text.len(), file, exists: true, found, hasher: OnceCell::new() };
+            Self { saved_length: file.text.len(), file, exists: true, found, ..Self::unsaved(path, String::new()) };
         if !added.is_empty() {
             script.file.text += &script.addition(added);
         }
@@ -44,11 +46,13 @@ impl Script {
 
     pub(crate) fn unsaved(path: PathBuf, text: String) -> Self {
         let file = Text { text, ..Text::default() };
-        Self { path, file, exists: false, saved_length: 0, found: Found::default(), hasher: OnceCell::new() }
+        let state = State::of(&path);
+        Self { path, file, exists: false, saved_length: 0, found: Found::default(), state, hasher: OnceCell::new() }
     }
 
-    pub(super) fn saved_text(&self) -> &str {
-        &self.file.text[..self.saved_length]
+    /// Its text without the lines that it gains from its logs.
+    pub(super) fn own_text(&self) -> &str {
+        if self.exists { &self.file.text[..self.saved_length] } else { &self.file.text }
     }
 
     /// The hash that its text would have with an addition.

@@ -1,35 +1,30 @@
-//! The solved animations beside a script, so that a modelling call solves only those that it changes.
+//! The cache of a script's solved animations, so that a modelling call solves only those that it changes.
 //!
-//! Only modelling calls read the file, and losing it costs one slow call.
-
-use std::path::{Path, PathBuf};
+//! Only modelling calls read it, and losing it costs one slow call.
 
 use vxs_ir::Memo;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::state::{Kept, State};
 use crate::pipeline::classic_files::MOST_BYTES;
-use crate::system::files;
+use crate::system::{files, process};
 
-fn path_for(script: &Path) -> PathBuf {
-    super::beside(script, ".solved")
-}
-
-/// Another release may solve differently, so it counts in the checksum.
+/// Another build may solve differently, so it counts in the checksum.
 fn checksum(json: &str) -> u64 {
-    xxh3_64_with_seed(json.as_bytes(), xxh3_64_with_seed(env!("CARGO_PKG_VERSION").as_bytes(), 0))
+    xxh3_64_with_seed(json.as_bytes(), xxh3_64(format!("{:?}", process::build_id()).as_bytes()))
 }
 
 /// The file is a checksum and a line of JSON.
-pub(super) fn read(script: &Path) -> Memo {
+pub(super) fn read(state: &State) -> Memo {
     let read = || {
-        let stored = String::from_utf8(files::read_plain(&path_for(script), MOST_BYTES).ok()?).ok()?;
+        let stored = String::from_utf8(files::read_plain(&state.to_read(Kept::Solved), MOST_BYTES).ok()?).ok()?;
         let (_, json) = stored.split_once('\n').filter(|(sum, json)| sum.parse() == Ok(checksum(json)))?;
         serde_json::from_str(json).ok()
     };
     read().unwrap_or_default()
 }
 
-pub(super) fn save(script: &Path, memo: &Memo) {
+pub(super) fn save(state: &State, memo: &Memo) {
     let json = serde_json::to_string(memo).unwrap_or_default();
-    let _ = files::overwrite(&path_for(script), format!("{}\n{json}", checksum(&json)).as_bytes());
+    state.overwrite(Kept::Solved, format!("{}\n{json}", checksum(&json)).as_bytes());
 }

@@ -58,8 +58,8 @@ fn export_and_render_write_depfiles_too() {
     for (command, out) in [("export", "a.stl"), ("render --renderer cpu", "a.png")] {
         sandbox.ok(&format!("vxs {command} a.vxs --out {out} --depfile deps.d"));
         assert_eq!(sandbox.text("deps.d"), format!("{out}: a.vxs my\\ $$paint.vxs\na.vxs:\nmy\\ $$paint.vxs:\n"));
-        for taken in ["a.vxs", out] {
-            sandbox.refuses(&format!("vxs {command} a.vxs --out {out} --depfile {taken}"), 1, "protected-file");
+        for (taken, code) in [("a.vxs", "protected-file"), (out, "unknown-format")] {
+            sandbox.refuses(&format!("vxs {command} a.vxs --out {out} --depfile {taken}"), 1, code);
         }
     }
 }

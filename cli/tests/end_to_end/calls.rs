@@ -37,9 +37,8 @@ fn each_call_appends_one_line_in_the_vector_form() {
         );
         assert_eq!(sandbox.text("rig.vxs"), expected);
     }
-    let derived =
-        ["parts/hull.actions.json", "parts/left {arm}.actions.json", "rig.json", "rig.vxs", "rig.vxs.journal"];
-    assert_eq!(sandbox.files_under("")[..5], derived);
+    let derived = ["parts/hull.actions.json", "parts/left {arm}.actions.json", "rig.json", "rig.vxs"];
+    assert_eq!(sandbox.public_contents().into_keys().collect::<Vec<_>>()[1..5], derived);
     let rig = sandbox.json("rig.json");
     assert_eq!(
         rig["parts"],

@@ -58,7 +58,7 @@ fn what_classic_accepted_is_mended_with_a_warning() {
     ["parts/a.actions.json", "parts/arm/left.actions.json"].iter().for_each(|path| sandbox.write(path, &log));
 
     let opened = sandbox.ask("voxel-anim clear-voxel --part a --at 0,0,0", 0);
-    assert_eq!(column(&opened["diagnostics"], "code"), ["mended"; 6]);
+    assert_eq!(column(&opened["diagnostics"], "code"), [&["mended"; 6][..], &["foreign-change"]].concat());
     let facts = sandbox.ask("voxel-anim inspect", 0);
     assert_eq!(column(&facts["parts"], "name"), ["a", "A_2", "arm_left", "______secret"]);
     assert_eq!(column(&facts["parts"], "parent"), [&json!("A_2"), &Value::Null, &json!("a"), &json!("arm_left")]);

@@ -214,3 +214,22 @@ fn the_knight_s_clips_play_on_other_humanoids() {
         sandbox.ok(&format!("vxs check {script} --strict"));
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn ordinary_work_on_the_knight_is_within_the_limits() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("knight.glb", bytes("meshes/knight.glb"));
+    let facts = sandbox.ask("vxs inspect knight.glb --resolution 1024", 0);
+    assert_eq!(items(&facts["volume"]).iter().filter_map(|side| side.as_u64()).max(), Some(1024));
+    let clips = items(&facts["animations"]).iter().take(20).zip(0..);
+    let borrowed: String = clips
+        .map(|(clip, nth)| format!("add-clip animation=k{nth} path=\"knight.glb\" clip={}\n", clip["name"]))
+        .collect();
+    let hero = "import \"std/human\" as human\nuse human.human\nadd-pin place=hand_l target=hand_r";
+    sandbox.write("hero.vxs", format!("{hero}\n{borrowed}"));
+    sandbox.ok("vxs inspect hero.vxs");
+    assert!(
+        sandbox.ask("vxs export knight.glb --bake --out baked.glb", 0)["triangleCount"].as_u64().unwrap() > 16_000_000
+    );
+}

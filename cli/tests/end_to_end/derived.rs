@@ -95,10 +95,10 @@ fn every_entry_fits_the_classic_types_whatever_its_numbers() {
 fn what_killed_calls_left_in_a_log_is_not_taken_for_an_addition() {
     let sandbox = Sandbox::new();
     sandbox.ok("voxel translate --by 0,1,0");
-    let ledger = sandbox.bytes("actions.vxs.ledger");
+    let ledger = sandbox.bytes(".vxs-state/actions.vxs.ledger");
     // One call dies before it writes the ledger, and the next before it writes the log.
     sandbox.ok("voxel translate --by 1,0,0");
-    sandbox.write("actions.vxs.ledger", ledger);
+    sandbox.write(".vxs-state/actions.vxs.ledger", ledger);
     sandbox.append("actions.vxs", "translate by=(0, 0, 1)\n");
     sandbox.ok(&format!("voxel {DOT}"));
     assert_eq!((sandbox.text("actions.vxs").matches("translate").count(), backups(&sandbox).len()), (3, 0));
@@ -171,14 +171,14 @@ fn any_other_change_is_kept_in_a_backup_with_a_warning() {
 #[test]
 fn our_own_files_are_never_taken_for_someone_else_s() {
     let troubles: [fn(&Sandbox); 4] = [
-        |sandbox| std::fs::remove_file(sandbox.path("rig.vxs.ledger")).unwrap(),
+        |sandbox| std::fs::remove_file(sandbox.path(".vxs-state/rig.vxs.ledger")).unwrap(),
         |sandbox| add_by_hand(sandbox, "parts/arm.actions.json", &[]),
         |sandbox| sandbox.write("rig.json", sandbox.text("rig.json").replace('\n', "\r\n")),
         // As if the process had been killed just before it wrote the ledger.
         |sandbox| {
-            let ledger = sandbox.bytes("rig.vxs.ledger");
+            let ledger = sandbox.bytes(".vxs-state/rig.vxs.ledger");
             sandbox.ok("voxel-anim translate --part arm --by 1,0,0");
-            sandbox.write("rig.vxs.ledger", ledger);
+            sandbox.write(".vxs-state/rig.vxs.ledger", ledger);
         },
     ];
     for trouble in troubles {

@@ -7,7 +7,7 @@ use super::Sandbox;
 #[test]
 fn undo_takes_back_steps_and_their_derived_files() {
     let sandbox = Sandbox::with_rig("");
-    let before = sandbox.contents();
+    let before = sandbox.public_contents();
     sandbox.ok("voxel-anim define-part --name leg");
     assert_eq!(
         sandbox
@@ -19,7 +19,7 @@ fn undo_takes_back_steps_and_their_derived_files() {
     sandbox.ok("voxel-anim clear-voxel --part hull --at 4,0,4");
     assert_eq!(sandbox.ok("voxel-anim undo").out, "undid: clear-voxel part=hull at=(4, 0, 4)\n");
     assert_eq!(sandbox.ask("voxel-anim undo 2", 0)["undone"][4], "define-part leg");
-    assert!(sandbox.contents() == before);
+    assert!(sandbox.public_contents() == before);
     assert!(sandbox.refuses("voxel-anim undo 9", 1, "nothing-to-undo")["hint"].to_string().contains("undo 8"));
     sandbox.refuses("voxel-anim undo 0", 2, "usage");
 }
@@ -57,11 +57,11 @@ fn edits_above_and_other_line_ends_do_not_stop_undo() {
 #[test]
 fn losing_the_journal_loses_only_undo() {
     let sandbox = Sandbox::with_rig("");
-    sandbox.write("rig.vxs.journal", b"\xff{\"before\": ");
+    sandbox.write(".vxs-state/rig.vxs.journal", b"\xff{\"before\": ");
     sandbox.refuses("voxel-anim undo", 1, "nothing-to-undo");
     sandbox.ok("voxel-anim define-part --name leg");
     sandbox.ok("voxel-anim undo");
-    std::fs::remove_file(sandbox.path("rig.vxs.journal")).unwrap();
+    std::fs::remove_file(sandbox.path(".vxs-state/rig.vxs.journal")).unwrap();
     sandbox.ok("voxel-anim render");
 }
 
@@ -76,5 +76,8 @@ fn a_batch_is_all_or_none_and_its_errors_point_into_the_input() {
     assert_eq!(sandbox.batch("voxel", "define-part leg").code, 1);
     assert_eq!(sandbox.batch("voxel-anim", " \n").code, 0);
     let mut after = sandbox.contents();
-    assert!(after.remove("rig.vxs.refused").and(after.remove("actions.vxs.refused")).is_some() && after == before);
+    assert!(
+        after.remove(".vxs-state/rig.vxs.refused").and(after.remove(".vxs-state/actions.vxs.refused")).is_some()
+            && after == before
+    );
 }

@@ -11,13 +11,16 @@ mod export;
 mod files;
 mod history;
 mod library;
+mod limits;
 mod live;
 mod lsp;
 mod mcp;
 mod motion;
+mod outputs;
 mod released;
 mod render;
 mod revising;
+mod state;
 mod stored;
 mod studies;
 mod styles;
@@ -130,6 +133,11 @@ impl Sandbox {
             }
         }
         found
+    }
+
+    /// The same, without the private files of scripts.
+    fn public_contents(&self) -> BTreeMap<String, Option<Vec<u8>>> {
+        self.contents().into_iter().filter(|(name, _)| !name.contains(".vxs-state")).collect()
     }
 
     fn files_under(&self, folder: &str) -> Vec<String> {

@@ -148,13 +148,14 @@ fn nothing_outside_the_root_is_read_or_written() {
     sandbox.write("secret.vxs", CUBE);
     sandbox.write("secret.txt", "kept");
     sandbox.write("root/a.vxs", format!("{CUBE}define-joint turn axis=y\n"));
+    sandbox.write("root/.vxs-state/.gitignore", "*\n");
     for (link, target) in [
         ("up", ".."),
         ("b.vxs", "../secret.vxs"),
         ("c.vxs", "../new.vxs"),
         ("a.interface.json", "../secret.txt"),
-        ("a.vxs.refused", "../secret.txt"),
-        ("a.vxs.journal", "../secret.txt"),
+        (".vxs-state/a.vxs.refused", "../secret.txt"),
+        (".vxs-state/a.vxs.journal", "../secret.txt"),
     ] {
         std::os::unix::fs::symlink(target, sandbox.path(&format!("root/{link}"))).unwrap();
     }
@@ -202,4 +203,29 @@ fn a_cancelled_call_stops_and_the_server_lives_on() {
     client.send(json!({ "method": "notifications/cancelled", "params": { "requestId": id } }));
     wait_for(1);
     assert!(client.text("check", json!({ "script": "a.vxs" }), false).contains("64 voxels"));
+
+    // The folder goes only once the command that draws into it has been killed.
+    #[cfg(unix)]
+    {
+        client.request("tools/call", json!({ "name": "render", "arguments": endless }));
+        wait_for(2);
+        sandbox.ok(&format!("sh -c 'kill -TERM {}'", client.server.child.id()));
+        assert!(client.server.child.wait().unwrap().success());
+        wait_for(1);
+    }
+}
+
+#[test]
+fn an_argument_may_be_larger_than_a_command_line() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("a.vxs", format!("let note = \"\"\n{CUBE}"));
+    let mut client = Client::start(&sandbox, "");
+    let note = format!("\"{}\"", "x".repeat(200_000));
+    client.text(
+        "edit",
+        json!({ "script": "a.vxs", "action": "amend", "lines": "1", "fields": { "note": note } }),
+        false,
+    );
+    assert_eq!(sandbox.text("a.vxs"), format!("let note = {note}\n{CUBE}"));
+    assert!(client.text("render", json!({ "script": "a.vxs", "out": "notes.md" }), true).contains("ends in .md"));
 }

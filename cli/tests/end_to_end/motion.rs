@@ -76,17 +76,16 @@ fn a_call_takes_a_point_and_warns_of_what_it_cannot_meet() {
 fn a_call_solves_only_the_animations_that_it_changes() {
     let sandbox = pinned();
     // Mark what was solved, so that it shows in rig.json for as long as it is reused.
-    let solved = sandbox.text("rig.vxs.solved");
+    let solved = sandbox.text(".vxs-state/rig.vxs.solved");
     let marked = solved.split_once('\n').unwrap().1.replacen("[[0,0.0,", "[[0,0.125,", 1);
-    let seed = xxhash_rust::xxh3::xxh3_64(env!("CARGO_PKG_VERSION").as_bytes());
-    sandbox.write(
-        "rig.vxs.solved",
-        format!("{}\n{marked}", xxhash_rust::xxh3::xxh3_64_with_seed(marked.as_bytes(), seed)),
-    );
+    let program = super::binary("voxel-anim").metadata().unwrap();
+    let build: Result<_, u32> = Ok((program.len(), program.modified().unwrap()));
+    let seed = xxhash_rust::xxh3::xxh3_64(format!("{build:?}").as_bytes());
+    let marked = format!("{}\n{marked}", xxhash_rust::xxh3::xxh3_64_with_seed(marked.as_bytes(), seed));
+    sandbox.write(".vxs-state/rig.vxs.solved", &marked);
     for (call, is_reused) in [
         ("define-animation --name other --period-ms 300", true),
-        ("add-spin --animation other --joints yaw", true),
-        ("define-part --name flag --parent hull", true),
+        ("add-swing --animation other --joints yaw --value 0.1", true),
         ("add-keyframe --animation sweep --joint yaw --t-ms 700 --value 1", false),
     ] {
         sandbox.ok(&format!("voxel-anim {call}"));

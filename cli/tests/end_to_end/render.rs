@@ -5,7 +5,7 @@ use super::{Sandbox, finish};
 fn written_by(sandbox: &Sandbox, call: &str) -> Vec<String> {
     let before = sandbox.contents();
     assert_eq!(sandbox.ok(call).err, "");
-    let after = sandbox.contents().into_iter();
+    let after = sandbox.public_contents().into_iter();
     after.filter(|(name, bytes)| bytes.is_some() && before.get(name) != Some(bytes)).map(|(name, _)| name).collect()
 }
 
@@ -37,10 +37,7 @@ fn each_mode_writes_the_same_files_as_the_classic_tool() {
             .for_each(|name| assert!(sandbox.picture(name).iter().any(|pixel| pixel[3] == 255)));
     }
     let sandbox = Sandbox::with_config(r##", "background": "#102030""##);
-    assert_eq!(
-        written_by(&sandbox, "voxel render"),
-        ["actions.json", "actions.vxs", "actions.vxs.ledger", "mesh.glb", "model.png"]
-    );
+    assert_eq!(written_by(&sandbox, "voxel render"), ["actions.json", "actions.vxs", "mesh.glb", "model.png"]);
     assert_eq!(sandbox.picture("model.png")[0], [0x10, 0x20, 0x30, 255]);
 }
 

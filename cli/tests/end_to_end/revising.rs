@@ -100,7 +100,7 @@ fn amend_changes_only_the_fields_that_it_is_given() {
 #[test]
 fn a_revision_prints_its_lines_and_leaves_the_derived_files_current() {
     let sandbox = Sandbox::with_rig("");
-    let before = sandbox.contents();
+    let before = sandbox.public_contents();
     let line = "fill-box part=hull at=(4, 0, 4) size=(8, 4, 8) color=#ff0000";
     let printed = format!("- rig.vxs:5: {line}\n+ rig.vxs:5: {}\n", line.replace("(8, 4, 8)", "(8, 2, 8)"));
     assert_eq!(sandbox.ok("voxel-anim amend 5 height=2").out, printed);
@@ -114,7 +114,7 @@ fn a_revision_prints_its_lines_and_leaves_the_derived_files_current() {
         sandbox.ok("voxel-anim undo 3").out,
         "undid: rename arm boom\nundid: remove 10\nundid: amend 5 height=2\n"
     );
-    assert!(sandbox.contents() == before);
+    assert!(sandbox.public_contents() == before);
 }
 
 #[test]
@@ -187,8 +187,8 @@ fn a_refused_batch_is_mended_by_one_line_and_keeps_its_place() {
     let (sandbox, bad) = (with_script(SCRIPT), "let a = 1\nlet b = c\nlet d = 3\n");
     sandbox.refuses("voxel-anim batch --retry", 1, "nothing-to-retry");
     let refusal = send(&sandbox, "--before 4", bad);
-    assert!(refusal.code == 1 && refusal.err.contains("rig.vxs.refused"));
-    assert_eq!((sandbox.text("rig.vxs.refused").as_str(), sandbox.text("rig.vxs").as_str()), (bad, SCRIPT));
+    assert!(refusal.code == 1 && refusal.err.contains(".vxs-state/rig.vxs.refused"));
+    assert_eq!((sandbox.text(".vxs-state/rig.vxs.refused").as_str(), sandbox.text("rig.vxs").as_str()), (bad, SCRIPT));
     assert_eq!(send(&sandbox, "--retry 2", "let b = e").code, 1);
     assert_eq!(send(&sandbox, "--retry 2", "let b = 2").code, 0);
     assert_eq!(sandbox.text("rig.vxs"), SCRIPT.replace("cold\n", &format!("cold\n{}", bad.replace('c', "2"))));

@@ -21,7 +21,7 @@ fn copy(folder: &Path, into: &str, sandbox: &Sandbox) {
     }
 }
 
-fn stored(folder: &str) -> Sandbox {
+pub(super) fn stored(folder: &str) -> Sandbox {
     let sandbox = Sandbox::empty();
     copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1").join(folder), "", &sandbox);
     sandbox

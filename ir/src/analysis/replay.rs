@@ -4,7 +4,7 @@ use super::trace::Trace;
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Bounds;
 use crate::program::Program;
-use crate::sculpt::{Budget, Operation, Sculptor};
+use crate::sculpt::{Operation, Sculptor, Usage};
 use crate::voxel::{Grid, MEMBER, MaterialId};
 
 /// Runs the operations of one part or frame, and says what each does.
@@ -12,23 +12,23 @@ pub struct Replay<'a> {
     program: &'a Program,
     operations: &'a [Operation],
     so_far: Sculptor,
-    budget: Budget,
+    usage: Usage,
 }
 
 impl<'a> Replay<'a> {
     /// Starts a replay of the list from [`Program::operations`] or [`Program::frame_operations`].
     pub fn new(program: &'a Program, operations: &'a [Operation]) -> Self {
-        Self { program, operations, so_far: Sculptor::default(), budget: Budget::default() }
+        Self { program, operations, so_far: Sculptor::default(), usage: Usage::default() }
     }
 
     /// The boxes that the operation at an index writes, in order. One without a material is emptied.
     pub fn step(&mut self, index: usize) -> Result<Vec<(Bounds, Option<MaterialId>)>, Diagnostic> {
         if index < self.so_far.applied {
-            (self.so_far, self.budget) = Default::default();
+            (self.so_far, self.usage) = Default::default();
         }
         let (operation, volume) = (&self.operations[index], self.program.volume().size);
         let grid = if operation.action.reads_grid() {
-            self.so_far.catch_up(&self.operations[..index], volume, &self.budget)?;
+            self.so_far.catch_up(&self.operations[..index], volume, &self.usage)?;
             &mut self.so_far.grid
         } else {
             &mut Grid::default()

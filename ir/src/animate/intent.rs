@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::budget::Budget;
 use super::constraint::{self, Constraint, Hold, Unmet};
 use super::gait::{self, Plan};
 use super::memo::{self, Memo};
@@ -13,8 +12,20 @@ use super::overlay::{ClipSource, Overlay};
 use super::spring::{Outlines, Spring};
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Code, Diagnostic, Origin};
+use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
 use crate::rig::{Animation, Keyframe, Playback, Rig};
+
+/// A step is about the cost of one joint's matrix.
+const ONE_ANIMATION: WorkLimit = WorkLimit {
+    most: 25_000_000,
+    message: "an animation takes too much work to solve",
+    hint: "list fewer joints, or make the animation shorter",
+};
+const ALL_ANIMATIONS: WorkLimit = WorkLimit {
+    most: 250_000_000,
+    message: "the animations take too much work to solve",
+    hint: "list fewer joints, or give each constraint and spring the `animation` that needs it",
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct Intent {
@@ -53,7 +64,7 @@ impl Intent {
         if self.constraints.is_empty() {
             return Ok(sprung.collect());
         }
-        Ok(holds(&self.constraints, &Tree::of(rig), &mut Budget::default())?
+        Ok(holds(&self.constraints, &Tree::of(rig), &mut Budget::new(&ONE_ANIMATION))?
             .into_iter()
             .flat_map(|hold| hold.joints)
             .chain(sprung)
@@ -71,11 +82,18 @@ impl Intent {
         if self.overlays.is_empty() && self.gaits.is_empty() && self.springs.is_empty() && self.constraints.is_empty() {
             return Ok(solved);
         }
-        let (tree, mut budget, mut allowance) = (Tree::of(rig), Budget::default(), gait::MOST_STEPS);
-        let (holds, mut sources) = (holds(&self.constraints, &tree, &mut budget)?, BTreeMap::new());
-        for index in self.sources_first(animations)? {
+        let tree = Tree::of(rig);
+        let holds = holds(&self.constraints, &tree, &mut Budget::new(&ONE_ANIMATION))?;
+        let memo = memo.map(|memo| (memo, memo::hash_of_rig(rig, &self.outlines)));
+        let mut total = Budget::new(&ALL_ANIMATIONS);
+        let mut gait_budget = Budget::new(&gait::WORK);
+        let mut sources = BTreeMap::new();
+        let mut cheapest = u64::MAX;
+        for (done, index) in self.sources_first(animations)?.into_iter().enumerate() {
+            let mut budget = Budget::new(&ONE_ANIMATION);
             let mut tracks = Tracks::new(rig, animations[index].clone());
             for overlay in self.overlays.iter().filter(|overlay| overlay.animation == index) {
+                budget.bill(overlay.origin.clone());
                 let keyed = match &overlay.source {
                     ClipSource::Own(source) => overlay.key(&sources[source], &mut tracks, &self.images, &mut budget),
                     ClipSource::Borrowed(loan) => {
@@ -96,13 +114,19 @@ impl Intent {
             }
             let asked = self.asked_of(index, tracks.animation.is_defined, &tree, &holds);
             let is_source = self.overlays.iter().any(|overlay| overlay.own_source() == Some(index));
-            let memo = memo.filter(|_| !is_source).and_then(|memo| Some((memo, self.hash(&asked, &tree, &tracks)?)));
+            let memo = memo
+                .filter(|_| !is_source)
+                .and_then(|(memo, rig)| Some((memo, memo::hash(rig, &asked.describe()?, &tracks))));
             for plan in &asked.gaits {
-                plan.add_cues(&tree, &mut tracks, &mut allowance)
+                plan.add_cues(&tree, &mut tracks, &mut gait_budget)
                     .map_err(|error| error.from_origin(&plan.request.origin))?;
             }
             let mut unsolved = Vec::new();
-            if !memo.is_some_and(|(memo, hash)| memo.recall(hash, &mut tracks)) {
+            let spent_before = budget.spent();
+            let mut is_met = true;
+            if let Some(steps) = memo.and_then(|(memo, hash)| memo.recall(hash, &mut tracks)) {
+                budget.spend(steps)?;
+            } else {
                 solved.refusals.extend(asked.key_gaits(&tree, &mut tracks).err());
                 unsolved.extend(
                     asked.general_joints().filter(|_| is_source).map(|joint| (joint, tracks.keys(joint).to_vec())),
@@ -113,9 +137,19 @@ impl Intent {
                 } else {
                     asked.key_the_rest((&tree, &self.outlines), &mut tracks, &mut budget)?
                 };
+                is_met = unmet.is_empty() && !is_refused;
                 solved.unmet.extend(unmet.into_iter().map(|unmet| Unmet { animation: Some(index), ..unmet }));
             }
-            memo.into_iter().for_each(|(_, hash)| solved.memo.keep(hash, &tracks));
+            // Only keys are remembered, so whatever gives a warning is solved every time.
+            if let Some((_, hash)) = memo.filter(|_| is_met) {
+                solved.memo.keep(hash, &tracks, budget.spent() - spent_before);
+            }
+            cheapest = cheapest.min(budget.spent());
+            total.absorb(budget)?;
+            // If the others cost even half as much as the cheapest so far, there is no use in going on.
+            if total.spent() > ONE_ANIMATION.most / 2 {
+                total.expect(cheapest / 2 * (animations.len() - done - 1) as u64 * u64::from(self.has_general()))?;
+            }
             if is_source {
                 // What holds in every animation will be solved in the new one too, and must not count twice.
                 let source = sources.entry(index).or_insert(tracks.clone());
@@ -174,48 +208,32 @@ impl Intent {
         Asked { gaits, springs, holds: holds.iter().filter(|hold| is_defined && hold.applies_to(index)).collect() }
     }
 
-    /// A hash of all that decides an animation's solved keys, unless it has none.
-    fn hash(&self, asked: &Asked, tree: &Tree, tracks: &Tracks) -> Option<u64> {
-        let (mut text, mut parts, nowhere) = (String::new(), BTreeSet::new(), Origin::default);
-        for plan in &asked.gaits {
-            let mut plan = Plan::clone(plan);
-            plan.request.origin = nowhere();
-            text += &format!("{plan:?}");
-            parts.extend(plan.request.feet);
-        }
-        for (spring, joints) in &asked.springs {
-            text += &format!("{:?}", Spring { joints: joints.clone(), origin: nowhere(), ..**spring });
-            let tops = joints.iter().filter_map(|&joint| tree.rig.joints[joint].part.index);
-            parts.extend(tops.flat_map(|top| tree.branch(top)));
-        }
-        text.extend(parts.iter().filter_map(|part| Some(format!("{part}{:?}", self.outlines.get(part)?))));
-        for (hold, constraint) in asked.holds.iter().filter_map(|hold| Some((hold, hold.constraint?))) {
-            text += &format!(
-                "{:?}",
-                Constraint { joints: Some(hold.joints.clone()), origin: nowhere(), ..constraint.clone() }
-            );
-            parts.extend([&constraint.place].into_iter().chain(&constraint.target).filter_map(|place| place.part));
-        }
-        let parts: BTreeSet<_> = parts.into_iter().flat_map(|part| tree.rig.lineage(part)).collect();
-        text.extend(parts.iter().map(|&part| format!("{part} {:?}", tree.rig.parts[part].parent_index())));
-        let walked = asked.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body));
-        let others =
-            asked.springs.iter().flat_map(|(_, joints)| joints).chain(asked.holds.iter().flat_map(|hold| &hold.joints));
-        let solved: BTreeSet<_> = walked.chain(others).collect();
-        (!parts.is_empty()).then(|| {
-            memo::hash(
-                &text,
-                parts.iter().flat_map(|&part| &tree.joints[part]).copied(),
-                |joint| solved.contains(&joint),
-                tracks,
-            )
-        })
+    /// Whether a spring or a constraint acts in every animation.
+    fn has_general(&self) -> bool {
+        self.springs.iter().any(|spring| spring.animation.is_none())
+            || self.constraints.iter().any(|constraint| constraint.animation.is_none())
     }
 }
 
 impl<'a> Asked<'a, '_> {
+    /// All of it as text, without the places of its statements. `None` if nothing is asked.
+    fn describe(&self) -> Option<String> {
+        let mut text = String::new();
+        for plan in &self.gaits {
+            let mut plan = Plan::clone(plan);
+            plan.request.origin = Origin::default();
+            text += &format!("{plan:?}");
+        }
+        for (spring, joints) in &self.springs {
+            text += &format!("{:?}", Spring { joints: joints.clone(), origin: Origin::default(), ..**spring });
+        }
+        for (hold, constraint) in self.holds.iter().filter_map(|hold| Some((hold, hold.constraint?))) {
+            text += &format!("{:?}{:?}", hold.joints, Constraint { origin: Origin::default(), ..constraint.clone() });
+        }
+        Some(text).filter(|text| !text.is_empty())
+    }
+
     fn key_gaits(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>) -> Result<(), Diagnostic> {
-        tracks.changed.clear();
         self.gaits
             .iter()
             .try_for_each(|plan| plan.key(tree, tracks, true).map_err(|error| error.from_origin(&plan.request.origin)))
@@ -227,8 +245,9 @@ impl<'a> Asked<'a, '_> {
         tracks: &mut Tracks<'a>,
         budget: &mut Budget,
     ) -> Result<Vec<Unmet>, Diagnostic> {
-        let by_gaits = std::mem::take(&mut tracks.changed);
+        tracks.changed.clear();
         for (spring, joints) in &self.springs {
+            budget.bill(spring.origin.clone());
             spring.key(joints, (tree, outlines), tracks, budget).map_err(|error| error.from_origin(&spring.origin))?;
         }
         let unmet = constraint::solve(&self.holds, tracks, budget)?;
@@ -241,7 +260,6 @@ impl<'a> Asked<'a, '_> {
                 plan.key(tree, tracks, false).map_err(|error| error.from_origin(&plan.request.origin))?;
             }
         }
-        tracks.changed.extend(by_gaits);
         Ok(unmet)
     }
 
@@ -257,10 +275,8 @@ impl<'a> Asked<'a, '_> {
 fn holds<'a>(constraints: &'a [Constraint], tree: &Tree, budget: &mut Budget) -> Result<Vec<Hold<'a>>, Diagnostic> {
     let hold = |constraint: &'a Constraint| {
         let hold = Hold::of(constraint, tree)?;
-        budget
-            .spend(10 * hold.bond.joints().count() as u64)
-            .map_err(|error| error.from_origin(&constraint.origin))
-            .map(|()| hold)
+        budget.bill(constraint.origin.clone());
+        budget.spend(10 * hold.bond.joints().count() as u64).map(|()| hold)
     };
     constraints.iter().map(hold).collect()
 }
@@ -270,7 +286,8 @@ type JointValues = Vec<(usize, f64)>;
 
 /// The values at which some constraints hold in a rig at rest, for each joint that must change; and what cannot hold.
 pub(crate) fn solve_rests(rig: &Rig, constraints: &[Constraint]) -> Result<(JointValues, Vec<Unmet>), Diagnostic> {
-    let (tree, mut budget) = (Tree::of(rig), Budget::default());
+    let tree = Tree::of(rig);
+    let mut budget = Budget::new(&ONE_ANIMATION);
     let mut tracks =
         Tracks::new(rig, Animation::new("", Playback { looping: false, auto_play: false }, Origin::default()));
     let holds = holds(constraints, &tree, &mut budget)?;

@@ -1,17 +1,29 @@
 //! Solved animations, kept so that a recorder's call solves only those that it has changed.
+//!
+//! An entry's hash covers everything that the solvers can see: the whole rig, and every track of the animation. So no
+//! change to a solver can make an entry stale.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use super::spring::Outlines;
 use super::tracks::Tracks;
 use crate::base::{Origin, as_word};
-use crate::rig::{Interp, Joint, Keyframe};
+use crate::rig::{Animation, Interp, Joint, Keyframe, Link, Rig, Track};
 
-/// The generated tracks of some animations, each under a hash of all that decided them.
+/// Some animations as they were solved, each under a hash of all that decided it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memo(BTreeMap<u64, Vec<(usize, Vec<Key>)>>);
+pub struct Memo(BTreeMap<u64, Entry>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    /// Every track in order, by its joint's name.
+    tracks: Vec<(String, Vec<Key>)>,
+    /// The work that solving took, which counts against the limit again.
+    steps: u64,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Key(u32, f64, #[serde(with = "as_word")] Interp, Option<[f64; 2]>, Option<[f64; 2]>);
@@ -22,52 +34,52 @@ impl Memo {
         self.0.is_empty()
     }
 
-    /// Gives an animation the tracks that it had under this hash, if there are any. Their keys name no statement.
-    pub(super) fn recall(&self, hash: u64, tracks: &mut Tracks) -> bool {
-        let is_sound =
-            |known: &&Vec<(usize, Vec<Key>)>| known.iter().all(|(joint, _)| *joint < tracks.rig.joints.len());
-        let Some(known) = self.0.get(&hash).filter(is_sound) else { return false };
+    /// Gives an animation the tracks that it had under this hash, and returns their cost. Their keys name no statement.
+    pub(super) fn recall(&self, hash: u64, tracks: &mut Tracks) -> Option<u64> {
+        let entry = self.0.get(&hash)?;
         let key = |&Key(time, value, interp, out_handle, in_handle): &Key| Keyframe {
             out_handle,
             in_handle,
             ..Keyframe::new(time, value, interp, Origin::default())
         };
-        known.iter().for_each(|(joint, keys)| tracks.set(*joint, keys.iter().map(key).collect()));
-        true
+        let rig = tracks.rig;
+        let indices: BTreeMap<_, _> = rig.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
+        let track = |(name, keys): &(String, Vec<Key>)| Track {
+            joint: Link { name: name.clone(), index: indices.get(name.as_str()).copied() },
+            keys: keys.iter().map(key).collect(),
+        };
+        let tracks_now = entry.tracks.iter().map(track).collect();
+        *tracks = Tracks::new(rig, Animation { tracks: tracks_now, ..tracks.animation.clone() });
+        Some(entry.steps)
     }
 
-    pub(super) fn keep(&mut self, hash: u64, tracks: &Tracks) {
+    pub(super) fn keep(&mut self, hash: u64, tracks: &Tracks, steps: u64) {
         let key = |key: &Keyframe| Key(key.time_ms, key.value, key.interp, key.out_handle, key.in_handle);
-        let changed = tracks
-            .animation
-            .tracks
-            .iter()
-            .filter_map(|track| track.joint.index)
-            .filter(|joint| tracks.changed.contains(joint));
-        self.0.insert(hash, changed.map(|joint| (joint, tracks.keys(joint).iter().map(key).collect())).collect());
+        let track = |track: &Track| (track.joint.name.clone(), track.keys.iter().map(key).collect());
+        self.0.insert(hash, Entry { tracks: tracks.animation.tracks.iter().map(track).collect(), steps });
     }
 }
 
-/// A hash of a description of what is asked for, and of the joints that bear on it, with their keys.
-pub(super) fn hash(
-    asked: &str,
-    joints: impl Iterator<Item = usize>,
-    is_solved: impl Fn(usize) -> bool,
-    tracks: &Tracks,
-) -> u64 {
+pub(super) fn hash_of_rig(rig: &Rig, outlines: &Outlines) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (asked, tracks.period(), tracks.loops()).hash(&mut hasher);
-    for index in joints {
-        // Other animations widen a joint's range, which matters here only where it stops the joint.
-        let joint = &tracks.rig.joints[index];
-        let [min, max] = if is_solved(index) {
-            [joint.min, joint.max]
-        } else {
-            tracks.crests(index).map(|crest| joint.clamp(crest))
-        };
-        format!("{:?}", Joint { origin: Origin::default(), min, max, ..joint.clone() }).hash(&mut hasher);
-        (index, tracks.keys(index).len()).hash(&mut hasher);
-        for key in tracks.keys(index) {
+    for (index, part) in rig.parts.iter().enumerate() {
+        (&part.name, part.parent_index()).hash(&mut hasher);
+        let points = [&part.pivot].into_iter().chain(outlines.get(&index).into_iter().flatten());
+        points.for_each(|point| point.to_array().map(f64::to_bits).hash(&mut hasher));
+    }
+    for joint in &rig.joints {
+        format!("{:?}", Joint { origin: Origin::default(), ..joint.clone() }).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// `asked` describes the animation's gaits, springs and constraints.
+pub(super) fn hash(of_rig: u64, asked: &str, tracks: &Tracks) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (of_rig, asked, tracks.animation.period_ms, tracks.animation.playback.looping).hash(&mut hasher);
+    for track in &tracks.animation.tracks {
+        (&track.joint.name, track.keys.len()).hash(&mut hasher);
+        for key in &track.keys {
             let handles = [key.out_handle, key.in_handle].map(|handle| handle.map(|handle| handle.map(f64::to_bits)));
             (key.time_ms, key.value.to_bits(), key.interp as u8, handles).hash(&mut hasher);
         }

@@ -1,7 +1,6 @@
 //! Everything that generates keys. The results are always plain keys that classic clients can play.
 
 mod borrow;
-mod budget;
 mod constraint;
 mod driver;
 mod fit;

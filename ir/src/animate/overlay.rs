@@ -5,11 +5,10 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 
 use super::borrow::Loan;
-use super::budget::Budget;
 use super::fit::Samples;
 use super::keys::tidy;
 use super::tracks::{Moments, Tracks};
-use crate::base::{Diagnostic, Origin, swap_sides};
+use crate::base::{Budget, Diagnostic, Origin, swap_sides};
 use crate::rig::{Event, Flip, GaitFoot, JointKind, Keyframe, Travel};
 
 const STEP_MS: f64 = 20.0;

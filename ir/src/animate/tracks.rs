@@ -58,12 +58,6 @@ impl<'a> Tracks<'a> {
         self.animation.sample(track, if self.loops() && time_ms == period { period * (1.0 - 1e-13) } else { time_ms })
     }
 
-    /// A joint's lowest and highest values, before its range is applied.
-    pub(super) fn crests(&self, joint: usize) -> [f64; 2] {
-        let track = self.track_of.get(&joint).map(|&track| &self.animation.tracks[track]);
-        track.map_or([self.rig.joints[joint].rest; 2], |track| self.animation.crests(track))
-    }
-
     /// Replaces a joint's keys. With none, it has no track.
     pub(super) fn set(&mut self, joint: usize, keys: Vec<Keyframe>) {
         let tracks = &mut self.animation.tracks;

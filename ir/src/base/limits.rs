@@ -1,6 +1,7 @@
 //! How much a model may hold and cost. Going past a limit is an error with the code `limit`.
 
 use super::Code;
+use super::budget::WorkLimit;
 use super::diagnostic::Diagnostic;
 
 /// The most cells along one axis of the volume.
@@ -38,6 +39,12 @@ pub(crate) const VOXEL_BYTES: u64 = 512 << 20;
 /// The most steps of sculpting, over all parts. A step is about the cost of filling one row of 16 cells.
 pub const WORK: u64 = 500_000_000;
 
+pub(crate) const SCULPTING: WorkLimit = WorkLimit {
+    most: WORK,
+    message: "the model takes too much work to sculpt",
+    hint: "a step is about one row of 16 cells: use fewer or smaller operations",
+};
+
 /// The error for going past a limit. `limit` completes the sentence "the limit is …".
 pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> Diagnostic {
     Code::Limit.error(format!("{what}: the limit is {limit}"))
@@ -60,11 +67,6 @@ pub fn grouped(count: u64) -> String {
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-pub(crate) fn too_much_work() -> Diagnostic {
-    exceeded("the model takes too much work to sculpt", format!("{} steps", grouped(WORK)))
-        .with_hint("a step is about one row of 16 cells: use fewer or smaller operations")
 }
 
 pub(crate) fn too_much_memory() -> Diagnostic {

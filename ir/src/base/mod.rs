@@ -2,11 +2,13 @@
 
 pub mod limits;
 
+mod budget;
 mod choice;
 mod code;
 mod diagnostic;
 mod name;
 
+pub use self::budget::{Budget, WorkLimit};
 pub use self::choice::Choice;
 pub(crate) use self::choice::as_word;
 pub use self::code::Code;

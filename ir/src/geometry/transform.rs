@@ -34,7 +34,7 @@ pub(crate) struct CellMap {
 impl Transform {
     /// The transform that applies `inner` first and then this one.
     pub fn after(&self, inner: DAffine3) -> Result<Self, Diagnostic> {
-        const SCALES: std::ops::RangeInclusive<f64> = 1e-4..=1e4;
+        const SCALES: std::ops::RangeInclusive<f64> = 0.999_999e-4..=1.000_001e4;
         let is_whole = |value: f64| value as i32 as f64 == value;
         if let Some(outer) = self.cell_map()
             && inner.matrix3 == DMat3::IDENTITY

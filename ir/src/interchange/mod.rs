@@ -5,6 +5,8 @@ pub mod game_json;
 #[doc(hidden)]
 pub mod palette;
 pub mod rig_json;
+#[doc(hidden)]
+pub mod unknown_keys;
 pub mod voxels;
 
 mod mend;

@@ -10,7 +10,7 @@ use crate::animate::{Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::Rig;
-use crate::sculpt::{Budget, Operation, Sculptor};
+use crate::sculpt::{Operation, Sculptor, Usage};
 use crate::voxel::{Background, Color, Grid, MaterialId, Meter, Palette, Volume};
 
 /// Operations and rig declarations that a [`Builder`](crate::Builder) has checked.
@@ -146,10 +146,10 @@ impl Program {
 
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
-        let budget = Budget::default();
+        let usage = Usage::default();
         let sculpt = |operations: &Vec<Operation>| {
             let mut sculptor = Sculptor::with_head_start(operations, self.volume.size);
-            sculptor.catch_up(operations, self.volume.size, &budget)?;
+            sculptor.catch_up(operations, self.volume.size, &usage)?;
             // Meshing and the lints pass over a solid brick at once.
             sculptor.grid.settle();
             Ok::<_, Diagnostic>(sculptor.grid)

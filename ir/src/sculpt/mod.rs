@@ -25,7 +25,7 @@ pub use self::lattice::LatticeShape;
 pub use self::operation::{Action, Operation};
 pub use self::patch::Patch;
 pub use self::scatter::Scatter;
-pub(crate) use self::sculptor::{Budget, Sculptor, clip_for, is_too_wide};
+pub(crate) use self::sculptor::{Sculptor, Usage, clip_for, is_too_wide};
 pub use self::stamp::Stamp;
 pub use self::stroke::{Form, Mode, Stroke};
 pub use self::tally::Tally;

@@ -1,6 +1,7 @@
 //! Runs a part's operations within the limits that all the parts share.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -8,15 +9,15 @@ use super::LatticeShape;
 use super::classic::CellMove;
 use super::operation::{Action, Operation};
 use super::tally::{self, Tally};
-use crate::base::{Diagnostic, limits};
+use crate::base::{Budget, Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
-use crate::voxel::{BRICK, Grid, SPACE};
+use crate::voxel::{BRICK, Exhausted, Grid, SPACE};
 
 /// What the parts of one model have used so far. Both sums only grow, so whether a model fits does not
 /// depend on the order in which threads reach its parts.
-#[derive(Debug, Default)]
-pub(crate) struct Budget {
-    work: AtomicU64,
+#[derive(Debug)]
+pub(crate) struct Usage {
+    work: Mutex<Budget>,
     peak_bytes: AtomicU64,
 }
 
@@ -31,9 +32,21 @@ pub(crate) struct Sculptor {
     tallied: Option<(Tally, usize)>,
 }
 
-impl Budget {
+impl Default for Usage {
+    fn default() -> Self {
+        Self { work: Mutex::new(Budget::new(&limits::SCULPTING)), peak_bytes: AtomicU64::new(0) }
+    }
+}
+
+impl Usage {
     pub(crate) fn work(&self) -> u64 {
-        self.work.load(Relaxed)
+        self.work.lock().unwrap_or_else(PoisonError::into_inner).spent()
+    }
+
+    fn spend(&self, steps: u64, operation: &Operation) -> Result<(), Diagnostic> {
+        let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
+        work.bill(operation.origin.clone());
+        work.spend(steps)
     }
 }
 
@@ -78,17 +91,17 @@ impl Sculptor {
         &mut self,
         operations: &[Operation],
         volume: Option<Cell>,
-        budget: &Budget,
+        usage: &Usage,
     ) -> Result<(), Diagnostic> {
         for operation in &operations[self.applied..] {
             self.applied += 1;
             let spills = volume.is_none() && spills(operation, &mut self.grid);
-            let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, volume, budget) };
+            let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, volume, usage) };
             outcome.map_err(|error| error.from_origin(&operation.origin))?;
         }
         // A head start has not been charged yet, if nothing came after it.
         let last = operations.last().filter(|_| self.charged_work == 0 && self.grid.work() > 0);
-        last.map_or(Ok(()), |last| self.charge(budget).map_err(|error| error.from_origin(&last.origin)))
+        last.map_or(Ok(()), |last| self.charge(last, usage).map_err(|error| error.from_origin(&last.origin)))
     }
 
     /// Catches up, and returns the grid's tally with the number of bricks that it took to find it.
@@ -96,7 +109,7 @@ impl Sculptor {
         &mut self,
         operations: &[Operation],
         volume: Option<Cell>,
-        budget: &Budget,
+        usage: &Usage,
     ) -> Result<(Tally, usize), Diagnostic> {
         let mut tally = self.tallied.filter(|&(_, applied)| applied == self.applied).map(|(tally, _)| tally);
         let mut looked_at = 0;
@@ -104,33 +117,39 @@ impl Sculptor {
         while let (Some(known), Some(next)) = (tally, operations.get(self.applied)) {
             let region = tally::reach(next);
             let (before, bricks_before) = Tally::of(&self.grid, &region);
-            self.catch_up(&operations[..=self.applied], volume, budget)?;
+            self.catch_up(&operations[..=self.applied], volume, usage)?;
             let (after, bricks_after) = Tally::of(&self.grid, &region);
             looked_at += 1 + bricks_before.max(bricks_after);
             tally = known.replacing(before, after).filter(|_| looked_at <= self.grid.brick_count() / 2);
         }
-        self.catch_up(operations, volume, budget)?;
+        self.catch_up(operations, volume, usage)?;
         let scan = || (Tally { count: self.grid.count(), bounds: self.grid.bounds() }, self.grid.brick_count());
         let (tally, looked_at) = tally.map_or_else(scan, |tally| (tally, looked_at));
         self.tallied = Some((tally, self.applied));
         Ok((tally, looked_at))
     }
 
-    fn apply(&mut self, operation: &Operation, volume: Option<Cell>, budget: &Budget) -> Result<(), Diagnostic> {
-        let spill = operation.apply(&mut self.grid, volume)?;
+    fn apply(&mut self, operation: &Operation, volume: Option<Cell>, usage: &Usage) -> Result<(), Diagnostic> {
+        let spill = operation.apply(&mut self.grid, volume).map_err(|limit| match limit {
+            // It was stopped, and would have spent at least all that its part had left.
+            Exhausted::Work => {
+                let least = (limits::WORK + 1).saturating_sub(self.charged_work);
+                usage.spend(least, operation).err().unwrap_or_else(|| limit.into())
+            }
+            Exhausted::Memory => limit.into(),
+        })?;
         if volume.is_none() && spill.is_some_and(|reach| is_too_wide(&reach)) {
             return Err(limits::too_wide());
         }
-        self.charge(budget)
+        self.charge(operation, usage)
     }
 
-    fn charge(&mut self, budget: &Budget) -> Result<(), Diagnostic> {
+    fn charge(&mut self, operation: &Operation, usage: &Usage) -> Result<(), Diagnostic> {
         let work = self.grid.work() - std::mem::replace(&mut self.charged_work, self.grid.work());
         let growth = self.grid.bytes().saturating_sub(self.peak_bytes);
         self.peak_bytes += growth;
-        if budget.work.fetch_add(work, Relaxed) + work > limits::WORK {
-            Err(limits::too_much_work())
-        } else if growth > 0 && budget.peak_bytes.fetch_add(growth, Relaxed) + growth > limits::VOXEL_BYTES {
+        usage.spend(work, operation)?;
+        if growth > 0 && usage.peak_bytes.fetch_add(growth, Relaxed) + growth > limits::VOXEL_BYTES {
             Err(limits::too_much_memory())
         } else {
             Ok(())

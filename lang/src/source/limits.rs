@@ -6,6 +6,11 @@ pub const SCRIPT_BYTES: usize = 64 << 20;
 pub const STATEMENTS: u64 = 1_000_000;
 /// Steps of evaluation. A step is about one operator, name or call.
 pub const STEPS: u64 = 30_000_000;
+pub(crate) const EVALUATION: vxs_ir::WorkLimit = vxs_ir::WorkLimit {
+    most: STEPS,
+    message: "the script takes too long to evaluate",
+    hint: "a step is about one operator, name or call: make the loops smaller",
+};
 /// Tokens in one statement.
 pub(crate) const STATEMENT_TOKENS: usize = 1_000_000;
 /// Brackets and operators that one expression may nest.

@@ -49,6 +49,12 @@ impl Sources {
         self.0.iter().map(|source| source.text.as_str())
     }
 
+    /// The same files under other names.
+    #[doc(hidden)]
+    pub fn renamed(&self, rename: impl Fn(&str) -> &str) -> Self {
+        Self(self.0.iter().map(|source| Source { name: rename(&source.name).into(), ..source.clone() }).collect())
+    }
+
     /// The text that a span covers.
     pub fn snippet(&self, span: Span) -> &str {
         self.text(span.file).get(span.range()).unwrap_or_default()

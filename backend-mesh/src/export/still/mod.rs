@@ -6,15 +6,31 @@ mod stl;
 
 use vxs_ir::{Code, Diagnostic, Finish};
 
+pub use self::obj::plain_name;
 use super::batch::Batch;
 use super::surface::Surfaces;
 use super::{Format, Job};
 
 /// The main file, and the name and bytes of each that goes with it.
 type Files = (Vec<u8>, Vec<(String, Vec<u8>)>);
-type Writer = fn(&Job, &str, &Surfaces) -> Files;
+type Writer = fn(&Job, &Label, &Surfaces) -> Files;
 /// A batch, with the position and normal of each vertex in the file's coordinates.
 type Posed<'a> = (&'a Batch, Vec<[[f32; 3]; 2]>);
+
+/// What a file says of itself.
+pub(super) struct Label<'a> {
+    /// What its name starts with.
+    pub(super) stem: &'a str,
+    /// 0 for the model itself, and then each coarser version.
+    pub(super) level: u8,
+}
+
+impl Label<'_> {
+    /// The comment at the top of the file. It tells a coarser version from a model that only has such a name.
+    fn signature(&self) -> String {
+        if self.level == 0 { "vxs".into() } else { format!("vxs level {}", self.level) }
+    }
+}
 
 pub(super) fn writer(format: Format) -> Option<Writer> {
     match format {

@@ -6,20 +6,25 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use vxs_ir::{Color, Material};
 
-use super::{Files, Posed, posed};
+use super::{Files, Label, Posed, posed};
 use crate::export::surface::Surfaces;
 use crate::export::{Job, gltf};
 
-pub(super) fn write(job: &Job, stem: &str, surfaces: &Surfaces) -> Files {
-    // OBJ has no quoting, so the names that it refers to are kept plain.
-    let stem = stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#' || c == '\\', "_");
+pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
+    let stem = plain_name(label.stem);
     let texture =
         surfaces.texture.as_ref().map(|texture| (format!("{stem}.texture.png"), texture.colors(&job.palette)));
     let library = (format!("{stem}.mtl"), mtl(&surfaces.looks, texture.as_ref().map(|(name, _)| name)).into_bytes());
+    let head = format!("# {}\nmtllib {}\n", label.signature(), library.0);
     (
-        obj(job, &library.0, texture.is_some(), posed(job, surfaces)).into_bytes(),
+        obj(job, head, texture.is_some(), posed(job, surfaces)).into_bytes(),
         [library].into_iter().chain(texture).collect(),
     )
+}
+
+/// What the names of an OBJ's other files start with. The format has no quoting, so they are kept plain.
+pub fn plain_name(stem: &str) -> String {
+    stem.replace(|c: char| c.is_whitespace() || c.is_control() || c == '#' || c == '\\', "_")
 }
 
 /// The lines of one kind in an OBJ file, each written once.
@@ -41,8 +46,8 @@ impl Table {
     }
 }
 
-fn obj<'a>(job: &Job, library: &str, is_textured: bool, posed: impl Iterator<Item = Posed<'a>>) -> String {
-    let mut text = format!("# vxs\nmtllib {library}\n");
+fn obj<'a>(job: &Job, head: String, is_textured: bool, posed: impl Iterator<Item = Posed<'a>>) -> String {
+    let mut text = head;
     let [mut positions, mut coordinates, mut normals]: [Table; 3] = Default::default();
     let (mut part, mut earlier_positions) = (None, 0);
     for (batch, placed) in posed {

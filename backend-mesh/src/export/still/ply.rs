@@ -2,17 +2,18 @@
 
 use vxs_ir::Color;
 
-use super::{Files, posed};
+use super::{Files, Label, posed};
 use crate::export::Job;
 use crate::export::surface::Surfaces;
 
-pub(super) fn write(job: &Job, _: &str, surfaces: &Surfaces) -> Files {
+pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
     let vertex_count: usize = surfaces.batches.iter().map(|batch| batch.vertices.len()).sum();
     let properties =
         |kind: &str, names: &str| names.split(' ').map(|name| format!("property {kind} {name}\n")).collect::<String>();
     let header = format!(
-        "ply\nformat binary_little_endian 1.0\ncomment vxs\nelement vertex {vertex_count}\n{}{}\
+        "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {vertex_count}\n{}{}\
          element face {}\nproperty list uchar uint vertex_indices\nend_header\n",
+        label.signature(),
         properties("float", "x y z nx ny nz"),
         properties("uchar", "red green blue"),
         surfaces.triangle_count()

@@ -9,7 +9,7 @@ use vxs_ir::{Choice, Code, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
 use crate::command::only::{ForCompiler, ForRigs};
-use crate::system::files::shown;
+use crate::system::files::{ending, shown};
 use crate::system::tool::Tool;
 
 const POSE: &str = "Pose. A moment is for a format without clips, or for --bake";
@@ -49,7 +49,7 @@ impl Pack {
         if !is_folder && files <= 1 && format.is_none() {
             return Ok(None);
         }
-        if !is_folder && (out.exists() || super::target::is_known(&super::target::ending(out))) {
+        if !is_folder && (out.exists() || super::target::is_known(&ending(out))) {
             let error = Code::Usage.error(format!("--out must be a folder here, but {} names a file", shown(out)));
             return Err(error.with_hint("several files, or --format, go into a folder: --out assets/ --format glb"));
         }

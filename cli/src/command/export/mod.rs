@@ -3,22 +3,22 @@
 mod flags;
 mod target;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
-use vxs_ir::{Code, Diagnostic, lint};
+use vxs_backend_mesh::export::Content;
+use vxs_ir::{Diagnostic, lint};
 use vxs_lang::Sources;
 
 use self::flags::{Flags, MeshFlags};
-use self::target::{Made, PoseFlags, Target, ending};
+use self::target::{Made, PoseFlags, Target};
 use super::{Call, EVERY_TOOL, Spec, many};
-use crate::pipeline::artifacts::Protected;
-use crate::pipeline::depfile::Depfile;
 use crate::pipeline::loader::{Compiled, Setting};
+use crate::pipeline::outputs::{Outputs, Replaces};
+use crate::pipeline::protected::Protected;
 use crate::pipeline::summary::headline;
-use crate::system::files::{Staged, shown};
+use crate::pipeline::{authorship, depfile, former};
+use crate::system::files::{ending, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::viewer;
@@ -38,14 +38,8 @@ struct Exporter {
     posing: PoseFlags,
 }
 
-/// One model's export, which is written beside its place and not yet in it.
-struct Exported {
-    staged: Vec<Staged>,
-    paths: Vec<PathBuf>,
-    summary: Summary,
-}
-
 struct Summary {
+    files: Vec<String>,
     headline: String,
     voxel_count: u64,
     /// Without its files.
@@ -69,25 +63,23 @@ fn run(call: &mut Call) -> Done {
     }
     let (compiled, setting, workspace) = call.compile(&source)?;
     let protected = workspace
-        .map_or_else(|| setting.protected(), |workspace| workspace.protected(&[workspace.config.layout.rig()]));
-    let Exported { staged, paths, summary } =
-        exporter.export(compiled, &setting, &out, |path| protected.check(path))?;
-    let depfile = Depfile::of(depfile.as_deref(), &paths, &setting, &protected)?;
-    staged.into_iter().rev().try_for_each(Staged::commit)?;
-    depfile.iter().try_for_each(Depfile::write)?;
+        .map_or_else(|| setting.protected(), |workspace| workspace.protected_with_derived(compiled.model.rig()));
+    let (summary, mut outputs) = exporter.export(compiled, &setting, &out, &protected)?;
+    depfile::add(depfile.as_deref(), [(&summary.files[..], setting.inputs.list())], &protected, &mut outputs)?;
+    let removed = outputs.commit(&protected, call.report)?;
 
     let (Made { choices, triangle_counts, .. }, report) = (&summary.made, &mut *call.report);
-    let files: Vec<_> = paths.iter().map(|path| shown(path)).collect();
     report.say(&summary.headline);
     if !choices.is_empty() {
         report.say(format!("chose: {}", choices.join("; ")));
         report.set("choices", choices);
     }
     summary.warn(report);
-    report.say(format!("wrote {}", files.join(" ")));
+    report.say(format!("wrote {}", summary.files.join(" ")));
+    removed.say(report);
     report.set("voxelCount", summary.voxel_count);
     triangle_counts.first().into_iter().for_each(|count| report.set("triangleCount", count));
-    report.set("files", files);
+    report.set("files", &summary.files);
     Ok(())
 }
 
@@ -98,58 +90,50 @@ fn export_all(
     report: &mut Report,
 ) -> Done {
     let inputs: Vec<_> = models.iter().map(|(setting, _)| setting.script.as_path()).collect();
-    let (protected, taken) = (Protected::new(inputs.iter().copied()), Mutex::new(HashSet::new()));
-    depfile.iter().try_for_each(|path| protected.check(path))?;
     let finished = many::for_all(&inputs, usize::MAX, report.is_json(), |index, own| {
         let (setting, out) = &models[index];
         let compiled = setting.load(own)?;
-        let needed = setting.protected();
-        // One model's coarser version may have the name of another model.
-        let claim =
-            |path: &Path| match taken.lock().unwrap_or_else(PoisonError::into_inner).insert(shown(path).to_lowercase())
-            {
-                true => protected.check(path).and_then(|()| needed.check(path)),
-                false => Err(Code::ProtectedFile.error(format!("two models would both write {}", shown(path)))),
-            };
-        let Exported { staged, paths, summary } = exporter.export(compiled, setting, out, claim)?;
-        staged.into_iter().rev().try_for_each(Staged::commit)?;
-        Ok((Vec::from_iter(paths.iter().map(|path| shown(path))), summary))
+        exporter.export(compiled, setting, out, &setting.protected())
     });
-    let (mut entries, mut rules, mut failed) = (Vec::new(), Vec::new(), Vec::new());
-    for ((setting, _), (outcome, own)) in models.iter().zip(finished) {
+    let (summaries, mut outputs) = many::gather(finished, report)?;
+    let outcomes = || models.iter().map(|(setting, _)| setting).zip(&summaries);
+    let protected = many::read_by(outcomes().map(|(setting, _)| setting));
+    let rules = outcomes().filter_map(|(setting, summary)| Some((&summary.as_ref()?.files[..], setting.inputs.list())));
+    depfile::add(depfile.as_deref(), rules, &protected, &mut outputs)?;
+    let removed = outputs.commit(&protected, report)?;
+
+    let mut entries = Vec::new();
+    let mut failed = Vec::new();
+    for (setting, summary) in outcomes() {
         let name = shown(&setting.script);
-        report.append(own);
-        let said = outcome.map(|(files, summary)| {
-            report.say(format!("{name}: {}; wrote {}", summary.headline, files.join(" ")));
-            summary.warn(report);
-            let Summary { voxel_count, made: Made { choices, triangle_counts, .. }, .. } = summary;
-            let triangles = triangle_counts.first();
-            entries.push(json!({ "script": name, "voxelCount": voxel_count, "triangleCount": triangles, "choices": choices, "files": files }));
-            rules.push((files, setting.inputs.list()));
-        });
-        failed.extend((!report.absorb(said)).then_some(name));
+        let Some(summary @ Summary { files, voxel_count, made, .. }) = summary else {
+            failed.push(name);
+            continue;
+        };
+        report.say(format!("{name}: {}; wrote {}", summary.headline, files.join(" ")));
+        summary.warn(report);
+        let triangles = made.triangle_counts.first();
+        entries.push(json!({ "script": name, "voxelCount": voxel_count, "triangleCount": triangles, "choices": made.choices, "files": files }));
     }
+    removed.say(report);
     let failures =
         if failed.is_empty() { String::new() } else { format!("; these failed: {}", vxs_ir::limits::listed(&failed)) };
     report.say(format!("exported {} of {}{failures}", entries.len(), counted(models.len(), "file")));
     report.set("models", entries);
     report.set("failed", &failed);
-    if let Some(path) = depfile {
-        models.iter().try_for_each(|(setting, _)| setting.protected().check(&path))?;
-        Depfile::new(&path, rules.iter().map(|(files, inputs)| (&files[..], inputs.clone())))?.write()?;
-    }
     if failed.is_empty() { Ok(()) } else { Err(Failure::reported()) }
 }
 
 impl Exporter {
-    /// `check` refuses a file that may not be written.
     fn export(
         &self,
         compiled: Compiled,
         setting: &Setting,
         out: &Path,
-        check: impl Fn(&Path) -> Result<(), Diagnostic>,
-    ) -> Done<Exported> {
+        protected: &Protected,
+    ) -> Done<(Summary, Outputs)> {
+        let mut outputs = Outputs::default();
+        outputs.claim(out, Replaces::Anything, protected)?;
         let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
         let place = self.mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
         let make = || match &self.target {
@@ -174,21 +158,32 @@ impl Exporter {
             made = page.map(|page| Made { files: vec![(String::new(), page.into_bytes().into())], ..Made::default() });
         }
         let mut made = made.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
-        let files = std::mem::take(&mut made.files);
-        let beside = files.iter().skip(1).map(|(name, _)| out.with_file_name(name));
-        let paths: Vec<_> = [out.to_owned()].into_iter().chain(beside).collect();
-        paths.iter().try_for_each(|path| check(path))?;
-        let staged = paths
-            .iter()
-            .zip(&files)
-            .map(|(path, (_, content))| Staged::of_length(path, content.length(), |out| content.write_to(out)))
-            .collect::<Result<_, _>>()?;
+        put_files(out, std::mem::take(&mut made.files), protected, &mut outputs)?;
+        if let Target::Mesh(format, _) = self.target {
+            former::retire_exported(out, format, &mut outputs);
+        }
         let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
         let headline =
             format!("{}{}{}", headline(model), if triangles.is_empty() { "" } else { ", " }, triangles.join(", then "));
-        let summary = Summary { headline, voxel_count: model.count(), made, lints, sources: compiled.sources };
-        Ok(Exported { staged, paths, summary })
+        let files = outputs.names();
+        Ok((Summary { files, headline, voxel_count: model.count(), made, lints, sources: compiled.sources }, outputs))
     }
+}
+
+/// The first file goes to `out`, which is claimed already, and the others beside it.
+fn put_files(
+    out: &Path,
+    files: Vec<(String, Content)>,
+    protected: &Protected,
+    outputs: &mut Outputs,
+) -> Result<(), Diagnostic> {
+    let paths: Vec<_> =
+        [out.to_owned()].into_iter().chain(files.iter().skip(1).map(|(name, _)| out.with_file_name(name))).collect();
+    paths[1..].iter().try_for_each(|path| outputs.claim(path, Replaces::OurOwn, protected))?;
+    paths.iter().zip(files).try_for_each(|(path, (_, content))| match authorship::takes_seal(path) {
+        true => outputs.put(path, authorship::sealed(path, &String::from_utf8_lossy(&content.to_vec())).as_bytes()),
+        false => outputs.stream(path, content.length(), |out| content.write_to(out)),
+    })
 }
 
 impl Summary {

@@ -10,7 +10,7 @@ use vxs_ir::{Choice, Code, Diagnostic, Model};
 
 use super::flags::MeshFlags;
 use crate::command::choose_animation;
-use crate::system::files::shown;
+use crate::system::files::{ending, shown};
 
 pub(super) enum Target {
     Mesh(export::Format, export::Options),
@@ -31,10 +31,6 @@ pub(super) struct Made {
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) triangle_counts: Vec<usize>,
     pub(super) choices: Vec<String>,
-}
-
-pub(super) fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn endings() -> Vec<&'static str> {

@@ -17,7 +17,7 @@ const MOST_FRAMES: i64 = 1024;
 pub(super) struct Flags {
     #[command(flatten)]
     pub(super) source: Source,
-    /// Where to write the picture. With the ending .gif or .apng, it plays the animation
+    /// Where to write the picture, as .png or .jpg. With the ending .gif or .apng, it plays the animation
     #[arg(long, value_name = "FILE")]
     pub(super) out: Option<PathBuf>,
     /// Write what the output depends on, for Make or Ninja

@@ -14,11 +14,12 @@ use vxs_lang::Sources;
 use self::flags::{Flags, describe};
 pub(super) use self::request::Request;
 use super::{Call, EVERY_TOOL, Spec};
-use crate::pipeline::artifacts::{self, Job, Layout, Made, Product, Protected};
-use crate::pipeline::depfile::Depfile;
+use crate::pipeline::artifacts::{self, Job, Layout, Made, Product};
 use crate::pipeline::loader::{Compiled, Setting};
+use crate::pipeline::outputs::{Outputs, Removed, Replaces, check_ending};
+use crate::pipeline::protected::Protected;
 use crate::pipeline::renderer::LazyRenderer;
-use crate::system::files::shown;
+use crate::pipeline::{depfile, former};
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;
 use crate::workspace::derived::Update;
@@ -55,11 +56,12 @@ pub(super) struct Summary {
 fn run(call: &mut Call) -> Done {
     let flags: Flags = call.flags()?;
     let request = Request::read(&flags)?;
-    let summary = match call.tool {
+    let (summary, removed) = match call.tool {
         Tool::Compiler => render_file(call, &flags, &request)?,
         _ => render_workspace(call, &flags, &request)?,
     };
     summary.say(call.report);
+    removed.say(call.report);
     if let Some(frames) = summary.frame_count.filter(|&frames| request.frames.is_some_and(|asked| asked > frames)) {
         let message = format!("a GIF shows at most 50 frames a second, so this one has {}", counted(frames, "frame"));
         call.report.add_unplaced(Code::LostInExport.warning(message).with_hint("an .apng can show more"));
@@ -74,7 +76,7 @@ fn run(call: &mut Call) -> Done {
     Ok(())
 }
 
-fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summary> {
+fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<(Summary, Removed)> {
     let (compiled, setting, _) = call.compile(&flags.source)?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), Layout::default_folder(&setting.script));
@@ -85,27 +87,47 @@ fn render_file(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summar
         !matches!(job.product, Product::Mesh(_)) && request.out.as_ref().is_none_or(|out| *out == job.path)
     });
     let protected = setting.protected();
-    let depfile = check_paths(flags, &jobs, &setting, &protected)?;
+    let (mut outputs, files) = claim(flags, &jobs, Replaces::OurOwn, &setting, &protected)?;
+    if request.out.is_none() && model.program().is_rig() {
+        former::retire_previews(model, &layout, &mut outputs);
+    }
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(Backend::Auto), call.report);
-    let made =
-        artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
-    depfile.iter().try_for_each(Depfile::write)?;
-    Ok(Summary::new(&compiled, &jobs, made))
+    let shown = (&*pictured, request.animation.as_deref());
+    let made = artifacts::make(model, shown, &jobs, layout.vertex_colors, &renderer, &outputs)?;
+    Ok((Summary::new(&compiled, &jobs, made, files), outputs.commit(&protected, call.report)?))
 }
 
-/// Refuses any file that may not be written, and prepares the depfile if one is asked for.
-fn check_paths(
+/// Claims the jobs' files, whose names it also returns, and the depfile. `usual` is for all but `--out`.
+fn claim(
     flags: &Flags,
     jobs: &[Job],
+    usual: Replaces,
     setting: &Setting,
     protected: &Protected,
-) -> Result<Option<Depfile>, Diagnostic> {
-    let paths: Vec<_> = jobs.iter().flat_map(Job::paths).collect();
-    paths.iter().try_for_each(|path| protected.check(path))?;
-    Depfile::of(flags.depfile.as_deref(), &paths, setting, protected)
+) -> Done<(Outputs, Vec<String>)> {
+    let mut outputs = Outputs::default();
+    for job in jobs {
+        let is_named = flags.out.as_ref() == Some(&job.path) && !matches!(job.product, Product::Mesh(_));
+        job.claim(if is_named { Replaces::Anything } else { usual }, protected, &mut outputs)?;
+        if is_named {
+            check_picture_name(job).map_err(|error| Failure::usage(vec![error]))?;
+        }
+    }
+    let files = outputs.names();
+    depfile::add(flags.depfile.as_deref(), [(&files[..], setting.inputs.list())], protected, &mut outputs)?;
+    Ok((outputs, files))
 }
 
-fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<Summary> {
+fn check_picture_name(job: &Job) -> Result<(), Diagnostic> {
+    match job.product {
+        Product::Movie { .. } => check_ending(&job.path, "a moving picture", &["gif", "apng", "png"]),
+        _ => check_ending(&job.path, "a picture", &["png", "jpg", "jpeg"]).map_err(|error| {
+            error.with_hint("end its name in .png or .jpg, or in .gif or .apng to play it; `export` writes models")
+        }),
+    }
+}
+
+fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<(Summary, Removed)> {
     let workspace = call.workspace(flags.source.options(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let compiled = workspace.setting.compile(script.file.text.clone(), call.report)?;
@@ -114,22 +136,22 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<S
     let pictured = request.pictured(model)?;
     request.advise(model, call.report);
     let jobs = request.jobs(&pictured, layout)?;
-    let logs = model.rig().parts.iter().map(|part| layout.actions(&part.name));
-    let protected = workspace.protected(&logs.chain(workspace.is_rig().then(|| layout.rig())).collect::<Vec<_>>());
-    let depfile = check_paths(flags, &jobs, &workspace.setting, &protected)?;
+    let protected = workspace.protected_with_derived(model.rig());
+    let (outputs, files) = claim(flags, &jobs, Replaces::WithBackup, &workspace.setting, &protected)?;
 
     // A severed piece is not the workspace's model, so the derived files stay as they are.
     let update =
         (!request.is_severed).then(|| Update::everything_possible(&workspace, &script, model.program(), call.report));
     let update = update.transpose().map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
     let renderer = LazyRenderer::new(flags.drawing.renderer.unwrap_or(workspace.config.renderer), call.report);
-    let made =
-        artifacts::make(model, (&pictured, request.animation.as_deref()), &jobs, layout.vertex_colors, &renderer)?;
+    let shown = (&*pictured, request.animation.as_deref());
+    let made = artifacts::make(model, shown, &jobs, layout.vertex_colors, &renderer, &outputs)?;
+    let prepared = outputs.prepare(&protected)?;
     script.save()?;
     update.map_or(Ok(()), |update| update.commit(script.hash_with(""), call.report))?;
-    depfile.iter().try_for_each(Depfile::write)?;
+    let removed = prepared.commit(call.report)?;
     send_frames(workspace, model, &jobs);
-    Ok(Summary::new(&compiled, &jobs, made))
+    Ok((Summary::new(&compiled, &jobs, made, files), removed))
 }
 
 /// Sends the live frames. It unlocks the workspace first, so that a slow listener holds up no other call.
@@ -152,11 +174,15 @@ fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
 }
 
 impl Summary {
-    pub(super) fn new(Compiled { model, sources, .. }: &Compiled, jobs: &[Job], made: Made) -> Self {
+    pub(super) fn new(
+        Compiled { model, sources, .. }: &Compiled,
+        jobs: &[Job],
+        made: Made,
+        files: Vec<String>,
+    ) -> Self {
         let triangle_count = made.meshes.iter().map(|mesh| mesh.triangle_count()).sum();
         let headline =
             format!("{}, {}", crate::pipeline::summary::headline(model), counted(triangle_count, "triangle"));
-        let files = jobs.iter().flat_map(Job::paths).map(|path| shown(&path)).collect();
         let warnings = made.findings.into_iter().map(|finding| finding.diagnostic).collect();
         Self {
             voxel_count: model.count(),

@@ -17,13 +17,12 @@ use glam::{DAffine3, DVec3};
 use self::humanoid::Role;
 use self::matching::Matching;
 use self::playing::Playing;
-use super::budget::Budget;
 use super::fit::Samples;
 use super::skeleton::Skeleton;
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Code, Diagnostic, Origin};
+use crate::base::{Budget, Code, Diagnostic, Origin};
 use crate::rig::{Animation, JointKind, Playback};
 
 /// A clip of a file, as it is asked for.

@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::keying::{Keyed, key};
 use super::{Hold, Unmet};
-use crate::animate::budget::Budget;
 use crate::animate::tracks::Tracks;
-use crate::base::Diagnostic;
+use crate::base::{Budget, Diagnostic};
 use crate::voxel::DisjointSets;
 
 /// Keys the constraints' joints, and returns what could not be met.
@@ -21,6 +20,7 @@ pub(crate) fn solve<'a>(
     for groups in families(holds) {
         let mut solve = |group: &[usize], tracks: &mut Tracks<'a>| {
             let group: Vec<_> = group.iter().map(|&hold| holds[hold]).collect();
+            budget.bill(group[0].origin.clone());
             let Keyed { tracks: keyed, unmet } =
                 key(&group, tracks, budget).map_err(|error| error.from_origin(group[0].origin))?;
             keyed.into_iter().for_each(|(joint, keys)| tracks.set(joint, keys));

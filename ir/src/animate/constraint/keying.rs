@@ -3,11 +3,10 @@
 use super::follow::{Follower, Sample};
 use super::route::Router;
 use super::{Hold, Miss, Unmet};
-use crate::animate::budget::Budget;
 use crate::animate::fit::Samples;
 use crate::animate::solve::{Cause, VOXELS_PER_RADIAN};
 use crate::animate::tracks::{Moments, Tracks};
-use crate::base::Diagnostic;
+use crate::base::{Budget, Diagnostic};
 use crate::rig::{Keyframe, Link, Track};
 
 /// What is promised, in voxels.

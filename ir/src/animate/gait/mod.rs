@@ -12,12 +12,16 @@ use self::path::Paths;
 use self::stride::Strider;
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Code, Diagnostic, Origin, limits};
+use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
 use crate::geometry::snap;
 use crate::rig::{Animation, Event, GaitFoot, JointKind, Travel};
 
 /// Joint matrices that the gaits of one model may compute.
-pub(super) const MOST_STEPS: u64 = 200_000_000;
+pub(super) const WORK: WorkLimit = WorkLimit {
+    most: 200_000_000,
+    message: "the gaits take too much work to solve",
+    hint: "a joint between a foot and the root costs 4,000 steps in each gait: use fewer gaits",
+};
 
 crate::choice! {
     /// An order of footfalls.
@@ -140,7 +144,7 @@ impl Plan {
     }
 
     /// Adds the events, the travel and the feet, and counts the work that the keys will take.
-    pub(super) fn add_cues(&self, tree: &Tree, tracks: &mut Tracks, allowance: &mut u64) -> Result<(), Diagnostic> {
+    pub(super) fn add_cues(&self, tree: &Tree, tracks: &mut Tracks, budget: &mut Budget) -> Result<(), Diagnostic> {
         let (request, animation) = (&self.request, &mut tracks.animation);
         if animation.period_ms < 16 {
             let error = Code::BadGait.error(format!("`{}` is too short for a gait", animation.name));
@@ -148,13 +152,8 @@ impl Plan {
         }
         // An upper bound on the work: it assumes every crouch trial, the densest keys and every iteration.
         let steps = request.feet.iter().map(|&foot| 4000 * tree.path(foot, None).len() as u64).sum::<u64>();
-        *allowance =
-            allowance.checked_sub(steps + (tree.rig.joints.len() + tree.rig.parts.len()) as u64).ok_or_else(|| {
-                limits::exceeded(
-                    "the gaits take too much work to solve",
-                    format!("{} steps", limits::grouped(MOST_STEPS)),
-                )
-            })?;
+        budget.bill(request.origin.clone());
+        budget.spend(steps + (tree.rig.joints.len() + tree.rig.parts.len()) as u64)?;
         let paths = Paths::new(self, &self.legs(tree)?, animation.period_ms)?;
         for ((&part, &named), phase) in request.feet.iter().zip(&self.named_feet).zip(&paths.phases) {
             let footfall = Event {

@@ -4,6 +4,7 @@
 //! share the difference, each a little later than the one above, so a long chain waves and never flails.
 
 mod chain;
+mod ground;
 mod oscillator;
 
 use std::f64::consts::FRAC_PI_2;
@@ -12,15 +13,17 @@ use glam::{DAffine3, DVec3};
 
 pub(crate) use self::chain::Outlines;
 use self::chain::{Chain, Link};
+use self::ground::{angle_about, lifted};
 use self::oscillator::Oscillator;
-use super::budget::Budget;
-use super::constraint::{self, Hold};
+use super::constraint;
 use super::fit::Samples;
-use super::solve::{Bond, Goal};
 use super::tracks::{Moments, Tracks};
 use super::tree::Tree;
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Budget, Diagnostic, Origin};
 use crate::rig::{Joint, JointKind};
+
+/// The solver keeps a chain off the ground most smoothly, but its cost grows with the cube of the length.
+const MOST_SOLVED_LINKS: usize = 16;
 
 /// A spring, as it is asked for.
 #[derive(Clone, Debug)]
@@ -69,9 +72,18 @@ impl Spring {
         let oscillator = Oscillator::new(self.frequency, self.damping, &times, tracks.loops());
         let lifters = chain.lifters(&poses);
         for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses, &lifters)) {
-            let node = &chain.nodes[link.node];
-            let values = self.response(link, node.joint, &drive, &oscillator, (&times, tracks.loops()));
+            let values =
+                self.response(link, chain.nodes[link.node].joint, &drive, &oscillator, (&times, tracks.loops()));
             poses.iter_mut().zip(&values).for_each(|(pose, value)| pose[link.node] = *value);
+        }
+        let is_long = lifters.len() > MOST_SOLVED_LINKS;
+        if is_long {
+            budget.spend((times.len() * 16 * lifters.len()) as u64)?;
+            poses.iter_mut().for_each(|pose| ground::lay_on(&chain, tree, &lifters, pose));
+        }
+        for link in &chain.links {
+            let node = &chain.nodes[link.node];
+            let values: Vec<_> = poses.iter().map(|pose| pose[link.node]).collect();
             let lever = if node.joint.kind == JointKind::Rotation {
                 link.tip.distance(node.joint.pivot).max(16.0)
             } else {
@@ -83,7 +95,7 @@ impl Spring {
                 tracks.set(node.index, keys);
             }
         }
-        let holds = self.ground_holds(&chain, tree, &poses, &lifters);
+        let holds = if is_long { Vec::new() } else { ground::holds(&chain, tree, &poses, &lifters, &self.origin) };
         constraint::solve(&Vec::from_iter(&holds), tracks, budget).map(drop)
     }
 
@@ -152,8 +164,6 @@ impl Spring {
     }
 
     fn sagged(&self, link: &Link, joint: &Joint, base: &DAffine3, value: f64) -> f64 {
-        /// How far from hanging straight down the ground can lift a link.
-        const MOST_LIFT: f64 = 1.1 * FRAC_PI_2;
         let frame = *base * joint.matrix(value);
         let (axis, weight) =
             ((frame.matrix3 * joint.right_handed_direction()).normalize_or_zero(), 2.0 * self.gravity / link.rank[1]);
@@ -163,44 +173,8 @@ impl Spring {
         let arm = (frame.matrix3 * (link.end - joint.pivot)).normalize_or_zero().reject_from_normalized(axis);
         let down = DVec3::NEG_Y.reject_from_normalized(axis) * weight;
         let sagged = joint.clamp(value + angle_about(axis, arm, arm + down * arm.length()));
-        let is_clear = |value: f64| lowest(&link.halves[1], &(*base * joint.matrix(value))) >= 0.0;
-        if axis.y.abs() > 0.8 || is_clear(sagged) {
-            return sagged;
-        }
-        let to_down = angle_about(axis, arm, down);
-        let mut ends = [sagged, value + to_down - to_down.abs().max(MOST_LIFT).copysign(to_down)];
-        for _ in 0..14 {
-            let middle = ends[0].midpoint(ends[1]);
-            ends[usize::from(is_clear(middle))] = middle;
-        }
-        ends[1]
-    }
-
-    /// If any link dips below the ground in these poses, a hold for each that keeps it above.
-    fn ground_holds<'a>(&'a self, chain: &Chain, tree: &Tree, poses: &[Vec<f64>], lifters: &[&Link]) -> Vec<Hold<'a>> {
-        let last_of_parts = || chain.links.chunk_by(|a, b| a.part == b.part).filter_map(<[Link]>::last);
-        let floor =
-            |link: &Link| link.halves.iter().map(|half| lowest(half, &tree.rest[link.part])).fold(0.0, f64::min);
-        let floors: Vec<_> = last_of_parts().map(floor).collect();
-        let dips = |values: &Vec<f64>| {
-            let frames = chain.frames(values);
-            last_of_parts()
-                .zip(&floors)
-                .any(|(link, floor)| link.halves.iter().any(|half| lowest(half, &frames[link.node]) < floor - 0.02))
-        };
-        if !poses.iter().any(dips) {
-            return Vec::new();
-        }
-        let hold = |(link, &floor): (&Link, &f64)| {
-            let above = lifters.iter().filter(|other| tree.carries(other.part, link.part));
-            let goals = link.halves.iter().map(|points| Goal::Above { points: points.clone(), floor }).collect();
-            let (joints, bond) = (
-                above.map(|link| chain.nodes[link.node].index).collect(),
-                Bond::new(tree.paths_between(link.part, None), goals),
-            );
-            Hold { constraint: None, joints, bond, origin: &self.origin }
-        };
-        last_of_parts().zip(&floors).map(hold).filter(|hold| !hold.joints.is_empty()).collect()
+        let hanging = value + angle_about(axis, arm, down);
+        lifted(joint, base, &link.halves[1], 0.0, [sagged, hanging, value])
     }
 }
 
@@ -218,14 +192,6 @@ fn moved_from_above(joint: &Joint, tip: DVec3, frames: [&DAffine3; 2]) -> [f64; 
     let [before, after] = frames.map(|frame| (frame.matrix3 * arm).reject_from_normalized(axis));
     let carried = if twists { 0.0 } else { axis.cross(after).dot(travel) / after.length_squared().max(0.25) };
     [angle_about(axis, before, after), carried]
-}
-
-fn angle_about(axis: DVec3, from: DVec3, to: DVec3) -> f64 {
-    libm::atan2(from.cross(to).dot(axis), from.dot(to))
-}
-
-fn lowest(points: &[DVec3], matrix: &DAffine3) -> f64 {
-    points.iter().map(|&point| matrix.transform_point3(point).y).fold(f64::INFINITY, f64::min)
 }
 
 fn interpolated(times: &[u32], values: &[f64], time: f64) -> f64 {

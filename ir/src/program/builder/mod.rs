@@ -26,10 +26,10 @@ use self::snapshot::Answer;
 pub use self::snapshot::Snapshot;
 use super::model::Program;
 use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
-use crate::base::{Code, Diagnostic, Origin, Span, limits};
+use crate::base::{Budget, Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
-use crate::sculpt::{Budget, Operation, Scatter, Sculptor, Site, clip_for, is_too_wide};
+use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage, clip_for, is_too_wide};
 use crate::voxel::{Color, Grid, Material, MaterialId, Paint, Palette, Recipe, Volume};
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
@@ -63,10 +63,10 @@ pub struct Builder {
     body: body::Body,
     notices: Vec<(String, Origin)>,
     /// An estimate of the work that the fills will take, so that a script far past the limit is refused early.
-    planned_work: u64,
+    planned_work: PlannedWork,
     has_voxelised: bool,
     resumption: snapshot::Resumption,
-    budget: Budget,
+    usage: Usage,
     allowances: BTreeSet<(&'static str, Option<Span>)>,
     declared_colors: Option<Vec<Color>>,
     /// The statement that has every colour go to the declared ones.
@@ -76,6 +76,15 @@ pub struct Builder {
     material_names: BTreeMap<MaterialId, String>,
     /// The stated origins: the script's own, and those of the components that it uses.
     file_origins: [Vec<Place>; 2],
+}
+
+#[derive(Debug)]
+struct PlannedWork(Budget);
+
+impl Default for PlannedWork {
+    fn default() -> Self {
+        Self(Budget::new(&limits::SCULPTING))
+    }
 }
 
 #[derive(Debug)]
@@ -224,10 +233,8 @@ impl Builder {
             if self.volume.size.is_none() && is_too_wide(&bounds) {
                 return Err(limits::too_wide());
             }
-            if self.planned_work + work > limits::WORK {
-                return Err(limits::too_much_work());
-            }
-            self.planned_work += work;
+            self.planned_work.0.bill(operation.origin.clone());
+            self.planned_work.0.spend(work)?;
         }
         self.first_sculpting.get_or_insert_with(|| operation.origin.clone());
         Ok(())
@@ -254,7 +261,7 @@ impl Builder {
     pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
         self.has_voxelised = true;
         let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
-        sculptor.catch_up(operations, self.volume.size, &self.budget)?;
+        sculptor.catch_up(operations, self.volume.size, &self.usage)?;
         Ok(&sculptor.grid)
     }
 
@@ -264,7 +271,7 @@ impl Builder {
         self.has_voxelised = true;
         let ask = |this: &mut Self| {
             let PartDraft { operations, sculptor, .. } = &mut this.parts[part];
-            sculptor.tally(operations, this.volume.size, &this.budget)
+            sculptor.tally(operations, this.volume.size, &this.usage)
         };
         self.answer(ask, Answer::of_tally, Answer::into_tally)
     }
@@ -316,7 +323,7 @@ impl Builder {
             snapshot,
             rig_follows_voxels,
             is_from_file: false,
-            planned_work: (!self.has_voxelised).then_some(self.planned_work),
+            planned_work: (!self.has_voxelised).then_some(self.planned_work.0.spent()),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
             allowances: self.allowances.into_iter().collect(),
             declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),

@@ -135,7 +135,9 @@ impl Builder {
             self.parts[part].operations =
                 vec![Operation { action, transform: Transform::default(), origin: Origin::default() }];
         }
-        (self.resumption.earlier_work, self.planned_work, self.has_voxelised) = (Some(snapshot.work), 0, false);
+        self.resumption.earlier_work = Some(snapshot.work);
+        self.planned_work = Default::default();
+        self.has_voxelised = false;
         Ok(())
     }
 
@@ -170,7 +172,7 @@ impl Builder {
             || self.has_voxelised
             || self.parts.values().flat_map(|part| &part.operations).any(paints);
         let is_altered_at_end = self.snap.is_some() || self.truce.is_some() || self.body.has_severed();
-        if !is_needed || is_altered_at_end || self.planned_work >= WORTHWHILE_WORK.end {
+        if !is_needed || is_altered_at_end || self.planned_work.0.spent() >= WORTHWHILE_WORK.end {
             return None;
         }
         let (had_voxelised, mut bytes) = (self.has_voxelised, 0);
@@ -187,7 +189,7 @@ impl Builder {
         };
         let parts: Option<Vec<_>> = (0..count).map(voxels).collect();
         self.has_voxelised = had_voxelised;
-        let work = earlier_work.unwrap_or(0) + self.budget.work().max(self.planned_work) + self.body.work();
+        let work = earlier_work.unwrap_or(0) + self.usage.work().max(self.planned_work.0.spent()) + self.body.work();
         Some(Snapshot {
             materials: self.palette.iter().map(|(_, material)| *material).collect(),
             parts: parts?,

@@ -29,7 +29,7 @@ pub(crate) enum Exhausted {
 impl From<Exhausted> for Diagnostic {
     fn from(limit: Exhausted) -> Self {
         match limit {
-            Exhausted::Work => limits::too_much_work(),
+            Exhausted::Work => limits::SCULPTING.error(),
             Exhausted::Memory => limits::too_much_memory(),
         }
     }

@@ -12,26 +12,34 @@ use crate::voxel::paint::Paint;
 pub(crate) const MEMBER: MaterialId = MaterialId(0);
 
 /// Counts the work of one operation over all the grids that it makes on the way.
-pub(crate) struct Meter(std::cell::Cell<u64>);
+pub(crate) struct Meter {
+    spent: std::cell::Cell<u64>,
+    most: u64,
+}
 
 impl Meter {
     /// A meter that starts from the work already spent on a grid.
     pub(crate) fn after(grid: &Grid) -> Self {
-        Self(grid.work.into())
+        Self { spent: grid.work.into(), most: limits::WORK }
+    }
+
+    /// A meter for work that other limits bound.
+    pub(crate) fn unlimited() -> Self {
+        Self { spent: 0.into(), most: u64::MAX }
     }
 
     pub(crate) fn spent(&self) -> u64 {
-        self.0.get()
+        self.spent.get()
     }
 
     pub(crate) fn charge(&self, steps: u64) -> Result<(), Exhausted> {
-        self.0.set(self.0.get().saturating_add(steps));
-        if self.0.get() > limits::WORK { Err(Exhausted::Work) } else { Ok(()) }
+        self.spent.set(self.spent.get().saturating_add(steps));
+        if self.spent.get() > self.most { Err(Exhausted::Work) } else { Ok(()) }
     }
 
     /// Fails now if this many more steps would pass the limit, so that hopeless work is never begun.
     pub(crate) fn expect(&self, steps: u64) -> Result<(), Exhausted> {
-        if self.0.get().saturating_add(steps) > limits::WORK { Err(Exhausted::Work) } else { Ok(()) }
+        if self.spent.get().saturating_add(steps) > self.most { Err(Exhausted::Work) } else { Ok(()) }
     }
 
     /// A new grid, with whatever `draw` writes to it.

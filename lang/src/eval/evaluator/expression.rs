@@ -55,7 +55,7 @@ impl Evaluator<'_> {
                 return self.evaluate(chosen);
             }
         };
-        self.steps += 1;
+        self.budget.add(1);
         self.accept(result, span)
     }
 
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &Name, meaning: Meaning, is_exported: bool) -> Outcome<()> {
-        self.steps += 2;
+        self.budget.add(2);
         if let (Some((file, start)), Meaning::Value(value)) = (&self.options.watched, &meaning)
             && (*start, file.as_str()) == (name.span.start, self.sources.name(name.span.file))
         {
@@ -198,7 +198,7 @@ impl Evaluator<'_> {
     }
 
     fn variable(&mut self, word: &str, span: Span) -> Outcome<Value> {
-        self.steps += 1 + self.context.depth as u64 / 8;
+        self.budget.add(1 + self.context.depth as u64 / 8);
         self.look_up(word).unwrap_or_else(|| Err(self.report(self.undefined_name(word, span))))
     }
 
@@ -218,13 +218,13 @@ impl Evaluator<'_> {
 
     /// Evaluates every expression before giving up, so that each bad one is reported.
     fn evaluate_all(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
-        self.steps += exprs.len() as u64;
+        self.budget.add(exprs.len() as u64);
         let values: Vec<_> = exprs.iter().filter_map(|expr| self.evaluate(expr).ok()).collect();
         if values.len() == exprs.len() { Ok(values) } else { Err(Reported) }
     }
 
     fn evaluate_fields(&mut self, fields: &[Field]) -> Outcome<Fields> {
-        self.steps += 2 * fields.len() as u64;
+        self.budget.add(2 * fields.len() as u64);
         let (mut values, mut places) = (Fields::default(), FxHashMap::default());
         for Field { name, value } in fields {
             if let Some(first) = places.insert(&name.text, value.span) {
@@ -357,7 +357,7 @@ impl Evaluator<'_> {
             let error = function::wrong_count(&name.text, parameters.len()..=parameters.len(), values.len());
             return Err(self.report(error.with_note(name.span, "defined here").at(span)));
         }
-        self.steps += 4;
+        self.budget.add(4);
         self.problems.calls.push((name.text.clone(), span));
         let result = self.scoped(scope, span, |this| {
             parameters

@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         joints: Option<Vec<Reference>>,
         map: Vec<(Reference, String)>,
     ) {
-        self.steps += STEPS as u64;
+        self.budget.add(STEPS as u64);
         self.intents.push(PendingIntent::Overlay(overlay, joints, map));
     }
 

@@ -46,7 +46,7 @@ impl Evaluator<'_> {
         let paint = self.paint(ink);
         let materials =
             if let Ink::Color(color) = ink { self.builder.palette().with_color(*color) } else { paint.tones() };
-        self.steps += materials.len() as u64;
+        self.budget.add(materials.len() as u64);
         materials.into()
     }
 

@@ -29,7 +29,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Builder, Code, Diagnostic, FileId, Origin, Span, Trail, Transform};
+use vxs_ir::{Budget, Builder, Code, Diagnostic, FileId, Origin, Span, Trail, Transform};
 
 pub(crate) use self::arguments::{Argument, Arguments};
 use self::defaults::Defaults;
@@ -69,7 +69,7 @@ pub(crate) struct Evaluator<'a> {
     parameters: Vec<super::lower::Parameter>,
     watched_values: Vec<String>,
     abridger: super::abridge::Abridger,
-    steps: u64,
+    budget: Budget,
     statements: u64,
     /// Set while a recorder's call is checked by itself. Whatever depends on a script then fails in silence.
     is_isolated: bool,
@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
             parameters: Vec::new(),
             watched_values: Vec::new(),
             abridger: Default::default(),
-            steps: 0,
+            budget: Budget::new(&limits::EVALUATION),
             statements: 0,
             is_isolated: false,
         }
@@ -140,7 +140,7 @@ impl<'a> Evaluator<'a> {
         if let Some(part) = self.options.severed.as_deref().filter(|_| !self.problems.has_errors()) {
             program.severed(part).map(|piece| program = piece).unwrap_or_else(|error| self.problems.add(error));
         }
-        self.abridger.spent = [self.statements, self.steps];
+        self.abridger.spent = [self.statements, self.budget.spent()];
         let variants = self.variants.keys().map(Into::into).collect();
         let mut diagnostics = self.problems.into_sorted();
         diagnostics.retain(|diagnostic| !vxs_ir::lint::is_allowed(&program, diagnostic));
@@ -187,13 +187,10 @@ impl<'a> Evaluator<'a> {
 
     /// Counts steps of evaluation, and halts evaluation at the limit.
     pub(crate) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
-        self.steps = self.steps.saturating_add(steps as u64);
-        if self.steps > limits::STEPS {
-            let error = exceeded("the script takes too long to evaluate", format!("{} steps", grouped(limits::STEPS)));
-            return Err(self
-                .halt(error.with_hint("a step is about one operator, name or call: make the loops smaller").at(span)));
+        if self.problems.is_halted() {
+            return Err(Reported);
         }
-        if self.problems.is_halted() { Err(Reported) } else { Ok(()) }
+        self.budget.spend(steps as u64).map_err(|error| self.halt(error.at(span)))
     }
 
     /// Runs something one level deeper, in a context that it may change freely.
@@ -231,13 +228,20 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_items(&mut self, items: &[Item]) -> Outcome<()> {
-        self.steps += items.len() as u64 / 8;
+        self.budget.add(items.len() as u64 / 8);
         let mut branches = Branches::None;
         statements(items).try_for_each(|statement| self.run_statement(statement, &mut branches))
     }
 
     /// Runs one statement. Returns an error only if evaluation has halted.
     fn run_statement(&mut self, statement: &Statement, branches: &mut Branches) -> Outcome<()> {
+        let outer = self.budget.bill(self.origin(statement));
+        let outcome = self.dispatch(statement, branches);
+        self.budget.bill(outer);
+        outcome
+    }
+
+    fn dispatch(&mut self, statement: &Statement, branches: &mut Branches) -> Outcome<()> {
         self.spend(2 + self.context.depth / 4, statement.span)?;
         let before = std::mem::replace(branches, Branches::None);
         let is_well_placed = self.check_placement(statement).is_ok();

@@ -98,7 +98,7 @@ impl Evaluator<'_> {
     /// Records a diagnostic, with notes on the calls and uses that led to it.
     pub(crate) fn report(&mut self, mut diagnostic: Diagnostic) -> Reported {
         const MOST_NOTES: usize = 8;
-        self.steps += REPORT_STEPS + self.context.depth as u64;
+        self.budget.add(REPORT_STEPS + self.context.depth as u64);
         for (name, span) in self.problems.calls.iter().rev() {
             if diagnostic.span != Some(*span) && diagnostic.notes.iter().all(|note| note.span != *span) {
                 diagnostic = diagnostic.with_note(*span, format!("in this call of `{name}`"));

@@ -281,7 +281,7 @@ impl Evaluator<'_> {
         let name = self.resolve_for(kind, referrer, &part);
         if !self.rig.instances.is_empty() {
             self.rig.forward.retain(|(other_kind, other, _)| (*other_kind, other.as_str()) != (kind, referrer));
-            self.steps += self.rig.forward.len() as u64 / 8;
+            self.budget.add(self.rig.forward.len() as u64 / 8);
             if name != part.defined() {
                 self.rig.forward.push((kind, referrer.into(), part));
             }

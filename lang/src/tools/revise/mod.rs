@@ -76,21 +76,8 @@ impl Draft {
 
     /// Takes out the statements that have a head on these lines, with their blocks, and the comments on them.
     pub fn remove(&self, lines: &Lines) -> Result<Vec<Splice>, Diagnostic> {
-        let (text, wanted, mut cuts) = (self.text(), self.checked(lines)?, Vec::<Range<usize>>::new());
-        for Placed { statement, bytes, .. } in self.placed() {
-            // An `else` cannot stay without its `if`.
-            let is_its_if = |cut: &Range<usize>| {
-                matches!(statement.head, Head::Else(_))
-                    && text[cut.start..].starts_with("if")
-                    && self.is_gap(cut.end..bytes.start)
-            };
-            match cuts.last_mut() {
-                Some(cut) if bytes.start < cut.end => {}
-                Some(cut) if is_its_if(cut) => cut.end = bytes.end,
-                _ if overlap(&statement.span.range(), &wanted) => cuts.push(bytes),
-                _ => {}
-            }
-        }
+        let (text, wanted) = (self.text(), self.checked(lines)?);
+        let cuts = self.statements_where(|head| overlap(head, &wanted));
         let is_bare = |&line: &usize| self.is_gap(self.bytes_of(&(line..=line)));
         let bare_lines = lines.clone().filter(is_bare).map(|line| self.bytes_of(&(line..=line)));
         let cuts = joined(cuts, |gap| text[gap].trim_matches([' ', '\t']).is_empty());
@@ -100,6 +87,33 @@ impl Draft {
         }
         cuts.sort_by_key(|cut| cut.start);
         Ok(joined(cuts, |gap| gap.is_empty()).into_iter().map(|bytes| Splice { bytes, text: String::new() }).collect())
+    }
+
+    /// The bytes of the statements that have a head on any of these lines, which are sorted, with their blocks.
+    pub fn statements_on(&self, lines: &[usize]) -> Vec<Range<usize>> {
+        self.statements_where(|head| {
+            let first = lines.partition_point(|&line| line < self.line_of(head.start));
+            lines.get(first).is_some_and(|&line| line <= self.line_of(head.end - 1))
+        })
+    }
+
+    fn statements_where(&self, is_wanted: impl Fn(&Range<usize>) -> bool) -> Vec<Range<usize>> {
+        let mut cuts = Vec::<Range<usize>>::new();
+        for Placed { statement, bytes, .. } in self.placed() {
+            // An `else` cannot stay without its `if`.
+            let is_its_if = |cut: &Range<usize>| {
+                matches!(statement.head, Head::Else(_))
+                    && self.text()[cut.start..].starts_with("if")
+                    && self.is_gap(cut.end..bytes.start)
+            };
+            match cuts.last_mut() {
+                Some(cut) if bytes.start < cut.end => {}
+                Some(cut) if is_its_if(cut) => cut.end = bytes.end,
+                _ if is_wanted(&statement.span.range()) => cuts.push(bytes),
+                _ => {}
+            }
+        }
+        cuts
     }
 
     /// Puts text in place of these lines. Its own lines end in `\n`.

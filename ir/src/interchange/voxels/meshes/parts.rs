@@ -37,7 +37,10 @@ pub(super) fn add(
     owners: &[usize],
     to_cells: &DAffine3,
 ) -> Result<Vec<usize>, Diagnostic> {
-    let (meter, skeleton, bends) = (&Meter::after(&Grid::default()), &scene.skeleton, bends(scene, owners));
+    // The resolution and the size of the surface bound this work.
+    let meter = &Meter::unlimited();
+    let skeleton = &scene.skeleton;
+    let bends = bends(scene, owners);
     let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
     let (mut bodies, rest) = (bodies(&skins, &shell.inside, meter)?, skeleton.rest_pose());
     for &bone in &bones {

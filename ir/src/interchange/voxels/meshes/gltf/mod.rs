@@ -39,7 +39,7 @@ pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
         scene.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
     }
     let rest = scene.skeleton.rest_pose();
-    for (bone, node) in (0..).zip(&nodes.in_order) {
+    for (bone, node) in (0..=u16::MAX).zip(&nodes.in_order) {
         let Some(mesh) = node.mesh.map(|mesh| file.get(mesh, "mesh")).transpose()? else { continue };
         let binding = node.skin.map(|skin| bind(&file, skin, &nodes, &rest, &mut scene)).transpose()?;
         if node.extensions.as_ref().is_some_and(|own| own.others.contains_key("EXT_mesh_gpu_instancing")) {

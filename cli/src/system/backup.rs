@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use vxs_ir::Diagnostic;
 
-use crate::system::fence;
-use crate::system::files::{Staged, io_error};
+use super::fence;
+use super::files::{Staged, io_error, with_suffix};
 
 /// Keeps some bytes as a backup of a file.
 pub(crate) fn keep(file: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
@@ -14,7 +14,7 @@ pub(crate) fn keep(file: &Path, bytes: &[u8]) -> Result<PathBuf, Diagnostic> {
 }
 
 /// Makes a file its own backup, which needs no space on the disk. For a link, it is the link's target that moves.
-pub(super) fn set_aside(file: &Path) -> Result<PathBuf, Diagnostic> {
+pub(crate) fn set_aside(file: &Path) -> Result<PathBuf, Diagnostic> {
     let real = if file.is_symlink() { dunce::canonicalize(file).unwrap_or_else(|_| file.into()) } else { file.into() };
     let name = free_name(&real);
     fence::check(&real)
@@ -26,8 +26,5 @@ pub(super) fn set_aside(file: &Path) -> Result<PathBuf, Diagnostic> {
 /// The workspace's lock keeps any other call from taking the same name.
 fn free_name(file: &Path) -> PathBuf {
     let suffixes = [".bak".to_owned()].into_iter().chain((2..u64::MAX).map(|number| format!(".{number}.bak")));
-    suffixes
-        .map(|suffix| super::beside(file, &suffix))
-        .find(|name| name.symlink_metadata().is_err())
-        .unwrap_or_default()
+    suffixes.map(|suffix| with_suffix(file, &suffix)).find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
