@@ -83,7 +83,7 @@ def main() -> None:
     vxs, script, clip, time_ms, out, *flags = sys.argv[sys.argv.index("--") + 1 :]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.glb")
-        ask(vxs, "export", script, "--out", str(path), *flags)
+        ask(vxs, "export", script, "--out", str(path), "--scale=1", "--origin=0,0,0", *flags)
         keep_only(clip, path)
         load(path, float(time_ms))
     points = vertices()

@@ -168,13 +168,13 @@ async function check(script, name, recorded) {
   run("vxs", ["export", script, "--out", join(folder, `${name}.gltf`), ...PLACED.split(" ")]);
   for (const [index, mode] of MODES.entries()) {
     const path = join(folder, `${name}-${index}.glb`);
-    run("vxs", ["export", script, "--out", path, "--scale=1", ...mode.split(" ")]);
+    run("vxs", ["export", script, "--out", path, "--scale=1", "--origin=0,0,0", ...mode.split(" ")]);
     const gltf = await load(path);
     assert.equal(gltf.animations.length, keyed.length, path);
     poses.forEach((pose) => whilePosed(gltf, pose, () => compare(gltf, parts, pose, `${name} ${mode}`)));
     if (mode.includes("--meshopt")) {
       const plain = join(folder, `${name}-plain.glb`);
-      run("vxs", ["export", script, "--out", plain, "--scale=1", ...mode.split(" ").slice(1)]);
+      run("vxs", ["export", script, "--out", plain, "--scale=1", "--origin=0,0,0", ...mode.split(" ").slice(1)]);
       assert.deepEqual(numbersOf(gltf), numbersOf(await load(plain)), `${name} ${mode} is not lossless`);
     }
     played += 1;

@@ -1,4 +1,4 @@
-// three.js and Babylon play each clip straight after another, and every vertex must be where vxs poses its voxel.
+// three.js and Babylon play each clip straight after another of its layer, and every vertex must be where vxs poses its voxel.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as BABYLON from "@babylonjs/core";
@@ -98,10 +98,15 @@ export async function checkClips(script) {
   });
   let worst = 0;
   for (const [engine, load] of Object.entries({ three, babylon })) {
-    const play = await load(exportFor(script, engine, `--scale=${SCALE}`, "--origin=0,0,0"));
+    const path = exportFor(script, engine, `--scale=${SCALE}`, "--origin=0,0,0");
+    const layers = new Map((await loadInThree(path)).animations.map((clip) => [clip.name, clip.userData.layer]));
+    /** @type {Map<string, Player>} */
+    const players = new Map();
     /** @type {Vector3[]} */
     const corners = [];
     for (const { name, time, parts } of moments) {
+      const play = players.get(layers.get(name)) ?? (await load(path));
+      players.set(layers.get(name), play);
       const vertices = play(name, time / 1000);
       assert(vertices.length > 0, `${script} shows nothing in ${engine}`);
       vertices.forEach(({ node, at }, index) => {

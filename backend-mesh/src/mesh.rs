@@ -28,7 +28,7 @@ pub struct Mesh {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quad {
     /// The lowest of the cells.
-    pub min: [u16; 3],
+    pub min: [i16; 3],
     /// The number of cells on each axis, which is 1 along the face's.
     pub size: [u16; 3],
     /// The side.
@@ -128,7 +128,7 @@ impl Quad {
     /// A rectangle within it, given along those axes.
     pub(crate) fn piece(mut self, from: [usize; 2], extent: [usize; 2]) -> Self {
         for (i, axis) in self.face.axes_along().into_iter().enumerate() {
-            (self.min[axis], self.size[axis]) = (self.min[axis] + from[i] as u16, extent[i] as u16);
+            (self.min[axis], self.size[axis]) = (self.min[axis] + from[i] as i16, extent[i] as u16);
         }
         self
     }
@@ -140,8 +140,8 @@ impl Quad {
     }
     /// Its corners, counter-clockwise as seen from outside.
     #[inline]
-    pub fn corners(&self) -> [[u16; 3]; 4] {
-        let ([x, y, z], [width, height, depth]) = (self.min, self.size);
+    pub fn corners(&self) -> [[i16; 3]; 4] {
+        let ([x, y, z], [width, height, depth]) = (self.min, self.size.map(u16::cast_signed));
         let (right, top, front) = (x + width, y + height, z + depth);
         match (self.face.axis, self.face.is_positive) {
             (Axis::X, true) => [[right, y, z], [right, top, z], [right, top, front], [right, y, front]],

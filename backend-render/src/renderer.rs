@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use vxs_ir::{Bounds, Code, DMat3, Diagnostic};
+use vxs_ir::{Code, DMat3, Diagnostic};
 
 use crate::camera::Camera;
 use crate::facet::{Facet, Facets};
@@ -66,8 +66,7 @@ impl Renderer {
         // A sprite keeps the canvas that it was drawn on.
         let is_sprite = shot.style == Style::Pixel && shot.is_cropped && shot.focus.is_none();
         let is_square_on = shot.direction.towards_eye().abs().max_element() > 1.0 - 1e-9;
-        let volume = subject.model.program().volume().size.filter(|_| is_sprite && is_square_on);
-        scene[0].canvas = volume.map(|size| Bounds::new([0; 3], size));
+        scene[0].canvas = subject.model.program().volume().declared().filter(|_| is_sprite && is_square_on);
         let margins = even_margins(shot, if shot.overlays.is_empty() { MARGIN } else { 2.0 * MARGIN });
         let framing = match shot.anchor {
             Some(anchor) => Framing::shared(subject, anchor, shot, margins)?,

@@ -12,7 +12,7 @@ const OBLIQUE: Direction = Direction { azimuth: 201.0, elevation: 17.0 };
 
 /// A rig with a part for each list of shapes.
 fn model(background: Background, parts: &[&[(Shape, [u8; 3])]]) -> Model {
-    let mut builder = Builder::new(Volume { size: Some([64; 3]), background, voxels_per_metre: None }, true);
+    let mut builder = Builder::new(Volume { size: Some([64; 3]), background, ..Volume::default() }, true);
     for (index, fills) in parts.iter().enumerate() {
         let part = builder.define_part(&format!("p{index}"), None, Origin::default()).expect("a safe name");
         for &(shape, color) in *fills {

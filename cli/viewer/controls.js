@@ -60,7 +60,7 @@ function clips(stage, redraw) {
 function cut({ scene, settings }, redraw) {
   const buttons = [..."xyz"].map((name, axis) =>
     button(name, () => {
-      settings.cut = settings.cut?.axis === axis ? null : { axis, layer: scene.size[axis] >> 1 };
+      settings.cut = settings.cut?.axis === axis ? null : { axis, layer: scene.corner[axis] + (scene.size[axis] >> 1) };
       redraw();
     }),
   );
@@ -73,7 +73,8 @@ function cut({ scene, settings }, redraw) {
   return () => {
     const { cut } = settings;
     buttons.forEach((each, axis) => (each.ariaPressed = `${cut?.axis === axis}`));
-    Object.assign(layer, { disabled: !cut, max: cut ? scene.size[cut.axis] - 1 : 1, value: cut?.layer ?? 1 });
+    const [min, count] = cut ? [scene.corner[cut.axis], scene.size[cut.axis]] : [0, 2];
+    Object.assign(layer, { disabled: !cut, min, max: min + count - 1, value: cut?.layer ?? 1 });
     setText(shown, cut ? `${"xyz"[cut.axis]} ≤ ${cut.layer}` : "off");
   };
 }

@@ -35,7 +35,7 @@ void main() {
   // Quads overlap a little, so that no crack opens where they meet in a T.
   vec2 along = vec2(corner) * (vec2(quad.y >> 16 & 255u, quad.y >> 24) + 0.002) - 0.001;
   vec3 u = axes[(axis + 1) % 3], v = axes[(axis + 2) % 3];
-  vec3 cell = vec3(quad.x & 65535u, quad.x >> 16, quad.y & 65535u);
+  vec3 cell = vec3(ivec3(quad.x << 16, quad.x, quad.y << 16) >> 16);
   gl_Position = project(cell + axes[axis] * float(side) + u * along.x + v * along.y);
 
   vec3 normal = normalize(cross(mat3(model) * u, mat3(model) * v)) * float(2 * side - 1);

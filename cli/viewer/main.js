@@ -5,7 +5,7 @@ import { showCard } from "./card.js";
 import { showControls } from "./controls.js";
 import { button, byId } from "./dom.js";
 import { Painter } from "./draw.js";
-import { corners, scaled } from "./maths.js";
+import { add, corners, scaled } from "./maths.js";
 import { showFrames, showProblems, showStatus } from "./messages.js";
 import { Params } from "./params.js";
 import { Stage } from "./stage.js";
@@ -102,7 +102,7 @@ function showScene(scene) {
   stage = new Stage(scene, settings);
   // A model that is only starting needs room to grow.
   const isStarting = (stage.isEmpty || Boolean(shown?.diagnostics)) && scene.size.every((extent) => extent > 0);
-  if (!isFitted) camera.fit(isStarting ? corners([0, 0, 0], scene.size) : stage.points);
+  if (!isFitted) camera.fit(isStarting ? corners(scene.corner, add(scene.corner, scene.size)) : stage.points);
   else if (before && !stage.isEmpty) camera.follow(before, stage.outline());
   isFitted ||= isStarting || !stage.isEmpty;
   canvas.style.background = scene.background ?? "";

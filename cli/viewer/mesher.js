@@ -140,8 +140,8 @@ export class Mesher {
         cell[(axis + 1) % 3] = corner[(axis + 1) % 3] + u;
         cell[(axis + 2) % 3] = corner[(axis + 2) % 3] + (row & 15);
         quads[1 - isOpaque[look >>> 8]].push(
-          cell[0] | (cell[1] << 16),
-          cell[2] | (width << 16) | (height << 24),
+          (cell[0] & 0xffff) | (cell[1] << 16),
+          (cell[2] & 0xffff) | (width << 16) | (height << 24),
           face | (shading << 8) | (finishes[look >>> 8] << 16),
           colors[look >>> 8],
         );

@@ -63,8 +63,8 @@ export class Stage {
     /** The corners of each part's box, at rest. */
     this.points = this.isEmpty
       ? corners(
-          [0, 0, 0],
-          scene.size.map((extent) => extent || 8),
+          scene.corner,
+          scene.size.map((extent, axis) => scene.corner[axis] + (extent || 8)),
         )
       : points;
     this.bounds = around(this.points);
@@ -146,7 +146,7 @@ export class Stage {
     settings.hidden = new Set(parts.filter((name) => settings.hidden.has(name)));
     if (isolated !== null && !parts.includes(isolated)) settings.isolated = null;
     if (step !== null && step >= scene.steps.length) settings.step = null;
-    if (cut && cut.layer >= scene.size[cut.axis]) settings.cut = null;
+    if (cut && (cut.layer < scene.corner[cut.axis] || cut.layer >= scene.corner[cut.axis] + scene.size[cut.axis])) settings.cut = null;
     const driven = scene.joints.filter(({ drive }) => drive === "caller").map(({ name }) => name);
     settings.held = new Map([...held].filter(([name]) => driven.includes(name)));
   }

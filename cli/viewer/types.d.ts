@@ -58,6 +58,8 @@ export interface Declared {
 
 export interface Scene {
   summary: string;
+  /** The volume's lowest cell. */
+  corner: Vector;
   size: Vector;
   background: string | null;
   materials: [color: string, opacity: number, glow: number, metal: number][];

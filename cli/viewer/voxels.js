@@ -8,7 +8,7 @@ import { AXES } from "./maths.js";
 export const EDGE = 16;
 
 /** @type {(x: number, y: number, z: number) => number} */
-export const keyOf = (x, y, z) => (x >> 4) + ((y >> 4) << 8) + ((z >> 4) << 16);
+export const keyOf = (x, y, z) => ((x >> 4) & 1023) | (((y >> 4) & 1023) << 10) | (((z >> 4) & 1023) << 20);
 
 /** @param {string} base64 */
 export function decode(base64) {
@@ -38,7 +38,7 @@ export class Voxels {
     ];
     for (let at = 0; at < boxes.length; at += 8) {
       for (let i = 0; i < 3; i++) {
-        low[i] = boxes[at + i];
+        low[i] = (boxes[at + i] << 16) >> 16;
         high[i] = low[i] + boxes[at + 3 + i];
         this.low[i] = Math.min(this.low[i], low[i]);
         this.high[i] = Math.max(this.high[i], high[i]);

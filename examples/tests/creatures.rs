@@ -11,7 +11,7 @@ const PRESETS: [&str; 8] = ["rat", "grey-rat", "lab-rat", "black-rat", "fat-rat"
 const INSIDES: [&str; 10] =
     ["#e9e2c8", "#b5483f", "#e3b3bd", "#d9a08a", "#5e2420", "#e89aa4", "#c41f30", "#ead9a0", "#cf6f66", "#932f2f"];
 
-fn creatures() -> impl Iterator<Item = String> {
+fn creatures() -> impl Iterator<Item = String> + Clone {
     PRESETS.iter().map(|preset| format!("quadruped preset={preset}")).chain(["humanoid".into(), "hexapod".into()])
 }
 
@@ -43,20 +43,53 @@ fn shows_insides(voxels: &HashMap<Cell, Color>) -> bool {
     voxels.iter().any(|(&cell, color)| insides.contains(color) && beside(cell).any(|next| !voxels.contains_key(&next)))
 }
 
-#[test]
-fn every_preset_and_both_ends_of_every_parameter_pass_the_lints() {
-    let page = vxs_lang::manual::page(Some("std/creature")).unwrap();
-    let (mut calls, mut component): (Vec<_>, _) = (creatures().collect(), "");
-    for line in page.lines() {
+/// Each parameter of the creatures that has a range, as the manual gives it: its component, its name and its ends.
+fn ranges() -> Vec<(String, String, [String; 2])> {
+    let (page, mut ranges, mut component) = (vxs_lang::manual::page(Some("std/creature")), Vec::new(), "");
+    for line in page.as_deref().expect("a page").lines() {
         let name = line.split('`').nth(1).unwrap_or_default();
         if line.starts_with("- ") {
             component = name;
-        } else if let Some((_, range)) = line.rsplit_once("`. From ") {
-            calls.extend(range.trim_end_matches('.').split(" to ").map(|end| format!("{component} {name}={end}")));
+        } else if let Some((low, high)) = line.rsplit_once("`. From ").and_then(|(_, range)| range.split_once(" to ")) {
+            ranges.push((component.into(), name.into(), [low.into(), high.trim_end_matches('.').into()]));
         }
     }
+    ranges
+}
+
+#[test]
+fn every_preset_and_both_ends_of_every_parameter_pass_the_lints() {
+    let ends =
+        ranges().into_iter().flat_map(|(component, name, ends)| ends.map(|end| format!("{component} {name}={end}")));
+    let calls: Vec<_> = creatures().chain(ends).collect();
     assert!(calls.len() > 55, "{calls:?}");
     calls.iter().for_each(|call| assert_eq!(lints(&build(call)), [""; 0], "{call}"));
+}
+
+#[test]
+fn random_creatures_pass_the_lints_with_no_fault_of_motion_allowed() {
+    let (mut rng, ranges) = (fastrand::Rng::with_seed(27), ranges());
+    let quadrupeds = creatures().take(PRESETS.len()).cycle().take(40);
+    for mut call in quadrupeds.chain(["humanoid", "hexapod"].repeat(6).into_iter().map(String::from)) {
+        let component = call.split(' ').next().unwrap().to_owned();
+        for (_, name, ends) in ranges.iter().filter(|range| range.0 == component) {
+            let [low, high] = ends.each_ref().map(|end| end.trim_end_matches('%').parse::<u32>().unwrap());
+            call += &if name == "size" {
+                format!(" size={}", rng.u32(low..=72))
+            } else {
+                format!(" {name}={}%", rng.u32(low..=high))
+            };
+        }
+        assert_eq!(lints(&build(&call)), [""; 0], "{call}");
+    }
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../lang/std");
+    let files = ["creature", "human"].iter().flat_map(|kind| folder.join(kind).read_dir().unwrap());
+    for path in
+        files.map(|entry| entry.unwrap().path()).chain(["creature.vxs", "human.vxs"].map(|name| folder.join(name)))
+    {
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(!text.lines().any(|line| line.trim_start().starts_with("allow ")), "{path:?}");
+    }
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub use glam::{DAffine3, DMat3, DVec3};
 pub use self::analysis::{Trace, lint};
 pub use self::base::{Choice, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, limits};
 pub use self::compat::*;
-pub use self::geometry::{Axis, Bounds, Cell};
+pub use self::geometry::{Axis, Bounds, Cell, Up};
 pub use self::program::{Model, Program};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
@@ -50,5 +50,5 @@ pub use self::{
         Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Outline, OutlineFault, Patch, Rearrangement,
         Scatter, Stamp, Stroke, Tally,
     },
-    voxel::{BRICK, Brick, Layer, Paint, Recipe, Style},
+    voxel::{BRICK, Brick, DisjointSets, Key, Layer, Paint, Recipe, Style},
 };

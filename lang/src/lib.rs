@@ -20,7 +20,7 @@ pub use self::tools::{editor, format, manual, print_model};
 pub use self::{
     compat::*,
     eval::statement::{Effect, Heading},
-    eval::{Abridged, Resumption},
+    eval::{Abridged, Resumption, VERSION, upgrade, version_line},
     source::line_end,
     tools::{Call, ClassicModel, revise},
 };

@@ -28,7 +28,7 @@ pub(super) struct Batch {
 
 #[derive(Clone, Copy)]
 pub(super) struct Vertex {
-    pub(super) position: [u16; 3],
+    pub(super) position: [i16; 3],
     pub(super) face: Face,
     /// Texture coordinates and a zero, or else linear colour.
     pub(super) paint: [f32; 3],
@@ -46,7 +46,7 @@ impl Batch {
     /// The box around its vertices under a matrix.
     pub(super) fn bounds(&self, matrix: &DAffine3) -> [Vec3; 2] {
         let listed = self.vertices.iter().map(|vertex| vertex.position);
-        let placed = |points: &mut dyn Iterator<Item = [u16; 3]>| {
+        let placed = |points: &mut dyn Iterator<Item = [i16; 3]>| {
             points
                 .map(|point| place(point, matrix))
                 .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[low, high], point| [low.min(point), high.max(point)])
@@ -55,8 +55,8 @@ impl Batch {
             return placed(&mut listed.chain(self.quads.iter().flat_map(Quad::corners)));
         }
         // A matrix that keeps the axes takes the box to the box.
-        let (mut low, mut high) = ([u16::MAX; 3], [0; 3]);
-        let mut include = |first: [u16; 3], last: [u16; 3]| {
+        let (mut low, mut high) = ([i16::MAX; 3], [i16::MIN; 3]);
+        let mut include = |first: [i16; 3], last: [i16; 3]| {
             (low, high) = ([0, 1, 2].map(|i| low[i].min(first[i])), [0, 1, 2].map(|i| high[i].max(last[i])));
         };
         listed.for_each(|point| include(point, point));
@@ -102,6 +102,6 @@ impl Vertex {
 }
 
 #[inline(always)]
-pub(super) fn place([x, y, z]: [u16; 3], matrix: &DAffine3) -> Vec3 {
+pub(super) fn place([x, y, z]: [i16; 3], matrix: &DAffine3) -> Vec3 {
     (matrix.transform_point3(glam::DVec3::new(x.into(), y.into(), z.into())) + 0.0).as_vec3()
 }

@@ -104,6 +104,7 @@ const GLTF: Habits = Habits {
 };
 
 impl Habits {
+    pub(super) const GLTF: Self = GLTF;
     pub(super) const VRM: Self = Self { bone_names: Some(BoneNames::Vrm), ..GLTF };
 }
 

@@ -10,6 +10,7 @@ mod engine;
 mod gltf;
 mod humanoid;
 mod interface;
+mod layers;
 mod names;
 mod nodes;
 mod options;
@@ -25,14 +26,14 @@ mod texture;
 mod tracks;
 mod watertight;
 
-use vxs_ir::{Code, DAffine3, Diagnostic, Model, Palette};
+use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette};
 
 #[doc(hidden)]
 pub use self::content::Content;
 pub use self::engine::Engine;
 use self::engine::{Bodies, Habits};
 use self::humanoid::Humanoid;
-pub use self::options::{Anchor, Coloring, Format, Forward, MOST_LODS, Meshing, Options};
+pub use self::options::{Anchor, Coloring, Format, Forward, Layout, MOST_LODS, Meshing, Options};
 use self::placement::Placement;
 use self::preset::Preset;
 use self::shells::Shell;
@@ -51,6 +52,8 @@ pub struct Export {
     pub files: Vec<(String, Vec<u8>)>,
     /// Triangles in the main file, and then in each coarser version.
     pub triangle_counts: Vec<usize>,
+    /// The size of the box around the model, along the file's axes and in its units.
+    pub size: DVec3,
     /// What the format could not hold.
     pub warnings: Vec<Diagnostic>,
     /// What was chosen for the engine, in a few words each.
@@ -99,13 +102,15 @@ pub fn prepare(
     }
     let (model, options) = (solid.as_ref().map_or(&*unfolded, |(solid, _)| solid), &preset.options);
     let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
-    let (placement, habits, humanoid) = (Placement::new(model, options)?, preset.habits, preset.humanoid.as_ref());
+    let (placement, habits, humanoid) =
+        (Placement::new(model, format, options), preset.habits, preset.humanoid.as_ref());
     Job { model, palette, format, options, placement, habits, humanoid, own_parts }.write(stem, export)
 }
 
 impl Job<'_> {
     fn write(&self, stem: &str, mut export: Export) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
         let mut files = Vec::new();
+        export.size = self.placement.size_of(self.model, &self.pose());
         let rigged = self.format.has_rig().then(|| gltf::Rigged::new(self, stem, &mut export)).transpose()?;
         let mut shells = Shell::all_of(self, rigged.as_ref().map(|rigged| &rigged.tree))?;
         for level in 0..=self.options.lods {
@@ -157,8 +162,15 @@ impl Job<'_> {
         }
     }
 
+    fn layout(&self) -> Layout {
+        self.options.layout.unwrap_or(Layout::Joints)
+    }
+
     /// Whether a part shows a flipbook's frame, and is hidden by a morph target in place of a scale.
     fn is_morphed(&self, part: usize) -> bool {
-        part >= self.own_parts && !self.options.is_skinned && self.habits.is_some_and(|habits| habits.blends_steps)
+        part >= self.own_parts
+            && !self.options.is_skinned
+            && self.layout() == Layout::Parts
+            && self.habits.is_some_and(|habits| habits.blends_steps)
     }
 }

@@ -3,7 +3,7 @@
 //! A part's node hangs below one node for each of its joints. Whatever is fixed about a joint goes into a mount above
 //! it, so that the joint's own rotation or translation is nothing but its value along one axis.
 //!
-//! For an engine's preset there are no such nodes: a part's own node takes all its joints.
+//! In the layout of parts there are no such nodes: a part's own node takes all its joints.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use vxs_ir::interchange::game_json;
 use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Role, Transform};
 
-use super::Job;
 use super::humanoid::Humanoid;
 use super::names::Names;
 use super::placement::Placement;
+use super::{Job, Layout};
 
 pub(super) struct Tree {
     /// Each node comes after its parent.
@@ -65,8 +65,8 @@ impl Tree {
     pub(super) fn new(job: &Job) -> Self {
         let (rig, placement, mut names) = (job.model.rig(), &job.placement, Names::new(job.habits));
         let part_names = part_names(job, &mut names);
-        let joint_names =
-            names.claim_all(rig.joints.iter().map(|joint| &joint.name).filter(|_| job.habits.is_none()), "joint");
+        let joint_names = names
+            .claim_all(rig.joints.iter().map(|joint| &joint.name).filter(|_| job.layout() == Layout::Joints), "joint");
         let socket_names = names.claim_all(rig.sockets.iter().map(|socket| &socket.name), "socket");
         let mut tree = Self {
             nodes: Vec::new(),
@@ -90,7 +90,7 @@ impl Tree {
             // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
             let is_plain_root = part.parent_index().is_none() && part.pivot == DVec3::ZERO && !is_empty;
             let mut frame = DAffine3::from_translation(if is_plain_root { placement.origin } else { part.pivot });
-            if job.habits.is_some() {
+            if job.layout() == Layout::Parts {
                 (hook.to_local, frame) = as_bone(job, index, &joints_of[index], (hook.to_local, frame));
             } else {
                 for &joint in &joints_of[index] {
@@ -112,8 +112,8 @@ impl Tree {
         tree.add_game_data(job);
         tree.list_driven(job);
         let carriers = tree.parts.iter().chain(tree.chunks.iter().flatten()).map(|&(node, _)| node);
-        // Without a preset every node is a bone, so that importers make one skeleton with the sockets in it.
-        tree.bones = if job.habits.is_some() { carriers.collect() } else { (0..tree.nodes.len()).collect() };
+        // With a node for each joint, every node is a bone, so that importers make one skeleton with the sockets in it.
+        tree.bones = if job.layout() == Layout::Parts { carriers.collect() } else { (0..tree.nodes.len()).collect() };
         tree.bones.sort_unstable();
         tree
     }
@@ -225,7 +225,7 @@ impl Tree {
 
     fn list_driven(&mut self, job: &Job) {
         let world = self.world_matrices();
-        let mut entries = if job.habits.is_some() { super::interface::entries(job, self) } else { Vec::new() };
+        let mut entries = if job.layout() == Layout::Parts { super::interface::entries(job, self) } else { Vec::new() };
         for (joint, control) in job.model.rig().joints.iter().zip(&self.controls) {
             let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part.index, control) else { continue };
             let node = self.parts[part].0;

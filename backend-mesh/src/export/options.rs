@@ -1,6 +1,6 @@
 //! The formats and options of an export, and which of them go together.
 
-use vxs_ir::{Code, DVec3, Diagnostic, Model};
+use vxs_ir::{Code, DVec3, Diagnostic, Model, Up};
 
 use super::engine::Engine;
 use super::preset::Preset;
@@ -57,7 +57,7 @@ vxs_ir::choice! {
     /// The point of the model at rest that goes to the file's origin.
     #[non_exhaustive]
     pub enum Anchor {
-        /// The origin that the script states, or else its point (0, 0, 0).
+        /// The model's own [origin](Model::origin).
         Script = "script",
         /// The lowest corner of the box around the voxels.
         Corner = "corner",
@@ -69,7 +69,7 @@ vxs_ir::choice! {
 }
 
 vxs_ir::choice! {
-    /// The way that the model faces in the file. Up stays +y.
+    /// The way that the model faces in the file.
     #[non_exhaustive]
     pub enum Forward {
         /// As in the script, and as glTF defines it.
@@ -80,6 +80,17 @@ vxs_ir::choice! {
         MinusZ = "-z",
         /// Three quarters of a turn.
         MinusX = "-x",
+    }
+}
+
+vxs_ir::choice! {
+    /// What gets a node in a glTF file.
+    #[non_exhaustive]
+    pub enum Layout {
+        /// Each part and each joint, so that a game sets a joint with one number.
+        Joints = "joints",
+        /// Each part, which takes all its joints as a bone does.
+        Parts = "parts",
     }
 }
 
@@ -97,17 +108,22 @@ pub struct Options {
     pub bakes_occlusion: bool,
     /// Whether materials glow in their night colours. Otherwise a glTF file has those as its variant `night`.
     pub is_night: bool,
-    /// The size of a voxel in the file's units. By default 1, or 1 / `voxels-per-metre`.
+    /// The size of a voxel in the file's units. By default it is 1 / `voxels-per-metre`. If the model states
+    /// none, that is 1/16 of a metre, or 1 for PLY and STL.
     pub scale: Option<f64>,
-    /// The point that goes to the file's origin: by default the script's origin.
+    /// The point that goes to the file's origin: by default the model's own.
     pub origin: Option<Anchor>,
     /// The way that the model faces: by default +z.
     pub forward: Option<Forward>,
+    /// For a format without a rig, the axis that is up: by default z for STL, and y for the others.
+    pub up: Option<Up>,
+    /// What gets a node: by default each joint, or for an engine or VRM only each part.
+    pub layout: Option<Layout>,
     /// The number of coarser versions, each in a file of its own and at half the resolution of the last.
     pub lods: u8,
     /// For a format without a rig, the value of each joint. By default they rest.
     pub joint_values: Option<Vec<f64>>,
-    /// The program that it is for. That decides the options that are left open, and gives each part one node.
+    /// The program that it is for. That decides the options that are left open.
     pub engine: Option<Engine>,
     /// A point of the model at rest that goes to the file's origin, in place of `origin`.
     pub origin_point: Option<DVec3>,
@@ -141,6 +157,13 @@ impl Options {
             Format::Vrm if self.forward.is_some_and(|forward| forward != Forward::PlusZ) => {
                 ("a .vrm must face +z".into(), "leave out --forward")
             }
+            Format::Vrm if self.layout == Some(Layout::Joints) => {
+                ("a .vrm has one bone for each part".into(), "leave out --nodes")
+            }
+            _ if self.layout.is_some() && !format.has_rig() => (format!(".{format} has no nodes"), "export to .glb"),
+            _ if self.up == Some(Up::Z) && format.has_rig() => {
+                (format!("y is up in every .{format}"), "leave out --up")
+            }
             _ if self.engine == Some(Engine::Print) && format.has_rig() => {
                 (format!("a slicer does not take .{format}"), "export to .stl")
             }
@@ -165,12 +188,13 @@ impl Options {
         Err(Code::Usage.error(message).with_hint(hint))
     }
 
-    /// Fixes the scale, facing and origin that a preset gives a model, so that its baked frames can have the same.
+    /// Fixes the scale, facing and origin that a model gets, so that its baked frames can have the same.
     #[doc(hidden)]
     pub fn place_like(&mut self, model: &Model, format: Format) -> Result<(), Diagnostic> {
         self.origin_part = None;
         let Self { scale, forward, origin_point, .. } = Preset::new(model, format, self)?.options;
-        (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point);
+        let own = self.origin.is_none_or(|anchor| anchor == Anchor::Script) && self.engine != Some(Engine::Print);
+        (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point.or(own.then(|| model.origin())));
         Ok(())
     }
 
@@ -188,6 +212,11 @@ impl Options {
 }
 
 impl Format {
+    /// Whether its readers take its numbers for metres.
+    pub fn is_in_metres(self) -> bool {
+        !matches!(self, Self::Ply | Self::Stl)
+    }
+
     /// Whether it holds joints and clips, and not one pose.
     pub fn has_rig(self) -> bool {
         matches!(self, Self::Glb | Self::Gltf | Self::Vrm)

@@ -33,7 +33,7 @@ impl Panel {
     }
 
     /// Where a point lies on it, from 0 to 1 along each of the face's axes.
-    pub(super) fn share(&self, point: [u16; 3]) -> [f32; 2] {
+    pub(super) fn share(&self, point: [i16; 3]) -> [f32; 2] {
         self.quad
             .face
             .axes_along()

@@ -1,15 +1,13 @@
 //! The options that an engine's habits decide, wherever the caller has left them open.
 
 use glam::DVec3;
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Diagnostic, Model, Up};
 
 use super::engine::{Engine, Habits};
 use super::humanoid::Humanoid;
-use super::{Anchor, Format, Options};
+use super::{Anchor, Format, Layout, Options};
 
-/// The scale that patterns assume, for a model that states none.
-const USUAL_VOXELS_PER_METRE: f64 = 16.0;
-/// In metres.
+/// How tall an avatar is in metres, if its script states no scale.
 const HUMAN_HEIGHT: f64 = 1.75;
 
 #[derive(Default)]
@@ -27,13 +25,14 @@ impl Preset {
         let has_origin = options.origin.is_some() || options.origin_point.is_some();
         if options.engine == Some(Engine::Print) {
             options.scale.get_or_insert(1.0);
+            options.up.get_or_insert(Up::Z);
             options.meshing.get_or_insert(super::Meshing::Watertight);
             options.origin = options.origin.or((!has_origin).then_some(Anchor::Corner));
             return Ok(Self { options, ..Self::default() });
         }
-        let humanoid = if format == Format::Vrm { Some(Humanoid::of(rig)?) } else { Humanoid::of(rig).ok() };
-        let density = model.program().volume().voxels_per_metre;
-        let mut usual_scale = 1.0 / density.unwrap_or(USUAL_VOXELS_PER_METRE);
+        let has_bones = *options.layout.get_or_insert(Layout::Parts) == Layout::Parts;
+        let humanoid =
+            if format == Format::Vrm { Some(Humanoid::of(rig)?) } else { Humanoid::of(rig).ok().filter(|_| has_bones) };
         if let Some(Humanoid { hips, t_pose, .. }) = &humanoid {
             let heights = |names: [&'static str; 2]| {
                 let parts = names.into_iter().filter_map(|name| rig.part(name));
@@ -43,8 +42,10 @@ impl Preset {
                     .map(|corner| corner.y)
             };
             let ground = heights(["foot_l", "foot_r"]).reduce(f64::min).unwrap_or(0.0);
-            let top = heights(["head"; 2]).reduce(f64::max).filter(|&top| top > ground && density.is_none());
-            usual_scale = top.map_or(usual_scale, |top| HUMAN_HEIGHT / (top - ground));
+            if format == Format::Vrm && model.program().volume().voxels_per_metre.is_none() {
+                let top = heights(["head"; 2]).reduce(f64::max).filter(|&top| top > ground);
+                options.scale = options.scale.or(top.map(|top| HUMAN_HEIGHT / (top - ground)));
+            }
             if let (Some(point), Some(part), true) = (&mut options.origin_point, options.origin_part, format.has_rig())
             {
                 *point = (t_pose[part] * rig.rest_pose()[part].inverse()).transform_point3(*point);
@@ -54,7 +55,6 @@ impl Preset {
                     Some(DVec3::with_y(t_pose[*hips].transform_point3(rig.parts[*hips].pivot), ground));
             }
         }
-        options.scale.get_or_insert(usual_scale.clamp(1e-6, 1e6));
         options.forward.get_or_insert(if humanoid.is_some() { habits.humanoid_forward } else { habits.forward });
         let has_clips = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
         options.is_skinned |= format.has_rig() && (humanoid.is_some() || habits.animates_only_skins && has_clips);
@@ -65,12 +65,12 @@ impl Preset {
     pub(super) fn choices(&self) -> Vec<String> {
         let (Options { scale, forward, origin_point, is_skinned, .. }, is_print) =
             (&self.options, self.habits.is_none());
-        let Some(scale) = scale.filter(|_| self.habits.is_some() || self.options.engine.is_some()) else {
+        if self.habits.is_none() && self.options.engine.is_none() {
             return Vec::new();
-        };
+        }
         let short = |number: f64| (number * 1e5).round() / 1e5 + 0.0;
         let choices = [
-            Some(format!("a voxel is {} {}", short(scale), if is_print { "mm" } else { "m" })),
+            scale.map(|scale| format!("a voxel is {} {}", short(scale), if is_print { "mm" } else { "m" })),
             is_print.then(|| "z is up, and the parts are one solid".into()),
             forward.map(|forward| format!("it faces {forward}")),
             origin_point.map(|at| format!("the origin is at ({}, {}, {})", short(at.x), short(at.y), short(at.z))),

@@ -8,7 +8,7 @@ use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Grid, MaterialId, Model, Respo
 
 use super::nodes::Tree;
 use super::sharing::Originals;
-use super::{Format, Job};
+use super::{Format, Job, Layout};
 
 /// Voxels that are meshed together: a part's, a chunk's, or those of several parts that are posed alike.
 pub(super) struct Shell<'a> {
@@ -44,8 +44,8 @@ impl<'a> Shell<'a> {
                     chunks.filter_map(|(index, chunk)| Self::of(part, Some(index), Cow::Borrowed(&chunk.grid))),
                 );
             } else {
-                // Only an engine's preset may add a node, or turn one, to place a copy.
-                let is_free = job.habits.is_some() && has_joints[part].is_empty() && !is_loose(rig, part);
+                // With a node for each joint, no node may be added or turned to place a copy.
+                let is_free = job.layout() == Layout::Parts && has_joints[part].is_empty() && !is_loose(rig, part);
                 let shared = tree
                     .filter(|_| grids.len() > 1 && !job.options.is_skinned && !job.is_morphed(part))
                     .and_then(|tree| {
@@ -83,11 +83,11 @@ impl<'a> Shell<'a> {
         self.halvings > 0
     }
 
-    pub(super) fn position(&self, point: [u16; 3]) -> [u16; 3] {
+    pub(super) fn position(&self, point: [i16; 3]) -> [i16; 3] {
         if self.halvings == 0 {
             return point;
         }
-        [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as u16)
+        [0, 1, 2].map(|i| (i64::from(point[i]) << self.halvings).clamp(self.bounds.min[i], self.bounds.end[i]) as i16)
     }
 }
 

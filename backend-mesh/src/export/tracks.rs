@@ -1,13 +1,15 @@
-//! Clips for a tree that has one node for each part, where all of a part's joints make one track of each kind.
+//! Clips as tracks of nodes. With one node for each part, all of a part's joints make one track of each kind.
+
+use std::collections::BTreeMap;
 
 use glam::{DAffine3, DQuat, DVec4};
 use vxs_ir::{Code, Diagnostic, JointKind};
 
 use super::clip::{Channel, Clip};
 use super::nodes::Tree;
-use super::{Job, TOLERANCE};
+use super::{Job, Layout, TOLERANCE};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Property {
     Translation,
     Rotation,
@@ -16,12 +18,23 @@ pub(super) enum Property {
     Weight,
 }
 
+/// A node's index, and what a track sets of it.
+pub(super) type Target = (usize, Property);
+
 pub(super) struct Track {
-    pub(super) node: usize,
-    pub(super) property: Property,
+    pub(super) target: Target,
     pub(super) is_stepped: bool,
     /// Seconds and values, in strictly rising time.
     pub(super) keys: Vec<(f32, DVec4)>,
+}
+
+#[derive(Default)]
+pub(super) struct Tracks {
+    pub(super) of_clips: Vec<Vec<Track>>,
+    /// The value of each target while its joints rest.
+    pub(super) at_rest: BTreeMap<Target, DVec4>,
+    /// The targets whose nodes have another value in the file.
+    pub(super) away_from_rest: Vec<Target>,
 }
 
 /// A translation, a rotation and a scale.
@@ -36,66 +49,125 @@ struct Motion<'a> {
     joints: Vec<(usize, Option<&'a Channel>)>,
 }
 
-/// The tracks of each clip. Every clip has a track for all that any clip moves, so that none leaves another's pose.
-pub(super) fn of(job: &Job, tree: &Tree, clips: &[Clip], warnings: &mut Vec<Diagnostic>) -> Vec<Vec<Track>> {
-    let (rig, mut tracks) = (job.model.rig(), Vec::from_iter(clips.iter().map(|_| Vec::new())));
-    let by_joint =
-        |clip: &'_ Clip| clip.channels.iter().enumerate().map(|(nth, channel)| (channel.joint, nth)).collect();
-    let channels: Vec<rustc_hash::FxHashMap<_, _>> = clips.iter().map(by_joint).collect();
-    for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
-        let motion = |nth: usize| {
-            let channel = |joint: &usize| (*joint, channels[nth].get(joint).map(|&at| &clips[nth].channels[at]));
-            Motion { job, tree, part, joints: joints.iter().map(channel).collect() }
-        };
-        let (motions, node) = (Vec::from_iter((0..clips.len()).map(motion)), tree.node(part));
-        let samples: Vec<_> = motions.iter().zip(clips).map(|(motion, clip)| motion.samples(clip.seconds)).collect();
-        let is_sheared = |(motion, samples): (&Motion, &Vec<(f32, Trs)>)| {
-            samples.iter().any(|(time, trs)| !composed(trs).matrix3.abs_diff_eq(motion.local(*time).matrix3, 0.02))
-        };
-        if joints.iter().any(|&joint| rig.joints[joint].kind == JointKind::Scale)
-            && motions.iter().zip(&samples).any(is_sheared)
-        {
-            let message = format!(
-                "one bone cannot both turn `{}` and stretch it askew, so its shape is a little off",
-                rig.parts[part].name
-            );
-            warnings.push(
-                Code::LostInExport.warning(message).with_hint("define the scale joint after the turns, along an axis"),
-            );
+impl Tracks {
+    /// What each clip keys by itself.
+    pub(super) fn new(job: &Job, tree: &Tree, clips: &[Clip], warnings: &mut Vec<Diagnostic>) -> Self {
+        let mut tracks = Self { of_clips: clips.iter().map(|_| Vec::new()).collect(), ..Self::default() };
+        match job.layout() {
+            Layout::Joints => tracks.add_joints(job, tree, clips),
+            Layout::Parts => tracks.add_parts(job, tree, clips, warnings),
         }
-        let rest = decomposed(&tree.nodes[node].local);
-        for property in [Property::Translation, Property::Rotation, Property::Scale] {
-            let unit = if property == Property::Translation { job.placement.scale } else { 1.0 };
-            let is_rest = |trs: &Trs| apart(property, trs[property as usize], rest[property as usize]) < 1e-6 * unit;
-            let is_morphed = job.is_morphed(part) && property == Property::Scale;
-            if samples.iter().flatten().all(|(_, trs)| is_rest(trs)) && !is_morphed
-                || job.is_morphed(part) && job.model.grids()[part].is_empty()
-            {
-                continue;
-            }
-            for ((tracks, samples), motion) in tracks.iter_mut().zip(&samples).zip(&motions) {
-                let mut track = Track::new(node, property, motion.is_stepped(), samples);
-                if is_morphed {
-                    track.property = Property::Weight;
-                    track.keys.iter_mut().for_each(|(_, value)| *value = (1.0 - *value).round());
-                } else if job.habits.is_some_and(|habits| habits.drops_still_tracks)
-                    && samples.iter().all(|(_, trs)| is_rest(trs))
-                {
-                    track.nudge();
-                }
-                tracks.push(track);
+        tracks
+    }
+
+    fn add_joints(&mut self, job: &Job, tree: &Tree, clips: &[Clip]) {
+        for (clip, tracks) in clips.iter().zip(&mut self.of_clips) {
+            for channel in &clip.channels {
+                let (joint, Some(control)) = (&job.model.rig().joints[channel.joint], tree.controls[channel.joint])
+                else {
+                    continue;
+                };
+                let target = (control.node, Property::moved_by(joint.kind));
+                let value = |value: f64| match joint.kind {
+                    JointKind::Rotation => control.rotation(value).into(),
+                    _ => control.vector(value).extend(0.0),
+                };
+                self.at_rest.insert(target, value(joint.clamp(joint.rest)));
+                tracks.push(Track::new(
+                    target,
+                    channel.is_stepped,
+                    channel.keys.iter().map(|key| (key.0, value(key.1))),
+                ));
             }
         }
     }
-    tracks
+
+    fn add_parts(&mut self, job: &Job, tree: &Tree, clips: &[Clip], warnings: &mut Vec<Diagnostic>) {
+        let rig = job.model.rig();
+        let by_joint =
+            |clip: &'_ Clip| clip.channels.iter().enumerate().map(|(nth, channel)| (channel.joint, nth)).collect();
+        let channels: Vec<rustc_hash::FxHashMap<_, _>> = clips.iter().map(by_joint).collect();
+        for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+            let (node, is_morphed) = (tree.node(part), job.is_morphed(part));
+            if is_morphed && job.model.grids()[part].is_empty() {
+                continue;
+            }
+            let is_near = |property: Property, a: &Trs, b: &Trs| {
+                let unit = if property == Property::Translation { job.placement.scale } else { 1.0 };
+                apart(property, property.of(a), property.of(b)) < 1e-6 * unit
+            };
+            let resting = Motion { job, tree, part, joints: joints.iter().map(|&joint| (joint, None)).collect() };
+            let (rest, in_file) = (decomposed(&resting.local(0.0)), decomposed(&tree.nodes[node].local));
+            let properties = if is_morphed {
+                &[Property::Weight][..]
+            } else {
+                &[Property::Translation, Property::Rotation, Property::Scale]
+            };
+            for &property in properties {
+                self.at_rest.insert((node, property), property.of(&rest));
+                self.away_from_rest
+                    .extend((!is_morphed && !is_near(property, &rest, &in_file)).then_some((node, property)));
+            }
+            let mut is_sheared = false;
+            for ((clip, channels), tracks) in clips.iter().zip(&channels).zip(&mut self.of_clips) {
+                let channel = |joint: &usize| (*joint, channels.get(joint).map(|&at| &clip.channels[at]));
+                let motion = Motion { joints: joints.iter().map(channel).collect(), ..resting };
+                let samples = motion.samples(clip.seconds);
+                is_sheared |= motion.is_sheared(&samples);
+                for &property in properties {
+                    let is_keyed = |channel: &Channel| {
+                        is_morphed || Property::moved_by(rig.joints[channel.joint].kind) == property
+                    };
+                    if motion.channels().any(is_keyed) || samples.iter().any(|(_, trs)| !is_near(property, trs, &rest))
+                    {
+                        let keys = samples.iter().map(|(time, trs)| (*time, property.of(trs)));
+                        tracks.push(Track::new((node, property), motion.is_stepped(), keys));
+                    }
+                }
+            }
+            if is_sheared {
+                let name = &rig.parts[part].name;
+                let message =
+                    format!("one bone cannot both turn `{name}` and stretch it askew, so its shape is a little off");
+                let hint = "define the scale joint after the turns, along an axis";
+                warnings.push(Code::LostInExport.warning(message).with_hint(hint));
+            }
+        }
+    }
+
+    /// Keeps an engine from dropping the tracks that only hold a node as the file has it.
+    pub(super) fn nudge_still_ones(&mut self, job: &Job, tree: &Tree) {
+        for track in self.of_clips.iter_mut().flatten().filter(|track| track.target.1 != Property::Weight) {
+            let (node, property) = track.target;
+            let in_file = property.of(&decomposed(&tree.nodes[node].local));
+            let unit = if property == Property::Translation { job.placement.scale } else { 1.0 };
+            if track.keys.iter().all(|&(_, value)| apart(property, value, in_file) < 1e-6 * unit) {
+                track.nudge();
+            }
+        }
+    }
+}
+
+impl Property {
+    fn moved_by(kind: JointKind) -> Self {
+        match kind {
+            JointKind::Rotation => Self::Rotation,
+            JointKind::Scale => Self::Scale,
+            _ => Self::Translation,
+        }
+    }
+
+    fn of(self, trs: &Trs) -> DVec4 {
+        if self == Self::Weight { (1.0 - trs[Self::Scale as usize]).round() } else { trs[self as usize] }
+    }
 }
 
 impl Track {
     /// It leaves out the keys in the middle of a hold.
-    fn new(node: usize, property: Property, is_stepped: bool, samples: &[(f32, Trs)]) -> Self {
+    fn new(target: Target, is_stepped: bool, samples: impl Iterator<Item = (f32, DVec4)>) -> Self {
         let mut keys = Vec::<(f32, DVec4)>::new();
-        for (time, mut value) in samples.iter().map(|(time, trs)| (*time, trs[property as usize])) {
-            if property == Property::Rotation && keys.last().is_some_and(|last| last.1.dot(value) < 0.0) {
+        for (time, mut value) in samples {
+            if target.1 == Property::Rotation && keys.last().is_some_and(|last| last.1.dot(value) < 0.0) {
                 value = -value;
             }
             if matches!(keys[..], [.., before, last] if before.1.abs_diff_eq(last.1, 1e-12) && last.1.abs_diff_eq(value, 1e-12))
@@ -104,14 +176,19 @@ impl Track {
             }
             keys.push((time, value));
         }
-        Self { node, property, is_stepped, keys }
+        Self { target, is_stepped, keys }
+    }
+
+    pub(super) fn holding(target: Target, value: DVec4, seconds: f32) -> Self {
+        let times = [0.0].into_iter().chain((seconds > 0.0).then_some(seconds));
+        Self::new(target, target.1 == Property::Weight, times.map(|time| (time, value)))
     }
 
     /// Moves it off the rest pose by too little to see, but by more than an engine takes for equal.
     fn nudge(&mut self) {
         const SHARE: f64 = 4e-5;
         for (_, value) in &mut self.keys {
-            *value = match self.property {
+            *value = match self.target.1 {
                 Property::Rotation => (DQuat::from_vec4(*value) * DQuat::from_rotation_y(4.0 * SHARE)).into(),
                 _ => value.with_y(value.y + SHARE * value.y.abs().max(1.0)),
             };
@@ -127,6 +204,12 @@ impl Motion<'_> {
     fn is_stepped(&self) -> bool {
         self.channels().all(|channel| channel.is_stepped) && self.channels().next().is_some()
             || self.job.is_morphed(self.part)
+    }
+
+    /// Whether a translation, a rotation and a scale cannot hold it.
+    fn is_sheared(&self, samples: &[(f32, Trs)]) -> bool {
+        self.joints.iter().any(|&(joint, _)| self.job.model.rig().joints[joint].kind == JointKind::Scale)
+            && samples.iter().any(|(time, trs)| !composed(trs).matrix3.abs_diff_eq(self.local(*time).matrix3, 0.02))
     }
 
     fn local(&self, seconds: f32) -> DAffine3 {

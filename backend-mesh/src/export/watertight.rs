@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Quad;
 
-type Point = [u16; 3];
+type Point = [i16; 3];
 
 /// The corners of all the quads of one shell.
 pub(super) struct Corners(FxHashSet<Point>);
@@ -20,7 +20,7 @@ impl Corners {
             let (start, mut point, end) = (outline.len(), corners[side], corners[(side + 1) % 4]);
             while point != end {
                 outline.extend(self.0.get(&point));
-                point = [0, 1, 2].map(|i| point[i].wrapping_add_signed(end[i].cmp(&point[i]) as i16));
+                point = [0, 1, 2].map(|i| point[i] + (end[i] - point[i]).signum());
             }
             start
         });

@@ -6,7 +6,7 @@
 mod plane;
 
 use rayon::prelude::*;
-use vxs_ir::{Axis, BRICK, Brick, Choice, Diagnostic, Grid, Layer, MaterialId};
+use vxs_ir::{Axis, BRICK, Brick, Choice, Diagnostic, Grid, Key, Layer, MaterialId};
 
 use self::plane::{Plane, Rectangle};
 use crate::{Face, Quad, QuadCount};
@@ -14,7 +14,7 @@ use crate::{Face, Quad, QuadCount};
 /// Below this many bricks, waking other threads costs more than it saves.
 const BRICKS_FOR_THREADS: usize = 512;
 
-type Placed<'a> = ([u8; 3], &'a Brick);
+type Placed<'a> = (Key, &'a Brick);
 
 /// The quads of a grid. `made` counts the quads of the whole model.
 pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -> Result<Vec<Quad>, Diagnostic> {
@@ -24,7 +24,9 @@ pub(crate) fn quads(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -
         let mesher = Mesher { grid, see_through, made, axis };
         let mut outer: Vec<Placed> = bricks.iter().copied().filter(|&placed| !mesher.is_buried(placed)).collect();
         let [u, across, v] = mesher.axes();
-        outer.sort_unstable_by_key(|(place, _)| u32::from_be_bytes([0, place[across], place[v], place[u]]));
+        outer.sort_unstable_by_key(|(place, _)| {
+            [across, v, u].iter().fold(0, |rank, &i| (rank << 16) + i64::from(place[i]))
+        });
         let slabs: Vec<_> = outer.chunk_by(|a, b| a.0[across] == b.0[across]).collect();
         if outer.len() < BRICKS_FOR_THREADS || rayon::current_num_threads() == 1 {
             slabs.iter().try_for_each(|slab| mesher.mesh_slab(slab, &mut quads))?;
@@ -59,7 +61,7 @@ impl Mesher<'_> {
     }
 
     #[inline(always)]
-    fn unturned(&self, [u, v]: [u16; 2], across: u16) -> [u16; 3] {
+    fn unturned<T>(&self, [u, v]: [T; 2], across: T) -> [T; 3] {
         match self.axis {
             Axis::X => [across, u, v],
             Axis::Y => [u, across, v],
@@ -67,9 +69,8 @@ impl Mesher<'_> {
         }
     }
 
-    fn neighbour(&self, mut place: [u8; 3], is_positive: bool) -> Option<&Brick> {
-        let along = &mut place[self.axis.index()];
-        *along = along.checked_add_signed(if is_positive { 1 } else { -1 })?;
+    fn neighbour(&self, mut place: Key, is_positive: bool) -> Option<&Brick> {
+        place[self.axis.index()] += if is_positive { 1 } else { -1 };
         self.grid.brick(place)
     }
 
@@ -95,7 +96,7 @@ impl Mesher<'_> {
                         plane.push(faces, brick, [place[u], place[v]]);
                     }
                 }
-                let (depth, before) = (u16::from(slab[0].0[across]) * BRICK as u16 + level as u16, quads.len());
+                let (depth, before) = (slab[0].0[across] * BRICK as i16 + level as i16, quads.len());
                 plane.merge(level, |Rectangle { min, size, material }| {
                     quads.push(Quad { min: self.unturned(min, depth), size: self.unturned(size, 1), face, material });
                 });

@@ -14,14 +14,14 @@ struct Tile<'a> {
     /// The brick's one material, if it has no other.
     material: Option<MaterialId>,
     /// Its u and v, counted in tiles.
-    place: [u8; 2],
+    place: [i16; 2],
     /// The faces that touch it before any merging: the first column of the tile on its right, and the first row of the
     /// one above.
     borders: [u16; 2],
 }
 
 pub(super) struct Rectangle {
-    pub(super) min: [u16; 2],
+    pub(super) min: [i16; 2],
     pub(super) size: [u16; 2],
     pub(super) material: MaterialId,
 }
@@ -51,7 +51,7 @@ impl Tile<'_> {
 
 impl<'a> Plane<'a> {
     #[inline]
-    pub(super) fn push(&mut self, faces: Layer, brick: &'a Brick, place: [u8; 2]) {
+    pub(super) fn push(&mut self, faces: Layer, brick: &'a Brick, place: [i16; 2]) {
         self.tiles.push(Tile { faces, brick, material: brick.only_material(), place, borders: [0; 2] });
     }
 
@@ -75,7 +75,7 @@ impl<'a> Plane<'a> {
                 let (row, tile) =
                     (usize::from(self.rows[place]) % BRICK, first + usize::from(self.rows[place]) / BRICK);
                 while let Some(Rectangle { min, material, .. }) = self.take_within(level, tile, row, &mut emit) {
-                    let size = self.take_across(level, tile, row, u32::from(min[0]) % BRICK as u32, material);
+                    let size = self.take_across(level, tile, row, min[0] as u32 % BRICK as u32, material);
                     emit(Rectangle { min, size, material });
                 }
             }
@@ -86,12 +86,12 @@ impl<'a> Plane<'a> {
 
     /// Tells each tile of its neighbours.
     fn link(&mut self) {
-        let order = |[u, v]: [u8; 2]| u32::from(v) << 8 | u32::from(u);
+        let order = |[u, v]: [i16; 2]| (i32::from(v) << 16) + i32::from(u);
         let mut candidate = 0;
         self.above.clear();
         for index in 0..self.tiles.len() {
             let here = order(self.tiles[index].place);
-            let wanted = here + (1 << 8);
+            let wanted = here + (1 << 16);
             while self.tiles.get(candidate).is_some_and(|other| order(other.place) < wanted) {
                 candidate += 1;
             }
@@ -118,7 +118,7 @@ impl<'a> Plane<'a> {
         const ROWS: i16x16 = i16x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
         let tile = &self.tiles[index];
         let mut left = Some(tile.faces[row]).filter(|&faces| faces != 0)?;
-        let (faces, [u, v]) = (cast::<_, i16x16>(tile.faces), tile.place.map(|place| u16::from(place) * BRICK as u16));
+        let (faces, [u, v]) = (cast::<_, i16x16>(tile.faces), tile.place.map(|place| place * BRICK as i16));
         let (joins_right, above) = (tile.borders[0] >> row << 15, tile.borders[1]);
         let (mut taken, mut crossing) = (i16x16::ZERO, None);
         while left != 0 {
@@ -136,7 +136,7 @@ impl<'a> Plane<'a> {
             let spans = i16x16::splat(span as i16);
             let height = ((alike & spans).simd_eq(spans).to_bitmask() >> row).trailing_ones() as u16;
             let (end, size) = (row as u16 + height, [(span >> start).trailing_ones() as u16, height]);
-            let rectangle = Rectangle { min: [u + start as u16, v + row as u16], size, material };
+            let rectangle = Rectangle { min: [u + start as i16, v + row as i16], size, material };
             if (span & joins_right != 0) | ((end == BRICK as u16) & (above & span == span)) {
                 crossing = Some(rectangle);
                 break;

@@ -59,7 +59,7 @@ impl Lights {
             for quad in part.mesh.quads() {
                 let material = &scene.palettes[part.palette][quad.material];
                 if material.finish.glow > 0 && in_light(material.color) != Vec3::ZERO {
-                    let corner = |at: [u16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
+                    let corner = |at: [i16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
                     let ([first, second, _, last], light) =
                         (quad.corners().map(corner), Vec3::from(material.emission()) * GLOW);
                     let (sides, normal) =

@@ -71,8 +71,9 @@ impl<'a> Volume<'a> {
                 let mut row = brick.occupied(y)[z];
                 while row != 0 {
                     let own = [row.trailing_zeros() as usize, y, z];
-                    let at = [0, 1, 2]
-                        .map(|i| (usize::from(key[i]) * BRICK + own[i] - bounds.min[i] as usize) >> block.ilog2());
+                    let at = [0, 1, 2].map(|i| {
+                        ((i64::from(key[i]) * BRICK as i64 + own[i] as i64 - bounds.min[i]) as usize) >> block.ilog2()
+                    });
                     materials[at[0] + size[0] * (at[1] + size[1] * at[2])] = if block == 1 {
                         u8::try_from(brick.material(own).0 + 1).unwrap_or(ASK_THE_GRID)
                     } else {

@@ -95,7 +95,7 @@ pub(crate) fn tracing(bench: &Bench) {
         name(model)
     );
     let Some(python) = std::env::var_os("VXS_PYTHON") else { return };
-    run(bench.vxs("export --out traced.ply").arg(model));
+    run(bench.vxs("export --out traced.ply --origin 0,0,0").arg(model));
     bench.write("trace.py", include_str!("trace_in_mitsuba.py"));
     let mut pairs = [(); 3].map(|()| {
         let said = bench.command(&python, "trace.py traced.ply").output().expect("Python runs").stdout;
@@ -124,7 +124,7 @@ pub(crate) fn pictures(bench: &Bench) {
     if !picture("gpu").output().is_ok_and(|output| output.status.success()) {
         return println!("there is no graphics adapter, so wgpu is not measured");
     }
-    run(bench.vxs("export --out bare.stl --mesh watertight").arg(model));
+    run(bench.vxs("export --out bare.stl --up y --origin 0,0,0 --mesh watertight").arg(model));
     let mut bare =
         bench.command(std::env::current_exe().expect("this program"), &format!("{} bare.stl", bare_wgpu::ARGUMENT));
     bare.env("NODEVICE_SELECT", "1");

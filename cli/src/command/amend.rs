@@ -35,7 +35,7 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let Flags { lines, changes } = call.flags()?;
     let workspace = call.workspace(Default::default(), Access::Write)?;
-    let script = workspace.script(call.report)?;
+    let script = workspace.script_to_change(call.report)?;
     let draft = script.draft();
     let splices = draft.amend(&lines, &changes).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
     let fields: String = changes.iter().map(|(field, value)| format!(" {field}={value}")).collect();

@@ -8,8 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, value_parser};
 use vxs_backend_render::{Backend, Style};
 use vxs_ir::bake::Baking;
-use vxs_ir::interchange::voxels::{MOST_RESOLUTION, Pictures, ReadOptions};
-use vxs_ir::{Axis, Choice, limits};
+use vxs_ir::interchange::voxels::{Cropping, MOST_RESOLUTION, Pictures, ReadOptions};
+use vxs_ir::{Axis, Choice, Up, limits};
 use vxs_lang::Options;
 use vxs_lang::revise::Lines;
 
@@ -55,13 +55,20 @@ struct Piece {
 // How to read a file that is not a script.
 #[derive(Args, Default)]
 pub(super) struct Reading {
-    /// Keep a .vox or .gox file's own box, so that tiles stay on their grid. Without it, the file is cropped to its voxels
-    #[arg(long, help_heading = READING)]
-    canvas: bool,
-    /// The number of cells along a mesh's longest side [default: 64]
+    /// Whether a .vox or .gox keeps its canvas; --canvas=false crops it to its voxels [default: true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true, help_heading = READING)]
+    canvas: Option<bool>,
+    /// The number of cells along a mesh's longest side [default: 64; a mesh that is made of voxels comes in one to one]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(MOST_RESOLUTION)), help_heading = READING)]
     resolution: Option<u16>,
-    /// Keep at most this many colours [default: 32 for a mesh; otherwise all]
+    /// The side of a cell in a mesh's units, in place of --resolution
+    #[arg(long, value_name = "UNITS", value_parser = positive, conflicts_with = "resolution", help_heading = READING)]
+    voxel_size: Option<f64>,
+    /// The axis that is up in a mesh: the one that is read, or else the one that is written [default: z for .stl; otherwise y]
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Up>(), help_heading = READING)]
+    pub(super) up: Option<Up>,
+    /// Keep at most this many colours [default: 32 for a mesh that is not made of voxels; otherwise all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = READING)]
     colors: Option<u16>,
     /// Read only these meshes of a mesh file. A name may end in *
@@ -139,7 +146,8 @@ impl Reading {
         let mut options = ReadOptions::default();
         (options.includes_hidden, options.is_solid) = (self.hidden, self.solid);
         (options.pictures, options.thickness) = (self.pictures.unwrap_or_default(), self.thickness);
-        (options.frame_ms, options.keeps_canvas) = (self.frame_ms, self.canvas);
+        (options.frame_ms, options.voxel_size, options.up) = (self.frame_ms, self.voxel_size, self.up);
+        options.cropping = if self.canvas == Some(false) { Cropping::All } else { Cropping::None };
         (options.resolution, options.colors) = (self.resolution, self.colors);
         (options.meshes, options.clips) = (self.meshes.clone(), self.clips.clone());
         options
@@ -204,4 +212,8 @@ fn millis(text: &str) -> Result<f64, &'static str> {
     let (number, scale) = text.strip_suffix("ms").map(|number| (number, 1.0)).or(in_seconds).unwrap_or((text, 1.0));
     let time = number.parse::<f64>().ok().map(|time| time * scale);
     time.filter(|time| time.is_finite()).ok_or("expected a number of milliseconds")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
 }

@@ -34,7 +34,7 @@ pub(super) const SPEC: Spec = Spec {
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(
-                "Examples:\n  vxs import knight.vox --canvas --out knight.vxs\n  vxs import knight.glb --resolution 48 --out knight.vxs\n  \
+                "Examples:\n  vxs import knight.vox --out knight.vxs\n  vxs import knight.glb --resolution 48 --out knight.vxs\n  \
                  vxs import hills.png --as heightmap --thickness 40 --out hills.vxs\n  \
                  vxs import run1.png run2.png run3.png --frame-ms 80 --out run.vxs",
             )

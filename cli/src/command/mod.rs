@@ -26,6 +26,7 @@ mod rename;
 mod render;
 mod statements;
 mod undo;
+mod upgrade;
 mod usage;
 mod validate;
 mod view;
@@ -68,7 +69,7 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 21] = [
+const COMMANDS: [Spec; 22] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
@@ -85,6 +86,7 @@ const COMMANDS: [Spec; 21] = [
     rename::SPEC,
     undo::SPEC,
     fmt::SPEC,
+    upgrade::SPEC,
     new::SPEC,
     docs::SPEC,
     lsp::SPEC,

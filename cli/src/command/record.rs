@@ -14,7 +14,7 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
     let mut line = flags.line().map_err(Failure::usage)?;
     let mut workspace = call.workspace(Default::default(), Access::Write)?;
     workspace.reuse_solved();
-    let script = workspace.script(call.report)?;
+    let script = workspace.script_to_change(call.report)?;
     let mut proposal = Proposal::of_statement(&workspace, &script, &line, spec.effect);
     // One part may have commas in its name, so they make a list only if there is no such part.
     if let Some(listed) = flags.with_listed_parts()

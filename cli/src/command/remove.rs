@@ -31,7 +31,7 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let Flags { lines } = call.flags()?;
     let workspace = call.workspace(Default::default(), Access::Write)?;
-    let script = workspace.script(call.report)?;
+    let script = workspace.script_to_change(call.report)?;
     let draft = script.draft();
     let splices = draft.remove(&lines).map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;
     let revision = Revision::new(&workspace, &script, splices);

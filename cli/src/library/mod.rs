@@ -12,7 +12,7 @@ pub use self::problem::{Error, Problem};
 /// Compiles a script. `name` is what messages call it. It may import `std/…`, and nothing else.
 ///
 /// ```
-/// let error = vxs::compile("crate.vxs", "vxs 1\nassert (1 > 2) \"too small\"").unwrap_err();
+/// let error = vxs::compile("crate.vxs", "vxs 2\nassert (1 > 2) \"too small\"").unwrap_err();
 /// assert!(error.to_string().contains("crate.vxs:2:8"));
 /// assert_eq!(error.problems()[0].code, "assertion-failed");
 /// ```

@@ -47,6 +47,7 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
         parameters: Vec::new(),
         variants: Vec::new(),
         format: Some(imported.format),
+        is_from_mesh: is_mesh,
     })
 }
 

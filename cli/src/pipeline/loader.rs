@@ -38,6 +38,7 @@ pub(crate) struct Compiled {
     pub(crate) variants: Vec<String>,
     /// The name of the format that the model was read from, or `None` for a script.
     pub(crate) format: Option<String>,
+    pub(crate) is_from_mesh: bool,
 }
 
 pub(crate) struct FileLoader<'a> {
@@ -138,7 +139,7 @@ impl Setting {
         let variants = std::mem::take(&mut lowered.variants);
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {
-            Ok(model) => Ok(Compiled { model, sources, parameters, variants, format: None }),
+            Ok(model) => Ok(Compiled { model, sources, parameters, variants, format: None, is_from_mesh: false }),
             Err(error) => Err(Failure::in_sources(&sources, vec![error])),
         }
     }

@@ -107,6 +107,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
     let scene = json!({
         "summary": crate::pipeline::summary::headline(model),
+        "corner": model.volume().min,
         "size": model.size(),
         "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
         "materials": materials.collect::<Value>(),
@@ -165,7 +166,7 @@ fn in_written_order(pieces: &[(usize, &[Operation])]) -> Vec<(usize, usize)> {
     order.into_iter().map(|(_, piece, index)| (piece, index)).collect()
 }
 
-/// Eight 16-bit numbers: the corner, the size, and the two halves of the mark.
+/// Eight 16-bit numbers: the corner, which is signed, the size, and the two halves of the mark.
 fn push_box(bytes: &mut Vec<u8>, bounds: &Bounds, mark: u32) {
     bytes.extend(
         bounds

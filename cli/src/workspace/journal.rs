@@ -49,7 +49,7 @@ pub(crate) enum Refusal {
 }
 
 /// A step that has just been written, and can be taken back if its call fails.
-pub(super) struct Recorded {
+struct Recorded {
     path: PathBuf,
     /// The journal's length before, if there was one.
     old_length: Option<u64>,
@@ -90,15 +90,14 @@ impl Step {
     }
 }
 
-/// Notes a step that is about to be taken.
-pub(super) fn record(script: &Script, step: Step) -> Result<Recorded, Diagnostic> {
+fn record(script: &Script, step: &Step) -> Result<Recorded, Diagnostic> {
     let path = writable_path(script)?;
     let append = || {
         // A journal without its script is from another model.
         let mut file =
             files::open_private(&path, File::options().write(true).append(script.exists).truncate(!script.exists))?;
         // The line end comes first, so that a step that was cut short cannot spoil the next.
-        file.write_all(format!("\n{}", serde_json::to_string(&step)?).as_bytes())
+        file.write_all(format!("\n{}", serde_json::to_string(step)?).as_bytes())
     };
     let recorded = Recorded {
         old_length: path.metadata().ok().filter(|_| script.exists).map(|about| about.len()),
@@ -107,15 +106,23 @@ pub(super) fn record(script: &Script, step: Step) -> Result<Recorded, Diagnostic
     append().map_err(|error| io_error("write", &path, &error)).inspect_err(|_| recorded.take_back()).map(|()| recorded)
 }
 
-/// A call goes on without its journal.
-pub(super) fn warn_if_lost(journalled: Result<Recorded, Diagnostic>, report: &mut Report) {
-    if let Err(cause) = journalled {
+/// Notes a step and takes it. The note goes if the step fails, and the step goes on without its note.
+pub(super) fn around(
+    script: &Script,
+    step: &Step,
+    report: &mut Report,
+    take: impl FnOnce(&mut Report) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let recorded = record(script, step);
+    take(report).inspect_err(|_| recorded.iter().for_each(Recorded::take_back))?;
+    if let Err(cause) = recorded {
         report.add_unplaced(Code::NoJournal.warning(format!("this call cannot be undone: {}", cause.message)));
     }
+    Ok(())
 }
 
 impl Recorded {
-    pub(super) fn take_back(&self) {
+    fn take_back(&self) {
         files::cut_back(&self.path, self.old_length);
     }
 }

@@ -21,6 +21,7 @@ pub(crate) mod revision;
 mod script;
 mod solved;
 mod state;
+mod upgrade;
 
 use std::fs::File;
 use std::io;
@@ -83,7 +84,7 @@ impl Workspace {
         let lock = files::open(&config_path).map_err(|error| io_error("read", &config_path, &error))?;
         access.wait_for(&lock).map_err(|error| io_error("lock", &config_path, &error))?;
         let config = Config::parse(&name, &Text::read_from(&lock, &name, config::MOST_BYTES)?.text, tool == Tool::Rig)?;
-        options.volume = Volume { size: Some(config.size), background: config.background, voxels_per_metre: None };
+        options.volume = Volume { size: Some(config.size), background: config.background, ..Volume::default() };
         (options.volume_source, options.is_rig) = (name, tool == Tool::Rig);
         let setting = Setting::new(config.script.clone(), root, options);
         Ok(Self { config, setting, config_path: Some(config_path), _lock: Some(lock) })
@@ -139,13 +140,21 @@ impl Workspace {
         })
     }
 
-    /// Like `script`, for a call that adds these lines. A script by itself starts with nothing but its version.
+    /// Like `script`, for a call that changes it. A workspace's is upgraded, and that is saved with the change.
+    pub(crate) fn script_to_change(&self, report: &mut Report) -> Done<Script> {
+        self.script(report).map(|script| if self.derives_files() { script.upgraded() } else { script })
+    }
+
+    /// The same for a call that adds these lines. A script by itself starts with nothing but its version.
     pub(crate) fn script_for(&self, lines: &str, report: &mut Report) -> Done<Script> {
         if self.derives_files() || self.setting.script.exists() {
-            return self.script(report);
+            return self.script_to_change(report);
         }
         let has_version = lines.lines().any(|line| line.trim_start().starts_with("vxs "));
-        Ok(Script::unsaved(self.setting.script.clone(), if has_version { "" } else { "vxs 1\n" }.into()))
+        Ok(Script::unsaved(
+            self.setting.script.clone(),
+            if has_version { String::new() } else { vxs_lang::version_line() },
+        ))
     }
 
     /// Refuses a rig in a static workspace, which has no place for its parts.

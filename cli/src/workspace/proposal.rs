@@ -7,7 +7,7 @@ use vxs_lang::{Effect, Lowered};
 use super::cache::Cache;
 use super::derived::Update;
 use super::journal::Step;
-use super::{Script, Workspace, journal, solved};
+use super::{Script, Workspace, solved};
 use crate::system::report::{Done, Failure, Report};
 
 /// Some lines, evaluated at the end of the script and not yet written.
@@ -116,15 +116,13 @@ impl<'a> Proposal<'a> {
         workspace.check_kind(program)?;
         let update = update.unwrap_or_else(|| Update::everything(workspace, script, program));
         let update = update.map_err(|error| Failure::in_sources(&lowered.sources, vec![error]))?;
-        let journalled = journal::record(script, Step::appending(script, &lines, &addition));
-        let written = script.append(&addition).and_then(|appended| {
+        script.take_step(&Step::appending(script, &lines, &addition), report, |report| {
+            let appended = script.append(&addition)?;
             update.commit(script.hash_with(&addition), report).inspect_err(|_| appended.take_back())
-        });
-        written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
+        })?;
         cache.into_iter().for_each(|cache| cache.save(script));
         let is_new = |memo: &&vxs_ir::Memo| !memo.is_empty() && workspace.setting.options.memo.as_ref() != Some(memo);
         program.memo().filter(is_new).into_iter().for_each(|memo| solved::save(&script.state, memo));
-        journal::warn_if_lost(journalled, report);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::derived::Update;
 use super::hunk::{self, Hunk};
-use super::journal::{self, Step};
+use super::journal::Step;
 use super::proposal::move_spans;
 use super::{Script, Workspace};
 use crate::system::files::{self, Staged, Text, shown};
@@ -149,19 +149,16 @@ impl<'a> Revision<'a> {
         let Script { path, file: old, exists, .. } = self.script;
         let file = Text { text: self.after.sources.text(FileId(0)).to_string(), encoding: old.encoding };
         let bytes = Some(file.to_bytes()).filter(|bytes| bytes.len() <= SCRIPT_BYTES);
-        let staged = Staged::with_bytes(path, &bytes.ok_or_else(|| files::too_large(&shown(path), SCRIPT_BYTES))?)?;
-        let journalled = journal::record(self.script, step);
+        let bytes = bytes.ok_or_else(|| files::too_large(&shown(path), SCRIPT_BYTES))?;
         let restore = || if *exists { drop(files::write(path, &old.to_bytes())) } else { files::cut_back(path, None) };
-        let written = staged.commit_durably().and_then(|()| match update {
-            Some(update) => update.commit(xxh3_64(file.text.as_bytes()), report).inspect_err(|_| restore()),
-            None => {
+        self.script.take_step(&step, report, |report| {
+            Staged::with_bytes(path, &bytes)?.commit_durably()?;
+            let Some(update) = update else {
                 report.add_unplaced(self.workspace.still_broken());
-                Ok(())
-            }
-        });
-        written.inspect_err(|_| journalled.iter().for_each(journal::Recorded::take_back))?;
-        journal::warn_if_lost(journalled, report);
-        Ok(())
+                return Ok(());
+            };
+            update.commit(xxh3_64(file.text.as_bytes()), report).inspect_err(|_| restore())
+        })
     }
 
     fn is_new(&self, problem: &Diagnostic) -> bool {

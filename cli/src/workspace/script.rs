@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::outside::Found;
 use super::state::State;
+use super::upgrade::Upgrade;
 use crate::system::files::{self, Staged, Text, io_error, shown};
 
 /// A write that stays within one page of a file is done whole or not at all, even if the process is killed.
@@ -20,10 +21,12 @@ pub(crate) struct Script {
     /// Whether it is on the disk yet.
     pub(crate) exists: bool,
     /// How much of its text is on the disk. The rest was taken from the logs, and is saved with the next change.
-    saved_length: usize,
+    pub(super) saved_length: usize,
+    /// Set while the disk has it in an older version of the language.
+    pub(super) upgrade: Option<Upgrade>,
     pub(super) found: Found,
     pub(super) state: State,
-    hasher: OnceCell<Xxh3Default>,
+    pub(super) hasher: OnceCell<Xxh3Default>,
 }
 
 /// An append that can still be taken back.
@@ -47,7 +50,16 @@ impl Script {
     pub(crate) fn unsaved(path: PathBuf, text: String) -> Self {
         let file = Text { text, ..Text::default() };
         let state = State::of(&path);
-        Self { path, file, exists: false, saved_length: 0, found: Found::default(), state, hasher: OnceCell::new() }
+        Self {
+            path,
+            file,
+            exists: false,
+            saved_length: 0,
+            upgrade: None,
+            found: Found::default(),
+            state,
+            hasher: OnceCell::new(),
+        }
     }
 
     /// Its text without the lines that it gains from its logs.

@@ -24,7 +24,7 @@ fn long_rig() -> Sandbox {
 /// Adds a variable to the cache that the script lacks. A call that names it succeeds only if it uses the cache.
 fn plant_variable(sandbox: &Sandbox) {
     let stored = sandbox.text(".vxs-state/rig.vxs.cache");
-    let rest = stored.split_once('\n').expect("a checksum").1.replacen("vxs 1\n", "vxs 1\nlet planted = 0\n", 1);
+    let rest = stored.split_once('\n').expect("a checksum").1.replacen("vxs 2\n", "vxs 2\nlet planted = 0\n", 1);
     sandbox.write(".vxs-state/rig.vxs.cache", format!("{}\n{rest}", xxhash_rust::xxh3::xxh3_64(rest.as_bytes())));
 }
 

@@ -10,7 +10,7 @@ const DOT: &str = "set-voxel --at 1,2,3 --color '#a0b0c0'";
 #[test]
 fn each_call_appends_one_line_in_the_vector_form() {
     let sandbox = Sandbox::with_config(r##", "background": "#10203A", "unknown": [1]"##);
-    let mut expected = "vxs 1\nvolume size=(16, 16, 16) background=#10203a\n".to_owned();
+    let mut expected = "vxs 2\nvolume size=(16, 16, 16) background=#10203a\n".to_owned();
     for (call, line) in [
         ("define-part --name hull", "define-part hull"),
         (
@@ -120,7 +120,7 @@ fn appending_keeps_every_byte_the_encoding_and_the_line_ends() {
     for comment in ["größe".into(), "x".repeat(4080)] {
         for encoding in [Encoding::Utf8, Encoding::Utf8WithMark, Encoding::Utf16Le, Encoding::Utf16Be] {
             for end in ["\n", "\r\n"] {
-                let (sandbox, text) = (Sandbox::new(), format!("vxs 1{end}// {comment}"));
+                let (sandbox, text) = (Sandbox::new(), format!("vxs 2{end}// {comment}"));
                 let stored = |text: &str| [encoding.mark(), &encoding.encode(text)].concat();
                 sandbox.write("actions.vxs", stored(&text));
                 assert_eq!(sandbox.ask(&format!("voxel {DOT}"), 0)["line"], 3);
@@ -260,7 +260,7 @@ fn a_recorder_never_sends_its_user_to_the_compiler() {
     let calls =
         ["docs", "docs all", "docs craft", "docs zzz", "--help", "batch --help", "render --help", "export --help"];
     for output in calls.map(|call| sandbox.run(&format!("voxel {call}"))).iter().chain(&batches) {
-        let text = format!("{}{}", output.out, output.err).replace("`vxs 1`", "").replace("```vxs", "");
+        let text = format!("{}{}", output.out, output.err).replace("`vxs 2`", "").replace("```vxs", "");
         assert!(!text.contains("`vxs ") && !text.contains("or `vxs`"), "{text}");
     }
 }

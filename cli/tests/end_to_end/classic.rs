@@ -90,7 +90,7 @@ fn init_writes_a_config_and_backs_up_classic_work() {
     );
     assert_eq!(
         (sandbox.text("model.vxs").as_str(), sandbox.json("actions.json")),
-        ("vxs 1\nvolume size=(4, 5, 6) background=transparent\n", json!([]))
+        ("vxs 2\nvolume size=(4, 5, 6) background=transparent\n", json!([]))
     );
     assert_eq!(sandbox.ask("vxs inspect model.vxs.bak", 0)["voxelCount"], 1);
     sandbox.refuses("voxel init --width 9 --height 5 --depth 6", 1, "volume-mismatch");

@@ -265,7 +265,7 @@ fn a_read_only_file_is_refused_and_nothing_changes() {
     ];
     for (file, calls) in cases {
         let sandbox = Sandbox::with_rig("");
-        sandbox.write("rig.vxs", sandbox.text("rig.vxs").replace("vxs 1", "vxs  1"));
+        sandbox.write("rig.vxs", sandbox.text("rig.vxs").replace("vxs 2", "vxs  2"));
         let mut permissions = sandbox.path(file).metadata().unwrap().permissions();
         permissions.set_readonly(true);
         std::fs::set_permissions(sandbox.path(file), permissions).unwrap();

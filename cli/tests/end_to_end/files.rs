@@ -58,22 +58,22 @@ fn inspect_has_the_fixed_keys_and_takes_settings() {
 #[test]
 fn columns_count_characters_and_bad_bytes_are_placed() {
     let sandbox = Sandbox::empty();
-    sandbox.write("a.vxs", "\u{feff}vxs 1\r\nlet größe = oops");
+    sandbox.write("a.vxs", "\u{feff}vxs 2\r\nlet größe = oops");
     let error = sandbox.refuses("vxs check a.vxs", 1, "undefined-name");
     assert_eq!((&error["file"], &error["line"], &error["column"]), (&json!("a.vxs"), &json!(2), &json!(13)));
-    sandbox.write("a.vxs", b"vxs 1\n// gr\xf6\xdfe");
+    sandbox.write("a.vxs", b"vxs 2\n// gr\xf6\xdfe");
     assert_eq!(sandbox.refuses("vxs check a.vxs", 1, "bad-encoding")["line"], 2);
-    sandbox.write("a.vxs", vxs_lang::Encoding::Utf16Le.encode("vxs 1\nlet a = 1\nlet b = 2\n"));
+    sandbox.write("a.vxs", vxs_lang::Encoding::Utf16Le.encode("vxs 2\nlet a = 1\nlet b = 2\n"));
     assert_eq!(super::column(&sandbox.ask("vxs check a.vxs", 1)["diagnostics"], "code"), ["bad-encoding"]);
 }
 
 #[test]
 fn fmt_keeps_the_encoding_and_leaves_a_bad_file_alone() {
     let sandbox = Sandbox::empty();
-    sandbox.write("a.vxs", "\u{feff}vxs 1\r\nclear-voxel  x=1 y=2 z=3 # why");
+    sandbox.write("a.vxs", "\u{feff}vxs 2\r\nclear-voxel  x=1 y=2 z=3 # why");
     assert_eq!(sandbox.refuses("vxs fmt --check a.vxs", 1, "unformatted")["line"], 2);
     sandbox.ok("vxs fmt a.vxs");
-    assert_eq!(sandbox.text("a.vxs"), "\u{feff}vxs 1\r\nclear-voxel at=(1, 2, 3) # why\r\n");
+    assert_eq!(sandbox.text("a.vxs"), "\u{feff}vxs 2\r\nclear-voxel at=(1, 2, 3) # why\r\n");
     sandbox.ok("vxs fmt --check a.vxs");
     sandbox.write("a.vxs", "clear-voxel  x=oops y=2 z=3");
     sandbox.refuses("vxs fmt a.vxs", 1, "undefined-name");

@@ -84,7 +84,7 @@ fn a_model_is_built_revised_drawn_and_exported() {
     let refusal = client.text("append", json!({ "script": script, "text": format!("{CUBE}fil-box") }), true);
     assert!(refusal.contains("<stdin>:2:1") && !sandbox.path(script).exists(), "{refusal}");
     client.text("edit", json!({ "script": script, "action": "retry", "lines": 2, "text": "let a = 1" }), false);
-    assert_eq!(sandbox.text(script), format!("vxs 1\n{CUBE}let a = 1\n"));
+    assert_eq!(sandbox.text(script), format!("vxs 2\n{CUBE}let a = 1\n"));
     for edit in [
         json!({ "action": "amend", "lines": "2", "fields": { "size": [2, 3, 4], "color": "#00ff00" } }),
         json!({ "action": "rename", "old": "a", "new": "b" }),
@@ -138,7 +138,7 @@ fn calls_that_are_sent_together_take_effect_in_order() {
         client.request("tools/call", json!({ "name": "append", "arguments": { "script": "a.vxs", "text": text } }));
     }
     lines.iter().for_each(|_| assert_eq!(client.server.next()["result"]["isError"], false));
-    assert_eq!(sandbox.text("a.vxs"), format!("vxs 1\n{}", lines.concat()));
+    assert_eq!(sandbox.text("a.vxs"), format!("vxs 2\n{}", lines.concat()));
 }
 
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Output, Sandbox, column, finish, items};
 
 const SCRIPT: &str = "\
-vxs 1
+vxs 2
 volume size=(16, 16, 16)
 let steel = #5c6670   // cold
 
@@ -261,7 +261,7 @@ fn a_broken_script_is_mended_one_error_at_a_time() {
 fn undo_finds_a_revision_after_edits_elsewhere_and_after_going_round_in_a_circle() {
     let sandbox = with_script(SCRIPT);
     sandbox.ok("voxel-anim amend 9 z=6");
-    let edit = |text: &str| text.replace("vxs 1\n", "// mine\nvxs 1\n").replace('\n', "\r\n");
+    let edit = |text: &str| text.replace("vxs 2\n", "// mine\nvxs 2\n").replace('\n', "\r\n");
     let amended = edit(&sandbox.text("rig.vxs"));
     sandbox.write("rig.vxs", amended.replace("z=6", "z=5"));
     sandbox.refuses("voxel-anim undo", 1, "edited-by-hand");

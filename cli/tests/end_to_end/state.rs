@@ -49,7 +49,7 @@ fn an_old_workspace_moves_in_with_its_history() {
     let script = sandbox.text("rig.vxs");
     sandbox.ok("voxel-anim batch --retry");
     assert_eq!(sandbox.files_under("rig.vxs."), ["voxels"]);
-    sandbox.ok("voxel-anim undo");
+    sandbox.ok("voxel-anim undo 2");
     assert_eq!(sandbox.text("rig.vxs"), script);
     assert_eq!(sandbox.ask("voxel-anim undo", 0)["undone"], json!([script.lines().last()]));
 }

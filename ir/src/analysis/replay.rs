@@ -26,7 +26,7 @@ impl<'a> Replay<'a> {
         if index < self.so_far.applied {
             (self.so_far, self.usage) = Default::default();
         }
-        let (operation, volume) = (&self.operations[index], self.program.volume().size);
+        let (operation, volume) = (&self.operations[index], self.program.volume());
         let grid = if operation.action.reads_grid() {
             self.so_far.catch_up(&self.operations[..index], volume, &self.usage)?;
             &mut self.so_far.grid

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell};
 use crate::program::Program;
-use crate::sculpt::{Action, Change, LatticeShape, Operation, Provenance, clip_for};
-use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter};
+use crate::sculpt::{Action, Change, LatticeShape, Operation, Provenance};
+use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter, Volume};
 
 /// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
 const MOST_MARKS: usize = 4_000_000;
@@ -70,7 +70,7 @@ impl<'a> Trace<'a> {
         operations: &'a [Operation],
         allowance: &mut u64,
     ) -> Result<Self, Exhausted> {
-        let volume = program.volume().size;
+        let volume = program.volume();
         if least_work(operations, volume) > *allowance {
             *allowance = 0;
             return Err(Exhausted::Work);
@@ -117,13 +117,7 @@ impl<'a> Trace<'a> {
     }
 
     /// Does to the marks what an operation's change is about to do to the voxels.
-    fn follow(
-        &mut self,
-        index: usize,
-        change: &Change,
-        colored: &Grid,
-        volume: Option<Cell>,
-    ) -> Result<Effect, Exhausted> {
+    fn follow(&mut self, index: usize, change: &Change, colored: &Grid, volume: &Volume) -> Result<Effect, Exhausted> {
         let (operation, provenance) = (&self.operations[index], self.operations[index].action.provenance());
         let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
         let changes_cells = removes || colored.differs_under(&change.written);
@@ -168,11 +162,11 @@ impl<'a> Trace<'a> {
 }
 
 /// The work of marking the plain boxes among some operations. With it, a huge model is given up on at once.
-fn least_work(operations: &[Operation], volume: Option<Cell>) -> u64 {
+fn least_work(operations: &[Operation], volume: &Volume) -> u64 {
     const STEPS_FOR_A_BRICK: u64 = 70;
     let bricks = |operation: &Operation| match operation.action {
         Action::Fill(LatticeShape::Box(bounds), _) if operation.transform.is_identity() => {
-            let size = bounds.intersection(&clip_for(volume)).size();
+            let size = bounds.intersection(&volume.clip()).size();
             size.iter().map(|&side| (side.max(0) as u64).div_ceil(BRICK as u64)).product()
         }
         _ => 0,

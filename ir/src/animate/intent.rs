@@ -290,7 +290,8 @@ pub(crate) fn solve_rests(rig: &Rig, constraints: &[Constraint]) -> Result<(Join
     let mut budget = Budget::new(&ONE_ANIMATION);
     let mut tracks =
         Tracks::new(rig, Animation::new("", Playback { looping: false, auto_play: false }, Origin::default()));
-    let holds = holds(constraints, &tree, &mut budget)?;
+    let mut holds = holds(constraints, &tree, &mut budget)?;
+    holds.iter_mut().for_each(|hold| hold.level(&tree));
     let unmet = constraint::solve(&Vec::from_iter(&holds), &mut tracks, &mut budget)?;
     Ok((tracks.changed.iter().map(|&joint| (joint, tracks.value(joint, 0.0))).collect(), unmet))
 }

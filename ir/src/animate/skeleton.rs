@@ -73,6 +73,25 @@ impl Skeleton {
         })
     }
 
+    /// Turns all of it about the origin.
+    pub(crate) fn turn(&mut self, by: DQuat) {
+        let turned = |property: Property, value: DVec4| match property {
+            Property::Translation => (by * value.truncate()).extend(0.0),
+            Property::Rotation => (by * DQuat::from_vec4(value)).into(),
+            Property::Scale => value,
+        };
+        for channel in self.clips.iter_mut().flat_map(|clip| &mut clip.channels) {
+            if self.bones[channel.bone].parent.is_none() {
+                channel.values.iter_mut().for_each(|value| *value = turned(channel.property, *value));
+            }
+        }
+        for Bone { rest: [translation, rotation, _], .. } in self.bones.iter_mut().filter(|bone| bone.parent.is_none())
+        {
+            (*translation, *rotation) =
+                (turned(Property::Translation, *translation), turned(Property::Rotation, *rotation));
+        }
+    }
+
     /// Each bone's world matrix at rest.
     pub(crate) fn rest_pose(&self) -> Vec<DAffine3> {
         self.pose(&[], 0.0)

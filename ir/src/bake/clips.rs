@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::{Baked, Baker};
 use crate::base::{Diagnostic, limits};
-use crate::geometry::{Axis, Bounds, CellMap, point};
-use crate::program::{Builder, Model};
-use crate::rig::{Animation, Drive, Flip, Frame, JointDraft, JointKind};
-use crate::voxel::SPACE;
+use crate::geometry::{Bounds, CellMap};
+use crate::program::{Builder, Model, Program};
+use crate::rig::{Animation, Flip, Frame};
+use crate::voxel::{SPACE, Volume};
 
 /// How to bake a model.
 #[derive(Clone, Debug)]
@@ -54,8 +54,7 @@ impl Baking {
 }
 
 impl Model {
-    /// The model as one part whose animations show frames. Its voxels are moved so that none is below 0, and if
-    /// need be a fixed joint moves them back.
+    /// The model as one part whose animations show frames.
     pub fn baked(&self, baking: &Baking) -> Result<Self, Diagnostic> {
         let (baker, old) = (Baker::new(self)?, self.rig());
         let is_wanted = |clip: &&Animation| {
@@ -85,27 +84,14 @@ impl Model {
         let poses: Vec<Baked> = moments.par_iter().map(bake).collect::<Result<_, _>>()?;
         let reach =
             poses.iter().filter_map(|pose| Some(pose.grid.bounds()?.shifted(pose.origin))).reduce(Bounds::union);
-        let corner = reach.map_or([0; 3], |reach| reach.min.map(|min| min.min(0)));
-        if reach.is_some_and(|reach| (0..3).any(|i| reach.end[i] - corner[i] > limits::EXTENT)) {
-            return Err(limits::too_wide());
-        }
-        let place = |pose: &Baked| {
-            pose.grid.moved(&SPACE, &CellMap::shift([0, 1, 2].map(|i| pose.origin[i] - corner[i])), &SPACE)
-        };
+        let room = reach.into_iter().fold(Bounds::new(self.volume().min, [0; 3]), Bounds::union);
+        let volume = Volume { at: Some(room.min), size: None, ..self.program.volume };
+        volume.check().and_then(|()| volume.check_room_for(room))?;
+        let place = |pose: &Baked| pose.grid.moved(&SPACE, &CellMap::shift(pose.origin), &SPACE);
         let mut grids = poses.par_iter().map(place).collect::<Result<Vec<_>, _>>()?;
 
         let (mut builder, origin) = (Builder::default(), &self.program.origin);
         builder.root_part(origin)?;
-        if corner != [0; 3] {
-            let joint = JointDraft::new(
-                "placement".into(),
-                Builder::ROOT.into(),
-                JointKind::Translation,
-                Axis::Y,
-                origin.clone(),
-            );
-            builder.define_joint(JointDraft { offset: point(corner), drive: Drive::Auto, ..joint })?;
-        }
         let mut rig = builder.finish().0.rig;
         for (clip, times) in clips {
             let mut flipbook =
@@ -116,10 +102,9 @@ impl Model {
             }
             rig.animations.push(flipbook);
         }
-        rig.parts[0].pivot = old.parts.first().map_or(DVec3::ZERO, |root| root.pivot) - point(corner);
+        rig.parts[0].pivot = old.parts.first().map_or(DVec3::ZERO, |root| root.pivot);
         rig.origin = old.origin;
-        let mut program = self.program.bare(rig);
-        program.volume.size = None;
+        let program = Program { volume, ..self.program.bare(rig) };
         Ok(Self { program, frames: grids.split_off(1), grids })
     }
 }

@@ -40,7 +40,7 @@ pub struct Baker<'a> {
 pub struct Baked {
     /// The voxels.
     pub grid: Grid,
-    /// Where the grid's cell (0, 0, 0) is in the model, since a pose can reach below 0.
+    /// Where the grid's cell (0, 0, 0) is in the model. A pose can be further away than a grid reaches.
     pub origin: Cell,
 }
 

@@ -4,10 +4,10 @@ use glam::DVec3;
 
 use super::Baker;
 use crate::base::{Diagnostic, limits};
-use crate::geometry::{Axis, Bounds, Cell, beside, point};
+use crate::geometry::{Axis, Bounds, Cell, CellMap, beside, point};
 use crate::program::{Builder, Model};
 use crate::rig::{Drive, JointDraft, JointKind};
-use crate::voxel::{Grid, Meter, Reach};
+use crate::voxel::{Grid, Meter, Reach, SPACE};
 
 /// Cells that barely meet are joined by a fillet of this many to a voxel, if the volume has room.
 const FINENESS: i64 = 4;
@@ -19,7 +19,10 @@ impl Model {
         let is_unmoved =
             self.rig().pose(values).iter().all(|matrix| matrix.abs_diff_eq(glam::DAffine3::IDENTITY, 1e-9));
         let (grid, corner) = match is_unmoved {
-            true => (Grid::united(self.grids(), |_, material| material)?, [0; 3]),
+            true => {
+                let (corner, united) = (self.volume().min, Grid::united(self.grids(), |_, material| material)?);
+                (united.moved(&SPACE, &CellMap::shift(corner.map(|at| -at)), &SPACE)?, corner)
+            }
             false => Baker::new(self)?.bake(values, 0.0).map(|baked| (baked.grid, baked.origin))?,
         };
         let meter = &Meter::after(&grid);
@@ -42,7 +45,7 @@ impl Model {
             ..joint
         })?;
         let mut program = self.program.bare(builder.finish().0.rig);
-        (program.volume.size, program.rig.origin) = (None, self.rig().origin);
+        (program.volume.at, program.volume.size, program.rig.origin) = (None, None, Some(self.origin()));
         let pieces = grid.pieces(Reach::Faces).len();
         Ok((Self { program, grids: vec![grid], frames: Vec::new() }, pieces))
     }

@@ -40,6 +40,7 @@ crate::choice! {
         Limit = "limit",
         LostInExport = "lost-in-export",
         LostInImport = "lost-in-import",
+        Upgraded = "upgraded",
         LostTrigger = "lost-trigger",
         Mended = "mended",
         MismatchedAnimation = "mismatched-animation",

@@ -6,6 +6,8 @@ use super::diagnostic::Diagnostic;
 
 /// The most cells along one axis of the volume.
 pub const EXTENT: i64 = 2048;
+/// The largest magnitude of a coordinate of the volume's lowest corner.
+pub const VOLUME_PLACE: i64 = 30_000;
 /// The largest magnitude of a coordinate, size or radius. The exact ellipsoid test needs radii that fit 32 bits.
 pub const COORDINATE: i64 = u32::MAX as i64;
 /// The largest magnitude of a pivot, range, key, handle or mount.
@@ -76,7 +78,7 @@ pub(crate) fn too_much_memory() -> Diagnostic {
 
 pub(crate) fn too_wide() -> Diagnostic {
     exceeded("the model reaches too far", format!("{} cells on an axis", grouped(EXTENT as u64)))
-        .with_hint("declare a `volume`, and whatever falls outside it is dropped")
+        .with_hint("declare a `volume` with `at` and `size`, and whatever falls outside it is dropped")
 }
 
 /// Names for a message, with commas between them. Of a very long list, it gives the start.

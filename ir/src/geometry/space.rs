@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 /// The coordinates of a cell, which covers x..x+1 on each axis.
 pub type Cell = [i64; 3];
@@ -19,8 +19,18 @@ crate::choice! {
     }
 }
 
+crate::choice! {
+    /// The axis that points up in a mesh file.
+    pub enum Up {
+        /// As in a script.
+        Y = "y",
+        /// The front then faces −y, as in Blender and in slicers.
+        Z = "z",
+    }
+}
+
 /// A box of cells. It is empty if `end` is not past `min` on some axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bounds {
     /// The lowest cell.
     pub min: Cell,
@@ -50,6 +60,13 @@ impl Axis {
         } else {
             Self::Z
         }
+    }
+}
+
+impl Up {
+    /// The turn from a script's axes to the file's.
+    pub fn to_file(self) -> DMat3 {
+        if self == Self::Z { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::builder::{Clash, Snapshot};
@@ -148,15 +149,27 @@ impl Program {
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let usage = Usage::default();
         let sculpt = |operations: &Vec<Operation>| {
-            let mut sculptor = Sculptor::with_head_start(operations, self.volume.size);
-            sculptor.catch_up(operations, self.volume.size, &usage)?;
+            let mut sculptor = Sculptor::with_head_start(operations, &self.volume);
+            sculptor.catch_up(operations, &self.volume, &usage)?;
             // Meshing and the lints pass over a solid brick at once.
             sculptor.grid.settle();
             Ok::<_, Diagnostic>(sculptor.grid)
         };
         let grids: Vec<_> = self.operations.par_iter().chain(&self.frame_operations).map(sculpt).collect();
         let mut grids = grids.into_iter().collect::<Result<Vec<_>, _>>()?;
+        self.check_reach(&grids)?;
         Ok(Model { frames: grids.split_off(self.operations.len()), grids, program: self })
+    }
+
+    /// Refuses voxels that are too far apart, though no one operation reaches too far.
+    fn check_reach(&self, grids: &[Grid]) -> Result<(), Diagnostic> {
+        let reach = self.volume.size.is_none().then(|| grids.iter().filter_map(Grid::bounds).reduce(Bounds::union));
+        let Some(reach) = reach.flatten() else { return Ok(()) };
+        self.volume.check_room_for(reach).map_err(|error| {
+            let (low, high) = (reach.min.map(|at| at.to_string()), reach.max().map(|at| at.to_string()));
+            let span = format!("its voxels span ({}) to ({})", low.join(", "), high.join(", "));
+            error.with_hint(span).from_origin(&self.origin)
+        })
     }
 
     /// The piece that was severed at a part, as a program with a rig of its own.
@@ -255,9 +268,23 @@ impl Model {
         &self.frames
     }
 
-    /// The declared volume, or else the one that reaches from the origin around the voxels.
+    /// The declared volume, or else the box around the voxels and the volume's corner or the origin.
+    pub fn volume(&self) -> Bounds {
+        self.program.volume.declared().unwrap_or_else(|| self.program.volume.around(self.bounds()))
+    }
+
+    /// The number of cells along each axis of its [volume](Self::volume).
     pub fn size(&self) -> Cell {
-        self.program.volume.size.unwrap_or_else(|| self.bounds().map_or([0; 3], |bounds| bounds.end))
+        self.volume().size()
+    }
+
+    /// The point that goes to an exported file's origin. Unless the script states it, or reaches to negative x or z
+    /// and so is built around its own, it is on the ground under the middle of the volume.
+    pub fn origin(&self) -> DVec3 {
+        let is_around_zero = self.bounds().is_some_and(|bounds| bounds.min[0] < 0 || bounds.min[2] < 0);
+        self.rig()
+            .origin
+            .unwrap_or_else(|| if is_around_zero { DVec3::ZERO } else { self.volume().middle().with_y(0.0) })
     }
 
     /// The smallest box around all the parts, unposed.

@@ -153,6 +153,8 @@ pub struct Animation {
     pub period_ms: u32,
     /// How it plays.
     pub playback: Playback,
+    /// The layer that it is stated to be in. By default, clips that share a joint form a layer.
+    pub layer: Option<String>,
     /// Whether it has been defined, and not only required.
     pub is_defined: bool,
     /// What was asked of it.
@@ -301,6 +303,7 @@ impl Animation {
             name: name.into(),
             period_ms: 0,
             playback,
+            layer: None,
             is_defined: false,
             requirement: None,
             tracks: Vec::new(),

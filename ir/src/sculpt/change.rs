@@ -1,9 +1,8 @@
 //! What an operation does to a grid: the cells that it empties and those that it writes. That is all that tracing,
 //! replaying and action logs need to know of it.
 
-use super::sculptor::clip_for;
-use crate::geometry::{Bounds, Cell, Transform};
-use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
+use crate::geometry::{Bounds, Transform};
+use crate::voxel::{Exhausted, Grid, MaterialId, Meter, Volume};
 
 /// What an operation does to a grid.
 #[derive(Default)]
@@ -57,8 +56,8 @@ impl Change {
 }
 
 impl<'a> Site<'a> {
-    pub(crate) fn new(grid: &'a Grid, transform: &'a Transform, volume: Option<Cell>) -> Self {
-        Self { grid, transform, clip: clip_for(volume), is_bounded: volume.is_some(), meter: Meter::after(grid) }
+    pub(crate) fn new(grid: &'a Grid, transform: &'a Transform, volume: &Volume) -> Self {
+        Self { grid, transform, clip: volume.clip(), is_bounded: volume.size.is_some(), meter: Meter::after(grid) }
     }
 
     /// The part's voxels in a box of the statement's cells, or all of them.

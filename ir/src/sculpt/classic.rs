@@ -2,9 +2,8 @@
 
 use super::change::{Change, Site};
 use super::lattice::LatticeShape;
-use crate::geometry::{Bounds, CellMap, Transform};
+use crate::geometry::{Bounds, CellMap};
 use crate::voxel::{Exhausted, MEMBER, MaterialId, SPACE};
-use glam::{DAffine3, DVec3};
 
 /// Some cells, and where they go, in the model's coordinates.
 pub(crate) struct CellMove {
@@ -27,14 +26,14 @@ pub(crate) fn fill(shape: &LatticeShape, material: MaterialId, site: &Site) -> R
 
 /// The box around a turned shape is loose, so we draw it again with a border of one cell and compare the counts.
 fn crosses_edge(shape: &LatticeShape, count_inside: u64, site: &Site) -> Result<bool, Exhausted> {
-    let shifted = Transform::default().after(DAffine3::from_translation(DVec3::ONE) * site.transform.forward());
-    let Ok(transform) = shifted else { return Ok(true) };
-    let wider = Bounds::new([0; 3], site.clip.end.map(|end| end + 2)).intersection(&SPACE);
-    site.meter.draw(|grid| shape.draw(&transform, grid, &wider, Some(MEMBER))).map(|cells| cells.count() > count_inside)
+    let wider = site.clip.grown(1).intersection(&SPACE);
+    let cells = site.meter.draw(|grid| shape.draw(site.transform, grid, &wider, Some(MEMBER)))?;
+    Ok(cells.count() > count_inside)
 }
 
 pub(crate) fn clear(shape: &LatticeShape, site: &Site) -> Result<Change, Exhausted> {
-    site.meter.draw(|grid| shape.draw(site.transform, grid, &site.clip, Some(MEMBER))).map(Change::clearing)
+    let clip = site.grid.narrowed(&shape.placed_bounds(site.transform).unwrap_or_default().intersection(&site.clip));
+    site.meter.draw(|grid| shape.draw(site.transform, grid, &clip, Some(MEMBER))).map(Change::clearing)
 }
 
 pub(crate) fn replace(from: MaterialId, to: MaterialId, site: &Site) -> Result<Change, Exhausted> {

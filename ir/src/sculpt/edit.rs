@@ -39,6 +39,8 @@ pub enum Edit {
     RemoveStrays(u64),
     /// Paints the voxels of each list of materials, all at once.
     Recolor(Vec<(Arc<[MaterialId]>, Paint)>),
+    /// Lays bricks or flagstones on the tops and undersides of a masonry.
+    Pave(Paint),
 }
 
 /// Where the voxels of a region go.
@@ -64,7 +66,7 @@ impl Edit {
             }
             Self::Scatter(scatter, ..) => scatter.region.is_none(),
             Self::Flood(..) => false,
-            Self::RemoveStrays(_) | Self::Recolor(_) => true,
+            Self::RemoveStrays(_) | Self::Recolor(_) | Self::Pave(_) => true,
         }
     }
 
@@ -127,6 +129,7 @@ impl Edit {
                 });
                 strays.map(Change::clearing)
             }
+            Self::Pave(paint) => super::paving::paved(paint, site).map(Change::writing),
             Self::Recolor(swaps) => {
                 let mut written = Grid::default();
                 for (materials, paint) in swaps {

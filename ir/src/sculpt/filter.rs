@@ -47,6 +47,14 @@ impl Filter {
         }
     }
 
+    pub(super) fn tests_materials(&self) -> bool {
+        match self {
+            Self::Not(inner) => inner.tests_materials(),
+            Self::Both(pair) | Self::Either(pair) => pair.iter().any(Self::tests_materials),
+            _ => matches!(self, Self::Made(_)),
+        }
+    }
+
     /// The members of `cells` that pass. With `is_beside`, the voxels beside each cell are tested instead.
     pub(crate) fn select(&self, cells: &Grid, is_beside: bool, site: &Site) -> Result<Grid, Exhausted> {
         let (grid, meter) = (site.grid, &site.meter);

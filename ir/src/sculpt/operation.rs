@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::change::{Change, Provenance, Site};
 use super::classic::{self, CellMove};
 use super::edit::Edit;
+use super::filter::Filter;
 use super::lattice::LatticeShape;
-use super::sculptor::clip_for;
 use super::stamp::Stamp;
 use super::stroke::{Form, Stroke};
 use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, Transform};
-use crate::voxel::{Exhausted, Grid, MaterialId, SPACE};
+use crate::voxel::{Exhausted, Grid, MaterialId, Paint, SPACE, Volume};
 
 /// An action on one part, with where it was written and the transform around it.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,17 +75,44 @@ impl Action {
         }
     }
 
-    /// Whether the cells that it writes depend on those that are there.
+    /// Whether the cells that it changes depend on those that are there.
     pub(crate) fn reads_grid(&self) -> bool {
         match self {
-            Self::Fill(..) | Self::Clear(_) | Self::Patch(_) => false,
+            Self::Fill(..) | Self::Patch(_) => false,
             Self::Stroke(stroke) => stroke.reads_grid(),
-            Self::Mirror { .. }
+            Self::Clear(_)
+            | Self::Mirror { .. }
             | Self::Replace { .. }
             | Self::Translate(_)
             | Self::Copy(..)
             | Self::Stamp(_)
             | Self::Edit(_) => true,
+        }
+    }
+
+    /// The paints that it may write.
+    pub(crate) fn paints(&self) -> Vec<&Paint> {
+        match self {
+            Self::Stroke(stroke) => stroke.paint.iter().collect(),
+            Self::Stamp(stamp) => stamp.layers.iter().filter_map(|(paint, _)| paint.as_ref()).collect(),
+            Self::Edit(edit) => match &**edit {
+                Edit::Grow { paint: Some(paint), .. } | Edit::Flood(_, paint) | Edit::Scatter(_, paint, _) => {
+                    vec![paint]
+                }
+                Edit::Recolor(swaps) => swaps.iter().map(|(_, paint)| paint).collect(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it moves the colours that are there, or chooses cells by them.
+    pub(crate) fn takes_up_colors(&self) -> bool {
+        match self {
+            Self::Replace { .. } => true,
+            Self::Stroke(stroke) => stroke.filter.as_ref().is_some_and(Filter::tests_materials),
+            Self::Edit(edit) if matches!(**edit, Edit::Recolor(_)) => true,
+            _ => self.moves_cells(),
         }
     }
 
@@ -146,7 +173,7 @@ impl Operation {
     }
 
     /// What it would do to a grid, within the volume. The grid is charged for the work.
-    pub(crate) fn change(&self, grid: &mut Grid, volume: Option<Cell>) -> Result<Change, Exhausted> {
+    pub(crate) fn change(&self, grid: &mut Grid, volume: &Volume) -> Result<Change, Exhausted> {
         let site = Site::new(grid, &self.transform, volume);
         let change = match &self.action {
             Action::Fill(shape, material) => classic::fill(shape, *material, &site),
@@ -168,8 +195,8 @@ impl Operation {
     /// Makes its change to a grid, and returns that change's spill.
     ///
     /// Classic operations are nearly all of a long script, so they write straight into the grid and report no spill.
-    pub(crate) fn apply(&self, grid: &mut Grid, volume: Option<Cell>) -> Result<Option<Bounds>, Exhausted> {
-        let clip = &clip_for(volume);
+    pub(crate) fn apply(&self, grid: &mut Grid, volume: &Volume) -> Result<Option<Bounds>, Exhausted> {
+        let clip = &volume.clip();
         match (&self.action, self.cell_move()) {
             (Action::Fill(shape, material), _) => shape.draw(&self.transform, grid, clip, Some(*material))?,
             (Action::Clear(shape), _) => shape.draw(&self.transform, grid, clip, None)?,

@@ -43,7 +43,7 @@ impl Scatter {
         ranked.sort_unstable();
         let (mut taken, side) = (FxHashMap::<Cell, Vec<Cell>>::default(), self.spacing.ceil().max(1.0) as i64);
         let has_room = |&cell: &Cell| {
-            let home = cell.map(|place| place / side);
+            let home = cell.map(|place| place.div_euclid(side));
             let mut others = Reach::Corners.offsets().filter_map(|offset| taken.get(&beside(home, offset))).flatten();
             let has_room = others.all(|&other| point(other).distance(point(cell)) >= self.spacing);
             drop(others);

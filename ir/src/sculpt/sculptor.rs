@@ -10,8 +10,8 @@ use super::classic::CellMove;
 use super::operation::{Action, Operation};
 use super::tally::{self, Tally};
 use crate::base::{Budget, Diagnostic, limits};
-use crate::geometry::{Bounds, Cell};
-use crate::voxel::{BRICK, Exhausted, Grid, SPACE};
+use crate::geometry::Bounds;
+use crate::voxel::{BRICK, Exhausted, Grid, SPACE, Volume};
 
 /// What the parts of one model have used so far. Both sums only grow, so whether a model fits does not
 /// depend on the order in which threads reach its parts.
@@ -53,7 +53,7 @@ impl Usage {
 impl Sculptor {
     /// A sculptor that has made a start. If the list opens with very many plain boxes, as a terrain does, threads draw
     /// them, each in its own slab of the volume. Near a limit they are left to `catch_up`, which finds the one at fault.
-    pub(crate) fn with_head_start(operations: &[Operation], volume: Option<Cell>) -> Self {
+    pub(crate) fn with_head_start(operations: &[Operation], volume: &Volume) -> Self {
         const SLABS: u64 = 4;
         const LEAST_BOXES: usize = 10_000;
         let boxes = || {
@@ -64,12 +64,17 @@ impl Sculptor {
                 _ => None,
             })
         };
-        let Some(size) = volume.filter(|_| boxes().nth(LEAST_BOXES).is_some()) else { return Self::default() };
-        let depth = ((size[2] as u64).div_ceil(SLABS * BRICK as u64) * BRICK as u64) as i64;
+        let Some(whole) = volume.declared().filter(|_| boxes().nth(LEAST_BOXES).is_some()) else {
+            return Self::default();
+        };
+        // No two slabs may share a brick.
+        let back = whole.min[2] - whole.min[2].rem_euclid(BRICK as i64);
+        let depth = (((whole.end[2] - back) as u64).div_ceil(SLABS * BRICK as u64) * BRICK as u64) as i64;
         let draw = |slab: u64| {
             let (mut grid, mut count) = (Grid::default(), 0);
-            let clip =
-                Bounds::new([0, 0, slab as i64 * depth], [size[0], size[1], depth]).intersection(&clip_for(volume));
+            let mut clip = whole;
+            (clip.min[2], clip.end[2]) = (back + slab as i64 * depth, back + (slab as i64 + 1) * depth);
+            let clip = clip.intersection(&whole);
             for (bounds, material) in boxes() {
                 count += 1;
                 grid.fill_box(&bounds.intersection(&clip), Some(material)).ok()?;
@@ -90,14 +95,12 @@ impl Sculptor {
     pub(crate) fn catch_up(
         &mut self,
         operations: &[Operation],
-        volume: Option<Cell>,
+        volume: &Volume,
         usage: &Usage,
     ) -> Result<(), Diagnostic> {
         for operation in &operations[self.applied..] {
             self.applied += 1;
-            let spills = volume.is_none() && spills(operation, &mut self.grid);
-            let outcome = if spills { Err(limits::too_wide()) } else { self.apply(operation, volume, usage) };
-            outcome.map_err(|error| error.from_origin(&operation.origin))?;
+            self.apply(operation, volume, usage).map_err(|error| error.from_origin(&operation.origin))?;
         }
         // A head start has not been charged yet, if nothing came after it.
         let last = operations.last().filter(|_| self.charged_work == 0 && self.grid.work() > 0);
@@ -108,7 +111,7 @@ impl Sculptor {
     pub(crate) fn tally(
         &mut self,
         operations: &[Operation],
-        volume: Option<Cell>,
+        volume: &Volume,
         usage: &Usage,
     ) -> Result<(Tally, usize), Diagnostic> {
         let mut tally = self.tallied.filter(|&(_, applied)| applied == self.applied).map(|(tally, _)| tally);
@@ -129,7 +132,10 @@ impl Sculptor {
         Ok((tally, looked_at))
     }
 
-    fn apply(&mut self, operation: &Operation, volume: Option<Cell>, usage: &Usage) -> Result<(), Diagnostic> {
+    fn apply(&mut self, operation: &Operation, volume: &Volume, usage: &Usage) -> Result<(), Diagnostic> {
+        if volume.size.is_none() {
+            destination(operation, &mut self.grid).map_or(Ok(()), |reach| volume.check_room_for(reach))?;
+        }
         let spill = operation.apply(&mut self.grid, volume).map_err(|limit| match limit {
             // It was stopped, and would have spent at least all that its part had left.
             Exhausted::Work => {
@@ -138,9 +144,7 @@ impl Sculptor {
             }
             Exhausted::Memory => limit.into(),
         })?;
-        if volume.is_none() && spill.is_some_and(|reach| is_too_wide(&reach)) {
-            return Err(limits::too_wide());
-        }
+        spill.map_or(Ok(()), |reach| volume.check_room_for(reach))?;
         self.charge(operation, usage)
     }
 
@@ -157,20 +161,9 @@ impl Sculptor {
     }
 }
 
-/// The cells that operations may write.
-pub(crate) fn clip_for(volume: Option<Cell>) -> Bounds {
-    volume.map_or(SPACE, |size| Bounds::new([0; 3], size))
-}
-
-/// Whether a classic mirror, move or copy would take voxels past the largest possible volume.
-fn spills(operation: &Operation, grid: &mut Grid) -> bool {
-    let Some(CellMove { source, map }) = operation.cell_move() else { return false };
+/// The box that a classic mirror, move or copy would take voxels to.
+fn destination(operation: &Operation, grid: &mut Grid) -> Option<Bounds> {
+    let CellMove { source, map } = operation.cell_move()?;
     grid.charge_scan(&SPACE);
-    let read = grid.bounds().map(|bounds| bounds.intersection(&source)).filter(|read| !read.is_empty());
-    read.is_some_and(|read| is_too_wide(&map.bounds(&read)))
-}
-
-/// Whether a box that reaches into the largest volume there can be also goes past it.
-pub(crate) fn is_too_wide(bounds: &Bounds) -> bool {
-    bounds.end.iter().all(|&end| end > 0) && bounds.end.iter().any(|&end| end > limits::EXTENT)
+    Some(grid.bounds()?.intersection(&source)).filter(|read| !read.is_empty()).map(|read| map.bounds(&read))
 }

@@ -1,18 +1,12 @@
 //! A shape, with how it is applied.
 
-use glam::{DAffine3, DVec3};
-
 use super::change::{Change, Site};
 use super::distance::DistanceShape;
 use super::filter::Filter;
 use super::lattice::LatticeShape;
 use crate::base::limits;
 use crate::geometry::{Bounds, Transform};
-use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Paint, Reach};
-
-/// Shapes are drawn shifted by this many bricks, so that `hollow` can see their cells below 0 and tell a real wall from
-/// a cut at the volume's edge.
-const MARGIN_BRICKS: i8 = (limits::LAYERS as usize / BRICK + 1) as i8;
+use crate::voxel::{Exhausted, Grid, MEMBER, Paint, Reach, SPACE};
 
 /// How far past the volume a dented shape is still drawn. This bounds what a huge one costs in a small volume.
 const DENTED_OVERHANG: i64 = 256;
@@ -117,7 +111,7 @@ impl Stroke {
 
     /// Its cells within the volume, and its bounds if it also reaches outside.
     fn cells(&self, site: &Site) -> Result<(Grid, Option<Bounds>), Exhausted> {
-        let (meter, margin) = (&site.meter, i64::from(MARGIN_BRICKS) * BRICK as i64);
+        let meter = &site.meter;
         let reached = if self.mode.adds() { Some(site.clip) } else { site.grid.bounds() };
         meter.charge(if self.mode.adds() { 0 } else { site.grid.brick_count() as u64 })?;
         let Some(wanted) = reached else { return Ok(Default::default()) };
@@ -131,23 +125,19 @@ impl Stroke {
         } else {
             0
         };
-        let whole = Bounds { end: wanted.end.map(|end| (end + overhang).min(limits::EXTENT)), ..wanted };
-        let (wanted, drawn) =
-            (wanted.shifted([margin; 3]), whole.shifted([margin; 3]).grown(1 + i64::from(self.hollow.unwrap_or(0))));
-        let shift = DAffine3::from_translation(DVec3::splat(margin as f64));
-        let placement = shift * site.transform.forward();
+        let furthest = |i: usize| site.clip.end[i].max(site.clip.min[i] + limits::EXTENT);
+        let whole = Bounds { end: [0, 1, 2].map(|i| (wanted.end[i] + overhang).min(furthest(i))), ..wanted };
+        // `hollow` must see past the volume's edge, to tell a real wall from a cut.
+        let drawn = whole.grown(1 + i64::from(self.hollow.unwrap_or(0))).intersection(&SPACE);
         let mut cells = match &self.form {
-            Form::Solid(solid) => solid.cells(placement, &drawn, meter)?,
-            Form::Classic(shape) => match Transform::default().after(placement) {
-                Ok(transform) => meter.draw(|grid| shape.draw(&transform, grid, &drawn, Some(MEMBER)))?,
-                Err(_) => DistanceShape::from(*shape).cells(placement, &drawn, meter)?,
-            },
+            Form::Solid(solid) => solid.cells(site.transform.forward(), &drawn, meter)?,
+            Form::Classic(shape) => meter.draw(|grid| shape.draw(site.transform, grid, &drawn, Some(MEMBER)))?,
         };
         let crosses = cells.bounds().is_none_or(|bounds| bounds.intersection(&wanted) != bounds);
         if let Some(thickness) = self.hollow {
             cells = cells.outside(&cells.eroded(thickness, Reach::for_layer, meter)?, meter)?;
         }
         let spill = self.placed_bounds(site.transform).filter(|_| crosses).and_then(|reach| site.overflow(reach));
-        Ok((cells.cropped(&wanted, meter)?.shifted_by_bricks(-MARGIN_BRICKS), spill))
+        Ok((cells.cropped(&wanted, meter)?, spill))
     }
 }

@@ -9,10 +9,11 @@ mod volume;
 
 pub use self::color::{Background, Color, Finish, Material, MaterialId, Palette};
 pub(crate) use self::grid::{
-    ALL, BRICK_STEPS, DisjointSets, Exhausted, GridWriter, MEMBER, Mask, Meter, NONE, ROW_STEPS, Reach, Run, SPACE,
-    Surroundings, brick_bounds, cells_of, near,
+    ALL, BRICK_STEPS, Exhausted, GridWriter, MEMBER, Mask, Meter, NONE, ROW_STEPS, Reach, Run, SPACE, Surroundings,
+    brick_bounds, cells_of, key_of, near,
 };
-pub use self::grid::{BRICK, Brick, Grid, GridReader, Layer};
+pub use self::grid::{BRICK, Brick, DisjointSets, Grid, GridReader, Key, Layer};
 pub(crate) use self::nearness::Swatches;
+pub(crate) use self::paint::Masonry;
 pub use self::paint::{Paint, Recipe, Style};
 pub use self::volume::Volume;

@@ -1,7 +1,7 @@
 //! What an operation writes: one material, or a pattern of a few.
 //!
 //! A pattern is a function of the model's cell alone, so it lines up across statements and parts. Tiled ones are
-//! in `tiling`.
+//! in `tiling`, and the tops of masonry in `sculpt::paving`.
 
 use std::sync::Arc;
 
@@ -13,8 +13,6 @@ use super::tiling::{Tiling, Wall};
 use super::volume::Volume;
 use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
 
-/// The scale that the styles' default sizes are for.
-const USUAL_VOXELS_PER_METRE: f64 = 16.0;
 const BLACK: Color = Color([0; 3]);
 const WHITE: Color = Color([u8::MAX; 3]);
 
@@ -87,6 +85,13 @@ struct Pattern {
     tile: Option<i64>,
 }
 
+/// A pattern of bricks or stones.
+pub(crate) struct Masonry<'a> {
+    pattern: &'a Pattern,
+    /// The index of the axis that its courses stack along.
+    pub(crate) axis: usize,
+}
+
 impl Paint {
     /// Steps of work for finding the tone of one cell.
     pub(crate) const CELL_STEPS: u64 = 8;
@@ -115,6 +120,13 @@ impl Paint {
         let family = bytes.fold(start, |seed, byte| seed.with(byte.into())).bits();
         let tones = colors.into_iter().map(|color| palette.intern(Material { color, finish, family })).collect();
         Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed, tile })))
+    }
+
+    /// A tiled masonry is not one of these, since it must be the same on every tile.
+    pub(crate) fn masonry(&self) -> Option<Masonry<'_>> {
+        let Kind::Pattern(pattern) = &self.0 else { return None };
+        let is_masonry = matches!(pattern.style, Style::Brick | Style::Stone) && pattern.tile.is_none();
+        is_masonry.then(|| Masonry { pattern, axis: pattern.axis.index() })
     }
 
     pub(crate) fn at(&self, cell: Cell) -> MaterialId {
@@ -151,6 +163,43 @@ impl Paint {
     }
 }
 
+impl Masonry<'_> {
+    /// The two axes in a course's plane.
+    pub(crate) fn sides(&self) -> [usize; 2] {
+        [[2, 1], [0, 2], [0, 1]][self.axis]
+    }
+
+    pub(crate) fn mortar(&self) -> MaterialId {
+        self.pattern.tones[Pattern::ACCENT]
+    }
+
+    /// The thickness of the mortar.
+    pub(crate) fn joint(&self) -> i64 {
+        if self.pattern.style == Style::Brick { brick_joint(self.pattern.size as i64) } else { 1 }
+    }
+
+    /// The thickest wall that is one block thick.
+    pub(crate) fn widest_block(&self) -> i64 {
+        (self.pattern.size as i64).clamp(4, 64)
+    }
+
+    /// The tone of a cell of a pavement. No line of mortar runs along its rim.
+    pub(crate) fn paving(&self, cell: Cell, is_rim: bool) -> MaterialId {
+        let [u, v] = self.sides().map(|i| cell[i] - self.pattern.offset[i]);
+        let at = |u: i64, v: i64| {
+            let mut on_wall = [0; 3];
+            (on_wall[self.sides()[0]], on_wall[self.axis]) = (u, v);
+            self.pattern.tones[self.pattern.tone(on_wall)]
+        };
+        let is_in_line = is_rim && [u, u + self.joint()].iter().all(|&u| at(u, v) == self.mortar());
+        at(u, if is_in_line { v - self.joint() } else { v })
+    }
+}
+
+fn brick_joint(size: i64) -> i64 {
+    (size / 5).max(1)
+}
+
 impl From<MaterialId> for Paint {
     fn from(material: MaterialId) -> Self {
         Self(Kind::Flat(material))
@@ -179,7 +228,7 @@ impl Recipe {
     }
 
     fn size(&self, volume: &Volume) -> f64 {
-        let scale = volume.voxels_per_metre.map_or(1.0, |density| density / USUAL_VOXELS_PER_METRE);
+        let scale = volume.voxels_per_metre.map_or(1.0, |density| density / Volume::USUAL_VOXELS_PER_METRE);
         let (usual, least) = match self.style {
             Style::Brick => (3.0 * scale, 2.0),
             Style::Wood => (4.0 * scale, 2.0),
@@ -203,7 +252,7 @@ impl Pattern {
             (self.tones.len() as f64, |share: f64| usize::from(share > 0.5) + usize::from(share > 0.78));
         match self.style {
             Style::Brick => {
-                let (course, length, joint) = (along.div_euclid(size), 2 * size + size / 3, (size / 5).max(1));
+                let (course, length, joint) = (along.div_euclid(size), 2 * size + size / 3, brick_joint(size));
                 let place = across + course.rem_euclid(2) * (length / 2);
                 let is_joint = along.rem_euclid(size) >= size - joint || place.rem_euclid(length) >= length - joint;
                 if is_joint { Self::ACCENT } else { shade(seed.at([course, place.div_euclid(length), 0]).fraction()) }

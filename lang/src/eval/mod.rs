@@ -8,8 +8,10 @@ pub(crate) mod statement;
 mod abridge;
 mod evaluator;
 mod lower;
+mod migration;
 mod value;
 
 pub use self::abridge::{Abridged, Resumption};
 pub(crate) use self::evaluator::Evaluator;
 pub use self::lower::{Loader, Lowered, NoImports, Options, Parameter, lower};
+pub use self::migration::{VERSION, upgrade, version_line};

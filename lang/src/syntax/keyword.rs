@@ -11,9 +11,9 @@ pub(crate) struct Keyword {
 pub(crate) static KEYWORDS: [Keyword; 12] = [
     Keyword {
         name: "vxs",
-        form: "vxs 1",
-        doc: "States the version of the language. A script without it is version 1.",
-        example: "vxs 1",
+        form: "vxs 2",
+        doc: "States the version of the language. A script without it is in the newest. One in an older version keeps its meaning.",
+        example: "vxs 2",
     },
     Keyword {
         name: "let",

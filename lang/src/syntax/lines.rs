@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use chumsky::span::SimpleSpan;
 
+use super::splice::WayBack;
 use super::{Lexeme, Lexer, Token};
 use crate::source::limits;
 
@@ -35,21 +36,22 @@ pub(super) struct Batch<'s> {
 
 impl<'s> Batch<'s> {
     /// Replaces the batch with the next lines, and returns whether there were any.
-    pub(super) fn refill(&mut self, lexer: &mut Lexer<'s>) -> bool {
+    pub(super) fn refill(&mut self, lexer: &mut Lexer<'s>, way_back: &WayBack) -> bool {
         const ENOUGH: usize = 8192;
         self.tokens.clear();
         self.pieces.clear();
-        while self.tokens.len() + self.pieces.len() < ENOUGH && self.read_line(lexer) {}
+        while self.tokens.len() + self.pieces.len() < ENOUGH && self.read_line(lexer, way_back) {}
         !self.pieces.is_empty()
     }
 
     /// Reads up to a line end outside brackets, or a brace. Says whether the file goes on.
-    fn read_line(&mut self, lexer: &mut Lexer<'s>) -> bool {
+    fn read_line(&mut self, lexer: &mut Lexer<'s>, way_back: &WayBack) -> bool {
         let (first, place) = (self.tokens.len(), self.pieces.len());
         let mut nesting = Nesting::default();
         let mut trouble = None;
         let goes_on = loop {
             let Some((token, span)) = lexer.next() else { break false };
+            let span = SimpleSpan::from(way_back.place(span.start)..way_back.place(span.end));
             match token {
                 Token::Comment => self.pieces.push(Piece::Comment(span)),
                 Token::Newline if nesting.open == 0 || starts_statement(lexer.peek_two()) => break true,

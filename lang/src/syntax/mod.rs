@@ -10,6 +10,7 @@ mod lines;
 mod mend;
 mod parser;
 mod recorded;
+mod splice;
 mod token;
 mod tree;
 
@@ -17,5 +18,6 @@ pub(crate) use self::keyword::{KEYWORDS, Keyword, keyword};
 pub(crate) use self::layout::lay_out;
 pub(crate) use self::mend::Vocabulary;
 pub(crate) use self::parser::{parse, parse_each};
+pub use self::splice::{Splice, spliced};
 pub(crate) use self::token::{Lexeme, Lexer, Token, is_word, quoted};
 pub(crate) use self::tree::*;

@@ -1,5 +1,6 @@
 //! Puts heads and blocks together.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use chumsky::span::SimpleSpan;
@@ -8,6 +9,7 @@ use vxs_ir::{Code, Diagnostic, FileId, Span};
 use super::grammar::{Grammar, OWN_GRAMMAR};
 use super::lines::{Batch, Piece, Trouble};
 use super::mend::{BadLine, Vocabulary};
+use super::splice::{Splice, WayBack, spliced};
 use super::{Head, Item, Lexeme, Lexer, Name, Statement, Token, recorded};
 use crate::source::limits;
 
@@ -18,7 +20,7 @@ const STACK_SEGMENT: usize = 16 << 20;
 /// The items of a file, and its syntax errors.
 pub(crate) fn parse(file: FileId, text: &str, vocabulary: &dyn Vocabulary) -> (Vec<Item>, Vec<Diagnostic>) {
     let (mut items, mut errors) = (Vec::new(), Vec::new());
-    parse_each(file, text, vocabulary, |parsed| {
+    parse_each(file, (text, &[]), vocabulary, |parsed| {
         match parsed {
             Ok(item) => items.push(item),
             Err(error) => errors.push(error),
@@ -29,14 +31,16 @@ pub(crate) fn parse(file: FileId, text: &str, vocabulary: &dyn Vocabulary) -> (V
 }
 
 /// Hands over each top-level item and each syntax error as it is found, so that the whole tree need not be held.
+/// It reads the text with some splices made in it, and gives every place as it is without them.
 pub(crate) fn parse_each(
     file: FileId,
-    text: &str,
+    (text, splices): (&str, &[Splice]),
     vocabulary: &dyn Vocabulary,
     receive: impl FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>,
 ) {
     let mut parser = Parser { file, text, vocabulary, receive, last: None, open: Vec::new() };
-    let _ = parser.run();
+    let edited = if splices.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(spliced(text, splices)) };
+    let _ = parser.run(Lexer::new(&edited), &WayBack::new(splices));
 }
 
 struct Parser<'s, F> {
@@ -56,9 +60,9 @@ struct OpenBlock {
 }
 
 impl<'s, F: FnMut(Result<Item, Diagnostic>) -> ControlFlow<()>> Parser<'s, F> {
-    fn run(&mut self) -> ControlFlow<()> {
-        let (mut lexer, mut batch) = (Lexer::new(self.text), Batch::default());
-        while batch.refill(&mut lexer) {
+    fn run(&mut self, mut lexer: Lexer, way_back: &WayBack) -> ControlFlow<()> {
+        let mut batch = Batch::default();
+        while batch.refill(&mut lexer, way_back) {
             let grammar = Grammar::new(self.file);
             for piece in &batch.pieces {
                 self.take(piece, &batch.tokens, &grammar)?;

@@ -466,3 +466,29 @@ fn a_constraint_that_holds_already_adds_no_key() {
         essence(&model(&plain))
     );
 }
+
+#[test]
+fn an_aligned_rest_is_level_under_a_tilted_body_and_a_sunken_one_is_a_warning() {
+    let leg = |align: bool| {
+        super::model(&format!(
+            "define-part body pivot=(8, 16, 8) {{
+              fill-box at=(4, 14, 3) size=(8, 7, 11) color=#d9a233
+              define-joint sink kind=translation axis=y rest=-2
+              define-joint lean axis=x rest=-20deg
+              define-part thigh pivot=(14, 16, 8) {{
+                fill-box at=(12, 9, 6) size=(4, 9, 4) color=#566070
+                define-joint hip axis=x
+                define-part shin pivot=(14, 9, 8) {{
+                  fill-box at=(13, 2, 7) size=(2, 8, 2) color=#566070
+                  define-joint knee axis=x min=0deg max=130deg
+                  define-part foot pivot=(14, 2, 8) {{
+                    fill-box at=(12, 0, 5) size=(4, 2, 9) color=#d9a233
+                    define-joint ankle axis=x
+            }} }} }} }}
+            set-rest place=foot target=(14, 2, 8) joints=[hip, knee, ankle] align={align}"
+        ))
+    };
+    assert!(leg(true).rig().rest_pose()[3].abs_diff_eq(vxs_ir::DAffine3::IDENTITY, 0.01));
+    let sinks = |align| vxs_ir::lint::run(&leg(align)).iter().any(|finding| finding.diagnostic.code == "below-ground");
+    assert_eq!([sinks(true), sinks(false)], [false, true]);
+}

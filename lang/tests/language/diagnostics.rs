@@ -133,7 +133,7 @@ fn invalid_rigs_and_volumes_are_refused() {
         ("volume size=(1, 1, 1)\nvolume size=(1, 1, 1)", "misplaced-volume"),
         ("clear-voxel at=(0, 0, 0)\nvolume size=(1, 1, 1)", "misplaced-volume"),
         ("\nclear-voxel at=(0, 0, 0) x=1", "duplicate-field"),
-        ("\nvxs 2", "unknown-version"),
+        ("\nvxs 3", "unknown-version"),
         ("require-animation a\nrequire-animation a loop=false", "redefinition"),
     ] {
         let lowered = lower(source);

@@ -184,7 +184,15 @@ fn queries_see_what_came_before_in_local_coordinates() {
 
 #[test]
 fn without_a_volume_the_contents_decide() {
-    assert_eq!(model("fill-box at=(-3, 2, 0) size=(5, 1, 7) color=#000000").size(), [2, 3, 7]);
+    assert_eq!(
+        model("fill-box at=(-3, 2, 0) size=(5, 1, 7) color=#000000").volume(),
+        vxs_ir::Bounds::new([-3, 0, 0], [5, 3, 7])
+    );
+    assert_eq!(model("volume at=(-1, 1, 2)\nfill-box at=(-3, 2, 0) size=(5, 1, 7) color=#000000").size(), [3, 2, 5]);
+    assert_faults("set-voxel at=(0, -2049, 0) color=#000000", &[(1, "limit")]);
+    assert_faults("volume at=(30001, 0, 0)", &[(1, "limit")]);
+    let apart = super::lower("for x in [-1024, 1024] { set-voxel at=(x, 0, 0) color=#000000 }").into_program();
+    assert_eq!(apart.expect("each is in reach").compile().expect_err("too wide").code, "limit");
     assert_faults("set-voxel at=(2048, 0, 0) color=#000000", &[(1, "limit")]);
 }
 
@@ -275,4 +283,12 @@ fn every_file_form_gives_the_same_model() {
 #[test]
 fn the_inner_files_of_a_built_in_module_cannot_be_imported() {
     assert_faults("import \"std/creature/species\"", &[(1, "bad-import")]);
+}
+
+#[test]
+fn a_field_from_with_goes_to_one_place() {
+    let dot = "component dot(y) { set-voxel at=(0, y, 0) color=#ff0000 }";
+    assert_eq!(Vec::from_iter(super::occupied(&format!("{dot}\nwith x=2 y=5 {{ use dot }}"))), [[2, 5, 0]]);
+    // `volume` gained its `at` later, so it does not take one that is meant for the shapes.
+    assert_eq!(model("with at=(3, 3, 3) {\nvolume size=(9, 9, 9)\nset-voxel color=#ff0000\n}").volume().min, [0; 3]);
 }

@@ -74,7 +74,13 @@ fn shapes() {
     check("no-effect", &block("replace-color from=@ to=#00ff00 // !"), "b", "#0000ff", &["a"]);
     check("no-effect", &block("for i in 0..@ {\nset-voxel at=(5, i, 5) color=a // !\n}"), "4", "already", &["5"]);
     check("clipped", &block("fill-sphere center=(8, 4, 8) r=@ color=b // !"), "5", "y = -1", &["4"]);
-    check("clipped", "fill-box at=(@, 0, 0) size=(4, 4, 4) color=#ff0000 // !", "-1", "cells can take", &["0"]);
+    check(
+        "clipped",
+        "volume at=(-2, 0, 0)\nfill-box at=(@, 0, 0) size=(4, 4, 4) color=#ff0000 // !",
+        "-3",
+        "below -2",
+        &["-2"],
+    );
     check("clipped", &block("translate by=(@, 0, 0) // !"), "21", "x = 32, past 31", &["20"]);
     check(
         "clipped",

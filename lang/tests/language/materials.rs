@@ -110,3 +110,26 @@ fn every_voxel_is_in_exactly_one_chunk() {
         assert!(chunks.len() == count && voxels == model.grids()[0].voxels(), "{fields}");
     }
 }
+
+#[test]
+fn masonry_has_blocks_on_every_top_and_courses_in_every_wall() {
+    for (style, height) in ["brick", "stone"].into_iter().flat_map(|style| (9..15).map(move |height| (style, height))) {
+        let material = format!("define-material m style={style} color=#a5533b accent=#ffffff\n");
+        let colors =
+            |shapes: String| super::cells(&super::model(&(material.clone() + &shapes))).remove("model").unwrap();
+        let whole = colors(format!("fill-box at=(0, 0, 0) size=(30, {height}, 30) color=m"));
+        let is_mortar = |x, z| whole[&[x, height - 1, z]] == "#ffffff";
+        let inner = || (1..28).flat_map(|x| (2..29).map(move |z| (x, z))).filter(|&(x, z)| is_mortar(x, z));
+        // In a diagonal streak, mortar meets mortar only at corners.
+        let joined = inner()
+            .filter(|&(x, z)| is_mortar(x + 1, z) || is_mortar(x - 1, z) || is_mortar(x, z - 1) || is_mortar(x, z + 1));
+        assert!((100..365).contains(&inner().count()) && 10 * joined.count() > 9 * inner().count(), "{style} {height}");
+        assert_eq!(colors(format!("for y in 0..{height} {{ fill-box at=(0, y, 0) size=(30, 1, 30) color=m }}")), whole);
+        assert_eq!(
+            colors(format!(
+                "fill-box at=(0, 0, 0) size=(30, 20, 30) color=m\nclear-box at=(0, {height}, 0) size=(30, 20, 30)"
+            )),
+            whole
+        );
+    }
+}

@@ -91,6 +91,6 @@ fn a_nearly_upright_beam_keeps_its_sides_square_to_up() {
         [0, 2].map(|axis| layer.iter().map(|cell| cell[axis]).collect::<std::collections::BTreeSet<_>>().len())
     };
     assert_eq!([section("up=(0, 0, 1)"), section("up=(1, 0, 0)")], [[5, 3], [3, 5]]);
-    assert!(section("")[1] > 3);
+    assert_eq!(section(""), [5, 3]);
     assert_faults("fill-beam from=(0, 0, 0) to=(0, 9, 0) up=(0, 2, 0) color=#808080", &[(1, "out-of-range")]);
 }

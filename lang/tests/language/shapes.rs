@@ -210,3 +210,12 @@ fn a_huge_shape_costs_only_what_the_volume_holds() {
         assert_eq!(model(&format!("volume size=(20, 20, 20)\n{statement} {GREY}")).count(), 8000, "{statement}");
     }
 }
+
+#[test]
+fn a_prism_has_no_voxel_outside_its_outline_s_box() {
+    for (outline, [width, height]) in [("[(0, 0), (16, 0), (8, 7)]", [16, 7]), ("[(0, 0), (12, 0), (12, 4)]", [12, 4])]
+    {
+        let bounds = super::model(&format!("fill-prism outline={outline} height=1 axis=z color=#808080")).bounds();
+        assert_eq!(bounds, Some(vxs_ir::Bounds::new([0; 3], [width, height, 1])));
+    }
+}

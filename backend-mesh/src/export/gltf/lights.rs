@@ -4,7 +4,7 @@ use serde_json::json;
 use vxs_ir::Role;
 
 use super::super::Job;
-use super::super::engine::Lamps;
+use super::super::engine::{Habits, Lamps};
 use super::super::names::Names;
 use super::super::nodes::Tree;
 use super::Writer;
@@ -15,8 +15,7 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names
     let mut lights = Vec::new();
     for (item, &node) in job.model.rig().items.iter().zip(&tree.items) {
         let Role::Lamp { color, intensity, range, cone } = item.role else { continue };
-        let intensity =
-            job.habits.map_or(intensity, |habits| strength(habits.lamps, intensity, range * job.placement.scale));
+        let intensity = strength(job.habits.unwrap_or(Habits::GLTF).lamps, intensity, range * job.placement.scale);
         let name = names.claim(&tree.nodes[node].name, "light");
         let mut light = json!({ "name": name, "type": "point", "color": color.linear(), "intensity": intensity, "range": range * job.placement.scale });
         if let Some(cone) = cone {

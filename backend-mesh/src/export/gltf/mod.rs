@@ -26,8 +26,8 @@ use super::names::Names;
 use super::nodes::{Node, Tree};
 use super::shells::Shell;
 use super::surface::Surfaces;
-use super::tracks::{self, Track};
-use super::{Export, Format, Job};
+use super::tracks::{Track, Tracks};
+use super::{Export, Format, Job, layers};
 use crate::glb::{self, Document};
 
 /// The nodes and clips, which all the levels of detail share.
@@ -37,8 +37,10 @@ pub(super) struct Rigged<'a> {
     clips: Vec<Clip<'a>>,
     /// For each clip, its name in the file.
     clip_names: Vec<String>,
-    /// For each clip, its tracks if each part has one node.
-    tracks: Option<Vec<Vec<Track>>>,
+    /// For each clip, the name of its layer.
+    layers: Vec<String>,
+    /// For each clip, its tracks.
+    tracks: Vec<Vec<Track>>,
 }
 
 /// A document with its buffer.
@@ -68,8 +70,13 @@ impl<'a> Rigged<'a> {
         }
         let clip_names =
             clips.iter().map(|clip| names.claim_clip(&clip.animation.name, clip.animation.playback.looping)).collect();
-        let tracks = job.habits.map(|_| tracks::of(job, &tree, &clips, &mut export.warnings));
-        let rigged = Self { scene: tree.names.claim(stem, "scene"), tree, clips, clip_names, tracks };
+        let mut tracks = Tracks::new(job, &tree, &clips, &mut export.warnings);
+        let layers = layers::complete(&clips, &mut tracks)?;
+        if job.habits.is_some_and(|habits| habits.drops_still_tracks) {
+            tracks.nudge_still_ones(job, &tree);
+        }
+        let (scene, tracks) = (tree.names.claim(stem, "scene"), tracks.of_clips);
+        let rigged = Self { scene, tree, clips, clip_names, layers, tracks };
         let renamed: Vec<_> =
             rigged.renamings(job).into_iter().flatten().map(|(old, new)| format!("`{old}` is {new}")).collect();
         export.choices.extend(renamed.first().map(|first| match renamed.len() - 1 {
@@ -114,14 +121,16 @@ pub(super) fn write(
 ) -> Content {
     let (tree, mut names) = (&rigged.tree, rigged.tree.names.clone());
     let mut writer = Writer { document: Document::new(), buffer: Content::default(), roots: Vec::new() };
+    // With this, the voxels can be read back one to one.
+    if !shells.iter().any(Shell::is_halved) {
+        writer.document.root.asset.extras = extras(json!({ "voxelSize": job.placement.scale }));
+    }
     tree.nodes.iter().for_each(|node| _ = writer.add_node(node));
     let materials = &Materials::new(&mut writer, job, surfaces, stem);
     let shown_by = Mesher { writer: &mut writer, job, rigged, names: &mut names, materials }.add(shells, surfaces);
     warnings.extend(bodies::add(&mut writer, job, tree, &shown_by));
     lights::add(&mut writer, job, tree, &mut names);
-    for (nth, (clip, name)) in rigged.clips.iter().zip(&rigged.clip_names).enumerate() {
-        clips::add(&mut writer, job, tree, (clip, name), rigged.tracks.as_ref().map(|tracks| &tracks[nth][..]));
-    }
+    clips::add(&mut writer, job, rigged);
     if let Some(humanoid) = job.humanoid.filter(|_| job.format == Format::Vrm) {
         let bones: Map<_, _> =
             humanoid.names(BoneNames::Vrm).map(|(part, name)| (name, json!({ "node": tree.node(part) }))).collect();

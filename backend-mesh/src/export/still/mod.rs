@@ -8,6 +8,7 @@ use vxs_ir::{Code, Diagnostic, Finish};
 
 pub use self::obj::plain_name;
 use super::batch::Batch;
+use super::placement::Placement;
 use super::surface::Surfaces;
 use super::{Format, Job};
 
@@ -26,9 +27,14 @@ pub(super) struct Label<'a> {
 }
 
 impl Label<'_> {
-    /// The comment at the top of the file. It tells a coarser version from a model that only has such a name.
-    fn signature(&self) -> String {
-        if self.level == 0 { "vxs".into() } else { format!("vxs level {}", self.level) }
+    /// The comment at the top of the file. It tells a coarser version from a model that only has such a name, and lets
+    /// the voxels be read back one to one.
+    fn signature(&self, job: &Job) -> String {
+        let Placement { up, scale, .. } = job.placement;
+        match self.level {
+            0 => format!("vxs up={up} voxel-size={scale}"),
+            level => format!("vxs level {level} up={up}"),
+        }
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
     let texture =
         surfaces.texture.as_ref().map(|texture| (format!("{stem}.texture.png"), texture.colors(&job.palette)));
     let library = (format!("{stem}.mtl"), mtl(&surfaces.looks, texture.as_ref().map(|(name, _)| name)).into_bytes());
-    let head = format!("# {}\nmtllib {}\n", label.signature(), library.0);
+    let head = format!("# {}\nmtllib {}\n", label.signature(job), library.0);
     (
         obj(job, head, texture.is_some(), posed(job, surfaces)).into_bytes(),
         [library].into_iter().chain(texture).collect(),

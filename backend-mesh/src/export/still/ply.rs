@@ -13,7 +13,7 @@ pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
     let header = format!(
         "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {vertex_count}\n{}{}\
          element face {}\nproperty list uchar uint vertex_indices\nend_header\n",
-        label.signature(),
+        label.signature(job),
         properties("float", "x y z nx ny nz"),
         properties("uchar", "red green blue"),
         surfaces.triangle_count()

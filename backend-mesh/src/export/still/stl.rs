@@ -5,7 +5,7 @@ use crate::export::Job;
 use crate::export::surface::Surfaces;
 
 pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
-    let mut bytes = format!("{:80}", label.signature()).into_bytes();
+    let mut bytes = format!("{:80}", label.signature(job)).into_bytes();
     bytes.extend((surfaces.triangle_count() as u32).to_le_bytes());
     for (batch, placed) in posed(job, surfaces) {
         for triangle in batch.indices.chunks(3) {

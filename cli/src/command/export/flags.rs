@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, value_parser};
-use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, MOST_LODS, Meshing, Options};
+use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, Layout, MOST_LODS, Meshing, Options};
 use vxs_ir::{Choice, Code, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
@@ -61,7 +61,7 @@ impl Pack {
 #[derive(Args)]
 #[command(next_help_heading = "Surface")]
 pub(super) struct MeshFlags {
-    /// Take this program's facing, scale and habits, with one bone for each part. Any other flag overrides it
+    /// Take this program's facing and habits, with one bone for each part. Any other flag overrides it
     #[arg(long = "for", value_name = "PROGRAM", value_parser = choice::<Engine>(), help_heading = None)]
     engine: Option<Engine>,
     /// Join all that never moves into one mesh for each material
@@ -77,6 +77,9 @@ pub(super) struct MeshFlags {
     /// One skinned mesh in one draw call, with a bone for each node
     #[arg(long)]
     skin: bool,
+    /// What gets a node: each joint, so that a game sets it with one number, or only each part [default: joints; parts with --for]
+    #[arg(long, value_name = "KIND", value_parser = choice::<Layout>())]
+    nodes: Option<Layout>,
     /// Compress a .glb with EXT_meshopt_compression, which its reader must have a decoder for
     #[arg(long)]
     meshopt: bool,
@@ -89,15 +92,16 @@ pub(super) struct MeshFlags {
     /// Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=i64::from(MOST_LODS)))]
     lod: Option<u8>,
-    /// The size of a voxel [default: 1, or 1 / voxels-per-metre]
+    /// The size of a voxel [default: 1 / voxels-per-metre; without that 1/16 of a metre, or 1 for .ply and .stl]
     #[arg(long, value_name = "UNITS", allow_hyphen_values = true, help_heading = "Placement")]
     scale: Option<f64>,
     /// A point X,Y,Z; a socket or a part; or the corner, center or bottom-center of the box around the model at rest
-    /// [default: script, which is what `set-origin` states, or else 0,0,0]
+    /// [default: script, which is what `set-origin` states; else 0,0,0 for a model that reaches to negative x or z; else
+    /// the ground under the middle of the volume]
     #[arg(long, value_name = "POINT", value_parser = OriginParser, allow_hyphen_values = true, hide_possible_values = true)]
     #[arg(help_heading = "Placement")]
     origin: Option<Origin>,
-    /// The way that the model faces; up stays +y [default: +z]
+    /// The way that the model faces [default: +z]
     #[arg(long, value_name = "AXIS", value_parser = choices::<Forward>(without_plus), allow_hyphen_values = true)]
     #[arg(help_heading = "Placement")]
     forward: Option<Forward>,
@@ -112,7 +116,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
              A voxel format takes only the pose flags, and warns of whatever it cannot hold. X.png has the layers, one below another.\n\
              X.html is the viewer, as one file.\n\n\
              Examples:\n  {name} export{file} --for godot --out tank.glb\n  {name} export{file} --for print --out tank.stl\n  \
-             {name} export{file} --out tank.glb --scale 0.1 --origin bottom-center --forward -z\n  \
+             {name} export{file} --out tank.glb --skin --forward -z\n  \
              {name} export{file} --out tank.vox{pack}"
         ))
 }
@@ -178,7 +182,7 @@ impl MeshFlags {
         (options.is_skinned, options.bakes_occlusion, options.is_night) = (self.skin, self.bake_ao, self.night);
         (options.scale, options.forward, options.engine, options.merges) =
             (self.scale, self.forward, self.engine, self.merge);
-        options.is_compressed = self.meshopt;
+        (options.is_compressed, options.layout) = (self.meshopt, self.nodes);
         match self.origin {
             Some(Origin::Anchor(anchor)) => options.origin = Some(anchor),
             Some(Origin::Point(point)) => options.origin_point = Some(point),
@@ -195,14 +199,16 @@ impl MeshFlags {
     }
 
     /// Each flag's name, and whether it was given.
-    pub(super) fn given(&self) -> [(&'static str, bool); 12] {
-        let Self { engine, merge, color, mesh, skin, meshopt, bake_ao, night, lod, scale, ref origin, forward } = *self;
+    pub(super) fn given(&self) -> [(&'static str, bool); 13] {
+        let Self { engine, merge, color, mesh, skin, nodes, meshopt, bake_ao, night, lod, scale, ref origin, forward } =
+            *self;
         [
             ("for", engine.is_some()),
             ("merge", merge),
             ("color", color.is_some()),
             ("mesh", mesh.is_some()),
             ("skin", skin),
+            ("nodes", nodes.is_some()),
             ("meshopt", meshopt),
             ("bake-ao", bake_ao),
             ("night", night),

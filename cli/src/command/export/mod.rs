@@ -79,6 +79,7 @@ fn run(call: &mut Call) -> Done {
     removed.say(report);
     report.set("voxelCount", summary.voxel_count);
     triangle_counts.first().into_iter().for_each(|count| report.set("triangleCount", count));
+    summary.made.size.iter().for_each(|(size, _)| report.set("size", size.to_array().map(significant)));
     report.set("files", &summary.files);
     Ok(())
 }
@@ -139,6 +140,8 @@ impl Exporter {
         let make = || match &self.target {
             Target::Mesh(format, options) => {
                 let mut options = options.clone();
+                // `--up` is about the mesh that is read, if there is one.
+                options.up = setting.reading.up.filter(|_| !compiled.is_from_mesh);
                 if let Some(place) = &place {
                     (options.origin_point, options.origin_part) = (Some(place.at_rest(model.rig())), place.part);
                 }
@@ -163,8 +166,11 @@ impl Exporter {
             former::retire_exported(out, format, &mut outputs);
         }
         let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
-        let headline =
-            format!("{}{}{}", headline(model), if triangles.is_empty() { "" } else { ", " }, triangles.join(", then "));
+        let size = made.size.map(|(size, unit)| {
+            let [width, height, depth] = size.to_array().map(significant);
+            format!(", {}; {width} × {height} × {depth} {unit}", triangles.join(", then "))
+        });
+        let headline = headline(model) + &size.unwrap_or_default();
         let files = outputs.names();
         Ok((Summary { files, headline, voxel_count: model.count(), made, lints, sources: compiled.sources }, outputs))
     }
@@ -184,6 +190,11 @@ fn put_files(
         true => outputs.put(path, authorship::sealed(path, &String::from_utf8_lossy(&content.to_vec())).as_bytes()),
         false => outputs.stream(path, content.length(), |out| content.write_to(out)),
     })
+}
+
+/// To four digits.
+fn significant(number: f64) -> f64 {
+    format!("{number:.3e}").parse().unwrap_or(number)
 }
 
 impl Summary {

@@ -6,7 +6,7 @@ use std::path::Path;
 use vxs_backend_mesh::export;
 use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
-use vxs_ir::{Choice, Code, Diagnostic, Model};
+use vxs_ir::{Choice, Code, DVec3, Diagnostic, Model};
 
 use super::flags::MeshFlags;
 use crate::command::choose_animation;
@@ -31,6 +31,8 @@ pub(super) struct Made {
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) triangle_counts: Vec<usize>,
     pub(super) choices: Vec<String>,
+    /// Along the file's axes, with the unit.
+    pub(super) size: Option<(DVec3, &'static str)>,
 }
 
 fn endings() -> Vec<&'static str> {
@@ -99,9 +101,14 @@ impl PoseFlags {
                 .rig()
                 .values_at(choose_animation(model.rig(), self.animation.as_deref())?, self.time.unwrap_or(0.0));
         }
-        let (export::Export { warnings, triangle_counts, choices, .. }, files) =
+        let (export::Export { warnings, triangle_counts, choices, size, .. }, files) =
             export::prepare(model, format, stem, &options)?;
-        Ok(Made { files, warnings, triangle_counts, choices })
+        let unit = match options.engine {
+            Some(export::Engine::Print) => "mm",
+            _ if format.is_in_metres() => "m",
+            _ => "units",
+        };
+        Ok(Made { files, warnings, triangle_counts, choices, size: Some((size, unit)) })
     }
 
     pub(super) fn voxels(&self, model: &Model, format: voxels::Format, stem: &str) -> Result<Made, Diagnostic> {

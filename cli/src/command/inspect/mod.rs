@@ -151,8 +151,9 @@ fn run(call: &mut Call) -> Done {
     let (parts, cell, layer) = (parts.collect::<Vec<_>>(), flags.at, flags.slice);
     if call.report.is_json() {
         call.report.set("volume", model.size());
+        call.report.set("volumeAt", model.volume().min);
         set_keys(call.report, shown, &parts, &timed_pose[wanted]);
-        call.report.set("format", compiled.format.as_deref().unwrap_or("vxs 1"));
+        call.report.set("format", compiled.format.clone().unwrap_or_else(|| version_of(&compiled.sources)));
         call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
@@ -169,7 +170,9 @@ fn run(call: &mut Call) -> Done {
     {
         compiled.format.iter().for_each(|format| call.report.say(format));
         let [width, height, depth] = model.size();
-        call.report.say(format!("volume {width}×{height}×{depth}; {}", headline(shown)));
+        let corner = Some(vxs_ir::point(model.volume().min).to_array()).filter(|corner| *corner != [0.0; 3]);
+        let at = corner.map(|corner| format!(" at {}", tuple(&corner))).unwrap_or_default();
+        call.report.say(format!("volume {width}×{height}×{depth}{at}; {}", headline(shown)));
         say_parts(call.report, shown.rig(), &parts, time.is_some());
         say_rig(call.report, shown.rig());
         say_section(
@@ -360,4 +363,9 @@ impl Serialize for Voxels<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.list())
     }
+}
+
+fn version_of(script: &vxs_lang::Sources) -> String {
+    let is_newest = vxs_lang::upgrade(script.text(vxs_ir::FileId(0)), true).is_empty();
+    format!("vxs {}", if is_newest { vxs_lang::VERSION } else { 1 })
 }

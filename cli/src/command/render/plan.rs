@@ -88,8 +88,9 @@ impl Request {
 
     /// The cells that `--slice` keeps: its layer, and those behind it as the camera sees them.
     fn kept_cells(&self) -> Option<Bounds> {
-        let ((axis, layer), mut kept) = (self.slice?, Bounds::new([0; 3], [limits::EXTENT; 3]));
-        let layer = layer.clamp(-1, limits::EXTENT);
+        const FAR: i64 = limits::COORDINATE;
+        let ((axis, layer), mut kept) = (self.slice?, Bounds { min: [-FAR; 3], end: [FAR; 3] });
+        let layer = layer.clamp(-FAR, FAR);
         if self.direction(View::Iso).towards_eye()[axis.index()] < -1e-9 {
             kept.min[axis.index()] = layer
         } else {

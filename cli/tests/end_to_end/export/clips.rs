@@ -143,8 +143,8 @@ fn clips_are_named_and_flagged_and_leave_the_rest_pose_alone() {
         json!([clip.name(), extras(clip.extras()), (end * 1000.0).round()])
     });
     let expected = [
-        json!(["idle", {"loop": true, "autoPlay": true}, 500.0]),
-        json!(["once", {"loop": false, "autoPlay": false}, 900.0]),
+        json!(["idle", {"loop": true, "autoPlay": true, "layer": "idle"}, 500.0]),
+        json!(["once", {"loop": false, "autoPlay": false, "layer": "once"}, 900.0]),
     ];
     assert_eq!(listed.collect::<Vec<_>>(), expected);
 }

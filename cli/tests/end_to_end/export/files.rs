@@ -6,7 +6,8 @@ use super::super::Sandbox;
 use super::surface::is_closed;
 
 /// The arm of [`Sandbox::with_rig`] points along +z at rest, and along +x at 500 ms.
-const POSES: [(&str, [f64; 3]); 2] = [("", [12.0, 6.0, 16.0]), ("--time 500", [16.0, 6.0, 12.0])];
+const POSES: [(&str, [f64; 3]); 2] =
+    [("--scale 1 --origin 0,0,0", [12.0, 6.0, 16.0]), ("--scale 1 --origin 0,0,0 --time 500", [16.0, 6.0, 12.0])];
 
 fn vector(bytes: &[u8]) -> DVec3 {
     Vec3::from([0, 4, 8].map(|at| f32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()))).as_dvec3()
@@ -22,12 +23,13 @@ fn assert_is_the_rig(triangles: &[[DVec3; 3]], furthest: [f64; 3]) {
 #[test]
 fn stl_is_closed_and_has_no_faces_between_parts_at_rest() {
     let sandbox = Sandbox::with_rig("");
+    let with_y_up = |at: DVec3| DVec3::new(at.x, at.z, -at.y);
     // The arm shares 2×5 faces with the hull.
     for ((flags, furthest), area) in POSES.into_iter().zip([256.0 + 80.0 - 20.0, 256.0 + 80.0]) {
         sandbox.ok(&format!("voxel-anim export --out m.stl {flags}"));
         let bytes = sandbox.bytes("m.stl");
         let triangles: Vec<_> =
-            bytes[84..].chunks(50).map(|facet| [12, 24, 36].map(|at| vector(&facet[at..]))).collect();
+            bytes[84..].chunks(50).map(|facet| [12, 24, 36].map(|at| with_y_up(vector(&facet[at..])))).collect();
         assert_eq!(bytes[80..84], (triangles.len() as u32).to_le_bytes());
         assert_is_the_rig(&triangles, furthest);
         assert!(

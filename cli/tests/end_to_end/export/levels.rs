@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::super::Sandbox;
-use super::{Glb, compile, export};
+use super::{Glb, compile, export, export_as_typed};
 
 const BENCH: &str = "component bench {\n define-part seat {\n fill-box at=(0, 0, 0) size=(6, 1, 2) color=#854c30\n \
     fill-box at=(0, 1, 0) size=(2, 3, 1) color=#442434\n }\n}\ndefine-part ground\n";
@@ -85,10 +85,14 @@ fn the_origin_is_a_point_or_a_place_in_the_script_or_on_the_command_line() {
         ("set-origin at=(2, 4, 2)", "", [0.0, -4.0, 0.0]),
         ("set-origin at=top", "", [-1.0, -8.0, -1.0]),
         ("component c { set-origin at=(2, 4, 2) }\nuse c", "", [0.0, -4.0, 0.0]),
-        ("component c { set-origin at=(2, 4, 2) }\nuse c\nuse c at=(9, 0, 0)", "", [2.0, 0.0, 2.0]),
+        ("component c { set-origin at=(2, 4, 2) }\nuse c\nuse c at=(9, 0, 0)", "", [0.0, 0.0, 0.0]),
         ("set-origin at=top", "--origin corner", [0.0, 0.0, 0.0]),
     ] {
-        assert_eq!(export(&format!("{script}{statement}\n"), flags).0.bounds()[0], low, "{statement}{flags}");
+        assert_eq!(
+            export_as_typed(&format!("{script}{statement}\n"), &format!("--scale 1 {flags}")).0.bounds()[0],
+            low,
+            "{statement}{flags}"
+        );
     }
     export(script, "").1.refuses("vxs export m.vxs --origin nowhere --out m.glb", 2, "undefined-place");
 }

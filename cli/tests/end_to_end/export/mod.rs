@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "the tests' helpers fail as the tests do")]
 
 mod clips;
+mod defaults;
 mod files;
 mod finishes;
 mod levels;
@@ -32,8 +33,16 @@ fn compile(script: &str) -> Model {
     lowered.into_program().expect("no errors").compile().expect("within the limits")
 }
 
+/// An export in the script's own coordinates, unless the flags say otherwise.
 #[track_caller]
 fn export(script: &str, flags: &str) -> (Glb, Sandbox) {
+    let unless_given =
+        |flag: &str, value: &str| if flags.contains(flag) { String::new() } else { format!("{flag} {value}") };
+    export_as_typed(script, &format!("{flags} {} {}", unless_given("--scale", "1"), unless_given("--origin", "0,0,0")))
+}
+
+#[track_caller]
+fn export_as_typed(script: &str, flags: &str) -> (Glb, Sandbox) {
     let sandbox = Sandbox::empty();
     sandbox.write("m.vxs", script);
     sandbox.ok(&format!("vxs export m.vxs --out m.glb {flags}"));

@@ -141,7 +141,7 @@ fn scale_origin_and_forward_place_the_model() {
     ];
     cases.iter().for_each(|(flags, bounds)| assert_eq!(export(TURRET, flags).0.bounds(), *bounds, "{flags}"));
     let crate_ = "volume voxels-per-metre=10\nfill-box at=(10, 0, 0) size=(20, 10, 10) color=#808080";
-    assert_eq!(export(crate_, "").0.bounds(), [[1.0, 0.0, 0.0], [3.0, 1.0, 1.0]]);
-    let (centred, _) = export(crate_, "--origin center");
+    assert_eq!(super::export_as_typed(crate_, "").0.bounds(), [[-0.5, 0.0, -0.5], [1.5, 1.0, 0.5]]);
+    let (centred, _) = export(crate_, "--origin center --scale 0.1");
     assert_eq!((centred.bounds()[1], centred.locals(None)[0].0), ([1.0, 0.5, 0.5], DVec3::ZERO));
 }

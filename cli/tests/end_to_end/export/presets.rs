@@ -1,18 +1,18 @@
 //! What `--for` does for each engine.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::super::{Sandbox, items};
 use super::clips::random_rig;
-use super::{Glb, compile, export, extras};
+use super::{Glb, compile, export_as_typed, extras};
 
 const CART: &str = include_str!("../../../../.ci/engines/cart.vxs");
 const FLOOR: &str = include_str!("../../../../.ci/engines/floor.vxs");
 const CRATE: &str = include_str!("../../../../.ci/engines/crate.vxs");
-const HUMAN: &str = "import \"std/human\" as human\nuse human.human size=24\n";
+const HUMAN: &str = "import \"std/human\" as human\nuse human.human\n";
 const ARROW: &str = "fill-box at=(0, 0, 0) size=(16, 32, 48) color=#808080\n";
 
 fn names(glb: &Glb) -> Vec<&str> {
@@ -26,17 +26,18 @@ fn vector(value: &Value) -> DVec3 {
 #[test]
 fn a_preset_sets_facing_and_scale_says_so_and_yields_to_flags() {
     for (flags, bounds) in [
-        ("--for three", [[0.0, 0.0, 0.0], [1.0, 2.0, 3.0]]),
-        ("--for godot", [[-1.0, 0.0, -3.0], [0.0, 2.0, 0.0]]),
-        ("--for unreal", [[0.0, 0.0, -1.0], [3.0, 2.0, 0.0]]),
-        ("--for godot --forward +z --scale 1", [[0.0, 0.0, 0.0], [16.0, 32.0, 48.0]]),
+        ("--for three", [[-0.5, 0.0, -1.5], [0.5, 2.0, 1.5]]),
+        ("--for godot --origin 0,0,0", [[-1.0, 0.0, -3.0], [0.0, 2.0, 0.0]]),
+        ("--for unreal", [[-1.5, 0.0, -0.5], [1.5, 2.0, 0.5]]),
+        ("--for godot --forward +z --scale 1 --origin 0,0,0", [[0.0, 0.0, 0.0], [16.0, 32.0, 48.0]]),
     ] {
-        assert_eq!(export(ARROW, flags).0.bounds(), bounds, "{flags}");
+        assert_eq!(export_as_typed(ARROW, flags).0.bounds(), bounds, "{flags}");
     }
-    let (glb, sandbox) = export(&format!("volume size=(64, 64, 64) voxels-per-metre=32\n{ARROW}"), "--for unity");
-    assert_eq!(glb.bounds()[1], [0.5, 1.0, 1.5]);
+    let (glb, sandbox) =
+        export_as_typed(&format!("volume size=(64, 64, 64) voxels-per-metre=32\n{ARROW}"), "--for unity");
+    assert_eq!(glb.bounds()[1], [-0.5, 1.0, 0.5]);
     let choices = sandbox.ask("vxs export m.vxs --for bevy --out m.glb", 0)["choices"].take();
-    assert_eq!(choices, json!(["a voxel is 0.03125 m", "it faces -z"]));
+    assert_eq!(choices, json!(["it faces -z"]));
     sandbox.refuses("vxs export m.vxs --for print --out p.glb", 2, "usage");
 }
 
@@ -44,7 +45,8 @@ fn a_preset_sets_facing_and_scale_says_so_and_yields_to_flags() {
 fn each_part_is_one_bone_and_plays_as_it_poses() {
     for seed in 0..12 {
         let script = random_rig(seed);
-        let (glb, model) = (export(&script, "--for three --scale 1 --skin").0, compile(&script));
+        let (glb, model) =
+            (export_as_typed(&script, "--for three --scale 1 --origin 0,0,0 --skin").0, compile(&script));
         let (rig, bones) = (model.rig(), Vec::from_iter(glb.0.skins().flat_map(|skin| skin.joints())));
         assert_eq!(bones.len(), rig.parts.len());
         let (animation, resting) = (rig.animation("a").unwrap(), glb.world(&glb.locals(None)));
@@ -68,7 +70,8 @@ fn the_interface_drives_the_joints_of_one_bone() {
         define-part gun parent=base pivot=(2, 5, 2) { fill-box at=(1, 4, 1) size=(2, 2, 9) color=#808080 }\n\
         define-joint yaw part=gun axis=y rest=0.3\ndefine-joint pitch part=gun axis=x pivot=(2, 5, 4) rest=0.2\n\
         define-joint recoil part=gun kind=translation axis=z min=-3 max=0\n";
-    let ((glb, sandbox), model, values) = (export(script, "--for godot"), compile(script), [-0.7, 0.5, -2.0]);
+    let ((glb, sandbox), model, values) =
+        (export_as_typed(script, "--for godot --origin 0,0,0"), compile(script), [-0.7, 0.5, -2.0]);
     let joints = sandbox.json("m.interface.json")["joints"].take();
     let moved = items(&joints).iter().zip(values).map(|(joint, value)| {
         let amount = (value - joint["rest"].as_f64().unwrap()) * joint["scale"].as_f64().unwrap();
@@ -92,40 +95,28 @@ fn the_interface_drives_the_joints_of_one_bone() {
 }
 
 #[test]
-fn every_clip_keys_all_that_any_clip_moves() {
-    for (flags, count) in [("--for babylon", 4), ("--for godot", 4), ("--for babylon --bake --fps 5", 0)] {
-        let glb = export(CART, flags).0;
-        let keyed = |clip: gltf::Animation| {
-            BTreeSet::from_iter(clip.channels().map(|own| (own.target().node().index(), own.target().property() as u8)))
-        };
-        let sets: Vec<_> = glb.0.animations().map(keyed).collect();
-        assert!(sets.len() == 2 && sets[0] == sets[1] && (count == 0 || sets[0].len() == count), "{flags}: {sets:?}");
-    }
-}
-
-#[test]
 fn names_set_off_none_of_godot_s_habits() {
-    let (glb, sandbox) = export(CART, "--for godot");
+    let (glb, sandbox) = export_as_typed(CART, "--for godot");
     assert!(names(&glb).contains(&"front_wheel_part") && !names(&glb).contains(&"front_wheel"));
     let clips: Vec<_> = glb.0.animations().filter_map(|clip| clip.name()).collect();
     assert_eq!(clips, ["roll-loop", "open_cycle_clip"]);
     let interface = sandbox.json("m.interface.json");
     assert_eq!([&interface["nodes"]["front_wheel"], &interface["clips"]["roll"]], ["front_wheel_part", "roll-loop"]);
-    assert!(names(&export(CART, "--for three").0).contains(&"front_wheel"));
-    let floor = export(FLOOR, "--for godot").0;
+    assert!(names(&export_as_typed(CART, "--for three").0).contains(&"front_wheel"));
+    let floor = export_as_typed(FLOOR, "--for godot").0;
     assert_eq!(Vec::from_iter(floor.0.materials().filter_map(|material| material.name())), ["m_flags"]);
 }
 
 #[test]
 fn colliders_become_what_each_engine_makes_bodies_from() {
     let hull = |glb: &Glb, name: &str| glb.node(name).mesh().unwrap().primitives().next().unwrap().bounding_box().max;
-    assert_eq!(hull(&export(FLOOR, "--for godot").0, "slab-colonly"), [2.0, 0.125, 2.0]);
-    assert!(names(&export(CRATE, "--for godot").0).iter().any(|name| name.ends_with("-rigid")));
-    let unreal = export(FLOOR, "--for unreal").0;
+    assert_eq!(hull(&export_as_typed(FLOOR, "--for godot").0, "slab-colonly"), [2.0, 0.125, 2.0]);
+    assert!(names(&export_as_typed(CRATE, "--for godot").0).iter().any(|name| name.ends_with("-rigid")));
+    let unreal = export_as_typed(FLOOR, "--for unreal").0;
     let owner = unreal.0.meshes().next().and_then(|mesh| mesh.name()).unwrap();
     assert_eq!(hull(&unreal, &format!("UBX_{owner}_00")), [2.0, 0.125, 2.0]);
     for (engine, file) in [("three", "m.bodies.js"), ("babylon", "m.bodies.js"), ("blender", "m.bodies.py")] {
-        let (glb, sandbox) = export(FLOOR, &format!("--for {engine}"));
+        let (glb, sandbox) = export_as_typed(FLOOR, &format!("--for {engine}"));
         assert!(sandbox.text(file).to_lowercase().contains(engine));
         assert_eq!(extras(glb.node("slab").extras())["collider"]["size"], json!([4.0, 0.25, 4.0]));
     }
@@ -134,11 +125,14 @@ fn colliders_become_what_each_engine_makes_bodies_from() {
 #[test]
 fn a_lamp_lights_its_model_alike_at_any_scale() {
     let intensity = |flags: &str| {
-        let sandbox = export(FLOOR, "").1;
+        let sandbox = export_as_typed(FLOOR, "").1;
         sandbox.ok(&format!("vxs export m.vxs --out m.gltf {flags}"));
         sandbox.json("m.gltf")["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"].as_f64().unwrap()
     };
-    assert_eq!([intensity(""), intensity("--for godot"), intensity("--for godot --scale 3")], [40.0, 1.5, 1.5]);
+    assert_eq!(
+        [intensity(""), intensity("--for godot"), intensity("--for godot --scale 3")],
+        [intensity("--for three"), 1.5, 1.5]
+    );
     assert!((intensity("--for three --scale 1") / intensity("--for three --scale 0.1") - 100.0).abs() < 1e-6);
 }
 
@@ -163,16 +157,16 @@ fn a_humanoid_stands_in_a_t_pose_under_the_engine_s_names() {
         ("unity", ["LeftUpperArm", "LeftHand", "RightFoot"]),
         ("unreal", ["upperarm_l", "hand_l", "foot_r"]),
     ] {
-        let glb = export(HUMAN, &format!("--for {engine}")).0;
+        let glb = export_as_typed(HUMAN, &format!("--for {engine}")).0;
         let world = glb.world(&glb.locals(None));
         let [arm, hand, foot] = [arm, hand, foot].map(|name| world[glb.node(name).index()].translation);
         assert!((hand - arm).normalize().distance(DVec3::X) < 1e-4 && foot.x < 0.0 && glb.0.skins().len() == 1);
         assert!(glb.bounds()[0][1] == 0.0 && (glb.bounds()[1][1] - 1.75).abs() < 0.1, "{:?}", glb.bounds());
     }
-    let (held, sandbox) = export(HUMAN, "--for unity --origin grip_r");
+    let (held, sandbox) = export_as_typed(HUMAN, "--for unity --origin grip_r");
     assert!(held.world(&held.locals(None))[held.node("grip_r").index()].translation.length() < 1e-5);
     let placing = |flags: &str| {
-        items(&sandbox.ask(&format!("vxs export m.vxs --for godot --out m.glb {flags}"), 0)["choices"])[..3].to_vec()
+        items(&sandbox.ask(&format!("vxs export m.vxs --for godot --out m.glb {flags}"), 0)["choices"])[..2].to_vec()
     };
     assert_eq!(placing("--bake --animation walk --fps 2"), placing(""));
     sandbox.ok("vxs export m.vxs --out m.vrm");
@@ -180,12 +174,12 @@ fn a_humanoid_stands_in_a_t_pose_under_the_engine_s_names() {
     let bones = &vrm.0.extension_value("VRMC_vrm").unwrap()["humanoid"]["humanBones"];
     assert_eq!(bones["leftLowerLeg"]["node"], vrm.node("leftLowerLeg").index());
     assert_eq!(bones.as_object().unwrap().len(), 17);
-    export(CART, "").1.refuses("vxs export m.vxs --out m.vrm", 1, "missing-part");
+    export_as_typed(CART, "").1.refuses("vxs export m.vxs --out m.vrm", 1, "missing-part");
 }
 
 /// The triangles of a script that is exported for printing, in hundredths of a millimetre.
 fn printed(script: &str) -> Vec<[[i64; 3]; 3]> {
-    let sandbox = export(script, "").1;
+    let sandbox = export_as_typed(script, "").1;
     sandbox.ok("vxs export m.vxs --for print --out m.stl");
     let number = |bytes: &[u8], at: usize| (100.0 * f32::from_le_bytes(bytes.as_chunks().0[at])).round() as i64;
     let triangle = |bytes: &[u8]| [3, 6, 9].map(|corner| [0, 1, 2].map(|axis| number(bytes, corner + axis)));

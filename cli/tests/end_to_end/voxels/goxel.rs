@@ -35,9 +35,10 @@ fn layers_of_blocks_shapes_and_clones_become_parts() {
     sandbox.write("m.gox", file.concat());
     // Its (x, y, z) is our (x, z, −1 − y), and its box starts at (−16, 0, −16).
     let expected = [([1, 0, 15], "#ff0000"), ([0, 3, 13], "#0000ff"), ([1, 5, 15], "#ff0000"), ([0, 8, 13], "#0000ff")];
-    assert_eq!(sandbox.cells("m.gox --canvas"), expected.map(|(cell, color)| (cell, color.into())).into());
+    assert_eq!(sandbox.cells("m.gox"), expected.map(|(cell, color)| (cell, color.into())).into());
     assert!(
-        sandbox.cells("m.gox").contains_key(&[0, 3, 0]) && sandbox.warnings("vxs inspect m.gox").contains("--hidden")
+        sandbox.cells("m.gox --canvas=false").contains_key(&[0, 3, 0])
+            && sandbox.warnings("vxs inspect m.gox").contains("--hidden")
     );
     let facts = sandbox.ask("vxs inspect m.gox --hidden", 0);
     assert_eq!(column(&facts["parts"], "name"), ["drawn", "clone", "ball"]);

@@ -201,3 +201,48 @@ fn a_lying_or_huge_mesh_is_refused() {
         assert!(refusal["message"].to_string().contains(words), "{refusal}");
     }
 }
+
+#[test]
+fn a_mesh_that_is_made_of_voxels_comes_back_one_to_one() {
+    let sandbox = Sandbox::empty();
+    let hollow = "fill-box at=(0, 0, 0) size=(9, 8, 7) color=#c04020\nclear-box at=(3, 3, 3) size=(2, 2, 1)\n\
+        set-voxel at=(1, 8, 1) color=#2080fc";
+    for script in [hollow, "fill-box at=(0, 0, 0) size=(4, 6, 2) color=#c04020"] {
+        sandbox.write("m.vxs", script);
+        for (out, flags) in [("m.glb", ""), ("m.gltf", "--mesh atlas"), ("m.obj", "--scale 0.3"), ("m.ply", "--up z")] {
+            sandbox.ok(&format!("vxs export m.vxs --out {out} {flags}"));
+            assert_eq!(sandbox.cells(out), sandbox.cells("m.vxs"), "{out}");
+        }
+        sandbox.ok("vxs export m.vxs --out m.stl");
+        assert!(sandbox.cells("m.stl").keys().eq(sandbox.cells("m.vxs").keys()));
+    }
+    // Another program does not state its voxel size.
+    sandbox.write("m.vxs", hollow);
+    sandbox.ok("vxs export m.vxs --out m.obj --scale 0.3");
+    sandbox.write("other.obj", sandbox.text("m.obj").split_once('\n').unwrap().1);
+    assert_eq!(sandbox.cells("other.obj"), sandbox.cells("m.vxs"));
+    assert_eq!(sandbox.ask("vxs inspect other.obj --resolution 18", 0)["volume"], serde_json::json!([18, 18, 14]));
+}
+
+#[test]
+fn a_mesh_keeps_its_size_and_origin_and_says_which_way_it_took_for_up() {
+    let sandbox = Sandbox::empty();
+    let header = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+        element face 4\nproperty list uchar int vertex_indices\nend_header\n";
+    sandbox.write("m.ply", format!("{header}3 1 5\n4 1 5\n3 3 5\n3 1 5.5\n3 0 2 1\n3 0 1 3\n3 0 3 2\n3 1 2 3\n"));
+    assert!(sandbox.warnings("vxs inspect m.ply").contains("y is assumed"));
+    for (flags, volume, expected) in [
+        ("--up y", [32, 64, 16], [[3.0, 1.0, 5.0], [4.0, 3.0, 5.5]]),
+        ("--up z --voxel-size 0.125", [8, 4, 16], [[3.0, 5.0, -3.0], [4.0, 5.5, -1.0]]),
+    ] {
+        let facts = sandbox.ask(&format!("vxs inspect m.ply {flags}"), 0);
+        assert_eq!((&facts["volume"], &facts["diagnostics"]), (&serde_json::json!(volume), &serde_json::json!([])));
+        sandbox.ok(&format!("vxs import m.ply {flags} --out m.vxs --force"));
+        sandbox.ok("vxs export m.vxs --out m.obj");
+        let text = sandbox.text("m.obj");
+        let along = |axis: usize| {
+            text.lines().filter_map(move |line| line.strip_prefix("v ")?.split(' ').nth(axis)?.parse::<f64>().ok())
+        };
+        assert_eq!([f64::min, f64::max].map(|pick| [0, 1, 2].map(|axis| along(axis).reduce(pick).unwrap())), expected);
+    }
+}

@@ -73,7 +73,7 @@ fn instances_land_on_the_right_cells_in_all_48_orientations() {
         }
         chunks.push(group(1, &children));
         sandbox.write("m.vox", file(150, &chunks));
-        assert_eq!(sandbox.cells("m.vox"), at_origin(reds_at(&expected)));
+        assert_eq!(sandbox.cells("m.vox --canvas=false"), at_origin(reds_at(&expected)));
     }
 }
 
@@ -129,9 +129,9 @@ fn frames_stay_frames() {
             &[chunk("PACK", &words(&[2])), model([2; 3], &[[0, 0, 0, 2]]), model([2; 3], &[[1, 0, 1, 3]]), reds()],
         ),
     );
-    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 0], 1)]));
+    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 1], 1)]));
     sandbox.ok("vxs export m.vox --time 150 --out second.qb");
-    assert_eq!(sandbox.cells("second.qb"), reds_at(&[([1, 1, 0], 2)]));
+    assert_eq!(sandbox.cells("second.qb"), reds_at(&[([1, 1, 1], 2)]));
 }
 
 #[test]
@@ -220,12 +220,15 @@ fn moved(sandbox: &Sandbox, part: usize, time_ms: u32) -> [f64; 3] {
 fn a_canvas_keeps_a_tile_on_its_grid() {
     let sandbox = Sandbox::empty();
     sandbox.write("m.vox", file(150, &[model([16, 15, 14], &[[15, 2, 3, 10]]), reds()]));
-    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0; 3], 9)]));
+    assert_eq!(sandbox.cells("m.vox --canvas=false"), reds_at(&[([0; 3], 9)]));
+    assert_eq!(sandbox.cells("m.vox"), reds_at(&[([15, 3, 12], 9)]));
     assert_eq!(sandbox.cells("m.vox --canvas"), reds_at(&[([15, 3, 12], 9)]));
-    sandbox.ok("vxs import m.vox --canvas --out m.vxs");
+    sandbox.ok("vxs import m.vox --out m.vxs");
     assert!(sandbox.text("m.vxs").contains("volume size=(16, 14, 15)"));
-    sandbox.write("p.vxs", "place-model path=\"m.vox\"\nplace-model path=\"m.vox\" canvas=true");
+    sandbox.write("p.vxs", "place-model path=\"m.vox\"\nplace-model path=\"m.vox\" canvas=false");
     assert_eq!(sandbox.cells("p.vxs"), reds_at(&[([0; 3], 9), ([15, 3, 12], 9)]));
+    sandbox.write("old.vxs", "vxs 1\nplace-model path=\"m.vox\"");
+    assert_eq!(sandbox.cells("old.vxs"), reds_at(&[([0; 3], 9)]));
 }
 
 #[test]

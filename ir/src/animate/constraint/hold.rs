@@ -1,6 +1,6 @@
 //! A constraint in the solver's terms: its joints, its goals, and how strongly it holds at each time.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Constraint, ConstraintKind, Place, Window};
 use crate::animate::solve::{Bond, Goal};
@@ -16,6 +16,8 @@ pub(crate) struct Hold<'a> {
     pub(crate) joints: Vec<usize>,
     pub(crate) bond: Bond,
     pub(crate) origin: &'a Origin,
+    /// Whether the way that it must face is settled, and is not taken from how it begins.
+    pub(crate) is_levelled: bool,
 }
 
 impl<'a> Hold<'a> {
@@ -33,7 +35,22 @@ impl<'a> Hold<'a> {
         let bond = Bond::new(tree.paths_between(own, other), goals);
         let joints = constraint.joints.clone().unwrap_or_else(|| usual_joints(tree, *kind, own, other));
         check_joints(constraint, &joints, &bond, tree).map_err(|error| error.from_origin(origin))?;
-        Ok(Self { constraint: Some(constraint), joints, bond, origin })
+        Ok(Self { constraint: Some(constraint), joints, bond, origin, is_levelled: false })
+    }
+
+    /// Has a pin that is aligned to a point stand as it was sculpted, whatever tilts it. It keeps its heading.
+    pub(crate) fn level(&mut self, tree: &Tree) {
+        let Some(part) = self.constraint.filter(|_| self.needs_anchor()).and_then(|own| own.place.part) else { return };
+        let tilted = Goal::turn_of(&tree.rest[part]);
+        let level = DQuat::from_rotation_arc(tilted * DVec3::Y, DVec3::Y) * tilted;
+        // One hinge cannot take out a sideways lean as well.
+        let can_roll = self.joints.iter().filter(|joint| tree.joints[part].contains(joint)).count() > 1;
+        for goal in &mut self.bond.goals {
+            if let Goal::Face { facing, .. } = *goal {
+                *goal = if can_roll { Goal::Turn(level) } else { Goal::Face { facing, target: level * facing } };
+            }
+        }
+        self.is_levelled = true;
     }
 
     pub(crate) fn applies_to(&self, animation: usize) -> bool {
@@ -56,7 +73,9 @@ impl<'a> Hold<'a> {
                 Goal::Meet { point, target } if self.constraint.is_some_and(|own| own.target.is_none()) => {
                     *target = matrix.transform_point3(*point)
                 }
-                Goal::Face { facing, target } => *target = (matrix.matrix3 * *facing).normalize_or(DVec3::Z),
+                Goal::Face { facing, target } if !self.is_levelled => {
+                    *target = (matrix.matrix3 * *facing).normalize_or(DVec3::Z)
+                }
                 _ => {}
             }
         }

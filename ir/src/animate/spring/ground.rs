@@ -40,7 +40,7 @@ pub(super) fn holds<'a>(
             above.map(|link| chain.nodes[link.node].index).collect(),
             Bond::new(tree.paths_between(link.part, None), goals),
         );
-        Hold { constraint: None, joints, bond, origin }
+        Hold { constraint: None, joints, bond, origin, is_levelled: false }
     };
     last_of_parts().zip(&floors).map(hold).filter(|hold| !hold.joints.is_empty()).collect()
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Imported, ReadOptions};
 use crate::base::{Code, Diagnostic, Origin, limits, prefix, safe_name, unused_name};
-use crate::geometry::{Bounds, Cell, Transform, enclose, point};
+use crate::geometry::{Bounds, Cell, Transform, beside, enclose, point};
 use crate::program::Builder;
 use crate::rig::{Flip, JointDraft, Keyframe, Playback};
 use crate::sculpt::{Action, Operation, Patch};
@@ -26,6 +26,12 @@ pub(super) struct Draft {
     pub(super) clips: Vec<Clip>,
     /// The volume, if the file has one.
     pub(super) size: Option<Cell>,
+    /// Where the file's cell (0, 0, 0) goes in the model.
+    pub(super) corner: Cell,
+    /// A mesh's scale.
+    pub(super) voxels_per_metre: Option<f64>,
+    /// Where a mesh's origin lies among the cells.
+    pub(super) origin: Option<DVec3>,
     /// The file's own palette, if its order matters.
     pub(super) color_order: Vec<MaterialId>,
     pub(super) warnings: Vec<Diagnostic>,
@@ -143,7 +149,7 @@ impl Draft {
         })
     }
 
-    /// Builds the model. If it reaches below 0 on an axis, all of it is shifted to start at 0.
+    /// Builds the model. If it reaches below 0 on an axis, all of it is shifted to start at its corner.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
         let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
         let reach = placed
@@ -152,13 +158,16 @@ impl Draft {
         let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
         let needed = reach.map_or([1; 3], |reach| reach.shifted(shift).end);
         let size = [0, 1, 2].map(|i| needed[i].max(self.size.map_or(1, |size| size[i])));
-        Volume::check_size(size)?;
+        let at = Some(self.corner).filter(|&at| at != [0; 3]);
+        let volume = Volume { at, size: Some(size), voxels_per_metre: self.voxels_per_metre, ..Volume::default() };
+        volume.check()?;
+        let shift = beside(shift, self.corner);
         if self.parts.is_empty() {
             self.add_part(Builder::ROOT, None)?;
         }
         options.colors.map_or(Ok(()), |most| self.reduce_colors(most.into()))?;
         let is_static = self.joints.is_empty() && matches!(&self.parts[..], [only] if only.name == Builder::ROOT);
-        let mut builder = Builder::new(Volume { size: Some(size), ..Volume::default() }, false);
+        let mut builder = Builder::new(volume, false);
         self.palette.iter().for_each(|(_, material)| _ = builder.material(*material));
         let operation = |(patch, placement): Placed| {
             let patch = if options.is_solid { Patch::writing(filled(&patch.written)?) } else { patch };
@@ -205,6 +214,7 @@ impl Draft {
         }
         let (mut program, _) = builder.finish();
         (program.is_from_file, program.color_order) = (true, self.color_order);
+        program.rig.origin = self.origin;
         Ok(Imported { model: program.compile()?, format: self.format, warnings: self.warnings })
     }
 }
@@ -220,7 +230,7 @@ fn filled(grid: &Grid) -> Result<Grid, Diagnostic> {
         let (top, depth) = (bounds.max()[1], bounds.size()[1]);
         bounds.min[1] = top;
         for [x, _, z] in bounds.cells() {
-            let above = (top..limits::EXTENT).find_map(|y| reader.get([x, y, z]));
+            let above = (top..top + limits::EXTENT).find_map(|y| reader.get([x, y, z]));
             solid.fill_box(&Bounds::new([x, top + 1 - depth, z], [1, depth, 1]), above)?;
         }
     }

@@ -5,12 +5,12 @@ use glam::{DAffine3, DVec3};
 use super::Losses;
 use crate::bake::{Baker, Baking};
 use crate::base::Diagnostic;
-use crate::geometry::{Cell, point};
+use crate::geometry::{Bounds, Cell, CellMap, point};
 use crate::program::Model;
 use crate::rig::Animation;
-use crate::voxel::Grid;
+use crate::voxel::{Grid, SPACE};
 
-/// All the parts as one.
+/// All the parts as one, moved so that the volume starts at (0, 0, 0).
 pub(super) struct Flat {
     pub(super) grid: Grid,
     /// The size of the box from the origin that holds the voxels. It is at least the model's volume.
@@ -58,15 +58,14 @@ impl Flat {
     pub(super) fn of(model: &Model, losses: &mut Losses) -> Result<Self, Diagnostic> {
         losses.note("parts, so they are merged", model.grids().len() > 1);
         losses.note_motion(model);
-        if is_unmoved(model) {
-            return Ok(Self {
-                grid: merged(model, |_| true)?.0,
-                size: model.size().map(|side| side.max(1)),
-                pivot: root_pivot(model),
-            });
+        let still = Baking { animations: Some(Vec::new()), ..Baking::default() };
+        let baked = (!is_unmoved(model)).then(|| model.baked(&still)).transpose()?;
+        let model = baked.as_ref().unwrap_or(model);
+        let (canvas, mut grid) = (canvas(model), merged(model, |_| true)?.0);
+        if canvas.min != [0; 3] {
+            grid = grid.moved(&SPACE, &CellMap::shift(canvas.min.map(|min| -min)), &SPACE)?;
         }
-        let mut baked = model.baked(&Baking { animations: Some(Vec::new()), ..Baking::default() })?;
-        Ok(Self { size: baked.size().map(|side| side.max(1)), pivot: root_pivot(&baked), grid: baked.grids.remove(0) })
+        Ok(Self { grid, size: canvas.size(), pivot: root_pivot(model) - point(canvas.min) })
     }
 }
 
@@ -83,6 +82,12 @@ impl<'a> Resting<'a> {
         let baked = baker.bake_parts(&self.model.rig().rest_values(), 0.0, |other| (other == part).then_some(frame))?;
         Ok((baked.grid, baked.origin))
     }
+}
+
+/// The model's volume, with at least one cell.
+pub(super) fn canvas(model: &Model) -> Bounds {
+    let volume = model.volume();
+    Bounds::new(volume.min, volume.size().map(|side| side.max(1)))
 }
 
 pub(super) fn root_pivot(model: &Model) -> DVec3 {

@@ -61,7 +61,7 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
             _ => {}
         }
     }
-    file.finish(canvas.filter(|canvas| options.keeps_canvas && !canvas.is_empty()), options)
+    file.finish(canvas.filter(|canvas| options.cropping == super::Cropping::None && !canvas.is_empty()), options)
 }
 
 impl<'a> File<'a> {

@@ -36,6 +36,7 @@ pub use self::meshes::MOST_RESOLUTION;
 pub(super) use self::vox::palette as vox_palette;
 use crate::animate::Skeleton;
 use crate::base::{Choice, Code, Diagnostic};
+use crate::geometry::Up;
 use crate::program::Model;
 use crate::voxel::Finish;
 
@@ -95,6 +96,18 @@ crate::choice! {
     }
 }
 
+/// Which files are cropped to their voxels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cropping {
+    /// Each keeps its canvas.
+    #[default]
+    None,
+    /// Those of other programs. One that vxs wrote keeps each cell where its script had it.
+    Foreign,
+    /// Every file.
+    All,
+}
+
 /// How to read.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -110,11 +123,15 @@ pub struct ReadOptions {
     pub thickness: Option<u16>,
     /// How long a frame shows if its file does not say. By default 100.
     pub frame_ms: Option<u32>,
-    /// Whether a `.vox` or a `.gox` keeps its own box, and is not cropped to its voxels.
-    pub keeps_canvas: bool,
-    /// The number of cells along a mesh's longest side. By default 64.
+    /// Which `.vox` and `.gox` files lose their canvas.
+    pub cropping: Cropping,
+    /// The number of cells along a mesh's longest side. By default 64, unless the mesh is made of voxels.
     pub resolution: Option<u16>,
-    /// The most colours to keep. By default 32 for a mesh, and all for anything else.
+    /// The side of a cell in a mesh's units, in place of `resolution`.
+    pub voxel_size: Option<f64>,
+    /// The axis that is up in a mesh. By default it is what the file says, or else z for STL and y for the others.
+    pub up: Option<Up>,
+    /// The most colours to keep. By default 32 for a mesh that is not made of voxels, and all for anything else.
     pub colors: Option<u16>,
     /// The names of the meshes to read, or none for all. A `*` at the end stands for any text.
     pub meshes: Vec<String>,
@@ -126,7 +143,7 @@ pub struct ReadOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
-    /// The model. No voxel of it is below 0.
+    /// The model.
     pub model: Model,
     /// The name of the format, with its version if it has one.
     pub format: String,
@@ -195,8 +212,9 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
         // The mesh's reader has filled it and chosen its colours.
         return draft.finish(&ReadOptions::default()).map_err(|error| about(name, error));
     }
-    if options.resolution.is_some() || !options.meshes.is_empty() || !options.clips.is_empty() {
-        draft.warn("a resolution and a choice of meshes or clips are for meshes, and change nothing here");
+    let ReadOptions { resolution, voxel_size, up, meshes, clips, .. } = options;
+    if resolution.is_some() || voxel_size.is_some() || up.is_some() || !meshes.is_empty() || !clips.is_empty() {
+        draft.warn("a resolution, a voxel size, an up axis and a choice of meshes or clips are for meshes, and change nothing here");
     }
     draft.finish(options).map_err(|error| about(name, error))
 }

@@ -99,7 +99,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     );
     let parts: Vec<_> = (0..rig.parts.len()).map(|part| resting.part(part, None)).collect::<Result<_, _>>()?;
     let reach = parts.iter().filter_map(|(grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
-    let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
+    let shift = reach.into_iter().fold(model.volume(), Bounds::union).min.map(|min| -min);
     put(&mut bytes, [0, 1, 1, 0, rig.parts.len() as i64]);
     for (part, (grid, origin)) in rig.parts.iter().zip(&parts) {
         let (bounds, mut reader) =

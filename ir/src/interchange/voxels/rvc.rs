@@ -55,10 +55,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         .transpose()?;
     let (model, clip) = baked.as_ref().map_or((model, clip), |baked| (baked, &baked.rig().animations[0]));
     let frames = pages(model, 0, clip);
-    let reach = frames
-        .iter()
-        .filter_map(|(grid, _)| grid.bounds())
-        .fold(Bounds::new([0; 3], model.size().map(|side| side.max(1))), Bounds::union);
+    let reach = frames.iter().filter_map(|(grid, _)| grid.bounds()).fold(super::flat::canvas(model), Bounds::union);
     Ok(encode(&frames, &reach, root_pivot(model), clip.playback.looping, model.palette())?.serialize())
 }
 

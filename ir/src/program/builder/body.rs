@@ -243,9 +243,9 @@ impl Builder {
         stroke: Stroke,
         transform: &Transform,
     ) -> Result<crate::sculpt::Change, Diagnostic> {
-        let volume = self.volume.size;
+        let volume = self.volume;
         self.metered(|_, meter| {
-            let site = Site::new(grid, transform, volume);
+            let site = Site::new(grid, transform, &volume);
             let change = stroke.change(&site)?;
             meter.charge(site.meter.spent() - grid.work()).map(|()| change)
         })
@@ -283,7 +283,8 @@ impl Builder {
                 origin: origin.clone(),
             };
             self.admit(&operation)?;
-            self.parts[part].operations.push(operation);
+            let draft = &mut self.parts[part];
+            draft.masonries.push(&mut draft.operations, operation);
         }
         Ok(())
     }

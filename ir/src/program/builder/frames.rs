@@ -1,9 +1,17 @@
 //! The builder's frames.
 
 use super::Builder;
+use super::masonry::Masonries;
 use crate::base::{Code, Diagnostic, limits};
 use crate::rig::{Flip, Frame};
 use crate::sculpt::Operation;
+
+#[derive(Debug)]
+pub(super) struct FrameDraft {
+    pub(super) frame: Frame,
+    pub(super) operations: Vec<Operation>,
+    pub(super) masonries: Masonries,
+}
 
 impl Builder {
     /// Defines an empty frame for a part, unless there is one of that name, and returns its index.
@@ -15,23 +23,29 @@ impl Builder {
                 let message = format!("`{name}` is a frame of `{}` already", self.parts[frame.part].part.name);
                 Err(Code::Redefinition.error(message).with_hint("choose another name"))
             }
-            None => self.frames.insert(name, (Frame { name: name.into(), part }, Vec::new()), "frames", limits::FRAMES),
+            None => {
+                let (frame, (operations, masonries)) = (Frame { name: name.into(), part }, Default::default());
+                self.frames.insert(name, FrameDraft { frame, operations, masonries }, "frames", limits::FRAMES)
+            }
         }
     }
 
     /// The frame with this name, and its index.
     pub fn frame(&self, name: &str) -> Option<(usize, &Frame)> {
-        self.frames.index_of(name).map(|index| (index, &self.frames[index].0))
+        self.frames.index_of(name).map(|index| (index, &self.frames[index].frame))
     }
 
     /// The frames so far.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
-        self.frames.values().map(|(frame, _)| frame)
+        self.frames.values().map(|draft| &draft.frame)
     }
 
     /// Adds an operation to a frame.
     pub fn sculpt_frame(&mut self, frame: usize, operation: Operation) -> Result<(), Diagnostic> {
-        self.admit(&operation).map(|()| self.frames[frame].1.push(operation))
+        self.admit(&operation)?;
+        let FrameDraft { operations, masonries, .. } = &mut self.frames[frame];
+        masonries.push(operations, operation);
+        Ok(())
     }
 
     /// Makes an animation show a frame, in place of any that it showed for that part from that time.

@@ -6,6 +6,7 @@ mod constraints;
 mod frames;
 mod gaits;
 mod game;
+mod masonry;
 mod motion;
 mod names;
 mod overlaps;
@@ -21,6 +22,7 @@ use rustc_hash::FxBuildHasher;
 
 pub use self::body::Layering;
 pub(crate) use self::clashes::Clash;
+use self::masonry::Masonries;
 use self::names::Names;
 use self::snapshot::Answer;
 pub use self::snapshot::Snapshot;
@@ -29,7 +31,7 @@ use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
 use crate::base::{Budget, Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
-use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage, clip_for, is_too_wide};
+use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage};
 use crate::voxel::{Color, Grid, Material, MaterialId, Paint, Palette, Recipe, Volume};
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
@@ -50,7 +52,7 @@ pub struct Builder {
     items: Names<(Item, bool)>,
 
     fractures: BTreeMap<usize, (crate::rig::Cracks, Origin)>,
-    frames: Names<(crate::rig::Frame, Vec<Operation>)>,
+    frames: Names<frames::FrameDraft>,
     intent: Intent,
     /// The pins that hold at rest.
     rests: Vec<Constraint>,
@@ -91,6 +93,7 @@ impl Default for PlannedWork {
 struct PartDraft {
     part: Part,
     operations: Vec<Operation>,
+    masonries: Masonries,
     sculptor: Sculptor,
 }
 
@@ -132,9 +135,17 @@ impl Builder {
                 .with_note(first.span, "sculpting begins here")
                 .with_hint("move `volume` above the first operation"));
         }
-        volume.size.map_or(Ok(()), Volume::check_size)?;
+        volume.check()?;
         (self.volume, self.volume_origin) = (volume, Some(origin));
         Ok(())
+    }
+
+    /// Lets a volume that has only a corner be declared again in full. The new one keeps that corner by default.
+    #[doc(hidden)]
+    pub fn reopen_volume(&mut self, full: &mut Volume) {
+        if self.volume == (Volume { at: Some(self.volume.at.unwrap_or_default()), ..Volume::default() }) {
+            (self.volume_origin, full.at) = (None, full.at.or(self.volume.at));
+        }
     }
 
     /// The palette index of a material.
@@ -222,17 +233,16 @@ impl Builder {
     pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
         self.admit(&operation)?;
         self.body.forget_shape();
-        self.parts[part].operations.push(operation);
+        let PartDraft { operations, masonries, .. } = &mut self.parts[part];
+        masonries.push(operations, operation);
         Ok(())
     }
 
     /// Checks an operation, and counts the work that it will take.
     fn admit(&mut self, operation: &Operation) -> Result<(), Diagnostic> {
         operation.check()?;
-        if let Some((bounds, work)) = operation.forecast(&clip_for(self.volume.size)) {
-            if self.volume.size.is_none() && is_too_wide(&bounds) {
-                return Err(limits::too_wide());
-            }
+        if let Some((bounds, work)) = operation.forecast(&self.volume.clip()) {
+            self.volume.check_room_for(bounds)?;
             self.planned_work.0.bill(operation.origin.clone());
             self.planned_work.0.spend(work)?;
         }
@@ -248,8 +258,8 @@ impl Builder {
         transform: &Transform,
     ) -> Result<Vec<Cell>, Diagnostic> {
         let ask = |this: &mut Self| {
-            let volume = this.volume.size;
-            let site = Site::new(this.grid(part)?, transform, volume);
+            let volume = this.volume;
+            let site = Site::new(this.grid(part)?, transform, &volume);
             let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
             this.parts[part].sculptor.grid.charge(steps)?;
             Ok(voxels)
@@ -261,7 +271,7 @@ impl Builder {
     pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
         self.has_voxelised = true;
         let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
-        sculptor.catch_up(operations, self.volume.size, &self.usage)?;
+        sculptor.catch_up(operations, &self.volume, &self.usage)?;
         Ok(&sculptor.grid)
     }
 
@@ -271,7 +281,7 @@ impl Builder {
         self.has_voxelised = true;
         let ask = |this: &mut Self| {
             let PartDraft { operations, sculptor, .. } = &mut this.parts[part];
-            sculptor.tally(operations, this.volume.size, &this.usage)
+            sculptor.tally(operations, &this.volume, &this.usage)
         };
         self.answer(ask, Answer::of_tally, Answer::into_tally)
     }
@@ -282,7 +292,9 @@ impl Builder {
             // Cannot fail: the name is safe, and the first.
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
-        let voxelised_early = std::mem::take(&mut self.has_voxelised);
+        // All of a script's sculpting decides these last operations, so none of it can be left out.
+        let recolors_at_end = self.pave() || self.snap.is_some() || self.truce.is_some();
+        let voxelised_early = std::mem::take(&mut self.has_voxelised) || recolors_at_end;
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
@@ -295,7 +307,7 @@ impl Builder {
         rig.origin = own.last().or(nested.first().filter(|_| nested.len() == 1)).map(|place| place.at_rest(&rig));
         let rig_follows_voxels = self.has_voxelised;
         self.has_voxelised |= voxelised_early;
-        let snapshot = self.snapshot().map(Into::into);
+        let snapshot = (!recolors_at_end).then(|| self.snapshot()).flatten().map(Into::into);
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
         let severed = self.body.take_off_severed(&mut rig, &mut operations);
         let program = Program {
@@ -304,7 +316,7 @@ impl Builder {
             palette: self.palette,
             rig,
             operations,
-            frame_operations: self.frames.into_values().map(|(_, operations)| operations).collect(),
+            frame_operations: self.frames.into_values().map(|draft| draft.operations).collect(),
             severed,
             interior: self.body.interior,
             notices: self.notices,
@@ -329,14 +341,19 @@ impl Builder {
             declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),
             color_order,
             material_names: self.material_names,
-            recolors_at_end: self.snap.is_some() || self.truce.is_some(),
+            recolors_at_end,
         };
         (program, warnings)
     }
 
     fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
         self.check_no_namesake(name, self.frames.index_of(name).is_some())?;
-        let draft = PartDraft { part: Part::new(name, origin), operations: Vec::new(), sculptor: Sculptor::default() };
+        let draft = PartDraft {
+            part: Part::new(name, origin),
+            operations: Vec::new(),
+            masonries: Masonries::default(),
+            sculptor: Sculptor::default(),
+        };
         self.parts.insert(name, draft, "parts", limits::PARTS)
     }
 }

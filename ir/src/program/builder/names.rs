@@ -52,6 +52,10 @@ impl<T> Names<T> {
         self.entries.values()
     }
 
+    pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.values_mut()
+    }
+
     pub(super) fn into_values(self) -> impl Iterator<Item = T> {
         self.entries.into_values()
     }

@@ -36,8 +36,6 @@ impl Builder {
     pub fn settle_z_fighting(&mut self, winners: Vec<usize>, origin: Origin) {
         let (all, _) = self.truce.get_or_insert((Vec::new(), origin));
         all.extend(winners);
-        // The script's sculpting now decides its last operations, so none of it can be left out.
-        self.has_voxelised = true;
     }
 
     pub(super) fn settle_overlaps(&mut self, rig: &Rig, faults: &mut Vec<Diagnostic>) {

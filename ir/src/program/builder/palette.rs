@@ -22,8 +22,6 @@ impl Builder {
     #[doc(hidden)]
     pub fn snap_colors(&mut self, origin: Origin) {
         self.snap = Some(origin);
-        // A script's earlier sculpting now decides its last operation, so none of it can be left out.
-        self.has_voxelised = true;
     }
 
     /// Returns the declared colours as materials, in order. Snapping comes last, so filters see colours as written.

@@ -69,6 +69,14 @@ impl Builder {
         Ok(())
     }
 
+    /// Puts an animation in a layer by name, or with `None` leaves that to its joints.
+    #[doc(hidden)]
+    pub fn set_layer(&mut self, animation: &str, layer: Option<String>) {
+        if let Some(index) = self.animations.index_of(animation) {
+            self.animations[index].animation.layer = layer;
+        }
+    }
+
     /// Records that an animation must be written.
     pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
         let animation = self.animation_entry(name, wanted.playback, &origin)?;
@@ -184,7 +192,7 @@ impl Builder {
             }
             rig.animations.push(animation);
         }
-        rig.frames = self.frames.values().map(|(frame, _)| frame.clone()).collect();
+        rig.frames = self.frames.values().map(|draft| draft.frame.clone()).collect();
         (rig, warnings)
     }
 }

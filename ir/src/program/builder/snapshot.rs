@@ -171,8 +171,7 @@ impl Builder {
         let is_needed = earlier_work.is_some()
             || self.has_voxelised
             || self.parts.values().flat_map(|part| &part.operations).any(paints);
-        let is_altered_at_end = self.snap.is_some() || self.truce.is_some() || self.body.has_severed();
-        if !is_needed || is_altered_at_end || self.planned_work.0.spent() >= WORTHWHILE_WORK.end {
+        if !is_needed || self.body.has_severed() || self.planned_work.0.spent() >= WORTHWHILE_WORK.end {
             return None;
         }
         let (had_voxelised, mut bytes) = (self.has_voxelised, 0);

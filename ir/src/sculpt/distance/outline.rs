@@ -52,13 +52,9 @@ impl Outline {
 
     /// The signed distance, negative inside. It is 0 beside a feature thin enough to pass between two cell centres.
     pub(super) fn distance(&self, point: DVec2) -> f64 {
-        let offsets = self.boundary().map(|[from, to]| {
-            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0))
-                - point
-        });
-        let measured = offsets.map(|offset| (offset.length_squared(), offset));
-        let (_, nearest) =
-            measured.fold((f64::INFINITY, DVec2::MAX), |best, own| if own.0 < best.0 { own } else { best });
+        /// From this far off, a cell at most grazes the feature, and leaves it to a nearer one on the other side.
+        const GRAZING: f64 = 0.4;
+        let nearest = self.way_to_edge(point);
         let distance = nearest.length();
         if self.contains(point) {
             return -distance;
@@ -68,8 +64,20 @@ impl Outline {
             self.contains(point + nearest * (1.0 + 1e-4 / distance))
                 && !self.contains(beyond)
                 && !self.contains(beyond - nearest * 1e-4)
+                && (distance < GRAZING || distance <= self.way_to_edge(beyond).length() + 1e-6)
         };
         if is_beside_thin { 0.0 } else { distance }
+    }
+
+    /// From a point to the nearest one of the boundary.
+    #[inline]
+    fn way_to_edge(&self, point: DVec2) -> DVec2 {
+        let offsets = self.boundary().map(|[from, to]| {
+            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0))
+                - point
+        });
+        let measured = offsets.map(|offset| (offset.length_squared(), offset));
+        measured.fold((f64::INFINITY, DVec2::MAX), |best, own| if own.0 < best.0 { own } else { best }).1
     }
 
     /// Whether `distance` is none, which only a point within half a cell of an edge needs to measure.

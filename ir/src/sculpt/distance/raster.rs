@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec3Swizzles};
 
 use super::{DistanceShape, Primitive, Warp, cells_touching};
 use crate::geometry::{Bounds, Cell, TOLERANCE, beside, cell_at, point};
-use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Surroundings, cells_of};
+use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Surroundings, cells_of, key_of};
 
 /// Rounds of joining diagonal neighbours. One can make new pairs for the next.
 const JOINING_ROUNDS: usize = 4;
@@ -118,7 +118,7 @@ impl Raster<'_> {
             return if is_inside { grid.fill_box(&block, Some(MEMBER)) } else { Ok(()) };
         }
         // Cuts fall on multiples of a power of two, so a small block lies within one brick.
-        let cuts = [0, 1, 2].map(|axis| (block.min[axis] ^ block.max()[axis]).checked_ilog2());
+        let cuts = [0, 1, 2].map(|axis| ((block.min[axis] ^ block.max()[axis]) as u64).checked_ilog2());
         if let Some((axis, bit)) =
             (0..3).filter_map(|axis| Some((axis, cuts[axis].filter(|&bit| bit >= 2)?))).max_by_key(|&(_, bit)| bit)
         {
@@ -132,11 +132,7 @@ impl Raster<'_> {
             let [x, y, z] = cell.map(|place| place as usize % BRICK);
             mask[y][z] |= 1 << x;
         }
-        if mask == NONE {
-            Ok(())
-        } else {
-            grid.write(block.min.map(|place| (place / BRICK as i64) as u8), &mask, Some(MEMBER))
-        }
+        if mask == NONE { Ok(()) } else { grid.write(key_of(block.min), &mask, Some(MEMBER)) }
     }
 
     /// Adds every cell that a piece of the spine touches.

@@ -62,7 +62,12 @@ impl DistanceShape {
     pub fn rolled_beam([from, to]: [DVec3; 2], [width, height]: [f64; 2], up: Option<DVec3>) -> Self {
         let half = DVec3::new(width.max(1.0), height.max(1.0), from.distance(to) + 1.0) / 2.0;
         let level = Transform::facing(to - from);
+        // A post has no top. Rolled towards its lean, it would show its edges.
+        let is_post = level.z_axis.y.abs() > libm::cos(30f64.to_radians());
+        let is_along_x = level.y_axis.x.abs() > level.y_axis.z.abs() + 1e-9;
+        let side = if is_along_x { DVec3::X * level.y_axis.x.signum() } else { DVec3::Z * level.y_axis.z.signum() };
         let turn = up
+            .or(is_post.then_some(side))
             .and_then(|up| up.cross(level.z_axis).try_normalize())
             .map_or(level, |across| glam::DMat3::from_cols(across, level.z_axis.cross(across), level.z_axis));
         let frame = DAffine3::from_mat3_translation(turn, (from + to) / 2.0 + 0.5);

@@ -57,7 +57,7 @@ impl Grid {
     pub(crate) fn runs(&self) -> Vec<Run> {
         // Each stretch is one brick, or several solid ones in a row along x.
         let mut stretches: Vec<_> = self.bricks.iter().map(|(&[x, y, z], brick)| ([y, z, x], 1, brick)).collect();
-        stretches.sort_unstable_by_key(|&([y, z, x], ..)| u32::from_be_bytes([0, y, z, x]));
+        stretches.sort_unstable_by_key(|&(key, ..)| super::rank(key));
         stretches.dedup_by(|(next, _, other), (first, count, brick)| {
             let goes_on = brick.is_solid()
                 && other.is_solid()
@@ -66,7 +66,7 @@ impl Grid {
             *count += i32::from(goes_on);
             goes_on
         });
-        let (mut runs, corner) = (Vec::<Run>::new(), |key: u8| i32::from(key) * EDGE as i32);
+        let (mut runs, corner) = (Vec::<Run>::new(), |key: i16| i32::from(key) * EDGE as i32);
         for (slab, level) in
             stretches.chunk_by(|a, b| a.0[0] == b.0[0]).flat_map(|slab| (0..BRICK).map(move |level| (slab, level)))
         {

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use super::brick::{Block, Mask, NONE, Stencil, row_bits};
-use super::{BRICK, Brick, EDGE, Grid, Key, SPACE, brick_bounds};
+use super::{BRICK, Brick, EDGE, Grid, Key, SPACE, brick_bounds, key_of};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, CellMap};
 use crate::voxel::color::MaterialId;
@@ -52,9 +52,10 @@ impl Grid {
             grid.write(key, &block, paint)
         };
         if paint.is_none() || bounds.is_empty() {
-            return self.keys_within(bounds, true).try_for_each(|key| write(self, key));
+            return self.keys_within(bounds).into_iter().try_for_each(|key| write(self, key));
         }
-        let along = |i: usize| (bounds.min[i] / EDGE) as u8..=((bounds.end[i] - 1) / EDGE) as u8;
+        let (first, last) = (key_of(bounds.min), key_of(bounds.max()));
+        let along = |i: usize| first[i]..=last[i];
         along(0).try_for_each(|x| along(1).try_for_each(|y| along(2).try_for_each(|z| write(self, [x, y, z]))))
     }
 
@@ -95,8 +96,8 @@ impl Grid {
         let spans = || rows.iter().map(|(_, _, span)| span.clone());
         let Some(any) = spans().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else { return Ok(()) };
         let every = spans().fold(any.clone(), |a, b| a.start.max(b.start)..a.end.min(b.end));
-        for key_x in any.start / EDGE..=(any.end - 1) / EDGE {
-            let (key, left) = ([key_x as u8, key_y, key_z], key_x * EDGE);
+        for key_x in any.start.div_euclid(EDGE)..=(any.end - 1).div_euclid(EDGE) {
+            let (key, left) = ([key_x as i16, key_y, key_z], key_x * EDGE);
             if rows.len() == BRICK * BRICK && every.start <= left && left + EDGE <= every.end {
                 self.write(key, &Block { row: u16::MAX, y: 0..BRICK, z: 0..BRICK }, paint)?;
                 continue;
@@ -115,7 +116,7 @@ impl Grid {
 
     /// Gives every cell of one material another.
     pub(crate) fn replace(&mut self, from: MaterialId, to: MaterialId) -> Result<(), Exhausted> {
-        for key in self.keys_within(&SPACE, true) {
+        for key in self.keys_within(&SPACE) {
             let brick = &self.bricks[&key];
             self.work += if brick.is_solid() { BRICK_STEPS } else { MASK_STEPS };
             if !brick.is_solid() || brick.material([0; 3]) == from {
@@ -131,7 +132,7 @@ impl Grid {
     /// A new grid with the voxels of `source`, moved by `map` and clipped to `clip`.
     pub(crate) fn moved(&self, source: &Bounds, map: &CellMap, clip: &Bounds) -> Result<Grid, Exhausted> {
         let mut moved = Grid { work: self.work, ..Grid::default() };
-        for key in self.keys_within(&source.intersection(&SPACE), true) {
+        for key in self.keys_within(source) {
             let brick = &self.bricks[&key];
             moved.work += if brick.is_solid() { BRICK_STEPS } else { 2 * MASK_STEPS };
             for_each_run(key, brick, source, |run, material| {
@@ -219,19 +220,15 @@ impl Grid {
         }
     }
 
-    /// The places of the bricks that a box touches, in order; with `stored`, only those that hold something.
-    pub(super) fn keys_within(&self, bounds: &Bounds, stored: bool) -> impl Iterator<Item = Key> + use<> {
-        let all = keys(bounds);
-        let listed = stored.then(|| {
-            if all.len() <= self.bricks.len() {
-                return all.clone().filter(|key| self.bricks.contains_key(key)).collect();
-            }
-            let touches = |key: &Key| !brick_bounds(*key).intersection(bounds).is_empty();
-            let mut keys: Vec<Key> = self.bricks.keys().copied().filter(touches).collect();
-            keys.sort_unstable();
-            keys
-        });
-        all.take(if stored { 0 } else { usize::MAX }).chain(listed.into_iter().flatten())
+    /// The places of the stored bricks that a box touches, in order.
+    pub(super) fn keys_within(&self, bounds: &Bounds) -> Vec<Key> {
+        if bricks_touched(bounds).cell_count() <= self.bricks.len() as u64 {
+            return keys(bounds).filter(|key| self.bricks.contains_key(key)).collect();
+        }
+        let touches = |key: &Key| !brick_bounds(*key).intersection(bounds).is_empty();
+        let mut keys: Vec<Key> = self.bricks.keys().copied().filter(touches).collect();
+        keys.sort_unstable();
+        keys
     }
 
     /// Counts work that was done for this grid without writing to it.
@@ -242,11 +239,19 @@ impl Grid {
 
     /// Counts the work of looking through the grid, for an edit that may then find nothing to do.
     pub(crate) fn charge_scan(&mut self, bounds: &Bounds) {
-        self.work += self.scan_steps(&bounds.intersection(&SPACE));
+        self.work += self.scan_steps(bounds);
     }
 
     pub(super) fn scan_steps(&self, bounds: &Bounds) -> u64 {
-        keys(bounds).len().min(self.bricks.len()) as u64
+        bricks_touched(bounds).cell_count().min(self.bricks.len() as u64)
+    }
+
+    /// The part of a box that can hold voxels. It is worked out only if that is quicker than going through the box.
+    pub(crate) fn narrowed(&self, bounds: &Bounds) -> Bounds {
+        if bricks_touched(bounds).cell_count() <= self.bricks.len() as u64 {
+            return *bounds;
+        }
+        self.bounds().unwrap_or_default().intersection(bounds)
     }
 }
 
@@ -282,13 +287,16 @@ pub(super) fn for_each_run(
     Ok(())
 }
 
-/// The places of all the bricks that a box within [`SPACE`] touches, sorted by x, then y, then z.
-fn keys(bounds: &Bounds) -> impl ExactSizeIterator<Item = Key> + Clone + use<> {
-    let first = bounds.min.map(|min| (min / EDGE) as u32);
-    let [nx, ny, nz] = match bounds.is_empty() {
-        true => [0; 3],
-        false => std::array::from_fn(|i| ((bounds.end[i] - 1) / EDGE) as u32 - first[i] + 1),
-    };
-    (0..nx * ny * nz)
-        .map(move |n| [first[0] + n / (ny * nz), first[1] + n / nz % ny, first[2] + n % nz].map(|k| k as u8))
+/// The bricks that a box touches, as a box that is counted in bricks.
+fn bricks_touched(bounds: &Bounds) -> Bounds {
+    let bounds = bounds.intersection(&SPACE);
+    if bounds.is_empty() {
+        return Bounds::default();
+    }
+    Bounds::spanning(key_of(bounds.min).map(i64::from), key_of(bounds.max()).map(i64::from))
+}
+
+/// Their places, sorted by x, then y, then z.
+fn keys(bounds: &Bounds) -> impl Iterator<Item = Key> + use<> {
+    bricks_touched(bounds).cells().map(|place| place.map(|place| place as i16))
 }

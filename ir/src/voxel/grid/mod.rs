@@ -21,24 +21,20 @@ pub use self::brick::{BRICK, Brick, Layer};
 pub(crate) use self::compare::Run;
 pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
 pub(crate) use self::morph::{Reach, Surroundings};
-pub(crate) use self::pieces::{DisjointSets, near};
+pub use self::pieces::DisjointSets;
+pub(crate) use self::pieces::near;
 pub(crate) use self::sets::{MEMBER, Meter, cells_of};
 pub(crate) use self::writer::GridWriter;
 use super::color::MaterialId;
-use crate::base::limits;
 use crate::geometry::{Axis, Bounds, Cell};
 
 const EDGE: i64 = BRICK as i64;
 
-/// Every cell that a grid can hold.
-pub(crate) const SPACE: Bounds = Bounds { min: [0; 3], end: [limits::EXTENT; 3] };
+/// Every cell that a grid can hold. The corners of each fit 16 bits.
+pub(crate) const SPACE: Bounds = Bounds { min: [-32_752; 3], end: [32_752; 3] };
 
 /// A brick's x, y and z, counted in bricks.
-pub(crate) type Key = [u8; 3];
-
-/// Every cell that a `Key` can address. It is larger than [`SPACE`], so that a shape can be drawn shifted, with its
-/// cells below 0 included.
-pub(crate) const CAPACITY: Bounds = Bounds { min: [0; 3], end: [EDGE << u8::BITS; 3] };
+pub type Key = [i16; 3];
 
 /// The voxels of one part. Memory follows the content, not the volume.
 #[derive(Clone, Debug, Default)]
@@ -105,16 +101,16 @@ impl Grid {
 
     /// The count and the bounds of each brick that a box touches.
     pub(crate) fn brick_tallies(&self, region: &Bounds) -> impl Iterator<Item = (u64, Bounds)> {
-        self.keys_within(region, true).map(|key| {
+        self.keys_within(region).into_iter().map(|key| {
             let (brick, whole) = (&self.bricks[&key], brick_bounds(key));
             (brick.count(), if brick.is_solid() { whole } else { occupied_bounds(whole.min, brick) })
         })
     }
 
     /// The bricks that hold a voxel, with their places counted in bricks, sorted by x, then y, then z.
-    pub fn bricks(&self) -> Vec<([u8; 3], &Brick)> {
+    pub fn bricks(&self) -> Vec<(Key, &Brick)> {
         let mut bricks: Vec<_> = self.bricks.iter().map(|(&key, brick)| (key, brick)).collect();
-        bricks.sort_unstable_by_key(|&([x, y, z], _)| u32::from_be_bytes([0, x, y, z]));
+        bricks.sort_unstable_by_key(|&(key, _)| rank(key));
         bricks
     }
 
@@ -124,7 +120,7 @@ impl Grid {
     }
 
     /// The brick at a place counted in bricks.
-    pub fn brick(&self, place: [u8; 3]) -> Option<&Brick> {
+    pub fn brick(&self, place: Key) -> Option<&Brick> {
         self.bricks.get(&place)
     }
 
@@ -217,10 +213,10 @@ impl<'a> GridReader<'a> {
 
     #[inline]
     fn brick_around(&mut self, cell: Cell) -> Option<&'a Brick> {
-        if !CAPACITY.contains(cell) {
+        if !SPACE.contains(cell) {
             return None;
         }
-        let key = cell.map(|value| (value / EDGE) as u8);
+        let key = key_of(cell);
         match self.last {
             Some((last, brick)) if last == key => brick,
             _ => self.last.insert((key, self.grid.bricks.get(&key))).1,
@@ -236,6 +232,18 @@ fn three_by_three(mut at: impl FnMut(usize, usize) -> bool) -> [[bool; 3]; 3] {
 #[inline]
 fn within_brick(cell: Cell) -> [usize; 3] {
     cell.map(|value| value as usize % BRICK)
+}
+
+/// The brick that holds a cell of [`SPACE`].
+#[inline]
+pub(crate) fn key_of(cell: Cell) -> Key {
+    cell.map(|value| (value >> BRICK.ilog2()) as i16)
+}
+
+/// One number that sorts as the key does, and faster.
+#[inline]
+fn rank(key: Key) -> i64 {
+    key.into_iter().fold(0, |rank, place| (rank << i16::BITS) + i64::from(place))
 }
 
 pub(crate) fn brick_bounds(key: Key) -> Bounds {

@@ -41,9 +41,7 @@ impl Surroundings {
         // For the brick at a step of −1, 0 or 1: the rows to read from it, and where they go in `rows`.
         let wanted = |step: i64| [(BRICK - 1..BRICK, 0), (0..BRICK, 1), (0..1, BRICK + 1)][(step + 1) as usize].clone();
         for offset @ [dx, dy, dz] in Reach::Corners.offsets() {
-            let Some(mask) = beside(key, offset).and_then(|key| grid.brick(key)).map(|brick| brick.occupancy()) else {
-                continue;
-            };
+            let Some(mask) = grid.brick(beside(key, offset)).map(|brick| brick.occupancy()) else { continue };
             let ((levels, first_level), (depths, first_depth)) = (wanted(dy), wanted(dz));
             for (level, into) in mask[levels].iter().zip(&mut rows[first_level..]) {
                 for (&bits, into) in level[depths.clone()].iter().zip(&mut into[first_depth..]) {
@@ -104,9 +102,7 @@ impl Grid {
         meter.charge(27 * self.bricks.len() as u64)?;
         let (mut keys, offsets) = (FxHashSet::default(), || Reach::Corners.offsets());
         for &key in self.bricks.keys() {
-            keys.extend(
-                offsets().filter(|&offset| can_spread || offset == [0; 3]).filter_map(|offset| beside(key, offset)),
-            );
+            keys.extend(offsets().filter(|&offset| can_spread || offset == [0; 3]).map(|offset| beside(key, offset)));
         }
         meter.draw(|set| {
             keys.into_iter().try_for_each(|key| {
@@ -120,9 +116,7 @@ impl Grid {
 
     /// Whether a brick and all those around it are solid.
     pub(crate) fn is_buried(&self, key: Key) -> bool {
-        Reach::Corners
-            .offsets()
-            .all(|offset| beside(key, offset).and_then(|key| self.brick(key)).is_some_and(|brick| brick.is_solid()))
+        Reach::Corners.offsets().all(|offset| self.brick(beside(key, offset)).is_some_and(|brick| brick.is_solid()))
     }
 
     /// The set with its outer layers taken off. `reach` is given each layer's number.
@@ -185,7 +179,6 @@ impl Grid {
     }
 }
 
-fn beside(key: Key, offset: Cell) -> Option<Key> {
-    let [x, y, z] = [0, 1, 2].map(|i| key[i].checked_add_signed(offset[i] as i8));
-    Some([x?, y?, z?])
+fn beside(key: Key, offset: Cell) -> Key {
+    [0, 1, 2].map(|i| key[i] + offset[i] as i16)
 }

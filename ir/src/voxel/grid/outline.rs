@@ -35,7 +35,9 @@ impl Grid {
                 (matrix.transform_point3(row.middle()), matrix.matrix3.abs() * point(row.size()) / 2.0);
             [middle - half, middle + half]
         };
-        self.rows().into_iter().map(around).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        let keeps_axes = matrix.matrix3.to_cols_array().iter().filter(|part| part.abs() > 1e-12).count() <= 3;
+        let boxes = if keeps_axes { Vec::from_iter(self.bounds()) } else { self.rows() };
+        boxes.into_iter().map(around).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
     /// The box around each row along x. Any gaps within a row make no difference to how far it reaches.

@@ -8,7 +8,8 @@ impl Grid {
         bytes.extend((self.bricks.len() as u32).to_ne_bytes());
         for ([x, y, z], brick) in self.bricks() {
             let (shared, varying, masks) = brick.as_raw();
-            bytes.extend([[x, y, z, masks.len() as u8], shared.to_ne_bytes(), varying.to_ne_bytes()].as_flattened());
+            bytes.extend_from_slice(bytemuck::bytes_of(&[x, y, z, masks.len() as i16]));
+            bytes.extend([shared, varying].map(u32::to_ne_bytes).as_flattened());
             bytes.extend_from_slice(bytemuck::cast_slice(masks));
         }
     }
@@ -18,8 +19,9 @@ impl Grid {
         let word = |bytes: &mut &[u8]| <[u8; 4]>::try_from(bytes.split_off(..4)?).ok();
         let mut grid = Self::default();
         for _ in 0..u32::from_ne_bytes(word(bytes)?) {
-            let [[x, y, z, count], shared, varying] = [word(bytes)?, word(bytes)?, word(bytes)?];
-            let masks = bytes.split_off(..usize::from(count) * size_of::<Mask>())?;
+            let [x, y, z, count]: [i16; 4] = bytemuck::cast([word(bytes)?, word(bytes)?]);
+            let [shared, varying] = [word(bytes)?, word(bytes)?];
+            let masks = bytes.split_off(..usize::try_from(count).ok()? * size_of::<Mask>())?;
             let masks = masks.chunks_exact(size_of::<Mask>()).map(bytemuck::pod_read_unaligned).collect();
             let brick = Brick::from_raw(u32::from_ne_bytes(shared), u32::from_ne_bytes(varying), masks);
             grid.mask_bytes += brick.heap_bytes();

@@ -3,7 +3,7 @@
 use super::{Exhausted, Grid, MEMBER, Meter, Reach, Run};
 
 /// Sets that can be joined. Each is named by its lowest member.
-pub(crate) struct DisjointSets(Vec<usize>);
+pub struct DisjointSets(Vec<usize>);
 
 impl Grid {
     /// The sorted runs of each piece, in the order of their first runs.
@@ -62,11 +62,13 @@ impl Grid {
 }
 
 impl DisjointSets {
-    pub(crate) fn new(count: usize) -> Self {
+    /// A set for each number below `count`.
+    pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
 
-    pub(crate) fn name(&mut self, mut member: usize) -> usize {
+    /// The name of the set that holds a member.
+    pub fn name(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
             member = self.0[member];
@@ -74,7 +76,8 @@ impl DisjointSets {
         member
     }
 
-    pub(crate) fn join(&mut self, a: usize, b: usize) {
+    /// Makes one set of the two that hold these members.
+    pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.name(a), self.name(b));
         self.0[a.max(b)] = a.min(b);
     }

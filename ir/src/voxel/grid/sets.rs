@@ -94,10 +94,9 @@ impl Grid {
 
     /// The voxels inside a box. Only the bricks that it touches are looked at.
     pub(crate) fn cropped(&self, bounds: &Bounds, meter: &Meter) -> Result<Grid, Exhausted> {
-        let bounds = &bounds.intersection(&super::CAPACITY);
         meter.draw(|cropped| {
             cropped.work += self.scan_steps(bounds);
-            for key in self.keys_within(bounds, true) {
+            for key in self.keys_within(bounds) {
                 let (whole, brick) = (brick_bounds(key), &self.bricks[&key]);
                 cropped.mask_bytes += brick.heap_bytes();
                 cropped.bricks.insert(key, brick.clone());
@@ -114,13 +113,6 @@ impl Grid {
             }
             Ok(())
         })
-    }
-
-    /// The same voxels, moved along every axis by a whole number of bricks.
-    pub(crate) fn shifted_by_bricks(self, bricks: i8) -> Grid {
-        let moved =
-            self.bricks.into_iter().map(|(key, brick)| (key.map(|place| place.wrapping_add_signed(bricks)), brick));
-        Grid { bricks: moved.collect(), ..self }
     }
 
     /// The same cells, each with what `material` gives for it, which takes about `steps` a cell.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::brick::NONE;
-use super::{BRICK, Brick, EDGE, Grid, Key, Mask, SPACE};
+use super::{Brick, EDGE, Grid, Key, Mask, SPACE, key_of};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Cell;
 use crate::voxel::color::MaterialId;
@@ -51,7 +51,7 @@ impl GridWriter {
         if u64::from(material.0) >> (self.masks_each - 1) != 0 {
             self.widen(material);
         }
-        let key = cell.map(|place| (place as usize / BRICK) as u8);
+        let key = key_of(cell);
         let start = match self.last {
             Some((last, start)) if last == key => start,
             _ => match self.start_of(key) {

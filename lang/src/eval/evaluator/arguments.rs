@@ -101,7 +101,7 @@ impl Evaluator<'_> {
         self.bind_fields(spec, command.subject.as_ref(), command.fields.iter(), &[], span)
     }
 
-    /// `also_known` are names to suggest besides the spec's own.
+    /// `also_known` are the names of a component's parameters. A supplied value of such a name goes to the parameter alone.
     pub(super) fn bind_fields<'t>(
         &mut self,
         spec: &StatementSpec,
@@ -128,7 +128,7 @@ impl Evaluator<'_> {
             .fields
             .iter()
             .zip(written)
-            .map(|(field, written)| self.slot(field, written, span, &mut missing))
+            .map(|(field, written)| self.slot(field, written, (span, also_known), &mut missing))
             .collect();
         // A field that seems to be missing is usually the one that was just reported as misspelt.
         if is_sound && !missing.is_empty() {
@@ -217,7 +217,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn slot(&mut self, field: &FieldSpec, written: Written, span: Span, missing: &mut Vec<String>) -> Slot {
+    fn slot(&mut self, field: &FieldSpec, written: Written, place: (Span, &[&str]), missing: &mut Vec<String>) -> Slot {
         if let Some(expr) = written.whole {
             if let (ExprKind::Tuple(parts), FieldKind::Pair) = (&expr.kind, field.kind)
                 && parts.len() == 3
@@ -230,7 +230,8 @@ impl Evaluator<'_> {
             return Some(self.argument(expr, Words::of(field)));
         }
         let found = match field.parts {
-            Some(names) => self.slot_from_parts(field, names, written.parts, span, missing),
+            Some(names) => self.slot_from_parts(field, names, written.parts, place, missing),
+            None if !field.is_supplied => None,
             None => self.supplied(&[field.name], Words::of(field)).map(|(_, argument)| argument),
         };
         if found.is_none() && field.is_required() {
@@ -241,7 +242,7 @@ impl Evaluator<'_> {
                 None => self.spell(field.name),
             });
         }
-        found.or_else(|| field.default.map(|default| Ok(self.unwritten(default(), span))))
+        found.or_else(|| field.default.map(|default| Ok(self.unwritten(default(), place.0))))
     }
 
     fn slot_from_parts(
@@ -249,12 +250,14 @@ impl Evaluator<'_> {
         field: &FieldSpec,
         names: [&str; 3],
         written: [Option<&Expr>; 3],
-        span: Span,
+        (span, taken): (Span, &[&str]),
         missing: &mut Vec<String>,
     ) -> Slot {
         let found = [0, 1, 2].map(|i| {
             let (source, argument) = match written[i] {
                 Some(expr) => (0, self.argument(expr, Words::None)),
+                None if !field.is_supplied => return None,
+                None if taken.contains(&names[i]) => (1, self.supplied(&[field.name], Words::None)?.1),
                 None => self.supplied(&[names[i], field.name], Words::None)?,
             };
             Some(argument.and_then(|Argument { value, span, part_spans, .. }| match source {

@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         let ran_a_use = self.rig.uses_run() > uses_before;
         for (field, supplied) in command.fields.iter().zip(&defaults.supplied) {
             let name = &field.name.text;
-            let is_known = STATEMENTS.iter().any(|spec| spec.knows(name));
+            let is_known = STATEMENTS.iter().any(|spec| spec.inherits(name));
             let could_be_taken = takes_directly(name, body) || (may_be_taken(name, body) && (is_known || !ran_a_use));
             if !supplied.is_taken.get() && !could_be_taken && statement.body.is_some() {
                 self.report(untaken(field));
@@ -151,14 +151,14 @@ impl Evaluator<'_> {
 
 /// Whether a statement in a block has this field, even in a branch that does not run.
 fn takes_directly(field: &str, items: &[Item]) -> bool {
-    any_command(items, &|command| statement::find(&command.verb.text).is_some_and(|spec| spec.knows(field)))
+    any_command(items, &|command| statement::find(&command.verb.text).is_some_and(|spec| spec.inherits(field)))
 }
 
 /// Like [`takes_directly`], but assumes that components and broken lines might take the field.
 fn may_be_taken(field: &str, items: &[Item]) -> bool {
     any_command(items, &|command| match command.verb.text.as_str() {
         "with" => false,
-        verb => verb == "use" || statement::find(verb).is_none_or(|spec| spec.knows(field)),
+        verb => verb == "use" || statement::find(verb).is_none_or(|spec| spec.inherits(field)),
     })
 }
 

@@ -46,9 +46,10 @@ pub(crate) use self::rig::{Kind, unit_of};
 use self::scope::{ScopeRef, Scopes};
 pub(crate) use self::socket::SocketDraft;
 use super::lower::{Loader, Lowered, Options};
+use super::migration::VERSION;
 use super::statement::{self, Body, Volume};
 use crate::source::{Sources, limits};
-use crate::syntax::{Command, Head, Item, Statement, statements};
+use crate::syntax::{Command, ExprKind, Head, Item, Statement, Suffix, statements};
 
 pub(crate) struct Evaluator<'a> {
     pub(crate) builder: Builder,
@@ -302,15 +303,19 @@ impl<'a> Evaluator<'a> {
 
     fn check_version(&mut self, command: &Command) -> Outcome<()> {
         let span = command.subject.as_ref().map_or(command.verb.span, |version| version.span);
-        let error = match self.sources.snippet(span) {
-            "1" if command.fields.is_empty() => return Ok(()),
-            later if later.parse::<u64>().is_ok_and(|version| version > 1) => {
-                let message =
-                    format!("this script is in version {later} of the language, and this release knows version 1");
-                return Err(self.halt(Code::UnknownVersion.error(message).with_hint("install a newer vxs").at(span)));
-            }
-            _ => Code::UnknownVersion.error("this is not a version of the language"),
+        let stated = match command.subject.as_ref().map(|version| &version.kind) {
+            Some(&ExprKind::Number(number, Suffix::None)) if number.fract() == 0.0 => number as u64,
+            _ => 0,
         };
-        Err(self.report(error.with_hint("the line is `vxs 1`").at(span)))
+        if stated > VERSION {
+            let message =
+                format!("this script is in version {stated} of the language, and this release knows version {VERSION}");
+            return Err(self.halt(Code::UnknownVersion.error(message).with_hint("install a newer vxs").at(span)));
+        }
+        if stated < VERSION || !command.fields.is_empty() {
+            let error = Code::UnknownVersion.error("this is not a version of the language");
+            return Err(self.report(error.with_hint(format!("the line is `vxs {VERSION}`")).at(span)));
+        }
+        Ok(())
     }
 }

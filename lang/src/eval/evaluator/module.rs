@@ -126,7 +126,8 @@ impl Evaluator<'_> {
         self.context.scope = scope;
         self.modules.running.push(name.clone());
         let (mut branches, mut nested) = (Branches::None, Vec::new());
-        syntax::parse_each(file, &text, &statement::Table, |parsed| {
+        let upgrade = crate::eval::upgrade(&text, self.options.volume.size.is_some());
+        syntax::parse_each(file, (&text, &upgrade), &statement::Table, |parsed| {
             match parsed {
                 Err(error) => drop(self.report(error)),
                 Ok(Item::Statement(statement)) => {
@@ -163,11 +164,7 @@ impl Evaluator<'_> {
 
 /// Importing must not change the model, so a module's top level only declares.
 fn builds_in_module(statement: &Statement) -> Option<Diagnostic> {
-    let builds = match &statement.head {
-        Head::Command(command) => !matches!(command.verb.text.as_str(), "vxs" | "define-material"),
-        head => matches!(head, Head::For(..) | Head::If(_) | Head::Else(_)),
-    };
-    builds.then(|| {
+    statement::builds(statement).then(|| {
         Code::Misplaced
             .error("an imported file only declares things at its top level")
             .with_hint("put this in an `export component`, and `use` that")

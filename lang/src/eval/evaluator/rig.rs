@@ -106,9 +106,18 @@ impl Evaluator<'_> {
                 .with_hint("change one to match the other, or start again with `init`");
             return Err(self.report(error.at(statement.span)));
         }
-        volume.size = volume.size.or(given.size);
+        if given.size.is_some() && volume.at.is_some_and(|at| at != given.at.unwrap_or_default()) {
+            let error = Code::VolumeMismatch
+                .error(format!("the volume of {} cannot be moved", self.options.volume_source))
+                .with_hint("leave out `at`: a classic log counts its cells from (0, 0, 0)");
+            return Err(self.report(error.at(statement.span)));
+        }
+        (volume.at, volume.size) = (volume.at.or(given.at), volume.size.or(given.size));
         if volume.background == Background::Transparent {
             volume.background = given.background;
+        }
+        if !self.is_at_top_level() {
+            self.builder.reopen_volume(&mut volume);
         }
         let set = self.builder.set_volume(volume, self.origin(statement));
         self.accept(set, statement.span)

@@ -167,7 +167,7 @@ statement! {
         target("target"): Target,
         /// The joints whose rests may change. By default they are those that `add-pin` would take.
         joints("joints"): Option<Many<Name>>,
-        /// Whether it also faces as the target does. With a point, it keeps the facing that it has.
+        /// Whether it also faces as the target does. With a point, it is level, as it was sculpted.
         aligns("align"): bool = false,
     }
 }

@@ -321,7 +321,8 @@ impl Run for Fracture {
 statement! {
     /// States the point that goes to the origin of an exported mesh.
     ///
-    /// It may be a tile's corner, or the ground under a figure.
+    /// By default that is (0, 0, 0) if the model reaches to negative x or z, and else the ground under the middle of
+    /// the volume.
     pub(super) struct SetOrigin("set-origin", GameData, Declares, "set-origin at=(8, 0, 8)") {
         /// A point; or a socket or a part's pivot, as it rests.
         at("at"): super::field::Target,

@@ -31,7 +31,7 @@ pub(crate) use self::placing::{Use, Volume};
 pub(crate) use self::vocabulary::{Table, parse};
 use super::evaluator::{Arguments, Evaluator, Outcome};
 use super::value::Value;
-use crate::syntax::Statement;
+use crate::syntax::{Head, Statement};
 
 /// Every statement that has the form `verb field=value …`, in the manual's order.
 pub static STATEMENTS: &[&StatementSpec] = &[
@@ -162,6 +162,9 @@ pub struct FieldSpec {
     pub(crate) kind: FieldKind,
     pub(crate) commas: field::Commas,
     pub(crate) is_optional: bool,
+    /// Whether `with` can give it a value. It must not for a field that came after stored scripts were written, whose
+    /// `with` of that name is meant for other statements.
+    pub(crate) is_supplied: bool,
     pub(crate) default: Option<fn() -> Value>,
 }
 
@@ -255,6 +258,14 @@ pub(crate) fn find(verb: &str) -> Option<&'static StatementSpec> {
     STATEMENTS.iter().copied().find(|spec| spec.name == verb)
 }
 
+/// Whether a statement does more than declare a name.
+pub(crate) fn builds(statement: &Statement) -> bool {
+    match &statement.head {
+        Head::Command(command) => !matches!(command.verb.text.as_str(), "vxs" | "define-material"),
+        head => matches!(head, Head::For(..) | Head::If(_) | Head::Else(_)),
+    }
+}
+
 impl StatementSpec {
     /// One sentence on what it does.
     pub fn summary(&self) -> String {
@@ -298,6 +309,11 @@ impl StatementSpec {
 
     pub(crate) fn knows(&self, name: &str) -> bool {
         self.slot(name).is_some()
+    }
+
+    /// Whether it takes a field of this name from `with`.
+    pub(crate) fn inherits(&self, name: &str) -> bool {
+        self.slot(name).is_some_and(|(index, _)| self.fields[index].is_supplied)
     }
 
     /// Every field name that it takes, including those of vectors' parts, such as `x`.
@@ -350,14 +366,15 @@ fn unwrapped(paragraph: &str) -> String {
 
 /// Declares a statement: a struct with a typed member for each field, and its `SPEC`.
 ///
-/// A field is `member("name", PARTS): Type = default`, where the parts and the default may be left out.
+/// A field is `member("name", PARTS): Type = default`, where the parts and the default may be left out. A field that
+/// is added to a released statement is `member("name"; never_supplied)`.
 macro_rules! statement {
     (
         $(#[doc = $doc:literal])+
         $vis:vis struct $type:ident($name:literal, $heading:ident, $effect:ident, $example:literal) {
             $(
                 $(#[doc = $field_doc:literal])+
-                $member:ident($field:literal $(, $parts:expr)?): $field_type:ty $(= $default:expr)?,
+                $member:ident($field:literal $(, $parts:expr)? $(; $mark:ident)?): $field_type:ty $(= $default:expr)?,
             )+
         }
     ) => {
@@ -383,6 +400,7 @@ macro_rules! statement {
                     kind: <$field_type as $crate::eval::statement::field::FieldType>::KIND,
                     commas: <$field_type as $crate::eval::statement::field::FieldType>::COMMAS,
                     is_optional: <$field_type as $crate::eval::statement::field::FieldType>::IS_OPTIONAL,
+                    is_supplied: statement!(@is_supplied $($mark)?),
                     default: statement!(@option $(|| $default.into())?),
                 }),+],
                 check: |evaluator, arguments| Self::read(evaluator, arguments).map(drop),
@@ -397,6 +415,8 @@ macro_rules! statement {
             }
         }
     };
+    (@is_supplied) => { true };
+    (@is_supplied never_supplied) => { false };
     (@option) => { None };
     (@option $value:expr) => { Some($value) };
 }

@@ -1,10 +1,10 @@
 //! The volume, and the statements that place things in it.
 
-use vxs_ir::interchange::voxels::ReadOptions;
-use vxs_ir::{Axis, Background, Code, DAffine3, DMat3, DVec3, Diagnostic, Transform};
+use vxs_ir::interchange::voxels::{Cropping, ReadOptions};
+use vxs_ir::{Axis, Background, Code, DAffine3, DMat3, DVec3, Diagnostic, Transform, Up};
 
 use super::field::{
-    Angle, Count, EXTENTS, Facing, Length, Many, Name, OneOf, Positive, Scale, Size, Text, Triple, XYZ,
+    Angle, Count, EXTENTS, Facing, Length, Many, Name, OneOf, Position, Positive, Scale, Size, Text, Triple, XYZ,
 };
 use super::{Body, Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome, Reference, SocketDraft};
@@ -13,21 +13,24 @@ use crate::syntax::Statement;
 statement! {
     /// Declares the space that the model is sculpted in.
     ///
-    /// It comes at most once, before any sculpting. Whatever falls outside it is dropped.
+    /// It comes at most once, before any sculpting. Whatever falls outside it is dropped. With `at` alone, only what is
+    /// below `at` is. With neither `at` nor `size`, every cell is kept, also at negative coordinates.
     pub(crate) struct Volume("volume", Structure, ScriptOnly, "volume size=(32, 24, 32) background=transparent") {
+        /// Its lowest cell. With a `size`, the default is the origin.
+        at("at", XYZ; never_supplied): Option<Triple<Position>>,
         /// The number of cells along x, y and z. By default the volume is as large as its contents.
         size("size", EXTENTS): Option<Triple<Size>>,
         /// What lies behind the model in pictures.
         background("background"): Background = "transparent",
-        /// The real-world scale, which makes the units `m` and `cm` usable.
+        /// The real-world scale: 16 by default. Stating it makes the units `m` and `cm` usable.
         voxels_per_metre("voxels-per-metre"): Option<Positive>,
     }
 }
 
 impl Run for Volume {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let Self { size, background, voxels_per_metre } = self;
-        evaluator.set_volume(vxs_ir::Volume { size, background, voxels_per_metre }, statement)
+        let Self { at, size, background, voxels_per_metre } = self;
+        evaluator.set_volume(vxs_ir::Volume { at, size, background, voxels_per_metre }, statement)
     }
 }
 
@@ -162,12 +165,12 @@ statement! {
     ///
     /// They are scaled, mirrored, rotated and then moved. It takes the first frame at rest, with the parts merged. The
     /// file may be any voxel file, picture or mesh, within the script's folder or `--root`.
-    pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4) canvas=true") {
+    pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
         /// The file, relative to the script.
         path("path"): Text,
         /// The part to sculpt.
         part("part"): Option<Name>,
-        /// Where the file's origin goes.
+        /// Where the lowest corner of the file's canvas goes, or that of the box around a mesh.
         at("at", XYZ): Triple<Length> = [0.0; 3],
         /// Turns about x, then y, then z, with the same signs as joints.
         rotate("rotate"): Triple<Angle> = [0.0; 3],
@@ -177,14 +180,19 @@ statement! {
         scale("scale"): Scale = 1.0,
         /// The parts of the file to take, or for a mesh file its meshes. By default it takes them all.
         only("only"): Option<Many<Name>>,
-        /// Whether a `.vox` or `.gox` keeps its own box. Give it, so that tiles stay on their grid and an edit to the
-        /// file moves nothing. Without it, the origin is the lowest corner of the file's voxels.
-        keeps_canvas("canvas"): bool = false,
+        /// Whether a `.vox` or `.gox` keeps its canvas, or is cropped to its voxels. A file that vxs wrote always has
+        /// each cell where its script did.
+        keeps_canvas("canvas"): bool = true,
         /// Whether to fill what the file's surface encloses.
         is_solid("solid"): bool = false,
-        /// The number of cells along a mesh's longest side. By default it is 64.
+        /// The number of cells along a mesh's longest side. By default it is 64, and a mesh that is made of voxels
+        /// comes in one to one.
         resolution("resolution"): Option<Count<1, 1024>>,
-        /// The most colours to keep. By default it is 32 for a mesh, and all for anything else.
+        /// The side of a cell in a mesh's units, in place of `resolution`.
+        voxel_size("voxel-size"; never_supplied): Option<Positive>,
+        /// The axis that is up in a mesh. By default it is z for STL, and y for the others.
+        up("up"; never_supplied): Option<OneOf<Up>>,
+        /// The most colours to keep. By default it is 32 for a mesh that is not made of voxels, and all for anything else.
         colors("colors"): Option<Count<1, 1024>>,
     }
 }
@@ -193,7 +201,8 @@ impl Run for PlaceModel {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let placement = placement(self.scale, self.mirror, self.rotate, self.at);
         let mut options = ReadOptions::default();
-        (options.keeps_canvas, options.is_solid) = (self.keeps_canvas, self.is_solid);
+        options.cropping = if self.keeps_canvas { Cropping::None } else { Cropping::Foreign };
+        (options.is_solid, options.voxel_size, options.up) = (self.is_solid, self.voxel_size, self.up);
         [options.resolution, options.colors] =
             [self.resolution, self.colors].map(|count| count.map(|count| count as u16));
         evaluator.place_model((&self.path.0, options), &self.only.unwrap_or_default(), placement, self.part, statement)

@@ -193,6 +193,9 @@ statement! {
         looping("loop"): bool = true,
         /// Whether it starts by itself.
         auto_play("auto-play"): bool = false,
+        /// Its layer in an export. Clips of one layer replace each other, and those of different layers can play
+        /// together. By default, clips that share a joint form a layer.
+        layer("layer"; never_supplied): Option<Name>,
     }
 }
 
@@ -205,6 +208,7 @@ impl Run for DefineAnimation {
         if !evaluator.is_mirrored_repeat(statement, &name) {
             let defined = evaluator.builder.define_animation(&name, self.period_ms, playback, origin);
             evaluator.accept_or_halt(defined, self.name.span)?;
+            evaluator.builder.set_layer(&name, self.layer.map(|layer| layer.text.into()));
         }
         evaluator.run_supplying(&["animation"], &name, statement)
     }

@@ -171,8 +171,8 @@ shape! {
         width("width"): Radius = 1.0,
         /// The height of its cross-section, if that differs from the width.
         height("height"): Option<Radius>,
-        /// The way that its top faces, along which `height` is measured. By default that is upward, which rolls a
-        /// nearly upright beam towards its lean: give such a one `up=(0, 0, 1)`.
+        /// The way that its top faces, along which `height` is measured. By default that is upward; for a beam within
+        /// 30° of upright, it is along x or z.
         up("up"): Option<Triple<Real>>,
     }
 }

@@ -28,14 +28,14 @@ statement! {
         size("size"): Option<Radius>,
         /// The number of tones in a grain or a gradient, from 2 to 16.
         tones("tones"): Count<2, 16> = 4.0,
-        /// What courses stack along, planks run along, and stripes and gradients follow. For a paved floor use z.
+        /// What courses stack along, planks run along, and stripes and gradients follow.
         axis("axis"): OneOf<Axis> = "y",
         /// The cell that the pattern starts from.
         offset("offset", ["offset-x", "offset-y", "offset-z"]): Triple<Position> = [0.0; 3],
         /// The random seed for the pattern.
         seed("seed"): Seed = 0.0,
         /// Makes the pattern repeat exactly after this many cells, so that tiles meet with no seam. It then moves and turns
-        /// with each `use`, so that copies are alike, and joints run straight across the top of a wall.
+        /// with each `use`, so that copies are alike.
         tile("tile"): Option<Count<2, 2048>>,
         /// How metallic it is.
         metal("metal"): Share<100> = 0.0,

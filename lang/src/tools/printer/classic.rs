@@ -34,8 +34,10 @@ impl ClassicModel {
 
     /// The script that builds the same model.
     pub fn to_script(&self) -> String {
-        let size = unless_zero("size", self.size.map(|size| size.map(|extent| extent as f64)));
-        let mut script = format!("vxs 1\nvolume{size} background={}\n", self.background);
+        let size = self.size.map(|size| size.map(|extent| extent as f64));
+        // The classic tool drops whatever falls below 0.
+        let room = size.map_or(" at=(0, 0, 0)".into(), |size| unless_zero("size", Some(size)));
+        let mut script = format!("{}volume{room} background={}\n", crate::eval::version_line(), self.background);
         let mut add = |line: String| {
             script += &line;
             script.push('\n');

@@ -12,6 +12,7 @@ use vxs_ir::{
 };
 
 use super::{colors, name, number, unless_zero, vector};
+use crate::eval::version_line;
 use crate::source::limits::{SCRIPT_BYTES, STATEMENTS};
 
 /// With more colours than this, names would be no help, and only materials with a finish get one.
@@ -29,8 +30,15 @@ struct Printer<'a> {
 /// A self-contained script with a model's voxels as boxes, and its parts, joints, keys and frames. It leaves out
 /// sockets, game data, events and drivers, which no voxel file has.
 pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
-    let mut printer = Printer { model, text: "vxs 1\n".into(), depth: 0, lines: 0, inks: BTreeMap::new() };
-    printer.line(format!("volume size={}", vector(&model.size().map(|extent| extent.max(1) as f64))));
+    let mut printer = Printer { model, text: version_line(), depth: 0, lines: 0, inks: BTreeMap::new() };
+    let (volume, density) = (model.volume(), model.program().volume().voxels_per_metre);
+    printer.line(format!(
+        "volume{} size={}{}",
+        unless_zero("at", Some(vxs_ir::point(volume.min).to_array())),
+        vector(&volume.size().map(|extent| extent.max(1) as f64)),
+        density.map(|density| format!(" voxels-per-metre={}", number(density))).unwrap_or_default()
+    ));
+    model.rig().origin.iter().for_each(|origin| printer.line(format!("set-origin at={}", vector(&origin.to_array()))));
     printer.colors();
     model.rig().parents_first().into_iter().for_each(|part| printer.part(part));
     model.rig().animations.iter().for_each(|animation| printer.animation(animation));

@@ -13,18 +13,10 @@ use vxs_ir::{Code, Diagnostic, FileId, Span, limits::counted};
 pub use self::rename::Nameable;
 use crate::source::{Sources, line_end};
 use crate::syntax::{Head, Item, Lexer, Statement, Token, statements};
+pub use crate::syntax::{Splice, spliced};
 
 /// Some lines, counted from 1.
 pub type Lines = RangeInclusive<usize>;
-
-/// Text to put in place of some bytes. A revision is a list of these, in order.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Splice {
-    /// What it replaces.
-    pub bytes: Range<usize>,
-    /// What it puts there.
-    pub text: String,
-}
 
 /// A script that is to be revised. It may have errors.
 pub struct Draft {
@@ -39,16 +31,6 @@ struct Placed<'a> {
     bytes: Range<usize>,
     /// The index of the statement whose block holds it.
     parent: Option<usize>,
-}
-
-/// A text with splices made in it.
-pub fn spliced(text: &str, splices: &[Splice]) -> String {
-    let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
-    for splice in splices {
-        edited.extend([&text[done..splice.bytes.start], &splice.text]);
-        done = splice.bytes.end;
-    }
-    edited + &text[done..]
 }
 
 impl Draft {

@@ -6,9 +6,11 @@ use crate::analysis::contact::Reach;
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::Clips;
 use crate::analysis::lint::film::Film;
-use crate::analysis::lint::linter::Linter;
+use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::stage::{Fault, Stage};
 use crate::analysis::lint::wording::{names, short};
+use crate::program::Model;
+use crate::rig::Joint;
 
 /// How deep a walk may sink, and any other clip, in voxels.
 const MOST_SINKING: (f64, f64) = (0.5, 1.0);
@@ -16,12 +18,39 @@ const MOST_SINKING: (f64, f64) = (0.5, 1.0);
 const WHEEL_CORNERS: f64 = 0.45;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
+    check_rest_pose(linter);
     let Some((stage, clips)) = linter.stage().zip(linter.clips()).filter(|_| linter.has_voxels()) else {
         return Some(());
     };
     // The ground is the lowest point at rest. A model that has no feet and is not on y = 0 is in the air.
     let stands = clips.has_feet || clips.finder.ground.abs() <= 0.5;
     stage.judge(linter, |film| Some(if stands { faults(&stage, &clips, film) } else { Vec::new() }))
+}
+
+/// A model that is sculpted on or above y = 0 must rest there too.
+fn check_rest_pose(linter: &mut Linter) {
+    let (model, rig) = (linter.model, linter.model.rig());
+    if rig.joints.is_empty() || model.bounds().is_none_or(|bounds| bounds.min[1] < 0) {
+        return;
+    }
+    let pose = rig.rest_pose();
+    let depth = |part: usize, pose: &[DAffine3]| {
+        let bounds = Some(&pose[part])
+            .filter(|matrix| !Model::is_hidden_by(matrix))
+            .and_then(|matrix| model.grids()[part].posed_bounds(matrix));
+        bounds.map_or(0.0, |[low, _]| -low.y)
+    };
+    let deepest = (0..pose.len()).map(|part| (depth(part, &pose), part)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((depth, part)) = deepest.filter(|&(depth, _)| depth > MOST_SINKING.0 + 1e-6) else { return };
+    // The joint that moves it furthest is to blame.
+    let (joints, middle) = (rig.joints_by_part(), model.grids()[part].bounds().unwrap_or_default().middle());
+    let shift = |joint: &Joint| joint.matrix(joint.rest).transform_point3(middle).distance(middle);
+    let above = rig.lineage(part).flat_map(|part| &joints[part]).map(|&joint| &rig.joints[joint]);
+    let Some(joint) = above.max_by(|a, b| shift(a).total_cmp(&shift(b))) else { return };
+    let message = format!("at rest `{}` is {} voxels below the ground", linter.part_name(part), short(depth));
+    let remedy = "change the `rest`, `offset` or `set-rest` that takes it there; `set-rest … align=true` levels a foot";
+    let cells = Some((part, model.grids()[part].clone()));
+    linter.report(warning(Lint::BelowGround, message, remedy), &joint.origin, cells);
 }
 
 /// One fault for each joint that is to blame, which names the part that it sinks deepest.

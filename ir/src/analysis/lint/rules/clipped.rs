@@ -10,7 +10,7 @@ use crate::geometry::point;
 use crate::geometry::{Axis, Bounds};
 use crate::program::Model;
 use crate::rig::Joint;
-use crate::sculpt::{Operation, clip_for};
+use crate::sculpt::Operation;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     check_rest_pose(linter);
@@ -28,7 +28,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 fn check_rest_pose(linter: &mut Linter) {
     const MOST_OUTSIDE: f64 = 1.0;
     let (model, rig) = (linter.model, linter.model.rig());
-    let Some(size) = model.program().volume().size.filter(|_| !rig.joints.is_empty()) else { return };
+    let Some(volume) = model.program().volume().declared().filter(|_| !rig.joints.is_empty()) else { return };
     let (pose, joints, mut is_reported) = (rig.rest_pose(), rig.joints_by_part(), vec![false; rig.parts.len()]);
     for part in rig.parents_first() {
         is_reported[part] = rig.parts[part].parent_index().is_some_and(|parent| is_reported[parent]);
@@ -36,7 +36,10 @@ fn check_rest_pose(linter: &mut Linter) {
         let Some([low, high]) = is_moved.then(|| model.grids()[part].posed_bounds(&pose[part])).flatten() else {
             continue;
         };
-        let (outside, Some(bounds)) = ((-low).max(high - point(size)), model.grids()[part].bounds()) else { continue };
+        let Some(bounds) = model.grids()[part].bounds() else { continue };
+        // Under the ground is for `below-ground` to report.
+        let below = point(volume.min) - if volume.min[1] == 0 { low.with_y(0.0) } else { low };
+        let outside = below.max(high - point(volume.end));
         let axis = Axis::ALL[outside.max_position()];
         let shift = |joint: &Joint| {
             bounds
@@ -51,7 +54,7 @@ fn check_rest_pose(linter: &mut Linter) {
         else {
             continue;
         };
-        let reach = if -low[axis.index()] == outside.max_element() { low } else { high }[axis.index()];
+        let reach = if below[axis.index()] == outside.max_element() { low } else { high }[axis.index()];
         let message = format!(
             "at rest `{}` stands {} voxels outside the volume: it reaches {axis} = {}",
             linter.part_name(part),
@@ -70,11 +73,10 @@ fn check_rest_pose(linter: &mut Linter) {
 }
 
 fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds) {
-    let volume = linter.model.program().volume().size;
-    let (clip, room) = (clip_for(volume), if volume.is_some() { "volume" } else { "space that cells can take" });
+    let clip = linter.model.program().volume().clip();
     let mut sides = Vec::new();
     for (i, axis) in Axis::ALL.iter().enumerate() {
-        sides.extend((reach.min[i] < 0).then(|| format!("{axis} = {}, below 0", reach.min[i])));
+        sides.extend((reach.min[i] < clip.min[i]).then(|| format!("{axis} = {}, below {}", reach.min[i], clip.min[i])));
         sides.extend(
             (reach.end[i] > clip.end[i]).then(|| format!("{axis} = {}, past {}", reach.max()[i], clip.max()[i])),
         );
@@ -82,14 +84,20 @@ fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds
     let inside = reach.intersection(&clip);
     let share = if inside.is_empty() { "all" } else { "some" };
     let message =
-        format!("{share} of this falls outside the {room} and is dropped: it reaches {}", sides.join("; and "));
+        format!("{share} of this falls outside the volume and is dropped: it reaches {}", sides.join("; and "));
     // We flag the cells on the sides where the volume cuts the operation off.
     let cuts = (0..6)
-        .filter(|side| if side % 2 == 0 { reach.min[side / 2] < 0 } else { reach.end[side / 2] > clip.end[side / 2] })
+        .filter(|side| {
+            if side % 2 == 0 {
+                reach.min[side / 2] < clip.min[side / 2]
+            } else {
+                reach.end[side / 2] > clip.end[side / 2]
+            }
+        })
         .map(|side| {
             let (mut face, i) = (inside, side / 2);
             if side % 2 == 0 {
-                face.end[i] = face.end[i].min(1)
+                face.end[i] = face.end[i].min(clip.min[i] + 1)
             } else {
                 face.min[i] = face.min[i].max(clip.end[i] - 1)
             }

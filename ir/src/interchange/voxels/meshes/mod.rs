@@ -4,6 +4,7 @@
 //! each cell a colour and its bones; and then the inside is filled, and the bones become parts with joints and keys.
 
 mod clips;
+mod fit;
 mod gltf;
 mod holes;
 mod obj;
@@ -14,21 +15,20 @@ mod scene;
 mod shell;
 mod stl;
 
-use glam::{DAffine3, DVec3};
-
+use self::fit::Fit;
 use self::scene::Scene;
 use self::shell::Shell;
 use super::ReadOptions;
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
-use crate::base::{Code, Diagnostic, limits};
-use crate::geometry::Cell;
+use crate::base::{Code, Diagnostic};
 
 pub(super) use self::gltf::skeleton;
 
 /// The most cells along the longest side of a mesh.
 pub const MOST_RESOLUTION: u16 = 1024;
-const USUAL_RESOLUTION: u16 = 64;
+/// Few enough to edit by hand.
+const USUAL_COLORS: u16 = 32;
 
 pub(super) const GLTF: Codec = Codec {
     endings: &["glb", "gltf"],
@@ -40,21 +40,21 @@ pub(super) const GLTF: Codec = Codec {
 pub(super) const OBJ: Codec = Codec {
     endings: &["obj"],
     sign: Sign::Marks(&[]),
-    read: |input| voxelise(obj::read(input)?, input.options),
+    read: |input| voxelise(obj::read(input)?.with_note_in(input.bytes), input.options),
     writer: None,
 };
 
 pub(super) const STL: Codec = Codec {
     endings: &["stl"],
     sign: Sign::Consistent(stl::is_binary),
-    read: |input| voxelise(stl::read(input.bytes)?, input.options),
+    read: |input| voxelise(stl::read(input.bytes)?.with_note_in(input.bytes), input.options),
     writer: None,
 };
 
 pub(super) const PLY: Codec = Codec {
     endings: &["ply"],
     sign: Sign::Marks(&[b"ply\n", b"ply\r"]),
-    read: |input| voxelise(ply::read(input.bytes)?, input.options),
+    read: |input| voxelise(ply::read(input.bytes)?.with_note_in(input.bytes), input.options),
     writer: None,
 };
 
@@ -63,50 +63,35 @@ pub(super) fn is_mesh(codec: &Codec) -> bool {
 }
 
 fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic> {
-    let resolution = options.resolution.unwrap_or(USUAL_RESOLUTION);
-    if !(1..=MOST_RESOLUTION).contains(&resolution) {
-        return Err(limits::exceeded("the resolution is out of range", format!("1 to {MOST_RESOLUTION} cells")));
-    }
     scene.choose(options)?;
-    let (to_cells, size) = fit(&scene, resolution)?;
+    scene.stand_up(options.up);
+    let fit = Fit::new(&scene, options)?;
     for position in scene.meshes.iter_mut().flat_map(|mesh| &mut mesh.positions) {
-        *position = to_cells.transform_point3(*position);
+        *position = fit.place(*position);
+    }
+    if fit.is_one_to_one {
+        scene.face_outward();
     }
     let (mut draft, owners) = (std::mem::take(&mut scene.draft), parts::owners(&scene));
+    draft.voxels_per_metre = Some(fit.cells_per_unit());
+    draft.origin = Some((fit.to_cells.translation * 1e4).round() / 1e4 + 0.0);
     // A bent joint would show the inside of a hollow limb.
     let is_solid = options.is_solid || owners.is_some();
-    let shell = Shell::of(&scene, size, is_solid, options.colors, &mut draft)?;
+    let most_colors = options.colors.unwrap_or(if fit.is_one_to_one { u16::MAX } else { USUAL_COLORS });
+    let mut shell = Shell::of(&scene, fit.size, is_solid, most_colors, &mut draft)?;
     if shell.grid.is_empty() {
         return Err(Code::NoVoxels.error("none of its triangles has an area and a colour that can be seen"));
     }
+    if fit.is_one_to_one && !options.is_solid {
+        shell.spare_hollows()?;
+    }
     let Some(owners) = owners else {
-        return Ok(draft.with_grid(shell.whole(is_solid)?, size, None));
+        return Ok(draft.with_grid(shell.whole(is_solid || fit.is_one_to_one)?, fit.size, None));
     };
-    let bones = parts::add(&mut draft, &shell, &scene, &owners, &to_cells)?;
-    clips::add(&mut draft, &scene.skeleton, &bones, &to_cells)?;
-    draft.size = Some(size);
+    let bones = parts::add(&mut draft, &shell, &scene, &owners, &fit.to_cells)?;
+    clips::add(&mut draft, &scene.skeleton, &bones, &fit.to_cells)?;
+    draft.size = Some(fit.size);
     Ok(draft)
-}
-
-/// The map to cells, and the volume. The mesh stands on y = 0, in the middle of x and z, so that symmetry is kept.
-fn fit(scene: &Scene, resolution: u16) -> Result<(DAffine3, Cell), Diagnostic> {
-    let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    for mesh in &scene.meshes {
-        for position in mesh.triangles.as_flattened().iter().map(|&vertex| mesh.positions[vertex as usize]) {
-            if !position.is_finite() {
-                return Err(Code::BadFile.error(format!("a vertex of {} is not a finite number", mesh.title())));
-            }
-            (low, high) = (low.min(position), high.max(position));
-        }
-    }
-    let scale = f64::from(resolution) / (high - low).max_element();
-    if !(1e-30..1e30).contains(&scale) {
-        return Err(Code::NoVoxels.error("it has no faces with a size").with_hint("points and lines are not read"));
-    }
-    let extent = (high - low) * scale;
-    let size = (extent - samples::SLIVER).ceil().max(DVec3::ONE);
-    let shift = ((size - extent) / 2.0).with_y(0.0) - low * scale;
-    Ok((DAffine3::from_translation(shift) * DAffine3::from_scale(DVec3::splat(scale)), size.as_i64vec3().to_array()))
 }
 
 /// Reads a file that a mesh names. A path from another machine is tried as a plain name beside the mesh too.

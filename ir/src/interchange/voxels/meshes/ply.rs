@@ -6,7 +6,11 @@ use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
 use super::scene::{Coat, Mesh, Scene, from_srgb};
 use crate::base::{Code, Diagnostic};
+use crate::geometry::Up;
 use crate::interchange::voxels::decode::text_of;
+
+/// Programs that name themselves in a comment, with the axis that is up in what they write by default.
+const MAKERS: [(&str, Up); 3] = [("vxs", Up::Y), ("Blender", Up::Z), ("MagicaVoxel", Up::Z)];
 
 /// A vertex or a face.
 #[derive(Default)]
@@ -25,6 +29,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(text.as_ref().map_or(bytes, String::as_bytes)));
     let header = parser.read_header(&mut reader).map_err(|error| unsound(error.to_string()))?;
     let mut scene = Scene::new("PLY");
+    let maker = |&(name, up): &(&str, Up)| header.comments.iter().any(|comment| comment.contains(name)).then_some(up);
+    scene.up = MAKERS.iter().find_map(maker);
     let counts = header.elements.values().map(|element| element.count).fold(0, usize::saturating_add);
     if counts > bytes.len() {
         return Err(unsound(format!("its header lists {counts} elements, which is more than it has bytes")));

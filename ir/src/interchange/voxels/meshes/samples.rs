@@ -41,7 +41,7 @@ pub(super) fn of(meshes: &[Mesh], size: Cell) -> Result<Vec<Sample>, Diagnostic>
         let span = a.max(b).max(c) - a.min(b).min(c);
         (b - a).cross(c - a).abs().element_sum() / 2.0 + span.element_sum() + 1.0
     };
-    let triangles = meshes.iter().flat_map(|mesh| mesh.triangles.iter().map(|triangle| corners(mesh, triangle)));
+    let triangles = meshes.iter().flat_map(Mesh::faces);
     if triangles.map(cells_touched).sum::<f64>() > MOST_SAMPLES as f64 {
         let limit = format!("{} pieces of a triangle in a cell", limits::grouped(MOST_SAMPLES));
         return Err(limits::exceeded("the surface is too large", limit).with_hint("lower the resolution"));
@@ -135,6 +135,11 @@ fn cells_between([low, high]: [f64; 2], end: i64) -> [i64; 2] {
 }
 
 impl Sample {
+    /// Its area as seen from +x, which is negative if it faces away.
+    pub(super) fn area_facing_x(&self) -> f32 {
+        self.area * f32::from(self.normal[0]) / 100.0
+    }
+
     /// How much of it would be seen from a unit direction, beside the other samples in its cell.
     pub(super) fn prominence(&self, outward: Vec3) -> f32 {
         let [facing, height] =

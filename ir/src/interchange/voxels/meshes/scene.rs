@@ -6,7 +6,8 @@ use glam::{DVec3, Vec2, Vec4};
 use image::RgbaImage;
 
 use crate::animate::Skeleton;
-use crate::base::{Code, Diagnostic, limits};
+use crate::base::{Choice, Code, Diagnostic, limits};
+use crate::geometry::Up;
 use crate::interchange::voxels::ReadOptions;
 use crate::interchange::voxels::decode::decoded;
 use crate::interchange::voxels::draft::Draft;
@@ -27,6 +28,10 @@ pub(super) struct Scene {
     pub(super) draft: Draft,
     pub(super) meshes: Vec<Mesh>,
     pub(super) skeleton: Skeleton,
+    /// The axis that the file or its format says is up.
+    pub(super) up: Option<Up>,
+    /// The side of a voxel, if the file states one.
+    pub(super) voxel_size: Option<f64>,
     counts: [usize; 2],
     texels: usize,
 }
@@ -69,7 +74,38 @@ pub(super) enum Wrap {
 
 impl Scene {
     pub(super) fn new(format: impl Into<String>) -> Self {
-        Self { draft: Draft::new(format), ..Self::default() }
+        Self { draft: Draft::new(format), up: Some(Up::Y), ..Self::default() }
+    }
+
+    /// Takes the voxel size and the up axis from the comment that our own exports start with.
+    pub(super) fn with_note_in(mut self, bytes: &[u8]) -> Self {
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(160)]);
+        let Some((_, note)) = start.split_once("vxs") else { return self };
+        let stated = |key: &str| note.split_whitespace().find_map(|word| word.strip_prefix(key));
+        self.voxel_size = stated("voxel-size=").and_then(|side| side.parse().ok());
+        self.up = stated("up=").and_then(Up::from_word).or(self.up);
+        self
+    }
+
+    /// Turns the scene so that y is up.
+    pub(super) fn stand_up(&mut self, stated: Option<Up>) {
+        let Some(up) = stated.or(self.up) else {
+            return self.draft.warn(
+                "it does not say which way is up, so y is assumed; if it lies on its side, give `--up z` or `up=z`",
+            );
+        };
+        let turn = up.to_file().transpose();
+        self.meshes.iter_mut().flat_map(|mesh| &mut mesh.positions).for_each(|position| *position = turn * *position);
+        if up != Up::Y {
+            self.skeleton.turn(glam::DQuat::from_mat3(&turn));
+        }
+    }
+
+    /// Reverses the faces of a closed surface, if they look inward.
+    pub(super) fn face_outward(&mut self) {
+        if self.meshes.iter().flat_map(Mesh::faces).map(|[a, b, c]| a.cross(b).dot(c)).sum::<f64>() < 0.0 {
+            self.meshes.iter_mut().flat_map(|mesh| &mut mesh.triangles).for_each(|triangle| triangle.reverse());
+        }
     }
 
     /// Counts vertices and triangles against the limit, before they are read.
@@ -132,6 +168,11 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 impl Mesh {
+    /// The corners of each triangle.
+    pub(super) fn faces(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
+    }
+
     /// What messages call it.
     pub(super) fn title(&self) -> String {
         if self.name.is_empty() { "the mesh".into() } else { format!("`{}`", self.name.escape_debug()) }

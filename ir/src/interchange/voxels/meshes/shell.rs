@@ -10,12 +10,9 @@ use super::holes::lids;
 use super::samples::{self, Sample};
 use super::scene::{LIGHT, Scene};
 use crate::base::Diagnostic;
-use crate::geometry::{Cell, beside};
+use crate::geometry::{Bounds, Cell, beside};
 use crate::interchange::voxels::draft::Draft;
 use crate::voxel::{Color, Grid, GridWriter, MEMBER, Material, MaterialId, Meter, Swatches};
-
-/// Few enough to edit by hand.
-const USUAL_COLORS: u16 = 32;
 
 pub(super) struct Shell {
     /// Sorted by cell.
@@ -30,7 +27,7 @@ impl Shell {
         scene: &Scene,
         size: Cell,
         closes_holes: bool,
-        most_colors: Option<u16>,
+        most_colors: u16,
         draft: &mut Draft,
     ) -> Result<Self, Diagnostic> {
         let samples = samples::of(&scene.meshes, size)?;
@@ -44,8 +41,8 @@ impl Shell {
         let looks: Vec<_> = cells.par_iter().map(|own| look(own, &solid)).collect();
         let mut uses = FxHashMap::<Color, u64>::default();
         looks.iter().for_each(|&(color, _)| *uses.entry(color).or_default() += 1);
-        let swatches = Swatches::standing_for(uses, most_colors.unwrap_or(USUAL_COLORS).into());
-        let (mut grid, mut materials) = (GridWriter::new(USUAL_COLORS.into()), FxHashMap::default());
+        let swatches = Swatches::standing_for(uses, most_colors.into());
+        let (mut grid, mut materials) = (GridWriter::new(super::USUAL_COLORS.into()), FxHashMap::default());
         for (own, (color, mesh)) in cells.iter().zip(looks) {
             let finish = scene.meshes[mesh as usize].coat.finish;
             let material = || draft.palette.intern(Material { finish, ..swatches.nearest(color).into() });
@@ -53,6 +50,24 @@ impl Shell {
         }
         let grid = grid.finish()?;
         Ok(Self { inside: solid.outside(&grid, &meter)?, grid, samples })
+    }
+
+    /// Takes out of the inside whatever the surface's own faces show to be air.
+    pub(super) fn spare_hollows(&mut self) -> Result<(), Diagnostic> {
+        let cells: Vec<_> = self.samples.chunk_by(|a, b| a.place == b.place).collect();
+        for row in cells.chunk_by(|a, b| a[0].place.cell()[1..] == b[0].place.cell()[1..]) {
+            // How many solids the row is inside. Parts may overlap, so one face does not tell.
+            let mut depth = 0.0;
+            for pair in row.windows(2) {
+                depth -= pair[0].iter().map(Sample::area_facing_x).sum::<f32>();
+                let faces = |cell: &[Sample], way: f32| cell.iter().any(|sample| sample.area_facing_x() * way > 0.0);
+                if depth < 0.5 && faces(pair[0], 1.0) && faces(pair[1], -1.0) {
+                    let between = Bounds::spanning(pair[0][0].place.cell(), pair[1][0].place.cell());
+                    self.inside.fill_box(&between, None)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn whole(mut self, is_solid: bool) -> Result<Grid, Diagnostic> {

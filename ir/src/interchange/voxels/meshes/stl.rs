@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::scene::{Mesh, Scene};
 use crate::base::{Code, Diagnostic};
+use crate::geometry::Up;
 use crate::interchange::voxels::bytes::Reader;
 use crate::interchange::voxels::decode::text_of;
 
@@ -21,6 +22,7 @@ pub(super) fn is_binary(bytes: &[u8]) -> bool {
 pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
     let is_text = !is_binary(bytes) && (!bytes.contains(&0) || encoding_rs::Encoding::for_bom(bytes).is_some());
     let (mut scene, mut mesh) = (Scene::new(if is_text { "STL, as text" } else { "STL" }), Mesh::default());
+    scene.up = Some(Up::Z);
     // `stl_io` goes by the first word alone, and reads only one solid, so it gets a plain header for each.
     let solids = if is_text {
         let text = text_of(bytes).to_lowercase();

@@ -30,6 +30,8 @@ pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3
 
 /// On the root: the volume. The cells are then where they were, and are not moved to the origin.
 const VOLUME: &str = "_vxs_volume";
+/// On the root: the volume's lowest cell, which is at the file's origin. By default it is (0, 0, 0).
+const CORNER: &str = "_vxs_corner";
 /// On the root: the animation's period, whether it loops, and its name.
 const CLIP: &str = "_vxs_clip";
 /// On the root: the time of each frame.

@@ -8,12 +8,12 @@ use glam::{DAffine3, DVec3};
 
 use super::chunks::{Attributes, FORMAT, File, Node, Shape};
 use super::timeline::{Keys, Timing, keys, position_at, repeated, stated_clip};
-use super::{PIECE, PIVOT, TIMES, TO_OURS, VOLUME};
+use super::{CORNER, PIECE, PIVOT, TIMES, TO_OURS, VOLUME};
 use crate::base::{Choice, Code, Diagnostic, Origin, limits};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, point};
-use crate::interchange::voxels::ReadOptions;
 use crate::interchange::voxels::bytes::fault;
 use crate::interchange::voxels::draft::{Clip, Draft, in_place};
+use crate::interchange::voxels::{Cropping, ReadOptions};
 use crate::program::Builder;
 use crate::rig::{Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
 use crate::voxel::{GridWriter, Material, MaterialId};
@@ -187,8 +187,9 @@ impl Walker<'_> {
     }
 
     fn finish(mut self, root: &Attributes) -> Result<Draft, Diagnostic> {
+        let keeps_canvas = self.options.cropping == Cropping::None;
         let kept = |shape: &Shape| {
-            if self.options.keeps_canvas { Some(Bounds::new([0; 3], shape.size)) } else { extent(shape) }
+            if keeps_canvas { Some(Bounds::new([0; 3], shape.size)) } else { extent(shape) }
         };
         let extents: Vec<_> = self.file.shapes.iter().map(kept).collect();
         let (mut pages, mut voxels) = (Vec::new(), 0);
@@ -219,13 +220,13 @@ impl Walker<'_> {
             .flat_map(|(.., placed)| placed)
             .filter_map(|(shape, map)| Some(map.bounds(&extents[*shape]?)))
             .reduce(Bounds::union);
-        let (reach, volume) = (
-            reach.unwrap_or(Bounds::new([0; 3], [1; 3])),
-            root.numbers::<i64>(VOLUME).and_then(|parts| Cell::try_from(parts).ok()),
-        );
+        let stated =
+            |key| Cell::try_from(root.numbers::<i64>(key)?).ok().filter(|_| self.options.cropping != Cropping::All);
+        let (reach, volume) = (reach.unwrap_or(Bounds::new([0; 3], [1; 3])), stated(VOLUME));
+        self.draft.corner = stated(CORNER).unwrap_or_default();
         let shift = reach.min.map(|min| if volume.is_some() { -min.min(0) } else { -min });
         crate::voxel::Volume::check_size(reach.shifted(shift).end)?;
-        self.draft.size = volume.or(self.options.keeps_canvas.then(|| reach.size().map(|side| side.max(1))));
+        self.draft.size = volume.or(keeps_canvas.then(|| reach.size().map(|side| side.max(1))));
 
         let timing =
             Timing { times: root.numbers(TIMES).unwrap_or_default(), frame_ms: self.options.frame_ms.unwrap_or(100) };

@@ -5,13 +5,13 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::{CLIP, EDGE, PIECE, PIVOT, TIMES, VOLUME};
+use super::{CLIP, CORNER, EDGE, PIECE, PIVOT, TIMES, VOLUME};
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell};
 use crate::interchange::voxels::Losses;
 use crate::interchange::voxels::bytes::put;
 use crate::interchange::voxels::colors::{Indexed, Look};
-use crate::interchange::voxels::flat::{Resting, first_clip};
+use crate::interchange::voxels::flat::{Resting, canvas, first_clip};
 use crate::program::Model;
 use crate::voxel::{Finish, Grid, Material, Meter};
 
@@ -72,9 +72,9 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         .flatten()
         .filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin)))
         .reduce(Bounds::union);
-    let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
-    let volume = [0, 1, 2].map(|i| reach.map_or(1, |reach| reach.end[i] + shift[i]).max(model.size()[i]));
-    let mut root = vec![(VOLUME, spaced(volume))];
+    let volume = reach.into_iter().fold(canvas(model), Bounds::union);
+    let (shift, mut root) = (volume.min.map(|min| -min), vec![(VOLUME, spaced(volume.size()))]);
+    root.extend((volume.min != [0; 3]).then(|| (CORNER, spaced(volume.min))));
     if let Some(clip) = clip.filter(|_| times.len() > 1) {
         root.extend([
             (CLIP, format!("{} {} {}", clip.period_ms, clip.playback.looping, clip.name)),

@@ -34,6 +34,8 @@ pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     }
     let (mut scene, mut coats) = (Scene::new("glTF 2"), Coats::default());
     scene.skeleton = nodes.skeleton(&file)?;
+    let extras = root.asset.extras.as_ref().and_then(|extras| serde_json::from_str(extras.get()).ok());
+    scene.voxel_size = extras.and_then(|extras: serde_json::Value| extras["voxelSize"].as_f64());
     for name in scene.skeleton.grow_specks() {
         let name = name.escape_debug();
         scene.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
