@@ -33,5 +33,6 @@ export async function checkVrm() {
       .angleTo(new Vector3(0, -1, 0)) < 0.01,
   );
   const { min, max } = new Box3().setFromObject(scene, true);
-  assert(Math.abs(min.y) < 0.01 && Math.abs(max.y - 1.75) < 0.1, `it stands from ${min.y} to ${max.y} m`);
+  // The hero's script makes 48 voxels 1.75 m, and its hair adds 3.
+  assert(Math.abs(min.y) < 0.01 && Math.abs(max.y - (51 * 1.75) / 48) < 0.01, `it stands from ${min.y} to ${max.y} m`);
 }

@@ -4,6 +4,8 @@
 //! order on every run and thread count. They may meet in T-junctions.
 //!
 //! [`write_part_glb`] writes one part for the classic client, and [`export`] a whole model for game engines.
+//!
+//! This crate is plumbing: only what the `vxs` crate shows of it stays the same between releases.
 
 pub mod export;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use vxs_backend_mesh::{Face, Mesh, VertexColors, write_part_glb};
-use vxs_ir::{Action, Bounds, Builder, Cell, Color, DVec3, Material, Model, Operation, Origin, Shape, Volume};
+use vxs_ir::{Action, Bounds, Builder, Cell, Color, DVec3, LatticeShape, Material, Model, Operation, Origin, Volume};
 
-fn model(size: Cell, fills: impl IntoIterator<Item = (Shape, Option<Material>)>) -> Model {
+fn model(size: Cell, fills: impl IntoIterator<Item = (LatticeShape, Option<Material>)>) -> Model {
     let mut builder = Builder::new(Volume { size: Some(size), ..Volume::default() }, false);
     let part = builder.root_part(&Origin::default()).expect("the first part");
     for (shape, material) in fills {
@@ -29,9 +29,11 @@ fn grey(level: u8) -> Option<Material> {
 fn random_model(rng: &mut Rng, side: i64, has_glass: bool) -> Model {
     let fills = (0..rng.usize(1..60)).map(|_| {
         let (at, size) = ([(); 3].map(|()| rng.i64(-10..side)), [(); 3].map(|()| rng.i64(1..side)));
-        let shape =
-            [Shape::Box(Bounds::new(at, size)), Shape::Sphere { center: at, radius: size[0] / 3 }, Shape::Cell(at)]
-                [rng.usize(0..3)];
+        let shape = [
+            LatticeShape::Box(Bounds::new(at, size)),
+            LatticeShape::Sphere { center: at, radius: size[0] / 3 },
+            LatticeShape::Cell(at),
+        ][rng.usize(0..3)];
         let mut material = grey(rng.u8(0..6)).filter(|_| rng.u8(0..4) > 0);
         material
             .iter_mut()
@@ -87,7 +89,7 @@ fn solid_beside_glass_keeps_its_face() {
 #[test]
 fn a_box_is_six_quads_however_many_bricks_it_crosses() {
     for (at, size) in [([3, 5, 7], [200, 33, 90]), ([0; 3], [2048, 16, 2048]), ([2047; 3], [1; 3])] {
-        assert_eq!(mesh(&model([2048; 3], [(Shape::Box(Bounds::new(at, size)), grey(9))])).quads().len(), 6);
+        assert_eq!(mesh(&model([2048; 3], [(LatticeShape::Box(Bounds::new(at, size)), grey(9))])).quads().len(), 6);
     }
 }
 
@@ -119,7 +121,8 @@ fn read(glb: &gltf::Gltf) -> (Vec<[f32; 3]>, Vec<[f32; 3]>, Vec<u32>) {
 
 #[test]
 fn all_256_greys_survive_in_both_encodings() {
-    let greys = model([512, 1, 1], (0..=255).map(|level| (Shape::Cell([2 * i64::from(level), 0, 0]), grey(level))));
+    let greys =
+        model([512, 1, 1], (0..=255).map(|level| (LatticeShape::Cell([2 * i64::from(level), 0, 0]), grey(level))));
     let to_srgb = |light: f32| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
     let (positions, linear, _) = read(&glb(&greys, VertexColors::Linear));
     let (_, classic, _) = read(&glb(&greys, VertexColors::Srgb));
@@ -132,7 +135,8 @@ fn all_256_greys_survive_in_both_encodings() {
 
 #[test]
 fn a_part_is_one_tightly_packed_primitive_with_a_matt_material() {
-    let glb = glb(&model([8; 3], [(Shape::Box(Bounds::new([1, 2, 3], [4, 2, 1])), grey(9))]), VertexColors::Linear);
+    let glb =
+        glb(&model([8; 3], [(LatticeShape::Box(Bounds::new([1, 2, 3], [4, 2, 1])), grey(9))]), VertexColors::Linear);
     let primitives: Vec<_> = glb.meshes().flat_map(|mesh| mesh.primitives()).collect();
     let [primitive] = &primitives[..] else { panic!("{} primitives", primitives.len()) };
     assert!(glb.views().all(|view| view.stride().is_none()));
@@ -150,7 +154,7 @@ fn a_part_is_one_tightly_packed_primitive_with_a_matt_material() {
 
 #[test]
 fn indices_go_past_16_bits() {
-    let cells = Bounds::new([0; 3], [53, 1, 52]).cells().map(|cell| (Shape::Cell(cell.map(|c| 2 * c)), grey(9)));
+    let cells = Bounds::new([0; 3], [53, 1, 52]).cells().map(|cell| (LatticeShape::Cell(cell.map(|c| 2 * c)), grey(9)));
     let (positions, _, indices) = read(&glb(&model([128; 3], cells), VertexColors::Linear));
     assert_eq!((positions.len(), indices.iter().max()), (53 * 52 * 24, Some(&(53 * 52 * 24 - 1))));
 }

@@ -7,9 +7,10 @@
 //! The studio style traces paths through the voxels instead, always on the CPU.
 //!
 //! Sheets, filmstrips and the other studies are several such pictures, with marks drawn over them.
+//!
+//! This crate is plumbing: only what the `vxs` crate shows of it stays the same between releases.
 
 mod camera;
-mod compat;
 mod facet;
 mod framing;
 mod lighting;
@@ -23,7 +24,6 @@ mod studio;
 mod study;
 
 pub use camera::{Direction, View};
-pub use compat::*;
 pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};

@@ -14,7 +14,6 @@ pub struct Movie {
 
 impl Movie {
     /// Players slow down any frame of a GIF that is shorter than this.
-    #[doc(hidden)]
     pub const SHORTEST_GIF_FRAME_MS: u32 = 20;
 
     /// Its pictures.

@@ -61,6 +61,7 @@ impl Renderer {
     }
 
     /// An anti-aliased picture that the model fills, given the value of each joint. Only [`Backend::Gpu`] can fail.
+    #[doc(hidden)]
     pub fn still(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
         let (mut scene, frame) = ([subject.scene(values, shot)], shot.direction.frame());
         // A sprite keeps the canvas that it was drawn on.

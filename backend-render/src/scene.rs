@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::lint::Finding;
 use vxs_ir::{
-    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Grid, Item, MaterialId, Model, Operation,
-    Origin, Palette, Shape,
+    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Grid, Item, LatticeShape, MaterialId, Model,
+    Operation, Origin, Palette,
 };
 
 use crate::{Anchor, Overlay, Shot, Style};
@@ -222,7 +222,7 @@ impl Ground {
         let part = builder.root_part(&Origin::default()).ok()?;
         for [x, _, z] in Bounds::new([0; 3], [squares[0], 1, squares[2]]).cells() {
             let material = builder.material(Color(if (x + z) % 2 == 0 { [214, 217, 222] } else { [196, 200, 207] }));
-            let action = Action::Fill(Shape::Box(Bounds::new([x, 0, z], [1; 3])), material);
+            let action = Action::Fill(LatticeShape::Box(Bounds::new([x, 0, z], [1; 3])), material);
             builder
                 .sculpt(part, Operation { action, transform: Default::default(), origin: Origin::default() })
                 .ok()?;

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use vxs_backend_mesh::Mesh;
 use vxs_backend_render::{Backend, Direction, Picture, Renderer, Shot, Subject, View};
-use vxs_ir::{Action, Background, Bounds, Builder, Cell, Choice, Color, Model, Operation, Origin, Shape, Volume};
+use vxs_ir::{
+    Action, Background, Bounds, Builder, Cell, Choice, Color, LatticeShape, Model, Operation, Origin, Volume,
+};
 
 const RED: [u8; 3] = [200, 40, 40];
 const GREEN: [u8; 3] = [40, 200, 40];
@@ -11,7 +13,7 @@ const BLUE: [u8; 3] = [40, 40, 200];
 const OBLIQUE: Direction = Direction { azimuth: 201.0, elevation: 17.0 };
 
 /// A rig with a part for each list of shapes.
-fn model(background: Background, parts: &[&[(Shape, [u8; 3])]]) -> Model {
+fn model(background: Background, parts: &[&[(LatticeShape, [u8; 3])]]) -> Model {
     let mut builder = Builder::new(Volume { size: Some([64; 3]), background, ..Volume::default() }, true);
     for (index, fills) in parts.iter().enumerate() {
         let part = builder.define_part(&format!("p{index}"), None, Origin::default()).expect("a safe name");
@@ -25,8 +27,8 @@ fn model(background: Background, parts: &[&[(Shape, [u8; 3])]]) -> Model {
     builder.finish().0.compile().expect("within the limits")
 }
 
-fn block(at: Cell, size: Cell) -> Shape {
-    Shape::Box(Bounds::new(at, size))
+fn block(at: Cell, size: Cell) -> LatticeShape {
+    LatticeShape::Box(Bounds::new(at, size))
 }
 
 fn draw(renderer: &Renderer, model: &Model, view: View) -> Picture {
@@ -76,7 +78,7 @@ fn views_look_along_the_right_axes(renderer: &Renderer) {
 fn the_model_fills_the_frame_with_smooth_edges_and_no_cracks(renderer: &Renderer) {
     let mut rng = Rng::with_seed(1);
     let mut fills = vec![(block([40; 3], [9; 3]), RED)];
-    fills.extend((0..200).map(|_| (Shape::Cell([(); 3].map(|()| rng.i64(40..49))), GREEN)));
+    fills.extend((0..200).map(|_| (LatticeShape::Cell([(); 3].map(|()| rng.i64(40..49))), GREEN)));
     let picture = draw(renderer, &model(Background::Transparent, &[&fills]), View::Iso);
     let rows: Vec<_> = picture.pixels().chunks(512).collect();
     let drawn: Vec<_> = (0..512).filter(|&y| rows[y].iter().any(|pixel| pixel[3] > 0)).collect();
@@ -132,7 +134,7 @@ fn on_the_cpu() {
 fn a_roof_shades_the_ground_and_a_crease_is_dim() {
     let cpu = Renderer::new(Backend::Cpu).unwrap();
     let ground = (block([0; 3], [40, 1, 40]), RED);
-    let dimmed = |parts: &[&[(Shape, [u8; 3])]]| {
+    let dimmed = |parts: &[&[(LatticeShape, [u8; 3])]]| {
         let picture = draw(&cpu, &model(Background::Transparent, parts), View::Top);
         pixels_of(&picture, 0)
             .into_iter()
@@ -156,7 +158,7 @@ fn on_wgpu_and_the_same_as_on_the_cpu() {
     let mut balls = || -> Vec<_> {
         let ball = |_| {
             (
-                Shape::Sphere { center: [(); 3].map(|()| rng.i64(5..60)), radius: rng.i64(0..9) },
+                LatticeShape::Sphere { center: [(); 3].map(|()| rng.i64(5..60)), radius: rng.i64(0..9) },
                 [(); 3].map(|()| rng.u8(..)),
             )
         };

@@ -9,12 +9,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each stage is a crate of its own, which is here under a short name:
-//!
-//! 1. [`lang`] parses and evaluates the script, to a program of operations and rig declarations.
-//! 2. [`ir`] runs that program, to a model of voxels with a rig. It also poses, plays and lints the model.
-//! 3. [`mesh`] turns the model into triangles and files.
-//! 4. [`render`] draws pictures of it.
+//! | module | is for |
+//! |---|---|
+//! | [`lang`] | setting a script's `param`s, and loading what it imports |
+//! | [`ir`] | reading the voxels and the rig, playing clips, baking poses, and voxel files |
+//! | [`mesh`] | the formats and options of [`Asset::export`] |
+//! | [`render`] | the renderer and the camera of [`Asset::draw`] |
 //!
 //! With `default-features = false` this is the library alone: it reads no file, prints nothing, and builds without
 //! clap, tokio or wgpu. The feature `wgpu` lets a renderer use a graphics adapter, and `commands` builds the binaries.
@@ -36,7 +36,53 @@ mod viewer;
 #[cfg(feature = "commands")]
 mod workspace;
 
-pub use {vxs_backend_mesh as mesh, vxs_backend_render as render, vxs_ir as ir, vxs_lang as lang};
+/// What [`compile_with`] takes.
+pub mod lang {
+    #[doc(inline)]
+    pub use vxs_lang::{Loader, NoImports, Options};
+}
+
+/// A compiled model: its voxels, its rig and its clips.
+pub mod ir {
+    #[doc(inline)]
+    pub use vxs_ir::{
+        Animation, Bounds, Color, Diagnostic, Event, Grid, Joint, JointKind, Material, MaterialId, Model, Palette,
+        Part, Player, Rig, Socket, Travel, Up,
+    };
+    pub use vxs_ir::{DAffine3, DVec3};
+
+    /// Turning a pose back into voxels.
+    pub mod bake {
+        #[doc(inline)]
+        pub use vxs_ir::bake::{Baked, Baker, PoseCache};
+    }
+
+    /// Other programs' formats.
+    pub mod interchange {
+        /// Voxel files, such as `.vox`.
+        pub mod voxels {
+            #[doc(inline)]
+            pub use vxs_ir::interchange::voxels::{Format, Imported, ReadOptions, Written, read, write};
+        }
+    }
+}
+
+/// Triangles.
+pub mod mesh {
+    /// What [`Asset::export`](crate::Asset::export) takes and gives.
+    pub mod export {
+        #[doc(inline)]
+        pub use vxs_backend_mesh::export::{
+            Anchor, Coloring, Engine, Export, Format, Forward, Layout, Meshing, Options,
+        };
+    }
+}
+
+/// What [`Asset::draw`] takes and gives.
+pub mod render {
+    #[doc(inline)]
+    pub use vxs_backend_render::{Backend, Direction, Overlay, Picture, Renderer, Shot, Style, View};
+}
 
 pub use self::library::{Asset, Error, Problem, compile, compile_with};
 // What the three binaries share.

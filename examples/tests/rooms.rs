@@ -56,7 +56,7 @@ fn each_room_imports_only_from_those_before_it() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src");
         for path in entries(&root) {
             let entry = path.file_name().unwrap().to_str().unwrap();
-            if ["lib.rs", "compat.rs", "bin"].contains(&entry) {
+            if ["lib.rs", "bin"].contains(&entry) {
                 continue;
             }
             let row = rows.iter().position(|row| row.contains(&entry));

@@ -6,11 +6,12 @@
 //!
 //! The same program gives the same cells on every run, thread count and machine. Nothing here reads a file,
 //! prints, or panics on input; whatever would cost too much stops at one of the [`limits`].
+//!
+//! This crate is plumbing: only what the `vxs` crate shows of it stays the same between releases.
 
 mod analysis;
 mod animate;
 mod base;
-mod compat;
 mod geometry;
 mod program;
 mod rig;
@@ -22,33 +23,27 @@ pub mod interchange;
 
 pub use glam::{DAffine3, DMat3, DVec3};
 
-pub use self::analysis::{Trace, lint};
-pub use self::base::{Choice, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, limits};
-pub use self::compat::*;
-pub use self::geometry::{Axis, Bounds, Cell, Up};
-pub use self::program::{Model, Program};
+pub use self::analysis::{Replay, Trace, footfalls, lint, lowest_points, status};
+pub use self::animate::{
+    ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Loan, Memo,
+    Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
+};
+pub use self::base::{
+    Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, WorkLimit, check_name,
+    closest, limits, swap_sides,
+};
+pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
+pub use self::program::{Builder, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
-    JointKind, Keyframe, Link, MarkerKind, Part, Playback, Player, Requirement, Response, Rig, Role, Socket, Stance,
-    Track, Travel,
+    JointDraft, JointKind, Keyframe, Link, MarkerKind, Part, Playback, Player, Requirement, Response, Rig, Role,
+    Socket, Stance, Track, Travel,
 };
-pub use self::sculpt::Operation;
-pub use self::voxel::{Background, Color, Finish, Grid, GridReader, Material, MaterialId, Palette, Volume};
-// Items for the compiler's other crates. Of these, only the ones in `cli/tests/released` are promised to stay.
-#[doc(hidden)]
-pub use self::{
-    analysis::{Replay, footfalls, lowest_points, status},
-    animate::{
-        ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Loan, Memo,
-        Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
-    },
-    base::{Budget, Code, WorkLimit, check_name, closest, swap_sides},
-    geometry::{Seed, Transform, point},
-    program::{Builder, Layering, Snapshot},
-    rig::JointDraft,
-    sculpt::{
-        Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Outline, OutlineFault, Patch, Rearrangement,
-        Scatter, Stamp, Stroke, Tally,
-    },
-    voxel::{BRICK, Brick, DisjointSets, Key, Layer, Paint, Recipe, Style},
+pub use self::sculpt::{
+    Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Operation, Outline, OutlineFault, Patch,
+    Rearrangement, Scatter, Stamp, Stroke, Tally,
+};
+pub use self::voxel::{
+    BRICK, Background, Brick, Color, DisjointSets, Finish, Grid, GridReader, Key, Layer, Material, MaterialId, Paint,
+    Palette, Recipe, Style, Volume,
 };

@@ -28,7 +28,6 @@ mod watertight;
 
 use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette};
 
-#[doc(hidden)]
 pub use self::content::Content;
 pub use self::engine::Engine;
 use self::engine::{Bodies, Habits};
@@ -37,7 +36,6 @@ pub use self::options::{Anchor, Coloring, Format, Forward, Layout, MOST_LODS, Me
 use self::placement::Placement;
 use self::preset::Preset;
 use self::shells::Shell;
-#[doc(hidden)]
 pub use self::still::plain_name;
 use self::surface::Surfaces;
 
@@ -81,7 +79,6 @@ pub fn export(model: &Model, format: Format, stem: &str, options: &Options) -> R
 }
 
 /// Like [`export`], but the files come apart, and their vertices are made only as they are written.
-#[doc(hidden)]
 pub fn prepare(
     model: &Model,
     format: Format,

@@ -138,6 +138,7 @@ pub struct Options {
 
 impl Options {
     /// Refuses options that make no sense together, or for a format, whatever the model.
+    #[doc(hidden)]
     pub fn check(&self, format: Format) -> Result<(), Diagnostic> {
         let has_no_texture = self.coloring(format) == Coloring::Vertex;
         let (message, hint) = match format {

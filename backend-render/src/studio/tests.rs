@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use vxs_backend_mesh::Mesh;
-use vxs_ir::{Action, Bounds, Builder, Cell, Model, Operation, Origin, Shape};
+use vxs_ir::{Action, Bounds, Builder, Cell, LatticeShape, Model, Operation, Origin};
 
 use super::*;
 use crate::Subject;
@@ -10,7 +10,7 @@ fn white(cells: impl Iterator<Item = Cell>) -> Model {
     let (mut builder, origin) = (Builder::default(), Origin::default());
     let (part, material) = (builder.root_part(&origin).unwrap(), builder.material(Color([255; 3])));
     for cell in cells {
-        let action = Action::Fill(Shape::Cell(cell), material);
+        let action = Action::Fill(LatticeShape::Cell(cell), material);
         builder.sculpt(part, Operation { action, transform: Default::default(), origin: origin.clone() }).unwrap();
     }
     builder.finish().0.compile().unwrap()

@@ -54,7 +54,6 @@ impl Posing<'_> {
     }
 
     /// The same for a shot, in which the clips that play by themselves may move the joints that this leaves alone.
-    #[doc(hidden)]
     pub fn values_in(&self, shot: &Shot, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let (mut values, mut is_set) = (self.values_at(rig, time_ms), vec![false; rig.joints.len()]);
         let joints =
@@ -80,6 +79,7 @@ impl Posing<'_> {
     }
 }
 
+#[doc(hidden)]
 impl Renderer {
     /// Moments of an animation side by side, each with its time, the ground and the paths of any feet.
     pub fn filmstrip(
@@ -165,7 +165,6 @@ impl Renderer {
 
     /// The same for several posings, whose frames follow each other in the rows of one nearly square picture. Each
     /// posing's frames are in order of direction and then of time, and `times_ms` has the times of all in turn.
-    #[doc(hidden)]
     pub fn atlas(
         &self,
         subject: &Subject,

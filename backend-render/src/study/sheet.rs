@@ -12,6 +12,7 @@ use crate::{Picture, Renderer, Shot, Subject, View};
 /// Pixels kept clear at the left and the bottom of a tile, for the rulers.
 const BORDER: f64 = 46.0;
 
+#[doc(hidden)]
 impl Renderer {
     /// The shot's own view, and the front, side and top views, each filling its tile, with rulers in voxel coordinates.
     pub fn sheet(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {

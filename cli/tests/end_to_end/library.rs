@@ -48,3 +48,32 @@ fn a_limit_in_sculpting_is_a_located_error() {
     let error = vxs::compile("far.vxs", text).unwrap_err();
     assert_eq!((error.problems()[0].code, error.problems()[0].line), ("limit", Some(2)));
 }
+
+/// The calls of `docs/embedding.md` that the tests above leave out, by the paths that it gives.
+#[test]
+fn a_script_takes_params_and_imports_and_leaves_as_any_format() {
+    use vxs::ir::Diagnostic;
+    use vxs::ir::interchange::voxels;
+    use vxs::mesh::export::{Format, Options};
+
+    struct Shelf;
+    impl vxs::lang::Loader for Shelf {
+        fn resolve(&mut self, _: &str, path: &str) -> Result<String, Diagnostic> {
+            Ok(path.into())
+        }
+
+        fn read(&mut self, _: &str) -> Result<String, Diagnostic> {
+            Ok("export let paint = #336699".into())
+        }
+    }
+    let text = "import \"kit.vxs\" as kit\nparam wheels = 2\nfill-box at=(0, 0, 0) size=(wheels, 1, 1) color=kit.paint";
+    let mut options = vxs::lang::Options::default();
+    options.settings.push(("wheels".into(), "6".into()));
+    assert!(vxs::compile_with("tank.vxs", text, &options, &mut vxs::lang::NoImports).is_err());
+    let tank = vxs::compile_with("tank.vxs", text, &options, &mut Shelf).unwrap();
+    assert_eq!(tank.model().count(), 6);
+    assert_eq!(tank.export(Format::Stl, "tank", &Options::default()).unwrap().files[0].0, "tank.stl");
+    assert!(voxels::write(tank.model(), voxels::Format::Vox, "tank").unwrap().files[0].1.starts_with(b"VOX "));
+    // Released manuals name these two by their own crate.
+    let _: (vxs_ir::Player, _) = (tank.player(), vxs_ir::bake::PoseCache::new(tank.model(), 12, 4, 1 << 20).unwrap());
+}

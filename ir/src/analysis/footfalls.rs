@@ -90,7 +90,6 @@ impl<'a> FootFinder<'a> {
     }
 
     /// The same for a walk in any direction that its gait states. Strides and the speed are along that direction.
-    #[doc(hidden)]
     pub fn gait_along_travel(&self, animation: &Animation) -> Option<MeasuredGait> {
         let way = animation.travel.map_or(DVec3::Z, |travel| travel.direction);
         let turn = DAffine3::from_cols(DVec3::Y.cross(way), DVec3::Y, way, DVec3::ZERO);

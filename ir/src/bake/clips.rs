@@ -53,6 +53,7 @@ impl Baking {
     }
 }
 
+#[doc(hidden)]
 impl Model {
     /// The model as one part whose animations show frames.
     pub fn baked(&self, baking: &Baking) -> Result<Self, Diagnostic> {

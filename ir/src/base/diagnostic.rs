@@ -109,12 +109,14 @@ impl Diagnostic {
     }
 
     /// Gives it a place, unless it has one already.
+    #[doc(hidden)]
     pub fn at(mut self, span: Span) -> Self {
         self.span.get_or_insert(span);
         self
     }
 
     /// Gives it a place, unless it has one already, and a note for each step of the trail.
+    #[doc(hidden)]
     pub fn from_origin(mut self, origin: &Origin) -> Self {
         for step in origin.steps() {
             // Recursion passes the same place many times, and one note for it is enough.
@@ -126,6 +128,7 @@ impl Diagnostic {
     }
 
     /// Adds a second place.
+    #[doc(hidden)]
     pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Self {
         self.notes.push(Note { span, message: message.into() });
         self
@@ -138,12 +141,14 @@ impl Diagnostic {
     }
 
     /// Attaches the edit that mends it.
+    #[doc(hidden)]
     pub fn with_fix(mut self, span: Span, text: impl Into<String>) -> Self {
         self.fix = Some(Fix { span, text: text.into() });
         self
     }
 
     /// Adds a "did you mean" hint, if `word` looks like a typo for one of the candidates.
+    #[doc(hidden)]
     pub fn suggesting<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(word, candidates) {
             Some(near) => self.with_hint(format!("did you mean `{near}`?")),

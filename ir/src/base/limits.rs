@@ -82,7 +82,6 @@ pub(crate) fn too_wide() -> Diagnostic {
 }
 
 /// Names for a message, with commas between them. Of a very long list, it gives the start.
-#[doc(hidden)]
 pub fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     const MOST: usize = 40;
     let mut names = names.into_iter();

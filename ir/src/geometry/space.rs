@@ -65,6 +65,7 @@ impl Axis {
 
 impl Up {
     /// The turn from a script's axes to the file's.
+    #[doc(hidden)]
     pub fn to_file(self) -> DMat3 {
         if self == Self::Z { DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y) } else { DMat3::IDENTITY }
     }

@@ -13,7 +13,6 @@ use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
 use crate::voxel::{Color, Palette};
 
 /// The most entries in a workspace's logs. They are read back as one statement each, and the rig needs some too.
-#[doc(hidden)]
 pub const MOST_ENTRIES: usize = 900_000;
 
 /// One classic operation.
@@ -80,7 +79,6 @@ pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry
 }
 
 /// The error for logs that are past a limit.
-#[doc(hidden)]
 pub fn too_long(limit: String) -> Diagnostic {
     limits::exceeded("the action logs would be too long", limit).with_hint(
         "a log holds a pattern or a newer shape as one box for each patch of colour: pattern less, such as only \

@@ -2,10 +2,8 @@
 
 pub mod action_log;
 pub mod game_json;
-#[doc(hidden)]
 pub mod palette;
 pub mod rig_json;
-#[doc(hidden)]
 pub mod unknown_keys;
 pub mod voxels;
 

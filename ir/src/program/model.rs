@@ -90,19 +90,16 @@ impl Program {
     }
 
     /// The colours that the script declares, in order.
-    #[doc(hidden)]
     pub fn declared_palette(&self) -> &[MaterialId] {
         if self.is_from_file { &[] } else { &self.color_order }
     }
 
     /// The tones of the declared materials, each with its material's name.
-    #[doc(hidden)]
     pub fn material_names(&self) -> &BTreeMap<MaterialId, String> {
         &self.material_names
     }
 
     /// Whether a part's last operations may recolour the finished model, and so change with the script.
-    #[doc(hidden)]
     pub fn recolors_at_end(&self) -> bool {
         self.recolors_at_end
     }
@@ -128,19 +125,16 @@ impl Program {
     }
 
     /// Its solved animations, if the builder was given those of an earlier program.
-    #[doc(hidden)]
     pub fn memo(&self) -> Option<&Memo> {
         self.memo.as_ref()
     }
 
     /// Its voxels, if the builder was asked to keep them and the script needs them.
-    #[doc(hidden)]
     pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
         self.snapshot.as_ref()
     }
 
     /// Whether its rig was fitted to the finished voxels, as a gait or a collider is.
-    #[doc(hidden)]
     pub fn rig_follows_voxels(&self) -> bool {
         self.rig_follows_voxels
     }
@@ -239,6 +233,7 @@ impl Program {
 
 impl Model {
     /// What it was compiled from.
+    #[doc(hidden)]
     pub fn program(&self) -> &Program {
         &self.program
     }
@@ -254,6 +249,7 @@ impl Model {
     }
 
     /// What lies behind it in pictures.
+    #[doc(hidden)]
     pub fn background(&self) -> Background {
         self.program.volume.background
     }
@@ -293,6 +289,7 @@ impl Model {
     }
 
     /// The model with only the cells of a box, unposed, to show what is inside.
+    #[doc(hidden)]
     pub fn cropped(&self, kept: &Bounds) -> Result<Self, Diagnostic> {
         let meter = &Meter::after(&Grid::default());
         let interior = &self.program.interior;
@@ -306,6 +303,7 @@ impl Model {
     }
 
     /// The model with one of its animations, and no other.
+    #[doc(hidden)]
     pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
         let mut model = self.clone();
         // These name animations by their indices.
@@ -339,6 +337,7 @@ impl Model {
     }
 
     /// Whether a part's matrix scales it to nothing.
+    #[doc(hidden)]
     pub fn is_hidden_by(matrix: &glam::DAffine3) -> bool {
         matrix.matrix3.to_cols_array().iter().all(|value| value.abs() < 2.0 / crate::base::limits::JOINT_SCALE)
             || !matrix.is_finite()

@@ -14,6 +14,7 @@ impl Animation {
     }
 
     /// Two values that a track always stays between, before the joint's range is applied.
+    #[doc(hidden)]
     pub fn reach(&self, track: &Track) -> [f64; 2] {
         let curve = self.curve(track);
         let controls = (0..track.keys.len()).filter_map(|index| curve.segment(index)).flatten().map(|point| point.y);

@@ -249,16 +249,19 @@ impl Rig {
     }
 
     /// The tracks of an animation whose joints exist, with those joints.
+    #[doc(hidden)]
     pub fn driven<'a>(&'a self, animation: &'a Animation) -> impl Iterator<Item = (&'a Track, &'a Joint)> {
         animation.tracks.iter().filter_map(|track| Some((track, &self.joints[track.joint.index?])))
     }
 
     /// Whether it declares anything for a game besides its parts, joints and sockets.
+    #[doc(hidden)]
     pub fn has_game_data(&self) -> bool {
         !self.items.is_empty() || self.parts.iter().any(|part| !part.tags.is_empty() || part.fracture.is_some())
     }
 
     /// For each part, the indices of its joints in order.
+    #[doc(hidden)]
     pub fn joints_by_part(&self) -> Vec<Vec<usize>> {
         let mut joints = vec![Vec::new(); self.parts.len()];
         for (index, joint) in self.joints.iter().enumerate() {

@@ -65,6 +65,7 @@ impl Rig {
     }
 
     /// For each joint that has a part, the world matrix that its pivot and direction are given in.
+    #[doc(hidden)]
     pub fn joint_frames(&self, values: &[f64]) -> Vec<Option<DAffine3>> {
         let pose = self.pose(values);
         let mut so_far: Vec<_> = self
@@ -108,12 +109,14 @@ impl Joint {
     }
 
     /// The same direction, reversed if need be so that a rotation's value grows right-handed about it.
+    #[doc(hidden)]
     pub fn right_handed_direction(&self) -> DVec3 {
         self.direction()
             * if self.kind == JointKind::Rotation && self.axis == crate::geometry::Axis::X { -1.0 } else { 1.0 }
     }
 
     /// The factors of a scale along one axis or all. They are never quite 0, so that every pose can be inverted.
+    #[doc(hidden)]
     pub fn factors(axis: Option<crate::geometry::Axis>, value: f64) -> DVec3 {
         let factor = value.clamp(1.0 / limits::JOINT_SCALE, limits::JOINT_SCALE);
         axis.map_or(DVec3::splat(factor), |axis| 1.0 + axis.unit() * (factor - 1.0))
@@ -140,6 +143,7 @@ impl Joint {
     }
 
     /// Its fixed move and turn.
+    #[doc(hidden)]
     pub fn mount(&self) -> DAffine3 {
         DAffine3::from_translation(self.offset) * self.about_pivot(Transform::rotation(self.orient))
     }

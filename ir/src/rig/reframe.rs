@@ -50,7 +50,7 @@ impl JointDraft {
     }
 
     /// The value that moves another joint as this one's mirror image across x.
-    pub fn mirrored_value(&self, value: f64, other: &Self) -> f64 {
+    pub(crate) fn mirrored_value(&self, value: f64, other: &Self) -> f64 {
         let [own, others] = [self, other].map(|joint| {
             let is_reversed = joint.kind == JointKind::Rotation && joint.axis == Axis::X;
             joint.tilt.unwrap_or(DMat3::IDENTITY) * joint.axis.unit() * if is_reversed { -1.0 } else { 1.0 }

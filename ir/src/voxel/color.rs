@@ -72,6 +72,7 @@ impl Color {
     }
 
     /// The colour that is a share of the way to another, byte by byte as paint programs mix.
+    #[doc(hidden)]
     pub fn mix(self, other: Self, share: f64) -> Self {
         Self(
             [0, 1, 2]
@@ -80,6 +81,7 @@ impl Color {
     }
 
     /// The nearest colour to this much light in each channel.
+    #[doc(hidden)]
     pub fn from_linear(light: [f32; 3]) -> Self {
         Self(light.map(|light| {
             let light = f64::from(light);
@@ -141,6 +143,7 @@ impl Material {
     }
 
     /// The material without its colour, which textures and vertices carry. A glowing material keeps its colour.
+    #[doc(hidden)]
     pub fn look(&self) -> Self {
         Self {
             color: if self.finish.glow > 0 { self.color } else { Color([u8::MAX; 3]) },
@@ -187,6 +190,7 @@ impl Palette {
     }
 
     /// The materials that have this colour, in order.
+    #[doc(hidden)]
     pub fn with_color(&self, color: Color) -> &[MaterialId] {
         self.by_color.get(&color).map_or(&[], Vec::as_slice)
     }

@@ -87,7 +87,6 @@ pub struct Parameter {
     /// The values that it allows, if it lists `choices`.
     pub choices: Vec<String>,
     /// Whether its default or a bound is written as `1.0` is, which says that it is not a count.
-    #[doc(hidden)]
     pub has_decimal_point: bool,
 }
 

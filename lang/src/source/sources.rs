@@ -45,12 +45,11 @@ impl Sources {
     }
 
     /// Every file's text, the script's first.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|source| source.text.as_str())
     }
 
     /// The same files under other names.
-    #[doc(hidden)]
     pub fn renamed(&self, rename: impl Fn(&str) -> &str) -> Self {
         Self(self.0.iter().map(|source| Source { name: rename(&source.name).into(), ..source.clone() }).collect())
     }

@@ -147,14 +147,12 @@ pub fn run(model: &Model) -> Vec<Finding> {
 }
 
 /// Whether the script allows a warning of the front end's, at its place or at any in its notes.
-#[doc(hidden)]
 pub fn is_allowed(program: &Program, warning: &Diagnostic) -> bool {
     let places: Vec<_> = warning.span.into_iter().chain(warning.notes.iter().map(|note| note.span)).collect();
     !warning.is_error() && linter::is_allowed(program, warning.code, &places)
 }
 
 /// The findings that come from solving the motion. They need no voxels, so a recorder can give them with each call.
-#[doc(hidden)]
 pub fn of_solving(program: &Program) -> Vec<Diagnostic> {
     let unmet = program.unmet.iter().map(|unmet| rules::constraint_unmet::describe(program.rig(), unmet));
     let clashes = program.clashes.iter().map(|clash| rules::key_clash::describe(program.rig(), clash));

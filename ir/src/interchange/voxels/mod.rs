@@ -31,7 +31,6 @@ pub use self::boxes::boxes;
 use self::codec::{Codec, Content, Input, Output};
 pub(super) use self::decode::{decoded, text_of};
 pub use self::flat::merged;
-#[doc(hidden)]
 pub use self::meshes::MOST_RESOLUTION;
 pub(super) use self::vox::palette as vox_palette;
 use crate::animate::Skeleton;
@@ -178,13 +177,11 @@ pub fn recognises(name: &str, bytes: &[u8]) -> bool {
 }
 
 /// Whether a file would be read as a mesh.
-#[doc(hidden)]
 pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
     by_content(bytes).or(by_ending(name)).is_some_and(meshes::is_mesh)
 }
 
 /// Reads the bones and clips of a glTF file, which needs no mesh.
-#[doc(hidden)]
 pub fn read_skeleton(name: &str, bytes: &[u8], companion: Companion) -> Result<Skeleton, Diagnostic> {
     if by_content(bytes).or(by_ending(name)).is_none_or(|codec| codec.endings != meshes::GLTF.endings) {
         let error = Code::UnknownFormat.error("clips can be borrowed only from a .glb or a .gltf");
@@ -253,7 +250,6 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
 }
 
 /// The error for a file that is no script, and is in no format that can be read. It names the format if its ending does.
-#[doc(hidden)]
 pub fn unreadable(name: &str) -> Diagnostic {
     let message = other_format(name).map_or("its content is in no known format".into(), |format| {
         format!("this is {format}, which cannot be read here")
@@ -262,7 +258,6 @@ pub fn unreadable(name: &str) -> Diagnostic {
 }
 
 /// What a file's ending stands for, if that is a format that people may well try and that we do not read.
-#[doc(hidden)]
 pub fn other_format(name: &str) -> Option<&'static str> {
     Some(match name.rsplit_once('.')?.1.to_lowercase().as_str() {
         "obj" => "a Wavefront OBJ mesh",

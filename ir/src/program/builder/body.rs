@@ -147,7 +147,6 @@ impl Builder {
     }
 
     /// Moves the voxels of a shape from `source` to another part.
-    #[doc(hidden)]
     pub fn take(
         &mut self,
         [part, source]: [usize; 2],

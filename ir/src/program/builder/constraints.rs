@@ -5,7 +5,6 @@ use super::rigging::check_numbers;
 use crate::animate::{Constraint, Memo, Overlay, Place, Spring, solve_rests};
 use crate::base::{Code, Diagnostic, limits};
 
-#[doc(hidden)]
 impl Builder {
     /// The socket with this name, or else the part.
     pub fn place(&self, name: &str) -> Result<Place, Diagnostic> {

@@ -12,13 +12,7 @@ use crate::rig::{Drive, JointDraft, JointKind, Link, Part, Rig};
 impl Builder {
     /// Adds a gait, in place of any for one of its feet in that animation, and returns the joints whose keys it replaces.
     /// If the body has no joint to bob on, it gets one.
-    pub fn add_gait(&mut self, request: GaitRequest) -> Result<Vec<String>, Diagnostic> {
-        self.add_styled_gait(request, GaitStyle::default())
-    }
-
-    /// The same, with the finer points.
-    #[doc(hidden)]
-    pub fn add_styled_gait(&mut self, request: GaitRequest, style: GaitStyle) -> Result<Vec<String>, Diagnostic> {
+    pub fn add_gait(&mut self, request: GaitRequest, style: GaitStyle) -> Result<Vec<String>, Diagnostic> {
         check_numbers(
             [request.stride, request.lift, request.turn].into_iter().chain(request.bob).chain(request.crouch),
         )?;

@@ -141,7 +141,6 @@ impl Builder {
     }
 
     /// Lets a volume that has only a corner be declared again in full. The new one keeps that corner by default.
-    #[doc(hidden)]
     pub fn reopen_volume(&mut self, full: &mut Volume) {
         if self.volume == (Volume { at: Some(self.volume.at.unwrap_or_default()), ..Volume::default() }) {
             (self.volume_origin, full.at) = (None, full.at.or(self.volume.at));
@@ -159,7 +158,6 @@ impl Builder {
     }
 
     /// The same for a material with a name, which may repeat after `tile` cells.
-    #[doc(hidden)]
     pub fn named_paint(&mut self, name: &str, recipe: &Recipe, tile: Option<i64>) -> Paint {
         let paint = Paint::new(recipe, tile, &self.volume, &mut self.palette);
         paint.tones().iter().for_each(|&tone| _ = self.material_names.entry(tone).or_insert_with(|| name.into()));
@@ -167,7 +165,6 @@ impl Builder {
     }
 
     /// States the place that goes to an exported file's origin.
-    #[doc(hidden)]
     pub fn set_origin(&mut self, place: Place, is_nested: bool) -> Result<(), Diagnostic> {
         rigging::check_numbers(place.position.to_array())
             .map(|()| self.file_origins[usize::from(is_nested)].push(place))
@@ -276,7 +273,6 @@ impl Builder {
     }
 
     /// A part's count and bounds so far, with the number of bricks that it took to find them.
-    #[doc(hidden)]
     pub fn tally(&mut self, part: usize) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
         self.has_voxelised = true;
         let ask = |this: &mut Self| {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 use super::Builder;
-use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree, Wave};
+use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree};
 use crate::base::{Code, Diagnostic, Origin, swap_sides};
 use crate::geometry::{Axis, Transform};
 use crate::rig::{Animation, Event, JointDraft, JointKind, Link, Rig};
@@ -21,12 +21,11 @@ impl Builder {
     }
 
     /// Takes away a joint's keys in an animation.
-    pub fn clear_track(&mut self, animation: usize, joint: &str) {
+    fn clear_track(&mut self, animation: usize, joint: &str) {
         self.animations[animation].keys.get_mut(joint).into_iter().for_each(|keys| keys.clear());
     }
 
     /// Keys a joint in an animation. `transform` is the one that the keying was written inside.
-    #[doc(hidden)]
     pub fn add_keying(
         &mut self,
         animation: usize,
@@ -44,18 +43,12 @@ impl Builder {
         Ok(())
     }
 
-    /// Gives a joint the keys of a wave, in place of any that it has in an animation.
-    pub fn add_wave(&mut self, animation: usize, joint: &str, wave: Wave, origin: &Origin) -> Result<(), Diagnostic> {
-        self.add_keying(animation, joint, &Keying::Wave(wave, false, origin.clone()), &Transform::default())
-    }
-
     /// Adds an event to an animation.
     pub fn add_event(&mut self, animation: usize, event: Event) {
         self.animations[animation].animation.events.push(event);
     }
 
     /// The warning that is due if an animation that already opens by one point is given a distant one.
-    #[doc(hidden)]
     pub fn lost_trigger(&self, animation: usize, position: glam::DVec3) -> Option<Diagnostic> {
         let (DriverDraft::Open(earlier, [near, _]), origin) = self.drivers.get(&animation)? else { return None };
         // The two leaves of one door are both near to its middle.

@@ -10,7 +10,6 @@ use crate::voxel::{Grid, GridWriter, Reach};
 impl Builder {
     /// Empties a part's cells where other parts have voxels, and `gap` layers around those. A source is
     /// never carved, so that a statement may name all the parts.
-    #[doc(hidden)]
     pub fn carve_by(&mut self, part: usize, sources: &[usize], gap: u32, origin: &Origin) -> Result<(), Diagnostic> {
         if sources.contains(&part) {
             return self.apply_patches(vec![(part, Patch::default())], origin);
@@ -32,7 +31,6 @@ impl Builder {
 
     /// Has the parts of the finished model agree on the colour of each visible cell that they share at rest. The
     /// `winners` decide it, in order, and then the latest part.
-    #[doc(hidden)]
     pub fn settle_z_fighting(&mut self, winners: Vec<usize>, origin: Origin) {
         let (all, _) = self.truce.get_or_insert((Vec::new(), origin));
         all.extend(winners);

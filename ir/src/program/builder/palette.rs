@@ -19,7 +19,6 @@ impl Builder {
     }
 
     /// Has every colour of the finished model go to the declared one that looks nearest.
-    #[doc(hidden)]
     pub fn snap_colors(&mut self, origin: Origin) {
         self.snap = Some(origin);
     }

@@ -21,7 +21,6 @@ impl Builder {
     }
 
     /// Gives a new part the origin and the +z of the block that it is defined in, as its pivot and its facing.
-    #[doc(hidden)]
     pub fn place_part(&mut self, part: usize, transform: &crate::geometry::Transform) -> Result<(), Diagnostic> {
         self.parts[part].part.facing = transform.forward().matrix3.z_axis.normalize_or(DVec3::Z);
         self.set_pivot(part, transform.point(DVec3::ZERO))
@@ -70,7 +69,6 @@ impl Builder {
     }
 
     /// Puts an animation in a layer by name, or with `None` leaves that to its joints.
-    #[doc(hidden)]
     pub fn set_layer(&mut self, animation: &str, layer: Option<String>) {
         if let Some(index) = self.animations.index_of(animation) {
             self.animations[index].animation.layer = layer;
@@ -93,7 +91,6 @@ impl Builder {
     }
 
     /// Whether an animation of this name is defined or required.
-    #[doc(hidden)]
     pub fn has_animation(&self, name: &str) -> bool {
         self.animations.index_of(name).is_some()
     }
@@ -110,7 +107,7 @@ impl Builder {
     }
 
     /// Adds a key, or replaces the one at that time. The joint may be defined later.
-    pub fn add_keyframe(&mut self, animation: usize, joint: &str, key: Keyframe) -> Result<(), Diagnostic> {
+    pub(crate) fn add_keyframe(&mut self, animation: usize, joint: &str, key: Keyframe) -> Result<(), Diagnostic> {
         check_name(joint)?;
         check_numbers(key.out_handle.into_iter().chain(key.in_handle).flatten().chain([key.value]))?;
         self.animations[animation].keys.entry(joint.into()).or_default().insert(key.time_ms, key);

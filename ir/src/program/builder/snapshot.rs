@@ -108,7 +108,6 @@ impl Answer {
     }
 }
 
-#[doc(hidden)]
 impl Builder {
     /// Has the program come with a snapshot, if it needs voxels. `earlier` is that of the statements that come first.
     pub fn keep_snapshot(&mut self, earlier: Option<Arc<Snapshot>>) {

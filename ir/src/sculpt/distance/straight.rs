@@ -58,7 +58,6 @@ impl DistanceShape {
     }
 
     /// The same, with its top as near to facing `up` as it can be. `up` must not lie along it.
-    #[doc(hidden)]
     pub fn rolled_beam([from, to]: [DVec3; 2], [width, height]: [f64; 2], up: Option<DVec3>) -> Self {
         let half = DVec3::new(width.max(1.0), height.max(1.0), from.distance(to) + 1.0) / 2.0;
         let level = Transform::facing(to - from);

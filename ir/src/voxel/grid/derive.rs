@@ -5,6 +5,7 @@ use crate::base::Diagnostic;
 use crate::geometry::Bounds;
 use crate::voxel::color::MaterialId;
 
+#[doc(hidden)]
 impl Grid {
     /// Merges several grids; a later one wins. `change` maps a grid's index and a voxel's material to the new material.
     pub fn united<'a>(

@@ -17,6 +17,7 @@ type Block = [Option<MaterialId>; 8];
 /// straight: the key has the block's place across that edge.
 type Edges = BTreeMap<(Block, Cell), Vec<Cell>>;
 
+#[doc(hidden)]
 impl Grid {
     /// The grid at half the resolution. A cell is occupied if any of its eight is, so that nothing thin vanishes.
     /// It takes one of the materials that show there, chosen so that each keeps its share of the surface.

@@ -58,6 +58,7 @@ impl Grid {
     }
 
     /// A reader for many look-ups.
+    #[doc(hidden)]
     pub fn reader(&self) -> GridReader<'_> {
         GridReader { grid: self, last: None }
     }
@@ -108,6 +109,7 @@ impl Grid {
     }
 
     /// The bricks that hold a voxel, with their places counted in bricks, sorted by x, then y, then z.
+    #[doc(hidden)]
     pub fn bricks(&self) -> Vec<(Key, &Brick)> {
         let mut bricks: Vec<_> = self.bricks.iter().map(|(&key, brick)| (key, brick)).collect();
         bricks.sort_unstable_by_key(|&(key, _)| rank(key));
@@ -115,11 +117,13 @@ impl Grid {
     }
 
     /// The number of bricks, which is what a pass over the grid costs.
+    #[doc(hidden)]
     pub fn brick_count(&self) -> usize {
         self.bricks.len()
     }
 
     /// The brick at a place counted in bricks.
+    #[doc(hidden)]
     pub fn brick(&self, place: Key) -> Option<&Brick> {
         self.bricks.get(&place)
     }

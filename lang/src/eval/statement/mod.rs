@@ -14,7 +14,6 @@ pub(crate) mod field;
 pub(crate) mod flags;
 mod flipbook;
 mod game;
-pub(crate) mod group;
 mod linting;
 mod motion;
 mod overlaps;
@@ -127,13 +126,10 @@ pub struct StatementSpec {
     /// Its verb.
     pub name: &'static str,
     /// Where the manual lists it.
-    #[doc(hidden)]
     pub heading: Heading,
     /// What it does to the model.
-    #[doc(hidden)]
     pub effect: Effect,
     /// A coarser `heading`, kept because it is public API.
-    #[doc(hidden)]
     pub group: group::Group,
     /// A statement that shows its use.
     pub example: &'static str,
@@ -349,7 +345,6 @@ impl FieldSpec {
     }
 
     /// Whether its value can be nothing but names.
-    #[doc(hidden)]
     pub fn takes_only_names(&self) -> bool {
         matches!(self.kind, FieldKind::Name | FieldKind::Names) && self.commas != field::Commas::Vector
     }
@@ -387,7 +382,6 @@ macro_rules! statement {
                 name: $name,
                 heading: $crate::eval::statement::Heading::$heading,
                 effect: $crate::eval::statement::Effect::$effect,
-                group: $crate::eval::statement::group::Group::of($crate::eval::statement::Heading::$heading),
                 example: $example,
                 doc: concat!($($doc, "\n"),+),
                 body: <Self as $crate::eval::statement::Run>::BODY,

@@ -98,9 +98,8 @@ impl Run for AddGait {
             origin: origin.clone(),
         };
         let direction = self.direction * frame.determinant().signum();
-        let keyed = evaluator
-            .builder
-            .add_styled_gait(walk, GaitStyle { direction, roll: self.roll, straightens: self.straightens });
+        let keyed =
+            evaluator.builder.add_gait(walk, GaitStyle { direction, roll: self.roll, straightens: self.straightens });
         for joint in evaluator.accept_or_halt(keyed, statement.span)? {
             evaluator.add_literal_keys(animation, &joint, Keying::Clear(origin.clone()));
         }

@@ -7,7 +7,6 @@ use std::fmt::Write;
 
 use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
 
-#[doc(hidden)]
 pub use self::search::search;
 use crate::eval::function::{self, FUNCTIONS, Function};
 use crate::eval::library::{STD, StdModule};

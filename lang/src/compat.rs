@@ -1,3 +1,0 @@
-//! Released items that the compiler itself no longer needs.
-
-pub use crate::eval::statement::group::Group;
