@@ -73,6 +73,6 @@ await call("export", { out: "../crane.glb" }, true);
 await call("export", { out: "crane.glb", for: "three" });
 const glb = readFileSync(`${root}/crane.glb`);
 assert.equal(JSON.parse(glb.subarray(20, 20 + glb.readUInt32LE(12)).toString()).animations[0].name, "sweep");
-assert(!readdirSync(root).some((name) => name.startsWith(".vxs-")));
+assert(!readdirSync(root).some((name) => name.startsWith(".vxs-") && name !== ".vxs-state"));
 await client.close();
 console.log("mcp: passed");

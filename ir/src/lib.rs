@@ -25,8 +25,8 @@ pub use glam::{DAffine3, DMat3, DVec3};
 
 pub use self::analysis::{Replay, Trace, footfalls, lint, lowest_points, status};
 pub use self::animate::{
-    ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying, Loan, Memo,
-    Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
+    BorrowedClip, ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying,
+    Memo, Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
 };
 pub use self::base::{
     Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, WorkLimit, check_name,
@@ -37,7 +37,7 @@ pub use self::program::{Builder, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
     JointDraft, JointKind, Keyframe, Link, MarkerKind, Part, Playback, Player, Requirement, Response, Rig, Role,
-    Socket, Stance, Track, Travel,
+    Socket, Stance, Track, Travel, humanoid,
 };
 pub use self::sculpt::{
     Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Operation, Outline, OutlineFault, Patch,

@@ -1,28 +1,15 @@
-//! The standard humanoid: its parts, their names in each engine, and its T-pose.
+//! Finds the standard humanoid in a rig, and puts it in a T-pose.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
+use vxs_ir::humanoid::{ARM, Bone, LEG, TRUNK};
 use vxs_ir::{Code, Diagnostic, Rig};
 
 use super::engine::BoneNames;
 
-/// Each row has our name, then the one that VRM gives it after the side, and then Unreal's.
-const TRUNK: [[&str; 3]; 5] = [
-    ["hips", "Hips", "pelvis"],
-    ["spine", "Spine", "spine_01"],
-    ["chest", "Chest", "spine_02"],
-    ["neck", "Neck", "neck_01"],
-    ["head", "Head", "head"],
-];
-const OPTIONAL: [&str; 2] = ["chest", "neck"];
-const ARM: [[&str; 3]; 3] =
-    [["upper_arm", "UpperArm", "upperarm"], ["lower_arm", "LowerArm", "lowerarm"], ["hand", "Hand", "hand"]];
-const LEG: [[&str; 3]; 3] =
-    [["upper_leg", "UpperLeg", "thigh"], ["lower_leg", "LowerLeg", "calf"], ["foot", "Foot", "foot"]];
-
 pub(super) struct Humanoid {
     pub(super) hips: usize,
-    /// Each part's index, its row of names, and for a limb whether it is truly on the left.
-    bones: Vec<(usize, [&'static str; 3], Option<bool>)>,
+    /// Each part's index, its bone, and for a limb whether it is truly on the left.
+    bones: Vec<(usize, Bone, Option<bool>)>,
     /// Each part's matrix in the T-pose.
     pub(super) t_pose: Vec<DAffine3>,
 }
@@ -37,17 +24,17 @@ impl Humanoid {
                 .with_hint(format!("its parts are {names}"))
         };
         let find = |name: String| rig.part(&name).ok_or_else(|| lacks(format!("it has no part `{name}`")));
-        let trunk = TRUNK.into_iter().filter(|row| !OPTIONAL.contains(&row[0]) || rig.part(row[0]).is_some());
+        let trunk = TRUNK.into_iter().filter(|bone| !bone.is_optional() || rig.part(bone.part).is_some());
         let mut bones =
-            trunk.map(|row| Ok((find(row[0].into())?, row, None))).collect::<Result<Vec<_>, Diagnostic>>()?;
+            trunk.map(|bone| Ok((find(bone.part.into())?, bone, None))).collect::<Result<Vec<_>, Diagnostic>>()?;
         let rest = rig.rest_pose();
         let place = |part: usize| rest[part].transform_point3(rig.parts[part].pivot);
         // Some scripts call the side at −x `l`, though a figure that faces +z has its left at +x.
         let is_crossed = place(find("upper_leg_l".into())?).x < place(find("upper_leg_r".into())?).x;
         let mut aims = vec![None; rig.parts.len()];
         for (side, is_left) in [("l", !is_crossed), ("r", is_crossed)] {
-            for (rows, way) in [(ARM, if is_left { DVec3::X } else { DVec3::NEG_X }), (LEG, DVec3::NEG_Y)] {
-                let [upper, lower, end] = rows.map(|row| find(format!("{}_{side}", row[0])));
+            for (limb, way) in [(ARM, if is_left { DVec3::X } else { DVec3::NEG_X }), (LEG, DVec3::NEG_Y)] {
+                let [upper, lower, end] = limb.map(|bone| find(format!("{}_{side}", bone.part)));
                 let chain = [bones[0].0, upper?, lower?, end?];
                 for pair in chain.windows(2) {
                     let mut above = rig.lineage(pair[1]);
@@ -57,7 +44,7 @@ impl Humanoid {
                     }
                 }
                 chain[1..].windows(2).for_each(|pair| aims[pair[0]] = Some((place(pair[1]) - place(pair[0]), way)));
-                bones.extend(chain[1..].iter().zip(rows).map(|(&part, row)| (part, row, Some(is_left))));
+                bones.extend(chain[1..].iter().zip(limb).map(|(&part, bone)| (part, bone, Some(is_left))));
             }
         }
         let feet: Vec<_> = bones.iter().filter(|bone| bone.1 == LEG[2]).map(|bone| bone.0).collect();
@@ -66,10 +53,10 @@ impl Humanoid {
 
     /// Each of its parts, with the name that an engine knows it by.
     pub(super) fn names(&self, style: BoneNames) -> impl Iterator<Item = (usize, String)> {
-        self.bones.iter().map(move |&(part, [_, plain, unreal], is_left)| {
+        self.bones.iter().map(move |&(part, Bone { vrm, unreal, .. }, is_left)| {
             let [word, letter] =
                 is_left.map_or(["", ""], |is_left| if is_left { ["Left", "_l"] } else { ["Right", "_r"] });
-            let pascal = format!("{word}{plain}");
+            let pascal = format!("{word}{vrm}");
             let name = match style {
                 BoneNames::Pascal => pascal,
                 BoneNames::Vrm => pascal[..1].to_lowercase() + &pascal[1..],

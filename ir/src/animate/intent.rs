@@ -13,7 +13,7 @@ use super::spring::{Outlines, Spring};
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
-use crate::rig::{Animation, Keyframe, Playback, Rig};
+use crate::rig::{Animation, Keyframe, Playback, Rig, Source};
 
 /// A step is about the cost of one joint's matrix.
 const ONE_ANIMATION: WorkLimit = WorkLimit {
@@ -96,14 +96,14 @@ impl Intent {
                 budget.bill(overlay.origin.clone());
                 let keyed = match &overlay.source {
                     ClipSource::Own(source) => overlay.key(&sources[source], &mut tracks, &self.images, &mut budget),
-                    ClipSource::Borrowed(loan) => {
+                    ClipSource::Borrowed(borrowed) => {
                         let is_busy = |joint: usize| {
                             !tracks.keys(joint).is_empty()
                                 || overlay.joints.as_ref().is_some_and(|joints| !joints.contains(&joint))
                                 || self.springs.iter().any(|spring| spring.joints.contains(&joint))
                                 || holds.iter().any(|hold| hold.joints.contains(&joint))
                         };
-                        let played = loan.play((&tree, &self.outlines), is_busy, &overlay.origin, &mut budget);
+                        let played = borrowed.play((&tree, &self.outlines), is_busy, &overlay.origin, &mut budget);
                         played.and_then(|(source, warning)| {
                             solved.warnings.extend(warning);
                             overlay.key(&source, &mut tracks, &self.images, &mut budget)
@@ -113,6 +113,7 @@ impl Intent {
                 keyed.map_err(|error| error.from_origin(&overlay.origin))?;
             }
             let asked = self.asked_of(index, tracks.animation.is_defined, &tree, &holds);
+            tracks.animation.released = asked.holds.iter().filter_map(|hold| hold.constraint?.released()).collect();
             let is_source = self.overlays.iter().any(|overlay| overlay.own_source() == Some(index));
             let memo = memo
                 .filter(|_| !is_source)
@@ -246,10 +247,12 @@ impl<'a> Asked<'a, '_> {
         budget: &mut Budget,
     ) -> Result<Vec<Unmet>, Diagnostic> {
         tracks.changed.clear();
+        tracks.source = Source::Spring;
         for (spring, joints) in &self.springs {
             budget.bill(spring.origin.clone());
             spring.key(joints, (tree, outlines), tracks, budget).map_err(|error| error.from_origin(&spring.origin))?;
         }
+        tracks.source = Source::Constraint;
         let unmet = constraint::solve(&self.holds, tracks, budget)?;
         // The legs must follow a body that has been moved since, unless they have been taken over.
         for plan in &self.gaits {

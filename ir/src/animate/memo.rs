@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use crate::base::{Origin, as_word};
-use crate::rig::{Animation, Interp, Joint, Keyframe, Link, Rig, Track};
+use crate::rig::{Animation, Interp, Joint, Keyframe, Link, Rig, Source, Track};
 
 /// Some animations as they were solved, each under a hash of all that decided it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,10 +20,13 @@ pub struct Memo(BTreeMap<u64, Entry>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
     /// Every track in order, by its joint's name.
-    tracks: Vec<(String, Vec<Key>)>,
+    tracks: Vec<Kept>,
     /// The work that solving took, which counts against the limit again.
     steps: u64,
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Kept(String, #[serde(with = "as_word")] Source, Vec<Key>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Key(u32, f64, #[serde(with = "as_word")] Interp, Option<[f64; 2]>, Option<[f64; 2]>);
@@ -44,9 +47,10 @@ impl Memo {
         };
         let rig = tracks.rig;
         let indices: BTreeMap<_, _> = rig.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
-        let track = |(name, keys): &(String, Vec<Key>)| Track {
+        let track = |Kept(name, source, keys): &Kept| Track {
             joint: Link { name: name.clone(), index: indices.get(name.as_str()).copied() },
             keys: keys.iter().map(key).collect(),
+            source: *source,
         };
         let tracks_now = entry.tracks.iter().map(track).collect();
         *tracks = Tracks::new(rig, Animation { tracks: tracks_now, ..tracks.animation.clone() });
@@ -55,7 +59,7 @@ impl Memo {
 
     pub(super) fn keep(&mut self, hash: u64, tracks: &Tracks, steps: u64) {
         let key = |key: &Keyframe| Key(key.time_ms, key.value, key.interp, key.out_handle, key.in_handle);
-        let track = |track: &Track| (track.joint.name.clone(), track.keys.iter().map(key).collect());
+        let track = |track: &Track| Kept(track.joint.name.clone(), track.source, track.keys.iter().map(key).collect());
         self.0.insert(hash, Entry { tracks: tracks.animation.tracks.iter().map(track).collect(), steps });
     }
 }

@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::borrow::Loan;
-use super::fit::Samples;
+use super::borrow::BorrowedClip;
 use super::keys::tidy;
-use super::tracks::{Moments, Tracks};
+use super::sampling::{Moments, Samples};
+use super::tracks::Tracks;
 use crate::base::{Budget, Diagnostic, Origin, swap_sides};
 use crate::rig::{Event, Flip, GaitFoot, JointKind, Keyframe, Travel};
 
@@ -40,7 +40,7 @@ pub enum ClipSource {
     /// The animation with this index.
     Own(usize),
     /// A clip of a file.
-    Borrowed(Loan),
+    Borrowed(BorrowedClip),
 }
 
 impl Overlay {
@@ -63,7 +63,7 @@ impl Overlay {
         // A borrowed clip has keys at both its ends, so they mean the same in a loop and outside one.
         let is_alike = source.loops() == tracks.loops() || self.own_source().is_none();
         let is_copy = self.cycles == 1 && self.phase.fract() == 0.0 && is_alike;
-        for from in source.animation.tracks.iter().filter_map(|track| track.joint.index) {
+        for (track, from) in source.animation.tracks.iter().filter_map(|track| Some((track, track.joint.index?))) {
             let (to, sign) = if self.is_mirrored { images[from] } else { (from, 1.0) };
             if self.joints.as_ref().is_none_or(|joints| joints.contains(&to)) {
                 let joints = ([from, to], sign * self.weight);
@@ -71,6 +71,7 @@ impl Overlay {
                     (is_copy && tracks.keys(to).is_empty()).then(|| self.copied(source, tracks, joints)).flatten();
                 let keys = copied.map_or_else(|| self.summed(source, tracks, joints, budget), Ok)?;
                 budget.spend(4 * keys.len() as u64)?;
+                tracks.source = track.source;
                 tracks.set(to, keys);
             }
         }
@@ -114,7 +115,7 @@ impl Overlay {
         budget: &mut Budget,
     ) -> Result<Vec<Keyframe>, Diagnostic> {
         let (joint, length) = (&tracks.rig.joints[from], f64::from(source.period()));
-        let Moments { times, mut jumps } = source.moments(&[from], STEP_MS, Moments::none())?;
+        let Moments { times, mut jumps } = source.moments(&[from], STEP_MS, Moments::default())?;
         budget.spend(10 * times.len() as u64 * u64::from(self.cycles))?;
         // A wheel goes on from where its last cycle ended. Anything else that does not close starts again with a jump.
         let change = source.value(from, length) - source.value(from, 0.0);

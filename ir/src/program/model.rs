@@ -1,6 +1,6 @@
 //! A checked program, and the voxels that it compiles to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -35,12 +35,6 @@ pub struct Program {
     pub(crate) notices: Vec<(String, Origin)>,
     pub(crate) unmet: Vec<Unmet>,
     pub(crate) clashes: Vec<Clash>,
-    /// The two parts of each pin that lets go, in one animation or in all.
-    pub(crate) releases: Vec<(Option<usize>, [usize; 2])>,
-    /// The joints that springs move.
-    pub(crate) sprung: BTreeSet<usize>,
-    /// The statements that borrow a clip.
-    pub(crate) loans: BTreeSet<Span>,
     pub(crate) memo: Option<Memo>,
     pub(crate) snapshot: Option<Arc<Snapshot>>,
     pub(crate) rig_follows_voxels: bool,
@@ -213,9 +207,6 @@ impl Program {
             notices: Vec::new(),
             unmet: Vec::new(),
             clashes: Vec::new(),
-            releases: Vec::new(),
-            sprung: BTreeSet::new(),
-            loans: BTreeSet::new(),
             memo: None,
             snapshot: None,
             rig_follows_voxels: false,
@@ -307,7 +298,7 @@ impl Model {
     pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
         let mut model = self.clone();
         // These name animations by their indices.
-        (model.program.unmet, model.program.clashes, model.program.releases) = Default::default();
+        (model.program.unmet, model.program.clashes) = Default::default();
         model.program.rig.animations = vec![animation.clone()];
         model
     }

@@ -44,6 +44,7 @@ impl Rig {
                 .events
                 .retain(|event| event.part.as_ref().is_none_or(|name| rig.parts.iter().any(|part| part.name == *name)));
             (animation.requirement, animation.travel, animation.feet) = (None, None, Vec::new());
+            animation.released.clear();
             animation.has_keys()
         });
         rig

@@ -5,6 +5,7 @@ mod curve;
 mod draft;
 mod excerpt;
 mod game;
+pub mod humanoid;
 mod player;
 mod pose;
 mod reframe;
@@ -173,6 +174,8 @@ pub struct Animation {
     pub origin: Origin,
     /// The feet of its gaits.
     pub(crate) feet: Vec<GaitFoot>,
+    /// The pairs of parts that a pin joins for only some of it.
+    pub(crate) released: Vec<[usize; 2]>,
 }
 
 /// The keys of one joint in one animation.
@@ -183,6 +186,20 @@ pub struct Track {
     pub joint: Link,
     /// At least one key, in strictly rising time.
     pub keys: Vec<Keyframe>,
+    pub(crate) source: Source,
+}
+
+crate::choice! {
+    /// What made a track's keys.
+    pub(crate) enum Source {
+        /// The script's own keys, poses and waves.
+        Author = "author",
+        Gait = "gait",
+        Spring = "spring",
+        Constraint = "constraint",
+        /// A clip of another program's file.
+        Borrowed = "borrowed",
+    }
 }
 
 crate::choice! {
@@ -316,6 +333,7 @@ impl Animation {
             driver: None,
             origin,
             feet: Vec::new(),
+            released: Vec::new(),
         }
     }
 }

@@ -238,7 +238,7 @@ fn what_is_not_matched_is_named_and_can_be_mapped() {
 }
 
 #[test]
-fn a_bad_loan_is_refused_at_its_line() {
+fn a_clip_that_cannot_be_borrowed_is_refused_at_its_line() {
     let (file, line) = (walker(true, 0.0), FIGURE.lines().count() + 1);
     for (fields, code) in [
         ("path=\"w.gltf\" clip=\"wlak\"", "undefined-animation"),

@@ -3,12 +3,12 @@
 use glam::{DAffine3, DVec3, FloatExt};
 
 use super::Target;
-use super::humanoid::Role;
 use super::matching::Matching;
 use crate::animate::skeleton::Skeleton;
 use crate::animate::tree::Tree;
 use crate::geometry::Axis;
 use crate::rig::JointKind;
+use crate::rig::humanoid::Role;
 
 /// A foot is planted while it is within this share of its leg's length from the ground.
 const PLANTED: f64 = 0.03;

@@ -3,10 +3,10 @@
 use glam::{DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::humanoid::{self, Member, Role, Roles, SIDES, Side};
-use super::{Loan, Target};
+use super::{BorrowedClip, Target};
 use crate::animate::skeleton::Skeleton;
 use crate::base::{Code, Diagnostic};
+use crate::rig::humanoid::{self, Member, Role, Roles, SIDES, Side};
 
 pub(super) struct Matching {
     /// For each part.
@@ -17,24 +17,16 @@ pub(super) struct Matching {
     pub(super) roles: [Roles; 2],
 }
 
-/// A limb's segments, each with the role that it points at.
-const SEGMENTS: [(Role, Role); 4] = [
-    (Role::UpperArm, Role::LowerArm),
-    (Role::LowerArm, Role::Hand),
-    (Role::UpperLeg, Role::LowerLeg),
-    (Role::LowerLeg, Role::Foot),
-];
-
 impl Matching {
-    pub(super) fn of(loan: &Loan, target: &Target) -> Result<Self, Diagnostic> {
-        let (skeleton, rig) = (&*loan.skeleton, target.tree.rig);
+    pub(super) fn of(borrowed: &BorrowedClip, target: &Target) -> Result<Self, Diagnostic> {
+        let (skeleton, rig) = (&*borrowed.skeleton, target.tree.rig);
         let parts: Vec<Member> = rig.parts.iter().map(|part| (part.name.as_str(), part.parent_index())).collect();
         let bones: Vec<Member> = skeleton.bones.iter().map(|bone| (bone.name.as_str(), bone.parent)).collect();
         let key = |name: &str| {
             let (words, side) = humanoid::words(name);
             (words.concat(), side as u8)
         };
-        let is_keyed = |bone: usize| skeleton.clips[loan.clip].channels.iter().any(|channel| channel.bone == bone);
+        let is_keyed = |bone: usize| skeleton.clips[borrowed.clip].channels.iter().any(|channel| channel.bone == bone);
         let mut by_name = FxHashMap::default();
         for (bone, (name, _)) in bones.iter().enumerate().filter(|(_, (name, _))| !name.is_empty()) {
             by_name
@@ -55,7 +47,7 @@ impl Matching {
         if namesakes.iter().all(Option::is_some) {
             found = namesakes;
         }
-        for (part, name) in &loan.map {
+        for (part, name) in &borrowed.map {
             let undefined = || {
                 let error = Code::UndefinedName.error(format!("the file has no bone called `{name}`"));
                 error
@@ -101,7 +93,7 @@ impl Matching {
     pub(super) fn segment(&self, part: usize, target: &Target) -> Option<(DVec3, [usize; 2])> {
         let [parts, bones] = &self.roles;
         let (&(role, side), _) = parts.iter().find(|(_, own)| **own == part)?;
-        let next = |role: Role| SEGMENTS.iter().find(|segment| segment.0 == role).map(|segment| (segment.1, side));
+        let next = |role: Role| role.next_in_limb().map(|next| (next, side));
         let mut end = next(role)?;
         if !parts.contains_key(&end) {
             end = next(end.0).filter(|further| bones.contains_key(further)).unwrap_or(end);

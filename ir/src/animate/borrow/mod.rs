@@ -3,7 +3,6 @@
 //! Each part turns as its bone does, once their rests are brought together. Distances are scaled by the legs' lengths.
 //! Then the legs are bent so that the feet go where the file's do, and stay put while they are planted.
 
-mod humanoid;
 mod legs;
 mod matching;
 mod playing;
@@ -14,20 +13,20 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use self::humanoid::Role;
 use self::matching::Matching;
 use self::playing::Playing;
-use super::fit::Samples;
+use super::sampling::Samples;
 use super::skeleton::Skeleton;
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin};
-use crate::rig::{Animation, JointKind, Playback};
+use crate::rig::humanoid::{self, Role};
+use crate::rig::{Animation, JointKind, Playback, Source};
 
 /// A clip of a file, as it is asked for.
 #[derive(Clone, Debug)]
-pub struct Loan {
+pub struct BorrowedClip {
     /// The file's bones and clips.
     pub skeleton: Arc<Skeleton>,
     /// The index of the clip.
@@ -46,7 +45,7 @@ pub(super) struct Target<'a> {
     ground: f64,
 }
 
-impl Loan {
+impl BorrowedClip {
     /// The clip's length.
     pub fn period_ms(&self) -> u32 {
         self.skeleton.clips[self.clip].period_ms()
@@ -86,6 +85,7 @@ impl Loan {
             ..Animation::new(&clip.name, playback, origin.clone())
         };
         let mut tracks = Tracks::new(rig, animation);
+        tracks.source = Source::Borrowed;
         for (index, joint) in rig.joints.iter().enumerate() {
             // A loop that lacks its last frame is closed. A greater gap is a spin or a journey.
             let gap = Some(poses[poses.len() - 1][index] - poses[0][index]).filter(|gap| loops && gap.abs() < 0.7);

@@ -2,17 +2,17 @@
 
 use glam::{DMat3, DVec3};
 
-use super::humanoid::Role;
 use super::legs::{Footing, Leg, legs};
 use super::matching::{Matching, arc};
 use super::puppet::{Attitude, Puppet};
-use super::{Loan, Target};
+use super::{BorrowedClip, Target};
 use crate::animate::skeleton::rotation_in;
 use crate::animate::tidy;
+use crate::rig::humanoid::Role;
 use crate::rig::{GaitFoot, JointKind, Travel};
 
 pub(super) struct Playing<'a> {
-    loan: &'a Loan,
+    borrowed: &'a BorrowedClip,
     target: &'a Target<'a>,
     matching: &'a Matching,
     loops: bool,
@@ -43,8 +43,8 @@ struct Follower {
 }
 
 impl<'a> Playing<'a> {
-    pub(super) fn new(loan: &'a Loan, target: &'a Target<'a>, matching: &'a Matching, loops: bool) -> Self {
-        let (tree, rig, rest) = (target.tree, target.tree.rig, Bones::of(loan, matching, None));
+    pub(super) fn new(borrowed: &'a BorrowedClip, target: &'a Target<'a>, matching: &'a Matching, loops: bool) -> Self {
+        let (tree, rig, rest) = (target.tree, target.tree.rig, Bones::of(borrowed, matching, None));
         let followed = |part: usize| Some((part, matching.bones[part]?));
         let follower = |(part, bone): (usize, usize)| {
             let above = rig.lineage(part).skip(1).find_map(followed);
@@ -62,7 +62,7 @@ impl<'a> Playing<'a> {
             Follower { part, bone, above, slides }
         };
         let followers: Vec<_> = rig.parents_first().into_iter().filter_map(followed).map(follower).collect();
-        let legs = legs(target, matching, &loan.skeleton, &rest.places);
+        let legs = legs(target, matching, &borrowed.skeleton, &rest.places);
         let spread = |points: Vec<DVec3>| {
             let middle = points.iter().sum::<DVec3>() / points.len() as f64;
             points.iter().map(|point| point.distance(middle)).sum::<f64>()
@@ -83,16 +83,16 @@ impl<'a> Playing<'a> {
         };
         let (rise, alignments) =
             (legs.iter().map(rise).sum::<f64>() / legs.len().max(1) as f64, matching.alignments(target, &rest.places));
-        Self { loan, target, matching, loops, rest, alignments, legs, scale, followers, rise }
+        Self { borrowed, target, matching, loops, rest, alignments, legs, scale, followers, rise }
     }
 
     /// Each joint's value at each time, and how the model travels.
     pub(super) fn poses(&self, times: &[u32]) -> (Vec<Vec<f64>>, Option<Travel>) {
         let (mut moments, period) = (
-            Vec::from_iter(times.iter().map(|&time| Bones::of(self.loan, self.matching, Some(time)))),
-            f64::from(self.loan.period_ms()),
+            Vec::from_iter(times.iter().map(|&time| Bones::of(self.borrowed, self.matching, Some(time)))),
+            f64::from(self.borrowed.period_ms()),
         );
-        let is_in_place = self.loan.is_in_place.unwrap_or(self.loops);
+        let is_in_place = self.borrowed.is_in_place.unwrap_or(self.loops);
         let root = self.followers[0].bone;
         let travel = (moments[moments.len() - 1].places[root] - moments[0].places[root]).with_y(0.0);
         for (bones, &time) in moments.iter_mut().zip(times).filter(|_| is_in_place) {
@@ -205,7 +205,7 @@ impl<'a> Playing<'a> {
         };
         let (velocity, length) =
             (DVec3::new(median(0), 0.0, median(2)), self.legs.first().map_or(0.0, |leg| leg.length));
-        let is_walk = velocity.length() * f64::from(self.loan.period_ms()) > 0.25 * length;
+        let is_walk = velocity.length() * f64::from(self.borrowed.period_ms()) > 0.25 * length;
         // A sway to the side is no part of a walk's heading.
         let across = velocity.abs().cmplt(DVec3::splat(0.1 * velocity.length()));
         if is_walk { DVec3::select(across, DVec3::ZERO, velocity) } else { DVec3::ZERO }
@@ -257,9 +257,10 @@ impl<'a> Playing<'a> {
 
 impl Bones {
     /// At a time of the clip, or else at rest.
-    fn of(loan: &Loan, Matching { view, .. }: &Matching, time_ms: Option<u32>) -> Self {
-        let channels = &loan.skeleton.clips[loan.clip].channels;
-        let pose = time_ms.map_or_else(|| loan.skeleton.rest_pose(), |time| loan.skeleton.pose(channels, time.into()));
+    fn of(borrowed: &BorrowedClip, Matching { view, .. }: &Matching, time_ms: Option<u32>) -> Self {
+        let channels = &borrowed.skeleton.clips[borrowed.clip].channels;
+        let pose =
+            time_ms.map_or_else(|| borrowed.skeleton.rest_pose(), |time| borrowed.skeleton.pose(channels, time.into()));
         let turns =
             pose.iter().map(|bone| *view * rotation_in(&bone.matrix3).unwrap_or(DMat3::IDENTITY) * view.transpose());
         let places = pose

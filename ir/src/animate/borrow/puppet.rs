@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::legs::Leg;
 use crate::animate::skeleton::rotation_in;
+use crate::animate::solve::{Bond, Goal, Linkage, Variable};
 use crate::animate::tree::Tree;
 use crate::rig::JointKind;
 
@@ -46,7 +47,8 @@ impl<'a> Puppet<'a> {
         self.through(&self.tree.path(part, None))
     }
 
-    /// Sets each of a part's own hinges in turn to its best angle, until none changes. Starting from the last moment's
+    /// Sets each of a part's own hinges in turn to its best angle, until none changes, which is coordinate
+    /// descent. Starting from the last moment's
     /// angles keeps the motion continuous where two hinges line up.
     pub(super) fn turn(&mut self, part: usize, wanted: &Attitude) {
         const MOST_SWEEPS: usize = 40;
@@ -93,8 +95,8 @@ impl<'a> Puppet<'a> {
         Some(Bend { angle, hip, sides: [thigh.length(), shin.length(), (ankle - hip).dot(axis)] })
     }
 
-    /// Bends a knee to one side, so that the ankle is as far from the hip as a goal is. Solving that by steps would let a
-    /// straight knee bend either way.
+    /// Bends a knee to one side, so that the ankle is as far from the hip as a goal is, by the law of cosines.
+    /// Solving that by steps would let a straight knee bend either way.
     pub(super) fn fold(&mut self, leg: &Leg, goal: DVec3, side: f64) {
         let (Some(knee), Some(Bend { angle, hip, sides: [thigh, shin, aside] })) = (leg.knee, self.knee(leg)) else {
             return;
@@ -106,46 +108,33 @@ impl<'a> Puppet<'a> {
     }
 
     /// Moves some joints as little as it can to take a point of a part to a goal, and returns what is still missing.
-    /// `damping` is in voxels; hinges need some, so that a straight limb does not thrash.
+    /// A joint whose lever is shorter than `least_lever` hardly moves, so that a straight limb does not spin.
     pub(super) fn reach(
         &mut self,
         joints: &[usize],
         (part, point): (usize, DVec3),
-        goal: DVec3,
-        damping: f64,
+        target: DVec3,
+        least_lever: f64,
     ) -> DVec3 {
-        const MOST_STEPS: usize = 12;
-        let (path, mut missing) = (self.tree.path(part, None), DVec3::ZERO);
-        for step in 0..=MOST_STEPS {
-            let (mut frame, mut moving) = (DAffine3::IDENTITY, Vec::with_capacity(joints.len()));
-            for &index in &path {
-                let joint = &self.tree.rig.joints[index];
-                frame *= joint.matrix(self.values[index]);
-                moving.extend(joints.contains(&index).then_some((index, joint, frame)));
-            }
-            let at = frame.transform_point3(point);
-            missing = goal - at;
-            if missing.length() < 1e-3 || step == MOST_STEPS || moving.is_empty() {
-                break;
-            }
-            let effect = |&(index, joint, frame): &(usize, &crate::rig::Joint, DAffine3)| {
-                let axis = frame.matrix3 * joint.right_handed_direction();
-                let effect = match joint.kind {
-                    JointKind::Rotation => axis.normalize_or_zero().cross(at - frame.transform_point3(joint.pivot)),
-                    _ => axis,
-                };
-                let is_stopped =
-                    joint.clamp(self.values[index] + 1e-9f64.copysign(effect.dot(missing))) == self.values[index];
-                if is_stopped { DVec3::ZERO } else { effect }
-            };
-            let effects: Vec<_> = moving.iter().map(effect).collect();
-            let square = |effect: &DVec3| DMat3::from_cols(*effect * effect.x, *effect * effect.y, *effect * effect.z);
-            let ease = DMat3::IDENTITY * (damping * (damping + 20.0 * missing.length()) + 1e-6);
-            let pull = effects.iter().map(square).fold(ease, |sum, own| sum + own).inverse() * missing;
-            for (&(index, joint, _), effect) in moving.iter().zip(effects).filter(|_| pull.is_finite()) {
-                self.values[index] = joint.clamp(self.values[index] + effect.dot(pull));
-            }
+        let missing = target - self.matrix(part).transform_point3(point);
+        if joints.is_empty() || missing.length() < 1e-3 {
+            return missing;
         }
-        missing
+        let variable = |&joint: &usize| {
+            let variable = Variable::new(self.tree.rig, joint);
+            // Steps are short, so a slide's unit must span the way that it has to go.
+            Variable { unit: if variable.turns() { 1.0 } else { 4.0 * missing.length().max(1.0) }, ..variable }
+        };
+        let bond = Bond::new(self.tree.paths_between(part, None), vec![Goal::Meet { point, target }]);
+        let Ok(mut linkage) = Linkage::new(self.tree.rig, joints.iter().map(variable).collect(), vec![bond]) else {
+            return missing;
+        };
+        linkage.stiffness = least_lever * least_lever;
+        linkage.set_others(|joint| self.values[joint]);
+        let mut values: Vec<_> =
+            linkage.variables.iter().map(|variable| variable.clamp(self.values[variable.index])).collect();
+        linkage.approach(&mut values);
+        joints.iter().zip(values).for_each(|(&joint, value)| self.values[joint] = value);
+        target - self.matrix(part).transform_point3(point)
     }
 }

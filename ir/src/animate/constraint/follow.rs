@@ -212,7 +212,7 @@ impl<'a, 'b> Follower<'a, 'b> {
         (0..own.len()).filter(|&at| self.linkage.variables[at].is_locked).for_each(|at| solved[at] = own[at]);
         if largest(&self.linkage.gaps(&solved, &own)) < 0.15 && self.linkage.measure(&own) < 1e-8 {
             solved.clone_from(&own);
-            self.linkage.find_effects();
+            self.linkage.find_jacobian();
         } else {
             let (start, squares) = (solved.clone(), self.linkage.approach(&mut solved));
             // The nearest pose can move as fast as the goals do.

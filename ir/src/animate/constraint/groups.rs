@@ -23,7 +23,7 @@ pub(crate) fn solve<'a>(
             budget.bill(group[0].origin.clone());
             let Keyed { tracks: keyed, unmet } =
                 key(&group, tracks, budget).map_err(|error| error.from_origin(group[0].origin))?;
-            keyed.into_iter().for_each(|(joint, keys)| tracks.set(joint, keys));
+            keyed.into_iter().for_each(|(joint, keys)| tracks.set_unless_resting(joint, keys));
             Ok::<_, Diagnostic>(unmet)
         };
         let joints = groups.iter().flatten().flat_map(|&hold| &holds[hold].joints).filter(|_| groups.len() > 1);

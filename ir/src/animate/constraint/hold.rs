@@ -3,8 +3,9 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Constraint, ConstraintKind, Place, Window};
+use crate::animate::sampling::Moments;
 use crate::animate::solve::{Bond, Goal};
-use crate::animate::tracks::{Moments, Tracks};
+use crate::animate::tracks::Tracks;
 use crate::animate::tree::Tree;
 use crate::base::{Code, Diagnostic, Origin};
 use crate::rig::JointKind;

@@ -3,11 +3,11 @@
 use super::follow::{Follower, Sample};
 use super::route::Router;
 use super::{Hold, Miss, Unmet};
-use crate::animate::fit::Samples;
+use crate::animate::sampling::{Moments, Samples};
 use crate::animate::solve::{Cause, VOXELS_PER_RADIAN};
-use crate::animate::tracks::{Moments, Tracks};
+use crate::animate::tracks::Tracks;
 use crate::base::{Budget, Diagnostic};
-use crate::rig::{Keyframe, Link, Track};
+use crate::rig::{Keyframe, Link, Source, Track};
 
 /// What is promised, in voxels.
 const MOST_MISS: f64 = 0.1;
@@ -28,7 +28,7 @@ pub(super) fn key<'a>(holds: &[&Hold<'a>], tracks: &Tracks<'a>, budget: &mut Bud
     budget.spend(joints.len() as u64 * 100)?;
     joints.sort_unstable();
     joints.dedup();
-    let mut moments = Moments::none();
+    let mut moments = Moments::default();
     holds.iter().for_each(|hold| hold.add_moments(tracks, &mut moments));
     let (moments, mut follower) = (tracks.moments(&joints, STEP_MS, moments)?, Follower::new(holds, tracks)?);
     if follower.is_met_already(&moments) {
@@ -49,11 +49,7 @@ pub(super) fn key<'a>(holds: &[&Hold<'a>], tracks: &Tracks<'a>, budget: &mut Bud
         route.sort_by_key(|sample| sample.time_ms);
     }
     let unmet = follower.unmet(&route, &fitted, budget)?;
-    let is_needed = |joint: usize, keys: &[Keyframe]| {
-        keys.len() > 1 || !tracks.keys(joint).is_empty() || (keys[0].value - tracks.rig.joints[joint].rest).abs() > 1e-5
-    };
-    let fitted = fitted.into_iter().filter_map(|track| Some((track.joint.index?, track.keys)));
-    Ok(Keyed { tracks: fitted.filter(|(joint, keys)| is_needed(*joint, keys)).collect(), unmet })
+    Ok(Keyed { tracks: fitted.into_iter().filter_map(|track| Some((track.joint.index?, track.keys))).collect(), unmet })
 }
 
 impl Follower<'_, '_> {
@@ -83,6 +79,7 @@ impl Follower<'_, '_> {
             Track {
                 joint: Link::to("", variable.index),
                 keys: samples.fit(variable.joint, tolerance / lever, origins[index]),
+                source: Source::Constraint,
             }
         };
         (0..self.levers.len()).map(fit).collect()

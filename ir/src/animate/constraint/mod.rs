@@ -63,11 +63,11 @@ pub struct Place {
 }
 
 impl Constraint {
-    /// If it pins two parts together for only some of the time, its animation and those parts.
-    pub(crate) fn release(&self) -> Option<(Option<usize>, [usize; 2])> {
+    /// The two parts that it pins together, if it does so for only some of the time.
+    pub(crate) fn released(&self) -> Option<[usize; 2]> {
         let is_pin = matches!(self.kind, ConstraintKind::Pin | ConstraintKind::AlignedPin);
         let parts = [self.place.part?, self.target.as_ref()?.part?];
-        (is_pin && (self.window.from_ms > 0 || self.window.to_ms.is_some())).then_some((self.animation, parts))
+        (is_pin && (self.window.from_ms > 0 || self.window.to_ms.is_some())).then_some(parts)
     }
 }
 

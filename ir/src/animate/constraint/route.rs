@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use super::follow::{Follower, MET, Sample};
 use super::hold::smooth;
+use crate::animate::sampling::{Moments, WIDEST_TURN};
 use crate::animate::solve::largest;
-use crate::animate::tracks::{Moments, WIDEST_TURN};
 use crate::base::{Budget, Diagnostic};
 
 /// A gap between a loop's ends that is only rounding, in radians.

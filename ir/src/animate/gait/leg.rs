@@ -22,8 +22,6 @@ pub(super) struct Leg<'a> {
     pub(super) home: DVec3,
     pub(super) sole: [DVec3; 4],
     pub(super) keeps: Keeps,
-    /// Whether it comes so near to straight that plain steps would overshoot.
-    pub(super) straightens: bool,
     linkage: Linkage<'a>,
     /// The way that the model faces.
     forward: DVec3,
@@ -78,7 +76,6 @@ impl<'a> Leg<'a> {
             home: underside(&sole, rest),
             sole,
             keeps: Keeps { level: false, heading: false },
-            straightens: false,
             linkage: Linkage::new(rig, variables, vec![bond])?,
             forward,
             axes: [DVec3::Y, forward].map(|axis| rest.inverse().transform_vector3(axis)),
@@ -182,11 +179,8 @@ impl<'a> Leg<'a> {
     pub(super) fn reach(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold) -> Stance {
         let mut values = self.bend.clone();
         self.aim(value_of, foothold);
-        if self.straightens {
-            self.linkage.approach(&mut values);
-        } else {
-            self.linkage.descend(&mut values);
-        }
+        self.linkage.approach(&mut values);
+        self.linkage.measure(&values);
         self.stance(values)
     }
 

@@ -14,7 +14,7 @@ use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
 use crate::geometry::snap;
-use crate::rig::{Animation, Event, GaitFoot, JointKind, Travel};
+use crate::rig::{Animation, Event, GaitFoot, JointKind, Source, Travel};
 
 /// Joint matrices that the gaits of one model may compute.
 pub(super) const WORK: WorkLimit = WorkLimit {
@@ -180,6 +180,7 @@ impl Plan {
 
     /// Keys the legs, and with `keys_body` the body too.
     pub(super) fn key<'a>(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>, keys_body: bool) -> Result<(), Diagnostic> {
+        tracks.source = Source::Gait;
         let legs = self.legs(tree)?;
         let (paths, mut refusal) = (Paths::new(self, &legs, tracks.animation.period_ms)?, None);
         for mut legs in self.attempts(legs, tree)? {
@@ -220,7 +221,6 @@ impl Plan {
         let prepared = |may_be_above: bool| {
             let mut legs = legs.clone();
             for leg in &mut legs {
-                leg.straightens = self.style.straightens || !self.stiff_feet.is_empty();
                 leg.prepare(Keeps { level: leg.has_ankle(may_be_above), heading: false }, &rests);
             }
             legs

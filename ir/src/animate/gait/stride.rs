@@ -3,12 +3,12 @@
 use super::body;
 use super::leg::{Leg, Stance};
 use super::path::Paths;
-use crate::animate::keys::tidy;
+use crate::animate::sampling::Samples;
 use crate::animate::solve::Cause;
 use crate::animate::tracks::Tracks;
 use crate::base::{Code, Diagnostic};
 use crate::geometry::Axis;
-use crate::rig::{Interp, Keyframe};
+use crate::rig::Keyframe;
 
 /// How far a planted foot may miss its place, in voxels.
 const MOST_MISS: f64 = 0.1;
@@ -70,20 +70,11 @@ impl<'a> Strider<'a, '_> {
             return Err(self.explain(&Miss { leg, time_ms, stance: stance.clone() }, &tracks));
         }
         for (leg, stances) in self.legs.iter().zip(keyed) {
+            let times: Vec<_> = stances.iter().map(|(time, _)| *time).collect();
             for (place, joint) in leg.solved_joints().into_iter().enumerate() {
-                let key = |(time, stance): &(u32, Stance)| {
-                    Keyframe::new(
-                        *time,
-                        tracks.rig.joints[joint].clamp(tidy(stance.values[place])),
-                        Interp::Linear,
-                        origin.clone(),
-                    )
-                };
-                let mut keys: Vec<_> = stances.iter().map(key).collect();
-                if keys.iter().all(|key| (key.value - keys[0].value).abs() < 1e-5) {
-                    keys.truncate(1);
-                }
-                tracks.merge(joint, keys);
+                let values: Vec<_> = stances.iter().map(|(_, stance)| stance.values[place]).collect();
+                let samples = Samples { times: &times, values: &values, jumps: &Default::default() };
+                tracks.merge(joint, samples.lines(&tracks.rig.joints[joint], origin));
             }
         }
         Ok(tracks)

@@ -130,9 +130,9 @@ impl Linkage<'_> {
             let mut posed = values.to_vec();
             self.advance(&mut posed, &self.scattered(seed), 1.0);
             self.measure(&posed);
-            self.find_effects();
-            for effect in &self.bonds[bond].effects {
-                let new = ways.iter().fold(*effect, |effect, way| effect.reject_from_normalized(*way));
+            self.find_jacobian();
+            for derivative in &self.bonds[bond].jacobian {
+                let new = ways.iter().fold(*derivative, |derivative, way| derivative.reject_from_normalized(*way));
                 if new.length() > 1e-3 {
                     ways.push(new.normalize());
                     aside = aside.reject_from(new);

@@ -1,6 +1,7 @@
 //! Stepping from some values of a linkage's joints to ones that meet its goals.
 //!
-//! The damping grows with the error, which keeps each step short and an unreachable target steady.
+//! The method is Levenberg–Marquardt. Its damping grows with the error, as in Sugihara's "Solvability-Unconcerned Inverse
+//! Kinematics by the Levenberg–Marquardt Method" (2011), which keeps each step short and an unreachable target steady.
 
 use super::linkage::Linkage;
 
@@ -12,30 +13,20 @@ const PRECISION: f64 = 2e-4;
 const STEPS: [f64; 2] = [1e-6, 0.5];
 
 impl Linkage<'_> {
-    /// Takes every step as it comes. Stored gaits owe their exact poses to this path, so it must not change.
-    pub(crate) fn descend(&mut self, values: &mut [f64]) {
-        let mut step = Vec::new();
-        for _ in 0..MOST_ITERATIONS {
-            let squares = self.measure(values);
-            self.find_effects();
-            let is_held = self.held_against(values, &self.slopes());
-            self.step(None, squares + LEAST_DAMPING, &is_held, &mut step);
-            if self.advance(values, &step, 1.0) < STEPS[0] {
-                break;
-            }
-        }
-        self.measure(values);
-    }
-
     /// Takes only steps that lessen the errors, and fits the damping to how they go. Returns the squares of those left.
     pub(crate) fn approach(&mut self, values: &mut [f64]) -> f64 {
-        let (mut squares, mut caution) = (self.measure(values), 1.0);
+        let (mut squares, mut damping_scale) = (self.measure(values), 1.0);
         let (mut step, mut trial) = (Vec::new(), values.to_vec());
         for _ in 0..MOST_ITERATIONS {
             if squares < PRECISION * PRECISION {
                 break;
             }
-            self.step_within_ranges(values, None, caution * (squares + LEAST_DAMPING), &mut step);
+            self.step_within_ranges(
+                values,
+                None,
+                damping_scale * (squares + LEAST_DAMPING) + self.stiffness,
+                &mut step,
+            );
             trial.copy_from_slice(values);
             if self.advance(&mut trial, &step, (STEPS[1] / largest(&step)).min(1.0)) < STEPS[0] {
                 break;
@@ -47,9 +38,9 @@ impl Linkage<'_> {
                 if gain < 1e-7 {
                     break;
                 }
-                caution = if gain < 0.9 { (caution / 2.0).max(1e-4) } else { caution };
+                damping_scale = if gain < 0.9 { (damping_scale / 2.0).max(1e-4) } else { damping_scale };
             } else {
-                caution *= 8.0;
+                damping_scale *= 8.0;
                 self.measure(values);
             }
         }
@@ -57,7 +48,7 @@ impl Linkage<'_> {
     }
 
     /// Moves towards `reference` by at most `travel` radians, in whatever ways leave the goals as well met as they are.
-    /// The linkage must have been measured at `values`, where `squares` was left.
+    /// This is projection onto the Jacobian's null space (Liégeois, 1977). The linkage must have been measured at `values`, where `squares` was left.
     pub(crate) fn draw_towards(&mut self, reference: &[f64], mut travel: f64, values: &mut [f64], mut squares: f64) {
         const MOST_TRIALS: usize = 24;
         const NEAR_ENOUGH: f64 = 3e-4;
@@ -111,7 +102,7 @@ impl Linkage<'_> {
     /// A step that leaves out each joint that it would press against the end of its range.
     fn step_within_ranges(&mut self, values: &[f64], pull: Option<&[f64]>, damping: f64, step: &mut Vec<f64>) {
         const MOST_PASSES: usize = 4;
-        self.find_effects();
+        self.find_jacobian();
         let mut is_held: Vec<_> = self.variables.iter().map(|variable| variable.is_locked).collect();
         let is_inside = |index: usize| self.variables[index].range.iter().all(|&end| end != values[index]);
         if (0..values.len()).all(is_inside) {

@@ -122,7 +122,7 @@ impl Goal {
     }
 
     /// How much of the error a joint takes away, for each unit of its value. It carries the own part or the other.
-    pub(super) fn effect(&self, measure: &Measure, twist: &Twist, is_own: bool) -> DVec3 {
+    pub(super) fn derivative(&self, measure: &Measure, twist: &Twist, is_own: bool) -> DVec3 {
         let Measure { point, facing, target, error } = *measure;
         let closing = || if is_own { twist.moves(point) } else { -twist.moves(target) };
         let turning = || if is_own { twist.spin.cross(facing) } else { DVec3::ZERO };

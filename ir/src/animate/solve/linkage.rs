@@ -36,8 +36,8 @@ pub(crate) struct Bond {
     pub(super) arms: [Arm; 2],
     /// Each variable that moves either part.
     pub(super) columns: Vec<usize>,
-    /// By goal, and then by column.
-    pub(super) effects: Vec<DVec3>,
+    /// How much of each goal's error each column takes away, by goal and then by column.
+    pub(super) jacobian: Vec<DVec3>,
 }
 
 /// The joints down to one part of a bond.
@@ -58,6 +58,8 @@ pub(crate) struct Linkage<'a> {
     pub(crate) bonds: Vec<Bond>,
     /// The number of joint matrices that have been computed, which is how work is counted.
     pub(crate) spent: u64,
+    /// Damping that never eases, in square voxels. A joint whose lever is shorter than its root hardly moves.
+    pub(crate) stiffness: f64,
     system: Sparse,
     row_count: usize,
 }
@@ -95,7 +97,7 @@ impl Bond {
             ends: [DAffine3::IDENTITY; 2],
             arms: paths.map(arm),
             columns: Vec::new(),
-            effects: Vec::new(),
+            jacobian: Vec::new(),
         }
     }
 
@@ -131,7 +133,7 @@ impl Bond {
 
     /// Each variable with how strongly it acts on a goal.
     pub(crate) fn levers(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.columns.iter().cycle().zip(&self.effects).map(|(&variable, effect)| (variable, effect.length()))
+        self.columns.iter().cycle().zip(&self.jacobian).map(|(&variable, derivative)| (variable, derivative.length()))
     }
 
     fn connect(&mut self, variable_of: &FxHashMap<usize, usize>) {
@@ -148,7 +150,7 @@ impl Bond {
             }
             arm.fixed = vec![DAffine3::IDENTITY; arm.twists.len() + 1];
         }
-        self.effects = vec![DVec3::ZERO; self.goals.len() * self.columns.len()];
+        self.jacobian = vec![DVec3::ZERO; self.goals.len() * self.columns.len()];
     }
 
     /// Each goal that is switched on, with the error that is still to be taken away.
@@ -176,7 +178,7 @@ impl<'a> Linkage<'a> {
             }
         }
         let system = Sparse::new(size, &pairs, MOST_ENTANGLEMENT).ok_or_else(too_many)?;
-        Ok(Self { rig, row_count: size - variables.len(), variables, bonds, spent: 0, system })
+        Ok(Self { rig, row_count: size - variables.len(), variables, bonds, spent: 0, stiffness: 0.0, system })
     }
 
     /// Poses the joints that are not variables.
@@ -219,13 +221,14 @@ impl<'a> Linkage<'a> {
     }
 
     /// Works out each variable's effect on each goal, in the pose that was last measured.
-    pub(crate) fn find_effects(&mut self) {
-        for Bond { goals, measures, arms, columns, effects, slack, .. } in &mut self.bonds {
-            effects.fill(DVec3::ZERO);
+    pub(crate) fn find_jacobian(&mut self) {
+        for Bond { goals, measures, arms, columns, jacobian, slack, .. } in &mut self.bonds {
+            jacobian.fill(DVec3::ZERO);
             for goal in (0..goals.len()).filter(|&goal| slack[goal].is_some()) {
                 for (arm, is_own) in arms.iter().zip([true, false]) {
                     for (column, twist) in &arm.twists {
-                        effects[goal * columns.len() + column] += goals[goal].effect(&measures[goal], twist, is_own);
+                        jacobian[goal * columns.len() + column] +=
+                            goals[goal].derivative(&measures[goal], twist, is_own);
                     }
                 }
             }
@@ -236,9 +239,12 @@ impl<'a> Linkage<'a> {
     pub(super) fn slopes(&self) -> Vec<f64> {
         let mut slopes = vec![0.0; self.variables.len()];
         for bond in &self.bonds {
-            for (effects, error) in bond.effects.chunks(bond.columns.len().max(1)).zip(bond.errors_left()) {
+            for (jacobian, error) in bond.jacobian.chunks(bond.columns.len().max(1)).zip(bond.errors_left()) {
                 let error = error.unwrap_or_default();
-                bond.columns.iter().zip(effects).for_each(|(&variable, effect)| slopes[variable] += effect.dot(error));
+                bond.columns
+                    .iter()
+                    .zip(jacobian)
+                    .for_each(|(&variable, derivative)| slopes[variable] += derivative.dot(error));
             }
         }
         slopes
@@ -256,11 +262,11 @@ impl<'a> Linkage<'a> {
         let mut links = entries[count + self.row_count..].iter_mut();
         for bond in &self.bonds {
             for (index, (goal, error)) in bond.goals.iter().zip(bond.errors_left()).enumerate() {
-                let effects = &bond.effects[index * bond.columns.len()..];
+                let jacobian = &bond.jacobian[index * bond.columns.len()..];
                 for row in 0..goal.rows() {
                     step.push(error.filter(|_| pull.is_none()).map_or(0.0, |error| error[row]));
-                    for ((&variable, effect), link) in bond.columns.iter().zip(effects).zip(&mut links) {
-                        *link = if is_held[variable] { 0.0 } else { effect[row] * self.variables[variable].unit };
+                    for ((&variable, derivative), link) in bond.columns.iter().zip(jacobian).zip(&mut links) {
+                        *link = if is_held[variable] { 0.0 } else { derivative[row] * self.variables[variable].unit };
                     }
                 }
             }

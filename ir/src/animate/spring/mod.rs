@@ -16,8 +16,8 @@ use self::chain::{Chain, Link};
 use self::ground::{angle_about, lifted};
 use self::oscillator::Oscillator;
 use super::constraint;
-use super::fit::Samples;
-use super::tracks::{Moments, Tracks};
+use super::sampling::{Moments, Samples};
+use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Diagnostic, Origin};
 use crate::rig::{Joint, JointKind};
@@ -65,7 +65,7 @@ impl Spring {
         let chain = Chain::new(tree, joints, outlines);
         let all: Vec<_> = chain.nodes.iter().map(|node| node.index).collect();
         let Moments { times, jumps } =
-            tracks.moments(&all, (30.0 / self.frequency).clamp(1.0, 10.0), Moments::none())?;
+            tracks.moments(&all, (30.0 / self.frequency).clamp(1.0, 10.0), Moments::default())?;
         budget.spend((times.len() * (3 * all.len() + 8 * joints.len())) as u64)?;
         let mut poses: Vec<Vec<_>> =
             times.iter().map(|&time| all.iter().map(|&joint| tracks.value(joint, time.into())).collect()).collect();
@@ -91,9 +91,7 @@ impl Spring {
             };
             let samples = Samples { times: &times, values: &values, jumps: &jumps };
             let keys = samples.fit(node.joint, 0.05 / lever / link.rank[1].sqrt(), &self.origin);
-            if keys.len() > 1 || !tracks.keys(node.index).is_empty() || (keys[0].value - node.joint.rest).abs() > 1e-5 {
-                tracks.set(node.index, keys);
-            }
+            tracks.set_unless_resting(node.index, keys);
         }
         let holds = if is_long { Vec::new() } else { ground::holds(&chain, tree, &poses, &lifters, &self.origin) };
         constraint::solve(&Vec::from_iter(&holds), tracks, budget).map(drop)

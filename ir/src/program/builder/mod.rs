@@ -74,7 +74,7 @@ pub struct Builder {
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
     /// The parts whose colours win where parts share a cell, and the statement that asks for that.
-    truce: Option<(Vec<usize>, Origin)>,
+    z_fight_winners: Option<(Vec<usize>, Origin)>,
     material_names: BTreeMap<MaterialId, String>,
     /// The stated origins: the script's own, and those of the components that it uses.
     file_origins: [Vec<Place>; 2],
@@ -289,7 +289,7 @@ impl Builder {
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
         // All of a script's sculpting decides these last operations, so none of it can be left out.
-        let recolors_at_end = self.pave() || self.snap.is_some() || self.truce.is_some();
+        let recolors_at_end = self.pave() || self.snap.is_some() || self.z_fight_winners.is_some();
         let voxelised_early = std::mem::take(&mut self.has_voxelised) || recolors_at_end;
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
@@ -318,15 +318,6 @@ impl Builder {
             notices: self.notices,
             unmet: self.unmet,
             clashes: self.clashes.found,
-            releases: self.intent.constraints.iter().filter_map(Constraint::release).collect(),
-            sprung: self.intent.springs.iter().flat_map(|spring| &spring.joints).copied().collect(),
-            loans: self
-                .intent
-                .overlays
-                .iter()
-                .filter(|own| own.own_source().is_none())
-                .map(|own| own.origin.span)
-                .collect(),
             memo: self.memo,
             snapshot,
             rig_follows_voxels,

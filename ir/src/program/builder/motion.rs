@@ -117,7 +117,7 @@ impl Builder {
     ) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.measure_feet(&mut intent.gaits, rig)?;
         self.measure_springs(intent, rig)?;
-        self.prepare_loans(intent, rig)?;
+        self.prepare_borrowed_clips(intent, rig)?;
         let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
         if has_overlays {
             intent.images =
@@ -162,16 +162,16 @@ impl Builder {
     }
 
     /// Measures every part for the borrowed clips, and gives the rig the slides that they need.
-    fn prepare_loans(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
+    fn prepare_borrowed_clips(&mut self, intent: &mut Intent, rig: &mut Rig) -> Result<(), Diagnostic> {
         for Overlay { source, origin, .. } in &intent.overlays {
-            let ClipSource::Borrowed(loan) = source else { continue };
+            let ClipSource::Borrowed(borrowed) = source else { continue };
             let mut prepare = || {
                 for part in 0..rig.parts.len() {
                     if let Entry::Vacant(outline) = intent.outlines.entry(part) {
                         outline.insert(self.grid(part)?.outline());
                     }
                 }
-                let [roots, stiff_legs] = loan.sliders(&Tree::of(rig), &intent.outlines)?;
+                let [roots, stiff_legs] = borrowed.sliders(&Tree::of(rig), &intent.outlines)?;
                 let lacks = |&(root, (axis, _), _): &(usize, (Axis, &str), _)| {
                     !rig.joints.iter().any(|joint| {
                         (joint.kind, joint.axis) == (JointKind::Translation, axis)

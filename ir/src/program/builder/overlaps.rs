@@ -32,12 +32,12 @@ impl Builder {
     /// Has the parts of the finished model agree on the colour of each visible cell that they share at rest. The
     /// `winners` decide it, in order, and then the latest part.
     pub fn settle_z_fighting(&mut self, winners: Vec<usize>, origin: Origin) {
-        let (all, _) = self.truce.get_or_insert((Vec::new(), origin));
+        let (all, _) = self.z_fight_winners.get_or_insert((Vec::new(), origin));
         all.extend(winners);
     }
 
     pub(super) fn settle_overlaps(&mut self, rig: &Rig, faults: &mut Vec<Diagnostic>) {
-        if let Some((winners, origin)) = self.truce.clone() {
+        if let Some((winners, origin)) = self.z_fight_winners.clone() {
             faults.extend(self.agree(rig, &winners, &origin).err().map(|fault| fault.from_origin(&origin)));
         }
     }

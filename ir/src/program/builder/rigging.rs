@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{AnimationDraft, Builder, Names};
 use crate::base::{Code, Diagnostic, Origin, check_name, limits};
-use crate::rig::{Animation, JointDraft, Keyframe, Link, Playback, Requirement, Rig, Socket, Track};
+use crate::rig::{Animation, JointDraft, Keyframe, Link, Playback, Requirement, Rig, Socket, Source, Track};
 
 impl Builder {
     /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
@@ -185,7 +185,7 @@ impl Builder {
                 let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
                 let joint =
                     resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
-                animation.tracks.push(Track { joint, keys });
+                animation.tracks.push(Track { joint, keys, source: Source::Author });
             }
             rig.animations.push(animation);
         }

@@ -111,8 +111,8 @@ impl Evaluator<'_> {
                 self.builder.add_spring(Spring { joints, ..spring })
             }
             PendingIntent::Overlay(mut overlay, joints, map) => {
-                if let ClipSource::Borrowed(loan) = &mut overlay.source {
-                    loan.map = map
+                if let ClipSource::Borrowed(borrowed) = &mut overlay.source {
+                    borrowed.map = map
                         .into_iter()
                         .map(|(part, bone)| Ok((self.existing_part(&part)?.0, bone)))
                         .collect::<Outcome<_>>()?;

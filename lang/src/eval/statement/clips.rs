@@ -1,6 +1,6 @@
 //! Building an animation from another, or from a clip of a file.
 
-use vxs_ir::{ClipSource, Code, Diagnostic, Loan, Overlay, Playback};
+use vxs_ir::{BorrowedClip, ClipSource, Code, Diagnostic, Overlay, Playback};
 
 use super::field::{BoneMap, Count, Many, Name, Ratio, Text};
 use super::{Run, statement};
@@ -76,22 +76,22 @@ impl Run for AddClip {
 
 impl AddClip {
     /// Reads the clip, and defines the animation if it is not defined yet.
-    fn borrow(&self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<Loan> {
+    fn borrow(&self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<BorrowedClip> {
         let (path, path_span) = self.path.clone().unwrap_or((Default::default(), statement.span));
         let skeleton = evaluator.skeleton_in(&path, path_span)?;
         let clip = skeleton.clip(self.clip.as_ref().map(|(name, _)| name.as_str()));
         let clip = evaluator.accept(clip, self.clip.as_ref().map_or(path_span, |(_, span)| *span))?;
-        let loan = Loan { skeleton, clip, map: Vec::new(), is_in_place: self.is_in_place };
+        let borrowed = BorrowedClip { skeleton, clip, map: Vec::new(), is_in_place: self.is_in_place };
         let known = self.animation.animations().find_map(|name| evaluator.builder.animation_index(&name).ok());
         let known = known.map(|index| evaluator.builder.animation(index));
         if !known.is_some_and(|animation| animation.is_defined) {
             let name = known.map_or_else(|| self.animation.animation().into(), |required| required.name.clone());
             let playback =
-                known.map_or(Playback { looping: loan.loops(), auto_play: false }, |required| required.playback);
-            let (period_ms, origin) = (loan.period_ms().saturating_mul(self.cycles), evaluator.origin(statement));
+                known.map_or(Playback { looping: borrowed.loops(), auto_play: false }, |required| required.playback);
+            let (period_ms, origin) = (borrowed.period_ms().saturating_mul(self.cycles), evaluator.origin(statement));
             let defined = evaluator.builder.define_animation(&name, period_ms, playback, origin);
             evaluator.accept_or_halt(defined, self.animation.span)?;
         }
-        Ok(loan)
+        Ok(borrowed)
     }
 }

@@ -129,8 +129,6 @@ pub struct StatementSpec {
     pub heading: Heading,
     /// What it does to the model.
     pub effect: Effect,
-    /// A coarser `heading`, kept because it is public API.
-    pub group: group::Group,
     /// A statement that shows its use.
     pub example: &'static str,
     /// Its fields, in the order that the recorders write them.

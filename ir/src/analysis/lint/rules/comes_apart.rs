@@ -46,7 +46,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
                 && !film.flips(a)
                 && !film.flips(b)
                 && !is_reported
-                && !is_let_go(&stage, film, [a, b])
+                && !is_let_go(film, [a, b])
         };
         Some(joins.iter().filter(is_judged).filter_map(|join| join.worst_in(&stage, &solids, film)).collect())
     })
@@ -86,13 +86,10 @@ fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [usize; 2]) -> Option<Join
 }
 
 /// Whether a pin between the two holds for only a part of the clip, so that they are meant to part.
-fn is_let_go(stage: &Stage, film: &Film, [a, b]: [usize; 2]) -> bool {
+fn is_let_go(film: &Film, [a, b]: [usize; 2]) -> bool {
     let is_near = |end: usize, part: usize| film.movers[end] == film.movers[part];
-    let releases =
-        stage.model.program().releases.iter().filter(|(animation, _)| animation.is_none_or(|own| own == film.index));
-    releases
-        .into_iter()
-        .any(|&(_, [own, other])| is_near(own, a) && is_near(other, b) || is_near(own, b) && is_near(other, a))
+    let mut released = film.animation.released.iter();
+    released.any(|&[own, other]| is_near(own, a) && is_near(other, b) || is_near(own, b) && is_near(other, a))
 }
 
 impl<'a> Join<'a> {

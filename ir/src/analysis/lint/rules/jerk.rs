@@ -1,4 +1,6 @@
 //! `jerk`: a part snaps or jitters between smooth neighbours.
+//!
+//! The measure is suddenness: how many times faster a joint moves between two keys than it does around them.
 
 use std::f64::consts::PI;
 
@@ -9,16 +11,17 @@ use crate::analysis::lint::film::{Culprit, Film};
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::{Fault, Stage};
 use crate::analysis::lint::wording::short;
-use crate::rig::{Interp, Joint, JointKind, Keyframe, Track};
+use crate::rig::{Interp, Joint, JointKind, Keyframe, Source, Track};
 
-/// The longest that a snap takes one way, and that each way of a twitch takes, in milliseconds.
-const QUICKEST: [f64; 2] = [70.0, 100.0];
-/// A move that follows a wind-up is a blow, unless it is as quick as this.
-const QUICKEST_BLOW: f64 = 25.0;
-/// How many times faster than the motion around it a snap is, and a twitch.
-const SUDDENNESS: [f64; 2] = [8.0, 3.0];
-/// The least turn that counts, in degrees. It must also move something by a voxel.
-const LEAST_TURN: f64 = 8.0;
+/// A snap is one move that is this sudden, and takes at most this many milliseconds.
+const SNAP: Limits = Limits { suddenness: 8.0, longest_ms: 70.0 };
+/// A twitch is a move there and one back, each within these limits.
+const TWITCH: Limits = Limits { suddenness: 3.0, longest_ms: 100.0 };
+
+struct Limits {
+    suddenness: f64,
+    longest_ms: f64,
+}
 
 /// The way from one key to the next.
 #[derive(Clone, Copy)]
@@ -29,121 +32,162 @@ struct Stroke<'a> {
     change: f64,
 }
 
+/// A stroke among its neighbours.
+struct Move<'a> {
+    joint: &'a Joint,
+    /// The most voxels that a unit of the joint's value moves anything.
+    lever: f64,
+    before: Option<Stroke<'a>>,
+    own: Stroke<'a>,
+    next: Option<Stroke<'a>>,
+    after: Option<Stroke<'a>>,
+}
+
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage() else { return Some(()) };
     // A spring rings after every knock, which is its purpose. A borrowed clip has its animator's timing.
-    let program = stage.model.program();
-    let is_judged = |(track, _): &(&Track, &Joint)| {
-        !track.joint.index.is_some_and(|joint| program.sprung.contains(&joint))
-            && !track.keys.iter().all(|key| program.loans.contains(&key.origin.span))
+    let is_judged = |(track, joint): &(&Track, &Joint)| {
+        !matches!(track.source, Source::Spring | Source::Borrowed) && joint.kind != JointKind::Scale
     };
     stage.judge(linter, |film| {
-        Some(
-            film.rig
-                .driven(film.animation)
-                .filter(is_judged)
-                .flat_map(|(track, joint)| faults(&stage, film, track, joint))
-                .collect(),
-        )
+        let tracks = film.rig.driven(film.animation).filter(is_judged);
+        Some(tracks.flat_map(|(track, joint)| faults(&stage, film, track, joint)).collect())
     })
 }
 
 fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a Joint) -> Vec<Fault<'a>> {
-    let (strokes, Some(part)) = (strokes(film, track, joint), joint.part.index) else { return Vec::new() };
-    if joint.kind == JointKind::Scale || strokes.iter().all(|stroke| stroke.length > QUICKEST[1]) {
-        return Vec::new();
-    }
-    let corners =
-        stage.tree.branch(part).iter().filter_map(|&part| stage.bounds[part]).flat_map(|bounds| bounds.corners());
-    let lever = |corner: DVec3| {
-        if joint.kind == JointKind::Rotation {
-            (corner - joint.pivot).reject_from(joint.direction()).length()
-        } else {
-            1.0
-        }
-    };
-    let (lever, usual) = (corners.map(lever).fold(0.0, f64::max), usual_speed(&strokes));
-    let shows = |change: f64| {
-        change * lever >= stage.unit && (joint.kind != JointKind::Rotation || change.to_degrees() >= LEAST_TURN)
-    };
-    let near = |at: usize, offset: isize| {
-        let other = at as isize + offset;
-        strokes.get(if film.animation.playback.looping { other.rem_euclid(strokes.len() as isize) } else { other } as usize)
-    };
-    let is_marked = |key: &Keyframe| {
-        film.animation.events.iter().any(|event| event.name != "footfall" && event.time_ms.abs_diff(key.time_ms) <= 60)
-    };
-    // A gait's leg must change speed at once as its foot lands.
-    let is_leg = film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1;
-    let mut faults = Vec::new();
-    for (at, own) in strokes.iter().enumerate().filter(|(_, own)| !own.is_step() && !is_marked(own.to)) {
-        let [before, next, after] = [-1, 1, 2].map(|offset| near(at, offset));
-        let is_moving =
-            |stroke: Option<&Stroke>| stroke.is_some_and(|stroke| stroke.speed() * lever > 2e-4 && !stroke.is_step());
-        let from_rest = (own.from.value - joint.rest).abs() < 0.1 * own.change.abs();
-        let twitch = next.filter(|next| {
-            let (is_sudden, is_quick) =
-                (own.speed().min(next.speed()) > SUDDENNESS[1] * usual, own.length.max(next.length) <= QUICKEST[1]);
-            let is_recoil = from_rest
-                && !is_moving(before)
-                && (joint.kind == JointKind::Translation || next.length >= 2.0 * own.length);
-            // A flick of an ear or an eyelid starts and ends still, and is meant unless it is too quick to follow.
-            let is_flick = !is_moving(before) && !is_moving(after) && own.length + next.length > 1.1 * QUICKEST[1];
-            let is_even = own.change.abs().min(next.change.abs()) > own.change.abs().max(next.change.abs()) / 3.0;
-            own.change * next.change < 0.0
-                && !next.is_step()
-                && is_sudden
-                && is_quick
-                && is_even
-                && !is_recoil
-                && !is_flick
+    let strokes = strokes(film, track, joint);
+    let is_ever_quick = strokes.iter().any(|stroke| stroke.length <= TWITCH.longest_ms);
+    let Some(part) = joint.part.index.filter(|_| is_ever_quick) else { return Vec::new() };
+    let lever = lever(stage, joint, part);
+    let usual_speed = usual_speed(&strokes);
+    let fault = |at: usize| {
+        let [before, next, after] = [-1, 1, 2].map(|offset| {
+            let other = at as isize + offset;
+            let other = if film.animation.playback.looping { other.rem_euclid(strokes.len() as isize) } else { other };
+            strokes.get(other as usize).copied()
         });
-        let beside = [before, next].into_iter().flatten().map(Stroke::speed).fold(0.0, f64::max);
-        let is_recoil = from_rest
-            && next.is_some_and(|next| {
-                own.change * next.change < 0.0 && (next.to.value - joint.rest).abs() < 0.1 * own.change.abs()
-            });
-        let is_wound_up = before.is_some_and(|before| before.change / own.change < -0.4);
-        let snaps = own.length <= if is_wound_up { QUICKEST_BLOW } else { QUICKEST[0] }
-            && is_moving(before)
-            && is_moving(next)
-            && own.speed() > SUDDENNESS[0] * beside
-            && !is_recoil
-            && !is_leg;
-        let amount = twitch.map_or(own.change.abs(), |next| own.change.abs().min(next.change.abs()));
-        if (twitch.is_some() || snaps) && shows(amount) && !is_undone(film, joint, own) {
-            let size = if joint.kind == JointKind::Rotation {
-                format!("{:.0}°", amount.to_degrees())
-            } else {
-                format!("{} voxels", short(amount))
-            };
-            let how = twitch.map_or(format!("by {size} in {} ms", own.length), |next| {
-                format!("by {size} and back in {} ms", own.length + next.length)
-            });
-            // Of a snap's two keys, the stray one is the further from the line through its other neighbours.
-            let off = |key: &Keyframe| {
-                before
-                    .zip(next)
-                    .map_or(0.0, |(before, next)| (key.value - before.from.value.midpoint(next.to.value)).abs())
-            };
-            let key = if twitch.is_none() && off(own.from) > off(own.to) { own.from } else { own.to };
-            let against = film.rig.parts[part]
-                .parent_index()
-                .map(|parent| format!(" against `{}`", stage.name(parent)))
-                .unwrap_or_default();
-            faults.push(Fault {
-                lint: Lint::Jerk,
-                subject: joint.name.clone(),
-                amount: amount * lever,
-                time_ms: key.time_ms.into(),
-                message: format!("`{}` jerks{against} {how}, at {} ms of `{}`", stage.name(part), key.time_ms, film.animation.name),
-                remedy: "remove this key of {joint}, or give the move more time; a jump that is meant takes `interp=constant`".into(),
-                culprit: Some(Culprit { joint, key: &key.origin, others: Vec::new() }),
-                marks: (part, Vec::new()),
-            });
+        let judged = Move { joint, lever, before, own: strokes[at], next, after };
+        let back = judged.twitch(usual_speed);
+        let is_jerk = back.is_some() || judged.snaps() && !is_leg(stage, film, part);
+        let is_meant = judged.own.is_step() || has_event(film, judged.own.to);
+        (is_jerk && !is_meant && judged.shows(back, stage.unit) && !is_undone(film, joint, &judged.own))
+            .then(|| judged.fault(stage, film, part, back))
+    };
+    (0..strokes.len()).filter_map(fault).collect()
+}
+
+impl<'a> Move<'a> {
+    /// The stroke that takes it back, if the two are a twitch.
+    fn twitch(&self, usual_speed: f64) -> Option<Stroke<'a>> {
+        let back = self.next.filter(|next| self.own.change * next.change < 0.0 && !next.is_step())?;
+        let is_sudden = self.own.speed().min(back.speed()) > TWITCH.suddenness * usual_speed;
+        let is_quick = self.own.length.max(back.length) <= TWITCH.longest_ms;
+        let is_even = self.size(Some(back)) > self.own.change.abs().max(back.change.abs()) / 3.0;
+        (is_sudden && is_quick && is_even && !self.is_kick(&back) && !self.is_flick(&back)).then_some(back)
+    }
+
+    fn snaps(&self) -> bool {
+        let beside = [self.before, self.next].iter().flatten().map(Stroke::speed).fold(0.0, f64::max);
+        let is_sudden = self.own.speed() > SNAP.suddenness * beside;
+        let is_amid_motion = self.is_moving(self.before) && self.is_moving(self.next);
+        is_sudden && self.own.length <= SNAP.longest_ms && is_amid_motion && !self.is_blow() && !self.is_recoil()
+    }
+
+    /// A gun kicks from standing still, and slides back or turns back more slowly.
+    fn is_kick(&self, back: &Stroke) -> bool {
+        let eases_back = self.joint.kind == JointKind::Translation || back.length >= 2.0 * self.own.length;
+        self.is_at_rest(self.own.from) && !self.is_moving(self.before) && eases_back
+    }
+
+    /// A flick of an ear or an eyelid starts and ends still, and is slow enough to follow.
+    fn is_flick(&self, back: &Stroke) -> bool {
+        let is_alone = !self.is_moving(self.before) && !self.is_moving(self.after);
+        is_alone && self.own.length + back.length > 1.1 * TWITCH.longest_ms
+    }
+
+    /// A blow follows a wind-up the other way, and lasts for more than a frame.
+    fn is_blow(&self) -> bool {
+        self.before.is_some_and(|before| before.change / self.own.change < -0.4) && self.own.length > 25.0
+    }
+
+    /// A recoil leaves the rest value, and returns to it.
+    fn is_recoil(&self) -> bool {
+        let returns = |next: Stroke| self.own.change * next.change < 0.0 && self.is_at_rest(next.to);
+        self.is_at_rest(self.own.from) && self.next.is_some_and(returns)
+    }
+
+    fn is_at_rest(&self, key: &Keyframe) -> bool {
+        (key.value - self.joint.rest).abs() < 0.1 * self.own.change.abs()
+    }
+
+    fn is_moving(&self, stroke: Option<Stroke>) -> bool {
+        stroke.is_some_and(|stroke| stroke.speed() * self.lever > 2e-4 && !stroke.is_step())
+    }
+
+    /// How far it goes; and for a twitch, also comes `back`.
+    fn size(&self, back: Option<Stroke>) -> f64 {
+        self.own.change.abs().min(back.map_or(f64::INFINITY, |back| back.change.abs()))
+    }
+
+    /// Whether it moves something by a voxel, and is a slide or a turn of 8° or more.
+    fn shows(&self, back: Option<Stroke>, voxel: f64) -> bool {
+        let size = self.size(back);
+        size * self.lever >= voxel && (self.joint.kind != JointKind::Rotation || size.to_degrees() >= 8.0)
+    }
+
+    /// Of a snap's two keys, the stray one is the further from the line through its other neighbours.
+    fn stray_key(&self) -> &'a Keyframe {
+        let Some((before, next)) = self.before.zip(self.next) else { return self.own.to };
+        let off = |key: &Keyframe| (key.value - before.from.value.midpoint(next.to.value)).abs();
+        if off(self.own.from) > off(self.own.to) { self.own.from } else { self.own.to }
+    }
+
+    fn fault(&self, stage: &Stage<'a>, film: &Film<'a>, part: usize, back: Option<Stroke>) -> Fault<'a> {
+        let size = match self.joint.kind {
+            JointKind::Rotation => format!("{:.0}°", self.size(back).to_degrees()),
+            _ => format!("{} voxels", short(self.size(back))),
+        };
+        let (how, key) = match back {
+            Some(back) => (format!("by {size} and back in {} ms", self.own.length + back.length), self.own.to),
+            None => (format!("by {size} in {} ms", self.own.length), self.stray_key()),
+        };
+        let parent = film.rig.parts[part].parent_index();
+        let against = parent.map(|parent| format!(" against `{}`", stage.name(parent))).unwrap_or_default();
+        let when = format!("at {} ms of `{}`", key.time_ms, film.animation.name);
+        Fault {
+            lint: Lint::Jerk,
+            subject: self.joint.name.clone(),
+            amount: self.size(back) * self.lever,
+            time_ms: key.time_ms.into(),
+            message: format!("`{}` jerks{against} {how}, {when}", stage.name(part)),
+            remedy:
+                "remove this key of {joint}, or give the move more time; a jump that is meant takes `interp=constant`"
+                    .into(),
+            culprit: Some(Culprit { joint: self.joint, key: &key.origin, others: Vec::new() }),
+            marks: (part, Vec::new()),
         }
     }
-    faults
+}
+
+/// The most voxels that a unit of a joint's value moves anything.
+fn lever(stage: &Stage, joint: &Joint, part: usize) -> f64 {
+    let boxes = stage.tree.branch(part).iter().filter_map(|&part| stage.bounds[part]);
+    let lever = |corner: DVec3| match joint.kind {
+        JointKind::Rotation => (corner - joint.pivot).reject_from(joint.direction()).length(),
+        _ => 1.0,
+    };
+    boxes.flat_map(|bounds| bounds.corners()).map(lever).fold(0.0, f64::max)
+}
+
+/// An event near a key says that something sudden is meant to happen there.
+fn has_event(film: &Film, key: &Keyframe) -> bool {
+    film.animation.events.iter().any(|event| event.name != "footfall" && event.time_ms.abs_diff(key.time_ms) <= 60)
+}
+
+/// A gait's leg must change speed at once as its foot lands.
+fn is_leg(stage: &Stage, film: &Film, part: usize) -> bool {
+    film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1
 }
 
 /// Whether the part's other hinges take a turn back, as they do when two of their axes line up.

@@ -9,6 +9,7 @@ pub(super) mod degrees_as_radians;
 pub(super) mod detached_part;
 pub(super) mod empty_model;
 pub(super) mod floating_voxels;
+mod folding_room;
 pub(super) mod foot_slide;
 pub(super) mod foot_tilt;
 pub(super) mod foot_twist;

@@ -1,7 +1,16 @@
 //! `passes-through`: in a clip, a part goes visibly into another where it was not at rest.
+//!
+//! The measure is penetration depth: the least move that would bring the two apart. Deeper than a voxel is a fault, with
+//! these exceptions:
+//!
+//! - cells that were inside at rest, or are in a joint's `FoldingRoom`;
+//! - `is_in_sleeve`: a rod that slides in its housing;
+//! - `is_covered`: an overlap that a third part hides;
+//! - `lies_against`: a limb on the body, which may sink one voxel more.
 
 use glam::{DAffine3, DVec3};
 
+use super::folding_room::FoldingRoom;
 use crate::analysis::contact::{Reach, Solid, Solids, near_pairs};
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::film::{Film, furthest_move};
@@ -9,7 +18,6 @@ use crate::analysis::lint::linter::{Linter, WORK};
 use crate::analysis::lint::stage::{Fault, Stage, between};
 use crate::geometry::{Bounds, point};
 use crate::program::Model;
-use crate::rig::JointKind;
 
 const MOST_PAIRS: usize = 100_000;
 /// The most faults in one clip that are measured in full.
@@ -41,26 +49,15 @@ struct Pair<'a, 'b> {
     solids: &'b Solids<'a>,
     parts: [usize; 2],
     at_rest: DAffine3,
-    zones: Vec<Zone>,
-}
-
-/// The space around a joint between the two, in which they may overlap.
-struct Zone {
-    /// The joint's part, in whose space it lies.
-    part: usize,
-    pivot: DVec3,
-    axis: DVec3,
-    radius: f64,
-    /// How far it reaches along the axis, each way.
-    length: f64,
+    rooms: Vec<FoldingRoom>,
 }
 
 impl<'a, 'b> Pair<'a, 'b> {
     fn new(stage: &'b Stage<'a>, solids: &'b Solids<'a>, parts: [usize; 2]) -> Self {
         let joints = stage.tree.paths_between(parts[0], Some(parts[1])).concat();
-        let zones = joints.into_iter().filter_map(|joint| Zone::around(stage, joint));
-        let zones = zones.filter(|zone| parts.iter().all(|&part| zone.concerns(stage, part))).collect();
-        Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), zones }
+        let rooms = joints.into_iter().filter_map(|joint| FoldingRoom::around(stage, joint));
+        let rooms = rooms.filter(|room| parts.iter().all(|&part| room.concerns(stage, part))).collect();
+        Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), rooms }
     }
 
     fn solids(&self) -> [&'b Solid; 2] {
@@ -70,52 +67,53 @@ impl<'a, 'b> Pair<'a, 'b> {
     /// The fault at its worst, if there is one. `None` if the allowance runs out.
     fn worst_in(&self, film: &Film<'a>, allowance: &mut u64) -> Option<Option<Fault<'a>>> {
         const MOST_CANDIDATES: usize = 6;
-        let ([own, other], [Some(own_box), Some(other_box)]) =
-            (self.solids(), self.parts.map(|part| self.stage.bounds[part]))
-        else {
-            return Some(None);
+        let mut candidates = self.intrusions(film, allowance)?;
+        candidates.sort_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
+        let measured = candidates.into_iter().take(MOST_CANDIDATES);
+        let measured =
+            measured.filter_map(|(frame, cells)| Some((self.faulty_depth(film, frame, &cells)?, frame, cells)));
+        let worst = measured.reduce(|a, b| if b.0 > a.0 { b } else { a });
+        Some(worst.map(|(depth, frame, cells)| self.fault(film, frame, depth, cells)))
+    }
+
+    /// The frames in which some cells intrude, with those cells. A frame that is like the last is left out.
+    fn intrusions(&self, film: &Film, allowance: &mut u64) -> Option<Vec<(usize, Vec<DVec3>)>> {
+        let [own, other] = self.solids();
+        let mut found = Vec::new();
+        let [Some(own_box), Some(other_box)] = self.parts.map(|part| self.stage.bounds[part]) else {
+            return Some(found);
         };
-        let (mut candidates, mut last) = (Vec::new(), self.at_rest);
+        let mut last = self.at_rest;
         for (frame, (_, pose)) in film.frames.iter().enumerate() {
-            if !Reach::of(&own_box, &pose[self.parts[0]]).meets(&Reach::of(&other_box, &pose[self.parts[1]]), -0.5)
-                || self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part]))
-            {
+            let meet =
+                Reach::of(&own_box, &pose[self.parts[0]]).meets(&Reach::of(&other_box, &pose[self.parts[1]]), -0.5);
+            if !meet || self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part])) {
                 continue;
             }
             let to_other = between(pose, self.parts);
-            let has_moved =
-                |from: &DAffine3, least: f64| furthest_move(&own_box, from, &to_other) > least * self.stage.unit;
-            if has_moved(&self.at_rest, 1.0)
-                && has_moved(&last, 0.5)
-                && !self.is_in_sleeve(&to_other, [&own_box, &other_box])
+            let moved = |from: &DAffine3| furthest_move(&own_box, from, &to_other) / self.stage.unit;
+            if moved(&self.at_rest) > 1.0 && moved(&last) > 0.5 && !self.is_in_sleeve(&to_other, [&own_box, &other_box])
             {
                 let cells = self.intruding(pose, &to_other, own.surface_in(other, &to_other));
                 *allowance = allowance.checked_sub(4 * own.work() + 8 * cells.len() as u64)?;
-                candidates.extend((!cells.is_empty()).then_some((frame, cells)));
+                found.extend((!cells.is_empty()).then_some((frame, cells)));
                 last = to_other;
             }
         }
-        candidates.sort_by_key(|(.., cells)| std::cmp::Reverse(cells.len()));
-        let measure = |(frame, cells): (usize, Vec<DVec3>)| {
-            let (pose, least) = (&film.frames[frame].1, self.least_depth(&cells));
-            self.shows(pose, &cells).then_some(())?;
-            let mut depth = self.depth(pose, &cells, None);
-            if depth <= least {
-                // Thin things are never deep in each other, even as one cuts right through the other.
-                depth = self.depth(pose, &cells, Some(self.way_through(film, frame, &cells)?));
-            }
-            (depth > least).then_some((depth, frame, cells))
-        };
-        let worst = candidates
-            .into_iter()
-            .take(MOST_CANDIDATES)
-            .filter_map(measure)
-            .reduce(|a, b| if b.0 > a.0 { b } else { a });
-        Some(
-            worst.map(|(depth, frame, cells)| {
-                self.fault(film, (film.frames[frame].0, &film.frames[frame].1), depth, cells)
-            }),
-        )
+        Some(found)
+    }
+
+    /// The depth of some intruding cells, if that is a fault.
+    fn faulty_depth(&self, film: &Film, frame: usize, cells: &[DVec3]) -> Option<f64> {
+        let pose = &film.frames[frame].1;
+        if self.is_covered(pose, cells) {
+            return None;
+        }
+        let allowed = self.stage.unit + f64::from(u8::from(self.lies_against(cells)));
+        let is_faulty = |depth: &f64| *depth > allowed;
+        // Thin things are never deep in each other, even as one cuts right through the other.
+        let across = || Some(self.depth(pose, cells, Some(self.way_through(film, frame, cells)?)));
+        Some(self.depth(pose, cells, None)).filter(is_faulty).or_else(|| across().filter(is_faulty))
     }
 
     /// The way that some cells are going through the other part, if they have come from afar and go on as far again.
@@ -139,11 +137,11 @@ impl<'a, 'b> Pair<'a, 'b> {
             return Vec::new();
         }
         let ([own, other], back_to_rest) = (self.solids(), self.at_rest.inverse() * *to_other);
-        let zones: Vec<_> = self.zones.iter().map(|zone| (zone, between(pose, [self.parts[0], zone.part]))).collect();
+        let rooms: Vec<_> = self.rooms.iter().map(|room| (room, between(pose, [self.parts[0], room.part]))).collect();
         let is_new = |&cell: &DVec3| {
             !other.holds(self.at_rest.transform_point3(cell))
                 && !own.holds(back_to_rest.transform_point3(cell))
-                && !zones.iter().any(|(zone, to_zone)| zone.holds(to_zone.transform_point3(cell)))
+                && !rooms.iter().any(|(room, to_room)| room.holds(to_room.transform_point3(cell)))
         };
         inside.filter(is_new).collect()
     }
@@ -210,22 +208,24 @@ impl<'a, 'b> Pair<'a, 'b> {
         still.map(|part| (&self.solids[part], between(pose, [own, part]))).collect()
     }
 
-    /// A limb that lies against the body may sink a little further into it, as long as most of it still shows.
-    fn least_depth(&self, cells: &[DVec3]) -> f64 {
+    /// Whether the first part touches the other at rest, and most of it is still outside.
+    fn lies_against(&self, cells: &[DVec3]) -> bool {
         let [own, other] = self.solids();
-        let is_thin = self.stage.bounds[self.parts[0]].is_some_and(|bounds| point(bounds.size()).min_element() <= 2.0);
-        // A blade or a slab that is as thin as that allowance could sink all the way in.
-        let is_cutting = is_thin && cells.iter().any(|cell| cell.distance(cells[0]) > 4.0 * self.stage.unit);
-        let lies_against =
-            !is_cutting && 3 * cells.len() < own.count as usize && own.touch(other, &self.at_rest, 0.5, None).is_some();
-        self.stage.unit + f64::from(u8::from(lies_against))
+        let is_mostly_outside = 3 * cells.len() < own.count as usize;
+        is_mostly_outside && !self.is_cutting(cells) && own.touch(other, &self.at_rest, 0.5, None).is_some()
     }
 
-    /// Whether a good share of some cells are outside every other part.
-    fn shows(&self, pose: &[DAffine3], cells: &[DVec3]) -> bool {
+    /// Whether a blade or a slab goes in along a good length. It is so thin that it could sink all the way in.
+    fn is_cutting(&self, cells: &[DVec3]) -> bool {
+        let is_thin = self.stage.bounds[self.parts[0]].is_some_and(|bounds| point(bounds.size()).min_element() <= 2.0);
+        is_thin && cells.iter().any(|cell| cell.distance(cells[0]) > 4.0 * self.stage.unit)
+    }
+
+    /// Whether most of some cells are inside third parts, where nobody sees them.
+    fn is_covered(&self, pose: &[DAffine3], cells: &[DVec3]) -> bool {
         let mut points: Vec<_> = cells.iter().map(|&cell| pose[self.parts[0]].transform_point3(cell)).collect();
         let Some(region) = points.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else {
-            return false;
+            return true;
         };
         for (part, bounds) in self.stage.bounds.iter().enumerate().filter(|(part, _)| !self.parts.contains(part)) {
             if bounds.is_some_and(|bounds| Reach::of(&bounds, &pose[part]).meets(&region, 0.0)) {
@@ -233,10 +233,11 @@ impl<'a, 'b> Pair<'a, 'b> {
                 points.retain(|&at| !self.solids[part].holds(to_part.transform_point3(at)));
             }
         }
-        points.len() >= 2 && 4 * points.len() > cells.len()
+        points.len() < 2 || 4 * points.len() <= cells.len()
     }
 
-    fn fault(&self, film: &Film<'a>, (time_ms, pose): (f64, &[DAffine3]), depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
+    fn fault(&self, film: &Film<'a>, frame: usize, depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
+        let (time_ms, ref pose) = film.frames[frame];
         let ([own, other], now) = (self.solids(), between(pose, self.parts));
         let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
         let count_inside = |to_other: &DAffine3| {
@@ -271,49 +272,5 @@ impl<'a, 'b> Pair<'a, 'b> {
             culprit,
             marks: (self.parts[0], cells),
         }
-    }
-}
-
-impl Zone {
-    /// As wide as a limb needs to fold, which depends on how thick it is.
-    fn around(stage: &Stage, index: usize) -> Option<Self> {
-        let joint = Some(&stage.model.rig().joints[index]).filter(|joint| joint.kind == JointKind::Rotation)?;
-        let part = joint.part.index?;
-        let bounds = stage.tree.branch(part).iter().find_map(|&part| stage.bounds[part])?;
-        // A pivot that is well clear of its part is no hinge, and excuses nothing.
-        let clear = (point(bounds.min) - joint.pivot).max(joint.pivot - point(bounds.end)).max(DVec3::ZERO);
-        (clear.reject_from_normalized(joint.direction()).length() <= 2.0 * stage.unit).then_some(())?;
-        let (axis, size, corners) =
-            (joint.direction(), point(bounds.size()), bounds.corners().map(|corner| corner - joint.pivot));
-        let thickness =
-            (0..3).filter(|&other| axis[other].abs() < 0.8).map(|other| size[other]).fold(f64::INFINITY, f64::min);
-        let reach = corners.iter().map(|corner| corner.reject_from_normalized(axis).length()).fold(0.0, f64::max);
-        let length = corners.iter().map(|corner| corner.dot(axis).abs()).fold(0.0, f64::max);
-        // A limb that is long along the axis only twists, and needs no more room along it than across.
-        let radius = (1.5 * thickness).min(0.6 * reach).max(2.0);
-        Some(Self {
-            part,
-            pivot: joint.pivot,
-            axis,
-            radius,
-            length: if length > 1.5 * reach { radius } else { length + 1.0 },
-        })
-    }
-
-    /// Whether a part is above or below the joint, or beside it at rest. A lance that comes from afar is neither.
-    fn concerns(&self, stage: &Stage, part: usize) -> bool {
-        let to_zone = between(&stage.tree.rest, [part, self.part]);
-        let pivot = to_zone.inverse().transform_point3(self.pivot);
-        let is_beside =
-            |bounds: Bounds| self.holds(to_zone.transform_point3(pivot.max(point(bounds.min)).min(point(bounds.end))));
-        stage.tree.carries(part, self.part)
-            || stage.tree.carries(self.part, part)
-            || stage.bounds[part].is_some_and(is_beside)
-    }
-
-    fn holds(&self, at: DVec3) -> bool {
-        let offset = at - self.pivot;
-        offset.dot(self.axis).abs() <= self.length
-            && offset.reject_from_normalized(self.axis).length_squared() <= self.radius * self.radius
     }
 }

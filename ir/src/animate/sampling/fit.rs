@@ -1,8 +1,11 @@
 //! Turns a joint's values at many moments into a few classic keys.
+//!
+//! Segments grow greedily, and each is a line or a least-squares cubic, as in Schneider's "An Algorithm for Automatically
+//! Fitting Digitized Curves" (Graphics Gems, 1990), but with time as the curve's parameter.
 
 use std::collections::BTreeSet;
 
-use super::keys::tidy;
+use crate::animate::keys::tidy;
 use crate::base::Origin;
 use crate::rig::{Interp, Joint, Keyframe};
 
@@ -20,11 +23,9 @@ type Bulge = Option<[f64; 2]>;
 impl Samples<'_> {
     /// Keys that pass within `tolerance` of every sample. Each segment is as long as it can be.
     pub(crate) fn fit(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
-        let key = |at: usize| {
-            Keyframe::new(self.times[at], joint.clamp(tidy(self.values[at])), Interp::Linear, origin.clone())
-        };
+        let key = |at: usize| self.key(at, joint, origin);
         let (mut keys, mut start) = (vec![key(0)], 0);
-        if self.values.iter().all(|value| (value - self.values[0]).abs() <= tolerance) {
+        if self.is_constant(tolerance) {
             return keys;
         }
         while start + 1 < self.times.len() {
@@ -41,6 +42,20 @@ impl Samples<'_> {
             start = end;
         }
         keys
+    }
+
+    /// A straight key at each sample, for a generator that has itself chosen as few moments as it can.
+    pub(crate) fn lines(&self, joint: &Joint, origin: &Origin) -> Vec<Keyframe> {
+        let count = if self.is_constant(1e-5) { 1 } else { self.times.len() };
+        (0..count).map(|at| self.key(at, joint, origin)).collect()
+    }
+
+    fn key(&self, at: usize, joint: &Joint, origin: &Origin) -> Keyframe {
+        Keyframe::new(self.times[at], joint.clamp(tidy(self.values[at])), Interp::Linear, origin.clone())
+    }
+
+    fn is_constant(&self, tolerance: f64) -> bool {
+        self.values.iter().all(|value| (value - self.values[0]).abs() <= tolerance)
     }
 
     /// Doubles the segment until it fails, and then halves the difference.

@@ -1,12 +1,13 @@
-//! Which bone of a humanoid is which, by the names that Mixamo, Unreal, Godot, VRM and Blender give them.
+//! What a humanoid is: its bones, and what we and other programs call them.
 
 use std::collections::BTreeMap;
 
 /// A bone's or a part's name, and the index of its parent.
-pub(super) type Member<'a> = (&'a str, Option<usize>);
+pub(crate) type Member<'a> = (&'a str, Option<usize>);
 
+/// A bone of the body. The trunk's come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Hips,
     Spine,
     Chest,
@@ -23,17 +24,65 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Middle,
     Left,
     Right,
 }
 
 /// The member that has each role.
-pub(super) type Roles = BTreeMap<(Role, Side), usize>;
+pub(crate) type Roles = BTreeMap<(Role, Side), usize>;
 
-pub(super) const SIDES: [Side; 2] = [Side::Left, Side::Right];
+pub(crate) const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
+/// A bone of the standard humanoid. A limb's names are without their side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bone {
+    pub(crate) role: Role,
+    /// The name of its part in a script.
+    pub part: &'static str,
+    /// Its name in VRM, Godot and Unity.
+    pub vrm: &'static str,
+    /// Its name in Unreal's mannequin.
+    pub unreal: &'static str,
+}
+
+/// The trunk, from the hips up.
+pub const TRUNK: [Bone; 5] = [
+    Bone { role: Role::Hips, part: "hips", vrm: "Hips", unreal: "pelvis" },
+    Bone { role: Role::Spine, part: "spine", vrm: "Spine", unreal: "spine_01" },
+    Bone { role: Role::Chest, part: "chest", vrm: "Chest", unreal: "spine_02" },
+    Bone { role: Role::Neck, part: "neck", vrm: "Neck", unreal: "neck_01" },
+    Bone { role: Role::Head, part: "head", vrm: "Head", unreal: "head" },
+];
+/// An arm, from the top down.
+pub const ARM: [Bone; 3] = [
+    Bone { role: Role::UpperArm, part: "upper_arm", vrm: "UpperArm", unreal: "upperarm" },
+    Bone { role: Role::LowerArm, part: "lower_arm", vrm: "LowerArm", unreal: "lowerarm" },
+    Bone { role: Role::Hand, part: "hand", vrm: "Hand", unreal: "hand" },
+];
+/// A leg, from the top down.
+pub const LEG: [Bone; 3] = [
+    Bone { role: Role::UpperLeg, part: "upper_leg", vrm: "UpperLeg", unreal: "thigh" },
+    Bone { role: Role::LowerLeg, part: "lower_leg", vrm: "LowerLeg", unreal: "calf" },
+    Bone { role: Role::Foot, part: "foot", vrm: "Foot", unreal: "foot" },
+];
+
+impl Bone {
+    /// Whether a rig is a humanoid without it.
+    pub fn is_optional(&self) -> bool {
+        matches!(self.role, Role::Chest | Role::Neck)
+    }
+}
+
+impl Role {
+    /// The bone that a segment of a limb points at.
+    pub(crate) fn next_in_limb(self) -> Option<Self> {
+        ARM.windows(2).chain(LEG.windows(2)).find(|pair| pair[0].role == self).map(|pair| pair[1].role)
+    }
+}
+
+/// What Mixamo, Unreal, Godot, VRM and Blender call each bone.
 /// In order of preference: a name that is further down is used only if its role is still free.
 const NAMES: [(Role, &[&str]); 14] = [
     (Role::Hips, &["hips", "pelvis", "hip"]),
@@ -54,7 +103,7 @@ const NAMES: [(Role, &[&str]); 14] = [
 ];
 
 /// A name's words in lower case, without the marks that programs add, and its side.
-pub(super) fn words(name: &str) -> (Vec<String>, Side) {
+pub(crate) fn words(name: &str) -> (Vec<String>, Side) {
     const MARKS: [&str; 10] = ["mixamorig", "def", "j", "bip", "c", "b", "cc", "base", "jnt", "armature"];
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
@@ -80,7 +129,7 @@ pub(super) fn words(name: &str) -> (Vec<String>, Side) {
 }
 
 /// The limbs go by name. The trunk goes by where the limbs join it, since no two programs number a spine alike.
-pub(super) fn roles(members: &[Member]) -> Roles {
+pub(crate) fn roles(members: &[Member]) -> Roles {
     let lineage = |member: usize| std::iter::successors(Some(member), |&member| members[member].1);
     let stem = |&(name, _): &Member| {
         let (words, side) = words(name);
