@@ -6,7 +6,7 @@ use vxs_backend_mesh::Mesh;
 use vxs_ir::lint::Finding;
 use vxs_ir::{
     Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Grid, Item, LatticeShape, MaterialId, Model,
-    Operation, Origin, Palette,
+    Operation, Origin, Palette, PartId,
 };
 
 use crate::{Anchor, Overlay, Shot, Style};
@@ -86,7 +86,8 @@ impl<'a> Subject<'a> {
 
     /// Each part's matrix for a shot, given the value of each joint. A part that the shot leaves out has none.
     pub(crate) fn pose(&self, values: &[f64], shot: &Shot) -> Vec<Option<DAffine3>> {
-        let alone = |only| (0..self.meshes.len()).map(|part| (part == only).then_some(DAffine3::IDENTITY)).collect();
+        let alone =
+            |only| self.model.rig().part_ids().map(|part| (part == only).then_some(DAffine3::IDENTITY)).collect();
         shot.only_part.map_or_else(
             || {
                 self.model
@@ -130,15 +131,17 @@ impl<'a> Subject<'a> {
             });
             scene.palettes.push(model.palette());
         }
-        for (part, ((grid, mesh), matrix)) in self.model.grids().iter().zip(self.meshes).zip(pose).enumerate() {
+        for (part, ((grid, mesh), matrix)) in PartId::enumerate(self.model.grids().iter().zip(self.meshes).zip(pose)) {
             let faults = self
                 .findings
                 .iter()
                 .filter(|_| shot.shows(Overlay::Lints))
                 .filter_map(|finding| finding.cells.as_ref());
             let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
-            let tint =
-                shot.shows(Overlay::Parts).then(|| part_color(part)).or((shot.style == Style::Clay).then_some(CLAY));
+            let tint = shot
+                .shows(Overlay::Parts)
+                .then(|| part_color(part.index()))
+                .or((shot.style == Style::Clay).then_some(CLAY));
             let standing = if shot.focus.is_none_or(|focus| self.shows_for(part, focus)) {
                 Standing::Framed
             } else {
@@ -153,14 +156,14 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether a part is the focus, or is carried by a focus that has no voxels.
-    fn shows_for(&self, part: usize, focus: usize) -> bool {
+    fn shows_for(&self, part: PartId, focus: PartId) -> bool {
         let mut lineage = self.model.rig().lineage(part);
-        part == focus || self.bounds.get(focus) == Some(&None) && lineage.any(|above| above == focus)
+        part == focus || self.bounds.get(focus.index()) == Some(&None) && lineage.any(|above| above == focus)
     }
 
     pub(crate) fn anchor(&self, anchor: Anchor) -> DVec3 {
         let rig = self.model.rig();
-        let root = rig.parts.iter().position(|part| part.parent_index().is_none()).unwrap_or(0);
+        let root = rig.parts.iter().position(|part| part.parent.is_none()).unwrap_or(0);
         let middle = self.bounds.get(root).copied().flatten().or(self.bounds.iter().flatten().next().copied());
         // A pivot at the origin has usually just not been set.
         let pivot = rig.parts.get(root).map(|part| part.pivot).filter(|pivot| *pivot != DVec3::ZERO);

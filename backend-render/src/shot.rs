@@ -1,6 +1,6 @@
 //! How a picture is taken.
 
-use vxs_ir::{Background, Color};
+use vxs_ir::{Background, Color, PartId};
 
 use crate::{Direction, View};
 
@@ -21,7 +21,7 @@ pub struct Shot {
     /// The field of view from top to bottom, in degrees. By default the camera is orthographic.
     pub perspective: Option<f64>,
     /// The index of a part to frame, in place of the whole model.
-    pub focus: Option<usize>,
+    pub focus: Option<PartId>,
     /// The point that the model turns about, at one scale for all its clips and directions.
     pub anchor: Option<Anchor>,
     /// The look.
@@ -39,7 +39,7 @@ pub struct Shot {
     /// The marks to draw.
     pub overlays: Vec<Overlay>,
     /// The index of a part to show by itself, unposed.
-    pub only_part: Option<usize>,
+    pub only_part: Option<PartId>,
     /// Whether the clips that play by themselves go on under the one that is shown.
     pub auto_plays: bool,
 }

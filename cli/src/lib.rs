@@ -46,8 +46,8 @@ pub mod lang {
 pub mod ir {
     #[doc(inline)]
     pub use vxs_ir::{
-        Animation, Bounds, Color, Diagnostic, Event, Grid, Joint, JointKind, Material, MaterialId, Model, Palette,
-        Part, Player, Rig, Socket, Travel, Up,
+        Animation, Bounds, Color, Diagnostic, Event, Grid, Joint, JointId, JointKind, Material, MaterialId, Model,
+        Palette, Part, PartId, Player, Rig, Socket, Travel, Up,
     };
     pub use vxs_ir::{DAffine3, DVec3};
 

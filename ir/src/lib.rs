@@ -36,8 +36,8 @@ pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
 pub use self::program::{Builder, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
-    JointDraft, JointKind, Keyframe, Link, MarkerKind, Part, Playback, Player, Requirement, Response, Rig, Role,
-    Socket, Stance, Track, Travel, humanoid,
+    JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Playback, Player, Requirement, Response, Rig,
+    Role, Socket, Stance, Track, Travel, humanoid,
 };
 pub use self::sculpt::{
     Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Operation, Outline, OutlineFault, Patch,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::Vec3;
-use vxs_ir::DAffine3;
+use vxs_ir::{DAffine3, PartId};
 
 use crate::glb::stream;
 use crate::{Face, Quad};
@@ -15,7 +15,7 @@ use crate::{Face, Quad};
 pub(super) struct Batch {
     /// The index of its shell.
     pub(super) shell: usize,
-    pub(super) part: usize,
+    pub(super) part: PartId,
     pub(super) chunk: Option<usize>,
     pub(super) look: usize,
     pub(super) vertices: Vec<Vertex>,

@@ -4,7 +4,7 @@
 //! joints, so each joint gets an equal share of the tolerance, divided by its longest lever in the clip.
 
 use glam::{DVec2, DVec3};
-use vxs_ir::{Animation, Budget, Diagnostic, Interp, Joint, JointKind, Model, Track, WorkLimit};
+use vxs_ir::{Animation, Budget, Diagnostic, Interp, Joint, JointId, JointKind, Model, Track, WorkLimit};
 
 use super::TOLERANCE;
 use super::polyline::Fitter;
@@ -29,7 +29,7 @@ pub(super) struct Clip<'a> {
 }
 
 pub(super) struct Channel {
-    pub(super) joint: usize,
+    pub(super) joint: JointId,
     /// Whether each value holds until the next key.
     pub(super) is_stepped: bool,
     /// Seconds and values, in strictly rising time.
@@ -70,7 +70,7 @@ pub(super) fn bake(model: &Model) -> Result<Vec<Clip<'_>>, Diagnostic> {
     };
     let mut limbs: Vec<_> = rig.parts.iter().zip(model.grids()).map(own).collect();
     rig.sockets.iter().for_each(|socket| limbs[socket.part].balls.push((socket.position, SOCKET_REACH)));
-    let keyed = rig.animations.iter().filter(|animation| !animation.tracks.is_empty());
+    let keyed = rig.animations.iter().filter(|animation| animation.has_keys());
     keyed.map(|animation| bake_clip(model, animation, limbs.clone(), &mut budget)).collect()
 }
 
@@ -82,8 +82,8 @@ fn bake_clip<'a>(
 ) -> Result<Clip<'a>, Diagnostic> {
     let (leverage, end) = (leverage(model, animation, limbs), animation.length_ms());
     let mut channels = Vec::new();
-    for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.index.is_some()) {
-        let index = track.joint.index.unwrap_or_default();
+    for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.is_some()) {
+        let index = track.joint;
         let (lever, sharers) = leverage[index];
         let tolerance = TOLERANCE / (lever * sharers as f64);
         let value_at = |time: f64| joint.clamp(animation.sample(track, time));
@@ -123,21 +123,21 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
     let rig = model.rig();
     let mut ranges: Vec<_> = rig.joints.iter().map(|joint| [joint.clamp(joint.rest); 2]).collect();
     for (track, joint) in rig.driven(animation) {
-        ranges[track.joint.index.unwrap_or_default()] = animation.reach(track).map(|end| joint.clamp(end));
+        ranges[track.joint] = animation.reach(track).map(|end| joint.clamp(end));
     }
     let (joints_of, order) = (rig.joints_by_part(), rig.parents_first());
     // A scale magnifies the errors of the joints below it.
     let mut magnified = vec![1.0; rig.parts.len()];
     for &part in &order {
         let scales = joints_of[part].iter().filter(|&&joint| rig.joints[joint].kind == JointKind::Scale);
-        let above = rig.parts[part].parent_index().map_or(1.0, |parent| magnified[parent]);
+        let above = rig.parts[part].parent.map_or(1.0, |parent| magnified[parent]);
         magnified[part] = scales.fold(above, |factor: f64, &joint| factor * ranges[joint][1].max(1.0));
     }
-    let (mut found, moves) = (vec![(1.0, 1); rig.joints.len()], |joint: usize| ranges[joint][0] < ranges[joint][1]);
+    let (mut found, moves) = (vec![(1.0, 1); rig.joints.len()], |joint: JointId| ranges[joint][0] < ranges[joint][1]);
     let mut above = vec![0; rig.parts.len()];
     for &part in &order {
         let own = joints_of[part].iter().filter(|&&joint| moves(joint)).count();
-        above[part] = own + rig.parts[part].parent_index().map_or(0, |parent| above[parent]);
+        above[part] = own + rig.parts[part].parent.map_or(0, |parent| above[parent]);
     }
     for &part in order.iter().rev() {
         let mut limb = std::mem::take(&mut limbs[part]);
@@ -145,7 +145,7 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
         for &joint in joints_of[part].iter().rev() {
             found[joint] = (limb.carry(&rig.joints[joint], ranges[joint]).max(1.0) * magnified[part], sharers);
         }
-        if let Some(parent) = rig.parts[part].parent_index().map(|parent| &mut limbs[parent]) {
+        if let Some(parent) = rig.parts[part].parent.map(|parent| &mut limbs[parent]) {
             parent.balls.append(&mut limb.balls);
             parent.depth = parent.depth.max(limb.depth);
         }

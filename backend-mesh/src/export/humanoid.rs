@@ -2,14 +2,14 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use vxs_ir::humanoid::{ARM, Bone, LEG, TRUNK};
-use vxs_ir::{Code, Diagnostic, Rig};
+use vxs_ir::{Code, Diagnostic, PartId, Rig};
 
 use super::engine::BoneNames;
 
 pub(super) struct Humanoid {
-    pub(super) hips: usize,
+    pub(super) hips: PartId,
     /// Each part's index, its bone, and for a limb whether it is truly on the left.
-    bones: Vec<(usize, Bone, Option<bool>)>,
+    bones: Vec<(PartId, Bone, Option<bool>)>,
     /// Each part's matrix in the T-pose.
     pub(super) t_pose: Vec<DAffine3>,
 }
@@ -28,7 +28,7 @@ impl Humanoid {
         let mut bones =
             trunk.map(|bone| Ok((find(bone.part.into())?, bone, None))).collect::<Result<Vec<_>, Diagnostic>>()?;
         let rest = rig.rest_pose();
-        let place = |part: usize| rest[part].transform_point3(rig.parts[part].pivot);
+        let place = |part: PartId| rest[part].transform_point3(rig.parts[part].pivot);
         // Some scripts call the side at −x `l`, though a figure that faces +z has its left at +x.
         let is_crossed = place(find("upper_leg_l".into())?).x < place(find("upper_leg_r".into())?).x;
         let mut aims = vec![None; rig.parts.len()];
@@ -52,7 +52,7 @@ impl Humanoid {
     }
 
     /// Each of its parts, with the name that an engine knows it by.
-    pub(super) fn names(&self, style: BoneNames) -> impl Iterator<Item = (usize, String)> {
+    pub(super) fn names(&self, style: BoneNames) -> impl Iterator<Item = (PartId, String)> {
         self.bones.iter().map(move |&(part, Bone { vrm, unreal, .. }, is_left)| {
             let [word, letter] =
                 is_left.map_or(["", ""], |is_left| if is_left { ["Left", "_l"] } else { ["Right", "_r"] });
@@ -68,10 +68,10 @@ impl Humanoid {
 }
 
 /// `aims` has, for each segment of a limb, the way that it points at rest and the way that it must point.
-fn t_pose(rig: &Rig, rest: &[DAffine3], aims: &[Option<(DVec3, DVec3)>], feet: &[usize]) -> Vec<DAffine3> {
+fn t_pose(rig: &Rig, rest: &[DAffine3], aims: &[Option<(DVec3, DVec3)>], feet: &[PartId]) -> Vec<DAffine3> {
     let mut moves = vec![DAffine3::IDENTITY; rest.len()];
     for part in rig.parents_first() {
-        let carried = rig.parts[part].parent_index().map_or(DAffine3::IDENTITY, |parent| moves[parent]);
+        let carried = rig.parts[part].parent.map_or(DAffine3::IDENTITY, |parent| moves[parent]);
         let turn = match aims[part].and_then(|(from, to)| Some(((carried.matrix3 * from).try_normalize()?, to))) {
             Some((from, to)) => DMat3::from_quat(DQuat::from_rotation_arc(from, to)) * carried.matrix3,
             None if feet.contains(&part) => DMat3::IDENTITY,

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 use serde_json::{Value, json};
-use vxs_ir::{Axis, Choice, Drive, JointKind};
+use vxs_ir::{Axis, Choice, Drive, JointKind, PartId};
 
 use super::Job;
 use super::nodes::Tree;
@@ -11,10 +11,10 @@ use super::nodes::Tree;
 ///
 /// Every axis and pivot is as it lies at rest, in the space of the node's parent. The node's matrix is then the product
 /// of each joint's move from rest, and `restPose`.
-pub(super) fn entries(job: &Job, tree: &Tree) -> Vec<(usize, Value)> {
+pub(super) fn entries(job: &Job, tree: &Tree) -> Vec<(PartId, Value)> {
     let (rig, world, mut entries) = (job.model.rig(), tree.world_matrices(), Vec::new());
     let tidy = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|number| (number * 1e9).round() / 1e9 + 0.0));
-    for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+    for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
         let (node, joints) = (&tree.nodes[tree.node(part)], joints.into_iter().map(|joint| &rig.joints[joint]));
         let rest = joints.clone().fold(DAffine3::IDENTITY, |above, joint| above * joint.matrix(joint.rest));
         let ((scale, rotation, translation), mut frame) =

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use vxs_ir::{Diagnostic, DisjointSets, limits};
+use vxs_ir::{Diagnostic, DisjointSets, JointId, limits};
 
 use super::clip::Clip;
 use super::tracks::{Target, Track, Tracks};
@@ -43,7 +43,7 @@ fn first_of_each_layer(clips: &[Clip], tracks: &[Vec<Track>]) -> Vec<usize> {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     enum Shared<'a> {
         Name(&'a str),
-        Joint(usize),
+        Joint(JointId),
         /// With one node for each part, several joints make one track.
         Track(Target),
     }

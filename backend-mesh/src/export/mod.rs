@@ -26,7 +26,7 @@ mod texture;
 mod tracks;
 mod watertight;
 
-use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette};
+use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette, PartId};
 
 pub use self::content::Content;
 pub use self::engine::Engine;
@@ -164,8 +164,8 @@ impl Job<'_> {
     }
 
     /// Whether a part shows a flipbook's frame, and is hidden by a morph target in place of a scale.
-    fn is_morphed(&self, part: usize) -> bool {
-        part >= self.own_parts
+    fn is_morphed(&self, part: PartId) -> bool {
+        part.index() >= self.own_parts
             && !self.options.is_skinned
             && self.layout() == Layout::Parts
             && self.habits.is_some_and(|habits| habits.blends_steps)

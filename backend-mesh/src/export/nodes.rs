@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 use vxs_ir::interchange::game_json;
-use vxs_ir::{Axis, Choice, Drive, Joint, JointKind, Role, Transform};
+use vxs_ir::{Axis, Choice, Drive, Joint, JointId, JointKind, PartId, Role, Transform};
 
 use super::humanoid::Humanoid;
 use super::names::Names;
@@ -86,9 +86,9 @@ impl Tree {
         let joints_of = rig.joints_by_part();
         for index in rig.parents_first() {
             let (part, is_empty) = (&rig.parts[index], job.model.grids()[index].is_empty());
-            let mut hook = part.parent_index().map_or(top, |parent| tree.hook(parent));
+            let mut hook = part.parent.map_or(top, |parent| tree.hook(parent));
             // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
-            let is_plain_root = part.parent_index().is_none() && part.pivot == DVec3::ZERO && !is_empty;
+            let is_plain_root = part.parent.is_none() && part.pivot == DVec3::ZERO && !is_empty;
             let mut frame = DAffine3::from_translation(if is_plain_root { placement.origin } else { part.pivot });
             if job.layout() == Layout::Parts {
                 (hook.to_local, frame) = as_bone(job, index, &joints_of[index], (hook.to_local, frame));
@@ -118,11 +118,11 @@ impl Tree {
         tree
     }
 
-    pub(super) fn node(&self, part: usize) -> usize {
+    pub(super) fn node(&self, part: PartId) -> usize {
         self.parts[part].0
     }
 
-    pub(super) fn frame(&self, part: usize) -> DAffine3 {
+    pub(super) fn frame(&self, part: PartId) -> DAffine3 {
         self.parts[part].1
     }
 
@@ -131,13 +131,13 @@ impl Tree {
     }
 
     /// From the space that a part's joints act in to that of its parent's node, in the script's axes and units.
-    pub(super) fn to_parent(&self, job: &Job, part: usize) -> DAffine3 {
-        let parent = job.model.rig().parts[part].parent_index();
+    pub(super) fn to_parent(&self, job: &Job, part: PartId) -> DAffine3 {
+        let parent = job.model.rig().parts[part].parent;
         parent.map_or(DAffine3::from_translation(-job.placement.origin), |parent| self.hook(parent).to_local)
     }
 
     /// The matrix of a node that takes all its part's joints, when their product is `moved`.
-    pub(super) fn local(&self, job: &Job, part: usize, moved: DAffine3) -> DAffine3 {
+    pub(super) fn local(&self, job: &Job, part: PartId, moved: DAffine3) -> DAffine3 {
         job.placement.relative(self.to_parent(job, part) * moved * self.frame(part))
     }
 
@@ -153,7 +153,7 @@ impl Tree {
         world
     }
 
-    fn hook(&self, part: usize) -> Hook {
+    fn hook(&self, part: PartId) -> Hook {
         Hook { node: Some(self.node(part)), to_local: self.frame(part).inverse() }
     }
 
@@ -167,7 +167,7 @@ impl Tree {
         self.add(name, hook.node, placement.relative(hook.to_local * frame))
     }
 
-    fn add_joint(&mut self, index: usize, joint: &Joint, name: &str, hook: Hook, placement: &Placement) -> Hook {
+    fn add_joint(&mut self, index: JointId, joint: &Joint, name: &str, hook: Hook, placement: &Placement) -> Hook {
         let tilt = joint.tilt.unwrap_or(DMat3::IDENTITY);
         let mounted =
             DAffine3::from_mat3_translation(Transform::rotation(joint.orient) * tilt, joint.pivot + joint.offset);
@@ -208,7 +208,7 @@ impl Tree {
             self.nodes[node].extras.insert(kind.into(), entry);
             self.items.push(node);
         }
-        for (index, part) in rig.parts.iter().enumerate() {
+        for (index, part) in PartId::enumerate(&rig.parts) {
             self.nodes[self.parts[index].0]
                 .extras
                 .extend((!part.tags.is_empty()).then(|| ("tags".into(), json!(part.tags))));
@@ -227,7 +227,7 @@ impl Tree {
         let world = self.world_matrices();
         let mut entries = if job.layout() == Layout::Parts { super::interface::entries(job, self) } else { Vec::new() };
         for (joint, control) in job.model.rig().joints.iter().zip(&self.controls) {
-            let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part.index, control) else { continue };
+            let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part, control) else { continue };
             let node = self.parts[part].0;
             let entry = json!({
                 "node": self.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": if control.is_uniform { "xyz" } else { control.axis.word() },
@@ -253,7 +253,7 @@ fn part_names(job: &Job, names: &mut Names) -> Vec<String> {
     let renamed = renamed.into_iter().flat_map(|(humanoid, style)| humanoid.names(style));
     let mut claimed: BTreeMap<_, _> = renamed.map(|(part, name)| (part, names.claim(&name, "part"))).collect();
     let parts = &job.model.rig().parts;
-    let others: Vec<_> = (0..parts.len()).filter(|part| !claimed.contains_key(part)).collect();
+    let others: Vec<_> = job.model.rig().part_ids().filter(|part| !claimed.contains_key(part)).collect();
     let own = names.claim_all(others.iter().map(|&part| &parts[part].name), "part");
     claimed.extend(others.into_iter().zip(own));
     claimed.into_values().collect()
@@ -262,8 +262,8 @@ fn part_names(job: &Job, names: &mut Names) -> Vec<String> {
 /// For a node that takes all its part's joints: the way to its parent's node as the part stands, and its frame.
 fn as_bone(
     job: &Job,
-    part: usize,
-    joints: &[usize],
+    part: PartId,
+    joints: &[JointId],
     (to_parent, mut frame): (DAffine3, DAffine3),
 ) -> (DAffine3, DAffine3) {
     let (rig, joints) = (job.model.rig(), joints.iter().map(|&joint| &job.model.rig().joints[joint]));
@@ -277,7 +277,7 @@ fn as_bone(
     };
     // Retargeting is surest when no bone is turned in the T-pose.
     frame.matrix3 = DMat3::from_quat(t_pose[part].to_scale_rotation_translation().1.normalize().inverse());
-    let above = rig.parts[part].parent_index().map_or(DAffine3::IDENTITY, |parent| t_pose[parent].inverse());
+    let above = rig.parts[part].parent.map_or(DAffine3::IDENTITY, |parent| t_pose[parent].inverse());
     (to_parent * above * t_pose[part], frame)
 }
 

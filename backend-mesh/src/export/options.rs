@@ -1,6 +1,6 @@
 //! The formats and options of an export, and which of them go together.
 
-use vxs_ir::{Code, DVec3, Diagnostic, Model, Up};
+use vxs_ir::{Code, DVec3, Diagnostic, Model, PartId, Up};
 
 use super::engine::Engine;
 use super::preset::Preset;
@@ -129,7 +129,7 @@ pub struct Options {
     pub origin_point: Option<DVec3>,
     /// The index of the part that carries `origin_point` into a T-pose.
     #[doc(hidden)]
-    pub origin_part: Option<usize>,
+    pub origin_part: Option<PartId>,
     /// Whether all that never moves becomes one mesh.
     pub merges: bool,
     /// Whether a GLB is compressed with `EXT_meshopt_compression`.

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
-use vxs_ir::{Bounds, Cell, Grid, MaterialId, point};
+use vxs_ir::{Bounds, Cell, Grid, MaterialId, PartId, point};
 
 /// A larger part is not compared, since that would take a list of its voxels.
 const MOST_VOXELS: u64 = 4_000_000;
@@ -11,7 +11,7 @@ const MOST_CANDIDATES: usize = 64;
 
 /// A part that others may copy, with its voxels once they are needed.
 struct Original<'a> {
-    part: usize,
+    part: PartId,
     grid: &'a Grid,
     bounds: Bounds,
     voxels: Option<Vec<(Cell, MaterialId)>>,
@@ -28,10 +28,10 @@ impl<'a> Originals<'a> {
     /// a part would do. If there is no such part, this one becomes an original.
     pub(super) fn find(
         &mut self,
-        part: usize,
+        part: PartId,
         grid: &'a Grid,
-        suits: impl Fn(usize, &DAffine3) -> bool,
-    ) -> Option<(usize, DAffine3)> {
+        suits: impl Fn(PartId, &DAffine3) -> bool,
+    ) -> Option<(PartId, DAffine3)> {
         let bounds = grid.bounds().filter(|_| grid.count() <= MOST_VOXELS)?;
         let mut sides = bounds.size();
         sides.sort_unstable();

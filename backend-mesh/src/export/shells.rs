@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Grid, MaterialId, Model, Response, Rig, Role};
+use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Grid, MaterialId, Model, PartId, Response, Rig, Role};
 
 use super::nodes::Tree;
 use super::sharing::Originals;
@@ -12,13 +12,13 @@ use super::{Format, Job, Layout};
 
 /// Voxels that are meshed together: a part's, a chunk's, or those of several parts that are posed alike.
 pub(super) struct Shell<'a> {
-    pub(super) part: usize,
+    pub(super) part: PartId,
     pub(super) chunk: Option<usize>,
     /// Whether it joins the mesh of all that never moves.
     pub(super) is_merged: bool,
     pub(super) grid: Cow<'a, Grid>,
     /// Other parts that show its mesh, each with the motion that takes it there.
-    pub(super) copies: Vec<(usize, DAffine3)>,
+    pub(super) copies: Vec<(PartId, DAffine3)>,
     /// The bounds at full resolution. A coarser version is trimmed to them, so that it keeps the model's size.
     bounds: Bounds,
     halvings: u32,
@@ -28,10 +28,10 @@ impl<'a> Shell<'a> {
     pub(super) fn all_of(job: &Job<'a>, tree: Option<&Tree>) -> Result<Vec<Self>, Diagnostic> {
         let (grids, rig, pose) = (job.model.grids(), job.model.rig(), job.pose());
         let (is_still, is_stl) = (still_parts(job), job.format == Format::Stl);
-        let (mut shells, mut alike) = (Vec::<Self>::new(), IndexMap::<_, Vec<usize>, FxBuildHasher>::default());
+        let (mut shells, mut alike) = (Vec::<Self>::new(), IndexMap::<_, Vec<PartId>, FxBuildHasher>::default());
         let (mut originals, has_joints) = (Originals::default(), rig.joints_by_part());
         for (part, grid) in
-            grids.iter().enumerate().filter(|(part, _)| tree.is_some() || !Model::is_hidden_by(&pose[*part]))
+            PartId::enumerate(grids).filter(|(part, _)| tree.is_some() || !Model::is_hidden_by(&pose[*part]))
         {
             if is_stl || is_still[part] {
                 alike
@@ -49,7 +49,7 @@ impl<'a> Shell<'a> {
                 let shared = tree
                     .filter(|_| grids.len() > 1 && !job.options.is_skinned && !job.is_morphed(part))
                     .and_then(|tree| {
-                        let is_exact = |original: usize, motion: &DAffine3| {
+                        let is_exact = |original: PartId, motion: &DAffine3| {
                             (*motion * tree.frame(original)).abs_diff_eq(tree.frame(part), 1e-9)
                         };
                         originals.find(part, grid, |original, motion| is_free || is_exact(original, motion))
@@ -70,7 +70,7 @@ impl<'a> Shell<'a> {
         Ok(shells)
     }
 
-    fn of(part: usize, chunk: Option<usize>, grid: Cow<'a, Grid>) -> Option<Self> {
+    fn of(part: PartId, chunk: Option<usize>, grid: Cow<'a, Grid>) -> Option<Self> {
         Some(Self { part, chunk, is_merged: false, bounds: grid.bounds()?, grid, copies: Vec::new(), halvings: 0 })
     }
 
@@ -92,7 +92,7 @@ impl<'a> Shell<'a> {
 }
 
 /// Whether a part has a collider that can be knocked over.
-pub(super) fn is_loose(rig: &Rig, part: usize) -> bool {
+pub(super) fn is_loose(rig: &Rig, part: PartId) -> bool {
     rig.items
         .iter()
         .any(|item| item.part == part && matches!(item.role, Role::Collider { response: Response::Knockable, .. }))
@@ -104,11 +104,11 @@ pub(super) fn still_parts(job: &Job) -> Vec<bool> {
     let mut is_still = vec![job.options.merges; rig.parts.len()];
     let keyed = rig.animations.iter().flat_map(|animation| rig.driven(animation)).map(|(_, joint)| joint);
     let driven = rig.joints.iter().filter(|joint| joint.drive == Drive::Caller && joint.min < joint.max);
-    keyed.chain(driven).filter_map(|joint| joint.part.index).for_each(|part| is_still[part] = false);
+    keyed.chain(driven).filter_map(|joint| joint.part).for_each(|part| is_still[part] = false);
     for index in rig.parents_first().into_iter().filter(|_| job.options.merges) {
         let part = &rig.parts[index];
-        is_still[index] &= index < job.own_parts
-            && part.parent_index().is_none_or(|parent| is_still[parent])
+        is_still[index] &= index.index() < job.own_parts
+            && part.parent.is_none_or(|parent| is_still[parent])
             && part.fracture.is_none()
             && part.tags.is_empty()
             && !is_loose(rig, index);

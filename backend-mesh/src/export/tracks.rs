@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DQuat, DVec4};
-use vxs_ir::{Code, Diagnostic, JointKind};
+use vxs_ir::{Code, Diagnostic, JointId, JointKind, PartId};
 
 use super::clip::{Channel, Clip};
 use super::nodes::Tree;
@@ -44,9 +44,9 @@ type Trs = [DVec4; 3];
 struct Motion<'a> {
     job: &'a Job<'a>,
     tree: &'a Tree,
-    part: usize,
+    part: PartId,
     /// Each of the part's joints, with its channel if the clip has one.
-    joints: Vec<(usize, Option<&'a Channel>)>,
+    joints: Vec<(JointId, Option<&'a Channel>)>,
 }
 
 impl Tracks {
@@ -87,7 +87,7 @@ impl Tracks {
         let by_joint =
             |clip: &'_ Clip| clip.channels.iter().enumerate().map(|(nth, channel)| (channel.joint, nth)).collect();
         let channels: Vec<rustc_hash::FxHashMap<_, _>> = clips.iter().map(by_joint).collect();
-        for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+        for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
             let (node, is_morphed) = (tree.node(part), job.is_morphed(part));
             if is_morphed && job.model.grids()[part].is_empty() {
                 continue;
@@ -110,7 +110,7 @@ impl Tracks {
             }
             let mut is_sheared = false;
             for ((clip, channels), tracks) in clips.iter().zip(&channels).zip(&mut self.of_clips) {
-                let channel = |joint: &usize| (*joint, channels.get(joint).map(|&at| &clip.channels[at]));
+                let channel = |joint: &JointId| (*joint, channels.get(joint).map(|&at| &clip.channels[at]));
                 let motion = Motion { joints: joints.iter().map(channel).collect(), ..resting };
                 let samples = motion.samples(clip.seconds);
                 is_sheared |= motion.is_sheared(&samples);
@@ -213,7 +213,7 @@ impl Motion<'_> {
     }
 
     fn local(&self, seconds: f32) -> DAffine3 {
-        let matrix = |&(index, channel): &(usize, Option<&Channel>)| {
+        let matrix = |&(index, channel): &(JointId, Option<&Channel>)| {
             let joint = &self.job.model.rig().joints[index];
             joint.matrix(channel.map_or(joint.rest, |channel| channel.at(seconds)))
         };

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 use vxs_ir::footfalls::{FootFinder, MeasuredGait};
-use vxs_ir::{Animation, Background, Diagnostic, Rig, limits};
+use vxs_ir::{Animation, Background, Diagnostic, JointId, Rig, limits};
 
 use super::canvas::{Canvas, INK, paper};
 use super::overlay;
@@ -23,7 +23,7 @@ pub struct Posing<'a> {
     /// The animation to play. Without one the joints are at rest.
     pub animation: Option<&'a Animation>,
     /// Joints that are held at a value whatever the animation does, by index.
-    pub held: Vec<(usize, f64)>,
+    pub held: Vec<(JointId, f64)>,
 }
 
 /// A sprite sheet: a row for each direction, and a column for each time.
@@ -49,17 +49,18 @@ impl Posing<'_> {
     pub fn values_at(&self, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let mut values =
             self.animation.map_or_else(|| rig.rest_values(), |animation| rig.values_at(animation, time_ms));
-        self.held.iter().for_each(|&(joint, value)| values.get_mut(joint).into_iter().for_each(|slot| *slot = value));
+        self.held
+            .iter()
+            .for_each(|&(joint, value)| values.get_mut(joint.index()).into_iter().for_each(|slot| *slot = value));
         values
     }
 
     /// The same for a shot, in which the clips that play by themselves may move the joints that this leaves alone.
     pub fn values_in(&self, shot: &Shot, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let (mut values, mut is_set) = (self.values_at(rig, time_ms), vec![false; rig.joints.len()]);
-        let joints =
-            |animation: &Animation| Vec::from_iter(animation.tracks.iter().filter_map(|track| track.joint.index));
+        let joints = |animation: &Animation| Vec::from_iter(animation.tracks.iter().map(|track| track.joint));
         let own = self.animation.into_iter().flat_map(joints).chain(self.held.iter().map(|&(joint, _)| joint));
-        own.for_each(|joint| is_set.get_mut(joint).into_iter().for_each(|slot| *slot = true));
+        own.for_each(|joint| is_set.get_mut(joint.index()).into_iter().for_each(|slot| *slot = true));
         for animation in rig.animations.iter().filter(|animation| shot.auto_plays && animation.playback.auto_play) {
             let under = rig.values_at(animation, time_ms);
             joints(animation)

@@ -1,7 +1,7 @@
 //! Marks for what a picture cannot show: pivots, axes, sockets and faults. They are drawn on top, hidden or not.
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
-use vxs_ir::{Axis, Color, Joint, JointKind};
+use vxs_ir::{Axis, Color, Joint, JointKind, PartId};
 
 use super::canvas::{Canvas, INK, LETTER, axis_color};
 use crate::camera::Camera;
@@ -38,7 +38,7 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
         .joints
         .iter()
         .zip(rig.joint_frames(values))
-        .filter(|(joint, _)| joint.part.index.is_some_and(|part| pose[part].is_some()));
+        .filter(|(joint, _)| joint.part.is_some_and(|part| pose[part].is_some()));
     let joints: Vec<_> = frames
         .filter_map(|(joint, frame)| Some((joint, if shot.only_part.is_some() { DAffine3::IDENTITY } else { frame? })))
         .collect();
@@ -46,8 +46,9 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
         labels.push((draw_axis(canvas, joint, frame, reach), joint.name.as_str(), axis_color(joint.axis)));
     }
     for (index, (part, grid), matrix) in shown() {
-        let turning =
-            joints.iter().filter(|(joint, _)| joint.part.index == Some(index) && joint.kind == JointKind::Rotation);
+        let turning = joints
+            .iter()
+            .filter(|(joint, _)| joint.part == Some(PartId::new(index)) && joint.kind == JointKind::Rotation);
         let mut points: Vec<_> = turning.map(|(joint, frame)| frame.transform_point3(joint.pivot)).collect();
         // A pivot at the origin has usually just not been set.
         points.extend((part.pivot != DVec3::ZERO || grid.is_empty()).then(|| matrix.transform_point3(part.pivot)));

@@ -217,9 +217,13 @@ fn choose_animation<'a>(rig: &'a Rig, name: Option<&str>) -> Result<&'a Animatio
     }
 }
 
-/// The index of the part or joint with a name.
-fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Diagnostic> {
-    names.clone().position(|known| known == name).ok_or_else(|| {
+/// The part or joint with a name.
+fn index_of<'a, Id: From<usize>>(
+    kind: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Id, Diagnostic> {
+    names.clone().position(|known| known == name).map(Id::from).ok_or_else(|| {
         let code = if kind == "part" { Code::UndefinedPart } else { Code::UndefinedJoint };
         code.error(format!("there is no {kind} called `{name}`"))
             .with_hint(format!("`inspect` lists the {kind}s"))

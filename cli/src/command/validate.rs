@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use vxs_backend_mesh::{Mesh, VertexColors};
 use vxs_ir::status::{Judge, Status};
-use vxs_ir::{Choice, Code, Diagnostic, Model, Playback};
+use vxs_ir::{Choice, Code, Diagnostic, Model, PartId, Playback};
 
 use super::{Call, EVERY_TOOL, Spec};
 use crate::pipeline::artifacts::Layout;
@@ -67,7 +67,7 @@ fn run(call: &mut Call) -> Done {
 
     let meshes = process::in_parallel(|| Mesh::of_parts(model))?;
     let mut parts = Vec::new();
-    for (index, part) in model.rig().parts.iter().enumerate() {
+    for (index, part) in PartId::enumerate(&model.rig().parts) {
         let rendered = layouts.iter().any(|layout| layout.has_current_mesh(model, index, &meshes[index]));
         let (voxel_count, operation_count) = (model.grids()[index].count(), model.program().operations(index).len());
         let state = if rendered { "mesh is current" } else { "no current mesh" };

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
 use vxs_backend_render::{Picture, Posing, Renderer, Shot, Subject};
 use vxs_ir::lint::{self, Finding};
-use vxs_ir::{Diagnostic, Model};
+use vxs_ir::{Diagnostic, Model, PartId};
 
 use super::outputs::{Outputs, Replaces, check_ending};
 use super::protected::Protected;
@@ -39,8 +39,8 @@ pub(crate) struct Job<'a> {
 
 /// What a job makes. Each `Vec<f64>` holds the value of every joint.
 pub(crate) enum Product<'a> {
-    Mesh(usize),
-    Preview(usize, Shot),
+    Mesh(PartId),
+    Preview(PartId, Shot),
     Still(Vec<f64>, Shot),
     Sheet(Vec<f64>, Shot),
     Filmstrip(Posing<'a>, usize, Shot),
@@ -116,7 +116,7 @@ impl Layout {
     }
 
     /// Whether a part's mesh file is there, and is what the script gives now.
-    pub(crate) fn has_current_mesh(&self, model: &Model, part: usize, mesh: &Mesh) -> bool {
+    pub(crate) fn has_current_mesh(&self, model: &Model, part: PartId, mesh: &Mesh) -> bool {
         let name = &model.rig().parts[part].name;
         files::holds_output(&self.mesh(name), |out| {
             write_part_glb(out, name, mesh, model.palette(), self.vertex_colors)

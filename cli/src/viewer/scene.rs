@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
     Animation, Background, Bounds, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
-    Origin, Replay, Span,
+    Origin, PartId, Replay, Span,
 };
 
 use crate::pipeline::loader::Compiled;
@@ -43,11 +43,11 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     if model.grids().iter().chain(model.frames()).map(Grid::brick_count).sum::<usize>() > MOST_BRICKS {
         return Err(too_large());
     }
-    let parts = (0..rig.parts.len()).map(|part| (part, program.operations(part)));
+    let parts = rig.part_ids().map(|part| (part, program.operations(part)));
     let pieces: Vec<_> = parts
         .chain(rig.frames.iter().enumerate().map(|(index, frame)| (frame.part, program.frame_operations(index))))
         .collect();
-    let traced = |&(_, operations): &(usize, _)| {
+    let traced = |&(_, operations): &(PartId, _)| {
         Ok::<_, Diagnostic>(Replay::new(program, operations).trace()?.groups().collect::<Vec<_>>())
     };
     let replayed = |(_, operations): &(_, &[Operation])| {
@@ -98,10 +98,11 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let materials = model.palette().iter().map(|(_, material)| {
         json!([material.color, material.finish.opacity, material.finish.glow, material.finish.metal])
     });
-    let parts =
-        rig.parts.iter().zip(model.grids()).map(
-            |(part, grid)| json!({ "name": part.name, "parent": part.parent_index(), "voxelCount": grid.count() }),
-        );
+    let parts = rig
+        .parts
+        .iter()
+        .zip(model.grids())
+        .map(|(part, grid)| json!({ "name": part.name, "parent": part.parent, "voxelCount": grid.count() }));
     let samples =
         rig.animations.iter().map(|clip| clip.length_ms() / SAMPLE_MS * clip.tracks.len() as f64).sum::<f64>();
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
@@ -153,7 +154,7 @@ impl Tables<'_> {
 }
 
 /// Each piece and index of an operation, by the line of the script that began it. A piece's own order is kept.
-fn in_written_order(pieces: &[(usize, &[Operation])]) -> Vec<(usize, usize)> {
+fn in_written_order(pieces: &[(PartId, &[Operation])]) -> Vec<(usize, usize)> {
     let mut order = Vec::new();
     for (piece, (_, operations)) in pieces.iter().enumerate() {
         let mut place = 0;
@@ -180,7 +181,7 @@ fn push_box(bytes: &mut Vec<u8>, bounds: &Bounds, mark: u32) {
 
 fn joint(joint: &Joint) -> Value {
     json!({
-        "name": joint.name, "part": joint.part.index, "kind": joint.kind.word(), "drive": joint.drive.word(),
+        "name": joint.name, "part": joint.part, "kind": joint.kind.word(), "drive": joint.drive.word(),
         "min": joint.min, "max": joint.max, "rest": joint.rest, "pivot": joint.pivot.to_array(), "mount": joint.mount().to_cols_array(),
         "direction": (!joint.is_uniform).then(|| joint.right_handed_direction().to_array()),
     })
@@ -191,10 +192,10 @@ fn clip(clip: &Animation, step_ms: f64) -> Value {
         (0..=(clip.length_ms() / step_ms).ceil() as usize)
             .map(|step| (step as f64 * step_ms).min(clip.length_ms() - 1e-6))
     };
-    let tracks = clip.tracks.iter().filter_map(|track| {
+    let tracks = clip.tracks.iter().map(|track| {
         let values: Vec<_> = times().flat_map(|time| (clip.sample(track, time) as f32).to_le_bytes()).collect();
         let jumps = track.keys.iter().any(|key| key.interp == Interp::Constant);
-        Some(json!({ "joint": track.joint.index?, "values": BASE64_STANDARD.encode(values), "jumps": jumps }))
+        json!({ "joint": track.joint, "values": BASE64_STANDARD.encode(values), "jumps": jumps })
     });
     json!({
         "name": clip.name, "lengthMs": clip.length_ms(), "stepMs": step_ms, "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::unknown_keys::UnknownKeys;
-use vxs_ir::{Code, Diagnostic, Operation, Program};
+use vxs_ir::{Code, Diagnostic, Operation, PartId, Program};
 
 use super::ledger::{Ledger, LogRecord};
 use super::log_append::LogAppend;
@@ -97,7 +97,7 @@ impl<'a> Update<'a> {
             .filter(|_| script.found.has_expected_lengths && !program.recolors_at_end());
         let Some(mut update) = ledger.map(|ledger| Changes::new(workspace, script, ledger)) else { return Ok(None) };
         let part_count = update.ledger.logs.len();
-        for (index, part) in program.rig().parts.iter().enumerate() {
+        for (index, part) in PartId::enumerate(&program.rig().parts) {
             let operations = program.operations(index);
             let first = operations.len() - operations.iter().rev().take_while(|operation| is_new(operation)).count();
             match update.ledger.logs.get(&part.name).copied() {
@@ -162,7 +162,7 @@ impl<'a> Changes<'a> {
 
     fn rewrite_all(mut self, program: &Program) -> Result<Update<'a>, Diagnostic> {
         if self.workspace.derives_files() {
-            (0..program.rig().parts.len()).try_for_each(|part| self.rewrite_log(program, part))?;
+            program.rig().part_ids().try_for_each(|part| self.rewrite_log(program, part))?;
             self.rewrite_rig(program)?;
             self.remove_former_parts(program);
         }
@@ -235,7 +235,7 @@ impl<'a> Changes<'a> {
         (!self.ledger.is_rig_plain).then(|| format!("{new:#}\n"))
     }
 
-    fn rewrite_log(&mut self, program: &Program, part: usize) -> Result<(), Diagnostic> {
+    fn rewrite_log(&mut self, program: &Program, part: PartId) -> Result<(), Diagnostic> {
         let name = &program.rig().parts[part].name;
         let json = action_log::to_json(&action_log::entries(program, part, 0)?);
         let record = LogRecord::of_text(&json);

@@ -58,7 +58,7 @@ impl<'a> Proposal<'a> {
         let is_new = |operation: &Operation| {
             operation.origin.span.file == FileId(0) && operation.origin.span.start >= self.start
         };
-        let mut last_operations = (0..program.rig().parts.len()).filter_map(|part| program.operations(part).last());
+        let mut last_operations = program.rig().part_ids().filter_map(|part| program.operations(part).last());
         if lacks_voxels
             && last_operations.any(|last| is_new(last) && action_log::depends_on_earlier(last, program.palette()))
         {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use vxs_ir::{Cell, DAffine3, DVec3, JointKind, Model, Rig};
+use vxs_ir::{Cell, DAffine3, DVec3, JointKind, Model, PartId, Rig};
 
 /// The moments at which voxels are posed.
 const MOMENTS: u32 = 24;
@@ -14,7 +14,7 @@ pub(crate) struct Judge<'a> {
     /// The middles of each part's voxels.
     voxels: Vec<Vec<DVec3>>,
     /// Each two parts that share a face or a cell at rest.
-    joined: Vec<[usize; 2]>,
+    joined: Vec<[PartId; 2]>,
     of_sound_clips: HashMap<usize, Sight>,
 }
 
@@ -23,9 +23,9 @@ pub(crate) struct Judge<'a> {
 struct Sight {
     lowest: f64,
     /// For each two parts, the most cells that they share, away from every pivot.
-    overlaps: BTreeMap<[usize; 2], usize>,
+    overlaps: BTreeMap<[PartId; 2], usize>,
     /// The joined parts that at some moment have a clear cell between them.
-    parted: HashSet<[usize; 2]>,
+    parted: HashSet<[PartId; 2]>,
     /// The furthest that a corner of a part is, in one frame at 60 a second, from midway between the frames around it.
     twitch: f64,
     /// For each part, how far its sole wanders on the ground while it is down.
@@ -53,8 +53,8 @@ impl<'a> Judge<'a> {
         };
         let (rig, count) = (sound.rig(), sound.grids().len());
         let (rest, pairs) = (rig.rest_pose(), (0..count).flat_map(|a| (0..a).map(move |b| [a, b])));
-        let is_joined = |&[a, b]: &[usize; 2]| {
-            let is_family = rig.parts[a].parent_index() == Some(b) || rig.parts[b].parent_index() == Some(a);
+        let is_joined = |&[a, b]: &[PartId; 2]| {
+            let is_family = rig.parts[a].parent == Some(b) || rig.parts[b].parent == Some(a);
             if is_family {
                 judge.is_within(&rest, [a, b], 1)
             } else {
@@ -71,8 +71,8 @@ impl<'a> Judge<'a> {
             self.of_sound_clips.insert(clip, self.watch(self.sound.rig(), clip));
         }
         let (sound, seen, name) =
-            (&self.of_sound_clips[&clip], self.watch(rig, clip), |part: usize| &rig.parts[part].name);
-        let is_deep = |(&[a, b], &count): (&[usize; 2], &usize)| {
+            (&self.of_sound_clips[&clip], self.watch(rig, clip), |part: PartId| &rig.parts[part].name);
+        let is_deep = |(&[a, b], &count): (&[PartId; 2], &usize)| {
             let (before, smaller) =
                 (sound.overlaps.get(&[a, b]).copied().unwrap_or(0), self.voxels[a].len().min(self.voxels[b].len()));
             (count >= 2 * before + 8 && count >= before + smaller / 4)
@@ -96,9 +96,8 @@ impl<'a> Judge<'a> {
             let values = rig.values_at(animation, animation.length_ms() * (f64::from(step) + 0.5) / f64::from(MOMENTS));
             let (pose, frames) = (rig.pose(&values), rig.joint_frames(&values));
             let hinges = rig.joints.iter().zip(frames).filter(|(joint, _)| joint.kind == JointKind::Rotation);
-            let pivots: Vec<_> = hinges
-                .filter_map(|(joint, frame)| Some((joint.part.index?, frame?.transform_point3(joint.pivot))))
-                .collect();
+            let pivots: Vec<_> =
+                hinges.filter_map(|(joint, frame)| Some((joint.part?, frame?.transform_point3(joint.pivot)))).collect();
             let mut boxes = Vec::new();
             for (voxels, matrix) in self.voxels.iter().zip(&pose) {
                 let posed = voxels.iter().map(|&voxel| matrix.transform_point3(voxel));
@@ -135,7 +134,7 @@ impl<'a> Judge<'a> {
     }
 
     /// For a foot, the furthest that its sole gets from where it came down, allowing for the model's travel.
-    fn skid(&self, rig: &Rig, clip: usize, part: usize, film: &[(f64, Vec<DAffine3>)]) -> Option<f64> {
+    fn skid(&self, rig: &Rig, clip: usize, part: PartId, film: &[(f64, Vec<DAffine3>)]) -> Option<f64> {
         let is_foot = rig
             .animations
             .iter()
@@ -158,7 +157,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The voxels of the smaller of two parts that are in the other, posed.
-    fn shared<'b>(&'b self, pose: &'b [DAffine3], pair: [usize; 2]) -> impl Iterator<Item = DVec3> + 'b {
+    fn shared<'b>(&'b self, pose: &'b [DAffine3], pair: [PartId; 2]) -> impl Iterator<Item = DVec3> + 'b {
         let [own, other] = self.smaller_first(pair);
         let (back, mut reader) = (pose[other].inverse(), self.sound.grids()[other].reader());
         let posed = self.voxels[own].iter().map(move |&voxel| pose[own].transform_point3(voxel));
@@ -166,7 +165,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether a voxel of one is within some cells of a voxel of the other.
-    fn is_within(&self, pose: &[DAffine3], pair: [usize; 2], reach: i64) -> bool {
+    fn is_within(&self, pose: &[DAffine3], pair: [PartId; 2], reach: i64) -> bool {
         let [own, other] = self.smaller_first(pair);
         let (to_other, grid) = (pose[other].inverse() * pose[own], &self.sound.grids()[other]);
         let (Some(bounds), mut reader) = (grid.bounds(), grid.reader()) else { return false };
@@ -177,15 +176,15 @@ impl<'a> Judge<'a> {
         (0..=reach).any(|reach| cells().any(|at| around(at, reach).any(|at| reader.get(at).is_some())))
     }
 
-    fn smaller_first(&self, [a, b]: [usize; 2]) -> [usize; 2] {
+    fn smaller_first(&self, [a, b]: [PartId; 2]) -> [PartId; 2] {
         if self.voxels[a].len() < self.voxels[b].len() { [a, b] } else { [b, a] }
     }
 }
 
 /// Whether one part carries the other.
-fn related(rig: &Rig, a: usize, b: usize) -> bool {
-    let carries = |above: usize, part: usize| {
-        std::iter::successors(Some(part), |&part| rig.parts[part].parent_index()).any(|part| part == above)
+fn related(rig: &Rig, a: PartId, b: PartId) -> bool {
+    let carries = |above: PartId, part: PartId| {
+        std::iter::successors(Some(part), |&part| rig.parts[part].parent).any(|part| part == above)
     };
     carries(a, b) || carries(b, a)
 }

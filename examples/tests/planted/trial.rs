@@ -6,7 +6,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use vxs_ir::lint::{self, Finding};
-use vxs_ir::{DVec3, FileId, Interp, JointKind, Keyframe, Model, Origin, Rig, Span};
+use vxs_ir::{DVec3, FileId, Interp, JointId, JointKind, Keyframe, Model, Origin, Rig, Span};
 use vxs_lang::{NoImports, Options};
 
 use super::judge::Judge;
@@ -34,7 +34,7 @@ struct Planted {
     /// Whether the fault is in a joint's definition, so that any clip may show it.
     is_in_every_clip: bool,
     /// The joints of which a warning must name one.
-    joints: Vec<usize>,
+    joints: Vec<JointId>,
 }
 
 fn compile(text: &str) -> Option<Model> {
@@ -81,7 +81,7 @@ impl Planted {
         let (warning, rig) = (&finding.diagnostic, self.model.rig());
         let words = format!("{} {}", warning.message, warning.hint.as_deref().unwrap_or_default());
         let is_at = |span: Span| warning.span == Some(span) || warning.notes.iter().any(|note| note.span == span);
-        let is_named = |&joint: &usize| words.contains(&format!("`{}`", rig.joints[joint].name));
+        let is_named = |&joint: &JointId| words.contains(&format!("`{}`", rig.joints[joint].name));
         finding.animation.is_none_or(|clip| self.is_in_every_clip || clip == self.clip)
             && (is_at(PLANTED) || self.joints.iter().any(is_named))
     }
@@ -92,7 +92,7 @@ fn change_rig(kind: &str, sound: &Model, rng: &mut Rng) -> Option<Planted> {
     let clip = rng.choice(0..rig.animations.len())?;
     let (period, tracks) = (rig.animations[clip].period_ms, &mut rig.animations[clip].tracks);
     let track = rng.choice(tracks.iter_mut().filter(|track| track.keys.len() > 1).collect::<Vec<_>>())?;
-    let index = track.joint.index?;
+    let index = track.joint;
     let joint = Some(&mut rig.joints[index]).filter(|joint| joint.kind != JointKind::Scale)?;
     let (rest, sign, origin) = (joint.rest, if rng.bool() { 1.0 } else { -1.0 }, Origin::from(PLANTED));
     match kind {
@@ -134,17 +134,17 @@ fn drop_pin(text: &str, sound: &Model, rng: &mut Rng) -> Option<Planted> {
         model.rig().values_at(animation, animation.length_ms() * share)
     };
     let changed = |clip: usize| {
-        let differs = |&joint: &usize| {
+        let differs = |&joint: &JointId| {
             [0.1, 0.3, 0.5, 0.7, 0.9]
                 .iter()
                 .any(|&share| (values(sound, clip, share)[joint] - values(&model, clip, share)[joint]).abs() > 0.02)
         };
-        (clip, (0..sound.rig().joints.len()).filter(differs).collect::<Vec<_>>())
+        (clip, sound.rig().joint_ids().filter(differs).collect::<Vec<_>>())
     };
     let (clip, mut joints) = rng.choice(
         (0..sound.rig().animations.len()).map(changed).filter(|(_, joints)| !joints.is_empty()).collect::<Vec<_>>(),
     )?;
-    joints.extend(model.rig().animations[clip].tracks.iter().filter_map(|track| track.joint.index));
+    joints.extend(model.rig().animations[clip].tracks.iter().map(|track| track.joint));
     Some(Planted { model, clip, is_in_every_clip: false, joints })
 }
 

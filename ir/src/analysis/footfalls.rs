@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::program::Model;
-use crate::rig::{Animation, JointKind, Rig};
+use crate::rig::{Animation, JointKind, PartId, Rig};
 
 /// Poses looked at in one cycle.
 const SAMPLES: usize = 96;
@@ -45,7 +45,7 @@ pub struct MeasuredGait {
 #[non_exhaustive]
 pub struct Foot {
     /// The index of its part.
-    pub part: usize,
+    pub part: PartId,
     /// Evenly spaced moments, from 0 up to the period.
     pub path: Vec<Footing>,
     /// How far it travels along z.
@@ -77,7 +77,7 @@ impl<'a> FootFinder<'a> {
         };
         let outlines = rig.parts.par_iter().zip(model.grids()).map(outline).collect();
         let mut body = Self { rig, outlines, rest: rig.rest_pose(), ground: 0.0, height: 0.0 };
-        let heights = || (0..rig.parts.len()).flat_map(|part| body.heights(part, &body.rest[part]));
+        let heights = || rig.part_ids().flat_map(|part| body.heights(part, &body.rest[part]));
         let (ground, top) = (heights().fold(f64::INFINITY, f64::min), heights().fold(f64::NEG_INFINITY, f64::max));
         (body.ground, body.height) = (ground, top - ground);
         body
@@ -125,7 +125,7 @@ impl<'a> FootFinder<'a> {
     }
 
     /// The height of a part's lowest point; infinite if it has none.
-    pub(crate) fn lowest(&self, part: usize, matrix: &DAffine3) -> f64 {
+    pub(crate) fn lowest(&self, part: PartId, matrix: &DAffine3) -> f64 {
         self.heights(part, matrix).fold(f64::INFINITY, f64::min)
     }
 
@@ -135,15 +135,15 @@ impl<'a> FootFinder<'a> {
         for (track, joint) in self.rig.driven(animation) {
             let turns = joint.kind == JointKind::Rotation
                 && spread(track.keys.iter().map(|key| joint.clamp(key.value))) > PI - 0.01;
-            joint.part.index.into_iter().for_each(|part| spun[part] |= turns);
+            joint.part.into_iter().for_each(|part| spun[part] |= turns);
         }
         for part in self.rig.parents_first() {
-            spun[part] |= self.rig.parts[part].parent_index().is_some_and(|parent| spun[parent]);
+            spun[part] |= self.rig.parts[part].parent.is_some_and(|parent| spun[parent]);
         }
         spun
     }
 
-    fn heights(&self, part: usize, matrix: &DAffine3) -> impl Iterator<Item = f64> {
+    fn heights(&self, part: PartId, matrix: &DAffine3) -> impl Iterator<Item = f64> {
         self.outlines[part].iter().map(|&corner| matrix.transform_point3(corner).y)
     }
 
@@ -152,12 +152,12 @@ impl<'a> FootFinder<'a> {
         self.rig.animations.iter().any(|animation| !animation.feet.is_empty())
     }
 
-    pub(crate) fn feet(&self) -> Vec<usize> {
+    pub(crate) fn feet(&self) -> Vec<PartId> {
         if self.has_gaits() {
             let named = self.rig.animations.iter().flat_map(|animation| &animation.feet).map(|foot| foot.part);
             // A foot may stand on a pad that is a part of its own.
-            let height = |part: usize| self.lowest(part, &self.rest[part]);
-            let on_ground = |foot: usize| {
+            let height = |part: PartId| self.lowest(part, &self.rest[part]);
+            let on_ground = |foot: PartId| {
                 self.rig.branch(foot).into_iter().fold(foot, |a, b| if height(b) < height(a) - 0.5 { b } else { a })
             };
             return BTreeSet::from_iter(BTreeSet::from_iter(named).into_iter().map(on_ground)).into_iter().collect();
@@ -169,7 +169,7 @@ impl<'a> FootFinder<'a> {
             if is_down && !has_foot_below[part] {
                 feet.push(part);
             }
-            if let Some(parent) = self.rig.parts[part].parent_index() {
+            if let Some(parent) = self.rig.parts[part].parent {
                 has_foot_below[parent] |= is_down || has_foot_below[part];
             }
         }
@@ -178,7 +178,7 @@ impl<'a> FootFinder<'a> {
     }
 
     /// A part's path, if it strides.
-    fn follow(&self, part: usize, poses: &[(f64, Vec<DAffine3>)]) -> Option<Foot> {
+    fn follow(&self, part: PartId, poses: &[(f64, Vec<DAffine3>)]) -> Option<Foot> {
         let (rest, lowest) = (self.rest[part], self.lowest(part, &self.rest[part]));
         let underside =
             || self.outlines[part].iter().copied().filter(|&corner| rest.transform_point3(corner).y < lowest + 0.5);

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::program::Model;
-use crate::rig::{Animation, Playback, Track};
+use crate::rig::{Animation, PartId, Playback, Track};
 
 /// The least distance, in voxels, that counts as moving.
 pub(crate) const LEAST_MOVE: f64 = 0.01;
@@ -32,13 +32,13 @@ crate::choice! {
 pub struct Judge<'a> {
     model: &'a Model,
     /// For each part that has voxels, its index and the corners of its bounds.
-    corners: Vec<(usize, [DVec3; 8])>,
+    corners: Vec<(PartId, [DVec3; 8])>,
 }
 
 impl<'a> Judge<'a> {
     /// A judge for this model.
     pub fn new(model: &'a Model) -> Self {
-        let parts = model.grids().iter().enumerate();
+        let parts = PartId::enumerate(model.grids().iter());
         Self { model, corners: parts.filter_map(|(part, grid)| Some((part, grid.bounds()?.corners()))).collect() }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Judge<'a> {
 
     /// The times within the period at which a track holds its joint away from where it starts.
     fn telling_times(&self, animation: &Animation, track: &Track) -> Vec<f64> {
-        let Some(joint) = track.joint.index.map(|index| &self.model.rig().joints[index]) else { return Vec::new() };
+        let joint = &self.model.rig().joints[track.joint];
         let key_times = track.keys.iter().map(|key| f64::from(key.time_ms));
         let end =
             if animation.period_ms > 0 { animation.period_ms.into() } else { key_times.clone().fold(0.0, f64::max) };

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell};
 use crate::program::Program;
+use crate::rig::PartId;
 use crate::sculpt::{Action, Change, LatticeShape, Operation, Provenance};
 use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter, Volume};
 
@@ -43,7 +44,7 @@ pub(crate) struct Effect {
 impl<'a> Trace<'a> {
     /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
     /// the same limits.
-    pub fn of(program: &'a Program, part: usize) -> Result<Self, Diagnostic> {
+    pub fn of(program: &'a Program, part: PartId) -> Result<Self, Diagnostic> {
         super::replay::Replay::new(program, program.operations(part)).trace()
     }
 

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Bounds;
-use crate::rig::{Driver, Interp, JointKind, Keyframe, Rig, Travel};
+use crate::rig::{Driver, Interp, JointId, JointKind, Keyframe, PartId, Rig, Travel};
 
 /// A driver as it is declared.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl DriverDraft {
         rig: &mut Rig,
         animation: usize,
         origin: &Origin,
-        mut bounds_of: impl FnMut(usize) -> Result<Option<Bounds>, Diagnostic>,
+        mut bounds_of: impl FnMut(PartId) -> Result<Option<Bounds>, Diagnostic>,
     ) -> Result<Driver, Diagnostic> {
         let animation = &mut rig.animations[animation];
         let seconds = f64::from(animation.period_ms.max(1)) / 1000.0;
@@ -44,7 +44,11 @@ impl DriverDraft {
                 (Driver::Stride(distance), distance)
             }
             Self::Roll(wheels, mut radius) => {
-                for index in wheels.iter().filter_map(|name| rig.joints.iter().position(|joint| joint.name == *name)) {
+                for index in wheels
+                    .iter()
+                    .filter_map(|name| rig.joints.iter().position(|joint| joint.name == *name))
+                    .map(JointId::new)
+                {
                     let joint = &rig.joints[index];
                     let sense = joint.right_handed_direction().x;
                     if joint.kind != JointKind::Rotation || sense.abs() < 0.5 {
@@ -53,13 +57,13 @@ impl DriverDraft {
                             .with_hint("a wheel turns about x")
                             .with_note(joint.origin.span, "the joint is defined here"));
                     }
-                    if let (None, Some(part)) = (radius, joint.part.index) {
+                    if let (None, Some(part)) = (radius, joint.part) {
                         radius = bounds_of(part)?.map(|bounds| joint.pivot.y - bounds.min[1] as f64);
                     }
                     let key = |time, turns: f64| {
                         Keyframe::new(time, joint.rest + turns * TAU * sense.signum(), Interp::Linear, origin.clone())
                     };
-                    animation.merge_keys(index, &joint.name, vec![key(0, 0.0), key(animation.period_ms, 1.0)]);
+                    animation.merge_keys(index, vec![key(0, 0.0), key(animation.period_ms, 1.0)]);
                 }
                 let radius = radius.filter(|radius| *radius > 0.0).ok_or_else(|| {
                     Code::MissingField.error("the wheel has no voxels below its pivot to measure").with_hint("give `r`")

@@ -13,7 +13,7 @@ use super::spring::{Outlines, Spring};
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
-use crate::rig::{Animation, Keyframe, Playback, Rig, Source};
+use crate::rig::{Animation, JointId, Keyframe, Playback, Rig, Source};
 
 /// A step is about the cost of one joint's matrix.
 const ONE_ANIMATION: WorkLimit = WorkLimit {
@@ -36,7 +36,7 @@ pub(crate) struct Intent {
     /// Of the parts that springs carry; or if a clip is borrowed, of them all.
     pub(crate) outlines: Outlines,
     /// Each joint's mirror image, with the sign that its values take there.
-    pub(crate) images: Vec<(usize, f64)>,
+    pub(crate) images: Vec<(JointId, f64)>,
 }
 
 /// What solving gives besides keys.
@@ -53,13 +53,13 @@ pub(crate) struct Solved {
 struct Asked<'a, 'b> {
     gaits: Vec<&'a Plan>,
     /// Each with the joints that it has.
-    springs: Vec<(&'a Spring, Vec<usize>)>,
+    springs: Vec<(&'a Spring, Vec<JointId>)>,
     holds: Vec<&'b Hold<'a>>,
 }
 
 impl Intent {
     /// The joints that its springs and constraints may key. This checks that they suit those constraints.
-    pub(crate) fn solved_joints(&self, rig: &Rig) -> Result<BTreeSet<usize>, Diagnostic> {
+    pub(crate) fn solved_joints(&self, rig: &Rig) -> Result<BTreeSet<JointId>, Diagnostic> {
         let sprung = self.springs.iter().flat_map(|spring| spring.joints.iter().copied());
         if self.constraints.is_empty() {
             return Ok(sprung.collect());
@@ -97,7 +97,7 @@ impl Intent {
                 let keyed = match &overlay.source {
                     ClipSource::Own(source) => overlay.key(&sources[source], &mut tracks, &self.images, &mut budget),
                     ClipSource::Borrowed(borrowed) => {
-                        let is_busy = |joint: usize| {
+                        let is_busy = |joint: JointId| {
                             !tracks.keys(joint).is_empty()
                                 || overlay.joints.as_ref().is_some_and(|joints| !joints.contains(&joint))
                                 || self.springs.iter().any(|spring| spring.joints.contains(&joint))
@@ -154,7 +154,7 @@ impl Intent {
             if is_source {
                 // What holds in every animation will be solved in the new one too, and must not count twice.
                 let source = sources.entry(index).or_insert(tracks.clone());
-                unsolved.into_iter().for_each(|(joint, keys): (usize, Vec<Keyframe>)| source.set(joint, keys));
+                unsolved.into_iter().for_each(|(joint, keys): (JointId, Vec<Keyframe>)| source.set(joint, keys));
             }
             animations[index] = tracks.animation;
         }
@@ -203,7 +203,7 @@ impl Intent {
         }
         springs.retain(|(_, joints)| !joints.is_empty());
         springs.sort_by_key(|(_, joints)| {
-            joints.iter().filter_map(|&joint| Some((tree.rank(tree.rig.joints[joint].part.index?), joint))).min()
+            joints.iter().filter_map(|&joint| Some((tree.rank(tree.rig.joints[joint].part?), joint))).min()
         });
         let gaits = self.gaits.iter().filter(|plan| plan.request.animation == index).collect();
         Asked { gaits, springs, holds: holds.iter().filter(|hold| is_defined && hold.applies_to(index)).collect() }
@@ -256,7 +256,7 @@ impl<'a> Asked<'a, '_> {
         let unmet = constraint::solve(&self.holds, tracks, budget)?;
         // The legs must follow a body that has been moved since, unless they have been taken over.
         for plan in &self.gaits {
-            let is_changed = |joint: &usize| tracks.changed.contains(joint);
+            let is_changed = |joint: &JointId| tracks.changed.contains(joint);
             let has_moved = plan.request.feet.iter().any(|&foot| tree.path(foot, None).iter().any(is_changed));
             if has_moved && !plan.legs.iter().flatten().any(is_changed) {
                 plan.legs.iter().flatten().for_each(|&joint| tracks.set(joint, Vec::new()));
@@ -267,7 +267,7 @@ impl<'a> Asked<'a, '_> {
     }
 
     /// The joints of the springs and constraints that hold in every animation.
-    fn general_joints(&self) -> impl Iterator<Item = usize> {
+    fn general_joints(&self) -> impl Iterator<Item = JointId> {
         let sprung =
             self.springs.iter().filter(|(spring, _)| spring.animation.is_none()).flat_map(|(_, joints)| joints);
         let general = self.holds.iter().filter(|hold| hold.constraint.is_some_and(|own| own.animation.is_none()));
@@ -285,7 +285,7 @@ fn holds<'a>(constraints: &'a [Constraint], tree: &Tree, budget: &mut Budget) ->
 }
 
 /// Joints' indices, each with a value.
-type JointValues = Vec<(usize, f64)>;
+type JointValues = Vec<(JointId, f64)>;
 
 /// The values at which some constraints hold in a rig at rest, for each joint that must change; and what cannot hold.
 pub(crate) fn solve_rests(rig: &Rig, constraints: &[Constraint]) -> Result<(JointValues, Vec<Unmet>), Diagnostic> {

@@ -1,12 +1,12 @@
 //! Putting generated keys into a track, in the forms that classic clients play.
 
-use crate::rig::{Animation, Interp, Keyframe, Link, Source, Track};
+use crate::rig::{Animation, Interp, JointId, Keyframe, Source, Track};
 
 impl Animation {
     /// Adds keys to a joint's track. Where the track already has a key at the same time, the old one stays.
-    pub(crate) fn merge_keys(&mut self, joint: usize, name: &str, keys: Vec<Keyframe>) {
-        let index = self.tracks.iter().position(|track| track.joint.index == Some(joint)).unwrap_or_else(|| {
-            self.tracks.push(Track { joint: Link::to(name, joint), keys: Vec::new(), source: Source::Author });
+    pub(crate) fn merge_keys(&mut self, joint: JointId, keys: Vec<Keyframe>) {
+        let index = self.tracks.iter().position(|track| track.joint == joint).unwrap_or_else(|| {
+            self.tracks.push(Track { joint: joint, keys: Vec::new(), source: Source::Author });
             self.tracks.len() - 1
         });
         let track = &mut self.tracks[index].keys;

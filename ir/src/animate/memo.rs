@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use crate::base::{Origin, as_word};
-use crate::rig::{Animation, Interp, Joint, Keyframe, Link, Rig, Source, Track};
+use crate::rig::{Animation, Interp, Joint, JointId, Keyframe, PartId, Rig, Source, Track};
 
 /// Some animations as they were solved, each under a hash of all that decided it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,14 +19,14 @@ pub struct Memo(BTreeMap<u64, Entry>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
-    /// Every track in order, by its joint's name.
+    /// Every track in order.
     tracks: Vec<Kept>,
     /// The work that solving took, which counts against the limit again.
     steps: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Kept(String, #[serde(with = "as_word")] Source, Vec<Key>);
+struct Kept(JointId, #[serde(with = "as_word")] Source, Vec<Key>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Key(u32, f64, #[serde(with = "as_word")] Interp, Option<[f64; 2]>, Option<[f64; 2]>);
@@ -46,9 +46,8 @@ impl Memo {
             ..Keyframe::new(time, value, interp, Origin::default())
         };
         let rig = tracks.rig;
-        let indices: BTreeMap<_, _> = rig.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
-        let track = |Kept(name, source, keys): &Kept| Track {
-            joint: Link { name: name.clone(), index: indices.get(name.as_str()).copied() },
+        let track = |Kept(joint, source, keys): &Kept| Track {
+            joint: *joint,
             keys: keys.iter().map(key).collect(),
             source: *source,
         };
@@ -59,15 +58,15 @@ impl Memo {
 
     pub(super) fn keep(&mut self, hash: u64, tracks: &Tracks, steps: u64) {
         let key = |key: &Keyframe| Key(key.time_ms, key.value, key.interp, key.out_handle, key.in_handle);
-        let track = |track: &Track| Kept(track.joint.name.clone(), track.source, track.keys.iter().map(key).collect());
+        let track = |track: &Track| Kept(track.joint, track.source, track.keys.iter().map(key).collect());
         self.0.insert(hash, Entry { tracks: tracks.animation.tracks.iter().map(track).collect(), steps });
     }
 }
 
 pub(super) fn hash_of_rig(rig: &Rig, outlines: &Outlines) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (index, part) in rig.parts.iter().enumerate() {
-        (&part.name, part.parent_index()).hash(&mut hasher);
+    for (index, part) in PartId::enumerate(&rig.parts) {
+        (&part.name, part.parent).hash(&mut hasher);
         let points = [&part.pivot].into_iter().chain(outlines.get(&index).into_iter().flatten());
         points.for_each(|point| point.to_array().map(f64::to_bits).hash(&mut hasher));
     }
@@ -82,7 +81,7 @@ pub(super) fn hash(of_rig: u64, asked: &str, tracks: &Tracks) -> u64 {
     let mut hasher = DefaultHasher::new();
     (of_rig, asked, tracks.animation.period_ms, tracks.animation.playback.looping).hash(&mut hasher);
     for track in &tracks.animation.tracks {
-        (&track.joint.name, track.keys.len()).hash(&mut hasher);
+        (track.joint, track.keys.len()).hash(&mut hasher);
         for key in &track.keys {
             let handles = [key.out_handle, key.in_handle].map(|handle| handle.map(|handle| handle.map(f64::to_bits)));
             (key.time_ms, key.value.to_bits(), key.interp as u8, handles).hash(&mut hasher);

@@ -9,7 +9,7 @@ use super::keys::tidy;
 use super::sampling::{Moments, Samples};
 use super::tracks::Tracks;
 use crate::base::{Budget, Diagnostic, Origin, swap_sides};
-use crate::rig::{Event, Flip, GaitFoot, JointKind, Keyframe, Travel};
+use crate::rig::{Event, Flip, GaitFoot, JointId, JointKind, Keyframe, PartId, Travel};
 
 const STEP_MS: f64 = 20.0;
 
@@ -29,7 +29,7 @@ pub struct Overlay {
     /// How much of it to take.
     pub weight: f64,
     /// The indices of the only joints to key.
-    pub joints: Option<Vec<usize>>,
+    pub joints: Option<Vec<JointId>>,
     /// The statement.
     pub origin: Origin,
 }
@@ -54,7 +54,7 @@ impl Overlay {
         &self,
         source: &Tracks,
         tracks: &mut Tracks,
-        images: &[(usize, f64)],
+        images: &[(JointId, f64)],
         budget: &mut Budget,
     ) -> Result<(), Diagnostic> {
         if source.period() == 0 || tracks.period() == 0 {
@@ -63,7 +63,7 @@ impl Overlay {
         // A borrowed clip has keys at both its ends, so they mean the same in a loop and outside one.
         let is_alike = source.loops() == tracks.loops() || self.own_source().is_none();
         let is_copy = self.cycles == 1 && self.phase.fract() == 0.0 && is_alike;
-        for (track, from) in source.animation.tracks.iter().filter_map(|track| Some((track, track.joint.index?))) {
+        for (track, from) in source.animation.tracks.iter().map(|track| (track, track.joint)) {
             let (to, sign) = if self.is_mirrored { images[from] } else { (from, 1.0) };
             if self.joints.as_ref().is_none_or(|joints| joints.contains(&to)) {
                 let joints = ([from, to], sign * self.weight);
@@ -89,7 +89,7 @@ impl Overlay {
         &self,
         source: &Tracks,
         tracks: &Tracks,
-        ([from, to], factor): ([usize; 2], f64),
+        ([from, to], factor): ([JointId; 2], f64),
     ) -> Option<Vec<Keyframe>> {
         let (stretch, joints) = (f64::from(tracks.period()) / f64::from(source.period()), &tracks.rig.joints);
         let key = |key: &Keyframe| {
@@ -111,7 +111,7 @@ impl Overlay {
         &self,
         source: &Tracks,
         tracks: &Tracks,
-        ([from, to], factor): ([usize; 2], f64),
+        ([from, to], factor): ([JointId; 2], f64),
         budget: &mut Budget,
     ) -> Result<Vec<Keyframe>, Diagnostic> {
         let (joint, length) = (&tracks.rig.joints[from], f64::from(source.period()));
@@ -160,7 +160,7 @@ impl Overlay {
     fn copy_cues(&self, source: &Tracks, tracks: &mut Tracks) {
         let (rig, from) = (tracks.rig, &source.animation);
         let image =
-            |part: usize| rig.part(&swap_sides(&rig.parts[part].name)).filter(|_| self.is_mirrored).unwrap_or(part);
+            |part: PartId| rig.part(&swap_sides(&rig.parts[part].name)).filter(|_| self.is_mirrored).unwrap_or(part);
         let times = |time: u32| self.times_of(time, source, tracks).map(|time| time.round() as u32);
         let event = |event: &Event| {
             let part =

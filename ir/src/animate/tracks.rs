@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::rig::{Animation, Keyframe, Link, Rig, Source, Track};
+use crate::rig::{Animation, JointId, Keyframe, Rig, Source, Track};
 
 #[derive(Clone)]
 pub(super) struct Tracks<'a> {
     pub(super) rig: &'a Rig,
     pub(super) animation: Animation,
-    track_of: FxHashMap<usize, usize>,
+    track_of: FxHashMap<JointId, usize>,
     /// The joints whose keys have been replaced.
-    pub(super) changed: BTreeSet<usize>,
+    pub(super) changed: BTreeSet<JointId>,
     /// What is making keys now.
     pub(super) source: Source,
 }
 
 impl<'a> Tracks<'a> {
     pub(super) fn new(rig: &'a Rig, animation: Animation) -> Self {
-        let joints = animation.tracks.iter().zip(0..).filter_map(|(track, index)| Some((track.joint.index?, index)));
+        let joints = animation.tracks.iter().map(|track| track.joint).zip(0..);
         Self { rig, track_of: joints.collect(), animation, changed: BTreeSet::new(), source: Source::Author }
     }
 
@@ -31,12 +31,12 @@ impl<'a> Tracks<'a> {
         self.animation.playback.looping && self.animation.period_ms > 0
     }
 
-    pub(super) fn keys(&self, joint: usize) -> &[Keyframe] {
+    pub(super) fn keys(&self, joint: JointId) -> &[Keyframe] {
         self.track_of.get(&joint).map_or(&[], |&track| &self.animation.tracks[track].keys)
     }
 
     /// A joint's value, before its range is applied. At a loop's end it is the value that the loop arrives at.
-    pub(super) fn value(&self, joint: usize, time_ms: f64) -> f64 {
+    pub(super) fn value(&self, joint: JointId, time_ms: f64) -> f64 {
         let track = self.track_of.get(&joint).map(|&track| &self.animation.tracks[track]);
         track.map_or(self.rig.joints[joint].rest, |track| self.sample(track, time_ms))
     }
@@ -48,14 +48,10 @@ impl<'a> Tracks<'a> {
     }
 
     /// Replaces a joint's keys. With none, it has no track.
-    pub(super) fn set(&mut self, joint: usize, keys: Vec<Keyframe>) {
+    pub(super) fn set(&mut self, joint: JointId, keys: Vec<Keyframe>) {
         let tracks = &mut self.animation.tracks;
         let track = *self.track_of.entry(joint).or_insert_with(|| {
-            tracks.push(Track {
-                joint: Link::to(&self.rig.joints[joint].name, joint),
-                keys: Vec::new(),
-                source: self.source,
-            });
+            tracks.push(Track { joint, keys: Vec::new(), source: self.source });
             tracks.len() - 1
         });
         tracks[track].keys = keys;
@@ -72,7 +68,7 @@ impl<'a> Tracks<'a> {
     }
 
     /// Like [`Tracks::set`], but gives no track to a joint that has none and only rests.
-    pub(super) fn set_unless_resting(&mut self, joint: usize, keys: Vec<Keyframe>) {
+    pub(super) fn set_unless_resting(&mut self, joint: JointId, keys: Vec<Keyframe>) {
         if keys.len() > 1 || !self.keys(joint).is_empty() || (keys[0].value - self.rig.joints[joint].rest).abs() > 1e-5
         {
             self.set(joint, keys);
@@ -80,7 +76,7 @@ impl<'a> Tracks<'a> {
     }
 
     /// Adds keys to a joint's. Where it already has one at the same time, the old one stays.
-    pub(super) fn merge(&mut self, joint: usize, keys: Vec<Keyframe>) {
+    pub(super) fn merge(&mut self, joint: JointId, keys: Vec<Keyframe>) {
         let mut keys = [self.keys(joint), &keys].concat();
         keys.sort_by_key(|key| key.time_ms);
         keys.dedup_by_key(|key| key.time_ms);
@@ -88,8 +84,8 @@ impl<'a> Tracks<'a> {
     }
 
     /// Whether a loop ends with these joints posed as it starts.
-    pub(super) fn closes(&self, joints: &[usize]) -> bool {
-        let returns = |&index: &usize| {
+    pub(super) fn closes(&self, joints: &[JointId]) -> bool {
+        let returns = |&index: &JointId| {
             let joint = &self.rig.joints[index];
             let [start, end] = [0, self.period()].map(|time| joint.matrix(self.value(index, time.into())));
             start.abs_diff_eq(end, 1e-3)

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use glam::DAffine3;
 
-use crate::rig::{JointKind, Rig};
+use crate::rig::{JointId, JointKind, PartId, Rig};
 
 pub(crate) struct Tree<'a> {
     pub(crate) rig: &'a Rig,
     /// For each part, its joints in order.
-    pub(crate) joints: Vec<Vec<usize>>,
-    pub(crate) children: Vec<Vec<usize>>,
+    pub(crate) joints: Vec<Vec<JointId>>,
+    pub(crate) children: Vec<Vec<PartId>>,
     /// Each part's matrix at rest.
     pub(crate) rest: Vec<DAffine3>,
     /// The parts, depth first.
-    order: Vec<usize>,
+    order: Vec<PartId>,
     /// For each part, where it and its descendants are in `order`.
     branches: Vec<Range<usize>>,
     /// For each part, whether a joint scales it.
@@ -27,7 +27,7 @@ impl<'a> Tree<'a> {
         let (mut children, mut branches, mut is_scaled) =
             (vec![Vec::new(); count], vec![0..0; count], vec![false; count]);
         for (place, &part) in order.iter().enumerate() {
-            let parent = rig.parts[part].parent_index();
+            let parent = rig.parts[part].parent;
             parent.into_iter().for_each(|parent| children[parent].push(part));
             branches[part] = place..place + 1;
             is_scaled[part] = parent.is_some_and(|parent| is_scaled[parent])
@@ -40,33 +40,33 @@ impl<'a> Tree<'a> {
     }
 
     /// Whether `above` is a part or one of its ancestors.
-    pub(crate) fn carries(&self, above: usize, part: usize) -> bool {
+    pub(crate) fn carries(&self, above: PartId, part: PartId) -> bool {
         self.branches[above].contains(&self.branches[part].start)
     }
 
     /// A part's place among all, when they are listed depth first.
-    pub(crate) fn rank(&self, part: usize) -> usize {
+    pub(crate) fn rank(&self, part: PartId) -> usize {
         self.branches[part].start
     }
 
     /// A part and its descendants, parents first.
-    pub(crate) fn branch(&self, top: usize) -> &[usize] {
+    pub(crate) fn branch(&self, top: PartId) -> &[PartId] {
         &self.order[self.branches[top].clone()]
     }
 
     /// The lowest part that carries both.
-    pub(crate) fn shared_ancestor(&self, a: usize, b: usize) -> Option<usize> {
+    pub(crate) fn shared_ancestor(&self, a: PartId, b: PartId) -> Option<PartId> {
         self.rig.lineage(a).find(|&above| self.carries(above, b))
     }
 
     /// The joints that move a part, from the top down, leaving out those that also move `below`.
-    pub(crate) fn path(&self, part: usize, below: Option<usize>) -> Vec<usize> {
+    pub(crate) fn path(&self, part: PartId, below: Option<PartId>) -> Vec<JointId> {
         let parts: Vec<_> = self.rig.lineage(part).take_while(|&part| Some(part) != below).collect();
         parts.iter().rev().flat_map(|&part| &self.joints[part]).copied().collect()
     }
 
     /// The paths to a part and to another, or to the model's space. Joints that move both alike are left out.
-    pub(crate) fn paths_between(&self, own: usize, other: Option<usize>) -> [Vec<usize>; 2] {
+    pub(crate) fn paths_between(&self, own: PartId, other: Option<PartId>) -> [Vec<JointId>; 2] {
         // Below a scale, a voxel is no longer a voxel long.
         let shared = other.and_then(|other| self.shared_ancestor(own, other)).filter(|&part| !self.is_scaled[part]);
         [self.path(own, shared), other.map(|other| self.path(other, shared)).unwrap_or_default()]

@@ -7,7 +7,7 @@ use super::{Baked, Baker};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, CellMap};
 use crate::program::{Builder, Model, Program};
-use crate::rig::{Animation, Flip, Frame};
+use crate::rig::{Animation, Flip, Frame, JointId, PartId};
 use crate::voxel::{SPACE, Volume};
 
 /// How to bake a model.
@@ -23,7 +23,7 @@ pub struct Baking {
     /// The animation and time that the part's own voxels show. By default they show the rest pose.
     pub moment: Option<(String, f64)>,
     /// Joints that are held at a value throughout, by index.
-    pub held: Vec<(usize, f64)>,
+    pub held: Vec<(JointId, f64)>,
 }
 
 impl Default for Baking {
@@ -75,7 +75,7 @@ impl Model {
             baking
                 .held
                 .iter()
-                .for_each(|&(joint, value)| values.get_mut(joint).into_iter().for_each(|slot| *slot = value));
+                .for_each(|&(joint, value)| values.get_mut(joint.index()).into_iter().for_each(|slot| *slot = value));
             let baked = baker.bake_parts(&values, baking.heading, |part| {
                 Some(moment.and_then(|(clip, time)| clip.frame_at(part, time)))
             })?;
@@ -98,8 +98,11 @@ impl Model {
             let mut flipbook =
                 Animation { tracks: Vec::new(), flips: Vec::new(), period_ms: clip.length_ms() as u32, ..clip.clone() };
             for (number, time) in times.into_iter().enumerate() {
-                flipbook.flips.push(Flip { time_ms: time as u32, part: 0, frame: Some(rig.frames.len()) });
-                rig.frames.push(Frame { name: format!("{}_{number}", crate::base::prefix(&clip.name)), part: 0 });
+                flipbook.flips.push(Flip { time_ms: time as u32, part: PartId::new(0), frame: Some(rig.frames.len()) });
+                rig.frames.push(Frame {
+                    name: format!("{}_{number}", crate::base::prefix(&clip.name)),
+                    part: PartId::new(0),
+                });
             }
             rig.animations.push(flipbook);
         }

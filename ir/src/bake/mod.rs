@@ -16,7 +16,7 @@ pub use self::clips::Baking;
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell, TOLERANCE, cell_at, enclose, point};
 use crate::program::Model;
-use crate::rig::Animation;
+use crate::rig::{Animation, PartId};
 use crate::voxel::{Grid, GridWriter};
 
 /// The longest strut, in voxels. If the sides of a joint are further apart, they have slid or spun and are not joined.
@@ -58,10 +58,10 @@ impl<'a> Baker<'a> {
         check_size(grids().filter_map(Grid::bounds).map(|bounds| bounds.cell_count()).sum())?;
         let mut tones = Tones::default();
         let blocks: Vec<_> = grids().map(|grid| Block::new(grid, &mut tones)).collect();
-        let weld = |(index, part): (usize, &crate::rig::Part)| {
-            Some(blocks[index].as_ref()?.welds_to(blocks[part.parent_index()?].as_ref()?))
+        let weld = |(index, part): (PartId, &crate::rig::Part)| {
+            Some(blocks[index].as_ref()?.welds_to(blocks[part.parent?].as_ref()?))
         };
-        let welds = model.rig().parts.iter().enumerate().map(|part| weld(part).unwrap_or_default()).collect();
+        let welds = PartId::enumerate(&model.rig().parts).map(|part| weld(part).unwrap_or_default()).collect();
         let centre = model.bounds().map_or(DVec3::ZERO, |bounds| bounds.middle().floor());
         Ok(Self { model, blocks, welds, tones, centre })
     }
@@ -84,14 +84,14 @@ impl<'a> Baker<'a> {
         &self,
         values: &[f64],
         heading: f64,
-        frame: impl Fn(usize) -> Option<Option<usize>>,
+        frame: impl Fn(PartId) -> Option<Option<usize>>,
     ) -> Result<Baked, Diagnostic> {
         let (rig, turn) = (self.model.rig(), DMat3::from_rotation_y(heading));
         let headed = DAffine3::from_mat3_translation(turn, self.centre - turn * self.centre);
         let pose: Vec<_> = rig.pose(values).into_iter().map(|matrix| headed * matrix).collect();
         let shown =
-            pose.iter().enumerate().filter(|(_, matrix)| !Model::is_hidden_by(matrix)).filter_map(|(part, matrix)| {
-                let block = self.blocks[frame(part)?.map_or(part, |frame| pose.len() + frame)].as_ref()?;
+            PartId::enumerate(&pose).filter(|(_, matrix)| !Model::is_hidden_by(matrix)).filter_map(|(part, matrix)| {
+                let block = self.blocks[frame(part)?.map_or(part.index(), |frame| pose.len() + frame)].as_ref()?;
                 Some((part, block, enclose(matrix, &block.bounds)))
             });
         let shown: Vec<_> = shown.collect();
@@ -114,7 +114,7 @@ impl<'a> Baker<'a> {
                 .all(|&value| !(TOLERANCE..1.0 - TOLERANCE).contains(&value));
             block.thin.iter().filter(|_| !is_whole).for_each(|strut| canvas.join(strut, [&pose[part]; 2]));
             if let Some(parent) = rig.parts[part]
-                .parent_index()
+                .parent
                 .filter(|&parent| [frame(part), frame(parent)] == [Some(None); 2] && pose[parent] != pose[part])
             {
                 self.welds[part].iter().for_each(|strut| canvas.join(strut, [&pose[part], &pose[parent]]));

@@ -9,6 +9,7 @@ use crate::analysis::Replay;
 use crate::base::{Diagnostic, as_word, limits};
 use crate::geometry::{Axis, Bounds};
 use crate::program::Program;
+use crate::rig::PartId;
 use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
 use crate::voxel::{Color, Palette};
 
@@ -54,7 +55,7 @@ pub fn to_json(entries: &[Entry]) -> String {
 }
 
 /// Classic operations that give the same cells and colours as a part's operations, from the one at `first` on.
-pub fn entries(program: &Program, part: usize, first: usize) -> Result<Vec<Entry>, Diagnostic> {
+pub fn entries(program: &Program, part: PartId, first: usize) -> Result<Vec<Entry>, Diagnostic> {
     let (operations, palette) = (program.operations(part), program.palette());
     let mut replay = Replay::new(program, operations);
     let mut entries = Vec::new();

@@ -4,12 +4,12 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Map, Value, json};
 
 use crate::base::Choice;
-use crate::rig::{Animation, ColliderShape, Cracks, Driver, Event, Flip, Item, JointKind, Part, Rig, Role};
+use crate::rig::{Animation, ColliderShape, Cracks, Driver, Event, Flip, Item, JointKind, Part, PartId, Rig, Role};
 
 /// Everything that a rig has for `extras`: a list for each kind that it has any of, and its footprint.
 pub fn extras(rig: &Rig) -> Map<String, Value> {
     let mut extras = Map::new();
-    let mut add = |key: String, name: &str, part: usize, rest: Value| {
+    let mut add = |key: String, name: &str, part: PartId, rest: Value| {
         let mut entry = json!({ "name": name, "part": rig.parts[part].name });
         rest.as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());
         match extras.entry(&key).or_insert(json!([])) {
@@ -21,7 +21,7 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
         let entry = json!({ "position": tidy(socket.position), "facing": tidy(socket.facing), "kind": socket.kind });
         add("sockets".into(), &socket.name, socket.part, without_nulls(entry));
     }
-    for (part, joints) in rig.joints_by_part().into_iter().enumerate() {
+    for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
         for (order, joint) in joints
             .iter()
             .map(|&joint| &rig.joints[joint])
@@ -46,7 +46,7 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
         }
         add(if kind == "footprint" { kind.into() } else { format!("{kind}s") }, &item.name, item.part, entry);
     }
-    for (index, part) in rig.parts.iter().enumerate() {
+    for (index, part) in PartId::enumerate(&rig.parts) {
         part.tags.iter().for_each(|tag| add("tags".into(), tag, index, Value::Null));
         if let Some(fracture) = &part.fracture {
             let chunks = fracture.chunks.iter().enumerate().map(|(index, chunk)| {

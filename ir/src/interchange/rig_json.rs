@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::JsonError;
 use crate::base::{as_word, prefix, unused_name};
 use crate::geometry::{Axis, Transform, snap};
-use crate::rig::{Animation, Drive, Interp, Joint, JointKind, Playback, Requirement, Rig, Track};
+use crate::rig::{Animation, Drive, Interp, JointId, JointKind, NamedTrack, PartId, Playback, Requirement, Rig};
 
 /// The whole file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -110,22 +110,21 @@ impl RigFile {
 
     /// The file for a rig. Classic clients pose it exactly as we pose the rig.
     pub fn from_rig(rig: &Rig) -> Self {
-        let parts = rig.parts.iter().map(|part| PartEntry {
+        let parts = PartId::enumerate(&rig.parts).map(|(id, part)| PartEntry {
             name: part.name.clone(),
-            parent: part.parent.as_ref().map(|parent| parent.name.clone()),
+            parent: rig.parent_name(id).map(String::from),
             pivot: part.pivot.floor().to_array(),
             extras: (part.pivot.floor() != part.pivot).then(|| PartExtras { pivot: Some(part.pivot.to_array()) }),
         });
-        let keyed = rig.animations.iter().flat_map(|animation| &animation.tracks).map(|track| &track.joint.name);
+        let keyed = rig.animations.iter().flat_map(|animation| &animation.dangling).map(|track| &track.joint);
         let mut taken =
             rig.joints.iter().map(|joint| &joint.name).chain(keyed).map(|name| name.to_lowercase()).collect();
         Self {
             parts: parts.collect(),
             joints: rig
-                .joints
-                .iter()
-                .filter(|joint| joint.kind != JointKind::Scale)
-                .flat_map(|joint| lower_joint(joint, &mut taken))
+                .joint_ids()
+                .filter(|&joint| rig.joints[joint].kind != JointKind::Scale)
+                .flat_map(|joint| lower_joint(rig, joint, &mut taken))
                 .flatten()
                 .collect(),
             animations: rig.animations.iter().map(|animation| AnimationEntry::of(rig, animation)).collect(),
@@ -175,8 +174,8 @@ impl AnimationEntry {
 
     /// The entry for one of a rig's animations.
     pub fn of(rig: &Rig, animation: &Animation) -> Self {
-        let scales = |track: &&Track| track.joint.index.is_some_and(|joint| rig.joints[joint].kind == JointKind::Scale);
-        let (scaling, classic): (Vec<_>, Vec<_>) = animation.tracks.iter().partition(scales);
+        let scales = |(_, joint, _): &NamedTrack| joint.is_some_and(|joint| rig.joints[joint].kind == JointKind::Scale);
+        let (scaling, classic): (Vec<_>, Vec<_>) = rig.named_tracks(animation).into_iter().partition(scales);
         let mut extras = super::game_json::cues(rig, animation, &DAffine3::IDENTITY);
         if !scaling.is_empty() {
             extras.insert(
@@ -196,24 +195,25 @@ impl AnimationEntry {
     }
 }
 
-fn track_entry(track: &Track) -> TrackEntry {
-    let keys = track.keys.iter().map(|key| KeyEntry {
+fn track_entry((joint, _, keys): NamedTrack) -> TrackEntry {
+    let keys = keys.iter().map(|key| KeyEntry {
         t_ms: key.time_ms,
         value: key.value,
         interp: key.interp,
         out_handle: key.out_handle,
         in_handle: key.in_handle,
     });
-    TrackEntry { joint: track.joint.name.clone(), keyframes: keys.collect() }
+    TrackEntry { joint: joint.into(), keyframes: keys.collect() }
 }
 
 /// A joint, and after it a fixed one that undoes the fraction of its pivot and the tilt of its axis.
-fn lower_joint(joint: &Joint, taken: &mut FxHashSet<String>) -> [Option<JointEntry>; 2] {
+fn lower_joint(rig: &Rig, id: JointId, taken: &mut FxHashSet<String>) -> [Option<JointEntry>; 2] {
     let unless_zero = |vector: DVec3| (vector != DVec3::ZERO).then(|| (vector + 0.0).to_array());
+    let joint = &rig.joints[id];
     let fraction = joint.pivot - joint.pivot.floor();
     let entry = JointEntry {
         name: joint.name.clone(),
-        part: joint.part.name.clone(),
+        part: rig.part_name(id).into(),
         kind: joint.kind,
         axis: joint.axis,
         pivot: joint.pivot.floor().to_array(),

@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use super::Model;
 use crate::geometry::{Bounds, CellMap, Transform};
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 use crate::voxel::{Exhausted, Grid, SPACE};
 
 /// Some parts whose cells line up at rest. The faces of parts in different lattices coincide only by chance.
@@ -12,12 +12,12 @@ pub(crate) struct Lattice {
     /// From its cells to the model's space, and back.
     pub(crate) frames: [DAffine3; 2],
     /// Each part, with the maps from its cells to the lattice's and back.
-    members: Vec<(usize, [CellMap; 2])>,
+    members: Vec<(PartId, [CellMap; 2])>,
 }
 
 /// A part in its lattice.
 pub(crate) struct Aligned {
-    pub(crate) part: usize,
+    pub(crate) part: PartId,
     pub(crate) grid: Grid,
     pub(crate) bounds: Bounds,
     pub(crate) back: CellMap,
@@ -25,7 +25,7 @@ pub(crate) struct Aligned {
 
 impl Lattice {
     /// The lattices that several parts share.
-    pub(crate) fn all<'a>(rig: &Rig, pose: &[DAffine3], grid_of: impl Fn(usize) -> &'a Grid) -> Vec<Self> {
+    pub(crate) fn all<'a>(rig: &Rig, pose: &[DAffine3], grid_of: impl Fn(PartId) -> &'a Grid) -> Vec<Self> {
         /// A part is tried in this many of the latest lattices, and in the model's own.
         const MOST_TRIED: usize = 64;
         let mut lattices = vec![Lattice { frames: [DAffine3::IDENTITY; 2], members: Vec::new() }];
@@ -55,7 +55,7 @@ impl Lattice {
     }
 
     /// Its parts in its own cells, in the rig's order.
-    pub(crate) fn aligned<'a>(&self, grid_of: impl Fn(usize) -> &'a Grid) -> Result<Vec<Aligned>, Exhausted> {
+    pub(crate) fn aligned<'a>(&self, grid_of: impl Fn(PartId) -> &'a Grid) -> Result<Vec<Aligned>, Exhausted> {
         let mut parts = Vec::new();
         for &(part, [there, back]) in &self.members {
             let grid = grid_of(part);

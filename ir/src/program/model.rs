@@ -10,7 +10,7 @@ use super::builder::{Clash, Snapshot};
 use crate::animate::{Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin, Span};
 use crate::geometry::{Bounds, Cell};
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 use crate::sculpt::{Operation, Sculptor, Usage};
 use crate::voxel::{Background, Color, Grid, MaterialId, Meter, Palette, Volume};
 
@@ -54,9 +54,9 @@ pub struct Program {
 /// A branch that has been cut off.
 #[derive(Clone, Debug)]
 pub(crate) struct Severed {
-    pub(crate) top: usize,
+    pub(crate) top: PartId,
     /// Each part's index, with what has been taken from it.
-    pub(crate) parts: Vec<(usize, Vec<Operation>, Option<Arc<crate::rig::Fracture>>)>,
+    pub(crate) parts: Vec<(PartId, Vec<Operation>, Option<Arc<crate::rig::Fracture>>)>,
 }
 
 /// A program with the voxels of each part.
@@ -104,7 +104,7 @@ impl Program {
     }
 
     /// The operations of the part at this index of the rig, in order.
-    pub fn operations(&self, part: usize) -> &[Operation] {
+    pub fn operations(&self, part: PartId) -> &[Operation] {
         &self.operations[part]
     }
 
@@ -305,7 +305,7 @@ impl Model {
 
     /// One part as a model of its own, with whatever it carries and the keys of its joints.
     #[doc(hidden)]
-    pub fn alone(&self, part: usize) -> Self {
+    pub fn alone(&self, part: PartId) -> Self {
         let frames = self.rig().frames.iter().zip(&self.frames).filter(|(frame, _)| frame.part == part);
         let operations = vec![self.program.operations[part].clone()];
         Self {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::model::Model;
 use crate::base::{prefix, unused_name};
 use crate::geometry::Axis;
-use crate::rig::{Drive, Interp, Joint, JointKind, Keyframe, Link, Part};
+use crate::rig::{Drive, Interp, Joint, JointId, JointKind, Keyframe, Part, PartId};
 
 impl Model {
     /// The same model without frames: each is a further part, which a joint scales to nothing while it is not shown.
@@ -44,15 +44,10 @@ impl Model {
             let pivot =
                 self.grids[owner].bounds().or(grid.bounds()).map_or(DVec3::ZERO, |bounds| bounds.middle().floor());
             let fracture = frame.is_none().then(|| rig.parts[owner].fracture.take()).flatten();
-            rig.parts.push(Part {
-                parent: Some(Link::to(owner_name, owner)),
-                pivot,
-                fracture,
-                ..Part::new(&name, origin.clone())
-            });
+            rig.parts.push(Part { parent: Some(owner), pivot, fracture, ..Part::new(&name, origin.clone()) });
             let joint = Joint {
                 name: unused_name(&format!("{}_shown", prefix(&name)), &mut taken),
-                part: Link::to(&name, grids.len()),
+                part: Some(PartId::new(grids.len())),
                 kind: JointKind::Scale,
                 axis: Axis::Y,
                 is_uniform: true,
@@ -80,7 +75,7 @@ impl Model {
                     let key = |(time, is_shown)| {
                         Keyframe::new(time, f64::from(u8::from(is_shown)), Interp::Constant, origin.clone())
                     };
-                    animation.merge_keys(rig.joints.len(), &joint.name, shown.into_iter().map(key).collect());
+                    animation.merge_keys(JointId::new(rig.joints.len()), shown.into_iter().map(key).collect());
                 }
             }
             rig.joints.push(joint);

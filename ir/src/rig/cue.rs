@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Animation;
+use super::{Animation, PartId};
 
 /// The most cycles of a loop that one call collects events from.
 const MOST_CYCLES: i64 = 1024;
@@ -25,7 +25,7 @@ pub struct Frame {
     /// Its name.
     pub name: String,
     /// The index of the part.
-    pub part: usize,
+    pub part: PartId,
 }
 
 /// The moment from which a part shows a frame.
@@ -34,7 +34,7 @@ pub struct Flip {
     /// The time.
     pub time_ms: u32,
     /// The index of the part.
-    pub part: usize,
+    pub part: PartId,
     /// The index of the frame, or `None` for the part's own voxels.
     pub frame: Option<usize>,
 }
@@ -54,7 +54,7 @@ pub struct Travel {
 /// A part that a gait stands on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GaitFoot {
-    pub(crate) part: usize,
+    pub(crate) part: PartId,
     /// Whether it rolls from heel to toe, or is the end of a stiff leg.
     pub(crate) is_meant_to_tilt: bool,
 }
@@ -93,7 +93,7 @@ impl Animation {
     }
 
     /// The frame that a part shows at a time, unless it shows its own voxels.
-    pub fn frame_at(&self, part: usize, time_ms: f64) -> Option<usize> {
+    pub fn frame_at(&self, part: PartId, time_ms: f64) -> Option<usize> {
         let loops = self.playback.looping && self.period_ms > 0;
         let time = if loops { time_ms.rem_euclid(self.period_ms.into()) } else { time_ms };
         self.flips.iter().rfind(|flip| flip.part == part && f64::from(flip.time_ms) <= time)?.frame

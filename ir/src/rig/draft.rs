@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{Drive, Joint, JointKind, Link};
+use super::{Drive, Joint, JointKind, PartId};
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Axis;
 
@@ -73,7 +73,7 @@ impl JointDraft {
     }
 
     /// The finished joint. A range that was left out has no bound yet.
-    pub(crate) fn into_joint(self, part: Link, part_pivot: DVec3) -> Joint {
+    pub(crate) fn into_joint(self, part: Option<PartId>, part_pivot: DVec3) -> Joint {
         let Self { name, kind, axis, is_uniform, tilt, rest, offset, orient, drive, origin, .. } = self;
         let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
         let pivot = self.pivot.unwrap_or(part_pivot);

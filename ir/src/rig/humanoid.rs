@@ -31,7 +31,7 @@ pub(crate) enum Side {
 }
 
 /// The member that has each role.
-pub(crate) type Roles = BTreeMap<(Role, Side), usize>;
+pub(crate) type Roles<Member = usize> = BTreeMap<(Role, Side), Member>;
 
 pub(crate) const SIDES: [Side; 2] = [Side::Left, Side::Right];
 

@@ -2,9 +2,11 @@
 
 mod cue;
 mod curve;
+mod dangling;
 mod draft;
 mod excerpt;
 mod game;
+mod handle;
 pub mod humanoid;
 mod player;
 mod pose;
@@ -14,8 +16,11 @@ use glam::{DMat3, DVec3};
 
 pub(crate) use self::cue::GaitFoot;
 pub use self::cue::{Driver, Event, Flip, Frame, Travel};
+use self::dangling::Dangling;
+pub(crate) use self::dangling::{DanglingTrack, NamedTrack};
 pub use self::draft::JointDraft;
 pub use self::game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
+pub use self::handle::{JointId, PartId};
 pub use self::player::Player;
 use crate::base::Origin;
 use crate::geometry::Axis;
@@ -38,15 +43,7 @@ pub struct Rig {
     pub frames: Vec<Frame>,
     /// The point at rest that goes to an exported file's origin, if the script states one.
     pub origin: Option<DVec3>,
-}
-
-/// A reference by name. Classic callers may use a name that they never define, so the name is kept too.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Link {
-    /// The name as it was given.
-    pub name: String,
-    /// The index of what it names, if that exists.
-    pub index: Option<usize>,
+    pub(crate) dangling: Dangling,
 }
 
 /// A volume of voxels that moves as one.
@@ -56,7 +53,7 @@ pub struct Part {
     /// Its name.
     pub name: String,
     /// The part that it follows.
-    pub parent: Option<Link>,
+    pub parent: Option<PartId>,
     /// Its anchor point. Changing this does not move the part.
     pub pivot: DVec3,
     /// Words for a game, such as `cutaway`.
@@ -98,8 +95,8 @@ crate::choice! {
 pub struct Joint {
     /// Its name.
     pub name: String,
-    /// The part that it moves.
-    pub part: Link,
+    /// The part that it moves. `None` if the script never defines that.
+    pub part: Option<PartId>,
     /// Whether it turns, slides or scales.
     pub kind: JointKind,
     /// What it turns about or slides along, before `tilt`.
@@ -175,7 +172,8 @@ pub struct Animation {
     /// The feet of its gaits.
     pub(crate) feet: Vec<GaitFoot>,
     /// The pairs of parts that a pin joins for only some of it.
-    pub(crate) released: Vec<[usize; 2]>,
+    pub(crate) released: Vec<[PartId; 2]>,
+    pub(crate) dangling: Vec<DanglingTrack>,
 }
 
 /// The keys of one joint in one animation.
@@ -183,7 +181,7 @@ pub struct Animation {
 #[non_exhaustive]
 pub struct Track {
     /// The joint.
-    pub joint: Link,
+    pub joint: JointId,
     /// At least one key, in strictly rising time.
     pub keys: Vec<Keyframe>,
     pub(crate) source: Source,
@@ -248,7 +246,7 @@ pub struct Socket {
     /// Its name.
     pub name: String,
     /// The index of the part that carries it.
-    pub part: usize,
+    pub part: PartId,
     /// Where it is.
     pub position: DVec3,
     /// The unit direction that it faces.
@@ -260,15 +258,30 @@ pub struct Socket {
 }
 
 impl Rig {
-    /// The index of the part with this name.
-    pub fn part(&self, name: &str) -> Option<usize> {
-        self.parts.iter().position(|part| part.name == name)
+    /// The part with this name.
+    pub fn part(&self, name: &str) -> Option<PartId> {
+        self.part_ids().find(|&part| self.parts[part].name == name)
     }
 
-    /// The tracks of an animation whose joints exist, with those joints.
+    /// The joint with this name.
+    pub fn joint(&self, name: &str) -> Option<JointId> {
+        self.joint_ids().find(|&joint| self.joints[joint].name == name)
+    }
+
+    /// Every part, in order.
+    pub fn part_ids(&self) -> impl DoubleEndedIterator<Item = PartId> + ExactSizeIterator + Clone + use<> {
+        (0..self.parts.len()).map(PartId::new)
+    }
+
+    /// Every joint, in order.
+    pub fn joint_ids(&self) -> impl DoubleEndedIterator<Item = JointId> + ExactSizeIterator + Clone + use<> {
+        (0..self.joints.len()).map(JointId::new)
+    }
+
+    /// The tracks of an animation, with their joints.
     #[doc(hidden)]
     pub fn driven<'a>(&'a self, animation: &'a Animation) -> impl Iterator<Item = (&'a Track, &'a Joint)> {
-        animation.tracks.iter().filter_map(|track| Some((track, &self.joints[track.joint.index?])))
+        animation.tracks.iter().map(|track| (track, &self.joints[track.joint]))
     }
 
     /// Whether it declares anything for a game besides its parts, joints and sockets.
@@ -277,12 +290,12 @@ impl Rig {
         !self.items.is_empty() || self.parts.iter().any(|part| !part.tags.is_empty() || part.fracture.is_some())
     }
 
-    /// For each part, the indices of its joints in order.
+    /// For each part, its joints in order.
     #[doc(hidden)]
-    pub fn joints_by_part(&self) -> Vec<Vec<usize>> {
+    pub fn joints_by_part(&self) -> Vec<Vec<JointId>> {
         let mut joints = vec![Vec::new(); self.parts.len()];
-        for (index, joint) in self.joints.iter().enumerate() {
-            joint.part.index.into_iter().for_each(|part| joints[part].push(index));
+        for (index, joint) in JointId::enumerate(&self.joints) {
+            joint.part.into_iter().for_each(|part| joints[part].push(index));
         }
         joints
     }
@@ -294,11 +307,6 @@ impl Rig {
 }
 
 impl Part {
-    /// The index of its parent; `None` for a root.
-    pub fn parent_index(&self) -> Option<usize> {
-        self.parent.as_ref()?.index
-    }
-
     pub(crate) fn new(name: &str, origin: Origin) -> Self {
         Self {
             name: name.into(),
@@ -315,7 +323,7 @@ impl Part {
 impl Animation {
     /// Whether it keys a joint or shows a frame.
     pub fn has_keys(&self) -> bool {
-        !self.tracks.is_empty() || !self.flips.is_empty()
+        !self.tracks.is_empty() || !self.dangling.is_empty() || !self.flips.is_empty()
     }
 
     pub(crate) fn new(name: &str, playback: Playback, origin: Origin) -> Self {
@@ -334,6 +342,7 @@ impl Animation {
             origin,
             feet: Vec::new(),
             released: Vec::new(),
+            dangling: Vec::new(),
         }
     }
 }
@@ -342,15 +351,5 @@ impl Keyframe {
     /// A key without handles.
     pub fn new(time_ms: u32, value: f64, interp: Interp, origin: Origin) -> Self {
         Self { time_ms, value, interp, out_handle: None, in_handle: None, origin }
-    }
-}
-
-impl Link {
-    pub(crate) fn to(name: &str, index: usize) -> Self {
-        Self { name: name.into(), index: Some(index) }
-    }
-
-    pub(crate) fn unresolved(name: &str) -> Self {
-        Self { name: name.into(), index: None }
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{Animation, Joint, JointKind, Rig};
+use super::{Animation, Joint, JointKind, PartId, Rig};
 use crate::base::limits;
 use crate::geometry::{Transform, turn};
 
@@ -28,9 +28,7 @@ impl Rig {
     pub fn values_at(&self, animation: &Animation, time_ms: f64) -> Vec<f64> {
         let mut values = self.rest_values();
         for track in &animation.tracks {
-            if let Some(joint) = track.joint.index {
-                values[joint] = animation.sample(track, time_ms);
-            }
+            values[track.joint] = animation.sample(track, time_ms);
         }
         values
     }
@@ -39,12 +37,12 @@ impl Rig {
     pub fn pose(&self, values: &[f64]) -> Vec<DAffine3> {
         let mut matrices = vec![DAffine3::IDENTITY; self.parts.len()];
         for (joint, &value) in self.joints.iter().zip(values) {
-            if let Some(part) = joint.part.index {
+            if let Some(part) = joint.part {
                 matrices[part] *= joint.matrix(value);
             }
         }
         for part in self.parents_first() {
-            if let Some(parent) = self.parts[part].parent_index() {
+            if let Some(parent) = self.parts[part].parent {
                 matrices[part] = matrices[parent] * matrices[part];
             }
         }
@@ -68,25 +66,22 @@ impl Rig {
     #[doc(hidden)]
     pub fn joint_frames(&self, values: &[f64]) -> Vec<Option<DAffine3>> {
         let pose = self.pose(values);
-        let mut so_far: Vec<_> = self
-            .parts
-            .iter()
-            .map(|part| part.parent_index().map_or(DAffine3::IDENTITY, |parent| pose[parent]))
-            .collect();
+        let mut so_far: Vec<_> =
+            self.parts.iter().map(|part| part.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent])).collect();
         let frame = |(joint, &value): (&Joint, &f64)| {
-            let matrix = &mut so_far[joint.part.index?];
+            let matrix = &mut so_far[joint.part?];
             *matrix *= joint.matrix(value);
             Some(*matrix)
         };
         self.joints.iter().zip(values).map(frame).collect()
     }
 
-    /// The indices of the parts, depth first, so that each comes right after its parent or a sibling's subtree.
-    pub fn parents_first(&self) -> Vec<usize> {
+    /// The parts, depth first, so that each comes right after its parent or a sibling's subtree.
+    pub fn parents_first(&self) -> Vec<PartId> {
         let mut children = vec![Vec::new(); self.parts.len()];
         let mut waiting = Vec::new();
-        for (index, part) in self.parts.iter().enumerate().rev() {
-            part.parent_index().map_or(&mut waiting, |parent| &mut children[parent]).push(index);
+        for part in self.part_ids().rev() {
+            self.parts[part].parent.map_or(&mut waiting, |parent| &mut children[parent]).push(part);
         }
         let mut order = Vec::with_capacity(self.parts.len());
         while let Some(part) = waiting.pop() {

@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let again = lower("fuzz.vxs", formatted, &Options::default(), &mut NoImports);
     let same = again.program().expect("formatting adds no error");
     assert_eq!(RigFile::from_rig(program.rig()).to_json(), RigFile::from_rig(same.rig()).to_json());
-    for part in 0..program.rig().parts.len() {
+    for part in program.rig().part_ids() {
         // A patch is equal only to itself, so it is compared by the cells that the whole model ends up with.
         let [before, after] = [program, same].map(|program| {
             let operations = program.operations(part).iter();

@@ -1,5 +1,6 @@
 //! Insides and damage.
 
+use vxs_ir::PartId;
 use vxs_lang::{NoImports, Options};
 
 use super::{assert_faults, cells, finish, model, slice};
@@ -43,7 +44,7 @@ fn a_severed_piece_leaves_a_raw_stump_and_has_a_rig_of_its_own() {
     options.severed = Some("limb".into());
     let piece = finish(vxs_lang::lower("main.vxs", source, &options, &mut NoImports));
     let rig = piece.rig();
-    assert_eq!((rig.parts.len(), rig.parts[0].parent.is_none(), rig.joints[0].part.index), (1, true, Some(0)));
+    assert_eq!((rig.parts.len(), rig.parts[0].parent.is_none(), rig.joints[0].part), (1, true, Some(PartId::new(0))));
     assert_eq!((piece.count(), &*cells(&piece)["limb"][&[5, 3, 4]], rig.animations.len()), (5 * 7 * 9, "#ff0000", 1));
     assert_faults(&format!("{BODY}sever part=trunk"), &[(5, "out-of-range")]);
 }

@@ -96,7 +96,7 @@ fn instances_share_a_clip_with_a_warning_or_have_their_own() {
     let own = model(&format!("{DOORS}{}", uses.replace("OWN", "own-animations=true")));
     for (clip, (name, x)) in own.rig().animations.iter().zip([("a", 8.0), ("b", 200.0)]) {
         assert_eq!(
-            (clip.name.clone(), clip.tracks[0].joint.name.clone(), clip.tracks.len()),
+            (clip.name.clone(), own.rig().joints[clip.tracks[0].joint].name.clone(), clip.tracks.len()),
             (format!("{name}_open"), format!("{name}_h"), 1)
         );
         assert_eq!(clip.driver, Some(vxs_ir::Driver::Open { position: DVec3::new(x, 0.0, 8.0), near: 8.0, far: 24.0 }));

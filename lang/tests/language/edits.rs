@@ -1,5 +1,6 @@
 //! The edits beyond the classic ones, and how statements that the classic tool lacks are written to action logs.
 
+use vxs_ir::PartId;
 use vxs_ir::interchange::action_log;
 use vxs_lang::{ClassicModel, STATEMENTS};
 
@@ -62,7 +63,7 @@ set-voxel at=(20, 20, 20) color=#000000\n";
         let extras = ["", " hollow=1 mode=under rotate=(0.2, 0.3, 0)", " mode=keep", " mode=paint where=surface"];
         for extra in &extras[..if spec.split_fields().1.is_empty() { 1 } else { extras.len() }] {
             let written = model(&format!("{start}{}{extra}", spec.example));
-            let logs = vec![(None, action_log::entries(written.program(), 0, 0).unwrap())];
+            let logs = vec![(None, action_log::entries(written.program(), PartId::new(0), 0).unwrap())];
             let replayed = model(&ClassicModel { size: Some([24; 3]), logs, ..ClassicModel::default() }.to_script());
             assert!(cells(&written) == cells(&replayed), "{}{extra}", spec.example);
         }

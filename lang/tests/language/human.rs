@@ -1,6 +1,6 @@
 //! `std/human`.
 
-use vxs_ir::{DVec3, Model, lint};
+use vxs_ir::{DVec3, Model, PartId, lint};
 
 use super::model;
 
@@ -36,7 +36,7 @@ fn it_walks_upright_at_a_person_s_pace_and_lands_on_its_heel() {
     assert!((metres_a_second - 1.4).abs() < 0.1, "{metres_a_second}");
     let [head, foot] = ["head", "foot_l"].map(|name| rig.part(name).expect("a part"));
     let poses: Vec<_> = (0..50).map(|step| rig.pose_at(walk, f64::from(walk.period_ms * step) / 50.0)).collect();
-    let at = |pose: &[vxs_ir::DAffine3], part: usize| pose[part].transform_point3(rig.parts[part].pivot);
+    let at = |pose: &[vxs_ir::DAffine3], part: PartId| pose[part].transform_point3(rig.parts[part].pivot);
     assert!(poses.iter().any(|pose| at(pose, head).y > at(&rig.rest_pose(), head).y - 1.0));
     let landing = poses.iter().max_by(|a, b| at(a, foot).z.total_cmp(&at(b, foot).z)).expect("a pose");
     assert!((landing[foot].matrix3 * DVec3::Z).y > 0.1, "the toes are up");

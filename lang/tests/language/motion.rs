@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use serde_json::{Value, json};
 use vxs_ir::bake::{Baker, Baking, PoseCache};
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{DVec3, Model, Player};
+use vxs_ir::{DVec3, Model, PartId, Player};
 use vxs_lang::ClassicModel;
 
 use super::{assert_faults, lower, model};
@@ -214,7 +214,7 @@ fn baked_animations_have_twelve_frames_a_second_and_the_cache_keeps_to_its_budge
     let model = rigged("add-spin animation=sweep joints=[yaw]");
     let baked = model.baked(&Baking::default()).unwrap();
     assert_eq!(
-        (baked.grids().len(), baked.frames().len(), baked.rig().animations[0].frame_at(0, 1260.0)),
+        (baked.grids().len(), baked.frames().len(), baked.rig().animations[0].frame_at(PartId::new(0), 1260.0)),
         (1, 12, Some(3))
     );
     let mut cache = PoseCache::new(&model, 12, 8, 12_000).unwrap();

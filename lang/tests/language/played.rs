@@ -62,7 +62,7 @@ impl Played {
 
     pub(super) fn key_count(&self, joint: &str) -> usize {
         let tracks = self.rig.animations[self.clip].tracks.iter();
-        tracks.filter(|track| track.joint.name == joint).map(|track| track.keys.len()).sum()
+        tracks.filter(|track| self.rig.joints[track.joint].name == joint).map(|track| track.keys.len()).sum()
     }
 
     /// The largest value that something takes over the animation.

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
-use vxs_ir::{DAffine3, DVec3, Model, Transform};
+use vxs_ir::{DAffine3, DVec3, Model, PartId, Transform};
 use vxs_lang::ClassicModel;
 
 use super::{assert_faults, assert_same, cells, model};
@@ -20,7 +20,7 @@ fn through_classic_files(model: &Model) -> Model {
         action_log::parse(&action_log::to_json(&action_log::entries(model.program(), index, 0).expect("short")))
             .expect("our own JSON")
     };
-    let logs = rig.parts.iter().enumerate().map(|(index, part)| (Some(part.name.clone()), log(index))).collect();
+    let logs = PartId::enumerate(&rig.parts).map(|(index, part)| (Some(part.name.clone()), log(index))).collect();
     super::model(&ClassicModel { size: Some(model.size()), rig, logs, ..Default::default() }.to_script())
 }
 

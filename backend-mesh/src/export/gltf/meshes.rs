@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use gltf_json::{self as json, Index};
+use vxs_ir::PartId;
 
 use super::super::Job;
 use super::super::batch::Batch;
@@ -81,7 +82,7 @@ impl Mesher<'_> {
     }
 
     /// Shows a mesh at `local` within a part's node, on a node of its own unless the part's can simply turn.
-    fn show_copy(&mut self, part: usize, mesh: Index<json::Mesh>, local: DAffine3) -> usize {
+    fn show_copy(&mut self, part: PartId, mesh: Index<json::Mesh>, local: DAffine3) -> usize {
         let (tree, mut node) = (&self.rigged.tree, self.rigged.tree.node(part));
         let is_leaf = self.writer.document.root.nodes[node].children.is_none();
         if is_leaf && local.translation.length() < 1e-9 * self.job.placement.scale {

@@ -14,7 +14,7 @@ use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::Target;
 use gltf_json::{self as json, Accessor, Index};
 use serde_json::{Map, json};
-use vxs_ir::{Code, Diagnostic};
+use vxs_ir::{Code, Diagnostic, PartId};
 
 use self::materials::Materials;
 pub(super) use self::materials::look_name;
@@ -97,7 +97,7 @@ impl<'a> Rigged<'a> {
             .parts
             .iter()
             .enumerate()
-            .map(|(index, part)| (&part.name, &self.tree.nodes[self.tree.node(index)].name));
+            .map(|(index, part)| (&part.name, &self.tree.nodes[self.tree.node(PartId::new(index))].name));
         let clips = self.clips.iter().map(|clip| &clip.animation.name).zip(&self.clip_names);
         [parts.filter_map(changed).collect(), clips.filter_map(changed).collect()]
     }

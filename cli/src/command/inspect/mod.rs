@@ -14,7 +14,9 @@ use serde_json::json;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, Model, Palette, Rig, limits};
+use vxs_ir::{
+    Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, JointId, Model, Palette, PartId, Rig, limits,
+};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
 use crate::pipeline::summary::{headline, rounded, span, tuple};
@@ -113,13 +115,14 @@ fn run(call: &mut Call) -> Done {
     let only =
         call.part().map(|name| index_of("part", &name, rig.parts.iter().map(|part| part.name.as_str()))).transpose()?;
     let alone = only.map(|part| model.alone(part));
-    let (shown, wanted) = (alone.as_ref().unwrap_or(model), only.map_or(0..rig.parts.len(), |part| part..part + 1));
+    let (shown, wanted) =
+        (alone.as_ref().unwrap_or(model), rig.part_ids().filter(|&part| only.is_none_or(|only| only == part)));
     let (time, name) = (flags.moment.time, &flags.moment.animation);
     let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
     let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
     let (moment, places) = (animation.zip(time), &flags.places.place);
     let timed_pose = if moment.is_some() { pose.clone() } else { rig.rest_pose() };
-    let posed_bounds = |part: usize| {
+    let posed_bounds = |part: PartId| {
         let frame = moment.and_then(|(animation, time)| animation.frame_at(part, time));
         let [min, max] =
             frame.map_or(&model.grids()[part], |frame| &model.frames()[frame]).posed_bounds(&timed_pose[part])?;
@@ -137,7 +140,7 @@ fn run(call: &mut Call) -> Done {
         wanted.clone().zip(&meshes).map(|(index, mesh)| (index, &rig.parts[index], &model.grids()[index], mesh));
     let parts = parts.map(|(index, part, grid, mesh)| PartFacts {
         name: &part.name,
-        parent: part.parent_index().map(|parent| rig.parts[parent].name.as_str()),
+        parent: part.parent.map(|parent| rig.parts[parent].name.as_str()),
         voxel_count: grid.count(),
         operation_count: model.program().operations(index).len(),
         triangle_count: mesh.triangle_count(),
@@ -152,7 +155,7 @@ fn run(call: &mut Call) -> Done {
     if call.report.is_json() {
         call.report.set("volume", model.size());
         call.report.set("volumeAt", model.volume().min);
-        set_keys(call.report, shown, &parts, &timed_pose[wanted]);
+        set_keys(call.report, shown, &parts, &Vec::from_iter(wanted.map(|part| timed_pose[part])));
         call.report.set("format", compiled.format.clone().unwrap_or_else(|| version_of(&compiled.sources)));
         call.report.set("variants", &compiled.variants);
         call.report.set(
@@ -203,9 +206,9 @@ fn run(call: &mut Call) -> Done {
 
 fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAffine3]) {
     let rig = model.rig();
-    let joints = rig.joints.iter().map(|joint| {
+    let joints = JointId::enumerate(&rig.joints).map(|(id, joint)| {
         json!({
-            "name": joint.name, "part": joint.part.name, "kind": joint.kind.word(), "axis": joint.axis.word(),
+            "name": joint.name, "part": rig.part_name(id), "kind": joint.kind.word(), "axis": joint.axis.word(),
             "pivot": joint.pivot.to_array(), "min": joint.min, "max": joint.max, "rest": joint.rest,
             "drive": joint.drive.word(), "offset": joint.offset.to_array(), "orient": joint.orient.to_array(),
         })
@@ -239,7 +242,7 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
     report.say("parts:");
     let mut depths = vec![0; parts.len()];
     for index in rig.parents_first() {
-        depths[index] = rig.parts[index].parent_index().map_or(1, |parent| depths[parent] + 1);
+        depths[index] = rig.parts[index].parent.map_or(1, |parent| depths[parent] + 1);
         let (part, indent) = (&parts[index], "  ".repeat(depths[index].min(DEEPEST_INDENT)));
         let counts = [
             counted(part.voxel_count, "voxel"),
@@ -264,12 +267,14 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
 
 fn say_rig(report: &mut Report, rig: &Rig) {
     let point = |point: DVec3| tuple(&point.to_array());
-    let joints = rig.joints.iter().map(|joint| {
+    let joints = rig.joint_ids().zip(&rig.joints).map(|(id, joint)| {
         let [min, max, rest] = [joint.min, joint.max, joint.rest].map(rounded);
         let (motion, pivot) = (format!("{} {}", joint.axis, joint.kind), point(joint.pivot));
         format!(
             "{}  {motion} of {} at {pivot}, {min} to {max}, rest {rest}, {}",
-            joint.name, joint.part.name, joint.drive
+            joint.name,
+            rig.part_name(id),
+            joint.drive
         )
     });
     say_section(report, "joints", joints);
@@ -297,8 +302,10 @@ fn say_rig(report: &mut Report, rig: &Rig) {
             (animation.requirement.is_some(), ", required"),
         ];
         let flags: String = flags.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect();
-        let tracks =
-            animation.tracks.iter().map(|track| format!("; {} {}", track.joint.name, counted(track.keys.len(), "key")));
+        let tracks = rig
+            .named_tracks(animation)
+            .into_iter()
+            .map(|(joint, _, keys)| format!("; {joint} {}", counted(keys.len(), "key")));
         let period =
             if animation.is_defined { format!("{} ms", animation.period_ms) } else { "not defined yet".into() };
         let speed =

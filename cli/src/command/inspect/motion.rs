@@ -1,7 +1,7 @@
 //! Reading motion back: an animation's keys and lowest points, and the paths of places.
 
 use serde_json::json;
-use vxs_ir::{Animation, DAffine3, DVec3, Diagnostic, JointKind, Model, Place, Rig, lowest_points};
+use vxs_ir::{Animation, DAffine3, DVec3, Diagnostic, JointKind, Model, PartId, Place, Rig, lowest_points};
 
 use crate::pipeline::summary::{rounded, tuple};
 use crate::system::report::{Report, counted};
@@ -10,7 +10,7 @@ use crate::system::report::{Report, counted};
 const STEPS: [u32; 2] = [240, 20];
 
 /// Prints each joint's keys and span, and each part's lowest point.
-pub(super) fn overview(model: &Model, animation: &Animation, only: Option<usize>, report: &mut Report) {
+pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId>, report: &mut Report) {
     /// A track with more keys than this has them only counted.
     const MOST_LISTED: usize = 12;
     let (rig, mut spans) = (model.rig(), Vec::new());
@@ -21,7 +21,7 @@ pub(super) fn overview(model: &Model, animation: &Animation, only: Option<usize>
         if animation.playback.looping { ", loops" } else { "" }
     ));
     report.say(if animation.tracks.is_empty() { "no joint has a key" } else { "joints:" });
-    for (track, joint) in rig.driven(animation).filter(|(_, joint)| only.is_none() || joint.part.index == only) {
+    for (track, joint) in rig.driven(animation).filter(|(_, joint)| only.is_none() || joint.part == only) {
         let shown = |value: f64| {
             if joint.kind == JointKind::Rotation {
                 format!("{}°", tenths(value.to_degrees()))
@@ -46,7 +46,7 @@ pub(super) fn overview(model: &Model, animation: &Animation, only: Option<usize>
         spans.push(json!({ "name": joint.name, "keyCount": track.keys.len(), "min": min, "max": max }));
     }
     let mut lowest = Vec::new();
-    for (index, (part, point)) in rig.parts.iter().zip(lowest_points(model, animation)).enumerate() {
+    for (index, (part, point)) in PartId::enumerate(rig.parts.iter().zip(lowest_points(model, animation))) {
         let Some((y, time_ms)) = point.filter(|_| only.is_none_or(|only| only == index)) else { continue };
         if lowest.is_empty() {
             report.say("lowest points:");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use vxs_ir::footfalls::FootFinder;
-use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, Trace};
+use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, PartId, Trace};
 
 use crate::pipeline::loader::Compiled;
 use crate::pipeline::summary::{rounded, tuple};
@@ -24,7 +24,8 @@ pub(super) fn cell(compiled: &Compiled, model: &Model, cell: Cell, report: &mut 
         )
     };
     let shown = tuple(&cell.map(|part| part as f64));
-    for (index, material) in model.grids().iter().enumerate().filter_map(|(index, grid)| Some((index, grid.get(cell)?)))
+    for (index, material) in
+        PartId::enumerate(model.grids().iter()).filter_map(|(index, grid)| Some((index, grid.get(cell)?)))
     {
         let (name, color) = (&model.rig().parts[index].name, model.palette()[material].color);
         report.say(format!("{shown} is {color} in {name}"));
@@ -107,7 +108,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
 }
 
 /// Prints each foot's path, and the ground speed that the paths imply.
-pub(super) fn feet(model: &Model, animation: &Animation, only: Option<usize>, report: &mut Report) {
+pub(super) fn feet(model: &Model, animation: &Animation, only: Option<PartId>, report: &mut Report) {
     const SHOWN: usize = 12;
     let Some(gait) = crate::system::process::in_parallel(|| FootFinder::of(model).gait_along_travel(animation)) else {
         report.say(format!("{} is not a walk: no two feet stride in turn", animation.name));

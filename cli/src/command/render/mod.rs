@@ -160,7 +160,7 @@ fn send_frames(workspace: Workspace, model: &Model, jobs: &[Job]) {
     drop(workspace);
     let frames = jobs.iter().filter_map(|job| match job.product {
         Product::Preview(index, _) => Some(Frame {
-            index,
+            index: index.index(),
             operation_count: model.program().operations(index).len(),
             picture: job.path.clone(),
             mesh: config.layout.mesh(&model.rig().parts[index].name),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use vxs_backend_render::{Anchor, Movie, Posing, Shot, Style, View};
 use vxs_ir::bake::Baking;
 use vxs_ir::footfalls::FootFinder;
-use vxs_ir::{Animation, Bounds, Choice, Code, DVec3, Diagnostic, Model, Rig, limits};
+use vxs_ir::{Animation, Bounds, Choice, Code, DVec3, Diagnostic, JointId, Model, PartId, Rig, limits};
 
 use super::request::{Form, Request};
 use crate::command::{choose_animation, index_of};
@@ -41,7 +41,7 @@ impl Request {
         (shot.only_part, shot.focus) =
             (self.component.as_deref().map(part).transpose()?, self.focus.as_deref().map(part).transpose()?);
         let carriers =
-            || (0..rig.parts.len()).filter(|&part| !model.grids()[part].is_empty()).flat_map(|part| rig.lineage(part));
+            || rig.part_ids().filter(|&part| !model.grids()[part].is_empty()).flat_map(|part| rig.lineage(part));
         if let Some(focus) = shot.focus.filter(|&focus| carriers().all(|part| part != focus)) {
             let message =
                 format!("`{}` has no voxels and carries none, so there is nothing to frame", rig.parts[focus].name);
@@ -50,7 +50,7 @@ impl Request {
         if let Some(name) = self.study_name() {
             return Ok(vec![self.study(model, shot, layout.scene(name))?]);
         }
-        let part_jobs = |part: usize, mut shot: Shot, out: Option<&PathBuf>| {
+        let part_jobs = |part: PartId, mut shot: Shot, out: Option<&PathBuf>| {
             let name = &rig.parts[part].name;
             shot.only_part = Some(part);
             [
@@ -61,7 +61,7 @@ impl Request {
                 },
             ]
         };
-        if let Some(part) = shot.only_part.or((!model.program().is_rig()).then_some(0)) {
+        if let Some(part) = shot.only_part.or((!model.program().is_rig()).then_some(PartId::new(0))) {
             return Ok(part_jobs(part, shot, self.out.as_ref()).into());
         }
         let from = |view: View| {
@@ -70,7 +70,7 @@ impl Request {
             shot
         };
         let scene = |shot, path| Job { product: Product::Still(rig.rest_values(), shot), path };
-        let mut jobs: Vec<_> = (0..rig.parts.len()).flat_map(|part| part_jobs(part, from(View::Iso), None)).collect();
+        let mut jobs: Vec<_> = rig.part_ids().flat_map(|part| part_jobs(part, from(View::Iso), None)).collect();
         jobs.extend(View::STANDARD.map(|view| scene(from(view), layout.scene(view.word()))));
         jobs.retain(|job| Some(&job.path) != self.out.as_ref());
         jobs.extend(
@@ -177,7 +177,7 @@ impl Request {
         Ok(Job { product, path: self.out.clone().unwrap_or(path) })
     }
 
-    fn held_joints(&self, rig: &Rig) -> Result<Vec<(usize, f64)>, Diagnostic> {
+    fn held_joints(&self, rig: &Rig) -> Result<Vec<(JointId, f64)>, Diagnostic> {
         let names = rig.joints.iter().map(|joint| joint.name.as_str());
         self.joints.iter().map(|(name, value)| Ok((index_of("joint", name, names.clone())?, *value))).collect()
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
+use vxs_ir::PartId;
 
 use super::super::{Sandbox, items};
 use super::clips::random_rig;
@@ -52,7 +53,7 @@ fn each_part_is_one_bone_and_plays_as_it_poses() {
         let (animation, resting) = (rig.animation("a").unwrap(), glb.world(&glb.locals(None)));
         for time in (0..700).map(|step| f64::from(step) * 1.75).filter(|&time| time < animation.length_ms()) {
             let (world, pose) = (glb.world(&glb.locals(Some(("a", time / 1000.0)))), rig.pose_at(animation, time));
-            for (index, part) in rig.parts.iter().enumerate() {
+            for (index, part) in PartId::enumerate(&rig.parts) {
                 let node = glb.node(&part.name).index();
                 let found = world[node] * resting[node].inverse() * rig.rest_pose()[index];
                 for corner in model.grids()[index].bounds().unwrap().corners() {

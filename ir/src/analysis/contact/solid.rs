@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::{DAffine3, DVec3, IVec3};
 
 use crate::geometry::{Bounds, point};
+use crate::rig::PartId;
 use crate::voxel::Grid;
 
 /// The side of a patch, and of a cell of the coarse map.
@@ -36,10 +37,10 @@ impl<'a> Solids<'a> {
     }
 }
 
-impl std::ops::Index<usize> for Solids<'_> {
+impl std::ops::Index<PartId> for Solids<'_> {
     type Output = Solid;
 
-    fn index(&self, part: usize) -> &Solid {
+    fn index(&self, part: PartId) -> &Solid {
         self.0[part].1.get_or_init(|| Solid::of(self.0[part].0))
     }
 }

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use crate::geometry::{Bounds, point};
+use crate::rig::PartId;
 
 /// A box in the model's space.
 #[derive(Clone, Copy)]
@@ -28,9 +29,9 @@ impl Reach {
     }
 }
 
-/// The indices of each two boxes that are within a margin of each other, in order. `None` if there are more than `most`.
-pub(crate) fn near_pairs(boxes: &[Option<Reach>], margin: f64, most: usize) -> Option<Vec<[usize; 2]>> {
-    let mut sorted: Vec<_> = boxes.iter().enumerate().filter_map(|(index, reach)| Some((index, (*reach)?))).collect();
+/// Each two parts whose boxes are within a margin of each other, in order. `None` if there are more than `most`.
+pub(crate) fn near_pairs(boxes: &[Option<Reach>], margin: f64, most: usize) -> Option<Vec<[PartId; 2]>> {
+    let mut sorted: Vec<_> = PartId::enumerate(boxes).filter_map(|(index, reach)| Some((index, (*reach)?))).collect();
     let Some(all) = sorted.iter().map(|(_, reach)| *reach).reduce(Reach::union) else { return Some(Vec::new()) };
     // We sweep along the axis on which the boxes overlap least.
     let crowding = sorted.iter().map(|(_, reach)| reach.high - reach.low).sum::<DVec3>() / (all.high - all.low);

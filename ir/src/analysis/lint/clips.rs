@@ -11,7 +11,7 @@ use super::stances::{Footwork, Stance, soles};
 use super::wording::with_picture;
 use crate::analysis::footfalls::{Foot, FootFinder, MeasuredGait};
 use crate::base::Origin;
-use crate::rig::{Animation, Joint, JointKind, Rig, Track};
+use crate::rig::{Animation, Joint, JointKind, PartId, Rig, Track};
 
 pub(super) struct Clips<'a> {
     pub(super) finder: FootFinder<'a>,
@@ -64,11 +64,11 @@ impl Clip<'_> {
     }
 
     /// Whether a part is one of the feet that stride in its walk.
-    pub(super) fn strides_with(&self, part: usize) -> bool {
+    pub(super) fn strides_with(&self, part: PartId) -> bool {
         self.gait.iter().flat_map(|gait| &gait.feet).any(|foot| foot.part == part)
     }
 
-    pub(super) fn is_meant_to_tilt(&self, part: usize) -> bool {
+    pub(super) fn is_meant_to_tilt(&self, part: PartId) -> bool {
         self.animation.feet.iter().any(|foot| foot.part == part && foot.is_meant_to_tilt)
     }
 
@@ -116,7 +116,7 @@ pub(super) fn report_foot(
         (warning(lint, message, remedy), key_moving(model.rig(), clip.animation, foot.part, time, is_at_foot));
     // Any joint of the leg may be the one to change.
     for part in model.rig().lineage(foot.part).take(4) {
-        for (track, joint) in model.rig().driven(clip.animation).filter(|(_, joint)| joint.part.index == Some(part)) {
+        for (track, joint) in model.rig().driven(clip.animation).filter(|(_, joint)| joint.part == Some(part)) {
             let nearest =
                 track.keys.iter().min_by_key(|key| key.time_ms.abs_diff(time as u32)).map_or(key, |key| &key.origin);
             if nearest.span != key.span
@@ -143,9 +143,8 @@ pub(super) fn is_lifted(foot: &Foot) -> bool {
 
 /// Each track of a loop that carries a root along the ground, with its joint and how far it goes.
 pub(super) fn drifts<'a>(rig: &'a Rig, animation: &'a Animation) -> impl Iterator<Item = (&'a Track, &'a Joint, f64)> {
-    let is_root = |part: usize| rig.parts[part].parent_index().is_none();
-    let slides_root =
-        move |joint: &Joint| joint.kind == JointKind::Translation && joint.part.index.is_some_and(is_root);
+    let is_root = |part: PartId| rig.parts[part].parent.is_none();
+    let slides_root = move |joint: &Joint| joint.kind == JointKind::Translation && joint.part.is_some_and(is_root);
     let loops = animation.playback.looping && animation.period_ms > 0;
     rig.driven(animation).filter(move |(_, joint)| loops && slides_root(joint)).filter_map(|(track, joint)| {
         let [start, end] =
@@ -160,20 +159,18 @@ pub(super) fn drifts<'a>(rig: &'a Rig, animation: &'a Animation) -> impl Iterato
 pub(super) fn key_moving<'a>(
     rig: &'a Rig,
     animation: &'a Animation,
-    part: usize,
+    part: PartId,
     time: f64,
     is_nearest_part: bool,
 ) -> &'a Origin {
     let tracks: Vec<_> = rig
         .lineage(part)
-        .flat_map(|part| rig.driven(animation).filter(move |(_, joint)| joint.part.index == Some(part)))
+        .flat_map(|part| rig.driven(animation).filter(move |(_, joint)| joint.part == Some(part)))
         .collect();
     // A stride comes from a turn about x or a slide along z, not from the bob of the body.
     let strides = |joint: &Joint| joint.axis.index() == if joint.kind == JointKind::Rotation { 0 } else { 2 };
     let hip = tracks.iter().rfind(|(_, joint)| {
-        !is_nearest_part
-            && strides(joint)
-            && joint.part.index.is_some_and(|part| rig.parts[part].parent_index().is_some())
+        !is_nearest_part && strides(joint) && joint.part.is_some_and(|part| rig.parts[part].parent.is_some())
     });
     let key = hip
         .or(tracks.first())

@@ -5,7 +5,7 @@ use super::pieces::{self, Piece};
 use crate::analysis::contact::Solids;
 use crate::geometry::enclose;
 use crate::program::Model;
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 use glam::DAffine3;
 
 pub(super) struct Contacts {
@@ -43,7 +43,7 @@ impl Contacts {
 }
 
 /// The index of a part's largest piece.
-pub(super) fn largest_of(pieces: &[Piece], part: usize) -> Option<usize> {
+pub(super) fn largest_of(pieces: &[Piece], part: PartId) -> Option<usize> {
     pieces.iter().position(|piece| piece.part == part)
 }
 
@@ -55,7 +55,7 @@ fn loose_at_rest(rig: &Rig, pieces: &[Piece], rest: &[DAffine3], clusters: &[usi
         let (count, bottom, has_root) = &mut totals[cluster];
         *count += piece.count;
         *bottom = enclose(&rest[piece.part], &piece.bounds).min[1].min(*bottom);
-        *has_root |= rig.parts[piece.part].parent_index().is_none();
+        *has_root |= rig.parts[piece.part].parent.is_none();
     }
     let (body_count, ground, _) = totals[clusters[body]];
     let is_scenery = |(count, bottom, has_root): (u64, i64, bool)| {

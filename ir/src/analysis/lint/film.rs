@@ -7,7 +7,7 @@ use crate::animate::Tree;
 use crate::base::Origin;
 use crate::geometry::Bounds;
 use crate::program::Model;
-use crate::rig::{Animation, Joint, Rig};
+use crate::rig::{Animation, Joint, PartId, Rig};
 
 /// Evenly spaced moments to begin with, the most keys that are added to them, and the most moments in all.
 const MOMENTS: [usize; 3] = [32, 32, 160];
@@ -21,7 +21,7 @@ pub(super) struct Film<'a> {
     /// Rising times up to the end, each with every part's matrix.
     pub(super) frames: Vec<(f64, Vec<DAffine3>)>,
     /// For each part, the nearest one at or above it whose joints the clip keys. Parts with the same one move as one.
-    pub(super) movers: Vec<Option<usize>>,
+    pub(super) movers: Vec<Option<PartId>>,
 }
 
 /// The joint that does most to make a fault.
@@ -79,21 +79,20 @@ impl<'a> Film<'a> {
             );
             film.frames.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        rig.driven(animation).filter_map(|(_, joint)| joint.part.index).for_each(|part| film.movers[part] = Some(part));
+        rig.driven(animation).filter_map(|(_, joint)| joint.part).for_each(|part| film.movers[part] = Some(part));
         for part in rig.parents_first() {
-            film.movers[part] =
-                film.movers[part].or(rig.parts[part].parent_index().and_then(|parent| film.movers[parent]));
+            film.movers[part] = film.movers[part].or(rig.parts[part].parent.and_then(|parent| film.movers[parent]));
         }
         film
     }
 
     /// The box around all that a part passes through.
-    pub(super) fn sweep(&self, part: usize, bounds: &Bounds) -> Option<Reach> {
+    pub(super) fn sweep(&self, part: PartId, bounds: &Bounds) -> Option<Reach> {
         self.frames.iter().map(|(_, pose)| Reach::of(bounds, &pose[part])).reduce(Reach::union)
     }
 
     /// Whether the clip ever shows another frame in place of a part's own voxels.
-    pub(super) fn flips(&self, part: usize) -> bool {
+    pub(super) fn flips(&self, part: PartId) -> bool {
         self.animation.flips.iter().any(|flip| flip.part == part)
     }
 
@@ -102,7 +101,7 @@ impl<'a> Film<'a> {
     pub(super) fn culprit(
         &self,
         tree: &Tree,
-        (part, other): (usize, Option<usize>),
+        (part, other): (PartId, Option<PartId>),
         time: f64,
         fault: impl Fn(&DAffine3) -> f64,
     ) -> Option<Culprit<'a>> {
@@ -116,7 +115,7 @@ impl<'a> Film<'a> {
             fault(&(other.inverse() * own))
         };
         let (full, mut blamed) = (measure(&values), Vec::new());
-        let keyed = self.animation.tracks.iter().filter_map(|track| Some((track, track.joint.index?)));
+        let keyed = self.animation.tracks.iter().map(|track| (track, track.joint));
         for (track, index) in keyed.filter(|(_, index)| paths.iter().any(|path| path.contains(index))).take(MOST_TRIED)
         {
             let (joint, value) = (&rig.joints[index], values[index]);

@@ -15,6 +15,7 @@ use crate::analysis::trace::Trace;
 use crate::base::{Choice, Diagnostic, FileId, Note, Origin, Span};
 use crate::geometry::Bounds;
 use crate::program::{Model, Program};
+use crate::rig::PartId;
 use crate::voxel::{Grid, MaterialId};
 
 /// The steps of work that tracing may take. Finding contacts gets the same amount again.
@@ -32,7 +33,7 @@ pub(super) struct Linter<'a> {
     /// Whether some lint has found the model too large.
     pub(super) has_given_up: bool,
     /// Each animation and part for which `detached-part` has been found.
-    pub(super) detached: FxHashSet<(usize, usize)>,
+    pub(super) detached: FxHashSet<(usize, PartId)>,
     entries: Vec<Entry>,
     traces: OnceCell<Option<Rc<[Trace<'a>]>>>,
     contacts: OnceCell<Option<Rc<Contacts>>>,
@@ -101,7 +102,7 @@ impl<'a> Linter<'a> {
     pub(super) fn traces(&self) -> Option<Rc<[Trace<'a>]>> {
         let trace_all = || {
             let (program, mut allowance) = (self.model.program(), WORK);
-            let parts = self.is_small_enough().then(|| 0..self.model.grids().len())?;
+            let parts = self.is_small_enough().then(|| self.model.rig().part_ids())?;
             parts.map(|part| Trace::within(program, program.operations(part), &mut allowance).ok()).collect()
         };
         self.traces.get_or_init(trace_all).clone()
@@ -136,7 +137,7 @@ impl<'a> Linter<'a> {
     }
 
     /// Records a warning at a statement, unless it is allowed there. Further ones at that statement join the first.
-    pub(super) fn report(&mut self, warning: Diagnostic, origin: &Origin, cells: Option<(usize, Grid)>) {
+    pub(super) fn report(&mut self, warning: Diagnostic, origin: &Origin, cells: Option<(PartId, Grid)>) {
         self.record(None, String::new(), warning, origin, cells);
     }
 
@@ -146,7 +147,7 @@ impl<'a> Linter<'a> {
         subject: String,
         warning: Diagnostic,
         origin: &Origin,
-        cells: Option<(usize, Grid)>,
+        cells: Option<(PartId, Grid)>,
     ) {
         self.record(None, subject, warning, origin, cells);
     }
@@ -158,7 +159,7 @@ impl<'a> Linter<'a> {
         subject: String,
         warning: Diagnostic,
         origin: &Origin,
-        cells: Option<(usize, Grid)>,
+        cells: Option<(PartId, Grid)>,
     ) {
         self.record(Some(clip), subject, warning, origin, cells);
     }
@@ -169,7 +170,7 @@ impl<'a> Linter<'a> {
         subject: String,
         warning: Diagnostic,
         origin: &Origin,
-        cells: Option<(usize, Grid)>,
+        cells: Option<(PartId, Grid)>,
     ) {
         const MOST_LISTED: usize = 4;
         let Some(diagnostic) = placed(self.model.program(), warning, origin) else { return };
@@ -200,7 +201,7 @@ impl<'a> Linter<'a> {
         }
     }
 
-    pub(super) fn part_name(&self, part: usize) -> &'a str {
+    pub(super) fn part_name(&self, part: PartId) -> &'a str {
         &self.model.rig().parts[part].name
     }
 }

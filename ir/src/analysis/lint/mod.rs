@@ -16,6 +16,7 @@ mod wording;
 use self::linter::Linter;
 use crate::base::{Choice, Diagnostic};
 use crate::program::{Model, Program};
+use crate::rig::PartId;
 use crate::voxel::Grid;
 
 /// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`. New rows go last, since
@@ -128,7 +129,7 @@ pub struct Finding {
     /// The warning.
     pub diagnostic: Diagnostic,
     /// The index of a part and the cells of it that are at fault, if any are.
-    pub cells: Option<(usize, Grid)>,
+    pub cells: Option<(PartId, Grid)>,
     /// The index of the animation that has the fault, if it is in one.
     pub animation: Option<usize>,
 }

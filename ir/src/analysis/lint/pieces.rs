@@ -6,13 +6,14 @@ use glam::{DAffine3, DVec3};
 
 use crate::analysis::contact::Solids;
 use crate::geometry::{Bounds, enclose};
+use crate::rig::PartId;
 use crate::voxel::{DisjointSets, Grid, Reach, Run, near};
 
 /// The most pieces in a model. Every pair is compared, so the cost is quadratic.
 const MOST_PIECES: usize = 5000;
 
 pub(super) struct Piece {
-    pub(super) part: usize,
+    pub(super) part: PartId,
     pub(super) runs: Vec<Run>,
     pub(super) bounds: Bounds,
     pub(super) count: u64,
@@ -21,7 +22,7 @@ pub(super) struct Piece {
 /// Every piece of every part, the largest first.
 pub(super) fn find(grids: &[Grid]) -> Option<Vec<Piece>> {
     let mut pieces = Vec::new();
-    for (part, grid) in grids.iter().enumerate() {
+    for (part, grid) in PartId::enumerate(grids) {
         for runs in grid.pieces(Reach::Corners) {
             let bounds = runs.iter().map(Run::bounds).reduce(Bounds::union).filter(|_| pieces.len() < MOST_PIECES)?;
             pieces.push(Piece { part, bounds, count: runs.iter().map(Run::count).sum(), runs });

@@ -10,6 +10,7 @@ use super::wording::{names, with_picture};
 use crate::animate::Tree;
 use crate::geometry::{Bounds, cell_at};
 use crate::program::Model;
+use crate::rig::PartId;
 use crate::voxel::Grid;
 
 /// The most part and joint matrices that we compute for all the clips, at 100 moments each.
@@ -40,7 +41,7 @@ pub(super) struct Fault<'a> {
     pub(super) remedy: String,
     pub(super) culprit: Option<Culprit<'a>>,
     /// A part, and some points in the cells of it that are at fault. With no points, all its cells are.
-    pub(super) marks: (usize, Vec<DVec3>),
+    pub(super) marks: (PartId, Vec<DVec3>),
 }
 
 impl<'a> Stage<'a> {
@@ -70,12 +71,12 @@ impl<'a> Stage<'a> {
         Some(Self { model, tree: Tree::of(rig), bounds, unit, films, is_complete })
     }
 
-    pub(super) fn name(&self, part: usize) -> &'a str {
+    pub(super) fn name(&self, part: PartId) -> &'a str {
         &self.model.rig().parts[part].name
     }
 
     /// Two parts with the one of fewer voxels first, since that is the quicker to go over.
-    pub(super) fn smaller_first(&self, [a, b]: [usize; 2], count: impl Fn(usize) -> u64) -> [usize; 2] {
+    pub(super) fn smaller_first(&self, [a, b]: [PartId; 2], count: impl Fn(PartId) -> u64) -> [PartId; 2] {
         if count(a) < count(b) { [a, b] } else { [b, a] }
     }
 
@@ -125,6 +126,6 @@ impl<'a> Stage<'a> {
 }
 
 /// The matrix that takes the first of two parts into the other's space.
-pub(super) fn between(pose: &[DAffine3], [own, other]: [usize; 2]) -> DAffine3 {
+pub(super) fn between(pose: &[DAffine3], [own, other]: [PartId; 2]) -> DAffine3 {
     pose[other].inverse() * pose[own]
 }

@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3, Vec3Swizzles};
 use super::film::Film;
 use super::stage::Stage;
 use crate::analysis::footfalls::{FootFinder, MeasuredGait, spread};
+use crate::rig::{JointId, PartId};
 
 /// How far above its place at rest a sole still bears on the ground, in voxels, and as a share of how high it is lifted.
 const BEARING: (f64, f64) = (0.25, 0.12);
@@ -16,7 +17,7 @@ const LEAST_LIFT: f64 = 0.45;
 /// A foot's sole: its four corners, unposed.
 #[derive(Clone, Copy)]
 pub(super) struct Sole {
-    pub(super) part: usize,
+    pub(super) part: PartId,
     pub(super) corners: [DVec3; 4],
 }
 
@@ -54,7 +55,7 @@ pub(super) fn soles<'a>(
     finder: &FootFinder,
     walks: impl Iterator<Item = &'a MeasuredGait>,
 ) -> Vec<Sole> {
-    let sole = |part: usize| {
+    let sole = |part: PartId| {
         stage.model.grids()[part]
             .lowest_layer()
             .map(|layer| Sole { part, corners: [0, 1, 5, 4].map(|at| layer.corners()[at]) })
@@ -76,13 +77,13 @@ fn is_pair_of_legs(stage: &Stage, soles: [&Sole; 2]) -> bool {
         soles.map(|sole| [0, 2].map(|at| stage.tree.rest[sole.part].transform_point3(sole.corners[at])));
     let is_alike = (a_low.distance(a_high) - b_low.distance(b_high)).abs() < 1.5
         && (a_low.midpoint(a_high) - b_low.midpoint(b_high)).yz().length() < 0.75 * (a_low.distance(a_high) + 2.0);
-    let is_hip = |&index: &usize| {
+    let is_hip = |&index: &JointId| {
         let joint = &stage.model.rig().joints[index];
         let is_high =
             |bounds: crate::geometry::Bounds| joint.pivot.y - bounds.min[1] as f64 >= 0.7 * bounds.size()[1] as f64;
         joint.kind == crate::rig::JointKind::Rotation
             && joint.direction().y.abs() < 0.5
-            && joint.part.index.and_then(|part| stage.bounds[part]).is_some_and(is_high)
+            && joint.part.and_then(|part| stage.bounds[part]).is_some_and(is_high)
     };
     soles[0].part != soles[1].part
         && is_alike
@@ -92,7 +93,7 @@ fn is_pair_of_legs(stage: &Stage, soles: [&Sole; 2]) -> bool {
 impl Footwork {
     pub(super) fn of(stage: &Stage, film: &Film, soles: &[Sole], walk: Option<&MeasuredGait>) -> Self {
         // Another figure in the script only stands by.
-        let root = |part: usize| film.rig.lineage(part).last();
+        let root = |part: PartId| film.rig.lineage(part).last();
         let acting: std::collections::BTreeSet<_> = film.movers.iter().flatten().map(|&part| root(part)).collect();
         let soles = Vec::from_iter(soles.iter().filter(|sole| acting.contains(&root(sole.part))).copied());
         let (animation, body) = (
@@ -130,7 +131,7 @@ impl Footwork {
 }
 
 /// Whether the body ends up lying down, after which its feet bear nothing.
-fn falls(stage: &Stage, film: &Film, body: usize) -> bool {
+fn falls(stage: &Stage, film: &Film, body: PartId) -> bool {
     let Some((_, pose)) = film.frames.last() else { return true };
     let moved = pose[body] * stage.tree.rest[body].inverse();
     let middle = stage.bounds[body].map_or(stage.model.rig().parts[body].pivot, |bounds| bounds.middle());

@@ -7,28 +7,28 @@ use super::matching::Matching;
 use crate::animate::skeleton::Skeleton;
 use crate::animate::tree::Tree;
 use crate::geometry::Axis;
-use crate::rig::JointKind;
 use crate::rig::humanoid::Role;
+use crate::rig::{JointId, JointKind, PartId};
 
 /// A foot is planted while it is within this share of its leg's length from the ground.
 const PLANTED: f64 = 0.03;
 
 pub(super) struct Leg {
     /// The highest part of the leg that is on the ground at rest.
-    pub(super) foot: usize,
+    pub(super) foot: PartId,
     /// The point of it that the joints lead: its pivot, or for a leg that ends in a stump, the middle of its sole.
     pub(super) ankle: DVec3,
     pub(super) is_stump: bool,
     /// Its highest part.
-    pub(super) top: usize,
+    pub(super) top: PartId,
     /// The hinges that aim it, which are those above its knee.
-    pub(super) joints: Vec<usize>,
+    pub(super) joints: Vec<JointId>,
     pub(super) knee: Option<Knee>,
     /// The slides that draw it up, if it has no knee.
-    pub(super) lifts: Vec<usize>,
+    pub(super) lifts: Vec<JointId>,
     pub(super) length: f64,
     /// The points of the foot and its toes that can touch the ground, each on its part.
-    pub(super) soles: Vec<(usize, DVec3)>,
+    pub(super) soles: Vec<(PartId, DVec3)>,
     pub(super) hip_bone: usize,
     /// The ankle, and then the other bones near the ground.
     pub(super) foot_bones: Vec<usize>,
@@ -49,7 +49,7 @@ pub(super) struct Footing {
 /// The hinge that sets how far the foot is from the hip.
 #[derive(Clone, Copy)]
 pub(super) struct Knee {
-    pub(super) joint: usize,
+    pub(super) joint: JointId,
     /// The sign of its bend, if it bends as ours do.
     pub(super) forward: f64,
 }
@@ -57,14 +57,14 @@ pub(super) struct Knee {
 /// `rest` has where the bones are, in our space.
 pub(super) fn legs(target: &Target, matching: &Matching, skeleton: &Skeleton, rest: &[DVec3]) -> Vec<Leg> {
     let (tree, rig) = (target.tree, target.tree.rig);
-    let is_down = |part: usize| target.lowest(part, &tree.rest[part]) < target.ground + 1.0;
-    let grounded = (0..rig.parts.len()).filter(|&part| is_down(part) && !rig.lineage(part).skip(1).any(is_down));
+    let is_down = |part: PartId| target.lowest(part, &tree.rest[part]) < target.ground + 1.0;
+    let grounded = rig.part_ids().filter(|&part| is_down(part) && !rig.lineage(part).skip(1).any(is_down));
     // A boot on the shin may touch the ground too.
-    let named = || matching.roles[0].iter().filter(|(role, _)| role.0 == Role::Foot).map(|(_, &foot)| foot);
+    let named = || matching.part_roles.iter().filter(|(role, _)| role.0 == Role::Foot).map(|(_, &foot)| foot);
     let feet: Vec<_> =
         grounded.map(|part| named().find(|&foot| tree.carries(part, foot) && is_down(foot)).unwrap_or(part)).collect();
-    let leg = |&foot: &usize| {
-        let is_own = |&part: &usize| feet.iter().all(|&other| other == foot || !tree.carries(part, other));
+    let leg = |&foot: &PartId| {
+        let is_own = |&part: &PartId| feet.iter().all(|&other| other == foot || !tree.carries(part, other));
         let parts = rig.lineage(foot).take_while(is_own).filter(|&part| rig.parts[part].parent.is_some());
         let matched: Vec<_> = parts.filter_map(|part| Some((part, matching.bones[part]?))).collect();
         Leg::of(foot, &matched, target, (skeleton, rest))
@@ -75,8 +75,8 @@ pub(super) fn legs(target: &Target, matching: &Matching, skeleton: &Skeleton, re
 impl Leg {
     /// `matched` has the leg's parts that follow a bone, with those bones, from the foot up.
     fn of(
-        foot: usize,
-        matched: &[(usize, usize)],
+        foot: PartId,
+        matched: &[(PartId, usize)],
         target: &Target,
         (skeleton, rest): (&Skeleton, &[DVec3]),
     ) -> Option<Self> {
@@ -96,24 +96,22 @@ impl Leg {
             skeleton.lineage(*foot_bones.first()?).take_while(|&bone| Some(bone) != skeleton.bones[hip_bone].parent);
         let source_length = path(theirs.map(|bone| rest[bone]).collect());
 
-        let mut joints = tree.path(foot, rig.parts[top].parent_index());
+        let mut joints = tree.path(foot, rig.parts[top].parent);
         joints.retain(|&joint| {
-            rig.joints[joint].kind == JointKind::Rotation && (is_stump || rig.joints[joint].part.index != Some(foot))
+            rig.joints[joint].kind == JointKind::Rotation && (is_stump || rig.joints[joint].part != Some(foot))
         });
         let knee = Knee::among(&joints, tree, [target.pivot(top), end]);
         joints.retain(|&joint| {
             knee.is_none_or(|knee| {
-                !tree.carries(
-                    rig.joints[knee.joint].part.index.unwrap_or(foot),
-                    rig.joints[joint].part.index.unwrap_or(foot),
-                )
+                !tree.carries(rig.joints[knee.joint].part.unwrap_or(foot), rig.joints[joint].part.unwrap_or(foot))
             })
         });
-        let is_lift = |&joint: &usize| {
+        let is_lift = |&joint: &JointId| {
             knee.is_none() && (rig.joints[joint].kind, rig.joints[joint].axis) == (JointKind::Translation, Axis::Y)
         };
         let lifts = tree.joints[top].iter().copied().filter(is_lift).collect();
-        let outline = |&part: &usize| target.outlines.get(&part).into_iter().flatten().map(move |&point| (part, point));
+        let outline =
+            |&part: &PartId| target.outlines.get(&part).into_iter().flatten().map(move |&point| (part, point));
         let soles = tree.branch(foot).iter().flat_map(outline).collect();
         let leg = Self {
             foot,
@@ -207,7 +205,7 @@ impl Leg {
 
 impl Knee {
     /// The hinge that is furthest from both ends of a leg at rest, and best turns about x.
-    fn among(joints: &[usize], tree: &Tree, [hip, ankle]: [DVec3; 2]) -> Option<Self> {
+    fn among(joints: &[JointId], tree: &Tree, [hip, ankle]: [DVec3; 2]) -> Option<Self> {
         let frames = tree.rig.joint_frames(&tree.rig.rest_values());
         let weighed = joints.iter().filter_map(|&index| {
             let (joint, frame) = (&tree.rig.joints[index], frames[index]?);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{BorrowedClip, Target};
 use crate::animate::skeleton::Skeleton;
 use crate::base::{Code, Diagnostic};
+use crate::rig::PartId;
 use crate::rig::humanoid::{self, Member, Role, Roles, SIDES, Side};
 
 pub(super) struct Matching {
@@ -13,14 +14,15 @@ pub(super) struct Matching {
     pub(super) bones: Vec<Option<usize>>,
     /// Takes the file's space to ours, so that both face the same way and have their left on the same side.
     pub(super) view: DMat3,
-    /// Of the parts, and of the bones.
-    pub(super) roles: [Roles; 2],
+    pub(super) part_roles: Roles<PartId>,
+    bone_roles: Roles,
 }
 
 impl Matching {
     pub(super) fn of(borrowed: &BorrowedClip, target: &Target) -> Result<Self, Diagnostic> {
         let (skeleton, rig) = (&*borrowed.skeleton, target.tree.rig);
-        let parts: Vec<Member> = rig.parts.iter().map(|part| (part.name.as_str(), part.parent_index())).collect();
+        let parts: Vec<Member> =
+            rig.parts.iter().map(|part| (part.name.as_str(), part.parent.map(PartId::index))).collect();
         let bones: Vec<Member> = skeleton.bones.iter().map(|bone| (bone.name.as_str(), bone.parent)).collect();
         let key = |name: &str| {
             let (words, side) = humanoid::words(name);
@@ -36,8 +38,9 @@ impl Matching {
         }
         let exact = |name: &str| bones.iter().position(|bone| bone.0 == name || crate::base::safe_name(bone.0) == name);
         let mut found: Vec<_> = parts.iter().map(|(name, _)| by_name.get(&key(name)).copied()).collect();
-        let mut roles = [&parts, &bones].map(|members| humanoid::roles(members));
-        let shared: Vec<_> = roles[0].iter().filter_map(|(role, &part)| Some((part, *roles[1].get(role)?))).collect();
+        let [part_roles, bone_roles] = [&parts, &bones].map(|members| humanoid::roles(members));
+        let shared: Vec<_> =
+            part_roles.iter().filter_map(|(role, &part)| Some((part, *bone_roles.get(role)?))).collect();
         for &(part, bone) in &shared {
             found.iter_mut().filter(|known| **known == Some(bone)).for_each(|known| *known = None);
             found[part] = Some(bone);
@@ -62,13 +65,12 @@ impl Matching {
                 .transpose()?;
         }
         // A mapped part takes the role of its bone, so that its limb is turned to that bone's rest too.
-        let [part_roles, bone_roles] = &mut roles;
-        *part_roles = bone_roles
+        let part_roles = bone_roles
             .iter()
-            .filter_map(|(&role, &bone)| Some((role, found.iter().position(|own| *own == Some(bone))?)))
+            .filter_map(|(&role, &bone)| Some((role, PartId::new(found.iter().position(|own| *own == Some(bone))?))))
             .collect();
-        let view = view(skeleton, target, &roles);
-        Ok(Self { bones: found, view, roles })
+        let view = view(skeleton, target, &part_roles, &bone_roles);
+        Ok(Self { bones: found, view, part_roles, bone_roles })
     }
 
     /// For each part, the turn that takes it from its own rest to the rest of its bone, as from arms down to a T-pose.
@@ -76,10 +78,9 @@ impl Matching {
     pub(super) fn alignments(&self, target: &Target, rest: &[DVec3]) -> Vec<DMat3> {
         let mut turns = vec![DMat3::IDENTITY; self.bones.len()];
         for part in target.tree.rig.parents_first() {
-            let role = self.roles[0].iter().find(|(_, own)| **own == part).map(|(role, _)| *role);
+            let role = self.part_roles.iter().find(|(_, own)| **own == part).map(|(role, _)| *role);
             // A foot is flat at rest, however its leg stands.
-            let parent =
-                target.tree.rig.parts[part].parent_index().filter(|_| role.is_none_or(|role| role.0 != Role::Foot));
+            let parent = target.tree.rig.parts[part].parent.filter(|_| role.is_none_or(|role| role.0 != Role::Foot));
             turns[part] = parent.map_or(DMat3::IDENTITY, |parent| turns[parent]);
             if let Some((own, [from, to])) = self.segment(part, target) {
                 turns[part] = arc(turns[part] * own, rest[to] - rest[from]) * turns[part];
@@ -90,8 +91,8 @@ impl Matching {
 
     /// If a part is a segment of a limb: the way that it points at rest, and the bones at the two ends of that segment.
     /// A limb of one piece spans both of the other's segments.
-    pub(super) fn segment(&self, part: usize, target: &Target) -> Option<(DVec3, [usize; 2])> {
-        let [parts, bones] = &self.roles;
+    pub(super) fn segment(&self, part: PartId, target: &Target) -> Option<(DVec3, [usize; 2])> {
+        let Self { part_roles: parts, bone_roles: bones, .. } = self;
         let (&(role, side), _) = parts.iter().find(|(_, own)| **own == part)?;
         let next = |role: Role| role.next_in_limb().map(|next| (next, side));
         let mut end = next(role)?;
@@ -105,23 +106,16 @@ impl Matching {
     /// The limbs of the file's humanoid that no part follows.
     pub(super) fn idle_limbs(&self) -> impl Iterator<Item = usize> {
         let limbs = [Role::Head, Role::UpperArm, Role::UpperLeg];
-        let is_idle = move |role: &(Role, Side)| limbs.contains(&role.0) && !self.roles[0].contains_key(role);
-        self.roles[1].iter().filter(move |(role, _)| is_idle(role)).map(|(_, &bone)| bone)
+        let is_idle = move |role: &(Role, Side)| limbs.contains(&role.0) && !self.part_roles.contains_key(role);
+        self.bone_roles.iter().filter(move |(role, _)| is_idle(role)).map(|(_, &bone)| bone)
     }
 }
 
 /// Our models face +z. A humanoid's left is then at +x, but some scripts call the other side `l`, and get a mirror image.
-fn view(skeleton: &Skeleton, target: &Target, [parts, bones]: &[Roles; 2]) -> DMat3 {
+fn view(skeleton: &Skeleton, target: &Target, parts: &Roles<PartId>, bones: &Roles) -> DMat3 {
     let rest = skeleton.rest_pose();
-    let leftward = |roles: &Roles, at: &dyn Fn(usize) -> DVec3| {
-        let across = |role| {
-            let [left, right] = SIDES.map(|side| roles.get(&(role, side)).map(|&member| at(member)));
-            (left? - right?).with_y(0.0).try_normalize()
-        };
-        across(Role::UpperLeg).or(across(Role::UpperArm))
-    };
     let (Some(theirs), Some(ours)) =
-        (leftward(bones, &|bone| rest[bone].translation), leftward(parts, &|part| target.pivot(part)))
+        (leftward(bones, |bone| rest[bone].translation), leftward(parts, |part| target.pivot(part)))
     else {
         return DMat3::IDENTITY;
     };
@@ -135,6 +129,15 @@ fn view(skeleton: &Skeleton, target: &Target, [parts, bones]: &[Roles; 2]) -> DM
     let own =
         if ours.x < -0.7 && !faces_back { DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)) } else { quarter(ours) };
     own * quarter(theirs).transpose()
+}
+
+/// The level direction from a humanoid's right to its left.
+fn leftward<Member: Copy>(roles: &Roles<Member>, at: impl Fn(Member) -> DVec3) -> Option<DVec3> {
+    let across = |role| {
+        let [left, right] = SIDES.map(|side| roles.get(&(role, side)).map(|&member| at(member)));
+        (left? - right?).with_y(0.0).try_normalize()
+    };
+    across(Role::UpperLeg).or(across(Role::UpperArm))
 }
 
 /// The least turn that takes one direction to another.

@@ -22,7 +22,7 @@ use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin};
 use crate::rig::humanoid::{self, Role};
-use crate::rig::{Animation, JointKind, Playback, Source};
+use crate::rig::{Animation, JointId, JointKind, PartId, Playback, Source};
 
 /// A clip of a file, as it is asked for.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ pub struct BorrowedClip {
     /// The index of the clip.
     pub clip: usize,
     /// Parts' indices, each with the name of the bone that it follows. An empty name stands for none.
-    pub map: Vec<(usize, String)>,
+    pub map: Vec<(PartId, String)>,
     /// Whether to take out the root's travel. By default it is taken out of a loop.
     pub is_in_place: Option<bool>,
 }
@@ -61,7 +61,7 @@ impl BorrowedClip {
     pub(super) fn play<'a>(
         &self,
         (tree, outlines): (&Tree<'a>, &Outlines),
-        is_busy: impl Fn(usize) -> bool,
+        is_busy: impl Fn(JointId) -> bool,
         origin: &Origin,
         budget: &mut Budget,
     ) -> Result<(Tracks<'a>, Option<Diagnostic>), Diagnostic> {
@@ -86,7 +86,7 @@ impl BorrowedClip {
         };
         let mut tracks = Tracks::new(rig, animation);
         tracks.source = Source::Borrowed;
-        for (index, joint) in rig.joints.iter().enumerate() {
+        for (index, joint) in JointId::enumerate(&rig.joints) {
             // A loop that lacks its last frame is closed. A greater gap is a spin or a journey.
             let gap = Some(poses[poses.len() - 1][index] - poses[0][index]).filter(|gap| loops && gap.abs() < 0.7);
             let closing = |time: u32| gap.unwrap_or(0.0) * f64::from(time) / f64::from(self.period_ms());
@@ -103,15 +103,16 @@ impl BorrowedClip {
     }
 
     /// The parts that need joints to slide on: those that follow the file's roots, and the tops of legs with no knee.
-    pub(crate) fn sliders(&self, tree: &Tree, outlines: &Outlines) -> Result<[Vec<usize>; 2], Diagnostic> {
+    pub(crate) fn sliders(&self, tree: &Tree, outlines: &Outlines) -> Result<[Vec<PartId>; 2], Diagnostic> {
         let target = Target::new(tree, outlines);
         let matching = Matching::of(self, &target)?;
         let bones = &matching.bones;
-        let is_top =
-            |&part: &usize| bones[part].is_some() && tree.rig.lineage(part).skip(1).all(|above| bones[above].is_none());
+        let is_top = |&part: &PartId| {
+            bones[part].is_some() && tree.rig.lineage(part).skip(1).all(|above| bones[above].is_none())
+        };
         let is_root =
-            |&part: &usize| tree.rig.lineage(part).skip(1).all(|above| outlines.get(&above).is_none_or(Vec::is_empty));
-        let roots: Vec<_> = (0..bones.len()).filter(is_top).filter(is_root).collect();
+            |&part: &PartId| tree.rig.lineage(part).skip(1).all(|above| outlines.get(&above).is_none_or(Vec::is_empty));
+        let roots: Vec<_> = tree.rig.part_ids().filter(is_top).filter(is_root).collect();
         let stiff =
             if roots.is_empty() { Vec::new() } else { Playing::new(self, &target, &matching, false).stiff_legs() };
         Ok([roots, stiff])
@@ -121,7 +122,7 @@ impl BorrowedClip {
         &self,
         matching: &Matching,
         tree: &Tree,
-        is_busy: impl Fn(usize) -> bool,
+        is_busy: impl Fn(JointId) -> bool,
     ) -> Result<Option<Diagnostic>, Diagnostic> {
         const MOST_LISTED: usize = 24;
         let (rig, bones, clip) = (tree.rig, &self.skeleton.bones, &self.skeleton.clips[self.clip]);
@@ -145,13 +146,14 @@ impl BorrowedClip {
         if matching.bones.iter().all(Option::is_none) {
             return Err(Code::UnmatchedBone.error("no part matches a bone of the file").with_hint(hint));
         }
-        let is_idle = |&part: &usize| {
-            let turns = |&joint: &usize| rig.joints[joint].kind == JointKind::Rotation;
+        let is_idle = |&part: &PartId| {
+            let turns = |&joint: &JointId| rig.joints[joint].kind == JointKind::Rotation;
             // A part between two that follow is carried along, and fingers and end markers are too fine to matter.
-            let parent = rig.parts[part].parent_index();
+            let parent = rig.parts[part].parent;
             let is_tip =
                 humanoid::words(&rig.parts[part].name).0.last().is_some_and(|word| word == "leaf" || word == "end");
-            let is_finger = matching.roles[0].iter().any(|(role, &hand)| role.0 == Role::Hand && parent == Some(hand));
+            let is_finger =
+                matching.part_roles.iter().any(|(role, &hand)| role.0 == Role::Hand && parent == Some(hand));
             tree.branch(part).iter().all(|&below| matching.bones[below].is_none())
                 && parent.is_none_or(|parent| tree.branch(parent).iter().any(|&other| matching.bones[other].is_some()))
                 && !is_finger
@@ -160,7 +162,7 @@ impl BorrowedClip {
                 && tree.joints[part].iter().any(turns)
                 && !tree.joints[part].iter().any(|&joint| is_busy(joint))
         };
-        let parts = listed((0..rig.parts.len()).filter(is_idle).map(|part| &rig.parts[part].name).collect());
+        let parts = listed(rig.part_ids().filter(is_idle).map(|part| &rig.parts[part].name).collect());
         let limbs = listed(matching.idle_limbs().map(|bone| &bones[bone].name).collect());
         let findings =
             [("no bone matches", parts), ("no part matches", limbs)].into_iter().filter(|(_, names)| !names.is_empty());
@@ -173,29 +175,29 @@ impl BorrowedClip {
 impl<'a> Target<'a> {
     fn new(tree: &'a Tree<'a>, outlines: &'a Outlines) -> Self {
         let target = Self { tree, outlines, ground: 0.0 };
-        let lowest = tree.rest.iter().enumerate().map(|(part, rest)| target.lowest(part, rest));
+        let lowest = PartId::enumerate(&tree.rest).map(|(part, rest)| target.lowest(part, rest));
         Self { ground: lowest.filter(|height| height.is_finite()).reduce(f64::min).unwrap_or(0.0), ..target }
     }
 
     /// Where a part's pivot is at rest.
-    fn pivot(&self, part: usize) -> DVec3 {
+    fn pivot(&self, part: PartId) -> DVec3 {
         self.tree.rest[part].transform_point3(self.tree.rig.parts[part].pivot)
     }
 
     /// The middle of a part's voxels at rest.
-    fn middle(&self, part: usize) -> Option<DVec3> {
+    fn middle(&self, part: PartId) -> Option<DVec3> {
         let points = || self.outlines.get(&part).into_iter().flatten().copied();
         Some(self.tree.rest[part].transform_point3(points().reduce(DVec3::min)?.midpoint(points().reduce(DVec3::max)?)))
     }
 
     /// The middle of the underside of a part that stands on the ground, unposed.
-    fn sole(&self, part: usize) -> Option<DVec3> {
+    fn sole(&self, part: PartId) -> Option<DVec3> {
         let is_down = |point: &DVec3| self.tree.rest[part].transform_point3(*point).y < self.ground + 1.0;
         let points = || self.outlines.get(&part).into_iter().flatten().copied().filter(is_down);
         Some(points().reduce(DVec3::min)?.midpoint(points().reduce(DVec3::max)?))
     }
 
-    fn lowest(&self, part: usize, matrix: &DAffine3) -> f64 {
+    fn lowest(&self, part: PartId, matrix: &DAffine3) -> f64 {
         self.outlines
             .get(&part)
             .into_iter()

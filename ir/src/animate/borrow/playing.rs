@@ -9,7 +9,7 @@ use super::{BorrowedClip, Target};
 use crate::animate::skeleton::rotation_in;
 use crate::animate::tidy;
 use crate::rig::humanoid::Role;
-use crate::rig::{GaitFoot, JointKind, Travel};
+use crate::rig::{GaitFoot, JointId, JointKind, PartId, Travel};
 
 pub(super) struct Playing<'a> {
     borrowed: &'a BorrowedClip,
@@ -34,30 +34,30 @@ struct Bones {
 }
 
 struct Follower {
-    part: usize,
+    part: PartId,
     bone: usize,
     /// The nearest part above it that follows a bone, and that bone.
-    above: Option<(usize, usize)>,
+    above: Option<(PartId, usize)>,
     /// The joints between the two that slide.
-    slides: Vec<usize>,
+    slides: Vec<JointId>,
 }
 
 impl<'a> Playing<'a> {
     pub(super) fn new(borrowed: &'a BorrowedClip, target: &'a Target<'a>, matching: &'a Matching, loops: bool) -> Self {
         let (tree, rig, rest) = (target.tree, target.tree.rig, Bones::of(borrowed, matching, None));
-        let followed = |part: usize| Some((part, matching.bones[part]?));
-        let follower = |(part, bone): (usize, usize)| {
+        let followed = |part: PartId| Some((part, matching.bones[part]?));
+        let follower = |(part, bone): (PartId, usize)| {
             let above = rig.lineage(part).skip(1).find_map(followed);
             let mut slides = tree.path(part, above.map(|(part, _)| part));
             // A slide that carries other voxels too would pull those about.
-            let is_own = |owner: usize| {
+            let is_own = |owner: PartId| {
                 rig.lineage(part)
                     .skip(1)
                     .take_while(|&between| tree.carries(owner, between))
                     .all(|between| target.middle(between).is_none())
             };
             slides.retain(|&joint| {
-                rig.joints[joint].kind == JointKind::Translation && rig.joints[joint].part.index.is_some_and(is_own)
+                rig.joints[joint].kind == JointKind::Translation && rig.joints[joint].part.is_some_and(is_own)
             });
             Follower { part, bone, above, slides }
         };
@@ -137,7 +137,7 @@ impl<'a> Playing<'a> {
     }
 
     /// The highest part of each leg that swings, but can neither bend nor be drawn up.
-    pub(super) fn stiff_legs(&self) -> Vec<usize> {
+    pub(super) fn stiff_legs(&self) -> Vec<PartId> {
         let is_stiff = |leg: &&Leg| leg.knee.is_none() && leg.lifts.is_empty() && !leg.joints.is_empty();
         self.legs.iter().filter(is_stiff).map(|leg| leg.top).collect()
     }
@@ -178,7 +178,7 @@ impl<'a> Playing<'a> {
         }
     }
 
-    fn anchor(&self, own: &Follower) -> (usize, DVec3) {
+    fn anchor(&self, own: &Follower) -> (PartId, DVec3) {
         (own.part, self.target.tree.rig.parts[own.part].pivot)
     }
 
@@ -222,7 +222,7 @@ impl<'a> Playing<'a> {
                 .into_iter()
                 .for_each(|(own, goal)| _ = puppet.reach(&own.slides, self.anchor(own), goal, 0.0));
         };
-        let trunk = || self.matching.roles[0].iter().filter(|(role, _)| role.0 < Role::Collar).map(|(_, &part)| part);
+        let trunk = || self.matching.part_roles.iter().filter(|(role, _)| role.0 < Role::Collar).map(|(_, &part)| part);
         for round in 0..=ROUNDS {
             let lowest =
                 trunk().map(|part| self.target.lowest(part, &puppet.matrix(part))).fold(f64::INFINITY, f64::min);

@@ -6,7 +6,7 @@ use super::legs::Leg;
 use crate::animate::skeleton::rotation_in;
 use crate::animate::solve::{Bond, Goal, Linkage, Variable};
 use crate::animate::tree::Tree;
-use crate::rig::JointKind;
+use crate::rig::{JointId, JointKind, PartId};
 
 #[derive(Clone)]
 pub(super) struct Puppet<'a> {
@@ -36,26 +36,26 @@ impl<'a> Puppet<'a> {
         Self { tree, values: tree.rig.rest_values() }
     }
 
-    fn through(&self, joints: &[usize]) -> DAffine3 {
+    fn through(&self, joints: &[JointId]) -> DAffine3 {
         joints
             .iter()
             .map(|&joint| self.tree.rig.joints[joint].matrix(self.values[joint]))
             .fold(DAffine3::IDENTITY, |above, own| above * own)
     }
 
-    pub(super) fn matrix(&self, part: usize) -> DAffine3 {
+    pub(super) fn matrix(&self, part: PartId) -> DAffine3 {
         self.through(&self.tree.path(part, None))
     }
 
     /// Sets each of a part's own hinges in turn to its best angle, until none changes, which is coordinate
     /// descent. Starting from the last moment's
     /// angles keeps the motion continuous where two hinges line up.
-    pub(super) fn turn(&mut self, part: usize, wanted: &Attitude) {
+    pub(super) fn turn(&mut self, part: PartId, wanted: &Attitude) {
         const MOST_SWEEPS: usize = 40;
         /// How much the other directions count beside the one that matters most.
         const ROLL: f64 = 0.1;
         let (rig, joints) = (self.tree.rig, &self.tree.joints[part]);
-        let above = rig.parts[part].parent_index().and_then(|parent| rotation_in(&self.matrix(parent).matrix3));
+        let above = rig.parts[part].parent.and_then(|parent| rotation_in(&self.matrix(parent).matrix3));
         let local = above.unwrap_or(DMat3::IDENTITY).transpose() * wanted.turn;
         let hinges = || (0..joints.len()).filter(|&nth| rig.joints[joints[nth]].kind == JointKind::Rotation);
         let along = wanted.along.filter(|_| hinges().count() < 3);
@@ -111,8 +111,8 @@ impl<'a> Puppet<'a> {
     /// A joint whose lever is shorter than `least_lever` hardly moves, so that a straight limb does not spin.
     pub(super) fn reach(
         &mut self,
-        joints: &[usize],
-        (part, point): (usize, DVec3),
+        joints: &[JointId],
+        (part, point): (PartId, DVec3),
         target: DVec3,
         least_lever: f64,
     ) -> DVec3 {
@@ -120,7 +120,7 @@ impl<'a> Puppet<'a> {
         if joints.is_empty() || missing.length() < 1e-3 {
             return missing;
         }
-        let variable = |&joint: &usize| {
+        let variable = |&joint: &JointId| {
             let variable = Variable::new(self.tree.rig, joint);
             // Steps are short, so a slide's unit must span the way that it has to go.
             Variable { unit: if variable.turns() { 1.0 } else { 4.0 * missing.length().max(1.0) }, ..variable }

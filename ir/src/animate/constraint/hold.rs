@@ -8,13 +8,13 @@ use crate::animate::solve::{Bond, Goal};
 use crate::animate::tracks::Tracks;
 use crate::animate::tree::Tree;
 use crate::base::{Code, Diagnostic, Origin};
-use crate::rig::JointKind;
+use crate::rig::{JointId, JointKind, PartId};
 
 #[derive(Clone)]
 pub(crate) struct Hold<'a> {
     /// `None` for the ground under a spring, which is kept to as well as may be, and never reported.
     pub(crate) constraint: Option<&'a Constraint>,
-    pub(crate) joints: Vec<usize>,
+    pub(crate) joints: Vec<JointId>,
     pub(crate) bond: Bond,
     pub(crate) origin: &'a Origin,
     /// Whether the way that it must face is settled, and is not taken from how it begins.
@@ -130,23 +130,22 @@ pub(crate) fn smooth(share: f64) -> f64 {
 
 /// The rotation joints from a part up to, but not including, the first that carries the target or has other children.
 /// A level takes only the part's own, if it has any.
-fn usual_joints(tree: &Tree, kind: ConstraintKind, own: usize, target: Option<usize>) -> Vec<usize> {
+fn usual_joints(tree: &Tree, kind: ConstraintKind, own: PartId, target: Option<PartId>) -> Vec<JointId> {
     let (shared, rig) = (target.and_then(|target| tree.shared_ancestor(own, target)), tree.rig);
     let turns =
-        |part: usize| tree.joints[part].iter().copied().filter(|&joint| rig.joints[joint].kind == JointKind::Rotation);
+        |part: PartId| tree.joints[part].iter().copied().filter(|&joint| rig.joints[joint].kind == JointKind::Rotation);
     let most = if kind == ConstraintKind::Level && turns(own).next().is_some() { 1 } else { usize::MAX };
     let limb =
         rig.lineage(own).take_while(|&part| Some(part) != shared && (part == own || tree.children[part].len() == 1));
     limb.take(most).flat_map(turns).collect()
 }
 
-fn check_joints(constraint: &Constraint, joints: &[usize], bond: &Bond, tree: &Tree) -> Result<(), Diagnostic> {
+fn check_joints(constraint: &Constraint, joints: &[JointId], bond: &Bond, tree: &Tree) -> Result<(), Diagnostic> {
     let Constraint { place, target, kind, .. } = constraint;
     let moving_target = target.as_ref().filter(|target| target.part.is_some());
     let ends = moving_target.map_or(place.name.clone(), |target| format!("{} or {}", place.name, target.name));
-    for joint in joints.iter().map(|&joint| &tree.rig.joints[joint]) {
-        let carries =
-            |end: &Place| joint.part.index.zip(end.part).is_some_and(|(above, part)| tree.carries(above, part));
+    for (&id, joint) in joints.iter().map(|id| (id, &tree.rig.joints[*id])) {
+        let carries = |end: &Place| joint.part.zip(end.part).is_some_and(|(above, part)| tree.carries(above, part));
         let (fault, hint) = match joint.kind {
             JointKind::Scale => (
                 "is a scale".into(),
@@ -159,7 +158,7 @@ fn check_joints(constraint: &Constraint, joints: &[usize], bond: &Bond, tree: &T
             _ => (format!("cannot move {ends}"), "list only joints of the parts that carry the place or the target"),
         };
         let error = Code::UnsuitableJoint.error(format!("`{}` {fault}", joint.name)).with_hint(hint);
-        return Err(error.with_note(joint.origin.span, format!("it moves `{}`", joint.part.name)));
+        return Err(error.with_note(joint.origin.span, format!("it moves `{}`", tree.rig.part_name(id))));
     }
     let between: rustc_hash::FxHashSet<_> = bond.joints().collect();
     if !joints.iter().any(|joint| between.contains(joint)) {

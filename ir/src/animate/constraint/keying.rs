@@ -7,7 +7,7 @@ use crate::animate::sampling::{Moments, Samples};
 use crate::animate::solve::{Cause, VOXELS_PER_RADIAN};
 use crate::animate::tracks::Tracks;
 use crate::base::{Budget, Diagnostic};
-use crate::rig::{Keyframe, Link, Source, Track};
+use crate::rig::{JointId, Keyframe, Source, Track};
 
 /// What is promised, in voxels.
 const MOST_MISS: f64 = 0.1;
@@ -18,7 +18,7 @@ const STEP_MS: f64 = 20.0;
 /// New keys for some joints, and what they fail to keep.
 #[derive(Default)]
 pub(super) struct Keyed {
-    pub(super) tracks: Vec<(usize, Vec<Keyframe>)>,
+    pub(super) tracks: Vec<(JointId, Vec<Keyframe>)>,
     pub(super) unmet: Vec<Unmet>,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn key<'a>(holds: &[&Hold<'a>], tracks: &Tracks<'a>, budget: &mut Bud
         route.sort_by_key(|sample| sample.time_ms);
     }
     let unmet = follower.unmet(&route, &fitted, budget)?;
-    Ok(Keyed { tracks: fitted.into_iter().filter_map(|track| Some((track.joint.index?, track.keys))).collect(), unmet })
+    Ok(Keyed { tracks: fitted.into_iter().map(|track| (track.joint, track.keys)).collect(), unmet })
 }
 
 impl Follower<'_, '_> {
@@ -77,7 +77,7 @@ impl Follower<'_, '_> {
             let lever = self.levers[index].max(if variable.turns() { VOXELS_PER_RADIAN } else { 1.0 });
             let samples = Samples { times: &times, values: &values, jumps: &moments.jumps };
             Track {
-                joint: Link::to("", variable.index),
+                joint: variable.index,
                 keys: samples.fit(variable.joint, tolerance / lever, origins[index]),
                 source: Source::Constraint,
             }

@@ -13,7 +13,7 @@ pub(super) use self::groups::solve;
 pub(super) use self::hold::{Hold, smooth};
 use super::solve::Cause;
 use crate::base::{Code, Diagnostic, Origin};
-use crate::rig::{Part, Rig, Socket};
+use crate::rig::{JointId, Part, PartId, Rig, Socket};
 
 /// A pin, an aim or a level, as it is asked for.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Constraint {
     /// Without one, a pin keeps its place where it is as the pin begins.
     pub target: Option<Place>,
     /// The indices of the joints that may change. By default they are those of the place's limb.
-    pub joints: Option<Vec<usize>>,
+    pub joints: Option<Vec<JointId>>,
     /// The index of the animation. By default it holds in all.
     pub animation: Option<usize>,
     /// When it holds.
@@ -55,7 +55,7 @@ pub struct Place {
     /// What messages call it.
     pub name: String,
     /// The index of the part that carries it. Without one it stays still, and has no facing.
-    pub part: Option<usize>,
+    pub part: Option<PartId>,
     /// The point.
     pub position: DVec3,
     /// A unit direction.
@@ -64,7 +64,7 @@ pub struct Place {
 
 impl Constraint {
     /// The two parts that it pins together, if it does so for only some of the time.
-    pub(crate) fn released(&self) -> Option<[usize; 2]> {
+    pub(crate) fn released(&self) -> Option<[PartId; 2]> {
         let is_pin = matches!(self.kind, ConstraintKind::Pin | ConstraintKind::AlignedPin);
         let parts = [self.place.part?, self.target.as_ref()?.part?];
         (is_pin && (self.window.from_ms > 0 || self.window.to_ms.is_some())).then_some(parts)
@@ -85,7 +85,7 @@ impl Place {
         self.part.map_or(self.position, |part| rig.rest_pose()[part].transform_point3(self.position))
     }
 
-    pub(crate) fn of(socket: Option<&Socket>, part: Option<(usize, &Part)>) -> Option<Self> {
+    pub(crate) fn of(socket: Option<&Socket>, part: Option<(PartId, &Part)>) -> Option<Self> {
         let socket = socket.map(|socket| (&socket.name, socket.part, socket.position, socket.facing));
         let (name, part, position, facing) =
             socket.or(part.map(|(index, part)| (&part.name, index, part.pivot, part.facing)))?;

@@ -8,10 +8,10 @@ use super::path::Paths;
 use crate::animate::keys::tidy;
 use crate::animate::tracks::Tracks;
 use crate::animate::wave::Wave;
-use crate::rig::{Interp, Joint, Keyframe};
+use crate::rig::{Interp, Joint, JointId, Keyframe};
 
 /// The keys of the joint that lifts the body, before it is lowered by any crouch.
-pub(super) fn keys(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: usize) -> Vec<Keyframe> {
+pub(super) fn keys(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointId) -> Vec<Keyframe> {
     let (plan, joint) = (paths.plan, &tracks.rig.joints[bob]);
     let heights = match plan.request.pattern {
         Some(GaitPattern::Hop) => hopping(paths),
@@ -58,7 +58,7 @@ fn hopping(paths: &Paths) -> Vec<(u32, f64)> {
 }
 
 /// As high as the legs allow at each moment, with its corners rounded off from below.
-fn vaulting(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: usize) -> Vec<(u32, f64)> {
+fn vaulting(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointId) -> Vec<(u32, f64)> {
     const STEPS: usize = 48;
     /// Keeps a knee from locking, in voxels.
     const MARGIN: f64 = 0.015;

@@ -10,14 +10,14 @@ use super::path::Foothold;
 use crate::animate::solve::{Bond, Cause, Goal, Linkage, Variable, underside};
 use crate::animate::tree::Tree;
 use crate::base::Diagnostic;
-use crate::rig::{Joint, JointKind};
+use crate::rig::{Joint, JointId, JointKind, PartId};
 
 /// How many voxels of distance one radian of tilt or twist counts as.
 const LEVELLING: f64 = 8.0;
 
 #[derive(Clone)]
 pub(super) struct Leg<'a> {
-    pub(super) foot: usize,
+    pub(super) foot: PartId,
     /// The middle of the sole at rest.
     pub(super) home: DVec3,
     pub(super) sole: [DVec3; 4],
@@ -52,13 +52,13 @@ pub(super) struct Stance {
 impl<'a> Leg<'a> {
     pub(super) fn new(
         tree: &Tree<'a>,
-        foot: usize,
-        joints: &[usize],
+        foot: PartId,
+        joints: &[JointId],
         sole: [DVec3; 4],
         forward: DVec3,
     ) -> Result<Self, Diagnostic> {
         let (rig, rest, paths) = (tree.rig, &tree.rest[foot], tree.paths_between(foot, None));
-        let variable = |&index: &usize| {
+        let variable = |&index: &JointId| {
             let mut variable = Variable::new(rig, index);
             if variable.turns() {
                 variable.range = [-PI, PI].map(|half| variable.clamp(variable.joint.rest + half));
@@ -84,12 +84,12 @@ impl<'a> Leg<'a> {
     }
 
     /// The solved joints' indices in the rig, in the order of a stance.
-    pub(super) fn solved_joints(&self) -> Vec<usize> {
+    pub(super) fn solved_joints(&self) -> Vec<JointId> {
         self.linkage.variables.iter().map(|variable| variable.index).collect()
     }
 
     /// The joints above the solved ones.
-    pub(super) fn other_joints(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn other_joints(&self) -> impl Iterator<Item = JointId> {
         let solved = self.solved_joints();
         self.linkage.bonds[0].joints().filter(move |joint| !solved.contains(joint))
     }
@@ -128,7 +128,7 @@ impl<'a> Leg<'a> {
     pub(super) fn has_ankle(&self, may_be_above: bool) -> bool {
         let turns = |joint: &&Joint| joint.kind == JointKind::Rotation;
         let is_ankle =
-            |joint: &&Joint| joint.part.index == Some(self.foot) || may_be_above && joint.direction().y.abs() < 0.5;
+            |joint: &&Joint| joint.part == Some(self.foot) || may_be_above && joint.direction().y.abs() < 0.5;
         self.joints().filter(turns).filter(is_ankle).any(|ankle| {
             self.joints().filter(|joint| !turns(joint) || joint.direction().dot(ankle.direction()).abs() > 0.9).count()
                 >= 3
@@ -176,7 +176,7 @@ impl<'a> Leg<'a> {
     }
 
     /// The stance that brings the sole nearest to a foothold, given the values of the other joints.
-    pub(super) fn reach(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold) -> Stance {
+    pub(super) fn reach(&mut self, value_of: impl Fn(JointId) -> f64, foothold: &Foothold) -> Stance {
         let mut values = self.bend.clone();
         self.aim(value_of, foothold);
         self.linkage.approach(&mut values);
@@ -185,14 +185,14 @@ impl<'a> Leg<'a> {
     }
 
     /// The stance with these values of the solved joints.
-    pub(super) fn place(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold, values: Vec<f64>) -> Stance {
+    pub(super) fn place(&mut self, value_of: impl Fn(JointId) -> f64, foothold: &Foothold, values: Vec<f64>) -> Stance {
         self.aim(value_of, foothold);
         self.linkage.measure(&values);
         self.stance(values)
     }
 
     /// Why a foothold cannot be reached.
-    pub(super) fn cause(&mut self, value_of: impl Fn(usize) -> f64, foothold: &Foothold, stance: &Stance) -> Cause {
+    pub(super) fn cause(&mut self, value_of: impl Fn(JointId) -> f64, foothold: &Foothold, stance: &Stance) -> Cause {
         self.aim(value_of, foothold);
         self.linkage.cause(0, &stance.values)
     }
@@ -203,7 +203,7 @@ impl<'a> Leg<'a> {
         Stance { values, reached: underside(&self.sole, &bond.ends[0]), shortfall: bond.error(0), corners }
     }
 
-    fn aim(&mut self, value_of: impl Fn(usize) -> f64, &Foothold { point, yaw, pitch, .. }: &Foothold) {
+    fn aim(&mut self, value_of: impl Fn(JointId) -> f64, &Foothold { point, yaw, pitch, .. }: &Foothold) {
         let ahead = DMat3::from_rotation_y(yaw) * self.forward;
         let (side, (sine, cosine), [up, forward]) = (DVec3::Y.cross(ahead), libm::sincos(pitch), self.axes);
         let square = |direction, normal: DVec3| Goal::Square { direction, normal: normal * LEVELLING };

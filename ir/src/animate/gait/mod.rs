@@ -14,7 +14,7 @@ use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
 use crate::geometry::snap;
-use crate::rig::{Animation, Event, GaitFoot, JointKind, Source, Travel};
+use crate::rig::{Animation, Event, GaitFoot, JointId, JointKind, PartId, Source, Travel};
 
 /// Joint matrices that the gaits of one model may compute.
 pub(super) const WORK: WorkLimit = WorkLimit {
@@ -48,7 +48,7 @@ pub struct GaitRequest {
     /// The index of its animation.
     pub animation: usize,
     /// The indices of the feet's parts.
-    pub feet: Vec<usize>,
+    pub feet: Vec<PartId>,
     /// By default, what suits the number of feet.
     pub pattern: Option<GaitPattern>,
     /// For each foot, the share of the cycle at which it lands; in place of a pattern.
@@ -88,14 +88,14 @@ pub(crate) struct Plan {
     pub(crate) request: GaitRequest,
     pub(crate) style: GaitStyle,
     /// The feet that its events name. The request has any pad that one of them stands on.
-    pub(crate) named_feet: Vec<usize>,
-    pub(crate) legs: Vec<Vec<usize>>,
+    pub(crate) named_feet: Vec<PartId>,
+    pub(crate) legs: Vec<Vec<JointId>>,
     /// The joint that lifts the body.
-    pub(crate) body: Option<usize>,
+    pub(crate) body: Option<JointId>,
     /// Four corners for each foot, unposed. They are known once the script has ended.
     pub(crate) soles: Vec<[DVec3; 4]>,
     /// The feet that are lifted by a slide, for want of a knee.
-    pub(crate) stiff_feet: Vec<usize>,
+    pub(crate) stiff_feet: Vec<PartId>,
 }
 
 impl Plan {
@@ -123,7 +123,7 @@ impl Plan {
     }
 
     /// Each leg that hangs from its hip and has no knee to lift its foot with, and the part at its hip.
-    pub(crate) fn legs_without_knees(&self, tree: &Tree, animation: &Animation) -> Vec<(usize, usize)> {
+    pub(crate) fn legs_without_knees(&self, tree: &Tree, animation: &Animation) -> Vec<(usize, PartId)> {
         let (legs, mut may_have_knees) = (self.legs(tree).unwrap_or_default(), false);
         let hip = |(index, leg): (usize, &Leg)| {
             let (hinges, sole) = (leg.hinges(), leg.sole.iter().sum::<DVec3>() / 4.0);
@@ -135,7 +135,7 @@ impl Plan {
             let is_stiff = below.len() < 2 && below.iter().all(|ankle| ankle.pivot.y - sole.y < 0.35 * reach.y);
             // What looks like an ankle may be a low knee, unless what is below it is longer than it is tall.
             may_have_knees |= below.iter().any(|ankle| ankle.pivot.y - sole.y >= leg.sole_length());
-            (is_stiff && !slides && reach.with_y(0.0).length() < reach.y).then_some((index, hip.part.index?))
+            (is_stiff && !slides && reach.with_y(0.0).length() < reach.y).then_some((index, hip.part?))
         };
         let stiff: Vec<_> = legs.iter().enumerate().filter(|_| self.request.lift > 0.125).filter_map(hip).collect();
         let manages =

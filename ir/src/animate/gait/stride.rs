@@ -8,7 +8,7 @@ use crate::animate::solve::Cause;
 use crate::animate::tracks::Tracks;
 use crate::base::{Code, Diagnostic};
 use crate::geometry::Axis;
-use crate::rig::Keyframe;
+use crate::rig::{JointId, Keyframe};
 
 /// How far a planted foot may miss its place, in voxels.
 const MOST_MISS: f64 = 0.1;
@@ -25,7 +25,7 @@ pub(super) struct Strider<'a, 'b> {
     /// The animation without this gait.
     pub(super) plain: &'b Tracks<'a>,
     /// The joint that lifts the body, and the keys that the gait gives it before any crouch.
-    pub(super) body: Option<(usize, Vec<Keyframe>)>,
+    pub(super) body: Option<(JointId, Vec<Keyframe>)>,
     /// Whether those are the author's keys, and so replace the joint's instead of joining them.
     pub(super) lowers_own_keys: bool,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::animate::tracks::Tracks;
 use crate::base::{Diagnostic, limits};
-use crate::rig::{Interp, JointKind};
+use crate::rig::{Interp, JointId, JointKind};
 
 /// The most moments at which one animation is solved.
 const MOST_MOMENTS: usize = 200_000;
@@ -22,7 +22,7 @@ pub(crate) struct Moments {
 impl Tracks<'_> {
     /// The moments for these joints: about `step_ms` apart, at each of their keys, and at those of `wanted`. If nothing
     /// moves or is wanted, there is only the first.
-    pub(crate) fn moments(&self, joints: &[usize], step_ms: f64, mut wanted: Moments) -> Result<Moments, Diagnostic> {
+    pub(crate) fn moments(&self, joints: &[JointId], step_ms: f64, mut wanted: Moments) -> Result<Moments, Diagnostic> {
         /// A long clip gets no more evenly spaced moments than one of this length.
         const LONGEST_MS: f64 = 10_000.0;
         const FEWEST: f64 = 16.0;
@@ -50,7 +50,7 @@ impl Tracks<'_> {
     }
 
     /// Adds times wherever a joint turns quickly, so that no turn goes unseen.
-    fn subdivided(&self, times: &[u32], joints: &[usize]) -> Result<Vec<u32>, Diagnostic> {
+    fn subdivided(&self, times: &[u32], joints: &[JointId]) -> Result<Vec<u32>, Diagnostic> {
         let mut turns = vec![0.0f64; times.len()];
         for &index in joints.iter().filter(|&&joint| self.rig.joints[joint].kind == JointKind::Rotation) {
             let (joint, mut last) = (&self.rig.joints[index], None);

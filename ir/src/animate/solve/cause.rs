@@ -8,6 +8,7 @@ use glam::DVec3;
 use super::goal::{Goal, Measure};
 use super::linkage::{Bond, Linkage};
 use crate::geometry::Axis;
+use crate::rig::JointId;
 
 /// Why a bond is not met.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +16,7 @@ pub(crate) enum Cause {
     TooFar,
     TooNear,
     /// The range of the joint with this index.
-    Range(usize),
+    Range(JointId),
     /// No joint moves the part along this axis.
     NoSlide(Axis),
     /// No joint turns the part about this axis of its own, or none that the other goals leave free.
@@ -76,7 +77,7 @@ impl Linkage<'_> {
     }
 
     /// The joint whose range must be widened least to meet the goals. If no one is enough, all are widened.
-    fn joint_in_the_way(&self, values: &[f64], enough: f64) -> Option<usize> {
+    fn joint_in_the_way(&self, values: &[f64], enough: f64) -> Option<JointId> {
         const MOST_TRIED_ALONE: usize = 4;
         let at_ends = (0..values.len()).filter(|&index| self.variables[index].range.contains(&values[index]));
         let alone = at_ends.take(MOST_TRIED_ALONE).filter_map(|index| self.excess(index..index + 1, values, enough));
@@ -85,7 +86,7 @@ impl Linkage<'_> {
     }
 
     /// If the goals can be met without the ranges of some variables, how far which joint then goes beyond its range.
-    fn excess(&self, freed: Range<usize>, values: &[f64], enough: f64) -> Option<(f64, usize)> {
+    fn excess(&self, freed: Range<usize>, values: &[f64], enough: f64) -> Option<(f64, JointId)> {
         let (mut trial, mut values) = (self.clone(), values.to_vec());
         trial.variables[freed].iter_mut().for_each(|variable| variable.range = [f64::NEG_INFINITY, f64::INFINITY]);
         (trial.retry(&mut values) < enough).then_some(())?;

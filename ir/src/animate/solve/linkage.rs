@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::goal::{Goal, Measure, Twist};
 use super::sparse::Sparse;
 use crate::base::{Diagnostic, limits};
-use crate::rig::{Joint, JointKind, Rig};
+use crate::rig::{Joint, JointId, JointKind, Rig};
 
 /// The most multiplications in one step of the solver.
 const MOST_ENTANGLEMENT: usize = 2_000_000;
@@ -16,7 +16,7 @@ const MOST_ENTANGLEMENT: usize = 2_000_000;
 /// A joint whose value is solved for.
 #[derive(Clone)]
 pub(crate) struct Variable<'a> {
-    pub(crate) index: usize,
+    pub(crate) index: JointId,
     pub(crate) joint: &'a Joint,
     pub(crate) range: [f64; 2],
     /// The change in its value that counts as much as a radian does.
@@ -44,7 +44,7 @@ pub(crate) struct Bond {
 #[derive(Clone, Default)]
 pub(super) struct Arm {
     /// Each joint's index, and whether it is a variable.
-    joints: Vec<(usize, bool)>,
+    joints: Vec<(JointId, bool)>,
     /// For each variable, the product of the given joints before it. The last is for those after them all.
     fixed: Vec<DAffine3>,
     /// Each variable's place among the bond's columns, with its twist as last measured.
@@ -65,7 +65,7 @@ pub(crate) struct Linkage<'a> {
 }
 
 impl<'a> Variable<'a> {
-    pub(crate) fn new(rig: &'a Rig, index: usize) -> Self {
+    pub(crate) fn new(rig: &'a Rig, index: JointId) -> Self {
         let joint = &rig.joints[index];
         Self { index, joint, range: [joint.min, joint.max], unit: 1.0, is_locked: false }
     }
@@ -87,9 +87,11 @@ impl<'a> Variable<'a> {
 
 impl Bond {
     /// `paths` are the joints down to the own part and to the other, from a frame that both are in.
-    pub(crate) fn new(paths: [Vec<usize>; 2], goals: Vec<Goal>) -> Self {
-        let arm =
-            |path: Vec<usize>| Arm { joints: path.into_iter().map(|joint| (joint, false)).collect(), ..Arm::default() };
+    pub(crate) fn new(paths: [Vec<JointId>; 2], goals: Vec<Goal>) -> Self {
+        let arm = |path: Vec<JointId>| Arm {
+            joints: path.into_iter().map(|joint| (joint, false)).collect(),
+            ..Arm::default()
+        };
         Self {
             slack: vec![Some(DVec3::ZERO); goals.len()],
             measures: vec![Measure::default(); goals.len()],
@@ -121,7 +123,7 @@ impl Bond {
     }
 
     /// The joints that move either part.
-    pub(crate) fn joints(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
         self.arms.iter().flat_map(|arm| &arm.joints).map(|&(joint, _)| joint)
     }
 
@@ -136,7 +138,7 @@ impl Bond {
         self.columns.iter().cycle().zip(&self.jacobian).map(|(&variable, derivative)| (variable, derivative.length()))
     }
 
-    fn connect(&mut self, variable_of: &FxHashMap<usize, usize>) {
+    fn connect(&mut self, variable_of: &FxHashMap<JointId, usize>) {
         let mut column_of = FxHashMap::default();
         for arm in &mut self.arms {
             for (joint, is_variable) in &mut arm.joints {
@@ -182,7 +184,7 @@ impl<'a> Linkage<'a> {
     }
 
     /// Poses the joints that are not variables.
-    pub(crate) fn set_others(&mut self, value_of: impl Fn(usize) -> f64) {
+    pub(crate) fn set_others(&mut self, value_of: impl Fn(JointId) -> f64) {
         for Arm { joints, fixed, .. } in self.bonds.iter_mut().flat_map(|bond| &mut bond.arms) {
             for (matrix, run) in fixed.iter_mut().zip(joints.split(|&(_, is_variable)| is_variable)) {
                 let matrices = run.iter().map(|&(joint, _)| self.rig.joints[joint].matrix(value_of(joint)));

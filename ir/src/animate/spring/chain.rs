@@ -4,10 +4,10 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
 use crate::animate::tree::Tree;
-use crate::rig::{Joint, JointKind};
+use crate::rig::{Joint, JointId, JointKind, PartId};
 
 /// For some parts, a few points among which is the furthest in any direction.
-pub(crate) type Outlines = FxHashMap<usize, Vec<DVec3>>;
+pub(crate) type Outlines = FxHashMap<PartId, Vec<DVec3>>;
 
 /// The joints from the roots down to a spring's, each after those above it.
 pub(super) struct Chain<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Chain<'a> {
 }
 
 pub(super) struct Node<'a> {
-    pub(super) index: usize,
+    pub(super) index: JointId,
     pub(super) joint: &'a Joint,
     pub(super) above: Option<usize>,
 }
@@ -24,7 +24,7 @@ pub(super) struct Node<'a> {
 /// One of the spring's own joints. Its points are on its part, unposed.
 pub(super) struct Link {
     pub(super) node: usize,
-    pub(super) part: usize,
+    pub(super) part: PartId,
     /// The far end of all that it carries.
     pub(super) tip: DVec3,
     /// The next link's pivot, or else the tip.
@@ -38,11 +38,10 @@ pub(super) struct Link {
 }
 
 impl<'a> Chain<'a> {
-    pub(super) fn new(tree: &Tree<'a>, joints: &[usize], outlines: &Outlines) -> Self {
+    pub(super) fn new(tree: &Tree<'a>, joints: &[JointId], outlines: &Outlines) -> Self {
         let (rig, mut node_of) = (tree.rig, FxHashMap::default());
         let mut chain = Self { nodes: Vec::new(), links: Vec::new() };
-        let mut joints: Vec<_> =
-            joints.iter().filter_map(|&joint| Some((rig.joints[joint].part.index?, joint))).collect();
+        let mut joints: Vec<_> = joints.iter().filter_map(|&joint| Some((rig.joints[joint].part?, joint))).collect();
         joints.sort_by_key(|&(part, joint)| (tree.rank(part), joint));
         for &(part, joint) in &joints {
             let mut above = None;
@@ -53,11 +52,11 @@ impl<'a> Chain<'a> {
                 }));
             }
             let is_sprung =
-                |part: &usize| joints.binary_search_by_key(&tree.rank(*part), |&(own, _)| tree.rank(own)).is_ok();
+                |part: &PartId| joints.binary_search_by_key(&tree.rank(*part), |&(own, _)| tree.rank(own)).is_ok();
             let (pivot, to_own) = (rig.joints[joint].pivot, tree.rest[part].inverse());
-            let here = |other: usize, point: DVec3| to_own.transform_point3(tree.rest[other].transform_point3(point));
+            let here = |other: PartId, point: DVec3| to_own.transform_point3(tree.rest[other].transform_point3(point));
             let outline =
-                |&other: &usize| outlines.get(&other).into_iter().flatten().map(move |&point| here(other, point));
+                |&other: &PartId| outlines.get(&other).into_iter().flatten().map(move |&point| here(other, point));
             let branch = tree.branch(part);
             let tip = far_end(pivot, &branch.iter().flat_map(outline).collect::<Vec<_>>());
             let later = joints.iter().filter(|&&(other, _)| other != part && tree.carries(part, other));

@@ -20,7 +20,7 @@ use super::sampling::{Moments, Samples};
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Diagnostic, Origin};
-use crate::rig::{Joint, JointKind};
+use crate::rig::{Joint, JointId, JointKind};
 
 /// The solver keeps a chain off the ground most smoothly, but its cost grows with the cube of the length.
 const MOST_SOLVED_LINKS: usize = 16;
@@ -29,7 +29,7 @@ const MOST_SOLVED_LINKS: usize = 16;
 #[derive(Clone, Debug)]
 pub struct Spring {
     /// The indices of its joints.
-    pub joints: Vec<usize>,
+    pub joints: Vec<JointId>,
     /// Swings in a second, if it were not damped.
     pub frequency: f64,
     /// At 1 it just fails to overshoot.
@@ -56,7 +56,7 @@ impl Spring {
     /// Keys `joints`, which are those of its own that no other spring has taken over.
     pub(super) fn key<'a>(
         &'a self,
-        joints: &[usize],
+        joints: &[JointId],
         (tree, outlines): (&Tree<'a>, &Outlines),
         tracks: &mut Tracks<'a>,
         budget: &mut Budget,

@@ -9,7 +9,7 @@ use super::{Imported, ReadOptions};
 use crate::base::{Code, Diagnostic, Origin, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Bounds, Cell, Transform, beside, enclose, point};
 use crate::program::Builder;
-use crate::rig::{Flip, JointDraft, Keyframe, Playback};
+use crate::rig::{Flip, JointDraft, Keyframe, PartId, Playback};
 use crate::sculpt::{Action, Operation, Patch};
 use crate::voxel::{Color, Grid, Material, MaterialId, Meter, Palette, Swatches, Volume};
 
@@ -46,7 +46,7 @@ pub(super) type Placed = (Arc<Patch>, DAffine3);
 #[derive(Default)]
 pub(super) struct Part {
     pub(super) name: String,
-    pub(super) parent: Option<usize>,
+    pub(super) parent: Option<PartId>,
     pub(super) pivot: Option<DVec3>,
     pub(super) voxels: Vec<Placed>,
     /// Other voxels that it can show.
@@ -89,7 +89,7 @@ impl Draft {
     }
 
     /// Adds a part under a safe name like this one, which no other has.
-    pub(super) fn add_part(&mut self, name: &str, parent: Option<usize>) -> Result<usize, Diagnostic> {
+    pub(super) fn add_part(&mut self, name: &str, parent: Option<PartId>) -> Result<PartId, Diagnostic> {
         if self.parts.len() == limits::PARTS {
             return Err(limits::exceeded("it has too many parts", limits::grouped(limits::PARTS as u64)));
         }
@@ -99,7 +99,7 @@ impl Draft {
         let name =
             if number > 1 { format!("{}_{number}", prefix(&claim(&name, &mut FxHashSet::default()))) } else { name };
         self.parts.push(Part { name: claim(&name, &mut self.names), parent, ..Part::default() });
-        Ok(self.parts.len() - 1)
+        Ok(PartId::new(self.parts.len() - 1))
     }
 
     /// Makes it a static model of one grid.
@@ -118,7 +118,7 @@ impl Draft {
         let (mut part, mut clip) =
             (Part { name: Builder::ROOT.into(), pivot, ..Part::default() }, Clip::new("play", 0, loops));
         for (index, (grid, length)) in frames.into_iter().enumerate() {
-            clip.flips.push(Flip { time_ms: clip.period_ms, part: 0, frame: index.checked_sub(1) });
+            clip.flips.push(Flip { time_ms: clip.period_ms, part: PartId::new(0), frame: index.checked_sub(1) });
             clip.period_ms = clip.period_ms.saturating_add(length.max(1));
             if index == 0 { part.voxels = in_place(grid) } else { part.frames.push(in_place(grid)) }
         }

@@ -7,7 +7,7 @@ use crate::bake::{Baker, Baking};
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell, CellMap, point};
 use crate::program::Model;
-use crate::rig::Animation;
+use crate::rig::{Animation, PartId};
 use crate::voxel::{Grid, SPACE};
 
 /// All the parts as one, moved so that the volume starts at (0, 0, 0).
@@ -26,14 +26,14 @@ pub(super) struct Resting<'a> {
 }
 
 /// The voxels of some parts at rest, a later one winning, and where the grid's cell (0, 0, 0) is in the model.
-pub fn merged(model: &Model, is_wanted: impl Fn(usize) -> bool) -> Result<(Grid, Cell), Diagnostic> {
+pub fn merged(model: &Model, is_wanted: impl Fn(PartId) -> bool) -> Result<(Grid, Cell), Diagnostic> {
     if !is_unmoved(model) {
         let baked =
             Baker::new(model)?.bake_parts(&model.rig().rest_values(), 0.0, |part| is_wanted(part).then_some(None))?;
         return Ok((baked.grid, baked.origin));
     }
     let mut whole = Grid::default();
-    for (_, grid) in model.grids().iter().enumerate().filter(|(part, _)| is_wanted(*part)) {
+    for (_, grid) in PartId::enumerate(model.grids().iter()).filter(|(part, _)| is_wanted(*part)) {
         whole.overlay(grid.clone())?;
     }
     Ok((whole, [0; 3]))
@@ -75,7 +75,7 @@ impl<'a> Resting<'a> {
     }
 
     /// The voxels, and where their grid's cell (0, 0, 0) is in the model.
-    pub(super) fn part(&self, part: usize, frame: Option<usize>) -> Result<(Grid, Cell), Diagnostic> {
+    pub(super) fn part(&self, part: PartId, frame: Option<usize>) -> Result<(Grid, Cell), Diagnostic> {
         let Some(baker) = &self.baker else {
             return Ok((frame.map_or(&self.model.grids()[part], |frame| &self.model.frames()[frame]).clone(), [0; 3]));
         };

@@ -16,7 +16,7 @@ use super::skeleton::{self, Bone, Timeline, here, there};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, CellMap, point};
 use crate::program::Model;
-use crate::rig::JointKind;
+use crate::rig::{JointId, JointKind};
 use crate::sculpt::Patch;
 use crate::voxel::{Grid, MEMBER, Meter, Reach, SPACE};
 
@@ -127,7 +127,7 @@ fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
     let (mut last_hinge, by_part, mut sprite, mut width) =
         (vec![root; rig.parts.len()], rig.joints_by_part(), Grid::default(), 0);
     for (&part, pieces) in order.iter().zip(pieces) {
-        let mut above = rig.parts[part].parent_index().map_or(root, |parent| last_hinge[parent]);
+        let mut above = rig.parts[part].parent.map_or(root, |parent| last_hinge[parent]);
         let mut turning: Vec<_> = by_part[part]
             .iter()
             .copied()
@@ -171,7 +171,7 @@ fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
     let (times, seq) = clip.map_or(Ok((vec![0.0], Vec::new())), skeleton::sample_times)?;
     let pose = |&time: &f64| {
         let values = clip.map_or_else(|| rig.rest_values(), |clip| rig.values_at(clip, time));
-        let value = |(_, joint): &(Hinge, Option<usize>)| {
+        let value = |(_, joint): &(Hinge, Option<JointId>)| {
             joint.filter(|_| clip.is_some()).map_or(0, |joint| units(rig.joints[joint].clamp(values[joint])))
         };
         std::iter::repeat_n(0, root).chain(bare.iter().map(value)).collect()

@@ -97,7 +97,7 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         "pivots or parents",
         rig.parts.iter().any(|part| part.parent.is_some() || part.pivot != glam::DVec3::ZERO),
     );
-    let parts: Vec<_> = (0..rig.parts.len()).map(|part| resting.part(part, None)).collect::<Result<_, _>>()?;
+    let parts: Vec<_> = rig.part_ids().map(|part| resting.part(part, None)).collect::<Result<_, _>>()?;
     let reach = parts.iter().filter_map(|(grid, origin)| Some(grid.bounds()?.shifted(*origin))).reduce(Bounds::union);
     let shift = reach.into_iter().fold(model.volume(), Bounds::union).min.map(|min| -min);
     put(&mut bytes, [0, 1, 1, 0, rig.parts.len() as i64]);

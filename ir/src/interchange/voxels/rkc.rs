@@ -18,6 +18,7 @@ use super::skeleton::{self, Bone, TO_OURS, Timeline, here, there};
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Bounds;
 use crate::program::Model;
+use crate::rig::PartId;
 use crate::sculpt::Patch;
 
 pub(super) const CODEC: Codec = Codec {
@@ -130,7 +131,7 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 /// Writes a bone for each part, all below an empty, unnamed root bone, so that a root part can move too.
 fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let (rig, order) = (model.rig(), model.rig().parents_first());
-    let pivot = |part: Option<usize>| {
+    let pivot = |part: Option<PartId>| {
         part.map_or(DVec3::ZERO, |part| rig.parts[part].pivot.map(|part| (part * 1e4).round() / 1e4))
     };
     let hinge = |parent: i32, anchor: DVec3| Hinge {
@@ -155,7 +156,7 @@ fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diag
     };
     let (mut bone_of, mut buried) = (vec![0; order.len()], 0);
     for &part in &order {
-        let (parent, grid, mut attachments) = (rig.parts[part].parent_index(), &model.grids()[part], Vec::new());
+        let (parent, grid, mut attachments) = (rig.parts[part].parent, &model.grids()[part], Vec::new());
         let flipped = rig.animations.iter().find(|clip| clip.flips.iter().any(|flip| flip.part == part));
         let pages = flipped.map(|clip| rvc::pages(model, part, clip)).unwrap_or_default();
         if let Some((clip, bounds)) =
@@ -182,7 +183,7 @@ fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diag
 
     let by_part = rig.joints_by_part();
     let pose = |values: Vec<f64>| {
-        let moved = |&part: &usize| {
+        let moved = |&part: &PartId| {
             let own = by_part[part]
                 .iter()
                 .fold(DAffine3::IDENTITY, |matrix, &joint| matrix * rig.joints[joint].matrix(values[joint]));

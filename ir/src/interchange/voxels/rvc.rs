@@ -12,7 +12,7 @@ use crate::bake::Baking;
 use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
 use crate::program::Model;
-use crate::rig::Animation;
+use crate::rig::{Animation, PartId};
 use crate::voxel::{Grid, GridWriter, Palette};
 
 pub(super) const CODEC: Codec = Codec {
@@ -54,13 +54,13 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         .then(|| model.baked(&Baking { animations: Some(vec![clip.name.clone()]), ..Baking::default() }))
         .transpose()?;
     let (model, clip) = baked.as_ref().map_or((model, clip), |baked| (baked, &baked.rig().animations[0]));
-    let frames = pages(model, 0, clip);
+    let frames = pages(model, PartId::new(0), clip);
     let reach = frames.iter().filter_map(|(grid, _)| grid.bounds()).fold(super::flat::canvas(model), Bounds::union);
     Ok(encode(&frames, &reach, root_pivot(model), clip.playback.looping, model.palette())?.serialize())
 }
 
 /// The grids that a part shows during an animation, each with its duration.
-pub(super) fn pages<'a>(model: &'a Model, part: usize, clip: &Animation) -> Vec<(&'a Grid, u32)> {
+pub(super) fn pages<'a>(model: &'a Model, part: PartId, clip: &Animation) -> Vec<(&'a Grid, u32)> {
     let mut times: Vec<_> =
         [0].into_iter().chain(clip.flips.iter().filter(|flip| flip.part == part).map(|flip| flip.time_ms)).collect();
     times.dedup();

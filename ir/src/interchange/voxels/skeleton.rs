@@ -14,7 +14,7 @@ use super::kv6;
 use crate::animate::tidy;
 use crate::base::{Choice, Code, Diagnostic, Origin, limits};
 use crate::geometry::Axis;
-use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
+use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, PartId};
 
 pub(super) const TO_OURS: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
 /// The limit on bones × poses in one file.
@@ -203,7 +203,7 @@ pub(super) fn add_to(
     Ok(())
 }
 
-fn add_voxels(draft: &mut Draft, part: usize, bone: &mut Bone, frame: &DAffine3) {
+fn add_voxels(draft: &mut Draft, part: PartId, bone: &mut Bone, frame: &DAffine3) {
     let mut is_exact = true;
     let mut place = |(patch, placement): Placed| {
         let placement = *frame * placement;
@@ -235,7 +235,7 @@ fn add_voxels(draft: &mut Draft, part: usize, bone: &mut Bone, frame: &DAffine3)
 
 struct Joints<'a> {
     draft: &'a mut Draft,
-    part: usize,
+    part: PartId,
     pivot: DVec3,
     timelines: &'a [Timeline],
 }

@@ -9,7 +9,7 @@ use super::Builder;
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Transform;
 use crate::program::model::Severed;
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 use crate::sculpt::{Action, Mode, Operation, Patch, Site, Stroke};
 use crate::voxel::{Exhausted, Grid, MEMBER, Meter, Paint, Reach};
 
@@ -17,7 +17,7 @@ use crate::voxel::{Exhausted, Grid, MEMBER, Meter, Paint, Reach};
 #[derive(Clone, Debug)]
 pub struct Layering {
     /// The part whose branch is the body. By default it is the whole model.
-    pub top: Option<usize>,
+    pub top: Option<PartId>,
     /// How many layers keep their sculpted colours. At least 1 does.
     pub skin: u32,
     /// Each layer below those, with its thickness. The last goes all the way in.
@@ -32,7 +32,7 @@ pub(super) struct Body {
     pub(super) interior: Grid,
     /// A cache of the body's cells. It stays valid while only the interior changes.
     shape: Option<Arc<BodyCells>>,
-    severed: Vec<usize>,
+    severed: Vec<PartId>,
     work: u64,
 }
 
@@ -43,7 +43,7 @@ struct BodyCells {
     /// The cells of `whole` that are not on its surface.
     buried: Grid,
     /// Each part's index, and its cells that are not on its own surface.
-    inner: Vec<(usize, Grid)>,
+    inner: Vec<(PartId, Grid)>,
 }
 
 impl Body {
@@ -64,7 +64,7 @@ impl Body {
         let mut tops = self.severed.clone();
         // The deepest go first, so that a severed piece does not include one that was severed from it.
         tops.sort_by_key(|&top| std::cmp::Reverse(rig.lineage(top).count()));
-        let take = |top: usize| {
+        let take = |top: PartId| {
             let branch = rig.branch(top).into_iter();
             let parts =
                 branch.map(|part| (part, std::mem::take(&mut operations[part]), rig.parts[part].fracture.take()));
@@ -94,7 +94,7 @@ impl Builder {
             Ok((interior, layering.cover.as_ref().map(|paint| shape.buried.painted(paint, meter)).transpose()?))
         })?;
         let patches = self.metered(|this, meter| {
-            let patch = |(part, inner): &(usize, Grid)| {
+            let patch = |(part, inner): &(PartId, Grid)| {
                 let mut written = interior.within(inner, meter)?;
                 if let Some(cover) = &cover {
                     written.overlay(cover.within(this.sculpted(*part), meter)?.outside(inner, meter)?)?;
@@ -116,7 +116,7 @@ impl Builder {
         let painted = self.stroke_on(&shape.whole, Stroke { mode: Mode::Paint, ..stroke }, transform)?.written;
         let (placed, patches) = self.metered(|_, meter| {
             let placed = painted.within(&shape.buried, meter)?;
-            let patch = |(part, inner): &(usize, Grid)| {
+            let patch = |(part, inner): &(PartId, Grid)| {
                 Ok((*part, Patch { written: placed.within(inner, meter)?, ..Patch::default() }))
             };
             let patches = shape.inner.iter().map(patch).collect::<Result<_, _>>()?;
@@ -136,11 +136,11 @@ impl Builder {
         let patches = self.metered(|this, meter| {
             let raw =
                 this.body.interior.within(&carved.dilated(Reach::Faces, meter)?, meter)?.outside(&carved, meter)?;
-            let patch = |part: usize| {
+            let patch = |part: PartId| {
                 let own = this.sculpted(part);
                 Ok((part, Patch { cleared: carved.within(own, meter)?, written: raw.within(own, meter)? }))
             };
-            (0..this.parts.len()).map(patch).collect()
+            this.parts.ids().map(patch).collect()
         })?;
         self.body.forget_shape();
         self.apply_patches(patches, origin)
@@ -149,7 +149,7 @@ impl Builder {
     /// Moves the voxels of a shape from `source` to another part.
     pub fn take(
         &mut self,
-        [part, source]: [usize; 2],
+        [part, source]: [PartId; 2],
         stroke: Stroke,
         transform: &Transform,
         origin: &Origin,
@@ -173,7 +173,7 @@ impl Builder {
     }
 
     /// Takes a part off with its descendants once the script has ended, and shows the layers on both sides of the cut.
-    pub fn sever(&mut self, top: usize, origin: &Origin) -> Result<(), Diagnostic> {
+    pub fn sever(&mut self, top: PartId, origin: &Origin) -> Result<(), Diagnostic> {
         if self.lineage(top).count() == 1 {
             let error = Code::OutOfRange
                 .error(format!("`{}` is a root, so there is nothing to cut it from", self.parts[top].part.name));
@@ -201,17 +201,17 @@ impl Builder {
         }
     }
 
-    fn branch(&self, top: usize) -> Vec<usize> {
-        (0..self.parts.len()).filter(|&part| self.lineage(part).any(|above| above == top)).collect()
+    fn branch(&self, top: PartId) -> Vec<PartId> {
+        self.parts.ids().filter(|&part| self.lineage(part).any(|above| above == top)).collect()
     }
 
     /// A part's voxels as far as they have been worked out.
-    pub(super) fn sculpted(&self, part: usize) -> &Grid {
+    pub(super) fn sculpted(&self, part: PartId) -> &Grid {
         &self.parts[part].sculptor.grid
     }
 
     /// The cells of some parts, as far as they have been worked out.
-    pub(super) fn united(&self, parts: &[usize], meter: &Meter) -> Result<Grid, Exhausted> {
+    pub(super) fn united(&self, parts: &[PartId], meter: &Meter) -> Result<Grid, Exhausted> {
         meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(self.sculpted(part), Some(MEMBER))))
     }
 
@@ -219,11 +219,11 @@ impl Builder {
         if let Some(shape) = &self.body.shape {
             return Ok(shape.clone());
         }
-        let shape = self.shape_of(&Vec::from_iter(0..self.parts.len()))?;
+        let shape = self.shape_of(&Vec::from_iter(self.parts.ids()))?;
         Ok(self.body.shape.insert(Arc::new(shape)).clone())
     }
 
-    fn shape_of(&mut self, parts: &[usize]) -> Result<BodyCells, Diagnostic> {
+    fn shape_of(&mut self, parts: &[PartId]) -> Result<BodyCells, Diagnostic> {
         parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
         self.metered(|this, meter| {
             let whole = this.united(parts, meter)?;
@@ -264,10 +264,10 @@ impl Builder {
     /// Adds each patch that changes something as an operation. If none does, one is kept so that a lint can report it.
     pub(super) fn apply_patches(
         &mut self,
-        mut patches: Vec<(usize, Patch)>,
+        mut patches: Vec<(PartId, Patch)>,
         origin: &Origin,
     ) -> Result<(), Diagnostic> {
-        let acts = |(_, patch): &(usize, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
+        let acts = |(_, patch): &(PartId, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
         if patches.iter().any(acts) {
             patches.retain(acts)
         } else {

@@ -4,6 +4,7 @@ use super::Builder;
 use super::rigging::check_numbers;
 use crate::animate::{Constraint, Memo, Overlay, Place, Spring, solve_rests};
 use crate::base::{Code, Diagnostic, limits};
+use crate::rig::JointId;
 
 impl Builder {
     /// The socket with this name, or else the part.
@@ -18,7 +19,7 @@ impl Builder {
     }
 
     /// The index of the joint with this name.
-    pub fn joint_index(&self, name: &str) -> Option<usize> {
+    pub fn joint_index(&self, name: &str) -> Option<JointId> {
         self.joints.index_of(name)
     }
 

@@ -3,7 +3,7 @@
 use super::Builder;
 use super::masonry::Masonries;
 use crate::base::{Code, Diagnostic, limits};
-use crate::rig::{Flip, Frame};
+use crate::rig::{Flip, Frame, PartId};
 use crate::sculpt::Operation;
 
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub(super) struct FrameDraft {
 
 impl Builder {
     /// Defines an empty frame for a part, unless there is one of that name, and returns its index.
-    pub fn define_frame(&mut self, name: &str, part: usize) -> Result<usize, Diagnostic> {
+    pub fn define_frame(&mut self, name: &str, part: PartId) -> Result<usize, Diagnostic> {
         self.check_no_namesake(name, self.parts.index_of(name).is_some())?;
         match self.frame(name) {
             Some((index, frame)) if frame.part == part => Ok(index),

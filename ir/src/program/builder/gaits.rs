@@ -7,7 +7,7 @@ use super::rigging::check_numbers;
 use crate::animate::{GaitRequest, GaitStyle, Plan, Tree};
 use crate::base::{Code, Diagnostic, Origin, limits, prefix, unused_name};
 use crate::geometry::Axis;
-use crate::rig::{Drive, JointDraft, JointKind, Link, Part, Rig};
+use crate::rig::{Drive, JointDraft, JointId, JointKind, Part, PartId, Rig};
 
 impl Builder {
     /// Adds a gait, in place of any for one of its feet in that animation, and returns the joints whose keys it replaces.
@@ -52,18 +52,18 @@ impl Builder {
     }
 
     /// A part and its ancestors so far, from it upward.
-    pub(super) fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(part), |&part| self.parts.index_of(&self.parts[part].part.parent.as_ref()?.name))
+    pub(super) fn lineage(&self, part: PartId) -> impl Iterator<Item = PartId> {
+        std::iter::successors(Some(part), |&part| self.parts.index_of(self.parent_name(part)?))
     }
 
     /// The joints that turn or slide the parts of a leg, which are given from the foot up.
-    fn leg_joints(&self, foot: usize, parts: &[usize]) -> Result<Vec<usize>, Diagnostic> {
+    fn leg_joints(&self, foot: PartId, parts: &[PartId]) -> Result<Vec<JointId>, Diagnostic> {
         const MOST_JOINTS: usize = 12;
         let name = &self.parts[foot].part.name;
         let is_on_leg = |joint: &JointDraft| {
             joint.kind != JointKind::Scale && self.parts.index_of(&joint.part).is_some_and(|part| parts.contains(&part))
         };
-        let joints: Vec<_> = (0..self.joints.len()).filter(|&joint| is_on_leg(&self.joints[joint])).collect();
+        let joints: Vec<_> = self.joints.ids().filter(|&joint| is_on_leg(&self.joints[joint])).collect();
         match joints.len() {
             0 => Err(Code::BadGait.error(format!("no joint moves `{name}` apart from the other feet")).with_hint(
                 "name each foot once, after defining its hip, knee and ankle; a leg is the parts from a foot up to where the legs meet",
@@ -73,13 +73,13 @@ impl Builder {
         }
     }
 
-    fn bob_joint(&mut self, root: usize, origin: &Origin) -> Result<usize, Diagnostic> {
+    fn bob_joint(&mut self, root: PartId, origin: &Origin) -> Result<JointId, Diagnostic> {
         let part = self.parts[root].part.name.clone();
         let lifts = |joint: &JointDraft| {
             (&joint.part, joint.kind, joint.axis, joint.tilt) == (&part, JointKind::Translation, Axis::Y, None)
         };
         if let Some(joint) = self.joints.values().position(lifts) {
-            return Ok(joint);
+            return Ok(JointId::new(joint));
         }
         self.add_slide(part, (Axis::Y, "bob"), None, origin)
     }
@@ -91,7 +91,7 @@ impl Builder {
         (axis, suffix): (Axis, &str),
         min: Option<f64>,
         origin: &Origin,
-    ) -> Result<usize, Diagnostic> {
+    ) -> Result<JointId, Diagnostic> {
         let mut taken = self.joints.names().map(str::to_lowercase).collect();
         let name = unused_name(&format!("{}_{suffix}", prefix(&part)), &mut taken);
         let joint = JointDraft {
@@ -99,16 +99,16 @@ impl Builder {
             min,
             ..JointDraft::new(name, part, JointKind::Translation, axis, origin.clone())
         };
-        self.define_joint(joint).map(|()| self.joints.len() - 1)
+        self.define_joint(joint).map(|()| JointId::new(self.joints.len() - 1))
     }
 
     /// Where a splayed leg's foot stands on a pad that swivels, and no key turns that, makes the pad the foot.
     fn stand_on_pads(&mut self, plan: &mut Plan, tree: &Tree) -> Result<(), Diagnostic> {
-        let swivels = |joint: &usize| {
+        let swivels = |joint: &JointId| {
             tree.rig.joints[*joint].kind == JointKind::Rotation && tree.rig.joints[*joint].direction().y.abs() > 0.9
         };
-        let is_keyed = |joint: &usize| {
-            tree.rig.animations[plan.request.animation].tracks.iter().any(|track| track.joint.index == Some(*joint))
+        let is_keyed = |joint: &JointId| {
+            tree.rig.animations[plan.request.animation].tracks.iter().any(|track| track.joint == *joint)
         };
         for (foot, leg) in plan.request.feet.iter_mut().zip(&mut plan.legs) {
             let [pad] = tree.children[*foot][..] else { continue };
@@ -153,7 +153,7 @@ impl Builder {
                     let Part { name, pivot, .. } = &rig.parts[hip];
                     let joint = self.add_slide(name.clone(), (Axis::Y, "lift"), Some(0.0), &request.origin);
                     let joint = *slide.insert(joint.map_err(|error| error.from_origin(&request.origin))?);
-                    rig.joints.push(self.joints[joint].clone().into_joint(Link::to(name, hip), *pivot));
+                    rig.joints.push(self.joints[joint].clone().into_joint(Some(hip), *pivot));
                 }
                 plan.legs[leg].push(slides[&hip]);
                 plan.stiff_feet.push(request.feet[leg]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Builder;
 use crate::base::{Code, Diagnostic, Origin, limits};
 use crate::geometry::Bounds;
-use crate::rig::{Cracks, Fracture, Item, Rig, Role};
+use crate::rig::{Cracks, Fracture, Item, PartId, Rig, Role};
 use crate::voxel::Grid;
 
 /// The most tags on one part.
@@ -27,7 +27,7 @@ impl Builder {
     }
 
     /// Gives a part a tag, unless it has it.
-    pub fn add_tag(&mut self, part: usize, tag: &str) -> Result<(), Diagnostic> {
+    pub fn add_tag(&mut self, part: PartId, tag: &str) -> Result<(), Diagnostic> {
         let tags = &mut self.parts[part].part.tags;
         match tags.iter().any(|known| known == tag) {
             false if tags.len() == MOST_TAGS => {
@@ -40,7 +40,7 @@ impl Builder {
     }
 
     /// Says where a part breaks, in place of anything said before.
-    pub fn fracture(&mut self, part: usize, cracks: Cracks, origin: Origin) {
+    pub fn fracture(&mut self, part: PartId, cracks: Cracks, origin: Origin) {
         self.fractures.insert(part, (cracks, origin));
     }
 
@@ -63,9 +63,9 @@ impl Builder {
 
     fn fit(&mut self, item: Item) -> Result<Item, Diagnostic> {
         let parts =
-            if matches!(item.role, Role::Footprint { .. }) { 0..self.parts.len() } else { item.part..item.part + 1 };
-        parts.clone().try_for_each(|part| self.grid(part).map(drop))?;
-        let grids: Vec<&Grid> = parts.map(|part| &self.parts[part].sculptor.grid).collect();
+            if matches!(item.role, Role::Footprint { .. }) { self.parts.ids().collect() } else { vec![item.part] };
+        parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
+        let grids: Vec<&Grid> = parts.iter().map(|&part| &self.parts[part].sculptor.grid).collect();
         let bounds = grids.iter().filter_map(|grid| grid.bounds()).reduce(Bounds::union).ok_or_else(|| {
             Code::NothingToFit
                 .warning(format!("there are no voxels to fit `{}` to, so it is left out", item.name))

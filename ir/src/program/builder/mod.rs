@@ -30,7 +30,7 @@ use super::model::Program;
 use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
 use crate::base::{Budget, Code, Diagnostic, Origin, Span, limits};
 use crate::geometry::{Cell, Transform};
-use crate::rig::{Animation, Item, JointDraft, Keyframe, Part, Socket};
+use crate::rig::{Animation, Item, JointDraft, JointId, Keyframe, Part, PartId, Socket};
 use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage};
 use crate::voxel::{Color, Grid, Material, MaterialId, Paint, Palette, Recipe, Volume};
 
@@ -44,14 +44,14 @@ pub struct Builder {
     first_sculpting: Option<Origin>,
     is_rig: bool,
     palette: Palette,
-    parts: Names<PartDraft>,
-    joints: Names<JointDraft>,
+    parts: Names<PartDraft, PartId>,
+    joints: Names<JointDraft, JointId>,
     animations: Names<AnimationDraft>,
     sockets: Names<Socket>,
     /// Each with whether it is to be fitted to its part.
     items: Names<(Item, bool)>,
 
-    fractures: BTreeMap<usize, (crate::rig::Cracks, Origin)>,
+    fractures: BTreeMap<PartId, (crate::rig::Cracks, Origin)>,
     frames: Names<frames::FrameDraft>,
     intent: Intent,
     /// The pins that hold at rest.
@@ -74,7 +74,7 @@ pub struct Builder {
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
     /// The parts whose colours win where parts share a cell, and the statement that asks for that.
-    z_fight_winners: Option<(Vec<usize>, Origin)>,
+    z_fight_winners: Option<(Vec<PartId>, Origin)>,
     material_names: BTreeMap<MaterialId, String>,
     /// The stated origins: the script's own, and those of the components that it uses.
     file_origins: [Vec<Place>; 2],
@@ -92,6 +92,8 @@ impl Default for PlannedWork {
 #[derive(Debug)]
 struct PartDraft {
     part: Part,
+    /// It may be defined later.
+    parent: Option<String>,
     operations: Vec<Operation>,
     masonries: Masonries,
     sculptor: Sculptor,
@@ -103,7 +105,7 @@ struct AnimationDraft {
     /// By joint, then by time.
     keys: IndexMap<String, BTreeMap<u32, Keyframe>, FxBuildHasher>,
     /// By time, then by part.
-    flips: BTreeMap<(u32, usize), crate::rig::Flip>,
+    flips: BTreeMap<(u32, PartId), crate::rig::Flip>,
 }
 
 impl Builder {
@@ -193,7 +195,7 @@ impl Builder {
     }
 
     /// The index of the part called [`Builder::ROOT`], which is made if there is no part yet.
-    pub fn root_part(&mut self, origin: &Origin) -> Result<usize, Diagnostic> {
+    pub fn root_part(&mut self, origin: &Origin) -> Result<PartId, Diagnostic> {
         if let Some(root) = self.parts.index_of(Self::ROOT) {
             return Ok(root);
         }
@@ -207,7 +209,7 @@ impl Builder {
     }
 
     /// The index of a part that must exist.
-    pub fn part_index(&self, name: &str) -> Result<usize, Diagnostic> {
+    pub fn part_index(&self, name: &str) -> Result<PartId, Diagnostic> {
         self.parts.index_of(name).ok_or_else(|| {
             Code::UndefinedPart
                 .error(format!("there is no part called `{name}`"))
@@ -221,13 +223,18 @@ impl Builder {
         self.parts.values().map(|draft| &draft.part)
     }
 
+    /// The name that a part's definition gives its parent.
+    pub fn parent_name(&self, part: PartId) -> Option<&str> {
+        self.parts[part].parent.as_deref()
+    }
+
     /// The part with this name, and its index.
-    pub fn part(&self, name: &str) -> Option<(usize, &Part)> {
+    pub fn part(&self, name: &str) -> Option<(PartId, &Part)> {
         self.parts.index_of(name).map(|index| (index, &self.parts[index].part))
     }
 
     /// Adds an operation to a part.
-    pub fn sculpt(&mut self, part: usize, operation: Operation) -> Result<(), Diagnostic> {
+    pub fn sculpt(&mut self, part: PartId, operation: Operation) -> Result<(), Diagnostic> {
         self.admit(&operation)?;
         self.body.forget_shape();
         let PartDraft { operations, masonries, .. } = &mut self.parts[part];
@@ -250,7 +257,7 @@ impl Builder {
     /// The voxels of a part that a scatter chooses so far, in the model's cells.
     pub fn scattered(
         &mut self,
-        part: usize,
+        part: PartId,
         scatter: &Scatter,
         transform: &Transform,
     ) -> Result<Vec<Cell>, Diagnostic> {
@@ -265,7 +272,7 @@ impl Builder {
     }
 
     /// A part's voxels after its operations so far.
-    pub fn grid(&mut self, part: usize) -> Result<&Grid, Diagnostic> {
+    pub fn grid(&mut self, part: PartId) -> Result<&Grid, Diagnostic> {
         self.has_voxelised = true;
         let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
         sculptor.catch_up(operations, &self.volume, &self.usage)?;
@@ -273,7 +280,7 @@ impl Builder {
     }
 
     /// A part's count and bounds so far, with the number of bricks that it took to find them.
-    pub fn tally(&mut self, part: usize) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
+    pub fn tally(&mut self, part: PartId) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
         self.has_voxelised = true;
         let ask = |this: &mut Self| {
             let PartDraft { operations, sculptor, .. } = &mut this.parts[part];
@@ -333,10 +340,11 @@ impl Builder {
         (program, warnings)
     }
 
-    fn add_part(&mut self, name: &str, origin: Origin) -> Result<usize, Diagnostic> {
+    fn add_part(&mut self, name: &str, origin: Origin) -> Result<PartId, Diagnostic> {
         self.check_no_namesake(name, self.frames.index_of(name).is_some())?;
         let draft = PartDraft {
             part: Part::new(name, origin),
+            parent: None,
             operations: Vec::new(),
             masonries: Masonries::default(),
             sculptor: Sculptor::default(),

@@ -8,7 +8,7 @@ use super::Builder;
 use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree};
 use crate::base::{Code, Diagnostic, Origin, swap_sides};
 use crate::geometry::{Axis, Transform};
-use crate::rig::{Animation, Event, JointDraft, JointKind, Link, Rig};
+use crate::rig::{Animation, Event, JointDraft, JointId, JointKind, PartId, Rig};
 use crate::voxel::Grid;
 
 /// The slides that a borrowed clip needs, with the endings of their names.
@@ -121,18 +121,18 @@ impl Builder {
         let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
         if has_overlays {
             intent.images =
-                self.joints.values().enumerate().map(|(index, joint)| self.image_of(index, joint)).collect();
+                JointId::enumerate(self.joints.values()).map(|(index, joint)| self.image_of(index, joint)).collect();
         }
         let keeps_keys = |plan: &&Plan| {
             !plan.moves_body()
-                && rig.animations[plan.request.animation].tracks.iter().any(|track| track.joint.index == plan.body)
+                && rig.animations[plan.request.animation].tracks.iter().any(|track| Some(track.joint) == plan.body)
         };
         solved.extend(intent.gaits.iter().filter(keeps_keys).filter_map(|plan| plan.body));
         let walked: BTreeSet<_> =
             intent.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body)).collect();
         // The solver must see every other joint stop where it will when it is played.
-        let is_solved = |joint: usize| has_overlays || solved.contains(&joint);
-        let is_open = |joint: usize| is_solved(joint) || walked.contains(&joint);
+        let is_solved = |joint: JointId| has_overlays || solved.contains(&joint);
+        let is_open = |joint: JointId| is_solved(joint) || walked.contains(&joint);
         self.close_ranges(rig, |joint| !is_open(joint), |_| false);
         let mut animations = std::mem::take(&mut rig.animations);
         let outcome = intent.solve(rig, &mut animations, self.memo.as_ref());
@@ -149,9 +149,9 @@ impl Builder {
         let Some(first) = intent.springs.first() else { return Ok(()) };
         let mut is_sprung = vec![false; rig.parts.len()];
         let joints = intent.springs.iter().flat_map(|spring| &spring.joints);
-        joints.filter_map(|&joint| rig.joints[joint].part.index).for_each(|part| is_sprung[part] = true);
+        joints.filter_map(|&joint| rig.joints[joint].part).for_each(|part| is_sprung[part] = true);
         for part in rig.parents_first() {
-            is_sprung[part] |= rig.parts[part].parent_index().is_some_and(|parent| is_sprung[parent]);
+            is_sprung[part] |= rig.parts[part].parent.is_some_and(|parent| is_sprung[parent]);
             if is_sprung[part] {
                 intent
                     .outlines
@@ -166,16 +166,16 @@ impl Builder {
         for Overlay { source, origin, .. } in &intent.overlays {
             let ClipSource::Borrowed(borrowed) = source else { continue };
             let mut prepare = || {
-                for part in 0..rig.parts.len() {
+                for part in rig.part_ids() {
                     if let Entry::Vacant(outline) = intent.outlines.entry(part) {
                         outline.insert(self.grid(part)?.outline());
                     }
                 }
                 let [roots, stiff_legs] = borrowed.sliders(&Tree::of(rig), &intent.outlines)?;
-                let lacks = |&(root, (axis, _), _): &(usize, (Axis, &str), _)| {
+                let lacks = |&(root, (axis, _), _): &(PartId, (Axis, &str), _)| {
                     !rig.joints.iter().any(|joint| {
                         (joint.kind, joint.axis) == (JointKind::Translation, axis)
-                            && rig.lineage(root).any(|part| joint.part.index == Some(part))
+                            && rig.lineage(root).any(|part| joint.part == Some(part))
                     })
                 };
                 let slides = roots.into_iter().flat_map(|root| SLIDES.map(|slide| (root, slide, None))).filter(lacks);
@@ -183,7 +183,7 @@ impl Builder {
                 for (index, slide, least) in Vec::from_iter(slides.chain(lifts)) {
                     let part = &rig.parts[index];
                     let joint = self.add_slide(part.name.clone(), slide, least, origin)?;
-                    rig.joints.push(self.joints[joint].clone().into_joint(Link::to(&part.name, index), part.pivot));
+                    rig.joints.push(self.joints[joint].clone().into_joint(Some(index), part.pivot));
                 }
                 Ok(())
             };
@@ -193,7 +193,7 @@ impl Builder {
     }
 
     /// The joint on the other side, or else this one; and the sign that a value takes when it is mirrored there.
-    fn image_of(&self, index: usize, joint: &JointDraft) -> (usize, f64) {
+    fn image_of(&self, index: JointId, joint: &JointDraft) -> (JointId, f64) {
         let other =
             self.joints.index_of(&swap_sides(&joint.name)).filter(|&other| self.joints[other].kind == joint.kind);
         (other.unwrap_or(index), joint.mirrored_value(1.0, &self.joints[other.unwrap_or(index)]))

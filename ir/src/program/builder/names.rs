@@ -1,19 +1,27 @@
 //! Things of one kind, by name, in the order of definition.
 
+use std::marker::PhantomData;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::{Code, Diagnostic, check_name, limits};
 
 #[derive(Debug)]
-pub(super) struct Names<T> {
+pub(super) struct Names<T, Id = usize> {
     entries: IndexMap<String, T, FxBuildHasher>,
     by_folded_name: FxHashMap<String, usize>,
+    handle: PhantomData<Id>,
 }
 
-impl<T> Names<T> {
+/// What stands for an entry: its index, plain or typed.
+pub(super) trait Handle: From<usize> + Into<usize> {}
+
+impl<Id: From<usize> + Into<usize>> Handle for Id {}
+
+impl<T, Id: Handle> Names<T, Id> {
     /// Adds an entry, or replaces the one with that name and keeps its index.
-    pub(super) fn insert(&mut self, name: &str, thing: T, plural: &str, limit: usize) -> Result<usize, Diagnostic> {
+    pub(super) fn insert(&mut self, name: &str, thing: T, plural: &str, limit: usize) -> Result<Id, Diagnostic> {
         if self.index_of(name).is_none() {
             check_name(name)?;
             let folded = name.to_lowercase();
@@ -29,11 +37,15 @@ impl<T> Names<T> {
             }
             self.by_folded_name.insert(folded, self.len());
         }
-        Ok(self.entries.insert_full(name.into(), thing).0)
+        Ok(self.entries.insert_full(name.into(), thing).0.into())
     }
 
-    pub(super) fn index_of(&self, name: &str) -> Option<usize> {
-        self.entries.get_index_of(name)
+    pub(super) fn index_of(&self, name: &str) -> Option<Id> {
+        self.entries.get_index_of(name).map(Id::from)
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id> + use<T, Id> {
+        (0..self.len()).map(Id::from)
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&T> {
@@ -69,22 +81,22 @@ impl<T> Names<T> {
     }
 }
 
-impl<T> Default for Names<T> {
+impl<T, Id> Default for Names<T, Id> {
     fn default() -> Self {
-        Self { entries: IndexMap::default(), by_folded_name: FxHashMap::default() }
+        Self { entries: IndexMap::default(), by_folded_name: FxHashMap::default(), handle: PhantomData }
     }
 }
 
-impl<T> std::ops::Index<usize> for Names<T> {
+impl<T, Id: Handle> std::ops::Index<Id> for Names<T, Id> {
     type Output = T;
 
-    fn index(&self, index: usize) -> &T {
-        &self.entries[index]
+    fn index(&self, id: Id) -> &T {
+        &self.entries[id.into()]
     }
 }
 
-impl<T> std::ops::IndexMut<usize> for Names<T> {
-    fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self.entries[index]
+impl<T, Id: Handle> std::ops::IndexMut<Id> for Names<T, Id> {
+    fn index_mut(&mut self, id: Id) -> &mut T {
+        &mut self.entries[id.into()]
     }
 }

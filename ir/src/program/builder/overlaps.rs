@@ -3,14 +3,14 @@
 use super::Builder;
 use crate::base::{Diagnostic, Origin};
 use crate::program::Lattice;
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 use crate::sculpt::Patch;
 use crate::voxel::{Grid, GridWriter, Reach};
 
 impl Builder {
     /// Empties a part's cells where other parts have voxels, and `gap` layers around those. A source is
     /// never carved, so that a statement may name all the parts.
-    pub fn carve_by(&mut self, part: usize, sources: &[usize], gap: u32, origin: &Origin) -> Result<(), Diagnostic> {
+    pub fn carve_by(&mut self, part: PartId, sources: &[PartId], gap: u32, origin: &Origin) -> Result<(), Diagnostic> {
         if sources.contains(&part) {
             return self.apply_patches(vec![(part, Patch::default())], origin);
         }
@@ -31,7 +31,7 @@ impl Builder {
 
     /// Has the parts of the finished model agree on the colour of each visible cell that they share at rest. The
     /// `winners` decide it, in order, and then the latest part.
-    pub fn settle_z_fighting(&mut self, winners: Vec<usize>, origin: Origin) {
+    pub fn settle_z_fighting(&mut self, winners: Vec<PartId>, origin: Origin) {
         let (all, _) = self.z_fight_winners.get_or_insert((Vec::new(), origin));
         all.extend(winners);
     }
@@ -42,8 +42,8 @@ impl Builder {
         }
     }
 
-    fn agree(&mut self, rig: &Rig, winners: &[usize], origin: &Origin) -> Result<(), Diagnostic> {
-        (0..self.parts.len()).try_for_each(|part| self.grid(part).map(drop))?;
+    fn agree(&mut self, rig: &Rig, winners: &[PartId], origin: &Origin) -> Result<(), Diagnostic> {
+        self.parts.ids().try_for_each(|part| self.grid(part).map(drop))?;
         let mut patches = Vec::new();
         for lattice in Lattice::all(rig, &rig.rest_pose(), |part| self.sculpted(part)) {
             let (mut parts, mut shown) = (lattice.aligned(|part| self.sculpted(part))?, Grid::default());

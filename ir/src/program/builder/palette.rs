@@ -56,7 +56,7 @@ impl Builder {
         let swaps = swaps.into_iter().map(|(to, from)| (from.into(), to.into())).collect();
         let action = Action::Edit(Edit::Recolor(swaps).into());
         let operation = Operation { action, transform: Transform::default(), origin: origin.clone() };
-        (0..self.parts.len()).try_for_each(|part| self.sculpt(part, operation.clone()))?;
+        self.parts.ids().try_for_each(|part| self.sculpt(part, operation.clone()))?;
         (0..self.frames.len()).try_for_each(|frame| self.sculpt_frame(frame, operation.clone()))
     }
 }

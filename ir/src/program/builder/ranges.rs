@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::Builder;
-use crate::rig::{Joint, JointKind, Rig};
+use crate::rig::{Joint, JointId, JointKind, Rig};
 
 impl Builder {
     /// Closes the range of each joint that `is_keyed` in full. Where `is_solved`, it also holds the curves between the
@@ -11,24 +11,24 @@ impl Builder {
     pub(super) fn close_ranges(
         &self,
         rig: &mut Rig,
-        is_keyed: impl Fn(usize) -> bool,
-        is_solved: impl Fn(usize) -> bool,
+        is_keyed: impl Fn(JointId) -> bool,
+        is_solved: impl Fn(JointId) -> bool,
     ) {
         let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
         let mut needed: Vec<_> =
             rig.joints.iter().map(|joint| [joint.rest.min(neutral(joint)), joint.rest.max(neutral(joint))]).collect();
         let mut widen =
-            |joint: usize, value: f64| needed[joint] = [needed[joint][0].min(value), needed[joint][1].max(value)];
+            |joint: JointId, value: f64| needed[joint] = [needed[joint][0].min(value), needed[joint][1].max(value)];
         for animation in &rig.animations {
-            for (track, joint) in animation.tracks.iter().filter_map(|track| Some((track, track.joint.index?))) {
-                let crests = is_solved(joint).then(|| animation.crests(track)).into_iter().flatten();
-                track.keys.iter().map(|key| key.value).chain(crests).for_each(|value| widen(joint, value));
+            for track in &animation.tracks {
+                let crests = is_solved(track.joint).then(|| animation.crests(track)).into_iter().flatten();
+                track.keys.iter().map(|key| key.value).chain(crests).for_each(|value| widen(track.joint, value));
             }
         }
         for (name, crest) in &self.crests {
             self.joints.index_of(name).into_iter().for_each(|joint| widen(joint, *crest));
         }
-        let joints = rig.joints.iter_mut().zip(self.joints.values()).zip(needed).enumerate();
+        let joints = JointId::enumerate(rig.joints.iter_mut().zip(self.joints.values()).zip(needed));
         for (_, ((joint, draft), [low, high])) in joints.filter(|(index, _)| is_keyed(*index)) {
             let [low, high] =
                 if joint.kind == JointKind::Rotation { [low.min(-PI), high.max(PI)] } else { [low, high] };

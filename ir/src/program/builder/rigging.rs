@@ -2,32 +2,34 @@
 
 use glam::DVec3;
 
-use super::{AnimationDraft, Builder, Names};
+use super::{AnimationDraft, Builder, Names, PartDraft, names::Handle};
 use crate::base::{Code, Diagnostic, Origin, check_name, limits};
-use crate::rig::{Animation, JointDraft, Keyframe, Link, Playback, Requirement, Rig, Socket, Source, Track};
+use crate::rig::{
+    Animation, DanglingTrack, JointDraft, JointId, Keyframe, PartId, Playback, Requirement, Rig, Socket, Source, Track,
+};
 
 impl Builder {
     /// Defines a part, or gives an existing one a new parent. The parent may be defined later.
-    pub fn define_part(&mut self, name: &str, parent: Option<&str>, origin: Origin) -> Result<usize, Diagnostic> {
+    pub fn define_part(&mut self, name: &str, parent: Option<&str>, origin: Origin) -> Result<PartId, Diagnostic> {
         if let Some(parent) = parent {
             check_name(parent)?;
             self.check_no_cycle(name, parent)?;
         }
         let index = self.parts.index_of(name).map_or_else(|| self.add_part(name, origin.clone()), Ok)?;
-        let part = &mut self.parts[index].part;
-        (part.parent, part.origin) = (parent.map(Link::unresolved), origin);
+        self.parts[index].parent = parent.map(String::from);
+        self.parts[index].part.origin = origin;
         self.is_rig = true;
         Ok(index)
     }
 
     /// Gives a new part the origin and the +z of the block that it is defined in, as its pivot and its facing.
-    pub fn place_part(&mut self, part: usize, transform: &crate::geometry::Transform) -> Result<(), Diagnostic> {
+    pub fn place_part(&mut self, part: PartId, transform: &crate::geometry::Transform) -> Result<(), Diagnostic> {
         self.parts[part].part.facing = transform.forward().matrix3.z_axis.normalize_or(DVec3::Z);
         self.set_pivot(part, transform.point(DVec3::ZERO))
     }
 
     /// Sets a part's anchor.
-    pub fn set_pivot(&mut self, part: usize, pivot: DVec3) -> Result<(), Diagnostic> {
+    pub fn set_pivot(&mut self, part: PartId, pivot: DVec3) -> Result<(), Diagnostic> {
         check_numbers(pivot.to_array())?;
         self.parts[part].part.pivot = pivot;
         Ok(())
@@ -142,7 +144,7 @@ impl Builder {
     }
 
     fn check_no_cycle(&self, name: &str, parent: &str) -> Result<(), Diagnostic> {
-        let parent_of = |name: &&str| Some(self.parts.get(name)?.part.parent.as_ref()?.name.as_str());
+        let parent_of = |name: &&str| self.parts.get(name)?.parent.as_deref();
         let ancestors = || std::iter::successors(Some(parent), parent_of);
         let Some(steps) = ancestors().position(|ancestor| ancestor == name) else { return Ok(()) };
         let chain: Vec<_> = [name].into_iter().chain(ancestors().take(steps + 1)).collect();
@@ -155,18 +157,20 @@ impl Builder {
     pub(super) fn skeleton(&self) -> (Rig, Vec<Diagnostic>) {
         let mut warnings = Vec::new();
         let mut rig = Rig { sockets: self.sockets.values().cloned().collect(), ..Rig::default() };
-        for mut part in self.parts().cloned() {
-            if let Some(parent) = &mut part.parent {
+        for (id, PartDraft { part, parent, .. }) in PartId::enumerate(self.parts.values()) {
+            let mut part = part.clone();
+            if let Some(parent) = parent {
                 let effect = || format!("`{}` is a root", part.name);
-                *parent = resolve(&self.parts, "part", &parent.name, &part.origin, effect, &mut warnings);
+                part.parent = resolve(&self.parts, "part", parent, &part.origin, effect, &mut warnings);
+                rig.dangling.parents.extend(part.parent.is_none().then(|| (id, parent.clone())));
             }
             rig.parts.push(part);
         }
-        for draft in self.joints.values() {
+        for (id, draft) in JointId::enumerate(self.joints.values()) {
             let effect = || format!("`{}` moves nothing", draft.name);
             let part = resolve(&self.parts, "part", &draft.part, &draft.origin, effect, &mut warnings);
-            let part_pivot = part.index.map_or(DVec3::ZERO, |index| rig.parts[index].pivot);
-            rig.joints.push(draft.clone().into_joint(part, part_pivot));
+            rig.dangling.parts.extend(part.is_none().then(|| (id, draft.part.clone())));
+            rig.joints.push(draft.clone().into_joint(part, part.map_or(DVec3::ZERO, |part| rig.parts[part].pivot)));
         }
         (rig, warnings)
     }
@@ -178,14 +182,17 @@ impl Builder {
             animation.flips = flips.into_values().collect();
             animation.events.sort();
             animation.events.dedup();
-            for (name, keys) in keys.into_iter().filter(|(_, keys)| !keys.is_empty()) {
+            for (place, (name, keys)) in keys.into_iter().filter(|(_, keys)| !keys.is_empty()).enumerate() {
                 let mut keys: Vec<_> = keys.into_values().collect();
                 animation.lower_keys(&mut keys);
                 let effect = || "its keys do nothing".into();
                 let latest = keys.iter().map(|key| &key.origin).max_by_key(|origin| origin.span);
                 let joint =
                     resolve(&self.joints, "joint", &name, latest.unwrap_or(&animation.origin), effect, &mut warnings);
-                animation.tracks.push(Track { joint, keys, source: Source::Author });
+                match joint {
+                    Some(joint) => animation.tracks.push(Track { joint, keys, source: Source::Author }),
+                    None => animation.dangling.push(DanglingTrack { place, joint: name, keys }),
+                }
             }
             rig.animations.push(animation);
         }
@@ -194,14 +201,14 @@ impl Builder {
     }
 }
 
-fn resolve<T>(
-    among: &Names<T>,
+fn resolve<T, Id: Handle>(
+    among: &Names<T, Id>,
     kind: &str,
     name: &str,
     origin: &Origin,
     effect: impl FnOnce() -> String,
     warnings: &mut Vec<Diagnostic>,
-) -> Link {
+) -> Option<Id> {
     const MOST_WARNINGS: usize = 1000;
     let index = among.index_of(name);
     if index.is_none() && warnings.len() < MOST_WARNINGS {
@@ -210,7 +217,7 @@ fn resolve<T>(
             .with_hint(format!("define it with `define-{kind}`"));
         warnings.push(warning.suggesting(name, among.names()).from_origin(origin));
     }
-    Link { name: name.into(), index }
+    index
 }
 
 /// Rig numbers are kept small enough that no product of them in a pose can overflow.

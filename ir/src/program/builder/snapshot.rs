@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Builder;
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::{Bounds, Cell, Transform};
+use crate::rig::PartId;
 use crate::sculpt::{Action, Operation, Patch, Tally};
 use crate::voxel::{Color, Finish, Grid, Material, MaterialId};
 
@@ -127,7 +128,7 @@ impl Builder {
         }
         let ids: Vec<_> = snapshot.materials.iter().map(|&material| self.palette.intern(material)).collect();
         let is_same_order = ids.iter().zip(0..).all(|(id, index)| id.0 == index);
-        for (part, voxels) in snapshot.parts.iter().enumerate() {
+        for (part, voxels) in PartId::enumerate(&snapshot.parts) {
             let renumbered =
                 || Grid::united([&voxels.written], |_, id| ids.get(id.0 as usize).copied().unwrap_or(MaterialId(0)));
             let action = Action::Patch(if is_same_order { voxels.clone() } else { Patch::writing(renumbered()?) });
@@ -174,8 +175,8 @@ impl Builder {
             return None;
         }
         let (had_voxelised, mut bytes) = (self.has_voxelised, 0);
-        let count = self.parts.len();
-        let voxels = |part: usize| {
+        let ids = self.parts.ids();
+        let voxels = |part: PartId| {
             let voxels = match &self.parts[part].operations[..] {
                 [Operation { action: Action::Patch(known), origin, .. }] if *origin == Origin::default() => {
                     known.clone()
@@ -185,7 +186,7 @@ impl Builder {
             bytes += voxels.written.bytes();
             (bytes <= MOST_BYTES).then_some(voxels)
         };
-        let parts: Option<Vec<_>> = (0..count).map(voxels).collect();
+        let parts: Option<Vec<_>> = ids.map(voxels).collect();
         self.has_voxelised = had_voxelised;
         let work = earlier_work.unwrap_or(0) + self.usage.work().max(self.planned_work.0.spent()) + self.body.work();
         Some(Snapshot {

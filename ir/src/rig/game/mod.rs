@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat3, DVec3};
 pub use self::fracture::{Chunk, Cracks, Fracture};
 use crate::base::Origin;
 use crate::geometry::{Axis, Bounds, Transform};
+use crate::rig::PartId;
 use crate::voxel::{Color, Grid};
 
 /// Something for a game, carried by a part.
@@ -15,7 +16,7 @@ pub struct Item {
     /// Its name.
     pub name: String,
     /// The index of the part.
-    pub part: usize,
+    pub part: PartId,
     /// Its middle and its axes, unposed. It faces along its +z, and a round collider runs along its y.
     pub frame: DAffine3,
     /// Its extent along those axes; zero for a point.

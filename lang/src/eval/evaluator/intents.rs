@@ -1,7 +1,8 @@
 //! Constraints, springs, added clips and the origin are held back until the script ends, so they may name what is defined later.
 
 use vxs_ir::{
-    Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, Origin, Overlay, Place, Spring, Transform, Window,
+    Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, JointId, Origin, Overlay, Place, Spring, Transform,
+    Window,
 };
 
 use super::{Evaluator, Outcome, Reference, Reported};
@@ -178,7 +179,7 @@ impl Evaluator<'_> {
     }
 
     /// The name of a joint with several axes stands for them all.
-    fn joint_indices(&mut self, joints: &[Reference]) -> Outcome<Vec<usize>> {
+    fn joint_indices(&mut self, joints: &[Reference]) -> Outcome<Vec<JointId>> {
         let mut indices = Vec::new();
         for joint in joints {
             let index = |name: &str| self.builder.joint_index(name);

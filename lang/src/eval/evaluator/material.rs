@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Action, Code, Edit, Filter, MaterialId, Operation, Origin, Paint, Recipe, Transform};
+use vxs_ir::{Action, Code, Edit, Filter, MaterialId, Operation, Origin, Paint, PartId, Recipe, Transform};
 
 use super::{Evaluator, Outcome, Reference};
 use crate::eval::statement::field::{Ink, Selection};
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         let operation =
             Operation { action: Action::Edit(Edit::Recolor(swaps).into()), transform: Transform::default(), origin };
         let parts = self.builder.parts().len();
-        for part in 0..parts {
+        for part in (0..parts).map(PartId::new) {
             let sculpted = self.builder.sculpt(part, operation.clone());
             let _ = self.accept(sculpted, operation.origin.span);
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vxs_ir::interchange::palette;
 use vxs_ir::interchange::voxels::{self, Imported, ReadOptions};
-use vxs_ir::{Action, Code, DAffine3, DVec3, Diagnostic, Grid, Material, MaterialId, Model, Patch, Skeleton, Span};
+use vxs_ir::{
+    Action, Code, DAffine3, DVec3, Diagnostic, Grid, Material, MaterialId, Model, PartId, Patch, Skeleton, Span,
+};
 
 use super::{Evaluator, Outcome, Reference};
 use crate::eval::lower::Loader;
@@ -21,7 +23,7 @@ pub(super) struct PlacedFiles {
     /// By file and options.
     models: FxHashMap<String, Outcome<Rc<Model>>>,
     /// By file, options and parts: the voxels in the script's palette, and where their grid lies in the file.
-    patches: FxHashMap<(String, Vec<usize>), (Arc<Patch>, DVec3)>,
+    patches: FxHashMap<(String, Vec<PartId>), (Arc<Patch>, DVec3)>,
     bytes: FxHashMap<String, Outcome<Rc<[u8]>>>,
     palettes: FxHashMap<String, Value>,
     skeletons: FxHashMap<String, Outcome<Arc<Skeleton>>>,
@@ -123,7 +125,7 @@ impl Evaluator<'_> {
         self.spend(BRICK_STEPS * bricks + file.1.len() / 16, span).map(|()| Rc::new(model))
     }
 
-    fn patch_of(&mut self, model: &Model, parts: &[usize], span: Span) -> Outcome<(Arc<Patch>, DVec3)> {
+    fn patch_of(&mut self, model: &Model, parts: &[PartId], span: Span) -> Outcome<(Arc<Patch>, DVec3)> {
         let (grid, corner) =
             self.accept(voxels::merged(model, |part| parts.is_empty() || parts.contains(&part)), span)?;
         self.spend(BRICK_STEPS * grid.brick_count() + model.palette().iter().len(), span)?;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Action, Background, Builder, Code, DVec3, JointDraft, JointKind, Operation, Span, Volume};
+use vxs_ir::{Action, Background, Builder, Code, DVec3, JointDraft, JointKind, Operation, PartId, Span, Volume};
 
 use super::arguments::Words;
 use super::naming::Mirrors;
@@ -163,8 +163,8 @@ impl Evaluator<'_> {
         self.sculpt(part, action, statement)
     }
 
-    fn check_is_own(&mut self, (index, name): (usize, EcoString), statement: &Statement) -> Outcome<()> {
-        if self.context.first_own_part.is_none_or(|first_own| index >= first_own && self.builder.is_rig()) {
+    fn check_is_own(&mut self, (index, name): (PartId, EcoString), statement: &Statement) -> Outcome<()> {
+        if self.context.first_own_part.is_none_or(|first_own| index.index() >= first_own && self.builder.is_rig()) {
             return Ok(());
         }
         let error =
@@ -177,7 +177,7 @@ impl Evaluator<'_> {
         &mut self,
         part: Option<&Reference>,
         statement: &Statement,
-    ) -> Outcome<(usize, EcoString)> {
+    ) -> Outcome<(PartId, EcoString)> {
         let means_root = |part: &Reference| part.text == Builder::ROOT && !self.builder.is_rig();
         if let Some(part) = part.filter(|part| !means_root(part)) {
             return self.existing_part(part);
@@ -186,7 +186,7 @@ impl Evaluator<'_> {
         self.accept(root, statement.span).map(|root| (root, Builder::ROOT.into()))
     }
 
-    pub(crate) fn existing_part(&mut self, part: &Reference) -> Outcome<(usize, EcoString)> {
+    pub(crate) fn existing_part(&mut self, part: &Reference) -> Outcome<(PartId, EcoString)> {
         let name = part.resolve(|name| self.builder.part(name).is_some());
         if self.builder.part(&name).is_none() && self.forgotten.may_include(&part.text) {
             return Err(Reported);
@@ -219,7 +219,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(crate) fn queried_part(&mut self, name: &str, span: Span) -> Outcome<usize> {
+    pub(crate) fn queried_part(&mut self, name: &str, span: Span) -> Outcome<PartId> {
         let part = Reference { text: name.into(), span, naming: self.context.naming.clone() };
         self.existing_part(&part).map(|(index, _)| index)
     }
@@ -249,7 +249,7 @@ impl Evaluator<'_> {
         name: &str,
         parent: Option<Reference>,
         statement: &Statement,
-    ) -> Outcome<usize> {
+    ) -> Outcome<PartId> {
         self.claim(Kind::Part, name, statement)?;
         let states_parent = matches!(&statement.head, Head::Command(command) if command.field("parent").is_some());
         if let Some((index, _)) = self.builder.part(name) {
@@ -268,7 +268,7 @@ impl Evaluator<'_> {
         self.accept_or_halt(defined, statement.span)
     }
 
-    pub(crate) fn set_pivot(&mut self, part: usize, pivot: DVec3, statement: &Statement) -> Outcome<()> {
+    pub(crate) fn set_pivot(&mut self, part: PartId, pivot: DVec3, statement: &Statement) -> Outcome<()> {
         let set = self.builder.set_pivot(part, self.context.transform.point(pivot));
         self.accept(set, statement.span)
     }
@@ -310,8 +310,8 @@ impl Evaluator<'_> {
         for (kind, referrer, part) in std::mem::take(&mut self.rig.forward) {
             let name = self.resolve_for(kind, &referrer, &part);
             let relinked = match (kind, self.builder.part(&referrer), self.builder.joint(&referrer)) {
-                (Kind::Part, Some((_, child)), _)
-                    if child.parent.as_ref().is_some_and(|parent| name != parent.name) =>
+                (Kind::Part, Some((id, child)), _)
+                    if self.builder.parent_name(id).is_some_and(|parent| name != parent) =>
                 {
                     self.builder.define_part(&referrer, Some(&name), child.origin.clone()).map(drop)
                 }

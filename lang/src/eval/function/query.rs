@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use vxs_ir::{Bounds, Code, Tally};
+use vxs_ir::{Bounds, Code, PartId, Tally};
 
 use super::{Body, Function, Inputs};
 use crate::eval::evaluator::{Evaluator, Outcome, Reported};
@@ -64,7 +64,7 @@ fn measure_parts<T>(evaluator: &mut Evaluator, inputs: &Inputs, measure: fn(Tall
         let (measured, bricks) = evaluator.accept_or_halt(measured, inputs.span)?;
         evaluator.spend(4 + 2 * bricks, inputs.span).map(|()| measured)
     };
-    parts.map(measure_one).collect()
+    parts.map(PartId::new).map(measure_one).collect()
 }
 
 /// The part that a query names, or else all of them.
@@ -72,7 +72,7 @@ fn parts(evaluator: &mut Evaluator, inputs: &Inputs) -> Outcome<Range<usize>> {
     let parts = match inputs.exprs.first() {
         Some(expr) => {
             let name = evaluator.accept(inputs.get(0, Value::string), expr.span)?;
-            evaluator.queried_part(name, expr.span).map(|index| index..index + 1)?
+            evaluator.queried_part(name, expr.span).map(|part| part.index()..part.index() + 1)?
         }
         None => 0..evaluator.builder.parts().len(),
     };

@@ -48,7 +48,7 @@ impl Run for ShowFrame {
         let (animation, _) = evaluator.existing_animation(&self.animation)?;
         let frame = evaluator.existing_frame(&self.frame);
         let part = match frame {
-            Some(frame) => evaluator.builder.frames().nth(frame).map_or(0, |frame| frame.part),
+            Some(frame) => evaluator.builder.frames().nth(frame).map(|frame| frame.part).unwrap_or_default(),
             None => evaluator.existing_part(&self.frame)?.0,
         };
         evaluator.builder.add_flip(animation, Flip { time_ms: self.time_ms, part, frame });

@@ -1,8 +1,8 @@
 //! Game data.
 
 use vxs_ir::{
-    Axis, Code, ColliderShape, Color, Cracks, DAffine3, DMat3, DVec3, Diagnostic, Item, MarkerKind, Response, Role,
-    Seed, Stance, Transform,
+    Axis, Code, ColliderShape, Color, Cracks, DAffine3, DMat3, DVec3, Diagnostic, Item, MarkerKind, PartId, Response,
+    Role, Seed, Stance, Transform,
 };
 
 use super::edits::check_pair;
@@ -35,7 +35,7 @@ impl Draft {
     }
 }
 
-fn item(name: String, part: usize, turn: DMat3, extent: Option<[DVec3; 2]>, role: Role) -> Item {
+fn item(name: String, part: PartId, turn: DMat3, extent: Option<[DVec3; 2]>, role: Role) -> Item {
     let [middle, size] = extent.unwrap_or_default();
     Item { name, part, frame: DAffine3::from_mat3_translation(turn, middle), size, role, origin: Default::default() }
 }
@@ -269,7 +269,11 @@ impl Run for DefineFootprint {
     }
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let part = if evaluator.builder.parts().len() > 0 { 0 } else { evaluator.part_or_root(None, statement)?.0 };
+        let part = if evaluator.builder.parts().len() > 0 {
+            PartId::new(0)
+        } else {
+            evaluator.part_or_root(None, statement)?.0
+        };
         let extent = extent(self.at, self.size);
         let corners = |[middle, size]: [DVec3; 2]| {
             [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use vxs_ir::interchange::voxels;
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
-    Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointKind, MaterialId, Model, Transform,
+    Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointId, JointKind, MaterialId, Model, PartId,
+    Transform,
 };
 
 use super::{colors, name, number, unless_zero, vector};
@@ -107,7 +108,7 @@ impl Printer<'_> {
         declarations.into_iter().for_each(|line| self.line(line));
     }
 
-    fn part(&mut self, index: usize) {
+    fn part(&mut self, index: PartId) {
         let (model, rig) = (self.model, self.model.rig());
         let (part, grid) = (&rig.parts[index], &model.grids()[index]);
         if !model.program().is_rig() {
@@ -119,13 +120,12 @@ impl Printer<'_> {
             return;
         }
         self.text.push('\n');
-        let parent =
-            part.parent_index().map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
+        let parent = part.parent.map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
         self.block(
             format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))),
             |this| {
                 this.boxes(grid);
-                let joints = rig.joints.iter().enumerate().filter(|(_, joint)| joint.part.index == Some(index));
+                let joints = JointId::enumerate(&rig.joints).filter(|(_, joint)| joint.part == Some(index));
                 joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
             },
         );
@@ -149,14 +149,9 @@ impl Printer<'_> {
         }
     }
 
-    fn joint(&mut self, index: usize, joint: &Joint, part_pivot: DVec3) {
-        let tracks = self
-            .model
-            .rig()
-            .animations
-            .iter()
-            .flat_map(|clip| &clip.tracks)
-            .filter(|track| track.joint.index == Some(index));
+    fn joint(&mut self, index: JointId, joint: &Joint, part_pivot: DVec3) {
+        let tracks =
+            self.model.rig().animations.iter().flat_map(|clip| &clip.tracks).filter(|track| track.joint == index);
         let neutral = f64::from(u8::from(joint.kind == JointKind::Scale));
         let room = if joint.kind == JointKind::Rotation { [-PI, PI] } else { [neutral; 2] };
         let values = tracks.flat_map(|track| &track.keys).map(|key| key.value).chain([joint.rest]);
@@ -207,13 +202,16 @@ impl Printer<'_> {
             }
             for track in &clip.tracks {
                 let usual = track.keys[0].interp;
-                this.block(format!("with joint={} interp={usual}", name(&track.joint.name)), |this| {
-                    for key in &track.keys {
-                        let mut line = format!("add-keyframe t-ms={} value={}", key.time_ms, number(key.value));
-                        line.extend((key.interp != usual).then(|| format!(" interp={}", key.interp)));
-                        this.line(line + &super::handles(key.out_handle, key.in_handle));
-                    }
-                });
+                this.block(
+                    format!("with joint={} interp={usual}", name(&this.model.rig().joints[track.joint].name)),
+                    |this| {
+                        for key in &track.keys {
+                            let mut line = format!("add-keyframe t-ms={} value={}", key.time_ms, number(key.value));
+                            line.extend((key.interp != usual).then(|| format!(" interp={}", key.interp)));
+                            this.line(line + &super::handles(key.out_handle, key.in_handle));
+                        }
+                    },
+                );
             }
         });
     }

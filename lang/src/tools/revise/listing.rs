@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use vxs_ir::{Code, Diagnostic, FileId, Origin, Span, limits::listed};
+use vxs_ir::{Code, Diagnostic, FileId, Origin, PartId, Span, limits::listed};
 
 use super::{Draft, Placed};
 use crate::eval::{Loader, Lowered};
@@ -54,9 +54,9 @@ impl Draft {
 }
 
 impl Finder<'_> {
-    fn of_part(&self, index: usize) -> Chosen {
+    fn of_part(&self, index: PartId) -> Chosen {
         let (program, rig) = (&self.lowered.program, self.lowered.partial_rig());
-        let joints = || rig.joints.iter().filter(|joint| joint.part.index == Some(index));
+        let joints = || rig.joints.iter().filter(|joint| joint.part == Some(index));
         let sockets = || rig.sockets.iter().filter(|socket| socket.part == index);
         let items = rig.items.iter().filter(|item| item.part == index).map(|item| &item.origin);
         let sculpting = program.operations(index).iter().map(|operation| &operation.origin);
@@ -79,7 +79,7 @@ impl Finder<'_> {
         chosen
     }
 
-    fn of_animation(&self, animation: &vxs_ir::Animation, part: Option<usize>) -> Chosen {
+    fn of_animation(&self, animation: &vxs_ir::Animation, part: Option<PartId>) -> Chosen {
         let mut chosen: Chosen =
             self.keying(animation, part).chain(self.behind([&animation.origin].into_iter())).collect();
         if part.is_none() {
@@ -94,12 +94,9 @@ impl Finder<'_> {
     }
 
     /// The statements behind an animation's keys: those of one part, or all.
-    fn keying<'o>(&'o self, animation: &'o vxs_ir::Animation, part: Option<usize>) -> impl Iterator<Item = usize> {
-        let tracks = self
-            .lowered
-            .partial_rig()
-            .driven(animation)
-            .filter(move |(_, joint)| part.is_none() || joint.part.index == part);
+    fn keying<'o>(&'o self, animation: &'o vxs_ir::Animation, part: Option<PartId>) -> impl Iterator<Item = usize> {
+        let tracks =
+            self.lowered.partial_rig().driven(animation).filter(move |(_, joint)| part.is_none() || joint.part == part);
         self.behind(tracks.flat_map(|(track, _)| &track.keys).map(|key| &key.origin))
     }
 

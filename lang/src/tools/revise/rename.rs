@@ -1,6 +1,6 @@
 //! Giving a new name to something, wherever the script says the old one.
 
-use vxs_ir::{Choice, Code, Diagnostic, FileId, Origin, Rig, Span, swap_sides};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Origin, PartId, Rig, Span, swap_sides};
 
 use super::{Draft, Splice, spliced};
 use crate::eval::{Loader, Lowered, Options, lower};
@@ -249,12 +249,12 @@ fn is_own(span: &Span) -> bool {
 /// How a program hangs together, without its names.
 fn outline(Lowered { program, .. }: &Lowered) -> Vec<(Option<usize>, usize)> {
     let rig = program.rig();
-    let parts =
-        rig.parts.iter().enumerate().map(|(index, part)| (part.parent_index(), program.operations(index).len()));
-    let joints = rig.joints.iter().map(|joint| (joint.part.index, 0));
-    let sockets = rig.sockets.iter().map(|socket| (Some(socket.part), 1));
+    let parts = PartId::enumerate(&rig.parts)
+        .map(|(index, part)| (part.parent.map(PartId::index), program.operations(index).len()));
+    let joints = rig.joints.iter().map(|joint| (joint.part.map(PartId::index), 0));
+    let sockets = rig.sockets.iter().map(|socket| (Some(socket.part.index()), 1));
     let tracks = rig.animations.iter().enumerate().flat_map(|(index, animation)| {
-        animation.tracks.iter().map(|track| (track.joint.index, track.keys.len())).chain([(None, index)])
+        animation.tracks.iter().map(|track| (Some(track.joint.index()), track.keys.len())).chain([(None, index)])
     });
     parts.chain(joints).chain(sockets).chain(tracks).collect()
 }

@@ -10,7 +10,7 @@ use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::stage::{Fault, Stage};
 use crate::analysis::lint::wording::{names, short};
 use crate::program::Model;
-use crate::rig::Joint;
+use crate::rig::{Joint, PartId};
 
 /// How deep a walk may sink, and any other clip, in voxels.
 const MOST_SINKING: (f64, f64) = (0.5, 1.0);
@@ -34,13 +34,13 @@ fn check_rest_pose(linter: &mut Linter) {
         return;
     }
     let pose = rig.rest_pose();
-    let depth = |part: usize, pose: &[DAffine3]| {
+    let depth = |part: PartId, pose: &[DAffine3]| {
         let bounds = Some(&pose[part])
             .filter(|matrix| !Model::is_hidden_by(matrix))
             .and_then(|matrix| model.grids()[part].posed_bounds(matrix));
         bounds.map_or(0.0, |[low, _]| -low.y)
     };
-    let deepest = (0..pose.len()).map(|part| (depth(part, &pose), part)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let deepest = rig.part_ids().map(|part| (depth(part, &pose), part)).max_by(|a, b| a.0.total_cmp(&b.0));
     let Some((depth, part)) = deepest.filter(|&(depth, _)| depth > MOST_SINKING.0 + 1e-6) else { return };
     // The joint that moves it furthest is to blame.
     let (joints, middle) = (rig.joints_by_part(), model.grids()[part].bounds().unwrap_or_default().middle());
@@ -57,7 +57,7 @@ fn check_rest_pose(linter: &mut Linter) {
 fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a>> {
     const MOST_PARTS: usize = 200;
     let (finder, spun) = (&clips.finder, clips.finder.spun_parts(film.animation));
-    let deepest = |(part, bounds): (usize, &Option<_>)| {
+    let deepest = |(part, bounds): (PartId, &Option<_>)| {
         let (bounds, usual) =
             ((*bounds)?, if clips.of_film(film).gait.is_some() { MOST_SINKING.0 } else { MOST_SINKING.1 });
         let radius = stage.tree.rest[part].transform_point3(crate::geometry::Bounds::middle(&bounds)).y - finder.ground;
@@ -68,7 +68,7 @@ fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a
             low.map(|(time, pose)| (finder.ground - finder.lowest(part, &pose[part]), part, *time, pose[part]));
         depths.reduce(|a, b| if b.0 > a.0 + 1e-9 { b } else { a }).filter(|deepest| deepest.0 > allowed)
     };
-    let mut sunk: Vec<_> = stage.bounds.iter().enumerate().filter_map(deepest).collect();
+    let mut sunk: Vec<_> = PartId::enumerate(stage.bounds.iter()).filter_map(deepest).collect();
     sunk.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut faults = Vec::<(Fault, Vec<&str>)>::new();
     for (depth, part, time_ms, matrix) in sunk.into_iter().take(MOST_PARTS) {
@@ -106,7 +106,7 @@ fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a
 }
 
 /// The middles of a part's cells that are under the ground, unless it has too many cells to look at.
-fn sunken_cells(stage: &Stage, part: usize, matrix: &DAffine3, ground: f64) -> Vec<glam::DVec3> {
+fn sunken_cells(stage: &Stage, part: PartId, matrix: &DAffine3, ground: f64) -> Vec<glam::DVec3> {
     const MOST_CELLS: u64 = 20_000;
     let grid = Some(&stage.model.grids()[part]).filter(|grid| grid.count() <= MOST_CELLS);
     let middles = grid.into_iter().flat_map(|grid| grid.cells()).map(|cell| crate::geometry::point(cell) + 0.5);

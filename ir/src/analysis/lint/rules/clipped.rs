@@ -9,12 +9,12 @@ use crate::base::Choice;
 use crate::geometry::point;
 use crate::geometry::{Axis, Bounds};
 use crate::program::Model;
-use crate::rig::Joint;
+use crate::rig::{Joint, PartId};
 use crate::sculpt::Operation;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     check_rest_pose(linter);
-    for (part, trace) in linter.traces()?.iter().enumerate() {
+    for (part, trace) in PartId::enumerate(linter.traces()?.iter()) {
         for (operation, effect) in linter.model.program().operations(part).iter().zip(&trace.effects) {
             if let Some(reach) = effect.spill {
                 report(linter, part, operation, reach);
@@ -31,7 +31,7 @@ fn check_rest_pose(linter: &mut Linter) {
     let Some(volume) = model.program().volume().declared().filter(|_| !rig.joints.is_empty()) else { return };
     let (pose, joints, mut is_reported) = (rig.rest_pose(), rig.joints_by_part(), vec![false; rig.parts.len()]);
     for part in rig.parents_first() {
-        is_reported[part] = rig.parts[part].parent_index().is_some_and(|parent| is_reported[parent]);
+        is_reported[part] = rig.parts[part].parent.is_some_and(|parent| is_reported[parent]);
         let is_moved = !is_reported[part] && pose[part] != DAffine3::IDENTITY && !Model::is_hidden_by(&pose[part]);
         let Some([low, high]) = is_moved.then(|| model.grids()[part].posed_bounds(&pose[part])).flatten() else {
             continue;
@@ -63,7 +63,7 @@ fn check_rest_pose(linter: &mut Linter) {
         );
         let remedy = "make the volume larger, or change the `rest`, `offset` or `orient` that takes it there";
         linter.report_about(
-            part.to_string(),
+            part.index().to_string(),
             warning(Lint::Clipped, message, remedy),
             &joint.origin,
             Some((part, model.grids()[part].clone())),
@@ -72,7 +72,7 @@ fn check_rest_pose(linter: &mut Linter) {
     }
 }
 
-fn report(linter: &mut Linter, part: usize, operation: &Operation, reach: Bounds) {
+fn report(linter: &mut Linter, part: PartId, operation: &Operation, reach: Bounds) {
     let clip = linter.model.program().volume().clip();
     let mut sides = Vec::new();
     for (i, axis) in Axis::ALL.iter().enumerate() {

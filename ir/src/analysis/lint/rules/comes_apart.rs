@@ -9,6 +9,7 @@ use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::{Fault, Stage, between};
 use crate::analysis::lint::wording::{point_text, short};
 use crate::program::Model;
+use crate::rig::PartId;
 
 const MOST_PAIRS: usize = 50_000;
 /// The narrowest gap that can be seen through, in voxels.
@@ -18,7 +19,7 @@ const MOST_STRAY: f64 = 1.0;
 
 /// Two parts, and what joins them.
 struct Join<'a> {
-    parts: [usize; 2],
+    parts: [PartId; 2],
     by: By<'a>,
 }
 
@@ -35,7 +36,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let (solids, detached) = (linter.solids()?, std::mem::take(&mut linter.detached));
     let reaches: Vec<_> =
         stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
-    let moves = |[a, b]: &[usize; 2]| stage.films.iter().any(|film| film.movers[*a] != film.movers[*b]);
+    let moves = |[a, b]: &[PartId; 2]| stage.films.iter().any(|film| film.movers[*a] != film.movers[*b]);
     let pairs = near_pairs(&reaches, 1.0, MOST_PAIRS)?.into_iter().filter(moves);
     let joins: Vec<_> = pairs.filter_map(|pair| join(&stage, &solids, pair)).collect();
     stage.judge(linter, |film| {
@@ -52,20 +53,20 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     })
 }
 
-fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [usize; 2]) -> Option<Join<'a>> {
+fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [PartId; 2]) -> Option<Join<'a>> {
     let (tree, rig, parts) = (&stage.tree, stage.model.rig(), stage.smaller_first(pair, |part| solids[part].count));
     let ([own, other], at_rest) = (parts.map(|part| &solids[part]), between(&tree.rest, parts));
-    let holder = |part: usize| rig.lineage(part).skip(1).find(|&above| stage.bounds[above].is_some());
+    let holder = |part: PartId| rig.lineage(part).skip(1).find(|&above| stage.bounds[above].is_some());
     if tree.carries(pair[0], pair[1]) || tree.carries(pair[1], pair[0]) {
         let is_joint = (holder(pair[0]) == Some(pair[1]) || holder(pair[1]) == Some(pair[0]))
             && own.touch(other, &at_rest, 0.1, None).is_some();
         return is_joint.then_some(Join { parts, by: By::Joint });
     }
-    let holds = |part: usize, (carrier, at): (usize, DVec3)| {
+    let holds = |part: PartId, (carrier, at): (PartId, DVec3)| {
         solids[part].distance(between(&tree.rest, [carrier, part]).transform_point3(at), 0.01).is_some()
     };
     // Where two limbs meet inside the body that they hang from, each is joined to that and not to the other.
-    let is_hinge = |part: usize, at: DVec3| holder(part).is_some_and(|above| holds(above, (part, at)));
+    let is_hinge = |part: PartId, at: DVec3| holder(part).is_some_and(|above| holds(above, (part, at)));
     for [part, other] in [parts, [parts[1], parts[0]]] {
         let sockets = rig
             .sockets
@@ -86,8 +87,8 @@ fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [usize; 2]) -> Option<Join
 }
 
 /// Whether a pin between the two holds for only a part of the clip, so that they are meant to part.
-fn is_let_go(film: &Film, [a, b]: [usize; 2]) -> bool {
-    let is_near = |end: usize, part: usize| film.movers[end] == film.movers[part];
+fn is_let_go(film: &Film, [a, b]: [PartId; 2]) -> bool {
+    let is_near = |end: PartId, part: PartId| film.movers[end] == film.movers[part];
     let mut released = film.animation.released.iter();
     released.any(|&[own, other]| is_near(own, a) && is_near(other, b) || is_near(own, b) && is_near(other, a))
 }
@@ -173,14 +174,14 @@ impl<'a> Join<'a> {
         let gap: Vec<_> =
             touching.map(|cell| here.transform_point3(cell).midpoint(there.transform_point3(cell))).collect();
         let Some(region) = gap.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else { return false };
-        let is_near = |&part: &usize| {
+        let is_near = |&part: &PartId| {
             !self.parts.contains(&part)
                 && stage.bounds[part].is_some_and(|own| Reach::of(&own, &pose[part]).meets(&region, 0.0))
         };
-        let fills = |part: usize| {
+        let fills = |part: PartId| {
             let to_part = pose[part].inverse();
             gap.iter().any(|&at| solids[part].holds(to_part.transform_point3(at)))
         };
-        (0..pose.len()).filter(is_near).any(fills)
+        stage.tree.rig.part_ids().filter(is_near).any(fills)
     }
 }

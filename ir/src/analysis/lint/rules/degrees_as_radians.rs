@@ -19,9 +19,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             linter.report(in_degrees(joint, "this key", key.value), &key.origin, None);
         }
         // A joint that spins has a wide range for good reason, so its range is not judged.
-        if let Some(index) = track.joint.index {
-            is_spun[index] |= track.keys.iter().any(|key| key.value.abs() > PI);
-        }
+        is_spun[track.joint] |= track.keys.iter().any(|key| key.value.abs() > PI);
     }
     for (joint, is_spun) in rig.joints.iter().zip(is_spun) {
         let is_rotation = joint.kind == JointKind::Rotation;

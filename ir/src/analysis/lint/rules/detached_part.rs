@@ -8,6 +8,7 @@ use crate::analysis::lint::stage::{Stage, between};
 use crate::analysis::lint::wording::{cell_text, point_text, with_picture};
 use crate::analysis::lint::{Lint, pieces};
 use crate::program::Model;
+use crate::rig::PartId;
 use crate::voxel::DisjointSets;
 
 /// The most moments of a clip at which every piece is compared with every other.
@@ -32,7 +33,7 @@ fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
     let &Contacts { ref pieces, body, clusters: ref at_rest, mut allowance, .. } = contacts;
     let (rig, largest_of) = (linter.model.rig(), |part| largest_of(pieces, part));
     let attached: Vec<_> =
-        (0..rig.parts.len()).filter_map(largest_of).filter(|&piece| at_rest[piece] == at_rest[body]).collect();
+        rig.part_ids().filter_map(largest_of).filter(|&piece| at_rest[piece] == at_rest[body]).collect();
     let Some(stage) = linter.stage().filter(|_| attached.len() > 1) else { return Some(()) };
     let solids = linter.solids()?;
     let links = links(&stage, &solids)?;
@@ -56,22 +57,22 @@ fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
 }
 
 /// Just enough pairs of parts that touch at rest to join all that are joined, with parents and children first.
-fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[usize; 2]>> {
+fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[PartId; 2]>> {
     let reaches: Vec<_> =
         stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
     let (mut pairs, mut sets, parts) =
         (near_pairs(&reaches, 0.5, MOST_PAIRS)?, DisjointSets::new(reaches.len()), &stage.model.rig().parts);
-    pairs.sort_by_key(|&[a, b]| parts[a].parent_index() != Some(b) && parts[b].parent_index() != Some(a));
-    let is_link = |&[a, b]: &[usize; 2]| {
-        let is_new = sets.name(a) != sets.name(b)
+    pairs.sort_by_key(|&[a, b]| parts[a].parent != Some(b) && parts[b].parent != Some(a));
+    let is_link = |&[a, b]: &[PartId; 2]| {
+        let is_new = sets.name(a.index()) != sets.name(b.index())
             && solids[a].touch(&solids[b], &between(&stage.tree.rest, [a, b]), 0.5, None).is_some();
-        is_new.then(|| sets.join(a, b)).is_some()
+        is_new.then(|| sets.join(a.index(), b.index())).is_some()
     };
     Some(pairs.into_iter().map(|pair| stage.smaller_first(pair, |part| solids[part].count)).filter(is_link).collect())
 }
 
 /// The indices of the frames in which some link is broken. Nothing can be loose in any other.
-fn doubtful_frames(film: &Film, solids: &Solids, links: &[[usize; 2]]) -> Vec<usize> {
+fn doubtful_frames(film: &Film, solids: &Solids, links: &[[PartId; 2]]) -> Vec<usize> {
     let mut is_doubtful = vec![false; film.frames.len()];
     for &[a, b] in links.iter().filter(|[a, b]| film.movers[*a] != film.movers[*b]) {
         let mut likely = None;
@@ -84,7 +85,7 @@ fn doubtful_frames(film: &Film, solids: &Solids, links: &[[usize; 2]]) -> Vec<us
 }
 
 /// The nearest ancestor that has voxels.
-fn holder(linter: &Linter, part: usize) -> Option<usize> {
+fn holder(linter: &Linter, part: PartId) -> Option<PartId> {
     linter.model.rig().lineage(part).skip(1).find(|&part| !linter.model.grids()[part].is_empty())
 }
 
@@ -92,7 +93,7 @@ fn holder(linter: &Linter, part: usize) -> Option<usize> {
 fn report_in_clip(
     linter: &mut Linter,
     (stage, film, solids): (&Stage, &Film, &Solids),
-    parts @ [part, holder]: [usize; 2],
+    parts @ [part, holder]: [PartId; 2],
 ) {
     let (at_rest, [own, other]) = (between(&stage.tree.rest, parts), parts.map(|part| &solids[part]));
     let (_, nearest) = own.gap(other, &at_rest);
@@ -117,10 +118,10 @@ fn report_in_clip(
     let warning = warning(Lint::DetachedPart, message, with_picture(&remedy, &film.animation.name, time))
         .with_note(culprit.key.span, "the nearest key");
     let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, stage.model.grids()[part].clone()));
-    linter.report_in_clip((film.index, gap), part.to_string(), warning, &joint.origin, cells);
+    linter.report_in_clip((film.index, gap), part.index().to_string(), warning, &joint.origin, cells);
 }
 
-fn report_at_rest(linter: &mut Linter, part: usize) {
+fn report_at_rest(linter: &mut Linter, part: PartId) {
     let (model, name) = (linter.model, linter.part_name(part));
     let Some(bounds) = model.grids()[part].bounds() else { return };
     let holder =
@@ -135,11 +136,11 @@ fn report_at_rest(linter: &mut Linter, part: usize) {
         message,
         "sculpt each part where it sits on the finished model, touching its parent",
     );
-    let own = model.rig().joints.iter().filter(|joint| joint.part.index == Some(part));
+    let own = model.rig().joints.iter().filter(|joint| joint.part == Some(part));
     let moving = own.filter(|joint| joint.matrix(joint.rest) != glam::DAffine3::IDENTITY);
     let warning = moving.fold(warning, |warning, joint| {
         warning.with_note(joint.origin.span, format!("`{}` moves it at rest", joint.name))
     });
     let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, model.grids()[part].clone()));
-    linter.report_about(part.to_string(), warning, &model.rig().parts[part].origin, cells);
+    linter.report_about(part.index().to_string(), warning, &model.rig().parts[part].origin, cells);
 }

@@ -4,12 +4,12 @@ use glam::DVec3;
 
 use crate::analysis::lint::stage::{Stage, between};
 use crate::geometry::{Bounds, point};
-use crate::rig::JointKind;
+use crate::rig::{JointId, JointKind, PartId};
 
 /// The space around a joint, in which the parts on its two sides may overlap.
 pub(super) struct FoldingRoom {
     /// The joint's part, in whose space it lies.
-    pub(super) part: usize,
+    pub(super) part: PartId,
     pivot: DVec3,
     axis: DVec3,
     radius: f64,
@@ -19,9 +19,9 @@ pub(super) struct FoldingRoom {
 
 impl FoldingRoom {
     /// As wide as a limb needs to fold, which depends on how thick it is.
-    pub(super) fn around(stage: &Stage, index: usize) -> Option<Self> {
+    pub(super) fn around(stage: &Stage, index: JointId) -> Option<Self> {
         let joint = Some(&stage.model.rig().joints[index]).filter(|joint| joint.kind == JointKind::Rotation)?;
-        let part = joint.part.index?;
+        let part = joint.part?;
         let bounds = stage.tree.branch(part).iter().find_map(|&part| stage.bounds[part])?;
         // A pivot that is well clear of its part is no hinge, and excuses nothing.
         let clear = (point(bounds.min) - joint.pivot).max(joint.pivot - point(bounds.end)).max(DVec3::ZERO);
@@ -44,7 +44,7 @@ impl FoldingRoom {
     }
 
     /// Whether a part is above or below the joint, or beside it at rest. A lance that comes from afar is neither.
-    pub(super) fn concerns(&self, stage: &Stage, part: usize) -> bool {
+    pub(super) fn concerns(&self, stage: &Stage, part: PartId) -> bool {
         let to_room = between(&stage.tree.rest, [part, self.part]);
         let pivot = to_room.inverse().transform_point3(self.pivot);
         let is_beside =

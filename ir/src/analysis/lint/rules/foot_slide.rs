@@ -65,7 +65,7 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     };
     Some(Fault {
         lint: Lint::FootSlide,
-        subject: part.to_string(),
+        subject: part.index().to_string(),
         amount: slide,
         time_ms,
         message: format!(

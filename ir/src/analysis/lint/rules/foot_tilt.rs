@@ -42,7 +42,7 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     let (time_ms, up) = (clip.within(worst.time_ms), stage.tree.rest[part].inverse().transform_vector3(DVec3::Y));
     Some(Fault {
         lint: Lint::FootTilt,
-        subject: part.to_string(),
+        subject: part.index().to_string(),
         amount: worst.tilt,
         time_ms,
         message: message(stage.name(part), worst.tilt, time_ms, &film.animation.name),

@@ -25,7 +25,7 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     let (time_ms, ahead) = (clip.within(worst.time_ms), stage.tree.rest[part].inverse().transform_vector3(DVec3::Z));
     Some(Fault {
         lint: Lint::FootTwist,
-        subject: part.to_string(),
+        subject: part.index().to_string(),
         amount: twist,
         time_ms,
         message: format!("`{}` twists {:.0}° on the ground while planted, most at {time_ms} ms of `{}`", stage.name(part), twist.to_degrees(), film.animation.name),

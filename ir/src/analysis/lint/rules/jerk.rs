@@ -11,7 +11,7 @@ use crate::analysis::lint::film::{Culprit, Film};
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::{Fault, Stage};
 use crate::analysis::lint::wording::short;
-use crate::rig::{Interp, Joint, JointKind, Keyframe, Source, Track};
+use crate::rig::{Interp, Joint, JointKind, Keyframe, PartId, Source, Track};
 
 /// A snap is one move that is this sudden, and takes at most this many milliseconds.
 const SNAP: Limits = Limits { suddenness: 8.0, longest_ms: 70.0 };
@@ -58,7 +58,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 fn faults<'a>(stage: &Stage<'a>, film: &Film<'a>, track: &'a Track, joint: &'a Joint) -> Vec<Fault<'a>> {
     let strokes = strokes(film, track, joint);
     let is_ever_quick = strokes.iter().any(|stroke| stroke.length <= TWITCH.longest_ms);
-    let Some(part) = joint.part.index.filter(|_| is_ever_quick) else { return Vec::new() };
+    let Some(part) = joint.part.filter(|_| is_ever_quick) else { return Vec::new() };
     let lever = lever(stage, joint, part);
     let usual_speed = usual_speed(&strokes);
     let fault = |at: usize| {
@@ -143,7 +143,7 @@ impl<'a> Move<'a> {
         if off(self.own.from) > off(self.own.to) { self.own.from } else { self.own.to }
     }
 
-    fn fault(&self, stage: &Stage<'a>, film: &Film<'a>, part: usize, back: Option<Stroke>) -> Fault<'a> {
+    fn fault(&self, stage: &Stage<'a>, film: &Film<'a>, part: PartId, back: Option<Stroke>) -> Fault<'a> {
         let size = match self.joint.kind {
             JointKind::Rotation => format!("{:.0}°", self.size(back).to_degrees()),
             _ => format!("{} voxels", short(self.size(back))),
@@ -152,7 +152,7 @@ impl<'a> Move<'a> {
             Some(back) => (format!("by {size} and back in {} ms", self.own.length + back.length), self.own.to),
             None => (format!("by {size} in {} ms", self.own.length), self.stray_key()),
         };
-        let parent = film.rig.parts[part].parent_index();
+        let parent = film.rig.parts[part].parent;
         let against = parent.map(|parent| format!(" against `{}`", stage.name(parent))).unwrap_or_default();
         let when = format!("at {} ms of `{}`", key.time_ms, film.animation.name);
         Fault {
@@ -171,7 +171,7 @@ impl<'a> Move<'a> {
 }
 
 /// The most voxels that a unit of a joint's value moves anything.
-fn lever(stage: &Stage, joint: &Joint, part: usize) -> f64 {
+fn lever(stage: &Stage, joint: &Joint, part: PartId) -> f64 {
     let boxes = stage.tree.branch(part).iter().filter_map(|&part| stage.bounds[part]);
     let lever = |corner: DVec3| match joint.kind {
         JointKind::Rotation => (corner - joint.pivot).reject_from(joint.direction()).length(),
@@ -186,7 +186,7 @@ fn has_event(film: &Film, key: &Keyframe) -> bool {
 }
 
 /// A gait's leg must change speed at once as its foot lands.
-fn is_leg(stage: &Stage, film: &Film, part: usize) -> bool {
+fn is_leg(stage: &Stage, film: &Film, part: PartId) -> bool {
     film.animation.feet.iter().filter(|foot| stage.tree.carries(part, foot.part)).count() == 1
 }
 
@@ -194,7 +194,7 @@ fn is_leg(stage: &Stage, film: &Film, part: usize) -> bool {
 fn is_undone(film: &Film, joint: &Joint, stroke: &Stroke) -> bool {
     let turn_at = |time_ms: f64| {
         let hinges = film.rig.joints.iter().zip(film.rig.values_at(film.animation, time_ms));
-        let own = hinges.filter(|(other, _)| other.part.index == joint.part.index && other.kind == JointKind::Rotation);
+        let own = hinges.filter(|(other, _)| other.part == joint.part && other.kind == JointKind::Rotation);
         DQuat::from_mat3(&own.map(|(joint, value)| joint.matrix(value).matrix3).product())
     };
     let start = f64::from(stroke.from.time_ms);

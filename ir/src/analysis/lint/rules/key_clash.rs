@@ -12,7 +12,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for clash in &model.program().clashes {
         let (warning, origin) = describe(model.rig(), clash);
         let joint = model.rig().joints.iter().find(|joint| joint.name == clash.others[0].0);
-        let cells = joint.and_then(|joint| joint.part.index).map(|part| (part, model.grids()[part].clone()));
+        let cells = joint.and_then(|joint| joint.part).map(|part| (part, model.grids()[part].clone()));
         linter.report_in_clip((clash.animation, 0.0), format!("{:?}", clash.generator.span), warning, origin, cells);
     }
     Some(())
@@ -29,7 +29,11 @@ pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, clash: &'a Clash) -> (D
             "remove those keys; or to have both, key them in another animation and lay that over this with `add-clip`";
         (warning(Lint::KeyClash, message, remedy), generator, "keyed here")
     } else {
-        let keys = animation.tracks.iter().filter(|track| track.joint.name == *joint).flat_map(|track| &track.keys);
+        let keys = animation
+            .tracks
+            .iter()
+            .filter(|track| rig.joints[track.joint].name == *joint)
+            .flat_map(|track| &track.keys);
         let time = keys.filter(|key| key.origin.span == first.span).map(|key| key.time_ms).next().unwrap_or(0);
         let message = format!("keys of {joints} land among generated ones, as at {time} ms of `{}`", animation.name);
         let remedy = "remove them; or to add to the generated motion, key them in another animation and lay this one over it with `add-clip`";

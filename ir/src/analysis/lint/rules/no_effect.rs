@@ -6,13 +6,14 @@ use crate::analysis::lint::Lint;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::trace::Effect;
 use crate::base::{Diagnostic, FileId};
+use crate::rig::PartId;
 use crate::sculpt::{Action, Operation};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     // A statement that runs many times is idle only if it is idle every time.
     let mut statements = BTreeMap::new();
     let traces = linter.traces()?;
-    for (part, trace) in traces.iter().enumerate() {
+    for (part, trace) in PartId::enumerate(traces.iter()) {
         for (operation, effect) in linter.model.program().operations(part).iter().zip(&trace.effects) {
             let is_idle = !(effect.changes_cells && effect.lasts) && effect.spill.is_none();
             statements.entry(operation.origin.span).or_insert((true, part, operation, effect)).0 &= is_idle;
@@ -26,7 +27,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     Some(())
 }
 
-fn idle(linter: &Linter, part: usize, operation: &Operation, effect: &Effect) -> Diagnostic {
+fn idle(linter: &Linter, part: PartId, operation: &Operation, effect: &Effect) -> Diagnostic {
     let name = linter.part_name(part);
     let (message, remedy) = match operation.action {
         _ if effect.changes_cells => {

@@ -21,17 +21,17 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for (track, joint) in rig.animations.iter().flat_map(|animation| rig.driven(animation)) {
         let turns = joint.kind == JointKind::Rotation
             && spread(track.keys.iter().map(|key| joint.clamp(key.value))) > TAU - 0.1;
-        track.joint.index.into_iter().for_each(|index| spinning[index] |= turns && joint.tilt.is_none());
+        spinning[track.joint] |= turns && joint.tilt.is_none();
     }
     for joint in rig.joints.iter().zip(spinning).filter_map(|(joint, spins)| spins.then_some(joint)) {
-        let Some(part) = joint.part.index else { continue };
+        let Some(part) = joint.part else { continue };
         let across = [1, 2].map(|step| (joint.axis.index() + step) % 3);
         let Some(centre) = missed_centre(&linter.model.grids()[part], joint, across) else { continue };
         let mut better = joint.pivot;
         (better[across[0]], better[across[1]]) = (centre.x, centre.y);
         let message = format!(
             "`{}` will wobble: `{}` spins it about {}, which is {} voxels from its centre, {}",
-            joint.part.name,
+            rig.parts[part].name,
             joint.name,
             point_text(joint.pivot),
             short(better.distance(joint.pivot)),

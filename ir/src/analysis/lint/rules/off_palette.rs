@@ -6,16 +6,17 @@ use crate::analysis::lint::Lint;
 use crate::analysis::lint::linter::{Linter, MOST_FINDINGS, warning};
 use crate::analysis::trace::Trace;
 use crate::base::limits::counted;
+use crate::rig::PartId;
 use crate::voxel::{Color, Grid};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    for (part, trace) in linter.traces()?.iter().enumerate() {
+    for (part, trace) in PartId::enumerate(linter.traces()?.iter()) {
         check_part(linter, part, trace);
     }
     Some(())
 }
 
-fn check_part(linter: &mut Linter, part: usize, trace: &Trace) {
+fn check_part(linter: &mut Linter, part: PartId, trace: &Trace) {
     let Some(allowed) = &linter.model.program().declared_colors else { return };
     let mut strays = BTreeMap::new();
     for (material, operation, count) in trace.colorings() {

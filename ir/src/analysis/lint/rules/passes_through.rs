@@ -18,6 +18,7 @@ use crate::analysis::lint::linter::{Linter, WORK};
 use crate::analysis::lint::stage::{Fault, Stage, between};
 use crate::geometry::{Bounds, point};
 use crate::program::Model;
+use crate::rig::PartId;
 
 const MOST_PAIRS: usize = 100_000;
 /// The most faults in one clip that are measured in full.
@@ -27,10 +28,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage().filter(|_| linter.model.grids().len() > 1) else { return Some(()) };
     let solids = linter.solids()?;
     stage.judge(linter, |film| {
-        let sweeps = stage
-            .bounds
-            .iter()
-            .enumerate()
+        let sweeps = PartId::enumerate(&stage.bounds)
             .map(|(part, bounds)| film.sweep(part, &bounds.filter(|_| !film.flips(part))?));
         let (mut faults, mut allowance) = (Vec::new(), WORK / 4 / stage.films.len() as u64);
         for pair in near_pairs(&sweeps.collect::<Vec<_>>(), -0.5, MOST_PAIRS)? {
@@ -47,13 +45,13 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 struct Pair<'a, 'b> {
     stage: &'b Stage<'a>,
     solids: &'b Solids<'a>,
-    parts: [usize; 2],
+    parts: [PartId; 2],
     at_rest: DAffine3,
     rooms: Vec<FoldingRoom>,
 }
 
 impl<'a, 'b> Pair<'a, 'b> {
-    fn new(stage: &'b Stage<'a>, solids: &'b Solids<'a>, parts: [usize; 2]) -> Self {
+    fn new(stage: &'b Stage<'a>, solids: &'b Solids<'a>, parts: [PartId; 2]) -> Self {
         let joints = stage.tree.paths_between(parts[0], Some(parts[1])).concat();
         let rooms = joints.into_iter().filter_map(|joint| FoldingRoom::around(stage, joint));
         let rooms = rooms.filter(|room| parts.iter().all(|&part| room.concerns(stage, part))).collect();
@@ -197,8 +195,8 @@ impl<'a, 'b> Pair<'a, 'b> {
     /// The parts that form one body with the other part in this pose, each with the matrix into its space.
     fn neighbours(&self, pose: &[DAffine3]) -> Vec<(&'b Solid, DAffine3)> {
         let (stage, [own, other]) = (self.stage, self.parts);
-        let parent = |part: usize| stage.model.rig().parts[part].parent_index();
-        let is_as_at_rest = |part: usize, beside: usize| {
+        let parent = |part: PartId| stage.model.rig().parts[part].parent;
+        let is_as_at_rest = |part: PartId, beside: PartId| {
             let [then, now] = [&stage.tree.rest, pose].map(|pose| between(pose, [part, beside]));
             stage.bounds[part].is_some_and(|bounds| furthest_move(&bounds, &then, &now) <= stage.unit)
         };
@@ -227,7 +225,8 @@ impl<'a, 'b> Pair<'a, 'b> {
         let Some(region) = points.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else {
             return true;
         };
-        for (part, bounds) in self.stage.bounds.iter().enumerate().filter(|(part, _)| !self.parts.contains(part)) {
+        for (part, bounds) in PartId::enumerate(self.stage.bounds.iter()).filter(|(part, _)| !self.parts.contains(part))
+        {
             if bounds.is_some_and(|bounds| Reach::of(&bounds, &pose[part]).meets(&region, 0.0)) {
                 let to_part = pose[part].inverse();
                 points.retain(|&at| !self.solids[part].holds(to_part.transform_point3(at)));
@@ -255,7 +254,7 @@ impl<'a, 'b> Pair<'a, 'b> {
         let culprit = film.culprit(&self.stage.tree, (self.parts[0], Some(self.parts[1])), time_ms, badness);
         let moves_own = culprit
             .as_ref()
-            .and_then(|culprit| culprit.joint.part.index)
+            .and_then(|culprit| culprit.joint.part)
             .is_none_or(|part| self.stage.tree.carries(part, self.parts[0]));
         let [mover, victim] =
             if moves_own { self.parts } else { [self.parts[1], self.parts[0]] }.map(|part| self.stage.name(part));

@@ -8,11 +8,11 @@ use crate::analysis::lint::wording::short;
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let rig = linter.model.rig();
     for animation in &rig.animations {
-        for (track, joint, distance) in drifts(rig, animation) {
+        for (track, _, distance) in drifts(rig, animation) {
             let message = format!(
                 "`{}` carries `{}` {} voxels along the ground, and snaps it back at each loop",
                 animation.name,
-                joint.part.name,
+                rig.part_name(track.joint),
                 short(distance)
             );
             let warning = warning(Lint::RootDrift, message, "animate in place, and let the game move the model");

@@ -10,7 +10,7 @@ use crate::animate::{BoneClip, Samples, Skeleton, rotation_in};
 use crate::base::{Choice, Diagnostic, Origin, check_name, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Axis, turn};
 use crate::interchange::voxels::draft::{Clip, Draft};
-use crate::rig::{Drive, Joint, JointDraft, JointKind, Keyframe, Link};
+use crate::rig::{Drive, Joint, JointDraft, JointKind, Keyframe, PartId};
 
 const STEP_MS: usize = 12;
 /// The most moments of all clips, times the bones.
@@ -27,7 +27,7 @@ const ORDERS: [([Axis; 3], EulerRot); 3] = [
 /// A part, and the bone that it follows.
 struct Limb {
     bone: usize,
-    parent: Option<usize>,
+    parent: Option<PartId>,
     pivot: DVec3,
     /// Undoes the bone's rest, from cells.
     unposed: DAffine3,
@@ -115,7 +115,7 @@ fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine
         let axes = nearest_upright(rotation_in(&rest[bone].matrix3).unwrap_or(DMat3::IDENTITY));
         limbs.push(Limb { bone, parent: part.parent, pivot, unposed, axes, lever: 4.0, order });
         for corner in bounds.iter().flat_map(|bounds| bounds.corners()) {
-            let mut above = Some(limbs.len() - 1);
+            let mut above = Some(PartId::new(limbs.len() - 1));
             while let Some(limb) = above.map(|index| &mut limbs[index]) {
                 (limb.lever, above) = (limb.lever.max(corner.distance(limb.pivot)), limb.parent);
             }
@@ -243,7 +243,7 @@ impl Limb {
 
     /// Keys with few digits, so that a person can read them.
     fn fit(&self, nth: usize, samples: &Samples) -> Vec<Keyframe> {
-        let joint = self.joint(nth, "", false).into_joint(Link::unresolved(""), self.pivot);
+        let joint = self.joint(nth, "", false).into_joint(None, self.pivot);
         let tolerance = if joint.kind == JointKind::Translation { TOLERANCE } else { TOLERANCE / self.lever };
         let mut keys = samples.fit(&joint, tolerance, &joint.origin);
         let steps = libm::pow(10.0, libm::log10(2.0 / tolerance).ceil());

@@ -11,6 +11,7 @@ use crate::animate::Skeleton;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, cell_at, point};
 use crate::interchange::voxels::draft::{Draft, in_place};
+use crate::rig::PartId;
 use crate::voxel::{Grid, GridWriter, MEMBER, Meter, Reach};
 
 /// For each bone, the one whose part takes its voxels: the nearest at or above it that can move, or else its root.
@@ -44,7 +45,7 @@ pub(super) fn add(
     let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
     let (mut bodies, rest) = (bodies(&skins, &shell.inside, meter)?, skeleton.rest_pose());
     for &bone in &bones {
-        let parent = skeleton.lineage(bone).skip(1).find_map(|above| bones.binary_search(&above).ok());
+        let parent = skeleton.lineage(bone).skip(1).find_map(|above| bones.binary_search(&above).ok()).map(PartId::new);
         let part = draft.add_part(&skeleton.bones[bone].name, parent)?;
         let pivot = (to_cells.transform_point3(rest[bone].translation) * 100.0).round() / 100.0 + 0.0;
         draft.parts[part].pivot = Some(pivot);

@@ -15,7 +15,7 @@ use crate::interchange::voxels::bytes::fault;
 use crate::interchange::voxels::draft::{Clip, Draft, in_place};
 use crate::interchange::voxels::{Cropping, ReadOptions};
 use crate::program::Builder;
-use crate::rig::{Drive, Flip, Interp, JointDraft, JointKind, Keyframe};
+use crate::rig::{Drive, Flip, Interp, JointDraft, JointKind, Keyframe, PartId};
 use crate::voxel::{GridWriter, Material, MaterialId};
 
 const DEEPEST: usize = 64;
@@ -31,14 +31,14 @@ struct Walker<'a> {
     transforms: Vec<(Keys, Option<usize>)>,
     instances: Vec<Instance>,
     /// Each part whose transform has keys, with that transform's index.
-    movers: Vec<(usize, usize)>,
+    movers: Vec<(PartId, usize)>,
     visits: usize,
     /// The number of the last frame that has a key.
     last_frame: u32,
 }
 
 struct Instance {
-    part: usize,
+    part: PartId,
     transform: Option<usize>,
     /// Indices of shapes, in order of the frame that each shows from.
     shapes: Vec<(u32, usize)>,
@@ -70,7 +70,7 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnos
         let part = walker.draft.add_part(Builder::ROOT, None)?;
         walker.instances.push(Instance { part, transform: None, shapes: (0..).zip(0..file.shapes.len()).collect() });
     } else {
-        walker.visit(0, 20, [None; 2], 0)?;
+        walker.visit(0, 20, (None, None), 0)?;
     }
     let root = match file.nodes.get(&0) {
         Some((_, Node::Transform { attributes, .. })) => attributes,
@@ -92,7 +92,13 @@ fn last_frame(file: &File) -> u32 {
 
 impl Walker<'_> {
     /// `above` is the part and the transform that the node is under.
-    fn visit(&mut self, id: i32, named_at: usize, above: [Option<usize>; 2], depth: usize) -> Result<(), Diagnostic> {
+    fn visit(
+        &mut self,
+        id: i32,
+        named_at: usize,
+        above: (Option<PartId>, Option<usize>),
+        depth: usize,
+    ) -> Result<(), Diagnostic> {
         let (at, node) = self
             .file
             .nodes
@@ -106,7 +112,7 @@ impl Walker<'_> {
                 format!("a scene without cycles, at most {DEEPEST} deep and of at most {MOST_VISITS} nodes"),
             ));
         }
-        let [mut part, transform] = above;
+        let (mut part, transform) = above;
         match node {
             Node::Group(children) => children.iter().try_for_each(|&child| self.visit(child, *at, above, depth + 1)),
             Node::Shapes { shapes, loops } => {
@@ -159,7 +165,7 @@ impl Walker<'_> {
                     self.movers.extend(is_keyed.then_some((own, index)));
                     part = Some(own);
                 }
-                self.visit(*child, *at, [part, Some(index)], depth + 1)
+                self.visit(*child, *at, (part, Some(index)), depth + 1)
             }
         }
     }
@@ -238,7 +244,7 @@ impl Walker<'_> {
         let mut clip = stated_clip(root)
             .unwrap_or_else(|| Clip::new("play", timing.at(last.unwrap_or(0).saturating_add(1)), true));
         let (mut ids, mut bytes, materials) = ([None::<MaterialId>; 256], 0, self.distinct_materials());
-        let mut shown = Vec::<(usize, Vec<_>, Option<usize>)>::new();
+        let mut shown = Vec::<(PartId, Vec<_>, Option<usize>)>::new();
         for (part, frame, placed) in pages {
             shown.retain(|earlier| earlier.0 == part);
             if let Some(&(.., earlier)) = shown.iter().find(|earlier| earlier.1 == placed) {

@@ -13,6 +13,7 @@ use crate::interchange::voxels::bytes::put;
 use crate::interchange::voxels::colors::{Indexed, Look};
 use crate::interchange::voxels::flat::{Resting, canvas, first_clip};
 use crate::program::Model;
+use crate::rig::PartId;
 use crate::voxel::{Finish, Grid, Material, Meter};
 
 /// A part's voxels from one frame on, and where their grid's cell (0, 0, 0) is in the model.
@@ -38,7 +39,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     losses.note("joints, so it has the rest pose", !is_keyed && rig.joints.iter().any(|joint| joint.min < joint.max));
     let flips = || clip.iter().flat_map(|clip| &clip.flips);
     let times = Vec::from_iter(flips().map(|flip| flip.time_ms).chain([0]).collect::<BTreeSet<_>>());
-    let pages_of = |part: usize| {
+    let pages_of = |part: PartId| {
         let own =
             flips().filter(move |flip| flip.part == part && flip.time_ms > 0).map(|flip| (flip.time_ms, flip.frame));
         let shown = [(0, clip.and_then(|clip| clip.frame_at(part, 0.0)))].into_iter().chain(own);
@@ -50,7 +51,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
             })
             .collect()
     };
-    let pages: Vec<Vec<Page>> = (0..rig.parts.len()).map(pages_of).collect::<Result<_, _>>()?;
+    let pages: Vec<Vec<Page>> = rig.part_ids().map(pages_of).collect::<Result<_, _>>()?;
     let colors = Indexed::new(pages.iter().flatten().map(|page| &page.1), model.palette(), look, losses).in_order_of(
         model.program(),
         look,
@@ -85,7 +86,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     let (mut children, mut roots) = (vec![Vec::new(); rig.parts.len()], Vec::new());
     for part in rig.parents_first().into_iter().rev() {
         let id = writer.add_part(part, std::mem::take(&mut children[part]), shift)?;
-        rig.parts[part].parent_index().map_or(&mut roots, |parent| &mut children[parent]).push(id);
+        rig.parts[part].parent.map_or(&mut roots, |parent| &mut children[parent]).push(id);
     }
     roots.reverse();
     (writer.nodes[0], writer.nodes[1]) = (transform(0, &root, 1, -1, [0; 3]), group(1, &roots));
@@ -94,7 +95,7 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
 
 impl Writer<'_> {
     /// Adds a part's nodes, and returns the id of its transform.
-    fn add_part(&mut self, index: usize, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
+    fn add_part(&mut self, index: PartId, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
         let (rig, pages) = (self.model.rig(), &self.pages[index]);
         members.reverse();
         let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::animate::tidy)
