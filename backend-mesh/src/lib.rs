@@ -13,7 +13,9 @@ mod glb;
 mod greedy;
 mod mesh;
 mod part_glb;
+mod quad;
 
-use mesh::QuadCount;
-pub use mesh::{Face, Mesh, Quad};
+pub use mesh::Mesh;
 pub use part_glb::{VertexColors, write_part_glb};
+use quad::QuadCount;
+pub use quad::{Face, Quad};

@@ -3,7 +3,8 @@
 use glam::{DMat4, DVec2, DVec3, Vec3Swizzles};
 use vxs_backend_mesh::{Face, Quad};
 
-use crate::camera::{Camera, NEAREST};
+use crate::camera::Camera;
+use crate::lens::NEAREST;
 use crate::scene::{Scene, Standing};
 
 /// How far each quad is grown, in samples, so that no crack opens at a T-junction.
@@ -115,4 +116,10 @@ fn project(quad: &Quad, (to_screen, is_mirrored): (&DMat4, bool), overlap: DVec3
         depth: (a.z + slope.dot(snap(a) - a.xy())) as f32,
         id: 0,
     })
+}
+
+/// The id of the nearest opaque facet at each sample, and of the nearest glass if there is any.
+pub(crate) struct Seen {
+    pub(crate) ids: Vec<u32>,
+    pub(crate) glass: Option<Vec<u32>>,
 }

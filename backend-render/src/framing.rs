@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 use vxs_ir::{Code, Diagnostic, limits};
 
-use crate::camera::Lens;
+use crate::lens::Lens;
 use crate::scene::{Scene, Standing};
 use crate::{Anchor, Overlay, Shot, Style, Subject};
 

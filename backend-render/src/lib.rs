@@ -11,8 +11,10 @@
 //! This crate is plumbing: only what the `vxs` crate shows of it stays the same between releases.
 
 mod camera;
+mod direction;
 mod facet;
 mod framing;
+mod lens;
 mod lighting;
 mod movie;
 mod picture;
@@ -23,7 +25,7 @@ mod shot;
 mod studio;
 mod study;
 
-pub use camera::{Direction, View};
+pub use direction::{Direction, View};
 pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};

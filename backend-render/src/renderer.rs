@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use vxs_ir::{Code, DMat3, Diagnostic};
 
 use crate::camera::Camera;
-use crate::facet::{Facet, Facets};
+use crate::facet::{Facet, Facets, Seen};
 use crate::framing::{Framing, MARGIN, even_margins};
-use crate::lighting::{self, Light, Seen};
+use crate::lighting::{self, Light};
 use crate::raster::cpu;
 use crate::raster::gpu::Gpu;
 use crate::scene::{Scene, Standing};

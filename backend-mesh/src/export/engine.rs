@@ -2,7 +2,20 @@
 
 use std::f64::consts::PI;
 
-use super::Forward;
+vxs_ir::choice! {
+    /// The way that the model faces in the file.
+    #[non_exhaustive]
+    pub enum Forward {
+        /// As in the script, and as glTF defines it.
+        PlusZ = "+z",
+        /// A quarter turn.
+        PlusX = "+x",
+        /// A half turn.
+        MinusZ = "-z",
+        /// Three quarters of a turn.
+        MinusX = "-x",
+    }
+}
 
 vxs_ir::choice! {
     /// A program that an export is made for.

@@ -4,14 +4,14 @@ use glam::DAffine3;
 use serde_json::{Value, json};
 use vxs_ir::{Axis, Choice, Drive, JointKind, PartId};
 
-use super::Job;
 use super::nodes::Tree;
+use super::{Job, Layout};
 
 /// Each part's index, with the entry of one of its `caller` joints. A part's entries are in the order of its joints.
 ///
 /// Every axis and pivot is as it lies at rest, in the space of the node's parent. The node's matrix is then the product
 /// of each joint's move from rest, and `restPose`.
-pub(super) fn entries(job: &Job, tree: &Tree) -> Vec<(PartId, Value)> {
+fn entries(job: &Job, tree: &Tree) -> Vec<(PartId, Value)> {
     let (rig, world, mut entries) = (job.model.rig(), tree.world_matrices(), Vec::new());
     let tidy = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|number| (number * 1e9).round() / 1e9 + 0.0));
     for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
@@ -40,4 +40,29 @@ pub(super) fn entries(job: &Job, tree: &Tree) -> Vec<(PartId, Value)> {
         }
     }
     entries
+}
+
+/// Lists the joints that a game drives, in their parts' nodes and for the interface file.
+pub(super) fn list_driven(job: &Job, tree: &mut Tree) {
+    let world = tree.world_matrices();
+    let mut entries = if job.layout() == Layout::Parts { entries(job, tree) } else { Vec::new() };
+    for (joint, control) in job.model.rig().joints.iter().zip(&tree.controls) {
+        let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part, control) else { continue };
+        let node = tree.node(part);
+        let entry = json!({
+            "node": tree.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": if control.is_uniform { "xyz" } else { control.axis.word() },
+            "min": joint.min, "max": joint.max, "rest": joint.rest,
+            "jointNode": tree.nodes[control.node].name,
+            "pivot": world[control.node].translation.to_array().map(|part| (part * 1e9).round() / 1e9 + 0.0),
+            "sign": control.sign as i8, "scale": control.scale,
+        });
+        entries.push((part, entry));
+    }
+    for (part, entry) in entries {
+        let node = tree.node(part);
+        if let Value::Array(listed) = tree.nodes[node].extras.entry("joints").or_insert(json!([])) {
+            listed.push(entry.clone());
+        }
+        tree.driven.push(entry);
+    }
 }

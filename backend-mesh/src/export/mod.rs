@@ -29,10 +29,10 @@ mod watertight;
 use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette, PartId};
 
 pub use self::content::Content;
-pub use self::engine::Engine;
 use self::engine::{Bodies, Habits};
+pub use self::engine::{Engine, Forward};
 use self::humanoid::Humanoid;
-pub use self::options::{Anchor, Coloring, Format, Forward, Layout, MOST_LODS, Meshing, Options};
+pub use self::options::{Anchor, Coloring, Format, Layout, MOST_LODS, Meshing, Options};
 use self::placement::Placement;
 use self::preset::Preset;
 use self::shells::Shell;

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 use vxs_ir::interchange::game_json;
-use vxs_ir::{Axis, Choice, Drive, Joint, JointId, JointKind, PartId, Role, Transform};
+use vxs_ir::{Axis, Joint, JointId, JointKind, PartId, Role, Transform};
 
 use super::humanoid::Humanoid;
 use super::names::Names;
@@ -48,10 +48,10 @@ pub(super) struct Node {
 pub(super) struct Control {
     pub(super) node: usize,
     pub(super) kind: JointKind,
-    axis: Axis,
-    is_uniform: bool,
-    sign: f64,
-    scale: f64,
+    pub(super) axis: Axis,
+    pub(super) is_uniform: bool,
+    pub(super) sign: f64,
+    pub(super) scale: f64,
 }
 
 /// The parent for the next node, and the transform from the part's coordinates to that parent's.
@@ -110,7 +110,6 @@ impl Tree {
             tree.nodes[node].extras.extend(socket.kind.iter().map(|kind| ("kind".into(), kind.as_str().into())));
         }
         tree.add_game_data(job);
-        tree.list_driven(job);
         let carriers = tree.parts.iter().chain(tree.chunks.iter().flatten()).map(|&(node, _)| node);
         // With a node for each joint, every node is a bone, so that importers make one skeleton with the sockets in it.
         tree.bones = if job.layout() == Layout::Parts { carriers.collect() } else { (0..tree.nodes.len()).collect() };
@@ -220,29 +219,6 @@ impl Tree {
                     .insert("chunk".into(), json!({ "index": number, "voxelCount": chunk.grid.count() }));
                 self.chunks[index].push((node, DAffine3::from_translation(chunk.center)));
             }
-        }
-    }
-
-    fn list_driven(&mut self, job: &Job) {
-        let world = self.world_matrices();
-        let mut entries = if job.layout() == Layout::Parts { super::interface::entries(job, self) } else { Vec::new() };
-        for (joint, control) in job.model.rig().joints.iter().zip(&self.controls) {
-            let (Drive::Caller, Some(part), Some(control)) = (joint.drive, joint.part, control) else { continue };
-            let node = self.parts[part].0;
-            let entry = json!({
-                "node": self.nodes[node].name, "name": joint.name, "kind": joint.kind.word(), "axis": if control.is_uniform { "xyz" } else { control.axis.word() },
-                "min": joint.min, "max": joint.max, "rest": joint.rest,
-                "jointNode": self.nodes[control.node].name,
-                "pivot": world[control.node].translation.to_array().map(|part| (part * 1e9).round() / 1e9 + 0.0),
-                "sign": control.sign as i8, "scale": control.scale,
-            });
-            entries.push((part, entry));
-        }
-        for (part, entry) in entries {
-            if let Value::Array(listed) = self.nodes[self.parts[part].0].extras.entry("joints").or_insert(json!([])) {
-                listed.push(entry.clone());
-            }
-            self.driven.push(entry);
         }
     }
 }

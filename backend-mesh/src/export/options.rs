@@ -1,9 +1,8 @@
 //! The formats and options of an export, and which of them go together.
 
-use vxs_ir::{Code, DVec3, Diagnostic, Model, PartId, Up};
+use vxs_ir::{Code, DVec3, Diagnostic, PartId, Up};
 
-use super::engine::Engine;
-use super::preset::Preset;
+use super::engine::{Engine, Forward};
 
 /// The most coarser versions (levels of detail) that one export may have.
 pub const MOST_LODS: u8 = 6;
@@ -65,21 +64,6 @@ vxs_ir::choice! {
         Center = "center",
         /// The middle of its underside.
         BottomCenter = "bottom-center",
-    }
-}
-
-vxs_ir::choice! {
-    /// The way that the model faces in the file.
-    #[non_exhaustive]
-    pub enum Forward {
-        /// As in the script, and as glTF defines it.
-        PlusZ = "+z",
-        /// A quarter turn.
-        PlusX = "+x",
-        /// A half turn.
-        MinusZ = "-z",
-        /// Three quarters of a turn.
-        MinusX = "-x",
     }
 }
 
@@ -187,16 +171,6 @@ impl Options {
             _ => return Ok(()),
         };
         Err(Code::Usage.error(message).with_hint(hint))
-    }
-
-    /// Fixes the scale, facing and origin that a model gets, so that its baked frames can have the same.
-    #[doc(hidden)]
-    pub fn place_like(&mut self, model: &Model, format: Format) -> Result<(), Diagnostic> {
-        self.origin_part = None;
-        let Self { scale, forward, origin_point, .. } = Preset::new(model, format, self)?.options;
-        let own = self.origin.is_none_or(|anchor| anchor == Anchor::Script) && self.engine != Some(Engine::Print);
-        (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point.or(own.then(|| model.origin())));
-        Ok(())
     }
 
     pub(super) fn coloring(&self, format: Format) -> Coloring {

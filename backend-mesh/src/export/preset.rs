@@ -80,3 +80,15 @@ impl Preset {
         choices.into_iter().flatten().collect()
     }
 }
+
+impl Options {
+    /// Fixes the scale, facing and origin that a model gets, so that its baked frames can have the same.
+    #[doc(hidden)]
+    pub fn place_like(&mut self, model: &Model, format: Format) -> Result<(), Diagnostic> {
+        self.origin_part = None;
+        let Self { scale, forward, origin_point, .. } = Preset::new(model, format, self)?.options;
+        let own = self.origin.is_none_or(|anchor| anchor == Anchor::Script) && self.engine != Some(Engine::Print);
+        (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point.or(own.then(|| model.origin())));
+        Ok(())
+    }
+}

@@ -5,14 +5,9 @@ use vxs_ir::Model;
 
 use super::relief::Relief;
 use super::{Lighting, Shader, pixel_art};
+use crate::facet::Seen;
 use crate::picture::pixel;
 use crate::{Picture, Shot, Style};
-
-/// The id of the nearest opaque facet at each sample, and of the nearest glass if there is any.
-pub(crate) struct Seen {
-    pub(crate) ids: Vec<u32>,
-    pub(crate) glass: Option<Vec<u32>>,
-}
 
 /// Shades the facets, and averages the four samples of each pixel. Of glass, only the nearest surface shows.
 pub(crate) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Shot) -> Picture {

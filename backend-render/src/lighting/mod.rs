@@ -14,7 +14,7 @@ use glam::{Affine3A, DMat4, DVec3, Mat4, Vec2, Vec3};
 use vxs_backend_mesh::Face;
 use vxs_ir::{Color, Finish, Material};
 
-pub(crate) use self::develop::{Seen, develop};
+pub(crate) use self::develop::develop;
 use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
 pub(crate) use self::relief::reach;

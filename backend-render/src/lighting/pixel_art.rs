@@ -4,8 +4,9 @@ use glam::{DVec3, Vec3};
 use vxs_ir::Model;
 
 use super::night::MOONLIGHT;
-use super::{Lighting, Seen, Shader};
+use super::{Lighting, Shader};
 use crate::camera::Camera;
+use crate::facet::Seen;
 use crate::picture::{in_light, pixel};
 use crate::{Picture, Shot};
 

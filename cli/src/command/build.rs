@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::command::flags::{Drawing, Source};
 use clap::Args;
 use vxs_backend_render::{Backend, Style};
 use vxs_ir::interchange::rig_json::RigFile;
 
 use super::render::{Request, Summary};
 use super::{COMPILER, Call, Spec, many};
-use crate::pipeline::artifacts::{self, Layout};
+use crate::command::flags::{Drawing, Source};
+use crate::pipeline::artifacts;
+use crate::pipeline::layout::Layout;
 use crate::pipeline::loader::Setting;
 use crate::pipeline::outputs::{Outputs, Replaces};
 use crate::pipeline::renderer::LazyRenderer;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::command::flags::Source;
 use clap::Args;
 use serde::Serialize;
 use vxs_backend_mesh::{Mesh, VertexColors};
@@ -10,7 +9,8 @@ use vxs_ir::status::{Judge, Status};
 use vxs_ir::{Choice, Code, Diagnostic, Model, PartId, Playback};
 
 use super::{Call, EVERY_TOOL, Spec};
-use crate::pipeline::artifacts::Layout;
+use crate::command::flags::Source;
+use crate::pipeline::layout::Layout;
 use crate::system::files::{io_error, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, counted};

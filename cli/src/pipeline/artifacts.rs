@@ -1,6 +1,6 @@
 //! Meshes and pictures: where they go, and making them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
@@ -8,28 +8,16 @@ use vxs_backend_render::{Picture, Posing, Renderer, Shot, Subject};
 use vxs_ir::lint::{self, Finding};
 use vxs_ir::{Diagnostic, Model, PartId};
 
+use super::layout::Layout;
 use super::outputs::{Outputs, Replaces, check_ending};
 use super::protected::Protected;
 use super::renderer::LazyRenderer;
 use super::{authorship, classic_files, sprite_index};
-use crate::system::files::{self, ending};
-use crate::system::process;
+use crate::system::files::ending;
+use crate::system::{files, process};
 
 /// Four vertices of nine numbers, and six indices.
 const BYTES_FOR_A_QUAD: usize = 4 * (4 * 9 + 6);
-
-/// Where a model's artifacts go. `{part}` and `{view}` stand for names.
-#[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    /// The folder that the other paths are relative to.
-    pub(crate) base: PathBuf,
-    pub(crate) actions: String,
-    pub(crate) preview: String,
-    pub(crate) mesh: String,
-    pub(crate) scene: String,
-    pub(crate) rig: String,
-    pub(crate) vertex_colors: VertexColors,
-}
 
 /// One file to make.
 pub(crate) struct Job<'a> {
@@ -59,50 +47,6 @@ pub(crate) struct Made {
 }
 
 impl Layout {
-    /// A layout with the classic tool's default file names.
-    pub(crate) fn new(is_rig: bool, base: PathBuf) -> Self {
-        let [actions, preview, mesh] = match is_rig {
-            true => ["parts/{part}.actions.json", "parts/{part}.png", "meshes/{part}.glb"],
-            false => ["actions.json", "model.png", "mesh.glb"],
-        }
-        .map(String::from);
-        Self {
-            base,
-            actions,
-            preview,
-            mesh,
-            scene: "scene/{view}.png".into(),
-            rig: "rig.json".into(),
-            vertex_colors: VertexColors::Linear,
-        }
-    }
-
-    /// The folder that `vxs` builds a script into by default.
-    pub(crate) fn default_folder(script: &Path) -> PathBuf {
-        let stem = script.file_stem().filter(|stem| !matches!(stem.to_str(), Some("." | "..")));
-        Path::new("out").join(stem.unwrap_or("model".as_ref()))
-    }
-
-    pub(crate) fn actions(&self, part: &str) -> PathBuf {
-        self.base.join(self.actions.replace("{part}", part))
-    }
-
-    pub(crate) fn preview(&self, part: &str) -> PathBuf {
-        self.base.join(self.preview.replace("{part}", part))
-    }
-
-    pub(crate) fn mesh(&self, part: &str) -> PathBuf {
-        self.base.join(self.mesh.replace("{part}", part))
-    }
-
-    pub(crate) fn scene(&self, view: &str) -> PathBuf {
-        self.base.join(self.scene.replace("{view}", view))
-    }
-
-    pub(crate) fn rig(&self) -> PathBuf {
-        self.base.join(&self.rig)
-    }
-
     /// Has the mesh and the preview of a part that has gone removed.
     pub(crate) fn retire_part(&self, part: &str, outputs: &mut Outputs) {
         outputs.retire(self.mesh(part));

@@ -132,7 +132,7 @@ fn is_our_json(path: &Path, text: &str) -> Option<bool> {
 
 /// Anyone's `rig.json` looks like ours, but `vxs build` always puts the parts' meshes and pictures beside it.
 fn has_our_artifacts(path: &Path, rig: &RigFile) -> bool {
-    let layouts = [true, false].map(|is_rig| super::artifacts::Layout::new(is_rig, files::folder_of(path).into()));
+    let layouts = [true, false].map(|is_rig| super::layout::Layout::new(is_rig, files::folder_of(path).into()));
     let is_built = |part: &str| {
         let layout = &layouts[usize::from(part == vxs_ir::Builder::ROOT && !layouts[0].mesh(part).exists())];
         vxs_ir::check_name(part).is_ok() && (is_ours(&layout.mesh(part)) || is_ours(&layout.preview(part)))

@@ -7,7 +7,7 @@ use vxs_ir::interchange::{JsonError, action_log};
 use vxs_ir::{Builder, Code};
 use vxs_lang::ClassicModel;
 
-use super::artifacts::Layout;
+use super::layout::Layout;
 use crate::system::files::{Text, shown};
 use crate::system::report::{Done, Failure, Report};
 

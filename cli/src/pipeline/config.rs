@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use vxs_backend_render::Backend;
 use vxs_ir::{Background, Cell, Choice, Code, limits};
 
-use super::artifacts::Layout;
 use super::classic_files::read_json;
+use super::layout::Layout;
 use crate::system::files::{Text, place_of, shown};
 use crate::system::report::{Done, Failure};
 use crate::system::watch::Inputs;

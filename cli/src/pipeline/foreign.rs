@@ -1,4 +1,4 @@
-//! Loading files that are not scripts: other programs' voxels, pictures and meshes, and the classic tool's JSON.
+//! Loading a file of any kind: a script, other programs' voxels, pictures and meshes, and the classic tool's JSON.
 
 use std::path::{Path, PathBuf};
 
@@ -6,15 +6,38 @@ use vxs_ir::Code;
 use vxs_ir::interchange::action_log;
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::interchange::voxels::{self, MOST_BYTES};
+use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{ClassicModel, Loader, Sources};
 
-use super::artifacts::Layout;
 use super::classic_files::{add_logs, read_json};
 use super::config::{self, Config};
+use super::layout::Layout;
 use super::loader::{Compiled, Setting};
-use crate::system::files::{self, shown};
+use crate::system::files::{self, Text, shown};
 use crate::system::process;
 use crate::system::report::{Done, Report};
+
+impl Setting {
+    /// Compiles the file, whose content says whether it is a script or something to import.
+    pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
+        let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
+        // Any other binary file also goes to the voxel readers, which report it as an unknown format.
+        let is_binary =
+            || !name.ends_with(".vxs") && encoding_rs::Encoding::for_bom(&bytes).is_none() && bytes.contains(&0);
+        if voxels::recognises(&name, &bytes) || is_binary() {
+            return voxels(self, &[(&name, &bytes)], report);
+        }
+        let text = Text::decode(bytes, &name)?.text;
+        match classic(self, &text, report)? {
+            Some((format, script)) => Ok(Compiled { format: Some(format.into()), ..self.compile(script, report)? }),
+            None if text.len() > SCRIPT_BYTES => Err(files::too_large(&name, SCRIPT_BYTES).into()),
+            None => {
+                let lowered = self.lower(text);
+                self.check_is_script(&lowered).and_then(|()| self.finish(lowered, report))
+            }
+        }
+    }
+}
 
 /// Reads a model from a voxel file or from some pictures. `files` holds the name and bytes of each.
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
@@ -52,7 +75,7 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
 }
 
 /// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
-pub(crate) fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
+fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
     let (name, folder) = (shown(&setting.script), setting.script.parent().unwrap_or(Path::new("")));
     if voxels::other_format(&name).is_some() {
         return Ok(None);

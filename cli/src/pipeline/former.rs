@@ -6,8 +6,8 @@ use vxs_backend_mesh::export::{Format, MOST_LODS};
 use vxs_backend_render::View;
 use vxs_ir::{Choice, Model};
 
-use super::artifacts::Layout;
 use super::authorship;
+use super::layout::Layout;
 use super::outputs::Outputs;
 
 /// For `vxs build`: the files of parts that have gone.

@@ -54,26 +54,6 @@ impl Setting {
         Self { script, root, options, reading: ReadOptions::default(), inputs, contents: Arc::default() }
     }
 
-    /// Compiles the file, whose content says whether it is a script or something to import.
-    pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
-        let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
-        // Any other binary file also goes to the voxel readers, which report it as an unknown format.
-        let is_binary =
-            || !name.ends_with(".vxs") && encoding_rs::Encoding::for_bom(&bytes).is_none() && bytes.contains(&0);
-        if voxels::recognises(&name, &bytes) || is_binary() {
-            return super::foreign::voxels(self, &[(&name, &bytes)], report);
-        }
-        let text = Text::decode(bytes, &name)?.text;
-        match super::foreign::classic(self, &text, report)? {
-            Some((format, script)) => Ok(Compiled { format: Some(format.into()), ..self.compile(script, report)? }),
-            None if text.len() > SCRIPT_BYTES => Err(files::too_large(&name, SCRIPT_BYTES).into()),
-            None => {
-                let lowered = self.lower(text);
-                self.check_is_script(&lowered).and_then(|()| self.finish(lowered, report))
-            }
-        }
-    }
-
     /// The files that the script's artifacts must not overwrite.
     pub(crate) fn protected(&self) -> Protected {
         Protected::new(self.inputs.list())
@@ -130,7 +110,7 @@ impl Setting {
         Ok(())
     }
 
-    fn finish(&self, mut lowered: Lowered, report: &mut Report) -> Done<Compiled> {
+    pub(super) fn finish(&self, mut lowered: Lowered, report: &mut Report) -> Done<Compiled> {
         report.add(&lowered.sources, &lowered.diagnostics);
         if lowered.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::reported());

@@ -7,6 +7,7 @@ pub(crate) mod config;
 pub(crate) mod depfile;
 pub(crate) mod foreign;
 pub(crate) mod former;
+pub(crate) mod layout;
 pub(crate) mod loader;
 pub(crate) mod outputs;
 pub(crate) mod protected;

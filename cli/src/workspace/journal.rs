@@ -7,33 +7,14 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
 use vxs_ir::{Code, Diagnostic};
 
 use super::Script;
 use super::hunk::{self, Hunk};
 use super::state::Kept;
+use super::step::Step;
 use crate::system::files::{self, io_error};
 use crate::system::report::Report;
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Step {
-    /// The hash of the script's text before the step.
-    before: String,
-    /// The hash after it. Older journals do not have it.
-    #[serde(default)]
-    after: String,
-    /// For a revision, the lines that it changed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    hunks: Vec<Hunk>,
-    /// The lines that it added, each ending in `\n`. For a revision, the call in words.
-    lines: String,
-    /// How many times the first line was already in the script. This tells the recorded line from a person's copy.
-    copies: usize,
-    /// Whether the step also added a missing line end to the previous line.
-    ended_line: bool,
-}
 
 pub(crate) struct Journal {
     steps: Vec<Step>,

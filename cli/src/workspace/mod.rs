@@ -8,6 +8,7 @@
 mod cache;
 mod classic;
 pub(crate) mod derived;
+mod found;
 mod history;
 mod hunk;
 pub(crate) mod journal;
@@ -21,6 +22,7 @@ pub(crate) mod revision;
 mod script;
 mod solved;
 mod state;
+mod step;
 mod upgrade;
 
 use std::fs::File;
@@ -31,7 +33,7 @@ use vxs_ir::{Code, Diagnostic, Program, Rig, Volume};
 use vxs_lang::Options;
 use vxs_lang::limits::SCRIPT_BYTES;
 
-use self::outside::Found;
+use self::found::Found;
 pub(crate) use self::script::Script;
 use crate::pipeline::config::{self, Config};
 use crate::pipeline::loader::Setting;

@@ -6,7 +6,7 @@ use vxs_lang::{Effect, Lowered};
 
 use super::cache::Cache;
 use super::derived::Update;
-use super::journal::Step;
+use super::step::Step;
 use super::{Script, Workspace, solved};
 use crate::system::report::{Done, Failure, Report};
 

@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::derived::Update;
 use super::hunk::{self, Hunk};
-use super::journal::Step;
 use super::proposal::move_spans;
+use super::step::Step;
 use super::{Script, Workspace};
 use crate::system::files::{self, Staged, Text, shown};
 use crate::system::process;

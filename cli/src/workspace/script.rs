@@ -7,9 +7,9 @@ use vxs_ir::Diagnostic;
 use vxs_lang::limits::SCRIPT_BYTES;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::outside::Found;
+use super::found::Found;
 use super::state::State;
-use super::upgrade::Upgrade;
+use super::step::Step;
 use crate::system::files::{self, Staged, Text, io_error, shown};
 
 /// A write that stays within one page of a file is done whole or not at all, even if the process is killed.
@@ -27,6 +27,12 @@ pub(crate) struct Script {
     pub(super) found: Found,
     pub(super) state: State,
     pub(super) hasher: OnceCell<Xxh3Default>,
+}
+
+/// An upgrade that is not on the disk yet.
+pub(super) struct Upgrade {
+    pub(super) old_bytes: Vec<u8>,
+    pub(super) step: Step,
 }
 
 /// An append that can still be taken back.

@@ -4,16 +4,11 @@ use vxs_ir::{Code, Diagnostic};
 use vxs_lang::VERSION;
 use vxs_lang::revise::spliced;
 
-use super::journal::{self, Step};
-use super::{Script, hunk};
+use super::script::Upgrade;
+use super::step::Step;
+use super::{Script, hunk, journal};
 use crate::system::files::{self, Staged, Text, shown};
 use crate::system::report::{Done, Report};
-
-/// An upgrade that is not on the disk yet.
-pub(super) struct Upgrade {
-    old_bytes: Vec<u8>,
-    step: Step,
-}
 
 impl Script {
     /// The script in the newest version of the language. Every line keeps its number.

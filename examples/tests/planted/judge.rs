@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
             of_sound_clips: HashMap::new(),
         };
         let (rig, count) = (sound.rig(), sound.grids().len());
-        let (rest, pairs) = (rig.rest_pose(), (0..count).flat_map(|a| (0..a).map(move |b| [a, b])));
+        let (rest, pairs) = (rig.rest_pose(), pairs(count));
         let is_joined = |&[a, b]: &[PartId; 2]| {
             let is_family = rig.parts[a].parent == Some(b) || rig.parts[b].parent == Some(a);
             if is_family {
@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
                 judge.shared(&rest, [a, b]).count() >= 4 && !related(rig, a, b)
             }
         };
-        judge.joined = pairs.filter(is_joined).collect();
+        judge.joined = pairs(rig.parts.len()).filter(is_joined).collect();
         judge
     }
 
@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
             .then(|| "it sinks".to_owned())
             .or_else(|| seen.overlaps.iter().find_map(is_deep))
             .or_else(|| parted.map(|&[a, b]| format!("{} leaves {}", name(a), name(b))))
-            .or_else(|| skid.map(|part| format!("{} skids", name(part))))
+            .or_else(|| skid.map(|part| format!("{} skids", name(PartId::new(part)))))
             .or_else(|| (seen.twitch > 4.0 * sound.twitch + 2.0).then(|| "it twitches".into()))
     }
 
@@ -106,7 +106,7 @@ impl<'a> Judge<'a> {
                 );
             }
             sight.lowest = boxes.iter().map(|[low, _]| low.y).fold(sight.lowest, f64::min);
-            for [a, b] in (0..count).flat_map(|a| (0..a).map(move |b| [a, b])) {
+            for [a, b] in pairs(count) {
                 if (boxes[a][0] - 1.0).cmple(boxes[b][1]).all() && (boxes[b][0] - 1.0).cmple(boxes[a][1]).all() {
                     let is_clear = |at: &DVec3| {
                         pivots.iter().all(|(part, pivot)| ![a, b].contains(part) || pivot.distance(*at) > 5.0)
@@ -128,7 +128,7 @@ impl<'a> Judge<'a> {
                 let [before, now, after] = [0, 1, 2].map(|at| frames[at].1[part].transform_point3(corner));
                 sight.twitch = sight.twitch.max(now.distance(before.midpoint(after)));
             }
-            sight.skids.push(self.skid(rig, clip, part, &film).unwrap_or(-1.0));
+            sight.skids.push(self.skid(rig, clip, PartId::new(part), &film).unwrap_or(-1.0));
         }
         sight
     }
@@ -187,4 +187,8 @@ fn related(rig: &Rig, a: PartId, b: PartId) -> bool {
         std::iter::successors(Some(part), |&part| rig.parts[part].parent).any(|part| part == above)
     };
     carries(a, b) || carries(b, a)
+}
+
+fn pairs(count: usize) -> impl Iterator<Item = [PartId; 2]> {
+    (0..count).flat_map(|a| (0..a).map(move |b| [a, b].map(PartId::new)))
 }

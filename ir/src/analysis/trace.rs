@@ -45,7 +45,7 @@ impl<'a> Trace<'a> {
     /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
     /// the same limits.
     pub fn of(program: &'a Program, part: PartId) -> Result<Self, Diagnostic> {
-        super::replay::Replay::new(program, program.operations(part)).trace()
+        Ok(Self::within(program, program.operations(part), &mut { crate::base::limits::WORK })?)
     }
 
     /// The operations that made the voxel in a cell: the one that placed it, then each that moved or recoloured it.

@@ -3,18 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Origin, Span};
-use super::limits;
-
-/// A limit on one kind of work.
-#[derive(Debug)]
-pub struct WorkLimit {
-    /// The most steps.
-    pub most: u64,
-    /// What is wrong when it is passed.
-    pub message: &'static str,
-    /// What to do then.
-    pub hint: &'static str,
-}
+use super::limits::{self, WorkLimit};
 
 /// The steps that have been spent, and on which statements.
 #[derive(Debug)]

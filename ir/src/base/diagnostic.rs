@@ -213,10 +213,11 @@ impl From<Span> for Origin {
 /// The candidate that `word` is probably a typo for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_COMPARED: usize = 512;
+    const LONGEST: usize = 128;
     let plain = |text: &str| text.to_lowercase().replace('_', "-");
     let word = plain(word);
     let length = word.chars().count();
-    if length > super::limits::NAME_BYTES {
+    if length > LONGEST {
         return None;
     }
     let allowed = if length < 3 { 0 } else { (length / 3).clamp(1, 3) };

@@ -1,7 +1,6 @@
 //! How much a model may hold and cost. Going past a limit is an error with the code `limit`.
 
 use super::Code;
-use super::budget::WorkLimit;
 use super::diagnostic::Diagnostic;
 
 /// The most cells along one axis of the volume.
@@ -90,4 +89,15 @@ pub fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// A limit on one kind of work.
+#[derive(Debug)]
+pub struct WorkLimit {
+    /// The most steps.
+    pub most: u64,
+    /// What is wrong when it is passed.
+    pub message: &'static str,
+    /// What to do then.
+    pub hint: &'static str,
 }

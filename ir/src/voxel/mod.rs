@@ -15,5 +15,6 @@ pub(crate) use self::grid::{
 pub use self::grid::{BRICK, Brick, DisjointSets, Grid, GridReader, Key, Layer};
 pub(crate) use self::nearness::Swatches;
 pub(crate) use self::paint::Masonry;
-pub use self::paint::{Paint, Recipe, Style};
+pub use self::paint::{Paint, Recipe};
+pub use self::tiling::Style;
 pub use self::volume::Volume;

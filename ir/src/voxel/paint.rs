@@ -9,35 +9,12 @@ use glam::{DVec2, DVec3};
 
 use super::color::{Color, Finish, Material, MaterialId, Palette};
 use super::grid::{Exhausted, Grid, Meter};
-use super::tiling::{Tiling, Wall};
+use super::tiling::{Style, Tiling, Wall};
 use super::volume::Volume;
 use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
 
 const BLACK: Color = Color([0; 3]);
 const WHITE: Color = Color([u8::MAX; 3]);
-
-crate::choice! {
-    /// A kind of pattern.
-    #[non_exhaustive]
-    pub enum Style {
-        /// One colour.
-        Plain = "plain",
-        /// Courses in a running bond, with the accent as mortar.
-        Brick = "brick",
-        /// Streaked planks, with the accent in the seams.
-        Wood = "wood",
-        /// Irregular blocks, with the accent as mortar.
-        Stone = "stone",
-        /// Clusters of tones from the colour to the accent.
-        Grain = "grain",
-        /// Bands of tones from the colour up to the accent.
-        Gradient = "gradient",
-        /// The colour and the accent in turn.
-        Stripes = "stripes",
-        /// Cubes of the colour and the accent.
-        Checker = "checker",
-    }
-}
 
 /// A material as it is declared.
 #[derive(Clone, Copy, Debug)]
@@ -289,5 +266,15 @@ impl Pattern {
         };
         let own = nearest(point);
         own.filter(|_| nearest(point + DVec2::X) == own && nearest(point + DVec2::Y) == own).map(Seed::fraction)
+    }
+}
+
+impl Grid {
+    /// The same cells in a paint.
+    pub(crate) fn painted(&self, paint: &Paint, meter: &Meter) -> Result<Grid, Exhausted> {
+        match paint.flat() {
+            Some(material) => meter.draw(|painted| painted.fill_set(self, Some(material))),
+            None => self.mapped(Paint::CELL_STEPS, meter, |cell| Some(paint.at(cell))),
+        }
     }
 }

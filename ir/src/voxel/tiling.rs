@@ -2,8 +2,30 @@
 
 use glam::DVec3;
 
-use super::paint::Style;
 use crate::geometry::{Axis, Bounds, Cell, Seed, point};
+
+crate::choice! {
+    /// A kind of pattern.
+    #[non_exhaustive]
+    pub enum Style {
+        /// One colour.
+        Plain = "plain",
+        /// Courses in a running bond, with the accent as mortar.
+        Brick = "brick",
+        /// Streaked planks, with the accent in the seams.
+        Wood = "wood",
+        /// Irregular blocks, with the accent as mortar.
+        Stone = "stone",
+        /// Clusters of tones from the colour to the accent.
+        Grain = "grain",
+        /// Bands of tones from the colour up to the accent.
+        Gradient = "gradient",
+        /// The colour and the accent in turn.
+        Stripes = "stripes",
+        /// Cubes of the colour and the accent.
+        Checker = "checker",
+    }
+}
 
 /// The index of the accent among the tones of masonry and wood.
 const ACCENT: usize = 3;

@@ -5,11 +5,8 @@
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use vxs_ir::FileId;
 
-use super::lower::Lowered;
 use super::statement::{self, Effect};
-use crate::source::limits;
 use crate::syntax::{Head, Statement};
 
 /// A shortened script. Any statement that needs no voxels means the same after it as after the whole script.
@@ -34,7 +31,7 @@ pub struct Resumption {
 pub(crate) struct Abridger {
     sculpted_parts: FxHashSet<Option<EcoString>>,
     /// The byte ranges to leave out, in order. Adjacent ranges are joined.
-    spare: Vec<std::ops::Range<usize>>,
+    pub(super) spare: Vec<std::ops::Range<usize>>,
     pub(crate) spent: [u64; 2],
 }
 
@@ -55,33 +52,5 @@ impl Abridger {
             }
             _ => self.spare.push(bytes),
         }
-    }
-}
-
-impl Lowered {
-    /// Abridges the script. If it began with an abridged script, `earlier` is that one's `spent`. Returns `None` if the
-    /// script has an error, needs voxels and has no snapshot, or may be past a limit.
-    pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
-        let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);
-        let work = self
-            .program
-            .snapshot()
-            .map(|snapshot| snapshot.work().saturating_sub(earlier[2]))
-            .or(self.program.planned_work())?;
-        let own = [statements, steps, work, self.sources.texts().map(|text| text.len() as u64).sum()];
-        let spent: [u64; 4] = std::array::from_fn(|i| earlier[i].saturating_add(own[i]));
-        let most = [limits::STATEMENTS, limits::STEPS, vxs_ir::limits::WORK, limits::SCRIPT_BYTES as u64];
-        if self.diagnostics.iter().any(vxs_ir::Diagnostic::is_error) || (0..4).any(|i| spent[i] > most[i]) {
-            return None;
-        }
-        let (mut text, mut done) = (String::new(), 0);
-        for spare in &self.abridger.spare {
-            text += whole[done..spare.start].trim_end_matches(['\n', '\r']);
-            // What follows must not become part of a comment.
-            text.push('\n');
-            done = spare.end;
-        }
-        text += whole[done..].trim_start_matches(if done > 0 { &['\n', '\r'][..] } else { &[] });
-        Some(Abridged { text, spent })
     }
 }

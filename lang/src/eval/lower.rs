@@ -1,9 +1,9 @@
-//! The entry point: from a script's text to a program.
+//! What evaluating a script takes and gives.
 
-use vxs_ir::{Code, Diagnostic, Program, Rig, Volume};
+use vxs_ir::{Code, Diagnostic, FileId, Program, Rig, Volume};
 
-use super::evaluator::Evaluator;
-use crate::source::Sources;
+use super::abridge::Abridged;
+use crate::source::{Sources, limits};
 
 /// What a script is evaluated with.
 #[derive(Clone, Debug, Default)]
@@ -90,13 +90,6 @@ pub struct Parameter {
     pub has_decimal_point: bool,
 }
 
-/// Evaluates a script. `name` is what messages and the loader call it.
-pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mut dyn Loader) -> Lowered {
-    let mut sources = Sources::default();
-    sources.add(name, text.into());
-    Evaluator::new(sources, options, loader).run_script()
-}
-
 impl Lowered {
     /// The program, unless there is an error other than a failed `assert`.
     pub fn program(&self) -> Option<&Program> {
@@ -128,5 +121,33 @@ impl Loader for NoImports {
 
     fn read(&mut self, name: &str) -> Result<String, Diagnostic> {
         Err(Code::BadImport.error(format!("`{name}` cannot be imported here")).with_hint("only `std/…` can"))
+    }
+}
+
+impl Lowered {
+    /// Abridges the script. If it began with an abridged script, `earlier` is that one's `spent`. Returns `None` if the
+    /// script has an error, needs voxels and has no snapshot, or may be past a limit.
+    pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
+        let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);
+        let work = self
+            .program
+            .snapshot()
+            .map(|snapshot| snapshot.work().saturating_sub(earlier[2]))
+            .or(self.program.planned_work())?;
+        let own = [statements, steps, work, self.sources.texts().map(|text| text.len() as u64).sum()];
+        let spent: [u64; 4] = std::array::from_fn(|i| earlier[i].saturating_add(own[i]));
+        let most = [limits::STATEMENTS, limits::STEPS, vxs_ir::limits::WORK, limits::SCRIPT_BYTES as u64];
+        if self.diagnostics.iter().any(vxs_ir::Diagnostic::is_error) || (0..4).any(|i| spent[i] > most[i]) {
+            return None;
+        }
+        let (mut text, mut done) = (String::new(), 0);
+        for spare in &self.abridger.spare {
+            text += whole[done..spare.start].trim_end_matches(['\n', '\r']);
+            // What follows must not become part of a comment.
+            text.push('\n');
+            done = spare.end;
+        }
+        text += whole[done..].trim_start_matches(if done > 0 { &['\n', '\r'][..] } else { &[] });
+        Some(Abridged { text, spent })
     }
 }

@@ -13,5 +13,13 @@ mod value;
 
 pub use self::abridge::{Abridged, Resumption};
 pub(crate) use self::evaluator::Evaluator;
-pub use self::lower::{Loader, Lowered, NoImports, Options, Parameter, lower};
+pub use self::lower::{Loader, Lowered, NoImports, Options, Parameter};
 pub use self::migration::{VERSION, upgrade, version_line};
+use crate::source::Sources;
+
+/// Evaluates a script. `name` is what messages and the loader call it.
+pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mut dyn Loader) -> Lowered {
+    let mut sources = Sources::default();
+    sources.add(name, text.into());
+    Evaluator::new(sources, options, loader).run_script()
+}

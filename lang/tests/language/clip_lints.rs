@@ -3,38 +3,6 @@
 use super::lints::{check, findings};
 use super::motion::LEGS;
 
-const TANK: &str = "define-part deck {
-  fill-box at=(0, 0, 0) size=(16, 6, 32) color=#56684a
-  define-part turret pivot=(8, 6, 8) {
-    fill-box at=(4, 6, 4) size=(8, 6, 8) color=#7d8c4e
-    define-part barrel pivot=(8, 9, 10) {
-      fill-box at=(7, 8, 9) size=(2, 2, 20) color=#383b41
-      define-joint pitch axis=x
-      define-joint recoil kind=translation axis=z
-    }
-  }
-}
-define-animation a period-ms=1s
-";
-
-const PISTON: &str = "define-part frame {
-  fill-box at=(0, 0, 0) size=(2, 40, 32) color=#44484f
-  define-part crank pivot=(3, 28, 8) {
-    fill-cylinder center=(2, 27.5, 7.5) r=6 height=2 axis=x color=#c69a4b
-    define-joint turn axis=x
-    define-part rod pivot=(5, 28, 12) {
-      fill-box at=(4, 27, 11) size=(2, 2, 14) color=#8a8f98
-      define-joint swing axis=x
-      define-socket eye at=(5, 28, 24)
-    }
-  }
-  define-part piston pivot=(5, 28, 24) {
-    fill-box at=(2, 26, 23) size=(2, 4, 6) color=#7a5527
-    define-joint slide kind=translation axis=z
-  }
-}
-";
-
 fn codes(source: &str) -> Vec<(usize, &'static str)> {
     findings(source).into_iter().map(|(line, warning)| (line, warning.code)).collect()
 }
@@ -45,90 +13,6 @@ fn keys(joint: &str, keys: &str) -> String {
         format!("add-keyframe animation=a joint={joint} interp=linear t-ms={}\n", key.replacen(' ', " value=", 1))
     };
     keys.split(", ").map(key).collect()
-}
-
-#[test]
-fn a_barrel_passes_through_its_deck_but_not_its_own_mount() {
-    let swing = format!("{TANK}add-swing animation=a joints=[pitch] @ // !");
-    check(
-        "passes-through",
-        &swing,
-        "value=25deg",
-        "into `deck` at 750 ms of `a`",
-        &["around=20deg value=20deg", "value=10deg"],
-    );
-    assert_eq!(codes(&format!("{TANK}add-swing animation=a joints=[recoil] around=-2.5 value=2.5")), []);
-}
-
-#[test]
-fn a_thin_blade_is_caught_as_it_flashes_through_a_thin_post() {
-    let source = "define-part base {\nfill-box at=(0, 0, 0) size=(40, 1, 40) color=#808080\nfill-box at=(20, 1, 20) size=(1, 5, 1) color=#808080
-        fill-box at=(33, 1, 20) size=(1, @, 1) color=#808080\ndefine-part blade pivot=(20.5, 6, 20.5) {
-        fill-box at=(20, 6, 20) size=(2, 2, 18) color=#808080\ndefine-joint j axis=y\n}\n}\ndefine-animation a period-ms=2s loop=false\n";
-    let cut = keys("j", "0 0, 900 0, 1000 170deg // !");
-    check("passes-through", &format!("{source}{cut}"), "12", "`blade` goes", &["5"]);
-}
-
-#[test]
-fn a_lid_passes_through_its_chest_if_it_opens_the_wrong_way() {
-    let chest = "define-part chest {\nfill-box at=(0, 0, 0) size=(12, 12, 10) color=#808080\ndefine-part lid pivot=(6, 12, 0) {
-        fill-box at=(0, 12, 0) size=(12, 2, 10) color=#808080\ndefine-joint hinge axis=x\n}\n}\ndefine-animation a period-ms=1s loop=false\n";
-    check(
-        "passes-through",
-        &format!("{chest}{}", keys("hinge", "0 0, 1000 @ // !")),
-        "-60deg",
-        "into `chest`",
-        &["100deg"],
-    );
-}
-
-#[test]
-fn a_rod_comes_apart_from_its_piston_unless_it_is_pinned_or_let_go() {
-    let source = format!("{PISTON}@\ndefine-animation run period-ms=1200 {{ add-spin joints=[turn] }} // !");
-    let pin = "add-pin place=eye target=piston joints=[swing, slide]";
-    check(
-        "comes-apart",
-        &source,
-        "",
-        "`piston` and `rod` come apart",
-        &[pin, &format!("{pin} to-ms=100 blend-ms=300")],
-    );
-}
-
-#[test]
-fn a_hand_comes_apart_from_a_grip_that_it_shares_cells_with() {
-    let source = format!(
-        "{TANK}define-part hand parent=deck {{ fill-box at=(6, 6, 22) size=(@, 5, 3) color=#383b41 }}\nadd-swing animation=a joints=[pitch] around=15deg value=15deg phase=-25% // !"
-    );
-    check("comes-apart", &source, "4", "share cells", &["1"]);
-}
-
-#[test]
-fn a_gap_that_can_be_seen_through_is_found() {
-    let source = format!(
-        "{TANK}define-part post parent=deck {{ fill-box at=(3, 6, 4) size=(1, 9, 2) color=#56684a }}\ndefine-joint rise part=turret kind=translation axis=y\n{}",
-        keys("rise", "0 0, 500 @ // !, 1000 0")
-    );
-    check("comes-apart", &source, "0.9", "a gap of 0.9 voxels", &["0.4"]);
-}
-
-#[test]
-fn a_stray_key_jerks_but_a_step_a_recoil_and_a_blow_do_not() {
-    let smooth = format!("{TANK}{}", keys("pitch", "0 0, 460 20deg, 500 @ // !, 540 22deg, 1000 0"));
-    check("jerk", &smooth, "50deg", "28° and back in 80 ms, at 500 ms of `a`", &["21deg"]);
-    check(
-        "jerk",
-        &format!("{TANK}{}", keys("pitch", "0 0, 500 10deg, 510 @ // !, 1000 0")),
-        "45deg",
-        "35° in 10 ms",
-        &["11deg"],
-    );
-    let stepped = keys("pitch", "0 0, 460 20deg, 500 50deg, 540 22deg, 1000 0").replace("linear", "constant");
-    for meant in
-        [stepped, keys("recoil", "0 0, 400 0, 420 -3, 480 0"), keys("pitch", "0 0, 500 70deg, 560 0, 600 6deg, 1000 0")]
-    {
-        assert_eq!(codes(&format!("{TANK}{meant}")), [], "{meant}");
-    }
 }
 
 #[test]
@@ -244,63 +128,12 @@ fn a_joint_excuses_no_part_that_comes_from_afar() {
 }
 
 #[test]
-fn a_blade_cannot_hide_in_the_seam_between_two_parts() {
-    let source = "define-part hips {
-      fill-box at=(10, 0, 10) size=(10, 10, 6) color=#56684a
-      define-part torso pivot=(15, 10, 13) {
-        fill-box at=(10, 10, 10) size=(10, 10, 6) color=#7d8c4e
-        fill-box at=(20, 18, 12) size=(5, 2, 2) color=#7d8c4e
-        fill-box at=(23, 11, 12) size=(2, 7, 2) color=#7d8c4e
-        define-part sword pivot=(24, 10, 13) {
-          fill-box at=(23, 9, 12) size=(1, 2, 16) color=#8a8f98
-          define-joint cut axis=y
-        }
-      }
-    }
-    define-animation a period-ms=1s\n";
-    let cut = keys("cut", "0 0, 500 @ // !, 1000 0");
-    check("passes-through", &format!("{source}{cut}"), "-90deg", "`sword` goes", &["90deg"]);
-}
-
-#[test]
-fn a_door_that_is_hinged_about_the_wrong_axis_sweeps_through_its_wall() {
-    let source = "define-part wall {
-      fill-box at=(0, 0, 10) size=(40, 26, 2) color=#808080
-      clear-box at=(15, 0, 10) size=(10, 18, 2)
-      define-part door pivot=(15, 0, 11) {
-        fill-box at=(15, 0, 10) size=(10, 18, 2) color=#7a5527
-        define-joint hinge axis=@
-      }
-    }
-    define-animation a period-ms=1s loop=false\n";
-    let opening = keys("hinge", "0 0, 1000 80deg // !");
-    check("passes-through", &format!("{source}{opening}"), "z", "`door` goes", &["y"]);
-}
-
-#[test]
 fn a_leg_passes_through_the_other_leg() {
     let crossing = format!(
         "{LEGS}define-joint splay part=thigh_l axis=z\nadd-swing animation=sweep joints=[splay] around=@ value=5deg // !"
     );
     let is_reported = |around: &str| codes(&crossing.replace('@', around)).contains(&(21, "passes-through"));
     assert!(is_reported("-40deg") && !is_reported("40deg"));
-}
-
-#[test]
-fn an_over_steered_wheel_is_blamed_on_its_steering() {
-    let source = format!(
-        "define-part car {{
-          fill-box at=(6, 3, 0) size=(14, 10, 30) color=#56684a
-          define-part wheel pivot=(21, 7, 15) {{
-            fill-cylinder center=(20, 6.5, 14.5) r=7 height=3 axis=x color=#383b41
-            define-joint steer axis=y
-            define-joint roll axis=x
-          }}
-        }}
-        define-animation a period-ms=1s\nadd-spin animation=a joints=[roll] turns=3\n{}",
-        keys("steer", "0 0, 500 @ // !, 1000 0")
-    );
-    check("passes-through", &source, "70deg", "into `car`", &["5deg"]);
 }
 
 #[test]

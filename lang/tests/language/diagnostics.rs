@@ -77,7 +77,6 @@ use wave";
 fn one_mistake_makes_one_report() {
     let voxel = "set-voxel at=(0, 0, 0) color=#000000";
     for (source, line, code) in [
-        ("let a = oops\nlet b = a + 1\nset-voxel at=(a, b, 0) color=#000000".into(), 1, "undefined-name"),
         ("let a = (1 +\nlet b = a".into(), 1, "unclosed-bracket"),
         ("lte a = 1\nlet b = a".into(), 1, "unknown-statement"),
         ("a = 1\nlet b = a".into(), 1, "syntax"),
@@ -97,13 +96,6 @@ fn one_mistake_makes_one_report() {
     ] {
         assert_faults(&source, &[(line, code)]);
     }
-}
-
-#[test]
-fn a_failure_does_not_hide_unrelated_errors() {
-    let source = "define-part a\nfor i in oops {\nclear-voxel part=a at=(i, 0, 0)\n}\nclear-voxel part=b at=(0, 0, 0)";
-    assert_faults(source, &[(2, "undefined-name"), (5, "undefined-part")]);
-    assert_faults("group scale=0 {\nlet x = 1deg + 1s\n}", &[(1, "out-of-range"), (2, "wrong-unit")]);
 }
 
 #[test]

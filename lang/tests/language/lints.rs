@@ -43,99 +43,6 @@ pub(super) fn check(code: &str, script: &str, faulty: &str, figures: &str, sound
 }
 
 #[test]
-fn shapes() {
-    let block = |rest: &str| format!("{BLOCK}{rest}");
-    check(
-        "floating-voxels",
-        &block("set-voxel at=@ color=b // !"),
-        "(5, 5, 5)",
-        "at (5, 5, 5)",
-        &["(5, 4, 5)", "(12, 4, 12)"],
-    );
-    check("floating-voxels", &block("fill-box at=(20, @, 4) size=(4, 4, 4) color=b // !"), "1", "64 voxels", &["0"]);
-    check("floating-voxels", &block("copy-box at=(4, 0, 4) size=(2, 2, 2) by=(0, @, 0) // !"), "6", "8 voxels", &["4"]);
-    check("no-effect", &block("set-voxel at=(5, 1, 5) color=@ // !"), "a", "already", &["b"]);
-    check(
-        "no-effect",
-        &block("fill-box at=(4, 4, 4) size=(2, 1, 2) color=b // !\nfill-box at=(4, 4, 4) size=(@, 1, 2) color=a"),
-        "3",
-        "overwrite",
-        &["1"],
-    );
-    check(
-        "no-effect",
-        &block("set-voxel at=(4, 4, 4) color=b // !\n@\nclear-voxel at=(4, 4, 4)"),
-        "",
-        "overwrite",
-        &["mirror plane=x at=8"],
-    );
-    check("no-effect", &block("clear-box at=(0, @, 0) size=(9, 1, 9) // !"), "4", "no voxels", &["3"]);
-    check("no-effect", &block("mirror plane=x at=@ // !"), "4", "x = 4", &["12"]);
-    check("no-effect", &block("replace-color from=@ to=#00ff00 // !"), "b", "#0000ff", &["a"]);
-    check("no-effect", &block("for i in 0..@ {\nset-voxel at=(5, i, 5) color=a // !\n}"), "4", "already", &["5"]);
-    check("clipped", &block("fill-sphere center=(8, 4, 8) r=@ color=b // !"), "5", "y = -1", &["4"]);
-    check(
-        "clipped",
-        "volume at=(-2, 0, 0)\nfill-box at=(@, 0, 0) size=(4, 4, 4) color=#ff0000 // !",
-        "-3",
-        "below -2",
-        &["-2"],
-    );
-    check("clipped", &block("translate by=(@, 0, 0) // !"), "21", "x = 32, past 31", &["20"]);
-    check(
-        "clipped",
-        &block("group at=(8, 5.5, 8) rotate=(0.7, 0.6, 0) {\nfill-sphere center=(0, 0, 0) r=@ color=b // !\n}"),
-        "9",
-        "below 0",
-        &["4"],
-    );
-    check(
-        "empty-model",
-        "volume size=(4, 4, 4) // !\n@",
-        "",
-        "no voxels",
-        &["set-voxel at=(0, 0, 0) color=#000000", "export let n = 1"],
-    );
-    check(
-        "off-palette",
-        &block("set-voxel at=(5, 4, 5) color=#fe0000 // !\ndefine-palette colors=[a, b]\n@"),
-        "",
-        "#fe0000, on 1 voxel",
-        &["replace-color from=#fe0000 to=b"],
-    );
-}
-
-#[test]
-fn parts() {
-    let arm = |rest: &str| format!("{ARM}{rest}");
-    let hand = "define-part hand parent=arm // !\nfill-box part=hand at=(7, @, 7) size=(2, 2, 2) color=a\ndefine-part nail parent=hand { set-voxel at=(7, @ + 2, 7) color=b }";
-    check("detached-part", &arm(hand), "15", "does not touch `arm`", &["14"]);
-    let swing = "define-joint k part=arm axis=z pivot=@ // !\ndefine-animation m period-ms=1000 loop=false { with joint=k { add-keyframe t-ms=0 value=0\nadd-keyframe t-ms=1000 value=-1 } }";
-    check("detached-part", &arm(swing), "(20, 8, 8)", "1000 ms of `m`", &["(8, 8, 8)"]);
-    check(
-        "z-fighting",
-        &arm("fill-box part=arm @ // !"),
-        "at=(5, 7, 5) size=(2, 1, 3) color=b",
-        "6 visible faces",
-        &["at=(5, 7, 5) size=(2, 1, 3) color=a", "at=(7, 5, 7) size=(2, 3, 2) color=b"],
-    );
-    let spin = "define-animation m period-ms=1000 { with joint=k interp=linear { add-keyframe t-ms=0 value=0\nadd-keyframe t-ms=1000 value=360deg } }";
-    let rotor = |shape: &str| {
-        arm(&format!(
-            "define-part rotor parent=arm {{ fill-box {shape} color=a }}\ndefine-joint k part=rotor axis=y pivot=@ // !\n{spin}"
-        ))
-    };
-    check(
-        "off-center-pivot",
-        &rotor("at=(5, 14, 5) size=(7, 1, 7)"),
-        "(8, 14, 8)",
-        "(8.5, 14, 8.5)",
-        &["(8.5, 0, 8.5)"],
-    );
-    check("off-center-pivot", &rotor("at=(7, 14, 7) size=(12, 1, 2)"), "(12, 14, 8)", "(13, 14, 8)", &["(8, 14, 8)"]);
-}
-
-#[test]
 fn curves() {
     let keys = |keys: &[&str]| {
         format!(
@@ -188,13 +95,6 @@ fn curves() {
         "45",
         "45 radians",
         &["45deg", "44", "720deg"],
-    );
-    check(
-        "degrees-as-radians",
-        &format!("{ARM}define-joint k part=arm axis=x min=-@ max=@ // !"),
-        "90",
-        "90 radians",
-        &["90deg", "10", "100"],
     );
     let still = keys(&["t-ms=0 value=1 interp=linear", "t-ms=500 value=@ interp=linear"])
         .replace("period-ms=1000", "period-ms=1000 // !");

@@ -21,6 +21,7 @@ mod palettes;
 mod played;
 mod records;
 mod rigs;
+mod scripts;
 mod shapes;
 mod springs;
 mod table;

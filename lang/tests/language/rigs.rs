@@ -181,3 +181,13 @@ fn std_motion_follows_its_curves() {
     }
     assert_eq!([0.0, 80.0].map(|time| sampled("kick by=-1", time)), [0.0, -1.0]);
 }
+
+#[test]
+fn names_that_are_never_defined_keep_their_places_in_rig_json() {
+    let source = "define-part a parent=lost\ndefine-joint j part=gone axis=x\ndefine-joint k part=a axis=x
+        define-animation m period-ms=9 { for joint in [\"j\", \"nowhere\", \"k\"] { add-keyframe joint=(joint) t-ms=0 value=1 } }";
+    let lowered = super::lower(source);
+    let file = vxs_ir::interchange::rig_json::RigFile::from_rig(lowered.partial_rig());
+    assert_eq!([file.parts[0].parent.as_deref(), Some(&file.joints[0].part)], [Some("lost"), Some("gone")]);
+    assert_eq!(Vec::from_iter(file.animations[0].tracks.iter().map(|track| &track.joint)), ["j", "nowhere", "k"]);
+}

@@ -54,6 +54,7 @@ impl<'a> Rigged<'a> {
     /// Adds its warnings and its choices of names to `export`.
     pub(super) fn new(job: &Job<'a>, stem: &str, export: &mut Export) -> Result<Self, Diagnostic> {
         let (mut tree, clips, mut names) = (Tree::new(job), clip::bake(job.model)?, Names::new(job.habits));
+        super::interface::list_driven(job, &mut tree);
         if job.options.is_skinned && tree.bones.len() > u16::MAX.into() {
             return Err(vxs_ir::limits::exceeded("the skin has too many bones", "65,535 bones"));
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, value_parser};
 use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, Layout, MOST_LODS, Meshing, Options};
+use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Code, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
@@ -49,7 +50,7 @@ impl Pack {
         if !is_folder && files <= 1 && format.is_none() {
             return Ok(None);
         }
-        if !is_folder && (out.exists() || super::target::is_known(&ending(out))) {
+        if !is_folder && (out.exists() || endings().contains(&ending(out).as_str())) {
             let error = Code::Usage.error(format!("--out must be a folder here, but {} names a file", shown(out)));
             return Err(error.with_hint("several files, or --format, go into a folder: --out assets/ --format glb"));
         }
@@ -218,4 +219,9 @@ impl MeshFlags {
             ("forward", forward.is_some()),
         ]
     }
+}
+
+/// The endings of the files that can be written.
+pub(super) fn endings() -> Vec<&'static str> {
+    [vxs_backend_mesh::export::Format::WORDS, voxels::Format::WORDS, &["html"]].concat()
 }

@@ -8,7 +8,7 @@ use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Code, DVec3, Diagnostic, Model};
 
-use super::flags::MeshFlags;
+use super::flags::{MeshFlags, endings};
 use crate::command::choose_animation;
 use crate::system::files::{ending, shown};
 
@@ -33,14 +33,6 @@ pub(super) struct Made {
     pub(super) choices: Vec<String>,
     /// Along the file's axes, with the unit.
     pub(super) size: Option<(DVec3, &'static str)>,
-}
-
-fn endings() -> Vec<&'static str> {
-    [export::Format::WORDS, voxels::Format::WORDS, &["html"]].concat()
-}
-
-pub(super) fn is_known(ending: &str) -> bool {
-    endings().contains(&ending)
 }
 
 impl Target {

@@ -5,8 +5,6 @@ mod probe;
 
 use std::collections::BTreeMap;
 
-use crate::command::flags::{Moment, Source, layer};
-use crate::command::only::{ForCompiler, ForRigs};
 use clap::Args;
 use serde::Serialize;
 use serde::ser::Serializer;
@@ -19,6 +17,8 @@ use vxs_ir::{
 };
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
+use crate::command::flags::{Moment, Source, layer};
+use crate::command::only::{ForCompiler, ForRigs};
 use crate::pipeline::summary::{headline, rounded, span, tuple};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};

@@ -10,7 +10,8 @@ use vxs_ir::{Animation, Bounds, Choice, Code, DVec3, Diagnostic, JointId, Model,
 
 use super::request::{Form, Request};
 use crate::command::{choose_animation, index_of};
-use crate::pipeline::artifacts::{Job, Layout, Product};
+use crate::pipeline::artifacts::{Job, Product};
+use crate::pipeline::layout::Layout;
 use crate::system::process;
 
 impl Request {

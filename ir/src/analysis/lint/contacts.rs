@@ -1,12 +1,13 @@
 //! Which pieces of a model are joined to its body at rest.
 
-use super::linter::WORK;
+use glam::DAffine3;
+
+use super::WORK;
 use super::pieces::{self, Piece};
 use crate::analysis::contact::Solids;
 use crate::geometry::enclose;
 use crate::program::Model;
 use crate::rig::{PartId, Rig};
-use glam::DAffine3;
 
 pub(super) struct Contacts {
     /// The largest first.

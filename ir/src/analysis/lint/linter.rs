@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::clips::Clips;
 use super::contacts::Contacts;
 use super::stage::Stage;
-use super::{Finding, Lint};
+use super::{Finding, Lint, WORK};
 use crate::analysis::contact::Solids;
 use crate::analysis::trace::Trace;
 use crate::base::{Choice, Diagnostic, FileId, Note, Origin, Span};
@@ -18,8 +18,6 @@ use crate::program::{Model, Program};
 use crate::rig::PartId;
 use crate::voxel::{Grid, MaterialId};
 
-/// The steps of work that tracing may take. Finding contacts gets the same amount again.
-pub(super) const WORK: u64 = 200_000_000;
 /// The most findings that one lint reports.
 pub(super) const MOST_FINDINGS: usize = 100;
 /// The most bricks that a model may have for the lints that look at voxels.

@@ -5,6 +5,8 @@
 mod clips;
 mod contacts;
 mod curves;
+mod fault;
+mod feet;
 mod film;
 mod linter;
 mod pieces;
@@ -18,6 +20,9 @@ use crate::base::{Choice, Diagnostic};
 use crate::program::{Model, Program};
 use crate::rig::PartId;
 use crate::voxel::Grid;
+
+/// The steps of work that tracing may take. Finding contacts gets the same amount again.
+const WORK: u64 = 200_000_000;
 
 /// Declares [`Lint`] and its checks. A row names the file in `rules` that has the lint's `check`. New rows go last, since
 /// programs may use a lint's number; `after` names the lint that its findings follow.

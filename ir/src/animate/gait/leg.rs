@@ -6,7 +6,6 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::path::Foothold;
 use crate::animate::solve::{Bond, Cause, Goal, Linkage, Variable, underside};
 use crate::animate::tree::Tree;
 use crate::base::Diagnostic;
@@ -36,6 +35,16 @@ pub(super) struct Leg<'a> {
 pub(super) struct Keeps {
     pub(super) level: bool,
     pub(super) heading: bool,
+}
+
+/// Where a foot is to be.
+pub(super) struct Foothold {
+    /// For the underside of the sole.
+    pub(super) point: DVec3,
+    /// How far the foot is turned about y, and how far its toe is raised.
+    pub(super) yaw: f64,
+    pub(super) pitch: f64,
+    pub(super) is_planted: bool,
 }
 
 /// One solution.
@@ -216,5 +225,11 @@ impl<'a> Leg<'a> {
         ]);
         bond.slack.copy_from_slice(&[true, level, level, heading].map(|is_kept| is_kept.then_some(DVec3::ZERO)));
         self.linkage.set_others(value_of);
+    }
+}
+
+impl Foothold {
+    pub(super) fn at(point: DVec3) -> Self {
+        Self { point, yaw: 0.0, pitch: 0.0, is_planted: false }
     }
 }

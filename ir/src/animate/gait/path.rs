@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::leg::Leg;
+use super::leg::{Foothold, Leg};
 use super::{GaitPattern, Plan};
 use crate::animate::constraint::smooth;
 use crate::base::{Code, Diagnostic};
@@ -23,21 +23,6 @@ pub(super) struct Paths<'a> {
     feet: Vec<(DVec3, f64)>,
     /// The point that the model turns about.
     centre: DVec3,
-}
-
-pub(super) struct Foothold {
-    /// For the underside of the sole.
-    pub(super) point: DVec3,
-    /// How far the foot is turned about y, and how far its toe is raised.
-    pub(super) yaw: f64,
-    pub(super) pitch: f64,
-    pub(super) is_planted: bool,
-}
-
-impl Foothold {
-    pub(super) fn at(point: DVec3) -> Self {
-        Self { point, yaw: 0.0, pitch: 0.0, is_planted: false }
-    }
 }
 
 impl<'a> Paths<'a> {

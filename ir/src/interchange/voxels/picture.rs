@@ -5,6 +5,7 @@ use std::io::Cursor;
 use super::bytes::fault;
 use super::codec::{Codec, Input, Sign, Writer};
 use super::draft::Draft;
+use super::slices::MOST_PIXELS;
 use super::{Pictures, ReadOptions};
 use crate::base::{Code, Diagnostic, limits};
 use crate::geometry::Bounds;
@@ -17,8 +18,6 @@ pub(super) const CODEC: Codec = Codec {
     writer: Some(Writer { write: |model, output| super::slices::write(model, &mut output.losses), holds: &[] }),
 };
 
-/// The most pixels in all the frames together.
-pub(super) const MOST_PIXELS: usize = 64_000_000;
 /// The colours of a heightmap, from the lowest ground to the highest.
 const TERRAIN: [[u8; 3]; 6] =
     [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];

@@ -5,14 +5,17 @@ use super::flat::Flat;
 use crate::base::{Code, Diagnostic, limits};
 use crate::program::Model;
 
+/// The most pixels in all the frames together.
+pub(super) const MOST_PIXELS: usize = 64_000_000;
+
 /// The keyword of the text chunk that gives the number of layers.
 pub(super) const COUNT: &str = "vxs-slices";
 
 pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let Flat { grid, size, .. } = Flat::of(model, losses)?;
     let [width, height, depth] = size.map(|side| side as usize);
-    if width * height * depth > super::picture::MOST_PIXELS {
-        let limit = format!("{} cells", limits::grouped(super::picture::MOST_PIXELS as u64));
+    if width * height * depth > MOST_PIXELS {
+        let limit = format!("{} cells", limits::grouped(MOST_PIXELS as u64));
         return Err(limits::exceeded("the volume is too large for slices", limit));
     }
     let mut pixels = vec![[0; 4]; width * height * depth];

@@ -6,7 +6,6 @@ use super::{BRICK, EDGE, Exhausted, Grid, Key, brick_bounds};
 use crate::base::limits;
 use crate::geometry::{Bounds, Cell};
 use crate::voxel::color::MaterialId;
-use crate::voxel::paint::Paint;
 
 /// The material of a grid that is only a set.
 pub(crate) const MEMBER: MaterialId = MaterialId(0);
@@ -140,14 +139,6 @@ impl Grid {
             }
             Ok(())
         })
-    }
-
-    /// The same cells in a paint.
-    pub(crate) fn painted(&self, paint: &Paint, meter: &Meter) -> Result<Grid, Exhausted> {
-        match paint.flat() {
-            Some(material) => meter.draw(|painted| painted.fill_set(self, Some(material))),
-            None => self.mapped(Paint::CELL_STEPS, meter, |cell| Some(paint.at(cell))),
-        }
     }
 
     /// Writes a material, or emptiness, to the cells that another grid occupies.

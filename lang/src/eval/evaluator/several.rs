@@ -96,8 +96,5 @@ fn is_several(part: &Value) -> bool {
 
 /// Whether a name fits a pattern in which each `*` stands for any text.
 fn matches(pattern: &str, name: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let ends = pieces.next().zip(pieces.next_back());
-    let middle = ends.and_then(|(first, last)| name.strip_prefix(first)?.strip_suffix(last));
-    middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
+    wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
 }

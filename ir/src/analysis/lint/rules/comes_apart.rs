@@ -4,9 +4,10 @@ use glam::{DAffine3, DVec3};
 
 use crate::analysis::contact::{Reach, Solids, near_pairs};
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::Linter;
-use crate::analysis::lint::stage::{Fault, Stage, between};
+use crate::analysis::lint::stage::{Stage, between};
 use crate::analysis::lint::wording::{point_text, short};
 use crate::program::Model;
 use crate::rig::PartId;

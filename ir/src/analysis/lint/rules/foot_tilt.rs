@@ -4,10 +4,12 @@ use glam::{DAffine3, DVec3};
 
 use crate::analysis::footfalls::{Foot, MeasuredGait};
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::{Clip, for_each_foot, for_each_stance, is_lifted, report_foot};
+use crate::analysis::lint::clips::{Clip, is_lifted};
+use crate::analysis::lint::fault::Fault;
+use crate::analysis::lint::feet::{for_each_foot, for_each_stance, report_foot};
 use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::Linter;
-use crate::analysis::lint::stage::{Fault, Stage};
+use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::stances::Stance;
 
 const MOST_TILT_DEGREES: f64 = 15.0 + 1e-6;

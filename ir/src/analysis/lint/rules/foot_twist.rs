@@ -3,10 +3,12 @@
 use glam::{DAffine3, DVec3};
 
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::{Clip, for_each_stance};
+use crate::analysis::lint::clips::Clip;
+use crate::analysis::lint::fault::Fault;
+use crate::analysis::lint::feet::for_each_stance;
 use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::Linter;
-use crate::analysis::lint::stage::{Fault, Stage};
+use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::stances::Stance;
 
 const MOST_TWIST_DEGREES: f64 = 15.0;

@@ -7,9 +7,10 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::{Culprit, Film};
 use crate::analysis::lint::linter::Linter;
-use crate::analysis::lint::stage::{Fault, Stage};
+use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::wording::short;
 use crate::rig::{Interp, Joint, JointKind, Keyframe, PartId, Source, Track};
 

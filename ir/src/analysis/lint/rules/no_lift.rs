@@ -2,7 +2,8 @@
 
 use crate::analysis::footfalls::{Foot, MeasuredGait};
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::clips::{Clip, for_each_foot, is_lifted, report_foot};
+use crate::analysis::lint::clips::{Clip, is_lifted};
+use crate::analysis::lint::feet::{for_each_foot, report_foot};
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::wording::short;
 

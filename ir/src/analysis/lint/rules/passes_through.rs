@@ -12,10 +12,11 @@ use glam::{DAffine3, DVec3};
 
 use super::folding_room::FoldingRoom;
 use crate::analysis::contact::{Reach, Solid, Solids, near_pairs};
-use crate::analysis::lint::Lint;
+use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::{Film, furthest_move};
-use crate::analysis::lint::linter::{Linter, WORK};
-use crate::analysis::lint::stage::{Fault, Stage, between};
+use crate::analysis::lint::linter::Linter;
+use crate::analysis::lint::stage::{Stage, between};
+use crate::analysis::lint::{Lint, WORK};
 use crate::geometry::{Bounds, point};
 use crate::program::Model;
 use crate::rig::PartId;
