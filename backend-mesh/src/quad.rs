@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use vxs_ir::{Axis, Cell, Diagnostic, GridReader, MaterialId, limits};
 
 /// The most quads in a model, over all its parts.
@@ -85,8 +84,11 @@ impl Quad {
     /// Its corners, counter-clockwise as seen from outside.
     #[inline]
     pub fn corners(&self) -> [[i16; 3]; 4] {
-        let ([x, y, z], [width, height, depth]) = (self.min, self.size.map(u16::cast_signed));
-        let (right, top, front) = (x + width, y + height, z + depth);
+        let [x, y, z] = self.min;
+        let [width, height, depth] = self.size.map(u16::cast_signed);
+        let right = x + width;
+        let top = y + height;
+        let front = z + depth;
         match (self.face.axis, self.face.is_positive) {
             (Axis::X, true) => [[right, y, z], [right, top, z], [right, top, front], [right, y, front]],
             (Axis::Y, true) => [[x, top, z], [x, top, front], [right, top, front], [right, top, z]],
@@ -140,7 +142,8 @@ impl Face {
         cell[self.axis.index()] += if self.is_positive { 1 } else { -1 };
         let around = reader.occupied_around(cell, self.axis);
         [(0, 0), (2, 0), (0, 2), (2, 2)].map(|(u, v): (usize, usize)| {
-            let (side, other_side) = (around[1][u], around[v][1]);
+            let side = around[1][u];
+            let other_side = around[v][1];
             let diagonal = around[v][u] || (side && other_side);
             OPENNESS[usize::from(side) + usize::from(other_side) + usize::from(diagonal)]
         })

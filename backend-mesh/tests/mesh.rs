@@ -28,7 +28,8 @@ fn grey(level: u8) -> Option<Material> {
 
 fn random_model(rng: &mut Rng, side: i64, has_glass: bool) -> Model {
     let fills = (0..rng.usize(1..60)).map(|_| {
-        let (at, size) = ([(); 3].map(|()| rng.i64(-10..side)), [(); 3].map(|()| rng.i64(1..side)));
+        let at = [(); 3].map(|()| rng.i64(-10..side));
+        let size = [(); 3].map(|()| rng.i64(1..side));
         let shape = [
             LatticeShape::Box(Bounds::new(at, size)),
             LatticeShape::Sphere { center: at, radius: size[0] / 3 },
@@ -60,8 +61,8 @@ fn assert_covers_exposed_faces(model: &Model, context: &str) {
             assert_eq!(exposed.remove(&(cell, quad.face)), Some(quad.material), "{context}: {quad:?}");
         }
         let [a, b, c, d] = quad.corners().map(|corner| DVec3::from_array(corner.map(f64::from)));
-        let (normal, area) =
-            (DVec3::from_array(quad.face.normal().map(f64::from)), quad.size.map(f64::from).iter().product::<f64>());
+        let normal = DVec3::from_array(quad.face.normal().map(f64::from));
+        let area = quad.size.map(f64::from).iter().product::<f64>();
         assert_eq!([(b - a).cross(c - a), (c - a).cross(d - a)], [normal * area; 2], "{context}: {quad:?}");
         let centre = DVec3::from_array(quad.min.map(f64::from)) + DVec3::from_array(quad.size.map(f64::from)) / 2.0;
         assert_eq!((a + c) / 2.0, centre + normal / 2.0, "{context}: {quad:?}");

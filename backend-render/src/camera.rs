@@ -27,7 +27,9 @@ pub(crate) struct Camera {
 impl Camera {
     pub(crate) fn new(scene: &Scene, frame: DMat3, samples: usize, framing: Framing) -> Self {
         let Framing { lens, pivot, place, scale, size, .. } = framing;
-        let (to_eye, place, scale) = (lens.to_eye(frame, pivot), place * samples as f64, scale * samples as f64);
+        let to_eye = lens.to_eye(frame, pivot);
+        let place = place * samples as f64;
+        let scale = scale * samples as f64;
         let nearness = scene.corners(Standing::Ground).map(|corner| to_eye.transform_point3(corner).z);
         let nearness = nearness.map(|z| {
             if lens.remoteness(z) > NEAREST { z / lens.remoteness(z) } else { (1.0 / NEAREST - 1.0) / lens.convergence }

@@ -64,8 +64,8 @@ impl Facets {
     fn add(&mut self, camera: &Camera, scene: &Scene, least: Standing, is_glass: bool) {
         // Later parts get a depth bias so that they win ties. It is above rounding error and far below a voxel.
         let bias_step = (5e-4 / scene.parts.len() as f64).min(2e-6);
-        let (screen, converges) =
-            (DVec2::from(camera.screen().map(|side| side as f64)), camera.framing.lens.convergence > 0.0);
+        let screen = DVec2::from(camera.screen().map(|side| side as f64));
+        let converges = camera.framing.lens.convergence > 0.0;
         for (index, part) in scene.parts.iter().enumerate().filter(|(_, part)| part.standing >= least) {
             let to_screen = DMat4::from_translation(DVec3::NEG_Z * bias_step * index as f64)
                 * camera.to_screen
@@ -92,19 +92,21 @@ impl Facets {
 /// `None` if it faces away, or is off the screen.
 #[inline]
 fn project(quad: &Quad, (to_screen, is_mirrored): (&DMat4, bool), overlap: DVec3, screen: DVec2) -> Option<Facet> {
-    let (along, mut first) = (quad.face.axes_along(), DVec3::from_array(quad.min.map(f64::from)));
+    let along = quad.face.axes_along();
+    let mut first = DVec3::from_array(quad.min.map(f64::from));
     first[quad.face.axis.index()] += f64::from(u8::from(quad.face.is_positive));
     along.iter().for_each(|&axis| first[axis] -= overlap[axis]);
     let [u, v] = along.map(|axis| to_screen.col(axis) * (f64::from(quad.size[axis]) + 2.0 * overlap[axis]));
-    let (first, [u, v]) =
-        (*to_screen * first.extend(1.0), if quad.face.is_positive == is_mirrored { [u, v] } else { [v, u] });
+    let first = *to_screen * first.extend(1.0);
+    let [u, v] = if quad.face.is_positive == is_mirrored { [u, v] } else { [v, u] };
     let corners = [first, first + u, first + u + v, first + v];
     let is_flat = corners.iter().all(|corner| corner.w == 1.0);
     if corners.iter().any(|corner| corner.w < NEAREST) {
         return None;
     }
     let [a, b, c, d] = corners.map(|corner| if is_flat { corner.truncate() } else { corner.truncate() / corner.w });
-    let (across, [low, high]) = ((b - a).cross(d - a), [a.min(b).min(c.min(d)).xy(), a.max(b).max(c.max(d)).xy()]);
+    let across = (b - a).cross(d - a);
+    let [low, high] = [a.min(b).min(c.min(d)).xy(), a.max(b).max(c.max(d)).xy()];
     if across.z <= 1e-6 || high.min_element() < 0.0 || low.cmpgt(screen).any() {
         return None;
     }

@@ -73,7 +73,9 @@ impl Framing {
         /// Heights are told apart to this share of a voxel.
         const FINENESS: f64 = 4.0;
         const MOST_MOMENTS: usize = 2048;
-        let (rig, pivot, mut radii) = (subject.model.rig(), subject.anchor(anchor), BTreeMap::<i64, f64>::new());
+        let rig = subject.model.rig();
+        let pivot = subject.anchor(anchor);
+        let mut radii = BTreeMap::<i64, f64>::new();
         let steps = (MOST_MOMENTS / rig.animations.len().max(1)).clamp(2, 48);
         let moments = rig.animations.iter().flat_map(|animation| {
             (0..=steps)
@@ -104,8 +106,8 @@ impl Framing {
     pub(crate) fn for_shadows(scene: &Scene, frame: DMat3, side: usize) -> Self {
         const CLEAR_TEXELS: f64 = 8.0;
         let [low, high] = united(extent(scene, Standing::Shown, &Lens::PLAIN.to_eye(frame, DVec3::ZERO), &Lens::PLAIN));
-        let (place, scale) =
-            (DVec2::splat(side as f64 / 2.0), (side as f64 - CLEAR_TEXELS) / (high - low).xy().max_element().max(1.0));
+        let place = DVec2::splat(side as f64 / 2.0);
+        let scale = (side as f64 - CLEAR_TEXELS) / (high - low).xy().max_element().max(1.0);
         Self { pivot: frame * low.midpoint(high), place, scale, size: [side; 2], lens: Lens::PLAIN, floor: 0.0 }
     }
 
@@ -119,7 +121,8 @@ impl Framing {
         let mut size = DVec2::from(shot.sides().map(|side| side as f64));
         let room = (size - before - after).max(DVec2::ONE);
         let filling = |[low, high]: Extent| (room / (high - low).xy().max(DVec2::ONE)).min_element();
-        let (mut lens, mut seen) = (Lens::PLAIN, measure(&Lens::PLAIN));
+        let mut lens = Lens::PLAIN;
+        let mut seen = measure(&Lens::PLAIN);
         let mut scale = shot.pixels_per_voxel.map_or(filling(seen), f64::from);
         if let Some(degrees) = shot.perspective {
             // The scale and the eye's distance depend on each other.
@@ -177,7 +180,8 @@ fn extent(scene: &Scene, least: Standing, to_eye: &DAffine3, lens: &Lens) -> Opt
         let reach = matrix.matrix3.abs();
         // Top and bottom faces are enough, since every column of cells ends in them.
         for quad in part.mesh.quads().iter().filter(|quad| quad.face.axis == vxs_ir::Axis::Y) {
-            let (min, size) = (DVec3::from(quad.min.map(f64::from)), DVec3::from(quad.size.map(f64::from)));
+            let min = DVec3::from(quad.min.map(f64::from));
+            let size = DVec3::from(quad.size.map(f64::from));
             whole = match lens.convergence > 0.0 {
                 true => {
                     let corners = quad.corners().map(|corner| matrix.transform_point3(corner.map(f64::from).into()));

@@ -26,7 +26,8 @@ impl Movie {
     ///
     /// It shows at most 50 frames a second, so any more are left out evenly.
     pub fn to_gif(&self) -> Vec<u8> {
-        let (width, height) = (self.frames[0].width() as u16, self.frames[0].height() as u16);
+        let width = self.frames[0].width() as u16;
+        let height = self.frames[0].height() as u16;
         let encode = |(picture, delay): (&Picture, u16)| {
             // Clear pixels get a colour of their own, so that black is never taken for one of them.
             let flatten = |(index, &[red, green, blue, _]): (usize, &[u8; 4])| {
@@ -50,7 +51,8 @@ impl Movie {
 
     /// The bytes of an animated PNG.
     pub fn to_apng(&self) -> Vec<u8> {
-        let (mut bytes, schedule) = (Vec::new(), self.schedule(1, 1));
+        let mut bytes = Vec::new();
+        let schedule = self.schedule(1, 1);
         let mut encoder = self.frames[0].png_encoder(&mut bytes);
         let write = || {
             encoder.set_animated(schedule.len() as u32, u32::from(!self.loops))?;
@@ -74,7 +76,8 @@ impl Movie {
         let shown = |index: usize| {
             let ticks = (start(index + 1) - start(index)).max((shortest_ms / tick_ms).into());
             // A frame that is too long for its field is written several times.
-            let (picture, repeats) = (&self.frames[index * self.frames.len() / count], ticks.div_ceil(u16::MAX.into()));
+            let picture = &self.frames[index * self.frames.len() / count];
+            let repeats = ticks.div_ceil(u16::MAX.into());
             (0..repeats).map(move |nth| (picture, ((ticks + nth) / repeats) as u16))
         };
         (0..count).flat_map(shown).collect()
@@ -83,7 +86,8 @@ impl Movie {
 
 /// Whether a pixel is drawn where it can only be opaque or clear. A smooth edge is not dithered, since it would fray.
 fn is_shown(picture: &Picture, index: usize) -> bool {
-    let (width, alpha) = (picture.width(), |index: usize| picture.pixels().get(index).map_or(0, |pixel| pixel[3]));
+    let width = picture.width();
+    let alpha = |index: usize| picture.pixels().get(index).map_or(0, |pixel| pixel[3]);
     let around = [index.wrapping_sub(width), index + width].into_iter().chain([index]);
     let is_edge = || {
         around

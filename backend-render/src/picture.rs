@@ -80,10 +80,12 @@ impl Picture {
 
     /// Tiles of one size in rows, with a line of the `divider` colour between them if there is one.
     pub(crate) fn tiled(tiles: &[Picture], columns: usize, divider: Option<Color>) -> Self {
-        let (width, height) = (tiles[0].width, tiles[0].height());
+        let width = tiles[0].width;
+        let height = tiles[0].height();
         let mut whole = Self::filled(columns * width, tiles.len().div_ceil(columns) * height, None);
         for (index, tile) in tiles.iter().enumerate() {
-            let (left, top) = (index % columns * width, index / columns * height);
+            let left = index % columns * width;
+            let top = index / columns * height;
             whole.set([left, top], [width, height], tile, [0; 2]);
             if let Some(color) = divider {
                 (0..height).filter(|_| left > 0).for_each(|down| whole.blend(left, top + down, color, 0.4));

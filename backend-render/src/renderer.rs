@@ -63,7 +63,8 @@ impl Renderer {
     /// An anti-aliased picture that the model fills, given the value of each joint. Only [`Backend::Gpu`] can fail.
     #[doc(hidden)]
     pub fn still(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
-        let (mut scene, frame) = ([subject.scene(values, shot)], shot.direction.frame());
+        let mut scene = [subject.scene(values, shot)];
+        let frame = shot.direction.frame();
         // A sprite keeps the canvas that it was drawn on.
         let is_sprite = shot.style == Style::Pixel && shot.is_cropped && shot.focus.is_none();
         let is_square_on = shot.direction.towards_eye().abs().max_element() > 1.0 - 1e-9;
@@ -141,7 +142,8 @@ fn in_windows(
     }
     let mut picture = Picture::filled(width, height, None);
     for corner in (0..height).step_by(side).flat_map(|top| (0..width).step_by(side).map(move |left| [left, top])) {
-        let (size, before) = ([0, 1].map(|i| side.min(whole[i] - corner[i])), corner.map(|place| place.min(apron)));
+        let size = [0, 1].map(|i| side.min(whole[i] - corner[i]));
+        let before = corner.map(|place| place.min(apron));
         let first = [0, 1].map(|i| corner[i] - before[i]);
         let window = camera.window(first, [0, 1].map(|i| (corner[i] + size[i] + apron).min(whole[i]) - first[i]));
         picture.set(corner, size, &draw(&window, (size[0] * size[1]) as u64)?, before);

@@ -102,7 +102,8 @@ impl<'a> Subject<'a> {
     }
 
     pub(crate) fn scene(&self, values: &[f64], shot: &Shot) -> Scene<'_> {
-        let (pose, palette) = (self.pose(values, shot), self.model.palette());
+        let pose = self.pose(values, shot);
+        let palette = self.model.palette();
         let palette = if shot.is_night { self.night_palette.get_or_init(|| palette.at_night()) } else { palette };
         let lamps = || self.model.rig().items.iter().filter_map(|item| Some((item, pose[item.part]?))).collect();
         let mut scene = Scene {
@@ -215,7 +216,8 @@ impl Ground {
             .filter_map(|(grid, matrix)| Some(grid.bounds()?.corners().map(|corner| matrix.transform_point3(corner))))
             .flatten()
             .collect();
-        let (low, high) = (corners.iter().copied().reduce(DVec3::min)?, corners.iter().copied().reduce(DVec3::max)?);
+        let low = corners.iter().copied().reduce(DVec3::min)?;
+        let high = corners.iter().copied().reduce(DVec3::max)?;
         let reach = (high - low).max_element();
         let square = (reach as u64 / 12).next_power_of_two() as f64;
         let [first, last] = [((low - 2.0 * reach) / square).floor(), ((high + 2.0 * reach) / square).ceil()];

@@ -36,7 +36,8 @@ fn draw(renderer: &Renderer, model: &Model, view: View) -> Picture {
 }
 
 fn draw_from(renderer: &Renderer, model: &Model, direction: Direction) -> Picture {
-    let (meshes, mut shot) = (Mesh::of_parts(model).expect("within the limit"), Shot::default());
+    let meshes = Mesh::of_parts(model).expect("within the limit");
+    let mut shot = Shot::default();
     shot.direction = direction;
     renderer.still(&Subject::new(model, &meshes, &[]), &[], &shot).expect("a picture")
 }
@@ -151,7 +152,8 @@ fn a_roof_shades_the_ground_and_a_crease_is_dim() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn on_wgpu_and_the_same_as_on_the_cpu() {
-    let (gpu, cpu) = (Renderer::new(Backend::Gpu).unwrap(), Renderer::new(Backend::Cpu).unwrap());
+    let gpu = Renderer::new(Backend::Gpu).unwrap();
+    let cpu = Renderer::new(Backend::Cpu).unwrap();
     assert!(gpu.adapter().is_some());
     check_all(&gpu);
     let mut rng = Rng::with_seed(7);

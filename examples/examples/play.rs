@@ -9,8 +9,10 @@ const TICK_MS: f64 = 50.0;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rat = vxs::compile("rat.vxs", SCRIPT)?;
     let model = rat.model();
-    let (mut player, mut poses) = (rat.player(), PoseCache::new(model, 12, 16, 1 << 20)?);
-    let (mut distance, mut heading) = (0.0, 0.0);
+    let mut player = rat.player();
+    let mut poses = PoseCache::new(model, 12, 16, 1 << 20)?;
+    let mut distance = 0.0;
+    let mut heading = 0.0;
     for clip in ["walk", "turn-left", "run", "death"].into_iter().filter_map(|name| model.rig().animation(name)) {
         player.play(clip, 150.0);
         for _ in 0..24 {
@@ -22,7 +24,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 heading += travel.turn_rate * TICK_MS / 1000.0;
             }
             // A game with meshes would draw each part at its matrix, and one with voxels would draw this grid.
-            let (matrices, time) = (player.pose(), player.current().map_or(0.0, |(_, time)| time));
+            let matrices = player.pose();
+            let time = player.current().map_or(0.0, |(_, time)| time);
             let baked = poses.get(&clip.name, time, heading)?;
             assert!(matrices.len() == model.grids().len() && !baked.grid.is_empty());
         }

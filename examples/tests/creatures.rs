@@ -45,7 +45,9 @@ fn shows_insides(voxels: &HashMap<Cell, Color>) -> bool {
 
 /// Each parameter of the creatures that has a range, as the manual gives it: its component, its name and its ends.
 fn ranges() -> Vec<(String, String, [String; 2])> {
-    let (page, mut ranges, mut component) = (vxs_lang::manual::page(Some("std/creature")), Vec::new(), "");
+    let page = vxs_lang::manual::page(Some("std/creature"));
+    let mut ranges = Vec::new();
+    let mut component = "";
     for line in page.as_deref().expect("a page").lines() {
         let name = line.split('`').nth(1).unwrap_or_default();
         if line.starts_with("- ") {
@@ -68,7 +70,8 @@ fn every_preset_and_both_ends_of_every_parameter_pass_the_lints() {
 
 #[test]
 fn random_creatures_pass_the_lints_with_no_fault_of_motion_allowed() {
-    let (mut rng, ranges) = (fastrand::Rng::with_seed(27), ranges());
+    let mut rng = fastrand::Rng::with_seed(27);
+    let ranges = ranges();
     let quadrupeds = creatures().take(PRESETS.len()).cycle().take(40);
     for mut call in quadrupeds.chain(["humanoid", "hexapod"].repeat(6).into_iter().map(String::from)) {
         let component = call.split(' ').next().unwrap().to_owned();
@@ -115,8 +118,10 @@ fn a_rat_has_its_parts_clips_and_organs_at_any_size() {
 fn walking_feet_are_planted_do_not_skate_and_lift() {
     for call in creatures() {
         let model = build(&call);
-        let (rig, walk) = (model.rig(), model.rig().animation("walk").unwrap());
-        let (period, speed) = (f64::from(walk.period_ms), walk.travel.unwrap().ground_speed);
+        let rig = model.rig();
+        let walk = model.rig().animation("walk").unwrap();
+        let period = f64::from(walk.period_ms);
+        let speed = walk.travel.unwrap().ground_speed;
         for landing in &walk.events {
             let foot = rig.part(landing.part.as_ref().unwrap()).unwrap();
             let bounds = model.grids()[foot].bounds().unwrap();
@@ -148,10 +153,9 @@ fn baked_bodies_stay_whole_and_hide_their_insides() {
             let mut voxels =
                 colors(&model, &baker.bake_at(clip, clip.length_ms() * step / 12.0, 0.4 * step).unwrap().grid);
             assert!(!shows_insides(&voxels), "{call} {} {step}", clip.name);
-            let (count, inner) = (
-                voxels.len(),
-                voxels.keys().copied().filter(|&cell| beside(cell).all(|next| voxels.contains_key(&next))).min(),
-            );
+            let count = voxels.len();
+            let inner =
+                voxels.keys().copied().filter(|&cell| beside(cell).all(|next| voxels.contains_key(&next))).min();
             let mut waiting = Vec::from_iter(inner);
             while let Some(cell) = waiting.pop() {
                 waiting.extend(voxels.remove(&cell).into_iter().flat_map(|_| beside(cell)));

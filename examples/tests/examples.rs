@@ -160,7 +160,8 @@ fn the_manual_lists_exactly_the_codes_that_there_are() {
 
 #[test]
 fn every_parameter_of_a_built_in_component_has_its_own_meaning() {
-    let (page, mut above) = (vxs_lang::manual::page(Some("std")).unwrap(), "");
+    let page = vxs_lang::manual::page(Some("std")).unwrap();
+    let mut above = "";
     let mut count = 0;
     for line in page.lines() {
         let text = line.split_once("`: ").map_or("", |(_, text)| text);

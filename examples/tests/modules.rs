@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 /// Each component's parameters, as the manual gives them: the name, the default, and the range or choices.
 fn components(module: &str) -> BTreeMap<String, Vec<[String; 3]>> {
-    let (page, mut found) = (vxs_lang::manual::page(Some(module)).expect("a module"), Vec::<(String, Vec<_>)>::new());
+    let page = vxs_lang::manual::page(Some(module)).expect("a module");
+    let mut found = Vec::<(String, Vec<_>)>::new();
     for line in page.lines() {
         let name = line.split('`').nth(1).unwrap_or_default().to_owned();
         match (line.rsplit_once("Default: `").and_then(|(_, rest)| rest.split_once("`.")), found.last_mut()) {
@@ -41,7 +42,8 @@ fn value_in(rng: &mut fastrand::Rng, default: &str, range: &str) -> Option<Strin
         None => (range.strip_prefix("At least ")?, default),
     };
     let unit = high.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
-    let (low, high) = (number(low)?, number(high)?);
+    let low = number(low)?;
+    let high = number(high)?;
     Some(format!("{}{unit}", rng.i64(low..=if unit.is_empty() { high.clamp(low, low + 40) } else { high })))
 }
 
@@ -64,7 +66,8 @@ fn assert_works_or_says_why(module: &str, call: &str, parameters: &[[String; 3]]
 
 #[test]
 fn seeded_combinations_of_parameters() {
-    let (mut rng, mut count) = (fastrand::Rng::with_seed(7), 0);
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut count = 0;
     for module in ["std/building", "std/creature", "std/rock", "std/shapes", "std/tree"] {
         for (name, parameters) in components(module) {
             for seed in 0..8 {

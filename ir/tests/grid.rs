@@ -43,12 +43,14 @@ fn contains(shape: LatticeShape, cell: Cell) -> bool {
             from(center).iter().map(|d| d * d).sum::<i128>() <= i128::from(radius).pow(2)
         }
         LatticeShape::Ellipsoid { center, radii } => {
-            let ([dx, dy, dz], [rx, ry, rz]) = (from(center), radii.map(i128::from));
+            let [dx, dy, dz] = from(center);
+            let [rx, ry, rz] = radii.map(i128::from);
             let sum = (dx * ry * rz).pow(2) + (dy * rx * rz).pow(2) + (dz * rx * ry).pow(2);
             dx.abs() <= rx && dy.abs() <= ry && dz.abs() <= rz && sum <= (rx * ry * rz).pow(2)
         }
         LatticeShape::Cylinder { base, radius, height, axis } => {
-            let (d, along) = (from(base), axis.index());
+            let d = from(base);
+            let along = axis.index();
             (0..height.into()).contains(&d[along])
                 && d[(along + 1) % 3].pow(2) + d[(along + 2) % 3].pow(2) <= i128::from(radius).pow(2)
         }
@@ -88,7 +90,10 @@ fn naive(volume: Bounds, actions: &[Action]) -> Cells {
 
 fn random_shape(rng: &mut Rng) -> LatticeShape {
     let mut triple = |range: std::ops::Range<i64>| [(); 3].map(|()| rng.i64(range.clone()));
-    let (at, other, size, radii) = (triple(-8..40), triple(-20..60), triple(0..45), triple(0..14));
+    let at = triple(-8..40);
+    let other = triple(-20..60);
+    let size = triple(0..45);
+    let radii = triple(0..14);
     match rng.u8(0..8) {
         0 => LatticeShape::Cell(at),
         1 => LatticeShape::Box(Bounds::new(at, size)),
@@ -126,7 +131,8 @@ fn transform(linear: DMat3, translation: DVec3) -> Transform {
 fn random_programs_match_the_dense_grid() {
     for seed in 0..120 {
         let rng = &mut Rng::with_seed(seed);
-        let (size, actions) = ([(); 3].map(|()| rng.i64(1..38)), random_actions(rng));
+        let size = [(); 3].map(|()| rng.i64(1..38));
+        let actions = random_actions(rng);
         let expected = naive(Bounds::new([0; 3], size), &actions);
         let model = build(size, &Transform::default(), &actions).unwrap();
         let grid = &model.grids()[0];
@@ -150,7 +156,8 @@ fn quarter_turns_and_mirrors_move_cells_exactly() {
         let turns = DVec3::from_array([(); 3].map(|()| f64::from(rng.u8(0..4)) * std::f64::consts::FRAC_PI_2));
         let linear = Transform::rotation(turns) * if rng.bool() { 1.0 } else { -1.0 };
         let middle = DVec3::splat(SIDE as f64 / 2.0);
-        let (about_middle, actions) = (transform(linear, middle - linear * middle), random_actions(rng));
+        let about_middle = transform(linear, middle - linear * middle);
+        let actions = random_actions(rng);
         let image = |cell: Cell| {
             about_middle.point(DVec3::from_array(cell.map(|c| c as f64 + 0.5))).floor().to_array().map(|c| c as i64)
         };
@@ -165,7 +172,8 @@ fn a_turned_box_holds_the_cells_whose_centres_it_holds() {
     for seed in 0..40 {
         let rng = &mut Rng::with_seed(seed);
         let linear = Transform::rotation(DVec3::from_array([(); 3].map(|()| rng.f64() * 6.0))) * (0.8 + rng.f64());
-        let (placed, local) = (transform(linear, DVec3::splat(16.3)), Bounds::new([-5, -2, -7], [9, 4, 12]));
+        let placed = transform(linear, DVec3::splat(16.3));
+        let local = Bounds::new([-5, -2, -7], [9, 4, 12]);
         let holds = |cell: &Cell| {
             let centre = placed.inverse().transform_point3(DVec3::from_array(cell.map(|c| c as f64 + 0.5)));
             local.contains(centre.floor().to_array().map(|c| c as i64))
@@ -184,10 +192,8 @@ fn a_mirror_image_is_exact_even_where_centres_lie_on_faces() {
         let rng = &mut Rng::with_seed(seed);
         let linear = Transform::rotation(DVec3::new(0.0, f64::from(rng.u8(0..8)) * std::f64::consts::FRAC_PI_4, 0.0))
             * [0.5, 1.0, 1.5][rng.usize(0..3)];
-        let (inner, fill) = (
-            DAffine3::from_mat3_translation(linear, DVec3::new(10.5, 3.0, 12.0)),
-            [Action::Fill(random_shape(rng), MaterialId(0))],
-        );
+        let inner = DAffine3::from_mat3_translation(linear, DVec3::new(10.5, 3.0, 12.0));
+        let fill = [Action::Fill(random_shape(rng), MaterialId(0))];
         let mirror = transform(DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)), DVec3::X * 48.0);
         let plain = cells([48; 3], &Transform::default().after(inner).unwrap(), &fill);
         let expected: Cells = plain.into_iter().map(|([x, y, z], material)| ([47 - x, y, z], material)).collect();
@@ -228,7 +234,8 @@ fn a_solid_volume_of_the_largest_size_fits() {
 /// So many boxes are drawn by several threads, each in a slab of the volume.
 #[test]
 fn a_long_list_of_boxes_matches_the_dense_grid() {
-    let (rng, size) = (&mut Rng::with_seed(5), [20, 9, 70]);
+    let rng = &mut Rng::with_seed(5);
+    let size = [20, 9, 70];
     let mut expected = Cells::new();
     let draw = |_| {
         let bounds = Bounds::new(size.map(|extent| rng.i64(-2..extent)), [(); 3].map(|()| rng.i64(1..4)));

@@ -55,7 +55,8 @@ impl Batch {
             return placed(&mut listed.chain(self.quads.iter().flat_map(Quad::corners)));
         }
         // A matrix that keeps the axes takes the box to the box.
-        let (mut low, mut high) = ([i16::MAX; 3], [i16::MIN; 3]);
+        let mut low = [i16::MAX; 3];
+        let mut high = [i16::MIN; 3];
         let mut include = |first: [i16; 3], last: [i16; 3]| {
             (low, high) = ([0, 1, 2].map(|i| low[i].min(first[i])), [0, 1, 2].map(|i| high[i].max(last[i])));
         };
@@ -76,8 +77,8 @@ impl Batch {
     {
         stream(out, &self.vertices, |_, vertex| data(vertex))?;
         stream(out, &self.quads, |_, quad| {
-            let ([u, v], [a, b, c, d]) =
-                (self.swatches.get(quad.material.0 as usize).copied().unwrap_or_default(), quad.corners());
+            let [u, v] = self.swatches.get(quad.material.0 as usize).copied().unwrap_or_default();
+            let [a, b, c, d] = quad.corners();
             let of = |position| data(&Vertex { position, face: quad.face, paint: [u, v, 0.0] });
             [of(a), of(b), of(c), of(d)]
         })

@@ -41,7 +41,8 @@ pub(super) struct Channel {
 impl Channel {
     pub(super) fn at(&self, seconds: f32) -> f64 {
         let next = self.keys.partition_point(|key| key.0 <= seconds);
-        let (from, to) = (self.keys[next.max(1) - 1], self.keys[next.min(self.keys.len() - 1)]);
+        let from = self.keys[next.max(1) - 1];
+        let to = self.keys[next.min(self.keys.len() - 1)];
         if self.is_stepped || from.0 == to.0 {
             return from.1;
         }
@@ -80,7 +81,8 @@ fn bake_clip<'a>(
     limbs: Vec<Limb>,
     budget: &mut Budget,
 ) -> Result<Clip<'a>, Diagnostic> {
-    let (leverage, end) = (leverage(model, animation, limbs), animation.length_ms());
+    let leverage = leverage(model, animation, limbs);
+    let end = animation.length_ms();
     let mut channels = Vec::new();
     for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.is_some()) {
         let index = track.joint;
@@ -125,7 +127,8 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
     for (track, joint) in rig.driven(animation) {
         ranges[track.joint] = animation.reach(track).map(|end| joint.clamp(end));
     }
-    let (joints_of, order) = (rig.joints_by_part(), rig.parents_first());
+    let joints_of = rig.joints_by_part();
+    let order = rig.parents_first();
     // A scale magnifies the errors of the joints below it.
     let mut magnified = vec![1.0; rig.parts.len()];
     for &part in &order {
@@ -133,7 +136,8 @@ fn leverage(model: &Model, animation: &Animation, mut limbs: Vec<Limb>) -> Vec<(
         let above = rig.parts[part].parent.map_or(1.0, |parent| magnified[parent]);
         magnified[part] = scales.fold(above, |factor: f64, &joint| factor * ranges[joint][1].max(1.0));
     }
-    let (mut found, moves) = (vec![(1.0, 1); rig.joints.len()], |joint: JointId| ranges[joint][0] < ranges[joint][1]);
+    let mut found = vec![(1.0, 1); rig.joints.len()];
+    let moves = |joint: JointId| ranges[joint][0] < ranges[joint][1];
     let mut above = vec![0; rig.parts.len()];
     for &part in &order {
         let own = joints_of[part].iter().filter(|&&joint| moves(joint)).count();
@@ -157,7 +161,9 @@ impl Limb {
     /// Takes the limb through a joint whose value stays within a range, and returns its lever there.
     fn carry(&mut self, joint: &Joint, [low, high]: [f64; 2]) -> f64 {
         const MOST_BALLS: usize = 256;
-        let (axis, half, matrix) = (joint.direction(), (high - low) / 2.0, joint.matrix((low + high) / 2.0));
+        let axis = joint.direction();
+        let half = (high - low) / 2.0;
+        let matrix = joint.matrix((low + high) / 2.0);
         if self.balls.len() > MOST_BALLS {
             let reach =
                 self.balls.iter().map(|(centre, radius)| centre.distance(joint.pivot) + radius).fold(0.0, f64::max);

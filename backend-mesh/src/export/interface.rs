@@ -12,21 +12,24 @@ use super::{Job, Layout};
 /// Every axis and pivot is as it lies at rest, in the space of the node's parent. The node's matrix is then the product
 /// of each joint's move from rest, and `restPose`.
 fn entries(job: &Job, tree: &Tree) -> Vec<(PartId, Value)> {
-    let (rig, world, mut entries) = (job.model.rig(), tree.world_matrices(), Vec::new());
+    let rig = job.model.rig();
+    let world = tree.world_matrices();
+    let mut entries = Vec::new();
     let tidy = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|number| (number * 1e9).round() / 1e9 + 0.0));
     for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
-        let (node, joints) = (&tree.nodes[tree.node(part)], joints.into_iter().map(|joint| &rig.joints[joint]));
+        let node = &tree.nodes[tree.node(part)];
+        let joints = joints.into_iter().map(|joint| &rig.joints[joint]);
         let rest = joints.clone().fold(DAffine3::IDENTITY, |above, joint| above * joint.matrix(joint.rest));
-        let ((scale, rotation, translation), mut frame) =
-            (tree.local(job, part, rest).to_scale_rotation_translation(), tree.to_parent(job, part));
+        let (scale, rotation, translation) = tree.local(job, part, rest).to_scale_rotation_translation();
+        let mut frame = tree.to_parent(job, part);
         for joint in joints {
             let pivot =
                 job.placement.relative(frame * joint.mount() * DAffine3::from_translation(joint.pivot)).translation;
             frame *= joint.matrix(joint.rest);
             let (direction, length) =
                 (job.placement.turn * frame.matrix3 * joint.right_handed_direction()).normalize_and_length();
-            let (axis, above) =
-                (Axis::nearest(direction), node.parent.map_or(DAffine3::IDENTITY, |parent| world[parent]));
+            let axis = Axis::nearest(direction);
+            let above = node.parent.map_or(DAffine3::IDENTITY, |parent| world[parent]);
             let entry = json!({
                 "node": node.name, "name": joint.name, "kind": joint.kind.word(), "axis": if joint.is_uniform { "xyz" } else { axis.word() },
                 "min": joint.min, "max": joint.max, "rest": joint.rest, "jointNode": node.name,

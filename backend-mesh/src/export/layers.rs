@@ -47,7 +47,8 @@ fn first_of_each_layer(clips: &[Clip], tracks: &[Vec<Track>]) -> Vec<usize> {
         /// With one node for each part, several joints make one track.
         Track(Target),
     }
-    let (mut layers, mut firsts) = (DisjointSets::new(clips.len()), BTreeMap::new());
+    let mut layers = DisjointSets::new(clips.len());
+    let mut firsts = BTreeMap::new();
     for (nth, (clip, tracks)) in clips.iter().zip(tracks).enumerate() {
         let mut share = |shared| layers.join(nth, *firsts.entry(shared).or_insert(nth));
         match &clip.animation.layer {

@@ -86,7 +86,9 @@ pub fn prepare(
     options: &Options,
 ) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
     options.check(format)?;
-    let (own_parts, unfolded, mut export) = (model.rig().parts.len(), model.unfolded(), Export::default());
+    let own_parts = model.rig().parts.len();
+    let unfolded = model.unfolded();
+    let mut export = Export::default();
     let mut preset = Preset::new(&unfolded, format, options)?;
     export.choices = preset.choices();
     let solid = (options.engine == Some(Engine::Print))
@@ -97,10 +99,12 @@ pub fn prepare(
             .warning(format!("the model is in {pieces} pieces that do not touch, so it is not one solid"));
         export.warnings.push(warning.with_hint("join them, or stand them on a base"));
     }
-    let (model, options) = (solid.as_ref().map_or(&*unfolded, |(solid, _)| solid), &preset.options);
+    let model = solid.as_ref().map_or(&*unfolded, |(solid, _)| solid);
+    let options = &preset.options;
     let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
-    let (placement, habits, humanoid) =
-        (Placement::new(model, format, options), preset.habits, preset.humanoid.as_ref());
+    let placement = Placement::new(model, format, options);
+    let habits = preset.habits;
+    let humanoid = preset.humanoid.as_ref();
     Job { model, palette, format, options, placement, habits, humanoid, own_parts }.write(stem, export)
 }
 
@@ -115,7 +119,8 @@ impl Job<'_> {
                 shells.iter_mut().try_for_each(Shell::halve)?;
             }
             let stem = if level == 0 { stem.to_owned() } else { format!("{stem}.lod{level}") };
-            let (surfaces, mut warnings) = (Surfaces::new(self, &shells)?, Vec::new());
+            let surfaces = Surfaces::new(self, &shells)?;
+            let mut warnings = Vec::new();
             let (main, others) = match &rigged {
                 Some(rigged) => (gltf::write(self, rigged, (&shells, &surfaces), &stem, &mut warnings), Vec::new()),
                 None => {

@@ -19,7 +19,8 @@ impl Names {
     /// `wanted` if it is free and harmless, or else that with `_kind`, and then with a number too.
     pub(super) fn claim(&mut self, wanted: &str, kind: &str) -> String {
         let wanted = self.defused(wanted, kind);
-        let (mut name, mut tries) = (wanted.clone(), 0);
+        let mut name = wanted.clone();
+        let mut tries = 0;
         while !self.take(&name) {
             tries += 1;
             name = if tries == 1 { format!("{wanted}_{kind}") } else { format!("{wanted}_{kind}{tries}") };
@@ -36,7 +37,8 @@ impl Names {
     /// A clip's name, which for some engines says whether it loops.
     pub(super) fn claim_clip(&mut self, wanted: &str, loops: bool) -> String {
         let Some(habits) = self.habits.filter(|habits| !habits.loop_words.is_empty()) else { return wanted.into() };
-        let (mut name, lower) = (wanted.to_owned(), bare(wanted));
+        let mut name = wanted.to_owned();
+        let lower = bare(wanted);
         if habits.loop_words.iter().any(|word| lower.starts_with(word)) && !loops {
             name.insert_str(0, "clip_");
         }

@@ -63,7 +63,9 @@ struct Hook {
 
 impl Tree {
     pub(super) fn new(job: &Job) -> Self {
-        let (rig, placement, mut names) = (job.model.rig(), &job.placement, Names::new(job.habits));
+        let rig = job.model.rig();
+        let placement = &job.placement;
+        let mut names = Names::new(job.habits);
         let part_names = part_names(job, &mut names);
         let joint_names = names
             .claim_all(rig.joints.iter().map(|joint| &joint.name).filter(|_| job.layout() == Layout::Joints), "joint");
@@ -85,7 +87,8 @@ impl Tree {
         }
         let joints_of = rig.joints_by_part();
         for index in rig.parents_first() {
-            let (part, is_empty) = (&rig.parts[index], job.model.grids()[index].is_empty());
+            let part = &rig.parts[index];
+            let is_empty = job.model.grids()[index].is_empty();
             let mut hook = part.parent.map_or(top, |parent| tree.hook(parent));
             // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
             let is_plain_root = part.parent.is_none() && part.pivot == DVec3::ZERO && !is_empty;
@@ -170,7 +173,8 @@ impl Tree {
         let tilt = joint.tilt.unwrap_or(DMat3::IDENTITY);
         let mounted =
             DAffine3::from_mat3_translation(Transform::rotation(joint.orient) * tilt, joint.pivot + joint.offset);
-        let (mut parent, mut fixed) = (hook.node, placement.relative(hook.to_local * mounted));
+        let mut parent = hook.node;
+        let mut fixed = placement.relative(hook.to_local * mounted);
         let [turns, slides] = [JointKind::Rotation, JointKind::Translation].map(|kind| joint.kind == kind);
         if !fixed.matrix3.abs_diff_eq(DMat3::IDENTITY, 1e-12) || (slides && fixed.translation != DVec3::ZERO) {
             let mount = self.names.claim(&format!("{name}_mount"), "node");
@@ -195,7 +199,8 @@ impl Tree {
     }
 
     fn add_game_data(&mut self, job: &Job) {
-        let (rig, placement) = (job.model.rig(), &job.placement);
+        let rig = job.model.rig();
+        let placement = &job.placement;
         for (item, name) in rig.items.iter().zip(self.names.claim_all(rig.items.iter().map(|item| &item.name), "item"))
         {
             // An item keeps its own axes, whichever way the model is turned. A light shines along its −z.
@@ -242,7 +247,8 @@ fn as_bone(
     joints: &[JointId],
     (to_parent, mut frame): (DAffine3, DAffine3),
 ) -> (DAffine3, DAffine3) {
-    let (rig, joints) = (job.model.rig(), joints.iter().map(|&joint| &job.model.rig().joints[joint]));
+    let rig = job.model.rig();
+    let joints = joints.iter().map(|&joint| &job.model.rig().joints[joint]);
     // At the pivot of its last turn, a bone needs no track for its position.
     if let Some(joint) = joints.clone().rfind(|joint| joint.kind == JointKind::Rotation) {
         frame.translation = joint.pivot;

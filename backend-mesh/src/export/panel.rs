@@ -22,7 +22,9 @@ impl Panel {
             quad.faces().map(|face| Some(quad.face.openness(reader, face.min.map(i64::from)))).collect();
         for first in 0..left.len() {
             let Some(shade @ [a, b, c, d]) = left[first] else { continue };
-            let (u, v, is_alike) = (first % width, first / width, |other: &Option<[f32; 4]>| *other == Some(shade));
+            let u = first % width;
+            let v = first / width;
+            let is_alike = |other: &Option<[f32; 4]>| *other == Some(shade);
             let widest = if a == b && c == d { width - u } else { 1 };
             let across = left[first..][..widest].iter().take_while(|other| is_alike(other)).count();
             let tallest = if a == c && b == d { height - v } else { 1 };
@@ -43,6 +45,7 @@ impl Panel {
 
 /// Interpolates between four corner values, which are in the order of [`Panel::shade`].
 pub(super) fn blend([a, b, c, d]: [f32; 4], [s, t]: [f32; 2]) -> f32 {
-    let (near, far) = (a + (b - a) * s, c + (d - c) * s);
+    let near = a + (b - a) * s;
+    let far = c + (d - c) * s;
     near + (far - near) * t
 }

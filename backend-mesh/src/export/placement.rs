@@ -23,7 +23,8 @@ impl Placement {
             Forward::MinusX => DVec3::NEG_X,
         };
         let up = options.up.unwrap_or(if format == Format::Stl { Up::Z } else { Up::Y });
-        let (facing, upright) = (DMat3::from_cols(DVec3::Y.cross(forward), DVec3::Y, forward), up.to_file());
+        let facing = DMat3::from_cols(DVec3::Y.cross(forward), DVec3::Y, forward);
+        let upright = up.to_file();
         let within = match options.origin.unwrap_or(Anchor::Script) {
             Anchor::Script => None,
             // With z up, the file's y runs against our z, so its lowest corner is at our far side.

@@ -23,9 +23,11 @@ impl Fitter<'_> {
     /// The corners, as (time, value), of a line along the curve. The curve is one cubic between `knots`, where it
     /// may jump.
     pub(super) fn fit(&mut self, knots: &[f64]) -> Result<Vec<DVec2>, Diagnostic> {
-        let (mut corners, mut run) = (Vec::new(), vec![self.point(knots[0])]);
+        let mut corners = Vec::new();
+        let mut run = vec![self.point(knots[0])];
         for (index, &time) in knots.iter().enumerate().skip(1) {
-            let (start, mut end) = (run[run.len() - 1], self.point(time));
+            let start = run[run.len() - 1];
+            let mut end = self.point(time);
             let arriving = (self.value_at)(time - 1e-7 * (time - start.x).min(1.0) - time * 1e-15);
             let jumps = (arriving - end.y).abs() > self.tolerance * SAMPLING_SHARE;
             let after_jump = jumps.then_some(end).filter(|_| index + 1 < knots.len() || !self.is_loop);
@@ -61,10 +63,13 @@ impl Fitter<'_> {
 
     /// From each corner, goes to the furthest point whose line passes near enough to all those before it.
     fn simplify(&self, run: &[DVec2], corners: &mut Vec<DVec2>) {
-        let (slack, mut from) = (self.tolerance * (1.0 - 2.5 * SAMPLING_SHARE), 0);
+        let slack = self.tolerance * (1.0 - 2.5 * SAMPLING_SHARE);
+        let mut from = 0;
         corners.push(run[0]);
         while from + 1 < run.len() {
-            let (mut least, mut most, mut furthest) = (f64::NEG_INFINITY, f64::INFINITY, from + 1);
+            let mut least = f64::NEG_INFINITY;
+            let mut most = f64::INFINITY;
+            let mut furthest = from + 1;
             for (index, point) in run.iter().enumerate().skip(from + 1) {
                 let step = *point - run[from];
                 if (least..=most).contains(&(step.y / step.x)) {

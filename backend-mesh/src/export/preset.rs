@@ -19,7 +19,8 @@ pub(super) struct Preset {
 
 impl Preset {
     pub(super) fn new(model: &Model, format: Format, options: &Options) -> Result<Self, Diagnostic> {
-        let (rig, mut options) = (model.rig(), options.clone());
+        let rig = model.rig();
+        let mut options = options.clone();
         let habits = if format == Format::Vrm { Some(Habits::VRM) } else { options.engine.map(Engine::habits) };
         let Some(habits) = habits else { return Ok(Self { options, ..Self::default() }) };
         let has_origin = options.origin.is_some() || options.origin_point.is_some();
@@ -63,8 +64,8 @@ impl Preset {
 
     /// What was chosen, in a few words each.
     pub(super) fn choices(&self) -> Vec<String> {
-        let (Options { scale, forward, origin_point, is_skinned, .. }, is_print) =
-            (&self.options, self.habits.is_none());
+        let Options { scale, forward, origin_point, is_skinned, .. } = &self.options;
+        let is_print = self.habits.is_none();
         if self.habits.is_none() && self.options.engine.is_none() {
             return Vec::new();
         }

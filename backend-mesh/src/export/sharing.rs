@@ -37,7 +37,8 @@ impl<'a> Originals<'a> {
         sides.sort_unstable();
         let alike = self.0.entry((sides, grid.count_by_material().into_iter().collect())).or_default();
         let found = alike.iter_mut().rev().take(MOST_CANDIDATES).find_map(|original| {
-            let (from, earlier) = (original.bounds, original.part);
+            let from = original.bounds;
+            let earlier = original.part;
             let fitting = turns().filter(|turn| (*turn * point(from.size())).abs() == point(bounds.size()));
             let motions =
                 fitting.map(|turn| DAffine3::from_mat3_translation(turn, bounds.middle() - turn * from.middle()));
@@ -53,7 +54,8 @@ impl<'a> Originals<'a> {
 
 impl Original<'_> {
     fn becomes(&mut self, other: &Grid, motion: &DAffine3) -> bool {
-        let (voxels, mut reader) = (self.voxels.get_or_insert_with(|| self.grid.voxels()), other.reader());
+        let voxels = self.voxels.get_or_insert_with(|| self.grid.voxels());
+        let mut reader = other.reader();
         let moved = |cell: Cell| motion.transform_point3(point(cell) + 0.5).as_i64vec3().to_array();
         voxels.iter().all(|&(cell, material)| reader.get(moved(cell)) == Some(material))
     }

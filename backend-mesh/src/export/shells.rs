@@ -26,10 +26,15 @@ pub(super) struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub(super) fn all_of(job: &Job<'a>, tree: Option<&Tree>) -> Result<Vec<Self>, Diagnostic> {
-        let (grids, rig, pose) = (job.model.grids(), job.model.rig(), job.pose());
-        let (is_still, is_stl) = (still_parts(job), job.format == Format::Stl);
-        let (mut shells, mut alike) = (Vec::<Self>::new(), IndexMap::<_, Vec<PartId>, FxBuildHasher>::default());
-        let (mut originals, has_joints) = (Originals::default(), rig.joints_by_part());
+        let grids = job.model.grids();
+        let rig = job.model.rig();
+        let pose = job.pose();
+        let is_still = still_parts(job);
+        let is_stl = job.format == Format::Stl;
+        let mut shells = Vec::<Self>::new();
+        let mut alike = IndexMap::<_, Vec<PartId>, FxBuildHasher>::default();
+        let mut originals = Originals::default();
+        let has_joints = rig.joints_by_part();
         for (part, grid) in
             PartId::enumerate(grids).filter(|(part, _)| tree.is_some() || !Model::is_hidden_by(&pose[*part]))
         {

@@ -52,8 +52,10 @@ fn declared_swatches(job: &Job, patches: &mut Patches) -> Vec<Option<usize>> {
 
 impl Surfaces {
     pub(super) fn new(job: &Job, shells: &[Shell]) -> Result<Self, Diagnostic> {
-        let (options, palette) = (job.options, &job.palette);
-        let (meshing, is_textured) = (options.meshing(job.format), options.coloring(job.format) == Coloring::Texture);
+        let options = job.options;
+        let palette = &job.palette;
+        let meshing = options.meshing(job.format);
+        let is_textured = options.coloring(job.format) == Coloring::Texture;
         let new_count =
             if job.own_parts < job.model.grids().len() { QuadCount::of_flipbook } else { QuadCount::of_model };
         let meshes = mesh(shells, palette, meshing, &new_count())?;
@@ -64,7 +66,9 @@ impl Surfaces {
         let detail =
             if options.bakes_occlusion { (OCCLUSION_TEXELS / area.max(1)).isqrt().clamp(1, 4) as usize } else { 0 };
 
-        let (mut patches, mut cut, mut count) = (Patches::default(), Vec::new(), 0);
+        let mut patches = Patches::default();
+        let mut cut = Vec::new();
+        let mut count = 0;
         let mut swatches = declared_swatches(job, &mut patches);
         let is_plain = job.format.has_rig() && is_textured && meshing == Meshing::Greedy && detail == 0;
         for (shell, mesh) in shells.iter().zip(meshes) {
@@ -105,7 +109,9 @@ impl Surfaces {
                     )
                 }
             };
-            let (part, chunk, swatches) = (shell.part, shell.chunk, &swatches);
+            let part = shell.part;
+            let chunk = shell.chunk;
+            let swatches = &swatches;
             batches
                 .into_iter()
                 .map(move |batch| Arc::new(Batch { shell: index, part, chunk, swatches: swatches.clone(), ..batch }))
@@ -136,7 +142,8 @@ fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing, made: &QuadCount)
 }
 
 fn panels(shell: &Shell, mesh: &Mesh, meshing: Meshing, is_shaded: bool) -> Vec<Panel> {
-    let (mut panels, mut reader) = (Vec::with_capacity(mesh.quads().len()), shell.grid.reader());
+    let mut panels = Vec::with_capacity(mesh.quads().len());
+    let mut reader = shell.grid.reader();
     let mut add = |quad: Quad| match is_shaded {
         true => Panel::shaded(quad, &mut reader, &mut panels),
         false => panels.push(Panel { quad, shade: UNSHADED }),
@@ -165,7 +172,8 @@ impl Painter<'_> {
 
     /// The first look is usually the only one, so its quads stay where they are.
     fn by_look(&mut self, mesh: Mesh) -> Vec<Batch> {
-        let (mut quads, mut others) = (mesh.into_quads(), BTreeMap::<_, Vec<_>>::new());
+        let mut quads = mesh.into_quads();
+        let mut others = BTreeMap::<_, Vec<_>>::new();
         let Some((first, _)) = quads.first().map(|quad| self.look_of(quad.material)) else { return Vec::new() };
         quads.retain(|quad| {
             let (look, _) = self.look_of(quad.material);
@@ -185,7 +193,8 @@ impl Painter<'_> {
         corners: Option<&Corners>,
         textured: Option<(&Texture, &[usize])>,
     ) -> Vec<Batch> {
-        let (mut batches, mut outline) = (BTreeMap::new(), Vec::new());
+        let mut batches = BTreeMap::new();
+        let mut outline = Vec::new();
         for (index, panel) in panels.iter().enumerate() {
             let (look, color) = self.look_of(panel.quad.material);
             let batch = batches.entry(look).or_insert_with(|| Batch { look, ..Batch::default() });
@@ -196,7 +205,8 @@ impl Painter<'_> {
             }
             let swatch = textured.and_then(|(texture, patches)| texture.swatch(patches[index]));
             if let (Some([u, v]), None) = (swatch, corners) {
-                let (first, face) = (batch.vertices.len() as u32, panel.quad.face);
+                let first = batch.vertices.len() as u32;
+                let face = panel.quad.face;
                 batch.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
                 batch.vertices.extend(panel.quad.corners().map(|point| Vertex {
                     position: shell.position(point),
@@ -206,7 +216,8 @@ impl Painter<'_> {
                 continue;
             }
             // The diagonal joins the corners that are nearer in shade, which keeps a crease from smearing.
-            let (mut rectangle, [a, b, c, d]) = (panel.quad.corners(), panel.shade);
+            let mut rectangle = panel.quad.corners();
+            let [a, b, c, d] = panel.shade;
             rectangle.rotate_left(usize::from((a - d).abs() < (b - c).abs()));
             outline.clear();
             let opposite = corners.map(|corners| corners.outline(rectangle, &mut outline));

@@ -47,7 +47,8 @@ impl Patches {
             let shade = if detail > 0 { quad.face.openness(reader, cell) } else { super::panel::UNSHADED };
             (reader.get(cell).unwrap_or(quad.material), shade)
         };
-        let ([across, up], faces) = (quad.extent(), quad.faces().map(look).collect::<Vec<_>>());
+        let [across, up] = quad.extent();
+        let faces = quad.faces().map(look).collect::<Vec<_>>();
         let is_even = faces.iter().all(|(_, shade)| *shade == [shade[0]; 4]);
         let detail = if is_even { 1 } else { detail };
         let texel = |x: usize, y: usize| {
@@ -58,7 +59,8 @@ impl Patches {
             )
         };
         // If all the rows or all the columns are alike, only one is stored.
-        let (width, height) = (across * detail, up * detail);
+        let width = across * detail;
+        let height = up * detail;
         let width = if (0..height).all(|y| (1..width).all(|x| texel(x, y) == texel(0, y))) { 1 } else { width };
         let height = if (1..height).all(|y| (0..width).all(|x| texel(x, y) == texel(x, 0))) { 1 } else { height };
         let texels = (0..width * height).map(|index| texel(index % width, index / width)).collect();
@@ -75,7 +77,9 @@ impl Patches {
         order.sort_by_key(|&index| (!patches[index].is_flat(), std::cmp::Reverse(sizes[index][1])));
         let square = sizes.iter().map(|[width, height]| width * height).sum::<usize>().isqrt();
         let width = sizes.iter().map(|size| size[0]).fold(square.max(SWATCH), usize::max).next_power_of_two();
-        let (mut places, [mut x, mut y], mut bottom) = (vec![[0; 2]; patches.len()], [0; 2], SWATCH);
+        let mut places = vec![[0; 2]; patches.len()];
+        let [mut x, mut y] = [0; 2];
+        let mut bottom = SWATCH;
         for index in order {
             if x + sizes[index][0] > width {
                 (x, y) = (0, bottom);
@@ -105,7 +109,8 @@ impl Patch {
 impl Texture {
     /// The coordinates of a point of a patch. Along a side of one texel they stay at its centre.
     pub(super) fn coordinates(&self, patch: usize, share: [f32; 2]) -> [f32; 2] {
-        let (place, size) = (self.places[patch], self.patches[patch].size());
+        let place = self.places[patch];
+        let size = self.patches[patch].size();
         [0, 1].map(|i| {
             (place[i] as f32 + 1.0 + if size[i] == 1 { 0.5 } else { share[i] * size[i] as f32 }) / self.size[i] as f32
         })
@@ -126,9 +131,11 @@ impl Texture {
 
     /// A PNG of whatever `paint` gives for each material and its share of light.
     pub(super) fn png(&self, palette: &Palette, paint: impl Fn(&Material, f32) -> Color) -> Vec<u8> {
-        let (mut pixels, mut known) = (vec![[0; 3]; self.size[0] * self.size[1]], rustc_hash::FxHashMap::default());
+        let mut pixels = vec![[0; 3]; self.size[0] * self.size[1]];
+        let mut known = rustc_hash::FxHashMap::default();
         for (patch, [left, top]) in self.patches.iter().zip(&self.places) {
-            let ([width, height], [outer_width, outer_height]) = (patch.size(), patch.padded_size());
+            let [width, height] = patch.size();
+            let [outer_width, outer_height] = patch.padded_size();
             for (x, y) in (0..outer_height).flat_map(|y| (0..outer_width).map(move |x| (x, y))) {
                 let texel = patch.texels[(y.clamp(1, height) - 1) * width + x.clamp(1, width) - 1];
                 pixels[(top + y) * self.size[0] + left + x] =

@@ -88,7 +88,8 @@ impl Tracks {
             |clip: &'_ Clip| clip.channels.iter().enumerate().map(|(nth, channel)| (channel.joint, nth)).collect();
         let channels: Vec<rustc_hash::FxHashMap<_, _>> = clips.iter().map(by_joint).collect();
         for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
-            let (node, is_morphed) = (tree.node(part), job.is_morphed(part));
+            let node = tree.node(part);
+            let is_morphed = job.is_morphed(part);
             if is_morphed && job.model.grids()[part].is_empty() {
                 continue;
             }
@@ -97,7 +98,8 @@ impl Tracks {
                 apart(property, property.of(a), property.of(b)) < 1e-6 * unit
             };
             let resting = Motion { job, tree, part, joints: joints.iter().map(|&joint| (joint, None)).collect() };
-            let (rest, in_file) = (decomposed(&resting.local(0.0)), decomposed(&tree.nodes[node].local));
+            let rest = decomposed(&resting.local(0.0));
+            let in_file = decomposed(&tree.nodes[node].local);
             let properties = if is_morphed {
                 &[Property::Weight][..]
             } else {
@@ -227,7 +229,8 @@ impl Motion<'_> {
     /// At its channels' keys, and wherever an engine's blend between those would stray.
     fn samples(&self, seconds: f32) -> Vec<(f32, Trs)> {
         const MOST_HALVINGS: u32 = 8;
-        let (is_stepped, mut times) = (self.is_stepped(), vec![0.0, seconds]);
+        let is_stepped = self.is_stepped();
+        let mut times = vec![0.0, seconds];
         for channel in self.channels() {
             times.extend(channel.keys.iter().map(|key| key.0));
             let steps = channel.keys.iter().skip(1).filter(|_| channel.is_stepped && !is_stepped);
@@ -242,8 +245,8 @@ impl Motion<'_> {
             (Property::Scale, turn),
         ];
         let sample = |time: f32| (time, decomposed(&self.local(time)));
-        let (mut samples, mut waiting) =
-            (Vec::<(f32, Trs)>::new(), Vec::from_iter(times.into_iter().map(|time| (sample(time), 0))));
+        let mut samples = Vec::<(f32, Trs)>::new();
+        let mut waiting = Vec::from_iter(times.into_iter().map(|time| (sample(time), 0)));
         while let Some((next, halvings)) = waiting.pop() {
             let last = samples.last().filter(|last| !is_stepped && halvings < MOST_HALVINGS && next.0 - last.0 > 1e-3);
             let middle = last.map(|last| (last.1, sample(last.0.midpoint(next.0)))).filter(|(from, (_, truth))| {

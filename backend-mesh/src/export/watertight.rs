@@ -17,7 +17,9 @@ impl Corners {
     /// Adds the points around a rectangle in order, and returns the place of the corner opposite the first.
     pub(super) fn outline(&self, corners: [Point; 4], outline: &mut Vec<Point>) -> usize {
         let starts = [0, 1, 2, 3].map(|side| {
-            let (start, mut point, end) = (outline.len(), corners[side], corners[(side + 1) % 4]);
+            let start = outline.len();
+            let mut point = corners[side];
+            let end = corners[(side + 1) % 4];
             while point != end {
                 outline.extend(self.0.get(&point));
                 point = [0, 1, 2].map(|i| point[i] + (end[i] - point[i]).signum());
@@ -33,7 +35,8 @@ impl Corners {
 pub(super) fn triangles(outline: &[Point], opposite: usize, mut emit: impl FnMut([usize; 3])) {
     let length =
         |a: usize, b: usize| (0..3).map(|i| u32::from(outline[a][i].abs_diff(outline[b][i])).pow(2)).sum::<u32>();
-    let (mut ahead, mut behind) = (1, outline.len() - 1);
+    let mut ahead = 1;
+    let mut behind = outline.len() - 1;
     emit([0, ahead, behind]);
     while ahead + 1 < opposite || behind - 1 > opposite {
         if behind - 1 == opposite || (ahead + 1 < opposite && length(ahead + 1, behind) <= length(ahead, behind - 1)) {

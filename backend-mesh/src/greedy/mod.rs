@@ -96,7 +96,8 @@ impl Mesher<'_> {
                         plane.push(faces, brick, [place[u], place[v]]);
                     }
                 }
-                let (depth, before) = (slab[0].0[across] * BRICK as i16 + level as i16, quads.len());
+                let depth = slab[0].0[across] * BRICK as i16 + level as i16;
+                let before = quads.len();
                 plane.merge(level, |Rectangle { min, size, material }| {
                     quads.push(Quad { min: self.unturned(min, depth), size: self.unturned(size, 1), face, material });
                 });

@@ -64,7 +64,8 @@ impl<'a> Plane<'a> {
             // We first list the rows that have faces, without branching: a test on each row would be mispredicted.
             let mut count = 0;
             self.rows.resize(self.rows.len().max(BRICK * (end - first) + 1), 0);
-            let (rows, line) = (&mut self.rows[..], &self.tiles[first..end]);
+            let rows = &mut self.rows[..];
+            let line = &self.tiles[first..end];
             for row in 0..BRICK {
                 for (index, tile) in line.iter().enumerate() {
                     rows[count] = (index * BRICK + row) as u16;
@@ -72,8 +73,8 @@ impl<'a> Plane<'a> {
                 }
             }
             for place in 0..count {
-                let (row, tile) =
-                    (usize::from(self.rows[place]) % BRICK, first + usize::from(self.rows[place]) / BRICK);
+                let row = usize::from(self.rows[place]) % BRICK;
+                let tile = first + usize::from(self.rows[place]) / BRICK;
                 while let Some(Rectangle { min, material, .. }) = self.take_within(level, tile, row, &mut emit) {
                     let size = self.take_across(level, tile, row, min[0] as u32 % BRICK as u32, material);
                     emit(Rectangle { min, size, material });
@@ -118,9 +119,12 @@ impl<'a> Plane<'a> {
         const ROWS: i16x16 = i16x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
         let tile = &self.tiles[index];
         let mut left = Some(tile.faces[row]).filter(|&faces| faces != 0)?;
-        let (faces, [u, v]) = (cast::<_, i16x16>(tile.faces), tile.place.map(|place| place * BRICK as i16));
-        let (joins_right, above) = (tile.borders[0] >> row << 15, tile.borders[1]);
-        let (mut taken, mut crossing) = (i16x16::ZERO, None);
+        let faces = cast::<_, i16x16>(tile.faces);
+        let [u, v] = tile.place.map(|place| place * BRICK as i16);
+        let joins_right = tile.borders[0] >> row << 15;
+        let above = tile.borders[1];
+        let mut taken = i16x16::ZERO;
+        let mut crossing = None;
         while left != 0 {
             let start = left.trailing_zeros();
             let (material, alike, in_row) = match tile.material {
@@ -135,7 +139,8 @@ impl<'a> Plane<'a> {
             let span = in_row & !in_row.wrapping_add(left & left.wrapping_neg());
             let spans = i16x16::splat(span as i16);
             let height = ((alike & spans).simd_eq(spans).to_bitmask() >> row).trailing_ones() as u16;
-            let (end, size) = (row as u16 + height, [(span >> start).trailing_ones() as u16, height]);
+            let end = row as u16 + height;
+            let size = [(span >> start).trailing_ones() as u16, height];
             let rectangle = Rectangle { min: [u + start as i16, v + row as i16], size, material };
             if (span & joins_right != 0) | ((end == BRICK as u16) & (above & span == span)) {
                 crossing = Some(rectangle);
@@ -154,7 +159,8 @@ impl<'a> Plane<'a> {
     fn take_across(&mut self, level: usize, first: usize, row: usize, start: u32, material: MaterialId) -> [u16; 2] {
         let width = self.measure_width(level, first, row, start, material);
 
-        let (mut height, mut next) = (0, Some((first, row)));
+        let mut height = 0;
+        let mut next = Some((first, row));
         while let Some((first, row)) = next {
             let crossed = &mut self.tiles[first..first + self.spans.len()];
             let rows = crossed.iter().zip(&self.spans).fold(BRICK - row, |rows, (tile, &span)| {
@@ -192,7 +198,8 @@ impl<'a> Plane<'a> {
     /// The first of the tiles above those that the rectangle crosses, if they are all there.
     fn tiles_above(&self, first: usize) -> Option<usize> {
         let last = self.spans.len() - 1;
-        let (left, right) = (self.above[first]? as usize, self.above[first + last]? as usize);
+        let left = self.above[first]? as usize;
+        let right = self.above[first + last]? as usize;
         (right - left == last).then_some(left)
     }
 }

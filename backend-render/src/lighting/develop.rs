@@ -14,7 +14,8 @@ pub(crate) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Sh
     if shot.style == Style::Pixel {
         return pixel_art::develop(seen, lighting, model, shot);
     }
-    let (relief, [width, _]) = (Relief::new(&seen.ids, lighting, shot.style), lighting.camera.screen());
+    let relief = Relief::new(&seen.ids, lighting, shot.style);
+    let [width, _] = lighting.camera.screen();
     Picture::of_rows(lighting.camera.size, |y, row| {
         let shader = &mut lighting.shader();
         for (x, slot) in row.iter_mut().enumerate() {
@@ -41,7 +42,8 @@ fn gather(shader: &mut Shader, ids: [u32; 4], place: [usize; 2], clear: f32) -> 
     if ids == [ids[0]; 4] {
         return (shader.shade(ids[0], left + 1.0, top + 1.0, clear), 1.0);
     }
-    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
+    let mut light = Vec3::ZERO;
+    let mut covered = 0.0;
     for (sample, &id) in ids.iter().enumerate() {
         if id != 0 && !ids[..sample].contains(&id) {
             let share = ids.iter().filter(|&&other| other == id).count() as f32 / 4.0;
@@ -54,9 +56,11 @@ fn gather(shader: &mut Shader, ids: [u32; 4], place: [usize; 2], clear: f32) -> 
 
 /// Like [`gather`], for a pixel where there may be glass in front.
 fn gather_through(shader: &mut Shader, glass: [u32; 4], ids: [u32; 4], [x, y]: [usize; 2], clear: f32) -> (Vec3, f32) {
-    let (mut light, mut covered) = (Vec3::ZERO, 0.0);
+    let mut light = Vec3::ZERO;
+    let mut covered = 0.0;
     for (sample, (glass, id)) in glass.into_iter().zip(ids).enumerate() {
-        let (x, y) = ((2 * x + sample % 2) as f32 + 0.5, (2 * y + sample / 2) as f32 + 0.5);
+        let x = (2 * x + sample % 2) as f32 + 0.5;
+        let y = (2 * y + sample / 2) as f32 + 0.5;
         let (behind, is_there) = if id == 0 { (Vec3::ZERO, 0.0) } else { (shader.shade(id, x, y, clear), 1.0) };
         let opacity = shader.veiling(glass, id, x, y);
         let own = if opacity > 0.0 { shader.shade(glass, x, y, 1.0) } else { Vec3::ZERO };

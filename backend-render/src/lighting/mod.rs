@@ -89,7 +89,8 @@ struct Surface<'a> {
 
 impl Light {
     pub(crate) fn new(scene: &Scene, camera: &Camera, shot: &Shot) -> Self {
-        let (sun, [width, height]) = (camera.frame * SUN.normalize(), camera.screen());
+        let sun = camera.frame * SUN.normalize();
+        let [width, height] = camera.screen();
         let shadows = (shot.style != Style::Pixel).then(|| ShadowMap::new(scene, sun, width.max(height)));
         Self { sun, shadows, lamps: scene.lamps.as_deref().map(Lamp::among) }
     }
@@ -139,7 +140,8 @@ impl<'a> Lighting<'a> {
     #[inline]
     fn surface(&'a self, id: u32) -> Option<Surface<'a>> {
         let &(part, quad) = self.facets.sources.get(id as usize - 1)?;
-        let (placed, lit) = (&self.scene.parts[part as usize], &self.parts[part as usize]);
+        let placed = &self.scene.parts[part as usize];
+        let lit = &self.parts[part as usize];
         let quad = &placed.mesh.quads()[quad as usize];
         let Material { color, finish, .. } = self.scene.palettes[placed.palette][quad.material];
         Some(Surface {
@@ -177,7 +179,8 @@ impl<'a> Shader<'a> {
         let Some((Surface { lit, face, color, finish, is_plain, .. }, point, open, mark)) = self.touch(id, x, y) else {
             return Vec3::ZERO;
         };
-        let (color, open) = (mark.map_or(*color, in_light), open * clear);
+        let color = mark.map_or(*color, in_light);
+        let open = open * clear;
         let shadows = shadows.as_ref().filter(|_| face.sun > 0.0);
         let sun = shadows
             .map_or(0.0, |shadows| face.sun * shadows.sunlit(lit.to_sun.transform_point3(point) + face.clearance));
@@ -211,7 +214,8 @@ impl<'a> Shader<'a> {
 /// The light from a smooth or metal surface. A flat face would mirror one even tone into an orthographic camera, so
 /// bright and dark bands are swept across it, as the surroundings would be.
 fn polished(color: Vec3, light: Vec3, finish: Finish, sweep: f32) -> Vec3 {
-    let (metal, gloss) = (f32::from(finish.metal) / 100.0, 1.0 - f32::from(finish.roughness) / 100.0);
+    let metal = f32::from(finish.metal) / 100.0;
+    let gloss = 1.0 - f32::from(finish.roughness) / 100.0;
     let ramp = 2.0 * (3.1 * sweep - (3.1 * sweep).floor() - 0.5).abs();
     let band = ramp * ramp * (3.0 - 2.0 * ramp);
     let mirrored = color * light * (0.7 + (0.25 + 0.9 * gloss) * (band - 0.4));

@@ -38,7 +38,8 @@ impl Lamp {
 
     pub(crate) fn on(&self, point: Vec3, normal: Vec3) -> Vec3 {
         let (way, distance) = (self.position - point).normalize_and_length();
-        let (fade, facing) = ((1.0 - distance / self.range).max(0.0), way.dot(normal));
+        let fade = (1.0 - distance / self.range).max(0.0);
+        let facing = way.dot(normal);
         let beam = self.beam.map_or(1.0, |(direction, [edge, full])| {
             ((-way.dot(direction) - edge) / (full - edge).max(1e-6)).clamp(0.0, 1.0)
         });

@@ -37,19 +37,22 @@ impl<'a> Occlusion<'a> {
         if self.place != [u, v] {
             self.place = [u, v];
             // A face inside the quad has only exposed faces around it, so only glass could occlude it.
-            let ([width, height], cell) = (face.axes_along().map(|axis| i32::from(size[axis])), self.cell());
+            let [width, height] = face.axes_along().map(|axis| i32::from(size[axis]));
+            let cell = self.cell();
             let is_within = !self.has_glass && 0 < u && u < width - 1 && 0 < v && v < height - 1;
             self.corners = if is_within { [1.0; 4] } else { face.openness(&mut self.reader, cell) };
         }
         let [a, b, c, d] = self.corners;
-        let (near, far) = (a + (b - a) * s, c + (d - c) * s);
+        let near = a + (b - a) * s;
+        let far = c + (d - c) * s;
         near + (far - near) * t
     }
 
     /// The cell that the last point was on.
     #[inline]
     pub(super) fn cell(&self) -> Cell {
-        let ([x, y, z], [u, v]) = (self.quad.min.map(i64::from), self.place.map(i64::from));
+        let [x, y, z] = self.quad.min.map(i64::from);
+        let [u, v] = self.place.map(i64::from);
         match self.quad.face.axis {
             Axis::X => [x, y + u, z + v],
             Axis::Y => [x + v, y, z + u],

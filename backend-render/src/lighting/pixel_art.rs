@@ -21,7 +21,8 @@ pub(super) fn brightness(normal: DVec3, camera: &Camera) -> f64 {
 }
 
 pub(super) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Shot) -> Picture {
-    let (size @ [width, height], background) = (lighting.camera.size, lighting.scene.background);
+    let size @ [width, height] = lighting.camera.size;
+    let background = lighting.scene.background;
     let palette = if shot.shades == 0 { palette_of(model) } else { Vec::new() };
     let steps = f32::from(if shot.shades == 0 { PALETTE_SHADES } else { shot.shades } - 1);
     let depth = |x: usize, y: usize, ids: &[u32]| {
@@ -30,7 +31,8 @@ pub(super) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Sh
     let is_covered = |[x, y]: [usize; 2]| seen.glass.iter().chain([&seen.ids]).any(|ids| ids[y * width + x] != 0);
     let voxel = (lighting.camera.samples_per_voxel() / lighting.camera.depth_scale) as f32;
     Picture::of_rows(size, |y, row| {
-        let (shader, mut matched) = (&mut lighting.shader(), [Vec3::NAN; 2]);
+        let shader = &mut lighting.shader();
+        let mut matched = [Vec3::NAN; 2];
         for (x, slot) in row.iter_mut().enumerate() {
             let around = [
                 [x.saturating_sub(1), y],
@@ -38,7 +40,8 @@ pub(super) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Sh
                 [x, y.saturating_sub(1)],
                 [x, (y + 1).min(height - 1)],
             ];
-            let (id, at) = (seen.ids[y * width + x], [x as f32 + 0.5, y as f32 + 0.5]);
+            let id = seen.ids[y * width + x];
+            let at = [x as f32 + 0.5, y as f32 + 0.5];
             let is_behind = |&[x, y]: &[usize; 2]| {
                 let own = lighting.facet(id).map(|facet| facet.depth_at(x as f32 + 0.5, y as f32 + 0.5));
                 own.zip(depth(x, y, &seen.ids)).is_some_and(|(own, other)| own - other > 2.5 * voxel)
@@ -73,7 +76,8 @@ fn shade(shader: &mut Shader, id: u32, [x, y]: [f32; 2], steps: f32) -> Vec3 {
     let lamps = shader.lighting.light.lamps.as_ref();
     let Some((surface, point, _, mark)) = shader.touch(id, x, y) else { return Vec3::ZERO };
     let step = ((1.0 - surface.face.sky) / 0.65 * steps).round().clamp(0.0, steps);
-    let (color, daylight) = (mark.map_or(surface.color, in_light), libm::powf(DARKEST, step / steps.max(1.0)));
+    let color = mark.map_or(surface.color, in_light);
+    let daylight = libm::powf(DARKEST, step / steps.max(1.0));
     let light = lamps.map_or(Vec3::splat(daylight), |lamps| {
         let point = surface.lit.to_world.transform_point3(point);
         let lit = lamps.iter().map(|lamp| lamp.on(point, surface.face.normal)).sum::<Vec3>();
@@ -85,7 +89,8 @@ fn shade(shader: &mut Shader, id: u32, [x, y]: [f32; 2], steps: f32) -> Vec3 {
 
 /// The declared colours or else those that it has, each as light and as it looks.
 fn palette_of(model: &Model) -> Vec<[Vec3; 2]> {
-    let (declared, palette) = (model.program().declared_palette(), model.palette());
+    let declared = model.program().declared_palette();
+    let palette = model.palette();
     let colors: Vec<_> = match declared {
         [] => palette.iter().map(|(_, material)| material.color).collect(),
         _ => declared.iter().map(|&id| palette[id].color).collect(),

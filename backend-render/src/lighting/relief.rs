@@ -54,15 +54,16 @@ pub(crate) fn reach(camera: &Camera) -> usize {
 impl<'a> Relief<'a> {
     pub(super) fn new(ids: &'a [u32], lighting: &'a Lighting<'a>, style: Style) -> Self {
         let camera = lighting.camera;
-        let (size @ [width, _], line_width) =
-            (camera.screen().map(|side| side.div_ceil(SPACING)), (camera.side() / 400).max(2));
+        let size @ [width, _] = camera.screen().map(|side| side.div_ceil(SPACING));
+        let line_width = (camera.side() / 400).max(2);
         let ink = if style == Style::Clay { [0.82; 2] } else { [0.42, 0.0] };
         let mut relief = Self { ids, lighting, size, spots: Vec::new(), occlusion: Vec::new(), ink, line_width };
         relief.spots = relief.at_each(|[x, y]| {
             let sample = [SPACING * x, SPACING * y];
             relief.spot(ids[sample[1] * camera.screen()[0] + sample[0]], sample.map(|place| place as f32 + 0.5))
         });
-        let (taps, first) = (taps(radius(camera) as f32), camera.corner.map(|pixel| 2 * pixel / SPACING));
+        let taps = taps(radius(camera) as f32);
+        let first = camera.corner.map(|pixel| 2 * pixel / SPACING);
         let rough = relief.at_each(|[x, y]| {
             relief.occlusion_at([x, y], &taps[(y + first[1]) % PATTERN * PATTERN + (x + first[0]) % PATTERN])
         });
@@ -94,17 +95,15 @@ impl<'a> Relief<'a> {
     #[inline]
     pub(super) fn clearness(&self, id: u32, x: usize, y: usize) -> f32 {
         let [width, height] = self.size;
-        let ([left, right], [top, bottom]) =
-            ([x / 2, (x / 2 + 1).min(width - 1)], [y / 2, (y / 2 + 1).min(height - 1)]);
+        let [left, right] = [x / 2, (x / 2 + 1).min(width - 1)];
+        let [top, bottom] = [y / 2, (y / 2 + 1).min(height - 1)];
         let corners = [top * width + left, top * width + right, bottom * width + left, bottom * width + right];
         let values = f32x4::from_array(corners.map(|index| self.occlusion[index]));
         if values == f32x4::ZERO {
             return 1.0;
         }
-        let (own, [across, down]) = (
-            self.spot(id, [2 * x, 2 * y].map(|place| place as f32 + 0.5)),
-            [x, y].map(|place| (place % 2) as f32 / 2.0),
-        );
+        let own = self.spot(id, [2 * x, 2 * y].map(|place| place as f32 + 0.5));
+        let [across, down] = [x, y].map(|place| (place % 2) as f32 / 2.0);
         let [across, down] =
             [f32x4::from_array([0.0, 1.0, 0.0, 1.0]) - across, f32x4::from_array([0.0, 0.0, 1.0, 1.0]) - down];
         let off = f32x4::from_array(corners.map(|index| self.spots[index].depth))
@@ -129,8 +128,8 @@ impl<'a> Relief<'a> {
             let [x, y] = [x.wrapping_add_signed(taps[0][nth] as isize), y.wrapping_add_signed(taps[1][nth] as isize)];
             if x < width && y < height { self.spots[y * width + x].depth } else { NOTHING }
         }));
-        let ([across, down], deeper) =
-            (taps.map(|offsets| wide::i32x8::from_array(offsets).round_float()), depths - spot.depth);
+        let [across, down] = taps.map(|offsets| wide::i32x8::from_array(offsets).round_float());
+        let deeper = depths - spot.depth;
         let above =
             (across * spot.slope.x + down * spot.slope.y - deeper) * (1.0 + spot.slope.length_squared()).sqrt().recip();
         let distance = (across * across + down * down + deeper * deeper).sqrt();
@@ -142,11 +141,13 @@ impl<'a> Relief<'a> {
     /// The mean of some values over a spot's neighbours that lie in its plane, along an axis on which it has a place.
     #[inline]
     fn averaged(&self, index: usize, (axis, place): (usize, usize), values: &[f32]) -> f32 {
-        let (spot, stride) = (self.spots[index], [1, self.size[0]][axis]);
+        let spot = self.spots[index];
+        let stride = [1, self.size[0]][axis];
         if spot.depth == NOTHING {
             return 0.0;
         }
-        let (mut sum, mut count) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut count = 0.0;
         for step in -(place.min(PATTERN / 2) as isize)..(self.size[axis] - place).min(PATTERN / 2) as isize {
             let other = index.wrapping_add_signed(step * stride as isize);
             let is_level = (self.spots[other].depth - spot.depth - spot.slope[axis] * step as f32).abs() < LEVEL;
@@ -158,7 +159,8 @@ impl<'a> Relief<'a> {
     /// The share of a pixel's light that lines leave.
     #[inline]
     pub(super) fn unlined(&self, x: usize, y: usize) -> f32 {
-        let (camera, step) = (self.lighting.camera, self.line_width);
+        let camera = self.lighting.camera;
+        let step = self.line_width;
         let [width, height] = camera.screen();
         let id = |[x, y]: [usize; 2]| self.ids[y * width + x];
         let around = |[x, y]: [usize; 2], far: usize| {
@@ -179,10 +181,12 @@ impl<'a> Relief<'a> {
         if depths.fast_reduce_max() - depths.fast_reduce_min() < 5.0 * step as f32 {
             return 1.0;
         }
-        let (mut ink, mut count) = (0.0, 0.0f32);
+        let mut ink = 0.0;
+        let mut count = 0.0f32;
         for own in [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[across, down]| [first[0] + across, first[1] + down]) {
             let Some(facet) = self.lighting.facet(id(own)) else { continue };
-            let (scale, mut most) = (camera.depth_scale as f32, 0.0f32);
+            let scale = camera.depth_scale as f32;
+            let mut most = 0.0f32;
             for other in around(own, step).into_iter().filter(|&other| id(other) != facet.id) {
                 let [x, y] = other.map(|place| place as f32 + 0.5);
                 let line = self.lighting.facet(id(other)).map_or(self.ink[1], |front| {

@@ -44,7 +44,8 @@ impl ShadowMap {
         let size = self.size;
         let [x, y] = [point.x, point.y].map(|along| (along as i32).clamp(1, size as i32 - 2) as usize);
         let [across, down] = [point.x - x as f32, point.y - y as f32].map(|share| {
-            let (before, after) = (0.5 * (1.0 - share) * (1.0 - share), 0.5 * share * share);
+            let before = 0.5 * (1.0 - share) * (1.0 - share);
+            let after = 0.5 * share * share;
             [before, 1.0 - before - after, after]
         });
         let mut shaded = 0.0;

@@ -60,14 +60,17 @@ fn for_each_span(facets: &[&Facet], band: usize, size: [usize; 2], mut fill: imp
         let [x, y] = [0, 1].map(|axis| f32x4::from_array(facet.corners.map(|corner| corner[axis])));
         let [across, down] = [0, 1].map(|axis| f32x4::from_array([1, 2, 3, 0].map(|next| facet.corners[next][axis])));
         // An edge that rises bounds it on the left, and one that falls, on the right. A level one only bounds the rows.
-        let (rises, falls, x_per_y) = (down.simd_lt(y), down.simd_gt(y), (across - x) / (down - y));
+        let rises = down.simd_lt(y);
+        let falls = down.simd_gt(y);
+        let x_per_y = (across - x) / (down - y);
         let rows = rows_covered(facet, size[1]);
         for row in rows.start.max(top)..rows.end.min(top + BAND_ROWS) {
             let height = row as f32 + 0.5;
             let crossings = x + (f32x4::splat(height) - y) * x_per_y;
             let left = rises.select(crossings, f32x4::splat(f32::MIN)).fast_reduce_max();
             let right = falls.select(crossings, f32x4::splat(f32::MAX)).fast_reduce_min();
-            let (first, end) = (first_sample_from(left, size[0]), first_sample_from(right, size[0]));
+            let first = first_sample_from(left, size[0]);
+            let end = first_sample_from(right, size[0]);
             if first < end {
                 let start = (row - top) * size[0];
                 fill(facet, start + first..start + end, facet.depth_at(first as f32 + 0.5, height));

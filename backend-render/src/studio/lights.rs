@@ -53,17 +53,20 @@ impl Lights {
         let eye = camera.frame.z_axis;
         let azimuth = libm::atan2(-camera.frame.x_axis.z, camera.frame.x_axis.x).to_degrees();
         let usual = Direction { azimuth: azimuth - 80.0, elevation: if eye.y < 0.0 { -56.0 } else { 56.0 } };
-        let (to_sun, time) = (studio.sun.unwrap_or(usual).towards_eye().as_vec3(), usize::from(scene.lamps.is_some()));
-        let (mut panels, mut powers, mut total) = (Vec::new(), Vec::new(), 0.0);
+        let to_sun = studio.sun.unwrap_or(usual).towards_eye().as_vec3();
+        let time = usize::from(scene.lamps.is_some());
+        let mut panels = Vec::new();
+        let mut powers = Vec::new();
+        let mut total = 0.0;
         for part in &scene.parts {
             for quad in part.mesh.quads() {
                 let material = &scene.palettes[part.palette][quad.material];
                 if material.finish.glow > 0 && in_light(material.color) != Vec3::ZERO {
                     let corner = |at: [i16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
-                    let ([first, second, _, last], light) =
-                        (quad.corners().map(corner), Vec3::from(material.emission()) * GLOW);
-                    let (sides, normal) =
-                        ([second - first, last - first], quad.face.normal_under(&part.matrix.matrix3).as_vec3());
+                    let [first, second, _, last] = quad.corners().map(corner);
+                    let light = Vec3::from(material.emission()) * GLOW;
+                    let sides = [second - first, last - first];
+                    let normal = quad.face.normal_under(&part.matrix.matrix3).as_vec3();
                     total += f64::from(light.element_sum() * sides[0].cross(sides[1]).length());
                     panels.push(Panel { corner: first, sides, normal, light });
                     powers.push(total as f32);
@@ -100,8 +103,9 @@ impl Lights {
         let faint = self.sky.element_sum() * if is_seen { 0.3 } else { 1.0 };
         let distance = point.distance_squared(point.clamp(self.glow_bounds[0], self.glow_bounds[1]));
         let chance = self.powers.last().map_or(0.0, |total| (total / (PI * faint * distance + 1e-6)).min(1.0));
-        let (tries, mut chosen, mut total) =
-            (if dice.share() < chance { 1 + usize::from(is_seen) } else { 0 }, None, 0.0);
+        let tries = if dice.share() < chance { 1 + usize::from(is_seen) } else { 0 };
+        let mut chosen = None;
+        let mut total = 0.0;
         let mut offer = |beam: Beam, dice: &mut Dice| {
             total += beam.light.element_sum();
             if dice.share() * total < beam.light.element_sum() {
@@ -113,7 +117,8 @@ impl Lights {
             let panel = &self.panels[self.powers.partition_point(|&power| power < wanted).min(self.panels.len() - 1)];
             let from = panel.corner + panel.sides[0] * dice.share() + panel.sides[1] * dice.share();
             let (way, distance) = (from - point).normalize_and_length();
-            let (facing, slant) = (way.dot(normal) / PI, -way.dot(panel.normal));
+            let facing = way.dot(normal) / PI;
+            let slant = -way.dot(panel.normal);
             if facing > 0.0 && slant > 0.0 {
                 let light = panel.light * facing / (facing + self.likelihood(panel.light, distance, slant));
                 let source = from + panel.normal * super::CLEARANCE;

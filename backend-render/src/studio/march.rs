@@ -58,7 +58,8 @@ impl Ray {
 /// Stops each ray at the first surface that it meets. `is_glass` says which of a volume's materials a ray may be inside.
 pub(super) fn trace(volumes: &[Volume], rays: &mut [Ray], is_glass: impl Fn(&Volume, MaterialId) -> bool) {
     let packet = |rays: &[Ray]| {
-        let (mut from, mut way) = ([[0.0; LANES]; 3], [[1.0; LANES]; 3]);
+        let mut from = [[0.0; LANES]; 3];
+        let mut way = [[1.0; LANES]; 3];
         for (lane, ray) in rays.iter().enumerate().take(LANES) {
             (0..3).for_each(|i| (from[i][lane], way[i][lane]) = (ray.from[i], ray.way[i]));
         }
@@ -71,7 +72,8 @@ pub(super) fn trace(volumes: &[Volume], rays: &mut [Ray], is_glass: impl Fn(&Vol
     for (index, volume) in volumes.iter().enumerate() {
         near.retain(|_| packets.is_empty());
         for (nth, (from, inverse)) in packets.iter().enumerate() {
-            let (mut enters, mut leaves) = (f32x16::ZERO, f32x16::splat(f32::MAX));
+            let mut enters = f32x16::ZERO;
+            let mut leaves = f32x16::splat(f32::MAX);
             for i in 0..3 {
                 let [low, high] = volume.bounds.map(|corner| (f32x16::splat(corner[i]) - from[i]) * inverse[i]);
                 (enters, leaves) = (enters.fast_max(low.fast_min(high)), leaves.fast_min(low.fast_max(high)));
@@ -111,12 +113,15 @@ struct Crossing<'a, F> {
 
 impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
     fn run(&mut self, near: &[usize]) {
-        let (Volume { block, size, room, .. }, mut waiting) = (self.volume, near.iter());
-        let (length, block, truncated) =
-            (room.len() / 8, *block as f32, |value: f32x16| value.fast_trunc_int().round_float());
-        let (last, strides) =
-            (size.map(|side| side as f32 * block - 1.0), [1, size[0], size[0] * size[1]].map(|stride| stride as f32));
-        let (mut live, mut ended) = (0u32, (1 << LANES) - 1);
+        let Volume { block, size, room, .. } = self.volume;
+        let mut waiting = near.iter();
+        let length = room.len() / 8;
+        let block = *block as f32;
+        let truncated = |value: f32x16| value.fast_trunc_int().round_float();
+        let last = size.map(|side| side as f32 * block - 1.0);
+        let strides = [1, size[0], size[0] * size[1]].map(|stride| stride as f32);
+        let mut live = 0u32;
+        let mut ended = (1 << LANES) - 1;
         loop {
             for lane in lanes_of(ended) {
                 live = live & !(1 << lane) | u32::from(waiting.any(|&ray| self.start(lane, ray))) << lane;
@@ -155,12 +160,18 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
     /// Puts a ray in a lane, unless it misses the volume.
     #[inline]
     fn start(&mut self, lane: usize, index: usize) -> bool {
-        let (Volume { from_world, block, size, .. }, ray, lanes) = (self.volume, &self.rays[index], &mut self.lanes);
-        let (from, way) = (from_world.transform_point3(ray.from), from_world.transform_vector3(ray.way));
-        let (size, is_mirrored) = (Vec3::from(size.map(|side| (side * block) as f32)), way.cmplt(Vec3::ZERO));
-        let (from, way) = (Vec3::select(is_mirrored, size - from, from), way.abs().max(Vec3::splat(1e-9)));
+        let Volume { from_world, block, size, .. } = self.volume;
+        let ray = &self.rays[index];
+        let lanes = &mut self.lanes;
+        let from = from_world.transform_point3(ray.from);
+        let way = from_world.transform_vector3(ray.way);
+        let size = Vec3::from(size.map(|side| (side * block) as f32));
+        let is_mirrored = way.cmplt(Vec3::ZERO);
+        let from = Vec3::select(is_mirrored, size - from, from);
+        let way = way.abs().max(Vec3::splat(1e-9));
         let inverse = way.recip();
-        let (enters, leaves) = ((-from * inverse).max_element().max(0.0), ((size - from) * inverse).min_element());
+        let enters = (-from * inverse).max_element().max(0.0);
+        let leaves = ((size - from) * inverse).min_element();
         let reach = leaves.min(ray.reach + if ray.hit.is_some() { TIE } else { 0.0 });
         if enters < reach {
             let cell = (from + way * enters).min(size - 1.0).max(Vec3::ZERO).as_ivec3().as_vec3();
@@ -176,7 +187,8 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
     /// Records a hit, if a lane's ray has come to a surface.
     #[inline]
     fn stops(&mut self, lane: usize) -> bool {
-        let (Lanes { from, inverse, cell, field, ray, .. }, volume) = (&self.lanes, self.volume);
+        let Lanes { from, inverse, cell, field, ray, .. } = &self.lanes;
+        let volume = self.volume;
         let is_mirrored = |axis: usize| field[lane] >> axis & 1 == 1;
         let at = [0, 1, 2].map(|i| {
             if is_mirrored(i) {
@@ -187,7 +199,9 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
         });
         let Some(material) = volume.material(at) else { return false };
         let times = Vec3::from([0, 1, 2].map(|i| (cell[i][lane] - from[i][lane]) * inverse[i][lane]));
-        let (axis, time, mut before) = (times.max_position(), times.max_element(), at);
+        let axis = times.max_position();
+        let time = times.max_element();
+        let mut before = at;
         before[axis] += if is_mirrored(axis) { 1 } else { -1 };
         if (self.is_glass)(material) && (time <= 0.0 || volume.material(before) == Some(material)) {
             return false;

@@ -131,13 +131,15 @@ impl<'a> Set<'a> {
     /// What a traced ray has come to.
     #[inline]
     fn surface(&self, ray: &Ray) -> Option<Surface<'_>> {
-        let (point, way) = (ray.end(), ray.way);
+        let point = ray.end();
+        let way = ray.way;
         let Some(hit) = ray.hit else {
             let floor = self.floor.filter(|_| ray.is_on_floor)?;
             return Some(Surface { point: point.with_y(floor), normal: Vec3::Y, way, look: &FLOOR, is_floor: true });
         };
         let volume = &self.volumes[hit.volume as usize];
-        let (normal, look) = (volume.normals[usize::from(hit.face)], &self.looks_of(volume)[hit.material.0 as usize]);
+        let normal = volume.normals[usize::from(hit.face)];
+        let look = &self.looks_of(volume)[hit.material.0 as usize];
         Some(Surface { point, normal, way, look, is_floor: false })
     }
 }
@@ -145,10 +147,9 @@ impl<'a> Set<'a> {
 impl Look {
     fn of(material: &Material) -> Self {
         let finish = material.finish;
-        let (color, [opacity, metal, roughness]) = (
-            in_light(material.color),
-            [finish.opacity, finish.metal, finish.roughness].map(|percent| f32::from(percent) / 100.0),
-        );
+        let color = in_light(material.color);
+        let [opacity, metal, roughness] =
+            [finish.opacity, finish.metal, finish.roughness].map(|percent| f32::from(percent) / 100.0);
         let tint = Vec3::ONE.lerp(color / color.max_element().max(0.01), (1.5 * opacity).min(0.8));
         Self { color, glow: material.emission().into(), passes: tint * (1.0 - opacity), opacity, metal, roughness }
     }

@@ -41,16 +41,16 @@ struct Load {
 /// Follows paths to their ends, and adds their light to their slots.
 pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut [Gathered]) {
     let room = |rays: usize| (Vec::with_capacity(rays), Vec::with_capacity(rays));
-    let (lights, mut onward, mut shadows) = (&set.lights, room(paths.len()), room(2 * paths.len()));
+    let lights = &set.lights;
+    let mut onward = room(paths.len());
+    let mut shadows = room(2 * paths.len());
     for bounce in 0..set.bounces {
         for Path { surface, weight, mut dice, slot } in paths.drain(..) {
             // The floor is far from most of what shades it, so its shadows are soft.
-            let (Surface { point, normal, way, look, is_floor }, kind) =
-                (surface, u8::from(bounce > 0 || surface.is_floor));
-            let (from, load) = (
-                point + normal * CLEARANCE,
-                Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR, is_from_lamp: false },
-            );
+            let Surface { point, normal, way, look, is_floor } = surface;
+            let kind = u8::from(bounce > 0 || surface.is_floor);
+            let from = point + normal * CLEARANCE;
+            let load = Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR, is_from_lamp: false };
             let mut cast = |way: Vec3, load: Load| {
                 shadows.0.push(Ray::new(from, way, load.reach));
                 shadows.1.push(load);
@@ -150,7 +150,8 @@ fn through_glass<'a>(
         let mut kept = 0;
         set.trace(rays);
         for index in 0..rays.len() {
-            let (ray, load) = (&rays[index], &mut loads[index]);
+            let ray = &rays[index];
+            let load = &mut loads[index];
             let surface = set.surface(ray);
             if meet(ray, load, surface)
                 && let Some(surface) = surface

@@ -50,16 +50,19 @@ impl Set<'_> {
     }
 
     pub(crate) fn picture(&self, camera: &Camera) -> Picture {
-        let (Samples { light, sights }, [width, _]) = (self.samples(camera), camera.screen());
-        let (whole, open_floor) = (Vec2::from(camera.framing.size.map(|side| side as f32)), self.open_floor());
+        let Samples { light, sights } = self.samples(camera);
+        let [width, _] = camera.screen();
+        let whole = Vec2::from(camera.framing.size.map(|side| side as f32));
+        let open_floor = self.open_floor();
         Picture::of_rows(camera.size, |y, row| {
             for (x, slot) in row.iter_mut().enumerate() {
                 let place = Vec2::new((camera.corner[0] + x) as f32, (camera.corner[1] + y) as f32) / whole - 0.5;
-                let (mut sum, mut covered) = (Vec3::ZERO, 0.0);
+                let mut sum = Vec3::ZERO;
+                let mut covered = 0.0;
                 for index in [0, 1, width, width + 1].map(|offset| 2 * (y * width + x) + offset) {
                     let Sight { color, own, open, is_on_floor } = sights[index];
-                    let (model, floor) =
-                        (color * light[index] + own, if is_on_floor { light[index] } else { open_floor });
+                    let model = color * light[index] + own;
+                    let floor = if is_on_floor { light[index] } else { open_floor };
                     let (shown, share) = match self.backdrop {
                         Background::Color(backdrop) => {
                             let vignette = 1.0 - 0.9 * place.length_squared();
@@ -91,17 +94,20 @@ impl Set<'_> {
 
     pub(super) fn samples(&self, camera: &Camera) -> Samples {
         let [width, height] = camera.screen();
-        let (mut sights, mut planes) = (vec![Sight::default(); width * height], vec![Plane::default(); width * height]);
+        let mut sights = vec![Sight::default(); width * height];
+        let mut planes = vec![Plane::default(); width * height];
         let mut gathered = vec![Gathered::default(); width * height];
         let rows = sights.par_chunks_mut(width).zip(planes.par_chunks_mut(width)).zip(gathered.par_chunks_mut(width));
         rows.enumerate().for_each(|(y, ((sights, planes), gathered))| {
-            let (layers, mut batch) = (self.look_along(camera, y, sights, planes), Vec::with_capacity(BATCH));
+            let layers = self.look_along(camera, y, sights, planes);
+            let mut batch = Vec::with_capacity(BATCH);
             for layers in layers.chunk_by(|a, b| a.0 == b.0) {
-                let (x, total) = (layers[0].0, layers.iter().map(|layer| layer.2).sum::<f32>());
+                let x = layers[0].0;
+                let total = layers.iter().map(|layer| layer.2).sum::<f32>();
                 for nth in 0..self.paths {
                     // The paths are shared out among the panes of glass and what is behind them.
-                    let (mut dice, place) =
-                        (Dice::new([2 * camera.corner[0] + x, 2 * camera.corner[1] + y], nth, self.paths), nth as f32);
+                    let mut dice = Dice::new([2 * camera.corner[0] + x, 2 * camera.corner[1] + y], nth, self.paths);
+                    let place = nth as f32;
                     let mut left =
                         if layers.len() > 1 { (place + dice.share()) / self.paths as f32 * total } else { 0.0 };
                     let chosen = layers.iter().find(|layer| {
@@ -151,7 +157,8 @@ impl Set<'_> {
             let [near, far] = [0.0, 0.9].map(|depth| {
                 from_screen.project_point3(DVec3::new(x as f64 + 0.5 + across, y as f64 + 0.5 + down, depth))
             });
-            let (from, way) = (near.as_vec3(), (far - near).normalize_or(-camera.frame.z_axis).as_vec3());
+            let from = near.as_vec3();
+            let way = (far - near).normalize_or(-camera.frame.z_axis).as_vec3();
             // The floor goes on in front of the nearest voxel.
             let sunk =
                 self.floor.filter(|_| way.y < -1e-6).map_or(0.0, |floor| (floor + CLEARANCE - from.y).max(0.0) / way.y);
@@ -163,7 +170,8 @@ impl Set<'_> {
         for _ in 0..MOST_PANES {
             self.trace(&mut rays);
             let meet = |(ray, &x): (&Ray, &usize)| {
-                let (surface, sight) = (self.surface(ray)?, &mut sights[x]);
+                let surface = self.surface(ray)?;
+                let sight = &mut sights[x];
                 let kind = ray.hit.map_or(0, |hit| 8 * (hit.volume + 1) + u32::from(hit.face));
                 let finish = (surface.look.metal * 100.0) as u32 + 101 * (surface.look.opacity * 100.0) as u32;
                 let level = surface.point.dot(surface.normal) * camera.samples_per_voxel() as f32;
@@ -177,8 +185,8 @@ impl Set<'_> {
                     return None;
                 };
                 let volume = &self.volumes[hit.volume as usize];
-                let (cell, mut parts) =
-                    (volume.cell(hit.cell.map(i32::from)), volume.parts.iter().map(|&part| &self.scene.parts[part]));
+                let cell = volume.cell(hit.cell.map(i32::from));
+                let mut parts = volume.parts.iter().map(|&part| &self.scene.parts[part]);
                 let part = parts
                     .clone()
                     .any(|part| part.is_marked())
@@ -200,8 +208,8 @@ impl Set<'_> {
 impl Sight {
     fn meet(&mut self, &Surface { normal, way, look, .. }: &Surface, color: Vec3, sky: Vec3) {
         let &Look { glow, passes, opacity, metal, roughness, .. } = look;
-        let (gloss, grazing) =
-            (if opacity < 1.0 { 1.0 } else { (1.0 - roughness) * (1.0 - metal) }, 1.0 + way.dot(normal));
+        let gloss = if opacity < 1.0 { 1.0 } else { (1.0 - roughness) * (1.0 - metal) };
+        let grazing = 1.0 + way.dot(normal);
         let mirrored = sky * softbox(way.reflect(normal)) * gloss * (0.04 + 0.5 * grazing * grazing * grazing);
         // What glows keeps its own colour, and takes less of the light around it.
         self.color += self.open * opacity * (color - 0.7 * glow).max(Vec3::ZERO);

@@ -20,11 +20,13 @@ pub(super) fn smooth(values: Vec<f32x4>, planes: &[Plane], width: usize, radius:
         smoothed.par_chunks_mut(width).enumerate().with_min_len(4).for_each(|(y, sums)| {
             for offset in -(radius as isize)..=radius as isize {
                 let (across, row) = if is_down { (0, y.wrapping_add_signed(offset)) } else { (offset, y) };
-                let (own, other) = ((-across).max(0) as usize, across.max(0) as usize);
+                let own = (-across).max(0) as usize;
+                let other = across.max(0) as usize;
                 if row >= height || own + other >= width {
                     continue;
                 }
-                let (weight, near) = ((radius + 1 - offset.unsigned_abs()) as f32, 0.4 * radius as f32);
+                let weight = (radius + 1 - offset.unsigned_abs()) as f32;
+                let near = 0.4 * radius as f32;
                 let neighbours = values[row * width..][other..width].iter().zip(&planes[row * width + other..]);
                 for ((sum, own), (value, other)) in
                     sums[own..].iter_mut().zip(&planes[y * width + own..]).zip(neighbours)

@@ -7,8 +7,10 @@ use crate::Subject;
 use crate::framing::{Framing, even_margins};
 
 fn white(cells: impl Iterator<Item = Cell>) -> Model {
-    let (mut builder, origin) = (Builder::default(), Origin::default());
-    let (part, material) = (builder.root_part(&origin).unwrap(), builder.material(Color([255; 3])));
+    let mut builder = Builder::default();
+    let origin = Origin::default();
+    let part = builder.root_part(&origin).unwrap();
+    let material = builder.material(Color([255; 3]));
     for cell in cells {
         let action = Action::Fill(LatticeShape::Cell(cell), material);
         builder.sculpt(part, Operation { action, transform: Default::default(), origin: origin.clone() }).unwrap();
@@ -17,9 +19,11 @@ fn white(cells: impl Iterator<Item = Cell>) -> Model {
 }
 
 fn with_set(model: &Model, test: impl FnOnce(Set, &Camera)) {
-    let (meshes, shot) = (Mesh::of_parts(model).unwrap(), Shot { size: 24, ..Shot::default() });
+    let meshes = Mesh::of_parts(model).unwrap();
+    let shot = Shot { size: 24, ..Shot::default() };
     let subject = Subject::new(model, &meshes, &[]);
-    let (scene, frame) = ([subject.scene(&[], &shot)], shot.direction.frame());
+    let scene = [subject.scene(&[], &shot)];
+    let frame = shot.direction.frame();
     let camera =
         Camera::new(&scene[0], frame, 2, Framing::around(&scene, &[frame], &shot, even_margins(&shot, 0.0)).unwrap());
     test(Set { floor: None, ..Set::new(&scene[0], &camera, &shot).unwrap() }, &camera);
@@ -37,7 +41,8 @@ fn in_a_white_furnace_a_white_model_cannot_be_seen() {
             assert!(lit.len() > 800);
             lit.iter().sum::<f32>() / lit.len() as f32
         };
-        let (endless, once) = (mean(200), mean(1));
+        let endless = mean(200);
+        let once = mean(1);
         assert!((endless - 1.0).abs() < 0.005 && once < 0.8, "{endless} and {once}");
     });
 }

@@ -40,7 +40,8 @@ pub(super) struct Volume<'a> {
 
 impl<'a> Volume<'a> {
     pub(super) fn all_of(scene: &Scene<'a>) -> Result<Vec<Self>, Diagnostic> {
-        let (mut groups, mut known) = (Vec::<(Vec<usize>, Bounds)>::new(), std::collections::BTreeMap::new());
+        let mut groups = Vec::<(Vec<usize>, Bounds)>::new();
+        let mut known = std::collections::BTreeMap::new();
         for (index, part) in scene.parts.iter().enumerate() {
             let pose = part.matrix.to_cols_array().map(|number| (number * 1e6).round() as i64);
             let group = *known.entry((part.palette, pose)).or_insert(groups.len());
@@ -60,7 +61,8 @@ impl<'a> Volume<'a> {
     }
 
     fn of(scene: &Scene<'a>, parts: Vec<usize>, bounds: Bounds, block: usize) -> Result<Self, Diagnostic> {
-        let (first, size) = (&scene.parts[parts[0]], bounds.size().map(|side| (side as usize).div_ceil(block)));
+        let first = &scene.parts[parts[0]];
+        let size = bounds.size().map(|side| (side as usize).div_ceil(block));
         let grid = match parts[..] {
             [_] => Cow::Borrowed(first.grid),
             _ => Cow::Owned(Grid::united(parts.iter().map(|&part| scene.parts[part].grid), |_, material| material)?),
@@ -111,7 +113,8 @@ impl<'a> Volume<'a> {
 
     #[inline]
     pub(super) fn material(&self, at: [i32; 3]) -> Option<MaterialId> {
-        let ([x, y, z], [width, height, depth]) = (at.map(|place| place as usize >> self.block.ilog2()), self.size);
+        let [x, y, z] = at.map(|place| place as usize >> self.block.ilog2());
+        let [width, height, depth] = self.size;
         match (x < width && y < height && z < depth).then(|| self.materials[x + width * (y + height * z)])? {
             ASK_THE_GRID => self.grid.get(self.cell(at)),
             code => code.checked_sub(1).map(|index| MaterialId(index.into())),
@@ -131,10 +134,8 @@ fn measure(field: &mut [u8], materials: &[u8], size @ [width, height, depth]: [u
                 .zip(&field[width * (y + height * z)..][..width])
                 .for_each(|(least, room)| *least = (*least).min(*room));
         }
-        let (row, own) = (
-            &mut field[width * (y + height * z)..][..width],
-            &materials[width * (mirrored(y, 1) + height * mirrored(z, 2))..],
-        );
+        let row = &mut field[width * (y + height * z)..][..width];
+        let own = &materials[width * (mirrored(y, 1) + height * mirrored(z, 2))..];
         let mut next = u8::MAX;
         for x in (0..width).rev() {
             next = if own[mirrored(x, 0)] == 0 { next.min(least[x]).min(least[x + 1]).saturating_add(1) } else { 0 };

@@ -55,7 +55,8 @@ impl Canvas {
 
     /// Pastes in the model's picture, with a fine outline so that a pale model stands out.
     pub(super) fn lay(&mut self, model: &Picture) {
-        let (width, height) = (model.width(), model.height());
+        let width = model.width();
+        let height = model.height();
         let alpha = |x: usize, y: usize| model.pixels()[y.min(height - 1) * width + x.min(width - 1)][3];
         for (x, y) in (0..width * height).map(|index| (index % width, index / width)) {
             let beside =
@@ -67,9 +68,11 @@ impl Canvas {
 
     /// An anti-aliased line with round ends, which for equal ends is a dot.
     pub(super) fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color, opacity: f64) {
-        let (reach, way) = (width / 2.0 + 0.5, to - from);
+        let reach = width / 2.0 + 0.5;
+        let way = to - from;
         let within = |point: DVec2| point.clamp(DVec2::ZERO, self.size()).as_uvec2();
-        let (low, high) = (within((from.min(to) - reach).floor()), within((from.max(to) + reach).ceil()));
+        let low = within((from.min(to) - reach).floor());
+        let high = within((from.max(to) + reach).ceil());
         for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
             let offset = DVec2::new(x.into(), y.into()) + 0.5 - from;
             let nearest = way * (offset.dot(way) / way.length_squared().max(1e-9)).clamp(0.0, 1.0);

@@ -16,7 +16,8 @@ pub(super) fn draw(
 ) -> Vec<(DVec2, String, Color)> {
     let mut labels = Vec::new();
     for (item, matrix) in model.rig().items.iter().filter_map(|item| Some((item, pose[item.part]?))) {
-        let (frame, (color, remark)) = (matrix * item.frame, style(&item.role));
+        let frame = matrix * item.frame;
+        let (color, remark) = style(&item.role);
         let at = |canvas: &Canvas, point: DVec3| canvas.project(frame.transform_point3(point));
         for wire in wires(item) {
             canvas.stroke(&wire.iter().map(|&point| at(canvas, point)).collect::<Vec<_>>(), 1.3, color);

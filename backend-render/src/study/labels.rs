@@ -12,7 +12,8 @@ const MOST_BESIDE_THEIR_MARKS: usize = 8;
 pub(super) type Label<'a> = (DVec2, &'a str, Color);
 
 pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], is_right_side_free: bool) {
-    let (size, border) = (canvas.size(), canvas.border);
+    let size = canvas.size();
+    let border = canvas.border;
     let mut labels: Vec<_> = labels.iter().filter(|(at, ..)| at.min_element() >= 0.0 && at.cmple(size).all()).collect();
     if labels.len() <= MOST_BESIDE_THEIR_MARKS {
         return labels.iter().for_each(|&&(at, text, color)| canvas.label(at, text, color));

@@ -57,7 +57,8 @@ impl Posing<'_> {
 
     /// The same for a shot, in which the clips that play by themselves may move the joints that this leaves alone.
     pub fn values_in(&self, shot: &Shot, rig: &Rig, time_ms: f64) -> Vec<f64> {
-        let (mut values, mut is_set) = (self.values_at(rig, time_ms), vec![false; rig.joints.len()]);
+        let mut values = self.values_at(rig, time_ms);
+        let mut is_set = vec![false; rig.joints.len()];
         let joints = |animation: &Animation| Vec::from_iter(animation.tracks.iter().map(|track| track.joint));
         let own = self.animation.into_iter().flat_map(joints).chain(self.held.iter().map(|&(joint, _)| joint));
         own.for_each(|joint| is_set.get_mut(joint.index()).into_iter().for_each(|slot| *slot = true));
@@ -146,7 +147,8 @@ impl Renderer {
         [rows, columns]: [usize; 2],
         shot: &Shot,
     ) -> Result<Sprites, Diagnostic> {
-        let (directions, times_ms) = (around(shot.direction, rows.max(1)), posing.times(columns.max(1)));
+        let directions = around(shot.direction, rows.max(1));
+        let times_ms = posing.times(columns.max(1));
         let moments: Vec<_> =
             directions.iter().flat_map(|&direction| times_ms.iter().map(move |&time| (time, direction))).collect();
         let mut shot = shot.clone();
@@ -175,7 +177,8 @@ impl Renderer {
     ) -> Result<Sprites, Diagnostic> {
         let shot = Shot { anchor: shot.anchor.or(Some(crate::Anchor::Pivot)), ..shot.clone() };
         let first = self.sprites(subject, posings.first().unwrap_or(&Posing::default()), [rows, columns], &shot)?;
-        let (count, size @ [width, height]) = (posings.len().max(1) * rows * columns, first.frame_size);
+        let count = posings.len().max(1) * rows * columns;
+        let size @ [width, height] = first.frame_size;
         check_pixels(count, size)?;
         let across = ((count * height) as f64 / width as f64).sqrt().ceil() as usize;
         let across = across.next_multiple_of(columns).min(count);

@@ -21,7 +21,8 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
     if shot.overlays.is_empty() {
         return;
     }
-    let (rig, pose) = (subject.model.rig(), subject.pose(values, shot));
+    let rig = subject.model.rig();
+    let pose = subject.pose(values, shot);
     let shown = || {
         rig.parts
             .iter()
@@ -105,7 +106,8 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
 
 /// Draws an arrow in the direction that a joint's value grows, and returns the place for its label.
 fn draw_axis(canvas: &mut Canvas, joint: &Joint, frame: &DAffine3, reach: f64) -> DVec2 {
-    let (along, color) = (joint.direction(), axis_color(joint.axis));
+    let along = joint.direction();
+    let color = axis_color(joint.axis);
     let at = |canvas: &Canvas, offset: DVec3| canvas.project(frame.transform_point3(joint.pivot + offset * reach));
     let axis = [at(canvas, -along), at(canvas, along * 1.4)];
     if joint.kind != JointKind::Rotation {
@@ -113,7 +115,8 @@ fn draw_axis(canvas: &mut Canvas, joint: &Joint, frame: &DAffine3, reach: f64) -
         return axis[1];
     }
     canvas.stroke(&axis, 1.2, color);
-    let (sense, spoke) = (if joint.axis == Axis::X { -1.0 } else { 1.0 }, along.any_orthonormal_vector());
+    let sense = if joint.axis == Axis::X { -1.0 } else { 1.0 };
+    let spoke = along.any_orthonormal_vector();
     let arc: Vec<_> = (0..=20)
         .map(|step| at(canvas, DQuat::from_axis_angle(along, sense * 0.25 * f64::from(step)) * spoke * 0.75))
         .collect();

@@ -29,7 +29,8 @@ impl Renderer {
             if view != View::Iso {
                 (shot.direction, shot.perspective) = (view.into(), None);
             }
-            let (shot, frame) = (&shot, shot.direction.frame());
+            let frame = shot.direction.frame();
+            let shot = &shot;
             let framing = Framing::around(
                 &scene,
                 &[frame],
@@ -87,7 +88,8 @@ impl Ruler {
 
     /// The coordinates to mark, at least `least_gap` pixels apart, each with its pixel position along the ruler.
     fn marks(&self, canvas: &Canvas, least_gap: f64) -> Vec<(i64, f64)> {
-        let (Framing { pivot, scale, .. }, size) = (self.framing, canvas.size());
+        let Framing { pivot, scale, .. } = self.framing;
+        let size = canvas.size();
         let steps = (0..16).flat_map(|power| [1, 5].map(|step| step * 10i64.pow(power)));
         let step = steps.into_iter().find(|&step| step as f64 * scale >= least_gap).unwrap_or(i64::MAX);
         let [first, last] = [-1.0, 1.0]
@@ -124,7 +126,8 @@ impl Ruler {
             canvas.line(self.point(canvas, place, 32.0), self.point(canvas, place, 35.0), 1.0, color, 1.0);
         }
         for (value, place) in self.marks(canvas, 26.0) {
-            let (text, size) = (value.to_string(), text_size(&value.to_string()));
+            let text = value.to_string();
+            let size = text_size(&value.to_string());
             canvas.line(self.point(canvas, place, 28.0), self.point(canvas, place, 35.0), 1.0, color, 1.0);
             let corner = if self.is_level {
                 DVec2::new(-size.x / 2.0, 0.0)

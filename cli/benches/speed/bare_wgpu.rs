@@ -32,8 +32,8 @@ pub(crate) fn draw(mesh: &Path) {
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).expect("a device");
     let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
     let [color, depth] = [TextureFormat::Rgba8Unorm, TextureFormat::Depth32Float].map(|format| {
-        let (dimension, usage) =
-            (wgpu::TextureDimension::D2, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        let dimension = wgpu::TextureDimension::D2;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size,
@@ -59,10 +59,8 @@ pub(crate) fn draw(mesh: &Path) {
         mapped_at_creation: false,
     });
 
-    let (mut encoder, views) = (
-        device.create_command_encoder(&Default::default()),
-        [&color, &depth].map(|texture| texture.create_view(&Default::default())),
-    );
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let views = [&color, &depth].map(|texture| texture.create_view(&Default::default()));
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {

@@ -44,7 +44,8 @@ pub(crate) fn pack(bench: &Bench) {
     const COUNT: usize = 500;
     bench.write("small.vxs", include_str!("../../templates/crate.vxs"));
     run(&mut bench.vxs("export small.vxs --out small.vox"));
-    let (bytes, mut all) = (std::fs::read(bench.path("small.vox")).expect("a model"), bench.vxs("export --out pack"));
+    let bytes = std::fs::read(bench.path("small.vox")).expect("a model");
+    let mut all = bench.vxs("export --out pack");
     for name in (0..COUNT).map(|index| format!("small{index}.vox")) {
         bench.write(&name, &bytes);
         all.arg(name);
@@ -71,7 +72,8 @@ pub(crate) fn convert(bench: &Bench) {
 }
 
 pub(crate) fn voxelising(bench: &Bench) {
-    let (mut ours, name) = (bench.vxs("export --resolution 256 --solid --out solid.vox"), name(&bench.mesh));
+    let mut ours = bench.vxs("export --resolution 256 --solid --out solid.vox");
+    let name = name(&bench.mesh);
     ours.arg(&bench.mesh);
     let Some(vengi) = std::env::var_os("VXS_VENGI") else {
         return println!("{name}.glb to a solid .vox at 256: {:.1} ms", compare(21, [&mut ours])[0].0);
@@ -108,7 +110,8 @@ pub(crate) fn tracing(bench: &Bench) {
 }
 
 pub(crate) fn pictures(bench: &Bench) {
-    let (model, rig) = (&bench.models[0], &bench.rig);
+    let model = &bench.models[0];
+    let rig = &bench.rig;
     let picture = |renderer: &str| {
         let mut command = bench.vxs(&format!("render --renderer {renderer} --out {renderer}.png"));
         command.arg(model);

@@ -13,8 +13,8 @@ use super::{Bench, example, recorded};
 /// Each round types a letter and asks for completions, while the server is still checking the previous edit.
 pub(crate) fn completion(bench: &Bench) {
     let mut server = bench.vxs("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
-    let (mut input, mut output) =
-        (server.stdin.take().expect("a pipe"), BufReader::new(server.stdout.take().expect("a pipe")));
+    let mut input = server.stdin.take().expect("a pipe");
+    let mut output = BufReader::new(server.stdout.take().expect("a pipe"));
     let mut send = |method: &str, params: Value, is_request: bool| {
         let message = if is_request {
             Message::from(Request::new(1.into(), method.into(), params))
@@ -25,10 +25,8 @@ pub(crate) fn completion(bench: &Bench) {
         while is_request && !matches!(Message::read(&mut output).expect("an answer"), Some(Message::Response(_))) {}
     };
     let names: String = (0..500).map(|i| format!("let size_{i} = ({i} + 1) * 2\n")).collect();
-    let (text, uri) = (
-        format!("import \"std/creature\" as creature\n{names}{}fill-box size=(si", recorded(1498)),
-        "untitled:long.vxs",
-    );
+    let text = format!("import \"std/creature\" as creature\n{names}{}fill-box size=(si", recorded(1498));
+    let uri = "untitled:long.vxs";
     send("initialize", json!({ "capabilities": {} }), true);
     send(
         "textDocument/didOpen",
@@ -58,7 +56,8 @@ pub(crate) fn viewer(bench: &Bench) {
     let said =
         BufReader::new(server.stdout.take().expect("a pipe")).lines().next().and_then(Result::ok).expect("a URL");
     let address = said.split('/').nth(2).expect("an address");
-    let (mut state, mut edit) = (Value::Null, 0);
+    let mut state = Value::Null;
+    let mut edit = 0;
     let millis = time(21, || {
         edit += 1;
         bench.write("viewed.vxs", format!("{text}define-part part{edit}\n"));
@@ -67,7 +66,8 @@ pub(crate) fn viewer(bench: &Bench) {
             .and_then(|parts| parts.last())
             .is_none_or(|last| last["name"] != format!("part{edit}"))
         {
-            let (mut stream, mut reply) = (TcpStream::connect(address).expect("it listens"), String::new());
+            let mut stream = TcpStream::connect(address).expect("it listens");
+            let mut reply = String::new();
             let request = format!("GET /state?after={} HTTP/1.0\r\nHost: {address}\r\n\r\n", state["version"]);
             stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)).expect("it answers");
             state = serde_json::from_str(reply.split("\r\n\r\n").nth(1).unwrap_or_default()).expect("JSON");

@@ -19,8 +19,10 @@ pub(crate) fn run(_: &Bench) {
     );
 
     let rat = compile("import \"std/creature\" as creature\nuse creature.quadruped size=43");
-    let (baker, walk) = (Baker::new(&rat).expect("small enough"), &rat.rig().animations[0]);
-    let (mut step, mut count) = (0.0, 0);
+    let baker = Baker::new(&rat).expect("small enough");
+    let walk = &rat.rig().animations[0];
+    let mut step = 0.0;
+    let mut count = 0;
     let millis = time(1001, || {
         step += 1.0;
         count = baker.bake_at(walk, 83.0 * step, step).expect("small enough").grid.count();

@@ -38,7 +38,8 @@ pub(crate) fn run(bench: &Bench) {
         }
         let places: Vec<_> =
             Bounds::new([0; 3], model.size().map(|extent| (extent as usize).div_ceil(CHUNK) as i64)).cells().collect();
-        let (mut mesher, clear) = (bgm::Mesher::<CHUNK>::new(), vec![0; bgm::Mesher::<CHUNK>::CS_P2]);
+        let mut mesher = bgm::Mesher::<CHUNK>::new();
+        let clear = vec![0; bgm::Mesher::<CHUNK>::CS_P2];
         let mut count = |(cells, opaque): &(Vec<u16>, Vec<u64>)| {
             mesher.clear();
             mesher.fast_mesh(cells, opaque, &clear);
@@ -68,9 +69,10 @@ impl Dense {
     /// One padded chunk, and its mask.
     fn pack(&self, place: Cell) -> (Vec<u16>, Vec<u64>) {
         const PADDED: usize = CHUNK + 2;
-        let (mut cells, mut opaque) = (vec![0; PADDED.pow(3)], vec![0; PADDED.pow(2)]);
-        let (corner, size) =
-            (place.map(|part| part as usize * CHUNK), self.shape.as_array().map(|extent| extent as usize));
+        let mut cells = vec![0; PADDED.pow(3)];
+        let mut opaque = vec![0; PADDED.pow(2)];
+        let corner = place.map(|part| part as usize * CHUNK);
+        let size = self.shape.as_array().map(|extent| extent as usize);
         let [across, up, deep] = [0, 1, 2].map(|i| (size[i] - corner[i]).min(PADDED));
         // That mesher's rows run along z. Swapping x and z makes each row a plain copy, and keeps the quad count.
         for (y, z) in (0..up).flat_map(|y| (0..deep).map(move |z| (y, z))) {
@@ -83,8 +85,8 @@ impl Dense {
     }
 
     fn block_mesh_time(&self) -> f64 {
-        let (mut buffer, last) =
-            (GreedyQuadsBuffer::new(self.cells.len()), self.shape.as_array().map(|extent| extent - 1));
+        let mut buffer = GreedyQuadsBuffer::new(self.cells.len());
+        let last = self.shape.as_array().map(|extent| extent - 1);
         time(11, || greedy_quads(&self.cells, &self.shape, [0; 3], last, &RIGHT_HANDED_Y_UP_CONFIG.faces, &mut buffer))
     }
 }

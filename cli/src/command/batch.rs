@@ -56,7 +56,8 @@ fn run(call: &mut Call) -> Done {
     };
     let workspace = call.workspace(Default::default(), Access::Write)?;
     let script = workspace.script_for(&input, call.report)?;
-    let (mut place, mut batch) = (replace.map(Place::Replacing).or(before.map(Place::Before)), input);
+    let mut place = replace.map(Place::Replacing).or(before.map(Place::Before));
+    let mut batch = input;
     if let Some(mended) = &retry {
         let (name, kept) = refused::read(&script)?;
         let splice = mended.iter().map(|lines| Draft::new(&name, kept.clone()).replace(lines, &batch));
@@ -92,7 +93,8 @@ fn with_plain_ends(text: &str) -> String {
 }
 
 fn append(workspace: &Workspace, script: &Script, batch: &str, report: &mut Report) -> Done {
-    let (count, mut span) = (batch.lines().count(), String::new());
+    let count = batch.lines().count();
+    let mut span = String::new();
     if count > 0 {
         let mut proposal = Proposal::new(workspace, script, batch.into());
         report.set("line", proposal.first_line);

@@ -69,7 +69,8 @@ fn run(call: &mut Call) -> Done {
         process::expect_waits_for_device();
     }
     let renderer = LazyRenderer::new(backend, call.report);
-    let (mut wanted, mut watcher) = (Vec::from_iter(0..targets.len()), watch.then(Watcher::new));
+    let mut wanted = Vec::from_iter(0..targets.len());
+    let mut watcher = watch.then(Watcher::new);
     loop {
         let outcome = build_all(&mut targets, &wanted, depfile.as_deref(), &renderer, call.report);
         let Some(watcher) = &mut watcher else { return outcome };

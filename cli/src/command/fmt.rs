@@ -28,10 +28,12 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
-    let (Flags { file, check: only_checks }, mut changed) = (call.flags()?, Vec::new());
+    let Flags { file, check: only_checks } = call.flags()?;
+    let mut changed = Vec::new();
     let settings = call.settings(&file, &Default::default(), &Default::default())?;
     let outcome = call.for_each(&settings, |setting, report| {
-        let (name, file) = (shown(&setting.script), setting.read()?);
+        let name = shown(&setting.script);
+        let file = setting.read()?;
         let lowered = setting.lower(file.text.clone());
         setting.check_is_script(&lowered)?;
         let refuse = |errors: Vec<Diagnostic>| Failure::in_sources(&lowered.sources, errors);

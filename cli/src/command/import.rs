@@ -79,7 +79,8 @@ fn run(call: &mut Call) -> Done {
 }
 
 fn sequence(settings: &[Setting], call: &mut Call) -> Done<Compiled> {
-    let (mut files, mut total) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut total = 0;
     for setting in settings {
         let bytes = files::read(&setting.script, MOST_BYTES)?;
         total += bytes.len();

@@ -70,7 +70,8 @@ fn start_again(call: &mut Call, config: &Path, size: Option<Cell>) -> Done {
     let mut model = workspace.bare_model()?;
     model.rig.mend().into_iter().for_each(|warning| call.report.add_unplaced(warning));
     model.required = requirements(&workspace);
-    let (path, text) = (&workspace.setting.script, model.to_script());
+    let path = &workspace.setting.script;
+    let text = model.to_script();
     let lowered = workspace.setting.lower(text.clone());
     let program =
         lowered.program().ok_or_else(|| Failure::in_sources(&lowered.sources, lowered.diagnostics.clone()))?;

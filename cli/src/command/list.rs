@@ -33,9 +33,11 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
-    let (Flags { lines, animation }, part) = (call.flags()?, call.part());
+    let Flags { lines, animation } = call.flags()?;
+    let part = call.part();
     let workspace = call.workspace(Default::default(), Access::Read)?;
-    let (script, setting) = (workspace.script(call.report)?, &workspace.setting);
+    let script = workspace.script(call.report)?;
+    let setting = &workspace.setting;
     let draft = script.draft();
     // A range may run past the end, but must start within the script.
     lines.iter().try_for_each(|lines| draft.checked(&(*lines.start()..=*lines.start())).map(drop))?;

@@ -20,7 +20,8 @@ pub(super) fn with_places(
     settings: Vec<Setting>,
     place_of: impl Fn(&Path) -> PathBuf,
 ) -> Done<Vec<(Setting, PathBuf)>> {
-    let (mut placed, mut taken) = (Vec::new(), HashMap::new());
+    let mut placed = Vec::new();
+    let mut taken = HashMap::new();
     for setting in settings {
         let place = place_of(&setting.script);
         match taken.insert(shown(&place).to_lowercase(), setting.script.clone()) {
@@ -43,7 +44,9 @@ pub(super) fn for_all<T: Send>(
     is_json: bool,
     work: impl Fn(usize, &mut Report) -> Done<T> + Sync,
 ) -> Vec<(Done<T>, Report)> {
-    let (next, finished, progress) = (AtomicUsize::new(0), Mutex::new(Vec::new()), Progress::start());
+    let next = AtomicUsize::new(0);
+    let finished = Mutex::new(Vec::new());
+    let progress = Progress::start();
     process::side_by_side(files.len().min(most), || {
         for (index, file) in
             std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).map_while(|index| Some((index, files.get(index)?)))

@@ -35,7 +35,8 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let Flags { old, new, kind } = call.flags()?;
     let workspace = call.workspace(Default::default(), Access::Write)?;
-    let (script, setting) = (workspace.script_to_change(call.report)?, workspace.setting.renewed());
+    let script = workspace.script_to_change(call.report)?;
+    let setting = workspace.setting.renewed();
     let draft = script.draft();
     let renamed = draft.rename([&old, &new], kind, &setting.options, &mut setting.loader());
     let splices = renamed.map_err(|error| Failure::in_sources(draft.sources(), vec![error]))?;

@@ -29,7 +29,8 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let workspace = call.workspace(Default::default(), Access::Write)?;
     let script = workspace.script(call.report)?;
-    let (mut journal, mut text) = (Journal::read(&script), script.file.text.clone());
+    let mut journal = Journal::read(&script);
+    let mut text = script.file.text.clone();
     let mut undone = Vec::new();
     for _ in 0..call.flags::<Flags>()?.steps.unwrap_or(1) {
         undone.push(journal.take_back(&mut text).map_err(|refusal| refuse(refusal, &script, undone.len()))?);
@@ -37,7 +38,8 @@ fn run(call: &mut Call) -> Done {
 
     let file = Text { text, encoding: script.file.encoding };
     let staged = Staged::with_bytes(&script.path, &file.to_bytes())?;
-    let (hash, lowered) = (xxh3_64(file.text.as_bytes()), workspace.setting.lower(file.text));
+    let hash = xxh3_64(file.text.as_bytes());
+    let lowered = workspace.setting.lower(file.text);
     let program = lowered.program().filter(|program| workspace.check_kind(program).is_ok());
     let update =
         program.map(|program| Update::everything_possible(&workspace, &script, program, call.report)).transpose();

@@ -69,7 +69,8 @@ fn run(call: &mut Call) -> Done {
     let mut parts = Vec::new();
     for (index, part) in PartId::enumerate(&model.rig().parts) {
         let rendered = layouts.iter().any(|layout| layout.has_current_mesh(model, index, &meshes[index]));
-        let (voxel_count, operation_count) = (model.grids()[index].count(), model.program().operations(index).len());
+        let voxel_count = model.grids()[index].count();
+        let operation_count = model.program().operations(index).len();
         let state = if rendered { "mesh is current" } else { "no current mesh" };
         call.report.say(format!(
             "part {}: {}, {}, {state}",
@@ -89,7 +90,8 @@ fn run(call: &mut Call) -> Done {
         parts.push(PartVerdict { name: &part.name, voxel_count, operation_count, rendered });
     }
 
-    let (judge, mut animations) = (Judge::new(model), Vec::new());
+    let judge = Judge::new(model);
+    let mut animations = Vec::new();
     let others =
         model.rig().animations.iter().filter(|animation| required.iter().all(|(name, _)| *name != animation.name));
     for (name, wanted) in

@@ -28,7 +28,8 @@ pub fn compile_with(
     loader: &mut dyn Loader,
 ) -> Result<Asset, Error> {
     let mut lowered = vxs_lang::lower(name, text, options, loader);
-    let (sources, diagnostics) = (std::mem::take(&mut lowered.sources), std::mem::take(&mut lowered.diagnostics));
+    let sources = std::mem::take(&mut lowered.sources);
+    let diagnostics = std::mem::take(&mut lowered.diagnostics);
     let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
     let program = lowered.into_program().filter(|_| is_sound);
     let program =

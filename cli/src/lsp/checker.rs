@@ -43,7 +43,8 @@ impl Checker {
         let shared = Arc::new(Mutex::new(Shared { send: Some(Box::new(send)), rigs: HashMap::new() }));
         let own = shared.clone();
         process::spawn(move || {
-            let (mut documents, mut checked) = (Documents::new(None), BTreeMap::<String, Checked>::new());
+            let mut documents = Documents::new(None);
+            let mut checked = BTreeMap::<String, Checked>::new();
             loop {
                 documents = waiting.try_iter().last().unwrap_or(documents);
                 let closed = checked.extract_if(.., |uri, _| !documents.open.contains_key(uri));
@@ -54,7 +55,8 @@ impl Checker {
                     .find(|(uri, document)| checked.get(*uri).is_none_or(|last| last.is_stale(document, &documents)));
                 match stale {
                     Some((key, document)) => {
-                        let (uri, inputs) = (document.uri.clone(), check(document, &documents, &own));
+                        let uri = document.uri.clone();
+                        let inputs = check(document, &documents, &own);
                         checked.insert(key.clone(), Checked { uri, inputs, documents: documents.clone() });
                     }
                     None => match waiting.recv_timeout(POLL) {
@@ -96,7 +98,8 @@ fn check(document: &Document, documents: &Documents, shared: &Mutex<Shared>) -> 
     let mut lowered =
         vxs_lang::lower(&document.name(), document.text.as_str(), &setting.options, &mut documents.loader(&setting));
     lock(shared).rigs.insert(document.uri.to_string(), lowered.partial_rig().clone().into());
-    let (sources, mut found) = (std::mem::take(&mut lowered.sources), std::mem::take(&mut lowered.diagnostics));
+    let sources = std::mem::take(&mut lowered.sources);
+    let mut found = std::mem::take(&mut lowered.diagnostics);
     let is_sound = found.iter().all(|problem| !problem.is_error());
     if let Some(program) = lowered.into_program().filter(|_| is_sound) {
         match process::in_parallel(|| program.compile().map(|model| lint::run(&model))) {

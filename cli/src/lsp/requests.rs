@@ -110,10 +110,12 @@ impl Server {
         let lowered = self.with_loader(&document.path, |loader| {
             vxs_lang::lower(&document.name(), document.text.as_str(), &Default::default(), loader)
         });
-        let (sources, mut actions) = (&lowered.sources, Vec::new());
+        let sources = &lowered.sources;
+        let mut actions = Vec::new();
         let mut offer = |title: String, problem: Diagnostic, span: Span, text: String, is_preferred: bool| {
             let edit = self.documents.location(sources, span).map(|place| edit([(place, text)]));
-            let (kind, diagnostics) = (Some(CodeActionKind::QUICKFIX), Some(vec![problem]));
+            let kind = Some(CodeActionKind::QUICKFIX);
+            let diagnostics = Some(vec![problem]);
             actions.push(
                 CodeAction { title, kind, diagnostics, edit, is_preferred: Some(is_preferred), ..Default::default() }
                     .into(),
@@ -128,8 +130,8 @@ impl Server {
                 offer(format!("Change to `{}`", fix.text), problem, fix.span, fix.text, true);
             }
         }
-        let (end, line_end) =
-            (Span::new(FileId(0), document.text.len()..document.text.len()), vxs_lang::line_end(&document.text));
+        let end = Span::new(FileId(0), document.text.len()..document.text.len());
+        let line_end = vxs_lang::line_end(&document.text);
         let start = if document.text.ends_with(['\n', '\r']) { "" } else { line_end };
         for problem in params.context.diagnostics {
             if let Some(lint) = problem
@@ -168,7 +170,8 @@ impl Server {
     ) -> Answer<Vec<Location>> {
         let (document, index, offset) = self.index_at(place)?;
         let Some((_, declared)) = index.declaration(offset) else { return Ok(None) };
-        let (file, mut places) = (index.sources().name(declared.file), Vec::new());
+        let file = index.sources().name(declared.file);
+        let mut places = Vec::new();
         for script in self.scripts_near(&document.path) {
             let saved = || Some(Text::read_if_there(&script, SCRIPT_BYTES).ok()??.text);
             let text = self.documents.at(&script).map(|open| open.text.to_string()).or_else(saved);
@@ -193,7 +196,8 @@ impl Server {
         let mut allowance = 0..MOST_SEARCHED;
         while let Some(folder) = waiting.pop() {
             for (entry, _) in folder.read_dir().into_iter().flatten().flatten().zip(&mut allowance) {
-                let (path, is_folder) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                let path = entry.path();
+                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 if is_folder && !entry.file_name().to_string_lossy().starts_with('.') {
                     waiting.insert(0, path);
                 } else if path.extension().is_some_and(|ending| ending == "vxs") {

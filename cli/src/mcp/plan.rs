@@ -42,7 +42,8 @@ impl Plan {
                 given.revising("undo", steps)
             },
             "list" => |given| {
-                let (script, operands) = (given.script()?, given.take("lines").into_iter().collect());
+                let script = given.script()?;
+                let operands = given.take("lines").into_iter().collect();
                 Ok(Self { script, command: "list", operands, flags: given.flags()?, ..Self::default() })
             },
             "check" => |given| given.compiling("check"),
@@ -94,8 +95,11 @@ fn edit(given: &mut Arguments) -> Result<Plan, Diagnostic> {
 }
 
 fn docs(given: &mut Arguments) -> Result<Plan, Diagnostic> {
-    let (_, topic, search) = (given.take("script"), given.take("topic"), given.take("search"));
-    let (topic, search) = (topic.filter(|topic| !topic.is_empty()), search.filter(|words| !words.is_empty()));
+    let _ = given.take("script");
+    let topic = given.take("topic");
+    let search = given.take("search");
+    let topic = topic.filter(|topic| !topic.is_empty());
+    let search = search.filter(|words| !words.is_empty());
     let plan = match ["check", "inspect", "render", "export"].into_iter().find(|tool| topic.as_deref() == Some(tool)) {
         Some(command) => Plan { command, flags: vec!["--help".into()], ..Plan::default() },
         None => Plan {
@@ -153,7 +157,8 @@ impl Arguments<'_> {
     }
 
     fn compiling(&mut self, command: &'static str) -> Result<Plan, Diagnostic> {
-        let (script, out) = (self.script()?, self.take("out").map(|out| self.within_root(out)).transpose()?);
+        let script = self.script()?;
+        let out = self.take("out").map(|out| self.within_root(out)).transpose()?;
         let flags = [vec!["--root=.".into()], self.flags()?].concat();
         Ok(Plan { operands: vec![script.clone()], script, command, flags, out, ..Plan::default() })
     }

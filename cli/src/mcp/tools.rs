@@ -92,7 +92,8 @@ pub(super) fn all() -> Vec<Tool> {
 }
 
 fn tool(name: &'static str, description: &str, own: Value, required: &[&str]) -> Tool {
-    let (mut properties, mut required) = (JsonObject::new(), required.to_vec());
+    let mut properties = JsonObject::new();
+    let mut required = required.to_vec();
     if name != "docs" {
         properties.insert(
             "script".into(),

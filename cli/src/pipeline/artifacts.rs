@@ -150,7 +150,8 @@ pub(crate) fn make(
     process::in_parallel(|| {
         let (renderer, (meshes, findings)) =
             rayon::join(|| renderer.get(), || rayon::join(|| Mesh::of_parts(model), || lint::run(model)));
-        let (renderer, meshes) = (renderer?, meshes?);
+        let renderer = renderer?;
+        let meshes = meshes?;
 
         let own_meshes = match Mesh::of_parts_behind_glass(pictured)? {
             None if !std::ptr::eq(pictured, model) => Some(Mesh::of_parts(pictured)?),

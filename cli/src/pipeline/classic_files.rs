@@ -80,7 +80,8 @@ fn read<T>(path: &Path, code: Code, parse: fn(&str) -> Result<T, JsonError>) -> 
 
 /// The text with an ordinary space for each no-break space outside strings, and `\n` for each lone `\r`.
 fn with_plain_spaces(text: &str) -> String {
-    let (mut in_string, mut is_escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     let plain = |(at, c): (usize, char)| {
         in_string ^= c == '"' && !is_escaped;
         is_escaped = in_string && c == '\\' && !is_escaped;

@@ -54,7 +54,8 @@ impl Config {
 
     /// Stands in for the config of a script that has none.
     pub(crate) fn without_file(script: &Path) -> Self {
-        let (layout, background) = (Layout::new(false, PathBuf::new()), Background::default());
+        let layout = Layout::new(false, PathBuf::new());
+        let background = Background::default();
         Self {
             size: [limits::EXTENT; 3],
             background,

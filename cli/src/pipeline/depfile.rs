@@ -30,7 +30,8 @@ pub(crate) fn add<'a>(
 /// stop Make.
 fn text<'a>(rules: impl Iterator<Item = (&'a [String], Vec<PathBuf>)>) -> Result<String, Diagnostic> {
     let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
-    let (mut text, mut all_inputs) = (String::new(), BTreeSet::new());
+    let mut text = String::new();
+    let mut all_inputs = BTreeSet::new();
     for (outputs, inputs) in rules.filter(|(outputs, _)| !outputs.is_empty()) {
         let inputs = inputs
             .iter()

@@ -20,7 +20,8 @@ use crate::system::report::{Done, Report};
 impl Setting {
     /// Compiles the file, whose content says whether it is a script or something to import.
     pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
-        let (name, bytes) = (shown(&self.script), files::read(&self.script, voxels::MOST_BYTES)?);
+        let name = shown(&self.script);
+        let bytes = files::read(&self.script, voxels::MOST_BYTES)?;
         // Any other binary file also goes to the voxel readers, which report it as an unknown format.
         let is_binary =
             || !name.ends_with(".vxs") && encoding_rs::Encoding::for_bom(&bytes).is_none() && bytes.contains(&0);
@@ -41,13 +42,17 @@ impl Setting {
 
 /// Reads a model from a voxel file or from some pictures. `files` holds the name and bytes of each.
 pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Report) -> Done<Compiled> {
-    let (name, options) = (shown(&setting.script), &setting.options);
+    let name = shown(&setting.script);
+    let options = &setting.options;
     if !options.settings.is_empty() || options.variant.is_some() || options.severed.is_some() {
         let error = Code::Usage.error(format!("{name} is no script, so it has no params, variants or severed parts"));
         return Err(error.with_hint("`vxs import` makes a script of it").into());
     }
-    let (script, reading, mut companions) = (&setting.script, &setting.reading, Vec::new());
-    let (is_mesh, mut loader) = (files.iter().any(|(name, bytes)| voxels::is_mesh(name, bytes)), setting.loader());
+    let script = &setting.script;
+    let reading = &setting.reading;
+    let mut companions = Vec::new();
+    let is_mesh = files.iter().any(|(name, bytes)| voxels::is_mesh(name, bytes));
+    let mut loader = setting.loader();
     let imported = process::in_parallel(|| {
         voxels::read(files, reading, &mut |name| {
             // A mesh names whole paths, which must stay within its root as a script's do.
@@ -61,7 +66,8 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
         })
     });
     companions.iter().for_each(|path| setting.inputs.add(path));
-    let (imported, mut sources) = (imported?, Sources::default());
+    let imported = imported?;
+    let mut sources = Sources::default();
     sources.add(name, String::new());
     imported.warnings.into_iter().for_each(|warning| report.add_unplaced(warning));
     Ok(Compiled {
@@ -76,7 +82,8 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
 
 /// The format and the script of an action log, or of a `rig.json` with its logs. `None` if the text is not JSON.
 fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&'static str, String)>> {
-    let (name, folder) = (shown(&setting.script), setting.script.parent().unwrap_or(Path::new("")));
+    let name = shown(&setting.script);
+    let folder = setting.script.parent().unwrap_or(Path::new(""));
     if voxels::other_format(&name).is_some() {
         return Ok(None);
     }

@@ -99,7 +99,8 @@ impl Setting {
 
     /// Gives one error for a text that is plainly something else, in place of one for each of its lines.
     pub(crate) fn check_is_script(&self, lowered: &Lowered) -> Done {
-        let (name, text) = (shown(&self.script), lowered.sources.text(FileId(0)));
+        let name = shown(&self.script);
+        let text = lowered.sources.text(FileId(0));
         let claims_to_be = name.to_lowercase().ends_with(".vxs") || text.lines().any(|line| line.starts_with("vxs "));
         let errors = lowered.diagnostics.iter().filter(|problem| problem.is_error()).count();
         let is_mostly_errors = || errors > 2 && errors >= vxs_lang::limits::DIAGNOSTICS.min(text.lines().count() / 2);
@@ -115,7 +116,8 @@ impl Setting {
         if lowered.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::reported());
         }
-        let (sources, parameters) = (std::mem::take(&mut lowered.sources), std::mem::take(&mut lowered.parameters));
+        let sources = std::mem::take(&mut lowered.sources);
+        let parameters = std::mem::take(&mut lowered.parameters);
         let variants = std::mem::take(&mut lowered.variants);
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {

@@ -44,14 +44,18 @@ pub(super) fn of_sheet(image: &Path, sprites: &Sprites, posing: &Posing, shot: &
 
 /// Aseprite's form. Phaser plays its tags, and needs the frames named by their numbers; PixiJS plays `animations`.
 pub(super) fn of_atlas(image: &Path, atlas: &Sprites, posings: &[Posing]) -> Value {
-    let ([w, h], count) = (atlas.frame_size, atlas.times_ms.len() / posings.len());
-    let (across, anchor) =
-        (atlas.picture.width() / w, json!({ "x": atlas.anchor[0] / w as f64, "y": atlas.anchor[1] / h as f64 }));
-    let (mut frames, mut tags, mut animations) = (Map::new(), Vec::new(), Map::new());
+    let [w, h] = atlas.frame_size;
+    let count = atlas.times_ms.len() / posings.len();
+    let across = atlas.picture.width() / w;
+    let anchor = json!({ "x": atlas.anchor[0] / w as f64, "y": atlas.anchor[1] / h as f64 });
+    let mut frames = Map::new();
+    let mut tags = Vec::new();
+    let mut animations = Map::new();
     for (Posing { animation, .. }, azimuth) in
         posings.iter().flat_map(|posing| atlas.azimuths.iter().map(move |azimuth| (posing, azimuth)))
     {
-        let (clip, from) = (animation.map_or("rest", |animation| &animation.name), frames.len());
+        let clip = animation.map_or("rest", |animation| &animation.name);
+        let from = frames.len();
         let name = if atlas.azimuths.len() > 1 {
             format!("{clip}_{}", (azimuth * 10.0).round() / 10.0)
         } else {

@@ -268,7 +268,8 @@ fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {
 /// Splits a span's first line into the text before the span, in it and after it.
 fn excerpt(sources: &Sources, span: Span) -> [String; 3] {
     const LONGEST: usize = 160;
-    let (text, is_end) = (sources.text(span.file), |c: &char| matches!(c, '\n' | '\r'));
+    let text = sources.text(span.file);
+    let is_end = |c: &char| matches!(c, '\n' | '\r');
     let line = |text: &str| text.chars().take_while(|c| !is_end(c)).take(LONGEST).collect::<String>();
     let before: Vec<_> = text
         .get(..span.start as usize)

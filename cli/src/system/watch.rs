@@ -85,7 +85,8 @@ impl Watcher {
             |inputs: &&Inputs| inputs.list().iter().flat_map(|path| real_places(path)).collect::<BTreeSet<_>>();
         let places: Vec<_> = models.iter().map(places).collect();
         self.follow(places.iter().flatten().map(|path| folder_of(path).into()).collect());
-        let (mut changed, mut settling_since) = (BTreeSet::new(), None);
+        let mut changed = BTreeSet::new();
+        let mut settling_since = None;
         loop {
             changed.extend((0..models.len()).filter(|&model| models[model].have_changed()));
             let is_settling = !changed.is_empty();

@@ -51,11 +51,13 @@ impl Frames {
 /// Starts listening, and returns the address.
 pub(crate) fn listen(live: Live, shared: Arc<Shared>) -> io::Result<SocketAddr> {
     let listener = TcpListener::bind(&live.endpoint)?;
-    let (address, token) = (listener.local_addr()?, Arc::<str>::from(live.token));
+    let address = listener.local_addr()?;
+    let token = Arc::<str>::from(live.token);
     process::spawn(move || {
         // Each connection's thread holds the token, which so counts them.
         for stream in listener.incoming().flatten().filter(|_| Arc::strong_count(&token) <= MOST_CONNECTIONS) {
-            let (token, shared) = (token.clone(), shared.clone());
+            let token = token.clone();
+            let shared = shared.clone();
             process::spawn(move || drop(receive(stream, &token, &shared)));
         }
     });
@@ -65,7 +67,8 @@ pub(crate) fn listen(live: Live, shared: Arc<Shared>) -> io::Result<SocketAddr> 
 /// A frame with the wrong token, or past a limit, is dropped.
 fn receive(stream: TcpStream, token: &str, shared: &Shared) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
-    let (mut reader, mut line) = (BufReader::new(stream), Vec::new());
+    let mut reader = BufReader::new(stream);
+    let mut line = Vec::new();
     reader.by_ref().take(MOST_HEADER_BYTES).read_until(b'\n', &mut line)?;
     let header: Header = serde_json::from_slice(&line)?;
     let is_within_limits = header.length <= MOST_PICTURE_BYTES

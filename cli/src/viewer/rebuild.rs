@@ -27,7 +27,8 @@ pub(crate) fn rebuild(plain: &Setting, shared: &Shared) -> Inputs {
         values = wanted();
     }
     loop {
-        let (mut setting, mut report) = (plain.clone(), Report::quoting());
+        let mut setting = plain.clone();
+        let mut report = Report::quoting();
         setting.options.settings = values.clone().into_iter().collect();
         let outcome = build(&setting, &values, shared, &mut report);
         let is_good = report.absorb(outcome);

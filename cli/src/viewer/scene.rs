@@ -33,7 +33,9 @@ struct Tables<'a> {
 }
 
 pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
-    let (model, rig, program) = (&compiled.model, compiled.model.rig(), compiled.model.program());
+    let model = &compiled.model;
+    let rig = compiled.model.rig();
+    let program = compiled.model.program();
     let too_large = || {
         exceeded(
             "the model is too large for the viewer",
@@ -51,7 +53,8 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         Ok::<_, Diagnostic>(Replay::new(program, operations).trace()?.groups().collect::<Vec<_>>())
     };
     let replayed = |(_, operations): &(_, &[Operation])| {
-        let (mut replay, mut count) = (Replay::new(program, operations), 0);
+        let mut replay = Replay::new(program, operations);
+        let mut count = 0;
         let mut step = |index| {
             replay
                 .step(index)
@@ -69,15 +72,15 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
             || has_history.then(|| pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>()).flatten(),
         )
     });
-    let (groups, steps) =
-        (groups?, steps.filter(|steps| steps.iter().flatten().map(Vec::len).sum::<usize>() <= MOST_BOXES));
+    let groups = groups?;
+    let steps = steps.filter(|steps| steps.iter().flatten().map(Vec::len).sum::<usize>() <= MOST_BOXES);
     if groups.iter().flatten().map(|(boxes, ..)| boxes.len()).sum::<usize>() > MOST_BOXES {
         return Err(too_large());
     }
 
     let (marks, mark_numbers, statements, statement_numbers) = Default::default();
-    let (mut tables, mut finished) =
-        (Tables { compiled, marks, mark_numbers, statements, statement_numbers }, Vec::new());
+    let mut tables = Tables { compiled, marks, mark_numbers, statements, statement_numbers };
+    let mut finished = Vec::new();
     for ((part, _), groups) in pieces.iter().zip(&groups) {
         let mut bytes = Vec::new();
         for (boxes, material, history) in groups {
@@ -86,7 +89,8 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         }
         finished.push(json!({ "part": part, "boxes": BASE64_STANDARD.encode(bytes) }));
     }
-    let (mut order, mut bytes) = (Vec::new(), Vec::new());
+    let mut order = Vec::new();
+    let mut bytes = Vec::new();
     for (piece, index) in in_written_order(&pieces).into_iter().filter(|_| steps.is_some()) {
         let operation = &pieces[piece].1[index];
         for (bounds, material) in steps.iter().flat_map(|steps| &steps[piece][index]) {
@@ -142,7 +146,8 @@ impl Tables<'_> {
         let spans = [origin.span].into_iter().chain(origin.steps().map(|step| step.origin.span));
         *self.statement_numbers.entry(spans.filter(|_| format.is_none()).collect()).or_insert_with_key(|spans| {
             let line = |&span: &Span| {
-                let (place, mut rest) = (sources.locate(span), sources.snippet(span).chars());
+                let place = sources.locate(span);
+                let mut rest = sources.snippet(span).chars();
                 let mut text: String = rest.by_ref().take(LONGEST).collect();
                 text.extend(rest.next().map(|_| '…'));
                 json!({ "file": super::short_name(place.file), "line": place.line, "text": text })

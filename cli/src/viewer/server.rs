@@ -87,7 +87,8 @@ async fn accept(listener: tokio::net::TcpListener, shared: Arc<Shared>) {
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (_, shared) = (stream.set_nodelay(true), shared.clone());
+        let _ = stream.set_nodelay(true);
+        let shared = shared.clone();
         let service = hyper::service::service_fn(move |request| {
             let shared = shared.clone();
             async move { Ok::<_, Infallible>(route(request, &shared).await.unwrap_or_else(refusal)) }
@@ -115,7 +116,8 @@ async fn route(request: Request<Incoming>, shared: &Shared) -> Result<Reply, Sta
     match (request.method().as_str(), request.uri().path()) {
         ("GET", "/") => Ok(reply("text/html; charset=utf-8", super::page("null"))),
         ("GET", "/state") => {
-            let (mut states, seen) = (shared.state.subscribe(), number("after"));
+            let mut states = shared.state.subscribe();
+            let seen = number("after");
             drop(tokio::time::timeout(LONGEST_WAIT, states.wait_for(|state| Some(state.version) != seen)).await);
             let mut state = shared.state.borrow().clone();
             state.scene.take_if(|_| Some(state.scene_version) == number("scene"));

@@ -42,10 +42,12 @@ pub(super) fn hunks(text: &str, splices: &[Splice]) -> Vec<Hunk> {
             own.push(Splice { bytes: bytes.start - whole.start..bytes.end - whole.start, text: new.clone() });
         }
     }
-    let (mut at, mut done) = ([0; 2], 0);
+    let mut at = [0; 2];
+    let mut done = 0;
     let hunk = |(bytes, own): (std::ops::Range<usize>, Vec<Splice>)| {
         let (count, above) = lines(&text[done..bytes.start]).fold((0, ""), |(count, _), line| (count + 1, line));
-        let (old, first) = (&text[bytes.clone()], at.map(|line| line + count));
+        let old = &text[bytes.clone()];
+        let first = at.map(|line| line + count);
         let new = spliced(old, &own);
         (at, done) = ([first[0] + lines(old).count(), first[1] + lines(&new).count()], bytes.end);
         Hunk { at: first, old: old.into(), new, around: [above, line_from(bytes.end)].map(String::from) }
@@ -55,8 +57,10 @@ pub(super) fn hunks(text: &str, splices: &[Splice]) -> Vec<Hunk> {
 
 /// The text as it was before some hunks. Unless it is just as they left it, each must be found exactly once.
 pub(super) fn revert(text: &str, hunks: &[Hunk], is_untouched: bool) -> Option<String> {
-    let (all, ending) = (Vec::from_iter(lines(text)), vxs_lang::line_end(text));
-    let (mut reverted, mut done) = (String::new(), 0);
+    let all = Vec::from_iter(lines(text));
+    let ending = vxs_lang::line_end(text);
+    let mut reverted = String::new();
+    let mut done = 0;
     for Hunk { at, old, new, around: [above, below] } in hunks {
         let search = || {
             let wanted: Vec<_> =

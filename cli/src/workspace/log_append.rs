@@ -23,7 +23,8 @@ impl LogAppend {
     pub(super) fn new(path: PathBuf, record: LogRecord, entries: &[Entry]) -> Option<(Self, LogRecord)> {
         const TAIL_BYTES: u64 = 64;
         let mut file = files::open_to_change(&path).ok()?;
-        let (start, mut tail) = (record.bytes.saturating_sub(TAIL_BYTES), Vec::new());
+        let start = record.bytes.saturating_sub(TAIL_BYTES);
+        let mut tail = Vec::new();
         file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_end(&mut tail)).ok()?;
         let content = tail.trim_ascii_end().strip_suffix(b"]")?.trim_ascii_end();
         if content.last() != Some(if record.count == 0 { &b'[' } else { &b'}' }) {
@@ -32,8 +33,10 @@ impl LogAppend {
         let lines: Vec<_> = entries.iter().map(Entry::to_json).collect();
         let separator = |index| if record.count + index == 0 { "\n  " } else { ",\n  " };
         let added: String = lines.iter().enumerate().flat_map(|(index, line)| [separator(index), line]).collect();
-        let (kept, mut record) = (content.len(), record.with(lines.iter()));
-        let (offset, new_tail) = (start + kept as u64, added + if record.count == 0 { "]\n" } else { "\n]\n" });
+        let kept = content.len();
+        let mut record = record.with(lines.iter());
+        let offset = start + kept as u64;
+        let new_tail = added + if record.count == 0 { "]\n" } else { "\n]\n" };
         record.bytes = offset + new_tail.len() as u64;
         Some((Self { path, file, offset, old_tail: tail.split_off(kept), new_tail }, record))
     }

@@ -94,8 +94,8 @@ impl Workspace {
 
     /// The workspace in the current folder that has this script, or else the script by itself.
     pub(crate) fn of_script(script: &Path, access: Access) -> Done<Self> {
-        let (here, real) =
-            (PathBuf::from("."), |path: &Path| dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).ok());
+        let here = PathBuf::from(".");
+        let real = |path: &Path| dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
         for tool in [Tool::Rig, Tool::Static] {
             let workspace = Self::open(tool, tool.config_name(), Some(here.clone()), Options::default(), access);
             if let Some(workspace) = workspace.ok().filter(|workspace| real(&workspace.setting.script) == real(script))

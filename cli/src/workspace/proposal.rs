@@ -69,7 +69,8 @@ impl<'a> Proposal<'a> {
     }
 
     fn after(workspace: &'a Workspace, script: &'a Script, lines: String, earlier: Option<&Cache>) -> Self {
-        let (before, addition) = (earlier.map_or(&script.file.text, |cache| &cache.text), script.addition(&lines));
+        let before = earlier.map_or(&script.file.text, |cache| &cache.text);
+        let addition = script.addition(&lines);
         let mut setting = workspace.setting.clone();
         setting.options.resumption = Cache::resumption(earlier).filter(|_| workspace.derives_files());
         let mut lowered = setting.lower_unfinished([before.as_str(), &addition].concat());

@@ -39,7 +39,8 @@ impl Script {
 
 impl<'a> Revision<'a> {
     pub(crate) fn new(workspace: &'a Workspace, script: &'a Script, splices: Vec<Splice>) -> Self {
-        let (setting, text) = (&workspace.setting, &script.file.text);
+        let setting = &workspace.setting;
+        let text = &script.file.text;
         let (before, after) = process::both(
             || setting.renewed().lower_unfinished(text.clone()),
             || setting.lower_unfinished(spliced(text, &splices)),
@@ -174,7 +175,8 @@ impl<'a> Revision<'a> {
         let errors = |lowered: &'_ Lowered| {
             lowered.diagnostics.iter().filter(|problem| problem.is_error()).cloned().collect::<Vec<_>>()
         };
-        let (old, new) = (errors(&self.before), errors(&self.after));
+        let old = errors(&self.before);
+        let new = errors(&self.after);
         let mends_one = old.iter().any(|error| count_of(error, &self.after) < count_of(error, &self.before));
         let mut shift = 0isize;
         let written = self.splices.iter().map(|Splice { bytes, text }| {

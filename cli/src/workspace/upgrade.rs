@@ -17,7 +17,8 @@ impl Script {
         if splices.is_empty() {
             return self;
         }
-        let (old, text) = (&self.file.text, spliced(&self.file.text, &splices));
+        let old = &self.file.text;
+        let text = spliced(&self.file.text, &splices);
         let step = Step::revising(&self, &format!("upgrade to vxs {VERSION}"), hunk::hunks(old, &splices), &text);
         self.upgrade = Some(Upgrade { old_bytes: self.saved_bytes(), step });
         self.saved_length = self.saved_length + text.len() - old.len();

@@ -28,11 +28,11 @@ fn a_build_goes_on_past_a_failure_and_reports_in_order() {
 
 #[test]
 fn unchanged_artifacts_are_left_untouched() {
-    let (sandbox, long_ago) = (library(), SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000));
+    let sandbox = library();
+    let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
     sandbox.ok("vxs build a.vxs --renderer cpu");
-    let (files, open) = (sandbox.files_under("out/a/"), |name: &str| {
-        std::fs::File::options().write(true).open(sandbox.path(&format!("out/a/{name}"))).unwrap()
-    });
+    let files = sandbox.files_under("out/a/");
+    let open = |name: &str| std::fs::File::options().write(true).open(sandbox.path(&format!("out/a/{name}"))).unwrap();
     files.iter().for_each(|name| open(name).set_modified(long_ago).unwrap());
     sandbox.append("a.vxs", "set-pivot part=p at=(1, 0, 0)");
     sandbox.ok("vxs build a.vxs --renderer cpu");

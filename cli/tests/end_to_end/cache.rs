@@ -30,8 +30,8 @@ fn plant_variable(sandbox: &Sandbox) {
 
 /// Whether the cache is current and still has the planted variable, which a cache miss would have removed.
 fn is_planted_and_current(sandbox: &Sandbox) -> bool {
-    let (stored, script) =
-        (sandbox.text(".vxs-state/rig.vxs.cache"), xxhash_rust::xxh3::xxh3_64(&sandbox.bytes("rig.vxs")));
+    let stored = sandbox.text(".vxs-state/rig.vxs.cache");
+    let script = xxhash_rust::xxh3::xxh3_64(&sandbox.bytes("rig.vxs"));
     stored.contains("planted") && stored.contains(&format!("\"script\":{script},"))
 }
 
@@ -69,7 +69,8 @@ fn call_both(sandboxes: &[Sandbox; 2], call: &str) {
     const CACHES: [&str; 3] = [".vxs-state/rig.vxs.cache", ".vxs-state/rig.vxs.voxels", ".vxs-state/rig.vxs.solved"];
     CACHES.iter().for_each(|cache| _ = std::fs::remove_file(sandboxes[1].path(cache)));
     let [cached, plain] = sandboxes.each_ref().map(|sandbox| {
-        let (output, mut files) = (sandbox.run(&format!("voxel-anim {call}")), sandbox.contents());
+        let output = sandbox.run(&format!("voxel-anim {call}"));
+        let mut files = sandbox.contents();
         files.retain(|name, _| !CACHES.contains(&name.as_str()));
         (output.code, output.out, output.err, files)
     });
@@ -78,7 +79,8 @@ fn call_both(sandboxes: &[Sandbox; 2], call: &str) {
 
 #[test]
 fn calls_do_the_same_with_a_cache_and_without() {
-    let (mut rng, sandboxes) = (fastrand::Rng::with_seed(11), [long_rig(), long_rig()]);
+    let mut rng = fastrand::Rng::with_seed(11);
+    let sandboxes = [long_rig(), long_rig()];
     plant_variable(&sandboxes[0]);
     for call in HITS {
         call_both(&sandboxes, call);

@@ -120,7 +120,8 @@ fn appending_keeps_every_byte_the_encoding_and_the_line_ends() {
     for comment in ["größe".into(), "x".repeat(4080)] {
         for encoding in [Encoding::Utf8, Encoding::Utf8WithMark, Encoding::Utf16Le, Encoding::Utf16Be] {
             for end in ["\n", "\r\n"] {
-                let (sandbox, text) = (Sandbox::new(), format!("vxs 2{end}// {comment}"));
+                let sandbox = Sandbox::new();
+                let text = format!("vxs 2{end}// {comment}");
                 let stored = |text: &str| [encoding.mark(), &encoding.encode(text)].concat();
                 sandbox.write("actions.vxs", stored(&text));
                 assert_eq!(sandbox.ask(&format!("voxel {DOT}"), 0)["line"], 3);

@@ -23,7 +23,8 @@ fn requirements_stay_until_they_are_written_and_outlast_init() {
     sandbox.ok("voxel-anim add-keyframe --animation walk --joint hip --t-ms 0 --value 1");
     sandbox.ok("voxel-anim define-animation --name walk --period-ms 500 --auto-play false");
     sandbox.ok("voxel-anim set-voxel --part leg --at 0,0,0 --color '#000000'");
-    let (old_script, old_rig) = (sandbox.text("rig.vxs"), sandbox.json("rig.json"));
+    let old_script = sandbox.text("rig.vxs");
+    let old_rig = sandbox.json("rig.json");
     assert_eq!(
         (&old_rig["animations"][0]["joints"], &old_rig["animations"][0]["periodMs"]),
         (&json!(["hip"]), &json!(500))

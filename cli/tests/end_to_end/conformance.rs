@@ -13,7 +13,8 @@ fn operations_as_calls() {
     let cases = cases(include_str!("../conformance/operations.json"));
     assert_eq!(cases.len(), 36);
     for case in cases {
-        let (sandbox, size) = (Sandbox::empty(), &case["volume"]);
+        let sandbox = Sandbox::empty();
+        let size = &case["volume"];
         sandbox
             .write("voxel.config.json", json!({ "width": size[0], "height": size[1], "depth": size[2] }).to_string());
         for operation in items(&case["operations"]) {
@@ -44,8 +45,8 @@ fn poses() {
         for pose in items(&case["poses"]) {
             let flags = pose["animation"].as_str().map(|name| format!("--animation {name} --time {}", pose["timeMs"]));
             for part in items(&sandbox.ask(&format!("vxs inspect rig.vxs {}", flags.unwrap_or_default()), 0)["parts"]) {
-                let (found, expected) =
-                    (items(&part["matrix"]), items(&pose["matrices"][part["name"].as_str().unwrap()]));
+                let found = items(&part["matrix"]);
+                let expected = items(&pose["matrices"][part["name"].as_str().unwrap()]);
                 let is_near = |(a, b): (&Value, &Value)| (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 1e-5;
                 assert!(
                     found.len() == 16 && found.iter().zip(expected).all(is_near),

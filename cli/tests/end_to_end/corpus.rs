@@ -24,7 +24,9 @@ fn calls_and_scripts_give_the_expected_figures() {
     let cases: Vec<_> = expected.as_object().unwrap().iter().filter(|(name, _)| !name.starts_with("vox/")).collect();
     assert!(cases.len() >= 6);
     for (name, expected) in cases {
-        let (sandbox, is_rig, size) = (Sandbox::empty(), expected.get("voxelCounts").is_some(), &expected["volume"]);
+        let sandbox = Sandbox::empty();
+        let is_rig = expected.get("voxelCounts").is_some();
+        let size = &expected["volume"];
         let (tool, script) = if is_rig { ("voxel-anim", "rig.vxs") } else { ("voxel", "actions.vxs") };
         if name.starts_with("calls/") {
             sandbox.write(
@@ -73,7 +75,8 @@ fn shipped_rigs_open_whole_and_show_their_faults() {
         ("sentinel", "walks-backward"),
         ("sunhawk", "ignored-handle"),
     ] {
-        let (sandbox, rig) = (Sandbox::new(), read(&format!("rigs/{name}.rig.json")));
+        let sandbox = Sandbox::new();
+        let rig = read(&format!("rigs/{name}.rig.json"));
         sandbox.write("rig.json", &rig);
         let codes = column(&sandbox.ask("voxel-anim render", 0)["diagnostics"], "code")
             .into_iter()

@@ -67,7 +67,8 @@ fn every_entry_fits_the_classic_types_whatever_its_numbers() {
         "copy-box at=(P, P, P) size=(S, S, S) by=(P, P, P)",
     ];
     let places = ["", "at=(-9, 3, 0)", "at=(7, 0, 7) mirror=x", "at=(4000000000, 0, 0) rotate=(0, 90deg, 0)"];
-    let (mut rng, sandbox) = (fastrand::Rng::with_seed(3), Sandbox::new());
+    let mut rng = fastrand::Rng::with_seed(3);
+    let sandbox = Sandbox::new();
     let mut script = String::new();
     for (index, place) in places.iter().cycle().take(24).enumerate() {
         script += &format!("group {place} {{\ndefine-part p{index} {{\n");

@@ -38,9 +38,12 @@ fn sixteen_callers_at_once_lose_nothing() {
 
 #[test]
 fn a_kill_at_any_moment_loses_no_acknowledged_call() {
-    let (sandbox, mut rng) = (Sandbox::with_rig(""), fastrand::Rng::with_seed(1));
+    let sandbox = Sandbox::with_rig("");
+    let mut rng = fastrand::Rng::with_seed(1);
     sandbox.ok("voxel-anim render");
-    let (mut acknowledged, mut killed, mut patience) = (Vec::new(), 0, 2000.0);
+    let mut acknowledged = Vec::new();
+    let mut killed = 0;
+    let mut patience = 2000.0;
     for n in 0..240 {
         let (call, line, slowness) = match n % 8 {
             0 => ("render".into(), String::new(), 20.0),

@@ -34,7 +34,8 @@ fn inspect_has_the_fixed_keys_and_takes_settings() {
     let sandbox = Sandbox::empty();
     sandbox.write("a.vxs", "param n = 1 max=3\ndefine-part a\ndefine-part b parent=a { fill-box at=(1, 2, 3) size=(n, 1, 1) color=#ABCDEF }");
     let facts = sandbox.ask("vxs inspect a.vxs --voxels --set n=2", 0);
-    let (empty, part) = (&facts["parts"][0], &facts["parts"][1]);
+    let empty = &facts["parts"][0];
+    let part = &facts["parts"][1];
     assert_eq!(
         (&facts["volume"], &facts["voxelCount"], &empty["bounds"]),
         (&json!([3, 3, 4]), &json!(2), &json!(null))

@@ -8,7 +8,8 @@ const SCRIPT: &str = include_str!("../../templates/cube.vxs");
 
 #[test]
 fn an_asset_exports_draws_and_plays_as_the_commands_do() {
-    let (sandbox, asset) = (Sandbox::empty(), vxs::compile("model.vxs", SCRIPT).unwrap());
+    let sandbox = Sandbox::empty();
+    let asset = vxs::compile("model.vxs", SCRIPT).unwrap();
     sandbox.write("model.vxs", SCRIPT);
     sandbox.ok("vxs export model.vxs --out model.glb");
     assert!(asset.glb().unwrap() == sandbox.bytes("model.glb"));

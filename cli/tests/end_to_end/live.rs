@@ -15,8 +15,9 @@ fn listener_and_rig() -> (TcpListener, Sandbox) {
 
 /// The header, picture and mesh of the next frame.
 fn receive(listener: &TcpListener) -> (Value, Vec<u8>, Vec<u8>) {
-    let (mut stream, mut line, mut rest) =
-        (BufReader::new(listener.accept().expect("a connection").0), String::new(), Vec::new());
+    let mut stream = BufReader::new(listener.accept().expect("a connection").0);
+    let mut line = String::new();
+    let mut rest = Vec::new();
     stream.read_line(&mut line).and_then(|_| stream.read_to_end(&mut rest)).expect("a whole frame");
     let header: Value = serde_json::from_str(&line).expect("a line of JSON");
     let mesh = rest.split_off(header["length"].as_u64().expect("a length") as usize);
@@ -36,7 +37,8 @@ fn a_healthy_listener_gets_each_rendered_part_and_no_pose() {
             parts.iter().map(|_| receive(&listener)).collect::<Vec<_>>()
         });
         for ((header, picture, mesh), (index, name)) in frames.into_iter().zip(parts) {
-            let (length, mesh_length) = (picture.len(), mesh.len());
+            let length = picture.len();
+            let mesh_length = mesh.len();
             let expected = json!({ "token": "t\"1", "frame": index, "operation": "render", "operationCount": 1, "length": length, "meshLength": mesh_length, "rigLength": 0 });
             assert_eq!(header, expected);
             assert!(

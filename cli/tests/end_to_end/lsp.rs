@@ -53,7 +53,8 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        let (text, input) = (message.to_string(), self.server.child.stdin.as_mut().expect("a pipe"));
+        let text = message.to_string();
+        let input = self.server.child.stdin.as_mut().expect("a pipe");
         write!(input, "Content-Length: {}\r\n\r\n{text}", text.len()).expect("it reads its input");
     }
 

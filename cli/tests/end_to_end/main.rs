@@ -126,7 +126,8 @@ impl Sandbox {
 
     /// Every file and folder, with its bytes.
     fn contents(&self) -> BTreeMap<String, Option<Vec<u8>>> {
-        let (mut found, mut waiting) = (BTreeMap::new(), vec![self.0.path().to_owned()]);
+        let mut found = BTreeMap::new();
+        let mut waiting = vec![self.0.path().to_owned()];
         while let Some(folder) = waiting.pop() {
             for path in folder.read_dir().expect("a folder").map(|entry| entry.expect("an entry").path()) {
                 let name = path.strip_prefix(self.0.path()).expect("inside").to_string_lossy().replace('\\', "/");
@@ -208,7 +209,8 @@ impl Running {
     /// Starts the command. `read` reads one message from its output.
     fn start(mut command: Command, read: fn(&mut dyn BufRead) -> Option<String>) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the binary starts");
-        let (mut out, (sender, lines)) = (BufReader::new(child.stdout.take().expect("a pipe")), mpsc::channel());
+        let mut out = BufReader::new(child.stdout.take().expect("a pipe"));
+        let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || std::iter::from_fn(|| read(&mut out)).try_for_each(|line| sender.send(line)));
         Self { child, lines }
     }

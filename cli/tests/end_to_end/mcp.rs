@@ -80,7 +80,8 @@ fn the_tools_are_few_and_every_listed_argument_is_a_flag() {
 #[test]
 fn a_model_is_built_revised_drawn_and_exported() {
     let sandbox = Sandbox::empty();
-    let (mut client, script) = (Client::start(&sandbox, ""), "models/-a.vxs");
+    let mut client = Client::start(&sandbox, "");
+    let script = "models/-a.vxs";
     let refusal = client.text("append", json!({ "script": script, "text": format!("{CUBE}fil-box") }), true);
     assert!(refusal.contains("<stdin>:2:1") && !sandbox.path(script).exists(), "{refusal}");
     client.text("edit", json!({ "script": script, "action": "retry", "lines": 2, "text": "let a = 1" }), false);

@@ -31,7 +31,8 @@ fn inspect_gives_posed_bounds_and_sockets() {
         ("--animation sweep", [[7.0, 4.0, 7.0], [9.0, 6.0, 16.0], [8.0, 5.0, 16.0], [0.0, 0.0, 1.0]]),
     ] {
         let facts = sandbox.ask(&format!("voxel-anim inspect {flags}"), 0);
-        let (bounds, socket) = (&facts["parts"][1]["posedBounds"], &facts["sockets"][0]);
+        let bounds = &facts["parts"][1]["posedBounds"];
+        let socket = &facts["sockets"][0];
         for (found, expected) in [
             (&bounds["min"], min),
             (&bounds["max"], max),

@@ -21,7 +21,9 @@ fn entries(list: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
 /// The flags of each of a tool's commands, as its completions for bash give them.
 fn flags_of(tool: &str) -> BTreeMap<String, BTreeSet<String>> {
     let script = Sandbox::empty().ok(&format!("{tool} completions bash")).out;
-    let (mut flags, mut command, mut flag) = (BTreeMap::<_, BTreeSet<_>>::new(), String::new(), "");
+    let mut flags = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut command = String::new();
+    let mut flag = "";
     for line in script.lines().map(str::trim) {
         let words = line.split('"').nth(1).unwrap_or_default().split(' ');
         match line.strip_suffix(')') {

@@ -117,7 +117,8 @@ fn without_an_adapter_the_cpu_draws_unless_the_gpu_was_asked_for() {
         let mut command = sandbox.command(&format!("voxel-anim render --json --renderer {renderer}"));
         finish(command.env("VK_ICD_FILENAMES", "/nonexistent").env("VK_DRIVER_FILES", "/nonexistent"), "")
     };
-    let (gpu, auto) = (without_drivers("gpu"), without_drivers("auto"));
+    let gpu = without_drivers("gpu");
+    let auto = without_drivers("auto");
     assert!(gpu.code == 1 && gpu.out.contains("no-gpu") && gpu.out.contains("--renderer cpu"));
     assert!(auto.code == 0 && auto.err.is_empty() && auto.out.contains(r#""renderer":"cpu""#));
 }
@@ -148,7 +149,8 @@ fn wgpu_draws_in_silence_and_by_default_only_on_a_card() {
 
 #[test]
 fn the_reference_s_pictures_are_current() {
-    let (sandbox, docs) = (Sandbox::empty(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs"));
+    let sandbox = Sandbox::empty();
+    let docs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
     for (name, size) in [("shapes", 800), ("styles", 560)] {
         let read = |ending| std::fs::read(docs.join(name).with_extension(ending)).unwrap();
         sandbox.write("m.vxs", read("vxs"));

@@ -168,7 +168,8 @@ fn remove_takes_whole_blocks_and_names_the_lines_that_depend_on_them() {
 
 #[test]
 fn a_batch_goes_among_the_lines_with_their_indent_and_line_ends() {
-    let (text, new) = (SCRIPT.replace('\n', "\r\n"), "set-voxel at=(5, 4, 5) color=steel");
+    let text = SCRIPT.replace('\n', "\r\n");
+    let new = "set-voxel at=(5, 4, 5) color=steel";
     let old = "  fill-box at=(4, 0, 4)   size=(8, 4, 8) color=steel  // low\r\n";
     for (flags, wanted) in [("--replace 7", format!("  {new}\r\n")), ("--before 7", format!("  {new}\r\n{old}"))] {
         let sandbox = with_script(&text);
@@ -184,7 +185,8 @@ fn a_batch_goes_among_the_lines_with_their_indent_and_line_ends() {
 
 #[test]
 fn a_refused_batch_is_mended_by_one_line_and_keeps_its_place() {
-    let (sandbox, bad) = (with_script(SCRIPT), "let a = 1\nlet b = c\nlet d = 3\n");
+    let sandbox = with_script(SCRIPT);
+    let bad = "let a = 1\nlet b = c\nlet d = 3\n";
     sandbox.refuses("voxel-anim batch --retry", 1, "nothing-to-retry");
     let refusal = send(&sandbox, "--before 4", bad);
     assert!(refusal.code == 1 && refusal.err.contains(".vxs-state/rig.vxs.refused"));

@@ -59,7 +59,8 @@ fn scripts_give_the_cells_and_poses_that_they_gave() {
 #[test]
 fn a_workspace_opens_with_its_script_or_with_the_classic_files_alone() {
     for (folder, tool, script) in [("rig", "voxel-anim", "rig.vxs"), ("static", "voxel", "model.vxs")] {
-        let (sandbox, classic) = (stored(folder), stored(folder));
+        let sandbox = stored(folder);
+        let classic = stored(folder);
         std::fs::remove_file(classic.path(script)).unwrap();
         let expected = &stored("").json("expected.json")[format!("{folder}/{script}")];
         assert_eq!(

@@ -63,7 +63,8 @@ fn a_sheets_rulers_stand_on_the_boundaries_of_cells() {
     let is_hull = |[red, green, blue, _]: [u8; 4]| red > 150 && green < 25 && blue < 25;
     let hull: Vec<_> = (512..1024).filter(|x| is_hull(pixels[350 * 1024 + x])).collect();
     let marks: Vec<_> = (512..1024).filter(|x| pixels[482 * 1024 + x] == [214, 48, 49, 255]).collect();
-    let (left, right) = (hull[0] as f64, hull[hull.len() - 1] as f64 + 1.0);
+    let left = hull[0] as f64;
+    let right = hull[hull.len() - 1] as f64 + 1.0;
     assert!(
         (0..=8).all(|step| marks
             .iter()

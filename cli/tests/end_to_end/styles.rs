@@ -187,7 +187,8 @@ fn a_flag_that_finds_nothing_to_work_on_says_so() {
 
 #[test]
 fn a_sprite_comes_back_with_the_same_pixels() {
-    let (sandbox, mut rng) = (Sandbox::empty(), fastrand::Rng::with_seed(1));
+    let sandbox = Sandbox::empty();
+    let mut rng = fastrand::Rng::with_seed(1);
     let pixel =
         |index: usize| if index < 26 || rng.u8(..4) == 0 { [0; 4] } else { [rng.u8(..), rng.u8(..), rng.u8(..), 255] };
     let pixels: Vec<_> = (0..13 * 9).map(pixel).collect();
@@ -223,10 +224,9 @@ fn sheets_share_one_scale_and_one_anchor_over_clips_and_directions() {
     let sandbox = with(CRANE);
     for style in ["--style pixel", "--anchor pivot"] {
         let sheets = [("swing", "8x2"), ("lift", "4x3")].map(|(clip, counts)| {
-            let (drawn, index) = (
-                draw(&sandbox, &format!("{style} --sprites {counts} --animation {clip} --size 80 --elevation 0")),
-                sandbox.json("p.json"),
-            );
+            let drawn =
+                draw(&sandbox, &format!("{style} --sprites {counts} --animation {clip} --size 80 --elevation 0"));
+            let index = sandbox.json("p.json");
             let [x, y] = [0, 1].map(|axis| index["anchor"][axis].as_f64().expect("a pixel") as usize);
             for frame in items(&index["frames"]) {
                 let [left, top] = ["x", "y"].map(|key| frame[key].as_u64().expect("a pixel") as usize);
@@ -241,7 +241,8 @@ fn sheets_share_one_scale_and_one_anchor_over_clips_and_directions() {
 #[test]
 fn an_atlas_has_every_clip_with_an_index_in_aseprite_s_form() {
     let sandbox = with(CRANE);
-    let (atlas, index) = (draw(&sandbox, "--style pixel --pixels-per-voxel 1 --atlas 2x3"), sandbox.json("p.json"));
+    let atlas = draw(&sandbox, "--style pixel --pixels-per-voxel 1 --atlas 2x3");
+    let index = sandbox.json("p.json");
     let tags = &index["meta"]["frameTags"];
     assert_eq!(column(tags, "name"), ["swing_0", "swing_180", "lift_0", "lift_180", "whirl_0", "whirl_180"]);
     assert_eq!(tags[3], json!({ "name": "lift_180", "from": 9, "to": 11, "direction": "forward", "repeat": "1" }));
@@ -318,7 +319,8 @@ fn build_and_every_study_take_a_style() {
 fn a_gif_keeps_glass_that_has_nothing_behind_it() {
     let sandbox = with("define-material pane color=#80c0ff glass=75%\nfill-box at=(0, 0, 0) size=(8, 8, 8) color=pane");
     sandbox.ok("vxs render m.vxs --turntable --frames 1 --view front --pixels-per-voxel 4 --renderer cpu --out p.gif");
-    let (mut options, bytes) = (gif::DecodeOptions::new(), sandbox.bytes("p.gif"));
+    let mut options = gif::DecodeOptions::new();
+    let bytes = sandbox.bytes("p.gif");
     options.set_color_output(gif::ColorOutput::RGBA);
     let mut decoder = options.read_info(&bytes[..]).expect("a GIF");
     let pixels = &decoder.read_next_frame().expect("a whole GIF").expect("a frame").buffer;

@@ -15,7 +15,8 @@ fn only_an_animation_that_moves_voxels_as_required_is_ok() {
             .map(|(time, value)| format!("add-keyframe animation=walk joint={joint} t-ms={time} value={value}\n"))
             .collect::<String>()
     };
-    let (walk, swing) = ("define-animation walk period-ms=1000\n", [(0, "0"), (500, "1")]);
+    let walk = "define-animation walk period-ms=1000\n";
+    let swing = [(0, "0"), (500, "1")];
     for (added, status) in [
         (String::new(), "missing"),
         (walk.into(), "missing"),

@@ -35,7 +35,8 @@ impl Viewer {
 
     /// Sends an HTTP request, and returns the response's status and body.
     fn send(&self, line: &str, headers: &str, body: &str) -> (u16, Vec<u8>) {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.address).expect("it listens"), Vec::new());
+        let mut stream = TcpStream::connect(&self.address).expect("it listens");
+        let mut reply = Vec::new();
         let request = format!(
             "{line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
@@ -52,7 +53,8 @@ impl Viewer {
     /// Polls the viewer until its state passes `test`. Fails on the third poll that brings no change.
     #[track_caller]
     fn until(&self, test: impl Fn(&Value) -> bool) -> Value {
-        let (mut state, mut idle) = (Value::Null, 0);
+        let mut state = Value::Null;
+        let mut idle = 0;
         while state.is_null() || !test(&state) {
             let next: Value =
                 serde_json::from_slice(&self.ask(&format!("GET /state?after={}", state["version"]), "").1)

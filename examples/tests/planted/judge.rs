@@ -51,8 +51,10 @@ impl<'a> Judge<'a> {
             joined: Vec::new(),
             of_sound_clips: HashMap::new(),
         };
-        let (rig, count) = (sound.rig(), sound.grids().len());
-        let (rest, pairs) = (rig.rest_pose(), pairs(count));
+        let rig = sound.rig();
+        let count = sound.grids().len();
+        let rest = rig.rest_pose();
+        let pairs = pairs(count);
         let is_joined = |&[a, b]: &[PartId; 2]| {
             let is_family = rig.parts[a].parent == Some(b) || rig.parts[b].parent == Some(a);
             if is_family {
@@ -61,7 +63,7 @@ impl<'a> Judge<'a> {
                 judge.shared(&rest, [a, b]).count() >= 4 && !related(rig, a, b)
             }
         };
-        judge.joined = pairs(rig.parts.len()).filter(is_joined).collect();
+        judge.joined = pairs.filter(is_joined).collect();
         judge
     }
 
@@ -70,11 +72,12 @@ impl<'a> Judge<'a> {
         if !self.of_sound_clips.contains_key(&clip) {
             self.of_sound_clips.insert(clip, self.watch(self.sound.rig(), clip));
         }
-        let (sound, seen, name) =
-            (&self.of_sound_clips[&clip], self.watch(rig, clip), |part: PartId| &rig.parts[part].name);
+        let sound = &self.of_sound_clips[&clip];
+        let seen = self.watch(rig, clip);
+        let name = |part: PartId| &rig.parts[part].name;
         let is_deep = |(&[a, b], &count): (&[PartId; 2], &usize)| {
-            let (before, smaller) =
-                (sound.overlaps.get(&[a, b]).copied().unwrap_or(0), self.voxels[a].len().min(self.voxels[b].len()));
+            let before = sound.overlaps.get(&[a, b]).copied().unwrap_or(0);
+            let smaller = self.voxels[a].len().min(self.voxels[b].len());
             (count >= 2 * before + 8 && count >= before + smaller / 4)
                 .then(|| format!("{count} cells of {} are in {}", name(a), name(b)))
         };
@@ -90,11 +93,13 @@ impl<'a> Judge<'a> {
     }
 
     fn watch(&self, rig: &Rig, clip: usize) -> Sight {
-        let (animation, count) = (&rig.animations[clip], self.voxels.len());
+        let animation = &rig.animations[clip];
+        let count = self.voxels.len();
         let mut sight = Sight { lowest: f64::INFINITY, ..Sight::default() };
         for step in 0..MOMENTS {
             let values = rig.values_at(animation, animation.length_ms() * (f64::from(step) + 0.5) / f64::from(MOMENTS));
-            let (pose, frames) = (rig.pose(&values), rig.joint_frames(&values));
+            let pose = rig.pose(&values);
+            let frames = rig.joint_frames(&values);
             let hinges = rig.joints.iter().zip(frames).filter(|(joint, _)| joint.kind == JointKind::Rotation);
             let pivots: Vec<_> =
                 hinges.filter_map(|(joint, frame)| Some((joint.part?, frame?.transform_point3(joint.pivot)))).collect();
@@ -140,15 +145,13 @@ impl<'a> Judge<'a> {
             .iter()
             .flat_map(|clip| &clip.events)
             .any(|event| event.name == "footfall" && event.part.as_ref() == Some(&rig.parts[part].name));
-        let (animation, floor) =
-            (&rig.animations[clip], self.voxels[part].iter().map(|voxel| voxel.y).reduce(f64::min)?);
+        let animation = &rig.animations[clip];
+        let floor = self.voxels[part].iter().map(|voxel| voxel.y).reduce(f64::min)?;
         let is_judged =
             is_foot && animation.name != "death" && animation.travel.is_none_or(|travel| travel.turn_rate == 0.0);
         let sole: Vec<_> = self.voxels[part].iter().filter(|voxel| voxel.y == floor && is_judged).collect();
-        let (middle, speed) = (
-            sole.iter().copied().sum::<DVec3>() / sole.len() as f64,
-            animation.travel.map_or(0.0, |travel| travel.ground_speed),
-        );
+        let middle = sole.iter().copied().sum::<DVec3>() / sole.len() as f64;
+        let speed = animation.travel.map_or(0.0, |travel| travel.ground_speed);
         let path =
             film.iter().map(|(time, pose)| pose[part].transform_point3(middle) + DVec3::Z * speed * time / 1000.0);
         let path: Vec<_> = path.collect();
@@ -159,7 +162,8 @@ impl<'a> Judge<'a> {
     /// The voxels of the smaller of two parts that are in the other, posed.
     fn shared<'b>(&'b self, pose: &'b [DAffine3], pair: [PartId; 2]) -> impl Iterator<Item = DVec3> + 'b {
         let [own, other] = self.smaller_first(pair);
-        let (back, mut reader) = (pose[other].inverse(), self.sound.grids()[other].reader());
+        let back = pose[other].inverse();
+        let mut reader = self.sound.grids()[other].reader();
         let posed = self.voxels[own].iter().map(move |&voxel| pose[own].transform_point3(voxel));
         posed.filter(move |&at| reader.get(cell(back.transform_point3(at))).is_some())
     }
@@ -167,7 +171,8 @@ impl<'a> Judge<'a> {
     /// Whether a voxel of one is within some cells of a voxel of the other.
     fn is_within(&self, pose: &[DAffine3], pair: [PartId; 2], reach: i64) -> bool {
         let [own, other] = self.smaller_first(pair);
-        let (to_other, grid) = (pose[other].inverse() * pose[own], &self.sound.grids()[other]);
+        let to_other = pose[other].inverse() * pose[own];
+        let grid = &self.sound.grids()[other];
         let (Some(bounds), mut reader) = (grid.bounds(), grid.reader()) else { return false };
         let near = vxs_ir::Bounds::spanning(bounds.min.map(|part| part - reach), bounds.max().map(|part| part + reach));
         let cells = || {

@@ -46,7 +46,8 @@ pub(crate) fn run(seed: u64, count: usize) -> Tally {
     let read =
         |name| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{name}.vxs"))).expect(name);
     let creatures = CREATURES.map(|call| (call, format!("import \"std/creature\" as creature\nuse creature.{call}")));
-    let (mut tally, mut rng) = (Tally::default(), Rng::with_seed(seed));
+    let mut tally = Tally::default();
+    let mut rng = Rng::with_seed(seed);
     for (name, text) in EXAMPLES.map(|name| (name, read(name))).into_iter().chain(creatures) {
         let sound = compile(&text).expect(name);
         assert!(lint::run(&sound).is_empty(), "{name}");
@@ -65,9 +66,10 @@ pub(crate) fn run(seed: u64, count: usize) -> Tally {
             let [visible, found] = tally.by_kind.entry(kind).or_default();
             (*visible, *found) = (*visible + 1, *found + usize::from(is_found));
             (tally.visible, tally.found) = (tally.visible + 1, tally.found + usize::from(is_found));
-            let (rig, said) =
-                (planted.model.rig(), findings.first().map_or("nothing", |finding| &finding.diagnostic.message));
-            let (joint, clip) = (&rig.joints[planted.joints[0]].name, &rig.animations[planted.clip].name);
+            let rig = planted.model.rig();
+            let said = findings.first().map_or("nothing", |finding| &finding.diagnostic.message);
+            let joint = &rig.joints[planted.joints[0]].name;
+            let clip = &rig.animations[planted.clip].name;
             tally
                 .missed
                 .extend((!is_found).then(|| format!("{name}: {kind}, {joint} in {clip}: {seen}; check said {said}")));
@@ -78,7 +80,8 @@ pub(crate) fn run(seed: u64, count: usize) -> Tally {
 
 impl Planted {
     fn is_named_by(&self, finding: &Finding) -> bool {
-        let (warning, rig) = (&finding.diagnostic, self.model.rig());
+        let warning = &finding.diagnostic;
+        let rig = self.model.rig();
         let words = format!("{} {}", warning.message, warning.hint.as_deref().unwrap_or_default());
         let is_at = |span: Span| warning.span == Some(span) || warning.notes.iter().any(|note| note.span == span);
         let is_named = |&joint: &JointId| words.contains(&format!("`{}`", rig.joints[joint].name));
@@ -90,11 +93,14 @@ impl Planted {
 fn change_rig(kind: &str, sound: &Model, rng: &mut Rng) -> Option<Planted> {
     let mut rig: Rig = sound.rig().clone();
     let clip = rng.choice(0..rig.animations.len())?;
-    let (period, tracks) = (rig.animations[clip].period_ms, &mut rig.animations[clip].tracks);
+    let period = rig.animations[clip].period_ms;
+    let tracks = &mut rig.animations[clip].tracks;
     let track = rng.choice(tracks.iter_mut().filter(|track| track.keys.len() > 1).collect::<Vec<_>>())?;
     let index = track.joint;
     let joint = Some(&mut rig.joints[index]).filter(|joint| joint.kind != JointKind::Scale)?;
-    let (rest, sign, origin) = (joint.rest, if rng.bool() { 1.0 } else { -1.0 }, Origin::from(PLANTED));
+    let rest = joint.rest;
+    let sign = if rng.bool() { 1.0 } else { -1.0 };
+    let origin = Origin::from(PLANTED);
     match kind {
         "shift a pivot" => {
             (joint.kind == JointKind::Rotation).then_some(())?;
@@ -103,10 +109,8 @@ fn change_rig(kind: &str, sound: &Model, rng: &mut Rng) -> Option<Planted> {
             (joint.pivot, joint.origin) = (joint.pivot + way * sign * (4.0 + 6.0 * rng.f64()), origin);
         }
         "add a stray key" => {
-            let (time, size) = (
-                rng.u32(1..period),
-                if joint.kind == JointKind::Rotation { 0.5 + 0.5 * rng.f64() } else { 3.0 + 3.0 * rng.f64() },
-            );
+            let time = rng.u32(1..period);
+            let size = if joint.kind == JointKind::Rotation { 0.5 + 0.5 * rng.f64() } else { 3.0 + 3.0 * rng.f64() };
             let at = track.keys.binary_search_by_key(&time, |key| key.time_ms).err()?;
             let value = sound.rig().values_at(&sound.rig().animations[clip], time.into())[index] + sign * size;
             track.keys.insert(at, Keyframe::new(time, value, Interp::Linear, origin));

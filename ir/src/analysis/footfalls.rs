@@ -71,14 +71,16 @@ pub struct Footing {
 impl<'a> FootFinder<'a> {
     /// Measures a model. One without voxels is measured by its pivots.
     pub fn of(model: &'a Model) -> Self {
-        let (rig, has_voxels) = (model.rig(), model.grids().iter().any(|grid| !grid.is_empty()));
+        let rig = model.rig();
+        let has_voxels = model.grids().iter().any(|grid| !grid.is_empty());
         let outline = |(part, grid): (&crate::rig::Part, &crate::voxel::Grid)| {
             if has_voxels { grid.outline() } else { vec![part.pivot] }
         };
         let outlines = rig.parts.par_iter().zip(model.grids()).map(outline).collect();
         let mut body = Self { rig, outlines, rest: rig.rest_pose(), ground: 0.0, height: 0.0 };
         let heights = || rig.part_ids().flat_map(|part| body.heights(part, &body.rest[part]));
-        let (ground, top) = (heights().fold(f64::INFINITY, f64::min), heights().fold(f64::NEG_INFINITY, f64::max));
+        let ground = heights().fold(f64::INFINITY, f64::min);
+        let top = heights().fold(f64::NEG_INFINITY, f64::max);
         (body.ground, body.height) = (ground, top - ground);
         body
     }
@@ -103,7 +105,8 @@ impl<'a> FootFinder<'a> {
         if !animation.playback.looping || animation.period_ms == 0 || animation.tracks.is_empty() {
             return None;
         }
-        let (spun, mut poses) = (self.spun_parts(animation), self.poses(animation, SAMPLES));
+        let spun = self.spun_parts(animation);
+        let mut poses = self.poses(animation, SAMPLES);
         poses.iter_mut().flat_map(|(_, pose)| pose).for_each(|matrix| *matrix = turn * *matrix);
         let feet: Vec<_> =
             self.feet().into_iter().filter(|&part| !spun[part]).filter_map(|part| self.follow(part, &poses)).collect();
@@ -112,7 +115,8 @@ impl<'a> FootFinder<'a> {
         feet.iter().find(|foot| apart(foot, &feet[0]) > foot.stride / 2.0)?;
         let (moved, lasted) =
             feet.iter().flat_map(|foot| foot.stances(animation)).fold((0.0, 0.0), |(moved, lasted), stance| {
-                let (first, last) = (stance[0], stance[stance.len() - 1]);
+                let first = stance[0];
+                let last = stance[stance.len() - 1];
                 (moved + last.position.z - first.position.z, lasted + last.time_ms - first.time_ms)
             });
         Some(MeasuredGait { feet, ground_speed: if lasted > 0.0 { -1000.0 * moved / lasted } else { 0.0 } })
@@ -163,7 +167,8 @@ impl<'a> FootFinder<'a> {
             return BTreeSet::from_iter(BTreeSet::from_iter(named).into_iter().map(on_ground)).into_iter().collect();
         }
         let reach = self.ground + (0.04 * self.height).max(1.0);
-        let (mut has_foot_below, mut feet) = (vec![false; self.rig.parts.len()], Vec::new());
+        let mut has_foot_below = vec![false; self.rig.parts.len()];
+        let mut feet = Vec::new();
         for part in self.rig.parents_first().into_iter().rev() {
             let is_down = self.lowest(part, &self.rest[part]) <= reach;
             if is_down && !has_foot_below[part] {
@@ -179,7 +184,8 @@ impl<'a> FootFinder<'a> {
 
     /// A part's path, if it strides.
     fn follow(&self, part: PartId, poses: &[(f64, Vec<DAffine3>)]) -> Option<Foot> {
-        let (rest, lowest) = (self.rest[part], self.lowest(part, &self.rest[part]));
+        let rest = self.rest[part];
+        let lowest = self.lowest(part, &self.rest[part]);
         let underside =
             || self.outlines[part].iter().copied().filter(|&corner| rest.transform_point3(corner).y < lowest + 0.5);
         let sole = (underside().reduce(DVec3::min)? + underside().reduce(DVec3::max)?) / 2.0;

@@ -6,7 +6,8 @@ use crate::rig::Animation;
 /// For each part with voxels, the height of its lowest point, and the time when it is there.
 pub fn lowest_points(model: &Model, animation: &Animation) -> Vec<Option<(f64, f64)>> {
     const STEPS: u32 = 240;
-    let (rig, outlines) = (model.rig(), Vec::from_iter(model.grids().iter().map(|grid| grid.outline())));
+    let rig = model.rig();
+    let outlines = Vec::from_iter(model.grids().iter().map(|grid| grid.outline()));
     let mut keyed: Vec<_> = animation.tracks.iter().flat_map(|track| &track.keys).map(|key| key.time_ms).collect();
     keyed.sort_unstable();
     keyed.dedup();

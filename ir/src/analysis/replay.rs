@@ -26,14 +26,16 @@ impl<'a> Replay<'a> {
         if index < self.so_far.applied {
             (self.so_far, self.usage) = Default::default();
         }
-        let (operation, volume) = (&self.operations[index], self.program.volume());
+        let operation = &self.operations[index];
+        let volume = self.program.volume();
         let grid = if operation.action.reads_grid() {
             self.so_far.catch_up(&self.operations[..index], volume, &self.usage)?;
             &mut self.so_far.grid
         } else {
             &mut Grid::default()
         };
-        let (at_limit, mut cleared) = (|limit| Diagnostic::from(limit).from_origin(&operation.origin), Grid::default());
+        let at_limit = |limit| Diagnostic::from(limit).from_origin(&operation.origin);
+        let mut cleared = Grid::default();
         let change = operation.change(grid, volume).map_err(at_limit)?;
         // One material for all the emptied cells gives fewer boxes.
         cleared.fill_set(&change.cleared, Some(MEMBER)).map_err(at_limit)?;

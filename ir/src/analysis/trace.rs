@@ -119,7 +119,8 @@ impl<'a> Trace<'a> {
 
     /// Does to the marks what an operation's change is about to do to the voxels.
     fn follow(&mut self, index: usize, change: &Change, colored: &Grid, volume: &Volume) -> Result<Effect, Exhausted> {
-        let (operation, provenance) = (&self.operations[index], self.operations[index].action.provenance());
+        let operation = &self.operations[index];
+        let provenance = self.operations[index].action.provenance();
         let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
         let changes_cells = removes || colored.differs_under(&change.written);
         let effect = Effect { changes_cells, lasts: removes && provenance != Provenance::Moved, spill: change.spill };
@@ -134,8 +135,10 @@ impl<'a> Trace<'a> {
             }
             Provenance::Painted => {
                 self.marked.fill_set(&change.cleared, None)?;
-                let (mut marker, meter) = (Marker::new(index, &mut self.marks), Meter::after(&self.marked));
-                let (mut marked, mut written) = (self.marked.reader(), change.written.reader());
+                let mut marker = Marker::new(index, &mut self.marks);
+                let meter = Meter::after(&self.marked);
+                let mut marked = self.marked.reader();
+                let mut written = change.written.reader();
                 let renewed =
                     change.written.mapped(4, &meter, |cell| Some(marker.mark(marked.get(cell), written.get(cell)?)))?;
                 self.marked.charge(meter.spent() - self.marked.work())?;

@@ -163,12 +163,14 @@ impl Intent {
 
     /// The animations' indices, each after those that it is built from.
     fn sources_first(&self, animations: &[Animation]) -> Result<Vec<usize>, Diagnostic> {
-        let (mut waits_for, mut users) = (vec![0; animations.len()], vec![Vec::new(); animations.len()]);
+        let mut waits_for = vec![0; animations.len()];
+        let mut users = vec![Vec::new(); animations.len()];
         for (overlay, source) in self.overlays.iter().filter_map(|overlay| Some((overlay, overlay.own_source()?))) {
             waits_for[overlay.animation] += 1;
             users[source].push(overlay.animation);
         }
-        let (mut order, mut done) = (Vec::from_iter((0..animations.len()).filter(|&index| waits_for[index] == 0)), 0);
+        let mut order = Vec::from_iter((0..animations.len()).filter(|&index| waits_for[index] == 0));
+        let mut done = 0;
         while let Some(&source) = order.get(done) {
             for &user in &users[source] {
                 waits_for[user] -= 1;
@@ -192,7 +194,8 @@ impl Intent {
 
     fn asked_of<'a, 'b>(&'a self, index: usize, is_defined: bool, tree: &Tree, holds: &'b [Hold<'a>]) -> Asked<'a, 'b> {
         // A later spring takes over a joint from an earlier one, and the animation's own from a general one.
-        let (mut springs, mut taken) = (Vec::new(), BTreeSet::new());
+        let mut springs = Vec::new();
+        let mut taken = BTreeSet::new();
         for animation in [Some(index), None].into_iter().filter(|_| is_defined) {
             for spring in self.springs.iter().rev().filter(|spring| spring.animation == animation) {
                 springs.push((

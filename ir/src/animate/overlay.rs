@@ -91,7 +91,8 @@ impl Overlay {
         tracks: &Tracks,
         ([from, to], factor): ([JointId; 2], f64),
     ) -> Option<Vec<Keyframe>> {
-        let (stretch, joints) = (f64::from(tracks.period()) / f64::from(source.period()), &tracks.rig.joints);
+        let stretch = f64::from(tracks.period()) / f64::from(source.period());
+        let joints = &tracks.rig.joints;
         let key = |key: &Keyframe| {
             let time = f64::from(key.time_ms) * stretch;
             let [out_handle, in_handle] =
@@ -114,7 +115,8 @@ impl Overlay {
         ([from, to], factor): ([JointId; 2], f64),
         budget: &mut Budget,
     ) -> Result<Vec<Keyframe>, Diagnostic> {
-        let (joint, length) = (&tracks.rig.joints[from], f64::from(source.period()));
+        let joint = &tracks.rig.joints[from];
+        let length = f64::from(source.period());
         let Moments { times, mut jumps } = source.moments(&[from], STEP_MS, Moments::default())?;
         budget.spend(10 * times.len() as u64 * u64::from(self.cycles))?;
         // A wheel goes on from where its last cycle ended. Anything else that does not close starts again with a jump.
@@ -151,14 +153,16 @@ impl Overlay {
 
     /// The times at which a time of the source comes round.
     fn times_of(&self, time_ms: u32, source: &Tracks, tracks: &Tracks) -> impl Iterator<Item = f64> + use<> {
-        let (share, period, cycles) =
-            (f64::from(time_ms) / f64::from(source.period()), f64::from(tracks.period()), self.cycles);
+        let share = f64::from(time_ms) / f64::from(source.period());
+        let period = f64::from(tracks.period());
+        let cycles = self.cycles;
         let share = if self.phase.fract() == 0.0 { share } else { (share + self.phase).rem_euclid(1.0) };
         (0..cycles).map(move |cycle| (f64::from(cycle) + share) / f64::from(cycles) * period)
     }
 
     fn copy_cues(&self, source: &Tracks, tracks: &mut Tracks) {
-        let (rig, from) = (tracks.rig, &source.animation);
+        let rig = tracks.rig;
+        let from = &source.animation;
         let image =
             |part: PartId| rig.part(&swap_sides(&rig.parts[part].name)).filter(|_| self.is_mirrored).unwrap_or(part);
         let times = |time: u32| self.times_of(time, source, tracks).map(|time| time.round() as u32);
@@ -176,8 +180,8 @@ impl Overlay {
             .iter()
             .filter(is_free)
             .flat_map(|&flip| times(flip.time_ms).map(move |time_ms| Flip { time_ms, ..flip }));
-        let (flips, pace) =
-            (Vec::from_iter(flips), f64::from(self.cycles) * f64::from(source.period()) / f64::from(tracks.period()));
+        let flips = Vec::from_iter(flips);
+        let pace = f64::from(self.cycles) * f64::from(source.period()) / f64::from(tracks.period());
         let animation = &mut tracks.animation;
         animation.events.extend(events);
         animation.events.sort();

@@ -157,7 +157,9 @@ impl Skeleton {
             let values = vec![std::mem::replace(&mut self.bones[bone].rest[property as usize], scale)];
             for BoneClip { channels, .. } in &mut self.clips {
                 // A later channel overrules this one.
-                let (curve, times_ms, values) = (Curve::Step, vec![0.0], values.clone());
+                let curve = Curve::Step;
+                let times_ms = vec![0.0];
+                let values = values.clone();
                 channels.insert(0, Channel { bone, property, curve, times_ms, values });
             }
         }
@@ -187,7 +189,8 @@ impl BoneClip {
         keys.dedup();
         keys.retain(|&time| time <= period);
         let between = |pair: &[u32]| {
-            let (start, length) = (pair[0], u64::from(pair[1] - pair[0]));
+            let start = pair[0];
+            let length = u64::from(pair[1] - pair[0]);
             let count = length.div_ceil(step_ms as u64);
             (0..count).map(move |step| start + (length * step / count) as u32)
         };
@@ -224,7 +227,9 @@ impl Channel {
         if next == 0 || next == self.times_ms.len() || self.curve == Curve::Step {
             return value(next.saturating_sub(1));
         }
-        let (from, to, length) = (value(next - 1), value(next), self.times_ms[next] - self.times_ms[next - 1]);
+        let from = value(next - 1);
+        let to = value(next);
+        let length = self.times_ms[next] - self.times_ms[next - 1];
         let share = ((time_ms - self.times_ms[next - 1]) / length).max(0.0);
         match self.curve {
             Curve::Cubic => {

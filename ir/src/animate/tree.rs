@@ -23,9 +23,12 @@ pub(crate) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub(crate) fn of(rig: &'a Rig) -> Self {
-        let (count, order, joints) = (rig.parts.len(), rig.parents_first(), rig.joints_by_part());
-        let (mut children, mut branches, mut is_scaled) =
-            (vec![Vec::new(); count], vec![0..0; count], vec![false; count]);
+        let count = rig.parts.len();
+        let order = rig.parents_first();
+        let joints = rig.joints_by_part();
+        let mut children = vec![Vec::new(); count];
+        let mut branches = vec![0..0; count];
+        let mut is_scaled = vec![false; count];
         for (place, &part) in order.iter().enumerate() {
             let parent = rig.parts[part].parent;
             parent.into_iter().for_each(|parent| children[parent].push(part));

@@ -22,7 +22,8 @@ pub struct Wave {
 impl Wave {
     /// Keys that follow it to about a thousandth of its amplitude.
     pub fn keys(&self, period_ms: u32, origin: &Origin) -> Vec<Keyframe> {
-        let (period, steps) = (f64::from(period_ms.max(1)), (8 * self.cycles).clamp(1, period_ms.max(1)));
+        let period = f64::from(period_ms.max(1));
+        let steps = (8 * self.cycles).clamp(1, period_ms.max(1));
         let time = |step: u32| (period * f64::from(step) / f64::from(steps)).round();
         let rate = TAU * f64::from(self.cycles) / period;
         let key = |step: u32| {

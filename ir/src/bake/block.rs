@@ -94,7 +94,8 @@ impl std::ops::IndexMut<Cell> for Dense {
 impl Block {
     pub(super) fn new(grid: &Grid, tones: &mut Tones) -> Option<Self> {
         const UNSEEN: u32 = u32::MAX;
-        let (bounds, mut reader) = (grid.bounds()?, grid.reader());
+        let bounds = grid.bounds()?;
+        let mut reader = grid.reader();
         let mut cells = Dense::around(&bounds);
         grid.cells().for_each(|cell| cells[cell] = UNSEEN);
         let surface: Vec<_> = grid.cells().filter(|&cell| cells.is_exposed(cell)).collect();
@@ -122,7 +123,8 @@ impl Block {
     /// Struts across the seam with a parent: where the two only meet, and where they overlap by little.
     pub(super) fn welds_to(&self, parent: &Self) -> Vec<Strut> {
         const SLIGHT_OVERLAP: usize = 16;
-        let (mut struts, mut shared) = (Vec::new(), Vec::new());
+        let mut struts = Vec::new();
+        let mut shared = Vec::new();
         for cell in self.bounds.intersection(&parent.bounds.grown(1)).cells().filter(|&cell| self.cells[cell] != 0) {
             let weld = |other| Strut::new([cell, other], self.cells[cell]);
             if parent.cells.holds(cell) {

@@ -29,7 +29,8 @@ pub struct PoseCache<'a> {
 impl<'a> PoseCache<'a> {
     /// An empty cache. It rounds times down to frames, and headings to the nearest of `headings` steps in a turn.
     pub fn new(model: &'a Model, frames_per_second: u32, headings: u32, most_bytes: u64) -> Result<Self, Diagnostic> {
-        let (baker, headings) = (Baker::new(model)?, headings.max(1));
+        let baker = Baker::new(model)?;
+        let headings = headings.max(1);
         Ok(Self {
             baker,
             frames_per_second,
@@ -48,7 +49,8 @@ impl<'a> PoseCache<'a> {
         let index = clips.iter().position(|clip| clip.name == animation);
         let index = index
             .ok_or_else(|| Code::UndefinedAnimation.error(format!("there is no animation called `{animation}`")))?;
-        let (clip, headings) = (&clips[index], f64::from(self.headings));
+        let clip = &clips[index];
+        let headings = f64::from(self.headings);
         let (count, step) = Baking::spacing(clip, self.frames_per_second);
         let frame = (time_ms / step).floor();
         let frame =

@@ -57,7 +57,8 @@ impl Baking {
 impl Model {
     /// The model as one part whose animations show frames.
     pub fn baked(&self, baking: &Baking) -> Result<Self, Diagnostic> {
-        let (baker, old) = (Baker::new(self)?, self.rig());
+        let baker = Baker::new(self)?;
+        let old = self.rig();
         let is_wanted = |clip: &&Animation| {
             clip.has_keys() && baking.animations.as_ref().is_none_or(|names| names.contains(&clip.name))
         };
@@ -91,7 +92,8 @@ impl Model {
         let place = |pose: &Baked| pose.grid.moved(&SPACE, &CellMap::shift(pose.origin), &SPACE);
         let mut grids = poses.par_iter().map(place).collect::<Result<Vec<_>, _>>()?;
 
-        let (mut builder, origin) = (Builder::default(), &self.program.origin);
+        let mut builder = Builder::default();
+        let origin = &self.program.origin;
         builder.root_part(origin)?;
         let mut rig = builder.finish().0.rig;
         for (clip, times) in clips {

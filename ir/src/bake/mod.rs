@@ -86,7 +86,8 @@ impl<'a> Baker<'a> {
         heading: f64,
         frame: impl Fn(PartId) -> Option<Option<usize>>,
     ) -> Result<Baked, Diagnostic> {
-        let (rig, turn) = (self.model.rig(), DMat3::from_rotation_y(heading));
+        let rig = self.model.rig();
+        let turn = DMat3::from_rotation_y(heading);
         let headed = DAffine3::from_mat3_translation(turn, self.centre - turn * self.centre);
         let pose: Vec<_> = rig.pose(values).into_iter().map(|matrix| headed * matrix).collect();
         let shown =
@@ -128,14 +129,17 @@ impl Canvas {
     /// Copies a posed part to the canvas. Each row of cells is mapped into the part's coordinates, and read where it
     /// crosses the part's box.
     fn sample(&mut self, block: &Block, matrix: &DAffine3, reach: &Bounds) {
-        let (back, size) = (matrix.inverse(), point(block.bounds.size()));
-        let (step, corner) = (back.matrix3.x_axis, point(block.bounds.min));
+        let back = matrix.inverse();
+        let size = point(block.bounds.size());
+        let step = back.matrix3.x_axis;
+        let corner = point(block.bounds.min);
         let per_step = step.map(|part| if part.abs() < 1e-12 { 1e12 } else { part.recip() });
         for (y, z) in reach.along(1).flat_map(|y| reach.along(2).map(move |z| (y, z))) {
             let start = back.transform_point3(point([reach.min[0], y, z]) + 0.5) + TOLERANCE - corner;
-            let (a, b) = (-start * per_step, (size - start) * per_step);
-            let (enters, leaves) =
-                (a.min(b).max_element().max(0.0), a.max(b).min_element().min(reach.size()[0] as f64 - 1.0));
+            let a = -start * per_step;
+            let b = (size - start) * per_step;
+            let enters = a.min(b).max_element().max(0.0);
+            let leaves = a.max(b).min_element().min(reach.size()[0] as f64 - 1.0);
             if enters > leaves {
                 continue;
             }
@@ -155,7 +159,8 @@ impl Canvas {
         if from.distance_squared(to) > LONGEST_WELD * LONGEST_WELD || !to.is_finite() {
             return;
         }
-        let (mut cell, last) = (cell_at(from), cell_at(to));
+        let mut cell = cell_at(from);
+        let last = cell_at(to);
         loop {
             if self.cells.inner.contains(cell) && self.cells[cell] == 0 {
                 self.write(cell, strut.tone);

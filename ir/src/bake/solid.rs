@@ -20,7 +20,8 @@ impl Model {
             self.rig().pose(values).iter().all(|matrix| matrix.abs_diff_eq(glam::DAffine3::IDENTITY, 1e-9));
         let (grid, corner) = match is_unmoved {
             true => {
-                let (corner, united) = (self.volume().min, Grid::united(self.grids(), |_, material| material)?);
+                let corner = self.volume().min;
+                let united = Grid::united(self.grids(), |_, material| material)?;
                 (united.moved(&SPACE, &CellMap::shift(corner.map(|at| -at)), &SPACE)?, corner)
             }
             false => Baker::new(self)?.bake(values, 0.0).map(|baked| (baked.grid, baked.origin))?,
@@ -31,11 +32,13 @@ impl Model {
         grid.fill_set(&grid.cavities(meter)?, filling)?;
 
         // A fixed joint takes the cells back to where the script has them.
-        let (mut builder, origin) = (Builder::default(), &self.program.origin);
+        let mut builder = Builder::default();
+        let origin = &self.program.origin;
         builder.root_part(origin)?;
         let joint =
             JointDraft::new("placement".into(), Builder::ROOT.into(), JointKind::Scale, Axis::Y, origin.clone());
-        let (rest, pivot) = (1.0 / fineness as f64, Some(DVec3::ZERO));
+        let rest = 1.0 / fineness as f64;
+        let pivot = Some(DVec3::ZERO);
         builder.define_joint(JointDraft {
             offset: point(corner),
             is_uniform: true,
@@ -53,7 +56,8 @@ impl Model {
 
 /// The grid with every pinch filled, and how many of its cells make a voxel.
 fn filleted(grid: Grid, meter: &Meter) -> Result<(Grid, i64), Diagnostic> {
-    let (surface, mut pinches) = (grid.outside(&grid.eroded(1, |_| Reach::Faces, meter)?, meter)?, Vec::new());
+    let surface = grid.outside(&grid.eroded(1, |_| Reach::Faces, meter)?, meter)?;
+    let mut pinches = Vec::new();
     meter.charge(64 * surface.count())?;
     let mut reader = grid.reader();
     for cell in surface.cells() {
@@ -64,7 +68,8 @@ fn filleted(grid: Grid, meter: &Meter) -> Result<(Grid, i64), Diagnostic> {
     pinches.dedup();
     let Some(bounds) = grid.bounds().filter(|_| !pinches.is_empty()) else { return Ok((grid, 1)) };
     let fineness = (limits::EXTENT / bounds.end.into_iter().fold(1, i64::max)).min(FINENESS);
-    let (finer, mut fine) = (|cell: Cell| cell.map(|place| place * fineness), Grid::default());
+    let finer = |cell: Cell| cell.map(|place| place * fineness);
+    let mut fine = Grid::default();
     for (bounds, material) in grid.boxes() {
         fine.fill_box(&Bounds { min: finer(bounds.min), end: finer(bounds.end) }, Some(material))?;
     }
@@ -93,7 +98,8 @@ fn pinch(corner: Cell, mut is_occupied: impl FnMut(Cell) -> bool) -> Option<Boun
     let cells: [bool; 8] =
         std::array::from_fn(|nth| is_occupied([0, 1, 2].map(|i| block.min[i] + (nth >> i & 1) as i64)));
     for (axis, side) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
-        let (first, [u, v]) = (side << axis, [1, 2].map(|step| 1 << ((axis + step) % 3)));
+        let first = side << axis;
+        let [u, v] = [1, 2].map(|step| 1 << ((axis + step) % 3));
         if cells[first] == cells[first | u | v]
             && cells[first | u] == cells[first | v]
             && cells[first] != cells[first | u]

@@ -18,7 +18,8 @@ pub fn check_name(name: &str) -> Result<(), Diagnostic> {
 
 /// A warning for each part whose files would not work on some system, though they do on others.
 pub(crate) fn portability_warnings<'a>(parts: impl Iterator<Item = (&'a str, &'a Origin)>) -> Vec<Diagnostic> {
-    let (mut warnings, mut by_file_name) = (Vec::new(), rustc_hash::FxHashMap::default());
+    let mut warnings = Vec::new();
+    let mut by_file_name = rustc_hash::FxHashMap::default();
     for (name, origin) in parts {
         // macOS compares names without regard to case, or to how an accent is encoded.
         let folded: String = name.to_uppercase().to_lowercase().nfd().collect();

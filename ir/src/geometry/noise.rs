@@ -31,7 +31,8 @@ impl Seed {
 
     /// Random values from 0 to 1 at whole coordinates, blended smoothly between them.
     pub fn noise(self, point: DVec3) -> f64 {
-        let (low, share) = (point.floor(), point - point.floor());
+        let low = point.floor();
+        let share = point - point.floor();
         let eased = share * share * (3.0 - 2.0 * share);
         let blend = |seed: Self, axis: usize, value: &dyn Fn(Self) -> f64| {
             let [near, far] = [low[axis], low[axis] + 1.0].map(|place| value(seed.with_real(place)));

@@ -184,7 +184,8 @@ impl CellMap {
     }
 
     pub(crate) fn bounds(&self, bounds: &Bounds) -> Bounds {
-        let (a, b) = (self.point(bounds.min), self.point(Bounds::new(bounds.min, bounds.size()).end));
+        let a = self.point(bounds.min);
+        let b = self.point(Bounds::new(bounds.min, bounds.size()).end);
         Bounds { min: std::array::from_fn(|i| a[i].min(b[i])), end: std::array::from_fn(|i| a[i].max(b[i])) }
     }
 

@@ -56,7 +56,8 @@ pub fn to_json(entries: &[Entry]) -> String {
 
 /// Classic operations that give the same cells and colours as a part's operations, from the one at `first` on.
 pub fn entries(program: &Program, part: PartId, first: usize) -> Result<Vec<Entry>, Diagnostic> {
-    let (operations, palette) = (program.operations(part), program.palette());
+    let operations = program.operations(part);
+    let palette = program.palette();
     let mut replay = Replay::new(program, operations);
     let mut entries = Vec::new();
     for (index, operation) in operations.iter().enumerate().skip(first) {
@@ -110,7 +111,8 @@ fn untransformed(operation: &Operation) -> Option<Action> {
             Some(Action::Copy(Some(frame.bounds(&bounds)).filter(is_readable)?, frame.vector(by)))
         }
         Action::Mirror { plane, .. } => {
-            let ((plane, is_reversed), CellMove { source, .. }) = (frame.axis(plane), operation.cell_move()?);
+            let (plane, is_reversed) = frame.axis(plane);
+            let CellMove { source, .. } = operation.cell_move()?;
             (!is_reversed).then_some(Action::Mirror { plane, at: source.end[plane.index()] })
         }
         Action::Replace { .. } | Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_) | Action::Patch(_) => None,
@@ -148,7 +150,8 @@ impl Entry {
     }
 
     fn for_shape(shape: LatticeShape, color: Color) -> Self {
-        let ([x, y, z], [width, height, depth]) = (shape.bounds().min, shape.bounds().size().map(|cells| cells as u32));
+        let [x, y, z] = shape.bounds().min;
+        let [width, height, depth] = shape.bounds().size().map(|cells| cells as u32);
         match shape {
             LatticeShape::Cell(_) => Self::SetVoxel { x, y, z, color },
             LatticeShape::Box(_) => Self::FillBox { x, y, z, width, height, depth, color },

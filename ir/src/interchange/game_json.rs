@@ -72,8 +72,8 @@ pub fn describe(item: &Item, placement: &DAffine3, scale: f64) -> (&'static str,
     let size = item.size * scale;
     let (kind, entry) = match &item.role {
         Role::Collider { shape, response, bounce, topple } => {
-            let (is_box, is_long) =
-                (*shape == ColliderShape::Box, matches!(shape, ColliderShape::Cylinder | ColliderShape::Capsule));
+            let is_box = *shape == ColliderShape::Box;
+            let is_long = matches!(shape, ColliderShape::Cylinder | ColliderShape::Capsule);
             let entry = json!({
                 "shape": shape.word(), "size": is_box.then(|| tidy(size)), "radius": (!is_box).then(|| rounded(size.x / 2.0)),
                 "height": is_long.then(|| rounded(size.y)), "response": response.word(), "bounce": bounce,

@@ -154,7 +154,8 @@ impl Program {
         let reach = self.volume.size.is_none().then(|| grids.iter().filter_map(Grid::bounds).reduce(Bounds::union));
         let Some(reach) = reach.flatten() else { return Ok(()) };
         self.volume.check_room_for(reach).map_err(|error| {
-            let (low, high) = (reach.min.map(|at| at.to_string()), reach.max().map(|at| at.to_string()));
+            let low = reach.min.map(|at| at.to_string());
+            let high = reach.max().map(|at| at.to_string());
             let span = format!("its voxels span ({}) to ({})", low.join(", "), high.join(", "));
             error.with_hint(span).from_origin(&self.origin)
         })

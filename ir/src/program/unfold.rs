@@ -17,7 +17,8 @@ impl Model {
         if old.frames.is_empty() {
             return Cow::Borrowed(self);
         }
-        let (mut rig, mut grids) = (old.clone(), self.grids.clone());
+        let mut rig = old.clone();
+        let mut grids = self.grids.clone();
         let mut taken = old
             .parts
             .iter()
@@ -36,10 +37,8 @@ impl Model {
             let Part { name: owner_name, origin, .. } = &old.parts[owner];
             let name =
                 frame.map_or_else(|| format!("{}_rest", prefix(owner_name)), |frame| old.frames[frame].name.clone());
-            let (name, grid) = (
-                unused_name(&name, &mut taken),
-                frame.map_or_else(|| std::mem::take(&mut grids[owner]), |frame| self.frames[frame].clone()),
-            );
+            let name = unused_name(&name, &mut taken);
+            let grid = frame.map_or_else(|| std::mem::take(&mut grids[owner]), |frame| self.frames[frame].clone());
             // A hidden frame shrinks to a speck, so we put its pivot inside the part, where the speck cannot be seen.
             let pivot =
                 self.grids[owner].bounds().or(grid.bounds()).map_or(DVec3::ZERO, |bounds| bounds.middle().floor());

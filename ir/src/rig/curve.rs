@@ -81,7 +81,8 @@ impl Curve<'_> {
 
     /// The ends and control points of the segment that leaves a key, if one does.
     fn segment(&self, index: usize) -> Option<[DVec2; 4]> {
-        let (key, start) = (&self.keys[index], self.knot(index));
+        let key = &self.keys[index];
+        let start = self.knot(index);
         let (end, in_handle) = match self.keys.get(index + 1) {
             Some(next) => (self.knot(index + 1), next.in_handle),
             None => {
@@ -111,7 +112,8 @@ impl Curve<'_> {
     }
 
     fn knot(&self, index: usize) -> Knot {
-        let (at, last) = (self.point(index), self.keys.len() - 1);
+        let at = self.point(index);
+        let last = self.keys.len() - 1;
         let wrapped =
             |index, turns: f64| self.period.map_or(at, |period| self.point(index) + DVec2::X * period * turns);
         let before = if index > 0 { self.point(index - 1) } else { wrapped(last, -1.0) };
@@ -125,8 +127,11 @@ fn slope(a: DVec2, b: DVec2) -> f64 {
 }
 
 fn point_on([a, b, c, d]: [DVec2; 4], s: f64) -> DVec2 {
-    let (ab, bc, cd) = (a + (b - a) * s, b + (c - b) * s, c + (d - c) * s);
-    let (abc, bcd) = (ab + (bc - ab) * s, bc + (cd - bc) * s);
+    let ab = a + (b - a) * s;
+    let bc = b + (c - b) * s;
+    let cd = c + (d - c) * s;
+    let abc = ab + (bc - ab) * s;
+    let bcd = bc + (cd - bc) * s;
     abc + (bcd - abc) * s
 }
 
@@ -136,7 +141,8 @@ fn bezier([a, b, c, d]: [DVec2; 4], time: f64) -> f64 {
     if let Some(s) = solve_quickly([a.x, b.x, c.x, d.x], time) {
         return at(s).y;
     }
-    let (mut low, mut high) = (0.0, 1.0);
+    let mut low = 0.0;
+    let mut high = 1.0;
     for _ in 0..44 {
         let middle = (low + high) / 2.0;
         if at(middle).x < time { low = middle } else { high = middle }
@@ -147,11 +153,13 @@ fn bezier([a, b, c, d]: [DVec2; 4], time: f64) -> f64 {
 /// Where a cubic that only rises reaches a time, by Newton's method. It gives up where that is slow or unsure.
 fn solve_quickly([a, b, c, d]: [f64; 4], time: f64) -> Option<f64> {
     let [b, c, time] = [b, c, time].map(|x| (x - a) / (d - a));
-    let (linear, square, cube) = (3.0 * b, 3.0 * (c - 2.0 * b), 1.0 + 3.0 * (b - c));
+    let linear = 3.0 * b;
+    let square = 3.0 * (c - 2.0 * b);
+    let cube = 1.0 + 3.0 * (b - c);
     let mut s = (0.0 <= b && b <= c && c <= 1.0).then_some(time)?;
     for _ in 0..6 {
-        let (miss, rate) =
-            (((cube * s + square) * s + linear) * s - time, (3.0 * cube * s + 2.0 * square) * s + linear);
+        let miss = ((cube * s + square) * s + linear) * s - time;
+        let rate = (3.0 * cube * s + 2.0 * square) * s + linear;
         if rate < 0.01 || !(0.0..=1.0).contains(&s) {
             return None;
         } else if miss.abs() < 1e-15 {

@@ -42,7 +42,9 @@ pub struct JointDraft {
 impl JointDraft {
     /// A joint that a game drives, at its part's pivot, with no mount and any range.
     pub fn new(name: String, part: String, kind: JointKind, axis: Axis, origin: Origin) -> Self {
-        let (rest, offset, orient) = (if kind == JointKind::Scale { 1.0 } else { 0.0 }, DVec3::ZERO, DVec3::ZERO);
+        let rest = if kind == JointKind::Scale { 1.0 } else { 0.0 };
+        let offset = DVec3::ZERO;
+        let orient = DVec3::ZERO;
         let (tilt, pivot, min, max) = Default::default();
         Self {
             name,
@@ -75,7 +77,8 @@ impl JointDraft {
     /// The finished joint. A range that was left out has no bound yet.
     pub(crate) fn into_joint(self, part: Option<PartId>, part_pivot: DVec3) -> Joint {
         let Self { name, kind, axis, is_uniform, tilt, rest, offset, orient, drive, origin, .. } = self;
-        let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
+        let min = self.min.unwrap_or(f64::NEG_INFINITY);
+        let max = self.max.unwrap_or(f64::INFINITY);
         let pivot = self.pivot.unwrap_or(part_pivot);
         Joint { name, part, kind, axis, is_uniform, tilt, pivot, min, max, rest, offset, orient, drive, origin }
     }

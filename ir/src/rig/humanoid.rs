@@ -105,7 +105,8 @@ const NAMES: [(Role, &[&str]); 14] = [
 /// A name's words in lower case, without the marks that programs add, and its side.
 pub(crate) fn words(name: &str) -> (Vec<String>, Side) {
     const MARKS: [&str; 10] = ["mixamorig", "def", "j", "bip", "c", "b", "cc", "base", "jnt", "armature"];
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    let mut words = Vec::<String>::new();
+    let mut last = ' ';
     for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
         let is_new = !last.is_alphanumeric()
             || last.is_lowercase() && letter.is_uppercase()
@@ -225,7 +226,9 @@ mod tests {
             let right = |limb: &str| {
                 limb.replace("Left", "Right").replace("_l", "_r").replace("_L_", "_R_").replace(".L", ".R")
             };
-            let (trunk, right_arm, right_leg) = (trunk.replace('*', ""), right(arm), right(leg));
+            let trunk = trunk.replace('*', "");
+            let right_arm = right(arm);
+            let right_leg = right(leg);
             let mut members = Vec::<Member>::new();
             for (chain, top) in [
                 (&trunk[..], None),
@@ -238,7 +241,8 @@ mod tests {
                     members.push((name, if nth == 0 { top } else { Some(members.len() - 1) }));
                 }
             }
-            let (found, head) = (roles(&members), members.len() - 17);
+            let found = roles(&members);
+            let head = members.len() - 17;
             let of = |side| Vec::from_iter(found.iter().filter(|(key, _)| key.1 == side).map(|(_, &member)| member));
             assert_eq!(of(Side::Middle), [0, 1, chest, chest + 1, head], "{trunk}");
             assert_eq!([of(Side::Left), of(Side::Right)].concat(), Vec::from_iter(head + 1..members.len()), "{trunk}");

@@ -76,11 +76,13 @@ impl Edit {
     }
 
     pub(crate) fn change(&self, site: &Site) -> Result<Change, Exhausted> {
-        let (grid, meter) = (site.grid, &site.meter);
+        let grid = site.grid;
+        let meter = &site.meter;
         match self {
             Self::Move(region, motion) => motion.change(*region, site),
             Self::Grow { region, layers, is_square, paint } => {
-                let (within, reach) = (site.region(*region), if *is_square { Reach::Corners } else { Reach::Faces });
+                let within = site.region(*region);
+                let reach = if *is_square { Reach::Corners } else { Reach::Faces };
                 let mut grown = grid.cropped(&within.grown(1), meter)?;
                 for layers_left in (1..=u64::from(*layers)).rev() {
                     // Every layer looks around each brick twice, and there are never fewer bricks than now.
@@ -105,7 +107,8 @@ impl Edit {
             Self::Smooth(region, rounds) => smooth(site.region(*region), *rounds, site),
             Self::Flood(start, paint) => flooded(*start, site)?.painted(paint, meter).map(Change::writing),
             Self::Scatter(scatter, paint, height) => {
-                let (voxels, step) = (scatter.voxels(site)?, site.transform.step(scatter.facing));
+                let voxels = scatter.voxels(site)?;
+                let step = site.transform.step(scatter.facing);
                 let post = |voxel: Cell| {
                     Bounds::spanning(
                         beside(voxel, step.map(|part| part * height.min(&1))),
@@ -143,7 +146,8 @@ impl Edit {
 
 impl Rearrangement {
     fn change(self, region: Option<Bounds>, site: &Site) -> Result<Change, Exhausted> {
-        let (voxels, mut change) = (site.voxels_in(region)?, Change::default());
+        let voxels = site.voxels_in(region)?;
+        let mut change = Change::default();
         let Some(bounds) = voxels.bounds() else { return Ok(change) };
         let middle = region.unwrap_or_else(|| site.transform.local_bounds(&bounds)).middle();
         let about = |centre: DVec3, linear: DMat3| DAffine3::from_mat3_translation(linear, centre - linear * centre);
@@ -192,7 +196,8 @@ pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: 
                     .map(|cells| enclose(&motion, &cells).intersection(&site.clip))
                     .try_for_each(|cells| set.fill_box(&cells, Some(MEMBER)))
             })?;
-            let (back, mut reader) = (motion.inverse(), voxels.reader());
+            let back = motion.inverse();
+            let mut reader = voxels.reader();
             targets
                 .mapped(4, meter, |cell| reader.get(cell_at(back.transform_point3(point(cell) + 0.5) + TOLERANCE)))?
         }
@@ -209,7 +214,8 @@ fn covering(cells: &Grid, grid: &Grid, site: &Site) -> Result<Grid, Exhausted> {
 }
 
 fn smooth(within: Bounds, rounds: u32, site: &Site) -> Result<Change, Exhausted> {
-    let (meter, before) = (&site.meter, site.grid.cropped(&within, &site.meter)?);
+    let meter = &site.meter;
+    let before = site.grid.cropped(&within, &site.meter)?;
     let mut after = site.grid.cropped(&within.grown(1), meter)?;
     for _ in 0..rounds {
         meter.charge(8000 * after.bricks().iter().filter(|(key, _)| !after.is_buried(*key)).count() as u64)?;
@@ -223,7 +229,8 @@ fn smooth(within: Bounds, rounds: u32, site: &Site) -> Result<Change, Exhausted>
 
 /// The cells that a flood from `start` reaches. Without a declared volume, empty space ends at the part's bounds.
 fn flooded(start: Cell, site: &Site) -> Result<Grid, Exhausted> {
-    let (grid, meter) = (site.grid, &site.meter);
+    let grid = site.grid;
+    let meter = &site.meter;
     let start = cell_at(site.transform.point(point(start) + 0.5));
     let alike = match grid.get(start) {
         Some(material) => grid.holding(grid, &[material], meter)?,

@@ -57,7 +57,8 @@ impl Filter {
 
     /// The members of `cells` that pass. With `is_beside`, the voxels beside each cell are tested instead.
     pub(crate) fn select(&self, cells: &Grid, is_beside: bool, site: &Site) -> Result<Grid, Exhausted> {
-        let (grid, meter) = (site.grid, &site.meter);
+        let grid = site.grid;
+        let meter = &site.meter;
         let nearby = |layers: u32| {
             cells.bounds().map_or(Ok(Grid::default()), |bounds| grid.cropped(&bounds.grown(layers.into()), meter))
         };
@@ -94,7 +95,8 @@ impl Filter {
                 let step = site.transform.step(*direction);
                 let (back, front) = if is_beside { (step.map(|part| -part), [0; 3]) } else { ([0; 3], step) };
                 cells.filtered(meter, |key| {
-                    let (around, mut faces) = (Surroundings::of(grid, key), ALL);
+                    let around = Surroundings::of(grid, key);
+                    let mut faces = ALL;
                     for (y, level) in faces.iter_mut().enumerate() {
                         level
                             .iter_mut()

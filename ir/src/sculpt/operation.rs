@@ -224,7 +224,8 @@ impl Operation {
             Action::Copy(bounds, by) => shift(frame()?.bounds(&bounds), by),
             Action::Mirror { plane, at } => {
                 let (plane, is_reversed) = frame()?.axis(plane);
-                let (at, mut source) = (frame()?.point([at; 3])[plane.index()], SPACE);
+                let at = frame()?.point([at; 3])[plane.index()];
+                let mut source = SPACE;
                 let cut = if is_reversed { &mut source.min } else { &mut source.end };
                 cut[plane.index()] = at;
                 Some(CellMove { source, map: CellMap::mirror(plane, at) })

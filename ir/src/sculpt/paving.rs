@@ -9,9 +9,11 @@ use crate::voxel::{Exhausted, Grid, GridReader, Masonry, MaterialId, Paint, Surr
 
 /// New tones for the voxels of a masonry whose face across its courses is bare.
 pub(super) fn paved(paint: &Paint, site: &Site) -> Result<Grid, Exhausted> {
-    let (grid, meter) = (site.grid, &site.meter);
+    let grid = site.grid;
+    let meter = &site.meter;
     let Some(masonry) = paint.masonry() else { return Ok(Grid::default()) };
-    let (own, mut paved) = (grid.holding(grid, paint.tones(), meter)?, Grid::default());
+    let own = grid.holding(grid, paint.tones(), meter)?;
+    let mut paved = Grid::default();
     // A cell that is both an underside and a top is a top.
     for way in [-1, 1] {
         let outward = step(masonry.axis, way);

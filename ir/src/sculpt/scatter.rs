@@ -41,7 +41,8 @@ impl Scatter {
         };
         let mut ranked: Vec<_> = candidates.cells().map(|cell| (rank(cell), cell)).collect();
         ranked.sort_unstable();
-        let (mut taken, side) = (FxHashMap::<Cell, Vec<Cell>>::default(), self.spacing.ceil().max(1.0) as i64);
+        let mut taken = FxHashMap::<Cell, Vec<Cell>>::default();
+        let side = self.spacing.ceil().max(1.0) as i64;
         let has_room = |&cell: &Cell| {
             let home = cell.map(|place| place.div_euclid(side));
             let mut others = Reach::Corners.offsets().filter_map(|offset| taken.get(&beside(home, offset))).flatten();

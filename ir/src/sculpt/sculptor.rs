@@ -71,7 +71,8 @@ impl Sculptor {
         let back = whole.min[2] - whole.min[2].rem_euclid(BRICK as i64);
         let depth = (((whole.end[2] - back) as u64).div_ceil(SLABS * BRICK as u64) * BRICK as u64) as i64;
         let draw = |slab: u64| {
-            let (mut grid, mut count) = (Grid::default(), 0);
+            let mut grid = Grid::default();
+            let mut count = 0;
             let mut clip = whole;
             (clip.min[2], clip.end[2]) = (back + slab as i64 * depth, back + (slab as i64 + 1) * depth);
             let clip = clip.intersection(&whole);

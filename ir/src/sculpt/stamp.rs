@@ -32,9 +32,11 @@ pub struct Stamp {
 
 impl Stamp {
     pub(crate) fn change(&self, site: &Site) -> Result<Change, Exhausted> {
-        let (mut change, mut all) = (Change::default(), Grid::default());
+        let mut change = Change::default();
+        let mut all = Grid::default();
         let Ok(transform) = site.transform.after(self.frame()) else { return Ok(change) };
-        let (mut reach, target) = (None::<Bounds>, site.grid.bounds().filter(|_| self.is_projected));
+        let mut reach = None::<Bounds>;
+        let target = site.grid.bounds().filter(|_| self.is_projected);
         site.meter.charge(site.grid.brick_count() as u64)?;
         for (paint, pixels) in &self.layers {
             let cells = site.meter.draw(|cells| {
@@ -82,7 +84,8 @@ impl Stamp {
             pixel.min[axis].min(target.max()[axis])
         };
         (pixel.min[axis], pixel.end[axis]) = (start, start + 1);
-        let (starts, mut reader) = (pixel.intersection(target), site.grid.reader());
+        let starts = pixel.intersection(target);
+        let mut reader = site.grid.reader();
         site.meter.charge(starts.cell_count() * (8 + target.size()[axis] as u64))?;
         for start in starts.cells() {
             let mut ray = std::iter::successors(Some(start), |&cell| Some(beside(cell, step)))

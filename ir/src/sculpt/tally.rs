@@ -17,7 +17,8 @@ pub struct Tally {
 impl Tally {
     /// Of the bricks that a box touches, with how many those are.
     pub(super) fn of(grid: &Grid, region: &Bounds) -> (Self, usize) {
-        let (mut tally, mut brick_count) = (Self::default(), 0);
+        let mut tally = Self::default();
+        let mut brick_count = 0;
         for (count, bounds) in grid.brick_tallies(region) {
             (tally.count, brick_count) = (tally.count + count, brick_count + 1);
             tally.bounds = Some(tally.bounds.map_or(bounds, |known| known.union(bounds)));
@@ -28,7 +29,8 @@ impl Tally {
     /// The tally once some bricks have changed. It is `None` if the whole grid's bounds may have shrunk.
     pub(super) fn replacing(self, before: Self, after: Self) -> Option<Self> {
         let is_kept = |old: Bounds| {
-            let (whole, new) = (self.bounds.unwrap_or(old), after.bounds);
+            let whole = self.bounds.unwrap_or(old);
+            let new = after.bounds;
             (0..3).all(|i| {
                 (old.min[i] > whole.min[i] || new.is_some_and(|new| new.min[i] <= old.min[i]))
                     && (old.end[i] < whole.end[i] || new.is_some_and(|new| new.end[i] >= old.end[i]))

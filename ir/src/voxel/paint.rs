@@ -91,7 +91,8 @@ impl Paint {
         if style == Style::Plain {
             return palette.intern(Material { color, finish, family: 0 }).into();
         }
-        let (colors, size) = (recipe.colors(), recipe.size(volume));
+        let colors = recipe.colors();
+        let size = recipe.size(volume);
         let bytes = colors.iter().flat_map(|color| color.0).chain([style as u8, axis as u8]);
         let start = tile.iter().fold(seed.with_real(size).at(offset), |seed, &tile| seed.with(tile as u64));
         let family = bytes.fold(start, |seed, byte| seed.with(byte.into())).bits();
@@ -115,7 +116,8 @@ impl Paint {
             Kind::Flat(material) => return *material,
             Kind::Pattern(pattern) => pattern,
         };
-        let (&Pattern { style, size, axis, seed, .. }, back) = (&**pattern, pattern.offset.map(|part| -part));
+        let &Pattern { style, size, axis, seed, .. } = &**pattern;
+        let back = pattern.offset.map(|part| -part);
         wall.bounds = wall.bounds.map(|bounds| bounds.shifted(back));
         let tiling = pattern.tile.map(|tile| Tiling { tile, style, tones: pattern.tones.len(), size, axis, seed });
         pattern.tones[tiling
@@ -129,7 +131,9 @@ impl Paint {
         let Some(bounds) = cells.bounds().filter(|_| is_tiled) else { return cells.painted(self, meter) };
         let is_rigid = transform.keeps_cells() && transform.forward().matrix3.determinant() > 0.0;
         let frame = if is_rigid { transform } else { &Transform::default() };
-        let (to_own, bounds, mut reader) = (frame.inverse(), Some(frame.local_bounds(&bounds)), cells.reader());
+        let to_own = frame.inverse();
+        let bounds = Some(frame.local_bounds(&bounds));
+        let mut reader = cells.reader();
         let steps = DVec3::AXES.map(|axis| frame.step(axis));
         cells.mapped(2 * Self::CELL_STEPS, meter, |cell| {
             let is_within = &mut |axis: usize| {
@@ -223,13 +227,17 @@ impl Pattern {
 
     fn tone(&self, cell: Cell) -> usize {
         // `across` sums the other two axes, which wraps the pattern round corners, so that no wall is all mortar.
-        let (along, size, seed) = (cell[self.axis.index()], self.size as i64, self.seed);
+        let along = cell[self.axis.index()];
+        let size = self.size as i64;
+        let seed = self.seed;
         let across = cell.iter().sum::<i64>() - along;
-        let (count, shade) =
-            (self.tones.len() as f64, |share: f64| usize::from(share > 0.5) + usize::from(share > 0.78));
+        let count = self.tones.len() as f64;
+        let shade = |share: f64| usize::from(share > 0.5) + usize::from(share > 0.78);
         match self.style {
             Style::Brick => {
-                let (course, length, joint) = (along.div_euclid(size), 2 * size + size / 3, brick_joint(size));
+                let course = along.div_euclid(size);
+                let length = 2 * size + size / 3;
+                let joint = brick_joint(size);
                 let place = across + course.rem_euclid(2) * (length / 2);
                 let is_joint = along.rem_euclid(size) >= size - joint || place.rem_euclid(length) >= length - joint;
                 if is_joint { Self::ACCENT } else { shade(seed.at([course, place.div_euclid(length), 0]).fraction()) }

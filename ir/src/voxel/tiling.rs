@@ -48,14 +48,16 @@ pub(super) struct Wall<'a> {
 
 impl Tiling {
     pub(super) fn tone(&self, cell: Cell, wall: &mut Wall) -> usize {
-        let (along, tones) = (cell[self.axis.index()], self.tones as f64);
+        let along = cell[self.axis.index()];
+        let tones = self.tones as f64;
         let shade = |share: f64| usize::from(share > 0.5) + usize::from(share > 0.78);
         match self.style {
             Style::Brick | Style::Stone => {
                 // The bed of mortar is under each course, so that a wall's top shows its blocks.
                 let (course, is_bed) = self.slot(-1 - along, self.even_count(self.size));
                 let is_bed = is_bed && wall.bounds.is_none_or(|bounds| along + 1 < bounds.end[self.axis.index()]);
-                let (seed, is_brick) = (self.seed.with(course as u64), self.style == Style::Brick);
+                let seed = self.seed.with(course as u64);
+                let is_brick = self.style == Style::Brick;
                 let length = self.size * if is_brick { 7.0 / 3.0 } else { 1.0 + seed.with(1).fraction() };
                 // No joint falls at a tile's edge, where it would cover the end of a wall.
                 let stagger = if is_brick {
@@ -109,7 +111,8 @@ impl Tiling {
 
     /// The seed of the brick or plank that a cell is in, or `None` in a joint across the axis.
     fn block(&self, cell: Cell, (length, stagger): (f64, f64), mut seed: Seed, wall: &mut Wall) -> Option<Seed> {
-        let (count, [first, second]) = (self.count(length), [1, 2].map(|step| (self.axis.index() + step) % 3));
+        let count = self.count(length);
+        let [first, second] = [1, 2].map(|step| (self.axis.index() + step) % 3);
         let shift = (stagger * self.tile as f64 / count as f64).round() as i64;
         for (axis, other) in [(first, second), (second, first)] {
             // A thin wall is one block thick.
@@ -132,8 +135,10 @@ impl Tiling {
     fn noise(&self, seed: Seed, cell: Cell, size: DVec3) -> f64 {
         let counts = size.to_array().map(|size| self.count(size));
         let at = (point(cell.map(|place| place.rem_euclid(self.tile))) + 0.5) * point(counts) / self.tile as f64 - 0.5;
-        let (low, share) = (at.floor(), at - at.floor());
-        let (mut sum, mut squares) = (0.0, 0.0);
+        let low = at.floor();
+        let share = at - at.floor();
+        let mut sum = 0.0;
+        let mut squares = 0.0;
         for corner in Bounds::new([0; 3], [2; 3]).cells() {
             let weight = (1.0 - (point(corner) - share).abs()).element_product();
             let value = seed.at([0, 1, 2].map(|i| (low[i] as i64 + corner[i]).rem_euclid(counts[i]))).fraction();

@@ -128,7 +128,8 @@ impl Lowered {
     /// Abridges the script. If it began with an abridged script, `earlier` is that one's `spent`. Returns `None` if the
     /// script has an error, needs voxels and has no snapshot, or may be past a limit.
     pub fn abridged(&self, earlier: [u64; 4]) -> Option<Abridged> {
-        let (whole, [statements, steps]) = (self.sources.text(FileId(0)), self.abridger.spent);
+        let whole = self.sources.text(FileId(0));
+        let [statements, steps] = self.abridger.spent;
         let work = self
             .program
             .snapshot()
@@ -140,7 +141,8 @@ impl Lowered {
         if self.diagnostics.iter().any(vxs_ir::Diagnostic::is_error) || (0..4).any(|i| spent[i] > most[i]) {
             return None;
         }
-        let (mut text, mut done) = (String::new(), 0);
+        let mut text = String::new();
+        let mut done = 0;
         for spare in &self.abridger.spare {
             text += whole[done..spare.start].trim_end_matches(['\n', '\r']);
             // What follows must not become part of a comment.

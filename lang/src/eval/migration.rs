@@ -38,7 +38,8 @@ pub fn upgrade(text: &str, has_volume: bool) -> Vec<Splice> {
     let script = Script { items: &items, all: &all };
     for placed in &all {
         let fields = script.old_defaults(placed).into_iter().filter(|(name, _)| !script.may_have(placed, name));
-        let (end, text) = (placed.statement.span.end as usize, fields.map(|(name, old)| format!(" {name}={old}")));
+        let end = placed.statement.span.end as usize;
+        let text = fields.map(|(name, old)| format!(" {name}={old}"));
         splices.extend(Some(Splice { bytes: end..end, text: text.collect() }).filter(|splice| !splice.text.is_empty()));
     }
     splices.extend(script.missing_volume(text).filter(|_| !has_volume));
@@ -137,7 +138,8 @@ impl Script<'_> {
 
     fn is_the_human(&self, component: &Expr) -> bool {
         let ExprKind::Member(member) = &component.kind else { return false };
-        let (module, name) = (member.0.as_word().map(|word| word.as_str()), &member.1.text);
+        let module = member.0.as_word().map(|word| word.as_str());
+        let name = &member.1.text;
         let is_it = |(path, alias): (&str, Option<&str>)| {
             path.trim_end_matches(".vxs") == "std/human" && Some(alias.unwrap_or("human")) == module
         };
@@ -168,7 +170,8 @@ impl Script<'_> {
         if self.all.iter().filter(is_sure).any(|placed| placed.is("volume")) {
             return None;
         }
-        let (first, end) = (self.first_to_build()?.span.start as usize, line_end(text));
+        let first = self.first_to_build()?.span.start as usize;
+        let end = line_end(text);
         let version = self.all.first().filter(|own| own.is("vxs")).map(|own| own.statement.span.end as usize);
         Some(match version.and_then(|at| Some(at + text.get(at..first)?.find(['\n', '\r'])?)) {
             Some(at) => Splice { bytes: at..at, text: format!("{end}{LINE}") },

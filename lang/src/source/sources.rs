@@ -73,7 +73,8 @@ impl Sources {
 
     /// The empty span at a line, and a byte within it, both counted from 1.
     pub fn span_at(&self, file: FileId, line: usize, byte: usize) -> Span {
-        let (text, starts) = (self.text(file), self.line_starts(file));
+        let text = self.text(file);
+        let starts = self.line_starts(file);
         let start = starts.get(line.saturating_sub(1)).map_or(text.len(), |&start| start as usize);
         let offset = (0..=text.len().min(start + byte.saturating_sub(1))).rev().find(|&at| text.is_char_boundary(at));
         Span::new(file, offset.map_or(0..0, |offset| offset..offset))
@@ -92,16 +93,18 @@ impl Sources {
     pub(crate) fn mended_line(&self, diagnostic: &Diagnostic) -> Option<String> {
         const LONGEST: usize = 400;
         let fix = diagnostic.fix.as_ref()?;
-        let (text, lines) = (self.text(fix.span.file), self.whole_lines(fix.span));
-        let (before, after) =
-            (text.get(lines.start..fix.span.start as usize)?, text.get(fix.span.end as usize..lines.end)?);
+        let text = self.text(fix.span.file);
+        let lines = self.whole_lines(fix.span);
+        let before = text.get(lines.start..fix.span.start as usize)?;
+        let after = text.get(fix.span.end as usize..lines.end)?;
         (before.len() + fix.text.len() + after.len() <= LONGEST)
             .then(|| [before, &fix.text, after].concat().trim().into())
     }
 
     /// The bytes of the lines that a span touches, without the last line end.
     pub(crate) fn whole_lines(&self, span: Span) -> Range<usize> {
-        let (text, (_, start)) = (self.text(span.file), self.line_at(span.file, span.start));
+        let text = self.text(span.file);
+        let (_, start) = self.line_at(span.file, span.start);
         let (last, _) = self.line_at(span.file, span.end);
         let next = self.line_starts(span.file).get(last + 1).map_or(text.len(), |&next| next as usize);
         start as usize..text[..next].trim_end_matches(['\n', '\r']).len().max(span.end as usize).min(text.len())

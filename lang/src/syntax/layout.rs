@@ -30,8 +30,8 @@ impl<'s> Layout<'s> {
     fn run(mut self, text: &'s str) -> String {
         let mut previous_end = 0;
         for (token, span) in Lexer::new(text) {
-            let (gap, source) =
-                (&text[previous_end..span.start as usize], &text[span.start as usize..span.end as usize]);
+            let gap = &text[previous_end..span.start as usize];
+            let source = &text[span.start as usize..span.end as usize];
             previous_end = span.end as usize;
             if token == Token::Newline {
                 self.line_ends += 1;

@@ -46,7 +46,8 @@ impl<'s> Batch<'s> {
 
     /// Reads up to a line end outside brackets, or a brace. Says whether the file goes on.
     fn read_line(&mut self, lexer: &mut Lexer<'s>, way_back: &WayBack) -> bool {
-        let (first, place) = (self.tokens.len(), self.pieces.len());
+        let first = self.tokens.len();
+        let place = self.pieces.len();
         let mut nesting = Nesting::default();
         let mut trouble = None;
         let goes_on = loop {

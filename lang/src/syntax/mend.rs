@@ -95,7 +95,8 @@ impl BadLine<'_> {
             Token::Bad(fault) => Some((fault, span)),
             _ => None,
         })?;
-        let (text, span) = (self.slice(bytes), self.at(bytes));
+        let text = self.slice(bytes);
+        let span = self.at(bytes);
         let error = match fault {
             Fault::Character => self.bad_character(text.chars().next()?, span),
             Fault::Color => bad_color(text, span)?,
@@ -281,7 +282,8 @@ fn flag_name(word: &str) -> Option<&str> {
 
 /// The verb of a recorder's call, and those of its flags that are fields.
 fn verb_and_flags(words: &[String]) -> Option<(String, Vec<(String, String)>)> {
-    let (mut verb, mut flags) = (None, Vec::new());
+    let mut verb = None;
+    let mut flags = Vec::new();
     let mut words = words.iter();
     while let Some(word) = words.next() {
         match (flag_name(word), word.split_once('=')) {

@@ -19,7 +19,8 @@ const STACK_SEGMENT: usize = 16 << 20;
 
 /// The items of a file, and its syntax errors.
 pub(crate) fn parse(file: FileId, text: &str, vocabulary: &dyn Vocabulary) -> (Vec<Item>, Vec<Diagnostic>) {
-    let (mut items, mut errors) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut errors = Vec::new();
     parse_each(file, (text, &[]), vocabulary, |parsed| {
         match parsed {
             Ok(item) => items.push(item),

@@ -93,7 +93,8 @@ mod tests {
             "[",
             "at=(1, -2, z)",
         ];
-        let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut accepted = 0;
         for _ in 0..20_000 {
             let words: Vec<_> = (0..rng.usize(1..7)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let line = format!("fill {}", words.join(" "));

@@ -13,7 +13,8 @@ pub struct Splice {
 
 /// A text with splices made in it. They are in order, and do not overlap.
 pub fn spliced(text: &str, splices: &[Splice]) -> String {
-    let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+    let mut edited = String::with_capacity(text.len());
+    let mut done = 0;
     for splice in splices {
         edited.extend([&text[done..splice.bytes.start], &splice.text]);
         done = splice.bytes.end;

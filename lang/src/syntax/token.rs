@@ -105,7 +105,8 @@ impl<'s> Lexer<'s> {
 
     fn read(&mut self) -> Option<Lexeme<'s>> {
         let Some(token) = self.inner.next() else { return self.unclosed_hole() };
-        let (token, bytes) = (token.unwrap_or(Token::Bad(Fault::Character)), self.inner.span());
+        let token = token.unwrap_or(Token::Bad(Fault::Character));
+        let bytes = self.inner.span();
         let token = match token {
             Token::Word(word) => self.word_in_context(word),
             Token::Quote if self.holes.len() == STRING_DEPTH => Token::Bad(Fault::DeepString),
@@ -129,7 +130,8 @@ impl<'s> Lexer<'s> {
     }
 
     fn word_in_context(&mut self, word: &'s str) -> Token<'s> {
-        let (rest, end) = (self.inner.remainder(), self.inner.span().end);
+        let rest = self.inner.remainder();
+        let end = self.inner.span().end;
         if rest.starts_with('(') {
             self.inner.bump(1);
             self.push(Token::CallOpen, end..end + 1);
@@ -146,7 +148,8 @@ impl<'s> Lexer<'s> {
 
     /// Reads on in the string that starts at `start`, up to its end or its next `{`.
     fn string(&mut self, start: usize) {
-        let (rest, from) = (self.inner.remainder(), self.inner.span().end);
+        let rest = self.inner.remainder();
+        let from = self.inner.span().end;
         let mut characters = rest.char_indices().peekable();
         let mut bad_escape = None;
         let (length, stop) = loop {

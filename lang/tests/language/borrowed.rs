@@ -51,8 +51,8 @@ fn walker(travels: bool, heading: f64) -> String {
         }
         // A turn about x after a quarter turn about z.
         let hanging = |time: f64| {
-            let ([x, _, _, w], [_, _, z, c]) =
-                (about(DVec3::X, 0.5 * (TAU * (time + phase)).cos()), about(DVec3::Z, side * PI / 2.0));
+            let [x, _, _, w] = about(DVec3::X, 0.5 * (TAU * (time + phase)).cos());
+            let [_, _, z, c] = about(DVec3::Z, side * PI / 2.0);
             [x * c, -x * z, w * z, w * c]
         };
         tracks.push((arm, times().flat_map(hanging).collect()));
@@ -65,7 +65,8 @@ fn leg_angles(phase: f64) -> [f64; 3] {
     let swing = ((phase - 0.6) / 0.4).max(0.0);
     let forward = STRIDE * (0.3 - phase + swing * swing * (3.0 - 2.0 * swing));
     let down = 0.82 - 0.15 * (PI * swing).sin();
-    let (reach, [thigh, shin]) = (forward.hypot(down), BONES);
+    let reach = forward.hypot(down);
+    let [thigh, shin] = BONES;
     let hip = -forward.atan2(down) - ((thigh * thigh + reach * reach - shin * shin) / (2.0 * thigh * reach)).acos();
     let knee = PI - ((thigh * thigh + shin * shin - reach * reach) / (2.0 * thigh * shin)).acos();
     [hip, knee, -hip - knee]
@@ -222,7 +223,8 @@ fn what_is_not_matched_is_named_and_can_be_mapped() {
           fill-box at=(9, 20, 0) size=(2, 2, 8) color=#808080
           define-joint wag axis=y
         }\n";
-    let (file, line) = (walker(true, 0.0), FIGURE.lines().count() + 5);
+    let file = walker(true, 0.0);
+    let line = FIGURE.lines().count() + 5;
     let lowered = borrowing(&format!("{FIGURE}{tail}{BORROW}"), &file);
     assert_eq!(faults(&lowered), [(line, "unmatched-bone")]);
     let warning = &lowered.diagnostics[0];
@@ -239,7 +241,8 @@ fn what_is_not_matched_is_named_and_can_be_mapped() {
 
 #[test]
 fn a_clip_that_cannot_be_borrowed_is_refused_at_its_line() {
-    let (file, line) = (walker(true, 0.0), FIGURE.lines().count() + 1);
+    let file = walker(true, 0.0);
+    let line = FIGURE.lines().count() + 1;
     for (fields, code) in [
         ("path=\"w.gltf\" clip=\"wlak\"", "undefined-animation"),
         ("path=\"w.gltf\" map=[head, \"Skull\"]", "undefined-name"),

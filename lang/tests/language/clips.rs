@@ -46,7 +46,8 @@ fn a_clip_is_copied_slowed_and_mirrored_with_its_cues() {
         [(1000, "", 1.0, 1.0), (3000, "mirror=true", 1.0 / 3.0, -1.0), (1110, "cycles=3", 3000.0 / 1110.0, 1.0)]
     {
         let source = format!("{walk}define-animation b period-ms={period} {{ add-clip source=sweep {fields} }}");
-        let (built, plain) = (Played::of(&source), Played { clip: 0, ..Played::of(&source) });
+        let built = Played::of(&source);
+        let plain = Played { clip: 0, ..Played::of(&source) };
         let knee = if sign < 0.0 { "knee_r" } else { "knee_l" };
         assert!(
             built.most(|time| (built.value(knee, time) - plain.value("knee_l", time * pace)).abs()) < 0.01,
@@ -82,7 +83,8 @@ fn a_general_spring_does_not_count_twice_in_a_copy() {
     let source = format!(
         "{LEGS}add-swing animation=sweep joints=[hip_l] value=0.4\nadd-spring joints=[knee_l]\ndefine-animation b period-ms=1000 {{ add-clip source=sweep }}"
     );
-    let (built, plain) = (Played::of(&source), Played { clip: 0, ..Played::of(&source) });
+    let built = Played::of(&source);
+    let plain = Played { clip: 0, ..Played::of(&source) };
     assert!(
         built.most(|time| (built.value("knee_l", time) - plain.value("knee_l", time)).abs()) < 1e-6
             && built.key_count("knee_l") > 2

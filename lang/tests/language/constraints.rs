@@ -76,7 +76,8 @@ fn a_slider_crank_follows_its_closed_form_with_few_keys() {
 fn seeded_four_bars_follow_their_closed_form() {
     let mut rng = fastrand::Rng::with_seed(11);
     for _ in 0..40 {
-        let (crank, start) = (2.0 + 4.0 * rng.f64(), TAU * rng.f64());
+        let crank = 2.0 + 4.0 * rng.f64();
+        let start = TAU * rng.f64();
         let [frame, rod, rocker] = [(); 3].map(|()| 14.0 + 6.0 * rng.f64());
         let side = if rng.bool() { 1.0 } else { -1.0 };
         // The eye is where two circles cross.
@@ -108,7 +109,8 @@ fn a_coupling_rod_goes_through_its_dead_centres() {
 #[test]
 fn coupled_wheels_turn_together_from_a_dead_centre() {
     for (wheels, turns) in [(2, 1), (2, -3), (3, 1), (3, -1)] {
-        let (mut sockets, mut others) = (String::new(), String::new());
+        let mut sockets = String::new();
+        let mut others = String::new();
         for nth in 1..wheels {
             let z = 10 + 12 * nth;
             sockets += &format!("define-socket eye{nth} at=(4, 5, {z} - 3)\n");
@@ -177,10 +179,13 @@ fn seeded_chains_keep_to_a_target_that_they_can_reach() {
     let mut rng = fastrand::Rng::with_seed(5);
     for _ in 0..40 {
         // The target is the end of a twin chain, which swings.
-        let (mut source, mut pivot, count) =
-            ("define-animation a period-ms=900\n".to_owned(), DVec3::ZERO, rng.usize(2..7));
+        let mut source = "define-animation a period-ms=900\n".to_owned();
+        let mut pivot = DVec3::ZERO;
+        let count = rng.usize(2..7);
         for link in 0..count {
-            let (axis, rest, orient) = (["x", "y", "z"][rng.usize(..3)], rng.f64() - 0.5, rng.f64() / 2.0);
+            let axis = ["x", "y", "z"][rng.usize(..3)];
+            let rest = rng.f64() - 0.5;
+            let orient = rng.f64() / 2.0;
             let (kind, value) =
                 if rng.u8(..5) == 0 { ("translation", 2.0) } else { ("rotation", 0.1 + 0.25 * rng.f64()) };
             for twin in ["own", "twin"] {

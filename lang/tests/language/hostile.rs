@@ -33,7 +33,8 @@ fn evaluation_always_ends_with_a_located_error() {
         format!("let x = {}", "\"{".repeat(200_000)),
         "group {\n".repeat(200_000),
     ] {
-        let (lowered, start) = (lower(&source), &source[..source.len().min(60)]);
+        let lowered = lower(&source);
+        let start = &source[..source.len().min(60)];
         assert!(matches!(faults(&lowered)[..], [(1.., "limit")]), "{start}: {:?}", faults(&lowered));
         assert!(report(&lowered).len() < 5000, "{start}");
     }

@@ -31,7 +31,8 @@ fn it_has_the_standard_parts_sockets_and_clips() {
 #[test]
 fn it_walks_upright_at_a_person_s_pace_and_lands_on_its_heel() {
     let model = human("size=40");
-    let (rig, walk) = (model.rig(), model.rig().animation("walk").expect("a walk"));
+    let rig = model.rig();
+    let walk = model.rig().animation("walk").expect("a walk");
     let metres_a_second = walk.travel.expect("a speed").ground_speed * 1.75 / 40.0;
     assert!((metres_a_second - 1.4).abs() < 0.1, "{metres_a_second}");
     let [head, foot] = ["head", "foot_l"].map(|name| rig.part(name).expect("a part"));

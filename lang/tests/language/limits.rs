@@ -55,8 +55,10 @@ fn queries_after_each_operation_agree_with_the_finished_voxels() {
             _ => "translate by=(1, 0, -1)\n".into(),
         };
         let finished = model(&script);
-        let (bounds, show) = (finished.bounds().unwrap(), |[x, y, z]: [i64; 3]| format!("({x}, {y}, {z})"));
-        let (min, end) = (show(bounds.min), show(bounds.end));
+        let bounds = finished.bounds().unwrap();
+        let show = |[x, y, z]: [i64; 3]| format!("({x}, {y}, {z})");
+        let min = show(bounds.min);
+        let end = show(bounds.end);
         script +=
             &format!("assert (count() == {} && bounds().min == {min} && bounds().end == {end})\n", finished.count());
     }

@@ -52,7 +52,8 @@ fn a_gait_plants_level_feet_at_one_speed_within_the_ranges() {
         "define-joint nod part=hull axis=x pivot=(4, 12, 8)\nadd-swing animation=sweep joints=[nod] value=8deg\n";
     for (before, knee_sign) in [("", -1.0), (backward_knees, 1.0), (nodding, -1.0)] {
         let model = rigged(&format!("{before}add-gait animation=sweep feet=[foot_r, foot_l] stride=6 duty=60%"));
-        let (rig, foot) = (model.rig(), model.rig().part("foot_l").unwrap());
+        let rig = model.rig();
+        let foot = model.rig().part("foot_l").unwrap();
         for time in (0..=600).step_by(7).map(f64::from) {
             let pose = rig.pose_at(&rig.animations[0], time)[foot];
             for heel_and_toe in [DVec3::new(7.0, 0.0, 7.0), DVec3::new(7.0, 0.0, 11.0)] {
@@ -118,7 +119,8 @@ fn catmull_rom_is_the_textbook_spline_and_classic_clients_get_the_same() {
     let classic = model(&ClassicModel { rig: RigFile::parse(&text).unwrap(), ..Default::default() }.to_script());
     assert!(!text.contains("catmull"));
     for time in (0..1000usize).step_by(17) {
-        let ([a, b, c, d], t) = ([3, 4, 5, 6].map(|i| points[(time / 250 + i) % 4]), (time % 250) as f64 / 250.0);
+        let [a, b, c, d] = [3, 4, 5, 6].map(|i| points[(time / 250 + i) % 4]);
+        let t = (time % 250) as f64 / 250.0;
         let expected = b + t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a))) / 2.0;
         assert!(
             [&written, &classic].iter().all(|model| (value(model, "yaw", time as f64) - expected).abs() < 1e-9),
@@ -150,7 +152,8 @@ fn drivers_are_data_and_clips() {
 define-joint axle part=wheel axis=x\ndefine-animation roll period-ms=1000 { drive-roll joints=[axle] }",
     );
     // A wheel that rolls leaves the point below its axle where it was.
-    let (roll, rolled) = (&wheel.rig().animations[0], 0.01);
+    let roll = &wheel.rig().animations[0];
+    let rolled = 0.01;
     let contact =
         wheel.rig().pose_at(roll, roll.driven_time_ms(rolled).unwrap())[0].transform_point3(DVec3::new(1.0, 0.0, 4.0));
     assert!((contact.z + rolled - 4.0).abs() < 1e-6);
@@ -175,7 +178,8 @@ fn a_player_fades_and_meets_each_event_once() {
 add-keyframe animation=sweep joint=hip_l t-ms=0 value=1\nadd-keyframe animation=sweep joint=yaw t-ms=0 value=350deg
 define-animation still period-ms=100 loop=false { add-event once t-ms=100 }",
     );
-    let (rig, mut player) = (model.rig(), Player::new(model.rig()));
+    let rig = model.rig();
+    let mut player = Player::new(model.rig());
     let advance = |player: &mut Player, time| {
         player.advance(time).iter().map(|event| event.name.clone()).collect::<Vec<_>>().join(" ")
     };

@@ -28,8 +28,11 @@ fn random_arm(rng: &mut Rng) -> String {
     let mut arm = String::new();
     for (part, parent) in [("upper", ""), ("lower", "parent=upper")] {
         let mut triple = || format!("({}, {}, {})", rng.f64() - 0.5, rng.f64() * 2.0, rng.f64());
-        let (pivot, offset, orient) = (triple(), triple(), triple());
-        let (kind, axis) = (["rotation", "translation"][rng.usize(0..2)], ["x", "y", "z"][rng.usize(0..3)]);
+        let pivot = triple();
+        let offset = triple();
+        let orient = triple();
+        let kind = ["rotation", "translation"][rng.usize(0..2)];
+        let axis = ["x", "y", "z"][rng.usize(0..3)];
         arm += &format!(
             "define-part {part} {parent}
             define-joint {part} part={part} kind={kind} axis={axis} pivot={pivot} offset={offset} orient={orient} min=-0.3 max=0.9 rest=0.2
@@ -47,12 +50,16 @@ fn a_transformed_rig_moves_as_the_transform_of_the_plain_one() {
         let is_oblique = seed % 2 == 0;
         let angles = [(); 3]
             .map(|()| if is_oblique { rng.f64() * 6.0 } else { f64::from(rng.u8(0..4)) * std::f64::consts::FRAC_PI_2 });
-        let (scale, flipped, arm) = ([1.0, 2.5][rng.usize(0..2)], rng.usize(0..4), random_arm(rng));
-        let ([x, y, z], mirror) = (angles, ["mirror=x", "mirror=y", "mirror=z", ""][flipped]);
+        let scale = [1.0, 2.5][rng.usize(0..2)];
+        let flipped = rng.usize(0..4);
+        let arm = random_arm(rng);
+        let mirror = ["mirror=x", "mirror=y", "mirror=z", ""][flipped];
+        let [x, y, z] = angles;
         let head = "volume size=(9, 9, 9)\ndefine-animation a period-ms=1000";
         let placed =
             model(&format!("{head}\ngroup at=(3, 4.5, 5) rotate=({x}, {y}, {z}) scale={scale} {mirror} {{\n{arm}}}"));
-        let (plain, classic) = (model(&format!("{head}\n{arm}")), through_classic_files(&placed));
+        let plain = model(&format!("{head}\n{arm}"));
+        let classic = through_classic_files(&placed);
 
         let stretch = DVec3::from_array([0, 1, 2].map(|axis| if axis == flipped { -scale } else { scale }));
         let frame = DAffine3::from_mat3_translation(Transform::rotation(angles.into()), DVec3::new(3.0, 4.5, 5.0))

@@ -14,7 +14,8 @@ fn shape(statement: &str) -> BTreeSet<Cell> {
 }
 
 fn is_joined_by_faces(cells: &BTreeSet<Cell>) -> bool {
-    let (mut left, mut waiting) = (cells.clone(), Vec::from_iter(cells.first().copied()));
+    let mut left = cells.clone();
+    let mut waiting = Vec::from_iter(cells.first().copied());
     while let Some([x, y, z]) = waiting.pop() {
         if left.remove(&[x, y, z]) {
             waiting.extend([-1, 1].into_iter().flat_map(|d| [[x + d, y, z], [x, y + d, z], [x, y, z + d]]));
@@ -77,7 +78,8 @@ fn centred_shapes_are_symmetric_at_odd_and_even_widths() {
             format!("fill-pyramid {boxed}"),
             format!("fill-box {boxed} bevel=2"),
         ] {
-            let (cells, across) = (shape(&statement), (2.0 * middle) as i64);
+            let cells = shape(&statement);
+            let across = (2.0 * middle) as i64;
             let has_images = |&[x, y, z]: &Cell| cells.contains(&[across - x, y, z]) && cells.contains(&[z, y, x]);
             assert!(!cells.is_empty() && cells.iter().all(has_images), "{statement}");
         }

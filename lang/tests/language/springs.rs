@@ -52,7 +52,8 @@ fn a_loop_is_the_oscillator_s_steady_answer_to_a_sine() {
         "define-animation a period-ms=800 { add-swing joints=[turn] value=0.3 }\nadd-spring joints=[j1] damping=10%",
     );
     let ratio: f64 = 1.25 / 2.0;
-    let (real, imaginary) = (1.0 - ratio * ratio, 2.0 * 0.1 * ratio);
+    let real = 1.0 - ratio * ratio;
+    let imaginary = 2.0 * 0.1 * ratio;
     let answer = |time: f64| 0.3 / real.hypot(imaginary) * (TAU * time / 800.0 - imaginary.atan2(real)).sin();
     assert!(played.most(|time| (heading(&played, time) - answer(time)).abs()) < 0.006);
     assert!(played.key_count("j1_y") <= 9 && played.key_count("j1_x") == 0);

@@ -57,7 +57,8 @@ fn each_example_is_formatted_and_changes_the_model() {
 #[test]
 fn flags_in_either_form_record_the_example() {
     for spec in STATEMENTS.iter().filter(|spec| spec.effect != Effect::ScriptOnly) {
-        let (vectors, mut parts) = (Call::example(spec), Call::new(spec));
+        let vectors = Call::example(spec);
+        let mut parts = Call::new(spec);
         for (flag, value) in vectors.flags().iter().rev() {
             match spec.field(flag).unwrap().parts {
                 Some(names) => names.iter().zip(value.split(',')).for_each(|(name, value)| parts.set(name, value)),

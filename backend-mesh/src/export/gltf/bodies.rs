@@ -17,15 +17,18 @@ use crate::glb;
 
 /// `shown_by` has the node that shows each part's voxels, if one does.
 pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Option<usize>]) -> Option<Diagnostic> {
-    let (rig, bodies) = (job.model.rig(), job.habits?.bodies);
-    let (mut counts, mut warning) = (FxHashMap::<String, usize>::default(), None);
+    let rig = job.model.rig();
+    let bodies = job.habits?.bodies;
+    let mut counts = FxHashMap::<String, usize>::default();
+    let mut warning = None;
     let is_animated = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
     for (item, &node) in rig.items.iter().zip(&tree.items) {
         let Role::Collider { shape, response: response @ (Response::Solid | Response::Knockable), .. } = item.role
         else {
             continue;
         };
-        let (nodes, own) = (&mut writer.document.root.nodes, shown_by[item.part]);
+        let nodes = &mut writer.document.root.nodes;
+        let own = shown_by[item.part];
         let name = match bodies {
             // Godot renames a loose body, and a clip would then lose it.
             Bodies::Suffixes
@@ -67,7 +70,8 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Optio
 /// A closed, convex mesh around the origin. It is made of rings about y, from the lowest up.
 fn hull(shape: ColliderShape, half: DVec3) -> (Vec<DVec3>, Vec<[usize; 3]>) {
     const SIDES: u32 = 12;
-    let (half, cap) = (half.max(DVec3::splat(1e-4)), half.x.min(half.y));
+    let cap = half.x.min(half.y);
+    let half = half.max(DVec3::splat(1e-4));
     let round = (0..SIDES).map(|side| libm::sincos(TAU * f64::from(side) / f64::from(SIDES)));
     let outline = if shape == ColliderShape::Box {
         vec![(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)]
@@ -87,7 +91,8 @@ fn hull(shape: ColliderShape, half: DVec3) -> (Vec<DVec3>, Vec<[usize; 3]>) {
     let ring = |&(width, y): &(f64, f64)| {
         outline.iter().map(move |(x, z)| DVec3::new(x * width * half.x, y, z * width * half.z))
     };
-    let (points, count) = (Vec::from_iter(rings.iter().flat_map(ring)), outline.len());
+    let points = Vec::from_iter(rings.iter().flat_map(ring));
+    let count = outline.len();
     let top = points.len() - count;
     let sides = (0..top).flat_map(|own| {
         let next = own / count * count + (own + 1) % count;

@@ -37,7 +37,8 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names
 fn strength(lamps: Lamps, intensity: f64, range: f64) -> f64 {
     /// Our pictures give a lamp of this intensity a light of 1.5, which fades with the square of the way that is left.
     const USUAL: f64 = 40.0;
-    let (light, fade) = (1.5 * (intensity / USUAL).sqrt().min(4.0), 4.0 / 9.0);
+    let light = 1.5 * (intensity / USUAL).sqrt().min(4.0);
+    let fade = 4.0 / 9.0;
     match lamps {
         Lamps::Energy => light,
         Lamps::Candelas { white } => light * fade * white * (range / 3.0) * (range / 3.0),

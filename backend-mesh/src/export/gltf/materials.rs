@@ -27,9 +27,11 @@ pub(in super::super) fn look_name(look: usize) -> String {
 
 impl Materials {
     pub(super) fn new(writer: &mut Writer, job: &Job, surfaces: &Surfaces, stem: &str) -> Self {
-        let (palette, looks) = (&job.palette, &surfaces.looks);
+        let palette = &job.palette;
+        let looks = &surfaces.looks;
         // Engines keep materials and textures by name, so under a preset they are named for the model.
-        let (mut names, stem) = (Names::new(job.habits), stem.replace('.', "_"));
+        let mut names = Names::new(job.habits);
+        let stem = stem.replace('.', "_");
         let look_names: Vec<_> = match job.habits {
             Some(_) => looks
                 .iter()
@@ -94,7 +96,8 @@ impl Materials {
 /// it is one material.
 fn authors_name(job: &Job, look: &Material) -> String {
     let declared = job.model.program().material_names().iter().filter(|(tone, _)| job.palette[**tone].look() == *look);
-    let (mut names, is_plain) = (declared.map(|(_, name)| name), look.finish == Default::default());
+    let mut names = declared.map(|(_, name)| name);
+    let is_plain = look.finish == Default::default();
     match names.next() {
         Some(name) if !is_plain || names.all(|other| other == name) => format!("_{name}"),
         _ if is_plain => String::new(),
@@ -122,7 +125,8 @@ fn material(name: String, look: &Material, colors: Option<Info>) -> json::Materi
 }
 
 fn add_texture(writer: &mut Writer, name: &str, png: &[u8]) -> Info {
-    let (buffer_view, mime_type) = (Some(writer.bytes(png)), Some(json::image::MimeType("image/png".into())));
+    let buffer_view = Some(writer.bytes(png));
+    let mime_type = Some(json::image::MimeType("image/png".into()));
     let root = &mut writer.document.root;
     if root.samplers.is_empty() {
         root.push(Sampler {

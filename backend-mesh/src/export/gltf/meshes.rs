@@ -28,7 +28,9 @@ pub(super) struct Mesher<'a> {
 impl Mesher<'_> {
     /// Returns, for each part, the node that shows its voxels without a skin.
     pub(super) fn add(&mut self, shells: &[Shell], surfaces: &Surfaces) -> Vec<Option<usize>> {
-        let (job, tree, pose) = (self.job, &self.rigged.tree, self.job.pose());
+        let job = self.job;
+        let tree = &self.rigged.tree;
+        let pose = self.job.pose();
         let mut shown_by = vec![None; pose.len()];
         let is_posed = |batch: &&Arc<Batch>| job.options.is_skinned || shells[batch.shell].is_merged;
         // A skin is bound as it stands, so the mesh looks right in programs that ignore skins.
@@ -40,8 +42,8 @@ impl Mesher<'_> {
         let primitives = self.writer.primitives(posed, self.materials);
         if !primitives.is_empty() {
             let name = self.names.claim(&self.rigged.scene, if job.options.is_skinned { "skin" } else { "merged" });
-            let (mesh, skin) =
-                (self.mesh(&name, primitives), job.options.is_skinned.then(|| self.writer.add_skin(tree)));
+            let mesh = self.mesh(&name, primitives);
+            let skin = job.options.is_skinned.then(|| self.writer.add_skin(tree));
             let node = self.writer.add_node(&Node::new(name, None, DAffine3::IDENTITY));
             let own = &mut self.writer.document.root.nodes[node];
             (own.mesh, own.skin) = (Some(mesh), skin);
@@ -50,7 +52,8 @@ impl Mesher<'_> {
             still.for_each(|(_, shown_by)| *shown_by = Some(node));
         }
         for batches in surfaces.batches.chunk_by(|a, b| a.shell == b.shell).filter(|batches| !is_posed(&&batches[0])) {
-            let (part, (node, frame)) = (batches[0].part, tree.carrier(&batches[0]));
+            let part = batches[0].part;
+            let (node, frame) = tree.carrier(&batches[0]);
             let matrix = job.placement.matrix() * DAffine3::from_translation(job.placement.origin) * frame.inverse();
             let placed = || batches.iter().map(|batch| Placed { batch, matrix, bone: None });
             let mut primitives = self.writer.primitives(placed(), self.materials);
@@ -83,7 +86,8 @@ impl Mesher<'_> {
 
     /// Shows a mesh at `local` within a part's node, on a node of its own unless the part's can simply turn.
     fn show_copy(&mut self, part: PartId, mesh: Index<json::Mesh>, local: DAffine3) -> usize {
-        let (tree, mut node) = (&self.rigged.tree, self.rigged.tree.node(part));
+        let tree = &self.rigged.tree;
+        let mut node = self.rigged.tree.node(part);
         let is_leaf = self.writer.document.root.nodes[node].children.is_none();
         if is_leaf && local.translation.length() < 1e-9 * self.job.placement.scale {
             super::place(&mut self.writer.document.root.nodes[node], &(tree.nodes[node].local * local));

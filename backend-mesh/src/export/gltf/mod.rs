@@ -53,7 +53,9 @@ struct Writer {
 impl<'a> Rigged<'a> {
     /// Adds its warnings and its choices of names to `export`.
     pub(super) fn new(job: &Job<'a>, stem: &str, export: &mut Export) -> Result<Self, Diagnostic> {
-        let (mut tree, clips, mut names) = (Tree::new(job), clip::bake(job.model)?, Names::new(job.habits));
+        let mut tree = Tree::new(job);
+        let clips = clip::bake(job.model)?;
+        let mut names = Names::new(job.habits);
         super::interface::list_driven(job, &mut tree);
         if job.options.is_skinned && tree.bones.len() > u16::MAX.into() {
             return Err(vxs_ir::limits::exceeded("the skin has too many bones", "65,535 bones"));
@@ -76,7 +78,8 @@ impl<'a> Rigged<'a> {
         if job.habits.is_some_and(|habits| habits.drops_still_tracks) {
             tracks.nudge_still_ones(job, &tree);
         }
-        let (scene, tracks) = (tree.names.claim(stem, "scene"), tracks.of_clips);
+        let scene = tree.names.claim(stem, "scene");
+        let tracks = tracks.of_clips;
         let rigged = Self { scene, tree, clips, clip_names, layers, tracks };
         let renamed: Vec<_> =
             rigged.renamings(job).into_iter().flatten().map(|(old, new)| format!("`{old}` is {new}")).collect();
@@ -120,7 +123,8 @@ pub(super) fn write(
     stem: &str,
     warnings: &mut Vec<Diagnostic>,
 ) -> Content {
-    let (tree, mut names) = (&rigged.tree, rigged.tree.names.clone());
+    let tree = &rigged.tree;
+    let mut names = rigged.tree.names.clone();
     let mut writer = Writer { document: Document::new(), buffer: Content::default(), roots: Vec::new() };
     // With this, the voxels can be read back one to one.
     if !shells.iter().any(Shell::is_halved) {
@@ -144,7 +148,8 @@ pub(super) fn write(
 
 fn place(node: &mut json::Node, local: &DAffine3) {
     let (scale, rotation, translation) = local.to_scale_rotation_translation();
-    let (translation, rotation) = (translation + 0.0, rotation.normalize());
+    let translation = translation + 0.0;
+    let rotation = rotation.normalize();
     node.translation = (translation != DVec3::ZERO).then(|| translation.as_vec3().to_array());
     node.rotation = (rotation.xyz().length() > 1e-12).then(|| json::scene::UnitQuaternion(quaternion(rotation)));
     node.scale = (scale.distance(DVec3::ONE) > 1e-9).then(|| scale.as_vec3().to_array());
@@ -154,8 +159,8 @@ impl Writer {
     /// Returns its index. The tree's nodes come first, so they keep the numbers that they have.
     fn add_node(&mut self, node: &Node) -> usize {
         let extras = Some(&node.extras).filter(|keys| !keys.is_empty()).and_then(|keys| extras(keys.clone().into()));
-        let (root, mut own) =
-            (&mut self.document.root, json::Node { name: Some(node.name.clone()), extras, ..Default::default() });
+        let root = &mut self.document.root;
+        let mut own = json::Node { name: Some(node.name.clone()), extras, ..Default::default() };
         place(&mut own, &node.local);
         let index = root.push(own);
         node.parent.map_or(&mut self.roots, |parent| root.nodes[parent].children.get_or_insert_default()).push(index);

@@ -105,7 +105,8 @@ impl Writer {
         data_of: impl Fn(&Placed) -> Of,
     ) -> Index<Accessor> {
         for placed in group {
-            let (batch, data) = (placed.batch.clone(), data_of(placed));
+            let batch = placed.batch.clone();
+            let data = data_of(placed);
             self.buffer.defer(batch.vertex_count() * size_of::<Data>(), move |out| batch.write_vertices(out, &data));
         }
         self.appended(component, shape, Some(Target::ArrayBuffer))
@@ -114,7 +115,8 @@ impl Writer {
     fn indices(&mut self, group: &[Placed]) -> Index<Accessor> {
         // The highest 16-bit index is kept for restarting a strip.
         let is_short = group.iter().map(|placed| placed.batch.vertex_count()).sum::<usize>() <= u16::MAX.into();
-        let (component, mut count) = (if is_short { ComponentType::U16 } else { ComponentType::U32 }, 0);
+        let component = if is_short { ComponentType::U16 } else { ComponentType::U32 };
+        let mut count = 0;
         for batch in group.iter().map(|placed| placed.batch.clone()) {
             let first = count;
             count += batch.vertex_count() as u32;

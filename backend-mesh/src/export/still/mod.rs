@@ -57,8 +57,8 @@ fn posed<'a>(job: &'a Job, surfaces: &'a Surfaces) -> impl Iterator<Item = Posed
 
 /// A warning that names what the model has and the format cannot hold.
 pub(super) fn losses(job: &Job, surfaces: &Surfaces) -> Vec<Diagnostic> {
-    let (plain, has) =
-        (Finish::default(), |test: &dyn Fn(&Finish) -> bool| surfaces.looks.iter().any(|look| test(&look.finish)));
+    let plain = Finish::default();
+    let has = |test: &dyn Fn(&Finish) -> bool| surfaces.looks.iter().any(|look| test(&look.finish));
     let is_ply = job.format == Format::Ply;
     let lost = [
         ("glass", is_ply && has(&|finish| finish.opacity != plain.opacity)),

@@ -49,7 +49,8 @@ impl Table {
 fn obj<'a>(job: &Job, head: String, is_textured: bool, posed: impl Iterator<Item = Posed<'a>>) -> String {
     let mut text = head;
     let [mut positions, mut coordinates, mut normals]: [Table; 3] = Default::default();
-    let (mut part, mut earlier_positions) = (None, 0);
+    let mut part = None;
+    let mut earlier_positions = 0;
     for (batch, placed) in posed {
         if part.replace(batch.part) != Some(batch.part) {
             let _ = writeln!(text, "o {}", job.model.rig().parts[batch.part].name);
@@ -58,7 +59,8 @@ fn obj<'a>(job: &Job, head: String, is_textured: bool, posed: impl Iterator<Item
         }
         let corners: Vec<_> = (batch.vertices.iter().zip(placed))
             .map(|(vertex, [position, normal])| {
-                let ([u, v, _], normal) = (vertex.paint, normals.number(&mut text, "vn", &normal));
+                let [u, v, _] = vertex.paint;
+                let normal = normals.number(&mut text, "vn", &normal);
                 let color =
                     (!is_textured).then(|| Color::from_linear(vertex.paint).0.map(|byte| f32::from(byte) / 255.0));
                 let values: Vec<_> = position.into_iter().chain(color.into_iter().flatten()).collect();
@@ -82,7 +84,8 @@ fn mtl(looks: &[Material], texture: Option<&String>) -> String {
         let [opacity, metal, roughness] =
             [finish.opacity, finish.metal, finish.roughness].map(|percent| f32::from(percent) / 100.0);
         let [red, green, blue] = look.emission();
-        let (name, gloss) = (gltf::look_name(index), 1.0 - roughness);
+        let name = gltf::look_name(index);
+        let gloss = 1.0 - roughness;
         let _ = write!(
             text,
             "\nnewmtl {name}\nKd 1 1 1\nKs {gloss:.2} {gloss:.2} {gloss:.2}\nNs {:.0}\n",

@@ -18,7 +18,9 @@ pub(super) fn write(job: &Job, label: &Label, surfaces: &Surfaces) -> Files {
         properties("uchar", "red green blue"),
         surfaces.triangle_count()
     );
-    let (mut bytes, mut faces, mut first) = (header.into_bytes(), Vec::new(), 0);
+    let mut bytes = header.into_bytes();
+    let mut faces = Vec::new();
+    let mut first = 0;
     for (batch, placed) in posed(job, surfaces) {
         for (vertex, placed) in batch.vertices.iter().zip(placed) {
             bytes.extend(

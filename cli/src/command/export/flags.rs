@@ -109,7 +109,8 @@ pub(super) struct MeshFlags {
 }
 
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
-    let (name, file) = (tool.name(), if tool == Tool::Compiler { " tank.vxs" } else { "" });
+    let name = tool.name();
+    let file = if tool == Tool::Compiler { " tank.vxs" } else { "" };
     let pack = if tool == Tool::Compiler { "\n  vxs export pack/*.vox --out assets/" } else { "" };
     Flags::augment_args(command).after_help(format!(
             "Formats: .glb, .gltf or .vrm with the clips; .obj, .ply or .stl; .vox and other voxel formats; .png; .html.\n\

@@ -68,7 +68,8 @@ fn run(call: &mut Call) -> Done {
     depfile::add(depfile.as_deref(), [(&summary.files[..], setting.inputs.list())], &protected, &mut outputs)?;
     let removed = outputs.commit(&protected, call.report)?;
 
-    let (Made { choices, triangle_counts, .. }, report) = (&summary.made, &mut *call.report);
+    let Made { choices, triangle_counts, .. } = &summary.made;
+    let report = &mut *call.report;
     report.say(&summary.headline);
     if !choices.is_empty() {
         report.say(format!("chose: {}", choices.join("; ")));
@@ -135,7 +136,8 @@ impl Exporter {
     ) -> Done<(Summary, Outputs)> {
         let mut outputs = Outputs::default();
         outputs.claim(out, Replaces::Anything, protected)?;
-        let (stem, model) = (out.file_stem().unwrap_or_default().to_string_lossy(), &compiled.model);
+        let stem = out.file_stem().unwrap_or_default().to_string_lossy();
+        let model = &compiled.model;
         let place = self.mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
         let make = || match &self.target {
             Target::Mesh(format, options) => {

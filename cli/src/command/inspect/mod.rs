@@ -111,16 +111,19 @@ fn cell(text: &str) -> Result<Cell, &'static str> {
 fn run(call: &mut Call) -> Done {
     let flags: Flags = call.flags()?;
     let (compiled, ..) = call.compile(&flags.source)?;
-    let (model, rig) = (&compiled.model, compiled.model.rig());
+    let model = &compiled.model;
+    let rig = compiled.model.rig();
     let only =
         call.part().map(|name| index_of("part", &name, rig.parts.iter().map(|part| part.name.as_str()))).transpose()?;
     let alone = only.map(|part| model.alone(part));
-    let (shown, wanted) =
-        (alone.as_ref().unwrap_or(model), rig.part_ids().filter(|&part| only.is_none_or(|only| only == part)));
-    let (time, name) = (flags.moment.time, &flags.moment.animation);
+    let shown = alone.as_ref().unwrap_or(model);
+    let wanted = rig.part_ids().filter(|&part| only.is_none_or(|only| only == part));
+    let time = flags.moment.time;
+    let name = &flags.moment.animation;
     let animation = (time.is_some() || name.is_some()).then(|| choose_animation(rig, name.as_deref())).transpose()?;
     let pose = animation.map_or_else(|| rig.rest_pose(), |animation| rig.pose_at(animation, time.unwrap_or(0.0)));
-    let (moment, places) = (animation.zip(time), &flags.places.place);
+    let moment = animation.zip(time);
+    let places = &flags.places.place;
     let timed_pose = if moment.is_some() { pose.clone() } else { rig.rest_pose() };
     let posed_bounds = |part: PartId| {
         let frame = moment.and_then(|(animation, time)| animation.frame_at(part, time));
@@ -151,7 +154,9 @@ fn run(call: &mut Call) -> Done {
         posed_bounds: call.report.is_json().then(|| posed_bounds(index)).flatten(),
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
-    let (parts, cell, layer) = (parts.collect::<Vec<_>>(), flags.at, flags.slice);
+    let parts = parts.collect::<Vec<_>>();
+    let cell = flags.at;
+    let layer = flags.slice;
     if call.report.is_json() {
         call.report.set("volume", model.size());
         call.report.set("volumeAt", model.volume().min);
@@ -243,7 +248,8 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
     let mut depths = vec![0; parts.len()];
     for index in rig.parents_first() {
         depths[index] = rig.parts[index].parent.map_or(1, |parent| depths[parent] + 1);
-        let (part, indent) = (&parts[index], "  ".repeat(depths[index].min(DEEPEST_INDENT)));
+        let part = &parts[index];
+        let indent = "  ".repeat(depths[index].min(DEEPEST_INDENT));
         let counts = [
             counted(part.voxel_count, "voxel"),
             counted(part.operation_count, "operation"),
@@ -269,7 +275,8 @@ fn say_rig(report: &mut Report, rig: &Rig) {
     let point = |point: DVec3| tuple(&point.to_array());
     let joints = rig.joint_ids().zip(&rig.joints).map(|(id, joint)| {
         let [min, max, rest] = [joint.min, joint.max, joint.rest].map(rounded);
-        let (motion, pivot) = (format!("{} {}", joint.axis, joint.kind), point(joint.pivot));
+        let motion = format!("{} {}", joint.axis, joint.kind);
+        let pivot = point(joint.pivot);
         format!(
             "{}  {motion} of {} at {pivot}, {min} to {max}, rest {rest}, {}",
             joint.name,

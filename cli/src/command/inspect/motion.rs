@@ -13,7 +13,8 @@ const STEPS: [u32; 2] = [240, 20];
 pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId>, report: &mut Report) {
     /// A track with more keys than this has them only counted.
     const MOST_LISTED: usize = 12;
-    let (rig, mut spans) = (model.rig(), Vec::new());
+    let rig = model.rig();
+    let mut spans = Vec::new();
     report.say(format!(
         "{}: {} ms{}",
         animation.name,

@@ -15,7 +15,8 @@ const SYMBOLS: &str = "#o+x*=%@&$abcdefghijklmnpqrstuvwyzABCDEFGHIJKLMNOPQRSTUVW
 
 /// Each part that has a voxel in a cell, with its colour and the statements that made it.
 pub(super) fn cell(compiled: &Compiled, model: &Model, cell: Cell, report: &mut Report) -> Result<(), Diagnostic> {
-    let (sources, mut found) = (&compiled.sources, Vec::new());
+    let sources = &compiled.sources;
+    let mut found = Vec::new();
     let place = |origin: &Origin, text: &str| {
         let at = sources.locate(origin.span);
         (
@@ -27,7 +28,8 @@ pub(super) fn cell(compiled: &Compiled, model: &Model, cell: Cell, report: &mut 
     for (index, material) in
         PartId::enumerate(model.grids().iter()).filter_map(|(index, grid)| Some((index, grid.get(cell)?)))
     {
-        let (name, color) = (&model.rig().parts[index].name, model.palette()[material].color);
+        let name = &model.rig().parts[index].name;
+        let color = model.palette()[material].color;
         report.say(format!("{shown} is {color} in {name}"));
         let mut statements = Vec::new();
         let history =
@@ -77,7 +79,8 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
         }
         values
     };
-    let (columns, rows) = (in_order(across, across == Axis::Z), in_order(down, down == Axis::Y));
+    let columns = in_order(across, across == Axis::Z);
+    let rows = in_order(down, down == Axis::Y);
     let symbol = |row: i64, column: i64| {
         let mut cell = [at; 3];
         (cell[down.index()], cell[across.index()]) = (row, column);
@@ -131,8 +134,8 @@ pub(super) fn feet(model: &Model, animation: &Animation, only: Option<PartId>, r
             100.0 * planted
         ));
         for footing in foot.path.iter().step_by(foot.path.len() / SHOWN) {
-            let ([x, y, z], state) =
-                (footing.position.to_array().map(rounded), if footing.is_planted { "  planted" } else { "" });
+            let [x, y, z] = footing.position.to_array().map(rounded);
+            let state = if footing.is_planted { "  planted" } else { "" };
             report.say(format!(
                 "    {:6.0} ms  x {x:6.2}  y {y:5.2}  z {z:6.2}  tilt {:2.0}°{state}",
                 footing.time_ms,

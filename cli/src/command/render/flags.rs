@@ -119,7 +119,8 @@ pub(super) struct Studies {
 }
 
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
-    let (name, file) = (tool.name(), if tool == Tool::Compiler { " tank.vxs" } else { "" });
+    let name = tool.name();
+    let file = if tool == Tool::Compiler { " tank.vxs" } else { "" };
     let usual = match tool {
         Tool::Static => "With no flags it writes the mesh and the preview.",
         Tool::Rig => "With no flags it writes every part's mesh and preview, and the rest pose in four views.",

@@ -40,8 +40,8 @@ pub(super) struct PixelFlags {
 
 /// Sets a shot's look, or refuses a flag that its style would not heed.
 pub(super) fn apply(studio: &StudioFlags, pixel: &PixelFlags, shot: &mut Shot) -> Result<(), Diagnostic> {
-    let (&StudioFlags { samples, sun, sun_size, exposure, backdrop }, &PixelFlags { shades, outline }) =
-        (studio, pixel);
+    let &StudioFlags { samples, sun, sun_size, exposure, backdrop } = studio;
+    let &PixelFlags { shades, outline } = pixel;
     let given = [
         ("samples", samples.is_some(), Style::Studio),
         ("sun", sun.is_some(), Style::Studio),

@@ -132,7 +132,8 @@ fn render_workspace(call: &mut Call, flags: &Flags, request: &Request) -> Done<(
     let workspace = call.workspace(flags.source.options(), Access::Write)?;
     let script = workspace.script(call.report)?;
     let compiled = workspace.setting.compile(script.file.text.clone(), call.report)?;
-    let (model, layout) = (&compiled.model, &workspace.config.layout);
+    let model = &compiled.model;
+    let layout = &workspace.config.layout;
     workspace.check_kind(model.program())?;
     let pictured = request.pictured(model)?;
     request.advise(model, call.report);

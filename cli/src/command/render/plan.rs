@@ -17,7 +17,8 @@ use crate::system::process;
 impl Request {
     /// The model as the pictures show it: perhaps cut open, baked, or with its frames as parts.
     pub(super) fn pictured<'a>(&self, model: &'a Model) -> Result<Cow<'a, Model>, Diagnostic> {
-        let (animation, mut pictured) = (self.chosen_animation(model.rig())?, Cow::Borrowed(model));
+        let animation = self.chosen_animation(model.rig())?;
+        let mut pictured = Cow::Borrowed(model);
         if let Some(mut baking) = self.baking.clone() {
             let name = animation.map(|animation| animation.name.clone());
             (baking.moment, baking.held) = (name.clone().zip(self.time), self.held_joints(model.rig())?);
@@ -35,7 +36,8 @@ impl Request {
 
     /// The files to make: the meshes and pictures that the classic tool's `render` writes, or else one study.
     pub(crate) fn jobs<'a>(&self, model: &'a Model, layout: &Layout) -> Result<Vec<Job<'a>>, Diagnostic> {
-        let (rig, mut shot) = (model.rig(), self.shot.clone());
+        let rig = model.rig();
+        let mut shot = self.shot.clone();
         shot.direction = self.direction(View::Iso);
         self.set_size(&mut shot, Shot::default().size);
         let part = |name: &str| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str()));
@@ -90,7 +92,8 @@ impl Request {
     /// The cells that `--slice` keeps: its layer, and those behind it as the camera sees them.
     fn kept_cells(&self) -> Option<Bounds> {
         const FAR: i64 = limits::COORDINATE;
-        let ((axis, layer), mut kept) = (self.slice?, Bounds { min: [-FAR; 3], end: [FAR; 3] });
+        let (axis, layer) = self.slice?;
+        let mut kept = Bounds { min: [-FAR; 3], end: [FAR; 3] };
         let layer = layer.clamp(-FAR, FAR);
         if self.direction(View::Iso).towards_eye()[axis.index()] < -1e-9 {
             kept.min[axis.index()] = layer

@@ -56,8 +56,8 @@ impl Request {
     }
 
     pub(super) fn read(flags: &Flags) -> Done<Self> {
-        let (Flags { source, out, camera, moment, held, bake, studies, .. }, mut shot) =
-            (flags, Self::in_style(flags.drawing.style).shot);
+        let Flags { source, out, camera, moment, held, bake, studies, .. } = flags;
+        let mut shot = Self::in_style(flags.drawing.style).shot;
         (shot.has_ground, shot.is_night, shot.auto_plays) = (camera.ground, camera.night, held.auto_play);
         (shot.pixels_per_voxel, shot.perspective, shot.anchor) =
             (camera.pixels_per_voxel, camera.perspective, camera.anchor);

@@ -10,7 +10,8 @@ const ARM: &str = "define-part arm pivot=(2, 2, 2)\nfill-box part=arm at=(1, 1, 
 
 /// A chain of parts with mounted, tilted and clamped joints, and curves of every kind.
 pub(super) fn random_rig(seed: u64) -> String {
-    let (mut rng, mut script) = (fastrand::Rng::with_seed(seed), String::new());
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut script = String::new();
     script += &format!(
         "define-animation a period-ms={} loop={}\n",
         [1000, 1337, 0][seed as usize % 3],
@@ -22,8 +23,8 @@ pub(super) fn random_rig(seed: u64) -> String {
         script += &format!("define-part p{part} {parent} pivot=({z}, {x}.5, {y})\n");
         script += &format!("fill-box part=p{part} at=({x}, {y}, {z}) size=(9, 2, 20) color=#808080\n");
         for joint in (0..rng.usize(1..3)).map(|index| format!("j{part}{index}")) {
-            let (kind, axis) =
-                (["rotation", "rotation", "translation"][rng.usize(..3)], ["x", "y", "z"][rng.usize(..3)]);
+            let kind = ["rotation", "rotation", "translation"][rng.usize(..3)];
+            let axis = ["x", "y", "z"][rng.usize(..3)];
             let more = ["", "min=-1 max=0.7", "offset=(1, 2.5, -3) orient=(0.3, -1, 2)"][rng.usize(..3)];
             script += &format!(
                 "group rotate=(0, {}, 0) {{ define-joint {joint} part=p{part} kind={kind} axis={axis} pivot=({y}, {z}.25, {x}) rest=0.2 {more} }}\n",
@@ -33,7 +34,8 @@ pub(super) fn random_rig(seed: u64) -> String {
                 let interp =
                     ["constant", "linear", "bezier", "bezier", "ease-in", "ease-out", "ease-in-out"][rng.usize(..7)];
                 let handle = if rng.u8(..4) == 0 { "out-handle=(15, 2)" } else { "" };
-                let (time, value) = (50 * rng.u32(..24), 8.0 * rng.f64() - 4.0);
+                let time = 50 * rng.u32(..24);
+                let value = 8.0 * rng.f64() - 4.0;
                 script += &format!(
                     "add-keyframe animation=a joint={joint} t-ms={time} value={value:.3} interp={interp} {handle}\n"
                 );
@@ -46,11 +48,13 @@ pub(super) fn random_rig(seed: u64) -> String {
 /// The largest distance between a part's corner in the export and in our own posing, at and between the keys.
 pub(super) fn worst_error(script: &str, glb: &Glb, clip: &str) -> f64 {
     let model = compile(script);
-    let (rig, mut worst) = (model.rig(), 0.0f64);
+    let rig = model.rig();
+    let mut worst = 0.0f64;
     let animation = rig.animation(clip).unwrap();
     let times = (0..2000).map(|step| f64::from(step) * 1.25).filter(|&time| time < animation.length_ms());
     for time in times {
-        let (world, pose) = (glb.world(&glb.locals(Some((clip, time / 1000.0)))), rig.pose_at(animation, time));
+        let world = glb.world(&glb.locals(Some((clip, time / 1000.0))));
+        let pose = rig.pose_at(animation, time);
         for ((part, grid), expected) in rig.parts.iter().zip(model.grids()).zip(pose) {
             let found = world[glb.node(&part.name).index()] * DAffine3::from_translation(-part.pivot);
             let error = |corner| found.transform_point3(corner).distance(expected.transform_point3(corner));

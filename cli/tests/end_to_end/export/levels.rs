@@ -24,7 +24,8 @@ fn appearance(glb: &Glb, moment: Option<(&str, f64)>) -> BTreeMap<([u8; 3], [i8;
 fn copies_share_one_mesh_and_under_a_preset_so_do_turned_ones() {
     let row =
         |turn: &str| format!("{BENCH}for i in 0..8 {{\nuse bench at=(20 + 16 * i, 0, 20) {turn} as=\"b{{i}}\"\n}}\n");
-    let (straight, turned) = (row(""), row("rotate=(0, 90deg * i, 0)"));
+    let straight = row("");
+    let turned = row("rotate=(0, 90deg * i, 0)");
     for (script, flags, meshes) in [(&straight, "", 1), (&turned, "", 4), (&turned, "--for three --scale 1", 1)] {
         let glb = export(script, flags).0;
         assert_eq!(glb.0.meshes().len(), meshes, "{flags}\n{script}");
@@ -99,7 +100,8 @@ fn the_origin_is_a_point_or_a_place_in_the_script_or_on_the_command_line() {
 
 #[test]
 fn five_thousand_objects_go_through_a_vox_file_as_one_mesh() {
-    let (sandbox, use_one) = (Sandbox::empty(), "use bench at=(8 * mod(i, 100), 0, 4 * floor(i / 100)) as=\"b{i}\"");
+    let sandbox = Sandbox::empty();
+    let use_one = "use bench at=(8 * mod(i, 100), 0, 4 * floor(i / 100)) as=\"b{i}\"";
     sandbox.write("m.vxs", format!("{BENCH}for i in 0..5000 {{\n{use_one}\n}}\n"));
     sandbox.ok("vxs export m.vxs --out m.vox");
     assert_eq!(sandbox.bytes("m.vox").windows(4).filter(|tag| tag == b"XYZI").count(), 1);
@@ -115,7 +117,8 @@ fn coarser_versions_keep_each_colour_s_share_of_the_surface() {
         for y in [5, 19] { fill-box at=(0, y, 0) size=(12, 2, 2) color=#8595a1 }\n";
     let sandbox = export(door, "--lod 2").1;
     let shares = |name: &str| {
-        let (mut areas, faces) = (BTreeMap::<_, f64>::new(), appearance(&Glb::read(&sandbox, name), None));
+        let mut areas = BTreeMap::<_, f64>::new();
+        let faces = appearance(&Glb::read(&sandbox, name), None);
         let total = faces.values().map(|sum| sum[3] as f64).sum::<f64>();
         faces.iter().for_each(|((color, _), sum)| *areas.entry(*color).or_default() += sum[3] as f64 / total);
         areas

@@ -82,8 +82,8 @@ impl Glb {
 
     /// Each node's translation, rotation and scale: at rest, or at some seconds into a clip.
     fn locals(&self, moment: Option<(&str, f64)>) -> Vec<(DVec3, DQuat, DVec3)> {
-        let (vector, turn) =
-            (|parts: &[f32]| Vec3::from_slice(parts).as_dvec3(), |parts| Quat::from_array(parts).as_dquat());
+        let vector = |parts: &[f32]| Vec3::from_slice(parts).as_dvec3();
+        let turn = |parts| Quat::from_array(parts).as_dquat();
         let own = self.0.nodes().map(|node| node.transform().decomposed());
         let mut locals: Vec<_> =
             own.map(|(place, rotation, scale)| (vector(&place), turn(rotation), vector(&scale))).collect();
@@ -91,10 +91,11 @@ impl Glb {
         for channel in self.0.animations().find(|clip| clip.name() == Some(name)).expect(name).channels() {
             let keys = self.keys(&channel);
             let after = keys.partition_point(|key| key.0 <= time);
-            let (a, b) = (keys[after.max(1) - 1], keys[after.min(keys.len() - 1)]);
+            let a = keys[after.max(1) - 1];
+            let b = keys[after.min(keys.len() - 1)];
             let holds = a.0 == b.0 || channel.sampler().interpolation() == Interpolation::Step;
-            let (share, local) =
-                (if holds { 0.0 } else { (time - a.0) / (b.0 - a.0) }, &mut locals[channel.target().node().index()]);
+            let share = if holds { 0.0 } else { (time - a.0) / (b.0 - a.0) };
+            let local = &mut locals[channel.target().node().index()];
             match channel.target().property() {
                 gltf::animation::Property::Rotation => {
                     local.1 = turn(a.1).normalize().slerp(turn(b.1).normalize(), share)
@@ -119,7 +120,8 @@ impl Glb {
     }
 
     fn triangles(&self, moment: Option<(&str, f64)>) -> Vec<Triangle<'_>> {
-        let (world, mut triangles) = (self.world(&self.locals(moment)), Vec::new());
+        let world = self.world(&self.locals(moment));
+        let mut triangles = Vec::new();
         for (node, primitive) in self.0.nodes().flat_map(|node| {
             node.mesh().into_iter().flat_map(|mesh| mesh.primitives()).map(move |primitive| (node.clone(), primitive))
         }) {
@@ -157,8 +159,9 @@ impl Glb {
             let texture = texture.map(std::rc::Rc::new);
             for indices in reader.read_indices().unwrap().into_u32().collect::<Vec<_>>().chunks(3) {
                 let indices = [0, 1, 2].map(|corner| indices[corner] as usize);
-                let (corners, paint, texture) =
-                    (indices.map(|i| positions[i]), indices.map(|i| paint[i]), texture.clone());
+                let corners = indices.map(|i| positions[i]);
+                let paint = indices.map(|i| paint[i]);
+                let texture = texture.clone();
                 let facing = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize();
                 assert!(indices.iter().all(|&i| {
                     matrices[i].transform_vector3(Vec3::from(normals[i]).as_dvec3()).normalize().dot(facing) > 0.999

@@ -67,7 +67,8 @@ fn setting_one_value_on_a_listed_node_drives_a_joint() {
                 [&entry["min"], &entry["max"], &entry["rest"]],
                 [rig.joints[joint].min, rig.joints[joint].max, rig.joints[joint].rest]
             );
-            let (mut locals, mut values) = (glb.locals(None), rig.rest_values());
+            let mut locals = glb.locals(None);
+            let mut values = rig.rest_values();
             values[joint] = -0.6;
             let axis = DVec3::AXES["xyz".find(entry["axis"].as_str().unwrap()).unwrap()];
             let amount = entry["sign"].as_f64().unwrap() * entry["scale"].as_f64().unwrap() * values[joint];

@@ -46,13 +46,16 @@ fn a_preset_sets_facing_and_scale_says_so_and_yields_to_flags() {
 fn each_part_is_one_bone_and_plays_as_it_poses() {
     for seed in 0..12 {
         let script = random_rig(seed);
-        let (glb, model) =
-            (export_as_typed(&script, "--for three --scale 1 --origin 0,0,0 --skin").0, compile(&script));
-        let (rig, bones) = (model.rig(), Vec::from_iter(glb.0.skins().flat_map(|skin| skin.joints())));
+        let glb = export_as_typed(&script, "--for three --scale 1 --origin 0,0,0 --skin").0;
+        let model = compile(&script);
+        let rig = model.rig();
+        let bones = Vec::from_iter(glb.0.skins().flat_map(|skin| skin.joints()));
         assert_eq!(bones.len(), rig.parts.len());
-        let (animation, resting) = (rig.animation("a").unwrap(), glb.world(&glb.locals(None)));
+        let animation = rig.animation("a").unwrap();
+        let resting = glb.world(&glb.locals(None));
         for time in (0..700).map(|step| f64::from(step) * 1.75).filter(|&time| time < animation.length_ms()) {
-            let (world, pose) = (glb.world(&glb.locals(Some(("a", time / 1000.0)))), rig.pose_at(animation, time));
+            let world = glb.world(&glb.locals(Some(("a", time / 1000.0))));
+            let pose = rig.pose_at(animation, time);
             for (index, part) in PartId::enumerate(&rig.parts) {
                 let node = glb.node(&part.name).index();
                 let found = world[node] * resting[node].inverse() * rig.rest_pose()[index];
@@ -71,25 +74,29 @@ fn the_interface_drives_the_joints_of_one_bone() {
         define-part gun parent=base pivot=(2, 5, 2) { fill-box at=(1, 4, 1) size=(2, 2, 9) color=#808080 }\n\
         define-joint yaw part=gun axis=y rest=0.3\ndefine-joint pitch part=gun axis=x pivot=(2, 5, 4) rest=0.2\n\
         define-joint recoil part=gun kind=translation axis=z min=-3 max=0\n";
-    let ((glb, sandbox), model, values) =
-        (export_as_typed(script, "--for godot --origin 0,0,0"), compile(script), [-0.7, 0.5, -2.0]);
+    let (glb, sandbox) = export_as_typed(script, "--for godot --origin 0,0,0");
+    let model = compile(script);
+    let values = [-0.7, 0.5, -2.0];
     let joints = sandbox.json("m.interface.json")["joints"].take();
     let moved = items(&joints).iter().zip(values).map(|(joint, value)| {
         let amount = (value - joint["rest"].as_f64().unwrap()) * joint["scale"].as_f64().unwrap();
-        let (axis, pivot) = (vector(&joint["localAxis"]), DAffine3::from_translation(vector(&joint["localPivot"])));
+        let axis = vector(&joint["localAxis"]);
+        let pivot = DAffine3::from_translation(vector(&joint["localPivot"]));
         match joint["kind"] == "rotation" {
             true => pivot * DAffine3::from_quat(DQuat::from_axis_angle(axis, amount)) * pivot.inverse(),
             false => DAffine3::from_translation(axis * amount),
         }
     });
-    let (node, mut locals) = (glb.node("gun").index(), glb.locals(None));
+    let node = glb.node("gun").index();
+    let mut locals = glb.locals(None);
     assert!(vector(&joints[0]["restPose"]["translation"]).distance(locals[node].0) < 1e-6);
     let rest = DAffine3::from_rotation_translation(locals[node].1, locals[node].0);
     let (scale, turn, place) =
         (moved.fold(DAffine3::IDENTITY, |above, own| above * own) * rest).to_scale_rotation_translation();
     let resting = glb.world(&locals)[node];
     locals[node] = (place, turn, scale);
-    let (rig, to_file) = (model.rig(), DVec3::new(-1.0, 1.0, -1.0) / 16.0);
+    let rig = model.rig();
+    let to_file = DVec3::new(-1.0, 1.0, -1.0) / 16.0;
     let [from, to] =
         [rig.rest_pose(), rig.pose(&values)].map(|pose| pose[1].transform_point3(DVec3::new(1.0, 4.0, 10.0)) * to_file);
     assert!((glb.world(&locals)[node] * resting.inverse()).transform_point3(from).distance(to) < 1e-5);

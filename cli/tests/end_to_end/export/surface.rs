@@ -23,7 +23,8 @@ const MODES: [&str; 7] = [
 fn jumble(seed: u64) -> String {
     let mut rng = fastrand::Rng::with_seed(seed);
     let line = |_| {
-        let ([x, y, z], [w, h, d]) = ([(); 3].map(|()| rng.u8(..18)), [(); 3].map(|()| rng.u8(1..8)));
+        let [x, y, z] = [(); 3].map(|()| rng.u8(..18));
+        let [w, h, d] = [(); 3].map(|()| rng.u8(1..8));
         match rng.u8(..6) {
             0 => format!("clear-box at=({x}, {y}, {z}) size=({w}, {h}, {d})\n"),
             1 => format!("fill-sphere center=({x}, {y}, {z}) r={w} color=#102030\n"),
@@ -35,7 +36,8 @@ fn jumble(seed: u64) -> String {
 
 fn exposed(script: &str) -> Faces {
     let model = compile(script);
-    let (grid, mut faces) = (&model.grids()[0], Faces::new());
+    let grid = &model.grids()[0];
+    let mut faces = Faces::new();
     for ((cell, material), normal) in
         grid.voxels().into_iter().flat_map(|voxel| Face::ALL.map(|face| (voxel, face.normal())))
     {
@@ -52,7 +54,9 @@ fn covered(triangles: &[Triangle], point: [f64; 2]) -> Faces {
     let mut faces = Faces::new();
     for Triangle { corners: [a, b, c], color_at } in triangles {
         let cross = (b - a).cross(c - a);
-        let (normal, low, high) = (cross.normalize(), a.min(*b).min(*c), a.max(*b).max(*c));
+        let normal = cross.normalize();
+        let low = a.min(*b).min(*c);
+        let high = a.max(*b).max(*c);
         let [u, v] = [1, 2].map(|step| (normal.abs().max_position() + step) % 3);
         for (i, j) in
             (0..(high - low)[u].round() as u32).flat_map(|i| (0..(high - low)[v].round() as u32).map(move |j| (i, j)))
@@ -69,7 +73,8 @@ fn covered(triangles: &[Triangle], point: [f64; 2]) -> Faces {
 }
 
 pub(super) fn assert_shows_the_exposed_faces(script: &str, flags: &str) {
-    let (glb, expected) = (export(script, flags).0, exposed(script));
+    let glb = export(script, flags).0;
+    let expected = exposed(script);
     // Sampling near two opposite corners catches colour that bleeds in from a neighbouring face.
     for point in [[0.013_71, 0.021_937], [0.988_173, 0.971_139]] {
         assert!(covered(&glb.triangles(None), point) == expected, "{flags}\n{script}");

@@ -18,7 +18,8 @@ fn frame(scale: f32, at: [f32; 3]) -> Vec<u8> {
 
 #[test]
 fn layers_of_blocks_shapes_and_clones_become_parts() {
-    let (sandbox, mut block) = (Sandbox::empty(), [[0; 4]; 4096]);
+    let sandbox = Sandbox::empty();
+    let mut block = [[0; 4]; 4096];
     (block[1], block[2 * 16 + 3 * 256]) = ([255, 0, 0, 255], [0, 0, 255, 255]);
     let layer = |blocks: &[i32], keys: &[(&str, &[u8])]| chunk("LAYR", &[words(blocks), dictionary(keys)].concat());
     let file = [

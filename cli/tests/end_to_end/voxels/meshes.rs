@@ -49,7 +49,8 @@ fn our_own_exports_come_back_cell_for_cell() {
 
 #[test]
 fn the_voxels_and_the_surface_are_within_a_cell_of_each_other() {
-    let (sandbox, mut random) = (Sandbox::empty(), fastrand::Rng::with_seed(7));
+    let sandbox = Sandbox::empty();
+    let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..6 {
         let mut point = |reach: f64| DVec3::new(random.f64(), random.f64(), random.f64()) * reach;
         // Two specks fix the box at 24 cells a side. The rest are large triangles, needles and crumbs.

@@ -5,7 +5,8 @@ use super::{Sandbox, png};
 
 #[test]
 fn a_binary_palette_gives_its_colours_in_order() {
-    let (sandbox, colors) = (Sandbox::empty(), [[255, 0, 0, 255], [0, 130, 0, 255], [255, 0, 0, 255]]);
+    let sandbox = Sandbox::empty();
+    let colors = [[255, 0, 0, 255], [0, 130, 0, 255], [255, 0, 0, 255]];
     let raw = |scale: u8| [[255 / scale, 0, 0], [0, 130 / scale, 0]].repeat(128).concat();
     let riff = [b"RIFF\0\0\0\0PAL data\0\0\0\0\0\x03\x03\0", colors.as_flattened()].concat();
     let enlarged = png(6, &colors.map(|color| [color; 2]).concat().repeat(2));

@@ -26,7 +26,8 @@ fn cells(listed: &[([i64; 3], &str)]) -> Cells {
 
 #[test]
 fn a_gif_keeps_its_black_and_its_timing() {
-    let (sandbox, mut bytes) = (Sandbox::empty(), Vec::new());
+    let sandbox = Sandbox::empty();
+    let mut bytes = Vec::new();
     let mut encoder = gif::Encoder::new(&mut bytes, 2, 1, &[0, 0, 0, 0, 0, 0, 255, 0, 0]).unwrap();
     for (pixels, delay) in [([0, 1], 7), ([1, 2], 20)] {
         let frame = gif::Frame {
@@ -73,7 +74,8 @@ fn pngs_are_sprites_frames_slices_or_heights() {
 
 #[test]
 fn a_heightmap_of_sixteen_bits_has_every_height() {
-    let (sandbox, mut bytes) = (Sandbox::empty(), Vec::new());
+    let sandbox = Sandbox::empty();
+    let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 300, 1);
     encoder.set_depth(png::BitDepth::Sixteen);
     let ramp: Vec<_> = (0..300u32).flat_map(|x| ((x * 65_535 / 299) as u16).to_be_bytes()).collect();

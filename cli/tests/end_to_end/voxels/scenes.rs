@@ -17,10 +17,11 @@ impl Gltf {
 
     /// Adds an accessor, and returns its index.
     fn add(&mut self, shape: &str, numbers: impl IntoIterator<Item = f64>) -> usize {
-        let (start, index) = (self.1.len(), items(&self.0["accessors"]).len());
+        let start = self.1.len();
+        let index = items(&self.0["accessors"]).len();
         self.1.extend(numbers.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
-        let (length, width) =
-            (self.1.len() - start, if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) });
+        let length = self.1.len() - start;
+        let width = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) };
         let view = json!({ "buffer": 0, "byteOffset": start, "byteLength": length });
         let accessor =
             json!({ "bufferView": index, "componentType": 5126, "type": shape, "count": length / 4 / width });
@@ -57,7 +58,8 @@ fn post() -> Gltf {
     });
     let unbound =
         file.add("MAT4", [0.0, -12.0].into_iter().flat_map(|y| DMat4::from_translation(DVec3::Y * y).to_cols_array()));
-    let (times, half) = (file.add("SCALAR", [0.0, 1.0]), 0.5f64.sqrt());
+    let times = file.add("SCALAR", [0.0, 1.0]);
+    let half = 0.5f64.sqrt();
     let turns = file.add("VEC4", [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, half, half]);
     let slides = file.add("VEC3", [0.0, 0.0, 12.0, 0.0, 6.0, 0.0].into_iter().flat_map(|x| [x, 0.0, 0.0]));
     file.0["nodes"] = json!([
@@ -109,12 +111,11 @@ fn a_skin_becomes_parts_that_follow_their_bones() {
 
 #[test]
 fn moving_nodes_become_parts_and_still_ones_join_them() {
-    let (sandbox, mut file) = (Sandbox::empty(), Gltf::new());
+    let sandbox = Sandbox::empty();
+    let mut file = Gltf::new();
     let corners = file.add("VEC3", cuboid(DVec3::ZERO, DVec3::splat(4.0)).iter().flat_map(DVec3::to_array));
-    let (times, scales) = (
-        file.add("SCALAR", [0.0, 0.5, 1.0]),
-        file.add("VEC3", [1.0, 0.5, 1.0].into_iter().flat_map(|scale| [scale; 3])),
-    );
+    let times = file.add("SCALAR", [0.0, 0.5, 1.0]);
+    let scales = file.add("VEC3", [1.0, 0.5, 1.0].into_iter().flat_map(|scale| [scale; 3]));
     file.0["meshes"] = json!([{ "primitives": [{ "attributes": { "POSITION": corners } }] }]);
     file.0["nodes"] = json!([
         { "name": "base", "mesh": 0, "children": [1] },
@@ -139,7 +140,8 @@ fn moving_nodes_become_parts_and_still_ones_join_them() {
 
 #[test]
 fn a_colour_is_the_product_of_the_texture_the_vertices_and_the_factor_in_linear_light() {
-    let (sandbox, mut file) = (Sandbox::empty(), Gltf::new());
+    let sandbox = Sandbox::empty();
+    let mut file = Gltf::new();
     let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
     let attributes = json!({
         "POSITION": file.add("VEC3", corners.into_iter().flat_map(|[x, y]| [2.0 * x, y, 0.0])),
@@ -201,7 +203,8 @@ fn no_number_in_the_wrong_place_makes_it_panic() {
             _ => Vec::new(),
         }
     }
-    let (Gltf(mut sound, buffer), mut options) = (post(), vxs_ir::interchange::voxels::ReadOptions::default());
+    let Gltf(mut sound, buffer) = post();
+    let mut options = vxs_ir::interchange::voxels::ReadOptions::default();
     (sound["buffers"], options.resolution) = (json!([{ "uri": "b", "byteLength": buffer.len() }]), Some(6));
     let mut outcomes = [0; 2];
     for pointer in pointers(&sound, String::new()) {
@@ -220,7 +223,8 @@ fn no_number_in_the_wrong_place_makes_it_panic() {
 
 /// A cube of 8 on a floor, with a clip that takes one of its properties from the first value to the second.
 fn cube_on_a_floor(cube: Value, path: &str, values: [[f64; 3]; 2]) -> Sandbox {
-    let (sandbox, mut file) = (Sandbox::empty(), Gltf::new());
+    let sandbox = Sandbox::empty();
+    let mut file = Gltf::new();
     let boxes = [
         [DVec3::new(-12.0, -2.0, -12.0), DVec3::new(12.0, 0.0, 12.0)],
         [DVec3::new(-4.0, -0.3, -4.0), DVec3::new(4.0, 8.0, 4.0)],
@@ -258,7 +262,8 @@ fn a_node_that_grows_from_nothing_is_modelled_at_its_full_size() {
 #[test]
 fn a_slanted_node_stretches_along_its_own_axis() {
     let cube = json!({ "name": "cube", "mesh": 1, "rotation": glam::DQuat::from_rotation_z(0.6).to_array() });
-    let (sandbox, slant) = (cube_on_a_floor(cube, "scale", [[1.0; 3], [1.0, 3.0, 1.0]]), DMat3::from_rotation_z(0.6));
+    let sandbox = cube_on_a_floor(cube, "scale", [[1.0; 3], [1.0, 3.0, 1.0]]);
+    let slant = DMat3::from_rotation_z(0.6);
     let expected = slant * DMat3::from_diagonal(DVec3::new(1.0, 2.0, 1.0)) * slant.transpose();
     assert!(linear_part_at(&sandbox, 500).abs_diff_eq(expected, 0.01), "{}", linear_part_at(&sandbox, 500));
 }

@@ -52,13 +52,15 @@ fn instances_land_on_the_right_cells_in_all_48_orientations() {
     let sandbox = Sandbox::empty();
     for size in [[3, 4, 5], [4, 5, 2]] {
         let voxels = [[0, 0, 0, 2], [2, 0, 0, 3], [0, 3, 0, 4], [1, 1, 1, 5]];
-        let (mut chunks, mut children, mut expected) =
-            (vec![model(size, &voxels), reds(), transform(0, &[], [1, -1], &[]), shape(2, 0)], Vec::new(), Vec::new());
+        let mut chunks = vec![model(size, &voxels), reds(), transform(0, &[], [1, -1], &[]), shape(2, 0)];
+        let mut children = Vec::new();
+        let mut expected = Vec::new();
         for (columns, signs) in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
             .into_iter()
             .flat_map(|columns| (0..8).map(move |signs| (columns, signs)))
         {
-            let (id, moved) = (3 + children.len() as i32, [9 * children.len() as i64 - 200, -7, 3]);
+            let id = 3 + children.len() as i32;
+            let moved = [9 * children.len() as i64 - 200, -7, 3];
             let frame =
                 [("_r", (columns[0] | columns[1] << 2 | signs << 4).to_string()), ("_t", format!("{} -7 3", moved[0]))];
             chunks.push(transform(id, &[], [2, 0], &frame.each_ref().map(|(key, value)| (*key, value.as_str()))));
@@ -110,7 +112,8 @@ fn groups_keep_their_names_nesting_and_transforms_and_hidden_things_stay_out() {
 
 #[test]
 fn palettes_versions_and_unknown_chunks() {
-    let (sandbox, two) = (Sandbox::empty(), model([2, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 255]]));
+    let sandbox = Sandbox::empty();
+    let two = model([2, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 255]]);
     let reversed = chunk("IMAP", &(0..=255).rev().collect::<Vec<_>>());
     sandbox.write("m.vox", file(200, &[chunk("NEW?", b"abc"), two.clone(), reds(), reversed]));
     assert_eq!(sandbox.cells("m.vox"), reds_at(&[([0, 0, 0], 0), ([1, 0, 0], 254)]));
@@ -168,7 +171,8 @@ fn glass_metal_and_glow_reach_the_file_and_come_back() {
 
 #[test]
 fn a_file_without_a_palette_has_the_colours_that_dot_vox_gives_it() {
-    let (sandbox, row) = (Sandbox::empty(), Vec::from_iter((0..255).map(|x| [x, 0, 0, x + 1])));
+    let sandbox = Sandbox::empty();
+    let row = Vec::from_iter((0..255).map(|x| [x, 0, 0, x + 1]));
     sandbox.write("m.vox", file(150, &[model([255, 1, 1], &row)]));
     let listed = sandbox.ask("vxs inspect m.vox --voxels", 0);
     let ours = super::items(&listed["parts"][0]["voxels"]).iter().map(|voxel| voxel[3].as_str().unwrap());

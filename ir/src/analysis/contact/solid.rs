@@ -48,15 +48,18 @@ impl std::ops::Index<PartId> for Solids<'_> {
 impl Solid {
     fn of(grid: &Grid) -> Self {
         let bounds = grid.bounds().unwrap_or(Bounds::new([0; 3], [0; 3]));
-        let (corner, size, runs) = (point(bounds.min).as_ivec3(), point(bounds.size()).as_ivec3(), grid.runs());
+        let corner = point(bounds.min).as_ivec3();
+        let size = point(bounds.size()).as_ivec3();
+        let runs = grid.runs();
         let mut solid =
             Self { corner, size, bits: Vec::new(), is_near: Vec::new(), patches: Vec::new(), count: grid.count() };
         solid.bits = vec![0; solid.words() * (size.y * size.z) as usize];
         for run in &runs {
-            let (row, [start, end]) =
-                (solid.row_start(run.y - corner.y, run.z - corner.z), [run.start, run.end].map(|x| x - corner.x));
+            let row = solid.row_start(run.y - corner.y, run.z - corner.z);
+            let [start, end] = [run.start, run.end].map(|x| x - corner.x);
             for word in start / 64..=(end - 1) / 64 {
-                let (first, last) = ((start - 64 * word).max(0), (end - 1 - 64 * word).min(63));
+                let first = (start - 64 * word).max(0);
+                let last = (end - 1 - 64 * word).min(63);
                 solid.bits[row + word as usize] |= (u64::MAX << first) & (u64::MAX >> (63 - last));
             }
         }
@@ -81,8 +84,8 @@ impl Solid {
 
     fn find_surface(&mut self) {
         let blocks = self.blocks();
-        let (mut patch_of, mut is_filled) =
-            (vec![u32::MAX; blocks.element_product() as usize], vec![false; blocks.element_product() as usize]);
+        let mut patch_of = vec![u32::MAX; blocks.element_product() as usize];
+        let mut is_filled = vec![false; blocks.element_product() as usize];
         let index = |block: IVec3| ((block.y * blocks.z + block.z) * blocks.x + block.x) as usize;
         for (y, z) in (0..self.size.y).flat_map(|y| (0..self.size.z).map(move |z| (y, z))).collect::<Vec<_>>() {
             for word in 0..self.words() as i32 {
@@ -149,8 +152,8 @@ impl Solid {
 
     /// The distance from a point to its nearest voxel, if that is at most `reach`.
     pub(crate) fn distance(&self, point: DVec3, reach: f64) -> Option<f64> {
-        let (low, high) =
-            (self.cell_at(point - reach).max(IVec3::ZERO), self.cell_at(point + reach).min(self.size - 1));
+        let low = self.cell_at(point - reach).max(IVec3::ZERO);
+        let high = self.cell_at(point + reach).min(self.size - 1);
         let mut least = f64::INFINITY;
         for (y, z) in (low.y..=high.y).flat_map(|y| (low.z..=high.z).map(move |z| (y, z))) {
             for cell in (low.x..=high.x).map(|x| IVec3::new(x, y, z)).filter(|&cell| self.has(cell)) {

@@ -15,8 +15,8 @@ pub(crate) struct Reach {
 impl Reach {
     /// The box around a posed one.
     pub(crate) fn of(bounds: &Bounds, matrix: &DAffine3) -> Self {
-        let (middle, half) =
-            (matrix.transform_point3(bounds.middle()), matrix.matrix3.abs() * point(bounds.size()) / 2.0);
+        let middle = matrix.transform_point3(bounds.middle());
+        let half = matrix.matrix3.abs() * point(bounds.size()) / 2.0;
         Self { low: middle - half, high: middle + half }
     }
 
@@ -35,7 +35,8 @@ pub(crate) fn near_pairs(boxes: &[Option<Reach>], margin: f64, most: usize) -> O
     let Some(all) = sorted.iter().map(|(_, reach)| *reach).reduce(Reach::union) else { return Some(Vec::new()) };
     // We sweep along the axis on which the boxes overlap least.
     let crowding = sorted.iter().map(|(_, reach)| reach.high - reach.low).sum::<DVec3>() / (all.high - all.low);
-    let (axis, mut pairs) = (crowding.min_position(), Vec::new());
+    let axis = crowding.min_position();
+    let mut pairs = Vec::new();
     sorted.sort_by(|a, b| a.1.low[axis].total_cmp(&b.1.low[axis]));
     for (nth, (a, own)) in sorted.iter().enumerate() {
         let later = sorted[nth + 1..].iter().take_while(|(_, other)| other.low[axis] <= own.high[axis] + margin);

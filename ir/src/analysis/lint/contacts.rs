@@ -27,7 +27,9 @@ pub(super) struct Contacts {
 impl Contacts {
     /// Finds the contacts in the rest pose. `None` if that is too much work.
     pub(super) fn at_rest(model: &Model, solids: Option<&Solids>) -> Option<Self> {
-        let (rig, pieces, mut allowance) = (model.rig(), pieces::find(model.grids())?, WORK);
+        let rig = model.rig();
+        let pieces = pieces::find(model.grids())?;
+        let mut allowance = WORK;
         let body = rig.parents_first().into_iter().find_map(|part| largest_of(&pieces, part)).unwrap_or(0);
         let rest = rig.rest_pose();
         let clusters = pieces::clusters(&pieces, solids, &rest, &mut allowance)?;

@@ -21,7 +21,8 @@ pub(super) fn curves(rig: &Rig) -> impl Iterator<Item = Curve<'_>> {
 impl<'a> Curve<'a> {
     /// The length of the segment that leaves a key, if one does.
     pub(super) fn length_after(&self, index: usize) -> Option<f64> {
-        let (keys, closes) = (&self.track.keys, self.animation.playback.looping && self.track.keys.len() > 1);
+        let keys = &self.track.keys;
+        let closes = self.animation.playback.looping && self.track.keys.len() > 1;
         let end = keys.get(index + 1).map(|next| next.time_ms).or(closes.then_some(self.animation.period_ms))?;
         end.checked_sub(keys[index].time_ms).filter(|&length| length > 0).map(f64::from)
     }
@@ -39,7 +40,8 @@ impl<'a> Curve<'a> {
 
     /// Adds a note at the key that a handle points to, since adding that key may be what has spoilt the handle.
     pub(super) fn noting_other_end(&self, warning: Diagnostic, index: usize, side: f64) -> Diagnostic {
-        let (keys, message) = (&self.track.keys, format!("the other end of that segment of `{}`", self.joint.name));
+        let keys = &self.track.keys;
+        let message = format!("the other end of that segment of `{}`", self.joint.name);
         let other = index.checked_add_signed(side as isize).and_then(|other| keys.get(other));
         let elsewhere = other.map(|key| key.origin.span).filter(|&span| span != keys[index].origin.span);
         elsewhere.into_iter().fold(warning, |warning, span| warning.with_note(span, &message))

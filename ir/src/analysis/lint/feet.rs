@@ -1,7 +1,5 @@
 //! What the lints on feet share: going over each foot, and reporting one.
 
-use rayon::prelude::*;
-
 use super::Lint;
 use super::clips::{Clip, key_moving};
 use super::fault::Fault;
@@ -43,9 +41,10 @@ pub(super) fn report_foot(
     (time, is_at_foot): (f64, bool),
     [message, remedy]: [&str; 2],
 ) {
-    let (model, remedy) = (linter.model, with_picture(remedy, &clip.animation.name, time));
-    let (mut warning, key) =
-        (warning(lint, message, remedy), key_moving(model.rig(), clip.animation, foot.part, time, is_at_foot));
+    let model = linter.model;
+    let remedy = with_picture(remedy, &clip.animation.name, time);
+    let mut warning = warning(lint, message, remedy);
+    let key = key_moving(model.rig(), clip.animation, foot.part, time, is_at_foot);
     // Any joint of the leg may be the one to change.
     for part in model.rig().lineage(foot.part).take(4) {
         for (track, joint) in model.rig().driven(clip.animation).filter(|(_, joint)| joint.part == Some(part)) {

@@ -36,7 +36,8 @@ pub(super) struct Culprit<'a> {
 impl<'a> Film<'a> {
     /// `bounds` are the parts', and `unit` is the smallest length that shows on a model of this size.
     pub(super) fn of(model: &'a Model, index: usize, bounds: &[Option<Bounds>], unit: f64) -> Self {
-        let (rig, animation) = (model.rig(), &model.rig().animations[index]);
+        let rig = model.rig();
+        let animation = &model.rig().animations[index];
         // A loop's end is its start, so we stop a millisecond before it.
         let end = animation.length_ms() - f64::from(u8::from(animation.playback.looping));
         let mut keyed: Vec<_> = animation.tracks.iter().flat_map(|track| &track.keys).map(|key| key.time_ms).collect();
@@ -106,19 +107,22 @@ impl<'a> Film<'a> {
         fault: impl Fn(&DAffine3) -> f64,
     ) -> Option<Culprit<'a>> {
         const MOST_TRIED: usize = 48;
-        let (rig, paths, mut values) =
-            (self.rig, tree.paths_between(part, other), self.rig.values_at(self.animation, time));
+        let rig = self.rig;
+        let paths = tree.paths_between(part, other);
+        let mut values = self.rig.values_at(self.animation, time);
         let measure = |values: &[f64]| {
             let [own, other] = paths.each_ref().map(|path| {
                 path.iter().fold(DAffine3::IDENTITY, |matrix, &joint| matrix * rig.joints[joint].matrix(values[joint]))
             });
             fault(&(other.inverse() * own))
         };
-        let (full, mut blamed) = (measure(&values), Vec::new());
+        let full = measure(&values);
+        let mut blamed = Vec::new();
         let keyed = self.animation.tracks.iter().map(|track| (track, track.joint));
         for (track, index) in keyed.filter(|(_, index)| paths.iter().any(|path| path.contains(index))).take(MOST_TRIED)
         {
-            let (joint, value) = (&rig.joints[index], values[index]);
+            let joint = &rig.joints[index];
+            let value = values[index];
             values[index] = joint.rest;
             // Of the keys on either side, the one that is further from rest has led it here.
             let next = track.keys.partition_point(|key| f64::from(key.time_ms) < time).min(track.keys.len() - 1);

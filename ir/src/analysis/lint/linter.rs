@@ -77,7 +77,8 @@ impl<'a> Linter<'a> {
         self.entries
             .sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.amount.total_cmp(&a.amount)).then(span(a).cmp(&span(b))));
         let finish = |Entry { mut finding, others: (others, unlisted), .. }| {
-            let (count, warning) = (others.len() + unlisted, &mut *finding.diagnostic);
+            let count = others.len() + unlisted;
+            let warning = &mut *finding.diagnostic;
             if let Some(span) = warning.span.filter(|_| count > 0) {
                 warning.message += &format!("; and {count} more from this line");
                 warning.notes.extend(others.into_iter().map(|other| Note { span, message: format!("also: {other}") }));
@@ -99,7 +100,8 @@ impl<'a> Linter<'a> {
     /// The trace of each part, unless that is too much work.
     pub(super) fn traces(&self) -> Option<Rc<[Trace<'a>]>> {
         let trace_all = || {
-            let (program, mut allowance) = (self.model.program(), WORK);
+            let program = self.model.program();
+            let mut allowance = WORK;
             let parts = self.is_small_enough().then(|| self.model.rig().part_ids())?;
             parts.map(|part| Trace::within(program, program.operations(part), &mut allowance).ok()).collect()
         };
@@ -172,8 +174,8 @@ impl<'a> Linter<'a> {
     ) {
         const MOST_LISTED: usize = 4;
         let Some(diagnostic) = placed(self.model.program(), warning, origin) else { return };
-        let (count, (animation, amount)) =
-            (&mut self.counts[Lint::from_word(diagnostic.code).map_or(0, |lint| lint as usize)], clip.unzip());
+        let count = &mut self.counts[Lint::from_word(diagnostic.code).map_or(0, |lint| lint as usize)];
+        let (animation, amount) = clip.unzip();
         let key = (diagnostic.code, diagnostic.span, animation, subject);
         let Some(Entry { finding: first, others: (others, unlisted), .. }) =
             self.seen.get(&key).map(|&index| &mut self.entries[index])

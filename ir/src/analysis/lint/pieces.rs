@@ -61,7 +61,8 @@ impl Piece {
     /// Whether two pieces touch. `to_other` takes this piece's coordinates to the other's.
     fn touches(&self, other: &Piece, solids: Option<&Solids>, to_other: DAffine3, allowance: &mut u64) -> Option<bool> {
         const PROBE_STEPS: u64 = 40;
-        let (is_in_place, reach) = (to_other.abs_diff_eq(DAffine3::IDENTITY, 1e-9), other.bounds.grown(1));
+        let is_in_place = to_other.abs_diff_eq(DAffine3::IDENTITY, 1e-9);
+        let reach = other.bounds.grown(1);
         let candidates = enclose(&to_other.inverse(), &reach);
         let is_beside = |run: Run| {
             (0..9).any(|row| {

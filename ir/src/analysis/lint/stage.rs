@@ -35,7 +35,8 @@ impl<'a> Stage<'a> {
         let mut clips =
             Some(Vec::from_iter((0..rig.animations.len()).filter(plays))).filter(|clips| !clips.is_empty())?;
         let affordable = MOST_MATRICES / (100 * (rig.parts.len() + rig.joints.len())).max(1);
-        let (is_complete, bounds) = (clips.len() <= affordable, Vec::from_iter(model.grids().iter().map(Grid::bounds)));
+        let is_complete = clips.len() <= affordable;
+        let bounds = Vec::from_iter(model.grids().iter().map(Grid::bounds));
         clips.truncate(affordable);
         // The parts have a say, so that a level of many small things is judged as each of them would be.
         let longest = [

@@ -96,10 +96,8 @@ impl Footwork {
         let root = |part: PartId| film.rig.lineage(part).last();
         let acting: std::collections::BTreeSet<_> = film.movers.iter().flatten().map(|&part| root(part)).collect();
         let soles = Vec::from_iter(soles.iter().filter(|sole| acting.contains(&root(sole.part))).copied());
-        let (animation, body) = (
-            film.animation,
-            soles.iter().map(|sole| sole.part).reduce(|a, b| stage.tree.shared_ancestor(a, b).unwrap_or(a)),
-        );
+        let animation = film.animation;
+        let body = soles.iter().map(|sole| sole.part).reduce(|a, b| stage.tree.shared_ancestor(a, b).unwrap_or(a));
         let mut footwork = Self { stances: Vec::new(), ground_velocity: DVec3::ZERO, is_turning: false };
         let Some(body) = body.filter(|&body| !falls(stage, film, body)) else { return footwork };
         footwork.stances = soles.iter().flat_map(|sole| stances(stage, film, sole)).collect();
@@ -141,11 +139,13 @@ fn falls(stage: &Stage, film: &Film, body: PartId) -> bool {
 }
 
 fn stances(stage: &Stage, film: &Film, sole: &Sole) -> Vec<Stance> {
-    let (rest, period) = (stage.tree.rest[sole.part], film.animation.length_ms());
+    let rest = stage.tree.rest[sole.part];
+    let period = film.animation.length_ms();
     let lowest = |matrix: &DAffine3| {
         sole.corners.iter().map(|&corner| matrix.transform_point3(corner).y).fold(f64::INFINITY, f64::min)
     };
-    let (floor, unrest) = (lowest(&rest), rest.inverse());
+    let floor = lowest(&rest);
+    let unrest = rest.inverse();
     let frames: Vec<_> =
         film.frames.iter().map(|(time, pose)| (*time, pose[sole.part], lowest(&pose[sole.part]) - floor)).collect();
     let lift = frames.iter().map(|frame| frame.2).fold(0.0, f64::max);
@@ -154,8 +154,9 @@ fn stances(stage: &Stage, film: &Film, sole: &Sole) -> Vec<Stance> {
     let wrapped = frames[..start].iter().map(|&(time, matrix, height)| (time + period, matrix, height));
     let cycle: Vec<_> = frames[start..].iter().copied().chain(wrapped).collect();
     let stance = |frames: &[(f64, DAffine3, f64)]| {
-        let (headings, mut moved, mut last) =
-            (headings(frames.iter().map(|frame| frame.1 * unrest)), DVec3::ZERO, frames[0].1);
+        let headings = headings(frames.iter().map(|frame| frame.1 * unrest));
+        let mut moved = DVec3::ZERO;
+        let mut last = frames[0].1;
         let moment = |(&(time_ms, matrix, height), heading): (&(f64, DAffine3, f64), &f64)| {
             // A foot may roll or swivel, so only the move that all its bearing corners share is a slide.
             let bearing =
@@ -190,7 +191,8 @@ fn without_skims(mut frames: &[(f64, DAffine3, f64)]) -> &[(f64, DAffine3, f64)]
 /// How far each matrix is turned about y, counting whole turns on from the first.
 fn headings(matrices: impl Iterator<Item = DAffine3>) -> Vec<f64> {
     let heading = |last: &mut f64, matrix: DAffine3| {
-        let (x, z) = (matrix.matrix3.x_axis, matrix.matrix3.z_axis);
+        let x = matrix.matrix3.x_axis;
+        let z = matrix.matrix3.z_axis;
         let angle = libm::atan2(z.x - x.z, z.z + x.x);
         *last = angle + ((*last - angle) / TAU).round() * TAU;
         Some(*last)

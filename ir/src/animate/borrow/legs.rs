@@ -56,7 +56,8 @@ pub(super) struct Knee {
 
 /// `rest` has where the bones are, in our space.
 pub(super) fn legs(target: &Target, matching: &Matching, skeleton: &Skeleton, rest: &[DVec3]) -> Vec<Leg> {
-    let (tree, rig) = (target.tree, target.tree.rig);
+    let tree = target.tree;
+    let rig = target.tree.rig;
     let is_down = |part: PartId| target.lowest(part, &tree.rest[part]) < target.ground + 1.0;
     let grounded = rig.part_ids().filter(|&part| is_down(part) && !rig.lineage(part).skip(1).any(is_down));
     // A boot on the shin may touch the ground too.
@@ -80,8 +81,10 @@ impl Leg {
         target: &Target,
         (skeleton, rest): (&Skeleton, &[DVec3]),
     ) -> Option<Self> {
-        let (tree, rig) = (target.tree, target.tree.rig);
-        let (&(last, last_bone), &(top, hip_bone)) = (matched.first()?, matched.last()?);
+        let tree = target.tree;
+        let rig = target.tree.rig;
+        let &(last, last_bone) = matched.first()?;
+        let &(top, hip_bone) = matched.last()?;
         let below = (0..rest.len()).filter(|&bone| skeleton.lineage(bone).any(|above| above == last_bone));
         let floor = below.clone().map(|bone| rest[bone].y).fold(f64::INFINITY, f64::min);
         let foot_bones: Vec<_> =
@@ -149,7 +152,8 @@ impl Leg {
     /// For each step from one moment to the next, how far the point that is on the ground moves, if one is.
     pub(super) fn slips(&self, path: &[Footing]) -> Vec<Option<DVec3>> {
         let slip = |pair: &[Footing]| {
-            let (from, to) = (&pair[0], &pair[1]);
+            let from = &pair[0];
+            let to = &pair[1];
             let height = |&nth: &usize| from.soles[nth].y + to.soles[nth].y;
             let lowest = (0..self.soles.len()).map(|nth| height(&nth)).fold(f64::INFINITY, f64::min);
             let touching: Vec<_> = (0..self.soles.len()).filter(|nth| height(nth) < lowest + 0.2).collect();
@@ -168,7 +172,8 @@ impl Leg {
         // A loop is gone through from a lifted moment, so that no stance is cut in two.
         let start = slips.iter().position(Option::is_none).filter(|_| loops).unwrap_or(0);
         let steps: Vec<_> = (start..start + count).map(|step| step % count).collect();
-        let (mut shifts, mut at) = (vec![None; count + 1], 0);
+        let mut shifts = vec![None; count + 1];
+        let mut at = 0;
         for run in steps.chunk_by(|a, b| slips[*a].is_some() == slips[*b].is_some()) {
             let mut drift = vec![DVec3::ZERO];
             for (step, slip) in run.iter().filter_map(|&step| Some((step, slips[step]?))) {
@@ -195,7 +200,8 @@ impl Leg {
         for (moment, footing) in path.iter_mut().enumerate() {
             let nth = if loops { (moment + count - start) % count } else { moment } as i64;
             let next = known.partition_point(|known| known.0 <= nth).clamp(1, known.len() - 1);
-            let (from, to) = (known[next - 1], known[next]);
+            let from = known[next - 1];
+            let to = known[next];
             footing.ankle += from
                 .1
                 .lerp(to.1, crate::animate::constraint::smooth((nth - from.0) as f64 / (to.0 - from.0).max(1) as f64));
@@ -208,11 +214,10 @@ impl Knee {
     fn among(joints: &[JointId], tree: &Tree, [hip, ankle]: [DVec3; 2]) -> Option<Self> {
         let frames = tree.rig.joint_frames(&tree.rig.rest_values());
         let weighed = joints.iter().filter_map(|&index| {
-            let (joint, frame) = (&tree.rig.joints[index], frames[index]?);
-            let (pivot, axis) = (
-                frame.transform_point3(joint.pivot),
-                (frame.matrix3 * joint.right_handed_direction()).try_normalize()?,
-            );
+            let joint = &tree.rig.joints[index];
+            let frame = frames[index]?;
+            let pivot = frame.transform_point3(joint.pivot);
+            let axis = (frame.matrix3 * joint.right_handed_direction()).try_normalize()?;
             let [thigh, shin] = [hip, ankle].map(|end| (end - pivot).reject_from_normalized(axis));
             let lever = thigh.length().min(shin.length());
             let knee = Self { joint: index, forward: -axis.cross(shin).z.signum() };

@@ -20,7 +20,8 @@ pub(super) struct Matching {
 
 impl Matching {
     pub(super) fn of(borrowed: &BorrowedClip, target: &Target) -> Result<Self, Diagnostic> {
-        let (skeleton, rig) = (&*borrowed.skeleton, target.tree.rig);
+        let skeleton = &*borrowed.skeleton;
+        let rig = target.tree.rig;
         let parts: Vec<Member> =
             rig.parts.iter().map(|part| (part.name.as_str(), part.parent.map(PartId::index))).collect();
         let bones: Vec<Member> = skeleton.bones.iter().map(|bone| (bone.name.as_str(), bone.parent)).collect();

@@ -66,16 +66,19 @@ impl BorrowedClip {
         budget: &mut Budget,
     ) -> Result<(Tracks<'a>, Option<Diagnostic>), Diagnostic> {
         const STEP_MS: usize = 17;
-        let (rig, clip) = (tree.rig, &self.skeleton.clips[self.clip]);
+        let rig = tree.rig;
+        let clip = &self.skeleton.clips[self.clip];
         let target = Target::new(tree, outlines);
         let times = clip.moments(STEP_MS);
         let members = (rig.parts.len() + rig.joints.len() + self.skeleton.bones.len()) as u64;
         budget.spend(members * (members + 30 * times.len() as u64))?;
         let matching = Matching::of(self, &target)?;
         let warning = self.unmatched(&matching, tree, is_busy)?;
-        let (loops, jumps) = (self.loops(), clip.jumps().collect::<BTreeSet<_>>());
+        let loops = self.loops();
+        let jumps = clip.jumps().collect::<BTreeSet<_>>();
         let playing = Playing::new(self, &target, &matching, loops);
-        let ((poses, travel), feet) = (playing.poses(&times), playing.feet());
+        let (poses, travel) = playing.poses(&times);
+        let feet = playing.feet();
         let playback = Playback { looping: loops, auto_play: false };
         let animation = Animation {
             period_ms: self.period_ms(),
@@ -125,7 +128,9 @@ impl BorrowedClip {
         is_busy: impl Fn(JointId) -> bool,
     ) -> Result<Option<Diagnostic>, Diagnostic> {
         const MOST_LISTED: usize = 24;
-        let (rig, bones, clip) = (tree.rig, &self.skeleton.bones, &self.skeleton.clips[self.clip]);
+        let rig = tree.rig;
+        let bones = &self.skeleton.bones;
+        let clip = &self.skeleton.clips[self.clip];
         let listed = |names: Vec<&String>| {
             let more = if names.len() > MOST_LISTED {
                 format!(" and {} more", names.len() - MOST_LISTED)

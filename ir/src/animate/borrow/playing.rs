@@ -44,7 +44,9 @@ struct Follower {
 
 impl<'a> Playing<'a> {
     pub(super) fn new(borrowed: &'a BorrowedClip, target: &'a Target<'a>, matching: &'a Matching, loops: bool) -> Self {
-        let (tree, rig, rest) = (target.tree, target.tree.rig, Bones::of(borrowed, matching, None));
+        let tree = target.tree;
+        let rig = target.tree.rig;
+        let rest = Bones::of(borrowed, matching, None);
         let followed = |part: PartId| Some((part, matching.bones[part]?));
         let follower = |(part, bone): (PartId, usize)| {
             let above = rig.lineage(part).skip(1).find_map(followed);
@@ -81,17 +83,15 @@ impl<'a> Playing<'a> {
             let ours = target.pivot(leg.top).y - tree.rest[leg.foot].transform_point3(leg.ankle).y;
             (rest.places[leg.hip_bone].y - rest.places[leg.foot_bones[0]].y) * scale - ours
         };
-        let (rise, alignments) =
-            (legs.iter().map(rise).sum::<f64>() / legs.len().max(1) as f64, matching.alignments(target, &rest.places));
+        let rise = legs.iter().map(rise).sum::<f64>() / legs.len().max(1) as f64;
+        let alignments = matching.alignments(target, &rest.places);
         Self { borrowed, target, matching, loops, rest, alignments, legs, scale, followers, rise }
     }
 
     /// Each joint's value at each time, and how the model travels.
     pub(super) fn poses(&self, times: &[u32]) -> (Vec<Vec<f64>>, Option<Travel>) {
-        let (mut moments, period) = (
-            Vec::from_iter(times.iter().map(|&time| Bones::of(self.borrowed, self.matching, Some(time)))),
-            f64::from(self.borrowed.period_ms()),
-        );
+        let mut moments = Vec::from_iter(times.iter().map(|&time| Bones::of(self.borrowed, self.matching, Some(time))));
+        let period = f64::from(self.borrowed.period_ms());
         let is_in_place = self.borrowed.is_in_place.unwrap_or(self.loops);
         let root = self.followers[0].bone;
         let travel = (moments[moments.len() - 1].places[root] - moments[0].places[root]).with_y(0.0);
@@ -163,7 +163,8 @@ impl<'a> Playing<'a> {
     fn follow(&self, puppet: &mut Puppet, bones: &Bones) {
         for own in &self.followers {
             puppet.turn(own.part, &self.attitude(own, bones));
-            let (pivot, place) = (self.target.pivot(own.part), bones.places[own.bone]);
+            let pivot = self.target.pivot(own.part);
+            let place = bones.places[own.bone];
             let goal = match own.above {
                 _ if own.slides.is_empty() => continue,
                 None => pivot + (place - self.rest.places[own.bone]) * self.scale + DVec3::Y * self.rise,
@@ -203,8 +204,8 @@ impl<'a> Playing<'a> {
             parts.sort_by(f64::total_cmp);
             parts.get(parts.len() / 2).copied().unwrap_or(0.0)
         };
-        let (velocity, length) =
-            (DVec3::new(median(0), 0.0, median(2)), self.legs.first().map_or(0.0, |leg| leg.length));
+        let velocity = DVec3::new(median(0), 0.0, median(2));
+        let length = self.legs.first().map_or(0.0, |leg| leg.length);
         let is_walk = velocity.length() * f64::from(self.borrowed.period_ms()) > 0.25 * length;
         // A sway to the side is no part of a walk's heading.
         let across = velocity.abs().cmplt(DVec3::splat(0.1 * velocity.length()));
@@ -229,7 +230,8 @@ impl<'a> Playing<'a> {
             if lowest < self.target.ground {
                 shift(puppet, DVec3::Y * (self.target.ground - lowest));
             }
-            let (mut missing, mut support) = (DVec3::ZERO, 0.0);
+            let mut missing = DVec3::ZERO;
+            let mut support = 0.0;
             for (leg, &(footing, side)) in self.legs.iter().zip(footings) {
                 puppet.fold(leg, footing.ankle, side);
                 leg.lifts.iter().for_each(|&lift| puppet.values[lift] = self.target.tree.rig.joints[lift].rest);

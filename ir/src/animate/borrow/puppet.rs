@@ -54,7 +54,8 @@ impl<'a> Puppet<'a> {
         const MOST_SWEEPS: usize = 40;
         /// How much the other directions count beside the one that matters most.
         const ROLL: f64 = 0.1;
-        let (rig, joints) = (self.tree.rig, &self.tree.joints[part]);
+        let rig = self.tree.rig;
+        let joints = &self.tree.joints[part];
         let above = rig.parts[part].parent.and_then(|parent| rotation_in(&self.matrix(parent).matrix3));
         let local = above.unwrap_or(DMat3::IDENTITY).transpose() * wanted.turn;
         let hinges = || (0..joints.len()).filter(|&nth| rig.joints[joints[nth]].kind == JointKind::Rotation);
@@ -63,10 +64,12 @@ impl<'a> Puppet<'a> {
         for _ in 0..MOST_SWEEPS {
             let mut change = 0.0f64;
             for nth in hinges() {
-                let (joint, value) = (&rig.joints[joints[nth]], self.values[joints[nth]]);
+                let joint = &rig.joints[joints[nth]];
+                let value = self.values[joints[nth]];
                 let [frame, whole] = [&joints[..=nth], joints].map(|joints| self.through(joints).matrix3);
                 let axis = (frame * joint.right_handed_direction()).normalize_or_zero();
-                let (mut sine, mut cosine) = (0.0, 0.0);
+                let mut sine = 0.0;
+                let mut cosine = 0.0;
                 for (direction, weight) in weighed.into_iter().chain(along.map(|along| (along, 1.0))) {
                     let [now, then] =
                         [whole, local].map(|turn| (turn * direction).normalize_or_zero().reject_from_normalized(axis));
@@ -82,14 +85,15 @@ impl<'a> Puppet<'a> {
     }
 
     pub(super) fn knee(&self, leg: &Leg) -> Option<Bend> {
-        let (rig, index, path) = (self.tree.rig, leg.knee?.joint, self.tree.path(leg.foot, None));
-        let (joint, frame) = (&rig.joints[index], self.through(&path[..=path.iter().position(|&own| own == index)?]));
-        let (pivot, axis) =
-            (frame.transform_point3(joint.pivot), (frame.matrix3 * joint.right_handed_direction()).try_normalize()?);
-        let (hip, ankle) = (
-            self.matrix(leg.top).transform_point3(rig.parts[leg.top].pivot),
-            self.through(&path).transform_point3(leg.ankle),
-        );
+        let rig = self.tree.rig;
+        let index = leg.knee?.joint;
+        let path = self.tree.path(leg.foot, None);
+        let joint = &rig.joints[index];
+        let frame = self.through(&path[..=path.iter().position(|&own| own == index)?]);
+        let pivot = frame.transform_point3(joint.pivot);
+        let axis = (frame.matrix3 * joint.right_handed_direction()).try_normalize()?;
+        let hip = self.matrix(leg.top).transform_point3(rig.parts[leg.top].pivot);
+        let ankle = self.through(&path).transform_point3(leg.ankle);
         let [thigh, shin] = [pivot - hip, ankle - pivot].map(|bone| bone.reject_from_normalized(axis));
         let angle = libm::atan2(thigh.cross(shin).dot(axis), thigh.dot(shin));
         Some(Bend { angle, hip, sides: [thigh.length(), shin.length(), (ankle - hip).dot(axis)] })

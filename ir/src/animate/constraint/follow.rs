@@ -84,7 +84,8 @@ impl<'a, 'b> Follower<'a, 'b> {
         for (hold, bond) in self.holds.iter().zip(&self.linkage.bonds) {
             let (Some(constraint), Goal::Meet { point, target }) = (hold.constraint, &bond.goals[0]) else { continue };
             for (side, end) in [point, target].into_iter().enumerate() {
-                let (hinges, end) = (Vec::from_iter(bond.hinges(side)), bond.ends[side].transform_point3(*end));
+                let hinges = Vec::from_iter(bond.hinges(side));
+                let end = bond.ends[side].transform_point3(*end);
                 for (nth, &(variable, knee, axis)) in hinges.iter().enumerate() {
                     size = size.max(knee.distance(end));
                     let bone =
@@ -94,7 +95,8 @@ impl<'a, 'b> Follower<'a, 'b> {
                     let Some((upper, lower)) = upper.zip(lower) else { continue };
                     if upper.normalize().cross(lower.normalize()).length() < 0.02 {
                         let way = -axis.cross(lower).dot(constraint.bends_towards).signum();
-                        let (own, value) = (&self.linkage.variables[variable], self.reference[variable]);
+                        let own = &self.linkage.variables[variable];
+                        let value = self.reference[variable];
                         let room = |way: f64| (own.clamp(value + 5.0 * BEND * way) - value).abs();
                         self.bend[variable] = BEND * if room(way) + 0.01 < room(-way) { -way } else { way };
                     }
@@ -159,7 +161,8 @@ impl<'a, 'b> Follower<'a, 'b> {
             // At a dead centre, any drift would be taken for a change of speed.
             return self.solve(time_ms, guess, None);
         }
-        let (mut start, mut lean) = (last.solved.clone(), self.linkage.gaps(&last.solved, &self.reference));
+        let mut start = last.solved.clone();
+        let mut lean = self.linkage.gaps(&last.solved, &self.reference);
         lean.iter_mut().zip(&self.bend).for_each(|(lean, bend)| *lean += bend);
         self.linkage.advance(&mut start, &lean, (drift.clamp(LEANS[0], LEANS[1]) / largest(&lean)).min(1.0));
         let jump = self.linkage.variables.iter().zip(&self.reference).map(|(variable, now)| {
@@ -181,7 +184,8 @@ impl<'a, 'b> Follower<'a, 'b> {
 
     /// Sets all that the variables do not decide.
     pub(super) fn pose(&mut self, time_ms: f64) {
-        let (tracks, linkage) = (self.tracks, &mut self.linkage);
+        let tracks = self.tracks;
+        let linkage = &mut self.linkage;
         linkage.set_others(|joint| tracks.value(joint, time_ms));
         self.reference.clear();
         self.reference.extend(linkage.variables.iter().map(|own| own.clamp(tracks.value(own.index, time_ms))));
@@ -214,7 +218,8 @@ impl<'a, 'b> Follower<'a, 'b> {
             solved.clone_from(&own);
             self.linkage.find_jacobian();
         } else {
-            let (start, squares) = (solved.clone(), self.linkage.approach(&mut solved));
+            let start = solved.clone();
+            let squares = self.linkage.approach(&mut solved);
             // The nearest pose can move as fast as the goals do.
             let travel = travel.map_or(0.0, |travel| travel + largest(&self.linkage.gaps(&start, &solved)));
             self.linkage.draw_towards(&own, travel, &mut solved, squares);

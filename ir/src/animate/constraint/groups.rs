@@ -45,8 +45,9 @@ pub(crate) fn solve<'a>(
 
 /// The indices of the holds, in families that do not affect each other. Each family is its groups in order.
 fn families(holds: &[&Hold]) -> Vec<Vec<Vec<usize>>> {
-    let (mut groups, mut families, mut owner) =
-        (DisjointSets::new(holds.len()), DisjointSets::new(holds.len()), FxHashMap::default());
+    let mut groups = DisjointSets::new(holds.len());
+    let mut families = DisjointSets::new(holds.len());
+    let mut owner = FxHashMap::default();
     for (index, hold) in holds.iter().enumerate() {
         for &joint in &hold.joints {
             let first = *owner.entry(joint).or_insert(index);
@@ -72,7 +73,8 @@ fn families(holds: &[&Hold]) -> Vec<Vec<Vec<usize>>> {
 
 /// The groups' names, each after those that move it. Groups that move each other become one.
 fn in_order(groups: &mut DisjointSets, mut movers: Vec<BTreeSet<usize>>) -> Vec<usize> {
-    let (mut order, mut is_done) = (Vec::new(), vec![false; movers.len()]);
+    let mut order = Vec::new();
+    let mut is_done = vec![false; movers.len()];
     for first in 0..movers.len() {
         let mut trail = Vec::from_iter(Some(groups.name(first)).filter(|&group| !is_done[group]));
         while let Some(&group) = trail.last() {

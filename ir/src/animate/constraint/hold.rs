@@ -24,8 +24,10 @@ pub(crate) struct Hold<'a> {
 impl<'a> Hold<'a> {
     pub(crate) fn of(constraint: &'a Constraint, tree: &Tree) -> Result<Self, Diagnostic> {
         let Constraint { kind, place, target, origin, .. } = constraint;
-        let (own, other) = (place.part.unwrap_or_default(), target.as_ref().and_then(|target| target.part));
-        let (point, facing) = (place.position, place.facing);
+        let own = place.part.unwrap_or_default();
+        let other = target.as_ref().and_then(|target| target.part);
+        let point = place.position;
+        let facing = place.facing;
         let [target, its_facing] = target.as_ref().map_or([point, facing], |target| [target.position, target.facing]);
         let goals = match kind {
             ConstraintKind::Pin => vec![Goal::Meet { point, target }],
@@ -114,7 +116,8 @@ impl<'a> Hold<'a> {
 
     /// Its first and last times and its blend, unless it holds all the time. In a loop it may run over the end.
     pub(super) fn window(&self, tracks: &Tracks) -> Option<[f64; 3]> {
-        let (constraint, period) = (self.constraint?, tracks.period());
+        let constraint = self.constraint?;
+        let period = tracks.period();
         let Window { from_ms, to_ms, blend_ms } = constraint.window;
         let may_wrap = tracks.loops() && from_ms <= period;
         let to_ms = to_ms.map_or(period, |to| if may_wrap { to } else { to.min(period) });
@@ -131,7 +134,8 @@ pub(crate) fn smooth(share: f64) -> f64 {
 /// The rotation joints from a part up to, but not including, the first that carries the target or has other children.
 /// A level takes only the part's own, if it has any.
 fn usual_joints(tree: &Tree, kind: ConstraintKind, own: PartId, target: Option<PartId>) -> Vec<JointId> {
-    let (shared, rig) = (target.and_then(|target| tree.shared_ancestor(own, target)), tree.rig);
+    let shared = target.and_then(|target| tree.shared_ancestor(own, target));
+    let rig = tree.rig;
     let turns =
         |part: PartId| tree.joints[part].iter().copied().filter(|&joint| rig.joints[joint].kind == JointKind::Rotation);
     let most = if kind == ConstraintKind::Level && turns(own).next().is_some() { 1 } else { usize::MAX };

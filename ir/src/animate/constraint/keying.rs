@@ -30,13 +30,15 @@ pub(super) fn key<'a>(holds: &[&Hold<'a>], tracks: &Tracks<'a>, budget: &mut Bud
     joints.dedup();
     let mut moments = Moments::default();
     holds.iter().for_each(|hold| hold.add_moments(tracks, &mut moments));
-    let (moments, mut follower) = (tracks.moments(&joints, STEP_MS, moments)?, Follower::new(holds, tracks)?);
+    let moments = tracks.moments(&joints, STEP_MS, moments)?;
+    let mut follower = Follower::new(holds, tracks)?;
     if follower.is_met_already(&moments) {
         return budget.spend(follower.linkage.spent).map(|()| Keyed::default());
     }
     let must_close = tracks.closes(&joints);
     let mut route = Router { follower: &mut follower, moments: &moments, must_close, budget }.route()?;
-    let (mut tolerance, mut fitted) = (0.06 / (follower.levers.len() as f64).sqrt(), Vec::new());
+    let mut tolerance = 0.06 / (follower.levers.len() as f64).sqrt();
+    let mut fitted = Vec::new();
     for round in 1..=MOST_ROUNDS {
         fitted = follower.fit(&route, &moments, tolerance);
         let (is_loose, added) = follower.check(&route, &fitted);
@@ -71,8 +73,8 @@ impl Follower<'_, '_> {
             listed.iter().for_each(|&variable| origins[variable] = hold.origin);
         }
         let fit = |index: usize| {
-            let (variable, values) =
-                (&self.linkage.variables[index], Vec::from_iter(route.iter().map(|sample| sample.values[index])));
+            let variable = &self.linkage.variables[index];
+            let values = Vec::from_iter(route.iter().map(|sample| sample.values[index]));
             // A joint that hardly moves the place still moves its own part.
             let lever = self.levers[index].max(if variable.turns() { VOXELS_PER_RADIAN } else { 1.0 });
             let samples = Samples { times: &times, values: &values, jumps: &moments.jumps };

@@ -74,7 +74,8 @@ impl Constraint {
 impl Place {
     /// The socket with this name, or else the part.
     pub fn named(rig: &Rig, name: &str) -> Result<Self, Diagnostic> {
-        let (socket, part) = (rig.sockets.iter().find(|socket| socket.name == name), rig.part(name));
+        let socket = rig.sockets.iter().find(|socket| socket.name == name);
+        let part = rig.part(name);
         let names = rig.sockets.iter().map(|socket| &socket.name).chain(rig.parts.iter().map(|part| &part.name));
         Self::of(socket, part.map(|index| (index, &rig.parts[index])))
             .ok_or_else(|| Self::undefined(name, names.map(String::as_str)))

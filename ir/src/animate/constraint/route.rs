@@ -121,7 +121,8 @@ impl Router<'_, '_, '_> {
     }
 
     fn lap(&mut self, first: Sample, crossing: Crossing) -> Result<Route, Diagnostic> {
-        let (mut route, mut waiting) = (vec![first], Vec::from_iter(self.moments.times[1..].iter().rev().copied()));
+        let mut route = vec![first];
+        let mut waiting = Vec::from_iter(self.moments.times[1..].iter().rev().copied());
         while let Some(time) = waiting.pop() {
             let last = &route[route.len() - 1];
             let guess =
@@ -142,8 +143,10 @@ impl Router<'_, '_, '_> {
 
     /// Where the variables will be if they keep their speed.
     fn guess(&self, route: &[Sample], time_ms: u32, (seed, push): Push) -> Vec<f64> {
-        let (linkage, last) = (&self.follower.linkage, &route[route.len() - 1]);
-        let (mut guess, ahead) = (last.solved.clone(), time_ms - last.time_ms);
+        let linkage = &self.follower.linkage;
+        let last = &route[route.len() - 1];
+        let mut guess = last.solved.clone();
+        let ahead = time_ms - last.time_ms;
         match route.iter().rev().find(|earlier| 2 * u64::from(last.time_ms - earlier.time_ms) >= ahead.into()) {
             Some(earlier) => {
                 let share = f64::from(ahead) / f64::from(last.time_ms - earlier.time_ms);
@@ -165,7 +168,8 @@ impl Router<'_, '_, '_> {
     fn turns_back(&self, route: &[Sample]) -> bool {
         let turns_back = |variable: usize| {
             let speeds = self.speeds(route, variable);
-            let (least, pairs) = (largest(&speeds) / 8.0, speeds.iter().zip(speeds.iter().cycle().skip(2)));
+            let least = largest(&speeds) / 8.0;
+            let pairs = speeds.iter().zip(speeds.iter().cycle().skip(2));
             least > 1e-5 && pairs.into_iter().any(|(a, b)| a * b < 0.0 && a.abs().min(b.abs()) > least)
         };
         self.gap(route) > CLOSED || (0..self.follower.linkage.variables.len()).any(turns_back)
@@ -214,7 +218,8 @@ impl Router<'_, '_, '_> {
     /// Spreads each jump that the animation itself does not make over the moments before it, and closes the loop.
     fn bridge_jumps(&self, route: &mut [Sample]) {
         const SHORTEST_BRIDGE_MS: f64 = 150.0;
-        let (linkage, last) = (&self.follower.linkage, route.len() - 1);
+        let linkage = &self.follower.linkage;
+        let last = route.len() - 1;
         let bridge = |route: &mut [Sample], jump: Vec<f64>| {
             let end = f64::from(route[route.len() - 1].time_ms);
             let mut length = SHORTEST_BRIDGE_MS * largest(&jump).max(1.0);

@@ -12,7 +12,8 @@ use crate::rig::{Interp, Joint, JointId, Keyframe};
 
 /// The keys of the joint that lifts the body, before it is lowered by any crouch.
 pub(super) fn keys(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointId) -> Vec<Keyframe> {
-    let (plan, joint) = (paths.plan, &tracks.rig.joints[bob]);
+    let plan = paths.plan;
+    let joint = &tracks.rig.joints[bob];
     let heights = match plan.request.pattern {
         Some(GaitPattern::Hop) => hopping(paths),
         _ if plan.style.straightens => vaulting(paths, legs, tracks, bob),
@@ -29,7 +30,9 @@ pub(super) fn lowered(keys: &[Keyframe], crouch: f64, joint: &Joint) -> Vec<Keyf
 
 /// A walk is lowest as a foot lands, and a run at mid-stance.
 fn bobbing(paths: &Paths, joint: &Joint) -> Vec<Keyframe> {
-    let (request, phases, amplitude) = (&paths.plan.request, &paths.phases, paths.plan.bob() / 2.0);
+    let request = &paths.plan.request;
+    let phases = &paths.phases;
+    let amplitude = paths.plan.bob() / 2.0;
     let is_paired = phases.iter().any(|phase| ((phase - phases[0]).rem_euclid(1.0) - 0.5).abs() < 0.01);
     let cycles = if is_paired && request.pattern != Some(GaitPattern::Bound) { 2 } else { 1 };
     let lowest_at = phases[0] + if request.duty < 0.5 { request.duty / 2.0 } else { (request.duty - 0.5) / 2.0 };
@@ -63,8 +66,8 @@ fn vaulting(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointId) -> V
     /// Keeps a knee from locking, in voxels.
     const MARGIN: f64 = 0.015;
     let times: Vec<_> = (0..STEPS).map(|step| paths.time_at(step as f64 / STEPS as f64)).collect();
-    let (rest, deepest) =
-        (tracks.rig.joints[bob].rest, -0.5 * legs.iter().map(Leg::height).fold(f64::INFINITY, f64::min));
+    let rest = tracks.rig.joints[bob].rest;
+    let deepest = -0.5 * legs.iter().map(Leg::height).fold(f64::INFINITY, f64::min);
     let highest = |&time: &u32| {
         let mut height = 0.0;
         for (index, leg) in legs.iter_mut().enumerate() {

@@ -66,7 +66,9 @@ impl<'a> Leg<'a> {
         sole: [DVec3; 4],
         forward: DVec3,
     ) -> Result<Self, Diagnostic> {
-        let (rig, rest, paths) = (tree.rig, &tree.rest[foot], tree.paths_between(foot, None));
+        let rig = tree.rig;
+        let rest = &tree.rest[foot];
+        let paths = tree.paths_between(foot, None);
         let variable = |&index: &JointId| {
             let mut variable = Variable::new(rig, index);
             if variable.turns() {
@@ -76,8 +78,8 @@ impl<'a> Leg<'a> {
         };
         let solved =
             paths[0].iter().filter(|joint| joints.contains(joint) && rig.joints[**joint].kind != JointKind::Scale);
-        let (variables, square) =
-            (solved.map(variable).collect(), Goal::Square { direction: DVec3::Y, normal: DVec3::ZERO });
+        let variables = solved.map(variable).collect();
+        let square = Goal::Square { direction: DVec3::Y, normal: DVec3::ZERO };
         let bond =
             Bond::new(paths, vec![Goal::Stand { sole, target: DVec3::ZERO }, square.clone(), square.clone(), square]);
         Ok(Self {
@@ -214,9 +216,12 @@ impl<'a> Leg<'a> {
 
     fn aim(&mut self, value_of: impl Fn(JointId) -> f64, &Foothold { point, yaw, pitch, .. }: &Foothold) {
         let ahead = DMat3::from_rotation_y(yaw) * self.forward;
-        let (side, (sine, cosine), [up, forward]) = (DVec3::Y.cross(ahead), libm::sincos(pitch), self.axes);
+        let side = DVec3::Y.cross(ahead);
+        let (sine, cosine) = libm::sincos(pitch);
+        let [up, forward] = self.axes;
         let square = |direction, normal: DVec3| Goal::Square { direction, normal: normal * LEVELLING };
-        let (bond, Keeps { level, heading }) = (&mut self.linkage.bonds[0], self.keeps);
+        let bond = &mut self.linkage.bonds[0];
+        let Keeps { level, heading } = self.keeps;
         bond.goals.clone_from_slice(&[
             Goal::Stand { sole: self.sole, target: point },
             square(up, side),

@@ -124,14 +124,14 @@ impl Plan {
 
     /// Each leg that hangs from its hip and has no knee to lift its foot with, and the part at its hip.
     pub(crate) fn legs_without_knees(&self, tree: &Tree, animation: &Animation) -> Vec<(usize, PartId)> {
-        let (legs, mut may_have_knees) = (self.legs(tree).unwrap_or_default(), false);
+        let legs = self.legs(tree).unwrap_or_default();
+        let mut may_have_knees = false;
         let hip = |(index, leg): (usize, &Leg)| {
-            let (hinges, sole) = (leg.hinges(), leg.sole.iter().sum::<DVec3>() / 4.0);
+            let hinges = leg.hinges();
+            let sole = leg.sole.iter().sum::<DVec3>() / 4.0;
             let (hip, below) = hinges.split_first()?;
-            let (reach, slides) = (
-                hip.pivot - sole,
-                self.legs[index].iter().any(|&joint| tree.rig.joints[joint].kind != JointKind::Rotation),
-            );
+            let reach = hip.pivot - sole;
+            let slides = self.legs[index].iter().any(|&joint| tree.rig.joints[joint].kind != JointKind::Rotation);
             let is_stiff = below.len() < 2 && below.iter().all(|ankle| ankle.pivot.y - sole.y < 0.35 * reach.y);
             // What looks like an ankle may be a low knee, unless what is below it is longer than it is tall.
             may_have_knees |= below.iter().any(|ankle| ankle.pivot.y - sole.y >= leg.sole_length());
@@ -145,7 +145,8 @@ impl Plan {
 
     /// Adds the events, the travel and the feet, and counts the work that the keys will take.
     pub(super) fn add_cues(&self, tree: &Tree, tracks: &mut Tracks, budget: &mut Budget) -> Result<(), Diagnostic> {
-        let (request, animation) = (&self.request, &mut tracks.animation);
+        let request = &self.request;
+        let animation = &mut tracks.animation;
         if animation.period_ms < 16 {
             let error = Code::BadGait.error(format!("`{}` is too short for a gait", animation.name));
             return Err(error.with_hint("define it with a `period-ms` of 16 or more"));
@@ -168,7 +169,8 @@ impl Plan {
         }
         animation.events.sort();
         if request.stride != 0.0 || request.turn != 0.0 {
-            let (cycles, direction) = (1000.0 / paths.period, self.direction());
+            let cycles = 1000.0 / paths.period;
+            let direction = self.direction();
             animation.travel = Some(Travel {
                 ground_speed: request.stride / request.duty * cycles,
                 turn_rate: request.turn * cycles,
@@ -182,7 +184,8 @@ impl Plan {
     pub(super) fn key<'a>(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>, keys_body: bool) -> Result<(), Diagnostic> {
         tracks.source = Source::Gait;
         let legs = self.legs(tree)?;
-        let (paths, mut refusal) = (Paths::new(self, &legs, tracks.animation.period_ms)?, None);
+        let paths = Paths::new(self, &legs, tracks.animation.period_ms)?;
+        let mut refusal = None;
         for mut legs in self.attempts(legs, tree)? {
             let joint = self.body.filter(|_| keys_body);
             let lowers_own_keys = joint.is_some_and(|joint| {
@@ -213,7 +216,8 @@ impl Plan {
 
     /// The legs, ready to solve: first keeping all that they can of their feet, and then less, which reaches further.
     fn attempts<'a>(&self, legs: Vec<Leg<'a>>, tree: &Tree) -> Result<Vec<Vec<Leg<'a>>>, Diagnostic> {
-        let (rests, rolls) = (tree.rig.rest_values(), self.style.roll != 0.0);
+        let rests = tree.rig.rest_values();
+        let rolls = self.style.roll != 0.0;
         if let Some(leg) = legs.iter().find(|leg| rolls && !leg.has_ankle(true)) {
             let error = Code::BadGait.error(format!("`{}` has no ankle to roll with", tree.rig.parts[leg.foot].name));
             return Err(error.with_hint("give its leg a hip, a knee and an ankle about x, or leave out `roll`"));

@@ -51,14 +51,17 @@ impl<'a> Paths<'a> {
     }
 
     pub(super) fn foothold(&self, leg: usize, time_ms: u32) -> Foothold {
-        let (request, (home, length), direction) = (&self.plan.request, self.feet[leg], self.plan.direction());
+        let request = &self.plan.request;
+        let (home, length) = self.feet[leg];
+        let direction = self.plan.direction();
         let [lands, leaves] = [0.0, request.duty].map(|share| f64::from(self.time_at(self.phases[leg] + share)));
-        let (since, planted_for) =
-            ((f64::from(time_ms) - lands).rem_euclid(self.period), (leaves - lands).rem_euclid(self.period).max(1.0));
+        let since = (f64::from(time_ms) - lands).rem_euclid(self.period);
+        let planted_for = (leaves - lands).rem_euclid(self.period).max(1.0);
         // Where the ground has carried it, some time after it lands.
         let planted = |time: f64| {
             let cycles = (time - planted_for / 2.0) / self.period;
-            let (angle, distance) = (request.turn * cycles, request.stride / request.duty * cycles);
+            let angle = request.turn * cycles;
+            let distance = request.stride / request.duty * cycles;
             let chord = if angle == 0.0 { distance } else { distance * libm::sin(angle / 2.0) / (angle / 2.0) };
             let moved = DMat3::from_rotation_y(angle / 2.0) * direction * chord;
             // The edge that it rolls on stays where it is, so the sole's middle comes nearer to that edge.
@@ -71,7 +74,9 @@ impl<'a> Paths<'a> {
             return planted(since);
         }
         let (sine, cosine) = libm::sincos(PI * (since - planted_for) / (self.period - planted_for));
-        let (from, to, share) = (planted(planted_for), planted(0.0), (1.0 - cosine) / 2.0);
+        let from = planted(planted_for);
+        let to = planted(0.0);
+        let share = (1.0 - cosine) / 2.0;
         Foothold {
             point: from.point.lerp(to.point, share) + DVec3::Y * request.lift * sine,
             yaw: from.yaw + (to.yaw - from.yaw) * share,
@@ -89,7 +94,8 @@ impl<'a> Paths<'a> {
 
 /// Each foot's phase. A pattern goes by where the feet stand, not by the order that they are named in.
 fn phases(Plan { request, .. }: &Plan, legs: &[Leg], centre: DVec3) -> Result<Vec<f64>, Diagnostic> {
-    let (count, forward) = (legs.len(), request.forward);
+    let count = legs.len();
+    let forward = request.forward;
     let usual = [GaitPattern::Biped, GaitPattern::Walk, GaitPattern::Tripod][(count.max(2) / 2 - 1).min(2)];
     let pattern = request.pattern.unwrap_or(usual);
     let (suits, wanted) = match (&request.phases, pattern) {
@@ -107,7 +113,8 @@ fn phases(Plan { request, .. }: &Plan, legs: &[Leg], centre: DVec3) -> Result<Ve
     let is_right = |leg: &Leg| (leg.home - centre).dot(DVec3::Y.cross(forward)) < 0.0;
     let phase = |leg: &Leg| {
         let is_behind = |other: &&Leg| is_right(other) == is_right(leg) && (leg.home - other.home).dot(forward) > 0.0;
-        let (side, row) = (f64::from(u8::from(is_right(leg))), legs.iter().filter(is_behind).count() as f64);
+        let side = f64::from(u8::from(is_right(leg)));
+        let row = legs.iter().filter(is_behind).count() as f64;
         match pattern {
             GaitPattern::Walk => side / 2.0 + row / 4.0,
             GaitPattern::Bound => row / 2.0,

@@ -44,7 +44,8 @@ impl<'a> Strider<'a, '_> {
             return self.solve_at(crouch);
         }
         // The least crouch is found from a few moments, so a foot can still miss between them.
-        let (least, step) = (self.least_crouch(), self.crouch_step());
+        let least = self.least_crouch();
+        let step = self.crouch_step();
         let deeper = (1..=RETRIES).map(|retry| least + f64::from(retry) * step);
         let mut deeper = deeper.filter(|&crouch| crouch < step * (f64::from(CROUCH_TRIALS) + 0.5));
         self.solve_at(least).or_else(|miss| deeper.find_map(|crouch| self.solve_at(crouch).ok()).ok_or(miss))
@@ -57,7 +58,8 @@ impl<'a> Strider<'a, '_> {
     }
 
     fn solve_at(&mut self, crouch: f64) -> Result<Tracks<'a>, Diagnostic> {
-        let (mut tracks, origin) = (self.with_body(crouch), &self.paths.plan.request.origin);
+        let mut tracks = self.with_body(crouch);
+        let origin = &self.paths.plan.request.origin;
         let keyed: Vec<_> = (0..self.legs.len()).map(|leg| self.stances(&tracks, leg)).collect();
         let misses = keyed
             .iter()
@@ -96,10 +98,13 @@ impl<'a> Strider<'a, '_> {
 
     /// The least crouch that brings every foot within reach, plus one trial step so that no knee snaps straight.
     fn least_crouch(&mut self) -> f64 {
-        let (step, mut best) = (self.crouch_step(), (f64::INFINITY, 0.0));
+        let step = self.crouch_step();
+        let mut best = (f64::INFINITY, 0.0);
         for trial in 0..=CROUCH_TRIALS {
-            let (crouch, reached) = (step * f64::from(trial), best.0 < MOST_MISS / 4.0);
-            let (tracks, mut worst) = (self.with_body(crouch), 0.0f64);
+            let crouch = step * f64::from(trial);
+            let reached = best.0 < MOST_MISS / 4.0;
+            let tracks = self.with_body(crouch);
+            let mut worst = 0.0f64;
             for leg in 0..self.legs.len() {
                 for time in self.paths.first_times(leg) {
                     let stance = self.stance(&tracks, leg, time);
@@ -123,8 +128,8 @@ impl<'a> Strider<'a, '_> {
         turns.sort_unstable();
         turns.dedup();
         let times = self.paths.first_times(leg).into_iter().rev();
-        let (mut waiting, mut done) =
-            (Vec::from_iter(times.map(|time| (time, self.stance(tracks, leg, time)))), Vec::<(u32, Stance)>::new());
+        let mut waiting = Vec::from_iter(times.map(|time| (time, self.stance(tracks, leg, time))));
+        let mut done = Vec::<(u32, Stance)>::new();
         while let Some(next) = waiting.pop() {
             let is_wide = |(time, _): &&(u32, Stance)| f64::from(next.0 - time) > (self.paths.period / 256.0).max(1.0);
             match done.last().filter(is_wide).and_then(|last| self.stance_between(tracks, leg, [last, &next], &turns)) {
@@ -144,13 +149,14 @@ impl<'a> Strider<'a, '_> {
         turns: &[u32],
     ) -> Option<(u32, Stance)> {
         let straight = |this: &mut Self, time: u32| {
-            let (share, foothold) =
-                (f64::from(time - last.0) / f64::from(next.0 - last.0), this.paths.foothold(leg, time));
+            let share = f64::from(time - last.0) / f64::from(next.0 - last.0);
+            let foothold = this.paths.foothold(leg, time);
             let values = last.1.values.iter().zip(&next.1.values).map(|(a, b)| a + (b - a) * share).collect();
             (this.legs[leg].place(|joint| tracks.value(joint, time.into()), &foothold, values), foothold.is_planted)
         };
         let middle = last.0.midpoint(next.0);
-        let (wanted, (found, is_planted)) = (self.stance(tracks, leg, middle), straight(self, middle));
+        let wanted = self.stance(tracks, leg, middle);
+        let (found, is_planted) = straight(self, middle);
         let turns_foot = self.legs[leg].keeps.heading || self.paths.plan.style.roll != 0.0;
         let corners = found
             .corners
@@ -186,8 +192,9 @@ impl<'a> Strider<'a, '_> {
     }
 
     fn explain(&mut self, Miss { leg, time_ms, stance }: &Miss, tracks: &Tracks) -> Diagnostic {
-        let (foothold, leg, distance) =
-            (self.paths.foothold(*leg, *time_ms), &mut self.legs[*leg], stance.shortfall.length());
+        let foothold = self.paths.foothold(*leg, *time_ms);
+        let leg = &mut self.legs[*leg];
+        let distance = stance.shortfall.length();
         let cause = leg.cause(|joint| tracks.value(joint, (*time_ms).into()), &foothold, stance);
         let (place, less) = if foothold.is_planted { ("on the ground", "`stride`") } else { ("in the air", "`lift`") };
         let misses = |why: &str| format!("it misses by {distance:.2} voxels{why}");
@@ -219,7 +226,8 @@ impl<'a> Strider<'a, '_> {
                 (misses(""), format!("the leg would have to fold another way: lessen {less}, or sculpt it bent"))
             }
         };
-        let (foot, clip) = (&tracks.rig.parts[leg.foot].name, &tracks.animation.name);
+        let foot = &tracks.rig.parts[leg.foot].name;
+        let clip = &tracks.animation.name;
         let error = Code::OutOfReach
             .error(format!("`{foot}` cannot reach its place {place}: {fault} at {time_ms} ms of `{clip}`"));
         match cause {

@@ -24,14 +24,17 @@ impl Samples<'_> {
     /// Keys that pass within `tolerance` of every sample. Each segment is as long as it can be.
     pub(crate) fn fit(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
         let key = |at: usize| self.key(at, joint, origin);
-        let (mut keys, mut start) = (vec![key(0)], 0);
+        let mut keys = vec![key(0)];
+        let mut start = 0;
         if self.is_constant(tolerance) {
             return keys;
         }
         while start + 1 < self.times.len() {
             let (end, bulge) = self.longest_from(start, tolerance);
-            let (mut to, from) = (key(end), keys.len() - 1);
-            let (reach, rise) = (f64::from(to.time_ms - keys[from].time_ms) / 3.0, (to.value - keys[from].value) / 3.0);
+            let mut to = key(end);
+            let from = keys.len() - 1;
+            let reach = f64::from(to.time_ms - keys[from].time_ms) / 3.0;
+            let rise = (to.value - keys[from].value) / 3.0;
             if let Some([leaving, arriving]) = bulge {
                 (keys[from].interp, keys[from].out_handle) = (Interp::Bezier, Some([reach, rise + leaving].map(tidy)));
                 to.in_handle = Some([-reach, arriving - rise].map(tidy));
@@ -60,7 +63,8 @@ impl Samples<'_> {
 
     /// Doubles the segment until it fails, and then halves the difference.
     fn longest_from(&self, start: usize, tolerance: f64) -> (usize, Bulge) {
-        let (mut best, mut too_far) = ((start + 1, None), None);
+        let mut best = (start + 1, None);
+        let mut too_far = None;
         loop {
             let end = too_far.map_or((2 * best.0 - start).min(self.times.len() - 1), |end: usize| end.midpoint(best.0));
             if end == best.0 {
@@ -75,8 +79,10 @@ impl Samples<'_> {
 
     /// The straight line between two samples if it fits, or else the best cubic if that does.
     fn segment(&self, start: usize, end: usize, tolerance: f64) -> Option<Bulge> {
-        let (times, values) = (&self.times[start..=end], &self.values[start..=end]);
-        let (length, rise) = (f64::from(times[end - start] - times[0]), values[end - start] - values[0]);
+        let times = &self.times[start..=end];
+        let values = &self.values[start..=end];
+        let length = f64::from(times[end - start] - times[0]);
+        let rise = values[end - start] - values[0];
         // Each sample's share of the way, and its height above the line.
         let points = times.iter().zip(values).map(|(time, value)| {
             let share = f64::from(time - times[0]) / length;

@@ -27,7 +27,8 @@ impl Tracks<'_> {
         const LONGEST_MS: f64 = 10_000.0;
         const FEWEST: f64 = 16.0;
         let moving: Vec<_> = joints.iter().copied().filter(|&joint| self.keys(joint).len() > 1).collect();
-        let (period, Moments { times, jumps }) = (self.period(), &mut wanted);
+        let period = self.period();
+        let Moments { times, jumps } = &mut wanted;
         if moving.is_empty() && times.is_empty() && jumps.is_empty() {
             times.push(0);
             return Ok(wanted);
@@ -53,7 +54,8 @@ impl Tracks<'_> {
     fn subdivided(&self, times: &[u32], joints: &[JointId]) -> Result<Vec<u32>, Diagnostic> {
         let mut turns = vec![0.0f64; times.len()];
         for &index in joints.iter().filter(|&&joint| self.rig.joints[joint].kind == JointKind::Rotation) {
-            let (joint, mut last) = (&self.rig.joints[index], None);
+            let joint = &self.rig.joints[index];
+            let mut last = None;
             for (turn, &time) in turns.iter_mut().zip(times) {
                 let value = joint.clamp(self.value(index, time.into()));
                 *turn = turn.max((value - last.replace(value).unwrap_or(value)).abs());

@@ -87,7 +87,8 @@ impl Linkage<'_> {
 
     /// If the goals can be met without the ranges of some variables, how far which joint then goes beyond its range.
     fn excess(&self, freed: Range<usize>, values: &[f64], enough: f64) -> Option<(f64, JointId)> {
-        let (mut trial, mut values) = (self.clone(), values.to_vec());
+        let mut trial = self.clone();
+        let mut values = values.to_vec();
         trial.variables[freed].iter_mut().for_each(|variable| variable.range = [f64::NEG_INFINITY, f64::INFINITY]);
         (trial.retry(&mut values) < enough).then_some(())?;
         let excesses = self
@@ -112,8 +113,8 @@ impl Linkage<'_> {
             let mut posed = values.to_vec();
             self.advance(&mut posed, &self.scattered(seed), PI);
             self.measure(&posed);
-            let (Measure { point, target, .. }, (_, base, _)) =
-                (self.bonds[bond].measures[0], self.bonds[bond].hinges(0).next()?);
+            let Measure { point, target, .. } = self.bonds[bond].measures[0];
+            let (_, base, _) = self.bonds[bond].hinges(0).next()?;
             has_been[usize::from(base.distance(point) > base.distance(target))] = true;
         }
         (has_been == [true; 2]).then(|| Axis::nearest(axis))
@@ -126,7 +127,8 @@ impl Linkage<'_> {
         let ends = [measure.point, measure.target];
         let [base, other_base] = [0, 1].map(|side| own.hinges(side).next().map_or(ends[side], |(_, pivot, _)| pivot));
         // Whatever no joint can change in any of several poses is not a matter of length.
-        let (mut aside, mut ways) = (measure.error, Vec::<DVec3>::new());
+        let mut aside = measure.error;
+        let mut ways = Vec::<DVec3>::new();
         for seed in 0..4 {
             let mut posed = values.to_vec();
             self.advance(&mut posed, &self.scattered(seed), 1.0);

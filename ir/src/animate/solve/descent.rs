@@ -15,8 +15,10 @@ const STEPS: [f64; 2] = [1e-6, 0.5];
 impl Linkage<'_> {
     /// Takes only steps that lessen the errors, and fits the damping to how they go. Returns the squares of those left.
     pub(crate) fn approach(&mut self, values: &mut [f64]) -> f64 {
-        let (mut squares, mut damping_scale) = (self.measure(values), 1.0);
-        let (mut step, mut trial) = (Vec::new(), values.to_vec());
+        let mut squares = self.measure(values);
+        let mut damping_scale = 1.0;
+        let mut step = Vec::new();
+        let mut trial = values.to_vec();
         for _ in 0..MOST_ITERATIONS {
             if squares < PRECISION * PRECISION {
                 break;
@@ -52,8 +54,12 @@ impl Linkage<'_> {
     pub(crate) fn draw_towards(&mut self, reference: &[f64], mut travel: f64, values: &mut [f64], mut squares: f64) {
         const MOST_TRIALS: usize = 24;
         const NEAR_ENOUGH: f64 = 3e-4;
-        let (mut way, mut last_way, mut trial) = (Vec::new(), Vec::new(), values.to_vec());
-        let (mut pull, mut share, mut failures) = (self.gaps(values, reference), 1.0, 0);
+        let mut way = Vec::new();
+        let mut last_way = Vec::new();
+        let mut trial = values.to_vec();
+        let mut pull = self.gaps(values, reference);
+        let mut share = 1.0;
+        let mut failures = 0;
         for _ in 0..MOST_TRIALS {
             self.step_within_ranges(values, Some(&pull), 1e-6, &mut way);
             let length = largest(&way);
@@ -67,7 +73,8 @@ impl Linkage<'_> {
             share = share.min(travel.min(STEPS[1]) / length);
             trial.copy_from_slice(values);
             self.advance(&mut trial, &way, share);
-            let (after, new_pull) = (self.approach(&mut trial), self.gaps(&trial, reference));
+            let after = self.approach(&mut trial);
+            let new_pull = self.gaps(&trial, reference);
             if after.sqrt() < squares.sqrt() + PRECISION && dot(&new_pull, &new_pull) < dot(&pull, &pull) {
                 travel -= largest(&self.gaps(values, &trial));
                 values.copy_from_slice(&trial);

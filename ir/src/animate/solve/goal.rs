@@ -97,11 +97,13 @@ impl Goal {
             Self::Meet { point, target } => meeting(own.transform_point3(*point), target),
             Self::Stand { sole, target } => meeting(underside(sole, own), target),
             Self::Face { facing, target } => {
-                let (facing, target) = (turned(own, facing), turned(other, target));
+                let facing = turned(own, facing);
+                let target = turned(other, target);
                 Measure { error: (target - facing) * VOXELS_PER_RADIAN, facing, target, ..none }
             }
             Self::Aim { point, facing, target } => {
-                let (line, facing) = (meeting(own.transform_point3(*point), target), turned(own, facing));
+                let line = meeting(own.transform_point3(*point), target);
+                let facing = turned(own, facing);
                 Measure { error: (line.error.normalize_or(facing) - facing) * VOXELS_PER_RADIAN, facing, ..line }
             }
             Self::Turn(wanted) => {

@@ -168,7 +168,8 @@ impl<'a> Linkage<'a> {
             let limit = format!("{} multiplications a step", limits::grouped(MOST_ENTANGLEMENT as u64));
             limits::exceeded("too many constraints share too many joints", limit)
         };
-        let (mut pairs, mut size) = (Vec::new(), variables.len());
+        let mut pairs = Vec::new();
+        let mut size = variables.len();
         for bond in &mut bonds {
             bond.connect(&variable_of);
             for _ in 0..bond.goals.iter().map(Goal::rows).sum() {
@@ -204,8 +205,8 @@ impl<'a> Linkage<'a> {
                     let variable = bond.columns[*column];
                     let joint = self.variables[variable].joint;
                     *end *= joint.unclamped_matrix(values[variable]);
-                    let (pivot, axis) =
-                        (end.transform_point3(joint.pivot), end.matrix3 * joint.right_handed_direction());
+                    let pivot = end.transform_point3(joint.pivot);
+                    let axis = end.matrix3 * joint.right_handed_direction();
                     *twist = match joint.kind {
                         JointKind::Rotation => Twist { pivot, spin: axis.normalize_or_zero(), slide: DVec3::ZERO },
                         _ => Twist { pivot, spin: DVec3::ZERO, slide: axis },
@@ -255,7 +256,8 @@ impl<'a> Linkage<'a> {
     /// One step of damped least squares, in each variable's `unit`. Without a `pull`, it is the least change that takes
     /// the errors away. With one, it is the part of that pull that leaves the errors as they are.
     pub(super) fn step(&mut self, pull: Option<&[f64]>, damping: f64, is_held: &[bool], step: &mut Vec<f64>) {
-        let (count, entries) = (self.variables.len(), &mut self.system.entries);
+        let count = self.variables.len();
+        let entries = &mut self.system.entries;
         entries.fill(0.0);
         entries[..count].fill(1.0);
         entries[count..count + self.row_count].fill(-damping);

@@ -30,10 +30,13 @@ impl Sparse {
             linked[b].insert(a, entry);
         }
         let mut left: BTreeSet<_> = linked.iter().map(BTreeMap::len).zip(0..).collect();
-        let (mut count, mut work, mut pivots) = (size + pairs.len(), 0, Vec::with_capacity(size));
+        let mut count = size + pairs.len();
+        let mut work = 0;
+        let mut pivots = Vec::with_capacity(size);
         while let Some((degree, unknown)) = left.pop_first() {
             work = Some(work + degree * degree / 2).filter(|&work| work <= most_work)?;
-            let (links, mut between) = (Vec::from_iter(std::mem::take(&mut linked[unknown])), Vec::new());
+            let links = Vec::from_iter(std::mem::take(&mut linked[unknown]));
+            let mut between = Vec::new();
             for (nth, &(a, _)) in links.iter().enumerate() {
                 left.remove(&(linked[a].len(), a));
                 linked[a].remove(&unknown);
@@ -54,7 +57,8 @@ impl Sparse {
     pub(super) fn solve(&mut self, vector: &mut [f64]) {
         let entries = &mut self.entries;
         for Pivot { unknown, links, between } in &self.pivots {
-            let (inverse, mut between) = (entries[*unknown].recip(), between.iter());
+            let inverse = entries[*unknown].recip();
+            let mut between = between.iter();
             for (nth, &(other, link)) in links.iter().enumerate() {
                 let factor = entries[link] * inverse;
                 entries[other] -= factor * entries[link];

@@ -39,7 +39,8 @@ pub(super) struct Link {
 
 impl<'a> Chain<'a> {
     pub(super) fn new(tree: &Tree<'a>, joints: &[JointId], outlines: &Outlines) -> Self {
-        let (rig, mut node_of) = (tree.rig, FxHashMap::default());
+        let rig = tree.rig;
+        let mut node_of = FxHashMap::default();
         let mut chain = Self { nodes: Vec::new(), links: Vec::new() };
         let mut joints: Vec<_> = joints.iter().filter_map(|&joint| Some((rig.joints[joint].part?, joint))).collect();
         joints.sort_by_key(|&(part, joint)| (tree.rank(part), joint));
@@ -53,7 +54,8 @@ impl<'a> Chain<'a> {
             }
             let is_sprung =
                 |part: &PartId| joints.binary_search_by_key(&tree.rank(*part), |&(own, _)| tree.rank(own)).is_ok();
-            let (pivot, to_own) = (rig.joints[joint].pivot, tree.rest[part].inverse());
+            let pivot = rig.joints[joint].pivot;
+            let to_own = tree.rest[part].inverse();
             let here = |other: PartId, point: DVec3| to_own.transform_point3(tree.rest[other].transform_point3(point));
             let outline =
                 |&other: &PartId| outlines.get(&other).into_iter().flatten().map(move |&point| here(other, point));

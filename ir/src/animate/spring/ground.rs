@@ -36,10 +36,8 @@ pub(super) fn holds<'a>(
     let hold = |(link, &floor): (&Link, &f64)| {
         let above = lifters.iter().filter(|other| tree.carries(other.part, link.part));
         let goals = link.halves.iter().map(|points| Goal::Above { points: points.clone(), floor }).collect();
-        let (joints, bond) = (
-            above.map(|link| chain.nodes[link.node].index).collect(),
-            Bond::new(tree.paths_between(link.part, None), goals),
-        );
+        let joints = above.map(|link| chain.nodes[link.node].index).collect();
+        let bond = Bond::new(tree.paths_between(link.part, None), goals);
         Hold { constraint: None, joints, bond, origin, is_levelled: false }
     };
     last_of_parts().zip(&floors).map(hold).filter(|hold| !hold.joints.is_empty()).collect()

@@ -98,9 +98,11 @@ impl Spring {
     }
 
     fn drives(&self, chain: &Chain, poses: &[Vec<f64>], lifters: &[&Link]) -> Vec<Drive> {
-        let (mut drives, mut last) = (vec![Drive::default(); chain.links.len()], Vec::new());
+        let mut drives = vec![Drive::default(); chain.links.len()];
+        let mut last = Vec::new();
         for values in poses {
-            let (frames, hanging) = (chain.frames(values), self.hanging(chain, values, lifters));
+            let frames = chain.frames(values);
+            let hanging = self.hanging(chain, values, lifters);
             for (link, drive) in chain.links.iter().zip(&mut drives) {
                 let joint = chain.nodes[link.node].joint;
                 drive.target.push(joint.clamp(hanging[link.node]));
@@ -132,7 +134,8 @@ impl Spring {
                 return link.share * carried;
             }
             // However hard it is shaken, a chain folds back no further than about a right angle.
-            let (most, beyond) = (2.0 / (link.rank[1] + 1.0), turned - turned.clamp(-FRAC_PI_2, FRAC_PI_2));
+            let most = 2.0 / (link.rank[1] + 1.0);
+            let beyond = turned - turned.clamp(-FRAC_PI_2, FRAC_PI_2);
             link.share * (turned - beyond + libm::atan(beyond) / 2.0) + most * libm::atan(link.share * carried / most)
         };
         let bends: Vec<_> = turned.iter().zip(&carried).map(bend).collect();
@@ -149,7 +152,9 @@ impl Spring {
 
     /// The values with each link sagging from the one above, as far as the ground lets it.
     fn hanging(&self, chain: &Chain, values: &[f64], lifters: &[&Link]) -> Vec<f64> {
-        let (mut values, mut frames, mut links) = (values.to_vec(), Vec::new(), lifters.to_vec());
+        let mut values = values.to_vec();
+        let mut frames = Vec::new();
+        let mut links = lifters.to_vec();
         links.sort_by_key(|link| std::cmp::Reverse(link.node));
         for (index, node) in chain.nodes.iter().enumerate().filter(|_| self.gravity > 0.0) {
             let base = chain.base(&frames, index);
@@ -163,8 +168,8 @@ impl Spring {
 
     fn sagged(&self, link: &Link, joint: &Joint, base: &DAffine3, value: f64) -> f64 {
         let frame = *base * joint.matrix(value);
-        let (axis, weight) =
-            ((frame.matrix3 * joint.right_handed_direction()).normalize_or_zero(), 2.0 * self.gravity / link.rank[1]);
+        let axis = (frame.matrix3 * joint.right_handed_direction()).normalize_or_zero();
+        let weight = 2.0 * self.gravity / link.rank[1];
         if joint.kind != JointKind::Rotation {
             return value - weight * axis.y;
         }

@@ -16,12 +16,15 @@ pub(super) struct Oscillator {
 impl Oscillator {
     pub(super) fn new(frequency: f64, damping: f64, times_ms: &[u32], loops: bool) -> Self {
         // Without any damping, a loop in time with the spring would swing it wider for ever.
-        let (rate, damping) = (TAU * frequency, if loops { damping.max(0.01) } else { damping });
-        let (decay, square) = (damping * rate, rate * rate * (1.0 - damping * damping));
+        let rate = TAU * frequency;
+        let damping = if loops { damping.max(0.01) } else { damping };
+        let decay = damping * rate;
+        let square = rate * rate * (1.0 - damping * damping);
         let step = |seconds: f64| {
             let ring = square.abs().sqrt().max(1e-6);
             let (even, odd) = if square >= 0.0 {
-                let ((sine, cosine), fade) = (libm::sincos(ring * seconds), libm::exp(-decay * seconds));
+                let (sine, cosine) = libm::sincos(ring * seconds);
+                let fade = libm::exp(-decay * seconds);
                 (fade * cosine, fade * sine / ring)
             } else {
                 let [slow, fast] = [ring, -ring].map(|ring| libm::exp((ring - decay) * seconds));

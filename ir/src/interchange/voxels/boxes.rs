@@ -32,7 +32,8 @@ pub fn boxes(grid: &Grid) -> Vec<(Bounds, MaterialId)> {
 
 /// Works backward from the last box, with the rarest colours first.
 fn painted(grid: &Grid, bounds: Bounds) -> Option<Vec<(Bounds, MaterialId)>> {
-    let (counts, mut voxels) = (grid.count_by_material(), grid.voxels());
+    let counts = grid.count_by_material();
+    let mut voxels = grid.voxels();
     let mut canvas = Canvas { bounds, cells: vec![State::Empty; bounds.cell_count() as usize], steps: 0 };
     voxels.iter().for_each(|&(cell, material)| canvas.set(cell, State::Waiting(material)));
     voxels.sort_by_cached_key(|&([_, y, _], material)| (counts[&material], material, Reverse(y)));
@@ -58,9 +59,11 @@ impl Canvas {
     /// The box that grows from a cell along some axes in turn, and how many waiting cells it takes.
     fn grow(&mut self, cell: Cell, material: MaterialId, order: &[usize; 3]) -> (Bounds, u64) {
         const MOST_IDLE_LAYERS: i64 = 16;
-        let (mut grown, mut gain) = (Bounds::new(cell, [1; 3]), 1);
+        let mut grown = Bounds::new(cell, [1; 3]);
+        let mut gain = 1;
         for (&axis, step) in order.iter().flat_map(|axis| [(axis, 1), (axis, -1)]) {
-            let (mut layer, mut idle) = (grown, 0);
+            let mut layer = grown;
+            let mut idle = 0;
             layer.min[axis] = if step > 0 { grown.end[axis] } else { grown.min[axis] - 1 };
             layer.end[axis] = layer.min[axis] + 1;
             while let Some(taken) = self.takes(&layer, material).filter(|_| idle < MOST_IDLE_LAYERS) {

@@ -61,13 +61,15 @@ impl Indexed {
     /// Puts the looks at the indices that a program's palette gives their colours. The others follow those, or where
     /// there is no room, take the place of unused ones.
     pub(super) fn in_order_of(self, program: &Program, look: impl Fn(&Material) -> Look, losses: &mut Losses) -> Self {
-        let (order, palette) = (&program.color_order[..program.color_order.len().min(MOST)], program.palette());
+        let order = &program.color_order[..program.color_order.len().min(MOST)];
+        let palette = program.palette();
         if order.is_empty() {
             return self;
         }
         losses.note(format!("over {MOST} colours, so the palette is cut short"), program.color_order.len() > MOST);
         let mut looks: Vec<_> = order.iter().map(|&id| look(&palette[id])).collect();
-        let (mut is_used, mut index_of) = (vec![false; looks.len()], FxHashMap::default());
+        let mut is_used = vec![false; looks.len()];
+        let mut index_of = FxHashMap::default();
         let mut used: Vec<_> = self.index_of.iter().map(|(&id, &index)| (self.looks[usize::from(index)], id)).collect();
         let own_index = |id: MaterialId| order.iter().position(|&listed| listed == id);
         let is_listed = |own: &Look| order.iter().any(|&id| palette[id].color.0 == own[..3]);

@@ -14,7 +14,8 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
 
 /// A PNG, JPEG, BMP or TGA picture, or else why not. TGA has no mark, so only its name can show it.
 pub(crate) fn decoded(bytes: &[u8], name: Option<&str>) -> Result<RgbaImage, String> {
-    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)), Limits::default());
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    let mut limits = Limits::default();
     name.and_then(|name| ImageFormat::from_path(name).ok()).into_iter().for_each(|format| reader.set_format(format));
     (limits.max_image_width, limits.max_image_height) = (Some(MOST_SIDE), Some(MOST_SIDE));
     reader.limits(limits);

@@ -115,8 +115,8 @@ impl Draft {
         pivot: Option<DVec3>,
         loops: bool,
     ) -> Self {
-        let (mut part, mut clip) =
-            (Part { name: Builder::ROOT.into(), pivot, ..Part::default() }, Clip::new("play", 0, loops));
+        let mut part = Part { name: Builder::ROOT.into(), pivot, ..Part::default() };
+        let mut clip = Clip::new("play", 0, loops);
         for (index, (grid, length)) in frames.into_iter().enumerate() {
             clip.flips.push(Flip { time_ms: clip.period_ms, part: PartId::new(0), frame: index.checked_sub(1) });
             clip.period_ms = clip.period_ms.saturating_add(length.max(1));
@@ -135,7 +135,8 @@ impl Draft {
 
     fn reduce_colors(&mut self, most: usize) -> Result<(), Diagnostic> {
         let placed = self.parts.iter_mut().flat_map(|part| part.frames.iter_mut().chain([&mut part.voxels])).flatten();
-        let (mut patches, mut uses) = (Vec::from_iter(placed.map(|(patch, _)| patch)), FxHashMap::default());
+        let mut patches = Vec::from_iter(placed.map(|(patch, _)| patch));
+        let mut uses = FxHashMap::default();
         for (material, count) in patches.iter().flat_map(|patch| patch.written.count_by_material()) {
             *uses.entry(self.palette[material].color).or_default() += count;
         }
@@ -174,8 +175,8 @@ impl Draft {
             let transform = Transform::default().after(DAffine3::from_translation(point(shift)) * placement)?;
             Ok::<_, Diagnostic>(Operation { action: Action::Patch(patch), transform, origin: Origin::default() })
         };
-        let (names, mut first_frames) =
-            (self.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>(), Vec::new());
+        let names = self.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>();
+        let mut first_frames = Vec::new();
         for part in self.parts {
             let index = match is_static {
                 true => builder.root_part(&Origin::default())?,
@@ -225,9 +226,12 @@ fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
 
 /// The grid with each cavity filled in the colour of the voxel above it.
 fn filled(grid: &Grid) -> Result<Grid, Diagnostic> {
-    let (meter, mut solid, mut reader) = (Meter::after(grid), grid.clone(), grid.reader());
+    let meter = Meter::after(grid);
+    let mut solid = grid.clone();
+    let mut reader = grid.reader();
     for (mut bounds, _) in grid.cavities(&meter)?.boxes() {
-        let (top, depth) = (bounds.max()[1], bounds.size()[1]);
+        let top = bounds.max()[1];
+        let depth = bounds.size()[1];
         bounds.min[1] = top;
         for [x, _, z] in bounds.cells() {
             let above = (top..top + limits::EXTENT).find_map(|y| reader.get([x, y, z]));

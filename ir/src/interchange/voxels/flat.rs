@@ -61,7 +61,8 @@ impl Flat {
         let still = Baking { animations: Some(Vec::new()), ..Baking::default() };
         let baked = (!is_unmoved(model)).then(|| model.baked(&still)).transpose()?;
         let model = baked.as_ref().unwrap_or(model);
-        let (canvas, mut grid) = (canvas(model), merged(model, |_| true)?.0);
+        let canvas = canvas(model);
+        let mut grid = merged(model, |_| true)?.0;
         if canvas.min != [0; 3] {
             grid = grid.moved(&SPACE, &CellMap::shift(canvas.min.map(|min| -min)), &SPACE)?;
         }

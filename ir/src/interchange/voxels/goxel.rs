@@ -48,10 +48,11 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
     reader.mark(b"GOX ")?;
     let version = reader.u32("a version")?;
     let draft = Draft::new(format!("{FORMAT}, version {version}"));
-    let (mut file, mut canvas) =
-        (File { draft, version, blocks: Vec::new(), layers: Vec::new(), placed_count: 0 }, None);
+    let mut file = File { draft, version, blocks: Vec::new(), layers: Vec::new(), placed_count: 0 };
+    let mut canvas = None;
     while reader.left() > 0 {
-        let (tag, length) = (reader.array::<4>("a chunk's name")?, reader.u32("a length")?);
+        let tag = reader.array::<4>("a chunk's name")?;
+        let length = reader.u32("a length")?;
         let mut chunk = reader.section(length, &format!("a {} chunk", tag.escape_ascii()))?;
         reader.take(4, "a checksum")?;
         match &tag {
@@ -69,11 +70,12 @@ impl<'a> File<'a> {
         if self.blocks.len() == MOST_BLOCKS {
             return Err(too_many_blocks());
         }
-        let (start, bytes) = (chunk.clone(), chunk.take(chunk.left(), "a block")?);
+        let start = chunk.clone();
+        let bytes = chunk.take(chunk.left(), "a block")?;
         let is_block = bytes.get(16..24) == Some(&[0, 0, 0, 64, 0, 0, 0, 64]);
         let picture = is_block.then(|| decoded(bytes, None).ok()).flatten();
-        let (picture, mut writer) =
-            (picture.ok_or_else(|| start.fault(0, "a PNG of 64×64 pixels"))?, GridWriter::new(0));
+        let picture = picture.ok_or_else(|| start.fault(0, "a PNG of 64×64 pixels"))?;
+        let mut writer = GridWriter::new(0);
         for (place, pixel) in (0..).zip(picture.pixels()).filter(|(_, pixel)| pixel[3] >= 127) {
             let cell = [place % BLOCK, place / BLOCK % BLOCK, place / BLOCK / BLOCK];
             writer.set(cell, self.draft.color(Color([pixel[0], pixel[1], pixel[2]]))?);
@@ -126,7 +128,9 @@ impl<'a> File<'a> {
                 return Ok(None);
             }
         };
-        let (bounds, to_shape, mut writer) = (around(frame), frame.inverse(), GridWriter::new(0));
+        let bounds = around(frame);
+        let to_shape = frame.inverse();
+        let mut writer = GridWriter::new(0);
         crate::voxel::Volume::check_size(bounds.size().map(|side| side.max(1)))?;
         self.count((bounds.cell_count() / (BLOCK * BLOCK * BLOCK) as u64) as usize)?;
         let color = keys.get(&b"color"[..]).and_then(|color| color.first_chunk().copied());
@@ -143,7 +147,8 @@ impl<'a> File<'a> {
     }
 
     fn finish(mut self, canvas: Option<Bounds>, options: &ReadOptions) -> Result<Draft, Diagnostic> {
-        let (to_ours, mut reach) = (DAffine3::from_mat3(TO_OURS), canvas);
+        let to_ours = DAffine3::from_mat3(TO_OURS);
+        let mut reach = canvas;
         for Layer { voxels, keys } in self.layers.into_iter().filter(|layer| !layer.voxels.is_empty()) {
             if !options.includes_hidden && keys.get(&b"visible"[..]).is_some_and(|flag| *flag == [0]) {
                 self.draft.warn("hidden layers are left out; --hidden reads them");

@@ -32,11 +32,13 @@ const UNITS_IN_A_TURN: f64 = 65_536.0;
 const HINGE_BYTES: usize = 64;
 
 fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
-    let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(FORMAT));
+    let mut reader = Reader::new(FORMAT, bytes);
+    let mut draft = Draft::new(FORMAT);
     reader.mark(b"Kwlk")?;
     let length = reader.count(255, "the length of a name")?;
     let name = String::from_utf8_lossy(reader.take(length, "the name of a .kv6")?);
-    let (count, first_hinge) = (reader.count(limits::PARTS, "a count of hinges")?, reader.clone());
+    let count = reader.count(limits::PARTS, "a count of hinges")?;
+    let first_hinge = reader.clone();
     reader.take(HINGE_BYTES * count, "hinges")?;
     for (bytes_each, what) in [(2 * count as u64, "poses"), (8, "a sequence")] {
         let entries = reader.u32("a count")?;
@@ -66,7 +68,8 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
             * DAffine3::from_translation(-here(hinge.p[0]))
     };
     let bone = |(index, hinge): (usize, &Hinge)| {
-        let (limb, parent) = (limbs.next(), usize::try_from(hinge.parent).ok());
+        let limb = limbs.next();
+        let parent = usize::try_from(hinge.parent).ok();
         let corner = limb.as_ref().map(|(_, bounds)| corner(bounds));
         let rest = if parent.is_some() {
             turned(hinge, 0)
@@ -101,8 +104,10 @@ fn read(bytes: &[u8], companion: Companion) -> Result<Draft, Diagnostic> {
 /// Writes the rig and its sprite. A part gets a hinge for each turning joint, or one still hinge if it has none. Its
 /// pieces are fixed to the last of those hinges.
 fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
-    let (sprite_name, losses) = (format!("{}.limbs.kv6", output.stem), &mut output.losses);
-    let (rig, clip) = (model.rig(), first_clip(model, |animation| !animation.tracks.is_empty(), losses));
+    let sprite_name = format!("{}.limbs.kv6", output.stem);
+    let losses = &mut output.losses;
+    let rig = model.rig();
+    let clip = first_clip(model, |animation| !animation.tracks.is_empty(), losses);
     losses.note("names", true);
     losses.note("frames", !rig.frames.is_empty());
     losses.note("joints that slide or scale", rig.joints.iter().any(|joint| joint.kind != JointKind::Rotation));
@@ -122,10 +127,12 @@ fn write(model: &Model, output: &mut Output) -> Result<Vec<u8>, Diagnostic> {
     let root = pieces.iter().map(Vec::len).sum::<usize>();
 
     // Every hinge without voxels has the model's own frame at rest.
-    let (mut limbs, mut bare) =
-        (Vec::new(), vec![(Hinge { parent: -1, ..hinge(0, [DVec3::ZERO; 2], DVec3::X) }, None)]);
-    let (mut last_hinge, by_part, mut sprite, mut width) =
-        (vec![root; rig.parts.len()], rig.joints_by_part(), Grid::default(), 0);
+    let mut limbs = Vec::new();
+    let mut bare = vec![(Hinge { parent: -1, ..hinge(0, [DVec3::ZERO; 2], DVec3::X) }, None)];
+    let mut last_hinge = vec![root; rig.parts.len()];
+    let by_part = rig.joints_by_part();
+    let mut sprite = Grid::default();
+    let mut width = 0;
     for (&part, pieces) in order.iter().zip(pieces) {
         let mut above = rig.parts[part].parent.map_or(root, |parent| last_hinge[parent]);
         let mut turning: Vec<_> = by_part[part]

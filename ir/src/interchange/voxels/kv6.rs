@@ -46,7 +46,8 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
 pub(super) fn parse(mut reader: Reader) -> Result<Kv6, Diagnostic> {
     let mut whole = reader.clone();
     reader.mark(b"Kvxl")?;
-    let ([width, depth, height], _) = (reader.extents()?, reader.point("a pivot")?);
+    let [width, depth, height] = reader.extents()?;
+    let _ = reader.point("a pivot")?;
     let count = reader.u32("a count of voxels")?;
     let (voxels, _) = reader.take(8 * u64::from(count), "voxels")?.as_chunks::<8>();
     if let Some(index) = voxels.iter().position(|voxel| i64::from(u16::from_le_bytes([voxel[4], voxel[5]])) >= height) {
@@ -63,7 +64,8 @@ pub(super) fn parse(mut reader: Reader) -> Result<Kv6, Diagnostic> {
 /// The surface of the voxels within a box, with the faces that show and a normal for each. A closed cavity counts as
 /// solid, so that a shell gives the same as the solid that it came from.
 pub(super) fn encode(grid: &Grid, bounds: &Bounds, pivot: DVec3, palette: &Palette) -> Result<Kv6, Diagnostic> {
-    let (meter, [width, height, depth]) = (&Meter::after(grid), bounds.size());
+    let meter = &Meter::after(grid);
+    let [width, height, depth] = bounds.size();
     let mut solid = grid.cavities(meter)?;
     solid.fill_set(grid, Some(MEMBER))?;
     let mut voxels = grid.outside(&grid.eroded(1, |_| Reach::Faces, meter)?, meter)?.voxels();
@@ -105,7 +107,8 @@ pub(super) fn encode(grid: &Grid, bounds: &Bounds, pivot: DVec3, palette: &Palet
 
 impl Sprite {
     pub(super) fn of(sprite: &Kv6, draft: &mut Draft) -> Result<Self, Diagnostic> {
-        let (size, mut writer) = ([sprite.xsiz, sprite.zsiz, sprite.ysiz].map(i64::from), GridWriter::new(0));
+        let size = [sprite.xsiz, sprite.zsiz, sprite.ysiz].map(i64::from);
+        let mut writer = GridWriter::new(0);
         for ([x, y], voxel) in columns(sprite).zip(&sprite.voxels) {
             writer.set([x, size[1] - 1 - i64::from(voxel.z), y], draft.color(unpacked(voxel.col))?);
         }

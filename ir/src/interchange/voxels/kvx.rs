@@ -30,7 +30,9 @@ const LARGEST: [i64; 3] = [256, 255, 256];
 fn is_kvx(bytes: &[u8]) -> bool {
     let mut reader = Reader::new(FORMAT, bytes);
     let mut test = || {
-        let (_, [width, depth, _], _) = (reader.u32("")?, reader.extents()?, reader.take(12, "")?);
+        let _ = reader.u32("")?;
+        let [width, depth, _] = reader.extents()?;
+        let _ = reader.take(12, "")?;
         Ok::<_, Diagnostic>(width > 0 && i64::from(reader.u32("")?) == 4 * (width + 1) + 2 * width * (depth + 1))
     };
     test().unwrap_or(false)
@@ -52,7 +54,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
         };
         super::bytes::fault(FORMAT, at, expected)
     })?;
-    let (mut draft, mut writer) = (Draft::new(FORMAT), GridWriter::new(0));
+    let mut draft = Draft::new(FORMAT);
+    let mut writer = GridWriter::new(0);
     for (x, y, slab) in (0..)
         .zip(&sprite.columns)
         .flat_map(|(x, slice)| (0..).zip(slice).flat_map(move |(y, slabs)| slabs.iter().map(move |slab| (x, y, slab))))
@@ -71,7 +74,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 }
 
 fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
-    let (mut flat, mut halvings) = (Flat::of(model, losses)?, 0);
+    let mut flat = Flat::of(model, losses)?;
+    let mut halvings = 0;
     let look = |material: &Material| {
         let [red, green, blue] = narrowed(material.color);
         [red, green, blue, 0, 0, 0, 0]
@@ -113,7 +117,8 @@ fn encode(
     losses.note_interior(flat.grid.count() - surface.voxels.len() as u64);
     let meter = &crate::voxel::Meter::after(&flat.grid);
     let shell = flat.grid.outside(&flat.grid.eroded(1, |_| crate::voxel::Reach::Faces, meter)?, meter)?;
-    let (colors, mut reader) = (Indexed::new([&shell].into_iter(), model.palette(), look, losses), shell.reader());
+    let colors = Indexed::new([&shell].into_iter(), model.palette(), look, losses);
+    let mut reader = shell.reader();
     let mut columns = vec![vec![Vec::<Slab>::new(); surface.ysiz as usize]; surface.xsiz as usize];
     for ([x, y], voxel) in kv6::columns(&surface).zip(&surface.voxels) {
         let index = reader.get([x, flat.size[1] - 1 - i64::from(voxel.z), y]).map_or(0, |id| colors.index_of[&id]);
@@ -129,8 +134,8 @@ fn encode(
             _ => slabs.push(Slab { ztop: voxel.z as u8, vis: voxel.vis, colors: vec![index] }),
         }
     }
-    let (mut xoffset, mut xyoffset) =
-        (vec![4 * (surface.xsiz + 1) + 2 * surface.xsiz * (surface.ysiz + 1)], Vec::new());
+    let mut xoffset = vec![4 * (surface.xsiz + 1) + 2 * surface.xsiz * (surface.ysiz + 1)];
+    let mut xyoffset = Vec::new();
     for slice in &columns {
         let ends = slice.iter().scan(0, |end, slabs| {
             *end += slabs.iter().map(|slab| 3 + slab.colors.len()).sum::<usize>();

@@ -55,8 +55,8 @@ enum Disposal {
 
 /// Reads all the pictures. On an error, `input.at_fault` is the index of the bad file.
 fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
-    let (files, mut film) =
-        (input.files, Film { is_heightmap: input.options.pictures == Pictures::Heightmap, ..Film::default() });
+    let files = input.files;
+    let mut film = Film { is_heightmap: input.options.pictures == Pictures::Heightmap, ..Film::default() };
     for (index, (name, bytes)) in files.iter().enumerate() {
         let is_gif =
             bytes.starts_with(b"GIF") || !bytes.starts_with(b"\x89PNG") && name.to_lowercase().ends_with(".gif");
@@ -80,7 +80,8 @@ impl Film {
             let mut decoder = png::Decoder::new(&mut cursor);
             decoder.set_transformations(png::Transformations::EXPAND | png::Transformations::ALPHA);
             let mut reader = decoder.read_info()?;
-            let (info, has_plain_first) = (reader.info(), reader.info().frame_control.is_none());
+            let info = reader.info();
+            let has_plain_first = reader.info().frame_control.is_none();
             let count = info
                 .animation_control
                 .map_or(1, |control| control.num_frames.saturating_add(u32::from(has_plain_first)));
@@ -90,7 +91,8 @@ impl Film {
             let layers =
                 layers.filter(|&layers| info.height.checked_rem(layers) == Some(0) && count == 1 && !self.is_heightmap);
             self.is_sliced |= layers.is_some();
-            let (layers, pixel_count) = (layers.unwrap_or(1), info.width as usize * info.height as usize);
+            let layers = layers.unwrap_or(1);
+            let pixel_count = info.width as usize * info.height as usize;
             let mut canvas = match self.canvas([info.width, info.height / layers].map(|side| side as usize)) {
                 Ok(_) if pixel_count > MOST_PIXELS => return Ok(Err(too_many_frames())),
                 Ok(canvas) => canvas,
@@ -140,7 +142,8 @@ impl Film {
     }
 
     fn add_gif(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
-        let (read, before) = (std::cell::Cell::new(0), self.frames.len());
+        let read = std::cell::Cell::new(0);
+        let before = self.frames.len();
         let unsound = |error: gif::DecodingError| fault("GIF", read.get(), format!("more of a picture ({error})"));
         let mut settings = gif::DecodeOptions::new();
         settings.set_color_output(gif::ColorOutput::RGBA);
@@ -153,8 +156,8 @@ impl Film {
                 gif::DisposalMethod::Previous => Disposal::Restore,
                 _ => Disposal::Keep,
             };
-            let (corner, length_ms) =
-                ([frame.left, frame.top].map(usize::from), (frame.delay > 0).then_some(10 * u32::from(frame.delay)));
+            let corner = [frame.left, frame.top].map(usize::from);
+            let length_ms = (frame.delay > 0).then_some(10 * u32::from(frame.delay));
             let widen = |pixel: &[u8; 4]| self.pixel(pixel.map(|byte| u16::from_be_bytes([byte; 2])));
             let pixels: Vec<_> = frame.buffer.as_chunks().0.iter().map(widen).collect();
             self.add(
@@ -197,9 +200,11 @@ impl Film {
         if self.frames.len() == limits::FRAMES || (self.frames.len() + 1) * canvas.len() > MOST_PIXELS {
             return Err(too_many_frames());
         }
-        let ([width, height], mut shown) = (self.size, canvas.to_vec());
+        let [width, height] = self.size;
+        let mut shown = canvas.to_vec();
         for (index, &pixel) in layer.pixels.iter().enumerate() {
-            let (x, y) = (layer.corner[0] + index % layer.width.max(1), layer.corner[1] + index / layer.width.max(1));
+            let x = layer.corner[0] + index % layer.width.max(1);
+            let y = layer.corner[1] + index / layer.width.max(1);
             if x < width && y < height {
                 let place = y * width + x;
                 shown[place] = if layer.is_blended && !is_opaque(&pixel) { shown[place] } else { pixel };
@@ -228,11 +233,14 @@ impl Film {
         if options.pictures != Pictures::Heightmap && width * height * count * thickness > 4 * MOST_PIXELS as i64 {
             return Err(limits::exceeded("the pictures make too many voxels", limits::grouped(4 * MOST_PIXELS as u64)));
         }
-        let (mut frames, mut writer) = (Vec::new(), GridWriter::new(0));
+        let mut frames = Vec::new();
+        let mut writer = GridWriter::new(0);
         for (layer, (pixels, length_ms)) in (0..).zip(&self.frames) {
-            let (pixels, mut terrain) = ((0..).zip(pixels).filter(|(_, pixel)| is_opaque(pixel)), Grid::default());
+            let pixels = (0..).zip(pixels).filter(|(_, pixel)| is_opaque(pixel));
+            let mut terrain = Grid::default();
             for (place, &[red, green, blue, _]) in pixels {
-                let (x, row) = (place % width, place / width);
+                let x = place % width;
+                let row = place / width;
                 if options.pictures == Pictures::Heightmap {
                     let top = 1 + (i64::from(u16::from_be_bytes([red, green])) * (thickness - 1) + 32_767) / 65_535;
                     for (band, color) in (0..).zip(TERRAIN) {

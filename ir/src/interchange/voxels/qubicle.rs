@@ -44,7 +44,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     let mut flag = |what| reader.count(1, what).map(|flag| flag == 1);
     let [is_bgra, is_right_handed, is_compressed, _] =
         [flag("a colour order")?, flag("a handedness")?, flag("a compression")?, flag("a kind of mask")?];
-    let (mut voxels, mut stored) = (0, 0);
+    let mut voxels = 0;
+    let mut stored = 0;
     for _ in 0..reader.count(limits::PARTS, "a count of matrices")? {
         let [length] = reader.array("the length of a name")?;
         let part = draft.add_part(&String::from_utf8_lossy(reader.take(length, "a name")?), None)?;
@@ -53,7 +54,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
             [reader.i32("a position")?, reader.i32("a position")?, reader.i32("a position")?].map(i64::from);
         let mut writer = GridWriter::new(0);
         for slice in 0..depth {
-            let (z, mut place) = (if is_right_handed { slice } else { depth - 1 - slice }, 0);
+            let z = if is_right_handed { slice } else { depth - 1 - slice };
+            let mut place = 0;
             while is_compressed || place < width * height {
                 let (count, word) = match reader.u32("a colour")? {
                     NEXT_SLICE if is_compressed => break,
@@ -91,7 +93,9 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 }
 
 fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
-    let (rig, resting, mut bytes) = (model.rig(), Resting::new(model)?, VERSION.to_vec());
+    let rig = model.rig();
+    let resting = Resting::new(model)?;
+    let mut bytes = VERSION.to_vec();
     losses.note_motion(model);
     losses.note(
         "pivots or parents",
@@ -102,8 +106,8 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
     let shift = reach.into_iter().fold(model.volume(), Bounds::union).min.map(|min| -min);
     put(&mut bytes, [0, 1, 1, 0, rig.parts.len() as i64]);
     for (part, (grid, origin)) in rig.parts.iter().zip(&parts) {
-        let (bounds, mut reader) =
-            (grid.bounds().unwrap_or(Bounds::new([0, 1, 2].map(|i| -origin[i] - shift[i]), [1; 3])), grid.reader());
+        let bounds = grid.bounds().unwrap_or(Bounds::new([0, 1, 2].map(|i| -origin[i] - shift[i]), [1; 3]));
+        let mut reader = grid.reader();
         bytes.push(part.name.len() as u8);
         bytes.extend(part.name.as_bytes());
         put(&mut bytes, bounds.size().into_iter().chain(bounds.shifted(*origin).shifted(shift).min));

@@ -34,16 +34,20 @@ pub(super) const CODEC: Codec = Codec {
 const FORMAT: &str = "roxlap .rkc";
 
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
-    let (mut reader, mut draft) = (Reader::new(FORMAT, bytes), Draft::new(format!("{FORMAT}, version 3")));
+    let mut reader = Reader::new(FORMAT, bytes);
+    let mut draft = Draft::new(format!("{FORMAT}, version 3"));
     reader.mark(b"RKCH")?;
     if reader.array("a version")? != [3, 0] {
         return Err(reader.fault(2, "version 3"));
     }
     // The embedded files are read here, with their true offsets and within our limits.
-    let (mut sprites, mut flipbooks, mut skeleton, mut allowance) =
-        (Vec::new(), Vec::new(), reader.clone(), rvc::MOST_WORDS);
+    let mut sprites = Vec::new();
+    let mut flipbooks = Vec::new();
+    let mut skeleton = reader.clone();
+    let mut allowance = rvc::MOST_WORDS;
     while reader.left() > 0 {
-        let (tag, length) = (reader.array::<4>("a chunk's name")?, reader.u32("a length")?);
+        let tag = reader.array::<4>("a chunk's name")?;
+        let length = reader.u32("a length")?;
         let mut chunk = reader.section(length, &format!("a {} chunk", tag.escape_ascii()))?;
         match &tag {
             b"MSHS" => {
@@ -68,7 +72,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 
     let mut bones = Vec::new();
     for source @ character::Bone { hinge, .. } in &character.bones {
-        let (parent, anchor) = (usize::try_from(hinge.parent).ok(), here(hinge.p[0]));
+        let parent = usize::try_from(hinge.parent).ok();
+        let anchor = here(hinge.p[0]);
         let (rest, anchor) = if parent.is_some() {
             (local(hinge, &BoneXform::IDENTITY), anchor)
         } else {
@@ -114,7 +119,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
         }
         bones.push(bone);
     }
-    let (mut timelines, mut poses) = (Vec::new(), Vec::new());
+    let mut timelines = Vec::new();
+    let mut poses = Vec::new();
     for clip in &character.clips {
         if let ClipData::Skeletal { frmval, seq } = &clip.data {
             timelines.extend(Timeline::all_in(&clip.name, seq, frmval.len(), &mut draft));
@@ -130,7 +136,8 @@ fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
 
 /// Writes a bone for each part, all below an empty, unnamed root bone, so that a root part can move too.
 fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
-    let (rig, order) = (model.rig(), model.rig().parents_first());
+    let rig = model.rig();
+    let order = model.rig().parents_first();
     let pivot = |part: Option<PartId>| {
         part.map_or(DVec3::ZERO, |part| rig.parts[part].pivot.map(|part| (part * 1e4).round() / 1e4))
     };
@@ -154,9 +161,12 @@ fn write(model: &Model, name: &str, losses: &mut Losses) -> Result<Vec<u8>, Diag
         voxel_clips: Vec::new(),
         extra_chunks: Vec::new(),
     };
-    let (mut bone_of, mut buried) = (vec![0; order.len()], 0);
+    let mut bone_of = vec![0; order.len()];
+    let mut buried = 0;
     for &part in &order {
-        let (parent, grid, mut attachments) = (rig.parts[part].parent, &model.grids()[part], Vec::new());
+        let parent = rig.parts[part].parent;
+        let grid = &model.grids()[part];
+        let mut attachments = Vec::new();
         let flipped = rig.animations.iter().find(|clip| clip.flips.iter().any(|flip| flip.part == part));
         let pages = flipped.map(|clip| rvc::pages(model, part, clip)).unwrap_or_default();
         if let Some((clip, bounds)) =
@@ -260,7 +270,8 @@ fn transform(matrix: DAffine3) -> BoneXform {
     let mut turn = (turn * turn[largest].signum()).map(|part| rounded(part, 8192.0));
     turn[largest] = 0.0;
     turn[largest] = (1.0 - turn.length_squared()).sqrt();
-    let ([x, y, z, w], moved) = (turn.as_vec4().to_array(), there(moved.map(|part| rounded(part, 256.0))));
+    let [x, y, z, w] = turn.as_vec4().to_array();
+    let moved = there(moved.map(|part| rounded(part, 256.0)));
     BoneXform {
         t: [moved.x, moved.y, moved.z],
         r: Quat { x, y, z, w },

@@ -36,7 +36,8 @@ pub(super) struct Flipbook {
 }
 
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
-    let (reader, mut allowance) = (Reader::new(FORMAT, bytes), MOST_WORDS);
+    let reader = Reader::new(FORMAT, bytes);
+    let mut allowance = MOST_WORDS;
     let mut draft = Draft::new(format!("{FORMAT}, version {}", bytes.get(4).unwrap_or(&0)));
     let Flipbook { frames, size, pivot, loops } = Flipbook::read(reader, &mut draft, &mut allowance)?;
     Ok(draft.with_frames(frames, size, Some(pivot), loops))
@@ -78,7 +79,8 @@ pub(super) fn encode(
     palette: &Palette,
 ) -> Result<VoxelClip, Diagnostic> {
     let [width, height, depth] = bounds.size().map(|side| side as u32);
-    let (dims, columns) = ([width, depth, height], (width * depth) as usize);
+    let dims = [width, depth, height];
+    let columns = (width * depth) as usize;
     let words = occ_words_per_col(dims) as usize;
     // Readers refuse a chunk that unpacks to more than 64 MiB.
     if frames.iter().map(|(grid, _)| grid.count() + (columns * (words + 1)) as u64).sum::<u64>() > MOST_WORDS / 4 {
@@ -100,8 +102,8 @@ pub(super) fn encode(
             color_offsets,
         }
     };
-    let (lengths, mode) =
-        (frames.iter().map(|frame| frame.1).collect::<Vec<_>>(), if loops { LoopMode::Loop } else { LoopMode::Once });
+    let lengths = frames.iter().map(|frame| frame.1).collect::<Vec<_>>();
+    let mode = if loops { LoopMode::Loop } else { LoopMode::Once };
     let frames: Vec<_> = frames.iter().map(frame).collect();
     let pivot = kv6::pivot_there(pivot, bounds);
     kv6::check_reach([pivot], kv6::FARTHEST_PIVOT)?;
@@ -111,15 +113,17 @@ pub(super) fn encode(
 /// Parses a flipbook, and returns it with a reader at its frames. We walk the chunks first, to give errors the offsets
 /// that `roxlap-formats` omits, and to limit how much it inflates.
 pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(VoxelClip, Reader<'a>), Diagnostic> {
-    let (mut whole, mut frames, mut contents) = (reader.clone(), reader.clone(), [Vec::new(), Vec::new()]);
+    let mut whole = reader.clone();
+    let mut frames = reader.clone();
+    let mut contents = [Vec::new(), Vec::new()];
     reader.mark(b"RVCL")?;
     let version = u16::from_le_bytes(reader.array("a version")?);
     if !(1..=2).contains(&version) {
         return Err(reader.fault(2, format!("version 1 or 2, but found {version}")));
     }
     while reader.left() > 0 {
-        let (tag, is_packed) =
-            (reader.array::<4>("a chunk's name")?, version == 2 && reader.array::<1>("a chunk's flags")?[0] & 1 == 1);
+        let tag = reader.array::<4>("a chunk's name")?;
+        let is_packed = version == 2 && reader.array::<1>("a chunk's flags")?[0] & 1 == 1;
         let length = reader.u32("a length")?;
         let mut chunk = reader.section(length, &format!("a {} chunk", tag.escape_ascii()))?;
         if &tag == b"FRMS" {
@@ -144,7 +148,8 @@ pub(super) fn parse<'a>(mut reader: Reader<'a>, allowance: &mut u64) -> Result<(
 
 /// Checks each count against the data, since `roxlap-formats` allocates for a count before it reads the items.
 fn check_counts([meta, frames]: &[Vec<u8>; 2]) -> Result<(), Diagnostic> {
-    let (mut meta, mut frames) = (Reader::new(FORMAT, meta), Reader::new(FORMAT, frames));
+    let mut meta = Reader::new(FORMAT, meta);
+    let mut frames = Reader::new(FORMAT, frames);
     let words = (meta.extents()?[2] as usize).div_ceil(32).max(1);
     meta.take(21, "a pivot, a scale, a mode and a time")?;
     for _ in 0..meta.count(limits::FRAMES, "a count of frames")? {
@@ -161,7 +166,8 @@ fn check_counts([meta, frames]: &[Vec<u8>; 2]) -> Result<(), Diagnostic> {
 impl Flipbook {
     pub(super) fn read(reader: Reader, draft: &mut Draft, allowance: &mut u64) -> Result<Self, Diagnostic> {
         let (clip, place) = parse(reader, allowance)?;
-        let (size, words) = ([0, 2, 1].map(|i| i64::from(clip.dims[i])), occ_words_per_col(clip.dims) as usize);
+        let size = [0, 2, 1].map(|i| i64::from(clip.dims[i]));
+        let words = occ_words_per_col(clip.dims) as usize;
         let is_sound = (1..=limits::FRAMES).contains(&clip.frames.len())
             && size.iter().all(|side| (1..=limits::EXTENT).contains(side));
         if !is_sound || !clip.pivot.iter().all(|part| part.abs() <= 1e6) {
@@ -174,7 +180,8 @@ impl Flipbook {
                 ),
             ));
         }
-        let (mut columns, mut frames) = (Vec::<(&[u32], &[u32])>::new(), Vec::new());
+        let mut columns = Vec::<(&[u32], &[u32])>::new();
+        let mut frames = Vec::new();
         for (index, frame) in clip.frames.iter().enumerate() {
             let unsound = || place.fault(0, format!("columns that fit their colours in frame {index}"));
             match frame {

@@ -49,9 +49,11 @@ impl Timeline {
     /// The clips in a sequence. Each ends at a jump: to itself, which holds the pose, or back, which loops. Those after
     /// the first get a number after their name.
     pub(super) fn all_in(name: &str, sequence: &[Seq], poses: usize, draft: &mut Draft) -> Vec<Self> {
-        let (mut timelines, mut first) = (Vec::new(), 0);
+        let mut timelines = Vec::new();
+        let mut first = 0;
         for stretch in sequence.split_inclusive(|entry| entry.frm < 0) {
-            let (last, start) = (first + stretch.len() - 1, stretch[0].tim);
+            let last = first + stretch.len() - 1;
+            let start = stretch[0].tim;
             let jump = usize::try_from(!sequence[last].frm).ok().filter(|&target| target != last);
             let closing =
                 jump.and_then(|target| sequence.get(target)).map(|target| target.frm).filter(|&pose| pose >= 0);
@@ -170,10 +172,8 @@ pub(super) fn add_to(
     let mut waiting: Vec<_> = children(&bones, None).into_iter().map(|bone| (bone, None, DAffine3::IDENTITY)).collect();
     while let Some((index, above, parent_frame)) = waiting.pop() {
         let bone = &mut bones[index];
-        let (frame, pivot) = (
-            parent_frame * bone.rest,
-            parent_frame.transform_point3(bone.anchor).map(|part| (part * 1e4).round() / 1e4 + 0.0),
-        );
+        let frame = parent_frame * bone.rest;
+        let pivot = parent_frame.transform_point3(bone.anchor).map(|part| (part * 1e4).round() / 1e4 + 0.0);
         let is_mere_root =
             bone.parent.is_none() && bone.name.is_empty() && bone.voxels.is_empty() && bone.flipbook.is_none();
         let part = if is_mere_root || (bone.is_rigid && above.is_some()) {
@@ -186,10 +186,8 @@ pub(super) fn add_to(
             add_voxels(draft, part, bone, &frame);
         }
         if let Some(part) = part.filter(|_| part != above && bone.parent.is_some()) {
-            let (into, back) = (
-                DAffine3::from_translation(-pivot) * parent_frame,
-                frame.inverse() * DAffine3::from_translation(pivot),
-            );
+            let into = DAffine3::from_translation(-pivot) * parent_frame;
+            let back = frame.inverse() * DAffine3::from_translation(pivot);
             let moves = |(clip, timeline): (usize, &Timeline)| {
                 timeline.moments.iter().map(|&(_, pose)| into * local(clip, pose, index) * back).collect()
             };
@@ -215,7 +213,8 @@ fn add_voxels(draft: &mut Draft, part: PartId, bone: &mut Bone, frame: &DAffine3
     let voxels: Vec<_> = std::mem::take(&mut bone.voxels).into_iter().map(&mut place).collect();
     draft.parts[part].voxels.extend(voxels.iter().cloned());
     if let Some((pages, loops)) = bone.flipbook.take() {
-        let (own, mut clip) = (&mut draft.parts[part], Clip::new("", 0, loops));
+        let own = &mut draft.parts[part];
+        let mut clip = Clip::new("", 0, loops);
         clip.name = format!("{}_frames", crate::base::prefix(&own.name));
         for (index, (page, length)) in pages.into_iter().enumerate() {
             clip.flips.push(Flip { time_ms: clip.period_ms, part, frame: (index > 0).then_some(own.frames.len()) });

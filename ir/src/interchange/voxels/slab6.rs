@@ -19,11 +19,12 @@ fn is_slab6(bytes: &[u8]) -> bool {
 
 fn read(bytes: &[u8]) -> Result<Draft, Diagnostic> {
     const EMPTY: u8 = 255;
-    let (mut reader, mut draft, mut writer) =
-        (Reader::new("SLAB6 .vox", bytes), Draft::new("SLAB6 .vox"), GridWriter::new(0));
+    let mut reader = Reader::new("SLAB6 .vox", bytes);
+    let mut draft = Draft::new("SLAB6 .vox");
+    let mut writer = GridWriter::new(0);
     let size @ [width, depth, height] = reader.extents()?;
-    let (cells, (palette, _)) =
-        (reader.take(width * depth * height, "cells")?, reader.take(PALETTE_BYTES, "a palette")?.as_chunks::<3>());
+    let cells = reader.take(width * depth * height, "cells")?;
+    let (palette, _) = reader.take(PALETTE_BYTES, "a palette")?.as_chunks::<3>();
     for ([x, y, z], &index) in Bounds::new([0; 3], size).cells().zip(cells).filter(|(_, index)| **index != EMPTY) {
         writer.set([x, height - 1 - z, y], draft.color(widened(palette[usize::from(index)]))?);
     }

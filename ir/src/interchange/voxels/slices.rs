@@ -20,7 +20,8 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
     }
     let mut pixels = vec![[0; 4]; width * height * depth];
     grid.for_each_voxel(|cell, material| {
-        let ([x, y, z], [red, green, blue]) = (cell.map(|place| place as usize), model.palette()[material].color.0);
+        let [x, y, z] = cell.map(|place| place as usize);
+        let [red, green, blue] = model.palette()[material].color.0;
         pixels[(y * depth + z) * width + x] = [red, green, blue, u8::MAX];
     });
     let mut bytes = Vec::new();

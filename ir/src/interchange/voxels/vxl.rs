@@ -53,7 +53,9 @@ pub(super) fn read_columns(
 ) -> Result<Draft, Diagnostic> {
     let mut ahead = reader.clone();
     (0..width * depth).try_for_each(|_| column(&mut ahead, height, |_| Ok(())))?;
-    let (mut draft, mut colored, mut grid) = (Draft::new(format), GridWriter::new(0), Grid::default());
+    let mut draft = Draft::new(format);
+    let mut colored = GridWriter::new(0);
+    let mut grid = Grid::default();
     let earth = draft.color(EARTH)?;
     for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
         column(&mut reader, height, |run| match run {
@@ -79,7 +81,8 @@ pub(super) fn column<'a>(
     let mut header = reader.array::<4>("a span")?.map(i64::from);
     loop {
         let [words, first, last, _] = header;
-        let (top, at) = (last + 1 - first, reader.at);
+        let top = last + 1 - first;
+        let at = reader.at;
         // roxlap ends a column that has air at the bottom with a span whose count of colours is negative.
         if words == 0 && top < 0 {
             return Ok(());
@@ -106,7 +109,8 @@ pub(super) fn column<'a>(
 }
 
 fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
-    let (mut flat, mut bytes) = (Flat::of(model, losses)?, Vec::new());
+    let mut flat = Flat::of(model, losses)?;
+    let mut bytes = Vec::new();
     losses.note("a pivot", flat.pivot != glam::DVec3::ZERO);
     let is_headerless = flat.size == ACE_OF_SPADES_SIZE;
     if !is_headerless {
@@ -124,8 +128,11 @@ fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
         let camera = [side as f64 / 2.0, side as f64 / 2.0, -1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 0.0];
         bytes.extend(camera.into_iter().flat_map(f64::to_le_bytes));
     }
-    let ([width, height, depth], mut reader, mut is_flooded) = (flat.size, flat.grid.reader(), false);
-    let (bounds, map) = (flat.grid.bounds().unwrap_or(Bounds::new([0; 3], [0; 3])), Bounds::new([0; 3], flat.size));
+    let [width, height, depth] = flat.size;
+    let mut reader = flat.grid.reader();
+    let mut is_flooded = false;
+    let bounds = flat.grid.bounds().unwrap_or(Bounds::new([0; 3], [0; 3]));
+    let map = Bounds::new([0; 3], flat.size);
     let mut cells = Vec::new();
     for (z, x) in (0..depth).flat_map(|z| (0..width).map(move |x| (z, x))) {
         let top = if bounds.contains([x, bounds.min[1], z]) { bounds.end[1] } else { 0 };

@@ -39,7 +39,8 @@ impl Clashes {
         keying: &Keying,
         keys: Option<&BTreeMap<u32, Keyframe>>,
     ) {
-        let (track, origin) = (|| (animation, joint.to_owned()), keying.origin());
+        let track = || (animation, joint.to_owned());
+        let origin = keying.origin();
         if !keying.replaces_track() {
             let generator = (!self.generators.is_empty()).then(|| self.generators.get(&track()).cloned()).flatten();
             return generator

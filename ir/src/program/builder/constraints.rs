@@ -9,7 +9,8 @@ use crate::rig::JointId;
 impl Builder {
     /// The socket with this name, or else the part.
     pub fn place(&self, name: &str) -> Result<Place, Diagnostic> {
-        let (socket, part) = (self.sockets.get(name), self.part(name));
+        let socket = self.sockets.get(name);
+        let part = self.part(name);
         Place::of(socket, part).ok_or_else(|| Place::undefined(name, self.sockets.names().chain(self.parts.names())))
     }
 

@@ -24,7 +24,8 @@ impl Builder {
                 Err(Code::Redefinition.error(message).with_hint("choose another name"))
             }
             None => {
-                let (frame, (operations, masonries)) = (Frame { name: name.into(), part }, Default::default());
+                let frame = Frame { name: name.into(), part };
+                let (operations, masonries) = Default::default();
                 self.frames.insert(name, FrameDraft { frame, operations, masonries }, "frames", limits::FRAMES)
             }
         }

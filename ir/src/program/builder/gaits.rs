@@ -146,7 +146,8 @@ impl Builder {
             gaits.iter().map(|plan| plan.legs_without_knees(&tree, &rig.animations[plan.request.animation])).collect();
         let mut slides = BTreeMap::new();
         for (plan, legs) in gaits.iter_mut().zip(stiff) {
-            let (request, is_all_stiff) = (&plan.request, legs.len() == plan.legs.len());
+            let request = &plan.request;
+            let is_all_stiff = legs.len() == plan.legs.len();
             plan.style.straightens |= is_all_stiff && request.bob.is_none() && request.crouch.is_none();
             for (leg, hip) in legs {
                 if let Entry::Vacant(slide) = slides.entry(hip) {

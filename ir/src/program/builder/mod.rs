@@ -264,7 +264,8 @@ impl Builder {
         let ask = |this: &mut Self| {
             let volume = this.volume;
             let site = Site::new(this.grid(part)?, transform, &volume);
-            let (voxels, steps) = (scatter.voxels(&site)?, site.meter.spent() - site.grid.work());
+            let voxels = scatter.voxels(&site)?;
+            let steps = site.meter.spent() - site.grid.work();
             this.parts[part].sculptor.grid.charge(steps)?;
             Ok(voxels)
         };

@@ -118,7 +118,8 @@ impl Builder {
         self.measure_feet(&mut intent.gaits, rig)?;
         self.measure_springs(intent, rig)?;
         self.prepare_borrowed_clips(intent, rig)?;
-        let (mut solved, has_overlays) = (intent.solved_joints(rig)?, !intent.overlays.is_empty());
+        let mut solved = intent.solved_joints(rig)?;
+        let has_overlays = !intent.overlays.is_empty();
         if has_overlays {
             intent.images =
                 JointId::enumerate(self.joints.values()).map(|(index, joint)| self.image_of(index, joint)).collect();

@@ -46,11 +46,14 @@ impl Builder {
         self.parts.ids().try_for_each(|part| self.grid(part).map(drop))?;
         let mut patches = Vec::new();
         for lattice in Lattice::all(rig, &rig.rest_pose(), |part| self.sculpted(part)) {
-            let (mut parts, mut shown) = (lattice.aligned(|part| self.sculpted(part))?, Grid::default());
+            let mut parts = lattice.aligned(|part| self.sculpted(part))?;
+            let mut shown = Grid::default();
             parts.sort_by_key(|own| winners.iter().position(|&part| part == own.part).map(std::cmp::Reverse));
             parts.iter().try_for_each(|own| shown.stamp(&own.grid, Some))?;
             for own in parts {
-                let (mut mine, mut theirs, mut written) = (own.grid.reader(), shown.reader(), GridWriter::new(1));
+                let mut mine = own.grid.reader();
+                let mut theirs = shown.reader();
+                let mut written = GridWriter::new(1);
                 for cell in own.grid.shared_surface(&shown, &shown) {
                     if let Some(material) = theirs.get(cell).filter(|&material| mine.get(cell) != Some(material)) {
                         written.set(own.back.cell(cell), material);

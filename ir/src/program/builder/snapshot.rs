@@ -81,7 +81,8 @@ impl Snapshot {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let mut pieces = bytes.splitn(2, |&byte| byte == b'\n');
         let (materials, answers, work): (Vec<StoredMaterial>, _, _) = serde_json::from_slice(pieces.next()?).ok()?;
-        let (mut grids, mut parts) = (pieces.next()?, Vec::new());
+        let mut grids = pieces.next()?;
+        let mut parts = Vec::new();
         while !grids.is_empty() {
             parts.push(Patch::writing(Grid::unpack(&mut grids)?));
         }
@@ -163,7 +164,8 @@ impl Builder {
 
     /// The snapshot of the finished script, if one is wanted and would be of use.
     pub(super) fn snapshot(&mut self) -> Option<Snapshot> {
-        let (answers, earlier_work) = (self.resumption.answers.take()?, self.resumption.earlier_work);
+        let answers = self.resumption.answers.take()?;
+        let earlier_work = self.resumption.earlier_work;
         let paints = |operation: &Operation| {
             matches!(operation.action, Action::Stroke(_) | Action::Stamp(_) | Action::Edit(_))
                 && operation.action.reads_grid()
@@ -174,7 +176,8 @@ impl Builder {
         if !is_needed || self.body.has_severed() || self.planned_work.0.spent() >= WORTHWHILE_WORK.end {
             return None;
         }
-        let (had_voxelised, mut bytes) = (self.has_voxelised, 0);
+        let had_voxelised = self.has_voxelised;
+        let mut bytes = 0;
         let ids = self.parts.ids();
         let voxels = |part: PartId| {
             let voxels = match &self.parts[part].operations[..] {

@@ -38,7 +38,8 @@ pub struct Chunk {
 
 impl Fracture {
     pub(crate) fn new(grid: &Grid, cracks: Cracks) -> Result<Self, Diagnostic> {
-        let (meter, bounds) = (&Meter::after(grid), grid.bounds().unwrap_or(Bounds::new([0; 3], [0; 3])));
+        let meter = &Meter::after(grid);
+        let bounds = grid.bounds().unwrap_or(Bounds::new([0; 3], [0; 3]));
         let too_many = || {
             limits::exceeded(
                 "there are too many chunks",
@@ -98,7 +99,8 @@ fn sites(grid: &Grid, count: usize, seed: Seed, meter: &Meter) -> Result<Vec<Cel
             lowest.pop();
         }
     }
-    let (candidates, mut sites) = (lowest.into_sorted_vec(), Vec::new());
+    let candidates = lowest.into_sorted_vec();
+    let mut sites = Vec::new();
     for tries in candidates.chunks((candidates.len() / count.max(1)).max(1)).take(count) {
         let room = |cell: &Cell| sites.iter().map(|&site| gap(site, *cell)).min();
         sites.extend(tries.iter().map(|&(_, cell)| cell).max_by_key(room));

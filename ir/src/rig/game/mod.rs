@@ -134,7 +134,8 @@ impl Item {
     /// The item that was declared inside a transform, in the model's coordinates.
     pub fn transformed(mut self, transform: &Transform) -> Self {
         let placed = transform.forward() * self.frame;
-        let (up, forward) = (placed.matrix3.y_axis, placed.matrix3.z_axis.normalize());
+        let up = placed.matrix3.y_axis;
+        let forward = placed.matrix3.z_axis.normalize();
         let across = up.cross(forward).normalize();
         self.size *= DVec3::from(DVec3::AXES.map(|axis| (placed.matrix3 * axis).length()));
         self.frame = DAffine3::from_mat3_translation(

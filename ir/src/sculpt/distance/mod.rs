@@ -116,7 +116,7 @@ fn upright(axis: Axis, origin: DVec3) -> DAffine3 {
 
 /// The cells that the image of a box comes within `margin` of; at least one.
 fn cells_touching(matrix: &DAffine3, [low, high]: [DVec3; 2], margin: f64) -> Bounds {
-    let (middle, reach) =
-        (matrix.transform_point3((low + high) / 2.0), matrix.matrix3.abs() * (high - low) / 2.0 + margin);
+    let middle = matrix.transform_point3((low + high) / 2.0);
+    let reach = matrix.matrix3.abs() * (high - low) / 2.0 + margin;
     Bounds::spanning(cell_at(middle - reach), cell_at(middle + reach))
 }

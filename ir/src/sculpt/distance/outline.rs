@@ -83,7 +83,8 @@ impl Outline {
     /// Whether `distance` is none, which only a point within half a cell of an edge needs to measure.
     pub(super) fn holds(&self, point: DVec2) -> bool {
         let is_near = |[from, to]: [DVec2; 2]| {
-            let (way, offset) = (to - from, point - from);
+            let way = to - from;
+            let offset = point - from;
             let aside = way.perp_dot(offset);
             aside * aside <= 0.26 * way.length_squared()
                 && (from.min(to) - point).max(point - from.max(to)).max_element() <= 0.51
@@ -118,7 +119,8 @@ impl Outline {
         if outline.points.len() < 3 {
             return Err(OutlineFault::Flat);
         }
-        let (edges, first) = (outline.boundary().collect::<Vec<_>>(), outline.points[0]);
+        let edges = outline.boundary().collect::<Vec<_>>();
+        let first = outline.points[0];
         for (later, earlier) in
             (0..edges.len()).flat_map(|later| (0..later.saturating_sub(1)).map(move |earlier| (later, earlier)))
         {

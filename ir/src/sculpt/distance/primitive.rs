@@ -40,8 +40,10 @@ impl Primitive {
             Self::Ball { radii, planes } if planes.is_empty() => ((point / radii).length() - 1.0) * radii.min_element(),
             Self::Ball { planes, .. } => behind(planes, point.abs(), f64::NEG_INFINITY),
             Self::Rod { ends: [from, to], radii: [first, last] } => {
-                let (way, length) = ((to - from).normalize_or_zero(), from.distance(*to));
-                let (along, slope) = ((point - from).dot(way), (last - first) / length.max(1e-9));
+                let way = (to - from).normalize_or_zero();
+                let length = from.distance(*to);
+                let along = (point - from).dot(way);
+                let slope = (last - first) / length.max(1e-9);
                 // The nearest ball lies further towards the thick end, the further the point is from the axis.
                 let lead = (point - from - way * along).length() * slope / (1.0 - slope * slope).max(1e-18).sqrt();
                 let along = if slope.abs() >= 1.0 { length * slope } else { along + lead }.clamp(0.0, length);
@@ -50,7 +52,8 @@ impl Primitive {
             Self::Ring { radius, tube } => DVec2::new(point.xz().length() - radius, point.y).length() - tube,
             Self::Turned { profile, sides } => {
                 let (reach, squeeze) = sides.map_or((point.xz().length(), 1.0), |sides| {
-                    let (sector, inset) = (TAU / f64::from(sides), libm::cos(PI / f64::from(sides)));
+                    let sector = TAU / f64::from(sides);
+                    let inset = libm::cos(PI / f64::from(sides));
                     let side = (libm::atan2(point.x.abs(), point.z) / sector).round() * sector;
                     ((point.x.abs() * libm::sin(side) + point.z * libm::cos(side)) / inset, inset)
                 });
@@ -63,7 +66,8 @@ impl Primitive {
     /// Says whether each point of a small block is inside. A prism's outline is measured once for each column.
     pub(super) fn membership(&self) -> impl FnMut(DVec3) -> bool {
         const COLUMNS: usize = 16;
-        let (mut columns, mut count) = ([(DVec2::NAN, false); COLUMNS], 0);
+        let mut columns = [(DVec2::NAN, false); COLUMNS];
+        let mut count = 0;
         move |point| {
             let Self::Extruded { outline, height } = self else { return self.distance(point) <= TOLERANCE };
             if beyond_ends(point.y, *height) > TOLERANCE {

@@ -27,7 +27,8 @@ impl DistanceShape {
         let mut raster = Raster { solid: self, forward, inverse: forward.inverse(), clip, warp: None, meter };
         let plain = raster.draw()?;
         let (Some((depth, seed)), Some(bounds)) = (self.dents, plain.bounds()) else { return Ok(plain) };
-        let (mut warp, mut anchors) = (Warp::new(self.extent(), depth, seed), Vec::new());
+        let mut warp = Warp::new(self.extent(), depth, seed);
+        let mut anchors = Vec::new();
         for (axis, is_high) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
             let mut side = bounds;
             if is_high {
@@ -122,7 +123,9 @@ impl Raster<'_> {
         if let Some((axis, bit)) =
             (0..3).filter_map(|axis| Some((axis, cuts[axis].filter(|&bit| bit >= 2)?))).max_by_key(|&(_, bit)| bit)
         {
-            let (mut lower, mut upper, cut) = (block, block, block.max()[axis] >> bit << bit);
+            let mut lower = block;
+            let mut upper = block;
+            let cut = block.max()[axis] >> bit << bit;
             (lower.end[axis], upper.min[axis]) = (cut, cut);
             return self.fill(primitive, lower, grid).and_then(|()| self.fill(primitive, upper, grid));
         }
@@ -177,7 +180,8 @@ impl Raster<'_> {
                 )
             })
             .collect();
-        let (mut links, steps) = (Vec::new(), self.solid.weight() as u64 + Warp::STEPS);
+        let mut links = Vec::new();
+        let steps = self.solid.weight() as u64 + Warp::STEPS;
         for (key, brick) in grid.bricks().into_iter().filter(|(_, brick)| !brick.is_solid()) {
             self.meter.charge(600)?;
             let around = Surroundings::of(grid, key);
@@ -208,8 +212,11 @@ impl Raster<'_> {
 
 /// Where a segment enters and leaves a box, from 0 to 1 along it. Touching the box counts.
 fn crossing([from, to]: [DVec3; 2], bounds: &Bounds) -> Option<[f64; 2]> {
-    let (low, high, step) = (point(bounds.min) - from - TOLERANCE, point(bounds.end) - from + TOLERANCE, to - from);
-    let (mut start, mut end) = (0.0f64, 1.0f64);
+    let low = point(bounds.min) - from - TOLERANCE;
+    let high = point(bounds.end) - from + TOLERANCE;
+    let step = to - from;
+    let mut start = 0.0f64;
+    let mut end = 1.0f64;
     for axis in 0..3 {
         if step[axis] != 0.0 {
             let [a, b] = [low[axis] / step[axis], high[axis] / step[axis]];

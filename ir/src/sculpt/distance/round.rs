@@ -59,7 +59,8 @@ impl DistanceShape {
     /// A profile turned about an axis through the cell `base`. Its heights start where that cell does.
     pub fn lathe(base: DVec3, profile: Outline, axis: Axis, sides: Option<u32>) -> Self {
         let ends = [profile.points()[0].y, profile.points()[profile.points().len() - 1].y];
-        let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+        let low = ends[0].min(ends[1]);
+        let high = ends[0].max(ends[1]);
         let inset = ((high - low) / 2.0).min(0.5);
         let spine = vec![[low + inset, high - inset].map(|height| DVec3::Y * (height - 1e-5))];
         let frame = upright(axis, base + 0.5 - axis.unit() / 2.0);
@@ -81,7 +82,8 @@ impl DistanceShape {
     /// cells it is a capsule.
     pub fn tube(cells: &[DVec3], [first, last]: [f64; 2]) -> Self {
         let path = spline(cells);
-        let (length, mut travelled) = (path.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>(), 0.0);
+        let length = path.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>();
+        let mut travelled = 0.0;
         let spine: Vec<_> = path.windows(2).map(|ends| [ends[0], ends[1]]).collect();
         let rods = spine.iter().map(|&ends| {
             let start = travelled;
@@ -103,12 +105,14 @@ fn spline(points: &[DVec3]) -> Vec<DVec3> {
         _ => (points[index + 1] - points[index - 1]) / 2.0,
     };
     let span = |index: usize| {
-        let (from, to) = (points[index], points[index + 1]);
+        let from = points[index];
+        let to = points[index + 1];
         // A tangent longer than a short span would tie a loop in it.
         let [leaving, arriving] = [index, index + 1].map(|end| tangent(end).clamp_length_max(1.5 * from.distance(to)));
         let pieces = (2.0 * from.distance(to).sqrt()).ceil().clamp(1.0, 64.0);
         (0..pieces as u32).map(move |piece| {
-            let (t, rest) = (f64::from(piece) / pieces, 1.0 - f64::from(piece) / pieces);
+            let t = f64::from(piece) / pieces;
+            let rest = 1.0 - f64::from(piece) / pieces;
             from.lerp(to, t * t * (3.0 - 2.0 * t)) + (leaving * rest - arriving * t) * t * rest
         })
     };

@@ -8,9 +8,11 @@ use crate::geometry::{Axis, Bounds, Transform, point};
 impl DistanceShape {
     /// A box whose edges are cut back by `bevel` cells, or by less if that would shrink its bounds.
     pub fn beveled_box(bounds: Bounds, bevel: f64) -> Self {
-        let (size, middle) = (point(bounds.size()), bounds.middle());
+        let size = point(bounds.size());
+        let middle = bounds.middle();
         let planes = (0..12).map(|edge| {
-            let (i, j) = ((edge / 4 + 1) % 3, (edge / 4 + 2) % 3);
+            let i = (edge / 4 + 1) % 3;
+            let j = (edge / 4 + 2) % 3;
             let cut = bevel.min(((size[i].min(size[j]) - 1.0) / 2.0).floor());
             let normal = DVec3::AXES[i] * [-1.0, 1.0][edge & 1] + DVec3::AXES[j] * [-1.0, 1.0][edge >> 1 & 1];
             (cut > 0.0).then(|| plane(normal, middle + normal * (size - cut - 0.5) / 2.0))
@@ -20,7 +22,8 @@ impl DistanceShape {
 
     /// A pyramid on the bottom of a box.
     pub fn pyramid(bounds: Bounds) -> Self {
-        let (size, apex) = (point(bounds.size()), bounds.middle().with_y(bounds.end[1] as f64));
+        let size = point(bounds.size());
+        let apex = bounds.middle().with_y(bounds.end[1] as f64);
         let slopes = [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z]
             .map(|out| plane(out * size.y + DVec3::Y * size.dot(out.abs()) / 2.0, apex));
         let mut pyramid = Self::sloping(DAffine3::IDENTITY, [point(bounds.min), point(bounds.end)], slopes.into());
@@ -116,7 +119,8 @@ fn cuboid(extent: [DVec3; 2]) -> Primitive {
 
 /// The line along the middle of a box. It is nudged down, to break ties on a cell boundary as the box's cells do.
 fn backbone([low, high]: [DVec3; 2]) -> [DVec3; 2] {
-    let (middle, reach) = ((low + high) / 2.0 - 1e-5, Axis::nearest(high - low).unit() * (high - low - 1.0) / 2.0);
+    let middle = (low + high) / 2.0 - 1e-5;
+    let reach = Axis::nearest(high - low).unit() * (high - low - 1.0) / 2.0;
     [middle - reach, middle + reach]
 }
 

@@ -18,7 +18,8 @@ pub(super) fn draw(shape: &LatticeShape, canvas: &mut Canvas) -> Result<(), Exha
         LatticeShape::Edges(bounds) => edges(bounds).try_for_each(|edge| canvas.fill_box(&edge)),
         LatticeShape::Line(ends) => draw_line(ends, canvas),
         LatticeShape::Cylinder { base, radius, axis, .. } => canvas.grid.fill_rows(clip, paint, |y, z| {
-            let (dy, dz) = (y - base[1], z - base[2]);
+            let dy = y - base[1];
+            let dz = z - base[2];
             match axis {
                 Axis::X if disc_reach(radius, dy).is_some_and(|reach| dz.abs() <= reach) => clip.along(0),
                 Axis::X => 0..0,

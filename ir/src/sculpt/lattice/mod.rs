@@ -148,7 +148,8 @@ impl LatticeShape {
                 Self::Ellipsoid { center: map.cell(center), radii: map.vector(radii).map(i64::abs) }
             }
             Self::Cylinder { base, radius, height, axis } => {
-                let ((axis, is_reversed), mut base) = (map.axis(axis), map.cell(base));
+                let (axis, is_reversed) = map.axis(axis);
+                let mut base = map.cell(base);
                 if is_reversed {
                     base[axis.index()] -= height - 1;
                 }

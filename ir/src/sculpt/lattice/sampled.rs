@@ -46,7 +46,8 @@ impl Solid {
     fn draw(&self, transform: &Transform, canvas: &mut Canvas) -> Result<(), Exhausted> {
         self.draw_centres(transform, canvas)?;
         // A thin rod can slip between the centres of cells when it lies askew, so its spine is drawn too.
-        let (forward, size) = (transform.forward(), point(self.bounds.size()));
+        let forward = transform.forward();
+        let size = point(self.bounds.size());
         let lengths = DVec3::from_array(DVec3::AXES.map(|axis| (forward.matrix3 * axis).length())) * size;
         let along = Axis::nearest(lengths).unit();
         let is_askew = DVec3::AXES.iter().any(|&axis| {
@@ -54,7 +55,8 @@ impl Solid {
             image.element_sum() - image.max_element() > TOLERANCE
         });
         if is_askew && (lengths * (1.0 - along)).max_element() < 1.5 {
-            let (middle, reach) = (point(self.bounds.min) + size / 2.0, along * (size - 1.0) / 2.0);
+            let middle = point(self.bounds.min) + size / 2.0;
+            let reach = along * (size - 1.0) / 2.0;
             exact::draw_line([middle - reach, middle + reach].map(|end| cell_holding(&forward, end)), canvas)?;
         }
         Ok(())
@@ -76,7 +78,8 @@ impl Solid {
         let mut inside = f64::NEG_INFINITY..f64::INFINITY;
         let mut narrow = |a: f64, b: f64| inside = inside.start.max(a.min(b))..inside.end.min(a.max(b));
         // A centre on a lower face is inside, and one on an upper face is not, so that boxes tile.
-        let (low, high) = (point(self.bounds.min) - first - TOLERANCE, point(self.bounds.end) - first - TOLERANCE);
+        let low = point(self.bounds.min) - first - TOLERANCE;
+        let high = point(self.bounds.end) - first - TOLERANCE;
         for i in 0..3 {
             if step[i] != 0.0 {
                 narrow(low[i] / step[i], high[i] / step[i]);
@@ -85,7 +88,8 @@ impl Solid {
             }
         }
         if let Some(round) = &self.round {
-            let (offset, step) = ((first - round.center) * round.per_radius, step * round.per_radius);
+            let offset = (first - round.center) * round.per_radius;
+            let step = step * round.per_radius;
             let speed = step.length_squared();
             let nearest = if speed > 0.0 { -offset.dot(step) / speed } else { 0.0 };
             let room = 1.0 + 1e-10 - (offset + step * nearest).length_squared();

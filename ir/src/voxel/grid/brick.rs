@@ -105,7 +105,9 @@ impl Brick {
 
     /// Builds a brick from its occupancy mask, followed by a mask for each bit of the palette index.
     pub(super) fn from_masks(masks: &[Mask]) -> Self {
-        let (mut kept, mut shared, mut varying) = (Vec::with_capacity(masks.len()), 0, 0);
+        let mut kept = Vec::with_capacity(masks.len());
+        let mut shared = 0;
+        let mut varying = 0;
         kept.push(masks[0]);
         for (bit, mask) in masks[1..].iter().enumerate().filter(|(_, mask)| **mask != NONE) {
             if *mask == masks[0] {
@@ -167,7 +169,8 @@ impl Brick {
         let mut left = *self.occupancy();
         std::iter::from_fn(move || {
             let row = left.as_flattened().iter().position(|&bits| bits != 0)?;
-            let (y, z) = (row / BRICK, row % BRICK);
+            let y = row / BRICK;
+            let z = row % BRICK;
             let material = self.material([left[y][z].trailing_zeros() as usize, y, z]);
             let cells = self.cells_holding(material);
             cells.apply(&mut left, false);
@@ -220,7 +223,9 @@ impl Stencil for Block {
 
     fn apply(&self, mask: &mut Mask, value: bool) {
         // A whole level takes two vector instructions, which is less than a loop over some of its rows.
-        let (first, count, set) = (self.z.start as u16, self.z.len() as u16, if value { u16::MAX } else { 0 });
+        let first = self.z.start as u16;
+        let count = self.z.len() as u16;
+        let set = if value { u16::MAX } else { 0 };
         let cells: Layer = std::array::from_fn(|z| if (z as u16).wrapping_sub(first) < count { self.row } else { 0 });
         for layer in &mut mask[self.y.clone()] {
             *layer = std::array::from_fn(|z| layer[z] & !cells[z] | cells[z] & set);

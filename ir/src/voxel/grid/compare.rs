@@ -66,7 +66,8 @@ impl Grid {
             *count += i32::from(goes_on);
             goes_on
         });
-        let (mut runs, corner) = (Vec::<Run>::new(), |key: i16| i32::from(key) * EDGE as i32);
+        let mut runs = Vec::<Run>::new();
+        let corner = |key: i16| i32::from(key) * EDGE as i32;
         for (slab, level) in
             stretches.chunk_by(|a, b| a.0[0] == b.0[0]).flat_map(|slab| (0..BRICK).map(move |level| (slab, level)))
         {
@@ -74,8 +75,9 @@ impl Grid {
                 slab.chunk_by(|a, b| a.0[1] == b.0[1]).flat_map(|line| (0..BRICK).map(move |row| (line, row)))
             {
                 for &([y, z, x], count, brick) in line {
-                    let (y, z, mut bits) =
-                        (corner(y) + level as i32, corner(z) + row as i32, u32::from(brick.occupancy()[level][row]));
+                    let y = corner(y) + level as i32;
+                    let z = corner(z) + row as i32;
+                    let mut bits = u32::from(brick.occupancy()[level][row]);
                     while bits != 0 {
                         let skipped = bits.trailing_zeros();
                         let length = (bits >> skipped).trailing_ones();

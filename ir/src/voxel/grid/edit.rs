@@ -54,7 +54,8 @@ impl Grid {
         if paint.is_none() || bounds.is_empty() {
             return self.keys_within(bounds).into_iter().try_for_each(|key| write(self, key));
         }
-        let (first, last) = (key_of(bounds.min), key_of(bounds.max()));
+        let first = key_of(bounds.min);
+        let last = key_of(bounds.max());
         let along = |i: usize| first[i]..=last[i];
         along(0).try_for_each(|x| along(1).try_for_each(|y| along(2).try_for_each(|z| write(self, [x, y, z]))))
     }
@@ -97,7 +98,8 @@ impl Grid {
         let Some(any) = spans().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else { return Ok(()) };
         let every = spans().fold(any.clone(), |a, b| a.start.max(b.start)..a.end.min(b.end));
         for key_x in any.start.div_euclid(EDGE)..=(any.end - 1).div_euclid(EDGE) {
-            let (key, left) = ([key_x as i16, key_y, key_z], key_x * EDGE);
+            let key = [key_x as i16, key_y, key_z];
+            let left = key_x * EDGE;
             if rows.len() == BRICK * BRICK && every.start <= left && left + EDGE <= every.end {
                 self.write(key, &Block { row: u16::MAX, y: 0..BRICK, z: 0..BRICK }, paint)?;
                 continue;

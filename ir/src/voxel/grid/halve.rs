@@ -22,14 +22,16 @@ impl Grid {
     /// The grid at half the resolution. A cell is occupied if any of its eight is, so that nothing thin vanishes.
     /// It takes one of the materials that show there, chosen so that each keeps its share of the surface.
     pub fn halved(&self) -> Result<Self, Diagnostic> {
-        let (mut halved, mut edges) = (Self::default(), Edges::new());
+        let mut halved = Self::default();
+        let mut edges = Edges::new();
         self.bricks().into_iter().try_for_each(|(key, _)| self.halve_brick(key, &mut halved, &mut edges))?;
         let mut edges: Vec<_> = edges.into_iter().collect();
         edges.sort_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
         // How many cells each material has been given too few so far.
         let mut owed = FxHashMap::<MaterialId, f64>::default();
         for ((block, _), cells) in edges {
-            let (shown, count) = (block.iter().flatten(), cells.len() as f64);
+            let shown = block.iter().flatten();
+            let count = cells.len() as f64;
             let votes = |material: MaterialId| shown.clone().filter(|other| **other == material).count();
             shown
                 .clone()
@@ -45,7 +47,8 @@ impl Grid {
     }
 
     fn halve_brick(&self, key: Key, halved: &mut Grid, edges: &mut Edges) -> Result<(), Exhausted> {
-        let (brick, corner) = (&self.bricks[&key], brick_bounds(key).min.map(|corner| corner / 2));
+        let brick = &self.bricks[&key];
+        let corner = brick_bounds(key).min.map(|corner| corner / 2);
         if brick.is_solid() || brick.cells_holding(brick.material([0; 3])).is_whole_brick() {
             return halved.fill_box(&Bounds::new(corner, [EDGE / 2; 3]), Some(brick.material([0; 3])));
         }
@@ -57,7 +60,8 @@ impl Grid {
                     (mask[y][z] >> x & 1 == 1).then(|| brick.material([x, y, z]))
                 })
             };
-            let (block, cell) = (among(&surface), [0, 1, 2].map(|i| corner[i] + place[i]));
+            let block = among(&surface);
+            let cell = [0, 1, 2].map(|i| corner[i] + place[i]);
             let Some(first) =
                 block.into_iter().flatten().next().or_else(|| among(brick.occupancy()).into_iter().flatten().next())
             else {

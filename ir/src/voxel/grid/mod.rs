@@ -103,7 +103,8 @@ impl Grid {
     /// The count and the bounds of each brick that a box touches.
     pub(crate) fn brick_tallies(&self, region: &Bounds) -> impl Iterator<Item = (u64, Bounds)> {
         self.keys_within(region).into_iter().map(|key| {
-            let (brick, whole) = (&self.bricks[&key], brick_bounds(key));
+            let brick = &self.bricks[&key];
+            let whole = brick_bounds(key);
             (brick.count(), if brick.is_solid() { whole } else { occupied_bounds(whole.min, brick) })
         })
     }
@@ -191,7 +192,8 @@ impl<'a> GridReader<'a> {
     /// where u and v are the axes that follow `axis` in the cycle x, y, z.
     #[inline]
     pub fn occupied_around(&mut self, cell: Cell, axis: Axis) -> [[bool; 3]; 3] {
-        let (u, v) = ((axis.index() + 1) % 3, (axis.index() + 2) % 3);
+        let u = (axis.index() + 1) % 3;
+        let v = (axis.index() + 2) % 3;
         let local = within_brick(cell);
         if !(1..BRICK - 1).contains(&local[u]) || !(1..BRICK - 1).contains(&local[v]) {
             return three_by_three(|du, dv| {
@@ -270,7 +272,8 @@ fn occupied_bounds(corner: Cell, brick: &Brick) -> Bounds {
 
 /// Joins boxes that meet along an axis and are alike across it.
 fn join(mut boxes: Vec<(Bounds, MaterialId)>, axis: usize) -> Vec<(Bounds, MaterialId)> {
-    let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+    let u = (axis + 1) % 3;
+    let v = (axis + 2) % 3;
     let section = |(b, material): &(Bounds, MaterialId)| (*material, b.min[u], b.min[v], b.end[u], b.end[v]);
     boxes.sort_unstable_by_key(|entry| (section(entry), entry.0.min[axis]));
     boxes.dedup_by(|next, kept| {

@@ -42,7 +42,8 @@ impl Surroundings {
         let wanted = |step: i64| [(BRICK - 1..BRICK, 0), (0..BRICK, 1), (0..1, BRICK + 1)][(step + 1) as usize].clone();
         for offset @ [dx, dy, dz] in Reach::Corners.offsets() {
             let Some(mask) = grid.brick(beside(key, offset)).map(|brick| brick.occupancy()) else { continue };
-            let ((levels, first_level), (depths, first_depth)) = (wanted(dy), wanted(dz));
+            let (levels, first_level) = wanted(dy);
+            let (depths, first_depth) = wanted(dz);
             for (level, into) in mask[levels].iter().zip(&mut rows[first_level..]) {
                 for (&bits, into) in level[depths.clone()].iter().zip(&mut into[first_depth..]) {
                     *into |= (u64::from(bits) << (BRICK as i64 * (dx + 1)) >> (BRICK - 1)) as u32;
@@ -100,7 +101,8 @@ impl Grid {
         rule: impl Fn(&Surroundings) -> Mask,
     ) -> Result<Grid, Exhausted> {
         meter.charge(27 * self.bricks.len() as u64)?;
-        let (mut keys, offsets) = (FxHashSet::default(), || Reach::Corners.offsets());
+        let mut keys = FxHashSet::default();
+        let offsets = || Reach::Corners.offsets();
         for &key in self.bricks.keys() {
             keys.extend(offsets().filter(|&offset| can_spread || offset == [0; 3]).map(|offset| beside(key, offset)));
         }

@@ -31,8 +31,8 @@ impl Grid {
     #[doc(hidden)]
     pub fn posed_bounds(&self, matrix: &DAffine3) -> Option<[DVec3; 2]> {
         let around = |row: Bounds| {
-            let (middle, half) =
-                (matrix.transform_point3(row.middle()), matrix.matrix3.abs() * point(row.size()) / 2.0);
+            let middle = matrix.transform_point3(row.middle());
+            let half = matrix.matrix3.abs() * point(row.size()) / 2.0;
             [middle - half, middle + half]
         };
         let keeps_axes = matrix.matrix3.to_cols_array().iter().filter(|part| part.abs() > 1e-12).count() <= 3;

@@ -20,7 +20,8 @@ impl Grid {
                 near_from(&runs[..index], first, probe).for_each(|other| sets.join(index, other));
             }
         }
-        let (mut pieces, mut piece_of) = (Vec::<Vec<Run>>::new(), vec![0; runs.len()]);
+        let mut pieces = Vec::<Vec<Run>>::new();
+        let mut piece_of = vec![0; runs.len()];
         for (index, run) in runs.into_iter().enumerate() {
             let first = sets.name(index);
             if first == index {
@@ -35,8 +36,8 @@ impl Grid {
     /// The enclosed empty cells: those that cannot be reached from outside through the faces of empty cells.
     pub(crate) fn cavities(&self, meter: &Meter) -> Result<Grid, Exhausted> {
         let Some(bounds) = self.bounds() else { return Ok(Grid::default()) };
-        let (air, inner) =
-            (meter.draw(|set| set.fill_box(&bounds, Some(MEMBER)))?.outside(self, meter)?, bounds.grown(-1));
+        let air = meter.draw(|set| set.fill_box(&bounds, Some(MEMBER)))?.outside(self, meter)?;
+        let inner = bounds.grown(-1);
         let is_enclosed = |piece: &Vec<Run>| piece.iter().all(|run| run.bounds().intersection(&inner) == run.bounds());
         air.chosen_pieces(Reach::Faces, meter, |pieces| pieces.retain(is_enclosed))
     }
@@ -78,7 +79,8 @@ impl DisjointSets {
 
     /// Makes one set of the two that hold these members.
     pub fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.name(a), self.name(b));
+        let a = self.name(a);
+        let b = self.name(b);
         self.0[a.max(b)] = a.min(b);
     }
 }

@@ -96,7 +96,8 @@ impl Grid {
         meter.draw(|cropped| {
             cropped.work += self.scan_steps(bounds);
             for key in self.keys_within(bounds) {
-                let (whole, brick) = (brick_bounds(key), &self.bricks[&key]);
+                let whole = brick_bounds(key);
+                let brick = &self.bricks[&key];
                 cropped.mask_bytes += brick.heap_bytes();
                 cropped.bricks.insert(key, brick.clone());
                 cropped.charge(MASK_STEPS)?;
@@ -162,7 +163,8 @@ impl Grid {
 pub(crate) fn cells_of(key: Key, mask: &Mask) -> impl Iterator<Item = Cell> {
     let [left, bottom, back] = brick_bounds(key).min;
     mask.as_flattened().iter().enumerate().filter(|(_, bits)| **bits != 0).flat_map(move |(row, &bits)| {
-        let (y, z) = (bottom + (row / BRICK) as i64, back + (row % BRICK) as i64);
+        let y = bottom + (row / BRICK) as i64;
+        let z = back + (row % BRICK) as i64;
         (0..EDGE).filter(move |x| bits >> x & 1 == 1).map(move |x| [left + x, y, z])
     })
 }

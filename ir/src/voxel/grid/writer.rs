@@ -60,7 +60,8 @@ impl GridWriter {
             },
         };
         let [x, y, z] = super::within_brick(cell);
-        let (mut bits, cells) = (u64::from(material.0) << 1 | 1, (((1u32 << length) - 1) << x) as u16);
+        let mut bits = u64::from(material.0) << 1 | 1;
+        let cells = (((1u32 << length) - 1) << x) as u16;
         for mask in &mut self.masks[start..start + self.masks_each] {
             mask[y][z] = mask[y][z] & !cells | cells & (bits as u16 & 1).wrapping_neg();
             bits >>= 1;
@@ -78,7 +79,8 @@ impl GridWriter {
 
     #[cold]
     fn widen(&mut self, material: MaterialId) {
-        let (old, new) = (self.masks_each, 1 + (u32::BITS - material.0.leading_zeros()) as usize);
+        let old = self.masks_each;
+        let new = 1 + (u32::BITS - material.0.leading_zeros()) as usize;
         let pad = |masks: &[Mask]| masks.iter().copied().chain(std::iter::repeat(NONE)).take(new).collect::<Vec<_>>();
         self.masks = self.masks.chunks(old).flat_map(pad).collect();
         self.starts.values_mut().for_each(|start| *start = *start / old * new);

@@ -80,7 +80,8 @@ impl Evaluator<'_> {
         if let ExprKind::Binary(operator, sides) = &inner.kind
             && !matches!(operator, crate::syntax::Operator::And | crate::syntax::Operator::Or)
         {
-            let (left, right) = (self.evaluate(&sides[0])?, self.evaluate(&sides[1])?);
+            let left = self.evaluate(&sides[0])?;
+            let right = self.evaluate(&sides[1])?;
             error = error.with_hint(format!("{left} {operator} {right} is false"));
         }
         self.report(error.at(test.span));
@@ -123,7 +124,8 @@ impl Evaluator<'_> {
 
     pub(crate) fn run_symmetric(&mut self, mirror: DAffine3, statement: &Statement) -> Outcome<()> {
         let transform = self.accept(self.context.transform.after(mirror), statement.span)?;
-        let (first_own_part, errors_before) = (Some(self.builder.parts().len()), self.problems.error_count());
+        let first_own_part = Some(self.builder.parts().len());
+        let errors_before = self.problems.error_count();
         self.rig.mirrors.begin();
         let mut outcome = self.run_body(statement, |this| {
             (this.context.first_own_part, this.context.is_mirrored) = (first_own_part, false);

@@ -143,7 +143,8 @@ impl Evaluator<'_> {
         let Some(text) = field.value.as_word() else {
             return Given::Argument(self.argument(&field.value, Words::None));
         };
-        let (span, naming) = (field.value.span, self.context.naming.clone());
+        let span = field.value.span;
+        let naming = self.context.naming.clone();
         let word = Argument::whole(Value::Text(text.clone()), span, naming);
         Given::Word { word, is_variable: self.is_variable(text), value: self.look_up(text) }
     }

@@ -43,7 +43,8 @@ impl Evaluator<'_> {
             ExprKind::Binary(operator, operands) => return self.binary(*operator, operands, span),
             ExprKind::Member(access) => return self.member(&access.0, &access.1),
             ExprKind::Index(operands) => {
-                let (list, index) = (self.evaluate(&operands[0]), self.evaluate(&operands[1]));
+                let list = self.evaluate(&operands[0]);
+                let index = self.evaluate(&operands[1]);
                 match (list?, index?) {
                     (Value::Record(record), name) => name.string().and_then(|name| record.get(name)),
                     (list, index) => index.number().and_then(|index| list.item(index.whole(Unit::Length)?)),
@@ -156,7 +157,8 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn undefined_callee(&self, expr: &Expr, wanted: &str) -> Diagnostic {
-        let (name, is_function) = (self.sources.snippet(expr.span), wanted == "function");
+        let name = self.sources.snippet(expr.span);
+        let is_function = wanted == "function";
         let own = self.scopes.visible(self.context.scope).filter(|(_, binding)| match binding.meaning {
             Meaning::Function(..) => is_function,
             Meaning::Component(_) => !is_function,
@@ -225,7 +227,8 @@ impl Evaluator<'_> {
 
     fn evaluate_fields(&mut self, fields: &[Field]) -> Outcome<Fields> {
         self.budget.add(2 * fields.len() as u64);
-        let (mut values, mut places) = (Fields::default(), FxHashMap::default());
+        let mut values = Fields::default();
+        let mut places = FxHashMap::default();
         for Field { name, value } in fields {
             if let Some(first) = places.insert(&name.text, value.span) {
                 self.report(duplicate_field(&format!("`{}`", name.text), first).at(name.span));
@@ -289,8 +292,10 @@ impl Evaluator<'_> {
             let first = self.accept(first.bool(), left.span)?;
             return if first == (operator == Operator::Or) { Ok(first) } else { self.test(right) }.map(Value::Bool);
         }
-        let (left, right) = (self.evaluate(left), self.evaluate(right));
-        let (left, right) = (left?, right?);
+        let left = self.evaluate(left);
+        let right = self.evaluate(right);
+        let left = left?;
+        let right = right?;
         self.spend(4 * (left.weight() + right.weight()) - 7, span)?;
         self.accept(operator::apply(operator, &left, &right), span)
     }
@@ -342,7 +347,8 @@ impl Evaluator<'_> {
         if self.is_isolated {
             return Err(Reported);
         }
-        let (meaning, values) = (self.callee(callee, "function"), self.evaluate_all(arguments));
+        let meaning = self.callee(callee, "function");
+        let values = self.evaluate_all(arguments);
         self.spend(4, span)?;
         match (meaning?, callee.as_word().and_then(|word| function::find(word))) {
             (Some(Meaning::Function(function, scope)), _) => self.call_own(&function, scope, values?, span),

@@ -56,7 +56,8 @@ impl Evaluator<'_> {
         statement: &Statement,
     ) -> Outcome<()> {
         self.spend(STEPS, statement.span)?;
-        let (animation, origin) = (self.animation_if_any(animation.as_ref())?, self.origin(statement));
+        let animation = self.animation_if_any(animation.as_ref())?;
+        let origin = self.origin(statement);
         self.intents.push(PendingIntent::Spring(
             Spring { joints: Vec::new(), frequency, damping, gravity, animation, origin },
             joints,

@@ -24,7 +24,8 @@ pub(super) struct PendingKeys {
 
 impl Evaluator<'_> {
     pub(crate) fn add_keys(&mut self, animation: usize, joint: Reference, keying: Keying, unit: (Unit, Span)) {
-        let (transform, used_at) = (self.context.transform.clone(), self.rig.used_at());
+        let transform = self.context.transform.clone();
+        let used_at = self.rig.used_at();
         self.keys.push(Pending::Keys(PendingKeys { animation, joint, keying, unit, transform, used_at }));
     }
 
@@ -74,7 +75,8 @@ impl Evaluator<'_> {
 
 impl PendingKeys {
     fn literal(animation: usize, joint: &str, keying: Keying) -> Self {
-        let (span, transform) = (keying.origin().span, Transform::default());
+        let span = keying.origin().span;
+        let transform = Transform::default();
         let joint = Reference { text: joint.into(), span, naming: Default::default() };
         Self { animation, joint, keying, unit: (Unit::None, span), transform, used_at: None }
     }

@@ -114,7 +114,8 @@ impl Evaluator<'_> {
 
     /// Runs a file in its own scope. The scope is kept, so that importers can see the file's exports.
     fn run_file(&mut self, file: FileId, imported_at: Option<Span>) -> Outcome<ScopeRef> {
-        let (name, text) = (self.sources.name(file).to_owned(), self.sources.text(file).clone());
+        let name = self.sources.name(file).to_owned();
+        let text = self.sources.text(file).clone();
         self.modules.bytes += text.len();
         if self.modules.bytes > limits::SCRIPT_BYTES {
             let mut error =
@@ -125,13 +126,15 @@ impl Evaluator<'_> {
         let scope = self.scopes.push(None);
         self.context.scope = scope;
         self.modules.running.push(name.clone());
-        let (mut branches, mut nested) = (Branches::None, Vec::new());
+        let mut branches = Branches::None;
+        let mut nested = Vec::new();
         let upgrade = crate::eval::upgrade(&text, self.options.volume.size.is_some());
         syntax::parse_each(file, (&text, &upgrade), &statement::Table, |parsed| {
             match parsed {
                 Err(error) => drop(self.report(error)),
                 Ok(Item::Statement(statement)) => {
-                    let (before, answers) = (self.scopes.snapshot(scope), self.builder.answer_count());
+                    let before = self.scopes.snapshot(scope);
+                    let answers = self.builder.answer_count();
                     if imported_at.is_none() {
                         self.resume_before(statement.span.start as usize);
                     }

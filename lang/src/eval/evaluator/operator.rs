@@ -8,7 +8,8 @@ use crate::syntax::Operator;
 /// Any operator but `&&` and `||`, which decide for themselves whether to look at their right side.
 pub(super) fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Diagnostic> {
     let compare = |holds: fn(f64, f64) -> bool| {
-        let (left, right) = (left.number()?, right.number()?);
+        let left = left.number()?;
+        let right = right.number()?;
         left.common_unit(right).map(|_| holds(left.value, right.value).into())
     };
     match operator {

@@ -48,7 +48,8 @@ impl Evaluator<'_> {
         }
         let mut parts = indexmap::IndexSet::<EcoString, rustc_hash::FxBuildHasher>::default();
         for (index, item) in items.iter().enumerate() {
-            let (span, naming) = (given.item_span(index), given.naming.clone());
+            let span = given.item_span(index);
+            let naming = given.naming.clone();
             match item {
                 Value::Text(text) if text.contains('*') => {
                     self.accept(vxs_ir::check_name(&text.replace("*", "_")), span)?;

@@ -59,7 +59,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn mix(inputs: &Inputs) -> Result<Value, Diagnostic> {
-    let (from, to, has_share) = (&inputs.values[0], &inputs.values[1], inputs.values.len() == 3);
+    let from = &inputs.values[0];
+    let to = &inputs.values[1];
+    let has_share = inputs.values.len() == 3;
     if let Ok(from) = from.color() {
         return Ok(blend(from, inputs.get(1, Value::color)?, if has_share { share(inputs, 2)? } else { 0.5 }));
     }
@@ -104,8 +106,10 @@ fn from_hsl(hue: f64, saturation: f64, lightness: f64) -> Value {
 /// The hue in radians, the saturation and the lightness.
 pub(crate) fn to_hsl(color: Color) -> [f64; 3] {
     let parts = color.0.map(|byte| f64::from(byte) / 255.0);
-    let (low, high) = (parts.into_iter().fold(1.0, f64::min), parts.into_iter().fold(0.0, f64::max));
-    let (chroma, lightness) = (high - low, (high + low) / 2.0);
+    let low = parts.into_iter().fold(1.0, f64::min);
+    let high = parts.into_iter().fold(0.0, f64::max);
+    let chroma = high - low;
+    let lightness = (high + low) / 2.0;
     if chroma == 0.0 {
         return [0.0, 0.0, lightness];
     }

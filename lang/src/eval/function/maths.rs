@@ -34,7 +34,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
         fold(i, |a, b| a + b)
     }),
     Function::pure("clamp(x, low, high)", "Held within a range.", "clamp(12, 0, 10) == 10", |i| {
-        let (value, low, high) = (i.number(0)?, i.number(1)?, i.number(2)?);
+        let value = i.number(0)?;
+        let low = i.number(1)?;
+        let high = i.number(2)?;
         let unit = Number { unit: value.common_unit(low)?, ..value }.common_unit(high)?;
         if low.value > high.value {
             return Err(Code::BadRange.error(format!("the low end, {low}, is above the high end, {high}")));
@@ -42,7 +44,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         number(value.value.clamp(low.value, high.value), unit)
     }),
     Function::pure("mod(x, n)", "The remainder, with the sign of n.", "mod(-1, 4) == 3", |i| {
-        let (value, modulus) = (i.number(0)?, i.number(1)?);
+        let value = i.number(0)?;
+        let modulus = i.number(1)?;
         if modulus.value == 0.0 {
             return Err(Code::DivisionByZero.error("division by zero"));
         }
@@ -114,7 +117,9 @@ fn fold(inputs: &Inputs, combine: fn(f64, f64) -> f64) -> Result<Value, Diagnost
 }
 
 fn range(inputs: &Inputs) -> Result<Value, Diagnostic> {
-    let (start, end, step) = (inputs.number(0)?, inputs.number(1)?, inputs.number(2)?);
+    let start = inputs.number(0)?;
+    let end = inputs.number(1)?;
+    let step = inputs.number(2)?;
     let unit = Number { unit: start.common_unit(end)?, ..start }.common_unit(step)?;
     if step.value == 0.0 {
         return Err(Code::OutOfRange.error("a step of 0 never reaches the end"));

@@ -67,7 +67,10 @@ impl Function {
 
     /// Parses the signature at compile time, since a loop may make millions of calls.
     const fn new(signature: &'static str, doc: &'static str, example: &'static str, body: Body) -> Self {
-        let (mut name, mut least, mut most, mut at) = (signature, 1, 1, 0);
+        let mut name = signature;
+        let mut least = 1;
+        let mut most = 1;
+        let mut at = 0;
         while at < signature.len() {
             match signature.as_bytes()[at] {
                 b'(' => name = signature.split_at(at).0,

@@ -74,7 +74,8 @@ impl Run for Wound {
             paint: None,
             filter: None,
         };
-        let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+        let transform = evaluator.transform().clone();
+        let origin = evaluator.origin(statement);
         let carved = evaluator.builder.wound(stroke, &transform, &origin);
         evaluator.accept_or_halt(carved, statement.span)
     }

@@ -33,9 +33,11 @@ pub(super) struct Brush {
 
 impl Brush {
     pub(super) fn apply(self, form: Form, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (mode, hollow) = (self.mode.unwrap_or(Mode::Fill), self.hollow.filter(|&layers| layers > 0));
+        let mode = self.mode.unwrap_or(Mode::Fill);
+        let hollow = self.hollow.filter(|&layers| layers > 0);
         let form = self.bent(form);
-        let (paint, filter) = (self.color.map(|ink| evaluator.paint(&ink)), evaluator.filter(self.filter));
+        let paint = self.color.map(|ink| evaluator.paint(&ink));
+        let filter = evaluator.filter(self.filter);
         let action = match (form, mode, paint.as_ref().and_then(|paint| paint.flat())) {
             (Form::Classic(shape), Mode::Fill, Some(material)) if hollow.is_none() && filter.is_none() => {
                 Action::Fill(shape, material)
@@ -45,14 +47,16 @@ impl Brush {
                     .spend(if let Form::Solid(solid) = &form { 10 + 2 * solid.weight() } else { 10 }, statement.span)?;
                 let stroke = Stroke { form, hollow, mode, paint, filter };
                 if mode == Mode::Inside {
-                    let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+                    let transform = evaluator.transform().clone();
+                    let origin = evaluator.origin(statement);
                     let placed = evaluator.builder.place_inside(stroke, &transform, &origin);
                     return evaluator.accept_or_halt(placed, statement.span);
                 }
                 if let Some(source) = self.source.as_ref().filter(|_| mode == Mode::Take) {
-                    let ((source, _), (part, _)) =
-                        (evaluator.existing_part(source)?, evaluator.part_or_root(self.part.as_ref(), statement)?);
-                    let (transform, origin) = (evaluator.transform().clone(), evaluator.origin(statement));
+                    let (source, _) = evaluator.existing_part(source)?;
+                    let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
+                    let transform = evaluator.transform().clone();
+                    let origin = evaluator.origin(statement);
                     let taken = evaluator.builder.take([part, source], stroke, &transform, &origin);
                     return evaluator.accept_or_halt(taken, statement.span);
                 }

@@ -67,7 +67,8 @@ impl Rewrite<'_> {
 
     /// Removes a field with the space before it, so that a comment after it keeps its distance.
     fn remove(&mut self, field: Span) {
-        let (start, end) = (self.text[..field.start as usize].trim_end().len(), field.end as usize);
+        let start = self.text[..field.start as usize].trim_end().len();
+        let end = field.end as usize;
         let touches_next = self.text[end..].starts_with(|c: char| !c.is_whitespace());
         self.edits.push((start..end, if touches_next { " " } else { "" }.into()));
     }
@@ -78,7 +79,8 @@ impl Rewrite<'_> {
 
     fn apply(mut self) -> String {
         self.edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
-        let (mut edited, mut done) = (String::with_capacity(self.text.len()), 0);
+        let mut edited = String::with_capacity(self.text.len());
+        let mut done = 0;
         for (bytes, text) in &self.edits {
             edited += &self.text[done..bytes.start];
             edited += text;

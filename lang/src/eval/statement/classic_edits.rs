@@ -76,7 +76,8 @@ statement! {
 
 impl Run for ReplaceColor {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (materials, paint) = (evaluator.materials_of(&self.from), evaluator.paint(&self.to));
+        let materials = evaluator.materials_of(&self.from);
+        let paint = evaluator.paint(&self.to);
         let action = match (&self.from, &materials[..], paint.flat()) {
             (Ink::Color(_), &[from], Some(to)) => Action::Replace { from, to },
             _ => Action::Edit(Edit::Recolor(vec![(materials, paint)]).into()),

@@ -88,7 +88,8 @@ impl AddClip {
             let name = known.map_or_else(|| self.animation.animation().into(), |required| required.name.clone());
             let playback =
                 known.map_or(Playback { looping: borrowed.loops(), auto_play: false }, |required| required.playback);
-            let (period_ms, origin) = (borrowed.period_ms().saturating_mul(self.cycles), evaluator.origin(statement));
+            let period_ms = borrowed.period_ms().saturating_mul(self.cycles);
+            let origin = evaluator.origin(statement);
             let defined = evaluator.builder.define_animation(&name, period_ms, playback, origin);
             evaluator.accept_or_halt(defined, self.animation.span)?;
         }

@@ -77,7 +77,8 @@ impl Run for AddAim {
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let Self { place, target, joints, animation, from_ms, to_ms, blend_ms } = self;
-        let (kind, window) = (ConstraintKind::Aim, Some(Window { from_ms, to_ms, blend_ms }));
+        let kind = ConstraintKind::Aim;
+        let window = Some(Window { from_ms, to_ms, blend_ms });
         evaluator.constrain(ConstraintDraft { kind, place, target: Some(target), joints, animation, window }, statement)
     }
 }
@@ -109,7 +110,8 @@ impl Run for AddLevel {
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let Self { part, joints, animation, from_ms, to_ms, blend_ms } = self;
-        let (kind, window) = (ConstraintKind::Level, Some(Window { from_ms, to_ms, blend_ms }));
+        let kind = ConstraintKind::Level;
+        let window = Some(Window { from_ms, to_ms, blend_ms });
         evaluator.constrain(ConstraintDraft { kind, place: part, target: None, joints, animation, window }, statement)
     }
 }

@@ -24,7 +24,8 @@ statement! {
 
 impl Run for DriveRoll {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let ((animation, _), origin) = (evaluator.existing_animation(&self.animation)?, evaluator.origin(statement));
+        let (animation, _) = evaluator.existing_animation(&self.animation)?;
+        let origin = evaluator.origin(statement);
         let wheels = self.joints.iter().map(|joint| evaluator.existing_joint(joint).map(|joint| joint.name));
         let wheels: Vec<_> = wheels.collect::<Outcome<_>>()?;
         evaluator.spend(wheels.len() * 60, statement.span)?;
@@ -82,7 +83,8 @@ impl Run for DriveOpen {
     }
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let ((animation, _), origin) = (evaluator.existing_animation(&self.animation)?, evaluator.origin(statement));
+        let (animation, _) = evaluator.existing_animation(&self.animation)?;
+        let origin = evaluator.origin(statement);
         let JointDraft { pivot, part, .. } = evaluator.existing_joint(&self.joint)?;
         let given = self.at.map(|at| evaluator.transform().point(at.into()));
         let position =

@@ -221,7 +221,8 @@ impl Run for Scatter {
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let Self { facing, spacing, seed, .. } = self;
-        let (region, filter) = (region(self.at, self.size), evaluator.filter(self.filter));
+        let region = region(self.at, self.size);
+        let filter = evaluator.filter(self.filter);
         let scatter = vxs_ir::Scatter { region, facing, filter, count: self.count as usize, spacing, seed };
         if statement.body.is_none() {
             let error = || Code::MissingField.error("`scatter` needs `color`, or a block");
@@ -229,8 +230,8 @@ impl Run for Scatter {
             let edit = Edit::Scatter(scatter, evaluator.paint(&ink), self.raise);
             return apply(self.part, edit, evaluator, statement);
         }
-        let ((part, _), transform) =
-            (evaluator.part_or_root(self.part.as_ref(), statement)?, evaluator.transform().clone());
+        let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
+        let transform = evaluator.transform().clone();
         let voxels = evaluator.builder.scattered(part, &scatter, &transform);
         let voxels = evaluator.accept_or_halt(voxels, statement.span)?;
         let local =

@@ -48,8 +48,8 @@ impl Flags<'_> {
         let word = |word: &str| if is_word(word) && !self.quotes_words { word.into() } else { quoted(word) };
         // An item of a list is an expression, where `if` is a keyword.
         let item = |name: &str| if name == "if" { quoted(name) } else { word(name) };
-        let (items, list) =
-            (|| value.split(',').map(str::trim), |items: Vec<String>| format!("[{}]", items.join(", ")));
+        let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+        let items = || value.split(',').map(str::trim);
         let is_part = flag == "part" && self.spec.takes_several_parts();
         let part = |name: &str| vxs_ir::check_name(&name.replace('*', "_")).map(|()| item(name));
         let text = match (kind, commas) {

@@ -24,7 +24,8 @@ impl Run for DefineFrame {
     const BODY: Body = Body::Optional;
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (name, (part, _)) = (self.name.defined(), evaluator.part_or_root(self.part.as_ref(), statement)?);
+        let name = self.name.defined();
+        let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
         let defined = evaluator.builder.define_frame(&name, part);
         evaluator.accept_or_halt(defined, self.name.span)?;
         evaluator.run_supplying(&["part"], &name, statement)

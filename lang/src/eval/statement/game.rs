@@ -124,8 +124,8 @@ impl Run for DefineCollider {
             [middle, DVec3::splat(2.0 * radius).with_y(self.length.unwrap_or(2.0 * radius))]
         });
         let boxed = extent(self.at, self.size).map(|[middle, size]| [middle, along.transpose().abs() * size]);
-        let (turn, role) =
-            (Transform::rotation(self.rotate.into()) * along, Role::Collider { shape, response, bounce, topple });
+        let turn = Transform::rotation(self.rotate.into()) * along;
+        let role = Role::Collider { shape, response, bounce, topple };
         Draft { name, part, turn, extent: round.or(boxed), role }.define(evaluator, statement)
     }
 }

@@ -81,7 +81,8 @@ impl Run for AddGait {
         let feet: Vec<_> = feet.collect::<Outcome<_>>()?;
         let rig_size = evaluator.builder.parts().len() + evaluator.builder.joint_names().count();
         evaluator.spend(feet.len() * rig_size, statement.span)?;
-        let (frame, origin) = (evaluator.transform().forward().matrix3, evaluator.origin(statement));
+        let frame = evaluator.transform().forward().matrix3;
+        let origin = evaluator.origin(statement);
         let upward = |length: f64| length * frame.y_axis.length();
         let walk = GaitRequest {
             animation,
@@ -133,7 +134,8 @@ statement! {
 
 impl Run for AddSwing {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let ((animation, name), (value, span)) = (evaluator.existing_animation(&self.animation)?, self.value);
+        let (animation, name) = evaluator.existing_animation(&self.animation)?;
+        let (value, span) = self.value;
         let unit = self.around.map_or(Ok(value.unit), |(around, _)| value.common_unit(around));
         let unit = evaluator.accept(unit, statement.span)?;
         evaluator.spend(self.joints.len() * self.cycles as usize * 240, statement.span)?;

@@ -85,8 +85,8 @@ statement! {
 
 impl Run for AddPose {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let ((animation, _), pose) =
-            (evaluator.existing_animation(&self.animation)?, evaluator.existing_pose(&self.pose)?);
+        let (animation, _) = evaluator.existing_animation(&self.animation)?;
+        let pose = evaluator.existing_pose(&self.pose)?;
         let key = Keyframe::new(self.time_ms, self.weight, self.interp, evaluator.origin(statement));
         evaluator.add_pose(animation, pose, self.is_mirrored, key)
     }

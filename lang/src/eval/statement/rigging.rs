@@ -203,7 +203,8 @@ impl Run for DefineAnimation {
     const BODY: Body = Body::Optional;
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (name, origin) = (self.name.animation(), evaluator.origin(statement));
+        let name = self.name.animation();
+        let origin = evaluator.origin(statement);
         let playback = Playback { looping: self.looping, auto_play: self.auto_play };
         if !evaluator.is_mirrored_repeat(statement, &name) {
             let defined = evaluator.builder.define_animation(&name, self.period_ms, playback, origin);
@@ -293,8 +294,8 @@ statement! {
 impl Run for RequireAnimation {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let playback = Playback { looping: self.looping, auto_play: self.auto_play };
-        let (wanted, origin) =
-            (Requirement { playback, joints: self.joints.unwrap_or_default() }, evaluator.origin(statement));
+        let wanted = Requirement { playback, joints: self.joints.unwrap_or_default() };
+        let origin = evaluator.origin(statement);
         let required = evaluator.builder.require_animation(&self.name.animation(), wanted, origin);
         evaluator.accept_or_halt(required, self.name.span)
     }

@@ -161,8 +161,8 @@ impl Art for StampText {
         }
         let font: &MonoFont = if self.font == Font::Small { &iso_8859_1::FONT_4X6 } else { &iso_8859_1::FONT_6X10 };
         let alignment = [Alignment::Left, Alignment::Center, Alignment::Right][self.align as usize];
-        let (layout, mut pixels) =
-            (TextStyleBuilder::new().alignment(alignment).baseline(Baseline::Alphabetic).build(), Pixels(Vec::new()));
+        let layout = TextStyleBuilder::new().alignment(alignment).baseline(Baseline::Alphabetic).build();
+        let mut pixels = Pixels(Vec::new());
         // Each letter ends with an empty column, which should not count when it is aligned.
         let start = Point::new(i32::from(self.align == Align::Right), 0);
         let _ = embedded_graphics::text::Text::with_text_style(

@@ -45,10 +45,11 @@ impl Index {
         let line = self.sources.whole_lines(Span::new(FileId(0), offset..offset));
         let head = self.heads.iter().find(|head| (head.start as usize) < line.start && line.start < head.end as usize);
         let start = head.map_or(line.start, |head| head.start as usize);
-        let (mut place, mut word) =
-            (Place { index: self, rig, offset: offset as u32, tokens: Vec::new(), keys: Vec::new() }, offset..offset);
+        let mut place = Place { index: self, rig, offset: offset as u32, tokens: Vec::new(), keys: Vec::new() };
+        let mut word = offset..offset;
         for (token, span) in Lexer::new(&text[start..line.end]) {
-            let (from, to) = (start + span.start as usize, start + span.end as usize);
+            let from = start + span.start as usize;
+            let to = start + span.end as usize;
             match token {
                 Token::Key(key) if from >= offset => place.keys.push(key),
                 _ if from >= offset => {}
@@ -73,7 +74,8 @@ impl Index {
                 }
             }
         }
-        let (mut offers, mut seen) = (place.offers(), FxHashSet::default());
+        let mut offers = place.offers();
+        let mut seen = FxHashSet::default();
         offers.retain(|offer| seen.insert(offer.text.clone()));
         (word, offers)
     }

@@ -11,8 +11,8 @@ use crate::syntax::{Lexer, Token, is_word};
 /// The edit that mends a diagnostic: its own, or else the one that its "did you mean" asks for.
 pub fn quick_fix(diagnostic: &Diagnostic, sources: &Sources) -> Option<Fix> {
     let from_hint = || {
-        let (meant, span) =
-            (diagnostic.hint.as_ref()?.strip_prefix("did you mean `")?.strip_suffix("`?")?, diagnostic.span?);
+        let meant = diagnostic.hint.as_ref()?.strip_prefix("did you mean `")?.strip_suffix("`?")?;
+        let span = diagnostic.span?;
         let is_slip = |word: &str| {
             word != meant && diagnostic.message.contains(&format!("`{word}`")) && closest(word, [meant]).is_some()
         };
@@ -60,7 +60,8 @@ impl Index {
     }
 
     fn harm_of(&self, spans: &[Span], name: &str, loader: &mut dyn Loader) -> Option<String> {
-        let (mut texts, script) = (FxHashMap::default(), self.sources.name(FileId(0)));
+        let mut texts = FxHashMap::default();
+        let script = self.sources.name(FileId(0));
         texts.insert(script, self.sources.text(FileId(0)).to_string());
         let before = crate::eval::lower(script, texts[script].as_str(), &Options::default(), loader);
         for span in spans.iter().rev() {

@@ -94,7 +94,8 @@ impl Resolver<'_> {
 
     /// `next` is where the statement after it starts.
     fn statement(&mut self, statement: &Statement, next: Option<u32>) -> Vec<Entry> {
-        let (head, after) = (statement.span, statement.span.end);
+        let head = statement.span;
+        let after = statement.span.end;
         if head.file == FileId(0) {
             self.index.heads.push(head);
         }
@@ -241,8 +242,8 @@ impl Resolver<'_> {
         // In place of a list, a lone word is a variable if one has that name.
         let is_variable = field.is_some_and(|field| field.kind == FieldKind::Names)
             && value.as_word().is_some_and(|word| self.find(word, false).is_some());
-        let (name, kind) =
-            (field.map_or("", |field| field.name), field.and_then(|field| Kind::of_field_in(verb, field.name)));
+        let name = field.map_or("", |field| field.name);
+        let kind = field.and_then(|field| Kind::of_field_in(verb, field.name));
         for (place, value) in values.iter().enumerate() {
             // A map lists parts and bones in turn.
             if let Some(kind) = kind.filter(|_| !is_variable && (name != "map" || place % 2 == 0)) {

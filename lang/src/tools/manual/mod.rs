@@ -135,7 +135,8 @@ fn function_entry(function: &Function) -> String {
 
 /// A module's opening comment, and each export with the comment above it.
 fn std_page(module: &StdModule) -> String {
-    let (mut page, text) = (format!("### {}\n\n", module.name), module.source);
+    let mut page = format!("### {}\n\n", module.name);
+    let text = module.source;
     let source = |span: Span| text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ");
     let about = |span: Span| comment_above(text, span.start as usize).join(" ");
     for statement in statements(&crate::eval::statement::parse(FileId(0), text).0) {

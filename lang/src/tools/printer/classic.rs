@@ -91,7 +91,8 @@ fn definition(animation: &AnimationEntry) -> Vec<String> {
     let mut lines =
         vec![format!("define-animation {animation_name} period-ms={period_ms} loop={looping} auto-play={auto_play}")];
     for (track, key) in animation.tracks.iter().flat_map(|track| track.keyframes.iter().map(move |key| (track, key))) {
-        let (joint, value) = (name(&track.joint), number(key.value));
+        let joint = name(&track.joint);
+        let value = number(key.value);
         let line = format!(
             "add-keyframe animation={animation_name} joint={joint} t-ms={} value={value} interp={}",
             key.t_ms, key.interp
@@ -104,7 +105,9 @@ fn definition(animation: &AnimationEntry) -> Vec<String> {
 fn joint(joint: &JointEntry) -> String {
     let JointEntry { kind, axis, drive, .. } = joint;
     let [min, max, rest] = [joint.min, joint.max, joint.rest].map(number);
-    let (joint_name, part, pivot) = (name(&joint.name), name(&joint.part), vector(&joint.pivot));
+    let joint_name = name(&joint.name);
+    let part = name(&joint.part);
+    let pivot = vector(&joint.pivot);
     let drive = if *drive == Drive::Caller { String::new() } else { format!(" drive={drive}") };
     let mount = unless_zero("offset", joint.offset) + &unless_zero("orient", joint.orient);
     format!(

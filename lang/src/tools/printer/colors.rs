@@ -18,8 +18,10 @@ const HUES: [(f64, &str); 9] = [
 /// Such as `grey`, `brown` or `dark_green`.
 pub(super) fn describe(color: Color) -> String {
     let [red, green, blue] = color.0.map(|channel| f64::from(channel) / 255.0);
-    let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
-    let (chroma, lightness) = (high - low, high.midpoint(low));
+    let high = red.max(green).max(blue);
+    let low = red.min(green).min(blue);
+    let chroma = high - low;
+    let lightness = high.midpoint(low);
     if chroma < 0.09 {
         let greys = [(0.12, "black"), (0.33, "dark_grey"), (0.65, "grey"), (0.9, "light_grey")];
         return greys.iter().find(|(end, _)| lightness < *end).map_or("white", |(_, word)| word).into();

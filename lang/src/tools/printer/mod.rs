@@ -14,7 +14,8 @@ fn name(text: &str) -> String {
 
 /// The shortest text that reads back as the same number.
 fn number(value: f64) -> String {
-    let (plain, scientific) = (value.to_string(), format!("{value:e}"));
+    let plain = value.to_string();
+    let scientific = format!("{value:e}");
     if plain.len() > 24 { scientific } else { plain }
 }
 

@@ -32,7 +32,8 @@ struct Printer<'a> {
 /// sockets, game data, events and drivers, which no voxel file has.
 pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
     let mut printer = Printer { model, text: version_line(), depth: 0, lines: 0, inks: BTreeMap::new() };
-    let (volume, density) = (model.volume(), model.program().volume().voxels_per_metre);
+    let volume = model.volume();
+    let density = model.program().volume().voxels_per_metre;
     printer.line(format!(
         "volume{} size={}{}",
         unless_zero("at", Some(vxs_ir::point(volume.min).to_array())),
@@ -66,7 +67,8 @@ impl Printer<'_> {
     /// A statement, with a block unless that would be empty.
     fn block(&mut self, head: String, body: impl FnOnce(&mut Self)) {
         self.line(format_args!("{head} {{"));
-        let (length, is_full) = (self.text.len(), self.is_full());
+        let length = self.text.len();
+        let is_full = self.is_full();
         self.depth += 1;
         body(self);
         self.depth -= 1;
@@ -78,7 +80,9 @@ impl Printer<'_> {
     }
 
     fn colors(&mut self) {
-        let (model, rig, mut counts) = (self.model, self.model.rig(), BTreeMap::<MaterialId, u64>::new());
+        let model = self.model;
+        let rig = self.model.rig();
+        let mut counts = BTreeMap::<MaterialId, u64>::new();
         let grids = model.grids().iter().chain(model.frames());
         grids.flat_map(Grid::count_by_material).for_each(|(id, count)| *counts.entry(id).or_default() += count);
         let commonest_first: BTreeSet<_> =
@@ -109,8 +113,10 @@ impl Printer<'_> {
     }
 
     fn part(&mut self, index: PartId) {
-        let (model, rig) = (self.model, self.model.rig());
-        let (part, grid) = (&rig.parts[index], &model.grids()[index]);
+        let model = self.model;
+        let rig = self.model.rig();
+        let part = &rig.parts[index];
+        let grid = &model.grids()[index];
         if !model.program().is_rig() {
             self.text.extend((!grid.is_empty()).then_some('\n'));
             self.boxes(grid);
@@ -139,7 +145,8 @@ impl Printer<'_> {
 
     fn boxes(&mut self, grid: &Grid) {
         for (bounds, material) in if self.is_full() { Vec::new() } else { voxels::boxes(grid) } {
-            let ([x, y, z], ink) = (bounds.min, &self.inks[&material]);
+            let [x, y, z] = bounds.min;
+            let ink = &self.inks[&material];
             self.line(match bounds.size() {
                 [1, 1, 1] => format!("set-voxel at=({x}, {y}, {z}) color={ink}"),
                 [width, height, depth] => {
@@ -186,7 +193,8 @@ impl Printer<'_> {
     }
 
     fn animation(&mut self, clip: &Animation) {
-        let (rig, playback) = (self.model.rig(), clip.playback);
+        let rig = self.model.rig();
+        let playback = clip.playback;
         self.text.push('\n');
         let head = format!(
             "define-animation {} period-ms={} loop={} auto-play={}",

@@ -11,7 +11,8 @@ impl Draft {
     /// Gives new values to fields of the statement on a line, or of each one that has them in a range. A value is typed
     /// as for a flag, or as in a script, and an empty one takes the field out.
     pub fn amend(&self, lines: &Lines, changes: &[(String, String)]) -> Result<Vec<Splice>, Diagnostic> {
-        let (bytes, placed) = (self.checked(lines)?, self.placed());
+        let bytes = self.checked(lines)?;
+        let placed = self.placed();
         let on_lines = placed.iter().filter(|own| overlap(&own.statement.span.range(), &bytes));
         let mut chosen: Vec<&Placed> = Vec::new();
         for own in on_lines.clone().filter(|own| changes.iter().all(|(field, _)| has_field(own.statement, field))) {
@@ -97,7 +98,8 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn command(&self, command: &Command, value: &str) -> Result<Vec<Splice>, Diagnostic> {
-        let (verb, field) = (command.verb.text.as_str(), self.field);
+        let verb = command.verb.text.as_str();
+        let field = self.field;
         let spec = match verb {
             "with" => STATEMENTS.iter().copied().find(|spec| spec.knows(field)),
             _ => statement::find(verb).filter(|spec| spec.knows(field)),
@@ -138,8 +140,8 @@ impl Editor<'_> {
         spec: Option<&StatementSpec>,
         value: &str,
     ) -> Result<Vec<Splice>, Diagnostic> {
-        let (field, mut old) =
-            (self.field, fields.iter().filter(|own| names.contains(&own.name.text.as_str())).peekable());
+        let field = self.field;
+        let mut old = fields.iter().filter(|own| names.contains(&own.name.text.as_str())).peekable();
         let written = match old.peek() {
             None if value.is_empty() => {
                 return Err(Code::UnknownField.error(format!("this statement has no `{field}` to take out")));

@@ -27,7 +27,8 @@ impl Draft {
         loader: &mut dyn Loader,
     ) -> Result<BTreeSet<usize>, Diagnostic> {
         let index = Index::new(self.sources.name(FileId(0)), self.text(), loader);
-        let (finder, rig) = (Finder { placed: self.placed(), index, lowered }, lowered.partial_rig());
+        let finder = Finder { placed: self.placed(), index, lowered };
+        let rig = lowered.partial_rig();
         let missing = |code: Code, kind: &str, name: &str, known: Vec<&str>| {
             let hint =
                 if known.is_empty() { "the script has none".into() } else { format!("there are {}", listed(&known)) };
@@ -55,7 +56,8 @@ impl Draft {
 
 impl Finder<'_> {
     fn of_part(&self, index: PartId) -> Chosen {
-        let (program, rig) = (&self.lowered.program, self.lowered.partial_rig());
+        let program = &self.lowered.program;
+        let rig = self.lowered.partial_rig();
         let joints = || rig.joints.iter().filter(|joint| joint.part == Some(index));
         let sockets = || rig.sockets.iter().filter(|socket| socket.part == index);
         let items = rig.items.iter().filter(|item| item.part == index).map(|item| &item.origin);
@@ -142,7 +144,8 @@ impl Finder<'_> {
             let around = std::iter::successors(placed.parent, |&parent| self.placed[parent].parent);
             around.filter(is_pose).for_each(|pose| needs[pose].push(own));
         }
-        let (mut all, mut waiting) = (Chosen::new(), Vec::from_iter(chosen));
+        let mut all = Chosen::new();
+        let mut waiting = Vec::from_iter(chosen);
         while let Some(next) = waiting.pop() {
             if all.insert(next) {
                 waiting.extend(&needs[next]);

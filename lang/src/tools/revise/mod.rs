@@ -36,7 +36,8 @@ struct Placed<'a> {
 impl Draft {
     /// Parses a script. `name` is what messages and loaders call it.
     pub fn new(name: &str, text: String) -> Self {
-        let (mut sources, (items, _)) = (Sources::default(), crate::eval::statement::parse(FileId(0), &text));
+        let mut sources = Sources::default();
+        let (items, _) = crate::eval::statement::parse(FileId(0), &text);
         sources.add(name, text);
         Self { sources, items }
     }
@@ -58,7 +59,8 @@ impl Draft {
 
     /// Takes out the statements that have a head on these lines, with their blocks, and the comments on them.
     pub fn remove(&self, lines: &Lines) -> Result<Vec<Splice>, Diagnostic> {
-        let (text, wanted) = (self.text(), self.checked(lines)?);
+        let text = self.text();
+        let wanted = self.checked(lines)?;
         let cuts = self.statements_where(|head| overlap(head, &wanted));
         let is_bare = |&line: &usize| self.is_gap(self.bytes_of(&(line..=line)));
         let bare_lines = lines.clone().filter(is_bare).map(|line| self.bytes_of(&(line..=line)));
@@ -122,7 +124,8 @@ impl Draft {
 
     /// Text that brings no indent of its own gets this one.
     fn put(&self, bytes: Range<usize>, text: &str, indent: &str) -> Splice {
-        let (before, ending) = (&self.text()[..bytes.start], line_end(self.text()));
+        let before = &self.text()[..bytes.start];
+        let ending = line_end(self.text());
         let is_indented =
             text.lines().find(|line| !line.trim().is_empty()).is_some_and(|line| !indent_of(line).is_empty());
         let indent = |line: &str| if is_indented || line.is_empty() { "" } else { indent };
@@ -148,7 +151,8 @@ impl Draft {
     /// The bytes of lines that must exist.
     pub fn checked(&self, lines: &Lines) -> Result<Range<usize>, Diagnostic> {
         if *lines.start() == 0 || *lines.end() > self.line_count() {
-            let (name, count) = (self.sources.name(FileId(0)), counted(self.line_count(), "line"));
+            let name = self.sources.name(FileId(0));
+            let count = counted(self.line_count(), "line");
             let error = Code::NoStatement.error(format!("there is no line {}, since {name} has {count}", lines.end()));
             return Err(error.with_hint("`list` shows the lines with their numbers"));
         }
@@ -184,7 +188,8 @@ impl Draft {
     /// Every statement, in the order of the text.
     fn placed(&self) -> Vec<Placed<'_>> {
         // The tree keeps no braces. The nth `{` is that of the nth statement with a block.
-        let (mut ends, mut open) = (Vec::new(), Vec::new());
+        let mut ends = Vec::new();
+        let mut open = Vec::new();
         for (token, span) in Lexer::new(self.text()) {
             match token {
                 Token::BlockOpen => {
@@ -195,7 +200,9 @@ impl Draft {
                 _ => {}
             }
         }
-        let (mut ends, mut placed, mut waiting) = (ends.into_iter(), Vec::new(), vec![(statements(&self.items), None)]);
+        let mut ends = ends.into_iter();
+        let mut placed = Vec::new();
+        let mut waiting = vec![(statements(&self.items), None)];
         while let Some((siblings, parent)) = waiting.last_mut() {
             let Some(statement) = siblings.next() else {
                 waiting.pop();

@@ -42,7 +42,8 @@ impl Draft {
         loader: &mut dyn Loader,
     ) -> Result<Vec<Splice>, Diagnostic> {
         let name = self.sources.name(FileId(0));
-        let (index, before) = (Index::new(name, self.text(), loader), lower(name, self.text(), options, loader));
+        let index = Index::new(name, self.text(), loader);
+        let before = lower(name, self.text(), options, loader);
         if let Some(error) =
             before.diagnostics.iter().find(|problem| problem.is_error() && !problem.is(Code::AssertionFailed))
         {
@@ -69,7 +70,8 @@ impl Draft {
         renaming.sort();
         renaming.dedup_by_key(|(span, _)| *span);
         let splice = |(span, name): (Span, String)| {
-            let (bytes, literal) = (span.range(), quoted(&name));
+            let bytes = span.range();
+            let literal = quoted(&name);
             let is_quoted = self.text()[..bytes.start].ends_with('"');
             let text = match is_word(&name) && name != "if" {
                 true => name,
@@ -134,7 +136,8 @@ impl Renamer<'_> {
     }
 
     fn variable(&mut self, old: &str, new: &str) -> Result<Renaming, Diagnostic> {
-        let (file, mut renaming) = (self.draft.sources.name(FileId(0)), Vec::new());
+        let file = self.draft.sources.name(FileId(0));
+        let mut renaming = Vec::new();
         for declared in self.index.variables(old) {
             let spans = self.index.rename(file, declared.start, new, self.loader);
             let spans =
@@ -181,7 +184,8 @@ impl Renamer<'_> {
 
     /// The names that change along with one: those made from it by `symmetric`, `as=`, `axes=` or a gait.
     fn derived_names(&mut self, renaming: &Renaming, sides: &[[String; 2]; 2]) -> Vec<(Kind, [String; 2])> {
-        let (after, mut names) = (self.run(renaming), Vec::new());
+        let after = self.run(renaming);
+        let mut names = Vec::new();
         for (kind, own) in Nameable::ALL.iter().filter_map(|kind| Some((kind, kind.in_index()?))) {
             let [was, is] = [&self.before, &after].map(|lowered| {
                 kind.in_rig(lowered.partial_rig())

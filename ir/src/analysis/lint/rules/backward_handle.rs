@@ -32,8 +32,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 /// Whether time runs backward anywhere along the segment that leaves a key.
 fn runs_back(keys: &[Keyframe], index: usize, length: f64) -> bool {
     let reach = |handle: Option<[f64; 2]>| handle.map_or(length / 3.0, |[dt, _]| dt.abs());
-    let (leaving, arriving) =
-        (reach(keys[index].out_handle), reach(keys.get(index + 1).and_then(|next| next.in_handle)));
+    let leaving = reach(keys[index].out_handle);
+    let arriving = reach(keys.get(index + 1).and_then(|next| next.in_handle));
     let between = length - leaving - arriving;
     between < 0.0 && between * between > leaving * arriving
 }

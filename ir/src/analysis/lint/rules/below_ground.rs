@@ -30,7 +30,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 /// A model that is sculpted on or above y = 0 must rest there too.
 fn check_rest_pose(linter: &mut Linter) {
-    let (model, rig) = (linter.model, linter.model.rig());
+    let model = linter.model;
+    let rig = linter.model.rig();
     if rig.joints.is_empty() || model.bounds().is_none_or(|bounds| bounds.min[1] < 0) {
         return;
     }
@@ -44,7 +45,8 @@ fn check_rest_pose(linter: &mut Linter) {
     let deepest = rig.part_ids().map(|part| (depth(part, &pose), part)).max_by(|a, b| a.0.total_cmp(&b.0));
     let Some((depth, part)) = deepest.filter(|&(depth, _)| depth > MOST_SINKING.0 + 1e-6) else { return };
     // The joint that moves it furthest is to blame.
-    let (joints, middle) = (rig.joints_by_part(), model.grids()[part].bounds().unwrap_or_default().middle());
+    let joints = rig.joints_by_part();
+    let middle = model.grids()[part].bounds().unwrap_or_default().middle();
     let shift = |joint: &Joint| joint.matrix(joint.rest).transform_point3(middle).distance(middle);
     let above = rig.lineage(part).flat_map(|part| &joints[part]).map(|&joint| &rig.joints[joint]);
     let Some(joint) = above.max_by(|a, b| shift(a).total_cmp(&shift(b))) else { return };
@@ -57,10 +59,11 @@ fn check_rest_pose(linter: &mut Linter) {
 /// One fault for each joint that is to blame, which names the part that it sinks deepest.
 fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a>> {
     const MOST_PARTS: usize = 200;
-    let (finder, spun) = (&clips.finder, clips.finder.spun_parts(film.animation));
+    let finder = &clips.finder;
+    let spun = clips.finder.spun_parts(film.animation);
     let deepest = |(part, bounds): (PartId, &Option<_>)| {
-        let (bounds, usual) =
-            ((*bounds)?, if clips.of_film(film).gait.is_some() { MOST_SINKING.0 } else { MOST_SINKING.1 });
+        let bounds = (*bounds)?;
+        let usual = if clips.of_film(film).gait.is_some() { MOST_SINKING.0 } else { MOST_SINKING.1 };
         let radius = stage.tree.rest[part].transform_point3(crate::geometry::Bounds::middle(&bounds)).y - finder.ground;
         let allowed = if spun[part] { usual.max(WHEEL_CORNERS * radius) } else { usual } + 1e-6;
         let low =

@@ -26,9 +26,12 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 /// A part whose `rest`, `offset` or `orient` takes it out of the volume loses no cells, but is not where its author thinks.
 fn check_rest_pose(linter: &mut Linter) {
     const MOST_OUTSIDE: f64 = 1.0;
-    let (model, rig) = (linter.model, linter.model.rig());
+    let model = linter.model;
+    let rig = linter.model.rig();
     let Some(volume) = model.program().volume().declared().filter(|_| !rig.joints.is_empty()) else { return };
-    let (pose, joints, mut is_reported) = (rig.rest_pose(), rig.joints_by_part(), vec![false; rig.parts.len()]);
+    let pose = rig.rest_pose();
+    let joints = rig.joints_by_part();
+    let mut is_reported = vec![false; rig.parts.len()];
     for part in rig.parents_first() {
         is_reported[part] = rig.parts[part].parent.is_some_and(|parent| is_reported[parent]);
         let is_moved = !is_reported[part] && pose[part] != DAffine3::IDENTITY && !Model::is_hidden_by(&pose[part]);
@@ -94,7 +97,8 @@ fn report(linter: &mut Linter, part: PartId, operation: &Operation, reach: Bound
             }
         })
         .map(|side| {
-            let (mut face, i) = (inside, side / 2);
+            let mut face = inside;
+            let i = side / 2;
             if side % 2 == 0 {
                 face.end[i] = face.end[i].min(clip.min[i] + 1)
             } else {

@@ -34,7 +34,8 @@ enum By<'a> {
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage().filter(|_| linter.model.grids().len() > 1) else { return Some(()) };
-    let (solids, detached) = (linter.solids()?, std::mem::take(&mut linter.detached));
+    let solids = linter.solids()?;
+    let detached = std::mem::take(&mut linter.detached);
     let reaches: Vec<_> =
         stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
     let moves = |[a, b]: &[PartId; 2]| stage.films.iter().any(|film| film.movers[*a] != film.movers[*b]);
@@ -55,8 +56,11 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 }
 
 fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [PartId; 2]) -> Option<Join<'a>> {
-    let (tree, rig, parts) = (&stage.tree, stage.model.rig(), stage.smaller_first(pair, |part| solids[part].count));
-    let ([own, other], at_rest) = (parts.map(|part| &solids[part]), between(&tree.rest, parts));
+    let tree = &stage.tree;
+    let rig = stage.model.rig();
+    let parts = stage.smaller_first(pair, |part| solids[part].count);
+    let [own, other] = parts.map(|part| &solids[part]);
+    let at_rest = between(&tree.rest, parts);
     let holder = |part: PartId| rig.lineage(part).skip(1).find(|&above| stage.bounds[above].is_some());
     if tree.carries(pair[0], pair[1]) || tree.carries(pair[1], pair[0]) {
         let is_joint = (holder(pair[0]) == Some(pair[1]) || holder(pair[1]) == Some(pair[0]))
@@ -97,10 +101,12 @@ fn is_let_go(film: &Film, [a, b]: [PartId; 2]) -> bool {
 impl<'a> Join<'a> {
     fn worst_in(&self, stage: &Stage<'a>, solids: &Solids, film: &Film<'a>) -> Option<Fault<'a>> {
         const MOST_MEASURED: usize = 4;
-        let ([own, other], at_rest) = (self.parts.map(|part| &solids[part]), between(&stage.tree.rest, self.parts));
+        let [own, other] = self.parts.map(|part| &solids[part]);
+        let at_rest = between(&stage.tree.rest, self.parts);
         let first = if let By::Holding(at, _) = self.by { at } else { own.touch(other, &at_rest, 0.1, None)? };
         let strayed = |to_other: &DAffine3| to_other.transform_point3(first).distance(at_rest.transform_point3(first));
-        let (mut parted, mut likely) = (Vec::new(), first);
+        let mut parted = Vec::new();
+        let mut likely = first;
         for (time, pose) in
             film.frames.iter().filter(|(_, pose)| !self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part])))
         {
@@ -131,8 +137,8 @@ impl<'a> Join<'a> {
         let spread = parted.iter().step_by(parted.len().div_ceil(MOST_MEASURED).max(1));
         let (gap, time_ms, cell) = spread.filter_map(measure).reduce(|a, b| if b.0 > a.0 { b } else { a })?;
         let culprit = film.culprit(&stage.tree, (self.parts[0], Some(self.parts[1])), time_ms, strayed);
-        let ([a, b], when) =
-            (self.parts.map(|part| stage.name(part)), format!("at {time_ms} ms of `{}`", film.animation.name));
+        let [a, b] = self.parts.map(|part| stage.name(part));
+        let when = format!("at {time_ms} ms of `{}`", film.animation.name);
         let pin = "keep them together with `add-pin`, or move {joint} less";
         let (message, remedy) = match self.by {
             By::Holding(_, socket) => {
@@ -161,13 +167,15 @@ impl<'a> Join<'a> {
             .surface_near(other, &at_rest)
             .filter(|near| near.distance(first) < 2.5)
             .chain([cell].into_iter().filter(|&cell| own.holds(cell)));
-        let (subject, marks) = (format!("{:?}", self.parts), (self.parts[0], around.collect()));
+        let subject = format!("{:?}", self.parts);
+        let marks = (self.parts[0], around.collect());
         Some(Fault { lint: Lint::ComesApart, subject, amount: gap, time_ms, message, remedy, culprit, marks })
     }
 
     /// Whether a third part fills some of the gap, as a ram does under a platform.
     fn is_bridged(&self, stage: &Stage, solids: &Solids, pose: &[DAffine3]) -> bool {
-        let ([own, other], at_rest) = (self.parts.map(|part| &solids[part]), between(&stage.tree.rest, self.parts));
+        let [own, other] = self.parts.map(|part| &solids[part]);
+        let at_rest = between(&stage.tree.rest, self.parts);
         let touching = own
             .surface_near(other, &at_rest)
             .filter(|&cell| other.distance(at_rest.transform_point3(cell), 0.6).is_some());

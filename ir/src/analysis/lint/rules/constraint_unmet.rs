@@ -10,7 +10,8 @@ use crate::rig::{Joint, JointKind, Rig};
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let model = linter.model;
     for unmet in &model.program().unmet {
-        let ((warning, origin), place) = (describe(model.rig(), unmet), &unmet.constraint.place);
+        let (warning, origin) = describe(model.rig(), unmet);
+        let place = &unmet.constraint.place;
         let cells = place.part.map(|part| (part, model.grids()[part].clone()));
         match unmet.animation {
             Some(animation) => linter.report_in_clip((animation, 0.0), place.name.clone(), warning, origin, cells),
@@ -22,7 +23,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, unmet: &'a Unmet) -> (Diagnostic, &'a Origin) {
     let Unmet { constraint, animation, time_ms, miss, cause, rival } = unmet;
-    let (place, animation) = (&constraint.place.name, animation.map(|animation| &rig.animations[animation].name));
+    let place = &constraint.place.name;
+    let animation = animation.map(|animation| &rig.animations[animation].name);
     let target = constraint.target.as_ref().map_or("its place", |target| &target.name);
     let fault = match (*miss, constraint.kind) {
         (Miss::Voxels(voxels), _) => format!("{place} misses {target} by {} voxels", short(voxels)),

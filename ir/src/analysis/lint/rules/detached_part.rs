@@ -31,7 +31,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
     let &Contacts { ref pieces, body, clusters: ref at_rest, mut allowance, .. } = contacts;
-    let (rig, largest_of) = (linter.model.rig(), |part| largest_of(pieces, part));
+    let rig = linter.model.rig();
+    let largest_of = |part| largest_of(pieces, part);
     let attached: Vec<_> =
         rig.part_ids().filter_map(largest_of).filter(|&piece| at_rest[piece] == at_rest[body]).collect();
     let Some(stage) = linter.stage().filter(|_| attached.len() > 1) else { return Some(()) };
@@ -60,8 +61,9 @@ fn check_clips(linter: &mut Linter, contacts: &Contacts) -> Option<()> {
 fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[PartId; 2]>> {
     let reaches: Vec<_> =
         stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
-    let (mut pairs, mut sets, parts) =
-        (near_pairs(&reaches, 0.5, MOST_PAIRS)?, DisjointSets::new(reaches.len()), &stage.model.rig().parts);
+    let mut pairs = near_pairs(&reaches, 0.5, MOST_PAIRS)?;
+    let mut sets = DisjointSets::new(reaches.len());
+    let parts = &stage.model.rig().parts;
     pairs.sort_by_key(|&[a, b]| parts[a].parent != Some(b) && parts[b].parent != Some(a));
     let is_link = |&[a, b]: &[PartId; 2]| {
         let is_new = sets.name(a.index()) != sets.name(b.index())
@@ -95,7 +97,8 @@ fn report_in_clip(
     (stage, film, solids): (&Stage, &Film, &Solids),
     parts @ [part, holder]: [PartId; 2],
 ) {
-    let (at_rest, [own, other]) = (between(&stage.tree.rest, parts), parts.map(|part| &solids[part]));
+    let at_rest = between(&stage.tree.rest, parts);
+    let [own, other] = parts.map(|part| &solids[part]);
     let (_, nearest) = own.gap(other, &at_rest);
     let strayed =
         |to_holder: &glam::DAffine3| to_holder.transform_point3(nearest).distance(at_rest.transform_point3(nearest));
@@ -103,7 +106,8 @@ fn report_in_clip(
     let apart = frames.filter(|(_, to_holder)| own.touch(other, to_holder, 0.5, None).is_none());
     let Some((time, to_holder)) = apart.max_by(|a, b| strayed(&a.1).total_cmp(&strayed(&b.1))) else { return };
     let Some(culprit) = film.culprit(&stage.tree, (part, Some(holder)), time, strayed) else { return };
-    let (joint, gap) = (culprit.joint, own.gap(other, &to_holder).0);
+    let joint = culprit.joint;
+    let gap = own.gap(other, &to_holder).0;
     let message = format!(
         "`{}` comes away from `{}` by {gap:.1} voxels at {time} ms of `{}`",
         stage.name(part),
@@ -122,7 +126,8 @@ fn report_in_clip(
 }
 
 fn report_at_rest(linter: &mut Linter, part: PartId) {
-    let (model, name) = (linter.model, linter.part_name(part));
+    let model = linter.model;
+    let name = linter.part_name(part);
     let Some(bounds) = model.grids()[part].bounds() else { return };
     let holder =
         holder(linter, part).map_or("the rest of the model".into(), |holder| format!("`{}`", linter.part_name(holder)));

@@ -12,7 +12,8 @@ use crate::base::limits::counted;
 use crate::sculpt::Action;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    let (contacts, mut blamed_fills) = (linter.contacts()?, FxHashSet::default());
+    let contacts = linter.contacts()?;
+    let mut blamed_fills = FxHashSet::default();
     for (_, piece) in contacts.loose().filter(|(_, piece)| !contacts.is_detached[piece.part]) {
         report(linter, piece, &linter.traces()?[piece.part], &mut blamed_fills);
     }
@@ -28,7 +29,8 @@ fn report(linter: &mut Linter, piece: &Piece, trace: &Trace, blamed_fills: &mut 
         .rfind(|operation| operation.action.moves_cells() && !matches!(operation.action, Action::Translate(_)));
     let culprit = copy.filter(|_| !blamed_fills.contains(&fill.origin.span)).map_or(fill, |copy| copy);
     blamed_fills.insert(culprit.origin.span);
-    let (count, name) = (piece.count, linter.part_name(piece.part));
+    let count = piece.count;
+    let name = linter.part_name(piece.part);
     let place = if count == 1 {
         format!("at {}", cell_text(piece.bounds.min))
     } else {

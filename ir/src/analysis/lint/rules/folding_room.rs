@@ -26,8 +26,9 @@ impl FoldingRoom {
         // A pivot that is well clear of its part is no hinge, and excuses nothing.
         let clear = (point(bounds.min) - joint.pivot).max(joint.pivot - point(bounds.end)).max(DVec3::ZERO);
         (clear.reject_from_normalized(joint.direction()).length() <= 2.0 * stage.unit).then_some(())?;
-        let (axis, size, corners) =
-            (joint.direction(), point(bounds.size()), bounds.corners().map(|corner| corner - joint.pivot));
+        let axis = joint.direction();
+        let size = point(bounds.size());
+        let corners = bounds.corners().map(|corner| corner - joint.pivot);
         let thickness =
             (0..3).filter(|&other| axis[other].abs() < 0.8).map(|other| size[other]).fold(f64::INFINITY, f64::min);
         let reach = corners.iter().map(|corner| corner.reject_from_normalized(axis).length()).fold(0.0, f64::max);

@@ -24,7 +24,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 
 /// A walk that is keyed by hand has feet that hover a little, so it is judged by the way that they go.
 fn check_stride(linter: &mut Linter, clip: &Clip, gait: &MeasuredGait, foot: &Foot) {
-    let (name, animation) = (linter.part_name(foot.part), clip.animation);
+    let name = linter.part_name(foot.part);
+    let animation = clip.animation;
     let is_turning = gait.feet.iter().any(|foot| foot.lift < -Foot::LEAST_LIFT);
     for stance in
         foot.stances(animation).into_iter().filter(|_| is_lifted(foot) && !is_turning && animation.travel.is_none())
@@ -50,9 +51,12 @@ fn check_stride(linter: &mut Linter, clip: &Clip, gait: &MeasuredGait, foot: &Fo
 }
 
 fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &Stance) -> Option<Fault<'a>> {
-    let (part, velocity, is_known) = (stance.sole.part, clip.footwork.ground_velocity, film.animation.travel.is_some());
+    let part = stance.sole.part;
+    let velocity = clip.footwork.ground_velocity;
+    let is_known = film.animation.travel.is_some();
     (!clip.footwork.is_turning && (is_known || !clip.strides_with(part))).then_some(())?;
-    let (first, last) = (stance.moments.first()?, stance.moments.last()?);
+    let first = stance.moments.first()?;
+    let last = stance.moments.last()?;
     let slid = |moment: &Moment| moment.moved - velocity * (moment.time_ms - first.time_ms);
     let way = stance.moments.iter().map(slid).max_by(|a, b| a.length().total_cmp(&b.length()))?.try_normalize()?;
     let (slide, worst) = stance.range(|moment| slid(moment).dot(way));

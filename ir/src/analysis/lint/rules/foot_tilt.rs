@@ -41,7 +41,8 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     let worst = tilted()
         .filter(|moment| is_mostly_tilted || moment.height < -DIGGING)
         .max_by(|a, b| a.tilt.total_cmp(&b.tilt))?;
-    let (time_ms, up) = (clip.within(worst.time_ms), stage.tree.rest[part].inverse().transform_vector3(DVec3::Y));
+    let time_ms = clip.within(worst.time_ms);
+    let up = stage.tree.rest[part].inverse().transform_vector3(DVec3::Y);
     Some(Fault {
         lint: Lint::FootTilt,
         subject: part.index().to_string(),

@@ -20,11 +20,13 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 }
 
 fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &Stance) -> Option<Fault<'a>> {
-    let (part, radius) = (stance.sole.part, stance.sole.corners[0].distance(stance.sole.middle()));
+    let part = stance.sole.part;
+    let radius = stance.sole.corners[0].distance(stance.sole.middle());
     let (twist, worst) = stance.range(|moment| moment.heading);
     (!clip.footwork.is_turning && twist.to_degrees() > MOST_TWIST_DEGREES && twist * radius > LEAST_SWEEP * stage.unit)
         .then_some(())?;
-    let (time_ms, ahead) = (clip.within(worst.time_ms), stage.tree.rest[part].inverse().transform_vector3(DVec3::Z));
+    let time_ms = clip.within(worst.time_ms);
+    let ahead = stage.tree.rest[part].inverse().transform_vector3(DVec3::Z);
     Some(Fault {
         lint: Lint::FootTwist,
         subject: part.index().to_string(),

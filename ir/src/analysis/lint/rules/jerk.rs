@@ -206,7 +206,8 @@ fn is_undone(film: &Film, joint: &Joint, stroke: &Stroke) -> bool {
 }
 
 fn strokes<'a>(film: &Film, track: &'a Track, joint: &Joint) -> Vec<Stroke<'a>> {
-    let (period, keys) = (film.animation.period_ms, &track.keys);
+    let period = film.animation.period_ms;
+    let keys = &track.keys;
     let stroke = |from: &'a Keyframe, to: &'a Keyframe, end: u32| Stroke {
         from,
         to,
@@ -224,7 +225,8 @@ fn strokes<'a>(film: &Film, track: &'a Track, joint: &Joint) -> Vec<Stroke<'a>> 
 /// The speed that it is at or below for most of the time.
 fn usual_speed(strokes: &[Stroke]) -> f64 {
     const MOST: f64 = 0.65;
-    let (mut sorted, mut left) = (strokes.to_vec(), MOST * strokes.iter().map(|stroke| stroke.length).sum::<f64>());
+    let mut sorted = strokes.to_vec();
+    let mut left = MOST * strokes.iter().map(|stroke| stroke.length).sum::<f64>();
     sorted.sort_by(|a, b| a.speed().total_cmp(&b.speed()));
     let usual = sorted.iter().find(|stroke| {
         left -= stroke.length;

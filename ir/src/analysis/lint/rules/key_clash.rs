@@ -21,7 +21,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, clash: &'a Clash) -> (Diagnostic, &'a Origin) {
     const MOST_NOTES: usize = 4;
     let Clash { animation, generator, has_replaced, others } = clash;
-    let (animation, joints) = (&rig.animations[*animation], names(others.iter().map(|(joint, _)| joint.as_str())));
+    let animation = &rig.animations[*animation];
+    let joints = names(others.iter().map(|(joint, _)| joint.as_str()));
     let (joint, first) = &others[0];
     let (mut warning, blamed, note) = if *has_replaced {
         let message = format!("this replaces the keys that {joints} had in `{}`", animation.name);

@@ -9,7 +9,9 @@ use crate::rig::{Interp, JointKind};
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for curve in curves(linter.model.rig()) {
         let (Curve { animation, track, joint }, Some([_, last])) = (&curve, curve.loop_ends()) else { continue };
-        let (period, name, closing) = (animation.period_ms, &joint.name, curve.closing_key());
+        let period = animation.period_ms;
+        let name = &joint.name;
+        let closing = curve.closing_key();
         // After a `constant` key, a jump at the seam is meant.
         let arriving = track.keys.iter().rfind(|key| key.time_ms < period);
         let [start, end] = [0.0, f64::from(period) - 1e-6].map(|time| joint.clamp(animation.sample(track, time)));

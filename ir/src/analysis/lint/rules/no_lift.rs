@@ -13,7 +13,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 }
 
 fn check_foot(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot) {
-    let (name, animation) = (linter.part_name(foot.part), &clip.animation.name);
+    let name = linter.part_name(foot.part);
+    let animation = &clip.animation.name;
     if !is_lifted(foot) && !is_swivelled(clip, foot) {
         let message = format!(
             "`{name}` is not lifted in `{animation}`: it swings forward only {} voxels higher than it goes back",

@@ -46,20 +46,24 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 /// The centre of a part across a joint's axis, if the part is balanced about it and the pivot was meant to be there.
 fn missed_centre(grid: &Grid, joint: &Joint, [u, v]: [usize; 2]) -> Option<DVec2> {
     let bounds = grid.bounds()?;
-    let (low, high) = (
-        DVec2::new(bounds.min[u] as f64, bounds.min[v] as f64),
-        DVec2::new(bounds.end[u] as f64, bounds.end[v] as f64),
-    );
-    let (mut mass, mut sum, mut squares, mut product) = (0.0, DVec2::ZERO, DVec2::ZERO, 0.0);
+    let low = DVec2::new(bounds.min[u] as f64, bounds.min[v] as f64);
+    let high = DVec2::new(bounds.end[u] as f64, bounds.end[v] as f64);
+    let mut mass = 0.0;
+    let mut sum = DVec2::ZERO;
+    let mut squares = DVec2::ZERO;
+    let mut product = 0.0;
     for run in grid.runs().iter().map(|run| run.bounds()) {
         let size = DVec2::new(run.size()[u] as f64, run.size()[v] as f64);
-        let (cells, at) = (run.size()[0] as f64, DVec2::new(run.min[u] as f64, run.min[v] as f64) + size / 2.0);
+        let cells = run.size()[0] as f64;
+        let at = DVec2::new(run.min[u] as f64, run.min[v] as f64) + size / 2.0;
         (mass, sum, product) = (mass + cells, sum + cells * at, product + cells * at.x * at.y);
         squares += cells * (at * at + size * size / 12.0);
     }
     let centre = sum / mass;
-    let (variance, covariance) = (squares / mass - centre * centre, product / mass - centre.x * centre.y);
-    let (pivot, middle) = (DVec2::new(joint.pivot[u], joint.pivot[v]), (low + high) / 2.0);
+    let variance = squares / mass - centre * centre;
+    let covariance = product / mass - centre.x * centre.y;
+    let pivot = DVec2::new(joint.pivot[u], joint.pivot[v]);
+    let middle = (low + high) / 2.0;
     // A wheel or a rotor of three or more blades spreads evenly in every direction; a bar is even about its middle.
     let is_round = DVec2::new(variance.x - variance.y, 2.0 * covariance).length() < 0.04 * variance.element_sum();
     let is_bar = centre.distance(middle) < 0.1;

@@ -31,7 +31,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     stage.judge(linter, |film| {
         let sweeps = PartId::enumerate(&stage.bounds)
             .map(|(part, bounds)| film.sweep(part, &bounds.filter(|_| !film.flips(part))?));
-        let (mut faults, mut allowance) = (Vec::new(), WORK / 4 / stage.films.len() as u64);
+        let mut faults = Vec::new();
+        let mut allowance = WORK / 4 / stage.films.len() as u64;
         for pair in near_pairs(&sweeps.collect::<Vec<_>>(), -0.5, MOST_PAIRS)? {
             if film.movers[pair[0]] != film.movers[pair[1]] && faults.len() < MOST_MEASURED {
                 let parts = stage.smaller_first(pair, |part| solids[part].count);
@@ -135,7 +136,8 @@ impl<'a, 'b> Pair<'a, 'b> {
         if inside.peek().is_none() {
             return Vec::new();
         }
-        let ([own, other], back_to_rest) = (self.solids(), self.at_rest.inverse() * *to_other);
+        let [own, other] = self.solids();
+        let back_to_rest = self.at_rest.inverse() * *to_other;
         let rooms: Vec<_> = self.rooms.iter().map(|room| (room, between(pose, [self.parts[0], room.part]))).collect();
         let is_new = |&cell: &DVec3| {
             !other.holds(self.at_rest.transform_point3(cell))
@@ -149,7 +151,8 @@ impl<'a, 'b> Pair<'a, 'b> {
     fn is_in_sleeve(&self, to_other: &DAffine3, boxes: [&Bounds; 2]) -> bool {
         let slide = to_other.transform_point3(boxes[0].middle()) - self.at_rest.transform_point3(boxes[0].middle());
         let is_rod = |bounds: &Bounds, way: DVec3| {
-            let (size, way) = (point(bounds.size()), way.normalize_or_zero().abs());
+            let size = point(bounds.size());
+            let way = way.normalize_or_zero().abs();
             let thinnest = (0..3).filter(|&axis| way[axis] < 0.6).map(|axis| size[axis]).fold(f64::INFINITY, f64::min);
             size.dot(way) >= 1.5 * thinnest && slide.length() < size.dot(way)
         };
@@ -165,7 +168,8 @@ impl<'a, 'b> Pair<'a, 'b> {
     /// With `across`, only directions across that one count.
     fn depth(&self, pose: &[DAffine3], cells: &[DVec3], across: Option<DVec3>) -> f64 {
         const DEPTHS: [f64; 9] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0];
-        let ([own, other], to_other) = (self.solids(), between(pose, self.parts));
+        let [own, other] = self.solids();
+        let to_other = between(pose, self.parts);
         let region = cells.iter().map(|&cell| Reach { low: cell, high: cell }).reduce(Reach::union);
         let neighbours = self.neighbours(pose);
         let ways = (0..27).map(|nth| DVec3::new(f64::from(nth % 3), f64::from(nth / 3 % 3), f64::from(nth / 9)) - 1.0);
@@ -195,7 +199,8 @@ impl<'a, 'b> Pair<'a, 'b> {
 
     /// The parts that form one body with the other part in this pose, each with the matrix into its space.
     fn neighbours(&self, pose: &[DAffine3]) -> Vec<(&'b Solid, DAffine3)> {
-        let (stage, [own, other]) = (self.stage, self.parts);
+        let stage = self.stage;
+        let [own, other] = self.parts;
         let parent = |part: PartId| stage.model.rig().parts[part].parent;
         let is_as_at_rest = |part: PartId, beside: PartId| {
             let [then, now] = [&stage.tree.rest, pose].map(|pose| between(pose, [part, beside]));
@@ -238,7 +243,8 @@ impl<'a, 'b> Pair<'a, 'b> {
 
     fn fault(&self, film: &Film<'a>, frame: usize, depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
         let (time_ms, ref pose) = film.frames[frame];
-        let ([own, other], now) = (self.solids(), between(pose, self.parts));
+        let [own, other] = self.solids();
+        let now = between(pose, self.parts);
         let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
         let count_inside = |to_other: &DAffine3| {
             own.surface_in(other, to_other).filter(|&cell| !other.holds(self.at_rest.transform_point3(cell))).count()

@@ -5,7 +5,8 @@ use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::status::Judge;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    let (judge, has_voxels) = (Judge::new(linter.model), linter.has_voxels());
+    let judge = Judge::new(linter.model);
+    let has_voxels = linter.has_voxels();
     for animation in &linter.model.rig().animations {
         if animation.is_defined && has_voxels && !judge.moves(animation) {
             let cause = if animation.has_keys() { "moves no voxel" } else { "has no keys" };

@@ -19,9 +19,12 @@ const MOST_TRACED: usize = 50_000;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     linter.is_small_enough().then_some(())?;
-    let (model, pose, mut allowance) = (linter.model, linter.model.rig().rest_pose(), MOST_COMPARED);
+    let model = linter.model;
+    let pose = linter.model.rig().rest_pose();
+    let mut allowance = MOST_COMPARED;
     for lattice in Lattice::all(model.rig(), &pose, |part| &model.grids()[part]) {
-        let (parts, mut whole) = (lattice.aligned(|part| &model.grids()[part]).ok()?, Grid::default());
+        let parts = lattice.aligned(|part| &model.grids()[part]).ok()?;
+        let mut whole = Grid::default();
         parts.iter().try_for_each(|part| whole.stamp(&part.grid, |_| Some(MaterialId(0)))).ok()?;
         for (index, later) in parts.iter().enumerate() {
             for earlier in
@@ -29,7 +32,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             {
                 allowance = allowance.checked_sub(later.grid.brick_count())?;
                 let mut cells = later.grid.shared_surface(&earlier.grid, &whole);
-                let (mut a, mut b) = (later.grid.reader(), earlier.grid.reader());
+                let mut a = later.grid.reader();
+                let mut b = earlier.grid.reader();
                 let look =
                     |id: Option<MaterialId>| id.map(|id| (model.palette()[id].color, model.palette()[id].finish));
                 cells.retain(|&cell| look(a.get(cell)) != look(b.get(cell)));
@@ -57,7 +61,8 @@ fn visible_faces(
     let is_near = |(grid, to_part): &(&Grid, DAffine3)| {
         region.zip(grid.bounds()).is_some_and(|(region, own)| !enclose(to_part, &region).intersection(&own).is_empty())
     };
-    let (others, mut whole) = (Vec::from_iter(others.filter(is_near)), whole.reader());
+    let others = Vec::from_iter(others.filter(is_near));
+    let mut whole = whole.reader();
     let mut is_open = |cell: Cell| {
         !whole.is_occupied(cell)
             && others
@@ -73,7 +78,8 @@ fn visible_faces(
 
 /// Reports each statement that has made the two parts' colours differ in some of these cells.
 fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) -> Option<()> {
-    let (traces, mut blamed) = (linter.traces()?, BTreeMap::new());
+    let traces = linter.traces()?;
+    let mut blamed = BTreeMap::new();
     for &(cell, faces) in cells {
         let [later, earlier] = parts.map(|part| {
             let colorings: Vec<_> = traces[part.part]
@@ -83,7 +89,8 @@ fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) ->
                 .collect();
             colorings.last().map(|last| (colorings.len() > 1, &last.origin))
         });
-        let (later, earlier) = (later?, earlier?);
+        let later = later?;
+        let earlier = earlier?;
         // A statement that has painted over a colour comes before one that only placed a voxel.
         let is_earlier = (earlier.0, order(earlier.1)) > (later.0, order(later.1));
         let origins = if is_earlier { [earlier.1, later.1] } else { [later.1, earlier.1] };

@@ -105,9 +105,11 @@ pub(super) fn add(
 }
 
 fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine3) -> Vec<Limb> {
-    let (rest, mut limbs) = (skeleton.rest_pose(), Vec::<Limb>::new());
+    let rest = skeleton.rest_pose();
+    let mut limbs = Vec::<Limb>::new();
     for (part, &bone) in draft.parts.iter().zip(bones) {
-        let (pivot, unposed) = (part.pivot.unwrap_or_default(), (*to_cells * rest[bone]).inverse());
+        let pivot = part.pivot.unwrap_or_default();
+        let unposed = (*to_cells * rest[bone]).inverse();
         let unposed = if unposed.is_finite() { unposed } else { to_cells.inverse() };
         let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
         // A limb seldom twists by a quarter turn, so its length is the safest middle axis.
@@ -143,16 +145,19 @@ impl Follower<'_> {
 
     /// A child is measured from what its parent's joints can really do, so a stretch that they cannot follow moves no pivot.
     fn shifts(&self, clip: &BoneClip, time_ms: u32) -> Vec<Shift> {
-        let (mut pose, mut shifts) = (self.pose(clip, time_ms), Vec::with_capacity(self.limbs.len()));
+        let mut pose = self.pose(clip, time_ms);
+        let mut shifts = Vec::with_capacity(self.limbs.len());
         for (part, limb) in self.limbs.iter().enumerate() {
             let above = limb.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
             let own = above.inverse() * pose[part];
-            let (axes, back) = (own.matrix3 * limb.axes, limb.axes.transpose());
+            let axes = own.matrix3 * limb.axes;
+            let back = limb.axes.transpose();
             let turn = rotation_in(&axes).map_or(DMat3::IDENTITY, |turn| turn * back);
             let scale = DVec3::from([0, 1, 2].map(|axis| Joint::factors(None, axes.col(axis).length()).x));
             let scale = if scale.max_element() - scale.min_element() < 1e-3 { DVec3::splat(scale.x) } else { scale };
             let slide = Some(own.transform_point3(limb.pivot) - limb.pivot).filter(|slide| slide.length() < 1e9);
-            let (slide, linear) = (slide.unwrap_or_default(), turn * limb.axes * DMat3::from_diagonal(scale) * back);
+            let slide = slide.unwrap_or_default();
+            let linear = turn * limb.axes * DMat3::from_diagonal(scale) * back;
             pose[part] = above * DAffine3::from_mat3_translation(linear, limb.pivot + slide - linear * limb.pivot);
             shifts.push(Shift { slide, turn, scale });
         }
@@ -183,10 +188,13 @@ impl Follower<'_> {
     fn keys(&self, clip: &BoneClip) -> Vec<LimbKeys> {
         /// The most that a joint turns from one moment to the next, in radians.
         const WIDEST_TURN: f64 = 0.15;
-        let (moments, jumps) = (clip.moments(STEP_MS), clip.jumps().collect::<BTreeSet<_>>());
+        let moments = clip.moments(STEP_MS);
+        let jumps = clip.jumps().collect::<BTreeSet<_>>();
         let mut known: BTreeMap<_, _> = moments.iter().map(|&time| (time, self.shifts(clip, time))).collect();
         let of_limb = |(part, limb): (usize, &Limb)| {
-            let (mut times, mut rows, mut waiting) = (Vec::new(), Vec::<[f64; 9]>::new(), moments.clone());
+            let mut times = Vec::new();
+            let mut rows = Vec::<[f64; 9]>::new();
+            let mut waiting = moments.clone();
             waiting.reverse();
             while let Some(time) = waiting.pop() {
                 let shift = known.entry(time).or_insert_with(|| self.shifts(clip, time))[part];

@@ -71,7 +71,8 @@ impl Fit {
 }
 
 fn box_around(scene: &Scene) -> Result<[DVec3; 2], Diagnostic> {
-    let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    let mut low = DVec3::INFINITY;
+    let mut high = DVec3::NEG_INFINITY;
     for mesh in &scene.meshes {
         for position in mesh.faces().flatten() {
             if !position.is_finite() {
@@ -107,7 +108,8 @@ fn voxel_size(scene: &Scene, [low, high]: [DVec3; 2]) -> Option<f64> {
     /// On a finer lattice than this, a mesh must use a fair share of the planes. A table whose sides are whole
     /// millimetres is not made of voxels.
     const COARSE: usize = 128;
-    let (faces, longest) = (|| scene.meshes.iter().flat_map(Mesh::faces), (high - low).max_element());
+    let faces = || scene.meshes.iter().flat_map(Mesh::faces);
+    let longest = (high - low).max_element();
     if !faces().all(is_square) {
         return None;
     }

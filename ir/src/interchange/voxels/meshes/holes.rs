@@ -13,7 +13,8 @@ const MOST_SHARE: f64 = 0.22;
 pub(super) fn lids(meshes: &[Mesh]) -> Mesh {
     let (points, triangles) = welded(meshes);
     let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).length() / 2.0;
-    let (mut surfaces, mut areas) = (DisjointSets::new(points.len()), vec![0.0; points.len()]);
+    let mut surfaces = DisjointSets::new(points.len());
+    let mut areas = vec![0.0; points.len()];
     triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|other| surfaces.join(a, other)));
     triangles
         .iter()
@@ -23,8 +24,8 @@ pub(super) fn lids(meshes: &[Mesh]) -> Mesh {
     let mut sides: Vec<_> = sides.map(|[a, b]| [a.min(b) as u32, a.max(b) as u32]).filter(|[a, b]| a != b).collect();
     sides.sort_unstable();
     let open = sides.chunk_by(|a, b| a == b).filter(|alike| alike.len() == 1);
-    let (open, mut rims) =
-        (Vec::from_iter(open.map(|side| side[0].map(|end| end as usize))), DisjointSets::new(points.len()));
+    let open = Vec::from_iter(open.map(|side| side[0].map(|end| end as usize)));
+    let mut rims = DisjointSets::new(points.len());
     open.iter().for_each(|&[a, b]| rims.join(a, b));
     let mut open: Vec<_> = open.into_iter().map(|side| (rims.name(side[0]), side.map(|end| points[end]))).collect();
     open.sort_by_key(|&(rim, _)| rim);
@@ -43,7 +44,9 @@ pub(super) fn lids(meshes: &[Mesh]) -> Mesh {
 
 /// The triangles, with one index for all the vertices at one point. Files split vertices along seams.
 fn welded(meshes: &[Mesh]) -> (Vec<DVec3>, Vec<[usize; 3]>) {
-    let (mut points, mut triangles, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let mut points = Vec::new();
+    let mut triangles = Vec::new();
+    let mut known = FxHashMap::default();
     for mesh in meshes {
         let mut index = |&position: &DVec3| {
             *known.entry((position * 256.0).round().as_ivec3()).or_insert_with(|| {

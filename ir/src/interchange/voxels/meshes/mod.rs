@@ -72,7 +72,8 @@ fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic
     if fit.is_one_to_one {
         scene.face_outward();
     }
-    let (mut draft, owners) = (std::mem::take(&mut scene.draft), parts::owners(&scene));
+    let mut draft = std::mem::take(&mut scene.draft);
+    let owners = parts::owners(&scene);
     draft.voxels_per_metre = Some(fit.cells_per_unit());
     draft.origin = Some((fit.to_cells.translation * 1e4).round() / 1e4 + 0.0);
     // A bent joint would show the inside of a hollow limb.

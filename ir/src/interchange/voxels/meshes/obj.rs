@@ -20,11 +20,12 @@ const IS_LINEAR: &str = "vxs linear";
 
 pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     let text = text_of(input.bytes).replace("\\\n", " ");
-    let (mut scene, mut unread) = (Scene::new("Wavefront OBJ"), text.as_bytes());
+    let mut scene = Scene::new("Wavefront OBJ");
+    let mut unread = text.as_bytes();
     let count = |start: &str| text.lines().filter(|line| line.starts_with(start)).count();
     scene.admit([count("v "), count("f ")])?;
-    let (options, loaded) =
-        (tobj::LoadOptions { single_index: true, ..Default::default() }, RefCell::new((input, &mut scene)));
+    let options = tobj::LoadOptions { single_index: true, ..Default::default() };
+    let loaded = RefCell::new((input, &mut scene));
     let outcome = tobj::load_obj_buf(&mut unread, &options, |path| {
         let (input, scene) = &mut *loaded.borrow_mut();
         let name = path.to_string_lossy();
@@ -38,7 +39,8 @@ pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
         let line = text[..text.len() - unread.len()].lines().count();
         Code::BadFile.error(format!("not a sound OBJ file: at or above line {line}, {error}"))
     })?;
-    let (materials, mut textures) = (materials.unwrap_or_default(), FxHashMap::default());
+    let materials = materials.unwrap_or_default();
+    let mut textures = FxHashMap::default();
     for tobj::Model { name, mesh: source } in models {
         let material = source.material_id.and_then(|index| materials.get(index));
         let coat = material.map(|material| coat(material, input, &mut scene, &mut textures));
@@ -106,7 +108,8 @@ fn coat(
     scene: &mut Scene,
     textures: &mut FxHashMap<String, Option<Arc<RgbaImage>>>,
 ) -> Coat {
-    let (keys, is_linear) = (&material.unknown_param, material.unknown_param.contains_key(IS_LINEAR));
+    let keys = &material.unknown_param;
+    let is_linear = material.unknown_param.contains_key(IS_LINEAR);
     let path = material.diffuse_texture.as_deref().map(|statement| {
         let name = without_options(statement);
         let changes = |option: &str, usual: f64| {

@@ -43,7 +43,8 @@ pub(super) fn add(
     let skeleton = &scene.skeleton;
     let bends = bends(scene, owners);
     let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
-    let (mut bodies, rest) = (bodies(&skins, &shell.inside, meter)?, skeleton.rest_pose());
+    let mut bodies = bodies(&skins, &shell.inside, meter)?;
+    let rest = skeleton.rest_pose();
     for &bone in &bones {
         let parent = skeleton.lineage(bone).skip(1).find_map(|above| bones.binary_search(&above).ok()).map(PartId::new);
         let part = draft.add_part(&skeleton.bones[bone].name, parent)?;
@@ -86,7 +87,8 @@ fn skins(shell: &Shell, owners: &[usize]) -> Result<BTreeMap<usize, Grid>, Diagn
         samples.iter().for_each(|sample| *areas.entry(owners[usize::from(sample.bone)]).or_default() += sample.area);
         areas
     };
-    let (mut writers, mut winners) = (BTreeMap::new(), BTreeSet::new());
+    let mut writers = BTreeMap::new();
+    let mut winners = BTreeSet::new();
     for samples in shell.samples.chunk_by(|a, b| a.place == b.place) {
         let areas = shares(samples);
         let Some((&winner, &most)) = areas.iter().max_by(|a, b| a.1.total_cmp(b.1)) else { continue };
@@ -101,7 +103,9 @@ fn skins(shell: &Shell, owners: &[usize]) -> Result<BTreeMap<usize, Grid>, Diagn
 
 /// Each skin with the inner cells that are nearest to it. The skins grow inward in turn, a layer at a time.
 fn bodies(skins: &[Grid], inside: &Grid, meter: &Meter) -> Result<Vec<Grid>, Diagnostic> {
-    let (mut bodies, mut fronts, mut free) = (skins.to_vec(), skins.to_vec(), inside.clone());
+    let mut bodies = skins.to_vec();
+    let mut fronts = skins.to_vec();
+    let mut free = inside.clone();
     // What one skin encloses by itself is its own, whatever touches it.
     let mut hollows = skins
         .iter()

@@ -26,7 +26,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
     };
     let is_binary = bytes.windows(13).take(4096).any(|words| words == b"format binary");
     let text = (!is_binary).then(|| text_of(bytes).trim_start().to_owned());
-    let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(text.as_ref().map_or(bytes, String::as_bytes)));
+    let parser = Parser::<Element>::new();
+    let mut reader = Reader::new(text.as_ref().map_or(bytes, String::as_bytes));
     let header = parser.read_header(&mut reader).map_err(|error| unsound(error.to_string()))?;
     let mut scene = Scene::new("PLY");
     let maker = |&(name, up): &(&str, Up)| header.comments.iter().any(|comment| comment.contains(name)).then_some(up);

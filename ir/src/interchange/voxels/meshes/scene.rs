@@ -202,8 +202,8 @@ impl Mesh {
         let mut cut = Vec::<u32>::new();
         earcut::Earcut::new().earcut(points.iter().map(|point| [point.dot(across), point.dot(up)]), &[], &mut cut);
         for &triangle in cut.as_chunks::<3>().0 {
-            let ([a, b, c], [i, j, k]) =
-                (triangle.map(|at| points[at as usize]), triangle.map(|at| corners[at as usize]));
+            let [a, b, c] = triangle.map(|at| points[at as usize]);
+            let [i, j, k] = triangle.map(|at| corners[at as usize]);
             self.triangles.push(if (b - a).cross(c - a).dot(normal) >= 0.0 { [i, j, k] } else { [i, k, j] });
         }
         Ok(())
@@ -240,7 +240,8 @@ impl Coat {
             };
             ((share * side as f32) as u32).min(side - 1)
         });
-        let ([red, green, blue, alpha], light) = (picture.get_pixel(x, y).0.map(usize::from), &*LIGHT);
+        let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(usize::from);
+        let light = &*LIGHT;
         self.factor * Vec4::new(light[red], light[green], light[blue], alpha as f32 / 255.0)
     }
 }

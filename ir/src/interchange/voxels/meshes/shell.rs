@@ -33,7 +33,8 @@ impl Shell {
         let samples = samples::of(&scene.meshes, size)?;
         let cells: Vec<_> = samples.chunk_by(|a, b| a.place == b.place).collect();
         let lids = if closes_holes { samples::of(&[lids(&scene.meshes)], size)? } else { Vec::new() };
-        let (mut wall, meter) = (GridWriter::new(1), Meter::after(&Grid::default()));
+        let mut wall = GridWriter::new(1);
+        let meter = Meter::after(&Grid::default());
         cells.iter().map(|own| &own[0]).chain(&lids).for_each(|sample| wall.set(sample.place.cell(), MEMBER));
         let mut solid = wall.finish()?;
         solid.overlay(solid.cavities(&meter)?)?;
@@ -42,7 +43,8 @@ impl Shell {
         let mut uses = FxHashMap::<Color, u64>::default();
         looks.iter().for_each(|&(color, _)| *uses.entry(color).or_default() += 1);
         let swatches = Swatches::standing_for(uses, most_colors.into());
-        let (mut grid, mut materials) = (GridWriter::new(super::USUAL_COLORS.into()), FxHashMap::default());
+        let mut grid = GridWriter::new(super::USUAL_COLORS.into());
+        let mut materials = FxHashMap::default();
         for (own, (color, mesh)) in cells.iter().zip(looks) {
             let finish = scene.meshes[mesh as usize].coat.finish;
             let material = || draft.palette.intern(Material { finish, ..swatches.nearest(color).into() });
@@ -96,7 +98,8 @@ fn look(samples: &[Sample], solid: &Grid) -> (Color, u32) {
             samples.iter().fold((Vec3::ZERO, 0.0), |sum, own| (sum.0 + own.light * own.area, sum.1 + own.area));
         return (color_of(light / area), first.mesh);
     }
-    let (cell, mut reader) = (first.place.cell(), solid.reader());
+    let cell = first.place.cell();
+    let mut reader = solid.reader();
     let mut openness = |step: Cell| f32::from(u8::from(!reader.is_occupied(beside(cell, step))));
     let steps = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
     let outward = Vec3::from(steps.map(|step| openness(step) - openness(step.map(|part| -part)))).normalize_or_zero();

@@ -21,7 +21,8 @@ pub(super) fn is_binary(bytes: &[u8]) -> bool {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
     let is_text = !is_binary(bytes) && (!bytes.contains(&0) || encoding_rs::Encoding::for_bom(bytes).is_some());
-    let (mut scene, mut mesh) = (Scene::new(if is_text { "STL, as text" } else { "STL" }), Mesh::default());
+    let mut scene = Scene::new(if is_text { "STL, as text" } else { "STL" });
+    let mut mesh = Mesh::default();
     scene.up = Some(Up::Z);
     // `stl_io` goes by the first word alone, and reads only one solid, so it gets a plain header for each.
     let solids = if is_text {
@@ -48,8 +49,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Scene, Diagnostic> {
             Code::BadFile.error(format!("not a sound STL file: at triangle {}, {error}", triangle + 1))
         };
         for triangle in stl_io::create_stl_reader(&mut cursor).map_err(|error| unsound(0, error))? {
-            let (triangle, first) =
-                (triangle.map_err(|error| unsound(mesh.triangles.len(), error))?, mesh.positions.len() as u32);
+            let triangle = triangle.map_err(|error| unsound(mesh.triangles.len(), error))?;
+            let first = mesh.positions.len() as u32;
             scene.admit([3, 0])?;
             mesh.positions.extend(triangle.vertices.map(|vertex| Vec3::from(vertex.0).as_dvec3()));
             mesh.triangles.push([first, first + 1, first + 2]);

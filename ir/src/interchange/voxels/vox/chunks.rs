@@ -60,22 +60,21 @@ impl<'a> File<'a> {
         reader.take(own, "the main chunk")?;
         let mut reader = reader.section(children, "chunks")?;
         let materials = std::array::from_fn(|index| default_color(index).into());
-        let (mut file, mut size) = (
-            Self {
-                version,
-                shapes: Vec::new(),
-                nodes: FxHashMap::default(),
-                hidden_layers: Vec::new(),
-                materials,
-                color_count: 255,
-                losses: Vec::new(),
-                is_compressed: false,
-            },
-            None,
-        );
+        let mut file = Self {
+            version,
+            shapes: Vec::new(),
+            nodes: FxHashMap::default(),
+            hidden_layers: Vec::new(),
+            materials,
+            color_count: 255,
+            losses: Vec::new(),
+            is_compressed: false,
+        };
+        let mut size = None;
         while reader.left() > 0 {
-            let (tag, own, children) =
-                (reader.array::<4>("a chunk's name")?, reader.u32("a length")?, reader.u32("a length")?);
+            let tag = reader.array::<4>("a chunk's name")?;
+            let own = reader.u32("a length")?;
+            let children = reader.u32("a length")?;
             let mut chunk = reader.section(own, &format!("a {} chunk", tag.escape_ascii()))?;
             reader.take(children, "a chunk's children")?;
             match &tag {
@@ -107,7 +106,8 @@ impl<'a> File<'a> {
                     file.hidden_layers.extend(Attributes::read(&mut chunk)?.is_hidden().then_some(id));
                 }
                 b"nTRN" | b"nGRP" | b"nSHP" => {
-                    let (at, id) = (chunk.at, chunk.i32("a node's id")?);
+                    let at = chunk.at;
+                    let id = chunk.i32("a node's id")?;
                     file.nodes.insert(id, (at, node(&tag, &mut chunk)?));
                 }
                 _ => {}
@@ -153,8 +153,10 @@ fn percent(share: f64) -> u8 {
 }
 
 fn old_finish(chunk: &mut Reader) -> Result<Finish, Diagnostic> {
-    let (kind, weight) = (chunk.u32("a kind of material")?, f32::from_le_bytes(chunk.array("a weight")?));
-    let (plain, share) = (Finish::default(), percent(weight.into()));
+    let kind = chunk.u32("a kind of material")?;
+    let weight = f32::from_le_bytes(chunk.array("a weight")?);
+    let plain = Finish::default();
+    let share = percent(weight.into());
     Ok(match kind {
         1 => Finish { metal: share, roughness: 35, ..plain },
         2 => Finish { opacity: 100 - share.min(90), roughness: 10, ..plain },
@@ -193,7 +195,8 @@ impl<'a> Attributes<'a> {
     /// The finish, and what it loses. Every material has most of the keys, and its type says which of them count.
     fn finish(&self) -> (Finish, Option<&'static str>) {
         let share = |keys: &[&str]| keys.iter().find_map(|key| self.number(key)).map(percent);
-        let (mut finish, kind) = (Finish::default(), self.text("_type").unwrap_or_default());
+        let mut finish = Finish::default();
+        let kind = self.text("_type").unwrap_or_default();
         let is = |wanted: &str| kind == wanted || kind == "_blend";
         if is("_metal") {
             finish.metal = share(&["_metal", "_weight"][..2 - usize::from(kind == "_blend")]).unwrap_or(0);
@@ -234,7 +237,8 @@ fn default_color(index: usize) -> Color {
         Some(nth @ ..215) => [nth / 36, nth / 6 % 6, nth % 6].map(|step| 0xff - 0x33 * step as u8),
         // Then ten shades each of red, green, blue and grey.
         Some(nth) => {
-            let (ramp, shade) = ((nth - 215) / 10, RAMP[(nth - 215) % 10]);
+            let ramp = (nth - 215) / 10;
+            let shade = RAMP[(nth - 215) % 10];
             [0, 1, 2].map(|channel| if ramp == channel || ramp == 3 { shade } else { 0 })
         }
     })

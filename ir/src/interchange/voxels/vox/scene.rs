@@ -55,7 +55,8 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnos
             .error("it has no model")
             .with_hint("a script can take its colours with `palette(\"FILE\")`"));
     }
-    let (draft, last_frame) = (Draft::new(format!("{FORMAT}, version {}", file.version)), last_frame(file));
+    let draft = Draft::new(format!("{FORMAT}, version {}", file.version));
+    let last_frame = last_frame(file);
     let mut walker = Walker {
         file,
         options,
@@ -151,7 +152,8 @@ impl Walker<'_> {
                         *last = (self.last_frame, before.1, end);
                     }
                 }
-                let (index, is_keyed) = (self.transforms.len(), keys.len() > 1);
+                let index = self.transforms.len();
+                let is_keyed = keys.len() > 1;
                 self.visits += keys.len() / 16;
                 self.transforms.push((keys, transform));
                 if depth > 0 && attributes.text(PIECE).is_none() {
@@ -198,7 +200,8 @@ impl Walker<'_> {
             if keeps_canvas { Some(Bounds::new([0; 3], shape.size)) } else { extent(shape) }
         };
         let extents: Vec<_> = self.file.shapes.iter().map(kept).collect();
-        let (mut pages, mut voxels) = (Vec::new(), 0);
+        let mut pages = Vec::new();
+        let mut voxels = 0;
         self.instances.sort_by_key(|instance| instance.part);
         for instances in self.instances.chunk_by(|a, b| a.part == b.part) {
             let turns = |keys: &Keys| {
@@ -228,7 +231,8 @@ impl Walker<'_> {
             .reduce(Bounds::union);
         let stated =
             |key| Cell::try_from(root.numbers::<i64>(key)?).ok().filter(|_| self.options.cropping != Cropping::All);
-        let (reach, volume) = (reach.unwrap_or(Bounds::new([0; 3], [1; 3])), stated(VOLUME));
+        let reach = reach.unwrap_or(Bounds::new([0; 3], [1; 3]));
+        let volume = stated(VOLUME);
         self.draft.corner = stated(CORNER).unwrap_or_default();
         let shift = reach.min.map(|min| if volume.is_some() { -min.min(0) } else { -min });
         crate::voxel::Volume::check_size(reach.shifted(shift).end)?;
@@ -243,7 +247,9 @@ impl Walker<'_> {
             .max();
         let mut clip = stated_clip(root)
             .unwrap_or_else(|| Clip::new("play", timing.at(last.unwrap_or(0).saturating_add(1)), true));
-        let (mut ids, mut bytes, materials) = ([None::<MaterialId>; 256], 0, self.distinct_materials());
+        let mut ids = [None::<MaterialId>; 256];
+        let mut bytes = 0;
+        let materials = self.distinct_materials();
         let mut shown = Vec::<(PartId, Vec<_>, Option<usize>)>::new();
         for (part, frame, placed) in pages {
             shown.retain(|earlier| earlier.0 == part);
@@ -254,10 +260,8 @@ impl Walker<'_> {
             shown.push((part, placed.clone(), (frame > 0).then_some(self.draft.parts[part].frames.len())));
             let mut writer = GridWriter::new(self.draft.palette.iter().len());
             for (shape, map) in placed {
-                let (first, steps) = (
-                    crate::geometry::beside(map.cell([0; 3]), shift),
-                    [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis)),
-                );
+                let first = crate::geometry::beside(map.cell([0; 3]), shift);
+                let steps = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|axis| map.vector(axis));
                 // Most files list their voxels in rows along x, and a whole row is written as quickly as one voxel.
                 let goes_on = |a: &[u8; 4], b: &[u8; 4]| {
                     u32::from_le_bytes(*a).wrapping_add(1) == u32::from_le_bytes(*b) && b[0] > 0 && steps[0][0] != 0
@@ -271,7 +275,8 @@ impl Walker<'_> {
                     writer.set_run(start, row.len(), material);
                 }
             }
-            let (grid, own) = (writer.finish()?, &mut self.draft.parts[part]);
+            let grid = writer.finish()?;
+            let own = &mut self.draft.parts[part];
             bytes += grid.bytes();
             if bytes > limits::VOXEL_BYTES {
                 return Err(limits::too_much_memory());
@@ -338,7 +343,8 @@ impl Walker<'_> {
 }
 
 fn extent(shape: &Shape) -> Option<Bounds> {
-    let (mut low, mut high) = ([u8::MAX; 4], [0; 4]);
+    let mut low = [u8::MAX; 4];
+    let mut high = [0; 4];
     for voxel in shape.voxels {
         (low, high) = (std::array::from_fn(|i| low[i].min(voxel[i])), std::array::from_fn(|i| high[i].max(voxel[i])));
     }

@@ -24,7 +24,8 @@ impl Timing {
 pub(super) fn stated_clip(root: &Attributes) -> Option<Clip> {
     let text = root.text(CLIP)?;
     let mut words = text.splitn(3, ' ');
-    let (period_ms, loops) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+    let period_ms = words.next()?.parse().ok()?;
+    let loops = words.next()?.parse().ok()?;
     Some(Clip::new(words.next()?, period_ms, loops))
 }
 
@@ -52,7 +53,8 @@ fn rotation(bits: u8) -> Option<DMat3> {
 /// The translation in a frame. It goes straight from key to key.
 pub(super) fn position_at(keys: &Keys, frame: u32) -> DVec3 {
     let next = keys.partition_point(|key| key.0 <= frame);
-    let (from, to) = (keys[next.max(1) - 1], keys[next.min(keys.len() - 1)]);
+    let from = keys[next.max(1) - 1];
+    let to = keys[next.min(keys.len() - 1)];
     from.2.lerp(to.2, f64::from(frame.saturating_sub(from.0)) / f64::from(to.0 - from.0).max(1.0))
 }
 
@@ -60,7 +62,8 @@ pub(super) fn position_at(keys: &Keys, frame: u32) -> DVec3 {
 /// last key.
 pub(super) fn repeated<T: Copy>(keys: &[T], frame: fn(&mut T) -> &mut u32, last_frame: u32, most: usize) -> Vec<T> {
     let (Some(mut first), Some(mut last)) = (keys.first().copied(), keys.last().copied()) else { return Vec::new() };
-    let (lap, mut all) = ((*frame(&mut last) - *frame(&mut first)).saturating_add(1), keys.to_vec());
+    let lap = (*frame(&mut last) - *frame(&mut first)).saturating_add(1);
+    let mut all = keys.to_vec();
     while keys.len() > 1 && all.len() < most && *frame(&mut last) < last_frame {
         last = all[all.len() - keys.len()];
         *frame(&mut last) = frame(&mut last).saturating_add(lap);

@@ -32,7 +32,8 @@ struct Writer<'a> {
 }
 
 pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagnostic> {
-    let (rig, resting) = (model.rig(), Resting::new(model)?);
+    let rig = model.rig();
+    let resting = Resting::new(model)?;
     let clip = first_clip(model, |animation| !animation.flips.is_empty(), losses);
     let is_keyed = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
     losses.note("curves; --bake turns them into frames", is_keyed);
@@ -74,7 +75,8 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         .filter_map(|(_, grid, origin)| Some(grid.bounds()?.shifted(*origin)))
         .reduce(Bounds::union);
     let volume = reach.into_iter().fold(canvas(model), Bounds::union);
-    let (shift, mut root) = (volume.min.map(|min| -min), vec![(VOLUME, spaced(volume.size()))]);
+    let shift = volume.min.map(|min| -min);
+    let mut root = vec![(VOLUME, spaced(volume.size()))];
     root.extend((volume.min != [0; 3]).then(|| (CORNER, spaced(volume.min))));
     if let Some(clip) = clip.filter(|_| times.len() > 1) {
         root.extend([
@@ -83,7 +85,8 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
         ]);
     }
     // A part's nodes need those of its children, so the deepest are written first.
-    let (mut children, mut roots) = (vec![Vec::new(); rig.parts.len()], Vec::new());
+    let mut children = vec![Vec::new(); rig.parts.len()];
+    let mut roots = Vec::new();
     for part in rig.parents_first().into_iter().rev() {
         let id = writer.add_part(part, std::mem::take(&mut children[part]), shift)?;
         rig.parts[part].parent.map_or(&mut roots, |parent| &mut children[parent]).push(id);
@@ -96,7 +99,8 @@ pub(super) fn write(model: &Model, losses: &mut Losses) -> Result<Vec<u8>, Diagn
 impl Writer<'_> {
     /// Adds a part's nodes, and returns the id of its transform.
     fn add_part(&mut self, index: PartId, mut members: Vec<i64>, shift: Cell) -> Result<i64, Diagnostic> {
-        let (rig, pages) = (self.model.rig(), &self.pages[index]);
+        let rig = self.model.rig();
+        let pages = &self.pages[index];
         members.reverse();
         let pivot = self.rest[index].transform_point3(rig.parts[index].pivot).map(crate::animate::tidy)
             + crate::geometry::point(shift);
@@ -127,7 +131,8 @@ impl Writer<'_> {
         if grids.iter().all(Grid::is_empty) {
             return Ok(None);
         }
-        let ([width, height, depth], mut members) = (bounds.size(), Vec::new());
+        let [width, height, depth] = bounds.size();
+        let mut members = Vec::new();
         for (grid, (frame, _, origin)) in grids.iter().zip(pages) {
             if self.shapes.len() as u64 + 4 * grid.count() > i32::MAX as u64 / 2 {
                 return Err(crate::base::limits::exceeded("there are too many voxels for a .vox file", "1 GiB"));
@@ -234,7 +239,8 @@ fn group(id: i64, members: &[i64]) -> Vec<u8> {
 }
 
 fn node(tag: &[u8; 4], id: i64, own: &[(&str, String)], words: impl IntoIterator<Item = i64>, rest: &[u8]) -> Vec<u8> {
-    let (mut content, mut bytes) = (Vec::new(), Vec::new());
+    let mut content = Vec::new();
+    let mut bytes = Vec::new();
     put(&mut content, [id]);
     attributes(&mut content, own);
     put(&mut content, words);

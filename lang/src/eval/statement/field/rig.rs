@@ -67,7 +67,8 @@ impl FieldType for JointValues {
             return JointValue::read(argument).map(Self::One);
         }
         let [x, y, z] = argument.value.triple()?.map(joint_value);
-        let ([x, y, z], spans) = ([x?, y?, z?], argument.part_spans);
+        let [x, y, z] = [x?, y?, z?];
+        let spans = argument.part_spans;
         Ok(Self::ByAxis([(x, spans[0]), (y, spans[1]), (z, spans[2])]))
     }
 }

@@ -103,7 +103,8 @@ impl Coats {
 }
 
 fn untextured(material: &Material, factor: Vec4) -> Coat {
-    let (mut coat, pbr) = (Coat::of(factor), &material.pbr_metallic_roughness);
+    let mut coat = Coat::of(factor);
+    let pbr = &material.pbr_metallic_roughness;
     let percent = |share: f32| (100.0 * share).round().clamp(0.0, 100.0) as u8;
     let [metal, roughness] = [pbr.metallic_factor.0, pbr.roughness_factor.0].map(percent);
     // Wholly metallic is the format's default, so on a rough surface it was seldom meant.

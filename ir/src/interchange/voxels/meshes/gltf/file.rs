@@ -60,7 +60,8 @@ impl<'a> File<'a> {
         if root.extensions_required.iter().any(|name| name.ends_with("_meshopt_compression")) {
             return Err(compressed("meshopt"));
         }
-        let (mut buffers, mut total) = (Vec::new(), 0);
+        let mut buffers = Vec::new();
+        let mut total = 0;
         for buffer in &root.buffers {
             let bytes = match &buffer.uri {
                 Some(uri) => fetch(input, uri).map(Cow::Owned),
@@ -88,8 +89,8 @@ impl<'a> File<'a> {
             .buffers
             .get(view.buffer.value())
             .ok_or_else(|| unsound(format!("there is no buffer {}", view.buffer)))?;
-        let (buffer, start) =
-            (buffer.as_ref().map_err(Diagnostic::clone)?, view.byte_offset.map_or(0, |offset| offset.0));
+        let buffer = buffer.as_ref().map_err(Diagnostic::clone)?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
         let bytes = buffer.get(start as usize..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
         bytes.ok_or_else(|| unsound(format!("buffer view {index} goes past the end of its buffer")))
     }
@@ -114,7 +115,8 @@ impl<'a> File<'a> {
 
     /// Every part of every element. They are all finite.
     pub(super) fn numbers(&self, index: Index<Accessor>) -> Result<Vec<f64>, Diagnostic> {
-        let (accessor, count) = (self.get(index, "accessor")?, self.count(index)?);
+        let accessor = self.get(index, "accessor")?;
+        let count = self.count(index)?;
         let (Checked::Valid(GenericComponentType(kind)), Checked::Valid(shape)) =
             (accessor.component_type, accessor.type_)
         else {
@@ -134,7 +136,8 @@ impl<'a> File<'a> {
                 let numbers: Vec<_> = parts.map(|bytes| number(bytes, kind, is_share)).collect();
                 if numbers.len() == count * width { Ok(numbers) } else { Err(overrun(index)) }
             };
-        let (layout, offset) = ((kind, width, accessor.normalized), accessor.byte_offset.map_or(0, |offset| offset.0));
+        let layout = (kind, width, accessor.normalized);
+        let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut numbers = accessor
             .buffer_view
             .map_or_else(|| Ok(vec![0.0; count * width]), |view| read(view, offset, count, layout))?;

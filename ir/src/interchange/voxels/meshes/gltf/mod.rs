@@ -28,11 +28,13 @@ pub(crate) fn skeleton(input: &mut Input) -> Result<Skeleton, Diagnostic> {
 
 pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     let file = File::open(input)?;
-    let (root, nodes) = (&file.root, Nodes::of(&file)?);
+    let root = &file.root;
+    let nodes = Nodes::of(&file)?;
     if root.extensions_required.iter().any(|name| name == "KHR_draco_mesh_compression") {
         return Err(file::compressed("Draco"));
     }
-    let (mut scene, mut coats) = (Scene::new("glTF 2"), Coats::default());
+    let mut scene = Scene::new("glTF 2");
+    let mut coats = Coats::default();
     scene.skeleton = nodes.skeleton(&file)?;
     let extras = root.asset.extras.as_ref().and_then(|extras| serde_json::from_str(extras.get()).ok());
     scene.voxel_size = extras.and_then(|extras: serde_json::Value| extras["voxelSize"].as_f64());

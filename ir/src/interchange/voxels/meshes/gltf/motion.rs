@@ -41,7 +41,8 @@ impl<'a> Nodes<'a> {
         let mut nodes = Self { in_order: Vec::new(), parents: Vec::new(), bones: vec![None; root.nodes.len()] };
         let mut waiting: Vec<_> = tops.into_iter().rev().map(|top| (top, None)).collect();
         while let Some((index, parent)) = waiting.pop() {
-            let (node, bone) = (file.get(index, "node")?, nodes.in_order.len());
+            let node = file.get(index, "node")?;
+            let bone = nodes.in_order.len();
             if nodes.bones[index.value()].replace(bone).is_some() {
                 return Err(unsound(format!("node {index} is its own ancestor, or has two parents")));
             }
@@ -105,7 +106,8 @@ impl<'a> Nodes<'a> {
             Checked::Valid(Interpolation::CubicSpline) => (Curve::Cubic, 3),
             _ => (Curve::Linear, 1),
         };
-        let (times, values) = (file.numbers(sampler.input)?, file.vectors(sampler.output)?);
+        let times = file.numbers(sampler.input)?;
+        let values = file.vectors(sampler.output)?;
         if times.is_empty() || !times.is_sorted() || values.len() != each * times.len() {
             return Err(unsound(format!("the clip `{name}` needs rising times, and a value for each")));
         }
