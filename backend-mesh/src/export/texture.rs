@@ -1,4 +1,6 @@
 //! The one texture: a swatch for each flat colour, and a padded patch for each panel that is not flat.
+//!
+//! Patches are laid out by shelf packing.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

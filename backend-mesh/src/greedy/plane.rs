@@ -2,6 +2,7 @@
 //!
 //! Rectangles grow across tiles, so the result is that of merging the whole plane at once: from the first face
 //! in row order, as wide as possible and then as tall as possible.
+//! The rule is that of Lysenko's "Meshing in a Minecraft Game" (2012).
 
 use bytemuck::cast;
 use vxs_ir::{BRICK, Brick, Layer, MaterialId};

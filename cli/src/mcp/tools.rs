@@ -55,7 +55,7 @@ pub(super) fn all() -> Vec<Tool> {
     });
     let export = json!({
         "out": text("The file to write: .glb, .gltf, .vrm, .obj, .ply, .stl, .vox or .html"),
-        "for": one_of(Engine::WORDS, "Take this program's facing, scale and habits"),
+        "for": one_of(Engine::WORDS, "Adapt the file to this program"),
         "set": set,
     });
     let docs = json!({

@@ -6,7 +6,7 @@ impl Animation {
     /// Adds keys to a joint's track. Where the track already has a key at the same time, the old one stays.
     pub(crate) fn merge_keys(&mut self, joint: JointId, keys: Vec<Keyframe>) {
         let index = self.tracks.iter().position(|track| track.joint == joint).unwrap_or_else(|| {
-            self.tracks.push(Track { joint: joint, keys: Vec::new(), source: Source::Author });
+            self.tracks.push(Track { joint, keys: Vec::new(), source: Source::Author });
             self.tracks.len() - 1
         });
         let track = &mut self.tracks[index].keys;

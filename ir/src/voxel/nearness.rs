@@ -1,4 +1,6 @@
 //! How alike colours look, and making do with fewer of them.
+//!
+//! Distances are in Oklab (Ottosson, 2020). Colours are reduced by splitting boxes, as in Heckbert's median cut (1982), but at the mean.
 
 use glam::Vec3;
 

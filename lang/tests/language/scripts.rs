@@ -57,10 +57,12 @@ fn judge(prelude: &str, case: &str) -> Result<(), String> {
             return Err(format!("`allow {code}` does not silence it"));
         }
     }
-    for change in case.lines().filter_map(|line| line.strip_prefix("// quiet with ")) {
-        let (old, others) = change.split_once(" => ").ok_or("a change needs `=>`")?;
+    let mut changes = case.split("// quiet with ");
+    let script = changes.next().unwrap_or_default();
+    for change in changes {
+        let (old, others) = change.trim_end().split_once(" => ").ok_or("a change needs `=>`")?;
         for new in others.split(" | ") {
-            let (found, _) = messages(&format!("{prelude}{}", case.replace(old, &new.replace("; ", "\n"))));
+            let (found, _) = messages(&format!("{prelude}{}", script.replace(old, &new.replace("; ", "\n"))));
             if !found.is_empty() {
                 return Err(format!("with `{new}`, found {found:?}"));
             }

@@ -62,7 +62,7 @@ impl Pack {
 #[derive(Args)]
 #[command(next_help_heading = "Surface")]
 pub(super) struct MeshFlags {
-    /// Take this program's facing and habits, with one bone for each part. Any other flag overrides it
+    /// Adapt the file to this program: its facing, colliders and names, with one bone for each part. Any other flag overrides it
     #[arg(long = "for", value_name = "PROGRAM", value_parser = choice::<Engine>(), help_heading = None)]
     engine: Option<Engine>,
     /// Join all that never moves into one mesh for each material

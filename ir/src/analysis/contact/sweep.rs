@@ -1,4 +1,6 @@
 //! Finds the pairs of boxes that meet, without looking at every pair.
+//!
+//! The method is sweep and prune (Baraff, 1992), along one axis.
 
 use glam::{DAffine3, DVec3};
 

@@ -2,6 +2,7 @@
 //!
 //! Its pattern never changes, so the order of elimination is worked out once. Taking the unknown with the fewest
 //! neighbours first keeps the cost in proportion to the size, for long chains and for many limbs on one body alike.
+//! That is the minimum-degree ordering (Tinney and Walker, 1967).
 
 use std::collections::{BTreeMap, BTreeSet};
 

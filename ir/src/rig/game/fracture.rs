@@ -89,6 +89,7 @@ fn gap(a: Cell, b: Cell) -> i64 {
 }
 
 /// Each site is the furthest from the others among a few random voxels, which keeps the chunks of about one size.
+/// This is Mitchell's best-candidate sampling (1991).
 fn sites(grid: &Grid, count: usize, seed: Seed, meter: &Meter) -> Result<Vec<Cell>, Exhausted> {
     const TRIES: usize = 4;
     meter.charge(8 * grid.count())?;

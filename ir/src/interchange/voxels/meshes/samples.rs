@@ -1,4 +1,6 @@
 //! Cuts triangles into the cells that they pass through.
+//!
+//! Each is clipped against the cells' planes, by the Sutherland–Hodgman method.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
