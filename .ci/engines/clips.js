@@ -99,8 +99,10 @@ export async function checkClips(script) {
   let worst = 0;
   for (const [engine, load] of Object.entries({ three, babylon })) {
     const path = exportFor(script, engine, `--scale=${SCALE}`, "--origin=0,0,0");
-    const layers = new Map((await loadInThree(path)).animations.map((clip) => [clip.name, clip.userData.layer]));
-    /** @type {Map<string, Player>} */
+    const layers = new Map(
+      (await loadInThree(path)).animations.map((clip) => [clip.name, String(clip.userData.layer)]),
+    );
+    /** @type {Map<string | undefined, Player>} */
     const players = new Map();
     /** @type {Vector3[]} */
     const corners = [];

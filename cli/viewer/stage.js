@@ -146,7 +146,8 @@ export class Stage {
     settings.hidden = new Set(parts.filter((name) => settings.hidden.has(name)));
     if (isolated !== null && !parts.includes(isolated)) settings.isolated = null;
     if (step !== null && step >= scene.steps.length) settings.step = null;
-    if (cut && (cut.layer < scene.corner[cut.axis] || cut.layer >= scene.corner[cut.axis] + scene.size[cut.axis])) settings.cut = null;
+    if (cut && (cut.layer < scene.corner[cut.axis] || cut.layer >= scene.corner[cut.axis] + scene.size[cut.axis]))
+      settings.cut = null;
     const driven = scene.joints.filter(({ drive }) => drive === "caller").map(({ name }) => name);
     settings.held = new Map([...held].filter(([name]) => driven.includes(name)));
   }

@@ -193,10 +193,9 @@ fn goxel_s_file_and_the_palettes_are_read_as_vengi_reads_them() {
         sandbox.write(name, bytes(name));
     }
     let cells = sandbox.cells("other/three-layers.gox");
-    assert_eq!(
-        (cells.len(), [0, 1, 2].map(|i| cells.keys().map(|cell| cell[i] + 1).max())),
-        (1208, [19, 8, 19].map(Some))
-    );
+    let along = |axis: usize| cells.keys().map(move |cell| cell[axis]);
+    let size = [0, 1, 2].map(|axis| along(axis).max().unwrap() - along(axis).min().unwrap() + 1);
+    assert_eq!((cells.len(), size), (1208, [19, 8, 19]));
     let test = "len(pico) == 16 && pico[1] == #1d2b53 && len(palette(\"palettes/nippon.png\")) > 200";
     sandbox.write("m.vxs", format!("let pico = palette(\"palettes/pico8.gpl\")\nassert {test}"));
     sandbox.ok("vxs inspect m.vxs");
