@@ -46,9 +46,10 @@ pub mod lang {
 pub mod ir {
     #[doc(inline)]
     pub use vxs_ir::{
-        Animation, Bounds, Color, Diagnostic, Event, Grid, Joint, JointId, JointKind, Material, MaterialId, Model,
-        Palette, Part, PartId, Player, Rig, Socket, Travel, Up,
+        Animation, Axis, Background, Bounds, Cell, Color, Diagnostic, Drive, Driver, Event, Grid, Joint, JointId,
+        JointKind, Material, MaterialId, Model, Palette, Part, PartId, Player, Rig, Socket, Travel, Up,
     };
+    #[doc(no_inline)]
     pub use vxs_ir::{DAffine3, DVec3};
 
     /// Turning a pose back into voxels.
@@ -62,7 +63,9 @@ pub mod ir {
         /// Voxel files, such as `.vox`.
         pub mod voxels {
             #[doc(inline)]
-            pub use vxs_ir::interchange::voxels::{Format, Imported, ReadOptions, Written, read, write};
+            pub use vxs_ir::interchange::voxels::{
+                Cropping, Format, Imported, Pictures, ReadOptions, Written, read, write,
+            };
         }
     }
 }
@@ -81,7 +84,7 @@ pub mod mesh {
 /// What [`Asset::draw`] takes and gives.
 pub mod render {
     #[doc(inline)]
-    pub use vxs_backend_render::{Backend, Direction, Overlay, Picture, Renderer, Shot, Style, View};
+    pub use vxs_backend_render::{Anchor, Backend, Direction, Overlay, Picture, Renderer, Shot, Studio, Style, View};
 }
 
 pub use self::library::{Asset, Error, Problem, compile, compile_with};

@@ -9,6 +9,7 @@ use crate::base::{prefix, unused_name};
 use crate::geometry::Axis;
 use crate::rig::{Drive, Interp, Joint, JointId, JointKind, Keyframe, Part, PartId};
 
+#[doc(hidden)]
 impl Model {
     /// The same model without frames: each is a further part, which a joint scales to nothing while it is not shown.
     /// The parts, joints and animations that it had keep their indices.
