@@ -33,9 +33,7 @@ fn run(call: &mut Call) -> Done {
     let settings = call.settings(&file, &Default::default(), &Default::default())?;
     let outcome = call.for_each(&settings, |setting, report| {
         let name = shown(&setting.script);
-        let file = setting.read()?;
-        let lowered = setting.lower(file.text.clone());
-        setting.check_is_script(&lowered)?;
+        let (file, lowered) = setting.read_script()?;
         let refuse = |errors: Vec<Diagnostic>| Failure::in_sources(&lowered.sources, errors);
         lowered.program().ok_or_else(|| refuse(lowered.diagnostics.clone()))?;
         let text = vxs_lang::format(&file.text).map_err(refuse)?;

@@ -36,9 +36,7 @@ fn run(call: &mut Call) -> Done {
     let settings = call.settings(&file, &Default::default(), &Default::default())?;
     let outcome = call.for_each(&settings, |setting, report| {
         let name = shown(&setting.script);
-        let file = setting.read()?;
-        let lowered = setting.lower(file.text.clone());
-        setting.check_is_script(&lowered)?;
+        let (file, lowered) = setting.read_script()?;
         // A line that cannot be read may be one that must change.
         let is_unread = |problem: &&vxs_ir::Diagnostic| problem.is(vxs_ir::Code::UnknownVersion);
         let faults = vxs_lang::format(&file.text).err().into_iter().flatten();

@@ -63,6 +63,14 @@ impl Setting {
         vxs_lang::lower(&shown(&self.script), text, &self.options, &mut self.loader())
     }
 
+    /// The file with what evaluating it gives, for a command that rewrites it. A file that is no script is refused.
+    pub(crate) fn read_script(&self) -> Done<(Text, Lowered)> {
+        let file = self.read()?;
+        let lowered = self.lower(file.text.clone());
+        self.check_is_script(&lowered)?;
+        Ok((file, lowered))
+    }
+
     /// Like `lower`, for a model that is still being made: a failed `assert` is a warning, and so is an unmet constraint.
     pub(crate) fn lower_unfinished(&self, text: String) -> Lowered {
         let mut lowered = self.lower(text);

@@ -9,7 +9,7 @@ use crate::system::fence;
 use crate::system::files::{self, with_suffix};
 
 /// One of the files. Each is named after the script.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kept {
     Journal,
     Ledger,
@@ -82,7 +82,7 @@ impl State {
 
     /// The file where version 1 kept it, unless there is one in the folder.
     pub(super) fn unmoved(&self, kept: Kept) -> Option<PathBuf> {
-        let (_, start) = MOVED.iter().find(|(moved, _)| moved.suffix() == kept.suffix())?;
+        let (_, start) = MOVED.iter().find(|(moved, _)| *moved == kept)?;
         let old = with_suffix(&self.script, kept.suffix());
         let is_ours = || start.as_bytes().starts_with(&files::start_of(&old, start.len() as u64));
         (old.is_file() && !self.path(kept).exists() && is_ours()).then_some(old)

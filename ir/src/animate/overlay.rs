@@ -63,7 +63,8 @@ impl Overlay {
         // A borrowed clip has keys at both its ends, so they mean the same in a loop and outside one.
         let is_alike = source.loops() == tracks.loops() || self.own_source().is_none();
         let is_copy = self.cycles == 1 && self.phase.fract() == 0.0 && is_alike;
-        for (track, from) in source.animation.tracks.iter().map(|track| (track, track.joint)) {
+        for track in &source.animation.tracks {
+            let from = track.joint;
             let (to, sign) = if self.is_mirrored { images[from] } else { (from, 1.0) };
             if self.joints.as_ref().is_none_or(|joints| joints.contains(&to)) {
                 let joints = ([from, to], sign * self.weight);

@@ -16,7 +16,7 @@ use vxs_ir::{Diagnostic, lint};
 use super::lower;
 
 /// The script's errors and warnings, each with its line; or else its lints, and `true`.
-pub(super) fn messages(source: &str) -> (Vec<(usize, Diagnostic)>, bool) {
+fn messages(source: &str) -> (Vec<(usize, Diagnostic)>, bool) {
     let lowered = lower(source);
     let sources = lowered.sources.clone();
     let are_lints = lowered.diagnostics.is_empty();
@@ -47,7 +47,8 @@ fn judge(prelude: &str, case: &str) -> Result<(), String> {
         expected.iter().any(|&(line, code, _)| (line, code) == (*at, one.code)) && (!are_lints || one.hint.is_some())
     };
     let is_found = |&(line, code, words): &(usize, &str, &str)| {
-        found.iter().any(|(at, one)| (*at, one.code) == (line, code) && one.message.contains(words))
+        let first = found.iter().find(|(at, one)| (*at, one.code) == (line, code));
+        first.is_some_and(|(_, one)| one.message.contains(words))
     };
     if !found.iter().all(is_expected) || !expected.iter().all(is_found) {
         return Err(format!("expected {expected:?}, and found {found:?}"));

@@ -7,7 +7,7 @@ use crate::animate::Tree;
 use crate::base::Origin;
 use crate::geometry::Bounds;
 use crate::program::Model;
-use crate::rig::{Animation, Joint, PartId, Rig};
+use crate::rig::{Animation, Joint, PartId, Rig, Track};
 
 /// Evenly spaced moments to begin with, the most keys that are added to them, and the most moments in all.
 const MOMENTS: [usize; 3] = [32, 32, 160];
@@ -118,10 +118,9 @@ impl<'a> Film<'a> {
         };
         let full = measure(&values);
         let mut blamed = Vec::new();
-        let keyed = self.animation.tracks.iter().map(|track| (track, track.joint));
-        for (track, index) in keyed.filter(|(_, index)| paths.iter().any(|path| path.contains(index))).take(MOST_TRIED)
-        {
-            let joint = &rig.joints[index];
+        let is_on_path = |(track, _): &(&Track, &Joint)| paths.iter().any(|path| path.contains(&track.joint));
+        for (track, joint) in rig.driven(self.animation).filter(is_on_path).take(MOST_TRIED) {
+            let index = track.joint;
             let value = values[index];
             values[index] = joint.rest;
             // Of the keys on either side, the one that is further from rest has led it here.

@@ -47,9 +47,8 @@ impl<'a> Puppet<'a> {
         self.through(&self.tree.path(part, None))
     }
 
-    /// Sets each of a part's own hinges in turn to its best angle, until none changes, which is coordinate
-    /// descent. Starting from the last moment's
-    /// angles keeps the motion continuous where two hinges line up.
+    /// Sets each of a part's own hinges in turn to its best angle, until none changes, which is coordinate descent.
+    /// Starting from the last moment's angles keeps the motion continuous where two hinges line up.
     pub(super) fn turn(&mut self, part: PartId, wanted: &Attitude) {
         const MOST_SWEEPS: usize = 40;
         /// How much the other directions count beside the one that matters most.

@@ -191,7 +191,6 @@ impl<'a> Leg<'a> {
         let mut values = self.bend.clone();
         self.aim(value_of, foothold);
         self.linkage.approach(&mut values);
-        self.linkage.measure(&values);
         self.stance(values)
     }
 

@@ -13,7 +13,8 @@ const PRECISION: f64 = 2e-4;
 const STEPS: [f64; 2] = [1e-6, 0.5];
 
 impl Linkage<'_> {
-    /// Takes only steps that lessen the errors, and fits the damping to how they go. Returns the squares of those left.
+    /// Takes only steps that lessen the errors, and fits the damping to how they go. Returns the squares of those left,
+    /// with the linkage measured at the new `values`.
     pub(crate) fn approach(&mut self, values: &mut [f64]) -> f64 {
         let mut squares = self.measure(values);
         let mut damping_scale = 1.0;

@@ -11,8 +11,9 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let model = linter.model;
     for clash in &model.program().clashes {
         let (warning, origin) = describe(model.rig(), clash);
-        let joint = model.rig().joints.iter().find(|joint| joint.name == clash.others[0].0);
-        let cells = joint.and_then(|joint| joint.part).map(|part| (part, model.grids()[part].clone()));
+        let joint = model.rig().joint(&clash.others[0].0);
+        let cells =
+            joint.and_then(|joint| model.rig().joints[joint].part).map(|part| (part, model.grids()[part].clone()));
         linter.report_in_clip((clash.animation, 0.0), format!("{:?}", clash.generator.span), warning, origin, cells);
     }
     Some(())
