@@ -32,12 +32,10 @@ impl Mesh {
             .transpose()
     }
 
-    /// Its rectangles.
     pub fn quads(&self) -> &[Quad] {
         &self.quads
     }
 
-    /// The number of triangles: two for each quad.
     pub fn triangle_count(&self) -> usize {
         2 * self.quads.len()
     }

@@ -14,9 +14,7 @@ use crate::glb::{self, Document, stream};
 use crate::{Mesh, Quad};
 
 vxs_ir::choice! {
-    /// What `COLOR_0` holds.
     pub enum VertexColors {
-        /// Linear light, as glTF defines it.
         Linear = "linear",
         /// The sRGB bytes over 255, as the classic tool wrote them.
         Srgb = "srgb",

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use vxs_ir::{Axis, Cell, Diagnostic, GridReader, MaterialId, limits};
 
-/// The most quads in a model, over all its parts.
 const MOST_QUADS: usize = 8_000_000;
 
 /// With the frames of its flipbooks. A GLB of so many is near 3 GB, and the format ends at 4.
@@ -23,18 +22,13 @@ pub struct Quad {
     pub min: [i16; 3],
     /// The number of cells on each axis, which is 1 along the face's.
     pub size: [u16; 3],
-    /// The side.
     pub face: Face,
-    /// What the cells are made of.
     pub material: MaterialId,
 }
 
-/// One of the six sides of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Face {
-    /// The axis that it lies across.
     pub axis: Axis,
-    /// Whether it looks along +axis.
     pub is_positive: bool,
 }
 
@@ -101,7 +95,6 @@ impl Quad {
 }
 
 impl Face {
-    /// The six sides, in the order of [`Face::index`].
     pub const ALL: [Self; 6] = {
         const fn face(axis: Axis, is_positive: bool) -> Face {
             Face { axis, is_positive }
@@ -110,12 +103,10 @@ impl Face {
         [face(X, false), face(X, true), face(Y, false), face(Y, true), face(Z, false), face(Z, true)]
     };
 
-    /// A number from 0 to 5.
     pub fn index(self) -> usize {
         2 * self.axis.index() + usize::from(self.is_positive)
     }
 
-    /// The unit vector that points out of the cell.
     pub fn normal(self) -> [i8; 3] {
         let mut normal = [0; 3];
         normal[self.axis.index()] = if self.is_positive { 1 } else { -1 };

@@ -43,7 +43,6 @@ impl Camera {
         Self { to_screen, to_eye, frame, framing, samples, depth_scale: scale / steepness, corner: [0; 2], size }
     }
 
-    /// The camera for some of the pixels.
     pub(crate) fn window(&self, corner: [usize; 2], size: [usize; 2]) -> Self {
         let shift = DVec2::from(corner.map(|pixels| (pixels * self.samples) as f64)).extend(0.0);
         Self { to_screen: DMat4::from_translation(-shift) * self.to_screen, corner, size, ..self.clone() }

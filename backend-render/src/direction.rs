@@ -3,7 +3,6 @@
 use glam::{DMat3, DVec3};
 
 vxs_ir::choice! {
-    /// A named direction to look from.
     #[non_exhaustive]
     pub enum View {
         /// From +x, +y, +z.

@@ -26,7 +26,6 @@ pub(crate) struct Facet {
     pub(crate) id: u32,
 }
 
-/// The quads that face a camera.
 pub(crate) struct Facets {
     /// The opaque ones, and then those of glass.
     pub(crate) list: Vec<Facet>,

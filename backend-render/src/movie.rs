@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use crate::picture::{DITHER, Picture};
 
-/// Pictures of one size, to be played in turn.
 #[derive(Clone, Debug)]
 pub struct Movie {
     pub(crate) frames: Vec<Picture>,
@@ -16,7 +15,6 @@ impl Movie {
     /// Players slow down any frame of a GIF that is shorter than this.
     pub const SHORTEST_GIF_FRAME_MS: u32 = 20;
 
-    /// Its pictures.
     pub fn frames(&self) -> &[Picture] {
         &self.frames
     }
@@ -49,7 +47,6 @@ impl Movie {
         write().unwrap_or_default()
     }
 
-    /// The bytes of an animated PNG.
     pub fn to_apng(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let schedule = self.schedule(1, 1);

@@ -95,7 +95,6 @@ impl Picture {
         whole
     }
 
-    /// Lays another picture over this one.
     pub(crate) fn paste(&mut self, other: &Picture, left: usize, top: usize) {
         for (index, &[red, green, blue, alpha]) in other.pixels.iter().enumerate() {
             self.blend(
@@ -107,7 +106,6 @@ impl Picture {
         }
     }
 
-    /// Lays a colour over one pixel.
     pub(crate) fn blend(&mut self, x: usize, y: usize, color: Color, opacity: f64) {
         if opacity > 0.0 {
             let pixel = &mut self.pixels[y * self.width + x];

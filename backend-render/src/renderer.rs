@@ -15,7 +15,6 @@ use crate::studio::Set;
 use crate::{Picture, Shot, Style, Subject, study};
 
 vxs_ir::choice! {
-    /// Which rasteriser to use.
     pub enum Backend {
         /// wgpu if there is a graphics card, or else the CPU.
         Auto = "auto",
@@ -79,7 +78,6 @@ impl Renderer {
         Ok(study::annotate(picture, &camera, subject, values, shot))
     }
 
-    /// Counts some pictures as asked for.
     pub(crate) fn expect(&self, count: usize, [width, height]: [usize; 2]) {
         self.traced[1].fetch_add((count * width * height) as u64, Ordering::Relaxed);
     }

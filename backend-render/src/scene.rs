@@ -46,7 +46,6 @@ pub(crate) struct Scene<'a> {
     pub(crate) lamps: Option<Vec<(&'a Item, DAffine3)>>,
 }
 
-/// How much a part matters to the camera.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Standing {
     Ground,

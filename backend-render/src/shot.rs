@@ -61,7 +61,6 @@ pub struct Studio {
 }
 
 vxs_ir::choice! {
-    /// How a model is drawn.
     #[non_exhaustive]
     pub enum Style {
         /// Quick, in its own colours, with shadows, dim recesses and a hint of edges.
@@ -76,7 +75,6 @@ vxs_ir::choice! {
 }
 
 vxs_ir::choice! {
-    /// A point that stays at one pixel.
     #[non_exhaustive]
     pub enum Anchor {
         /// The origin that the script states, or else its point (0, 0, 0).
@@ -87,7 +85,6 @@ vxs_ir::choice! {
 }
 
 vxs_ir::choice! {
-    /// Something to mark on a picture.
     #[non_exhaustive]
     pub enum Overlay {
         /// Each part's pivot.

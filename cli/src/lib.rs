@@ -19,6 +19,8 @@
 //! With `default-features = false` this is the library alone: it reads no file, prints nothing, and builds without
 //! clap, tokio or wgpu. The feature `wgpu` lets a renderer use a graphics adapter, and `commands` builds the binaries.
 
+#![warn(missing_docs)]
+
 mod library;
 
 #[cfg(feature = "commands")]

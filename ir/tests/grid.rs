@@ -54,7 +54,6 @@ fn contains(shape: LatticeShape, cell: Cell) -> bool {
             (0..height.into()).contains(&d[along])
                 && d[(along + 1) % 3].pow(2) + d[(along + 2) % 3].pow(2) <= i128::from(radius).pow(2)
         }
-        _ => unreachable!("the tests make no other shape"),
     }
 }
 

@@ -65,7 +65,6 @@ impl Batch {
         placed(&mut [low, high].into_iter())
     }
 
-    /// Writes some data for each vertex.
     #[inline]
     pub(super) fn write_vertices<Data: Pod>(
         &self,
@@ -84,7 +83,6 @@ impl Batch {
         })
     }
 
-    /// Writes some data for each index.
     #[inline]
     pub(super) fn write_indices<Data: Pod>(&self, out: &mut dyn Write, data: impl Fn(u32) -> Data) -> io::Result<()>
     where
@@ -96,7 +94,6 @@ impl Batch {
 }
 
 impl Vertex {
-    /// Its position and normal under a matrix.
     pub(super) fn placed(&self, matrix: &DAffine3) -> [[f32; 3]; 2] {
         [place(self.position, matrix), (self.face.normal_under(&matrix.matrix3) + 0.0).as_vec3()].map(Into::into)
     }

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 type Fill = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 
-/// The bytes of one file.
 #[derive(Default)]
 pub struct Content {
     pieces: Vec<Piece>,
@@ -17,12 +16,10 @@ enum Piece {
 }
 
 impl Content {
-    /// The number of bytes.
     pub fn length(&self) -> usize {
         self.length
     }
 
-    /// Writes them all.
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         self.pieces.iter().try_for_each(|piece| match piece {
             Piece::Held(bytes) => out.write_all(bytes),
@@ -30,7 +27,6 @@ impl Content {
         })
     }
 
-    /// Them all, in memory.
     pub fn to_vec(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.length);
         let written = self.write_to(&mut bytes);

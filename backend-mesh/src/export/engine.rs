@@ -63,7 +63,6 @@ pub(super) struct Habits {
     pub(super) drops_still_tracks: bool,
     /// Whether it resamples moves and scales into blends. It keeps the steps of a morph target's weight.
     pub(super) blends_steps: bool,
-    /// Whether it reads `EXT_meshopt_compression`, once it is given the decoder.
     pub(super) reads_meshopt: bool,
 }
 
@@ -99,7 +98,6 @@ pub(super) enum Lamps {
     Candelas { white: f64 },
 }
 
-/// What glTF itself says.
 const GLTF: Habits = Habits {
     forward: Forward::PlusZ,
     humanoid_forward: Forward::PlusZ,

@@ -26,7 +26,6 @@ pub(super) struct Tree {
     chunks: Vec<Vec<(usize, DAffine3)>>,
     /// For each joint, its control, or `None` if it has no part.
     pub(super) controls: Vec<Option<Control>>,
-    /// The node of each item.
     pub(super) items: Vec<usize>,
     pub(super) names: Names,
     /// The nodes that a skin has as bones, in rising order.
@@ -270,7 +269,6 @@ impl Node {
 }
 
 impl Control {
-    /// The node's translation or scale.
     pub(super) fn vector(&self, value: f64) -> DVec3 {
         if self.kind == JointKind::Scale {
             return Joint::factors(if self.is_uniform { None } else { Some(self.axis) }, value);

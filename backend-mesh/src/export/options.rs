@@ -8,7 +8,6 @@ use super::engine::{Engine, Forward};
 pub const MOST_LODS: u8 = 6;
 
 vxs_ir::choice! {
-    /// A file format. Its word is its file extension.
     #[non_exhaustive]
     pub enum Format {
         /// Binary glTF, with the rig and its clips.
@@ -27,7 +26,6 @@ vxs_ir::choice! {
 }
 
 vxs_ir::choice! {
-    /// What carries the colours.
     #[non_exhaustive]
     pub enum Coloring {
         /// A texture, which every engine shows.
@@ -68,7 +66,6 @@ vxs_ir::choice! {
 }
 
 vxs_ir::choice! {
-    /// What gets a node in a glTF file.
     #[non_exhaustive]
     pub enum Layout {
         /// Each part and each joint, so that a game sets a joint with one number.

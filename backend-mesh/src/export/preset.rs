@@ -62,7 +62,6 @@ impl Preset {
         Ok(Self { options, habits: Some(habits), humanoid: humanoid.filter(|_| format.has_rig()) })
     }
 
-    /// What was chosen, in a few words each.
     pub(super) fn choices(&self) -> Vec<String> {
         let Options { scale, forward, origin_point, is_skinned, .. } = &self.options;
         let is_print = self.habits.is_none();

@@ -34,7 +34,6 @@ const SKY_TILT: f64 = 0.10;
 /// How much more reaches one that looks to the left, so that sides in the shade differ.
 const SKY_SLANT: f64 = 0.09;
 
-/// The light in one picture.
 pub(crate) struct Light {
     sun: DVec3,
     /// Pixel art has none.

@@ -9,7 +9,6 @@ use crate::facet::Facet;
 
 const BAND_ROWS: usize = 32;
 
-/// The id of the nearest facet at each sample.
 pub(crate) fn nearest_ids(facets: &[Facet], size: [usize; 2]) -> Vec<u32> {
     let mut ids = vec![0; size[0] * size[1]];
     let bands = ids.par_chunks_mut(BAND_ROWS * size[0]).zip(sort_into_bands(facets, size[1])).enumerate();

@@ -68,7 +68,6 @@ impl Gpu {
         gpu.check().map(|()| gpu)
     }
 
-    /// The id of the nearest facet at each sample.
     pub(crate) fn nearest_ids(&self, facets: &[Facet], size: [usize; 2]) -> Result<Vec<u32>, String> {
         let mut slot = self.target.lock().unwrap_or_else(PoisonError::into_inner);
         let size = size.map(|side| side as u32);

@@ -37,7 +37,6 @@ const FLOOR: Look =
 pub(crate) struct Set<'a> {
     scene: &'a Scene<'a>,
     volumes: Vec<Volume<'a>>,
-    /// The box around them all.
     bounds: [Vec3; 2],
     /// For each of the scene's palettes, each material's.
     looks: Vec<Vec<Look>>,
@@ -69,7 +68,6 @@ struct Look {
 struct Surface<'a> {
     point: Vec3,
     normal: Vec3,
-    /// The ray's.
     way: Vec3,
     look: &'a Look,
     is_floor: bool,
@@ -128,7 +126,6 @@ impl<'a> Set<'a> {
         &self.looks[self.scene.parts[volume.parts[0]].palette]
     }
 
-    /// What a traced ray has come to.
     #[inline]
     fn surface(&self, ray: &Ray) -> Option<Surface<'_>> {
         let point = ray.end();
@@ -156,7 +153,6 @@ impl Look {
 }
 
 impl Surface<'_> {
-    /// The ray that goes on through it.
     fn onward(&self, reach: f32) -> Ray {
         Ray::new(self.point - self.normal * CLEARANCE, self.way, reach)
     }

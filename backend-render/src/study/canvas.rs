@@ -12,7 +12,6 @@ use crate::Picture;
 use crate::camera::Camera;
 
 const FONT: &MonoFont = &FONT_7X13_BOLD;
-/// The size of one character.
 pub(super) const LETTER: DVec2 = DVec2::new(7.0, 13.0);
 
 pub(super) const INK: Color = Color([30, 34, 42]);
@@ -28,7 +27,6 @@ pub(super) struct Canvas {
     labels: Vec<(DVec2, DVec2)>,
 }
 
-/// The pixels of some text.
 struct Glyphs(Vec<DVec2>);
 
 pub(super) fn axis_color(axis: Axis) -> Color {

@@ -17,10 +17,8 @@ const MOST_PIXELS: usize = 8192 * 8192;
 /// How long a turntable takes if no animation sets the pace.
 const TURN_MS: f64 = 4000.0;
 
-/// What moves the joints.
 #[derive(Clone, Debug, Default)]
 pub struct Posing<'a> {
-    /// The animation to play. Without one the joints are at rest.
     pub animation: Option<&'a Animation>,
     /// Joints that are held at a value whatever the animation does, by index.
     pub held: Vec<(JointId, f64)>,
@@ -28,9 +26,7 @@ pub struct Posing<'a> {
 
 /// A sprite sheet: a row for each direction, and a column for each time.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Sprites {
-    /// The sheet.
     pub picture: Picture,
     /// For each row, where the camera is, in degrees.
     pub azimuths: Vec<f64>,
@@ -38,14 +34,11 @@ pub struct Sprites {
     pub times_ms: Vec<f64>,
     /// The pixel, in every frame, of the shot's anchor, or else of the point on y = 0 that the model turns about.
     pub anchor: [f64; 2],
-    /// The scale.
     pub pixels_per_voxel: f64,
-    /// The width and height of a frame.
     pub frame_size: [usize; 2],
 }
 
 impl Posing<'_> {
-    /// The value of each joint at a time.
     pub fn values_at(&self, rig: &Rig, time_ms: f64) -> Vec<f64> {
         let mut values =
             self.animation.map_or_else(|| rig.rest_values(), |animation| rig.values_at(animation, time_ms));

@@ -10,7 +10,6 @@ use crate::{Overlay, Picture, Shot, Subject};
 
 const SOCKET: Color = Color([0, 128, 128]);
 
-/// Draws a shot's overlays on its picture.
 pub(crate) fn annotate(picture: Picture, camera: &Camera, subject: &Subject, values: &[f64], shot: &Shot) -> Picture {
     let mut canvas = Canvas::new(picture, camera);
     draw(&mut canvas, camera, subject, values, shot);

@@ -37,7 +37,8 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
 pub(crate) fn run(command: &mut Command) -> f64 {
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("it starts");
     // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.
-    let (mut usage, mut status): (libc::rusage, _) = (unsafe { std::mem::zeroed() }, 1);
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    let mut status = 1;
     unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) };
     assert_eq!(status, 0, "{command:?}");
     usage.ru_maxrss as f64 * 1024.0 / 1e6

@@ -11,7 +11,6 @@ use crate::system::fence;
 /// Flags that would change where a command reads, or what it prints.
 const KEPT_FROM_TOOLS: [&str; 6] = ["root", "config", "json", "depfile", "help", "version"];
 
-/// One run of a command.
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) script: String,
@@ -25,7 +24,6 @@ pub(super) struct Plan {
     pub(super) changes_script: bool,
 }
 
-/// The arguments that have not been used yet.
 struct Arguments<'a> {
     values: JsonObject,
     root: &'a Path,

@@ -16,10 +16,8 @@ use super::{authorship, classic_files, sprite_index};
 use crate::system::files::ending;
 use crate::system::{files, process};
 
-/// Four vertices of nine numbers, and six indices.
 const BYTES_FOR_A_QUAD: usize = 4 * (4 * 9 + 6);
 
-/// One file to make.
 pub(crate) struct Job<'a> {
     pub(crate) product: Product<'a>,
     pub(crate) path: PathBuf,
@@ -39,10 +37,8 @@ pub(crate) enum Product<'a> {
 
 /// The by-products of making artifacts, which callers reuse.
 pub(crate) struct Made {
-    /// The mesh of each part.
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) findings: Vec<Finding>,
-    /// The adapter's name, or `cpu`.
     pub(crate) renderer: String,
 }
 

@@ -32,12 +32,10 @@ pub(crate) fn add_logs(model: &mut ClassicModel, layout: &Layout, is_rig: bool, 
     Ok(())
 }
 
-/// An action log, if the file is there.
 pub(crate) fn read_log(path: &Path) -> Done<Option<Vec<action_log::Entry>>> {
     read(path, Code::BadLog, action_log::parse)
 }
 
-/// A `rig.json`, if the file is there.
 pub(crate) fn read_rig(path: &Path) -> Done<Option<RigFile>> {
     read(path, Code::BadRig, RigFile::parse)
 }

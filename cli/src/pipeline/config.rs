@@ -26,7 +26,6 @@ pub(crate) struct Config {
     pub(crate) live: Option<Live>,
 }
 
-/// Where live frames go.
 #[derive(Clone, Debug)]
 pub(crate) struct Live {
     pub(crate) endpoint: String,
@@ -52,7 +51,6 @@ impl Config {
         })?
     }
 
-    /// Stands in for the config of a script that has none.
     pub(crate) fn without_file(script: &Path) -> Self {
         let layout = Layout::new(false, PathBuf::new());
         let background = Background::default();

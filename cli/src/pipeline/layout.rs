@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use vxs_backend_mesh::VertexColors;
 
-/// Where a model's artifacts go. `{part}` and `{view}` stand for names.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     /// The folder that the other paths are relative to.
@@ -18,7 +17,6 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// A layout with the classic tool's default file names.
     pub(crate) fn new(is_rig: bool, base: PathBuf) -> Self {
         let [actions, preview, mesh] = match is_rig {
             true => ["parts/{part}.actions.json", "parts/{part}.png", "meshes/{part}.glb"],
@@ -36,7 +34,6 @@ impl Layout {
         }
     }
 
-    /// The folder that `vxs` builds a script into by default.
     pub(crate) fn default_folder(script: &Path) -> PathBuf {
         let stem = script.file_stem().filter(|stem| !matches!(stem.to_str(), Some("." | "..")));
         Path::new("out").join(stem.unwrap_or("model".as_ref()))

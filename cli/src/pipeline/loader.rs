@@ -16,7 +16,6 @@ use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Inputs;
 
-/// The path and options that a script is compiled with.
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
     pub(crate) script: PathBuf,
@@ -54,7 +53,6 @@ impl Setting {
         Self { script, root, options, reading: ReadOptions::default(), inputs, contents: Arc::default() }
     }
 
-    /// The files that the script's artifacts must not overwrite.
     pub(crate) fn protected(&self) -> Protected {
         Protected::new(self.inputs.list())
     }

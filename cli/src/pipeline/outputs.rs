@@ -22,7 +22,6 @@ const MOST_HELD_FOR_ONE: usize = 1 << 20;
 const MOST_HELD: usize = 64 << 20;
 static HELD_BYTES: AtomicUsize = AtomicUsize::new(0);
 
-/// What an output may replace. A [`Protected`] file is never replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Replaces {
     /// The user has named the file.
@@ -145,12 +144,10 @@ impl Outputs {
         }
     }
 
-    /// The claimed files, in order, as messages give them.
     pub(crate) fn names(&self) -> Vec<String> {
         self.paths.iter().map(|path| shown(path)).collect()
     }
 
-    /// Adds the outputs of another model of the same call.
     pub(crate) fn append(&mut self, other: Self) {
         self.paths.extend(other.paths);
         self.backups.extend(other.backups);

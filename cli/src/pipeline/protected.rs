@@ -19,7 +19,6 @@ impl Protected {
         Self(paths.into_iter().filter_map(|path| dunce::canonicalize(path).ok()).collect())
     }
 
-    /// Whether a path is, or links to, one of these files.
     pub(crate) fn has(&self, path: &Path) -> bool {
         dunce::canonicalize(path).is_ok_and(|real| self.0.contains(&real))
     }

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 static ROOT: OnceLock<PathBuf> = OnceLock::new();
 
-/// Keeps this process within its current folder from now on.
 pub(crate) fn raise() -> io::Result<()> {
     dunce::canonicalize(".").map(|root| _ = ROOT.set(root))
 }

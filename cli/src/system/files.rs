@@ -11,7 +11,6 @@ use vxs_lang::Encoding;
 use super::report::{Done, Failure};
 use super::{fence, process};
 
-/// The text of a file, and how it is stored.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Text {
     pub(crate) text: String,
@@ -50,7 +49,6 @@ impl Text {
         Ok(Self { text, encoding })
     }
 
-    /// The bytes of the whole file.
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         [self.encoding.mark(), &self.encoding.encode(&self.text)].concat()
     }
@@ -268,7 +266,6 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A path with more at the end of its name.
 pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut path = path.as_os_str().to_owned();
     path.push(suffix);
@@ -285,7 +282,6 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir())
 }
 
-/// A path as messages give it.
 pub(crate) fn shown(path: &Path) -> String {
     path.display().to_string()
 }

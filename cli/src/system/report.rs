@@ -12,7 +12,6 @@ use vxs_lang::{Reporter, Sources};
 
 use super::tool::Tool;
 
-/// Why a command stopped.
 #[derive(Debug, Default)]
 pub(crate) struct Failure {
     /// The call is wrong whatever the files hold.
@@ -151,7 +150,6 @@ impl Report {
         self.err += text;
     }
 
-    /// Adds a key to the JSON object.
     pub(crate) fn set(&mut self, key: &'static str, value: impl Serialize) {
         if self.is_json {
             self.fields.extend(serde_json::value::to_raw_value(&value).ok().map(|value| (key, value)));
@@ -194,7 +192,6 @@ impl Report {
         self.warnings += other.warnings;
     }
 
-    /// Adds a diagnostic that has no place.
     pub(crate) fn add_unplaced(&mut self, diagnostic: Diagnostic) {
         self.add(&Sources::default(), [&diagnostic]);
     }

@@ -14,7 +14,6 @@ pub enum Tool {
 static RUNNING: OnceLock<Tool> = OnceLock::new();
 
 impl Tool {
-    /// Notes that this process is that binary.
     pub(crate) fn start(self) {
         RUNNING.get_or_init(|| self);
     }
@@ -23,7 +22,6 @@ impl Tool {
         RUNNING.get().copied()
     }
 
-    /// The name that a recorder's config has by default.
     pub(crate) fn config_name(self) -> std::path::PathBuf {
         format!("{}.config.json", self.name()).into()
     }

@@ -18,7 +18,6 @@ const POLL: Duration = Duration::from_millis(250);
 const QUIET: Duration = Duration::from_millis(15);
 const LONGEST_SETTLING: Duration = Duration::from_millis(100);
 
-/// A file's length and time, if it is there.
 type Stamp = Option<(u64, SystemTime)>;
 
 /// The files that have been read or looked for so far, each with its stamp from just before the read.

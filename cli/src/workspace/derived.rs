@@ -25,7 +25,6 @@ pub(crate) struct Update<'a> {
     prepared: Prepared,
 }
 
-/// The changes while they are being worked out.
 struct Changes<'a> {
     workspace: &'a Workspace,
     /// As it was before the call.

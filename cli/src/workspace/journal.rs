@@ -20,7 +20,6 @@ pub(crate) struct Journal {
     steps: Vec<Step>,
 }
 
-/// Why a step cannot be undone.
 pub(crate) enum Refusal {
     NothingLeft,
     /// The script no longer ends with these lines.

@@ -12,7 +12,6 @@ use crate::pipeline::config::Live;
 const PATIENCE: Duration = Duration::from_millis(800);
 const CONNECT_PATIENCE: Duration = Duration::from_millis(400);
 
-/// One rendered part.
 pub(crate) struct Frame {
     pub(crate) index: usize,
     pub(crate) operation_count: usize,

@@ -67,7 +67,6 @@ impl Access {
 }
 
 impl Workspace {
-    /// Waits for the lock, and reads the config.
     pub(crate) fn open(
         tool: Tool,
         config_path: PathBuf,
@@ -169,7 +168,6 @@ impl Workspace {
         Ok(())
     }
 
-    /// The files that the call has read.
     fn protected(&self) -> Protected {
         Protected::new(self.setting.inputs.list().into_iter().chain(self.config_path.clone()))
     }

@@ -31,7 +31,6 @@ pub(crate) fn keep(script: &Script, lines: &str, place: Option<&Place>) -> Resul
     files::write(&batch, lines.as_bytes()).map(|()| batch)
 }
 
-/// The name and the text of the kept batch.
 pub(crate) fn read(script: &Script) -> Done<(String, String)> {
     let batch = script.state.to_read(Kept::Refused);
     let missing =
@@ -39,7 +38,6 @@ pub(crate) fn read(script: &Script) -> Done<(String, String)> {
     Ok((shown(&batch), Text::read_if_there(&batch, SCRIPT_BYTES)?.ok_or_else(missing)?.text))
 }
 
-/// Where the kept batch was to go.
 pub(crate) fn place(script: &Script) -> Done<Option<Place>> {
     let at = script.state.to_read(Kept::RefusedAt);
     let Some(kept) = Text::read_if_there(&at, SCRIPT_BYTES)? else { return Ok(None) };

@@ -18,7 +18,6 @@ const PAGE_BYTES: u64 = 4096;
 pub(crate) struct Script {
     pub(crate) path: PathBuf,
     pub(crate) file: Text,
-    /// Whether it is on the disk yet.
     pub(crate) exists: bool,
     /// How much of its text is on the disk. The rest was taken from the logs, and is saved with the next change.
     pub(super) saved_length: usize,
@@ -88,7 +87,6 @@ impl Script {
         })
     }
 
-    /// Whether its last line has no line end.
     pub(crate) fn is_unterminated(&self) -> bool {
         !self.file.text.is_empty() && !self.file.text.ends_with(['\n', '\r'])
     }
@@ -99,7 +97,6 @@ impl Script {
         format!("{start}{lines}").replace('\n', vxs_lang::line_end(&self.file.text))
     }
 
-    /// Writes whatever of its text is not on the disk yet.
     pub(crate) fn save(&self) -> Result<(), Diagnostic> {
         if self.exists && self.saved_length == self.file.text.len() { Ok(()) } else { self.append("").map(drop) }
     }

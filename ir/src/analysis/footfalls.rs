@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use crate::program::Model;
 use crate::rig::{Animation, JointKind, PartId, Rig};
 
-/// Poses looked at in one cycle.
 const SAMPLES: usize = 96;
 /// The least travel that counts as a stride, in voxels and as a share of the model's height.
 const LEAST_STRIDE: (f64, f64) = (1.5, 0.05);
@@ -30,9 +29,7 @@ pub struct FootFinder<'a> {
     height: f64,
 }
 
-/// One cycle of a walk.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MeasuredGait {
     /// The feet that stride.
     pub feet: Vec<Foot>,
@@ -40,15 +37,11 @@ pub struct MeasuredGait {
     pub ground_speed: f64,
 }
 
-/// One foot over a cycle.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Foot {
-    /// The index of its part.
     pub part: PartId,
     /// Evenly spaced moments, from 0 up to the period.
     pub path: Vec<Footing>,
-    /// How far it travels along z.
     pub stride: f64,
     /// How much higher it is, on average, going forward than going back. It is negative for a backward walk.
     pub lift: f64,
@@ -56,9 +49,7 @@ pub struct Foot {
 
 /// One foot at one moment.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Footing {
-    /// The time.
     pub time_ms: f64,
     /// The middle of its sole.
     pub position: DVec3,

@@ -16,7 +16,6 @@ pub struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    /// Starts a replay of the list from [`Program::operations`] or [`Program::frame_operations`].
     pub fn new(program: &'a Program, operations: &'a [Operation]) -> Self {
         Self { program, operations, so_far: Sculptor::default(), usage: Usage::default() }
     }

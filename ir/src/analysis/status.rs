@@ -15,7 +15,6 @@ const PROBES: [f64; 6] = [0.0, 0.137, 0.331, 0.523, 0.709, 0.911];
 const MOST_MATRICES: usize = 200_000;
 
 crate::choice! {
-    /// How an animation stands against what is required of it.
     pub enum Status {
         /// It moves voxels, and plays as asked.
         Ok = "ok",
@@ -28,7 +27,6 @@ crate::choice! {
     }
 }
 
-/// Judges the animations of one model.
 pub struct Judge<'a> {
     model: &'a Model,
     /// For each part that has voxels, its index and the corners of its bounds.
@@ -36,7 +34,6 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// A judge for this model.
     pub fn new(model: &'a Model) -> Self {
         let parts = PartId::enumerate(model.grids().iter());
         Self { model, corners: parts.filter_map(|(part, grid)| Some((part, grid.bounds()?.corners()))).collect() }

@@ -13,7 +13,6 @@ use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter, Volume};
 /// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
 const MOST_MARKS: usize = 4_000_000;
 
-/// The history of one part's voxels.
 pub struct Trace<'a> {
     operations: &'a [Operation],
     /// Each cell's index into `marks`.

@@ -8,9 +8,7 @@ use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::Bounds;
 use crate::rig::{Driver, Interp, JointId, JointKind, Keyframe, PartId, Rig, Travel};
 
-/// A driver as it is declared.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum DriverDraft {
     /// Turns these joints once a cycle. The wheel's radius is given, or else measured from the first joint's part.
     Roll(Vec<String>, Option<f64>),

@@ -39,7 +39,6 @@ pub(crate) struct Intent {
     pub(crate) images: Vec<(JointId, f64)>,
 }
 
-/// What solving gives besides keys.
 #[derive(Default)]
 pub(crate) struct Solved {
     pub(crate) unmet: Vec<Unmet>,
@@ -49,7 +48,6 @@ pub(crate) struct Solved {
     pub(crate) memo: Memo,
 }
 
-/// What is asked of one animation.
 struct Asked<'a, 'b> {
     gaits: Vec<&'a Plan>,
     /// Each with the joints that it has.
@@ -287,7 +285,6 @@ fn holds<'a>(constraints: &'a [Constraint], tree: &Tree, budget: &mut Budget) ->
     constraints.iter().map(hold).collect()
 }
 
-/// Joints' indices, each with a value.
 type JointValues = Vec<(JointId, f64)>;
 
 /// The values at which some constraints hold in a rig at rest, for each joint that must change; and what cannot hold.

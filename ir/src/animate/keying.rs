@@ -9,9 +9,7 @@ use crate::rig::{Interp, JointDraft, Keyframe};
 
 /// Keys for one joint, in the terms of the block that they were written in.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Keying {
-    /// One key.
     Key(Keyframe),
     /// One key, whose value is added to the joint's rest.
     FromRest(Keyframe),
@@ -26,7 +24,6 @@ pub enum Keying {
 }
 
 impl Keying {
-    /// The statement that asked for it.
     pub fn origin(&self) -> &Origin {
         match self {
             Self::Key(Keyframe { origin, .. })

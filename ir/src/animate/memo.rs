@@ -32,7 +32,6 @@ struct Kept(JointId, #[serde(with = "as_word")] Source, Vec<Key>);
 struct Key(u32, f64, #[serde(with = "as_word")] Interp, Option<[f64; 2]>, Option<[f64; 2]>);
 
 impl Memo {
-    /// Whether it holds nothing.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

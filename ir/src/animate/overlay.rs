@@ -34,10 +34,8 @@ pub struct Overlay {
     pub origin: Origin,
 }
 
-/// What an overlay takes its keys from.
 #[derive(Clone, Debug)]
 pub enum ClipSource {
-    /// The animation with this index.
     Own(usize),
     /// A clip of a file.
     Borrowed(BorrowedClip),

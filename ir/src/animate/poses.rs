@@ -11,13 +11,11 @@ use crate::rig::{JointDraft, Keyframe};
 pub struct Pose(IndexMap<String, (f64, bool), FxBuildHasher>);
 
 impl Pose {
-    /// The number of joints that it sets.
     pub fn joint_count(&self) -> usize {
         self.0.len()
     }
 }
 
-/// A model's named poses.
 #[derive(Debug, Default)]
 pub struct Poses {
     named: IndexMap<String, Pose, FxBuildHasher>,
@@ -25,7 +23,6 @@ pub struct Poses {
     keyed: FxHashMap<usize, Keyed>,
 }
 
-/// The poses that one animation has had so far.
 #[derive(Debug, Default)]
 struct Keyed {
     joints: IndexSet<String, FxBuildHasher>,
@@ -34,27 +31,22 @@ struct Keyed {
 }
 
 impl Poses {
-    /// Adds an empty pose, unless there is one of that name.
     pub fn define(&mut self, name: &str) {
         self.named.entry(name.into()).or_default();
     }
 
-    /// The index of the pose with this name.
     pub fn index_of(&self, name: &str) -> Option<usize> {
         self.named.get_index_of(name)
     }
 
-    /// Their names.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.named.keys().map(String::as_str)
     }
 
-    /// Gives a joint a value in a pose.
     pub fn set(&mut self, pose: usize, joint: &str, value: f64, is_relative: bool) {
         self.named[pose].0.insert(joint.into(), (value, is_relative));
     }
 
-    /// A pose as it is so far.
     pub fn get(&self, pose: usize) -> &Pose {
         &self.named[pose]
     }

@@ -6,7 +6,6 @@ use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, DVec4};
 
 use crate::base::{Code, Diagnostic};
 
-/// The bones and clips of a file.
 #[derive(Debug, Default)]
 pub struct Skeleton {
     /// Parents come before their children.
@@ -25,7 +24,6 @@ pub(crate) struct Bone {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Property {
     Translation,
-    /// A quaternion.
     Rotation,
     Scale,
 }
@@ -92,7 +90,6 @@ impl Skeleton {
         }
     }
 
-    /// Each bone's world matrix at rest.
     pub(crate) fn rest_pose(&self) -> Vec<DAffine3> {
         self.pose(&[], 0.0)
     }

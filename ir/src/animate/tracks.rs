@@ -11,7 +11,6 @@ pub(super) struct Tracks<'a> {
     pub(super) rig: &'a Rig,
     pub(super) animation: Animation,
     track_of: FxHashMap<JointId, usize>,
-    /// The joints whose keys have been replaced.
     pub(super) changed: BTreeSet<JointId>,
     /// What is making keys now.
     pub(super) source: Source,

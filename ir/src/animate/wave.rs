@@ -6,7 +6,6 @@ use super::keys::tidy;
 use crate::base::Origin;
 use crate::rig::{Interp, Keyframe};
 
-/// A sine wave over an animation's period.
 #[derive(Clone, Copy, Debug)]
 pub struct Wave {
     /// The value that it swings about.

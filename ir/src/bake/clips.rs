@@ -10,9 +10,7 @@ use crate::program::{Builder, Model, Program};
 use crate::rig::{Animation, Flip, Frame, JointId, PartId};
 use crate::voxel::{SPACE, Volume};
 
-/// How to bake a model.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Baking {
     /// About how many frames an animation gets for each second: 12 by default.
     pub frames_per_second: u32,

@@ -44,7 +44,6 @@ pub struct Baked {
     pub origin: Cell,
 }
 
-/// The cells of a pose while it is being baked.
 struct Canvas {
     cells: Dense,
     /// The cells that have been written, each once.

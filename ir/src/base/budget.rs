@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::diagnostic::{Diagnostic, Origin, Span};
 use super::limits::{self, WorkLimit};
 
-/// The steps that have been spent, and on which statements.
 #[derive(Debug)]
 pub struct Budget {
     limit: &'static WorkLimit,
@@ -18,19 +17,16 @@ pub struct Budget {
 }
 
 impl WorkLimit {
-    /// The error for passing it, without a place.
     pub fn error(&self) -> Diagnostic {
         limits::exceeded(self.message, format!("{} steps", limits::grouped(self.most))).with_hint(self.hint)
     }
 }
 
 impl Budget {
-    /// A budget with nothing spent.
     pub fn new(limit: &'static WorkLimit) -> Self {
         Self { limit, spent: 0, payer: None, spent_before_payer: 0, accounts: FxHashMap::default() }
     }
 
-    /// The steps so far.
     pub fn spent(&self) -> u64 {
         self.spent
     }

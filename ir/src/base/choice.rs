@@ -2,15 +2,11 @@
 
 /// An enum whose variants are words.
 pub trait Choice: Copy + 'static {
-    /// The variants, in order.
     const ALL: &'static [Self];
-    /// Their words, in the same order.
     const WORDS: &'static [&'static str];
 
-    /// The word for this variant.
     fn word(self) -> &'static str;
 
-    /// The variant for a word.
     fn from_word(word: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|choice| choice.word() == word)
     }

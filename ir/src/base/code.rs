@@ -5,7 +5,6 @@ use super::{Choice, Diagnostic, Severity};
 crate::choice! {
     /// A kind of problem. Its word is the `code` that users see, so a word never changes once it is released.
     #[expect(missing_docs, reason = "the manual has a row for each")]
-    #[non_exhaustive]
     pub enum Code {
         AmbiguousWord = "ambiguous-word",
         AssertionFailed = "assertion-failed",

@@ -4,11 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 crate::choice! {
-    /// Whether a diagnostic stops the build.
     pub enum Severity {
-        /// The model cannot be built.
         Error = "error",
-        /// The model builds, but probably not as it was meant.
         Warning = "warning",
     }
 }
@@ -19,39 +16,27 @@ pub struct Diagnostic(Box<Details>);
 
 /// What a [`Diagnostic`] holds. It is boxed so that a `Result` with one stays small.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Details {
-    /// Whether it stops the build.
     pub severity: Severity,
     /// A stable name for this kind of problem.
     pub code: &'static str,
-    /// What is wrong.
     pub message: String,
-    /// Where, if it has a place.
     pub span: Option<Span>,
     /// Other places that bear on it.
     pub notes: Vec<Note>,
-    /// What to do about it.
     pub hint: Option<String>,
-    /// An edit that mends it.
     pub fix: Option<Fix>,
 }
 
-/// A second place in a diagnostic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
-    /// The place.
     pub span: Span,
-    /// How it bears on the problem.
     pub message: String,
 }
 
-/// Text to put in place of a span.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
-    /// What to replace.
     pub span: Span,
-    /// What to put there.
     pub text: String,
 }
 
@@ -62,9 +47,7 @@ pub struct FileId(pub u32);
 /// A range of bytes in a source file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
-    /// The file.
     pub file: FileId,
-    /// The first byte.
     pub start: u32,
     /// The byte after the last.
     pub end: u32,
@@ -127,7 +110,6 @@ impl Diagnostic {
         self.at(origin.span)
     }
 
-    /// Adds a second place.
     #[doc(hidden)]
     pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Self {
         self.notes.push(Note { span, message: message.into() });
@@ -140,7 +122,6 @@ impl Diagnostic {
         self
     }
 
-    /// Attaches the edit that mends it.
     #[doc(hidden)]
     pub fn with_fix(mut self, span: Span, text: impl Into<String>) -> Self {
         self.fix = Some(Fix { span, text: text.into() });
@@ -181,12 +162,10 @@ impl std::ops::DerefMut for Diagnostic {
 }
 
 impl Span {
-    /// The span of these bytes of a file.
     pub fn new(file: FileId, bytes: Range<usize>) -> Self {
         Self { file, start: bytes.start as u32, end: bytes.end as u32 }
     }
 
-    /// Its bytes.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -213,11 +192,10 @@ impl From<Span> for Origin {
 /// The candidate that `word` is probably a typo for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_COMPARED: usize = 512;
-    const LONGEST: usize = 128;
     let plain = |text: &str| text.to_lowercase().replace('_', "-");
     let word = plain(word);
     let length = word.chars().count();
-    if length > LONGEST {
+    if length > super::limits::NAME_BYTES {
         return None;
     }
     let allowed = if length < 3 { 0 } else { (length / 3).clamp(1, 3) };

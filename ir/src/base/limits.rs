@@ -15,25 +15,19 @@ pub const RIG_NUMBER: f64 = 1e15;
 pub(crate) const JOINT_SCALE: f64 = 1000.0;
 /// The most frames in a model, and the most that one baking makes.
 pub(crate) const FRAMES: usize = 4096;
-/// The most gaits in a model.
 pub(crate) const GAITS: usize = 1024;
 /// The most pins, aims, levels, springs and added clips in a model, of each kind.
 pub(crate) const CONSTRAINTS: usize = 4096;
 /// The most cells in the boxes around the parts to bake. The box around a baked pose has the same limit.
 pub(crate) const BAKED_CELLS: u64 = 64_000_000;
-/// The most parts in a rig.
 pub const PARTS: usize = 32_768;
-/// The most joints in a rig.
 pub(crate) const JOINTS: usize = 16_384;
-/// The most animations in a rig.
 pub(crate) const ANIMATIONS: usize = 4096;
-/// The most sockets in a model.
 pub(crate) const SOCKETS: usize = 16_384;
 /// The most colliders, markers and lamps in a model, and the most chunks of one part.
 pub(crate) const ITEMS: usize = 4096;
 /// The most layers in a shell, in a depth filter, or in one grow or shrink edit.
 pub const LAYERS: u32 = 255;
-/// The most bytes in a name.
 pub const NAME_BYTES: usize = 128;
 /// The most bytes of voxel storage, over all parts.
 pub(crate) const VOXEL_BYTES: u64 = 512 << 20;
@@ -91,13 +85,9 @@ pub fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String
     }
 }
 
-/// A limit on one kind of work.
 #[derive(Debug)]
 pub struct WorkLimit {
-    /// The most steps.
     pub most: u64,
-    /// What is wrong when it is passed.
     pub message: &'static str,
-    /// What to do then.
     pub hint: &'static str,
 }

@@ -19,7 +19,6 @@ impl Seed {
         Self(mixed ^ mixed >> 31)
     }
 
-    /// Stirs in a real number.
     pub fn with_real(self, real: f64) -> Self {
         self.with((real + 0.0).to_bits())
     }

@@ -8,7 +8,6 @@ use glam::{DMat3, DVec3};
 pub type Cell = [i64; 3];
 
 crate::choice! {
-    /// An axis of the right-handed frame.
     pub enum Axis {
         /// The sideways axis.
         X = "x",
@@ -20,7 +19,6 @@ crate::choice! {
 }
 
 crate::choice! {
-    /// The axis that points up in a mesh file.
     pub enum Up {
         /// As in a script.
         Y = "y",
@@ -103,7 +101,6 @@ impl Bounds {
         (0..3).all(|i| self.along(i).contains(&cell[i]))
     }
 
-    /// The cells that are in both boxes.
     pub(crate) fn intersection(&self, other: &Self) -> Self {
         Self {
             min: std::array::from_fn(|i| self.min[i].max(other.min[i])),
@@ -119,7 +116,6 @@ impl Bounds {
         }
     }
 
-    /// With this many more cells on every side.
     pub(crate) fn grown(&self, cells: i64) -> Self {
         Self { min: self.min.map(|min| min - cells), end: self.end.map(|end| end + cells) }
     }

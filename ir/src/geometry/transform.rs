@@ -75,7 +75,6 @@ impl Transform {
         Self::rotation(DVec3::new(libm::atan2(y, libm::hypot(x, z)), libm::atan2(x + 0.0, z + 0.0), 0.0))
     }
 
-    /// Whether it changes nothing.
     pub(crate) fn is_identity(&self) -> bool {
         self.0.is_none()
     }

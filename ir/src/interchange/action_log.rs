@@ -16,7 +16,6 @@ use crate::voxel::{Color, Palette};
 /// The most entries in a workspace's logs. They are read back as one statement each, and the rig needs some too.
 pub const MOST_ENTRIES: usize = 900_000;
 
-/// One classic operation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 #[rustfmt::skip]
@@ -36,7 +35,6 @@ pub enum Entry {
     CopyBox { x: i64, y: i64, z: i64, width: u32, height: u32, depth: u32, dx: i64, dy: i64, dz: i64 },
 }
 
-/// Reads a log.
 pub fn parse(json: &str) -> Result<Vec<Entry>, JsonError> {
     Ok(serde_json::from_str(json)?)
 }
@@ -80,7 +78,6 @@ pub fn entries(program: &Program, part: PartId, first: usize) -> Result<Vec<Entr
     Ok(entries)
 }
 
-/// The error for logs that are past a limit.
 pub fn too_long(limit: String) -> Diagnostic {
     limits::exceeded("the action logs would be too long", limit).with_hint(
         "a log holds a pattern or a newer shape as one box for each patch of colour: pattern less, such as only \
@@ -120,7 +117,6 @@ fn untransformed(operation: &Operation) -> Option<Action> {
 }
 
 impl Entry {
-    /// The entry as one line of JSON.
     pub fn to_json(&self) -> String {
         // Plain structs with string keys always serialise.
         serde_json::to_string(self).unwrap_or_default()

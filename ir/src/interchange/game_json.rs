@@ -130,7 +130,6 @@ pub fn cues(rig: &Rig, animation: &Animation, placement: &DAffine3) -> Map<Strin
     if let Value::Object(cues) = cues { cues } else { Map::new() }
 }
 
-/// What a chunk of a part is called.
 pub fn chunk_name(part: &Part, index: usize) -> String {
     format!("{}_chunk{index}", part.name)
 }

@@ -9,10 +9,8 @@ pub mod voxels;
 
 mod mend;
 
-/// Why a JSON file could not be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JsonError {
-    /// What is wrong.
     pub message: String,
     /// The line, from 1.
     pub line: usize,

@@ -14,7 +14,6 @@ use crate::base::{as_word, prefix, unused_name};
 use crate::geometry::{Axis, Transform, snap};
 use crate::rig::{Animation, Drive, Interp, JointId, JointKind, NamedTrack, PartId, Playback, Requirement, Rig};
 
-/// The whole file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RigFile {
@@ -132,7 +131,6 @@ impl RigFile {
         }
     }
 
-    /// The text of the file.
     pub fn to_json(&self) -> String {
         // Plain structs with string keys always serialise.
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
@@ -162,7 +160,6 @@ impl AnimationEntry {
         })
     }
 
-    /// Its two flags.
     pub fn playback(&self) -> Playback {
         Playback { looping: self.looping, auto_play: self.auto_play }
     }
@@ -172,7 +169,6 @@ impl AnimationEntry {
         self.period_ms == 0 && self.tracks.is_empty()
     }
 
-    /// The entry for one of a rig's animations.
     pub fn of(rig: &Rig, animation: &Animation) -> Self {
         let scales = |(_, joint, _): &NamedTrack| joint.is_some_and(|joint| rig.joints[joint].kind == JointKind::Scale);
         let (scaling, classic): (Vec<_>, Vec<_>) = rig.named_tracks(animation).into_iter().partition(scales);

@@ -57,7 +57,6 @@ impl UnknownKeys {
         Self { of_root: ROOT.take_others(file), of_items }
     }
 
-    /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.of_root.is_empty() && self.of_items.is_empty()
     }

@@ -15,7 +15,6 @@ pub(crate) struct Lattice {
     members: Vec<(PartId, [CellMap; 2])>,
 }
 
-/// A part in its lattice.
 pub(crate) struct Aligned {
     pub(crate) part: PartId,
     pub(crate) grid: Grid,

@@ -21,9 +21,7 @@ pub struct Program {
     pub(crate) is_rig: bool,
     pub(crate) palette: Palette,
     pub(crate) rig: Rig,
-    /// One list for each part of the rig.
     pub(crate) operations: Vec<Vec<Operation>>,
-    /// One list for each frame of the rig.
     pub(crate) frame_operations: Vec<Vec<Operation>>,
     pub(crate) severed: Vec<Severed>,
     /// What each cell below a body's skin is made of, even where a part shows a cover.
@@ -51,7 +49,6 @@ pub struct Program {
     pub(crate) material_names: BTreeMap<MaterialId, String>,
 }
 
-/// A branch that has been cut off.
 #[derive(Clone, Debug)]
 pub(crate) struct Severed {
     pub(crate) top: PartId,
@@ -68,7 +65,6 @@ pub struct Model {
 }
 
 impl Program {
-    /// The space that it sculpts in.
     pub fn volume(&self) -> &Volume {
         &self.volume
     }
@@ -78,12 +74,10 @@ impl Program {
         self.is_rig
     }
 
-    /// Its materials.
     pub fn palette(&self) -> &Palette {
         &self.palette
     }
 
-    /// The colours that the script declares, in order.
     pub fn declared_palette(&self) -> &[MaterialId] {
         if self.is_from_file { &[] } else { &self.color_order }
     }
@@ -98,7 +92,6 @@ impl Program {
         self.recolors_at_end
     }
 
-    /// Its parts, joints and animations.
     pub fn rig(&self) -> &Rig {
         &self.rig
     }
@@ -108,7 +101,6 @@ impl Program {
         &self.operations[part]
     }
 
-    /// The same for the frame at this index.
     pub fn frame_operations(&self, frame: usize) -> &[Operation] {
         &self.frame_operations[frame]
     }
@@ -224,7 +216,6 @@ impl Program {
 }
 
 impl Model {
-    /// What it was compiled from.
     #[doc(hidden)]
     pub fn program(&self) -> &Program {
         &self.program
@@ -240,7 +231,6 @@ impl Model {
         &self.program.palette
     }
 
-    /// What lies behind it in pictures.
     #[doc(hidden)]
     pub fn background(&self) -> Background {
         self.program.volume.background
@@ -294,7 +284,6 @@ impl Model {
         Ok(Self { program: self.program.clone(), grids: grids?, frames: frames? })
     }
 
-    /// The model with one of its animations, and no other.
     #[doc(hidden)]
     pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
         let mut model = self.clone();

@@ -20,20 +20,15 @@ pub struct Event {
 
 /// Voxels that a part can show in place of its own.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Frame {
-    /// Its name.
     pub name: String,
-    /// The index of the part.
     pub part: PartId,
 }
 
 /// The moment from which a part shows a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flip {
-    /// The time.
     pub time_ms: u32,
-    /// The index of the part.
     pub part: PartId,
     /// The index of the frame, or `None` for the part's own voxels.
     pub frame: Option<usize>,
@@ -51,7 +46,6 @@ pub struct Travel {
     pub turn_rate: f64,
 }
 
-/// A part that a gait stands on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GaitFoot {
     pub(crate) part: PartId,

@@ -9,13 +9,10 @@ use crate::geometry::Axis;
 /// A joint as it is declared. What is left out is settled when the program is finished.
 #[derive(Clone, Debug)]
 pub struct JointDraft {
-    /// Its name.
     pub name: String,
     /// The part that it moves, which may be defined later.
     pub part: String,
-    /// Whether it turns, slides or scales.
     pub kind: JointKind,
-    /// What it turns about or slides along.
     pub axis: Axis,
     /// For a scale, whether it acts along every axis.
     pub is_uniform: bool,
@@ -27,15 +24,12 @@ pub struct JointDraft {
     pub min: Option<f64>,
     /// The highest value. `None` means high enough for every key.
     pub max: Option<f64>,
-    /// The value when nothing drives it.
     pub rest: f64,
     /// A fixed move of the part.
     pub offset: DVec3,
     /// A fixed turn of the part.
     pub orient: DVec3,
-    /// Who sets its value.
     pub drive: Drive,
-    /// The declaration.
     pub origin: Origin,
 }
 
@@ -64,7 +58,6 @@ impl JointDraft {
         }
     }
 
-    /// Refuses a range whose ends are the wrong way round.
     pub fn check_range(min: Option<f64>, max: Option<f64>) -> Result<(), Diagnostic> {
         match (min, max) {
             (Some(min), Some(max)) if min > max => Err(Code::BadRange

@@ -9,12 +9,10 @@ macro_rules! handle {
         pub struct $name(usize);
 
         impl $name {
-            /// The one at this place in the rig's order.
             pub const fn new(index: usize) -> Self {
                 Self(index)
             }
 
-            /// Its place in the rig's order.
             pub const fn index(self) -> usize {
                 self.0
             }

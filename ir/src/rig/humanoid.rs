@@ -69,7 +69,6 @@ pub const LEG: [Bone; 3] = [
 ];
 
 impl Bone {
-    /// Whether a rig is a humanoid without it.
     pub fn is_optional(&self) -> bool {
         matches!(self.role, Role::Chest | Role::Neck)
     }
@@ -136,7 +135,8 @@ pub(crate) fn roles(members: &[Member]) -> Roles {
         let (words, side) = words(name);
         (words.into_iter().filter(|word| word.parse::<u32>().is_err()).collect::<String>(), side)
     };
-    let (stems, mut roles): (Vec<_>, _) = (members.iter().map(stem).collect(), Roles::new());
+    let stems: Vec<_> = members.iter().map(stem).collect();
+    let mut roles = Roles::new();
     for (role, names) in NAMES {
         for side in if role < Role::Collar { &[Side::Middle][..] } else { &SIDES } {
             let is_free = |member: &usize| !roles.values().any(|taken| taken == member);

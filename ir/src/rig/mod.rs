@@ -67,7 +67,6 @@ pub struct Part {
 }
 
 crate::choice! {
-    /// How a joint moves its part.
     #[non_exhaustive]
     pub enum JointKind {
         /// About the axis, in radians.
@@ -80,7 +79,6 @@ crate::choice! {
 }
 
 crate::choice! {
-    /// Who sets a joint's value.
     pub enum Drive {
         /// A game, or an animation.
         Caller = "caller",
@@ -123,19 +121,15 @@ pub struct Joint {
     pub origin: Origin,
 }
 
-/// How a client plays an animation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Playback {
-    /// Whether it repeats.
     pub looping: bool,
-    /// Whether it starts by itself.
     pub auto_play: bool,
 }
 
 /// What an orchestrator asks of an animation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Requirement {
-    /// How it must play.
     pub playback: Playback,
     /// The joints that the orchestrator named, which are passed on to clients.
     pub joints: Vec<String>,
@@ -169,18 +163,14 @@ pub struct Animation {
     pub driver: Option<Driver>,
     /// Its latest definition, or else its requirement.
     pub origin: Origin,
-    /// The feet of its gaits.
     pub(crate) feet: Vec<GaitFoot>,
     /// The pairs of parts that a pin joins for only some of it.
     pub(crate) released: Vec<[PartId; 2]>,
     pub(crate) dangling: Vec<DanglingTrack>,
 }
 
-/// The keys of one joint in one animation.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Track {
-    /// The joint.
     pub joint: JointId,
     /// At least one key, in strictly rising time.
     pub keys: Vec<Keyframe>,
@@ -188,7 +178,6 @@ pub struct Track {
 }
 
 crate::choice! {
-    /// What made a track's keys.
     pub(crate) enum Source {
         /// The script's own keys, poses and waves.
         Author = "author",
@@ -202,19 +191,14 @@ crate::choice! {
 
 crate::choice! {
     /// The shape of the segment that leaves a key.
-    #[non_exhaustive]
     pub enum Interp {
         /// Holds the value until the next key.
         Constant = "constant",
-        /// Straight.
         Linear = "linear",
         /// A cubic Bézier through the handles.
         Bezier = "bezier",
-        /// Starts slowly.
         EaseIn = "ease-in",
-        /// Ends slowly.
         EaseOut = "ease-out",
-        /// Starts and ends slowly.
         EaseInOut = "ease-in-out",
         /// Smooth through the neighbouring keys, across a loop's seam too. A finished rig has it as `Bezier`.
         CatmullRom = "catmull-rom",
@@ -223,10 +207,8 @@ crate::choice! {
     }
 }
 
-/// A joint's value at one time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keyframe {
-    /// The time.
     pub time_ms: u32,
     /// The value: radians, voxels or a scale factor.
     pub value: f64,
@@ -236,7 +218,6 @@ pub struct Keyframe {
     pub out_handle: Option<[f64; 2]>,
     /// The offset in (time, value) of the control point before it.
     pub in_handle: Option<[f64; 2]>,
-    /// The statement that set it.
     pub origin: Origin,
 }
 
@@ -290,7 +271,6 @@ impl Rig {
         !self.items.is_empty() || self.parts.iter().any(|part| !part.tags.is_empty() || part.fracture.is_some())
     }
 
-    /// For each part, its joints in order.
     #[doc(hidden)]
     pub fn joints_by_part(&self) -> Vec<Vec<JointId>> {
         let mut joints = vec![Vec::new(); self.parts.len()];
@@ -348,7 +328,6 @@ impl Animation {
 }
 
 impl Keyframe {
-    /// A key without handles.
     pub fn new(time_ms: u32, value: f64, interp: Interp, origin: Origin) -> Self {
         Self { time_ms, value, interp, out_handle: None, in_handle: None, origin }
     }

@@ -4,7 +4,6 @@
 use crate::geometry::{Bounds, Transform};
 use crate::voxel::{Exhausted, Grid, MaterialId, Meter, Volume};
 
-/// What an operation does to a grid.
 #[derive(Default)]
 pub(crate) struct Change {
     /// The cells to empty, before `written` is applied.
@@ -29,7 +28,6 @@ pub(crate) enum Provenance {
     Moved,
 }
 
-/// Where an operation works.
 pub(crate) struct Site<'a> {
     /// The part's voxels so far.
     pub(crate) grid: &'a Grid,

@@ -12,19 +12,14 @@ use crate::voxel::{Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Run, SPACE
 
 /// An edit. Where it has a region, `None` is the whole part.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Edit {
-    /// Moves or copies the voxels of a region.
     Move(Option<Bounds>, Rearrangement),
     /// Adds layers within a region, in a paint or else in the colours that they cover.
     Grow {
-        /// The box to keep within.
         region: Option<Bounds>,
-        /// The number of layers.
         layers: u32,
         /// Whether edges and corners grow too, which keeps a box a box.
         is_square: bool,
-        /// What they are made of.
         paint: Option<Paint>,
     },
     /// Takes off layers within a region.
@@ -43,13 +38,10 @@ pub enum Edit {
     Pave(Paint),
 }
 
-/// Where the voxels of a region go.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Rearrangement {
     /// They turn about the region's middle, by angles signed as joints are.
     Rotate(DVec3),
-    /// They are mirrored within the region.
     Flip(Axis),
     /// They stay, with copies at each multiple of an offset, to make this many in all.
     Row(DVec3, u32),

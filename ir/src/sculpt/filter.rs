@@ -12,7 +12,6 @@ use crate::voxel::{ALL, Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Surro
 ///
 /// For an operation that writes only empty cells, each test is of the voxels beside the cell instead.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Filter {
     /// Voxels from the first to the last of these layers, where 1 is the surface.
     Depth([u32; 2]),
@@ -22,18 +21,14 @@ pub enum Filter {
     Made(Arc<[MaterialId]>),
     /// About this share of all cells, in patches of about this size.
     Patches {
-        /// The seed that places the patches.
         seed: Seed,
         /// The share of cells, from 0 to 1.
         share: f64,
         /// The size of a patch, in cells.
         size: f64,
     },
-    /// Cells that fail a test.
     Not(Arc<Filter>),
-    /// Cells that pass both.
     Both(Arc<[Filter; 2]>),
-    /// Cells that pass either.
     Either(Arc<[Filter; 2]>),
 }
 

@@ -20,17 +20,12 @@ pub struct Operation {
     pub action: Action,
     /// From those coordinates to the model's.
     pub transform: Transform,
-    /// The statement that asked for it.
     pub origin: Origin,
 }
 
-/// What an operation does.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Action {
-    /// Writes a material to the cells of a shape.
     Fill(LatticeShape, MaterialId),
-    /// Empties the cells of a shape.
     Clear(LatticeShape),
     /// Copies each voxel in slice s < `at` to slice 2·`at` − 1 − s.
     Mirror {
@@ -41,27 +36,20 @@ pub enum Action {
     },
     /// Gives every cell of one material another.
     Replace {
-        /// The old material.
         from: MaterialId,
-        /// The new material.
         to: MaterialId,
     },
-    /// Moves the whole part.
     Translate(Cell),
     /// Copies the voxels of a box by an offset.
     Copy(Bounds, Cell),
     /// Applies a shape in a way that the classic operations cannot.
     Stroke(Arc<Stroke>),
-    /// Applies flat art.
     Stamp(Arc<Stamp>),
-    /// Edits what is there.
     Edit(Arc<Edit>),
-    /// Writes given voxels.
     Patch(Arc<super::patch::Patch>),
 }
 
 impl Action {
-    /// Whether it takes cells from one place to another.
     pub(crate) fn moves_cells(&self) -> bool {
         match self {
             Self::Mirror { .. } | Self::Translate(_) | Self::Copy(..) => true,
@@ -90,7 +78,6 @@ impl Action {
         }
     }
 
-    /// The paints that it may write.
     pub(crate) fn paints(&self) -> Vec<&Paint> {
         match self {
             Self::Stroke(stroke) => stroke.paint.iter().collect(),

@@ -6,7 +6,6 @@ use super::change::{Change, Site};
 use crate::geometry::{Bounds, Transform};
 use crate::voxel::{Exhausted, Grid};
 
-/// Voxels to write as they are.
 #[derive(Clone, Debug, Default)]
 pub struct Patch {
     /// The cells to empty first. Only a patch without a transform has any.
@@ -15,7 +14,6 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// The patch that writes these voxels.
     pub fn writing(written: Grid) -> Arc<Self> {
         Arc::new(Self { written, ..Self::default() })
     }

@@ -8,7 +8,6 @@ use super::filter::Filter;
 use crate::geometry::{Bounds, Cell, Seed, beside, point};
 use crate::voxel::{Exhausted, Reach};
 
-/// How to choose voxels of a surface.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scatter {
     /// The box to keep within; by default the whole part.
@@ -17,11 +16,9 @@ pub struct Scatter {
     pub facing: DVec3,
     /// What else a voxel must pass.
     pub filter: Option<Filter>,
-    /// The most voxels to choose.
     pub count: usize,
     /// The least distance between two chosen voxels.
     pub spacing: f64,
-    /// The seed for the random choice.
     pub seed: Seed,
 }
 

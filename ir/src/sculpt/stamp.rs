@@ -9,7 +9,6 @@ use super::stroke::Mode;
 use crate::geometry::{Bounds, Cell, beside, point};
 use crate::voxel::{Exhausted, Grid, MEMBER, Paint};
 
-/// Pixels to apply.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
     /// Each paint with its pixels, counted to the right and upward. A paint is needed only if the mode writes.
@@ -24,9 +23,7 @@ pub struct Stamp {
     pub depth: i64,
     /// Whether each pixel first travels away from the reader until it meets a voxel.
     pub is_projected: bool,
-    /// What it does to its cells.
     pub mode: Mode,
-    /// A test that limits which cells it affects.
     pub filter: Option<Filter>,
 }
 

@@ -11,24 +11,18 @@ use crate::voxel::{Exhausted, Grid, MEMBER, Paint, Reach, SPACE};
 /// How far past the volume a dented shape is still drawn. This bounds what a huge one costs in a small volume.
 const DENTED_OVERHANG: i64 = 256;
 
-/// A shape to apply.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stroke {
-    /// Its cells.
     pub form: Form,
     /// The thickness of its shell, if that is all that is wanted.
     pub hollow: Option<u32>,
-    /// What it does to its cells.
     pub mode: Mode,
     /// What it writes, if its mode writes.
     pub paint: Option<Paint>,
-    /// A test that limits which cells it affects.
     pub filter: Option<Filter>,
 }
 
-/// The cells of a stroke.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Form {
     /// A lattice shape, with exactly the cells that the classic tool gives.
     Classic(LatticeShape),
@@ -37,8 +31,6 @@ pub enum Form {
 }
 
 crate::choice! {
-    /// What a shape does to its cells.
-    #[non_exhaustive]
     pub enum Mode {
         /// Writes them all.
         Fill = "fill",

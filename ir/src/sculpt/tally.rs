@@ -4,13 +4,9 @@ use super::operation::{Action, Operation};
 use crate::geometry::Bounds;
 use crate::voxel::{Grid, SPACE};
 
-/// What a query can ask of a part.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Tally {
-    /// The number of voxels.
     pub count: u64,
-    /// The smallest box around them.
     pub bounds: Option<Bounds>,
 }
 

@@ -36,11 +36,9 @@ pub struct Material {
 
 /// Everything about a material but its colour. Shares are in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Finish {
     /// Below 100, what is behind shows through.
     pub opacity: u8,
-    /// How metallic it is.
     pub metal: u8,
     /// 0 is a mirror, and 100 is matt.
     pub roughness: u8,
@@ -80,7 +78,6 @@ impl Color {
         )
     }
 
-    /// The nearest colour to this much light in each channel.
     #[doc(hidden)]
     pub fn from_linear(light: [f32; 3]) -> Self {
         Self(light.map(|light| {
@@ -189,7 +186,6 @@ impl Palette {
         })
     }
 
-    /// The materials that have this colour, in order.
     #[doc(hidden)]
     pub fn with_color(&self, color: Color) -> &[MaterialId] {
         self.by_color.get(&color).map_or(&[], Vec::as_slice)

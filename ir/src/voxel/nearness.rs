@@ -25,7 +25,6 @@ impl Color {
     }
 }
 
-/// Some colours to choose from.
 pub(crate) struct Swatches(Vec<(Vec3, Color)>);
 
 impl Swatches {

@@ -16,12 +16,9 @@ use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
 const BLACK: Color = Color([0; 3]);
 const WHITE: Color = Color([u8::MAX; 3]);
 
-/// A material as it is declared.
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
-    /// The pattern.
     pub style: Style,
-    /// The main colour.
     pub color: Color,
     /// The second colour; by default one that suits the style.
     pub accent: Option<Color>,
@@ -78,7 +75,6 @@ impl Paint {
         if let Kind::Flat(material) = self.0 { Some(material) } else { None }
     }
 
-    /// Every material that it can write.
     pub fn tones(&self) -> &[MaterialId] {
         match &self.0 {
             Kind::Flat(material) => std::slice::from_ref(material),

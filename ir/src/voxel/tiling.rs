@@ -5,8 +5,6 @@ use glam::DVec3;
 use crate::geometry::{Axis, Bounds, Cell, Seed, point};
 
 crate::choice! {
-    /// A kind of pattern.
-    #[non_exhaustive]
     pub enum Style {
         /// One colour.
         Plain = "plain",

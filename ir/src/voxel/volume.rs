@@ -12,9 +12,7 @@ pub struct Volume {
     pub at: Option<Cell>,
     /// Cells along each axis; `None` to be as large as the contents.
     pub size: Option<Cell>,
-    /// What lies behind the model in pictures.
     pub background: Background,
-    /// The real-world scale, if it is stated.
     pub voxels_per_metre: Option<f64>,
 }
 
@@ -50,7 +48,6 @@ impl Volume {
         if is_too_wide { Err(limits::too_wide()) } else { Ok(()) }
     }
 
-    /// Refuses a place or a size that is out of range.
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         if self.at.into_iter().flatten().any(|place| place.unsigned_abs() > limits::VOLUME_PLACE as u64) {
             let limit = format!("{} cells from it on an axis", limits::grouped(limits::VOLUME_PLACE as u64));
@@ -59,7 +56,6 @@ impl Volume {
         self.size.map_or(Ok(()), Self::check_size)
     }
 
-    /// Refuses extents that are below 1 or past the limit.
     pub fn check_size(size: Cell) -> Result<(), Diagnostic> {
         if size.iter().any(|&extent| extent > limits::EXTENT) {
             let limit = format!("{} cells on an axis", limits::grouped(limits::EXTENT as u64));

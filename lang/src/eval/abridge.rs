@@ -11,9 +11,7 @@ use crate::syntax::{Head, Statement};
 
 /// A shortened script. Any statement that needs no voxels means the same after it as after the whole script.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Abridged {
-    /// Its text.
     pub text: String,
     /// An upper bound on what the whole script spends: statements, steps of evaluation, steps of sculpting and bytes.
     pub spent: [u64; 4],

@@ -3,7 +3,6 @@
 use vxs_ir::{Code, Diagnostic};
 
 pub(crate) struct StdModule {
-    /// What an import calls it.
     pub(crate) name: &'static str,
     pub(crate) source: &'static str,
 }

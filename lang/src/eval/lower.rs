@@ -42,10 +42,8 @@ pub trait Loader {
         self.resolve(file, name)
     }
 
-    /// The text of a file that [`Loader::resolve`] has named.
     fn read(&mut self, name: &str) -> Result<String, Diagnostic>;
 
-    /// The bytes of such a file, for `place-model`.
     fn read_bytes(&mut self, name: &str) -> Result<Vec<u8>, Diagnostic> {
         Err(Code::BadImport.error(format!("`{name}` cannot be read here")))
     }
@@ -57,15 +55,11 @@ pub struct NoImports;
 
 /// What evaluating a script gave.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Lowered {
     /// Its errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
-    /// The files that the diagnostics point into.
     pub sources: Sources,
-    /// Its `param`s.
     pub parameters: Vec<Parameter>,
-    /// The names of its variants.
     pub variants: Vec<String>,
     pub(crate) program: Program,
     pub(crate) abridger: super::abridge::Abridger,
@@ -74,17 +68,13 @@ pub struct Lowered {
 
 /// A `param` of the script. Its values are as a script would write them.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Parameter {
-    /// Its name.
     pub name: String,
-    /// The value that it took.
     pub value: String,
     /// Its lowest value, in the same unit.
     pub min: Option<String>,
     /// Its highest value, in the same unit.
     pub max: Option<String>,
-    /// The values that it allows, if it lists `choices`.
     pub choices: Vec<String>,
     /// Whether its default or a bound is written as `1.0` is, which says that it is not a count.
     pub has_decimal_point: bool,
@@ -97,7 +87,6 @@ impl Lowered {
         is_sound.then_some(&self.program)
     }
 
-    /// Like [`Lowered::program`], but consumes `self`.
     pub fn into_program(self) -> Option<Program> {
         self.program().is_some().then_some(self.program)
     }

@@ -8,10 +8,8 @@ use super::statement;
 use crate::source::line_end;
 use crate::syntax::{Command, Expr, ExprKind, Head, Item, Splice, Statement, statements};
 
-/// The version of the language that the evaluator knows.
 pub const VERSION: u64 = 2;
 
-/// The line that a new script starts with.
 pub fn version_line() -> String {
     format!("vxs {VERSION}\n")
 }
@@ -52,7 +50,6 @@ struct Script<'a> {
     all: &'a [Placed<'a>],
 }
 
-/// A command at any depth.
 struct Placed<'a> {
     statement: &'a Statement,
     command: &'a Command,

@@ -119,7 +119,6 @@ impl Value {
         check_size(text.len(), "string", "bytes").map(|()| Self::Text(text))
     }
 
-    /// Whether `where` takes it.
     pub(crate) fn is_filter(&self) -> bool {
         matches!(self, Self::Filter(_) | Self::Color(_) | Self::Material(_))
     }
@@ -197,7 +196,6 @@ impl Value {
         }
     }
 
-    /// The number of items in a list or range.
     pub(crate) fn count(&self) -> Result<f64, Diagnostic> {
         match self {
             Self::List(list) => Ok(list.items.len() as f64),
@@ -206,7 +204,6 @@ impl Value {
         }
     }
 
-    /// An item of a list, range or vector.
     pub(crate) fn item(&self, index: f64) -> Result<Self, Diagnostic> {
         let count = if let Self::Vector(vector) = self { vector.len.into() } else { self.count()? };
         match self {
@@ -294,7 +291,6 @@ impl Unit {
 }
 
 impl Vector {
-    /// A vector of two or three parts.
     pub(crate) fn new(parts: &[Number]) -> Self {
         let mut vector = Self { values: [0.0; 3], units: [Unit::None; 3], len: parts.len() as u8 };
         for (i, part) in parts.iter().enumerate() {

@@ -2,13 +2,10 @@
 
 use encoding_rs::{DecoderResult, UTF_8};
 
-/// How a text file is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
-    /// UTF-8.
     #[default]
     Utf8,
-    /// UTF-8 after a byte order mark.
     Utf8WithMark,
     /// Little-endian UTF-16 after a byte order mark.
     Utf16Le,
@@ -16,12 +13,10 @@ pub enum Encoding {
     Utf16Be,
 }
 
-/// A file is not text in any [`Encoding`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DecodeError {
     /// The text before the fault.
     pub readable: String,
-    /// What is wrong there.
     pub message: &'static str,
 }
 
@@ -43,7 +38,6 @@ impl Encoding {
         }
     }
 
-    /// The bytes that a file in this encoding starts with.
     pub fn mark(self) -> &'static [u8] {
         match self {
             Self::Utf8 => &[],

@@ -12,7 +12,6 @@ use super::sources::Sources;
 /// Source that is wider than this is not drawn; the place is given in words instead.
 const WIDEST_EXCERPT: usize = 1000;
 
-/// Draws diagnostics with the source that they point at.
 pub struct Reporter<'a> {
     sources: &'a Sources,
     prepared: FxHashMap<FileId, Source>,
@@ -20,7 +19,6 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    /// A reporter for diagnostics about these files.
     pub fn new(sources: &'a Sources, is_colored: bool) -> Self {
         Self { sources, prepared: FxHashMap::default(), is_colored }
     }

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use vxs_ir::{Diagnostic, FileId, Span};
 
-/// The text of each file that a diagnostic may point into.
 #[derive(Clone, Debug, Default)]
 pub struct Sources(Vec<Source>);
 
@@ -16,10 +15,8 @@ struct Source {
     line_starts: OnceLock<Vec<u32>>,
 }
 
-/// A place as people count it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
-    /// The file's name.
     pub file: &'a str,
     /// The line, from 1.
     pub line: usize,
@@ -34,12 +31,10 @@ impl Sources {
         FileId(self.0.len() as u32 - 1)
     }
 
-    /// A file's name.
     pub fn name(&self, file: FileId) -> &str {
         &self.0[file.0 as usize].name
     }
 
-    /// A file's text.
     pub fn text(&self, file: FileId) -> &Arc<String> {
         &self.0[file.0 as usize].text
     }
@@ -49,17 +44,14 @@ impl Sources {
         self.0.iter().map(|source| source.text.as_str())
     }
 
-    /// The same files under other names.
     pub fn renamed(&self, rename: impl Fn(&str) -> &str) -> Self {
         Self(self.0.iter().map(|source| Source { name: rename(&source.name).into(), ..source.clone() }).collect())
     }
 
-    /// The text that a span covers.
     pub fn snippet(&self, span: Span) -> &str {
         self.text(span.file).get(span.range()).unwrap_or_default()
     }
 
-    /// Where a span starts.
     pub fn locate(&self, span: Span) -> Location<'_> {
         let (line, start) = self.line_at(span.file, span.start);
         let column = self.snippet(Span { start, end: span.start, ..span }).chars().count() + 1;

@@ -25,7 +25,6 @@ pub(super) struct Stuck {
     pub(super) expected: Option<&'static str>,
 }
 
-/// The parsers for one file.
 pub(super) struct Grammar<'t> {
     command: Rule<'t, Head>,
     keyword: Rule<'t, Head>,

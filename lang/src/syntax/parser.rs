@@ -17,7 +17,6 @@ use crate::source::limits;
 const STACK_NEEDED: usize = 1 << 20;
 const STACK_SEGMENT: usize = 16 << 20;
 
-/// The items of a file, and its syntax errors.
 pub(crate) fn parse(file: FileId, text: &str, vocabulary: &dyn Vocabulary) -> (Vec<Item>, Vec<Diagnostic>) {
     let mut items = Vec::new();
     let mut errors = Vec::new();

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-/// Text to put in place of some bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splice {
-    /// What it replaces.
     pub bytes: Range<usize>,
-    /// What it puts there.
     pub text: String,
 }
 

@@ -67,7 +67,6 @@ pub(crate) enum Token<'s> {
     Bad(Fault),
 }
 
-/// Why some text is not a valid token.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fault {
     Character,
@@ -80,7 +79,6 @@ pub(crate) enum Fault {
     DeepString,
 }
 
-/// Every token of a text, comments and line ends included.
 pub(crate) struct Lexer<'s> {
     inner: logos::Lexer<'s, Token<'s>>,
     ready: VecDeque<Lexeme<'s>>,
@@ -195,18 +193,15 @@ impl<'s> Iterator for Lexer<'s> {
     }
 }
 
-/// Whether a text can be written as a bare word.
 pub(crate) fn is_word(text: &str) -> bool {
     Token::lexer(text).next() == Some(Ok(Token::Word(text)))
 }
 
-/// The string literal for a text.
 pub(crate) fn quoted(text: &str) -> String {
     let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('{', "\\{");
     format!("\"{}\"", escaped.replace("\r\n", "\\n").replace(['\n', '\r'], "\\n"))
 }
 
-/// The text that the characters of a string stand for.
 pub(super) fn unescaped(raw: &str) -> ecow::EcoString {
     let mut characters = raw.chars();
     let next = || match characters.next()? {
@@ -216,7 +211,6 @@ pub(super) fn unescaped(raw: &str) -> ecow::EcoString {
     std::iter::from_fn(next).collect()
 }
 
-/// The characters that the lexer skips.
 fn is_space(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{3000}' | '\u{feff}')
 }

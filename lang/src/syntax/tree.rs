@@ -5,7 +5,6 @@ use std::rc::Rc;
 use ecow::EcoString;
 use vxs_ir::{Color, Span};
 
-/// One entry of a file or a block.
 #[derive(Debug)]
 pub(crate) enum Item {
     Comment(Span),
@@ -80,7 +79,6 @@ pub(crate) struct Function {
     pub(crate) body: Expr,
 }
 
-/// The head of a component.
 #[derive(Debug)]
 pub(crate) struct Signature {
     pub(crate) name: Name,
@@ -182,7 +180,6 @@ impl Field {
 }
 
 impl Expr {
-    /// The word, if this is a bare one.
     pub(crate) fn as_word(&self) -> Option<&EcoString> {
         if let ExprKind::Word(word) = &self.kind { Some(word) } else { None }
     }
@@ -193,7 +190,6 @@ impl Expr {
     }
 }
 
-/// The statements of a block.
 pub(crate) fn statements(items: &[Item]) -> impl Iterator<Item = &Statement> {
     items.iter().filter_map(|item| if let Item::Statement(statement) = item { Some(statement) } else { None })
 }

@@ -18,12 +18,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// A call of this statement, with no flags yet.
     pub fn new(spec: &'static StatementSpec) -> Self {
         Self { spec, flags: Vec::new(), quotes_words: false, lists_parts: false }
     }
 
-    /// The flags of a statement's example.
     pub fn example(spec: &'static StatementSpec) -> Self {
         let mut call = Self::new(spec);
         let (items, _) = crate::eval::statement::parse(FileId(0), spec.example);
@@ -42,7 +40,6 @@ impl Call {
         call
     }
 
-    /// Each flag's name and value.
     pub fn flags(&self) -> &[(String, String)] {
         &self.flags
     }

@@ -32,7 +32,8 @@ const STEP: &str = "define-animation a period-ms=2500 loop=false {
 fn one_link_is_the_damped_oscillator() {
     for (frequency, damping) in [(2.0, 0.4), (5.0, 0.1), (0.8, 0.7)] {
         let played = tail(1, 30, &format!("{STEP}add-spring joints=[j1] frequency={frequency} damping={damping}"));
-        let (rate, root): (f64, f64) = (TAU * frequency, (1.0f64 - damping * damping).sqrt());
+        let rate: f64 = TAU * frequency;
+        let root = (1.0f64 - damping * damping).sqrt();
         let step = |s: f64| {
             1.0 - (-damping * rate * s).exp() * ((rate * root * s).cos() + damping / root * (rate * root * s).sin())
         };

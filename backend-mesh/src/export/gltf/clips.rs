@@ -18,7 +18,8 @@ use super::{Rigged, Writer, extras};
 struct Accessors(FxHashMap<(usize, bool, Vec<u32>), Index<Accessor>>);
 
 pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged) {
-    let (mut accessors, Some(first)) = (Accessors::default(), rigged.tree.nodes.first()) else { return };
+    let Some(first) = rigged.tree.nodes.first() else { return };
+    let mut accessors = Accessors::default();
     for (nth, clip) in rigged.clips.iter().enumerate() {
         let playback = clip.animation.playback;
         let mut facts =

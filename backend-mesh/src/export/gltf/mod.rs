@@ -35,15 +35,11 @@ pub(super) struct Rigged<'a> {
     pub(super) tree: Tree,
     scene: String,
     clips: Vec<Clip<'a>>,
-    /// For each clip, its name in the file.
     clip_names: Vec<String>,
-    /// For each clip, the name of its layer.
     layers: Vec<String>,
-    /// For each clip, its tracks.
     tracks: Vec<Vec<Track>>,
 }
 
-/// A document with its buffer.
 struct Writer {
     document: Document,
     buffer: Content,

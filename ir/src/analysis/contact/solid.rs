@@ -13,7 +13,6 @@ const PATCH: i32 = 4;
 /// The most cells in the boxes around all the parts.
 const MOST_CELLS: u64 = 1 << 29;
 
-/// The parts' solids, each made when it is first needed.
 pub(crate) struct Solids<'a>(Vec<(&'a Grid, OnceLock<Solid>)>);
 
 pub(crate) struct Solid {
@@ -139,7 +138,8 @@ impl Solid {
 
     /// False only if there is no voxel within a patch's side of a point.
     pub(crate) fn may_be_near(&self, point: DVec3) -> bool {
-        let (block, blocks): (IVec3, _) = ((self.cell_at(point) >> 2) + 1, self.blocks());
+        let block: IVec3 = (self.cell_at(point) >> 2) + 1;
+        let blocks = self.blocks();
         block.as_uvec3().cmplt(blocks.as_uvec3()).all()
             && self.is_near[((block.y * blocks.z + block.z) * blocks.x + block.x) as usize]
     }
@@ -202,7 +202,6 @@ impl Solid {
         cells.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
     }
 
-    /// The number of its patches, which is what comparing it costs.
     pub(crate) fn work(&self) -> u64 {
         self.patches.len() as u64
     }

@@ -7,7 +7,6 @@ use glam::{DAffine3, DVec3};
 use crate::geometry::{Bounds, point};
 use crate::rig::PartId;
 
-/// A box in the model's space.
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
     pub(crate) low: DVec3,
@@ -15,7 +14,6 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    /// The box around a posed one.
     pub(crate) fn of(bounds: &Bounds, matrix: &DAffine3) -> Self {
         let middle = matrix.transform_point3(bounds.middle());
         let half = matrix.matrix3.abs() * point(bounds.size()) / 2.0;

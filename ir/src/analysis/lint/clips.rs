@@ -46,7 +46,6 @@ impl<'a> Clips<'a> {
 }
 
 impl Clip<'_> {
-    /// Whether `add-gait` was asked for a backward walk.
     pub(super) fn is_meant_backward(&self) -> bool {
         self.animation.travel.is_some_and(|travel| travel.ground_speed < 0.0)
     }

@@ -39,7 +39,6 @@ impl Contacts {
         Some(Self { pieces, body, clusters, is_loose, is_detached, allowance })
     }
 
-    /// Each loose piece, with its index.
     pub(super) fn loose(&self) -> impl Iterator<Item = (usize, &Piece)> {
         self.pieces.iter().enumerate().filter(|&(index, _)| self.is_loose[index])
     }

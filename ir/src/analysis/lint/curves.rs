@@ -27,7 +27,6 @@ impl<'a> Curve<'a> {
         end.checked_sub(keys[index].time_ms).filter(|&length| length > 0).map(f64::from)
     }
 
-    /// A key's handles.
     pub(super) fn handles(&self, index: usize) -> impl Iterator<Item = Handle> + use<> {
         let key = &self.track.keys[index];
         let handle = |name, side, offset: Option<[f64; 2]>, start: Option<usize>| {
@@ -60,7 +59,6 @@ impl<'a> Curve<'a> {
     }
 }
 
-/// A handle that was written on a key.
 pub(super) struct Handle {
     pub(super) name: &'static str,
     /// 1 for an out-handle, and −1 for an in-handle.

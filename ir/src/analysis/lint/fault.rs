@@ -11,7 +11,6 @@ use super::wording::{names, with_picture};
 use crate::geometry::{Bounds, cell_at};
 use crate::rig::PartId;
 
-/// Something that is wrong at one moment of a clip.
 pub(super) struct Fault<'a> {
     pub(super) lint: Lint,
     /// Tells it from the other faults of this kind that the same statement makes in this clip.

@@ -18,7 +18,6 @@ use crate::program::{Model, Program};
 use crate::rig::PartId;
 use crate::voxel::{Grid, MaterialId};
 
-/// The most findings that one lint reports.
 pub(super) const MOST_FINDINGS: usize = 100;
 /// The most bricks that a model may have for the lints that look at voxels.
 const MOST_BRICKS: usize = 150_000;
@@ -70,7 +69,6 @@ impl<'a> Linter<'a> {
         }
     }
 
-    /// The gravest first.
     pub(super) fn into_findings(mut self) -> Vec<Finding> {
         let rank = |entry: &Entry| Lint::from_word(entry.finding.diagnostic.code).map(Lint::rank);
         let span = |entry: &Entry| entry.finding.diagnostic.span;

@@ -30,7 +30,6 @@ macro_rules! lints {
     ($($(#[$doc:meta])* $lint:ident = $code:literal $(in $file:ident)? $(after $graver:ident)?,)+) => {
         crate::choice! {
             /// A kind of fault. Its word is the code of its warnings.
-            #[non_exhaustive]
             pub enum Lint {
                 $($(#[$doc])* $lint = $code,)+
             }
@@ -127,11 +126,8 @@ impl Lint {
     }
 }
 
-/// One fault.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Finding {
-    /// The warning.
     pub diagnostic: Diagnostic,
     /// The index of a part and the cells of it that are at fault, if any are.
     pub cells: Option<(PartId, Grid)>,

@@ -11,7 +11,6 @@ pub(super) fn point_text(point: DVec3) -> String {
     format!("({}, {}, {})", short(point.x), short(point.y), short(point.z))
 }
 
-/// A number to two decimal places at most.
 pub(super) fn short(value: f64) -> f64 {
     (value * 100.0).round() / 100.0 + 0.0
 }

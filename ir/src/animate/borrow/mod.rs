@@ -24,12 +24,10 @@ use crate::base::{Budget, Code, Diagnostic, Origin};
 use crate::rig::humanoid::{self, Role};
 use crate::rig::{Animation, JointId, JointKind, PartId, Playback, Source};
 
-/// A clip of a file, as it is asked for.
 #[derive(Clone, Debug)]
 pub struct BorrowedClip {
     /// The file's bones and clips.
     pub skeleton: Arc<Skeleton>,
-    /// The index of the clip.
     pub clip: usize,
     /// Parts' indices, each with the name of the bone that it follows. An empty name stands for none.
     pub map: Vec<(PartId, String)>,
@@ -37,7 +35,6 @@ pub struct BorrowedClip {
     pub is_in_place: Option<bool>,
 }
 
-/// The rig that borrows.
 pub(super) struct Target<'a> {
     tree: &'a Tree<'a>,
     outlines: &'a Outlines,
@@ -46,7 +43,6 @@ pub(super) struct Target<'a> {
 }
 
 impl BorrowedClip {
-    /// The clip's length.
     pub fn period_ms(&self) -> u32 {
         self.skeleton.clips[self.clip].period_ms()
     }
@@ -184,12 +180,10 @@ impl<'a> Target<'a> {
         Self { ground: lowest.filter(|height| height.is_finite()).reduce(f64::min).unwrap_or(0.0), ..target }
     }
 
-    /// Where a part's pivot is at rest.
     fn pivot(&self, part: PartId) -> DVec3 {
         self.tree.rest[part].transform_point3(self.tree.rig.parts[part].pivot)
     }
 
-    /// The middle of a part's voxels at rest.
     fn middle(&self, part: PartId) -> Option<DVec3> {
         let points = || self.outlines.get(&part).into_iter().flatten().copied();
         Some(self.tree.rest[part].transform_point3(points().reduce(DVec3::min)?.midpoint(points().reduce(DVec3::max)?)))

@@ -14,7 +14,6 @@ pub(super) struct Puppet<'a> {
     pub(super) values: Vec<f64>,
 }
 
-/// A way that a part should be turned.
 #[derive(Clone, Copy)]
 pub(super) struct Attitude {
     pub(super) turn: DMat3,

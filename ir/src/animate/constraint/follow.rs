@@ -35,7 +35,6 @@ pub(super) struct Follower<'a, 'b> {
     handovers: Handovers,
 }
 
-/// The solution at one moment.
 #[derive(Clone)]
 pub(super) struct Sample {
     pub(super) time_ms: u32,

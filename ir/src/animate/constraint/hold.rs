@@ -100,7 +100,6 @@ impl<'a> Hold<'a> {
         [time_ms - lap, time_ms, time_ms + lap].map(weight).into_iter().fold(0.0, f64::max)
     }
 
-    /// Adds the moments at which its weight changes.
     pub(super) fn add_moments(&self, tracks: &Tracks, moments: &mut Moments) {
         const IN_A_BLEND: u32 = 8;
         let Some([from, to, blend]) = self.window(tracks) else { return };

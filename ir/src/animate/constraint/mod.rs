@@ -18,9 +18,7 @@ use crate::rig::{JointId, Part, PartId, Rig, Socket};
 /// A pin, an aim or a level, as it is asked for.
 #[derive(Clone, Debug)]
 pub struct Constraint {
-    /// What it keeps.
     pub kind: ConstraintKind,
-    /// What it keeps that of.
     pub place: Place,
     /// Without one, a pin keeps its place where it is as the pin begins.
     pub target: Option<Place>,
@@ -28,15 +26,12 @@ pub struct Constraint {
     pub joints: Option<Vec<JointId>>,
     /// The index of the animation. By default it holds in all.
     pub animation: Option<usize>,
-    /// When it holds.
     pub window: Window,
     /// The way that a straight limb bends, if nothing else decides.
     pub bends_towards: DVec3,
-    /// The statement.
     pub origin: Origin,
 }
 
-/// What a constraint keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ConstraintKind {
     /// The place on its target.
@@ -52,11 +47,9 @@ pub enum ConstraintKind {
 /// A point and a facing, unposed.
 #[derive(Clone, Debug)]
 pub struct Place {
-    /// What messages call it.
     pub name: String,
     /// The index of the part that carries it. Without one it stays still, and has no facing.
     pub part: Option<PartId>,
-    /// The point.
     pub position: DVec3,
     /// A unit direction.
     pub facing: DVec3,
@@ -104,7 +97,6 @@ impl Place {
 /// The times between which a constraint holds in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// The first.
     pub from_ms: u32,
     /// The last. By default it is the animation's end.
     pub to_ms: Option<u32>,
@@ -112,7 +104,6 @@ pub struct Window {
     pub blend_ms: u32,
 }
 
-/// A constraint that could not be met, at its worst.
 #[derive(Clone, Debug)]
 pub(crate) struct Unmet {
     pub(crate) constraint: Constraint,

@@ -164,7 +164,6 @@ impl Router<'_, '_, '_> {
             && linkage.variables.iter().all(|variable| tracks.keys(variable.index).is_empty())
     }
 
-    /// Whether it turns back sharply somewhere, or does not close.
     fn turns_back(&self, route: &[Sample]) -> bool {
         let turns_back = |variable: usize| {
             let speeds = self.speeds(route, variable);

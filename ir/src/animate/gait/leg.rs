@@ -37,7 +37,6 @@ pub(super) struct Keeps {
     pub(super) heading: bool,
 }
 
-/// Where a foot is to be.
 pub(super) struct Foothold {
     /// For the underside of the sole.
     pub(super) point: DVec3,
@@ -47,14 +46,11 @@ pub(super) struct Foothold {
     pub(super) is_planted: bool,
 }
 
-/// One solution.
 #[derive(Clone)]
 pub(super) struct Stance {
-    /// The values of the solved joints.
     pub(super) values: Vec<f64>,
     pub(super) reached: DVec3,
     pub(super) shortfall: DVec3,
-    /// The sole's corners.
     pub(super) corners: [DVec3; 4],
 }
 
@@ -105,12 +101,10 @@ impl<'a> Leg<'a> {
         self.linkage.bonds[0].joints().filter(move |joint| !solved.contains(joint))
     }
 
-    /// The height from the sole to the highest joint.
     pub(super) fn height(&self) -> f64 {
         self.joints().map(|joint| joint.pivot.y - self.sole[0].y).fold(1.0, f64::max)
     }
 
-    /// The sole's length from heel to toe.
     pub(super) fn sole_length(&self) -> f64 {
         let along = self.sole.map(|corner| corner.dot(self.axes[1]));
         along.into_iter().fold(f64::MIN, f64::max) - along.into_iter().fold(f64::MAX, f64::min)
@@ -201,7 +195,6 @@ impl<'a> Leg<'a> {
         self.stance(values)
     }
 
-    /// Why a foothold cannot be reached.
     pub(super) fn cause(&mut self, value_of: impl Fn(JointId) -> f64, foothold: &Foothold, stance: &Stance) -> Cause {
         self.aim(value_of, foothold);
         self.linkage.cause(0, &stance.values)

@@ -24,10 +24,7 @@ pub(super) const WORK: WorkLimit = WorkLimit {
 };
 
 crate::choice! {
-    /// An order of footfalls.
-    #[non_exhaustive]
     pub enum GaitPattern {
-        /// Two feet in turn.
         Biped = "biped",
         /// Four feet one by one: a hind foot, and then the front one on that side.
         Walk = "walk",
@@ -45,9 +42,7 @@ crate::choice! {
 /// A gait, as it is asked for. Lengths are in voxels.
 #[derive(Clone, Debug)]
 pub struct GaitRequest {
-    /// The index of its animation.
     pub animation: usize,
-    /// The indices of the feet's parts.
     pub feet: Vec<PartId>,
     /// By default, what suits the number of feet.
     pub pattern: Option<GaitPattern>,
@@ -67,11 +62,9 @@ pub struct GaitRequest {
     pub bob: Option<f64>,
     /// How far the body is lowered. By default just enough.
     pub crouch: Option<f64>,
-    /// The statement.
     pub origin: Origin,
 }
 
-/// The finer points of a gait.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GaitStyle {
     /// The angle about y from the way that the model faces to the way that it goes.
@@ -82,7 +75,6 @@ pub struct GaitStyle {
     pub straightens: bool,
 }
 
-/// A gait with the joints that it keys.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub(crate) request: GaitRequest,
@@ -109,7 +101,6 @@ impl Plan {
         bob.unwrap_or(if pattern == Some(GaitPattern::Hop) { lift / 2.0 } else { stride.abs() / 16.0 })
     }
 
-    /// The level unit direction of travel.
     fn direction(&self) -> DVec3 {
         if self.style.direction == 0.0 {
             return self.request.forward;

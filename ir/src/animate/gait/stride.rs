@@ -30,7 +30,6 @@ pub(super) struct Strider<'a, 'b> {
     pub(super) lowers_own_keys: bool,
 }
 
-/// A foot that is not where it should be.
 struct Miss {
     leg: usize,
     time_ms: u32,

@@ -10,12 +10,10 @@ use super::linkage::{Bond, Linkage};
 use crate::geometry::Axis;
 use crate::rig::JointId;
 
-/// Why a bond is not met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cause {
     TooFar,
     TooNear,
-    /// The range of the joint with this index.
     Range(JointId),
     /// No joint moves the part along this axis.
     NoSlide(Axis),

@@ -40,7 +40,6 @@ pub(crate) enum Goal {
     },
 }
 
-/// A goal in one pose.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Measure {
     /// What is wanted, less what is. A goal of one row has it in x.

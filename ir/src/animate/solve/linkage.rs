@@ -13,7 +13,6 @@ use crate::rig::{Joint, JointId, JointKind, Rig};
 /// The most multiplications in one step of the solver.
 const MOST_ENTANGLEMENT: usize = 2_000_000;
 
-/// A joint whose value is solved for.
 #[derive(Clone)]
 pub(crate) struct Variable<'a> {
     pub(crate) index: JointId,
@@ -122,7 +121,6 @@ impl Bond {
         self.errors_left().flatten().map(DVec3::length_squared).sum::<f64>().sqrt()
     }
 
-    /// The joints that move either part.
     pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
         self.arms.iter().flat_map(|arm| &arm.joints).map(|&(joint, _)| joint)
     }

@@ -25,10 +25,8 @@ use crate::rig::{Joint, JointId, JointKind};
 /// The solver keeps a chain off the ground most smoothly, but its cost grows with the cube of the length.
 const MOST_SOLVED_LINKS: usize = 16;
 
-/// A spring, as it is asked for.
 #[derive(Clone, Debug)]
 pub struct Spring {
-    /// The indices of its joints.
     pub joints: Vec<JointId>,
     /// Swings in a second, if it were not damped.
     pub frequency: f64,
@@ -38,7 +36,6 @@ pub struct Spring {
     pub gravity: f64,
     /// The index of the animation. By default it acts in all.
     pub animation: Option<usize>,
-    /// The statement.
     pub origin: Origin,
 }
 

@@ -14,7 +14,6 @@ pub(super) struct Codec {
     pub(super) writer: Option<Writer>,
 }
 
-/// How the content of a file shows its format.
 pub(super) enum Sign {
     /// Its header's numbers agree with each other. This is tried first, since such a header can match a mark by chance.
     Consistent(fn(&[u8]) -> bool),

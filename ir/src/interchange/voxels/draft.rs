@@ -13,7 +13,6 @@ use crate::rig::{Flip, JointDraft, Keyframe, PartId, Playback};
 use crate::sculpt::{Action, Operation, Patch};
 use crate::voxel::{Color, Grid, Material, MaterialId, Meter, Palette, Swatches, Volume};
 
-/// The most colours in one file.
 const MOST_COLORS: usize = 1_000_000;
 
 #[derive(Default)]
@@ -102,7 +101,6 @@ impl Draft {
         Ok(PartId::new(self.parts.len() - 1))
     }
 
-    /// Makes it a static model of one grid.
     pub(super) fn with_grid(self, grid: Grid, size: Cell, pivot: Option<DVec3>) -> Self {
         self.with_frames(vec![(grid, 0)], size, pivot, true)
     }

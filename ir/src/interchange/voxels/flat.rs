@@ -85,7 +85,6 @@ impl<'a> Resting<'a> {
     }
 }
 
-/// The model's volume, with at least one cell.
 pub(super) fn canvas(model: &Model) -> Bounds {
     let volume = model.volume();
     Bounds::new(volume.min, volume.size().map(|side| side.max(1)))

@@ -22,7 +22,6 @@ pub(super) const CODEC: Codec = Codec {
 
 pub(super) const FORMAT: &str = "Voxlap .kv6";
 
-/// A sprite in our axes.
 pub(super) struct Sprite {
     pub(super) grid: Grid,
     pub(super) size: Cell,

@@ -39,7 +39,6 @@ use crate::geometry::Up;
 use crate::program::Model;
 use crate::voxel::Finish;
 
-/// The most bytes in a file that is read.
 pub const MOST_BYTES: usize = 256 << 20;
 
 /// Declares [`Format`] and the table of codecs. A row names the file that has the format's `CODEC`.
@@ -176,7 +175,6 @@ pub fn recognises(name: &str, bytes: &[u8]) -> bool {
         || by_ending(name).is_some_and(|codec| !is_text() || meshes::is_mesh(codec) && !is_script())
 }
 
-/// Whether a file would be read as a mesh.
 pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
     by_content(bytes).or(by_ending(name)).is_some_and(meshes::is_mesh)
 }

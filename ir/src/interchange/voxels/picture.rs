@@ -22,7 +22,6 @@ pub(super) const CODEC: Codec = Codec {
 const TERRAIN: [[u8; 3]; 6] =
     [[217, 192, 140], [116, 168, 76], [79, 145, 69], [122, 112, 96], [155, 152, 144], [242, 240, 233]];
 
-/// Fully composed frames of one size.
 #[derive(Default)]
 struct Film {
     size: [usize; 2],

@@ -26,7 +26,6 @@ const FORMAT: &str = "roxlap .rvc";
 /// The most words of columns and colours in all the decoded frames of one file.
 pub(super) const MOST_WORDS: u64 = 64 << 20;
 
-/// A flipbook in our axes.
 pub(super) struct Flipbook {
     /// Each with how long it shows.
     pub(super) frames: Vec<(Grid, u32)>,

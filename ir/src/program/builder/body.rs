@@ -36,7 +36,6 @@ pub(super) struct Body {
     work: u64,
 }
 
-/// Some parts as sets of cells.
 #[derive(Debug)]
 struct BodyCells {
     whole: Grid,
@@ -75,7 +74,6 @@ impl Body {
 }
 
 impl Builder {
-    /// Colours a body by depth below its surface.
     pub fn layer_interior(&mut self, layering: &Layering, origin: &Origin) -> Result<(), Diagnostic> {
         if self.is_passing_over() {
             return Ok(());

@@ -7,24 +7,20 @@ use crate::base::{Code, Diagnostic, limits};
 use crate::rig::JointId;
 
 impl Builder {
-    /// The socket with this name, or else the part.
     pub fn place(&self, name: &str) -> Result<Place, Diagnostic> {
         let socket = self.sockets.get(name);
         let part = self.part(name);
         Place::of(socket, part).ok_or_else(|| Place::undefined(name, self.sockets.names().chain(self.parts.names())))
     }
 
-    /// Whether a socket or a part has this name.
     pub fn has_place(&self, name: &str) -> bool {
         self.sockets.get(name).is_some() || self.parts.get(name).is_some()
     }
 
-    /// The index of the joint with this name.
     pub fn joint_index(&self, name: &str) -> Option<JointId> {
         self.joints.index_of(name)
     }
 
-    /// Adds a pin, an aim or a level.
     pub fn constrain(&mut self, constraint: Constraint) -> Result<(), Diagnostic> {
         check_numbers(constraint.target.iter().flat_map(|target| target.position.to_array()))?;
         let animation =
@@ -42,7 +38,6 @@ impl Builder {
         push(&mut self.rests, constraint, "solved rests")
     }
 
-    /// Adds a spring.
     pub fn add_spring(&mut self, spring: Spring) -> Result<(), Diagnostic> {
         const MOST_JOINTS: usize = 512;
         if spring.joints.len() > MOST_JOINTS {

@@ -31,17 +31,14 @@ impl Builder {
         }
     }
 
-    /// The frame with this name, and its index.
     pub fn frame(&self, name: &str) -> Option<(usize, &Frame)> {
         self.frames.index_of(name).map(|index| (index, &self.frames[index].frame))
     }
 
-    /// The frames so far.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
         self.frames.values().map(|draft| &draft.frame)
     }
 
-    /// Adds an operation to a frame.
     pub fn sculpt_frame(&mut self, frame: usize, operation: Operation) -> Result<(), Diagnostic> {
         self.admit(&operation)?;
         let FrameDraft { operations, masonries, .. } = &mut self.frames[frame];

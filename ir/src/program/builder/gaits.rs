@@ -84,7 +84,6 @@ impl Builder {
         self.add_slide(part, (Axis::Y, "bob"), None, origin)
     }
 
-    /// Adds a joint that moves a part along an axis.
     pub(super) fn add_slide(
         &mut self,
         part: String,

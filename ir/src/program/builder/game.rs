@@ -8,7 +8,6 @@ use crate::geometry::Bounds;
 use crate::rig::{Cracks, Fracture, Item, PartId, Rig, Role};
 use crate::voxel::Grid;
 
-/// The most tags on one part.
 const MOST_TAGS: usize = 64;
 
 impl Builder {
@@ -21,7 +20,6 @@ impl Builder {
             .map(drop)
     }
 
-    /// Whether an item has this name.
     pub fn has_item(&self, name: &str) -> bool {
         self.items.index_of(name).is_some()
     }

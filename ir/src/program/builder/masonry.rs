@@ -6,7 +6,6 @@ use crate::geometry::Transform;
 use crate::sculpt::{Action, Edit, Operation};
 use crate::voxel::Paint;
 
-/// The masonry in one list of operations.
 #[derive(Debug, Default)]
 pub(super) struct Masonries {
     /// Each with the first statement that used it.
@@ -16,7 +15,6 @@ pub(super) struct Masonries {
 }
 
 impl Masonries {
-    /// Adds an operation to the list.
     pub(super) fn push(&mut self, operations: &mut Vec<Operation>, operation: Operation) {
         let takes_up_colors = !self.paints.is_empty() && operation.action.takes_up_colors();
         if takes_up_colors {

@@ -109,7 +109,6 @@ struct AnimationDraft {
 }
 
 impl Builder {
-    /// The name of a static model's one part.
     pub const ROOT: &'static str = "model";
 
     /// A builder that starts with this volume, until one is declared. With `is_rig` the result is a rig even
@@ -118,7 +117,6 @@ impl Builder {
         Self { volume, is_rig, ..Self::default() }
     }
 
-    /// The volume so far.
     pub fn volume(&self) -> &Volume {
         &self.volume
     }
@@ -149,7 +147,6 @@ impl Builder {
         }
     }
 
-    /// The palette index of a material.
     pub fn material(&mut self, material: impl Into<Material>) -> MaterialId {
         self.palette.intern(material)
     }
@@ -166,13 +163,11 @@ impl Builder {
         paint
     }
 
-    /// States the place that goes to an exported file's origin.
     pub fn set_origin(&mut self, place: Place, is_nested: bool) -> Result<(), Diagnostic> {
         rigging::check_numbers(place.position.to_array())
             .map(|()| self.file_origins[usize::from(is_nested)].push(place))
     }
 
-    /// The materials so far.
     pub fn palette(&self) -> &Palette {
         &self.palette
     }
@@ -189,7 +184,6 @@ impl Builder {
         }
     }
 
-    /// Whether the program is a rig so far.
     pub fn is_rig(&self) -> bool {
         self.is_rig
     }
@@ -208,7 +202,6 @@ impl Builder {
         self.add_part(Self::ROOT, origin.clone())
     }
 
-    /// The index of a part that must exist.
     pub fn part_index(&self, name: &str) -> Result<PartId, Diagnostic> {
         self.parts.index_of(name).ok_or_else(|| {
             Code::UndefinedPart
@@ -223,17 +216,14 @@ impl Builder {
         self.parts.values().map(|draft| &draft.part)
     }
 
-    /// The name that a part's definition gives its parent.
     pub fn parent_name(&self, part: PartId) -> Option<&str> {
         self.parts[part].parent.as_deref()
     }
 
-    /// The part with this name, and its index.
     pub fn part(&self, name: &str) -> Option<(PartId, &Part)> {
         self.parts.index_of(name).map(|index| (index, &self.parts[index].part))
     }
 
-    /// Adds an operation to a part.
     pub fn sculpt(&mut self, part: PartId, operation: Operation) -> Result<(), Diagnostic> {
         self.admit(&operation)?;
         self.body.forget_shape();
@@ -272,7 +262,6 @@ impl Builder {
         self.answer(ask, |cells| Answer::Cells(cells.clone()), Answer::into_cells)
     }
 
-    /// A part's voxels after its operations so far.
     pub fn grid(&mut self, part: PartId) -> Result<&Grid, Diagnostic> {
         self.has_voxelised = true;
         let PartDraft { operations, sculptor, .. } = &mut self.parts[part];

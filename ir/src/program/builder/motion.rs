@@ -20,7 +20,6 @@ impl Builder {
         &self.animations[index].animation
     }
 
-    /// Takes away a joint's keys in an animation.
     fn clear_track(&mut self, animation: usize, joint: &str) {
         self.animations[animation].keys.get_mut(joint).into_iter().for_each(|keys| keys.clear());
     }
@@ -43,7 +42,6 @@ impl Builder {
         Ok(())
     }
 
-    /// Adds an event to an animation.
     pub fn add_event(&mut self, animation: usize, event: Event) {
         self.animations[animation].animation.events.push(event);
     }

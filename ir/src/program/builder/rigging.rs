@@ -28,7 +28,6 @@ impl Builder {
         self.set_pivot(part, transform.point(DVec3::ZERO))
     }
 
-    /// Sets a part's anchor.
     pub fn set_pivot(&mut self, part: PartId, pivot: DVec3) -> Result<(), Diagnostic> {
         check_numbers(pivot.to_array())?;
         self.parts[part].part.pivot = pivot;
@@ -46,12 +45,10 @@ impl Builder {
         Ok(())
     }
 
-    /// The joint with this name.
     pub fn joint(&self, name: &str) -> Option<&JointDraft> {
         self.joints.get(name)
     }
 
-    /// The names of the joints so far.
     pub fn joint_names(&self) -> impl Iterator<Item = &str> {
         self.joints.names()
     }
@@ -77,7 +74,6 @@ impl Builder {
         }
     }
 
-    /// Records that an animation must be written.
     pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
         let animation = self.animation_entry(name, wanted.playback, &origin)?;
         if animation.requirement.as_ref().is_some_and(|first| first.playback != wanted.playback) {
@@ -92,12 +88,10 @@ impl Builder {
         Ok(())
     }
 
-    /// Whether an animation of this name is defined or required.
     pub fn has_animation(&self, name: &str) -> bool {
         self.animations.index_of(name).is_some()
     }
 
-    /// The index of an animation that must be defined or required.
     pub fn animation_index(&self, name: &str) -> Result<usize, Diagnostic> {
         self.animations.index_of(name).ok_or_else(|| {
             let others = self.animations.listing("the animations");

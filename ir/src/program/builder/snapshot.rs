@@ -49,7 +49,6 @@ pub(super) struct Resumption {
 type StoredMaterial = ([u8; 3], [u8; 4], Option<[u8; 3]>, u64);
 
 impl Snapshot {
-    /// The work that the script's sculpting took.
     pub fn work(&self) -> u64 {
         self.work
     }
@@ -77,7 +76,6 @@ impl Snapshot {
         bytes
     }
 
-    /// Reads what [`Snapshot::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let mut pieces = bytes.splitn(2, |&byte| byte == b'\n');
         let (materials, answers, work): (Vec<StoredMaterial>, _, _) = serde_json::from_slice(pieces.next()?).ok()?;
@@ -116,7 +114,6 @@ impl Builder {
         self.resumption = Resumption { answers: Some(Vec::new()), pending: earlier, earlier_work: None };
     }
 
-    /// How many queries it has answered.
     pub fn answer_count(&self) -> usize {
         self.resumption.answers.as_ref().map_or(0, Vec::len)
     }

@@ -6,9 +6,7 @@ use crate::base::{Diagnostic, limits};
 use crate::geometry::{Bounds, Cell, Seed, point};
 use crate::voxel::{Exhausted, Grid, MaterialId, Meter};
 
-/// Where a part breaks.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Cracks {
     /// Along a lattice of boxes of this size, from the part's lowest corner.
     Grid(Cell),
@@ -18,17 +16,13 @@ pub enum Cracks {
 
 /// A part, divided. Each of its voxels is in exactly one chunk.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Fracture {
-    /// Where it breaks.
     pub cracks: Cracks,
     /// The chunks, none of which is empty.
     pub chunks: Vec<Chunk>,
 }
 
-/// One piece of a [`Fracture`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Chunk {
     /// Its voxels, where they are in the part.
     pub grid: Grid,

@@ -13,29 +13,21 @@ use crate::voxel::{Color, Grid};
 /// Something for a game, carried by a part.
 #[derive(Clone, Debug)]
 pub struct Item {
-    /// Its name.
     pub name: String,
-    /// The index of the part.
     pub part: PartId,
     /// Its middle and its axes, unposed. It faces along its +z, and a round collider runs along its y.
     pub frame: DAffine3,
     /// Its extent along those axes; zero for a point.
     pub size: DVec3,
-    /// What it is.
     pub role: Role,
-    /// Its definition.
     pub origin: Origin,
 }
 
-/// What an [`Item`] is.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Role {
-    /// A shape for physics.
     Collider {
         /// The shape within the item's extent.
         shape: ColliderShape,
-        /// What happens to it when it is hit.
         response: Response,
         /// The share of its speed that something keeps when it bounces off.
         bounce: f64,
@@ -44,14 +36,11 @@ pub enum Role {
     },
     /// A place with a meaning.
     Marker {
-        /// The meaning.
         kind: MarkerKind,
         /// An extra word about it. [`MarkerKind::detail_key`] says what the word means.
         detail: Option<String>,
     },
-    /// A light.
     Lamp {
-        /// Its colour.
         color: Color,
         /// In candelas.
         intensity: f64,
@@ -70,27 +59,17 @@ pub enum Role {
 }
 
 crate::choice! {
-    /// The shape of a collider.
-    #[non_exhaustive]
     pub enum ColliderShape {
-        /// A box.
         Box = "box",
-        /// A cylinder.
         Cylinder = "cylinder",
-        /// A ball.
         Sphere = "sphere",
-        /// A cylinder with round ends.
         Capsule = "capsule",
     }
 }
 
 crate::choice! {
-    /// What happens to a collider when it is hit.
-    #[non_exhaustive]
     pub enum Response {
-        /// It stays, and stops what hits it.
         Solid = "solid",
-        /// It can be knocked over.
         Knockable = "knockable",
         /// Things pass through it.
         Decor = "decor",
@@ -98,10 +77,7 @@ crate::choice! {
 }
 
 crate::choice! {
-    /// What a marker marks.
-    #[non_exhaustive]
     pub enum MarkerKind {
-        /// Where a rider sits.
         Seat = "seat",
         /// Where smoke, sparks or sound come from.
         Emitter = "emitter",
@@ -113,8 +89,6 @@ crate::choice! {
 }
 
 crate::choice! {
-    /// How a model stands on a slope.
-    #[non_exhaustive]
     pub enum Stance {
         /// Level, as a house does.
         Upright = "upright",

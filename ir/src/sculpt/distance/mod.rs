@@ -76,7 +76,6 @@ impl DistanceShape {
         Self::new(DAffine3::IDENTITY, Vec::new(), Vec::new())
     }
 
-    /// The corners of the box around the primitives.
     fn extent(&self) -> [DVec3; 2] {
         let extents = self.primitives.iter().map(Primitive::extent);
         extents.reduce(|[a, b], [low, high]| [a.min(low), b.max(high)]).unwrap_or_default()

@@ -12,13 +12,10 @@ pub struct Outline {
     is_profile: bool,
 }
 
-/// Why some points make no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum OutlineFault {
     /// The edges that start at these two points cross or touch.
     Crossing([usize; 2]),
-    /// It encloses nothing.
     Flat,
 }
 

@@ -83,7 +83,6 @@ impl Primitive {
         }
     }
 
-    /// The corners of the box around it.
     pub(super) fn extent(&self) -> [DVec3; 2] {
         match self {
             Self::Convex { extent, .. } => *extent,

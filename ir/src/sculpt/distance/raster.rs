@@ -130,7 +130,8 @@ impl Raster<'_> {
             return self.fill(primitive, lower, grid).and_then(|()| self.fill(primitive, upper, grid));
         }
         self.meter.charge(block.cell_count() * (primitive.steps() + self.warp.as_ref().map_or(0, |_| Warp::STEPS)))?;
-        let (mut mask, mut is_inside): (Mask, _) = (NONE, primitive.membership());
+        let mut mask: Mask = NONE;
+        let mut is_inside = primitive.membership();
         for cell in block.cells().filter(|&cell| is_inside(self.sample_point(cell))) {
             let [x, y, z] = cell.map(|place| place as usize % BRICK);
             mask[y][z] |= 1 << x;

@@ -8,7 +8,6 @@ use super::{DistanceShape, Outline, Primitive, upright};
 use crate::geometry::Axis;
 
 impl DistanceShape {
-    /// A ball with a radius for each axis.
     pub fn ellipsoid(center: DVec3, radii: DVec3) -> Self {
         // A flat ellipsoid is thickened, so that it holds a layer of cell centres wherever it lies.
         let thickened =

@@ -20,7 +20,6 @@ impl DistanceShape {
         Self::block(DAffine3::IDENTITY, [point(bounds.min), point(bounds.end)], planes.flatten().collect())
     }
 
-    /// A pyramid on the bottom of a box.
     pub fn pyramid(bounds: Bounds) -> Self {
         let size = point(bounds.size());
         let apex = bounds.middle().with_y(bounds.end[1] as f64);

@@ -12,26 +12,20 @@ const LINE_CELL_STEPS: u64 = 16;
 
 /// A set of cells in a statement's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum LatticeShape {
-    /// One cell.
     Cell(Cell),
-    /// A solid box.
     Box(Bounds),
-    /// The twelve edges of a box.
     Edges(Bounds),
     /// The cells that Bresenham's rule gives between two ends. A tie steps early.
     Line([Cell; 2]),
     /// The cells within `radius` of the centre.
     Sphere {
-        /// The middle cell.
         center: Cell,
         /// In cells, not counting the middle one.
         radius: i64,
     },
     /// A sphere with a radius for each axis. A zero radius makes it a flat rectangle.
     Ellipsoid {
-        /// The middle cell.
         center: Cell,
         /// In cells, not counting the middle one.
         radii: Cell,
@@ -42,14 +36,12 @@ pub enum LatticeShape {
         base: Cell,
         /// In cells, not counting the middle one.
         radius: i64,
-        /// The number of discs.
         height: i64,
         /// The stack grows along this axis.
         axis: Axis,
     },
 }
 
-/// Where a shape is being drawn.
 struct Canvas<'a> {
     grid: &'a mut Grid,
     clip: &'a Bounds,
@@ -57,7 +49,6 @@ struct Canvas<'a> {
 }
 
 impl LatticeShape {
-    /// The smallest box around it.
     pub fn bounds(&self) -> Bounds {
         let around = |center: Cell, radii: Cell| {
             Bounds::new(std::array::from_fn(|i| center[i] - radii[i]), radii.map(|radius| 2 * radius + 1))
@@ -175,7 +166,6 @@ impl Canvas<'_> {
     }
 }
 
-/// The twelve edges of a box, each as a box.
 pub(crate) fn edges(bounds: Bounds) -> impl Iterator<Item = Bounds> {
     (0..12).map(move |edge| {
         let mut rod = bounds;

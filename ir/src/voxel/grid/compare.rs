@@ -53,7 +53,6 @@ impl Grid {
         cells
     }
 
-    /// Every run, sorted.
     pub(crate) fn runs(&self) -> Vec<Run> {
         // Each stretch is one brick, or several solid ones in a row along x.
         let mut stretches: Vec<_> = self.bricks.iter().map(|(&[x, y, z], brick)| ([y, z, x], 1, brick)).collect();

@@ -19,7 +19,6 @@ pub(crate) const ROW_STEPS: u64 = 4;
 /// Steps of work for reading one run of cells and finding where it goes.
 const RUN_STEPS: u64 = 12;
 
-/// The limit that stopped an edit.
 #[derive(Debug)]
 pub(crate) enum Exhausted {
     Work,
@@ -116,7 +115,6 @@ impl Grid {
         Ok(())
     }
 
-    /// Gives every cell of one material another.
     pub(crate) fn replace(&mut self, from: MaterialId, to: MaterialId) -> Result<(), Exhausted> {
         for key in self.keys_within(&SPACE) {
             let brick = &self.bricks[&key];

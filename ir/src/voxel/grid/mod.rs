@@ -57,7 +57,6 @@ impl Grid {
         self.reader().get(cell)
     }
 
-    /// A reader for many look-ups.
     #[doc(hidden)]
     pub fn reader(&self) -> GridReader<'_> {
         GridReader { grid: self, last: None }
@@ -176,13 +175,11 @@ impl Grid {
 }
 
 impl<'a> GridReader<'a> {
-    /// The material of a cell, or `None` if it is empty.
     #[inline]
     pub fn get(&mut self, cell: Cell) -> Option<MaterialId> {
         self.brick_holding(cell).map(|brick| brick.material(within_brick(cell)))
     }
 
-    /// Whether a cell is occupied.
     #[inline]
     pub(crate) fn is_occupied(&mut self, cell: Cell) -> bool {
         self.brick_holding(cell).is_some()

@@ -9,7 +9,6 @@ use crate::geometry::{Bounds, Cell};
 /// Steps of work for gathering a brick's surroundings and combining them.
 const SURROUNDINGS_STEPS: u64 = 300;
 
-/// Which cells count as neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
     /// The 6 that share a face.
@@ -28,7 +27,6 @@ impl Reach {
         if layer.is_multiple_of(4) { Self::Corners } else { Self::Faces }
     }
 
-    /// The offsets of a cell and its neighbours.
     pub(crate) fn offsets(self) -> impl Iterator<Item = Cell> {
         let steps = |offset: &Cell| offset.iter().map(|step| step.abs()).sum::<i64>();
         Bounds::new([-1; 3], [3; 3]).cells().filter(move |offset| self == Self::Corners || steps(offset) <= 1)

@@ -63,7 +63,6 @@ impl Grid {
 }
 
 impl DisjointSets {
-    /// A set for each number below `count`.
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
@@ -77,7 +76,6 @@ impl DisjointSets {
         member
     }
 
-    /// Makes one set of the two that hold these members.
     pub fn join(&mut self, a: usize, b: usize) {
         let a = self.name(a);
         let b = self.name(b);

@@ -22,7 +22,6 @@ impl Meter {
         Self { spent: grid.work.into(), most: limits::WORK }
     }
 
-    /// A meter for work that other limits bound.
     pub(crate) fn unlimited() -> Self {
         Self { spent: 0.into(), most: u64::MAX }
     }
@@ -41,7 +40,6 @@ impl Meter {
         if self.spent.get().saturating_add(steps) > self.most { Err(Exhausted::Work) } else { Ok(()) }
     }
 
-    /// A new grid, with whatever `draw` writes to it.
     pub(crate) fn draw(&self, draw: impl FnOnce(&mut Grid) -> Result<(), Exhausted>) -> Result<Grid, Exhausted> {
         let mut grid = Grid::default();
         draw(&mut grid)?;
@@ -148,7 +146,6 @@ impl Grid {
         cells.bricks.iter().try_for_each(|(&key, brick)| self.write(key, brick.occupancy(), paint))
     }
 
-    /// The number of cells that both grids occupy.
     pub(crate) fn count_shared(&self, other: &Grid) -> u64 {
         self.bricks.iter().map(|(&key, brick)| count(&both(brick.occupancy(), other.mask(key)))).sum()
     }

@@ -10,7 +10,6 @@ use crate::eval::statement::{FieldKind, FieldSpec, StatementSpec};
 use crate::eval::value::{Number, Value, Vector};
 use crate::syntax::{Command, Expr, ExprKind, Field, Name, quoted};
 
-/// The value of one field, and where it was written.
 #[derive(Clone)]
 pub(crate) struct Argument {
     pub(crate) value: Value,
@@ -25,7 +24,6 @@ pub(crate) struct Argument {
 
 /// A value, a failure or nothing for each field of a spec, to be read in order.
 pub(crate) struct Arguments {
-    /// The span of the whole statement.
     pub(crate) span: Span,
     slots: std::vec::IntoIter<Slot>,
     is_sound: bool,
@@ -141,7 +139,6 @@ impl Evaluator<'_> {
         Arguments { span, slots: slots.into_iter(), is_sound }
     }
 
-    /// Evaluates a field's expression.
     pub(super) fn argument(&mut self, expr: &Expr, words: Words) -> Outcome<Argument> {
         let value = match expr.as_word() {
             Some(word) if words != Words::None => {

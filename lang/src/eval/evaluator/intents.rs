@@ -12,7 +12,6 @@ use crate::syntax::Statement;
 /// What holding one back costs, in steps of evaluation.
 const STEPS: usize = 200;
 
-/// A pin, an aim or a level, as it is written.
 pub(crate) struct ConstraintDraft {
     pub(crate) kind: ConstraintKind,
     pub(crate) place: Reference,

@@ -64,6 +64,7 @@ pub(crate) struct Evaluator<'a> {
     keys: Vec<keys::Pending>,
     intents: Vec<intents::PendingIntent>,
     pub(crate) poses: vxs_ir::Poses,
+    mounts: indexmap::IndexMap<ecow::EcoString, socket::Mount, rustc_hash::FxBuildHasher>,
     forgotten: Forgotten,
     variants: material::Variants,
     context: Context,
@@ -114,6 +115,7 @@ impl<'a> Evaluator<'a> {
             keys: Vec::new(),
             intents: Vec::new(),
             poses: Default::default(),
+            mounts: Default::default(),
             forgotten: Forgotten::default(),
             variants: Default::default(),
             context: Context::default(),
@@ -126,7 +128,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates the first of the sources.
     pub(crate) fn run_script(mut self) -> Lowered {
         self.run_root(FileId(0));
         self.check_settings();

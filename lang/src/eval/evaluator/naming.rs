@@ -54,7 +54,6 @@ impl Reference {
         self.skipping_prefixes(0)
     }
 
-    /// The name with no instance's prefix.
     pub(crate) fn unprefixed(&self) -> EcoString {
         self.skipping_prefixes(usize::MAX)
     }

@@ -25,7 +25,6 @@ pub(super) struct Problems {
     /// Distinct warnings, failed assertions and other errors.
     counts: [usize; 3],
     is_halted: bool,
-    /// The built-in modules that have been imported.
     pub(super) built_in_files: Vec<FileId>,
     /// The functions being evaluated and where each was called. They join the trail only if there is an error.
     pub(super) calls: Vec<(EcoString, Span)>,

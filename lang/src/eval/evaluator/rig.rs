@@ -3,13 +3,11 @@
 use std::fmt::Display;
 
 use ecow::EcoString;
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use vxs_ir::{Action, Background, Builder, Code, DVec3, JointDraft, JointKind, Operation, PartId, Span, Volume};
 
 use super::arguments::Words;
 use super::naming::Mirrors;
-use super::socket::Mount;
 use super::{Evaluator, Outcome, Reference, Reported};
 use crate::eval::statement::field::{FieldType, Positive};
 use crate::eval::value::Unit;
@@ -18,7 +16,6 @@ use crate::syntax::{Command, Head, Statement};
 #[derive(Default)]
 pub(super) struct RigState {
     pub(super) mirrors: Mirrors,
-    pub(super) mounts: IndexMap<EcoString, Mount, FxBuildHasher>,
     /// The uses that are running, outermost first.
     instances: Vec<Instance>,
     uses_run: usize,
@@ -38,7 +35,6 @@ struct Instance {
 }
 
 vxs_ir::choice! {
-    /// The things that instances rename.
     pub(crate) enum Kind {
         Part = "part",
         Joint = "joint",
@@ -330,7 +326,7 @@ impl Evaluator<'_> {
         let exists = match kind {
             Kind::Part => self.builder.part(name).is_some(),
             Kind::Joint => self.builder.joint(name).is_some(),
-            Kind::Socket => self.rig.mounts.contains_key(name),
+            Kind::Socket => self.mounts.contains_key(name),
             Kind::Item => self.builder.has_item(name),
         };
         if !exists {

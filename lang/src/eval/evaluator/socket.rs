@@ -7,7 +7,6 @@ use super::scope::Component;
 use super::{Evaluator, Kind, Outcome, Reference, Reported};
 use crate::syntax::Statement;
 
-/// A socket as it is declared.
 pub(crate) struct SocketDraft {
     pub(crate) name: Reference,
     pub(crate) part: Option<Reference>,
@@ -46,21 +45,21 @@ impl Evaluator<'_> {
         let defined = self.builder.define_socket(socket);
         self.accept_or_halt(defined, draft.name.span)?;
         let mount = Mount { part: part_name, frame, kind: draft.kind, defined_at: statement.span, filled_at: None };
-        self.rig.mounts.insert(name, mount);
+        self.mounts.insert(name, mount);
         Ok(())
     }
 
     /// Makes the current context that of a component attached to a socket.
     pub(super) fn attach(&mut self, socket: &Reference, component: &Component, statement: &Statement) -> Outcome<()> {
-        let name = socket.resolve(|name| self.rig.mounts.contains_key(name));
-        let Some(mount) = self.rig.mounts.get(&name).cloned() else {
+        let name = socket.resolve(|name| self.mounts.contains_key(name));
+        let Some(mount) = self.mounts.get(&name).cloned() else {
             if self.forgotten.may_include(&socket.text) {
                 return Err(Reported);
             }
             let error = Code::UndefinedSocket
                 .error(format!("there is no socket called `{name}`"))
                 .with_hint("define it first with `define-socket`")
-                .suggesting(&name, self.rig.mounts.keys().map(EcoString::as_str));
+                .suggesting(&name, self.mounts.keys().map(EcoString::as_str));
             return Err(self.report(error.at(socket.span)));
         };
         // A socket with no `l` or `r` in its name is filled once, however many passes `symmetric` makes.
@@ -68,7 +67,7 @@ impl Evaluator<'_> {
         if let Some(error) = mount.refusal(&name, component, is_repeat) {
             return Err(self.report(error.at(socket.span)));
         }
-        self.rig.mounts.entry(name).and_modify(|mount| mount.filled_at = Some(statement.span));
+        self.mounts.entry(name).and_modify(|mount| mount.filled_at = Some(statement.span));
         let is_mirrored = |transform: &Transform| transform.forward().matrix3.determinant() < 0.0;
         let needs_flip = !is_repeat && is_mirrored(&self.context.transform) && !is_mirrored(&mount.frame);
         let flip = DAffine3::from_scale(DVec3::new(if needs_flip { -1.0 } else { 1.0 }, 1.0, 1.0));

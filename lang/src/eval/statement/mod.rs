@@ -121,7 +121,6 @@ pub static STATEMENTS: &[&StatementSpec] = &[
 
 /// The description of one statement.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct StatementSpec {
     /// Its verb.
     pub name: &'static str,
@@ -142,7 +141,6 @@ pub struct StatementSpec {
 
 /// The description of one field.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct FieldSpec {
     /// Its name, which is also its flag.
     pub name: &'static str,
@@ -164,7 +162,6 @@ pub struct FieldSpec {
 
 /// How a field's value is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum FieldKind {
     /// A name. A bare word, or a flag's value, is taken literally.
     Name,
@@ -185,7 +182,6 @@ pub enum FieldKind {
 /// What running a statement does. This decides which recorder offers it, whether a call's cache may leave it out, and
 /// which derived files it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Effect {
     /// Adds an operation to one part.
     Sculpts,
@@ -206,7 +202,6 @@ pub enum Effect {
 vxs_ir::choice! {
     /// Where the manual and `--help` list a statement. It decides nothing else.
     #[expect(missing_docs, reason = "each word says it")]
-    #[non_exhaustive]
     pub enum Heading {
         Shapes = "Shapes",
         Edits = "Edits",

@@ -12,15 +12,10 @@ use crate::eval::statement::{self, FieldSpec, STATEMENTS, StatementSpec};
 use crate::syntax::{KEYWORDS, Lexer, Token, is_word, quoted};
 use crate::tools::manual;
 
-/// One thing to offer.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Completion {
-    /// What a list shows.
     pub label: String,
-    /// What to write.
     pub text: String,
-    /// What it is.
     pub kind: Kind,
     /// Markdown about it.
     pub documentation: String,

@@ -7,19 +7,13 @@ use crate::eval::{Loader, Options};
 use crate::syntax::{Lexer, Token};
 use crate::tools::manual;
 
-/// One declaration in the outline.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entry {
-    /// Its name.
     pub name: String,
-    /// What it is.
     pub kind: Kind,
-    /// Where its name is.
     pub span: Span,
     /// From its head to the last statement in its block.
     pub extent: Span,
-    /// What is declared in its block.
     pub children: Vec<Entry>,
 }
 

@@ -31,37 +31,26 @@ pub struct Index {
     /// The heads of the script's statements, in order.
     heads: Vec<Span>,
     outline: Vec<Entry>,
-    /// The files that have a syntax error.
     broken: Vec<FileId>,
 }
 
-/// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Kind {
     /// A `let`, a material or a loop's variable.
     Variable,
     /// A `param`, or a parameter of a function or component.
     Parameter,
-    /// A function.
     Function,
-    /// A component.
     Component,
-    /// An imported file.
     Module,
     /// A part or a frame.
     Part,
-    /// A joint.
     Joint,
-    /// An animation.
     Animation,
-    /// A socket.
     Socket,
-    /// A pose.
     Pose,
     /// A statement's verb, or a keyword.
     Verb,
-    /// A statement's field.
     Field,
     /// One of the words that a field takes.
     Choice,
@@ -78,7 +67,6 @@ struct Symbol {
     /// The byte range of its file in which it is in scope.
     scope: Range<u32>,
     is_exported: bool,
-    /// A module's file.
     file: Option<FileId>,
     /// A component's parameters.
     members: Vec<usize>,
@@ -104,7 +92,6 @@ impl Index {
         resolve::index(name, text.into(), loader)
     }
 
-    /// The files that its spans point into.
     pub fn sources(&self) -> &Sources {
         &self.sources
     }

@@ -16,7 +16,6 @@ use crate::tools::call::Call;
 pub struct ClassicModel {
     /// The extents, if they are known.
     pub size: Option<Cell>,
-    /// What lies behind it in pictures.
     pub background: Background,
     /// Its rig, already mended. A static model has an empty one.
     pub rig: RigFile,
@@ -32,7 +31,6 @@ impl ClassicModel {
         self.logs.iter().flat_map(|(part, log)| log.iter().filter_map(|entry| operation(part.as_deref(), entry)))
     }
 
-    /// The script that builds the same model.
     pub fn to_script(&self) -> String {
         let size = self.size.map(|size| size.map(|extent| extent as f64));
         // The classic tool drops whatever falls below 0.

@@ -63,7 +63,6 @@ fn has_field(statement: &Statement, field: &str) -> bool {
     command.field(field).is_some() || statement::find(&command.verb.text).is_some_and(|spec| spec.knows(field))
 }
 
-/// The head of a statement, with one field changed.
 fn amended(head: &str, field: &str, value: &str) -> Result<String, Diagnostic> {
     let (items, _) = statement::parse(vxs_ir::FileId(0), head);
     let editor = Editor { head, field };
@@ -90,7 +89,6 @@ fn amended(head: &str, field: &str, value: &str) -> Result<String, Diagnostic> {
     Ok(spliced(head, &splices))
 }
 
-/// Changes one field of one head.
 struct Editor<'a> {
     head: &'a str,
     field: &'a str,

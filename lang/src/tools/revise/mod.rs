@@ -42,12 +42,10 @@ impl Draft {
         Self { sources, items }
     }
 
-    /// The script, for the places in diagnostics.
     pub fn sources(&self) -> &Sources {
         &self.sources
     }
 
-    /// The number of its lines.
     pub fn line_count(&self) -> usize {
         self.text().len().checked_sub(1).map_or(0, |last| self.line_of(last))
     }

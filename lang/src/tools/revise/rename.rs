@@ -8,7 +8,6 @@ use crate::syntax::{is_word, quoted};
 use crate::tools::editor::{Index, Kind};
 
 vxs_ir::choice! {
-    /// The kinds of thing that can be renamed.
     #[expect(missing_docs, reason = "each word says it")]
     pub enum Nameable {
         Part = "part",
@@ -96,7 +95,6 @@ impl Nameable {
         }
     }
 
-    /// The things of this kind in a rig.
     fn in_rig(self, rig: &Rig) -> Vec<(&str, &Origin)> {
         match self {
             Self::Part => rig.parts.iter().map(|it| (it.name.as_str(), &it.origin)).collect(),

@@ -24,7 +24,6 @@ const ORDERS: [([Axis; 3], EulerRot); 3] = [
     ([Axis::X, Axis::Z, Axis::Y], EulerRot::XZY),
 ];
 
-/// A part, and the bone that it follows.
 struct Limb {
     bone: usize,
     parent: Option<PartId>,

@@ -168,12 +168,10 @@ fn matches(pattern: &str, name: &str) -> bool {
 }
 
 impl Mesh {
-    /// The corners of each triangle.
     pub(super) fn faces(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
     }
 
-    /// What messages call it.
     pub(super) fn title(&self) -> String {
         if self.name.is_empty() { "the mesh".into() } else { format!("`{}`", self.name.escape_debug()) }
     }

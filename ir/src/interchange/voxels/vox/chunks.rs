@@ -16,7 +16,6 @@ pub(super) struct File<'a> {
     /// The nodes by id, each with its offset in the file.
     pub(super) nodes: FxHashMap<i32, (usize, Node<'a>)>,
     pub(super) hidden_layers: Vec<i32>,
-    /// Indexed by a voxel's colour index.
     pub(super) materials: [Material; 256],
     /// The last index that is not blank.
     pub(super) color_count: usize,

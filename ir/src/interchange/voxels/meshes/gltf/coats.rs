@@ -40,7 +40,6 @@ struct TextureTransform {
 }
 
 impl Coats {
-    /// Gives a mesh its coat and its texture coordinates.
     pub(super) fn apply(
         &mut self,
         file: &File,

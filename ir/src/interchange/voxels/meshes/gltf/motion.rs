@@ -12,7 +12,6 @@ use crate::base::{Diagnostic, limits};
 const MOST_NODES: usize = u16::MAX as usize;
 const LONGEST_CLIP_S: f64 = 3600.0;
 
-/// The nodes of the file's scene.
 pub(super) struct Nodes<'a> {
     /// Depth first. A node's place here is its bone's index.
     pub(super) in_order: Vec<&'a Node>,
