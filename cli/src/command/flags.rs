@@ -89,6 +89,9 @@ pub(super) struct Reading {
     /// The depth of a sprite or a slice, or the height of white in a heightmap [default: 1; for a heightmap 32]
     #[arg(long, value_name = "CELLS", value_parser = value_parser!(u16).range(1..=limits::EXTENT), help_heading = READING)]
     thickness: Option<u16>,
+    /// The size of each slice, if one picture holds several in a row or a grid [default: square]
+    #[arg(long, value_name = "WxD", value_parser = slice_size, help_heading = READING)]
+    slice_size: Option<[u16; 2]>,
     /// How long a frame shows if its file does not say [default: 100]
     #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..=60_000), help_heading = READING)]
     frame_ms: Option<u32>,
@@ -148,6 +151,7 @@ impl Reading {
         (options.pictures, options.thickness) = (self.pictures.unwrap_or_default(), self.thickness);
         (options.frame_ms, options.voxel_size, options.up) = (self.frame_ms, self.voxel_size, self.up);
         options.cropping = if self.canvas == Some(false) { Cropping::All } else { Cropping::None };
+        options.slice_size = self.slice_size;
         (options.resolution, options.colors) = (self.resolution, self.colors);
         (options.meshes, options.clips) = (self.meshes.clone(), self.clips.clone());
         options
@@ -212,6 +216,13 @@ fn millis(text: &str) -> Result<f64, &'static str> {
     let (number, scale) = text.strip_suffix("ms").map(|number| (number, 1.0)).or(in_seconds).unwrap_or((text, 1.0));
     let time = number.parse::<f64>().ok().map(|time| time * scale);
     time.filter(|time| time.is_finite()).ok_or("expected a number of milliseconds")
+}
+
+/// Parses `16` or `16x24`.
+fn slice_size(text: &str) -> Result<[u16; 2], &'static str> {
+    let (width, depth) = text.split_once(['x', 'X', '×', ',']).unwrap_or((text, text));
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0).ok_or("expected a size such as 16x24");
+    Ok([side(width)?, side(depth)?])
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

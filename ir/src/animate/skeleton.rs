@@ -19,6 +19,8 @@ pub(crate) struct Bone {
     pub(crate) parent: Option<usize>,
     /// Its value for each `Property` when nothing moves it.
     pub(crate) rest: [DVec4; 3],
+    /// Whether it is the node of a mesh.
+    pub(crate) is_mesh: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +55,10 @@ pub(crate) enum Curve {
 }
 
 impl Skeleton {
+    pub(crate) fn new(bones: Vec<Bone>, clips: Vec<BoneClip>) -> Self {
+        Self { bones, clips }
+    }
+
     /// The index of the clip with this name. Without a name there must be only one.
     pub fn clip(&self, name: Option<&str>) -> Result<usize, Diagnostic> {
         const MOST_LISTED: usize = 100;

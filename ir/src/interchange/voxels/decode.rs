@@ -12,7 +12,7 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// A PNG, JPEG, BMP or TGA picture, or else why not. TGA has no mark, so only its name can show it.
+/// A PNG, JPEG, WebP, BMP or TGA picture, or else why not. TGA has no mark, so only its name can show it.
 pub(crate) fn decoded(bytes: &[u8], name: Option<&str>) -> Result<RgbaImage, String> {
     let mut reader = ImageReader::new(Cursor::new(bytes));
     let mut limits = Limits::default();

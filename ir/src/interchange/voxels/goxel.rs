@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DMat4, DVec3, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::ReadOptions;
 use super::bytes::Reader;
 use super::codec::{Codec, Sign};
 use super::decode::decoded;
-use super::draft::{Draft, Placed};
+use super::draft::{Draft, Placed, in_place};
 use super::vox::TO_OURS;
 use crate::base::{Diagnostic, limits};
-use crate::geometry::{Bounds, enclose, point};
+use crate::geometry::{Bounds, cell_at, enclose, point};
 use crate::sculpt::Patch;
-use crate::voxel::{Color, GridWriter};
+use crate::voxel::{Color, Finish, Grid, GridWriter, Material, Meter};
 
 pub(super) const CODEC: Codec = Codec {
     endings: &["gox"],
@@ -27,6 +27,10 @@ const FORMAT: &str = "Goxel .gox";
 const BLOCK: i64 = 16;
 /// The most blocks that are stored, and the most that are placed. A shape counts as those around it.
 const MOST_BLOCKS: usize = 32_768;
+/// The modes of a layer besides the plain one.
+const SUBTRACT: u32 = 1;
+const PAINT: u32 = 3;
+const INTERSECT: u32 = 5;
 
 type Dictionary<'a> = FxHashMap<&'a [u8], &'a [u8]>;
 
@@ -40,6 +44,7 @@ struct File<'a> {
     version: u32,
     blocks: Vec<Arc<Patch>>,
     layers: Vec<Layer<'a>>,
+    materials: Vec<Dictionary<'a>>,
     placed_count: usize,
 }
 
@@ -48,7 +53,8 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
     reader.mark(b"GOX ")?;
     let version = reader.u32("a version")?;
     let draft = Draft::new(format!("{FORMAT}, version {version}"));
-    let mut file = File { draft, version, blocks: Vec::new(), layers: Vec::new(), placed_count: 0 };
+    let mut file =
+        File { draft, version, blocks: Vec::new(), layers: Vec::new(), materials: Vec::new(), placed_count: 0 };
     let mut canvas = None;
     while reader.left() > 0 {
         let tag = reader.array::<4>("a chunk's name")?;
@@ -59,6 +65,7 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Draft, Diagnostic> {
             b"IMG " => canvas = matrix(&dictionary(&mut chunk)?, "box").map(|frame| around(&frame)),
             b"BL16" => file.add_block(&mut chunk)?,
             b"LAYR" => file.add_layer(&mut chunk)?,
+            b"MATE" => file.materials.push(dictionary(&mut chunk)?),
             _ => {}
         }
     }
@@ -146,13 +153,55 @@ impl<'a> File<'a> {
         if self.placed_count > MOST_BLOCKS { Err(too_many_blocks()) } else { Ok(()) }
     }
 
+    /// The layers that show. One that subtracts, intersects or paints is used up on the run of layers below it that
+    /// share a material, as Goxel draws it.
+    fn combined(&mut self, options: &ReadOptions) -> Result<Vec<Layer<'a>>, Diagnostic> {
+        // The count of blocks bounds this work.
+        let meter = Meter::unlimited();
+        let mut shown = Vec::<Layer>::new();
+        for layer in std::mem::take(&mut self.layers) {
+            if !options.includes_hidden && layer.keys.get(&b"visible"[..]).is_some_and(|flag| *flag == [0]) {
+                (!layer.voxels.is_empty()).then(|| self.draft.warn("hidden layers are left out; --hidden reads them"));
+                continue;
+            }
+            let (Some(mode @ (SUBTRACT | PAINT | INTERSECT)), Some(last)) = (word(&layer.keys, "mode"), shown.last())
+            else {
+                shown.push(layer);
+                continue;
+            };
+            let material = word(&last.keys, "material");
+            let tool = self.flattened(&layer.voxels)?;
+            for below in shown.iter_mut().rev().take_while(|below| word(&below.keys, "material") == material) {
+                let mut grid = self.flattened(&below.voxels)?;
+                match mode {
+                    SUBTRACT => grid = grid.outside(&tool, &meter)?,
+                    INTERSECT => grid = grid.within(&tool, &meter)?,
+                    _ => grid.overlay(tool.within(&grid, &meter)?)?,
+                }
+                below.voxels = in_place(grid);
+            }
+        }
+        shown.retain(|layer| layer.voxels.iter().any(|(patch, _)| !patch.written.is_empty()));
+        Ok(shown)
+    }
+
+    fn flattened(&mut self, voxels: &[Placed]) -> Result<Grid, Diagnostic> {
+        let mut writer = GridWriter::new(0);
+        for (patch, place) in voxels {
+            self.count(patch.written.brick_count().max(1))?;
+            patch.written.for_each_voxel(|cell, material| {
+                writer.set(cell_at(place.transform_point3(point(cell) + 0.5)), material)
+            });
+        }
+        Ok(writer.finish()?)
+    }
+
     fn finish(mut self, canvas: Option<Bounds>, options: &ReadOptions) -> Result<Draft, Diagnostic> {
         let to_ours = DAffine3::from_mat3(TO_OURS);
         let mut reach = canvas;
-        for Layer { voxels, keys } in self.layers.into_iter().filter(|layer| !layer.voxels.is_empty()) {
-            if !options.includes_hidden && keys.get(&b"visible"[..]).is_some_and(|flag| *flag == [0]) {
-                self.draft.warn("hidden layers are left out; --hidden reads them");
-                continue;
+        for Layer { mut voxels, keys } in self.combined(options)? {
+            if let Some(material) = word(&keys, "material").and_then(|index| self.materials.get(index as usize)) {
+                coat(&mut voxels, material, &mut self.draft)?;
             }
             let boxes = voxels.iter().filter_map(|(patch, place)| Some(enclose(place, &patch.written.bounds()?)));
             reach = boxes.chain(reach).reduce(Bounds::union);
@@ -181,9 +230,42 @@ fn dictionary<'a>(chunk: &mut Reader<'a>) -> Result<Dictionary<'a>, Diagnostic> 
     Ok(keys)
 }
 
+/// Gives a layer's voxels its material, whose colour multiplies theirs.
+fn coat(voxels: &mut [Placed], keys: &Dictionary, draft: &mut Draft) -> Result<(), Diagnostic> {
+    /// What a new material has, so it is no sign of metal.
+    const USUAL_METAL: u8 = 20;
+    let percent = |share: f32| (100.0 * share).round().clamp(0.0, 100.0) as u8;
+    let tint = reals(keys, "color").map_or(Vec4::ONE, Vec4::from);
+    let emitted = reals(keys, "emission").map_or(0.0, |light| Vec3::from(light).max_element());
+    let mut finish = Finish { opacity: percent(tint.w).max(1), glow: percent(emitted), ..Finish::default() };
+    let [metal, roughness] = ["metallic", "roughness"].map(|key| reals(keys, key).map_or(0, |[share]| percent(share)));
+    if metal > USUAL_METAL {
+        (finish.metal, finish.roughness) = (metal, roughness);
+    } else if finish.opacity < 100 {
+        finish.roughness = roughness;
+    }
+    for (patch, _) in voxels.iter_mut().filter(|_| tint != Vec4::ONE || finish != Finish::default()) {
+        let mut coated = FxHashMap::default();
+        for id in patch.written.count_by_material().into_keys() {
+            let light = Vec3::from(draft.palette[id].color.linear()) * tint.truncate();
+            let color = Color::from_linear(light.max(Vec3::ZERO).min(Vec3::ONE).into());
+            coated.insert(id, draft.palette.intern(Material { finish, ..color.into() }));
+        }
+        *patch = Patch::writing(Grid::united([&patch.written], |_, id| coated[&id])?);
+    }
+    Ok(())
+}
+
+fn word(keys: &Dictionary, key: &str) -> Option<u32> {
+    keys.get(key.as_bytes())?.first_chunk().map(|bytes| u32::from_le_bytes(*bytes))
+}
+
+fn reals<const N: usize>(keys: &Dictionary, key: &str) -> Option<[f32; N]> {
+    Some(keys.get(key.as_bytes())?.as_chunks().0.first_chunk()?.map(f32::from_le_bytes))
+}
+
 fn matrix(keys: &Dictionary, key: &str) -> Option<DAffine3> {
-    let words = keys.get(key.as_bytes())?.as_chunks::<4>().0.first_chunk::<16>()?;
-    let numbers = words.map(|word| f64::from(f32::from_le_bytes(word)));
+    let numbers = reals(keys, key)?.map(f64::from);
     numbers.iter().all(|number| number.abs() < 1e9).then(|| DAffine3::from_mat4(DMat4::from_cols_array(&numbers)))
 }
 

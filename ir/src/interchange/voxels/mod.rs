@@ -5,7 +5,7 @@
 
 mod ace_of_spades;
 mod boxes;
-mod bytes;
+pub(super) mod bytes;
 mod codec;
 mod colors;
 mod decode;
@@ -76,7 +76,7 @@ formats! {
     Rvc = "rvc" in rvc,
     /// A picture of the layers, one below another.
     Png = "png" in picture,
-    ; only read: slab6::CODEC, ace_of_spades::CODEC, westwood::CODEC, goxel::CODEC, meshes::GLTF, meshes::OBJ, meshes::STL, meshes::PLY
+    ; only read: slab6::CODEC, ace_of_spades::CODEC, westwood::CODEC, goxel::CODEC, meshes::GLTF, meshes::FBX, meshes::OBJ, meshes::STL, meshes::PLY
 }
 
 crate::choice! {
@@ -110,7 +110,7 @@ pub enum Cropping {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// Whether a `.vox` file's hidden objects and layers are read too.
+    /// Whether a file's hidden objects and layers are read too.
     pub includes_hidden: bool,
     /// Whether what a surface encloses is filled.
     pub is_solid: bool,
@@ -119,6 +119,8 @@ pub struct ReadOptions {
     /// The depth of a sprite, the height of a white point or the thickness of a slice. By default 1, or 32 for a
     /// heightmap.
     pub thickness: Option<u16>,
+    /// The width and depth of each slice, if one picture holds several in a row or a grid. By default they are square.
+    pub slice_size: Option<[u16; 2]>,
     /// How long a frame shows if its file does not say. By default 100.
     pub frame_ms: Option<u32>,
     /// Which `.vox` and `.gox` files lose their canvas.
@@ -179,14 +181,15 @@ pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
     by_content(bytes).or(by_ending(name)).is_some_and(meshes::is_mesh)
 }
 
-/// Reads the bones and clips of a glTF file, which needs no mesh.
+/// Reads the bones and clips of a glTF or FBX file, which needs no mesh.
 pub fn read_skeleton(name: &str, bytes: &[u8], companion: Companion) -> Result<Skeleton, Diagnostic> {
-    if by_content(bytes).or(by_ending(name)).is_none_or(|codec| codec.endings != meshes::GLTF.endings) {
-        let error = Code::UnknownFormat.error("clips can be borrowed only from a .glb or a .gltf");
-        return Err(about(name, error.with_hint("Blender can convert other formats to those")));
-    }
     let mut input = Input { bytes, files: &[], at_fault: 0, options: &ReadOptions::default(), companion };
-    meshes::skeleton(&mut input).map_err(|error| about(name, error))
+    let skeleton = by_content(bytes).or(by_ending(name)).and_then(|codec| meshes::skeleton(codec, &mut input));
+    let unknown = || {
+        let error = Code::UnknownFormat.error("clips can be borrowed only from a .glb, a .gltf or an .fbx");
+        Err(error.with_hint("Blender can convert other formats to those"))
+    };
+    skeleton.unwrap_or_else(unknown).map_err(|error| about(name, error))
 }
 
 /// Reads one file, or several pictures as a sequence. Each comes with the name that messages give it.
@@ -200,8 +203,10 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
     let codec = codec.ok_or_else(|| unreadable(name))?;
     let mut input = Input { bytes, files, at_fault: 0, options, companion };
     let mut draft = (codec.read)(&mut input).map_err(|error| about(files[input.at_fault].0, error))?;
-    if !is_picture && (options.pictures != Pictures::Sprite || options.thickness.is_some()) {
-        draft.warn("--as and --thickness are for pictures, and change nothing here");
+    if !is_picture
+        && (options.pictures != Pictures::Sprite || options.thickness.is_some() || options.slice_size.is_some())
+    {
+        draft.warn("--as, --thickness and --slice-size are for pictures, and change nothing here");
     }
     if meshes::is_mesh(codec) {
         // The mesh's reader has filled it and chosen its colours.
@@ -277,7 +282,8 @@ pub fn other_format(name: &str) -> Option<&'static str> {
 }
 
 fn unknown_format(message: &str) -> Diagnostic {
-    let hint = format!("the formats are .{}, .gif, .gox, .glb, .gltf, .obj, .stl and .ply", Format::WORDS.join(", ."));
+    let hint =
+        format!("the formats are .{}, .gif, .gox, .glb, .gltf, .fbx, .obj, .stl and .ply", Format::WORDS.join(", ."));
     Code::UnknownFormat.error(message).with_hint(hint)
 }
 

@@ -32,6 +32,8 @@ struct Film {
     is_heightmap: bool,
     /// Whether the frames are the layers of one picture that we wrote.
     is_sliced: bool,
+    /// Whether it may be one picture of many slices, and so larger than a volume.
+    may_be_sheet: bool,
 }
 
 /// What one frame of a file does to the picture.
@@ -56,6 +58,7 @@ enum Disposal {
 fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
     let files = input.files;
     let mut film = Film { is_heightmap: input.options.pictures == Pictures::Heightmap, ..Film::default() };
+    film.may_be_sheet = input.options.pictures == Pictures::Slices || input.options.slice_size.is_some();
     for (index, (name, bytes)) in files.iter().enumerate() {
         let is_gif =
             bytes.starts_with(b"GIF") || !bytes.starts_with(b"\x89PNG") && name.to_lowercase().ends_with(".gif");
@@ -68,8 +71,12 @@ fn read(input: &mut Input) -> Result<Draft, Diagnostic> {
         (_, 1) => "PNG".into(),
         _ => "APNG".to_owned(),
     };
-    let pictures = if film.is_sliced { Pictures::Slices } else { input.options.pictures };
-    film.sculpt(Draft::new(format), &ReadOptions { pictures, ..input.options.clone() })
+    let pictures = if film.is_sliced || film.may_be_sheet { Pictures::Slices } else { input.options.pictures };
+    let mut draft = Draft::new(format);
+    if film.may_be_sheet && !film.is_sliced {
+        film.cut(input.options.slice_size, &mut draft)?;
+    }
+    film.sculpt(draft, &ReadOptions { pictures, ..input.options.clone() })
 }
 
 impl Film {
@@ -179,7 +186,10 @@ impl Film {
     }
 
     fn canvas(&mut self, size @ [width, height]: [usize; 2]) -> Result<Vec<[u8; 4]>, Diagnostic> {
-        if width.max(height) > limits::EXTENT as usize || width * height == 0 {
+        if self.may_be_sheet && width * height > MOST_PIXELS {
+            return Err(too_many_frames());
+        }
+        if width.max(height) > limits::EXTENT as usize && !self.may_be_sheet || width * height == 0 {
             return Err(limits::exceeded(
                 &format!("the picture is {width}×{height}"),
                 format!("1 to {} pixels a side", limits::grouped(limits::EXTENT as u64)),
@@ -215,6 +225,40 @@ impl Film {
             }
         }
         self.frames.push((shown, layer.length_ms));
+        Ok(())
+    }
+
+    /// Cuts each picture into slices, in reading order. With no size, a lone picture that is a row or a column of
+    /// squares is cut into those.
+    fn cut(&mut self, size: Option<[u16; 2]>, draft: &mut Draft) -> Result<(), Diagnostic> {
+        let [width, height] = self.size;
+        let side = width.min(height);
+        let [across, down] = match size {
+            Some(size) => size.map(usize::from),
+            None if self.frames.len() > 1 => return Ok(()),
+            None => {
+                let count = if width.max(height).is_multiple_of(side) { width.max(height) / side } else { 1 };
+                let [across, down] = if count > 1 { [side; 2] } else { self.size };
+                let slices = limits::counted(count, "slice");
+                draft.warn(&format!(
+                    "it is taken as {slices} of {across}×{down}; if that is wrong, give their size with --slice-size"
+                ));
+                [across, down]
+            }
+        };
+        if width.checked_rem(across) != Some(0) || height.checked_rem(down) != Some(0) {
+            return Err(Code::Usage
+                .error(format!("the picture is {width}×{height}, which slices of {across}×{down} do not fill")));
+        }
+        let count = self.frames.len() * (width / across) * (height / down);
+        crate::voxel::Volume::check_size([across, count, down].map(|extent| extent as i64))?;
+        let bands = self.frames.iter().flat_map(|(pixels, _)| pixels.chunks(width * down));
+        let slice = |band: &[[u8; 4]], left: usize| {
+            band.chunks(width).flat_map(|row| &row[left..left + across]).copied().collect()
+        };
+        self.frames =
+            bands.flat_map(|band| (0..width).step_by(across).map(move |left| (slice(band, left), None))).collect();
+        self.size = [across, down];
         Ok(())
     }
 

@@ -48,7 +48,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     Function::new(
         "palette(path)",
-        "The colours of a `.gpl`, `.hex`, `.pal`, PNG or `.vox` file, as a list in the file's order. The path is relative \
+        "The colours of a `.gpl`, `.hex`, `.pal`, `.ase`, `.aco`, `.act`, `.aseprite`, Paint.NET, PNG or `.vox` file, as a list in the file's order. The path is relative \
          to the script.",
         "len(palette(\"dungeon.gpl\")) > 0",
         Body::Query(|evaluator, inputs| {

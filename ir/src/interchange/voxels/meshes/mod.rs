@@ -4,16 +4,19 @@
 //! each cell a colour and its bones; and then the inside is filled, and the bones become parts with joints and keys.
 
 mod clips;
+mod coat;
 mod fit;
 mod gltf;
 mod holes;
-mod obj;
 mod parts;
 mod ply;
 mod samples;
 mod scene;
 mod shell;
+mod skinning;
 mod stl;
+#[cfg_attr(target_family = "wasm", path = "no_ufbx.rs")]
+mod ufbx;
 
 use self::fit::Fit;
 use self::scene::Scene;
@@ -21,9 +24,8 @@ use self::shell::Shell;
 use super::ReadOptions;
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
-use crate::base::{Code, Diagnostic};
-
-pub(super) use self::gltf::skeleton;
+use crate::animate::Skeleton;
+use crate::base::{Code, Diagnostic, limits};
 
 /// The most cells along the longest side of a mesh.
 pub const MOST_RESOLUTION: u16 = 1024;
@@ -37,10 +39,17 @@ pub(super) const GLTF: Codec = Codec {
     writer: None,
 };
 
+pub(super) const FBX: Codec = Codec {
+    endings: &["fbx"],
+    sign: Sign::Marks(&[b"Kaydara FBX Binary", b"; FBX "]),
+    read: |input| voxelise(ufbx::fbx::read(input)?, input.options),
+    writer: None,
+};
+
 pub(super) const OBJ: Codec = Codec {
     endings: &["obj"],
     sign: Sign::Marks(&[]),
-    read: |input| voxelise(obj::read(input)?.with_note_in(input.bytes), input.options),
+    read: |input| voxelise(ufbx::obj::read(input)?.with_note_in(input.bytes), input.options),
     writer: None,
 };
 
@@ -54,12 +63,30 @@ pub(super) const STL: Codec = Codec {
 pub(super) const PLY: Codec = Codec {
     endings: &["ply"],
     sign: Sign::Marks(&[b"ply\n", b"ply\r"]),
-    read: |input| voxelise(ply::read(input.bytes)?.with_note_in(input.bytes), input.options),
+    read: |input| voxelise(ply::read(input)?.with_note_in(input.bytes), input.options),
     writer: None,
 };
 
 pub(super) fn is_mesh(codec: &Codec) -> bool {
-    [GLTF, OBJ, STL, PLY].iter().any(|mesh| mesh.endings == codec.endings)
+    [GLTF, FBX, OBJ, STL, PLY].iter().any(|mesh| mesh.endings == codec.endings)
+}
+
+/// The bones and the clips of a file, if its format has any.
+pub(super) fn skeleton(codec: &Codec, input: &mut Input) -> Option<Result<Skeleton, Diagnostic>> {
+    match codec.endings {
+        endings if endings == GLTF.endings => Some(gltf::skeleton(input)),
+        endings if endings == FBX.endings => Some(ufbx::fbx::skeleton(input)),
+        _ => None,
+    }
+}
+
+fn check_node_count(count: usize) -> Result<(), Diagnostic> {
+    let most = usize::from(u16::MAX);
+    if count > most { Err(limits::exceeded("it has too many nodes", limits::grouped(most as u64))) } else { Ok(()) }
+}
+
+fn check_clip_length(name: impl std::fmt::Display, seconds: f64) -> Result<(), Diagnostic> {
+    if seconds <= 3600.0 { Ok(()) } else { Err(limits::exceeded(&format!("the clip `{name}` is too long"), "an hour")) }
 }
 
 fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic> {
@@ -83,11 +110,12 @@ fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic
     if shell.grid.is_empty() {
         return Err(Code::NoVoxels.error("none of its triangles has an area and a colour that can be seen"));
     }
-    if fit.is_one_to_one && !options.is_solid {
+    let is_closed = fit.is_one_to_one && !scene.is_cloud();
+    if is_closed && !options.is_solid {
         shell.spare_hollows()?;
     }
     let Some(owners) = owners else {
-        return Ok(draft.with_grid(shell.whole(is_solid || fit.is_one_to_one)?, fit.size, None));
+        return Ok(draft.with_grid(shell.whole(is_solid || is_closed)?, fit.size, None));
     };
     let bones = parts::add(&mut draft, &shell, &scene, &owners, &fit.to_cells)?;
     clips::add(&mut draft, &scene.skeleton, &bones, &fit.to_cells)?;
@@ -95,9 +123,14 @@ fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic
     Ok(draft)
 }
 
-/// Reads a file that a mesh names. A path from another machine is tried as a plain name beside the mesh too.
+/// Reads a file that a mesh names. If the path is from another machine, the file is looked for beside the mesh, in the
+/// last folder of that path, and in `textures`.
 fn read_named(input: &mut Input, path: &str) -> Result<Vec<u8>, Diagnostic> {
     let path = path.replace('\\', "/");
-    let beside = path.rsplit_once('/').map(|(_, name)| name);
-    (input.companion)(&path).or_else(|error| beside.and_then(|name| (input.companion)(name).ok()).ok_or(error))
+    let mut steps = path.rsplit('/');
+    let name = steps.next().unwrap_or_default();
+    let folder = steps.next().filter(|folder| !matches!(*folder, "" | "." | ".."));
+    let others = [Some(name.into()), folder.map(|folder| format!("{folder}/{name}")), Some(format!("textures/{name}"))];
+    let mut others = others.into_iter().flatten().filter(|other: &String| *other != path);
+    (input.companion)(&path).or_else(|error| others.find_map(|other| (input.companion)(&other).ok()).ok_or(error))
 }

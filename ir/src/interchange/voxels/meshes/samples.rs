@@ -56,6 +56,9 @@ pub(super) fn of(meshes: &[Mesh], size: Cell) -> Result<Vec<Sample>, Diagnostic>
         samples
     };
     let mut samples: Vec<_> = Vec::from_iter(batches).par_iter().flat_map_iter(cut).collect();
+    for (index, mesh) in (0..).zip(meshes) {
+        samples.extend(mesh.points.iter().filter_map(|&point| Sample::of_point((index, mesh), point, size)));
+    }
     samples.par_sort_by_key(|sample| sample.place);
     Ok(samples)
 }
@@ -91,7 +94,7 @@ fn add_triangle((index, mesh): (u32, &Mesh), triangle: &[u32; 3], size: Cell, sa
                 let offset = (middle - crate::geometry::point(cell) - 0.5).clamp(DVec3::splat(-0.5), DVec3::splat(0.5));
                 let [normal, offset] = [normal, offset].map(|vector| (vector * 100.0).as_i8vec3().to_array());
                 samples.push(Sample {
-                    place: Place((cell[1] << 20 | cell[2] << 10 | cell[0]) as u32),
+                    place: Place::of(cell),
                     mesh: index,
                     light,
                     area: (area * if first == last { 1.0 } else { inside / (high - low) }).max(1e-9) as f32,
@@ -137,6 +140,19 @@ fn cells_between([low, high]: [f64; 2], end: i64) -> [i64; 2] {
 }
 
 impl Sample {
+    fn of_point((index, mesh): (u32, &Mesh), point: u32, size: Cell) -> Option<Self> {
+        let position = mesh.positions[point as usize];
+        Some(Self {
+            place: Place::of([0, 1, 2].map(|axis| (position[axis] as i64).clamp(0, size[axis] - 1))),
+            mesh: index,
+            light: light_at(mesh, &[point; 3], Vec3::X)?,
+            area: 1.0,
+            bone: heaviest_bone(mesh, &[point; 3], Vec3::X),
+            normal: [0; 3],
+            offset: [0; 3],
+        })
+    }
+
     /// Its area as seen from +x, which is negative if it faces away.
     pub(super) fn area_facing_x(&self) -> f32 {
         self.area * f32::from(self.normal[0]) / 100.0
@@ -152,6 +168,10 @@ impl Sample {
 }
 
 impl Place {
+    fn of(cell: Cell) -> Self {
+        Self((cell[1] << 20 | cell[2] << 10 | cell[0]) as u32)
+    }
+
     pub(super) fn cell(self) -> Cell {
         [0, 20, 10].map(|shift| i64::from(self.0 >> shift & 1023))
     }

@@ -1,26 +1,22 @@
 //! What the readers of meshes give.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec4};
 use image::RgbaImage;
 
+use super::coat::Coat;
 use crate::animate::Skeleton;
 use crate::base::{Choice, Code, Diagnostic, limits};
 use crate::geometry::Up;
 use crate::interchange::voxels::ReadOptions;
 use crate::interchange::voxels::decode::decoded;
 use crate::interchange::voxels::draft::Draft;
-use crate::voxel::{Color, Finish};
 
 /// The most triangles in a scene, and the most vertices. Every instance counts.
-const MOST_TRIANGLES: usize = 4_000_000;
+pub(super) const MOST_TRIANGLES: usize = 4_000_000;
 /// The most texels in all of a scene's textures.
 const MOST_TEXELS: usize = 1 << 27;
-
-/// The light that each sRGB byte stands for.
-pub(super) static LIGHT: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| Color([byte as u8; 3]).linear()[0]));
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -37,13 +33,15 @@ pub(super) struct Scene {
 }
 
 /// Triangles with one coat. Each list about vertices is either empty or as long as `positions`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Mesh {
     pub(super) name: String,
     /// In the scene's space, at rest.
     pub(super) positions: Vec<DVec3>,
     /// Anticlockwise from outside.
     pub(super) triangles: Vec<[u32; 3]>,
+    /// The vertices that stand by themselves, as in a point cloud.
+    pub(super) points: Vec<u32>,
     /// Linear light and opacity.
     pub(super) colors: Vec<Vec4>,
     /// With (0, 0) at the texture's top left.
@@ -53,23 +51,6 @@ pub(super) struct Mesh {
     /// The bone that carries it, if it has no weights.
     pub(super) bone: u16,
     pub(super) coat: Coat,
-}
-
-#[derive(Clone)]
-pub(super) struct Coat {
-    /// Linear light and opacity, which the texture and the vertices' colours multiply.
-    pub(super) factor: Vec4,
-    pub(super) texture: Option<(Arc<RgbaImage>, [Wrap; 2])>,
-    /// Where it is less opaque than this, there is nothing.
-    pub(super) cutoff: f32,
-    pub(super) finish: Finish,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Wrap {
-    Repeat,
-    Mirror,
-    Clamp,
 }
 
 impl Scene {
@@ -87,6 +68,24 @@ impl Scene {
         self
     }
 
+    /// Gives it its bones and clips, and returns each bone's matrix at rest.
+    pub(super) fn pose(&mut self, mut skeleton: Skeleton) -> Vec<DAffine3> {
+        for name in skeleton.grow_specks() {
+            let name = name.escape_debug();
+            self.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
+        }
+        self.skeleton = skeleton;
+        self.skeleton.rest_pose()
+    }
+
+    /// Whether to read a hidden object. If not, it warns.
+    pub(super) fn takes_hidden(&mut self, options: &ReadOptions) -> bool {
+        if !options.includes_hidden {
+            self.draft.warn("hidden objects are left out; --hidden reads them");
+        }
+        options.includes_hidden
+    }
+
     /// Turns the scene so that y is up.
     pub(super) fn stand_up(&mut self, stated: Option<Up>) {
         let Some(up) = stated.or(self.up) else {
@@ -99,6 +98,10 @@ impl Scene {
         if up != Up::Y {
             self.skeleton.turn(glam::DQuat::from_mat3(&turn));
         }
+    }
+
+    pub(super) fn is_cloud(&self) -> bool {
+        self.meshes.iter().all(|mesh| mesh.triangles.is_empty())
     }
 
     /// Reverses the faces of a closed surface, if they look inward.
@@ -136,9 +139,13 @@ impl Scene {
         (!picture.is_empty()).then(|| picture.into())
     }
 
-    /// Keeps the meshes and clips that are asked for.
+    /// Keeps the meshes and clips that are asked for, and points only if there are no faces.
     pub(super) fn choose(&mut self, options: &ReadOptions) -> Result<(), Diagnostic> {
         keep_named(&mut self.meshes, |mesh| &mesh.name, &options.meshes, ("mesh", Code::UndefinedPart))?;
+        if !self.is_cloud() && self.meshes.iter().any(|mesh| !mesh.points.is_empty()) {
+            self.draft.warn("loose points are left out, since it has faces");
+            self.meshes.iter_mut().for_each(|mesh| mesh.points.clear());
+        }
         keep_named(&mut self.skeleton.clips, |clip| &clip.name, &options.clips, ("clip", Code::UndefinedAnimation))
     }
 }
@@ -172,11 +179,29 @@ impl Mesh {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
     }
 
+    /// The corners of its faces, and its points.
+    pub(super) fn places(&self) -> impl Iterator<Item = DVec3> {
+        self.triangles.as_flattened().iter().chain(&self.points).map(|&vertex| self.positions[vertex as usize])
+    }
+
+    pub(super) fn placed(mut self, matrix: &DAffine3) -> Self {
+        self.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
+        if matrix.matrix3.determinant() < 0.0 {
+            self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        self
+    }
+
     pub(super) fn title(&self) -> String {
         if self.name.is_empty() { "the mesh".into() } else { format!("`{}`", self.name.escape_debug()) }
     }
 
-    /// Adds the triangles of a face, which may be concave.
+    pub(super) fn add_strip(&mut self, corners: &[u32]) -> Result<(), Diagnostic> {
+        let mut faces = corners.windows(3).enumerate();
+        faces.try_for_each(|(nth, face)| self.add_face(&[face[nth % 2], face[1 - nth % 2], face[2]]))
+    }
+
+    /// Adds the triangles of a face, which may be concave. A face of one corner is a point.
     pub(super) fn add_face(&mut self, corners: &[u32]) -> Result<(), Diagnostic> {
         const MOST_CORNERS: usize = 10_000;
         let count = self.positions.len();
@@ -188,14 +213,19 @@ impl Mesh {
         if corners.len() > MOST_CORNERS {
             return Err(limits::exceeded("a face has too many corners", limits::grouped(MOST_CORNERS as u64)));
         }
-        if let &[a, b, c] = corners {
-            self.triangles.push([a, b, c]);
-            return Ok(());
+        match *corners {
+            [point] => self.points.push(point),
+            [a, b, c] => self.triangles.push([a, b, c]),
+            _ => self.add_polygon(corners),
         }
+        Ok(())
+    }
+
+    fn add_polygon(&mut self, corners: &[u32]) {
         let points: Vec<_> = corners.iter().map(|&corner| self.positions[corner as usize]).collect();
         let normal: DVec3 = points.windows(2).map(|edge| (edge[0] - points[0]).cross(edge[1] - points[0])).sum();
         let Some((across, up)) = normal.try_normalize().map(|normal| normal.any_orthonormal_pair()) else {
-            return Ok(());
+            return;
         };
         let mut cut = Vec::<u32>::new();
         earcut::Earcut::new().earcut(points.iter().map(|point| [point.dot(across), point.dot(up)]), &[], &mut cut);
@@ -204,47 +234,5 @@ impl Mesh {
             let [i, j, k] = triangle.map(|at| corners[at as usize]);
             self.triangles.push(if (b - a).cross(c - a).dot(normal) >= 0.0 { [i, j, k] } else { [i, k, j] });
         }
-        Ok(())
     }
-}
-
-/// A mesh that says nothing of its colour is light grey.
-impl Default for Coat {
-    fn default() -> Self {
-        Self::of(Vec4::splat(LIGHT[0xc8]).with_w(1.0))
-    }
-}
-
-impl Coat {
-    pub(super) fn of(factor: Vec4) -> Self {
-        Self { factor, texture: None, cutoff: f32::NEG_INFINITY, finish: Finish::default() }
-    }
-
-    /// Makes it glass, as far as its factor says, with holes where its texture is clear.
-    pub(super) fn blend(&mut self) {
-        self.finish.opacity = (100.0 * self.factor.w).round().clamp(1.0, 100.0) as u8;
-        self.finish.roughness = if self.finish.opacity < 100 { 10 } else { self.finish.roughness };
-        self.cutoff = (0.25 * self.factor.w).max(0.004);
-    }
-
-    /// Its light and opacity at a point of the texture.
-    pub(super) fn at(&self, uv: Vec2) -> Vec4 {
-        let Some((picture, wraps)) = &self.texture else { return self.factor };
-        let [x, y] = [(0, picture.width()), (1, picture.height())].map(|(i, side)| {
-            let share = match wraps[i] {
-                Wrap::Repeat => uv[i] - uv[i].floor(),
-                Wrap::Mirror => 1.0 - (uv[i].rem_euclid(2.0) - 1.0).abs(),
-                Wrap::Clamp => uv[i],
-            };
-            ((share * side as f32) as u32).min(side - 1)
-        });
-        let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(usize::from);
-        let light = &*LIGHT;
-        self.factor * Vec4::new(light[red], light[green], light[blue], alpha as f32 / 255.0)
-    }
-}
-
-/// The light of an sRGB colour whose channels go from 0 to 1.
-pub(super) fn from_srgb(channels: [f32; 3]) -> Vec4 {
-    glam::Vec3::from(channels.map(|channel| LIGHT[usize::from((255.0 * channel).round() as u8)])).extend(1.0)
 }

@@ -6,9 +6,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::coat::LIGHT;
 use super::holes::lids;
 use super::samples::{self, Sample};
-use super::scene::{LIGHT, Scene};
+use super::scene::Scene;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell, beside};
 use crate::interchange::voxels::draft::Draft;

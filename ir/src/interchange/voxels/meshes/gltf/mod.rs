@@ -2,26 +2,48 @@
 
 mod coats;
 mod file;
+mod meshopt;
 mod motion;
+mod schema;
+mod vertices;
 
-use glam::{DAffine3, DMat4, Vec2, Vec4};
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked;
-use gltf::json::{Index, Skin};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use self::coats::Coats;
-use self::file::{File, unsound};
+use self::file::{File, get, unsound};
 use self::motion::Nodes;
-use super::scene::{Mesh, Scene};
+use self::schema::{Instancing, Whole};
+use self::vertices::Vertices;
+use super::scene::Scene;
+use super::skinning::{Binding, Pull};
 use crate::animate::Skeleton;
-use crate::base::{Code, Diagnostic};
+use crate::base::{Diagnostic, limits};
 use crate::interchange::voxels::codec::Input;
 
-/// Each joint of a skin: its bone, and the matrix that takes a vertex to where that bone has it at rest.
-type Binding = Vec<(u16, DAffine3)>;
+/// The extensions that are read, that have a warning of their own, or that say nothing which a voxel could show. Each
+/// is without its maker's prefix.
+const UNREMARKED: [&str; 17] = [
+    "animation_pointer",
+    "draco_mesh_compression",
+    "materials_emissive_strength",
+    "materials_ior",
+    "materials_pbrSpecularGlossiness",
+    "materials_specular",
+    "materials_transmission",
+    "materials_unlit",
+    "materials_volume",
+    "mesh_gpu_instancing",
+    "mesh_quantization",
+    "meshopt_compression",
+    "node_visibility",
+    "texture_basisu",
+    "texture_transform",
+    "texture_webp",
+    "xmp_json_ld",
+];
 
 /// Only the bones and the clips.
-pub(crate) fn skeleton(input: &mut Input) -> Result<Skeleton, Diagnostic> {
+pub(super) fn skeleton(input: &mut Input) -> Result<Skeleton, Diagnostic> {
     let file = File::open(input)?;
     Nodes::of(&file)?.skeleton(&file)
 }
@@ -30,113 +52,93 @@ pub(super) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     let file = File::open(input)?;
     let root = &file.root;
     let nodes = Nodes::of(&file)?;
-    if root.extensions_required.iter().any(|name| name == "KHR_draco_mesh_compression") {
-        return Err(file::compressed("Draco"));
-    }
     let mut scene = Scene::new("glTF 2");
     let mut coats = Coats::default();
-    scene.skeleton = nodes.skeleton(&file)?;
-    let extras = root.asset.extras.as_ref().and_then(|extras| serde_json::from_str(extras.get()).ok());
-    scene.voxel_size = extras.and_then(|extras: serde_json::Value| extras["voxelSize"].as_f64());
-    for name in scene.skeleton.grow_specks() {
-        let name = name.escape_debug();
-        scene.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
-    }
-    let rest = scene.skeleton.rest_pose();
+    scene.voxel_size = root.asset.extras["voxelSize"].as_f64();
+    let rest = scene.pose(nodes.skeleton(&file)?);
+    name_losses(&file, &nodes, &mut scene);
+    let mut is_hidden = Vec::new();
     for (bone, node) in (0..=u16::MAX).zip(&nodes.in_order) {
-        let Some(mesh) = node.mesh.map(|mesh| file.get(mesh, "mesh")).transpose()? else { continue };
-        let binding = node.skin.map(|skin| bind(&file, skin, &nodes, &rest, &mut scene)).transpose()?;
-        if node.extensions.as_ref().is_some_and(|own| own.others.contains_key("EXT_mesh_gpu_instancing")) {
-            scene.draft.warn("instances made with EXT_mesh_gpu_instancing are left out, but for one of each");
+        let parent = scene.skeleton.bones[usize::from(bone)].parent;
+        is_hidden
+            .push(node.extensions.visibility.visible == Some(false) || parent.is_some_and(|above| is_hidden[above]));
+        let Some(mesh) = node.mesh.map(|mesh| get(&root.meshes, mesh, "mesh")).transpose()? else { continue };
+        if is_hidden[usize::from(bone)] && !scene.takes_hidden(input.options) {
+            continue;
         }
+        let binding = node.skin.map(|skin| bind(&file, skin, &nodes, &rest, &mut scene)).transpose()?;
+        let instances =
+            node.extensions.instancing.as_ref().map(|instancing| instances(&file, instancing)).transpose()?;
         for primitive in &mesh.primitives {
-            let Some(mut made) = triangles(&file, primitive, &mut scene)? else { continue };
-            (made.name, made.bone) = (node.name.clone().or(mesh.name.clone()).unwrap_or_default(), bone);
-            coats.apply(&file, primitive, &mut made, input, &mut scene)?;
-            match &binding {
-                Some(binding) if attribute(primitive, Semantic::Joints(0)).is_some() => {
-                    skin(&file, primitive, binding, &mut made)?;
-                }
-                _ => place(&mut made, &rest[usize::from(bone)]),
+            let Some(vertices) = Vertices::of(&file, primitive)? else { continue };
+            let Some(mut made) = vertices.mesh(&mut scene)? else {
+                scene.draft.warn("lines are left out");
+                continue;
+            };
+            if !primitive.targets.is_empty() {
+                scene.draft.warn("morph targets are left out, so the mesh has its base shape");
             }
-            scene.meshes.push(made);
+            (made.name, made.bone) = (node.name.clone().or(mesh.name.clone()).unwrap_or_default(), bone);
+            coats.apply((&file, &vertices), primitive.material, &mut made, input, &mut scene)?;
+            for instance in instances.iter().flatten() {
+                scene.admit([made.positions.len().max(64), made.triangles.len()])?;
+                scene.meshes.push(made.clone().placed(&(rest[usize::from(bone)] * *instance)));
+            }
+            match &binding {
+                _ if instances.is_some() => {}
+                Some(binding) if primitive.attributes.contains_key("JOINTS_0") => {
+                    scene.add_skinned(made, binding, pulls(&vertices)?)?;
+                }
+                _ => scene.meshes.push(made.placed(&rest[usize::from(bone)])),
+            }
         }
     }
     Ok(scene)
 }
 
-fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<gltf::json::Accessor>> {
-    primitive.attributes.get(&Checked::Valid(semantic)).copied()
-}
-
-/// One value for each vertex, or none if the primitive lacks the attribute. Parts that it leaves out are 1.
-fn per_vertex(file: &File, primitive: &Primitive, semantic: Semantic, mesh: &Mesh) -> Result<Vec<Vec4>, Diagnostic> {
-    let Some(index) = attribute(primitive, semantic) else { return Ok(Vec::new()) };
-    if file.count(index)? != mesh.positions.len() {
-        return Err(unsound(format!("accessor {index} does not have one value for each vertex")));
+fn name_losses(file: &File, nodes: &Nodes, scene: &mut Scene) {
+    let root = &file.root;
+    let is_lost = |name: &&String| name.split_once('_').is_none_or(|(_, rest)| !UNREMARKED.contains(&rest));
+    let extensions: Vec<_> = root.extensions_used.iter().filter(is_lost).map(|name| name.escape_debug()).collect();
+    if !extensions.is_empty() {
+        scene.draft.warn(&format!("what it says with {} is left out", limits::listed(extensions)));
     }
-    Ok(file.vectors(index)?.into_iter().map(|vector| vector.as_vec4()).collect())
+    let targets = root.animations.iter().flat_map(|clip| &clip.channels).map(|channel| &channel.target);
+    let lost = targets.filter(|target| target.path == "pointer" && nodes.moved_by(target).is_none());
+    let pointers: indexmap::IndexSet<_> = lost.map(|target| &target.extensions.pointer.pointer).collect();
+    if !pointers.is_empty() {
+        let pointers = limits::listed(pointers.into_iter().map(|pointer| pointer.escape_debug()));
+        scene.draft.warn(&format!("the channels of KHR_animation_pointer for {pointers} are left out"));
+    }
+    if root.scenes.iter().filter(|scene| !scene.nodes.is_empty()).count() > 1 {
+        scene.draft.warn("it has several scenes, and all but its main one are left out");
+    }
 }
 
-fn uvs(
-    file: &File,
-    primitive: &Primitive,
-    set: u32,
-    mesh: &Mesh,
-) -> Result<impl Iterator<Item = Vec2> + use<>, Diagnostic> {
-    Ok(per_vertex(file, primitive, Semantic::TexCoords(set), mesh)?.into_iter().map(|uv| Vec2::new(uv.x, uv.y)))
-}
-
-/// `None` if it has none.
-fn triangles(file: &File, primitive: &Primitive, scene: &mut Scene) -> Result<Option<Mesh>, Diagnostic> {
-    let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(None) };
-    let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) = primitive.mode else {
-        scene.draft.warn("points and lines are left out");
-        return Ok(None);
+fn instances(file: &File, instancing: &Instancing) -> Result<Vec<DAffine3>, Diagnostic> {
+    let [places, turns, scales] = ["TRANSLATION", "ROTATION", "SCALE"]
+        .map(|name| instancing.attributes.get(name).map_or(Ok(Vec::new()), |&index| file.vectors(index)));
+    let [places, turns, scales] = [places?, turns?, scales?];
+    let instance = |nth: usize| {
+        DAffine3::from_scale_rotation_translation(
+            scales.get(nth).map_or(DVec3::ONE, |scale| scale.truncate()),
+            DQuat::from_vec4(turns.get(nth).map_or(DVec4::W, |turn| turn.normalize_or(DVec4::W))),
+            places.get(nth).map_or(DVec3::ZERO, |place| place.truncate()),
+        )
     };
-    if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
-        scene.draft.warn("morph targets are left out, so the mesh has its base shape");
-    }
-    let count = file.count(primitive.indices.unwrap_or(positions))?;
-    scene.admit([file.count(positions)?.max(64), if mode == Mode::Triangles { count / 3 } else { count }])?;
-    let mut mesh =
-        Mesh { positions: file.vectors(positions)?.into_iter().map(|at| at.truncate()).collect(), ..Mesh::default() };
-    let corners: Vec<_> = match primitive.indices {
-        Some(indices) => file.numbers(indices)?.into_iter().map(|index| index as u32).collect(),
-        None => (0..count as u32).collect(),
-    };
-    for (first, corner) in corners.windows(3).enumerate().step_by(if mode == Mode::Triangles { 3 } else { 1 }) {
-        mesh.add_face(&match mode {
-            Mode::TriangleFan => [corners[0], corner[1], corner[2]],
-            Mode::TriangleStrip if first % 2 == 1 => [corner[1], corner[0], corner[2]],
-            _ => [corner[0], corner[1], corner[2]],
-        })?;
-    }
-    mesh.colors = per_vertex(file, primitive, Semantic::Colors(0), &mesh)?;
-    Ok(Some(mesh))
+    let count = places.len().max(turns.len()).max(scales.len());
+    file.admit(100 * count)?;
+    Ok((0..count).map(instance).collect())
 }
 
-fn place(mesh: &mut Mesh, matrix: &DAffine3) {
-    mesh.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
-    if matrix.matrix3.determinant() < 0.0 {
-        mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-    }
-}
-
-fn bind(
-    file: &File,
-    index: Index<Skin>,
-    nodes: &Nodes,
-    rest: &[DAffine3],
-    scene: &mut Scene,
-) -> Result<Binding, Diagnostic> {
-    let skin = file.get(index, "skin")?;
+fn bind(file: &File, index: Whole, nodes: &Nodes, rest: &[DAffine3], scene: &mut Scene) -> Result<Binding, Diagnostic> {
+    let skin = get(&file.root.skins, index, "skin")?;
     let matrices = skin.inverse_bind_matrices.map(|matrices| file.count(matrices)).transpose()?;
     scene.admit([4 * skin.joints.len().max(matrices.unwrap_or(0)), 0])?;
     let numbers = skin.inverse_bind_matrices.map(|matrices| file.numbers(matrices)).transpose()?;
-    let joint = |(nth, node): (usize, &Index<_>)| {
+    let joint = |(nth, &node): (usize, &Whole)| {
         let bone =
-            nodes.bone_of(*node).ok_or_else(|| unsound(format!("node {node} of skin {index} is not in the scene")))?;
+            nodes.bone_of(node).ok_or_else(|| unsound(format!("node {node} of skin {index} is not in the scene")))?;
         let unbound = match &numbers {
             Some(numbers) => DMat4::from_cols_array(
                 numbers.as_chunks().0.get(nth).ok_or_else(|| unsound(format!("skin {index} has too few matrices")))?,
@@ -148,38 +150,16 @@ fn bind(
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
-/// Poses the vertices as the bones rest, and keeps each one's heaviest bones.
-fn skin(file: &File, primitive: &Primitive, binding: &Binding, mesh: &mut Mesh) -> Result<(), Diagnostic> {
+/// Gives the joints that pull on a vertex.
+fn pulls(vertices: &Vertices) -> Result<impl Fn(usize) -> Vec<Pull> + use<>, Diagnostic> {
     const MOST_SETS: u32 = 2;
-    let set = |set| {
-        Ok([
-            per_vertex(file, primitive, Semantic::Joints(set), mesh)?,
-            per_vertex(file, primitive, Semantic::Weights(set), mesh)?,
-        ])
-    };
+    let set = |set| Ok([vertices.attribute(&format!("JOINTS_{set}"))?, vertices.attribute(&format!("WEIGHTS_{set}"))?]);
     let sets = (0..MOST_SETS).map(set).collect::<Result<Vec<_>, Diagnostic>>()?;
-    for (vertex, position) in mesh.positions.iter_mut().enumerate() {
+    Ok(move |vertex: usize| {
         let own = sets.iter().filter_map(|[joints, weights]| Some((joints.get(vertex)?, weights.get(vertex)?)));
-        let own = own.flat_map(|(joints, weights)| joints.to_array().into_iter().zip(weights.to_array()));
-        let pull = |(joint, weight): (f32, f32)| {
-            let stray = || {
-                Code::BadFile.error(format!(
-                    "a vertex of `{}` uses joint {joint}, which its skin lacks",
-                    mesh.name.escape_debug()
-                ))
-            };
-            binding.get(joint as usize).map(|(bone, matrix)| (*bone, weight, matrix)).ok_or_else(stray)
-        };
-        let mut pulls = own.filter(|&(_, weight)| weight > 0.0).map(pull).collect::<Result<Vec<_>, _>>()?;
-        pulls.extend(binding.first().filter(|_| pulls.is_empty()).map(|(bone, matrix)| (*bone, 1.0, matrix)));
-        pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let total: f32 = pulls.iter().map(|pull| pull.1).sum();
-        *position = pulls
-            .iter()
-            .map(|(_, weight, matrix)| matrix.transform_point3(*position) * f64::from(weight / total))
-            .sum();
-        mesh.weights
-            .push(std::array::from_fn(|nth| pulls.get(nth).map_or((mesh.bone, 0.0), |pull| (pull.0, pull.1 / total))));
-    }
-    Ok(())
+        own.flat_map(|(joints, weights)| {
+            joints.to_array().map(|joint| joint as usize).into_iter().zip(weights.to_array())
+        })
+        .collect()
+    })
 }

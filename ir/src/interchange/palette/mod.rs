@@ -1,4 +1,7 @@
-//! Palette files: GIMP's `.gpl`, lists of hex colours, the three kinds of `.pal`, pictures and `.vox`.
+//! Palette files: those of GIMP, Adobe, Aseprite and Paint.NET, lists of hex colours, `.pal`, pictures and `.vox`.
+
+mod adobe;
+mod aseprite;
 
 use indexmap::IndexSet;
 
@@ -16,11 +19,15 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Color>, Diagnostic> {
         [b'V', b'O', b'X', b' ', ..] => voxels::vox_palette(bytes),
         [0x89, b'P', b'N', b'G', ..] => picture(bytes),
         [b'R', b'I', b'F', b'F', _, _, _, _, b'P', b'A', b'L', b' ', rest @ ..] => riff(rest),
+        [b'A', b'S', b'E', b'F', ..] => adobe::swatch_exchange(bytes),
+        [_, _, _, _, 0xe0, 0xa5, ..] if bytes.len() != 3 * 256 => aseprite::read(bytes),
         _ if is_text => lines(&voxels::text_of(bytes)),
+        [0, 1 | 2, ..] if name.to_lowercase().ends_with(".aco") => adobe::swatches(bytes),
         _ if bytes.len() == 3 * 256 => Ok(raw(bytes)),
-        _ => Err(Code::UnknownFormat
-            .error("this is no palette")
-            .with_hint("the formats are .gpl, .hex, .pal, PNG and .vox")),
+        _ if bytes.len() == 3 * 256 + 4 => Ok(adobe::color_table(bytes)),
+        _ => Err(Code::UnknownFormat.error("this is no palette").with_hint(
+            "the formats are .gpl, .hex, .pal, Adobe's .ase, .aco and .act, .aseprite, Paint.NET's .txt, PNG and .vox",
+        )),
     };
     let checked = colors.and_then(|colors| match colors.len() {
         0 => Err(Code::BadFile.error("it has no colours")),
@@ -64,11 +71,17 @@ fn lines(text: &str) -> Result<Vec<Color>, Diagnostic> {
     let is_jasc = header.is_some_and(|(_, line)| line.eq_ignore_ascii_case("jasc-pal"));
     // After JASC's mark come a version and a count.
     let count = is_jasc.then(|| lines.nth(1).and_then(|(_, count)| count.parse::<usize>().ok()));
+    // Paint.NET writes the opacity first, and the web writes it last.
+    let mut words = text
+        .split_whitespace()
+        .map(str::to_lowercase)
+        .filter(|word| word.len() == 8 && u32::from_str_radix(word, 16).is_ok());
+    let is_alpha_last = words.clone().all(|word| word.ends_with("ff")) && !words.all(|word| word.starts_with("ff"));
     let color = |(number, line): (usize, &str)| {
         let is_remark = ["#", ";", "//", "Name:", "Columns:", "Channels:"].iter().any(|start| line.starts_with(start));
         let (color, wanted) = match header {
             Some(_) => (decimal(line), "red, green and blue, each from 0 to 255"),
-            None => (hex(line), "a colour of six hex digits"),
+            None => (hex(line, is_alpha_last), "a colour of six or eight hex digits"),
         };
         let is_remark = is_remark && (header.is_some() || !line.starts_with('#') || line.contains(char::is_whitespace));
         let shown: String = line.chars().take(40).collect();
@@ -89,6 +102,14 @@ fn decimal(line: &str) -> Option<Color> {
     Some(Color([bytes.next()??, bytes.next()??, bytes.next()??]))
 }
 
-fn hex(line: &str) -> Option<Color> {
-    format!("#{}", line.split_whitespace().next()?.trim_start_matches('#').trim_start_matches("0x")).parse().ok()
+fn hex(line: &str, is_alpha_last: bool) -> Option<Color> {
+    let word = line.split_whitespace().next()?;
+    let digits = word.trim_start_matches('#').trim_start_matches("0x");
+    let digits = match digits.len() {
+        8 if !digits.chars().all(|digit| digit.is_ascii_hexdigit()) => return None,
+        8 if is_alpha_last || word.starts_with('#') => &digits[..6],
+        8 => &digits[2..],
+        _ => digits,
+    };
+    format!("#{digits}").parse().ok()
 }

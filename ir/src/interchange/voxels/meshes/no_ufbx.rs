@@ -1,0 +1,16 @@
+//! Stands in for the readers of FBX and OBJ in WebAssembly, where ufbx cannot be built.
+
+use crate::base::{Code, Diagnostic};
+use crate::interchange::voxels::codec::Input;
+
+pub(super) mod fbx {
+    pub(crate) use super::{refuse as read, refuse as skeleton};
+}
+
+pub(super) mod obj {
+    pub(crate) use super::refuse as read;
+}
+
+pub(crate) fn refuse<T>(_: &mut Input) -> Result<T, Diagnostic> {
+    Err(Code::UnknownFormat.error("FBX and OBJ cannot be read in WebAssembly").with_hint("use a .glb"))
+}
