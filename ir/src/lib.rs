@@ -33,7 +33,7 @@ pub use self::base::{
     closest, limits, swap_sides,
 };
 pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
-pub use self::program::{Builder, Layering, Model, Program, Snapshot};
+pub use self::program::{Builder, HumanParts, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
     JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Playback, Player, Requirement, Response, Rig,

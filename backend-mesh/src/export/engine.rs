@@ -21,7 +21,7 @@ vxs_ir::choice! {
     /// A program that an export is made for.
     #[non_exhaustive]
     pub enum Engine {
-        /// Godot 3 and 4.
+        /// Godot 4.
         Godot = "godot",
         /// Unity, with glTFast.
         Unity = "unity",
@@ -64,6 +64,9 @@ pub(super) struct Habits {
     /// Whether it resamples moves and scales into blends. It keeps the steps of a morph target's weight.
     pub(super) blends_steps: bool,
     pub(super) reads_meshopt: bool,
+    /// What its user must do about a clip that does not loop, and about a humanoid.
+    pub(super) to_play_once: Option<&'static str>,
+    pub(super) to_retarget: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +83,7 @@ pub(super) enum BoneNames {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Bodies {
     /// A mesh whose name ends in `-colonly` becomes a static body, and one that ends in `-rigid` a loose one.
-    /// `-convcolonly` would be solid inside, but its hull is only roughly the mesh.
+    /// `-convcolonly` would be solid inside, but its hull is only roughly the mesh. It reads `OMI_physics_body` too.
     Suffixes,
     /// A mesh called `UBX_MESH_00` or `UCX_MESH_00` becomes a box or a hull of that static mesh.
     Prefixes,
@@ -92,7 +95,7 @@ pub(super) enum Bodies {
 
 #[derive(Clone, Copy)]
 pub(super) enum Lamps {
-    /// It takes the number as a factor on the light's colour, whatever the distance.
+    /// A white wall shows white under an energy of 1 at a metre, and the light falls with the distance itself.
     Energy,
     /// It takes candelas. At its default exposure, a white wall shows white under this many lux.
     Candelas { white: f64 },
@@ -112,6 +115,8 @@ const GLTF: Habits = Habits {
     drops_still_tracks: false,
     blends_steps: false,
     reads_meshopt: false,
+    to_play_once: None,
+    to_retarget: None,
 };
 
 impl Habits {
@@ -123,7 +128,6 @@ impl Engine {
     pub(super) fn habits(self) -> Habits {
         match self {
             Self::Godot => Habits {
-                forward: Forward::MinusZ,
                 bone_names: Some(BoneNames::Pascal),
                 bodies: Bodies::Suffixes,
                 lamps: Lamps::Energy,
@@ -147,7 +151,17 @@ impl Engine {
                 blends_steps: true,
                 ..GLTF
             },
-            Self::Unity => Habits { bone_names: Some(BoneNames::Pascal), reads_meshopt: true, ..GLTF },
+            // glTFast hands candelas to URP as they are, and URP's diffuse light has no 1/π.
+            Self::Unity => Habits {
+                bone_names: Some(BoneNames::Pascal),
+                lamps: Lamps::Candelas { white: 1.0 },
+                reads_meshopt: true,
+                to_play_once: Some("glTFast loops every clip: duplicate each that plays once, and clear its Loop Time"),
+                to_retarget: Some(
+                    "glTFast builds no Avatar: for Mecanim's retargeting, export a .vrm and import it with UniVRM",
+                ),
+                ..GLTF
+            },
             // It exchanges y and z. An actor goes along +X, and a character's mesh faces +Y.
             Self::Unreal => Habits {
                 forward: Forward::PlusX,

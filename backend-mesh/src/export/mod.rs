@@ -86,6 +86,7 @@ pub fn prepare(
     options: &Options,
 ) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
     options.check(format)?;
+    let model = preset::completed(model, format, options);
     let own_parts = model.rig().parts.len();
     let unfolded = model.unfolded();
     let mut export = Export::default();
@@ -152,6 +153,13 @@ impl Job<'_> {
             Some(Bodies::Extras) => export.choices.push("colliders stay as extras, for the game to read".into()),
             _ => {}
         }
+        let plays_once = self.model.rig().animations.iter().any(|clip| clip.has_keys() && !clip.playback.looping);
+        export
+            .choices
+            .extend(self.habits.and_then(|habits| habits.to_play_once).filter(|_| plays_once).map(String::from));
+        export.choices.extend(
+            self.habits.and_then(|habits| habits.to_retarget).filter(|_| self.humanoid.is_some()).map(String::from),
+        );
         Ok((export, files))
     }
 
@@ -168,7 +176,7 @@ impl Job<'_> {
         self.options.layout.unwrap_or(Layout::Joints)
     }
 
-    /// Whether a part shows a flipbook's frame, and is hidden by a morph target in place of a scale.
+    /// Whether a part shows a flipbook's frame, and is hidden in clips by a morph target in place of a scale.
     fn is_morphed(&self, part: PartId) -> bool {
         part.index() >= self.own_parts
             && !self.options.is_skinned

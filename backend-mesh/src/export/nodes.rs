@@ -253,7 +253,7 @@ fn as_bone(
         frame.translation = joint.pivot;
     }
     let Some(Humanoid { t_pose, .. }) = job.humanoid else {
-        let resting = joints.filter(|_| !job.is_morphed(part)).map(|joint| joint.matrix(joint.rest));
+        let resting = joints.map(|joint| joint.matrix(joint.rest));
         return (resting.fold(to_parent, |above, own| above * own), frame);
     };
     // Retargeting is surest when no bone is turned in the T-pose.

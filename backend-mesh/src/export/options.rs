@@ -20,7 +20,7 @@ vxs_ir::choice! {
         Ply = "ply",
         /// Binary STL, watertight and without colour.
         Stl = "stl",
-        /// A VRM 1.0 avatar, which needs the standard humanoid's parts.
+        /// A VRM 1.0 avatar, which needs a humanoid.
         Vrm = "vrm",
     }
 }

@@ -1,10 +1,12 @@
 //! The options that an engine's habits decide, wherever the caller has left them open.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
-use vxs_ir::{Diagnostic, Model, Up};
+use vxs_ir::{Diagnostic, HumanParts, Model, PartId, Up};
 
 use super::engine::{Engine, Habits};
-use super::humanoid::Humanoid;
+use super::humanoid::{Humanoid, is_figure};
 use super::{Anchor, Format, Layout, Options};
 
 /// How tall an avatar is in metres, if its script states no scale.
@@ -15,6 +17,17 @@ pub(super) struct Preset {
     pub(super) options: Options,
     pub(super) habits: Option<Habits>,
     pub(super) humanoid: Option<Humanoid>,
+}
+
+/// The model with all the bones that the file's reader will look for.
+pub(super) fn completed<'a>(model: &'a Model, format: Format, options: &Options) -> Cow<'a, Model> {
+    if wants_humanoid(model, format, options) { model.with_human_bones() } else { Cow::Borrowed(model) }
+}
+
+fn wants_humanoid(model: &Model, format: Format, options: &Options) -> bool {
+    let is_for_engine = options.engine.is_some_and(|engine| engine != Engine::Print);
+    format == Format::Vrm
+        || is_for_engine && options.layout.is_none_or(|layout| layout == Layout::Parts) && is_figure(model)
 }
 
 impl Preset {
@@ -31,20 +44,20 @@ impl Preset {
             options.origin = options.origin.or((!has_origin).then_some(Anchor::Corner));
             return Ok(Self { options, ..Self::default() });
         }
-        let has_bones = *options.layout.get_or_insert(Layout::Parts) == Layout::Parts;
-        let humanoid =
-            if format == Format::Vrm { Some(Humanoid::of(rig)?) } else { Humanoid::of(rig).ok().filter(|_| has_bones) };
-        if let Some(Humanoid { hips, t_pose, .. }) = &humanoid {
-            let heights = |names: [&'static str; 2]| {
-                let parts = names.into_iter().filter_map(|name| rig.part(name));
-                parts
-                    .filter_map(|part| model.grids()[part].posed_bounds(&t_pose[part]))
-                    .flatten()
-                    .map(|corner| corner.y)
+        options.layout.get_or_insert(Layout::Parts);
+        let humanoid = match format {
+            Format::Vrm => Some(Humanoid::of(rig, true)?),
+            _ => wants_humanoid(model, format, &options).then(|| Humanoid::of(rig, false).ok()).flatten(),
+        };
+        if let Some(Humanoid { hips, head, t_pose, .. }) = &humanoid {
+            let heights = |parts: Vec<PartId>| {
+                let boxes = parts.into_iter().filter_map(|part| model.grids()[part].posed_bounds(&t_pose[part]));
+                boxes.flatten().map(|corner| corner.y)
             };
-            let ground = heights(["foot_l", "foot_r"]).reduce(f64::min).unwrap_or(0.0);
+            let thighs = HumanParts::of(rig).legs.into_iter().filter_map(|[(_, thigh), ..]| thigh);
+            let ground = heights(thighs.flat_map(|thigh| rig.branch(thigh)).collect()).reduce(f64::min).unwrap_or(0.0);
             if format == Format::Vrm && model.program().volume().voxels_per_metre.is_none() {
-                let top = heights(["head"; 2]).reduce(f64::max).filter(|&top| top > ground);
+                let top = heights(vec![*head]).reduce(f64::max).filter(|&top| top > ground);
                 options.scale = options.scale.or(top.map(|top| HUMAN_HEIGHT / (top - ground)));
             }
             if let (Some(point), Some(part), true) = (&mut options.origin_point, options.origin_part, format.has_rig())
@@ -86,7 +99,8 @@ impl Options {
     #[doc(hidden)]
     pub fn place_like(&mut self, model: &Model, format: Format) -> Result<(), Diagnostic> {
         self.origin_part = None;
-        let Self { scale, forward, origin_point, .. } = Preset::new(model, format, self)?.options;
+        let Self { scale, forward, origin_point, .. } =
+            Preset::new(&completed(model, format, self), format, self)?.options;
         let own = self.origin.is_none_or(|anchor| anchor == Anchor::Script) && self.engine != Some(Engine::Print);
         (self.scale, self.forward, self.origin_point) = (scale, forward, origin_point.or(own.then(|| model.origin())));
         Ok(())

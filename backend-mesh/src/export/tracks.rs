@@ -110,12 +110,20 @@ impl Tracks {
                 self.away_from_rest
                     .extend((!is_morphed && !is_near(property, &rest, &in_file)).then_some((node, property)));
             }
+            // Godot 4 ignores a mesh's own weights, so a frame that is hidden at rest is a speck too, until a clip takes it.
+            let is_speck = is_morphed && Property::Weight.of(&rest).x == 1.0;
+            if is_speck {
+                self.at_rest.insert((node, Property::Scale), Property::Scale.of(&rest));
+            }
             let mut is_sheared = false;
             for ((clip, channels), tracks) in clips.iter().zip(&channels).zip(&mut self.of_clips) {
                 let channel = |joint: &JointId| (*joint, channels.get(joint).map(|&at| &clip.channels[at]));
                 let motion = Motion { joints: joints.iter().map(channel).collect(), ..resting };
                 let samples = motion.samples(clip.seconds);
                 is_sheared |= motion.is_sheared(&samples);
+                if is_speck && motion.channels().next().is_some() {
+                    tracks.push(Track::holding((node, Property::Scale), DVec4::ONE.with_w(0.0), clip.seconds));
+                }
                 for &property in properties {
                     let is_keyed = |channel: &Channel| {
                         is_morphed || Property::moved_by(rig.joints[channel.joint].kind) == property

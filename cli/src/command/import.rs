@@ -1,12 +1,12 @@
 //! `vxs import`: a script from another format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::command::flags::Reading;
 use clap::Args;
-use vxs_ir::interchange::voxels::MOST_BYTES;
-use vxs_ir::{Code, FileId};
+use vxs_ir::interchange::voxels::{self, MOST_BYTES, Purpose};
+use vxs_ir::{Code, FileId, limits};
 
+use super::flags::Reading;
 use super::{COMPILER, Call, Spec, many};
 use crate::pipeline::foreign;
 use crate::pipeline::loader::{Compiled, Setting};
@@ -24,13 +24,16 @@ struct Flags {
     /// Replace a different script of that name
     #[arg(long)]
     force: bool,
+    /// Write a mesh's clips as keys, so that the script needs no other file [default: an `add-clip` line for each]
+    #[arg(long)]
+    keys: bool,
     #[command(flatten)]
     reading: Reading,
 }
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
-    about: "Write a script from a mesh with its rig (.glb .gltf .obj .stl .ply), a voxel file (.vox .gox .qb and others), pictures, an action log or rig.json",
+    about: "Write a script from a mesh with its rig (.glb .gltf .fbx .obj .stl .ply), a voxel file (.vox .gox .qb and others), pictures, an action log or rig.json",
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(
@@ -43,8 +46,9 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn run(call: &mut Call) -> Done {
-    let Flags { file, out, force, reading } = call.flags()?;
-    let settings = call.settings(&file, &Default::default(), &reading)?;
+    let Flags { file, out, force, keys, reading } = call.flags()?;
+    let mut settings = call.settings(&file, &Default::default(), &reading)?;
+    settings.iter_mut().for_each(|setting| setting.reading.purpose = Purpose::Script);
     if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vxs")) {
         let error = Code::Usage.error(format!("`import` writes a script, so {} must end in .vxs", shown(&out)));
         return Err(Failure::usage(vec![error.with_hint("`vxs export` converts a file to other formats")]));
@@ -57,9 +61,11 @@ fn run(call: &mut Call) -> Done {
         let error = Code::UnknownFormat.error(format!("{} is a script already", shown(&settings[0].script)));
         return Err(error.into());
     };
+    let has_clips = !keys && compiled.notes.clips.as_ref().is_some_and(|clips| !clips.is_empty());
+    let home = if has_clips { Home::of(&settings[0].script, &out)? } else { None };
     // The classic tool's files were converted to a script on loading. Reusing it keeps their operations.
     let script = match compiled.sources.text(FileId(0)).as_str() {
-        "" => vxs_lang::print_model(&compiled.model)?,
+        "" => vxs_lang::print_model(&compiled.model, &compiled.notes, home.as_ref().map(|home| home.path.as_str()))?,
         classic => classic.into(),
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
@@ -72,10 +78,50 @@ fn run(call: &mut Call) -> Done {
     }
     call.report.say(format!("{format}: {}", crate::pipeline::summary::headline(&compiled.model)));
     call.report.say(format!("wrote {}: {}", shown(&out), counted(script.lines().count(), "line")));
+    if let Some(Home { path, copy }) = home {
+        if let Some((copy, bytes)) = copy {
+            files::create(&copy, &bytes)?;
+            call.report.say(format!("copied it to {}, since a script reads only within its folder", shown(&copy)));
+        }
+        call.report.say(format!("its clips play from {path}; --keys writes them into the script instead"));
+    }
+    for (param, (_, parts)) in vxs_lang::slot_params(&compiled.model, &compiled.notes).iter().zip(&compiled.notes.slots)
+    {
+        let names = limits::listed(parts.iter().map(|&part| &compiled.model.rig().parts[part].name));
+        call.report.say(format!("the param `{param}` chooses among {names}: edit it, or give --set {param}=NAME"));
+    }
     call.report.set("format", format);
     call.report.set("voxelCount", compiled.model.count());
     call.report.set("script", shown(&out));
     Ok(())
+}
+
+/// Where a script finds the file that has its clips.
+struct Home {
+    path: String,
+    /// The copy to make beside the script, if the file is outside its folder.
+    copy: Option<(PathBuf, Vec<u8>)>,
+}
+
+impl Home {
+    /// `None` if the file is outside, and either needs other files or has a different namesake there.
+    fn of(source: &Path, script: &Path) -> Done<Option<Self>> {
+        let [real, folder] = [source, files::folder_of(script)].map(|path| dunce::canonicalize(path).ok());
+        let within = real.as_ref().zip(folder).and_then(|(real, folder)| real.strip_prefix(folder).ok()?.to_str());
+        if let Some(path) = within {
+            return Ok(Some(Self { path: path.replace(std::path::MAIN_SEPARATOR, "/"), copy: None }));
+        }
+        let Some(name) = source.file_name().and_then(|name| name.to_str()).filter(|_| !files::is_stream(source)) else {
+            return Ok(None);
+        };
+        let bytes = files::read(source, MOST_BYTES)?;
+        let copy = script.with_file_name(name);
+        let stands_alone = || voxels::read_skeleton(name, &bytes, &mut |_| Err(Code::Io.error(""))).is_ok();
+        if copy.symlink_metadata().is_ok() && !files::holds(&copy, &bytes) || !stands_alone() {
+            return Ok(None);
+        }
+        Ok(Some(Self { path: name.into(), copy: (!copy.exists()).then_some((copy, bytes)) }))
+    }
 }
 
 fn sequence(settings: &[Setting], call: &mut Call) -> Done<Compiled> {

@@ -77,6 +77,7 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
         variants: Vec::new(),
         format: Some(imported.format),
         is_from_mesh: is_mesh,
+        notes: imported.notes,
     })
 }
 

@@ -38,6 +38,7 @@ pub(crate) struct Compiled {
     /// The name of the format that the model was read from, or `None` for a script.
     pub(crate) format: Option<String>,
     pub(crate) is_from_mesh: bool,
+    pub(crate) notes: vxs_ir::interchange::voxels::Notes,
 }
 
 pub(crate) struct FileLoader<'a> {
@@ -127,7 +128,15 @@ impl Setting {
         let variants = std::mem::take(&mut lowered.variants);
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {
-            Ok(model) => Ok(Compiled { model, sources, parameters, variants, format: None, is_from_mesh: false }),
+            Ok(model) => Ok(Compiled {
+                model,
+                sources,
+                parameters,
+                variants,
+                format: None,
+                is_from_mesh: false,
+                notes: Default::default(),
+            }),
             Err(error) => Err(Failure::in_sources(&sources, vec![error])),
         }
     }

@@ -42,7 +42,8 @@ pub(super) fn of_sheet(image: &Path, sprites: &Sprites, posing: &Posing, shot: &
     })
 }
 
-/// Aseprite's form. Phaser plays its tags, and needs the frames named by their numbers; PixiJS plays `animations`.
+/// Aseprite's form, with the frames named by their numbers. PixiJS plays `animations`. Phaser plays each tag only once,
+/// whatever its `repeat`, so `anims` has the same clips in Phaser's own form.
 pub(super) fn of_atlas(image: &Path, atlas: &Sprites, posings: &[Posing]) -> Value {
     let [w, h] = atlas.frame_size;
     let count = atlas.times_ms.len() / posings.len();
@@ -51,6 +52,8 @@ pub(super) fn of_atlas(image: &Path, atlas: &Sprites, posings: &[Posing]) -> Val
     let mut frames = Map::new();
     let mut tags = Vec::new();
     let mut animations = Map::new();
+    let mut anims = Vec::new();
+    let texture = image.file_stem().map(|stem| stem.to_string_lossy());
     for (Posing { animation, .. }, azimuth) in
         posings.iter().flat_map(|posing| atlas.azimuths.iter().map(move |azimuth| (posing, azimuth)))
     {
@@ -72,10 +75,15 @@ pub(super) fn of_atlas(image: &Path, atlas: &Sprites, posings: &[Posing]) -> Val
             frames.insert(index.to_string(), frame);
         }
         let mut tag = json!({ "name": name, "from": from, "to": from + count - 1, "direction": "forward" });
-        if animation.is_some_and(|animation| !animation.playback.looping) {
+        let plays_once = animation.is_some_and(|animation| !animation.playback.looping);
+        if plays_once {
             tag["repeat"] = "1".into();
         }
         tags.push(tag);
+        anims.push(json!({
+            "key": name, "defaultTextureKey": texture, "duration": period.max(1), "repeat": if plays_once { 0 } else { -1 },
+            "frames": Vec::from_iter((from..from + count).map(|index| json!({ "frame": index.to_string() }))),
+        }));
         animations.insert(name, (from..from + count).map(|index| index.to_string()).collect());
     }
     let size = json!({ "w": atlas.picture.width(), "h": atlas.picture.height() });
@@ -83,5 +91,5 @@ pub(super) fn of_atlas(image: &Path, atlas: &Sprites, posings: &[Posing]) -> Val
         "app": "vxs", "version": env!("CARGO_PKG_VERSION"), "image": name_of(image), "format": "RGBA8888", "size": size, "scale": "1",
         "frameTags": tags, "pixelsPerVoxel": atlas.pixels_per_voxel,
     });
-    json!({ "frames": frames, "animations": animations, "meta": meta })
+    json!({ "frames": frames, "animations": animations, "anims": anims, "meta": meta })
 }

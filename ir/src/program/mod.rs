@@ -1,11 +1,13 @@
 //! The builder, the program that it checks, and the model that the program compiles to.
 
 mod builder;
+mod humanoid;
 mod lattice;
 mod model;
 mod unfold;
 
 pub(crate) use self::builder::Clash;
 pub use self::builder::{Builder, Layering, Snapshot};
+pub use self::humanoid::HumanParts;
 pub(crate) use self::lattice::{Aligned, Lattice};
 pub use self::model::{Model, Program};

@@ -10,7 +10,8 @@ impl Rig {
     }
 
     /// A part and its descendants, in the order of definition.
-    pub(crate) fn branch(&self, top: PartId) -> Vec<PartId> {
+    #[doc(hidden)]
+    pub fn branch(&self, top: PartId) -> Vec<PartId> {
         let mut is_within = vec![false; self.parts.len()];
         for part in self.parents_first() {
             is_within[part] = part == top || self.parts[part].parent.is_some_and(|parent| is_within[parent]);

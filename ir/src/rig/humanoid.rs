@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::{PartId, Rig};
+
 /// A bone's or a part's name, and the index of its parent.
 pub(crate) type Member<'a> = (&'a str, Option<usize>);
 
@@ -68,9 +70,9 @@ pub const LEG: [Bone; 3] = [
     Bone { role: Role::Foot, part: "foot", vrm: "Foot", unreal: "foot" },
 ];
 
-impl Bone {
-    pub fn is_optional(&self) -> bool {
-        matches!(self.role, Role::Chest | Role::Neck)
+impl Rig {
+    pub(crate) fn members(&self) -> Vec<Member<'_>> {
+        self.parts.iter().map(|part| (part.name.as_str(), part.parent.map(PartId::index))).collect()
     }
 }
 
@@ -89,7 +91,7 @@ const NAMES: [(Role, &[&str]); 14] = [
     (Role::Head, &["head"]),
     (Role::UpperArm, &["upperarm", "uparm", "armupper", "arm"]),
     (Role::LowerArm, &["lowerarm", "forearm", "armlower", "elbow"]),
-    (Role::Hand, &["hand", "wrist"]),
+    (Role::Hand, &["hand", "wrist", "palm", "fist"]),
     (Role::UpperLeg, &["upperleg", "upleg", "legupper", "thigh"]),
     (Role::LowerLeg, &["lowerleg", "leglower", "calf", "shin", "knee"]),
     (Role::Foot, &["foot", "ankle"]),
@@ -128,14 +130,26 @@ pub(crate) fn words(name: &str) -> (Vec<String>, Side) {
     (words, side)
 }
 
+/// A name's words as one, without its numbers and its side.
+fn stem(name: &str) -> (String, Side) {
+    let (words, side) = words(name);
+    (words.into_iter().filter(|word| word.parse::<u32>().is_err()).collect(), side)
+}
+
+/// Whether a bone only marks the end of another.
+pub(crate) fn is_tip(name: &str) -> bool {
+    words(name).0.last().is_some_and(|word| word == "leaf" || word == "end")
+}
+
+pub(crate) fn is_foot(name: &str) -> bool {
+    let (stem, _) = stem(name);
+    NAMES.iter().any(|(role, names)| *role == Role::Foot && names.contains(&stem.as_str()))
+}
+
 /// The limbs go by name. The trunk goes by where the limbs join it, since no two programs number a spine alike.
 pub(crate) fn roles(members: &[Member]) -> Roles {
     let lineage = |member: usize| std::iter::successors(Some(member), |&member| members[member].1);
-    let stem = |&(name, _): &Member| {
-        let (words, side) = words(name);
-        (words.into_iter().filter(|word| word.parse::<u32>().is_err()).collect::<String>(), side)
-    };
-    let stems: Vec<_> = members.iter().map(stem).collect();
+    let stems: Vec<_> = members.iter().map(|(name, _)| stem(name)).collect();
     let mut roles = Roles::new();
     for (role, names) in NAMES {
         for side in if role < Role::Collar { &[Side::Middle][..] } else { &SIDES } {

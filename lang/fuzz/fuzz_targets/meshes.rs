@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for file in endings.iter().map(|&name| (name, bytes)).chain([("m.obj", TRIANGLE)]) {
         let Ok(imported) = voxels::read(&[file], &options, &mut |_| Ok(bytes.into())) else { continue };
         if imported.model.count() < 1000 {
-            let script = vxs_lang::print_model(&imported.model).unwrap();
+            let script = vxs_lang::print_model(&imported.model, &imported.notes, None).unwrap();
             let lowered = lower("", script, &Options::default(), &mut NoImports);
             assert!(lowered.program().is_some(), "an imported script has no errors: {:?}", lowered.diagnostics);
         }

@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let Ok(imported) = voxels::read(&[("m", bytes)], &Default::default(), &mut |_| Ok(LIMBS.clone())) else { return };
     if imported.model.count() < 1000 && imported.model.size().iter().all(|&extent| extent < 64) {
-        let lowered = lower("", vxs_lang::print_model(&imported.model).unwrap(), &Options::default(), &mut NoImports);
+        let lowered = lower("", vxs_lang::print_model(&imported.model, &imported.notes, None).unwrap(), &Options::default(), &mut NoImports);
         assert!(lowered.program().is_some(), "an imported script has no errors: {:?}", lowered.diagnostics);
     }
 });

@@ -1,26 +1,40 @@
 //! Colliders as the meshes and names that an engine turns into bodies.
 
+use std::collections::BTreeMap;
 use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
+use gltf_json::Index;
 use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::Target;
 use gltf_json::mesh::Semantic;
 use rustc_hash::FxHashMap;
-use vxs_ir::{Code, ColliderShape, Diagnostic, Response, Role};
+use serde_json::json;
+use vxs_ir::{Code, ColliderShape, DAffine3, Diagnostic, PartId, Response, Role};
 
 use super::super::Job;
 use super::super::engine::Bodies;
-use super::super::nodes::Tree;
+use super::super::names::Names;
+use super::super::nodes::{Node, Tree};
 use super::Writer;
 use crate::glb;
 
+/// A shape, its size and its node.
+type Collider = (ColliderShape, DVec3, usize);
+
 /// `shown_by` has the node that shows each part's voxels, if one does.
-pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Option<usize>]) -> Option<Diagnostic> {
+pub(super) fn add(
+    writer: &mut Writer,
+    job: &Job,
+    tree: &Tree,
+    names: &mut Names,
+    shown_by: &[Option<usize>],
+) -> Option<Diagnostic> {
     let rig = job.model.rig();
     let bodies = job.habits?.bodies;
     let mut counts = FxHashMap::<String, usize>::default();
     let mut warning = None;
+    let mut loose = BTreeMap::<PartId, Vec<Collider>>::new();
     let is_animated = rig.animations.iter().any(|animation| !animation.tracks.is_empty());
     for (item, &node) in rig.items.iter().zip(&tree.items) {
         let Role::Collider { shape, response: response @ (Response::Solid | Response::Knockable), .. } = item.role
@@ -37,6 +51,16 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Optio
                 nodes[tree.node(item.part)].name = Some(format!("{}-rigid", tree.nodes[tree.node(item.part)].name));
                 continue;
             }
+            Bodies::Suffixes if response == Response::Knockable && !job.options.is_skinned => {
+                loose.entry(item.part).or_default().push((shape, item.size, node));
+                continue;
+            }
+            Bodies::Suffixes if response == Response::Knockable => {
+                let lost = Code::LostInExport
+                    .warning(format!("a bone of a skin cannot be a loose body, so `{}` is static", item.name));
+                warning = Some(lost.with_hint("put the model under a RigidBody3D, or export it without a skin"));
+                format!("{}-colonly", tree.nodes[node].name)
+            }
             Bodies::Suffixes => format!("{}-colonly", tree.nodes[node].name),
             Bodies::Prefixes => {
                 let mesh = own.or(shown_by.iter().find_map(|node| *node)).and_then(|node| nodes[node].mesh);
@@ -51,20 +75,63 @@ pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, shown_by: &[Optio
             }
             Bodies::Script(..) | Bodies::Extras => continue,
         };
-        let (points, triangles) = hull(shape, item.size * job.placement.scale / 2.0);
-        let points = || points.iter().map(|point| (*point + 0.0).as_vec3().to_array());
-        let positions = writer.floats(points(), Type::Vec3, Some(Target::ArrayBuffer));
-        writer.document.bound(positions, points());
-        writer.buffer.extend(triangles.as_flattened().iter().flat_map(|&corner| (corner as u16).to_le_bytes()));
-        let indices = writer.appended(ComponentType::U16, Type::Scalar, Some(Target::ElementArrayBuffer));
         let mesh_name =
             if bodies == Bodies::Prefixes { name.clone() } else { format!("{}_hull", tree.nodes[node].name) };
-        let mesh =
-            writer.document.mesh(mesh_name, vec![glb::triangles([(Semantic::Positions, positions)], indices, None)]);
+        let mesh = add_hull(writer, mesh_name, shape, item.size * job.placement.scale);
         let node = &mut writer.document.root.nodes[node];
         (node.name, node.mesh) = (Some(name), Some(mesh));
     }
+    add_loose(writer, job, tree, names, loose);
     warning
+}
+
+/// Puts each part under a dynamic body of `OMI_physics_body`. The body is a node of its own, since a clip would fight
+/// the physics over the part's, and Godot would drop that node's mesh.
+fn add_loose(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names, loose: BTreeMap<PartId, Vec<Collider>>) {
+    const BODY: &str = "OMI_physics_body";
+    let world = tree.world_matrices();
+    let mut shapes = Vec::new();
+    for (part, colliders) in loose {
+        let own = tree.node(part);
+        let Node { name, parent, .. } = &tree.nodes[own];
+        let body = writer.add_node(&Node::new(names.claim(name, "body"), *parent, DAffine3::IDENTITY));
+        let nodes = &mut writer.document.root.nodes;
+        let siblings = parent.map_or(&mut writer.roots, |parent| nodes[parent].children.get_or_insert_default());
+        siblings.retain(|sibling| sibling.value() != own);
+        nodes[body].children = Some(vec![Index::new(own as u32)]);
+        let to_body = parent.map_or(DAffine3::IDENTITY, |parent| world[parent].inverse());
+        let middle = colliders.iter().map(|&(.., node)| (to_body * world[node]).translation).sum::<DVec3>()
+            / colliders.len() as f64;
+        let set = |node: usize, data, writer: &mut Writer| {
+            writer.document.root.nodes[node].extensions.get_or_insert_default().others.insert(BODY.into(), data);
+        };
+        set(body, json!({ "motion": { "type": "dynamic", "centerOfMass": middle.to_array() } }), writer);
+        // A shape counts only as a body's own child.
+        for (shape, size, node) in colliders {
+            let name = names.claim(&tree.nodes[node].name, "shape");
+            let child = writer.add_node(&Node::new(name.clone(), Some(body), to_body * world[node]));
+            set(child, json!({ "collider": { "shape": shapes.len() } }), writer);
+            let size = size * job.placement.scale;
+            shapes.push(match shape {
+                ColliderShape::Box => json!({ "type": "box", "box": { "size": size.to_array() } }),
+                _ => json!({ "type": "convex", "convex": { "mesh": add_hull(writer, name, shape, size) } }),
+            });
+        }
+    }
+    if !shapes.is_empty() {
+        writer.document.root.extensions_used.push(BODY.into());
+        writer.extend("OMI_physics_shape", json!({ "shapes": shapes }));
+    }
+}
+
+fn add_hull(writer: &mut Writer, name: String, shape: ColliderShape, size: DVec3) -> Index<gltf_json::Mesh> {
+    let (points, triangles) = hull(shape, size / 2.0);
+    let points = || points.iter().map(|point| (*point + 0.0).as_vec3().to_array());
+    let positions = writer.floats(points(), Type::Vec3, Some(Target::ArrayBuffer));
+    writer.document.bound(positions, points());
+    writer.buffer.extend(triangles.as_flattened().iter().flat_map(|&corner| (corner as u16).to_le_bytes()));
+    let indices = writer.appended(ComponentType::U16, Type::Scalar, Some(Target::ElementArrayBuffer));
+    writer.document.mesh(name, vec![glb::triangles([(Semantic::Positions, positions)], indices, None)])
 }
 
 /// A closed, convex mesh around the origin. It is made of rings about y, from the lowest up.

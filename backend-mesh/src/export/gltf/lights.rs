@@ -40,7 +40,7 @@ fn strength(lamps: Lamps, intensity: f64, range: f64) -> f64 {
     let light = 1.5 * (intensity / USUAL).sqrt().min(4.0);
     let fade = 4.0 / 9.0;
     match lamps {
-        Lamps::Energy => light,
+        Lamps::Energy => light * fade * (range / 3.0),
         Lamps::Candelas { white } => light * fade * white * (range / 3.0) * (range / 3.0),
     }
 }

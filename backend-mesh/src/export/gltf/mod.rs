@@ -129,7 +129,7 @@ pub(super) fn write(
     tree.nodes.iter().for_each(|node| _ = writer.add_node(node));
     let materials = &Materials::new(&mut writer, job, surfaces, stem);
     let shown_by = Mesher { writer: &mut writer, job, rigged, names: &mut names, materials }.add(shells, surfaces);
-    warnings.extend(bodies::add(&mut writer, job, tree, &shown_by));
+    warnings.extend(bodies::add(&mut writer, job, tree, &mut names, &shown_by));
     lights::add(&mut writer, job, tree, &mut names);
     clips::add(&mut writer, job, rigged);
     if let Some(humanoid) = job.humanoid.filter(|_| job.format == Format::Vrm) {

@@ -299,6 +299,10 @@ fn say_rig(report: &mut Report, rig: &Rig) {
     for (kind, entries) in
         game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets" && kind != "scaleJoints")
     {
+        if let Some(origin) = rig.origin.filter(|_| kind == "origin") {
+            report.say(format!("origin: {}", point(origin)));
+            continue;
+        }
         let entries = entries.as_array().cloned().unwrap_or_else(|| vec![entries]);
         say_section(report, &kind, entries.iter().map(game_entry));
     }

@@ -7,7 +7,7 @@ use super::film::Film;
 use crate::animate::Tree;
 use crate::geometry::Bounds;
 use crate::program::Model;
-use crate::rig::PartId;
+use crate::rig::{Animation, PartId, Source};
 use crate::voxel::Grid;
 
 /// The most part and joint matrices that we compute for all the clips, at 100 moments each.
@@ -19,7 +19,7 @@ pub(super) struct Stage<'a> {
     pub(super) bounds: Vec<Option<Bounds>>,
     /// The smallest length that shows on a model of this size: a voxel, or more on a large one.
     pub(super) unit: f64,
-    /// The clips that key a joint.
+    /// The clips that key a joint, apart from those that are only borrowed.
     pub(super) films: Vec<Film<'a>>,
     /// Whether that is all of them, within the work limit.
     pub(super) is_complete: bool,
@@ -31,7 +31,11 @@ impl<'a> Stage<'a> {
         /// A single voxel still shows on a model this long, or on one whose largest part is this long.
         const SIZES: [f64; 2] = [64.0, 20.0];
         let rig = model.rig();
-        let plays = |&index: &usize| rig.animations[index].period_ms > 0 && !rig.animations[index].tracks.is_empty();
+        let plays = |&index: &usize| {
+            let Animation { period_ms, tracks, .. } = &rig.animations[index];
+            let has = |source: Source| tracks.iter().any(|track| track.source == source);
+            *period_ms > 0 && !tracks.is_empty() && (!has(Source::Borrowed) || has(Source::Author) || has(Source::Gait))
+        };
         let mut clips =
             Some(Vec::from_iter((0..rig.animations.len()).filter(plays))).filter(|clips| !clips.is_empty())?;
         let affordable = MOST_MATRICES / (100 * (rig.parts.len() + rig.joints.len())).max(1);

@@ -54,23 +54,29 @@ pub(super) struct Knee {
     pub(super) forward: f64,
 }
 
-/// `rest` has where the bones are, in our space.
-pub(super) fn legs(target: &Target, matching: &Matching, skeleton: &Skeleton, rest: &[DVec3]) -> Vec<Leg> {
+/// Each leg's parts, from the foot up. A boot on the shin may touch the ground too, so the `named` feet come first.
+pub(super) fn own_legs(target: &Target, named: &[PartId]) -> Vec<Vec<PartId>> {
     let tree = target.tree;
     let rig = target.tree.rig;
     let is_down = |part: PartId| target.lowest(part, &tree.rest[part]) < target.ground + 1.0;
     let grounded = rig.part_ids().filter(|&part| is_down(part) && !rig.lineage(part).skip(1).any(is_down));
-    // A boot on the shin may touch the ground too.
-    let named = || matching.part_roles.iter().filter(|(role, _)| role.0 == Role::Foot).map(|(_, &foot)| foot);
-    let feet: Vec<_> =
-        grounded.map(|part| named().find(|&foot| tree.carries(part, foot) && is_down(foot)).unwrap_or(part)).collect();
+    let foot_of = |part| named.iter().copied().find(|&foot| tree.carries(part, foot) && is_down(foot)).unwrap_or(part);
+    let feet: Vec<_> = grounded.map(foot_of).collect();
     let leg = |&foot: &PartId| {
         let is_own = |&part: &PartId| feet.iter().all(|&other| other == foot || !tree.carries(part, other));
-        let parts = rig.lineage(foot).take_while(is_own).filter(|&part| rig.parts[part].parent.is_some());
-        let matched: Vec<_> = parts.filter_map(|part| Some((part, matching.bones[part]?))).collect();
-        Leg::of(foot, &matched, target, (skeleton, rest))
+        rig.lineage(foot).take_while(is_own).filter(|&part| rig.parts[part].parent.is_some()).collect()
     };
-    if feet.len() < 2 { Vec::new() } else { feet.iter().filter_map(leg).collect() }
+    if feet.len() < 2 { Vec::new() } else { feet.iter().map(leg).collect() }
+}
+
+/// `rest` has where the bones are, in our space.
+pub(super) fn legs(target: &Target, matching: &Matching, skeleton: &Skeleton, rest: &[DVec3]) -> Vec<Leg> {
+    let named = matching.part_roles.iter().filter(|(role, _)| role.0 == Role::Foot).map(|(_, &foot)| foot);
+    let leg = |parts: &Vec<PartId>| {
+        let matched: Vec<_> = parts.iter().filter_map(|&part| Some((part, matching.bones[part]?))).collect();
+        Leg::of(*parts.first()?, &matched, target, (skeleton, rest))
+    };
+    own_legs(target, &Vec::from_iter(named)).iter().filter_map(leg).collect()
 }
 
 impl Leg {
@@ -87,8 +93,9 @@ impl Leg {
         let &(top, hip_bone) = matched.last()?;
         let below = (0..rest.len()).filter(|&bone| skeleton.lineage(bone).any(|above| above == last_bone));
         let floor = below.clone().map(|bone| rest[bone].y).fold(f64::INFINITY, f64::min);
-        let foot_bones: Vec<_> =
+        let mut foot_bones: Vec<_> =
             below.filter(|&bone| rest[bone].y - floor <= 0.3 * (rest[hip_bone].y - floor)).collect();
+        foot_bones.sort_by_key(|&bone| skeleton.lineage(bone).count());
         let is_stump = last == foot && *foot_bones.first()? != last_bone;
         let ankle = if is_stump { target.sole(foot)? } else { rig.parts[foot].pivot };
         let end = tree.rest[foot].transform_point3(ankle);
@@ -96,8 +103,11 @@ impl Leg {
         let path = |points: Vec<DVec3>| points.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f64>();
         let length = path([end].into_iter().chain(matched.iter().map(|&(part, _)| target.pivot(part))).collect());
         let theirs =
-            skeleton.lineage(*foot_bones.first()?).take_while(|&bone| Some(bone) != skeleton.bones[hip_bone].parent);
-        let source_length = path(theirs.map(|bone| rest[bone]).collect());
+            skeleton.lineage(*foot_bones.first()?).take_while(|&bone| Some(bone) != skeleton.carriers[hip_bone]);
+        let theirs: Vec<_> = theirs.map(|bone| rest[bone]).collect();
+        // A leg with a hock, such as a bird's, never stands straight. Its whole length would make ours squat.
+        let longest = if theirs.len() > 3 { 1.1 * rest[hip_bone].distance(theirs[0]) } else { f64::INFINITY };
+        let source_length = path(theirs).min(longest);
 
         let mut joints = tree.path(foot, rig.parts[top].parent);
         joints.retain(|&joint| {
@@ -165,8 +175,8 @@ impl Leg {
     }
 
     /// Takes the slip out of each stance, on ground that passes at `velocity`, and eases the change in and out while the
-    /// foot is lifted. A slide that is too long to be a fault of proportions is meant, and stays.
-    pub(super) fn plant(&self, path: &mut [Footing], times: &[u32], velocity: DVec3, loops: bool) {
+    /// foot is lifted. A slide of over `longest` times the leg's length is meant, and stays.
+    pub(super) fn plant(&self, path: &mut [Footing], times: &[u32], velocity: DVec3, loops: bool, longest: f64) {
         let slips = self.slips(path);
         let count = slips.len();
         // A loop is gone through from a lifted moment, so that no stance is cut in two.
@@ -182,7 +192,7 @@ impl Leg {
             let [low, high] =
                 [DVec3::min, DVec3::max].map(|pick| drift.iter().copied().reduce(pick).unwrap_or_default());
             let is_whole_loop = loops && run.len() == count;
-            if drift.len() > 1 && low.distance(high) < 0.5 * self.length {
+            if drift.len() > 1 && low.distance(high) < longest * self.length {
                 let unclosed = if is_whole_loop { drift[count] / count as f64 } else { DVec3::ZERO };
                 for (nth, drift) in drift.iter().enumerate() {
                     shifts[at + nth] = Some(low.midpoint(high) - *drift + unclosed * (nth as f64 - count as f64 / 2.0));

@@ -1,13 +1,16 @@
 //! Which bone each part follows, and how the two skeletons' rests differ.
 
+use std::f64::consts::FRAC_PI_2;
+
 use glam::{DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::limbs::{Kinship, match_chains};
 use super::{BorrowedClip, Target};
 use crate::animate::skeleton::Skeleton;
-use crate::base::{Code, Diagnostic};
+use crate::base::Diagnostic;
 use crate::rig::PartId;
-use crate::rig::humanoid::{self, Member, Role, Roles, SIDES, Side};
+use crate::rig::humanoid::{self, Role, Roles, SIDES, Side};
 
 pub(super) struct Matching {
     /// For each part.
@@ -16,15 +19,17 @@ pub(super) struct Matching {
     pub(super) view: DMat3,
     pub(super) part_roles: Roles<PartId>,
     bone_roles: Roles,
+    /// Whether the legs were matched by where they are, to those of an animal. Two animals rest in their own ways, so
+    /// then only the departures from rest carry over.
+    pub(super) is_animal: bool,
 }
 
 impl Matching {
     pub(super) fn of(borrowed: &BorrowedClip, target: &Target) -> Result<Self, Diagnostic> {
         let skeleton = &*borrowed.skeleton;
         let rig = target.tree.rig;
-        let parts: Vec<Member> =
-            rig.parts.iter().map(|part| (part.name.as_str(), part.parent.map(PartId::index))).collect();
-        let bones: Vec<Member> = skeleton.bones.iter().map(|bone| (bone.name.as_str(), bone.parent)).collect();
+        let parts = rig.members();
+        let bones = skeleton.members();
         let key = |name: &str| {
             let (words, side) = humanoid::words(name);
             (words.concat(), side as u8)
@@ -37,7 +42,6 @@ impl Matching {
                 .and_modify(|known| *known = if is_keyed(*known) { *known } else { bone })
                 .or_insert(bone);
         }
-        let exact = |name: &str| bones.iter().position(|bone| bone.0 == name || crate::base::safe_name(bone.0) == name);
         let mut found: Vec<_> = parts.iter().map(|(name, _)| by_name.get(&key(name)).copied()).collect();
         let [part_roles, bone_roles] = [&parts, &bones].map(|members| humanoid::roles(members));
         let shared: Vec<_> =
@@ -47,23 +51,37 @@ impl Matching {
             found[part] = Some(bone);
         }
         // A rig that was imported with this skeleton may lack the bones that tell the roles.
-        let namesakes: Vec<_> = parts.iter().map(|(name, _)| exact(name)).collect();
+        let namesakes: Vec<_> = parts.iter().map(|(name, _)| skeleton.bone(name)).collect();
         if namesakes.iter().all(Option::is_some) {
             found = namesakes;
         }
+        let is_mapped = |part: &PartId| borrowed.map.iter().any(|(mapped, _)| mapped == part);
+        let is_lame =
+            |(parts, _): &(Vec<PartId>, _)| parts.iter().all(|part| found[*part].is_none() && !is_mapped(part));
+        let kinship = Kinship::of(skeleton, target).filter(|kinship| kinship.legs.iter().any(is_lame));
+        let is_humanoid =
+            |kinship: &Kinship| kinship.legs.len() == 2 && bone_roles.contains_key(&(Role::UpperLeg, Side::Left));
+        let animal_view = kinship.as_ref().filter(|kinship| !is_humanoid(kinship)).map(|kinship| kinship.view);
+        if let Some(kinship) = &kinship {
+            if animal_view.is_some() {
+                match_chains(&parts, &bones, &mut found);
+            }
+            kinship.match_legs(target, &mut found);
+            if animal_view.is_some() {
+                kinship.match_trunk(skeleton, target, &mut found);
+            }
+        }
         for (part, name) in &borrowed.map {
-            let undefined = || {
-                let error = Code::UndefinedName.error(format!("the file has no bone called `{name}`"));
-                error
-                    .with_hint(format!(
-                        "its bones are {}",
-                        crate::base::limits::listed(bones.iter().map(|bone| bone.0))
-                    ))
-                    .suggesting(name, bones.iter().map(|bone| bone.0))
-            };
-            found[*part] = (!name.is_empty())
-                .then(|| exact(name).or(by_name.get(&key(name)).copied()).ok_or_else(undefined))
-                .transpose()?;
+            found[*part] = borrowed.mapped(name, |name| skeleton.bone(name).or(by_name.get(&key(name)).copied()))?;
+        }
+        if let Some(view) = animal_view {
+            return Ok(Self {
+                bones: found,
+                view,
+                part_roles: Roles::new(),
+                bone_roles: Roles::new(),
+                is_animal: true,
+            });
         }
         // A mapped part takes the role of its bone, so that its limb is turned to that bone's rest too.
         let part_roles = bone_roles
@@ -71,7 +89,7 @@ impl Matching {
             .filter_map(|(&role, &bone)| Some((role, PartId::new(found.iter().position(|own| *own == Some(bone))?))))
             .collect();
         let view = view(skeleton, target, &part_roles, &bone_roles);
-        Ok(Self { bones: found, view, part_roles, bone_roles })
+        Ok(Self { bones: found, view, part_roles, bone_roles, is_animal: false })
     }
 
     /// For each part, the turn that takes it from its own rest to the rest of its bone, as from arms down to a T-pose.
@@ -120,16 +138,16 @@ fn view(skeleton: &Skeleton, target: &Target, parts: &Roles<PartId>, bones: &Rol
     else {
         return DMat3::IDENTITY;
     };
-    let quarter = |way: DVec3| {
-        DMat3::from_rotation_y(
-            (libm::atan2(-way.z, way.x) / std::f64::consts::FRAC_PI_2).round() * std::f64::consts::FRAC_PI_2,
-        )
-    };
     let toes = parts.get(&(Role::Toes, Side::Left)).zip(parts.get(&(Role::Foot, Side::Left)));
     let faces_back = toes.is_some_and(|(&toes, &foot)| target.pivot(toes).z < target.pivot(foot).z);
     let own =
         if ours.x < -0.7 && !faces_back { DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0)) } else { quarter(ours) };
     own * quarter(theirs).transpose()
+}
+
+/// The whole quarter turns about y that take +x nearest to a direction.
+pub(super) fn quarter(way: DVec3) -> DMat3 {
+    DMat3::from_rotation_y((libm::atan2(-way.z, way.x) / FRAC_PI_2).round() * FRAC_PI_2)
 }
 
 /// The level direction from a humanoid's right to its left.

@@ -3,10 +3,13 @@
 //! Each part turns as its bone does, once their rests are brought together. Distances are scaled by the legs' lengths.
 //! Then the legs are bent so that the feet go where the file's do, and stay put while they are planted.
 
+mod bones;
 mod legs;
+mod limbs;
 mod matching;
 mod playing;
 mod puppet;
+mod unchanged;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,7 +23,7 @@ use super::skeleton::Skeleton;
 use super::spring::Outlines;
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Budget, Code, Diagnostic, Origin};
+use crate::base::{Budget, Code, Diagnostic, Origin, limits};
 use crate::rig::humanoid::{self, Role};
 use crate::rig::{Animation, JointId, JointKind, PartId, Playback, Source};
 
@@ -29,10 +32,14 @@ pub struct BorrowedClip {
     /// The file's bones and clips.
     pub skeleton: Arc<Skeleton>,
     pub clip: usize,
-    /// Parts' indices, each with the name of the bone that it follows. An empty name stands for none.
+    /// Parts, each with the name of the bone that it follows. An empty name stands for none.
     pub map: Vec<(PartId, String)>,
     /// Whether to take out the root's travel. By default it is taken out of a loop.
     pub is_in_place: Option<bool>,
+    /// Whether to fit it to another body. Otherwise the parts move just as their bones do.
+    pub retargets: bool,
+    /// The scale of a copy, if the pivots do not show it.
+    pub voxels_per_metre: f64,
 }
 
 pub(super) struct Target<'a> {
@@ -49,7 +56,7 @@ impl BorrowedClip {
 
     /// Whether it ends in the pose that it starts in, though perhaps further on.
     pub fn loops(&self) -> bool {
-        self.skeleton.closes(&self.skeleton.clips[self.clip], true)
+        self.skeleton.closes(&self.skeleton.clips[self.clip], self.retargets)
     }
 
     /// The clip as an animation of the rig, and a warning if something could not be matched. `is_busy` says whether the
@@ -65,28 +72,25 @@ impl BorrowedClip {
         let rig = tree.rig;
         let clip = &self.skeleton.clips[self.clip];
         let target = Target::new(tree, outlines);
+        let loops = self.loops();
+        let playback = Playback { looping: loops, auto_play: false };
+        let animation = Animation::new(&clip.name, playback, origin.clone());
+        let mut tracks = Tracks::new(rig, Animation { period_ms: self.period_ms(), is_defined: true, ..animation });
+        tracks.source = Source::Borrowed;
+        if !self.retargets {
+            return self.copy(&target, &mut tracks, budget).map(|()| (tracks, None));
+        }
         let times = clip.moments(STEP_MS);
         let members = (rig.parts.len() + rig.joints.len() + self.skeleton.bones.len()) as u64;
         budget.spend(members * (members + 30 * times.len() as u64))?;
         let matching = Matching::of(self, &target)?;
         let warning = self.unmatched(&matching, tree, is_busy)?;
-        let loops = self.loops();
         let jumps = clip.jumps().collect::<BTreeSet<_>>();
         let playing = Playing::new(self, &target, &matching, loops);
         let (poses, travel) = playing.poses(&times);
-        let feet = playing.feet();
-        let playback = Playback { looping: loops, auto_play: false };
-        let animation = Animation {
-            period_ms: self.period_ms(),
-            is_defined: true,
-            travel,
-            feet,
-            ..Animation::new(&clip.name, playback, origin.clone())
-        };
-        let mut tracks = Tracks::new(rig, animation);
-        tracks.source = Source::Borrowed;
+        (tracks.animation.travel, tracks.animation.feet) = (travel, playing.feet());
         for (index, joint) in JointId::enumerate(&rig.joints) {
-            // A loop that lacks its last frame is closed. A greater gap is a spin or a journey.
+            // What is left of a loop's seam is closed. A greater gap is a spin or a journey.
             let gap = Some(poses[poses.len() - 1][index] - poses[0][index]).filter(|gap| loops && gap.abs() < 0.7);
             let closing = |time: u32| gap.unwrap_or(0.0) * f64::from(time) / f64::from(self.period_ms());
             let values: Vec<_> = poses.iter().zip(&times).map(|(pose, &time)| pose[index] - closing(time)).collect();
@@ -103,6 +107,9 @@ impl BorrowedClip {
 
     /// The parts that need joints to slide on: those that follow the file's roots, and the tops of legs with no knee.
     pub(crate) fn sliders(&self, tree: &Tree, outlines: &Outlines) -> Result<[Vec<PartId>; 2], Diagnostic> {
+        if !self.retargets {
+            return Ok(Default::default());
+        }
         let target = Target::new(tree, outlines);
         let matching = Matching::of(self, &target)?;
         let bones = &matching.bones;
@@ -115,6 +122,16 @@ impl BorrowedClip {
         let stiff =
             if roots.is_empty() { Vec::new() } else { Playing::new(self, &target, &matching, false).stiff_legs() };
         Ok([roots, stiff])
+    }
+
+    /// The bone that `map` names.
+    fn mapped(&self, name: &str, find: impl Fn(&str) -> Option<usize>) -> Result<Option<usize>, Diagnostic> {
+        let undefined = || {
+            let names = || self.skeleton.bones.iter().map(|bone| bone.name.as_str());
+            let error = Code::UndefinedName.error(format!("the file has no bone called `{name}`"));
+            error.with_hint(format!("its bones are {}", limits::listed(names()))).suggesting(name, names())
+        };
+        (!name.is_empty()).then(|| find(name).ok_or_else(undefined)).transpose()
     }
 
     fn unmatched(
@@ -149,16 +166,14 @@ impl BorrowedClip {
         }
         let is_idle = |&part: &PartId| {
             let turns = |&joint: &JointId| rig.joints[joint].kind == JointKind::Rotation;
-            // A part between two that follow is carried along, and fingers and end markers are too fine to matter.
+            // A part between two that follow is carried along, and hands, fingers and end markers are too fine to matter.
             let parent = rig.parts[part].parent;
-            let is_tip =
-                humanoid::words(&rig.parts[part].name).0.last().is_some_and(|word| word == "leaf" || word == "end");
             let is_finger =
-                matching.part_roles.iter().any(|(role, &hand)| role.0 == Role::Hand && parent == Some(hand));
+                matching.part_roles.iter().any(|(role, &hand)| matches!(role.0, Role::LowerArm | Role::Hand) && parent == Some(hand));
             tree.branch(part).iter().all(|&below| matching.bones[below].is_none())
                 && parent.is_none_or(|parent| tree.branch(parent).iter().any(|&other| matching.bones[other].is_some()))
                 && !is_finger
-                && !is_tip
+                && !humanoid::is_tip(&rig.parts[part].name)
                 && self.map.iter().all(|(mapped, _)| *mapped != part)
                 && tree.joints[part].iter().any(turns)
                 && !tree.joints[part].iter().any(|&joint| is_busy(joint))

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
+use super::bones::Bones;
 use super::legs::{Footing, Leg, legs};
 use super::matching::{Matching, arc};
 use super::puppet::{Attitude, Puppet};
@@ -27,12 +28,6 @@ pub(super) struct Playing<'a> {
     rise: f64,
 }
 
-/// Where the bones are and how they are turned, in our space and the file's units.
-struct Bones {
-    places: Vec<DVec3>,
-    turns: Vec<DMat3>,
-}
-
 struct Follower {
     part: PartId,
     bone: usize,
@@ -46,7 +41,7 @@ impl<'a> Playing<'a> {
     pub(super) fn new(borrowed: &'a BorrowedClip, target: &'a Target<'a>, matching: &'a Matching, loops: bool) -> Self {
         let tree = target.tree;
         let rig = target.tree.rig;
-        let rest = Bones::of(borrowed, matching, None);
+        let rest = Bones::of(borrowed, &matching.view, None);
         let followed = |part: PartId| Some((part, matching.bones[part]?));
         let follower = |(part, bone): (PartId, usize)| {
             let above = rig.lineage(part).skip(1).find_map(followed);
@@ -69,7 +64,15 @@ impl<'a> Playing<'a> {
             let middle = points.iter().sum::<DVec3>() / points.len() as f64;
             points.iter().map(|point| point.distance(middle)).sum::<f64>()
         };
+        let ankle = |leg: &Leg| tree.rest[leg.foot].transform_point3(leg.ankle);
         let scale = match legs.is_empty() {
+            false if matching.is_animal => {
+                legs.iter().map(|leg| target.pivot(leg.top).distance(ankle(leg))).sum::<f64>()
+                    / legs
+                        .iter()
+                        .map(|leg| rest.places[leg.hip_bone].distance(rest.places[leg.foot_bones[0]]))
+                        .sum::<f64>()
+            }
             false => {
                 legs.iter().map(|leg| leg.length).sum::<f64>() / legs.iter().map(|leg| leg.source_length).sum::<f64>()
             }
@@ -80,17 +83,18 @@ impl<'a> Playing<'a> {
         };
         let scale = if (1e-9..1e9).contains(&scale) { scale } else { 0.0 };
         let rise = |leg: &Leg| {
-            let ours = target.pivot(leg.top).y - tree.rest[leg.foot].transform_point3(leg.ankle).y;
+            let ours = target.pivot(leg.top).y - ankle(leg).y;
             (rest.places[leg.hip_bone].y - rest.places[leg.foot_bones[0]].y) * scale - ours
         };
-        let rise = legs.iter().map(rise).sum::<f64>() / legs.len().max(1) as f64;
+        let rise = legs.iter().filter(|_| !matching.is_animal).map(rise).sum::<f64>() / legs.len().max(1) as f64;
         let alignments = matching.alignments(target, &rest.places);
         Self { borrowed, target, matching, loops, rest, alignments, legs, scale, followers, rise }
     }
 
     /// Each joint's value at each time, and how the model travels.
     pub(super) fn poses(&self, times: &[u32]) -> (Vec<Vec<f64>>, Option<Travel>) {
-        let mut moments = Vec::from_iter(times.iter().map(|&time| Bones::of(self.borrowed, self.matching, Some(time))));
+        let at = |&time: &u32| Bones::of(self.borrowed, &self.matching.view, Some(time.into()));
+        let mut moments: Vec<_> = times.iter().map(at).collect();
         let period = f64::from(self.borrowed.period_ms());
         let is_in_place = self.borrowed.is_in_place.unwrap_or(self.loops);
         let root = self.followers[0].bone;
@@ -98,9 +102,16 @@ impl<'a> Playing<'a> {
         for (bones, &time) in moments.iter_mut().zip(times).filter(|_| is_in_place) {
             bones.places.iter_mut().for_each(|place| *place -= travel * f64::from(time) / period);
         }
+        let closes = self.loops && (is_in_place || travel.length() * self.scale < 0.5);
+        if closes {
+            Bones::close(&mut moments, times);
+        }
         let mut puppet = Puppet::at_rest(self.target.tree);
         let mut follow = |bones: &Bones| {
             self.follow(&mut puppet, bones);
+            if self.matching.is_animal {
+                self.carry_trunk(&mut puppet, bones);
+            }
             puppet.clone()
         };
         let mut puppets: Vec<_> = moments.iter().map(&mut follow).collect();
@@ -109,16 +120,18 @@ impl<'a> Playing<'a> {
         };
         let mut paths: Vec<_> = self.legs.iter().map(path).collect();
         let taken_out = if is_in_place { -travel * self.scale / period } else { DVec3::ZERO };
-        let is_stride =
-            self.loops && taken_out.length() * period < 0.5 && (is_in_place || travel.length() * self.scale < 0.5);
+        let is_stride = closes && taken_out.length() * period < 0.5;
         let ground = if is_stride { self.ground_velocity(&paths, times) } else { taken_out };
-        let closes = self.loops && (is_in_place || is_stride);
-        self.legs.iter().zip(&mut paths).for_each(|(leg, path)| leg.plant(path, times, ground, closes));
+        // In many an animal's walk, the front feet and the hind ones disagree widely about the speed.
+        let longest = if self.matching.is_animal && ground != DVec3::ZERO { 2.0 } else { 0.5 };
+        self.legs.iter().zip(&mut paths).for_each(|(leg, path)| leg.plant(path, times, ground, closes, longest));
         let side = |leg: &Leg| {
             /// A knee that is bent by less than this on average, in radians, does not show which way it bends.
             const STRAIGHT: f64 = 0.05;
             let mean = puppets.iter().filter_map(|puppet| puppet.knee(leg)).map(|bend| bend.angle).sum::<f64>()
                 / times.len() as f64;
+            let resting = Puppet::at_rest(self.target.tree).knee(leg).map(|bend| bend.angle);
+            let mean = resting.filter(|angle| self.matching.is_animal && angle.abs() > STRAIGHT).unwrap_or(mean);
             if mean.abs() > STRAIGHT { mean.signum() } else { leg.knee.map_or(1.0, |knee| knee.forward) }
         };
         let sides: Vec<_> = self.legs.iter().map(side).collect();
@@ -179,32 +192,77 @@ impl<'a> Playing<'a> {
         }
     }
 
+    /// Tilts and slides the root so that the tops of the legs move as the file's do, wherever its spine is jointed.
+    fn carry_trunk(&self, puppet: &mut Puppet, bones: &Bones) {
+        let Some(first) = self.legs.first() else { return };
+        let is_root = |own: &&Follower| own.above.is_none() && self.target.tree.carries(own.part, first.top);
+        let Some(root) = self.followers.iter().find(is_root) else { return };
+        let middle = |at: &dyn Fn(&Leg) -> DVec3| self.legs.iter().map(at).sum::<DVec3>() / self.legs.len() as f64;
+        let resting = |leg: &Leg| self.target.pivot(leg.top);
+        let centre = middle(&resting);
+        // It points from the hind legs to the front ones.
+        let chord = |at: &dyn Fn(&Leg) -> DVec3| middle(&|leg| (at(leg) - middle(at)) * (resting(leg) - centre).z);
+        let posed = |puppet: &Puppet, leg: &Leg| {
+            puppet.matrix(leg.top).transform_point3(self.target.tree.rig.parts[leg.top].pivot)
+        };
+        let theirs = |leg: &Leg| bones.places[leg.hip_bone];
+        let theirs_at_rest = |leg: &Leg| self.rest.places[leg.hip_bone];
+        if self.legs.len() > 2 {
+            let wanted = arc(chord(&theirs_at_rest), chord(&theirs)) * chord(&resting);
+            let tilt = arc(chord(&|leg| posed(puppet, leg)), wanted);
+            let carries_leg = |own: &&Follower| {
+                self.legs.iter().any(|leg| self.target.tree.carries(own.part, leg.top) && own.part != leg.top)
+            };
+            for own in &self.followers {
+                let attitude = self.attitude(own, bones);
+                let turn = if carries_leg(&own) { tilt * attitude.turn } else { attitude.turn };
+                puppet.turn(own.part, &Attitude { turn, ..attitude });
+            }
+        }
+        let missing =
+            centre + (middle(&theirs) - middle(&theirs_at_rest)) * self.scale - middle(&|leg| posed(puppet, leg));
+        let goal = puppet.matrix(root.part).transform_point3(self.anchor(root).1) + missing;
+        puppet.reach(&root.slides, self.anchor(root), goal, 0.0);
+    }
+
     fn anchor(&self, own: &Follower) -> (PartId, DVec3) {
         (own.part, self.target.tree.rig.parts[own.part].pivot)
     }
 
     fn footing(&self, leg: &Leg, puppet: &Puppet, bones: &Bones) -> Footing {
-        let heights = leg.foot_bones.iter().map(|&bone| bones.places[bone].y - self.rest.places[bone].y);
+        // An animal's toes often drag as its paw swings, so only its ankle tells whether it is planted.
+        let bearing = if self.matching.is_animal { &leg.foot_bones[..1] } else { &leg.foot_bones };
+        let heights = bearing.iter().map(|&bone| bones.places[bone].y - self.rest.places[bone].y);
         let clearance = (heights.fold(f64::INFINITY, f64::min) * self.scale).max(0.0);
-        let place = self.target.pivot(leg.top)
-            + (bones.places[leg.foot_bones[0]] - self.rest.places[leg.hip_bone]) * self.scale;
-        let place = place + DVec3::Y * self.rise;
+        let (ours, theirs) = match self.matching.is_animal {
+            true => (self.target.tree.rest[leg.foot].transform_point3(leg.ankle), leg.foot_bones[0]),
+            false => (self.target.pivot(leg.top), leg.hip_bone),
+        };
+        let place =
+            ours + (bones.places[leg.foot_bones[0]] - self.rest.places[theirs]) * self.scale + DVec3::Y * self.rise;
         leg.footing(&self.target.tree.rig.pose(&puppet.values), place, self.target.ground, clearance)
     }
 
-    /// How fast the ground passes under a clip that walks on the spot: the median of its planted feet's speeds.
+    /// How fast the ground passes under a clip that walks on the spot: the median of its planted feet's speeds. For
+    /// an animal it is the mean of each leg's, which asks least of both pairs.
     fn ground_velocity(&self, paths: &[Vec<Footing>], times: &[u32]) -> DVec3 {
         let of_leg = |(leg, path): (&Leg, &Vec<Footing>)| {
             let steps = leg.slips(path).into_iter().zip(times.windows(2));
             Vec::from_iter(steps.filter_map(|(slip, ends)| Some(slip? / f64::from(ends[1] - ends[0]))))
         };
-        let speeds: Vec<_> = self.legs.iter().zip(paths).flat_map(of_leg).collect();
-        let median = |axis: usize| {
-            let mut parts: Vec<_> = speeds.iter().map(|speed| speed[axis]).collect();
-            parts.sort_by(f64::total_cmp);
-            parts.get(parts.len() / 2).copied().unwrap_or(0.0)
+        let speeds: Vec<_> = self.legs.iter().zip(paths).map(of_leg).filter(|speeds| !speeds.is_empty()).collect();
+        let median = |speeds: &Vec<DVec3>| {
+            let along = |axis: usize| {
+                let mut parts: Vec<_> = speeds.iter().map(|speed| speed[axis]).collect();
+                parts.sort_by(f64::total_cmp);
+                parts.get(parts.len() / 2).copied().unwrap_or(0.0)
+            };
+            DVec3::new(along(0), 0.0, along(2))
         };
-        let velocity = DVec3::new(median(0), 0.0, median(2));
+        let velocity = match self.matching.is_animal {
+            true => speeds.iter().map(median).sum::<DVec3>() / speeds.len().max(1) as f64,
+            false => median(&speeds.concat()),
+        };
         let length = self.legs.first().map_or(0.0, |leg| leg.length);
         let is_walk = velocity.length() * f64::from(self.borrowed.period_ms()) > 0.25 * length;
         // A sway to the side is no part of a walk's heading.
@@ -212,8 +270,8 @@ impl<'a> Playing<'a> {
         if is_walk { DVec3::select(across, DVec3::ZERO, velocity) } else { DVec3::ZERO }
     }
 
-    /// Bends the legs to their footings, each with the sign of its knee's bend. The roots give way where a planted foot cannot get there, and rise where the
-    /// trunk would be in the ground.
+    /// Bends the legs to their footings, each with the sign of its knee's bend. The roots give way where a planted foot
+    /// cannot get there, and rise where the trunk would be in the ground.
     fn stand(&self, puppet: &mut Puppet, bones: &Bones, footings: &[(&Footing, f64)]) {
         const ROUNDS: usize = 4;
         let shift = |puppet: &mut Puppet, by: DVec3| {
@@ -223,7 +281,9 @@ impl<'a> Playing<'a> {
                 .into_iter()
                 .for_each(|(own, goal)| _ = puppet.reach(&own.slides, self.anchor(own), goal, 0.0));
         };
-        let trunk = || self.matching.part_roles.iter().filter(|(role, _)| role.0 < Role::Collar).map(|(_, &part)| part);
+        let named = self.matching.part_roles.iter().filter(|(role, _)| role.0 < Role::Collar).map(|(_, &part)| part);
+        let above_legs = self.legs.iter().filter_map(|leg| self.target.tree.rig.parts[leg.top].parent);
+        let trunk = || named.clone().chain(above_legs.clone().filter(|_| self.matching.is_animal));
         for round in 0..=ROUNDS {
             let lowest =
                 trunk().map(|part| self.target.lowest(part, &puppet.matrix(part))).fold(f64::INFINITY, f64::min);
@@ -254,20 +314,5 @@ impl<'a> Playing<'a> {
                 shift(puppet, missing / support.max(1.0));
             }
         }
-    }
-}
-
-impl Bones {
-    /// At a time of the clip, or else at rest.
-    fn of(borrowed: &BorrowedClip, Matching { view, .. }: &Matching, time_ms: Option<u32>) -> Self {
-        let channels = &borrowed.skeleton.clips[borrowed.clip].channels;
-        let pose =
-            time_ms.map_or_else(|| borrowed.skeleton.rest_pose(), |time| borrowed.skeleton.pose(channels, time.into()));
-        let turns =
-            pose.iter().map(|bone| *view * rotation_in(&bone.matrix3).unwrap_or(DMat3::IDENTITY) * view.transpose());
-        let places = pose
-            .iter()
-            .map(|bone| Some(*view * bone.translation).filter(|place| place.length() < 1e12).unwrap_or_default());
-        Self { turns: turns.collect(), places: places.collect() }
     }
 }

@@ -52,6 +52,13 @@ fn painted(grid: &Grid, bounds: Bounds) -> Option<Vec<(Bounds, MaterialId)>> {
         }
     }
     boxes.reverse();
+    // An earlier box of the same colour may have passed through all that a later one was needed for.
+    canvas.cells.fill(State::Empty);
+    boxes.retain(|&(bounds, material)| {
+        let is_needed = bounds.cells().any(|cell| canvas.get(cell) != State::Waiting(material));
+        bounds.cells().for_each(|cell| canvas.set(cell, State::Waiting(material)));
+        is_needed
+    });
     Some(boxes)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Imported, ReadOptions};
+use super::{Imported, Notes, Purpose, ReadOptions};
 use crate::base::{Code, Diagnostic, Origin, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Bounds, Cell, Transform, beside, enclose, point};
 use crate::program::Builder;
@@ -34,6 +34,7 @@ pub(super) struct Draft {
     /// The file's own palette, if its order matters.
     pub(super) color_order: Vec<MaterialId>,
     pub(super) warnings: Vec<Diagnostic>,
+    pub(super) notes: Notes,
     names: FxHashSet<String>,
     /// How many parts have asked for each name.
     namesakes: FxHashMap<String, usize>,
@@ -211,10 +212,13 @@ impl Draft {
                     .add_flip(index, Flip { frame: flip.frame.map(|frame| first_frames[flip.part] + frame), ..flip });
             }
         }
+        if self.notes.has_attachments && options.purpose == Purpose::Model {
+            builder.settle_z_fighting(Vec::new(), Origin::default());
+        }
         let (mut program, _) = builder.finish();
         (program.is_from_file, program.color_order) = (true, self.color_order);
         program.rig.origin = self.origin;
-        Ok(Imported { model: program.compile()?, format: self.format, warnings: self.warnings })
+        Ok(Imported { model: program.compile()?, format: self.format, warnings: self.warnings, notes: self.notes })
     }
 }
 

@@ -37,6 +37,7 @@ use crate::animate::Skeleton;
 use crate::base::{Choice, Code, Diagnostic};
 use crate::geometry::Up;
 use crate::program::Model;
+use crate::rig::PartId;
 use crate::voxel::Finish;
 
 pub const MOST_BYTES: usize = 256 << 20;
@@ -137,6 +138,30 @@ pub struct ReadOptions {
     pub meshes: Vec<String>,
     /// The same for a mesh's clips.
     pub clips: Vec<String>,
+    #[doc(hidden)]
+    pub purpose: Purpose,
+}
+
+/// What a mesh is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Model,
+    /// Only its voxels at rest are wanted.
+    Voxels,
+    /// It will be printed as a script, which takes care of the [`Notes`].
+    Script,
+}
+
+/// What a script can say better than the model does.
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    /// If so, parts overlap in different colours.
+    pub has_attachments: bool,
+    /// Each bone that holds one of several parts at a time.
+    pub slots: Vec<(String, Vec<PartId>)>,
+    /// Each animation's name in the file, if they can be played from there.
+    pub clips: Option<Vec<String>>,
 }
 
 /// What was read.
@@ -149,6 +174,8 @@ pub struct Imported {
     pub format: String,
     /// What had to be changed.
     pub warnings: Vec<Diagnostic>,
+    #[doc(hidden)]
+    pub notes: Notes,
 }
 
 /// What was written.
@@ -210,7 +237,9 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
     }
     if meshes::is_mesh(codec) {
         // The mesh's reader has filled it and chosen its colours.
-        return draft.finish(&ReadOptions::default()).map_err(|error| about(name, error));
+        return draft
+            .finish(&ReadOptions { purpose: options.purpose, ..ReadOptions::default() })
+            .map_err(|error| about(name, error));
     }
     let ReadOptions { resolution, voxel_size, up, meshes, clips, .. } = options;
     if resolution.is_some() || voxel_size.is_some() || up.is_some() || !meshes.is_empty() || !clips.is_empty() {

@@ -41,6 +41,7 @@ impl Evaluator<'_> {
         let span = statement.span;
         let (name, bytes) = self.file_at(path, span)?;
         if voxels::is_mesh(&name, &bytes) {
+            options.purpose = voxels::Purpose::Voxels;
             options.meshes = std::mem::take(&mut only).iter().map(|mesh| mesh.text.to_string()).collect();
         }
         let reading = format!("{name} {options:?}");

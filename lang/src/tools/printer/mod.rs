@@ -5,7 +5,7 @@ mod colors;
 mod model;
 
 pub use self::classic::ClassicModel;
-pub use self::model::print_model;
+pub use self::model::{print_model, slot_params};
 use crate::syntax::{is_word, quoted};
 
 fn name(text: &str) -> String {

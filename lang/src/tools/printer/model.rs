@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashSet;
-use vxs_ir::interchange::voxels;
+use vxs_ir::interchange::voxels::{self, Notes};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
     Animation, Builder, DVec3, Diagnostic, Drive, Finish, Grid, Joint, JointId, JointKind, MaterialId, Model, PartId,
@@ -15,6 +15,7 @@ use vxs_ir::{
 use super::{colors, name, number, unless_zero, vector};
 use crate::eval::version_line;
 use crate::source::limits::{SCRIPT_BYTES, STATEMENTS};
+use crate::syntax::quoted;
 
 /// With more colours than this, names would be no help, and only materials with a finish get one.
 const MOST_NAMED: usize = 256;
@@ -28,9 +29,10 @@ struct Printer<'a> {
     inks: BTreeMap<MaterialId, String>,
 }
 
-/// A self-contained script with a model's voxels as boxes, and its parts, joints, keys and frames. It leaves out
-/// sockets, game data, events and drivers, which no voxel file has.
-pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
+/// A script with a model's voxels as boxes, and its parts, joints, keys and frames. It leaves out sockets, game data,
+/// events and drivers, which no voxel file has. With the `path` of the model's file, the clips stay there if they can.
+pub fn print_model(model: &Model, notes: &Notes, path: Option<&str>) -> Result<String, Diagnostic> {
+    let clips = notes.clips.as_ref().zip(path);
     let mut printer = Printer { model, text: version_line(), depth: 0, lines: 0, inks: BTreeMap::new() };
     let volume = model.volume();
     let density = model.program().volume().voxels_per_metre;
@@ -41,15 +43,71 @@ pub fn print_model(model: &Model) -> Result<String, Diagnostic> {
         density.map(|density| format!(" voxels-per-metre={}", number(density))).unwrap_or_default()
     ));
     model.rig().origin.iter().for_each(|origin| printer.line(format!("set-origin at={}", vector(&origin.to_array()))));
-    printer.colors();
-    model.rig().parents_first().into_iter().for_each(|part| printer.part(part));
-    model.rig().animations.iter().for_each(|animation| printer.animation(animation));
+    let params = slot_params(model, notes);
+    for (param, (_, parts)) in params.iter().zip(&notes.slots) {
+        let choices = Vec::from_iter(parts.iter().map(|&part| quoted(&model.rig().parts[part].name)));
+        printer.line(format!("param {param} = {} choices=[{}, \"\"]", choices[0], choices.join(", ")));
+    }
+    printer.colors(&params);
+    for part in model.rig().parents_first() {
+        // What hangs from one of a slot's parts goes with it.
+        let slot_of = |part| notes.slots.iter().position(|(_, parts)| parts.contains(&part)).map(|slot| (slot, part));
+        printer.text.extend((model.program().is_rig() || !model.grids()[part].is_empty()).then_some('\n'));
+        match model.rig().lineage(part).find_map(slot_of) {
+            Some((slot, held)) => {
+                let test = format!("if {} == {}", params[slot], quoted(&model.rig().parts[held].name));
+                printer.block(test, |printer| printer.part(part));
+            }
+            None => printer.part(part),
+        }
+    }
+    if notes.has_attachments {
+        printer.line("\nsettle-z-fighting");
+    }
+    match clips {
+        Some((clips, path)) if !clips.is_empty() => {
+            printer.text.push('\n');
+            for (animation, clip) in model.rig().animations.iter().zip(clips) {
+                let [path, clip] = [path, clip].map(quoted);
+                printer.line(format!(
+                    "add-clip animation={} path={path} clip={clip} retarget=false",
+                    name(&animation.name)
+                ));
+            }
+        }
+        _ => model.rig().animations.iter().for_each(|animation| printer.animation(animation)),
+    }
     if printer.is_full() {
         let limit = format!("{} statements and {} MiB", grouped(STATEMENTS), SCRIPT_BYTES >> 20);
         return Err(exceeded("the model is too intricate for a script", limit)
             .with_hint("use the file in place, with `place-model`"));
     }
     Ok(printer.text)
+}
+
+/// The name of the param that chooses among the parts of each slot.
+pub fn slot_params(model: &Model, notes: &Notes) -> Vec<String> {
+    let mut taken: FxHashSet<_> = names(model).collect();
+    let param = |(slot, _): &(String, _)| {
+        let words =
+            slot.rsplit([':', '|']).next().unwrap_or(slot).split(|letter: char| !letter.is_ascii_alphanumeric());
+        let word =
+            Vec::from_iter(["on"].into_iter().chain(words.filter(|word| !word.is_empty()))).join("_").to_lowercase();
+        unused(&word, &mut taken)
+    };
+    notes.slots.iter().map(param).collect()
+}
+
+/// A variable with one of these names would make that name ambiguous.
+fn names(model: &Model) -> impl Iterator<Item = String> {
+    let rig = model.rig();
+    let names = rig.parts.iter().map(|part| &part.name).chain(rig.joints.iter().map(|joint| &joint.name));
+    names.chain(rig.frames.iter().map(|frame| &frame.name)).chain(rig.animations.iter().map(|clip| &clip.name)).cloned()
+}
+
+fn unused(word: &str, taken: &mut FxHashSet<String>) -> String {
+    let mut numbered = (1..).map(|number| if number == 1 { word.into() } else { format!("{word}_{number}") });
+    numbered.find(|name: &String| taken.insert(name.clone())).unwrap_or_default()
 }
 
 impl Printer<'_> {
@@ -79,19 +137,14 @@ impl Printer<'_> {
         }
     }
 
-    fn colors(&mut self) {
+    fn colors(&mut self, params: &[String]) {
         let model = self.model;
-        let rig = self.model.rig();
         let mut counts = BTreeMap::<MaterialId, u64>::new();
         let grids = model.grids().iter().chain(model.frames());
         grids.flat_map(Grid::count_by_material).for_each(|(id, count)| *counts.entry(id).or_default() += count);
         let commonest_first: BTreeSet<_> =
             counts.iter().map(|(&id, &count)| (std::cmp::Reverse(count), model.palette()[id].color, id)).collect();
-        // A variable with the name of a part would make that name ambiguous.
-        let names = rig.parts.iter().map(|part| &part.name).chain(rig.joints.iter().map(|joint| &joint.name));
-        let names =
-            names.chain(rig.frames.iter().map(|frame| &frame.name)).chain(rig.animations.iter().map(|clip| &clip.name));
-        let mut taken: FxHashSet<_> = names.cloned().collect();
+        let mut taken: FxHashSet<_> = names(model).chain(params.iter().cloned()).collect();
         let mut declarations = Vec::new();
         for (_, color, id) in commonest_first {
             let finish = model.palette()[id].finish;
@@ -99,9 +152,7 @@ impl Printer<'_> {
                 self.inks.insert(id, color.to_string());
                 continue;
             }
-            let word = colors::describe(color) + kind_of(finish);
-            let numbered = (1..).map(|number| if number == 1 { word.clone() } else { format!("{word}_{number}") });
-            let word = { numbered }.find(|name| taken.insert(name.clone())).unwrap_or_default();
+            let word = unused(&(colors::describe(color) + kind_of(finish)), &mut taken);
             declarations.push(match finish == Finish::default() {
                 true => format!("let {word} = {color}"),
                 false => format!("define-material {word} color={color}{}", finish_fields(finish)),
@@ -118,14 +169,12 @@ impl Printer<'_> {
         let part = &rig.parts[index];
         let grid = &model.grids()[index];
         if !model.program().is_rig() {
-            self.text.extend((!grid.is_empty()).then_some('\n'));
             self.boxes(grid);
             if part.pivot != DVec3::ZERO && !grid.is_empty() {
                 self.line(format!("set-pivot part={} at={}", Builder::ROOT, vector(&part.pivot.to_array())));
             }
             return;
         }
-        self.text.push('\n');
         let parent = part.parent.map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
         self.block(
             format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))),

@@ -1,59 +1,15 @@
 //! Turns a skeleton's clips into the joints and keys of the parts that its bones became.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::f64::consts::{PI, TAU};
-
-use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
+use glam::DAffine3;
 use rayon::prelude::*;
 
-use crate::animate::{BoneClip, Samples, Skeleton, rotation_in};
-use crate::base::{Choice, Diagnostic, Origin, check_name, limits, prefix, safe_name, unused_name};
-use crate::geometry::{Axis, turn};
+use crate::animate::{Replica, Skeleton};
+use crate::base::{Diagnostic, check_name, limits, safe_name, unused_name};
 use crate::interchange::voxels::draft::{Clip, Draft};
-use crate::rig::{Drive, Joint, JointDraft, JointKind, Keyframe, PartId};
+use crate::rig::{JointKind, PartId};
 
-const STEP_MS: usize = 12;
 /// The most moments of all clips, times the bones.
 const MOST_POSES: u64 = 20_000_000;
-/// How far one joint's keys may take a point from its true path, in voxels. A limb has a dozen joints or more.
-const TOLERANCE: f64 = 0.04;
-/// The orders of a part's three turns, by the middle axis. That is the one that can lock.
-const ORDERS: [([Axis; 3], EulerRot); 3] = [
-    ([Axis::Y, Axis::X, Axis::Z], EulerRot::YXZ),
-    ([Axis::X, Axis::Y, Axis::Z], EulerRot::XYZ),
-    ([Axis::X, Axis::Z, Axis::Y], EulerRot::XZY),
-];
-
-struct Limb {
-    bone: usize,
-    parent: Option<PartId>,
-    pivot: DVec3,
-    /// Undoes the bone's rest, from cells.
-    unposed: DAffine3,
-    /// The bone's own axes at rest, which it stretches along. Each is nearest to the same one of ours.
-    axes: DMat3,
-    /// How far from the pivot its voxels and its descendants' reach.
-    lever: f64,
-    /// An index into `ORDERS`.
-    order: usize,
-}
-
-/// How a part has moved from its parent: a slide, then a turn and a scale about its pivot.
-#[derive(Clone, Copy)]
-struct Shift {
-    slide: DVec3,
-    turn: DMat3,
-    scale: DVec3,
-}
-
-struct Follower<'a> {
-    skeleton: &'a Skeleton,
-    to_cells: &'a DAffine3,
-    limbs: Vec<Limb>,
-}
-
-/// The keys of a part's three slides, three turns and three scales. A list is empty if that joint stays at rest.
-type LimbKeys = [Vec<Keyframe>; 9];
 
 /// `bones` has the bone of each of the draft's parts.
 pub(super) fn add(
@@ -62,31 +18,32 @@ pub(super) fn add(
     bones: &[usize],
     to_cells: &DAffine3,
 ) -> Result<(), Diagnostic> {
-    let moments = |clip: &BoneClip| {
-        let keys = clip.channels.iter().map(|channel| channel.times_ms.len() as u64);
-        u64::from(clip.period_ms()) / STEP_MS as u64 + keys.sum::<u64>().min(clip.period_ms().into())
-    };
-    if skeleton.clips.iter().map(moments).sum::<u64>() * skeleton.bones.len() as u64 > MOST_POSES {
+    if skeleton.clips.iter().map(Replica::moments).sum::<u64>() * skeleton.bones.len() as u64 > MOST_POSES {
         let limit = format!("{} poses of a bone", limits::grouped(MOST_POSES));
         return Err(limits::exceeded("its clips are too long", limit).with_hint("choose some with --clips"));
     }
-    let mut follower = Follower { skeleton, to_cells, limbs: limbs(draft, skeleton, bones, to_cells) };
-    follower.choose_orders();
-    let mut keys: Vec<_> = skeleton.clips.par_iter().map(|clip| follower.keys(clip)).collect();
+    let mut replica = Replica::new(skeleton, *to_cells);
+    for (part, &bone) in draft.parts.iter().zip(bones) {
+        let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
+        let corners =
+            bounds.iter().flat_map(|bounds| bounds.corners()).map(|corner| corner - part.pivot.unwrap_or_default());
+        replica.add_limb(bone, part.parent.map(PartId::index), &Vec::from_iter(corners));
+    }
+    replica.choose_orders();
+    let mut keys: Vec<_> = skeleton.clips.par_iter().map(|clip| replica.keys(clip)).collect();
     for source in &skeleton.clips {
         let loops = skeleton.closes(source, false);
         draft.clips.push(Clip { auto_plays: false, ..Clip::new(&source.name, source.period_ms(), loops) });
-        if !source.name.is_empty() && check_name(&source.name).is_err() {
-            let name = &source.name;
-            draft.warn(&format!(
-                "the clip `{}` is called `{}`, since a name must suit a file",
-                name.escape_debug(),
-                safe_name(name)
-            ));
-        }
+    }
+    let mut unfit =
+        skeleton.clips.iter().map(|clip| &clip.name).filter(|name| !name.is_empty() && check_name(name).is_err());
+    if let Some(name) = unfit.next() {
+        let others = if unfit.next().is_some() { ", and others likewise" } else { "" };
+        let [old, new] = [name.escape_debug().to_string(), safe_name(name)];
+        draft.warn(&format!("the clip `{old}` is called `{new}`{others}, since a name must suit a file"));
     }
     let mut taken = Default::default();
-    for (part, limb) in follower.limbs.iter().enumerate() {
+    for (part, limb) in replica.limbs.iter().enumerate() {
         let is_even = keys.iter().all(|clip| clip[part][6] == clip[part][7] && clip[part][6] == clip[part][8]);
         for nth in 0..if is_even { 7 } else { 9 } {
             let mut joint = limb.joint(nth, &draft.parts[part].name, is_even);
@@ -101,174 +58,4 @@ pub(super) fn add(
         }
     }
     Ok(())
-}
-
-fn limbs(draft: &Draft, skeleton: &Skeleton, bones: &[usize], to_cells: &DAffine3) -> Vec<Limb> {
-    let rest = skeleton.rest_pose();
-    let mut limbs = Vec::<Limb>::new();
-    for (part, &bone) in draft.parts.iter().zip(bones) {
-        let pivot = part.pivot.unwrap_or_default();
-        let unposed = (*to_cells * rest[bone]).inverse();
-        let unposed = if unposed.is_finite() { unposed } else { to_cells.inverse() };
-        let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
-        // A limb seldom twists by a quarter turn, so its length is the safest middle axis.
-        let order = bounds.map_or(0, |bounds| Axis::nearest(bounds.middle() - pivot).index());
-        let axes = nearest_upright(rotation_in(&rest[bone].matrix3).unwrap_or(DMat3::IDENTITY));
-        limbs.push(Limb { bone, parent: part.parent, pivot, unposed, axes, lever: 4.0, order });
-        for corner in bounds.iter().flat_map(|bounds| bounds.corners()) {
-            let mut above = Some(PartId::new(limbs.len() - 1));
-            while let Some(limb) = above.map(|index| &mut limbs[index]) {
-                (limb.lever, above) = (limb.lever.max(corner.distance(limb.pivot)), limb.parent);
-            }
-        }
-    }
-    limbs
-}
-
-/// The same three lines, in the order and sense that is nearest to x, y and z.
-fn nearest_upright(axes: DMat3) -> DMat3 {
-    let arranged = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(|order: [usize; 3]| {
-        let [x, y, z] = [0, 1, 2].map(|nth| axes.col(order[nth]) * axes.col(order[nth])[nth].signum());
-        DMat3::from_cols(x, y, z)
-    });
-    let nearest = arranged.into_iter().max_by(|a, b| a.diagonal().element_sum().total_cmp(&b.diagonal().element_sum()));
-    nearest.filter(|axes| !axes.abs_diff_eq(DMat3::IDENTITY, 1e-3)).unwrap_or(DMat3::IDENTITY)
-}
-
-impl Follower<'_> {
-    /// Each part's matrix.
-    fn pose(&self, clip: &BoneClip, time_ms: u32) -> Vec<DAffine3> {
-        let bones = self.skeleton.pose(&clip.channels, time_ms.into());
-        self.limbs.iter().map(|limb| *self.to_cells * bones[limb.bone] * limb.unposed).collect()
-    }
-
-    /// A child is measured from what its parent's joints can really do, so a stretch that they cannot follow moves no pivot.
-    fn shifts(&self, clip: &BoneClip, time_ms: u32) -> Vec<Shift> {
-        let mut pose = self.pose(clip, time_ms);
-        let mut shifts = Vec::with_capacity(self.limbs.len());
-        for (part, limb) in self.limbs.iter().enumerate() {
-            let above = limb.parent.map_or(DAffine3::IDENTITY, |parent| pose[parent]);
-            let own = above.inverse() * pose[part];
-            let axes = own.matrix3 * limb.axes;
-            let back = limb.axes.transpose();
-            let turn = rotation_in(&axes).map_or(DMat3::IDENTITY, |turn| turn * back);
-            let scale = DVec3::from([0, 1, 2].map(|axis| Joint::factors(None, axes.col(axis).length()).x));
-            let scale = if scale.max_element() - scale.min_element() < 1e-3 { DVec3::splat(scale.x) } else { scale };
-            let slide = Some(own.transform_point3(limb.pivot) - limb.pivot).filter(|slide| slide.length() < 1e9);
-            let slide = slide.unwrap_or_default();
-            let linear = turn * limb.axes * DMat3::from_diagonal(scale) * back;
-            pose[part] = above * DAffine3::from_mat3_translation(linear, limb.pivot + slide - linear * limb.pivot);
-            shifts.push(Shift { slide, turn, scale });
-        }
-        shifts
-    }
-
-    /// Gives each part the order of turns that stays furthest from locking.
-    fn choose_orders(&mut self) {
-        const SURVEY_MS: usize = 50;
-        let survey = |clip: &BoneClip| {
-            let mut strains = vec![[0.0; 3]; self.limbs.len()];
-            for time in (0..=clip.period_ms()).step_by(SURVEY_MS) {
-                for (strains, shift) in strains.iter_mut().zip(self.shifts(clip, time)) {
-                    for (strain, ([outer, _, inner], _)) in strains.iter_mut().zip(ORDERS) {
-                        *strain += 1.0 / (1.001 - (shift.turn * inner.unit()).dot(outer.unit()).abs());
-                    }
-                }
-            }
-            strains
-        };
-        let strains: Vec<_> = self.skeleton.clips.par_iter().map(survey).collect();
-        for (part, limb) in self.limbs.iter_mut().enumerate() {
-            let total = |order: &usize| strains.iter().map(|clip| clip[part][*order]).sum::<f64>();
-            limb.order = [limb.order, 0, 1, 2].into_iter().min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(0);
-        }
-    }
-
-    fn keys(&self, clip: &BoneClip) -> Vec<LimbKeys> {
-        /// The most that a joint turns from one moment to the next, in radians.
-        const WIDEST_TURN: f64 = 0.15;
-        let moments = clip.moments(STEP_MS);
-        let jumps = clip.jumps().collect::<BTreeSet<_>>();
-        let mut known: BTreeMap<_, _> = moments.iter().map(|&time| (time, self.shifts(clip, time))).collect();
-        let of_limb = |(part, limb): (usize, &Limb)| {
-            let mut times = Vec::new();
-            let mut rows = Vec::<[f64; 9]>::new();
-            let mut waiting = moments.clone();
-            waiting.reverse();
-            while let Some(time) = waiting.pop() {
-                let shift = known.entry(time).or_insert_with(|| self.shifts(clip, time))[part];
-                let row = limb.values(&shift, rows.last());
-                let is_wide =
-                    rows.last().is_some_and(|last| (3..6).any(|nth| (row[nth] - last[nth]).abs() > WIDEST_TURN));
-                match times.last().copied().filter(|&last| is_wide && time - last > 1) {
-                    Some(last) => waiting.extend([time, time.midpoint(last)]),
-                    None => drop((times.push(time), rows.push(row))),
-                }
-            }
-            std::array::from_fn(|nth| {
-                let values: Vec<_> = rows.iter().map(|row| row[nth]).collect();
-                limb.fit(nth, &Samples { times: &times, values: &values, jumps: &jumps })
-            })
-        };
-        self.limbs.iter().enumerate().map(of_limb).collect()
-    }
-}
-
-impl Limb {
-    /// The `nth` of the joints that `LimbKeys` lists.
-    fn joint(&self, nth: usize, part: &str, is_even: bool) -> JointDraft {
-        let (kind, axis, word) = match nth / 3 {
-            0 => (JointKind::Translation, Axis::ALL[nth], "_slide"),
-            1 => (JointKind::Rotation, ORDERS[self.order].0[nth % 3], ""),
-            _ => (JointKind::Scale, Axis::ALL[nth % 3], "_scale"),
-        };
-        let is_uniform = is_even && kind == JointKind::Scale;
-        let name = format!("{}{word}{}", prefix(part), if is_uniform { String::new() } else { format!("_{axis}") });
-        let along = self.axes.col(axis.index());
-        let is_askew = kind == JointKind::Scale && !is_uniform && !along.abs_diff_eq(axis.unit(), 1e-3);
-        JointDraft {
-            is_uniform,
-            tilt: is_askew.then(|| DMat3::from_quat(DQuat::from_rotation_arc(axis.unit(), along))),
-            drive: Drive::Auto,
-            ..JointDraft::new(name, part.into(), kind, axis, Origin::default())
-        }
-    }
-
-    /// Of the angles that give the turn, it takes those nearest to the last.
-    fn values(&self, shift: &Shift, last: Option<&[f64; 9]>) -> [f64; 9] {
-        let (axes, order) = ORDERS[self.order];
-        let (outer, middle, inner) = shift.turn.to_euler(order);
-        let before = last.map_or(DVec3::ZERO, |last| DVec3::from_slice(&last[3..]));
-        let signs = DVec3::from(axes.map(|axis| turn(axis, 1.0).to_euler(order)).map(|(a, b, c)| (a + b + c).signum()));
-        let [one, other] = [[outer, middle, inner], [outer + PI, PI - middle, inner + PI]].map(|angles| {
-            let angles = DVec3::from(angles) * signs;
-            angles + ((before - angles) / TAU).round() * TAU
-        });
-        let angles = if one.distance_squared(before) <= other.distance_squared(before) { one } else { other };
-        std::array::from_fn(|nth| [shift.slide, angles, shift.scale][nth / 3][nth % 3])
-    }
-
-    /// Keys with few digits, so that a person can read them.
-    fn fit(&self, nth: usize, samples: &Samples) -> Vec<Keyframe> {
-        let joint = self.joint(nth, "", false).into_joint(None, self.pivot);
-        let tolerance = if joint.kind == JointKind::Translation { TOLERANCE } else { TOLERANCE / self.lever };
-        let mut keys = samples.fit(&joint, tolerance, &joint.origin);
-        let steps = libm::pow(10.0, libm::log10(2.0 / tolerance).ceil());
-        let round = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
-        for key in &mut keys {
-            key.value = round(key.value, steps);
-            // Many whole radians would be taken for degrees without their unit.
-            if joint.kind == JointKind::Rotation && key.value.abs() > TAU && key.value.fract() == 0.0 {
-                key.value = round(key.value + 1.0 / steps, steps);
-            }
-            for handle in [&mut key.out_handle, &mut key.in_handle].into_iter().flatten() {
-                *handle = [round(handle[0], 100.0), round(handle[1], steps)];
-            }
-        }
-        if matches!(&keys[..], [only] if (only.value - joint.rest).abs() <= tolerance / 2.0) {
-            Vec::new()
-        } else {
-            keys
-        }
-    }
 }

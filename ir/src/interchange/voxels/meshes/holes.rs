@@ -10,7 +10,7 @@ use crate::voxel::DisjointSets;
 const MOST_SHARE: f64 = 0.22;
 
 /// Positions are in cells.
-pub(super) fn lids(meshes: &[Mesh]) -> Mesh {
+pub(super) fn lids<'a>(meshes: impl Iterator<Item = &'a Mesh>) -> Mesh {
     let (points, triangles) = welded(meshes);
     let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).length() / 2.0;
     let mut surfaces = DisjointSets::new(points.len());
@@ -43,7 +43,7 @@ pub(super) fn lids(meshes: &[Mesh]) -> Mesh {
 }
 
 /// The triangles, with one index for all the vertices at one point. Files split vertices along seams.
-fn welded(meshes: &[Mesh]) -> (Vec<DVec3>, Vec<[usize; 3]>) {
+fn welded<'a>(meshes: impl Iterator<Item = &'a Mesh>) -> (Vec<DVec3>, Vec<[usize; 3]>) {
     let mut points = Vec::new();
     let mut triangles = Vec::new();
     let mut known = FxHashMap::default();

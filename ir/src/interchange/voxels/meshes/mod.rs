@@ -9,6 +9,7 @@ mod fit;
 mod gltf;
 mod holes;
 mod parts;
+mod pieces;
 mod ply;
 mod samples;
 mod scene;
@@ -18,12 +19,15 @@ mod stl;
 #[cfg_attr(target_family = "wasm", path = "no_ufbx.rs")]
 mod ufbx;
 
+use std::collections::BTreeSet;
+
 use self::fit::Fit;
+use self::parts::Owners;
 use self::scene::Scene;
 use self::shell::Shell;
-use super::ReadOptions;
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
+use super::{Purpose, ReadOptions};
 use crate::animate::Skeleton;
 use crate::base::{Code, Diagnostic, limits};
 
@@ -96,29 +100,43 @@ fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic
     for position in scene.meshes.iter_mut().flat_map(|mesh| &mut mesh.positions) {
         *position = fit.place(*position);
     }
-    if fit.is_one_to_one {
+    let is_closed = fit.is_one_to_one && !scene.is_cloud();
+    if is_closed {
         scene.face_outward();
     }
     let mut draft = std::mem::take(&mut scene.draft);
-    let owners = parts::owners(&scene);
     draft.voxels_per_metre = Some(fit.cells_per_unit());
     draft.origin = Some((fit.to_cells.translation * 1e4).round() / 1e4 + 0.0);
-    // A bent joint would show the inside of a hollow limb.
-    let is_solid = options.is_solid || owners.is_some();
-    let most_colors = options.colors.unwrap_or(if fit.is_one_to_one { u16::MAX } else { USUAL_COLORS });
-    let mut shell = Shell::of(&scene, fit.size, is_solid, most_colors, &mut draft)?;
-    if shell.grid.is_empty() {
+    let has_parts = options.purpose != Purpose::Voxels;
+    let attachments = if has_parts { pieces::attachments(&scene) } else { BTreeSet::new() };
+    let owners = Owners::of(&scene, &attachments);
+    let samples = samples::of(&scene.meshes, fit.size)?;
+    if samples.is_empty() {
         return Err(Code::NoVoxels.error("none of its triangles has an area and a colour that can be seen"));
     }
-    let is_closed = fit.is_one_to_one && !scene.is_cloud();
-    if is_closed && !options.is_solid {
-        shell.spare_hollows()?;
-    }
+    let (apart, surfaces) = match owners.as_ref().filter(|_| has_parts) {
+        Some(owners) => pieces::set_apart(samples, owners, &attachments),
+        None => (Vec::new(), vec![samples]),
+    };
+    // A bent joint would show the inside of a hollow limb.
+    let is_solid = options.is_solid || owners.is_some();
+    let body = scene.meshes.iter().filter(|mesh| !mesh.weights.is_empty() || !apart.contains(&mesh.bone.into()));
+    let lids = if is_solid { samples::of(&[holes::lids(body)], fit.size)? } else { Vec::new() };
+    let most_colors = options.colors.unwrap_or(if fit.is_one_to_one { u16::MAX } else { USUAL_COLORS });
+    let mut shells = Shell::all(surfaces, &lids, &scene.meshes, most_colors, &mut draft)?;
+    shells.iter_mut().filter(|_| is_closed && !options.is_solid).try_for_each(Shell::spare_hollows)?;
+    let shell = shells.remove(0);
     let Some(owners) = owners else {
         return Ok(draft.with_grid(shell.whole(is_solid || is_closed)?, fit.size, None));
     };
-    let bones = parts::add(&mut draft, &shell, &scene, &owners, &fit.to_cells)?;
-    clips::add(&mut draft, &scene.skeleton, &bones, &fit.to_cells)?;
+    let whole = apart.into_iter().zip(shells).map(|(bone, shell)| Ok((bone, shell.whole(true)?)));
+    let whole = whole.collect::<Result<_, Diagnostic>>()?;
+    let bones = parts::add(&mut draft, (&shell, whole), &scene.skeleton, &owners, &fit.to_cells)?;
+    if has_parts {
+        clips::add(&mut draft, &scene.skeleton, &bones, &fit.to_cells)?;
+        pieces::note(&mut draft, &scene, &attachments, &bones, options.purpose);
+        draft.notes.clips = scene.clip_names(&draft, &bones);
+    }
     draft.size = Some(fit.size);
     Ok(draft)
 }

@@ -11,59 +11,84 @@ use crate::animate::Skeleton;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, cell_at, point};
 use crate::interchange::voxels::draft::{Draft, in_place};
-use crate::rig::PartId;
 use crate::voxel::{Grid, GridWriter, MEMBER, Meter, Reach};
 
-/// For each bone, the one whose part takes its voxels: the nearest at or above it that can move, or else its root.
-/// `None` if the scene is no rig.
-pub(super) fn owners(scene: &Scene) -> Option<Vec<usize>> {
-    let Skeleton { bones, clips } = &scene.skeleton;
-    let mut moves = vec![false; bones.len()];
-    let channels = clips.iter().flat_map(|clip| &clip.channels);
-    channels.filter(|channel| channel.moves(bones)).for_each(|channel| moves[channel.bone] = true);
-    let weights = scene.meshes.iter().flat_map(|mesh| mesh.weights.as_flattened());
-    weights.filter(|(_, weight)| *weight > 0.0).for_each(|&(bone, _)| moves[usize::from(bone)] = true);
-    let mut owners = Vec::with_capacity(bones.len());
-    for (index, bone) in bones.iter().enumerate() {
-        owners.push(bone.parent.filter(|_| !moves[index]).map_or(index, |parent| owners[parent]));
-    }
-    moves.contains(&true).then_some(owners)
+/// How a scene's bones become parts.
+pub(super) struct Owners {
+    /// For each bone, the one whose part takes its voxels: the nearest at or above it that can move, or else its root.
+    pub(super) of_bone: Vec<usize>,
+    /// For each bone, whether it shares a triangle with another. One that does not moves a rigid piece.
+    pub(super) bends: Vec<bool>,
 }
 
-/// Adds a part for each bone that gets voxels, and returns those bones in the parts' order.
+impl Owners {
+    /// `None` if the scene is no rig. Each attachment owns itself.
+    pub(super) fn of(scene: &Scene, attachments: &BTreeSet<usize>) -> Option<Self> {
+        let Skeleton { bones, clips, .. } = &scene.skeleton;
+        let mut moves = Vec::from_iter((0..bones.len()).map(|bone| attachments.contains(&bone)));
+        let channels = clips.iter().flat_map(|clip| &clip.channels);
+        channels.filter(|channel| channel.moves(bones)).for_each(|channel| moves[channel.bone] = true);
+        let weights = scene.meshes.iter().flat_map(|mesh| mesh.weights.as_flattened());
+        weights.filter(|(_, weight)| *weight > 0.0).for_each(|&(bone, _)| moves[usize::from(bone)] = true);
+        let mut of_bone = Vec::with_capacity(bones.len());
+        for (index, bone) in bones.iter().enumerate() {
+            of_bone.push(bone.parent.filter(|_| !moves[index]).map_or(index, |parent| of_bone[parent]));
+        }
+        moves.contains(&true).then(|| Self { bends: bends(scene, &of_bone), of_bone })
+    }
+}
+
+/// Adds a part for each bone that gets voxels, and returns those bones in the parts' order. `shell` is shared out, and
+/// each of the `pieces` is one bone's alone.
 pub(super) fn add(
     draft: &mut Draft,
-    shell: &Shell,
-    scene: &Scene,
-    owners: &[usize],
+    (shell, pieces): (&Shell, BTreeMap<usize, Grid>),
+    skeleton: &Skeleton,
+    owners: &Owners,
     to_cells: &DAffine3,
 ) -> Result<Vec<usize>, Diagnostic> {
     // The resolution and the size of the surface bound this work.
     let meter = &Meter::unlimited();
-    let skeleton = &scene.skeleton;
-    let bends = bends(scene, owners);
-    let (bones, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
+    let (sharers, skins): (Vec<_>, Vec<_>) = skins(shell, owners)?.into_iter().unzip();
     let mut bodies = bodies(&skins, &shell.inside, meter)?;
     let rest = skeleton.rest_pose();
-    for &bone in &bones {
-        let parent = skeleton.lineage(bone).skip(1).find_map(|above| bones.binary_search(&above).ok()).map(PartId::new);
-        let part = draft.add_part(&skeleton.bones[bone].name, parent)?;
-        let pivot = (to_cells.transform_point3(rest[bone].translation) * 100.0).round() / 100.0 + 0.0;
-        draft.parts[part].pivot = Some(pivot);
-        if let Some(parent) = parent.filter(|_| bends[bone]) {
-            let knuckle = knuckle(pivot, [&bodies[parent], &bodies[part]], meter)?;
-            [parent, part].into_iter().try_for_each(|side| bodies[side].fill_set(&knuckle, Some(MEMBER)))?;
+    let mut bones = Vec::new();
+    let mut parts = BTreeMap::new();
+    let has_voxels = |bone: &usize| pieces.contains_key(bone) || sharers.binary_search(bone).is_ok();
+    for last in (0..rest.len()).filter(has_voxels) {
+        // A foot may come before the leg that it hangs from.
+        let waiting = skeleton.lineage(last).filter(has_voxels).take_while(|bone| !parts.contains_key(bone));
+        for bone in Vec::from_iter(waiting).into_iter().rev() {
+            let above = skeleton.lineage(bone).skip(1).find(has_voxels);
+            let part = draft.add_part(&skeleton.bones[bone].name, above.map(|above| parts[&above]))?;
+            let pivot = (to_cells.transform_point3(rest[bone].translation) * 100.0).round() / 100.0 + 0.0;
+            draft.parts[part].pivot = Some(pivot);
+            parts.insert(bone, part);
+            bones.push(bone);
+            let sides = above
+                .filter(|_| owners.bends[bone])
+                .map(|above| [above, bone].map(|side| sharers.binary_search(&side)));
+            if let Some([Ok(parent), Ok(child)]) = sides {
+                let knuckle = knuckle(pivot, [&bodies[parent], &bodies[child]], meter)?;
+                [parent, child].into_iter().try_for_each(|side| bodies[side].fill_set(&knuckle, Some(MEMBER)))?;
+            }
         }
     }
-    for ((part, skin), body) in draft.parts.iter_mut().zip(&skins).zip(bodies) {
+    let solid = Grid::united([&shell.grid, &shell.inside], |_, _| MEMBER)?;
+    for ((bone, skin), body) in sharers.into_iter().zip(&skins).zip(bodies) {
         let mut grid = shell.grid.within(&body, meter)?;
-        grid.fill_set(&body.outside(&grid, meter)?, commonest(&shell.grid.within(skin, meter)?))?;
-        part.voxels = in_place(grid);
+        let filling = commonest(&shell.grid.within(skin, meter)?);
+        grid.fill_set(&body.outside(&grid, meter)?, filling)?;
+        if !owners.bends[bone] {
+            // Something that moves in and out of a rigid part leaves no hole in it.
+            grid.fill_set(&skin.cavities(meter)?.within(&solid, meter)?.outside(&grid, meter)?, filling)?;
+        }
+        draft.parts[parts[&bone]].voxels = in_place(grid);
     }
+    pieces.into_iter().for_each(|(bone, grid)| draft.parts[parts[&bone]].voxels = in_place(grid));
     Ok(bones)
 }
 
-/// For each bone, whether it shares a triangle with another. One that does not moves a rigid piece, which needs no knuckle.
 fn bends(scene: &Scene, owners: &[usize]) -> Vec<bool> {
     let mut bends = vec![false; owners.len()];
     for mesh in scene.meshes.iter().filter(|mesh| !mesh.weights.is_empty()) {
@@ -80,11 +105,13 @@ fn bends(scene: &Scene, owners: &[usize]) -> Vec<bool> {
 
 /// For each bone that weighs most in some cell, its cells of the surface. A bone with a fair share of a cell has it
 /// too, so that two things that touch at rest each stay whole when they part.
-fn skins(shell: &Shell, owners: &[usize]) -> Result<BTreeMap<usize, Grid>, Diagnostic> {
+fn skins(shell: &Shell, owners: &Owners) -> Result<BTreeMap<usize, Grid>, Diagnostic> {
     const FAIR_SHARE: f32 = 0.3;
     let shares = |samples: &[Sample]| {
         let mut areas = BTreeMap::<usize, f32>::new();
-        samples.iter().for_each(|sample| *areas.entry(owners[usize::from(sample.bone)]).or_default() += sample.area);
+        samples
+            .iter()
+            .for_each(|sample| *areas.entry(owners.of_bone[usize::from(sample.bone)]).or_default() += sample.area);
         areas
     };
     let mut writers = BTreeMap::new();

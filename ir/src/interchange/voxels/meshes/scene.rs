@@ -6,12 +6,12 @@ use glam::{DAffine3, DVec3, Vec2, Vec4};
 use image::RgbaImage;
 
 use super::coat::Coat;
-use crate::animate::Skeleton;
+use crate::animate::{BoneClip, Skeleton};
 use crate::base::{Choice, Code, Diagnostic, limits};
 use crate::geometry::Up;
 use crate::interchange::voxels::ReadOptions;
 use crate::interchange::voxels::decode::decoded;
-use crate::interchange::voxels::draft::Draft;
+use crate::interchange::voxels::draft::{Draft, Part};
 
 /// The most triangles in a scene, and the most vertices. Every instance counts.
 pub(super) const MOST_TRIANGLES: usize = 4_000_000;
@@ -28,6 +28,8 @@ pub(super) struct Scene {
     pub(super) up: Option<Up>,
     /// The side of a voxel, if the file states one.
     pub(super) voxel_size: Option<f64>,
+    /// Whether the skeleton is no longer the one in the file.
+    is_reposed: bool,
     counts: [usize; 2],
     texels: usize,
 }
@@ -72,6 +74,7 @@ impl Scene {
     pub(super) fn pose(&mut self, mut skeleton: Skeleton) -> Vec<DAffine3> {
         for name in skeleton.grow_specks() {
             let name = name.escape_debug();
+            self.is_reposed = true;
             self.draft.warn(&format!("`{name}` is a speck at rest, so it is modelled at its greatest size in a clip"));
         }
         self.skeleton = skeleton;
@@ -96,8 +99,20 @@ impl Scene {
         let turn = up.to_file().transpose();
         self.meshes.iter_mut().flat_map(|mesh| &mut mesh.positions).for_each(|position| *position = turn * *position);
         if up != Up::Y {
+            self.is_reposed = true;
             self.skeleton.turn(glam::DQuat::from_mat3(&turn));
         }
+    }
+
+    /// The names that `add-clip` would find its clips by, if that would play them rightly. `bones` has each part's.
+    pub(super) fn clip_names(&self, draft: &Draft, bones: &[usize]) -> Option<Vec<String>> {
+        let skeleton = &self.skeleton;
+        let is_named = |(part, &bone): (&Part, &usize)| skeleton.bone(&part.name) == Some(bone);
+        let is_plain = !self.is_reposed && bones.len() <= 1000 && draft.parts.iter().zip(bones).all(is_named);
+        let name = |(index, clip): (usize, &BoneClip)| {
+            (skeleton.clip(Some(&clip.name)).ok() == Some(index)).then(|| clip.name.clone())
+        };
+        skeleton.clips.iter().enumerate().map(name).collect::<Option<_>>().filter(|_| is_plain)
     }
 
     pub(super) fn is_cloud(&self) -> bool {
@@ -169,9 +184,11 @@ fn keep_named<T>(
     Ok(())
 }
 
-/// A `*` at the end of a pattern stands for any text.
+/// A `*` at the end of a pattern stands for any text. An armature's name before a `|` may be left out.
 fn matches(pattern: &str, name: &str) -> bool {
-    pattern == name || pattern.strip_suffix('*').is_some_and(|start| name.starts_with(start))
+    let is_match =
+        |name: &str| pattern == name || pattern.strip_suffix('*').is_some_and(|start| name.starts_with(start));
+    is_match(name) || name.rsplit_once('|').is_some_and(|(_, short)| is_match(short))
 }
 
 impl Mesh {

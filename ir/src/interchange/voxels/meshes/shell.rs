@@ -7,9 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::coat::LIGHT;
-use super::holes::lids;
-use super::samples::{self, Sample};
-use super::scene::Scene;
+use super::samples::Sample;
+use super::scene::Mesh;
 use crate::base::Diagnostic;
 use crate::geometry::{Bounds, Cell, beside};
 use crate::interchange::voxels::draft::Draft;
@@ -24,35 +23,41 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    pub(super) fn of(
-        scene: &Scene,
-        size: Cell,
-        closes_holes: bool,
+    /// One for each list of samples, with the colours reduced over them all. The `lids` close the first.
+    pub(super) fn all(
+        surfaces: Vec<Vec<Sample>>,
+        mut lids: &[Sample],
+        meshes: &[Mesh],
         most_colors: u16,
         draft: &mut Draft,
-    ) -> Result<Self, Diagnostic> {
-        let samples = samples::of(&scene.meshes, size)?;
-        let cells: Vec<_> = samples.chunk_by(|a, b| a.place == b.place).collect();
-        let lids = if closes_holes { samples::of(&[lids(&scene.meshes)], size)? } else { Vec::new() };
-        let mut wall = GridWriter::new(1);
+    ) -> Result<Vec<Self>, Diagnostic> {
         let meter = Meter::after(&Grid::default());
-        cells.iter().map(|own| &own[0]).chain(&lids).for_each(|sample| wall.set(sample.place.cell(), MEMBER));
-        let mut solid = wall.finish()?;
-        solid.overlay(solid.cavities(&meter)?)?;
-
-        let looks: Vec<_> = cells.par_iter().map(|own| look(own, &solid)).collect();
         let mut uses = FxHashMap::<Color, u64>::default();
-        looks.iter().for_each(|&(color, _)| *uses.entry(color).or_default() += 1);
-        let swatches = Swatches::standing_for(uses, most_colors.into());
-        let mut grid = GridWriter::new(super::USUAL_COLORS.into());
-        let mut materials = FxHashMap::default();
-        for (own, (color, mesh)) in cells.iter().zip(looks) {
-            let finish = scene.meshes[mesh as usize].coat.finish;
-            let material = || draft.palette.intern(Material { finish, ..swatches.nearest(color).into() });
-            grid.set(own[0].place.cell(), *materials.entry((color, finish)).or_insert_with(material));
+        let mut solids = Vec::new();
+        for samples in &surfaces {
+            let cells: Vec<_> = samples.chunk_by(|a, b| a.place == b.place).collect();
+            let mut wall = GridWriter::new(1);
+            let walls = cells.iter().map(|own| &own[0]).chain(std::mem::take(&mut lids));
+            walls.for_each(|sample| wall.set(sample.place.cell(), MEMBER));
+            let mut solid = wall.finish()?;
+            solid.overlay(solid.cavities(&meter)?)?;
+            let looks: Vec<_> = cells.par_iter().map(|own| look(own, &solid)).collect();
+            looks.iter().for_each(|&(color, _)| *uses.entry(color).or_default() += 1);
+            solids.push((solid, looks));
         }
-        let grid = grid.finish()?;
-        Ok(Self { inside: solid.outside(&grid, &meter)?, grid, samples })
+        let swatches = Swatches::standing_for(uses, most_colors.into());
+        let mut materials = FxHashMap::default();
+        let shell = |(samples, (solid, looks)): (Vec<Sample>, (Grid, Vec<(Color, u32)>))| {
+            let mut grid = GridWriter::new(super::USUAL_COLORS.into());
+            for (own, (color, mesh)) in samples.chunk_by(|a, b| a.place == b.place).zip(looks) {
+                let finish = meshes[mesh as usize].coat.finish;
+                let material = || draft.palette.intern(Material { finish, ..swatches.nearest(color).into() });
+                grid.set(own[0].place.cell(), *materials.entry((color, finish)).or_insert_with(material));
+            }
+            let grid = grid.finish()?;
+            Ok(Self { inside: solid.outside(&grid, &meter)?, grid, samples })
+        };
+        surfaces.into_iter().zip(solids).map(shell).collect()
     }
 
     /// Takes out of the inside whatever the surface's own faces show to be air.

@@ -1,6 +1,6 @@
 //! FBX, in text or binary, with its skins and clips. It is turned so that y is up, and scaled to metres.
 
-use glam::{DAffine3, DVec4};
+use glam::DVec4;
 use ufbx::{BakeOpts, FileFormat, Node};
 
 use super::coats::{Coats, Source, texture_of};
@@ -9,6 +9,7 @@ use crate::animate::{Bone, BoneClip, Channel, Curve, Property, Skeleton};
 use crate::base::{Code, Diagnostic};
 use crate::interchange::voxels::codec::Input;
 use crate::interchange::voxels::meshes::scene::Scene;
+use crate::interchange::voxels::meshes::skinning::Binding;
 use crate::interchange::voxels::meshes::{check_clip_length, check_node_count};
 
 /// A file, with its nodes depth first. A node's place among those is its bone's index.
@@ -51,7 +52,9 @@ pub(crate) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
             Some(bone) => (bone as u16, rest[bone] * matrix(&cluster.geometry_to_bone)),
             None => (bone, placement),
         };
-        let binding: Vec<(u16, DAffine3)> = skin.iter().flat_map(|skin| &skin.clusters).map(joint).collect();
+        // A vertex with no weights stays with its mesh.
+        let binding: Binding =
+            skin.iter().flat_map(|skin| &skin.clusters).map(joint).chain([(bone, placement)]).collect();
         for Piece { material, mut mesh, vertices } in pieces(&node.element.name, source, uvs, &mut scene)? {
             let material = material.and_then(|index| node.materials.get(index));
             mesh.bone = bone;
@@ -69,7 +72,8 @@ pub(crate) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
                 let own = skin.vertices.get(vertices[vertex]).into_iter();
                 let weights = own
                     .flat_map(|own| skin.weights.iter().skip(own.weight_begin as usize).take(own.num_weights as usize));
-                weights.map(|pull| (pull.cluster_index as usize, pull.weight as f32)).collect()
+                let pulls: Vec<_> = weights.map(|pull| (pull.cluster_index as usize, pull.weight as f32)).collect();
+                if pulls.is_empty() { vec![(binding.len() - 1, 1.0)] } else { pulls }
             })?;
         }
     }

@@ -29,8 +29,10 @@ pub(crate) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
     let count = |verb: &str| arguments(&text, verb).count();
     let [vertices, faces] = [count("v"), count("f")];
     Scene::default().admit([vertices, faces])?;
-    // Vertices by themselves are a point cloud.
-    if faces + count("l") + count("p") == 0 {
+    if count("surf") + count("curv") > 0 {
+        scene.draft.warn("NURBS surfaces are left out");
+    } else if faces + count("l") + count("p") == 0 {
+        // Vertices by themselves are a point cloud.
         text.extend((1..=vertices).map(|vertex| format!("p {vertex}\n")));
     }
     let header = text.lines().take_while(|line| line.starts_with('#')).take(4).collect::<String>().to_lowercase();

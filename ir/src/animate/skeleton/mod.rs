@@ -1,16 +1,20 @@
 //! Another program's bones and clips, played as glTF plays them.
 
+mod anatomy;
+
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, DVec4};
 
-use crate::base::{Code, Diagnostic};
+use crate::base::{Code, Diagnostic, safe_name};
 
 #[derive(Debug, Default)]
 pub struct Skeleton {
     /// Parents come before their children.
     pub(crate) bones: Vec<Bone>,
     pub(crate) clips: Vec<BoneClip>,
+    /// For each bone, the one that it hangs from in the body, which need not be its parent in the file.
+    pub(crate) carriers: Vec<Option<usize>>,
 }
 
 #[derive(Debug)]
@@ -56,14 +60,31 @@ pub(crate) enum Curve {
 
 impl Skeleton {
     pub(crate) fn new(bones: Vec<Bone>, clips: Vec<BoneClip>) -> Self {
-        Self { bones, clips }
+        let mut skeleton = Self { carriers: bones.iter().map(|bone| bone.parent).collect(), bones, clips };
+        skeleton.join_limbs();
+        skeleton
     }
 
-    /// The index of the clip with this name. Without a name there must be only one.
+    /// The bone that a part of this name was made from. A mesh may have its bone's name too.
+    pub(crate) fn bone(&self, name: &str) -> Option<usize> {
+        let is_called = |own: &str| !own.is_empty() && (own == name || safe_name(own) == name);
+        (0..self.bones.len())
+            .filter(|&bone| is_called(&self.bones[bone].name))
+            .min_by_key(|&bone| self.bones[bone].is_mesh)
+    }
+
+    /// The index of the clip with this name, which may leave out an armature's. Without a name there must be only one.
     pub fn clip(&self, name: Option<&str>) -> Result<usize, Diagnostic> {
         const MOST_LISTED: usize = 100;
         let names = || self.clips.iter().map(|clip| clip.name.as_str());
-        let found = name.map_or((self.clips.len() == 1).then_some(0), |name| names().position(|own| own == name));
+        let only = |is_meant: &dyn Fn(&BoneClip) -> bool| {
+            let mut meant = (0..self.clips.len()).filter(|&clip| is_meant(&self.clips[clip]));
+            meant.next().filter(|_| meant.next().is_none())
+        };
+        let found = match name {
+            Some(name) => names().position(|own| own == name).or_else(|| only(&|clip| clip.short_name() == name)),
+            None => only(&|_| true),
+        };
         found.ok_or_else(|| {
             let hint = format!("its clips are {}", Vec::from_iter(names().take(MOST_LISTED)).join(", "));
             match name {
@@ -72,7 +93,7 @@ impl Skeleton {
                 Some(name) => Code::UndefinedAnimation
                     .error(format!("the file has no clip called `{name}`"))
                     .with_hint(hint)
-                    .suggesting(name, names()),
+                    .suggesting(name, names().chain(self.clips.iter().map(BoneClip::short_name))),
             }
         })
     }
@@ -169,13 +190,18 @@ impl Skeleton {
         greatest.into_keys().map(|bone| self.bones[bone].name.clone()).collect()
     }
 
-    /// A bone and its ancestors, from it upward.
+    /// A bone and those that carry it, from it upward.
     pub(crate) fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
+        std::iter::successors(Some(bone), |&bone| self.carriers[bone])
     }
 }
 
 impl BoneClip {
+    /// Blender calls a clip `Armature|Walk`.
+    pub(crate) fn short_name(&self) -> &str {
+        self.name.rsplit('|').next().unwrap_or_default()
+    }
+
     /// A clip that is only a pose gets a length that engines can play.
     pub(crate) fn period_ms(&self) -> u32 {
         const POSE_MS: u32 = 100;
