@@ -100,7 +100,9 @@ async function check(file) {
   const triangles = trianglesOf(scene);
   const toCells = fit(triangles);
   triangles.forEach(({ a, b, c }) => [a, b, c].forEach((corner) => corner.applyMatrix4(toCells)));
-  const [fromVoxels, fromSurface] = distances(triangles, run("inspect", script, "--voxels").parts);
+  // The script shows only one of the things in a hand, and the file shows them all.
+  const whole = run("inspect", file, "--resolution", `${RESOLUTION}`, "--voxels");
+  const [fromVoxels, fromSurface] = distances(triangles, whole.parts);
 
   /** @type {Map<string, Object3D>} */
   const bones = new Map();

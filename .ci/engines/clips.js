@@ -1,6 +1,8 @@
-// three.js and Babylon play each clip straight after another of its layer, and every vertex must be where vxs poses its voxel.
+// three.js, Babylon and Bevy play each clip straight after another of its layer, and every vertex must be where vxs poses its voxel.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import process from "node:process";
 import * as BABYLON from "@babylonjs/core";
 import "@babylonjs/loaders/glTF/index.js";
 import { AnimationMixer, Box3, Matrix4, Mesh, SkinnedMesh, Vector3 } from "three";
@@ -83,6 +85,23 @@ async function babylon(path) {
 }
 
 /**
+ * It runs the program in `.ci/bevy`, which `VXS_IN_BEVY` names.
+ * @param {string} path
+ * @returns {Promise<Player>}
+ */
+async function bevy(path) {
+  /** @type {string[]} */
+  const played = [];
+  return (name, seconds) => {
+    played.push(name, `${seconds}`);
+    const program = process.env.VXS_IN_BEVY ?? assert.fail("VXS_IN_BEVY is not set");
+    /** @type {{ node: string, at: number[] }[]} */
+    const found = JSON.parse(execFileSync(program, [path, ...played], { encoding: "utf8", maxBuffer: 1 << 28 }));
+    return found.map(({ node, at }) => ({ node, at: new Vector3().fromArray(at) }));
+  };
+}
+
+/**
  * Returns how far the worst vertex is off, in voxels.
  * @param {string} script
  */
@@ -97,8 +116,8 @@ export async function checkClips(script) {
     return { name, time, parts };
   });
   let worst = 0;
-  for (const [engine, load] of Object.entries({ three, babylon })) {
-    const path = exportFor(script, engine, `--scale=${SCALE}`, "--origin=0,0,0");
+  for (const [engine, load] of Object.entries({ three, babylon, bevy })) {
+    const path = exportFor(script, engine, `--scale=${SCALE}`, "--origin=0,0,0", "--forward=+z");
     const layers = new Map(
       (await loadInThree(path)).animations.map((clip) => [clip.name, String(clip.userData.layer)]),
     );

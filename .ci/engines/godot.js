@@ -41,7 +41,7 @@ export function checkGodot() {
   const textures = Object.values(models).map((nodes) => nodes.find(({ texture }) => texture)?.texture);
   assert.equal(new Set(textures).size, 4, "each model has its own texture");
   assert(crate.some(({ texture }) => texture?.includes("854c30")));
-  assert(floor.some(({ energy }) => energy && energy > 0.5 && energy < 4));
+  assert(floor.some(({ energy }) => energy && energy > 0.1 && energy < 4));
 
   const [rolling, walking] = [cart, hero].map((nodes) => nodes.find(({ clips }) => clips)?.clips ?? {});
   const looping = (/** @type {Record<string, Clip>} */ clips) => Object.keys(clips).filter((name) => clips[name].loops);

@@ -1,13 +1,27 @@
 // three-vrm must find every bone that VRM requires, in a T-pose that faces +z.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { VRMLoaderPlugin, VRMRequiredHumanBoneName } from "@pixiv/three-vrm";
 import { Box3, Vector3 } from "three";
 import { folderFor, HERO, loadInThree, threeLoader, vxs } from "./shared.js";
 
 export async function checkVrm() {
-  const path = join(folderFor("vrm"), "hero.vrm");
-  vxs("export", HERO, "--out", path);
+  // The hero's script makes 48 voxels 1.75 m, and its hair adds 3.
+  await check(HERO, (51 * 1.75) / 48);
+  // This one has other names, no hands and no scale.
+  const plain = join(folderFor("vrm"), "plain.vxs");
+  writeFileSync(plain, 'import "std/creature"\nuse creature.humanoid\n');
+  await check(plain, 1.75);
+}
+
+/**
+ * @param {string} script
+ * @param {number} height
+ */
+async function check(script, height) {
+  const path = join(folderFor("vrm"), `${basename(script, ".vxs")}.vrm`);
+  vxs("export", script, "--out", path);
   const loader = threeLoader().register((parser) => new VRMLoaderPlugin(parser));
   /** @type {import("@pixiv/three-vrm").VRM} */
   const { humanoid, scene } = (await loadInThree(path, loader)).userData.vrm;
@@ -33,6 +47,5 @@ export async function checkVrm() {
       .angleTo(new Vector3(0, -1, 0)) < 0.01,
   );
   const { min, max } = new Box3().setFromObject(scene, true);
-  // The hero's script makes 48 voxels 1.75 m, and its hair adds 3.
-  assert(Math.abs(min.y) < 0.01 && Math.abs(max.y - (51 * 1.75) / 48) < 0.01, `it stands from ${min.y} to ${max.y} m`);
+  assert(Math.abs(min.y) < 0.01 && Math.abs(max.y - height) < 0.01, `it stands from ${min.y} to ${max.y} m`);
 }

@@ -214,6 +214,64 @@ fn the_knight_s_clips_play_on_other_humanoids() {
             sandbox.append(script, &format!("add-clip animation=own_{clip} path=\"knight.glb\" clip=\"{clip}\"\n"));
         }
         sandbox.ok(&format!("vxs check {script} --strict"));
+        assert_walks(&sandbox, script, "own_Walking_A", 2);
+    }
+}
+
+/// The feet stay out of the ground and take strides of one length, and no leg swings through more than a walk's angle.
+#[track_caller]
+fn assert_walks(sandbox: &Sandbox, script: &str, clip: &str, feet: usize) {
+    let facts = sandbox.ask(&format!("vxs inspect {script} --animation {clip}"), 0);
+    let numbers = |list: &serde_json::Value, key| {
+        Vec::from_iter(column(list, key).into_iter().filter_map(|number| number.as_f64()))
+    };
+    let strides = numbers(&facts["gait"]["feet"], "stride");
+    assert!(
+        strides.len() == feet && strides.iter().all(|stride| (stride / strides[0] - 1.0).abs() < 0.25),
+        "{script}: {strides:?}"
+    );
+    assert!(numbers(&facts["motion"]["parts"], "lowest").iter().all(|&height| height > -0.6), "{script}");
+    for joint in items(&facts["motion"]["joints"])
+        .iter()
+        .filter(|joint| ["\"hip_", "\"upper_leg"].iter().any(|leg| joint["name"].to_string().starts_with(leg)))
+    {
+        assert!(
+            (joint["max"].as_f64().unwrap() - joint["min"].as_f64().unwrap()).to_degrees() < 130.0,
+            "{script}: {joint}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn wild_files_open_and_lend_their_walks() {
+    let sandbox = Sandbox::empty();
+    for name in ["axe.fbx", "barbarian_texture.png", "bee.glb", "draco-planet.glb", "feet-on-the-root.glb", "fox.glb"] {
+        sandbox.write(name, bytes(&format!("wild/{name}")));
+        sandbox.ok(&format!("vxs inspect {name}"));
+    }
+    let axe = sandbox.ask("vxs inspect axe.fbx", 0);
+    assert_eq!(json!([axe["voxelCount"], axe["volume"], axe["diagnostics"]]), json!([4192, [46, 64, 10], []]));
+    for (model, file, clip, feet) in [
+        ("import \"std/human\"\nuse human.human", "feet-on-the-root.glb", "Walking", 2),
+        ("import \"std/creature\"\nuse creature.quadruped preset=dog", "fox.glb", "Walk", 4),
+    ] {
+        sandbox.write("m.vxs", format!("{model}\nadd-clip animation=lent path=\"{file}\" clip=\"{clip}\""));
+        sandbox.ok("vxs check m.vxs --strict");
+        assert_walks(&sandbox, "m.vxs", "lent", feet);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn imported_humanoids_are_short_quiet_scripts_and_export_as_vrm() {
+    let sandbox = Sandbox::empty();
+    for path in ["meshes/knight.glb", "meshes/mannequin.glb", "wild/feet-on-the-root.glb"] {
+        sandbox.write("m.glb", bytes(path));
+        sandbox.ok("vxs import m.glb --out m.vxs --force");
+        assert!(sandbox.text("m.vxs").lines().count() < 7000, "{path}");
+        sandbox.ok("vxs check m.vxs --strict");
+        sandbox.ok("vxs export m.vxs --out m.vrm");
     }
 }
 

@@ -246,6 +246,9 @@ fn an_atlas_has_every_clip_with_an_index_in_aseprite_s_form() {
     let tags = &index["meta"]["frameTags"];
     assert_eq!(column(tags, "name"), ["swing_0", "swing_180", "lift_0", "lift_180", "whirl_0", "whirl_180"]);
     assert_eq!(tags[3], json!({ "name": "lift_180", "from": 9, "to": 11, "direction": "forward", "repeat": "1" }));
+    // In Phaser, -1 is for ever.
+    assert_eq!(column(&index["anims"], "repeat"), [-1, -1, 0, 0, -1, -1]);
+    assert_eq!(column(&index["anims"][3]["frames"], "frame"), ["9", "10", "11"]);
     assert_eq!(
         (&index["meta"]["size"], &index["frames"]["0"]["duration"]),
         (&json!({ "w": atlas.size.0, "h": atlas.size.1 }), &json!(200))

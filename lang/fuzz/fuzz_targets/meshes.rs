@@ -10,7 +10,8 @@ const TRIANGLE: &[u8] = b"mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1
 const BORROWER: &str = "define-part hips { fill-box at=(0, 4, 0) size=(2, 2, 2) color=#808080 }
 define-part thigh_l parent=hips pivot=(1, 4, 1) { fill-box at=(0, 0, 0) size=(2, 4, 2) color=#808080 }
 define-joint hip part=thigh_l axes=xz
-add-clip animation=lent path=\"m.glb\"";
+add-clip animation=lent path=\"m.glb\"
+add-clip animation=kept path=\"m.glb\" retarget=false";
 
 /// Every file has these bytes.
 struct Only<'a>(&'a [u8]);
@@ -32,10 +33,12 @@ impl Loader for Only<'_> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut options = voxels::ReadOptions::default();
     (options.resolution, options.is_solid) = (Some(6), bytes.len() % 2 == 0);
-    let _ = palette::read("m", bytes);
+    for name in ["m", "m.aco", "m.act"] {
+        let _ = palette::read(name, bytes);
+    }
     let _ = lower("", BORROWER, &Options::default(), &mut Only(bytes));
     // The content decides the format if it can, and otherwise the ending does.
-    let endings = if voxels::is_mesh("m", bytes) { &["m"][..] } else { &["m.obj", "m.stl", "m.ply", "m.gltf"] };
+    let endings = if voxels::is_mesh("m", bytes) { &["m"][..] } else { &["m.obj", "m.stl", "m.ply", "m.gltf", "m.fbx"] };
     for file in endings.iter().map(|&name| (name, bytes)).chain([("m.obj", TRIANGLE)]) {
         let Ok(imported) = voxels::read(&[file], &options, &mut |_| Ok(bytes.into())) else { continue };
         if imported.model.count() < 1000 {

@@ -9,8 +9,8 @@ use vxs_lang::Lowered;
 use super::{faults, finish, lower_with};
 
 /// The walker's thigh and shin, and how far it goes in its one second, in metres.
-const BONES: [f64; 2] = [0.5, 0.4];
-const STRIDE: f64 = 0.8;
+pub(super) const BONES: [f64; 2] = [0.5, 0.4];
+pub(super) const STRIDE: f64 = 0.8;
 const STEPS: usize = 60;
 
 /// A glTF humanoid in a T-pose with Mixamo's names. In `walk` its arms hang down and swing, its tail wags, and its left
@@ -61,7 +61,7 @@ fn walker(travels: bool, heading: f64) -> String {
 }
 
 /// The hip's, the knee's and the ankle's turns about x, by the law of cosines.
-fn leg_angles(phase: f64) -> [f64; 3] {
+pub(super) fn leg_angles(phase: f64) -> [f64; 3] {
     let swing = ((phase - 0.6) / 0.4).max(0.0);
     let forward = STRIDE * (0.3 - phase + swing * swing * (3.0 - 2.0 * swing));
     let down = 0.82 - 0.15 * (PI * swing).sin();
@@ -72,8 +72,8 @@ fn leg_angles(phase: f64) -> [f64; 3] {
     [hip, knee, -hip - knee]
 }
 
-/// The first track is a translation, and the rest are rotations.
-fn file(nodes: &[Value], times: Vec<f64>, tracks: Vec<(usize, Vec<f64>)>) -> String {
+/// A track with three numbers for each time is a translation, and any other a rotation.
+pub(super) fn file(nodes: &[Value], times: Vec<f64>, tracks: Vec<(usize, Vec<f64>)>) -> String {
     let lists: Vec<_> = [&times].into_iter().chain(tracks.iter().map(|(_, values)| values)).collect();
     let uri = |list: &[f64]| {
         list.iter()
@@ -84,8 +84,8 @@ fn file(nodes: &[Value], times: Vec<f64>, tracks: Vec<(usize, Vec<f64>)>) -> Str
     let each = |make: &dyn Fn(usize, &[f64]) -> Value| {
         Vec::from_iter(lists.iter().enumerate().map(|(nth, list)| make(nth, list)))
     };
-    let shape = |nth: usize| ["SCALAR", "VEC3", "VEC4"][nth.min(2)];
-    let channel = |(nth, (node, _)): (usize, &(usize, _))| json!({ "sampler": nth, "target": { "node": node, "path": if nth == 0 { "translation" } else { "rotation" } } });
+    let shape = |nth: usize| ["SCALAR", "", "VEC3", "VEC4"][lists[nth].len() / times.len() - 1];
+    let channel = |(nth, (node, _)): (usize, &(usize, _))| json!({ "sampler": nth, "target": { "node": node, "path": if shape(nth + 1) == "VEC3" { "translation" } else { "rotation" } } });
     json!({
         "asset": { "version": "2.0" }, "nodes": nodes,
         "buffers": each(&|_, list| json!({ "byteLength": 4 * list.len(), "uri": format!("data:,{}", uri(list)) })),
@@ -100,7 +100,7 @@ fn file(nodes: &[Value], times: Vec<f64>, tracks: Vec<(usize, Vec<f64>)>) -> Str
 }
 
 /// A figure with its arms down. Its legs are 18 long, so a metre is 20 voxels, but its thighs are the shorter half.
-const FIGURE: &str = "define-part pelvis pivot=(10, 20, 10) {
+pub(super) const FIGURE: &str = "define-part pelvis pivot=(10, 20, 10) {
   fill-box at=(6, 20, 8) size=(8, 3, 4) color=#808080
   define-part torso pivot=(10, 23, 10) {
     fill-box at=(6, 23, 8) size=(8, 8, 4) color=#808080
@@ -129,7 +129,7 @@ symmetric plane=x at=10 {
 
 const BORROW: &str = "add-clip animation=a path=\"w.gltf\" clip=\"walk\"";
 
-fn borrowing(source: &str, file: &str) -> Lowered {
+pub(super) fn borrowing(source: &str, file: &str) -> Lowered {
     lower_with(source, &[("w.gltf", file)], &[])
 }
 
@@ -160,9 +160,22 @@ fn a_walk_keeps_its_feet_planted_on_legs_of_other_lengths() {
         );
         let height = |time| matrix(&model, "foot_l", time).transform_point3(toe).y;
         assert!(height(300.0).abs() < 0.1 && (height(800.0) - 20.0 * 0.15).abs() < 0.15, "{}", height(800.0));
-        let lints = vxs_ir::lint::run(&model);
-        assert!(lints.is_empty(), "{:?}", Vec::from_iter(lints.iter().map(|finding| &finding.diagnostic.message)));
     }
+}
+
+#[test]
+fn the_lints_judge_the_script_s_keys_and_not_the_file_s() {
+    let codes = |more: &str| {
+        let model = finish(borrowing(
+            &format!("{FIGURE}define-animation a period-ms=1s\n{BORROW} in-place=false\n{more}"),
+            &walker(true, 0.0),
+        ));
+        Vec::from_iter(vxs_ir::lint::run(&model).iter().map(|finding| finding.diagnostic.code))
+    };
+    // The root travels in a loop, which `root-drift` would report of the script's own keys.
+    assert_eq!(codes(""), [""; 0]);
+    let own = codes("define-joint nod part=head axis=x max=1\nadd-keyframe animation=a joint=nod t-ms=0 value=2");
+    assert!(own.contains(&"key-out-of-range") && !own.contains(&"root-drift"), "{own:?}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The language, tested through small scripts.
 
+mod anatomy;
 mod body;
 mod borrowed;
 mod clip_lints;

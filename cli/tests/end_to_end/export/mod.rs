@@ -75,7 +75,7 @@ impl Glb {
             ReadOutputs::Translations(vectors) | ReadOutputs::Scales(vectors) => {
                 vectors.map(|[x, y, z]| [x, y, z, 0.0]).collect()
             }
-            ReadOutputs::MorphTargetWeights(_) => panic!("a morph target"),
+            ReadOutputs::MorphTargetWeights(weights) => weights.into_f32().map(|weight| [weight; 4]).collect(),
         };
         reader.read_inputs().expect("times").map(f64::from).zip(values).collect()
     }
@@ -97,6 +97,7 @@ impl Glb {
             let share = if holds { 0.0 } else { (time - a.0) / (b.0 - a.0) };
             let local = &mut locals[channel.target().node().index()];
             match channel.target().property() {
+                gltf::animation::Property::MorphTargetWeights => {}
                 gltf::animation::Property::Rotation => {
                     local.1 = turn(a.1).normalize().slerp(turn(b.1).normalize(), share)
                 }

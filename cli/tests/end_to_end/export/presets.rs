@@ -1,6 +1,7 @@
 //! What `--for` does for each engine.
 
 use std::collections::HashMap;
+use std::f64::consts::PI;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
@@ -13,6 +14,7 @@ use super::{Glb, compile, export_as_typed, extras};
 const CART: &str = include_str!("../../../../.ci/engines/cart.vxs");
 const FLOOR: &str = include_str!("../../../../.ci/engines/floor.vxs");
 const CRATE: &str = include_str!("../../../../.ci/engines/crate.vxs");
+const DRUM: &str = include_str!("../../../../.ci/engines/drum.vxs");
 const HUMAN: &str = "import \"std/human\" as human\nuse human.human\n";
 const ARROW: &str = "fill-box at=(0, 0, 0) size=(16, 32, 48) color=#808080\n";
 
@@ -28,9 +30,10 @@ fn vector(value: &Value) -> DVec3 {
 fn a_preset_sets_facing_and_scale_says_so_and_yields_to_flags() {
     for (flags, bounds) in [
         ("--for three", [[-0.5, 0.0, -1.5], [0.5, 2.0, 1.5]]),
-        ("--for godot --origin 0,0,0", [[-1.0, 0.0, -3.0], [0.0, 2.0, 0.0]]),
+        ("--for godot", [[-0.5, 0.0, -1.5], [0.5, 2.0, 1.5]]),
+        ("--for bevy --origin 0,0,0", [[-1.0, 0.0, -3.0], [0.0, 2.0, 0.0]]),
         ("--for unreal", [[-1.5, 0.0, -0.5], [1.5, 2.0, 0.5]]),
-        ("--for godot --forward +z --scale 1 --origin 0,0,0", [[0.0, 0.0, 0.0], [16.0, 32.0, 48.0]]),
+        ("--for bevy --forward +z --scale 1 --origin 0,0,0", [[0.0, 0.0, 0.0], [16.0, 32.0, 48.0]]),
     ] {
         assert_eq!(export_as_typed(ARROW, flags).0.bounds(), bounds, "{flags}");
     }
@@ -74,7 +77,7 @@ fn the_interface_drives_the_joints_of_one_bone() {
         define-part gun parent=base pivot=(2, 5, 2) { fill-box at=(1, 4, 1) size=(2, 2, 9) color=#808080 }\n\
         define-joint yaw part=gun axis=y rest=0.3\ndefine-joint pitch part=gun axis=x pivot=(2, 5, 4) rest=0.2\n\
         define-joint recoil part=gun kind=translation axis=z min=-3 max=0\n";
-    let (glb, sandbox) = export_as_typed(script, "--for godot --origin 0,0,0");
+    let (glb, sandbox) = export_as_typed(script, "--for bevy --origin 0,0,0");
     let model = compile(script);
     let values = [-0.7, 0.5, -2.0];
     let joints = sandbox.json("m.interface.json")["joints"].take();
@@ -131,16 +134,97 @@ fn colliders_become_what_each_engine_makes_bodies_from() {
 }
 
 #[test]
+fn a_loose_part_with_clips_is_under_a_dynamic_body_in_godot() {
+    let sandbox = export_as_typed(DRUM, "").1;
+    sandbox.ok("vxs export m.vxs --for godot --out m.gltf");
+    let file = sandbox.json("m.gltf");
+    let node = |index: &Value| &file["nodes"][index.as_u64().unwrap() as usize];
+    let [root] = items(&file["scenes"][0]["nodes"]) else { panic!("{file}") };
+    let [drum, shape] = [0, 1].map(|nth| node(&node(root)["children"][nth]));
+    let motion = json!({ "type": "dynamic", "centerOfMass": [0.0, 0.75, 0.0] });
+    assert_eq!([&node(root)["extensions"]["OMI_physics_body"]["motion"], &drum["name"]], [&motion, &json!("drum")]);
+    assert_eq!(shape["extensions"]["OMI_physics_body"]["collider"]["shape"], 0);
+    assert_eq!(file["extensions"]["OMI_physics_shape"]["shapes"][0]["type"], "convex");
+    assert!(node(root).get("mesh").is_none() && !file.to_string().contains("colonly"));
+}
+
+#[test]
+fn godot_shows_one_frame_at_rest_though_it_ignores_a_mesh_s_weights() {
+    let glb = export_as_typed(CART, "--for godot").0;
+    let size = |moment, name: &str| glb.locals(moment)[glb.node(name).index()].2.x;
+    assert!(size(None, "tall") < 0.01 && size(None, "flame_rest") == 1.0);
+    // A clip hides a frame by its weight alone, since Godot would blend a scale.
+    assert!([0.0, 0.5, 0.52, 1.0].into_iter().all(|time| size(Some(("roll-loop", time)), "tall") == 1.0));
+    assert!(size(Some(("open_cycle_clip", 0.2)), "tall") < 0.01);
+}
+
+#[test]
+fn any_humanoid_is_a_vrm_if_its_bones_hang_as_that_requires() {
+    let part = |name: &str, parent: &str, [x, y]: [i32; 2], [width, height]: [i32; 2]| {
+        format!(
+            "define-part {name} {parent} pivot=({x}, {y}, 1) {{ fill-box at=({}, {}, 0) size=({width}, {height}, 2) color=#808080 }}\n",
+            x - width / 2,
+            y - height
+        )
+    };
+    let limbs = |arms: &str, legs: &str| {
+        let limbs = part("arm_l", &format!("parent={arms}"), [4, 20], [2, 8])
+            + &part("leg_l", &format!("parent={legs}"), [1, 10], [2, 10]);
+        format!("symmetric plane=x at=0 {{\n{limbs}}}\n{}", part("head", &format!("parent={arms}"), [0, 24], [4, 4]))
+    };
+    let blocky = part("body", "", [0, 20], [6, 10]) + &limbs("body", "body");
+    for script in ["import \"std/creature\"\nuse creature.humanoid\n", &blocky] {
+        let sandbox = export_as_typed(script, "").1;
+        sandbox.ok("vxs export m.vxs --out m.vrm");
+        let vrm = Glb::read(&sandbox, "m.vrm");
+        let bones = &vrm.0.extension_value("VRMC_vrm").unwrap()["humanoid"]["humanBones"];
+        let world = vrm.world(&vrm.locals(None));
+        let [shoulder, elbow, hand] = ["leftUpperArm", "leftLowerArm", "leftHand"]
+            .map(|bone| world[bones[bone]["node"].as_u64().unwrap() as usize].translation);
+        assert!(
+            bones.as_object().unwrap().len() == 15
+                && shoulder.x < elbow.x
+                && elbow.x < hand.x
+                && (hand.y - shoulder.y).abs() < 1e-4
+        );
+    }
+    // An engine keeps the names of a figure whose limbs do not bend.
+    assert!(names(&export_as_typed(&blocky, "--for unity").0).contains(&"arm_l"));
+    let trunk = part("hips", "", [0, 14], [6, 4])
+        + &part("spine", "parent=hips", [0, 16], [6, 2])
+        + &part("chest", "parent=spine", [0, 20], [6, 4]);
+    let refusal = export_as_typed(&(trunk + &limbs("chest", "spine")), "").1.refuses(
+        "vxs export m.vxs --out m.vrm",
+        1,
+        "missing-part",
+    );
+    assert!(refusal["message"].to_string().contains("`leg_l` does not hang from `hips`"), "{refusal}");
+}
+
+#[test]
+fn unity_s_user_is_told_what_its_importer_leaves_undone() {
+    let said = |script| export_as_typed(script, "").1.ok("vxs export m.vxs --for unity --out m.glb").out;
+    assert!(said(CART).contains("Loop Time") && said(HUMAN).contains("Avatar") && !said(ARROW).contains("glTFast"));
+}
+
+#[test]
 fn a_lamp_lights_its_model_alike_at_any_scale() {
+    const RANGE: f64 = 32.0;
     let intensity = |flags: &str| {
         let sandbox = export_as_typed(FLOOR, "").1;
         sandbox.ok(&format!("vxs export m.vxs --out m.gltf {flags}"));
         sandbox.json("m.gltf")["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"].as_f64().unwrap()
     };
-    assert_eq!(
-        [intensity(""), intensity("--for godot"), intensity("--for godot --scale 3")],
-        [intensity("--for three"), 1.5, 1.5]
-    );
+    // The light on a white wall, by each engine's shader, a third of the way to the lamp's range.
+    for scale in [0.05, 0.4] {
+        let [three, godot, unity] =
+            ["three", "godot", "unity"].map(|engine| intensity(&format!("--for {engine} --scale {scale}")));
+        let distance = RANGE * scale / 3.0;
+        for light in [three / (PI * distance * distance), godot / distance, unity / (distance * distance)] {
+            assert!((light - 1.5 * (2.0f64 / 3.0).powi(2)).abs() < 1e-6, "{light}");
+        }
+    }
+    assert_eq!(intensity(""), intensity("--for three"));
     assert!((intensity("--for three --scale 1") / intensity("--for three --scale 0.1") - 100.0).abs() < 1e-6);
 }
 

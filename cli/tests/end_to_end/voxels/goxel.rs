@@ -48,3 +48,30 @@ fn layers_of_blocks_shapes_and_clones_become_parts() {
     sandbox.write("m.gox", &file.concat()[..200]);
     sandbox.refuses("vxs inspect m.gox", 1, "bad-file");
 }
+
+#[test]
+fn a_layer_has_its_material_and_may_cut_or_paint_those_below() {
+    let sandbox = Sandbox::empty();
+    let reals = |numbers: &[f32]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let cube = |mode: i32, x: f32, color: &[u8]| {
+        let keys = [
+            ("shape", &b"cube"[..]),
+            ("mat", &frame(2.0, [x, 0.0, 0.0])),
+            ("color", color),
+            ("mode", &words(&[mode])),
+            ("material", &[0; 4]),
+        ];
+        chunk("LAYR", &[words(&[0]), dictionary(&keys)].concat())
+    };
+    let material =
+        chunk("MATE", &dictionary(&[("color", &reals(&[1.0, 0.0, 1.0, 0.4])), ("emission", &reals(&[0.5, 0.0, 0.5]))]));
+    // The second cube covers a quarter of the first. The material takes the green out of white.
+    for (mode, expected) in [(1, [48, 0]), (5, [16, 0]), (3, [48, 16])] {
+        let layers = [cube(0, 0.0, &[255; 4]), cube(mode, 3.0, &[255, 0, 0, 255])];
+        sandbox.write("m.gox", [b"GOX \x02\0\0\0".to_vec(), material.clone(), layers.concat()].concat());
+        let cells = sandbox.cells("m.gox");
+        assert_eq!(["#ff00ff", "#ff0000"].map(|color| cells.values().filter(|own| *own == color).count()), expected);
+    }
+    sandbox.ok("vxs import m.gox --out m.vxs");
+    assert!(sandbox.text("m.vxs").contains("glass=60% glow=50%"));
+}

@@ -24,7 +24,7 @@ fn ball(missing_rings: u32) -> Vec<[DVec3; 3]> {
     (missing_rings..24).flat_map(|ring| (0..48).flat_map(move |step| quad(ring, step))).collect()
 }
 
-fn colors(cells: &Cells) -> BTreeSet<&str> {
+pub(super) fn colors(cells: &Cells) -> BTreeSet<&str> {
     cells.values().map(String::as_str).collect()
 }
 
@@ -123,8 +123,8 @@ fn one_number_in_a_material_is_a_grey_and_unused_lines_may_be_anything() {
     sandbox.write("m.obj", format!("mtllib m.mtl\n{SQUARE}"));
     sandbox.write("m.mtl", "newmtl m\nKa 1\nKs spectral a.rfl\nKe 0 0\nmap_Bump\n\tKd 0.2 # dark\n");
     assert_eq!(colors(&sandbox.cells("m.obj --resolution 2")), ["#333333"].into());
-    sandbox.write("m.mtl", "newmtl m\nKd 1 0\n");
-    assert!(sandbox.warnings("vxs inspect m.obj").contains("`Kd` on line 2 needs one number or three"));
+    sandbox.write("m.mtl", "Kd 1 0 0\nnewmtl\n");
+    assert!(sandbox.warnings("vxs inspect m.obj").contains("`m.mtl` are left out: not a sound MTL file: at line 2"));
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn a_lying_or_huge_mesh_is_refused() {
         ("m.ply", ply("4000000000"), "bad-file", "more than it has bytes"),
         ("m.ply", ply("1"), "no-voxels", "no faces"),
         ("m.obj", b"v 0 0 0\nv 1 x 0\n".into(), "bad-file", "line 2"),
-        ("m.obj", b"v 0 0 0\nf 1 2 3\n".into(), "bad-file", "out of bounds"),
+        ("m.obj", b"v 0 0 0\nf 1 2 3\n".into(), "bad-file", "face 1 of the mesh uses a vertex that is not there"),
         ("m.obj", b"v 0 0 0\nv 1 nan 0\nv 0 1 0\nf 1 2 3\n".into(), "bad-file", "not a finite number"),
         ("m.obj", sheets.into(), "limit", "the surface is too large"),
     ] {

@@ -1,9 +1,11 @@
 //! Other programs' voxel files. The fixtures are put together here, byte by byte, from the formats' descriptions.
 
+mod foreign;
 mod goxel;
 mod meshes;
 mod palettes;
 mod pictures;
+mod rigs;
 mod scenes;
 mod vox;
 mod voxlap;
@@ -51,6 +53,16 @@ impl Sandbox {
             ([0, 1, 2].map(|i| voxel[i].as_i64().expect("a cell")), voxel[3].as_str().expect("a colour").into())
         };
         items(&facts["parts"]).iter().flat_map(|part| items(&part["voxels"])).map(voxel).collect()
+    }
+
+    /// A sandbox with the files of `tests/meshes`.
+    fn with_meshes() -> Self {
+        let sandbox = Self::empty();
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/meshes")).expect("a folder") {
+            let entry = entry.expect("a file");
+            sandbox.write(&entry.file_name().to_string_lossy(), std::fs::read(entry.path()).expect("its bytes"));
+        }
+        sandbox
     }
 
     #[track_caller]
@@ -199,8 +211,8 @@ fn import_writes_over_nothing() {
     sandbox.refuses("vxs import m.vox --out m.glb", 2, "usage");
     sandbox.refuses("vxs import a.vxs --out b.vxs", 1, "unknown-format");
     sandbox.refuses("vxs export m.vox --out m.vox", 1, "protected-file");
-    sandbox.write("m.fbx", b"Kaydara FBX Binary\0");
-    sandbox.refuses("vxs import m.fbx --out b.vxs", 1, "unknown-format");
+    sandbox.write("m.blend", b"BLENDER-v304");
+    sandbox.refuses("vxs import m.blend --out b.vxs", 1, "unknown-format");
     sandbox.ok("vxs import m.vox --out a.vxs --force");
     assert!(
         sandbox.text("a.vxs").contains("let red = #c04020\n")

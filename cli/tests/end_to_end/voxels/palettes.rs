@@ -59,3 +59,45 @@ fn a_recorder_s_logs_keep_up_with_snapping_and_taking() {
     }
     assert_eq!(sandbox.cells("rig.json")[&[0, 3, 0]], "#0000f0");
 }
+
+#[test]
+fn the_palettes_of_adobe_aseprite_and_paint_net_are_read() {
+    let big = |words: &[u16]| Vec::from_iter(words.iter().flat_map(|word| word.to_be_bytes()));
+    let swatch = |model: &str, parts: &[f32]| {
+        let body = [big(&[1, 0]), model.into(), parts.iter().flat_map(|part| part.to_be_bytes()).collect(), big(&[2])]
+            .concat();
+        [big(&[1, 0, body.len() as u16]), body].concat()
+    };
+    // sRGB's red is L* 54.29, a* 80.81 and b* 69.89 under D50.
+    let group = big(&[0xc001, 0, 4, 1, 0]);
+    let swatches =
+        [swatch("LAB ", &[0.5429, 80.81, 69.89]), swatch("CMYK", &[1.0, 1.0, 0.0, 0.0]), swatch("Gray", &[0.2])];
+    let exchange = [b"ASEF".to_vec(), big(&[1, 0, 0, 4]), group, swatches.concat()].concat();
+    let photoshop = big(&[1, 3, 0, 65535, 0, 0, 0, 1, 43690, 65535, 65535, 0, 8, 8000, 0, 0, 0]);
+    let triples = [255, 0, 0, 0, 0, 255, 51, 51, 51];
+    let table = [&triples[..], &[0; 759], &[0, 3, 255, 255]].concat();
+    let sprite = |kind: u16, body: &[u8]| {
+        let chunk = [&(body.len() as u32 + 6).to_le_bytes()[..], &kind.to_le_bytes(), body].concat();
+        [&[0, 0, 0, 0, 0xe0, 0xa5][..], &[0; 122], &(chunk.len() as u32 + 16).to_le_bytes(), &[0; 12], &chunk].concat()
+    };
+    let entries = [&[0, 0, 255, 0, 0, 255][..], &[1, 0, 0, 0, 255, 255, 1, 0, b'b'], &[0, 0, 51, 51, 51, 255]].concat();
+    let sandbox = Sandbox::empty();
+    for (name, bytes) in [
+        ("p.ase", exchange),
+        ("p.aco", photoshop),
+        ("p.act", table),
+        ("p.ase", sprite(4, &[&[1, 0, 0, 3][..], &triples].concat())),
+        ("p.aseprite", sprite(0x2019, &[super::words(&[3, 0, 2, 0, 0]), entries].concat())),
+        ("p.txt", ";paint.net Palette File\r\n;Colors: 3\r\nFFff0000\r\nFF0000FF\r\n80333333\r\n".into()),
+        ("p.hex", "ff0000ff\n0000ffff\n333333ff\n".into()),
+    ] {
+        sandbox.write(name, &bytes);
+        sandbox.write(
+            "m.vxs",
+            format!("let p = palette(\"{name}\")\nassert (p == [#ff0000, #0000ff, #333333]) \"{{p}}\""),
+        );
+        sandbox.ok("vxs inspect m.vxs");
+        sandbox.write(name, &bytes[..bytes.len() - 5]);
+        assert_eq!(sandbox.run("vxs inspect m.vxs").code, 1, "{name}");
+    }
+}

@@ -98,3 +98,16 @@ fn slices_are_one_picture_that_reads_back() {
         [(); 2].map(|()| sandbox.cells("m.vxs"))
     );
 }
+
+#[test]
+fn one_picture_may_hold_slices_in_a_row_or_a_grid() {
+    let sandbox = Sandbox::empty();
+    let [red, blue, clear] = [[255, 0, 0, 255], [0, 0, 255, 255], [0; 4]];
+    sandbox.write("row.png", super::png(4, &[red, clear, clear, clear, clear, clear, clear, blue]));
+    assert_eq!(sandbox.cells("row.png --as slices"), cells(&[([0, 0, 0], "#ff0000"), ([1, 1, 1], "#0000ff")]));
+    assert!(sandbox.warnings("vxs inspect row.png --as slices").contains("2 slices of 2×2"));
+    assert_eq!(sandbox.cells("row.png --slice-size 2x1"), cells(&[([0, 0, 0], "#ff0000"), ([1, 3, 0], "#0000ff")]));
+    sandbox.refuses("vxs inspect row.png --slice-size 3", 1, "usage");
+    sandbox.write("long.png", super::png(4096, &[red; 4096 * 8]));
+    assert_eq!(sandbox.ask("vxs inspect long.png --as slices", 0)["volume"], serde_json::json!([8, 512, 8]));
+}

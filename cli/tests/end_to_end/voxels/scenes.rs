@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Sandbox, column, items, png};
 
 /// A file's JSON, and its one buffer.
-struct Gltf(Value, Vec<u8>);
+pub(super) struct Gltf(pub(super) Value, Vec<u8>);
 
 impl Gltf {
     fn new() -> Self {
@@ -16,7 +16,7 @@ impl Gltf {
     }
 
     /// Adds an accessor, and returns its index.
-    fn add(&mut self, shape: &str, numbers: impl IntoIterator<Item = f64>) -> usize {
+    pub(super) fn add(&mut self, shape: &str, numbers: impl IntoIterator<Item = f64>) -> usize {
         let start = self.1.len();
         let index = items(&self.0["accessors"]).len();
         self.1.extend(numbers.into_iter().flat_map(|number| (number as f32).to_le_bytes()));
@@ -31,7 +31,7 @@ impl Gltf {
         index
     }
 
-    fn save(&self, sandbox: &Sandbox) {
+    pub(super) fn save(&self, sandbox: &Sandbox) {
         let mut json = self.0.clone();
         json["buffers"] = json!([{ "uri": "my%20data.bin", "byteLength": self.1.len() }]);
         sandbox.write("m.gltf", json.to_string());
@@ -40,7 +40,7 @@ impl Gltf {
 }
 
 /// The corners of the triangles of a box.
-fn cuboid(low: DVec3, high: DVec3) -> Vec<DVec3> {
+pub(super) fn cuboid(low: DVec3, high: DVec3) -> Vec<DVec3> {
     let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
     let corner = |bits: usize| DVec3::from([0, 1, 2].map(|i| if bits >> i & 1 == 1 { high[i] } else { low[i] }));
     faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).map(corner).collect()
@@ -48,7 +48,7 @@ fn cuboid(low: DVec3, high: DVec3) -> Vec<DVec3> {
 
 /// A post of 6×24×6 in two halves, each with a bone. Between those is a bone with no weights, 2 below the upper one. In
 /// `Bend it` that turns by a quarter about z in a second, and the root slides 6 along x along a cubic.
-fn post() -> Gltf {
+pub(super) fn post() -> Gltf {
     let mut file = Gltf::new();
     let corners = [0.0, 12.0].map(|y| cuboid(DVec3::new(-3.0, y, -3.0), DVec3::new(3.0, y + 12.0, 3.0))).concat();
     let attributes = json!({
@@ -169,7 +169,7 @@ fn a_lying_file_is_refused_by_its_cause() {
     for (pointer, value, code, words) in [
         ("/accessors/0/count", json!(4_000_000_000u64), "bad-file", "accessor 0 claims more"),
         ("/accessors/1/count", json!(3), "bad-file", "one value for each vertex"),
-        ("/bufferViews/0/byteLength", json!(u64::MAX), "bad-file", "past the end"),
+        ("/bufferViews/0/byteLength", json!(1u64 << 40), "bad-file", "past the end"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(99), "bad-file", "no accessor 99"),
         ("/nodes/2/children", json!([3, 3]), "bad-file", "two parents"),
         ("/skins/0/joints", json!([1]), "bad-file", "joint 1"),
@@ -182,9 +182,10 @@ fn a_lying_file_is_refused_by_its_cause() {
         assert!(refusal["message"].to_string().contains(words), "{refusal}");
     }
     let mut file = post();
-    file.0["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
+    file.0["extensionsRequired"] = json!(["ACME_folded_meshes"]);
+    file.0["extensionsUsed"] = file.0["extensionsRequired"].clone();
     file.save(&sandbox);
-    assert!(sandbox.refuses("vxs inspect m.gltf", 1, "unknown-format").to_string().contains("Draco"));
+    assert!(sandbox.warnings("vxs inspect m.gltf").contains("ACME_folded_meshes"));
     sandbox.write("m.glb", b"glTF\x02\0\0\0\x01\0\0\0");
     sandbox.refuses("vxs inspect m.glb", 1, "bad-file");
 }

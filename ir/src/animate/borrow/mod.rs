@@ -168,8 +168,10 @@ impl BorrowedClip {
             let turns = |&joint: &JointId| rig.joints[joint].kind == JointKind::Rotation;
             // A part between two that follow is carried along, and hands, fingers and end markers are too fine to matter.
             let parent = rig.parts[part].parent;
-            let is_finger =
-                matching.part_roles.iter().any(|(role, &hand)| matches!(role.0, Role::LowerArm | Role::Hand) && parent == Some(hand));
+            let is_finger = matching
+                .part_roles
+                .iter()
+                .any(|(role, &hand)| matches!(role.0, Role::LowerArm | Role::Hand) && parent == Some(hand));
             tree.branch(part).iter().all(|&below| matching.bones[below].is_none())
                 && parent.is_none_or(|parent| tree.branch(parent).iter().any(|&other| matching.bones[other].is_some()))
                 && !is_finger

@@ -178,13 +178,10 @@ impl Skeleton {
         let property = Property::Scale;
         greatest.retain(|&bone, scale| thinnest(&self.bones[bone].rest[property as usize]) < SPECK * thinnest(scale));
         for (&bone, &scale) in &greatest {
-            let values = vec![std::mem::replace(&mut self.bones[bone].rest[property as usize], scale)];
+            let speck = std::mem::replace(&mut self.bones[bone].rest[property as usize], scale);
             for BoneClip { channels, .. } in &mut self.clips {
                 // A later channel overrules this one.
-                let curve = Curve::Step;
-                let times_ms = vec![0.0];
-                let values = values.clone();
-                channels.insert(0, Channel { bone, property, curve, times_ms, values });
+                channels.insert(0, Channel::holding(bone, property, speck));
             }
         }
         greatest.into_keys().map(|bone| self.bones[bone].name.clone()).collect()
@@ -240,6 +237,10 @@ impl BoneClip {
 impl Channel {
     /// Files hold times as 32-bit seconds, so a key at a whole millisecond is off by up to this.
     const NEAR_MS: f64 = 0.01;
+
+    pub(crate) fn holding(bone: usize, property: Property, value: DVec4) -> Self {
+        Self { bone, property, curve: Curve::Step, times_ms: vec![0.0], values: vec![value] }
+    }
 
     /// Whether it ever takes its bone from rest.
     pub(crate) fn moves(&self, bones: &[Bone]) -> bool {

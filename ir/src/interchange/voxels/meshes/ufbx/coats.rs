@@ -44,6 +44,11 @@ impl Coats {
         });
         // A texture replaces the colour, except in an MTL that is not Blender's. Some programs write black beside one.
         let color = pbr.base_color.has_value.then(|| rgb(pbr.base_color.value_vec4));
+        // In FBX, vertices' colours beside a texture are mostly masks. Without one, they replace a new material's grey.
+        if !is_mtl && texture.is_some() {
+            mesh.colors.clear();
+        }
+        let color = color.filter(|color| is_mtl || mesh.colors.is_empty() || color.min_element() < color.max_element());
         let color = color.filter(|&color| texture.is_none() || !is_linear && color != Vec3::ZERO);
         let mut coat = Coat { texture, ..Coat::of(color.map_or(Vec3::ONE, light).extend(opacity(material))) };
         // A texture's alpha may hold something else, such as gloss.
@@ -72,8 +77,7 @@ impl Coats {
         input: &mut Input,
         scene: &mut Scene,
     ) -> Option<Arc<RgbaImage>> {
-        let path =
-            if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
+        let path = path_of(texture);
         let decode = |path: &String| {
             let bytes = if texture.content.is_empty() { read_named(input, path) } else { Ok(texture.content.to_vec()) };
             scene.texture(path, bytes)
@@ -85,6 +89,28 @@ impl Coats {
 /// The picture that gives a material its colour. Of several layers, it is the lowest.
 pub(super) fn texture_of(material: &Material) -> Option<&Texture> {
     material.pbr.base_color.texture.as_ref()?.file_textures.first().map(|texture| &**texture)
+}
+
+fn path_of(texture: &Texture) -> &str {
+    // ufbx gives all but the last word of a name with spaces to the MTL option before it.
+    let Some(arguments) = ufbx::find_prop(&texture.element.props, "obj|args") else {
+        return if texture.relative_filename.is_empty() {
+            &texture.absolute_filename
+        } else {
+            &texture.relative_filename
+        };
+    };
+    let mut rest: &str = &arguments.value_str;
+    let mut last = "";
+    while let Some((word, after)) = rest.split_once([' ', '\t']) {
+        let is_value =
+            matches!(word, "on" | "off") || word.parse::<f64>().is_ok() || matches!(last, "-imfchan" | "-type");
+        if !word.starts_with('-') && (last.is_empty() || !is_value) {
+            break;
+        }
+        (last, rest) = (word, after.trim_start());
+    }
+    rest
 }
 
 /// Applies a texture's scale and offset, which are an MTL's options `-s` and `-o`.

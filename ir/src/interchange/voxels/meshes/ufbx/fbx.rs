@@ -1,6 +1,6 @@
 //! FBX, in text or binary, with its skins and clips. It is turned so that y is up, and scaled to metres.
 
-use glam::DVec4;
+use glam::{DAffine3, DVec4};
 use ufbx::{BakeOpts, FileFormat, Node};
 
 use super::coats::{Coats, Source, texture_of};
@@ -117,7 +117,39 @@ impl File {
         let mut clips = self.scene.anim_stacks.iter().map(|stack| self.clip(stack)).collect::<Result<Vec<_>, _>>()?;
         // Many exporters leave an empty take behind.
         clips.retain(|clip| !clip.channels.is_empty());
-        Ok(Skeleton::new(self.nodes().map(bone).collect(), clips))
+        let mut bones: Vec<_> = self.nodes().map(bone).collect();
+        if !clips.is_empty() {
+            self.rest_as_bound(&mut bones, &mut clips);
+        }
+        Ok(Skeleton::new(bones, clips))
+    }
+
+    /// A file's nodes stand in whatever frame showed when it was saved. This rests them as the skin was bound instead.
+    fn rest_as_bound(&self, bones: &mut [Bone], clips: &mut [BoneClip]) {
+        let mut bound = vec![None; bones.len()];
+        for cluster in &self.scene.skin_clusters {
+            let bone = cluster.bone_node.as_deref().and_then(|node| self.bone_of(node));
+            bone.into_iter().for_each(|bone| bound[bone] = Some(matrix(&cluster.bind_to_world)));
+        }
+        let mut world = Vec::<DAffine3>::new();
+        for ((index, bone), node) in bones.iter_mut().enumerate().zip(self.nodes()) {
+            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| world[parent]);
+            let saved = matrix(&node.node_to_parent);
+            let own = bound[index].map(|bound| above.inverse() * bound).filter(|own| own.inverse().is_finite());
+            world.push(above * own.unwrap_or(saved));
+            let Some(own) = own.filter(|own| !own.abs_diff_eq(saved, 1e-4)) else { continue };
+            let (scale, rotation, translation) = own.to_scale_rotation_translation();
+            let saved =
+                std::mem::replace(&mut bone.rest, [translation.extend(1.0), rotation.into(), scale.extend(1.0)]);
+            for clip in &mut *clips {
+                // A later channel overrules these.
+                let properties = [Property::Translation, Property::Rotation, Property::Scale];
+                clip.channels.splice(
+                    ..0,
+                    properties.map(|property| Channel::holding(index, property, saved[property as usize])),
+                );
+            }
+        }
     }
 
     /// FBX's curves, layers and pivots are sampled to straight keys.
