@@ -8,7 +8,12 @@ pub(super) mod fbx {
 }
 
 pub(super) mod obj {
-    pub(crate) use super::refuse as read;
+    use super::{Diagnostic, Input};
+    use crate::interchange::voxels::meshes::scene::Scene;
+
+    pub(crate) fn read(input: &mut Input) -> Result<Scene, Diagnostic> {
+        super::refuse(input)
+    }
 }
 
 pub(crate) fn refuse<T>(_: &mut Input) -> Result<T, Diagnostic> {
