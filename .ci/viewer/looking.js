@@ -1,6 +1,6 @@
 // Looking at a model: clips, parts, the cut, the replay and the camera.
 import assert from "node:assert/strict";
-import { openModel } from "./model.js";
+import { SCRIPT, openModel, saveModel } from "./model.js";
 
 /** @import { Flow } from "./session.js" */
 
@@ -40,6 +40,15 @@ export async function eachControlChangesWhatIsUnderThePointer(session) {
   await tab.shows("#replay", "model.vxs:6");
   assert.match((await tab.pointAt(0, 0)) + (await tab.pointAt(0, 3)), /\(4, 8, 4\).*\(4, 3, 7\)/s);
   await tab.slide("Statement", 3);
+}
+
+/** @type {Flow} */
+export async function aClipPlaysOnIntoTheNext(session) {
+  const start = "define-animation start period-ms=200 auto-play=true then=turn { add-swing joints=[yaw] value=1 }";
+  saveModel(session, SCRIPT + start);
+  await session.serve("model.vxs");
+  const tab = await session.open();
+  await tab.page.waitForFunction(() => document.querySelector("#clips option:checked")?.textContent === "turn");
 }
 
 /** @type {Flow} */

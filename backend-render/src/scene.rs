@@ -104,7 +104,10 @@ impl<'a> Subject<'a> {
         let pose = self.pose(values, shot);
         let palette = self.model.palette();
         let palette = if shot.is_night { self.night_palette.get_or_init(|| palette.at_night()) } else { palette };
-        let lamps = || self.model.rig().items.iter().filter_map(|item| Some((item, pose[item.part]?))).collect();
+        // A frame's lamp hangs on the frame once that is a part. Until then no frame shows.
+        let rig = self.model.rig();
+        let present = rig.items.iter().filter(|item| item.shown_with.is_none() || rig.frames.is_empty());
+        let lamps = || present.filter_map(|item| Some((item, pose[item.part]?))).collect();
         let mut scene = Scene {
             parts: Vec::new(),
             palettes: vec![palette],
@@ -132,11 +135,7 @@ impl<'a> Subject<'a> {
             scene.palettes.push(model.palette());
         }
         for (part, ((grid, mesh), matrix)) in PartId::enumerate(self.model.grids().iter().zip(self.meshes).zip(pose)) {
-            let faults = self
-                .findings
-                .iter()
-                .filter(|_| shot.shows(Overlay::Lints))
-                .filter_map(|finding| finding.cells.as_ref());
+            let faults = self.findings.iter().filter(|_| shot.shows(Overlay::Lints)).flat_map(Finding::cells);
             let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
             let tint = shot
                 .shows(Overlay::Parts)

@@ -79,6 +79,8 @@ function frame(nowMs) {
     const timeMs = settings.timeMs + nowMs - (lastFrameMs ?? nowMs);
     settings.timeMs = clip.loops ? timeMs % (clip.lengthMs || 1) : Math.min(timeMs, clip.lengthMs);
     settings.isPlaying = clip.loops || timeMs < clip.lengthMs;
+    if (!settings.isPlaying && clip.then !== null)
+      Object.assign(settings, { clip: clip.then, timeMs: timeMs - clip.lengthMs, isPlaying: true });
     redraw();
   }
   lastFrameMs = settings.isPlaying ? nowMs : null;

@@ -105,6 +105,7 @@ export interface Clip {
   stepMs: number;
   loops: boolean;
   autoPlays: boolean;
+  then: string | null;
   /** Values are base64 of 32-bit reals, one for each step. */
   tracks: { joint: number; values: string; jumps: boolean }[];
   flips: [timeMs: number, part: number, frame: number | null][];

@@ -3,6 +3,8 @@
 
 #[path = "../tests/planted/judge.rs"]
 mod judge;
+#[path = "../tests/planted/props.rs"]
+mod props;
 #[path = "../tests/planted/trial.rs"]
 mod trial;
 

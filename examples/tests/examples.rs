@@ -145,6 +145,10 @@ fn every_script_in_the_manual_compiles() {
 
 #[test]
 fn the_reference_is_current() {
+    for topic in ["lints", "limits"] {
+        let is_current = read(format!("docs/{topic}.md").as_ref()) == vxs_lang::manual::page(Some(topic)).unwrap();
+        assert!(is_current, "edit lang/src/tools/manual/{topic}.md, and copy it to docs");
+    }
     let is_current = read("docs/reference.md".as_ref()) == vxs_lang::manual::page(Some("all")).unwrap();
     assert!(is_current, "run: cargo run -- docs all > docs/reference.md");
 }
@@ -152,7 +156,10 @@ fn the_reference_is_current() {
 #[test]
 fn the_manual_lists_exactly_the_codes_that_there_are() {
     let page = read("docs/diagnostics.md".as_ref()) + &read("docs/lints.md".as_ref());
-    let cells = page.lines().filter(|row| row.starts_with("| `")).filter_map(|row| row[2..].split(" | ").next());
+    let cells = page
+        .lines()
+        .filter(|row| row.starts_with("| `") && !row.starts_with("| `allow "))
+        .filter_map(|row| row[2..].split(" | ").next());
     let listed: BTreeSet<_> = cells.flat_map(|cell| cell.split(", ")).map(|code| code.trim_matches('`')).collect();
     let known: BTreeSet<_> = Code::WORDS.iter().chain(Lint::WORDS).copied().collect();
     assert_eq!(listed.symmetric_difference(&known).collect::<Vec<_>>(), [&""; 0]);

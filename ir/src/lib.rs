@@ -30,10 +30,10 @@ pub use self::animate::{
 };
 pub use self::base::{
     Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, WorkLimit, check_name,
-    closest, limits, swap_sides,
+    closest, fits, limits, swap_sides,
 };
 pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
-pub use self::program::{Builder, HumanParts, Layering, Model, Program, Snapshot};
+pub use self::program::{Allowance, Builder, Declared, HumanParts, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
     JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Playback, Player, Requirement, Response, Rig,

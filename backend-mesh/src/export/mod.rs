@@ -26,7 +26,7 @@ mod texture;
 mod tracks;
 mod watertight;
 
-use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Model, Palette, PartId};
+use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Item, Model, Palette, PartId, Role, limits};
 
 pub use self::content::Content;
 use self::engine::{Bodies, Habits};
@@ -100,6 +100,14 @@ pub fn prepare(
             .warning(format!("the model is in {pieces} pieces that do not touch, so it is not one solid"));
         export.warnings.push(warning.with_hint("join them, or stand them on a base"));
     }
+    let is_switched = |item: &&Item| item.shown_with.is_some() && matches!(item.role, Role::Lamp { .. });
+    let switched = Vec::from_iter(model.rig().items.iter().filter(is_switched).map(|item| &item.name));
+    if !switched.is_empty() && matches!(format, Format::Glb | Format::Gltf | Format::Vrm) {
+        let message =
+            format!("glTF cannot switch a light with a frame, so these lamps have none: {}", limits::listed(switched));
+        let hint = "each is a node under its frame's, with its numbers in `extras.lamp` for the game to light";
+        export.warnings.push(Code::LostInExport.warning(message).with_hint(hint));
+    }
     let model = solid.as_ref().map_or(&*unfolded, |(solid, _)| solid);
     let options = &preset.options;
     let palette = if options.is_night { model.palette().at_night() } else { model.palette().clone() };
@@ -144,8 +152,7 @@ impl Job<'_> {
         if self.model.program().is_rig() {
             files.push((format!("{stem}.interface.json"), rigged.interface(self, stem).into_bytes().into()));
         }
-        let has_colliders =
-            self.model.rig().items.iter().any(|item| matches!(item.role, vxs_ir::Role::Collider { .. }));
+        let has_colliders = self.model.rig().items.iter().any(|item| matches!(item.role, Role::Collider { .. }));
         match self.habits.filter(|_| has_colliders).map(|habits| habits.bodies) {
             Some(Bodies::Script(ending, text)) => {
                 files.push((format!("{stem}.bodies.{ending}"), Vec::from(text).into()))

@@ -6,6 +6,7 @@ mod labels;
 mod moments;
 mod overlay;
 mod sheet;
+mod telling;
 
 pub use self::moments::{Posing, Sprites};
 pub(crate) use self::overlay::annotate;

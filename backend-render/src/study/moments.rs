@@ -6,7 +6,7 @@ use vxs_ir::footfalls::{FootFinder, MeasuredGait};
 use vxs_ir::{Animation, Background, Diagnostic, JointId, Rig, limits};
 
 use super::canvas::{Canvas, INK, paper};
-use super::overlay;
+use super::{overlay, telling};
 use crate::camera::Camera;
 use crate::framing::{Framing, MARGIN, even_margins};
 use crate::scene::part_color;
@@ -76,7 +76,8 @@ impl Posing<'_> {
 
 #[doc(hidden)]
 impl Renderer {
-    /// Moments of an animation side by side, each with its time, the ground and the paths of any feet.
+    /// Moments of an animation side by side, its events and extremes among them. Each has its time, the ground and the
+    /// paths of any feet.
     pub fn filmstrip(
         &self,
         subject: &Subject,
@@ -88,7 +89,10 @@ impl Renderer {
             .animation
             .filter(|_| shot.only_part.is_none())
             .and_then(|animation| FootFinder::of(subject.model).gait_along_travel(animation));
-        let moments: Vec<_> = posing.times(count.max(1)).into_iter().map(|time| (time, shot.direction)).collect();
+        let even = posing.times(count.max(1));
+        let times =
+            posing.animation.into_iter().fold(even, |even, clip| telling::telling(subject.model.rig(), clip, even));
+        let moments: Vec<_> = times.into_iter().map(|time| (time, shot.direction)).collect();
         let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {
             let mut canvas = Canvas::new(
@@ -103,7 +107,9 @@ impl Renderer {
             gait.iter()
                 .zip(posing.animation)
                 .for_each(|(gait, animation)| draw_paths(&mut canvas, gait, time / f64::from(animation.period_ms)));
-            canvas.text(DVec2::splat(5.0), &format!("{time:.0} ms"), INK);
+            let events = posing.animation.into_iter().flat_map(telling::events).filter(|(at, _)| *at == time);
+            let names = String::from_iter(events.flat_map(|(_, name)| ["  ", name]));
+            canvas.text(DVec2::splat(5.0), &format!("{time:.0} ms{names}"), INK);
             canvas.picture
         };
         let tiles: Vec<_> = frames.into_iter().zip(&moments).map(mark).collect();

@@ -71,22 +71,18 @@ pub(super) fn draw(canvas: &mut Canvas, camera: &Camera, subject: &Subject, valu
         canvas.dot(ends[0], 7.0, SOCKET);
         labels.push((ends[0], &socket.name, SOCKET));
     }
-    for finding in subject.findings.iter().filter(|_| shot.shows(Overlay::Lints)) {
-        let Some((bounds, matrix)) = finding.cells.as_ref().and_then(|(part, cells)| cells.bounds().zip(pose[*part]))
-        else {
-            continue;
-        };
+    let findings = subject.findings.iter().filter(|_| shot.shows(Overlay::Lints));
+    for (finding, (nth, (part, cells))) in findings.flat_map(|it| it.cells().enumerate().map(move |cells| (it, cells)))
+    {
+        let Some((bounds, matrix)) = cells.bounds().zip(pose[*part]) else { continue };
         let corners = bounds.corners().map(|corner| canvas.project(matrix.transform_point3(corner)));
         for (corner, bit) in
             (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))).filter(|(corner, bit)| corner & bit == 0)
         {
             canvas.line(corners[corner], corners[corner | bit], 1.2, FAULT, 0.9);
         }
-        labels.push((
-            corners.into_iter().reduce(|a, b| if b.x > a.x { b } else { a }).unwrap_or_default(),
-            finding.diagnostic.code,
-            Color([176, 0, 150]),
-        ));
+        let rightmost = corners.into_iter().reduce(|a, b| if b.x > a.x { b } else { a }).unwrap_or_default();
+        labels.extend((nth == 0).then_some((rightmost, finding.diagnostic.code, Color([176, 0, 150]))));
     }
     if shot.shows(Overlay::Parts) {
         let rows = (canvas.size().y / LETTER.y) as usize;

@@ -1,4 +1,4 @@
-//! `check`: reports every error and warning, and changes no file.
+//! `check`: reports errors and warnings, and changes no file.
 
 use super::{Call, EVERY_TOOL, Spec};
 use crate::command::flags::Source;
@@ -16,26 +16,38 @@ struct Flags {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Show every finding [default: the gravest, in under 4 KB]
+    #[arg(long)]
+    all: bool,
 }
+
+/// What the findings of one model may fill. It leaves room in 4 KB for the count of the rest, and for the verdict.
+const BRIEF_BYTES: usize = 3500;
 
 pub(super) const SPEC: Spec = Spec {
     name: "check",
     about: "Report errors, and faults such as floating voxels or a backward walk, each at its line",
     tools: EVERY_TOOL,
-    describe: |_, command| Flags::augment_args(command),
+    describe: |_, command| {
+        Flags::augment_args(command).after_help("`docs CODE` explains a finding, and `docs allow` how to silence one.")
+    },
     run,
 };
 
 fn run(call: &mut Call) -> Done {
-    let Flags { source, strict: is_strict } = call.flags()?;
+    let Flags { source, strict: is_strict, all: shows_all } = call.flags()?;
+    let shortened = |setting: &Setting, report: &mut Report, compile: &dyn Fn(&mut Report) -> Done<Compiled>| {
+        let work = |report: &mut Report| check(setting, compile, is_strict, report);
+        let room = BRIEF_BYTES.saturating_sub(shown(&setting.script).len()).max(BRIEF_BYTES / 2);
+        if shows_all { work(report) } else { report.briefly(room, work) }
+    };
     if call.tool == Tool::Compiler {
         let settings = call.settings_of(&source)?;
-        return call
-            .for_each(&settings, |setting, report| check(setting, |report| setting.load(report), is_strict, report));
+        return call.for_each(&settings, |setting, report| shortened(setting, report, &|report| setting.load(report)));
     }
     let workspace = call.workspace(source.options(), Access::Read)?;
     let text = workspace.script(call.report)?.file.text;
-    check(&workspace.setting, |report| workspace.setting.compile(text, report), is_strict, call.report)
+    shortened(&workspace.setting, call.report, &|report| workspace.setting.compile(text.clone(), report))
 }
 
 fn check(

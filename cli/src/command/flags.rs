@@ -11,7 +11,7 @@ use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels::{Cropping, MOST_RESOLUTION, Pictures, ReadOptions};
 use vxs_ir::{Axis, Choice, Up, limits};
 use vxs_lang::Options;
-use vxs_lang::revise::Lines;
+use vxs_lang::revise::{Chosen, Lines};
 
 use super::only::{ForCompiler, ForRigs};
 
@@ -197,6 +197,12 @@ pub(super) fn lines(text: &str) -> Result<Lines, &'static str> {
     let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
     let lines = line(first).and_then(|first| Ok(first..=line(last)?)).ok().filter(|lines| !lines.is_empty());
     lines.ok_or("expected a line's number, or a range such as 12-14")
+}
+
+/// Parses some lines, or else a name. It is kept as typed too.
+pub(super) fn chosen(text: &str) -> Result<(Chosen, String), &'static str> {
+    let is_numbers = text.chars().all(|letter| letter.is_ascii_digit() || "-–., ".contains(letter));
+    Ok((if is_numbers { Chosen::Lines(lines(text)?) } else { Chosen::Name(text.into()) }, text.into()))
 }
 
 /// Some lines as they are typed.

@@ -6,6 +6,7 @@ mod build;
 mod check;
 mod completions;
 mod docs;
+mod edit;
 mod export;
 mod flags;
 mod fmt;
@@ -69,7 +70,7 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 22] = [
+const COMMANDS: [Spec; 23] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
@@ -81,6 +82,7 @@ const COMMANDS: [Spec; 22] = [
     validate::SPEC,
     list::SPEC,
     batch::SPEC,
+    edit::SPEC,
     amend::SPEC,
     remove::SPEC,
     rename::SPEC,

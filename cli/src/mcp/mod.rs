@@ -3,6 +3,7 @@
 //! So a tool and its command cannot differ, a cancelled call is simply killed, and a model that runs out of memory does
 //! not take the server with it.
 
+mod picture;
 mod plan;
 mod run;
 mod tools;

@@ -6,6 +6,7 @@ use rmcp::model::JsonObject;
 use serde_json::Value;
 use vxs_ir::{Code, Diagnostic};
 
+use super::tools;
 use crate::system::fence;
 
 /// Flags that would change where a command reads, or what it prints.
@@ -46,12 +47,18 @@ impl Plan {
             },
             "check" => |given| given.compiling("check"),
             "inspect" => |given| given.compiling("inspect"),
-            "render" => |given| given.compiling("render"),
+            "render" => render,
             "export" => |given| given.compiling("export"),
             "docs" => docs,
             _ => return None,
         };
-        values.retain(|_, value| !value.is_null());
+        // Empty new text takes the old text out.
+        let has_empty_new = values.get("new").is_some_and(|new| new == "");
+        values.iter_mut().filter(|(name, _)| !tools::is_text(tool, name)).for_each(|(_, value)| unwrap_json(value));
+        values.retain(|_, value| !is_omitted(value));
+        if has_empty_new && values.contains_key("old") {
+            values.insert("new".into(), "".into());
+        }
         let mut given = Arguments { values, root };
         Some(make(&mut given).and_then(|plan| match given.values.keys().next() {
             Some(name) => Err(Code::Usage.error(format!("this call of `{tool}` takes no argument `{name}`"))),
@@ -60,17 +67,46 @@ impl Plan {
     }
 }
 
+/// Some clients send every argument as a string.
+fn unwrap_json(value: &mut Value) {
+    if let Some(Ok(inner)) = value.as_str().map(serde_json::from_str) {
+        *value = inner;
+    }
+}
+
+/// Some clients send every argument, and leave those empty that they mean to omit.
+fn is_omitted(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        other => other.is_null(),
+    }
+}
+
+fn render(given: &mut Arguments) -> Result<Plan, Diagnostic> {
+    let has = |name: &str| given.values.get(name).is_some_and(|value| value != false);
+    let forms = ["time", "filmstrip", "sheet", "sprites", "atlas", "turntable", "out", "bake"];
+    if has("animation") && !forms.into_iter().any(has) {
+        given.values.insert("filmstrip".into(), 8.into());
+    }
+    given.compiling("render")
+}
+
 fn edit(given: &mut Arguments) -> Result<Plan, Diagnostic> {
-    let action = given.required("action")?;
+    let action = given.take("action").unwrap_or_else(|| "edit".into());
+    let by_text = given.values.contains_key("old") && action == "replace";
     let (command, flag, operands) = match action.as_str() {
-        "amend" => {
-            let fields = match given.values.remove("fields") {
-                Some(Value::Object(fields)) if !fields.is_empty() => assignments(&fields),
-                _ => return Err(Code::Usage.error("`amend` needs `fields`, an object of fields and their new values")),
-            };
-            ("amend", None, [vec![given.required("lines")?], fields].concat())
+        _ if action == "edit" || by_text => {
+            let flags = vec![format!("--old={}", given.required("old")?), format!("--new={}", given.required("new")?)];
+            return Ok(Plan { flags, ..given.revising("edit", [])? });
         }
-        "remove" => ("remove", None, vec![given.required("lines")?]),
+        "amend" => {
+            let fields = given.values.shift_remove("fields").as_ref().and_then(assignments);
+            let fields = fields.ok_or_else(|| Code::Usage.error("`amend` needs `fields`, such as [\"r=4\"]"))?;
+            ("amend", None, [vec![given.statements()?], fields].concat())
+        }
+        "remove" => ("remove", None, vec![given.statements()?]),
         "rename" => {
             let kind = given.take("kind").map(|kind| format!("--kind={kind}"));
             ("rename", kind, vec![given.required("old")?, given.required("new")?])
@@ -84,7 +120,7 @@ fn edit(given: &mut Arguments) -> Result<Plan, Diagnostic> {
         ),
         _ => {
             let error = Code::Usage.error(format!("there is no action `{action}`"));
-            return Err(error.with_hint("the actions are amend, remove, replace, insert, rename and retry"));
+            return Err(error.with_hint("the actions are edit, amend, remove, replace, insert, rename and retry"));
         }
     };
     let has_text = command == "batch" && flag.as_deref() != Some("--retry");
@@ -96,8 +132,6 @@ fn docs(given: &mut Arguments) -> Result<Plan, Diagnostic> {
     let _ = given.take("script");
     let topic = given.take("topic");
     let search = given.take("search");
-    let topic = topic.filter(|topic| !topic.is_empty());
-    let search = search.filter(|words| !words.is_empty());
     let plan = match ["check", "inspect", "render", "export"].into_iter().find(|tool| topic.as_deref() == Some(tool)) {
         Some(command) => Plan { command, flags: vec!["--help".into()], ..Plan::default() },
         None => Plan {
@@ -117,6 +151,11 @@ impl Arguments<'_> {
 
     fn required(&mut self, name: &str) -> Result<String, Diagnostic> {
         self.take(name).ok_or_else(|| Code::Usage.error(format!("the argument `{name}` is required")))
+    }
+
+    fn statements(&mut self) -> Result<String, Diagnostic> {
+        let chosen = self.take("name").or_else(|| self.take("lines"));
+        chosen.ok_or_else(|| Code::Usage.error("the argument `name` or `lines` is required"))
     }
 
     /// Refuses a path that leaves the root. The command checks again at each file, such as those that an export adds.
@@ -171,20 +210,24 @@ impl Arguments<'_> {
             if !is_a_name || KEPT_FROM_TOOLS.contains(&flag.as_str()) {
                 return Err(Code::Usage.error(format!("there is no argument {name:?}")));
             }
-            match value {
-                Value::Bool(is_set) => flags.extend(is_set.then(|| format!("--{flag}"))),
-                Value::Object(values) => {
-                    flags.extend(assignments(&values).iter().map(|pair| format!("--{flag}={pair}")))
-                }
-                value => flags.push(format!("--{flag}={}", plain(&value))),
+            match (assignments(&value), value) {
+                (Some(pairs), _) => flags.extend(pairs.iter().map(|pair| format!("--{flag}={pair}"))),
+                (_, Value::Bool(is_set)) if flag != "canvas" => flags.extend(is_set.then(|| format!("--{flag}"))),
+                (_, value) => flags.push(format!("--{flag}={}", plain(&value))),
             }
         }
         Ok(flags)
     }
 }
 
-fn assignments(values: &JsonObject) -> Vec<String> {
-    values.iter().map(|(name, value)| format!("{name}={}", plain(value))).collect()
+/// Each `NAME=VALUE` of an object, of a list of those, or of one.
+fn assignments(value: &Value) -> Option<Vec<String>> {
+    let one = |item: &Value| item.as_str().filter(|text| text.contains('=')).map(String::from);
+    match value {
+        Value::Object(values) => Some(values.iter().map(|(name, value)| format!("{name}={}", plain(value))).collect()),
+        Value::Array(items) => items.iter().map(one).collect(),
+        other => one(other).map(|only| vec![only]),
+    }
 }
 
 /// A value as it would be typed after a flag.

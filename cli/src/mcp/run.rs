@@ -4,19 +4,16 @@ use std::io;
 use std::path::Path;
 use std::process::Stdio;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock};
 use tokio::io::AsyncWriteExt;
 use vxs_ir::{Code, Diagnostic};
 
-use super::MARK;
 use super::plan::Plan;
-use crate::system::files::{self, io_error, shown};
+use super::{MARK, picture};
+use crate::system::files::{io_error, shown};
 
 /// More than this would crowd everything else out of an agent's context.
 const MOST_TEXT_BYTES: usize = 128 << 10;
-/// Clients refuse pictures of more than about 5 MB once they are encoded.
-const MOST_PICTURE_BYTES: usize = 3 << 20;
 
 /// Dropping the future kills the command.
 pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<CallToolResult, Diagnostic> {
@@ -44,7 +41,12 @@ pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<C
     }
     match (output.status.code(), out.filter(|_| draws)) {
         (None, _) => Err(Code::Limit.error("the system has ended the call, perhaps for lack of memory")),
-        (Some(0), Some(out)) => Ok(CallToolResult::success(vec![picture(&root.join(out)), ContentBlock::text(text)])),
+        (Some(0), Some(out)) => {
+            let path = root.join(out);
+            let shown = tokio::task::spawn_blocking(move || picture::for_client(&path)).await;
+            let (picture, remarks) = shown.map_err(|error| Code::Io.error(error.to_string()))??;
+            Ok(CallToolResult::success(vec![picture, ContentBlock::text(text + &remarks)]))
+        }
         (Some(0), None) => Ok(CallToolResult::success(vec![ContentBlock::text(text)])),
         _ => Ok(CallToolResult::error(vec![ContentBlock::text(text)])),
     }
@@ -60,21 +62,4 @@ async fn output(program: &Path, root: &Path, plan: Plan) -> io::Result<std::proc
         let _ = input.write_all(format!("{}\n{}", serde_json::json!(arguments), plan.input).as_bytes()).await;
     }
     child.wait_with_output().await
-}
-
-fn picture(path: &Path) -> ContentBlock {
-    match files::read_plain(path, MOST_PICTURE_BYTES) {
-        Ok(bytes) => ContentBlock::image(
-            BASE64_STANDARD.encode(&bytes),
-            match files::ending(path).as_str() {
-                "gif" => "image/gif",
-                "jpg" | "jpeg" => "image/jpeg",
-                _ => "image/png",
-            },
-        ),
-        Err(_) => ContentBlock::text(format!(
-            "The picture is not shown, since it has more than {} MiB. Ask for a smaller `size`.",
-            MOST_PICTURE_BYTES >> 20
-        )),
-    }
 }

@@ -12,18 +12,21 @@ pub(super) fn all() -> Vec<Tool> {
     let [text, flag, number, count] =
         ["string", "boolean", "number", "integer"].map(|kind| move |about: &str| of(kind, about));
     let one_of = |words: &[&str], about: &str| json!({ "type": "string", "enum": words, "description": about });
-    let set = of("object", "Values for the script's params, by name");
+    // Some clients refuse an object whose properties are not listed, so names with values are a list.
+    let pairs = |about: &str| json!({ "type": "array", "items": { "type": "string" }, "description": about });
+    let set = pairs(r#"Values for the script's params, such as ["wheels=6"]"#);
     let append = json!({ "text": text("Statements, one to a line") });
-    let actions = ["amend", "remove", "replace", "insert", "rename", "retry"];
+    let actions = ["edit", "amend", "remove", "replace", "insert", "rename", "retry"];
     let edit = json!({
-        "action": one_of(&actions, "amend: change `fields` of the statement at `lines`. remove: take out `lines`, with \
-            their blocks. replace: put `text` in place of `lines`. insert: put `text` above `lines`. rename: `old` to \
+        "action": one_of(&actions, "edit (the default): put the text `new` in place of `old`, which must occur once. \
+            amend: change `fields` of the statement at `name` or `lines`. remove: take that out, with its block. replace: put `text` in place of `lines`. insert: put `text` above `lines`. rename: `old` to \
             `new`, everywhere. retry: send the last refused text again, with `text` in place of `lines` of that text"),
         "lines": text("A line, or a range: 12 or 12-14"),
-        "fields": of("object", r##"Such as {"at": "(4, 0, 4)", "color": "#56684a"}. An empty value takes a field out"##),
+        "name": text("What a statement declares, in place of its line"),
+        "fields": pairs(r##"Such as ["at=(4, 0, 4)", "color=#56684a"]. An empty value takes a field out"##),
         "text": text("Statements, one to a line"),
-        "old": text("A part, joint, socket, animation or variable"),
-        "new": text("Its new name"),
+        "old": text("Text of the script; for rename, a name"),
+        "new": text("What takes its place"),
         "kind": one_of(Nameable::WORDS, "Which to rename, if several have the name"),
     });
     let list = json!({
@@ -44,7 +47,7 @@ pub(super) fn all() -> Vec<Tool> {
         "sheet": flag("Four views, with rulers to read coordinates from"),
         "overlay": flag("Mark pivots, axes, sockets and faults"),
         "style": one_of(Style::WORDS, "clay shows form alone; studio is path-traced and slow"),
-        "animation": text("The animation for time or filmstrip"),
+        "animation": text("The animation to show, as a filmstrip or at a time"),
         "time": number("Pose it at this many milliseconds"),
         "filmstrip": count("This many moments of the animation in one picture"),
         "focus": text("Frame this part"),
@@ -59,7 +62,7 @@ pub(super) fn all() -> Vec<Tool> {
         "set": set,
     });
     let docs = json!({
-        "topic": text("craft, language, a statement, a function, a std module, or render, inspect or export for all its arguments"),
+        "topic": text("craft, language, a lint, a statement, a function, a std module, or render, inspect or export for all its arguments"),
         "search": text("Words to look for"),
     });
     let more = "`docs` with this tool's name gives more arguments.";
@@ -70,18 +73,13 @@ pub(super) fn all() -> Vec<Tool> {
             append,
             &["text"],
         ),
-        tool(
-            "edit",
-            "Revise earlier lines. It is checked, all or nothing, and prints the changed lines.",
-            edit,
-            &["action"],
-        ),
+        tool("edit", "Revise earlier lines. It is checked, all or nothing, and prints the changed lines.", edit, &[]),
         tool("list", "The script's lines with their numbers.", list, &[]),
         tool("undo", "Take back the last appends and edits.", json!({ "steps": count("How many; 1 by default") }), &[]),
         tool(
             "check",
             "Report errors and faults of shape and motion, each with its line and a remedy.",
-            json!({ "set": set }),
+            json!({ "set": set, "all": flag("Every finding, and not only the gravest") }),
             &[],
         ),
         tool("inspect", &format!("Counts, bounds, colours, parts, joints and motion in numbers. {more}"), inspect, &[]),
@@ -89,6 +87,12 @@ pub(super) fn all() -> Vec<Tool> {
         tool("export", &format!("Write the model as one file for an engine. {more}"), export, &["out"]),
         tool("docs", "The manual. With no arguments, it lists the topics.", docs, &[]),
     ]
+}
+
+/// Whether an argument is text, whatever it looks like.
+pub(super) fn is_text(tool: &str, argument: &str) -> bool {
+    let mut tools = all().into_iter().filter(|own| own.name == tool);
+    tools.any(|tool| tool.input_schema["properties"][argument]["type"] == "string")
 }
 
 fn tool(name: &'static str, description: &str, own: Value, required: &[&str]) -> Tool {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use vxs_backend_mesh::{Mesh, VertexColors, write_part_glb};
 use vxs_backend_render::{Picture, Posing, Renderer, Shot, Subject};
-use vxs_ir::lint::{self, Finding};
+use vxs_ir::lint::{self, Finding, Occurrence};
 use vxs_ir::{Diagnostic, Model, PartId};
 
 use super::layout::Layout;
@@ -154,10 +154,11 @@ pub(crate) fn make(
             glazed => glazed,
         };
         // In a picture of one animation, the faults of the others would only mislead.
-        let is_shown = |finding: &&Finding| {
-            finding.animation.zip(animation).is_none_or(|(own, shown)| model.rig().animations[own].name == shown)
+        let is_shown = |occurrence: &Occurrence| {
+            occurrence.animation.zip(animation).is_none_or(|(own, shown)| model.rig().animations[own].name == shown)
         };
-        let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
+        let mut shown = findings.clone();
+        shown.iter_mut().for_each(|finding| finding.occurrences.retain(is_shown));
         let subject = Subject::new(pictured, own_meshes.as_ref().unwrap_or(&meshes), &shown);
         let run = |job: &Job| match job.product {
             Product::Mesh(part) => {

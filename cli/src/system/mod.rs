@@ -1,6 +1,7 @@
 //! The process, its files, and what it prints.
 
 pub(crate) mod backup;
+mod brief;
 pub(crate) mod fence;
 pub(crate) mod files;
 pub(crate) mod process;

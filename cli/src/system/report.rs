@@ -31,6 +31,8 @@ pub(crate) struct Report {
     err: String,
     diagnostics: Vec<DiagnosticJson>,
     fields: Vec<(&'static str, Box<RawValue>)>,
+    /// While it is [brief](Self::briefly), the diagnostics so far.
+    held: Option<Vec<(Sources, Vec<Diagnostic>)>>,
     pub(crate) warnings: usize,
 }
 
@@ -115,6 +117,7 @@ impl Report {
             err: String::new(),
             diagnostics: Vec::new(),
             fields: Vec::new(),
+            held: None,
             warnings: 0,
         }
     }
@@ -157,19 +160,31 @@ impl Report {
     }
 
     pub(crate) fn add<'a>(&mut self, sources: &Sources, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-        let is_colored =
-            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let mut reporter = Reporter::new(sources, is_colored);
+        let mut reporter = Reporter::new(sources, is_colored());
+        self.held.iter_mut().for_each(|held| held.push((sources.clone(), Vec::new())));
         for diagnostic in diagnostics {
             let diagnostic = &*with_whole_call(diagnostic, sources);
             self.warnings += usize::from(!diagnostic.is_error());
             if self.is_json {
                 let excerpt = diagnostic.span.filter(|_| self.quotes_source).map(|span| excerpt(sources, span));
                 self.diagnostics.push(DiagnosticJson { excerpt, ..to_json(sources, diagnostic) });
+            } else if let Some((_, held)) = self.held.as_mut().and_then(|held| held.last_mut()) {
+                held.push(diagnostic.clone());
             } else {
                 self.err += &reporter.render(diagnostic);
             }
         }
+    }
+
+    /// Does some work, and gives as many of its diagnostics as fit in a length of text.
+    pub(crate) fn briefly(&mut self, most_bytes: usize, work: impl FnOnce(&mut Self) -> Done) -> Done {
+        self.held = Some(Vec::new());
+        let outcome = work(self).map_err(|failure| {
+            self.add(&failure.sources, &failure.diagnostics);
+            Failure { is_usage: failure.is_usage, ..Failure::reported() }
+        });
+        self.err += &super::brief::brief(&self.held.take().unwrap_or_default(), most_bytes, is_colored());
+        outcome
     }
 
     /// Adds warnings as part of a command's result: the first few on a line each, or all of them in JSON.
@@ -181,7 +196,7 @@ impl Report {
         let reporter = Reporter::new(sources, false);
         warnings.iter().take(FIRST_FEW).for_each(|warning| self.say(reporter.one_line(warning)));
         if warnings.len() > FIRST_FEW {
-            self.say(format!("and {}: `check` shows them all", counted(warnings.len() - FIRST_FEW, "more warning")));
+            self.say(format!("and {}: `check` has them", counted(warnings.len() - FIRST_FEW, "more warning")));
         }
     }
 
@@ -228,6 +243,10 @@ impl Report {
         }
         out.flush()
     }
+}
+
+fn is_colored() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Makes the `render` call in a lint's hint one that can be run as it is.

@@ -203,7 +203,7 @@ fn clip(clip: &Animation, step_ms: f64) -> Value {
         json!({ "joint": track.joint, "values": BASE64_STANDARD.encode(values), "jumps": jumps })
     });
     json!({
-        "name": clip.name, "lengthMs": clip.length_ms(), "stepMs": step_ms, "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play,
+        "name": clip.name, "lengthMs": clip.length_ms(), "stepMs": step_ms, "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play, "then": clip.then,
         "tracks": tracks.collect::<Value>(),
         "flips": clip.flips.iter().map(|flip| json!([flip.time_ms, flip.part, flip.frame])).collect::<Value>(),
     })

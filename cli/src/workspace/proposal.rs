@@ -94,8 +94,11 @@ impl<'a> Proposal<'a> {
         }
     }
 
-    /// Makes diagnostics about the new lines point into a file of their own, with this name.
+    /// For lines that are going to be refused: makes their diagnostics point into a file of their own, with this name.
     pub(crate) fn attribute_to(&mut self, name: &str) {
+        if self.lowered.program().is_some() {
+            return;
+        }
         let own = if self.script.is_unterminated() {
             self.addition.split_at(vxs_lang::line_end(&self.addition).len()).1
         } else {

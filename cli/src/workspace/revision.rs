@@ -208,9 +208,10 @@ fn count_of(problem: &Diagnostic, lowered: &Lowered) -> usize {
     lowered.diagnostics.iter().filter(|other| (other.code, &other.message) == (problem.code, &problem.message)).count()
 }
 
-/// Reports the old lines with their old numbers, and the new ones with their new numbers.
+/// Reports the old lines with their old numbers, and the new ones with their new numbers. Of a large change, it
+/// only says where they are.
 fn say(script: &str, hunks: &[Hunk], report: &mut Report) {
-    const MOST_SHOWN: usize = 200;
+    const MOST_SHOWN: usize = 20;
     fn numbered(first: usize, text: &str) -> impl Iterator<Item = NumberedLine<'_>> {
         hunk::lines(text)
             .zip(first + 1..)
@@ -223,15 +224,26 @@ fn say(script: &str, hunks: &[Hunk], report: &mut Report) {
             .map(|line| ('-', line))
             .chain(numbered(hunk.at[1], &hunk.new).map(|line| ('+', line)))
     });
-    signed
-        .take(MOST_SHOWN)
-        .for_each(|(sign, NumberedLine { line, text })| report.say(format!("{sign} {script}:{line}: {text}")));
     match removed.len() + added.len() {
         0 => report.say(format!("{script}: nothing changed")),
-        count if count > MOST_SHOWN => report.say(format!("and {}", counted(count - MOST_SHOWN, "more line"))),
-        _ => {}
+        1..=MOST_SHOWN => {
+            signed.for_each(|(sign, NumberedLine { line, text })| report.say(format!("{sign} {script}:{line}: {text}")))
+        }
+        _ => {
+            let [old, new] = [&removed, &added].map(|lines| counted(lines.len(), "line") + &ranges(lines));
+            report.say(format!("{script}: took out {old}, and put in {new}"));
+        }
     }
     report.set("script", script);
     report.set("removed", removed);
     report.set("added", added);
+}
+
+/// Where some lines are, as ` (3, 7-12)`.
+fn ranges(lines: &[NumberedLine]) -> String {
+    let runs = lines.chunk_by(|a, b| a.line + 1 == b.line).map(|run| match run {
+        [first, .., last] => format!("{}-{}", first.line, last.line),
+        _ => run[0].line.to_string(),
+    });
+    if lines.is_empty() { String::new() } else { format!(" ({})", vxs_ir::limits::listed(runs)) }
 }

@@ -293,3 +293,15 @@ fn ordinary_work_on_the_knight_is_within_the_limits() {
         sandbox.ask("vxs export knight.glb --bake --out baked.glb", 0)["triangleCount"].as_u64().unwrap() > 16_000_000
     );
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_trials_get_no_false_alarm() {
+    let sandbox = Sandbox::empty();
+    for name in ["breaker", "flakhound", "griffin", "runner", "ship", "six-legs", "stall"] {
+        sandbox.write("m.vxs", bytes(&format!("trials/{name}.vxs")));
+        // The flakhound's raised barrels do stand outside its volume.
+        let expected = if name == "flakhound" { &["clipped"][..] } else { &[] };
+        assert_eq!(column(&sandbox.ask("vxs check m.vxs", 0)["diagnostics"], "code"), expected, "{name}");
+    }
+}

@@ -3,6 +3,7 @@
 mod building;
 mod cache;
 mod calls;
+mod checking;
 mod classic;
 mod conformance;
 mod corpus;

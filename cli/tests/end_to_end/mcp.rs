@@ -230,3 +230,52 @@ fn an_argument_may_be_larger_than_a_command_line() {
     assert_eq!(sandbox.text("a.vxs"), format!("let note = {note}\n{CUBE}"));
     assert!(client.text("render", json!({ "script": "a.vxs", "out": "notes.md" }), true).contains("ends in .md"));
 }
+
+#[test]
+fn arguments_may_be_empty_or_sent_as_strings() {
+    let sandbox = Sandbox::empty();
+    let mut client = Client::start(&sandbox, "");
+    assert!(!client.ask("tools/list", json!({})).to_string().contains(r#"{"type":"object","description""#));
+    sandbox.write(
+        "a.vxs",
+        format!("vxs 2\nparam n = 1\n{CUBE}fill-box at=(0, 4, 0) size=(n, 1, 1) color=#ff0000 // 12\n"),
+    );
+    for set in [json!({ "n": 3 }), json!(r#"{"n": 3}"#), json!(["n=3"]), json!(r#"["n=3"]"#)] {
+        let arguments = json!({ "script": "a.vxs", "set": set, "part": "", "time": null, "at": "", "voxels": "false" });
+        assert!(client.text("inspect", arguments, false).contains("67 voxels"));
+    }
+    for mut edit in [
+        json!({ "action": "edit", "old": " // 12", "new": "", "lines": "", "fields": {}, "kind": null }),
+        json!({ "old": "(4, 4, 4)", "new": "(4, 4, 2)" }),
+        json!({ "action": "amend", "name": "n", "fields": r#"{"n": 2}"#, "old": "", "new": "" }),
+    ] {
+        edit["script"] = "a.vxs".into();
+        client.text("edit", edit, false);
+    }
+    let expected = format!(
+        "vxs 2\nparam n = 2\n{}fill-box at=(0, 4, 0) size=(n, 1, 1) color=#ff0000\n",
+        CUBE.replace("4, 4, 4", "4, 4, 2")
+    );
+    assert_eq!(sandbox.text("a.vxs"), expected);
+}
+
+#[test]
+fn a_picture_is_still_and_within_what_clients_take() {
+    let sandbox = Sandbox::empty();
+    let mut client = Client::start(&sandbox, "");
+    sandbox.write(
+        "a.vxs",
+        format!("{CUBE}define-joint j axis=y\ndefine-animation a period-ms=1s {{ add-spin joints=[j] }}"),
+    );
+    let mut size = |mut arguments: Value| {
+        (arguments["script"], arguments["renderer"]) = ("a.vxs".into(), "cpu".into());
+        let (content, _) = client.call("render", arguments);
+        assert_eq!(content[0]["mimeType"], "image/png", "{content:?}");
+        decode_any(&BASE64_STANDARD.decode(content[0]["data"].as_str().unwrap()).unwrap()).0
+    };
+    assert_eq!(size(json!({ "size": "2048", "view": "top", "out": "big.png" })), (2000, 2000));
+    assert_eq!(size(json!({ "size": 32, "out": "a.gif" })), (128, 64));
+    assert_eq!(size(json!({ "size": 32, "turntable": true })), (128, 64));
+    assert_eq!(size(json!({ "size": 32, "animation": "a" })), size(json!({ "size": 32, "filmstrip": 8 })));
+    assert!(decode_any(&sandbox.bytes("big.png")).0 == (2048, 2048) && sandbox.bytes("a.gif").starts_with(b"GIF"));
+}

@@ -296,3 +296,55 @@ fn revisions_beside_other_calls_lose_nothing() {
     across.sort();
     assert_eq!(across, (0..12).map(|twice| Some(twice / 2)).collect::<Vec<_>>());
 }
+
+#[test]
+fn edit_replaces_text_that_occurs_once() {
+    for ending in ["\n", "\r\n"] {
+        let script = SCRIPT.replace('\n', ending);
+        let edited =
+            |old: &str, new: &str| revised(&script, &format!("edit --old '{old}' --new '{new}'")).replace(ending, "\n");
+        assert_eq!(edited("90deg", "-45deg"), SCRIPT.replace("90deg", "-45deg"));
+        assert_eq!(
+            edited("cold\n\n// The body.", "warm\nlet a = 1"),
+            SCRIPT.replace("cold\n\n// The body.", "warm\nlet a = 1")
+        );
+        assert_eq!(edited("// The body.", ""), SCRIPT.replace("// The body.\n", ""));
+    }
+    let sandbox = with_script(SCRIPT);
+    let refusal = |old: &str| {
+        sandbox.refuses(&format!("voxel-anim edit --old '{old}' --new x"), 1, "no-statement")["message"].to_string()
+    };
+    assert!(refusal("interp=linear").contains("2 times on lines 15, 16"));
+    assert!(refusal("define-joint yaw axis=x").contains("the nearest is on line"));
+    assert_eq!(
+        sandbox.refuses("voxel-anim edit --old 'size=(8,4,8) color=steel' --new x", 1, "no-statement")["line"],
+        7
+    );
+    sandbox.refuses("voxel-anim edit --old color=steel --new color=iron", 1, "undefined-name");
+}
+
+#[test]
+fn amend_and_remove_take_a_declaration_s_name() {
+    assert_eq!(revised(SCRIPT, "amend yaw axis=x"), SCRIPT.replace("axis=y", "axis=x"));
+    assert_eq!(revised(SCRIPT, "amend steel 'steel=#000000'"), SCRIPT.replace("#5c6670", "#000000"));
+    assert_eq!(revised(SCRIPT, "remove sweep"), SCRIPT[..SCRIPT.find("define-animation").unwrap()]);
+    let namesakes = "vxs 2\ndefine-part a { define-joint a axis=y }\ndefine-part b { define-joint c axis=y }\n";
+    assert_eq!(revised(namesakes, "amend a axis=z"), namesakes.replacen("axis=y", "axis=z", 1));
+    assert_eq!(revised(namesakes, "remove c"), namesakes.replace(" define-joint c axis=y", ""));
+    let sandbox = with_script(namesakes);
+    sandbox.refuses("voxel-anim remove a", 1, "no-statement");
+    sandbox.refuses("voxel-anim remove d", 1, "undefined-name");
+}
+
+#[test]
+fn a_large_change_is_summed_up_and_a_batch_s_warnings_are_at_the_script_s_lines() {
+    let sandbox = with_script(SCRIPT);
+    let many = String::from_iter((0..30).map(|nth| format!("let a{nth} = 1\n")));
+    assert_eq!(send(&sandbox, "--replace 5", &many).out, "rig.vxs: took out 1 line (5), and put in 30 lines (5-34)\n");
+    let warned = send(&sandbox, "", "let b = 1\ndefine-part c parent=nothing\n");
+    assert!(
+        warned.code == 0 && warned.err.contains("rig.vxs:48:") && !warned.err.contains("<stdin>"),
+        "{}",
+        warned.err
+    );
+}

@@ -180,3 +180,45 @@ fn inspect_traces_a_voxel_and_prints_a_layer() {
             .ends_with("\n     0123\n   9 #..#\n  10 o##.\n# #000002  4 voxels\no #000003  1 voxel\n")
     );
 }
+
+const BULB: &str = "vxs 2
+define-part floor { fill-box at=(0, 0, 0) size=(16, 1, 16) color=#c0c0c0 }
+define-part bulb parent=floor {
+  fill-box at=(7, 1, 7) size=(2, 2, 2) color=#404040
+  define-joint rise kind=translation axis=y
+  define-frame lit {
+    fill-box at=(7, 1, 7) size=(2, 2, 2) color=#ff0000
+    define-lamp light at=(8, 6, 8)
+  }
+}
+define-animation blink period-ms=1000
+";
+
+#[test]
+fn a_filmstrip_shows_a_brief_extreme_and_an_event() {
+    let sandbox = Sandbox::new();
+    let strip = |lines: &str| {
+        sandbox.write("rig.vxs", format!("{BULB}with animation=blink {{\n{lines}\n}}"));
+        picture(&sandbox, "--filmstrip 4 --size 96 --view front").1
+    };
+    let flash = strip("show-frame frame=lit t-ms=310\nshow-frame frame=bulb t-ms=330");
+    assert!(count(&flash, |[red, green, ..]| red > 150 && green < 50) > 20);
+    // A steady rise has no extreme to miss, so only the event can move a moment. A label would not reach the lower half.
+    let rising = "add-keys joint=rise keys=[(0, 0), (500, 12), (1s, 0)] interp=linear";
+    let [plain, with_event] = ["", "add-event e t-ms=330"].map(|event| strip(&format!("{rising}\n{event}")));
+    assert!(plain[plain.len() / 4..] != with_event[plain.len() / 4..]);
+}
+
+#[test]
+fn a_lamp_in_a_frame_shines_only_while_that_shows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rig.vxs", format!("{BULB}show-frame animation=blink frame=lit t-ms=500"));
+    let [rest, before, after] = ["", "--time 100", "--time 600"].map(|time| {
+        count(&picture(&sandbox, &format!("--night --view top --size 64 {time}")).1, |[_, green, _, alpha]| {
+            green > 150 && alpha > 0
+        })
+    });
+    assert!(rest == before && after > before + 500, "{rest} {before} {after}");
+    assert!(sandbox.ok("voxel-anim export --out m.glb").err.contains("cannot switch a light"));
+    assert_eq!(sandbox.json("rig.json")["extras"]["lamps"][0]["frame"], "lit");
+}

@@ -10,6 +10,7 @@ use vxs_ir::{DVec3, FileId, Interp, JointId, JointKind, Keyframe, Model, Origin,
 use vxs_lang::{NoImports, Options};
 
 use super::judge::Judge;
+use super::props::{MAKERS, Prop};
 
 const EXAMPLES: [&str; 6] = ["beam-engine", "biped", "digger", "fighter", "mounted-knight", "tank"];
 const CREATURES: [&str; 4] = ["quadruped preset=fox", "quadruped preset=rat", "humanoid", "hexapod"];
@@ -26,6 +27,7 @@ pub(crate) struct Tally {
     /// For each kind, the visible and the found.
     by_kind: BTreeMap<&'static str, [usize; 2]>,
     missed: Vec<String>,
+    pub(crate) false_alarms: Vec<String>,
 }
 
 struct Planted {
@@ -41,7 +43,7 @@ fn compile(text: &str) -> Option<Model> {
     vxs_lang::lower("model.vxs", text, &Options::default(), &mut NoImports).into_program()?.compile().ok()
 }
 
-/// Plants this many faults in each model.
+/// Plants this many faults in each model, and in as many props.
 pub(crate) fn run(seed: u64, count: usize) -> Tally {
     let read =
         |name| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{name}.vxs"))).expect(name);
@@ -63,9 +65,7 @@ pub(crate) fn run(seed: u64, count: usize) -> Tally {
             let Some(seen) = judge.fault_in(planted.model.rig(), planted.clip) else { continue };
             let findings = lint::run(&planted.model);
             let is_found = findings.iter().any(|finding| planted.is_named_by(finding));
-            let [visible, found] = tally.by_kind.entry(kind).or_default();
-            (*visible, *found) = (*visible + 1, *found + usize::from(is_found));
-            (tally.visible, tally.found) = (tally.visible + 1, tally.found + usize::from(is_found));
+            tally.count(kind, is_found);
             let rig = planted.model.rig();
             let said = findings.first().map_or("nothing", |finding| &finding.diagnostic.message);
             let joint = &rig.joints[planted.joints[0]].name;
@@ -75,7 +75,26 @@ pub(crate) fn run(seed: u64, count: usize) -> Tally {
                 .extend((!is_found).then(|| format!("{name}: {kind}, {joint} in {clip}: {seen}; check said {said}")));
         }
     }
+    MAKERS.iter().cycle().take(count).for_each(|make| tally.try_prop(&make(&mut rng)));
     tally
+}
+
+impl Tally {
+    fn count(&mut self, kind: &'static str, is_found: bool) {
+        let [visible, found] = self.by_kind.entry(kind).or_default();
+        (*visible, *found) = (*visible + 1, *found + usize::from(is_found));
+        (self.visible, self.found) = (self.visible + 1, self.found + usize::from(is_found));
+    }
+
+    fn try_prop(&mut self, Prop { kind, lint, script, sound, faulty }: &Prop) {
+        let [sound, faulty] = [sound, faulty].map(|choice| script.replace('@', choice));
+        let [alarms, findings] = [&sound, &faulty].map(|text| lint::run(&compile(text).expect(text)));
+        self.false_alarms.extend(alarms.iter().map(|alarm| format!("{} in\n{sound}", alarm.diagnostic)));
+        let is_found = findings.iter().any(|finding| finding.diagnostic.code == *lint);
+        self.planted += 1;
+        self.count(kind, is_found);
+        self.missed.extend((!is_found).then_some(faulty));
+    }
 }
 
 impl Planted {
@@ -85,7 +104,7 @@ impl Planted {
         let words = format!("{} {}", warning.message, warning.hint.as_deref().unwrap_or_default());
         let is_at = |span: Span| warning.span == Some(span) || warning.notes.iter().any(|note| note.span == span);
         let is_named = |&joint: &JointId| words.contains(&format!("`{}`", rig.joints[joint].name));
-        finding.animation.is_none_or(|clip| self.is_in_every_clip || clip == self.clip)
+        finding.occurrences.iter().any(|it| it.animation.is_none_or(|clip| self.is_in_every_clip || clip == self.clip))
             && (is_at(PLANTED) || self.joints.iter().any(is_named))
     }
 }
@@ -155,6 +174,7 @@ fn drop_pin(text: &str, sound: &Model, rng: &mut Rng) -> Option<Planted> {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.missed.iter().try_for_each(|missed| writeln!(f, "missed: {missed}"))?;
+        self.false_alarms.iter().try_for_each(|alarm| writeln!(f, "false alarm: {alarm}"))?;
         self.by_kind.iter().try_for_each(|(kind, [visible, found])| writeln!(f, "{kind}: {found} of {visible}"))?;
         let share = 100.0 * self.found as f64 / self.visible as f64;
         write!(f, "{} planted, {} visible, {} found: {share:.1}%", self.planted, self.visible, self.found)

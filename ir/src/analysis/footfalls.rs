@@ -1,9 +1,9 @@
 //! Finds the feet of a rig and how they move.
 //!
-//! The feet are those that `add-gait` names. Without it, a foot is a part that reaches the ground at rest and has no
-//! such part below it in the tree. A looping clip is a
-//! walk if two or more feet stride along z, and none of them by spinning as a wheel does. Walks are in place: a
-//! planted foot moves backward at the speed of the ground.
+//! The feet are those that `add-gait` names. Without it, a foot is a part that reaches the ground at rest, has no such
+//! part below it in the tree, and helps to carry a body. A looping clip is a walk if two or more feet stride along z,
+//! and none of them by spinning as a wheel does. Walks are in place: a planted foot moves backward at the speed of the
+//! ground.
 
 use std::collections::BTreeSet;
 use std::f64::consts::PI;
@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::program::Model;
-use crate::rig::{Animation, JointKind, PartId, Rig};
+use crate::rig::{Animation, Joint, JointId, JointKind, PartId, Rig};
 
 const SAMPLES: usize = 96;
 /// The least travel that counts as a stride, in voxels and as a share of the model's height.
@@ -169,8 +169,27 @@ impl<'a> FootFinder<'a> {
                 has_foot_below[parent] |= is_down || has_foot_below[part];
             }
         }
+        // The number of them that each part has below it. A body is a part with voxels that has several.
+        let mut counts = vec![0; self.rig.parts.len()];
+        feet.iter().flat_map(|&foot| self.rig.lineage(foot)).for_each(|part| counts[part] += 1);
+        let joints = self.rig.joints_by_part();
+        feet.retain(|&foot| {
+            let leg = Vec::from_iter(self.rig.lineage(foot).take_while(|&part| counts[part] == 1));
+            let body = self.rig.lineage(foot).skip(leg.len()).find(|&part| !self.outlines[part].is_empty());
+            self.carries(&leg, leg.iter().flat_map(|&part| &joints[part]), body)
+        });
         feet.sort_unstable();
         feet
+    }
+
+    /// Whether a chain of parts, from the lowest up, holds a body off the ground. A flat blade that only swivels does not.
+    fn carries<'b>(&self, leg: &[PartId], mut joints: impl Iterator<Item = &'b JointId>, body: Option<PartId>) -> bool {
+        const FLAT: f64 = 2.0;
+        let sole = self.lowest(leg[0], &self.rest[leg[0]]);
+        let is_flat = spread(leg.iter().flat_map(|&part| self.heights(part, &self.rest[part]))) < FLAT;
+        let swivels = |joint: &Joint| joint.kind == JointKind::Rotation && joint.direction().y.abs() > 0.9;
+        body.is_none_or(|body| self.lowest(body, &self.rest[body]) > sole + 0.25)
+            && !(is_flat && joints.all(|&joint| swivels(&self.rig.joints[joint])))
     }
 
     /// A part's path, if it strides.

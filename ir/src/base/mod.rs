@@ -15,5 +15,5 @@ pub use self::code::Code;
 pub use self::diagnostic::{Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, closest};
 pub use self::limits::WorkLimit;
 pub(crate) use self::name::portability_warnings;
-pub use self::name::{check_name, swap_sides};
+pub use self::name::{check_name, fits, swap_sides};
 pub(crate) use self::name::{prefix, safe_name, unused_name};

@@ -101,6 +101,11 @@ pub fn swap_sides(name: &str) -> String {
     name.split('_').map(swap).collect::<Vec<_>>().join("_")
 }
 
+/// Whether a name fits a pattern in which each `*` stands for any text.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
+}
+
 /// As much of a name as leaves room for a suffix.
 pub(crate) fn prefix(name: &str) -> &str {
     let end = (0..=name.len().min(super::limits::NAME_BYTES - 16)).rev().find(|&end| name.is_char_boundary(end));

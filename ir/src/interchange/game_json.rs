@@ -70,7 +70,7 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
 /// through `placement`.
 pub fn describe(item: &Item, placement: &DAffine3, scale: f64) -> (&'static str, Value) {
     let size = item.size * scale;
-    let (kind, entry) = match &item.role {
+    let (kind, mut entry) = match &item.role {
         Role::Collider { shape, response, bounce, topple } => {
             let is_box = *shape == ColliderShape::Box;
             let is_long = matches!(shape, ColliderShape::Cylinder | ColliderShape::Capsule);
@@ -98,6 +98,7 @@ pub fn describe(item: &Item, placement: &DAffine3, scale: f64) -> (&'static str,
             ("footprint", json!({ "size": tidy(size), "placement": stance.word(), "supports": supports }))
         }
     };
+    entry["frame"] = json!(item.shown_with);
     (kind, without_nulls(entry))
 }
 
@@ -124,6 +125,7 @@ pub fn cues(rig: &Rig, animation: &Animation, placement: &DAffine3) -> Map<Strin
         }),
         "turnRate": animation.travel.map(|travel| rounded(travel.turn_rate)).filter(|rate| *rate != 0.0),
         "driver": driver,
+        "then": rig.after(animation).map(|next| &next.name),
         "events": unless_empty(animation.events.iter().map(event).collect()),
         "frames": unless_empty(animation.flips.iter().map(flip).collect()),
     }));

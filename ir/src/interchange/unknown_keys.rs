@@ -26,7 +26,16 @@ const LISTS: [(&str, Known); 3] = [
         "animations",
         Known {
             keys: &["name", "periodMs", "looping", "autoPlay", "joints", "tracks"],
-            extras: &["groundSpeed", "groundDirection", "turnRate", "driver", "events", "frames", "scaleTracks"],
+            extras: &[
+                "groundSpeed",
+                "groundDirection",
+                "turnRate",
+                "driver",
+                "then",
+                "events",
+                "frames",
+                "scaleTracks",
+            ],
         },
     ),
 ];

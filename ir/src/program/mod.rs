@@ -1,11 +1,14 @@
 //! The builder, the program that it checks, and the model that the program compiles to.
 
+mod allowance;
 mod builder;
 mod humanoid;
 mod lattice;
 mod model;
 mod unfold;
 
+pub(crate) use self::allowance::Allowances;
+pub use self::allowance::{Allowance, Declared};
 pub(crate) use self::builder::Clash;
 pub use self::builder::{Builder, Layering, Snapshot};
 pub use self::humanoid::HumanParts;

@@ -7,8 +7,9 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::builder::{Clash, Snapshot};
+use super::{Allowance, Allowances};
 use crate::animate::{Memo, Unmet};
-use crate::base::{Code, Diagnostic, Origin, Span};
+use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::{PartId, Rig};
 use crate::sculpt::{Operation, Sculptor, Usage};
@@ -38,8 +39,7 @@ pub struct Program {
     pub(crate) rig_follows_voxels: bool,
     /// What a fault of the whole model points at: the volume, or else the start of the script.
     pub(crate) origin: Origin,
-    /// The codes of the lints that are allowed, within a block or everywhere.
-    pub(crate) allowances: Vec<(&'static str, Option<Span>)>,
+    pub(crate) allowances: Allowances,
     /// The colours that the model is meant to keep to, sorted.
     pub(crate) declared_colors: Option<Vec<Color>>,
     /// The declared palette, or that of the `.vox` file that it was read from, in order.
@@ -167,21 +167,17 @@ impl Program {
         rig.parts.iter_mut().zip(&piece.parts).for_each(|(part, (.., fracture))| part.fracture.clone_from(fracture));
         let frames =
             self.rig.frames.iter().zip(&self.frame_operations).filter(|(frame, _)| parts.contains(&frame.part));
+        // The clips were made for the whole body on its ground, so these lints would misjudge a piece.
+        let mut allowances = self.allowances.clone();
+        for code in ["static-animation", "below-ground", "foot-slide", "foot-tilt", "foot-twist", "unused-allow"] {
+            allowances.add(Allowance::everywhere(code));
+        }
         Ok(Self {
             rig,
             operations: piece.parts.iter().map(|(_, operations, _)| operations.clone()).collect(),
             frame_operations: frames.map(|(_, operations)| operations.clone()).collect(),
             interior: self.interior.clone(),
-            // The clips were made for the whole body on its ground, so these lints would misjudge a piece.
-            allowances: self
-                .allowances
-                .iter()
-                .copied()
-                .chain(
-                    ["static-animation", "below-ground", "foot-slide", "foot-tilt", "foot-twist"]
-                        .map(|code| (code, None)),
-                )
-                .collect(),
+            allowances,
             ..self.bare(Rig::default())
         })
     }
@@ -206,7 +202,7 @@ impl Program {
             is_from_file: self.is_from_file,
             planned_work: None,
             origin: self.origin.clone(),
-            allowances: Vec::new(),
+            allowances: Allowances::default(),
             declared_colors: None,
             color_order: self.color_order.clone(),
             recolors_at_end: false,

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::model::Model;
 use crate::base::{prefix, unused_name};
 use crate::geometry::Axis;
-use crate::rig::{Drive, Interp, Joint, JointId, JointKind, Keyframe, Part, PartId};
+use crate::rig::{Drive, Interp, Item, Joint, JointId, JointKind, Keyframe, Part, PartId};
 
 #[doc(hidden)]
 impl Model {
@@ -61,6 +61,9 @@ impl Model {
                 drive: Drive::Auto,
                 origin: origin.clone(),
             };
+            let is_its =
+                |item: &&mut Item| frame.is_some_and(|frame| item.shown_with.as_ref() == Some(&old.frames[frame].name));
+            rig.items.iter_mut().filter(is_its).for_each(|item| item.part = PartId::new(grids.len()));
             grids.push(grid);
             for animation in &mut rig.animations {
                 let flips =

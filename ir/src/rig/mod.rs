@@ -147,6 +147,8 @@ pub struct Animation {
     pub playback: Playback,
     /// The layer that it is stated to be in. By default, clips that share a joint form a layer.
     pub layer: Option<String>,
+    /// The name of the animation that follows it.
+    pub then: Option<String>,
     /// Whether it has been defined, and not only required.
     pub is_defined: bool,
     /// What was asked of it.
@@ -284,6 +286,11 @@ impl Rig {
     pub fn animation(&self, name: &str) -> Option<&Animation> {
         self.animations.iter().find(|animation| animation.name == name)
     }
+
+    /// The animation that follows one, if the script says so.
+    pub fn after(&self, animation: &Animation) -> Option<&Animation> {
+        self.animation(animation.then.as_ref()?)
+    }
 }
 
 impl Part {
@@ -312,6 +319,7 @@ impl Animation {
             period_ms: 0,
             playback,
             layer: None,
+            then: None,
             is_defined: false,
             requirement: None,
             tracks: Vec::new(),

@@ -36,7 +36,7 @@ impl<'a> Player<'a> {
         (self.current, self.fading) = (Source::Clip(animation, 0.0), (fade_ms > 0.0).then_some((from, 0.0, fade_ms)));
     }
 
-    /// Moves time on, and returns the events of the current animation that it crossed, in order.
+    /// Moves time on, and returns the events that it crossed, in order. An animation with `then` plays on into that.
     pub fn advance(&mut self, elapsed_ms: f64) -> Vec<&'a Event> {
         let elapsed = elapsed_ms.max(0.0);
         if let Some((from, passed, _)) = &mut self.fading {
@@ -44,7 +44,20 @@ impl<'a> Player<'a> {
             from.advance(elapsed);
         }
         self.fading.take_if(|(_, passed, length)| passed >= length);
-        self.current.advance(elapsed)
+        /// Animations may follow each other in a ring.
+        const MOST_FOLLOWED: usize = 1024;
+        let mut events = Vec::new();
+        let mut left = elapsed;
+        for _ in 0..MOST_FOLLOWED {
+            let Some((animation, time)) = self.current() else { break };
+            let to_end = animation.length_ms() - time;
+            let Some(next) = self.rig.after(animation).filter(|_| left > to_end) else { break };
+            events.extend(animation.events_between(time, animation.length_ms() + 1.0));
+            left -= to_end;
+            self.current = Source::Clip(next, 0.0);
+        }
+        events.extend(self.current.advance(left));
+        events
     }
 
     /// The current animation, and the time since it started.

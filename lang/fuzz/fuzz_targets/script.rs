@@ -4,7 +4,7 @@
 
 use vxs_ir::interchange::rig_json::RigFile;
 use vxs_ir::{Action, Model, lint};
-use vxs_lang::revise::{Draft, spliced};
+use vxs_lang::revise::{Chosen, Draft, spliced};
 use vxs_lang::{Encoding, NoImports, Options, Reporter, format, lower};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -46,11 +46,13 @@ fn revise(text: &str) {
     let line = 1 + text.len() % (draft.line_count() + 1);
     let words: Vec<_> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
     let changes = [
-        draft.remove(&(line..=line)),
+        draft.remove(&Chosen::Lines(line..=line)),
+        draft.remove(&Chosen::Name("a".into())),
+        draft.edit(draft.line(line), "").map(|splice| vec![splice]),
         draft.insert(line, "let a = 1\n").map(|splice| vec![splice]),
         draft.replace(&(line..=line + 1), "let a = 1\n").map(|splice| vec![splice]),
-        draft.amend(&(line..=line), &[("color".into(), "#123456".into())]),
-        draft.amend(&(line..=line + 2), &[("at".into(), String::new())]),
+        draft.amend(&Chosen::Lines(line..=line), &[("color".into(), "#123456".into())]),
+        draft.amend(&Chosen::Lines(line..=line + 2), &[("at".into(), String::new())]),
         draft.rename([words[text.len() % words.len()], "other"], None, &Options::default(), &mut NoImports),
     ];
     changes.iter().flatten().for_each(|splices| drop(spliced(text, splices)));

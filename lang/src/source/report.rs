@@ -70,7 +70,8 @@ impl<'a> Reporter<'a> {
         Some(String::from_utf8_lossy(&bytes).lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
     }
 
-    fn in_words(&self, diagnostic: &Diagnostic) -> String {
+    /// The same without drawing the source, which is much shorter.
+    pub fn in_words(&self, diagnostic: &Diagnostic) -> String {
         let place = |span| {
             let location = self.sources.locate(span);
             format!("{}:{}:{}", location.file, location.line, location.column)

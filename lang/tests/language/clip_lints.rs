@@ -30,7 +30,7 @@ fn feet_are_judged_in_a_clip_that_is_no_walk() {
             .iter()
             .filter(|(line, warning)| (*line, warning.code) == (21, code) && warning.message.contains(figures))
             .collect();
-        assert_eq!(own.len(), 2, "{found:#?}");
+        assert!(matches!(&own[..], [(_, both)] if both.message.contains("; likewise `foot_")), "{found:#?}");
     }
     let planted = "add-gait animation=sweep feet=[foot_l, foot_r] stride=0 lift=0";
     assert_eq!(codes(&moving("kind=translation axis=z", planted).replace('@', "3")), []);
@@ -61,7 +61,7 @@ fn an_axe_that_touches_the_ground_is_no_foot() {
 }
 
 #[test]
-fn warnings_that_share_a_line_do_not_hide_each_other() {
+fn faults_with_one_cause_are_listed_in_one_warning() {
     let sink = "define-joint up part=hull kind=translation axis=y\ncomponent sink(by) { add-keyframe joint=up t-ms=0 value=by }
         define-animation a period-ms=9 { use sink by=-2 }\ndefine-animation b period-ms=9 { use sink by=-9 }";
     let said = |source: &str, code: &str| {
@@ -73,7 +73,7 @@ fn warnings_that_share_a_line_do_not_hide_each_other() {
     };
     let sinks = said(&format!("{LEGS}{sink}"), "below-ground");
     assert!(
-        matches!(&sinks[..], [b, a] if b.contains("sinks 9") && b.contains("`b`") && a.contains("sinks 2")),
+        matches!(&sinks[..], [all] if all.contains("sinks 9") && all.contains("of `b`") && all.ends_with("also in `a`")),
         "{sinks:?}"
     );
     let bricks = "define-palette colors=[#757161, #4e4a4e]\ndefine-material m style=brick color=#757161 accent=#4e4a4e\nfill-box at=(0, 0, 0) size=(16, 32, 4) color=m";
@@ -85,7 +85,7 @@ fn warnings_that_share_a_line_do_not_hide_each_other() {
         "fill-box at=(0, 0, 0) size=(9, 2, 9) color=#000000\nfor i in 0..3 { set-voxel at=(3 * i, 5, 0) color=#000000 }",
         "floating-voxels",
     );
-    assert!(matches!(&specks[..], [all] if all.ends_with("and 2 more from this line")), "{specks:?}");
+    assert!(matches!(&specks[..], [all] if all.ends_with("and 2 more like it")), "{specks:?}");
 }
 
 #[test]
@@ -153,4 +153,40 @@ fn a_twist_of_the_hips_is_no_walk() {
     );
     let found = codes(&twist);
     assert!(found.contains(&(21, "foot-twist")) && found.iter().all(|(_, code)| *code != "no-lift"), "{found:?}");
+}
+
+#[test]
+fn the_allowance_in_a_hint_silences_all_that_its_warning_lists() {
+    let comb = "define-part wall { fill-box at=(0, 0, 0) size=(40, 12, 6) color=#808080 }
+      define-animation a period-ms=1s
+      for i in 0..@ {
+        define-part \"tooth_{i}\" parent=wall pivot=(4 * i + 1, 13, 3) {
+          fill-box at=(4 * i, 12, 2) size=(2, 12, 2) color=#808080
+          define-joint \"j{i}\" axis=z
+        }
+        add-keys animation=a joint=\"j{i}\" keys=[(0, 0), (500, 180deg), (1s, 0)]
+      }\n";
+    // Many teeth also pass through each other, so their pattern comes twice.
+    for (count, list) in [("1", "[tooth_0, wall]"), ("9", "[\"tooth_*\", wall, \"tooth_*\"]")] {
+        let source = comb.replace('@', count);
+        let found = findings(&source);
+        let [(_, only)] = &found[..] else { panic!("{found:#?}") };
+        let allowance = only.hint.as_ref().unwrap().split('`').find(|quoted| quoted.starts_with("allow")).unwrap();
+        assert_eq!(allowance, format!("allow passes-through parts={list}"));
+        assert_eq!(codes(&format!("{source}{allowance}")), []);
+    }
+}
+
+#[test]
+fn a_skid_is_reported_when_it_happens() {
+    let skid = format!(
+        "{LEGS}define-joint j part=hull kind=translation axis=z\ndefine-animation a period-ms=2s loop=false\n{}",
+        keys("j", "0 0, 700 0, 850 4, 2000 4.2")
+    );
+    let found = findings(&skid);
+    let (_, slide) = found.iter().find(|(_, warning)| warning.code == "foot-slide").unwrap();
+    assert!(
+        slide.message.contains("from 700 to 850 ms") && slide.hint.as_ref().unwrap().contains("--time 775"),
+        "{slide:?}"
+    );
 }

@@ -10,6 +10,7 @@ mod diagnostics;
 mod edits;
 mod evaluation;
 mod formatting;
+mod frames;
 mod gaits;
 mod hostile;
 mod human;

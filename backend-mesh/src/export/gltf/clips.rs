@@ -27,6 +27,11 @@ pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged) {
         for (key, value) in game_json::cues(job.model.rig(), clip.animation, &job.placement.matrix()) {
             facts[key] = value;
         }
+        // A clip's name may have been changed for the engine.
+        let is_next = |other: &_| clip.animation.then.as_ref() == Some(other);
+        if let Some(next) = rigged.clips.iter().position(|other| is_next(&other.animation.name)) {
+            facts["then"] = json!(rigged.clip_names[next]);
+        }
         let mut animation = json::Animation {
             name: Some(rigged.clip_names[nth].clone()),
             extras: extras(facts),

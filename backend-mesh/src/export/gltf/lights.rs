@@ -14,7 +14,8 @@ const EXTENSION: &str = "KHR_lights_punctual";
 pub(super) fn add(writer: &mut Writer, job: &Job, tree: &Tree, names: &mut Names) {
     let mut lights = Vec::new();
     for (item, &node) in job.model.rig().items.iter().zip(&tree.items) {
-        let Role::Lamp { color, intensity, range, cone } = item.role else { continue };
+        // An engine would leave the light on while its frame is hidden.
+        let (&Role::Lamp { color, intensity, range, cone }, None) = (&item.role, &item.shown_with) else { continue };
         let intensity = strength(job.habits.unwrap_or(Habits::GLTF).lamps, intensity, range * job.placement.scale);
         let name = names.claim(&tree.nodes[node].name, "light");
         let mut light = json!({ "name": name, "type": "point", "color": color.linear(), "intensity": intensity, "range": range * job.placement.scale });

@@ -127,9 +127,7 @@ fn run(call: &mut Call) -> Done {
     let timed_pose = if moment.is_some() { pose.clone() } else { rig.rest_pose() };
     let posed_bounds = |part: PartId| {
         let frame = moment.and_then(|(animation, time)| animation.frame_at(part, time));
-        let [min, max] =
-            frame.map_or(&model.grids()[part], |frame| &model.frames()[frame]).posed_bounds(&timed_pose[part])?;
-        Some(json!({ "min": (min + 0.0).to_array(), "max": (max + 0.0).to_array() }))
+        frame.map_or(&model.grids()[part], |frame| &model.frames()[frame]).posed_bounds(&timed_pose[part]).map(box_json)
     };
     if places.len() > 2 {
         return Err(Failure::usage(vec![Code::Usage.error("--place takes one place, or two for their distance")]));
@@ -155,6 +153,11 @@ fn run(call: &mut Call) -> Done {
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
     let parts = parts.collect::<Vec<_>>();
+    let rest = rig.rest_pose();
+    let showing = wanted.clone().filter(|&part| !Model::is_hidden_by(&rest[part]));
+    let at_rest = showing
+        .filter_map(|part| model.grids()[part].posed_bounds(&rest[part]))
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     let cell = flags.at;
     let layer = flags.slice;
     if call.report.is_json() {
@@ -162,6 +165,7 @@ fn run(call: &mut Call) -> Done {
         call.report.set("volumeAt", model.volume().min);
         set_keys(call.report, shown, &parts, &Vec::from_iter(wanted.map(|part| timed_pose[part])));
         call.report.set("format", compiled.format.clone().unwrap_or_else(|| version_of(&compiled.sources)));
+        call.report.set("restBounds", at_rest.map(box_json));
         call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
@@ -181,6 +185,12 @@ fn run(call: &mut Call) -> Done {
         let corner = Some(vxs_ir::point(model.volume().min).to_array()).filter(|corner| *corner != [0.0; 3]);
         let at = corner.map(|corner| format!(" at {}", tuple(&corner))).unwrap_or_default();
         call.report.say(format!("volume {width}×{height}×{depth}{at}; {}", headline(shown)));
+        if let Some([low, high]) = at_rest.filter(|_| !rig.joints.is_empty()) {
+            let [low, high, size] = [low, high, high - low].map(|point| tuple(&point.to_array()));
+            call.report.say(format!(
+                "those are its cells as sculpted; at rest it reaches from {low} to {high}, a size of {size}"
+            ));
+        }
         say_parts(call.report, shown.rig(), &parts, time.is_some());
         say_rig(call.report, shown.rig());
         say_section(
@@ -207,6 +217,10 @@ fn run(call: &mut Call) -> Done {
         probe::feet(model, animation, only, call.report);
     }
     Ok(())
+}
+
+fn box_json([min, max]: [DVec3; 2]) -> serde_json::Value {
+    json!({ "min": (min + 0.0).to_array(), "max": (max + 0.0).to_array() })
 }
 
 fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAffine3]) {

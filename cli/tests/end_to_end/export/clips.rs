@@ -192,3 +192,14 @@ define-animation go period-ms=1s {
         assert_eq!(super::extras(glb.0.animations().next().unwrap().extras())["events"][0]["name"], "pop");
     }
 }
+
+#[test]
+fn a_clip_names_the_one_that_follows_it_as_the_file_does() {
+    let clips = "define-joint j part=arm axis=y
+        define-animation land period-ms=1s then=idle { add-swing joints=[j] value=1 }
+        define-animation idle period-ms=1s { add-swing joints=[j] value=1 }";
+    for (flags, name) in [("", "idle"), ("--for godot", "idle-loop")] {
+        let (glb, _) = export(&format!("{ARM}{clips}"), flags);
+        assert_eq!(extras(glb.0.animations().next().unwrap().extras())["then"], name);
+    }
+}

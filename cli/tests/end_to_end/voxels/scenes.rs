@@ -169,7 +169,7 @@ fn a_lying_file_is_refused_by_its_cause() {
     for (pointer, value, code, words) in [
         ("/accessors/0/count", json!(4_000_000_000u64), "bad-file", "accessor 0 claims more"),
         ("/accessors/1/count", json!(3), "bad-file", "one value for each vertex"),
-        ("/bufferViews/0/byteLength", json!(1u64 << 40), "bad-file", "past the end"),
+        ("/bufferViews/0/byteLength", json!(4_000_000_000u64), "bad-file", "past the end"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(99), "bad-file", "no accessor 99"),
         ("/nodes/2/children", json!([3, 3]), "bad-file", "two parents"),
         ("/skins/0/joints", json!([1]), "bad-file", "joint 1"),

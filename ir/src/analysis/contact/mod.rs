@@ -3,5 +3,5 @@
 mod solid;
 mod sweep;
 
-pub(crate) use self::solid::{Solid, Solids};
+pub(crate) use self::solid::{Placing, Solid, Solids, cell_size};
 pub(crate) use self::sweep::{Reach, near_pairs};

@@ -28,6 +28,40 @@ pub(crate) struct Solid {
     pub(crate) count: u64,
 }
 
+/// Where one part is to another. Distances that are measured with it are in the model's voxels, under any scale.
+#[derive(Clone, Copy)]
+pub(crate) struct Placing {
+    pub(crate) to_other: DAffine3,
+    /// The size of a cell of the other, and half that of one of its own, along the other's axes.
+    cell: DVec3,
+    own_half: DVec3,
+}
+
+impl Placing {
+    const UNSCALED_POINT: Self = Self { to_other: DAffine3::IDENTITY, cell: DVec3::ONE, own_half: DVec3::ZERO };
+
+    pub(crate) fn of(pose: &[DAffine3], [own, other]: [PartId; 2]) -> Self {
+        let to_other = pose[other].inverse() * pose[own];
+        let cell = cell_size(&pose[other]);
+        let rows = DVec3::from_array([0, 1, 2].map(|axis| to_other.matrix3.row(axis).length()));
+        Self { to_other, cell, own_half: rows * cell / 2.0 }
+    }
+
+    pub(crate) fn is_scaled(&self) -> bool {
+        !self.cell.abs_diff_eq(DVec3::ONE, 1e-6) || !self.own_half.abs_diff_eq(DVec3::splat(0.5), 1e-6)
+    }
+
+    /// The gap between a cell of each, given their middles in the other's space.
+    fn between(&self, own: DVec3, other: DVec3) -> f64 {
+        (((own - other).abs() - 0.5) * self.cell - self.own_half).max(DVec3::ZERO).length()
+    }
+}
+
+/// How long a matrix makes a cell along each of its axes.
+pub(crate) fn cell_size(matrix: &DAffine3) -> DVec3 {
+    DVec3::from_array([0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()))
+}
+
 impl<'a> Solids<'a> {
     /// `None` if they would take too much memory.
     pub(crate) fn of(grids: &'a [Grid]) -> Option<Self> {
@@ -152,17 +186,26 @@ impl Solid {
 
     /// The distance from a point to its nearest voxel, if that is at most `reach`.
     pub(crate) fn distance(&self, point: DVec3, reach: f64) -> Option<f64> {
-        let low = self.cell_at(point - reach).max(IVec3::ZERO);
-        let high = self.cell_at(point + reach).min(self.size - 1);
+        self.gap_to_cell(&Placing::UNSCALED_POINT, point, reach)
+    }
+
+    /// The same for a point of a part that is placed against this one.
+    pub(crate) fn distance_from(&self, placing: &Placing, point: DVec3, reach: f64) -> Option<f64> {
+        self.gap_to_cell(&Placing { own_half: DVec3::ZERO, ..*placing }, point, reach)
+    }
+
+    fn gap_to_cell(&self, placing: &Placing, middle: DVec3, reach: f64) -> Option<f64> {
+        let middle = placing.to_other.transform_point3(middle);
+        let window = (placing.own_half + reach) / placing.cell;
+        let low = self.cell_at(middle - window).max(IVec3::ZERO);
+        let high = self.cell_at(middle + window).min(self.size - 1);
         let mut least = f64::INFINITY;
         for (y, z) in (low.y..=high.y).flat_map(|y| (low.z..=high.z).map(move |z| (y, z))) {
             for cell in (low.x..=high.x).map(|x| IVec3::new(x, y, z)).filter(|&cell| self.has(cell)) {
-                least = least.min(
-                    (((self.corner + cell).as_dvec3() + 0.5 - point).abs() - 0.5).max(DVec3::ZERO).length_squared(),
-                );
+                least = least.min(placing.between(middle, (self.corner + cell).as_dvec3() + 0.5));
             }
         }
-        Some(least.sqrt()).filter(|&distance| distance <= reach)
+        Some(least).filter(|&distance| distance <= reach)
     }
 
     /// The middles of its surface cells that may be within 1.4 voxels of another solid. `to_other` takes them there.
@@ -177,21 +220,31 @@ impl Solid {
     }
 
     /// A surface cell that is within `gap` of another solid, which is at most 0.9. `likely` is tried first.
-    pub(crate) fn touch(&self, other: &Self, to_other: &DAffine3, gap: f64, likely: Option<DVec3>) -> Option<DVec3> {
-        let is_near = |cell: &DVec3| other.distance(to_other.transform_point3(*cell), gap + 0.5).is_some();
+    pub(crate) fn touch(&self, other: &Self, placing: &Placing, gap: f64, likely: Option<DVec3>) -> Option<DVec3> {
+        let Placing { to_other, cell, own_half } = placing;
+        let is_near = |cell: &DVec3| other.gap_to_cell(placing, *cell, gap).is_some();
+        // The coarse map reaches only a patch's side.
+        let reach = (f64::from(PATCH) * own_half + gap) / cell;
+        let may_be_near = |middle: DVec3| match reach.max_element() <= f64::from(PATCH) {
+            true => other.may_be_near(middle),
+            false => {
+                middle.clamp(other.corner.as_dvec3() - reach, (other.corner + other.size).as_dvec3() + reach) == middle
+            }
+        };
+        let near = self.patches.iter().filter(|(middle, _)| may_be_near(to_other.transform_point3(*middle)));
         likely
             .filter(is_near)
             .or_else(|| self.surface_in(other, to_other).next())
-            .or_else(|| self.surface_near(other, to_other).find(is_near))
+            .or_else(|| near.flat_map(|(_, cells)| cells).copied().find(is_near))
     }
 
     /// The gap to another solid, and the surface cell where it is narrowest. Wide gaps are measured more roughly.
-    pub(crate) fn gap(&self, other: &Self, to_other: &DAffine3) -> (f64, DVec3) {
+    pub(crate) fn gap(&self, other: &Self, placing: &Placing) -> (f64, DVec3) {
         const MOST_PATCHES: usize = 256;
         let [own, others] = [self, other].map(|solid| {
             Vec::from_iter(solid.patches.iter().step_by(solid.patches.len().div_ceil(MOST_PATCHES).max(1)))
         });
-        let apart = |a: &DVec3, b: &DVec3| ((to_other.transform_point3(*a) - *b).abs() - 1.0).max(DVec3::ZERO).length();
+        let apart = |a: &DVec3, b: &DVec3| placing.between(placing.to_other.transform_point3(*a), *b);
         let mut pairs: Vec<_> =
             own.iter().flat_map(|a| others.iter().map(move |b| (apart(&a.0, &b.0), &a.1, &b.1))).collect();
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -200,6 +253,11 @@ impl Solid {
             .take(12)
             .flat_map(|(_, own, others)| own.iter().flat_map(|a| others.iter().map(move |b| (apart(a, b), *a))));
         cells.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+    }
+
+    /// The middles of its surface cells.
+    pub(crate) fn surface(&self) -> impl Iterator<Item = DVec3> {
+        self.patches.iter().flat_map(|(_, cells)| cells).copied()
     }
 
     pub(crate) fn work(&self) -> u64 {

@@ -55,6 +55,16 @@ impl Clip<'_> {
         if self.animation.playback.looping { time_ms % self.animation.length_ms() } else { time_ms }
     }
 
+    /// The middle of a stretch of a stance, and the words for that stretch.
+    pub(super) fn during(&self, [from, to]: [f64; 2]) -> (f64, String) {
+        // A loop's film stops a millisecond before its end.
+        let is_end = self.animation.playback.looping
+            && (self.within(to) + 1.0 >= self.animation.length_ms() || self.within(to) == 0.0);
+        let end = if is_end { self.animation.length_ms() } else { self.within(to) };
+        let words = format!("from {:.0} to {end:.0} ms of `{}`", self.within(from), self.animation.name);
+        (self.within(from.midpoint(to).round()), words)
+    }
+
     pub(super) fn is_forward_walk(&self) -> bool {
         self.gait.is_some() && !self.is_meant_backward() && self.backward_foot().is_none()
     }

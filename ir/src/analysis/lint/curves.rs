@@ -2,10 +2,13 @@
 
 use std::f64::consts::TAU;
 
+use super::findings::About;
 use crate::base::Diagnostic;
 use crate::rig::{Animation, Joint, Keyframe, Rig, Track};
 
 pub(super) struct Curve<'a> {
+    /// The animation's index.
+    index: usize,
     pub(super) animation: &'a Animation,
     pub(super) track: &'a Track,
     pub(super) joint: &'a Joint,
@@ -13,12 +16,16 @@ pub(super) struct Curve<'a> {
 
 /// Every track whose joint exists.
 pub(super) fn curves(rig: &Rig) -> impl Iterator<Item = Curve<'_>> {
-    rig.animations
-        .iter()
-        .flat_map(|animation| rig.driven(animation).map(move |(track, joint)| Curve { animation, track, joint }))
+    rig.animations.iter().enumerate().flat_map(|(index, animation)| {
+        rig.driven(animation).map(move |(track, joint)| Curve { index, animation, track, joint })
+    })
 }
 
 impl<'a> Curve<'a> {
+    pub(super) fn about(&self) -> About {
+        About { joints: vec![self.track.joint], animation: Some(self.index), ..About::default() }
+    }
+
     /// The length of the segment that leaves a key, if one does.
     pub(super) fn length_after(&self, index: usize) -> Option<f64> {
         let keys = &self.track.keys;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::Lint;
 use super::film::{Culprit, Film};
+use super::findings::{About, Cause};
 use super::linter::{Linter, grid_of, warning};
 use super::stage::Stage;
 use super::wording::{names, with_picture};
@@ -13,8 +14,8 @@ use crate::rig::PartId;
 
 pub(super) struct Fault<'a> {
     pub(super) lint: Lint,
-    /// Tells it from the other faults of this kind that the same statement makes in this clip.
-    pub(super) subject: String,
+    /// One part, or two that meet.
+    pub(super) parts: Vec<PartId>,
     /// Those of one kind are listed with the largest first.
     pub(super) amount: f64,
     pub(super) time_ms: f64,
@@ -47,11 +48,12 @@ impl<'a> Stage<'a> {
     }
 
     fn report(&self, linter: &mut Linter, film: &Film, fault: Fault) {
-        let Fault { lint, subject, amount, time_ms, message, remedy, culprit, marks: (part, points) } = fault;
+        let Fault { lint, parts, amount, time_ms, message, remedy, culprit, marks: (part, points) } = fault;
         let blamed = culprit
             .iter()
             .flat_map(|culprit| [culprit.joint].into_iter().chain(culprit.others.iter().map(|(joint, _)| *joint)));
-        let remedy = remedy.replace("{joint}", &names(blamed.map(|joint| joint.name.as_str())));
+        let joints = blamed.clone().filter_map(|joint| film.rig.joint(&joint.name)).collect();
+        let remedy = remedy.replace("{joint}", &names(blamed.map(|joint| joint.name.as_str()), 4));
         let mut warning = warning(lint, message, with_picture(&remedy, &film.animation.name, time_ms));
         let origin = culprit.as_ref().map_or(&film.animation.origin, |culprit| culprit.key);
         for (joint, key) in culprit.iter().flat_map(|culprit| &culprit.others) {
@@ -64,10 +66,12 @@ impl<'a> Stage<'a> {
         {
             warning = warning.with_note(joint.origin.span, format!("`{}` is defined here", joint.name));
         }
-        let cells = linter.has_room_for(lint).then(|| match &points[..] {
+        let cells = linter.findings.marks_more(lint).then(|| match &points[..] {
             [] => self.model.grids()[part].clone(),
             points => grid_of(points.iter().map(|&point| Bounds::new(cell_at(point), [1; 3]))),
         });
-        linter.report_in_clip((film.index, amount), subject, warning, origin, cells.map(|cells| (part, cells)));
+        let cells = cells.map(|cells| (part, cells));
+        let causes = vec![Cause::Parts, Cause::Joint];
+        linter.report(warning, origin, About { parts, joints, animation: Some(film.index), amount, cells, causes });
     }
 }

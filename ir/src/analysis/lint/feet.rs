@@ -4,6 +4,7 @@ use super::Lint;
 use super::clips::{Clip, key_moving};
 use super::fault::Fault;
 use super::film::Film;
+use super::findings::{About, Cause};
 use super::linter::{Linter, warning};
 use super::stage::Stage;
 use super::stances::Stance;
@@ -58,11 +59,6 @@ pub(super) fn report_foot(
             }
         }
     }
-    linter.report_in_clip(
-        (clip.index, 0.0),
-        String::new(),
-        warning,
-        key,
-        Some((foot.part, model.grids()[foot.part].clone())),
-    );
+    let causes = vec![Cause::Parts, Cause::Clip];
+    linter.report(warning, key, About { animation: Some(clip.index), causes, ..linter.about_part(lint, foot.part) });
 }

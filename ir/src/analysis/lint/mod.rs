@@ -8,6 +8,7 @@ mod curves;
 mod fault;
 mod feet;
 mod film;
+mod findings;
 mod linter;
 mod pieces;
 mod rules;
@@ -15,11 +16,11 @@ mod stage;
 mod stances;
 mod wording;
 
+use self::findings::Findings;
+pub use self::findings::{Finding, Occurrence};
 use self::linter::Linter;
 use crate::base::{Choice, Diagnostic};
 use crate::program::{Model, Program};
-use crate::rig::PartId;
-use crate::voxel::Grid;
 
 /// The steps of work that tracing may take. Finding contacts gets the same amount again.
 const WORK: u64 = 200_000_000;
@@ -98,7 +99,7 @@ lints! {
     NoEffect = "no-effect" in no_effect,
     /// The script, or a module that it uses, gives a warning of its own.
     ScriptWarning = "script-warning" in script_warning,
-    /// The model is so large that some lints were left out. It is checked after all the others.
+    /// The model is so large that some lints were left out. It is checked after the others.
     TooLargeToLint = "too-large-to-lint",
     /// A pin, an aim or a level cannot be kept.
     ConstraintUnmet = "constraint-unmet" in constraint_unmet after WalksBackward,
@@ -118,21 +119,16 @@ lints! {
     LostTrigger = "lost-trigger",
     /// A borrowed clip has no bone for a part, or a limb that no part follows. The front end reports it.
     UnmatchedBone = "unmatched-bone",
+    /// A clip ends far from where the one that follows it starts.
+    Pop = "pop" in pop after LoopSeam,
+    /// An `allow` silences nothing. It is checked last.
+    UnusedAllow = "unused-allow",
 }
 
 impl Lint {
     fn warning(self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(crate::base::Severity::Warning, self.word(), message.into())
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub diagnostic: Diagnostic,
-    /// The index of a part and the cells of it that are at fault, if any are.
-    pub cells: Option<(PartId, Grid)>,
-    /// The index of the animation that has the fault, if it is in one.
-    pub animation: Option<usize>,
 }
 
 /// Runs every lint that the script does not allow. The gravest findings come first.
@@ -145,18 +141,24 @@ pub fn run(model: &Model) -> Vec<Finding> {
         linter.has_given_up |= check(&mut linter).is_none();
     }
     rules::too_large_to_lint::check(&mut linter);
-    linter.into_findings()
+    rules::unused_allow::check(&mut linter);
+    linter.findings.finish()
 }
 
 /// Whether the script allows a warning of the front end's, at its place or at any in its notes.
-pub fn is_allowed(program: &Program, warning: &Diagnostic) -> bool {
+pub fn silences(program: &mut Program, warning: &Diagnostic) -> bool {
     let places: Vec<_> = warning.span.into_iter().chain(warning.notes.iter().map(|note| note.span)).collect();
-    !warning.is_error() && linter::is_allowed(program, warning.code, &places)
+    let silencing = program.allowances.silencing(program.rig(), warning.code, &places, &[]);
+    let statements = Vec::from_iter(silencing.iter().map(|allowance| allowance.statement));
+    program.allowances.used.extend(statements.iter().flatten());
+    !warning.is_error() && !statements.is_empty()
 }
 
 /// The findings that come from solving the motion. They need no voxels, so a recorder can give them with each call.
 pub fn of_solving(program: &Program) -> Vec<Diagnostic> {
     let unmet = program.unmet.iter().map(|unmet| rules::constraint_unmet::describe(program.rig(), unmet));
     let clashes = program.clashes.iter().map(|clash| rules::key_clash::describe(program.rig(), clash));
-    unmet.chain(clashes).filter_map(|(warning, origin)| linter::placed(program, warning, origin)).collect()
+    let mut findings = Findings::new(program);
+    unmet.chain(clashes).for_each(|(warning, origin, about)| findings.add(warning, origin, about));
+    findings.finish().into_iter().map(|finding| finding.diagnostic).collect()
 }

@@ -4,7 +4,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::analysis::contact::Solids;
+use crate::analysis::contact::{Placing, Solids};
 use crate::geometry::{Bounds, enclose};
 use crate::rig::PartId;
 use crate::voxel::{DisjointSets, Grid, Reach, Run, near};
@@ -48,7 +48,7 @@ pub(super) fn clusters(
             if other.part != piece.part
                 && !reaches[index].intersection(&reaches[other_index]).is_empty()
                 && sets.name(index) != sets.name(other_index)
-                && piece.touches(other, solids, pose[other.part].inverse() * pose[piece.part], allowance)?
+                && piece.touches(other, solids, &Placing::of(pose, [piece.part, other.part]), allowance)?
             {
                 sets.join(index, other_index);
             }
@@ -58,9 +58,15 @@ pub(super) fn clusters(
 }
 
 impl Piece {
-    /// Whether two pieces touch. `to_other` takes this piece's coordinates to the other's.
-    fn touches(&self, other: &Piece, solids: Option<&Solids>, to_other: DAffine3, allowance: &mut u64) -> Option<bool> {
+    /// Whether two pieces touch.
+    fn touches(&self, other: &Piece, solids: Option<&Solids>, placing: &Placing, allowance: &mut u64) -> Option<bool> {
         const PROBE_STEPS: u64 = 40;
+        let to_other = placing.to_other;
+        // Scaled cells are no guide to what is beside them, so the whole parts are measured.
+        if let Some(solids) = solids.filter(|_| placing.is_scaled()) {
+            *allowance = allowance.checked_sub(PROBE_STEPS * solids[self.part].work())?;
+            return Some(solids[self.part].touch(&solids[other.part], placing, 0.5, None).is_some());
+        }
         let is_in_place = to_other.abs_diff_eq(DAffine3::IDENTITY, 1e-9);
         let reach = other.bounds.grown(1);
         let candidates = enclose(&to_other.inverse(), &reach);

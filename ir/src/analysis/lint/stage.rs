@@ -28,8 +28,6 @@ pub(super) struct Stage<'a> {
 impl<'a> Stage<'a> {
     /// `None` if no clip moves a joint.
     pub(super) fn of(model: &'a Model) -> Option<Self> {
-        /// A single voxel still shows on a model this long, or on one whose largest part is this long.
-        const SIZES: [f64; 2] = [64.0, 20.0];
         let rig = model.rig();
         let plays = |&index: &usize| {
             let Animation { period_ms, tracks, .. } = &rig.animations[index];
@@ -40,8 +38,17 @@ impl<'a> Stage<'a> {
             Some(Vec::from_iter((0..rig.animations.len()).filter(plays))).filter(|clips| !clips.is_empty())?;
         let affordable = MOST_MATRICES / (100 * (rig.parts.len() + rig.joints.len())).max(1);
         let is_complete = clips.len() <= affordable;
-        let bounds = Vec::from_iter(model.grids().iter().map(Grid::bounds));
         clips.truncate(affordable);
+        let still = Self::still(model);
+        let films = clips.into_par_iter().map(|index| Film::of(model, index, &still.bounds, still.unit)).collect();
+        Some(Self { films, is_complete, ..still })
+    }
+
+    /// With no clips.
+    pub(super) fn still(model: &'a Model) -> Self {
+        /// A single voxel still shows on a model this long, or on one whose largest part is this long.
+        const SIZES: [f64; 2] = [64.0, 20.0];
+        let bounds = Vec::from_iter(model.grids().iter().map(Grid::bounds));
         // The parts have a say, so that a level of many small things is judged as each of them would be.
         let longest = [
             model.bounds().into_iter().flat_map(|all| all.size()).max(),
@@ -53,8 +60,7 @@ impl<'a> Stage<'a> {
             .map(|(length, size)| length.unwrap_or(1) as f64 / size)
             .fold(2.5, f64::min)
             .max(1.0);
-        let films = clips.into_par_iter().map(|index| Film::of(model, index, &bounds, unit)).collect();
-        Some(Self { model, tree: Tree::of(rig), bounds, unit, films, is_complete })
+        Self { model, tree: Tree::of(model.rig()), bounds, unit, films: Vec::new(), is_complete: true }
     }
 
     pub(super) fn name(&self, part: PartId) -> &'a str {

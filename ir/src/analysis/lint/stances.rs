@@ -201,15 +201,22 @@ fn headings(matrices: impl Iterator<Item = DAffine3>) -> Vec<f64> {
 }
 
 impl Stance {
-    /// How far something ranges over the stance, and the moment when it is furthest from where it began.
-    pub(super) fn range(&self, measure: impl Fn(&Moment) -> f64) -> (f64, &Moment) {
-        let first = measure(&self.moments[0]);
-        let furthest = self
-            .moments
-            .iter()
-            .reduce(|a, b| if (measure(b) - first).abs() > (measure(a) - first).abs() + 1e-9 { b } else { a });
-        (spread(self.moments.iter().map(&measure)), furthest.unwrap_or(&self.moments[0]))
+    /// How far something ranges over the stance, and the moments between which most of that happens.
+    pub(super) fn range(&self, measure: impl Fn(&Moment) -> f64) -> (f64, [&Moment; 2]) {
+        let values = Vec::from_iter(self.moments.iter().map(|moment| (moment.time_ms, measure(moment))));
+        (spread(values.iter().map(|(_, value)| *value)), steepest(&values).map(|index| &self.moments[index]))
     }
+}
+
+/// The first and last indices of the stretch in which a value, given with its times, changes most and fastest.
+pub(super) fn steepest(values: &[(f64, f64)]) -> [usize; 2] {
+    let length = values.last().map_or(0.0, |last| last.0 - values[0].0).max(1.0);
+    // Each millisecond costs half the mean rate, so a steady change is taken whole, and a still time is left out.
+    let cost = spread(values.iter().map(|(_, value)| *value)) / length / 2.0;
+    let gain =
+        |[from, to]: &[usize; 2]| (values[*to].1 - values[*from].1).abs() - cost * (values[*to].0 - values[*from].0);
+    let stretches = (0..values.len()).flat_map(|from| (from..values.len()).map(move |to| [from, to]));
+    stretches.reduce(|a, b| if gain(&b) > gain(&a) + 1e-9 { b } else { a }).unwrap_or_default()
 }
 
 impl Sole {

@@ -35,6 +35,10 @@ impl Builder {
         self.frames.index_of(name).map(|index| (index, &self.frames[index].frame))
     }
 
+    pub fn frame_at(&self, index: usize) -> &Frame {
+        &self.frames[index].frame
+    }
+
     pub fn frames(&self) -> impl ExactSizeIterator<Item = &Frame> {
         self.frames.values().map(|draft| &draft.frame)
     }
@@ -44,6 +48,26 @@ impl Builder {
         let FrameDraft { operations, masonries, .. } = &mut self.frames[frame];
         masonries.push(operations, operation);
         Ok(())
+    }
+
+    /// Starts an empty frame as a copy of a part, or of another frame, as sculpted so far. Returns the number of
+    /// operations that it took over.
+    pub fn copy_into_frame(&mut self, frame: usize, part: PartId, source: Option<usize>) -> Result<usize, Diagnostic> {
+        let (operations, masonries) = match source {
+            Some(source) => (self.frames[source].operations.clone(), self.frames[source].masonries.clone()),
+            None => (self.parts[part].operations.clone(), self.parts[part].masonries.clone()),
+        };
+        let draft = &mut self.frames[frame];
+        if !draft.operations.is_empty() {
+            let error = Code::Redefinition.error(format!("`{}` is sculpted already", draft.frame.name));
+            return Err(error.with_hint("give `from` where the frame is first defined"));
+        }
+        (draft.operations, draft.masonries) = (operations, masonries);
+        Ok(draft.operations.len())
+    }
+
+    pub fn period_ms(&self, animation: usize) -> u32 {
+        self.animations[animation].animation.period_ms
     }
 
     /// Makes an animation show a frame, in place of any that it showed for that part from that time.

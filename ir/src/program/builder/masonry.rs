@@ -6,7 +6,7 @@ use crate::geometry::Transform;
 use crate::sculpt::{Action, Edit, Operation};
 use crate::voxel::Paint;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Masonries {
     /// Each with the first statement that used it.
     paints: Vec<(Paint, Origin)>,

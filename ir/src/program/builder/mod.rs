@@ -27,8 +27,9 @@ use self::names::Names;
 use self::snapshot::Answer;
 pub use self::snapshot::Snapshot;
 use super::model::Program;
+use super::{Allowance, Allowances, Declared};
 use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
-use crate::base::{Budget, Code, Diagnostic, Origin, Span, limits};
+use crate::base::{Budget, Code, Diagnostic, Origin, limits};
 use crate::geometry::{Cell, Transform};
 use crate::rig::{Animation, Item, JointDraft, JointId, Keyframe, Part, PartId, Socket};
 use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage};
@@ -69,7 +70,7 @@ pub struct Builder {
     has_voxelised: bool,
     resumption: snapshot::Resumption,
     usage: Usage,
-    allowances: BTreeSet<(&'static str, Option<Span>)>,
+    allowances: Allowances,
     declared_colors: Option<Vec<Color>>,
     /// The statement that has every colour go to the declared ones.
     snap: Option<Origin>,
@@ -172,9 +173,22 @@ impl Builder {
         &self.palette
     }
 
-    /// Silences the lint with this code for the statements within a span, or for all.
-    pub fn allow(&mut self, code: &'static str, within: Option<Span>) {
-        self.allowances.insert((code, within));
+    pub fn allow(&mut self, allowance: Allowance) {
+        self.allowances.add(allowance);
+    }
+
+    /// The same, where it also covers what is [defined](Self::note_definition) until it is closed.
+    pub fn open_allowance(&mut self, allowance: Allowance) {
+        self.allowances.open(allowance);
+    }
+
+    pub fn close_allowance(&mut self) {
+        self.allowances.close();
+    }
+
+    /// Tells the open allowances of something that the script defines or reopens.
+    pub fn note_definition(&mut self, kind: Declared, name: &str) {
+        self.allowances.cover(kind, name);
     }
 
     /// Adds a warning of the script's own, which is given with the lints.
@@ -321,7 +335,7 @@ impl Builder {
             is_from_file: false,
             planned_work: (!self.has_voxelised).then_some(self.planned_work.0.spent()),
             origin: self.volume_origin.or(self.first_sculpting).unwrap_or_default(),
-            allowances: self.allowances.into_iter().collect(),
+            allowances: self.allowances,
             declared_colors: self.declared_colors.map(|colors| Vec::from_iter(BTreeSet::from_iter(colors))),
             color_order,
             material_names: self.material_names,

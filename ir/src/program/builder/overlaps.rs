@@ -2,9 +2,10 @@
 
 use super::Builder;
 use crate::base::{Diagnostic, Origin};
+use crate::geometry::Transform;
 use crate::program::Lattice;
 use crate::rig::{PartId, Rig};
-use crate::sculpt::Patch;
+use crate::sculpt::{Action, Operation, Patch};
 use crate::voxel::{Grid, GridWriter, Reach};
 
 impl Builder {
@@ -18,15 +19,34 @@ impl Builder {
             return Ok(());
         }
         sources.iter().chain([&part]).try_for_each(|&part| self.grid(part).map(drop))?;
-        let cleared = self.metered(|this, meter| {
-            let mut tool = this.united(sources, meter)?;
-            for _ in 0..gap {
-                tool = tool.dilated(Reach::Corners, meter)?;
-            }
-            tool.within(this.sculpted(part), meter)
-        })?;
+        let tool = self.carving_tool(sources, gap)?;
+        let cleared = self.metered(|this, meter| tool.within(this.sculpted(part), meter))?;
         self.body.forget_shape();
         self.apply_patches(vec![(part, Patch { cleared, ..Patch::default() })], origin)
+    }
+
+    /// The same for a frame.
+    pub fn carve_frame_by(
+        &mut self,
+        frame: usize,
+        sources: &[PartId],
+        gap: u32,
+        origin: Origin,
+    ) -> Result<(), Diagnostic> {
+        if self.is_passing_over() {
+            return Ok(());
+        }
+        sources.iter().try_for_each(|&part| self.grid(part).map(drop))?;
+        let cleared = self.carving_tool(sources, gap)?;
+        self.metered(|_, meter| meter.charge(cleared.bytes()))?;
+        let action = Action::Patch(Patch { cleared, ..Patch::default() }.into());
+        self.sculpt_frame(frame, Operation { action, transform: Transform::default(), origin })
+    }
+
+    fn carving_tool(&mut self, sources: &[PartId], gap: u32) -> Result<Grid, Diagnostic> {
+        self.metered(|this, meter| {
+            (0..gap).try_fold(this.united(sources, meter)?, |tool, _| tool.dilated(Reach::Corners, meter))
+        })
     }
 
     /// Has the parts of the finished model agree on the colour of each visible cell that they share at rest. The

@@ -74,6 +74,12 @@ impl Builder {
         }
     }
 
+    pub fn set_next(&mut self, animation: &str, next: &str) {
+        if let Some(index) = self.animations.index_of(animation) {
+            self.animations[index].animation.then = Some(next.into());
+        }
+    }
+
     pub fn require_animation(&mut self, name: &str, wanted: Requirement, origin: Origin) -> Result<(), Diagnostic> {
         let animation = self.animation_entry(name, wanted.playback, &origin)?;
         if animation.requirement.as_ref().is_some_and(|first| first.playback != wanted.playback) {

@@ -15,6 +15,8 @@ use crate::voxel::{Color, Grid};
 pub struct Item {
     pub name: String,
     pub part: PartId,
+    /// The name of the part's frame that it is present with, unless it always is.
+    pub shown_with: Option<String>,
     /// Its middle and its axes, unposed. It faces along its +z, and a round collider runs along its y.
     pub frame: DAffine3,
     /// Its extent along those axes; zero for a point.

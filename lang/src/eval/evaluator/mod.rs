@@ -131,6 +131,7 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn run_script(mut self) -> Lowered {
         self.run_root(FileId(0));
         self.check_settings();
+        self.settle_nexts();
         self.settle_intents();
         self.settle_keys();
         self.options.memo.iter().for_each(|memo| self.builder.remember(memo.clone()));
@@ -145,7 +146,7 @@ impl<'a> Evaluator<'a> {
         self.abridger.spent = [self.statements, self.budget.spent()];
         let variants = self.variants.keys().map(Into::into).collect();
         let mut diagnostics = self.problems.into_sorted();
-        diagnostics.retain(|diagnostic| !vxs_ir::lint::is_allowed(&program, diagnostic));
+        diagnostics.retain(|diagnostic| !vxs_ir::lint::silences(&mut program, diagnostic));
         Lowered {
             program,
             diagnostics,

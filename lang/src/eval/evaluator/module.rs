@@ -140,7 +140,7 @@ impl Evaluator<'_> {
                     }
                     // A module that is checked by itself is not meant to have voxels.
                     if statement.is_exported && imported_at.is_none() {
-                        self.builder.allow(Lint::EmptyModel.word(), None);
+                        self.builder.allow(vxs_ir::Allowance::everywhere(Lint::EmptyModel.word()));
                     }
                     match imported_at.and_then(|_| builds_in_module(&statement)) {
                         Some(error) => drop(self.report(error)),

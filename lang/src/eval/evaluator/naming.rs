@@ -76,7 +76,7 @@ impl Reference {
     }
 
     /// What a reference may mean: the innermost instance's name first, and the script's own last.
-    pub(super) fn candidates(&self) -> impl Iterator<Item = EcoString> {
+    pub(crate) fn candidates(&self) -> impl Iterator<Item = EcoString> {
         (0..=self.prefixes().count()).map(|skipped| self.skipping_prefixes(skipped))
     }
 

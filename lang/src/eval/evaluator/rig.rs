@@ -23,6 +23,8 @@ pub(super) struct RigState {
     owners: FxHashMap<(Kind, EcoString), (Instance, Span)>,
     /// References to parents and to joints' parts, which the current instance may still go on to define.
     forward: Vec<(Kind, EcoString, Reference)>,
+    /// What follows each animation, which may be defined later.
+    nexts: std::collections::BTreeMap<EcoString, Reference>,
     /// Known as soon as the `volume` statement starts, so that its own size can be in metres.
     voxels_per_metre: Option<f64>,
 }
@@ -182,10 +184,28 @@ impl Evaluator<'_> {
         self.accept(root, statement.span).map(|root| (root, Builder::ROOT.into()))
     }
 
+    /// A part; or a frame, with its part.
+    pub(crate) fn part_or_frame(
+        &mut self,
+        name: Option<&Reference>,
+        statement: &Statement,
+    ) -> Outcome<(PartId, Option<usize>)> {
+        match name.and_then(|name| self.existing_frame(name)) {
+            Some(frame) => Ok((self.builder.frame_at(frame).part, Some(frame))),
+            None => self.part_or_root(name, statement).map(|(part, _)| (part, None)),
+        }
+    }
+
     pub(crate) fn existing_part(&mut self, part: &Reference) -> Outcome<(PartId, EcoString)> {
         let name = part.resolve(|name| self.builder.part(name).is_some());
         if self.builder.part(&name).is_none() && self.forgotten.may_include(&part.text) {
             return Err(Reported);
+        }
+        if self.existing_frame(part).is_some() {
+            let error = Code::UndefinedPart.error(format!("`{}` is a frame, and this needs a part", part.text));
+            return Err(
+                self.report(error.with_hint("give it the frame's part, outside the frame's block").at(part.span))
+            );
         }
         self.accept(self.builder.part_index(&name), part.span).map(|index| (index, name))
     }
@@ -233,6 +253,19 @@ impl Evaluator<'_> {
         match self.builder.animation_index(&name) {
             Err(_) if self.forgotten.may_include(&animation.text) => Err(Reported),
             index => self.accept(index, animation.span).map(|index| (index, name)),
+        }
+    }
+
+    pub(crate) fn set_next(&mut self, animation: &str, next: Option<Reference>) {
+        self.rig.nexts.remove(animation);
+        self.rig.nexts.extend(next.map(|next| (animation.into(), next)));
+    }
+
+    pub(super) fn settle_nexts(&mut self) {
+        for (animation, next) in std::mem::take(&mut self.rig.nexts) {
+            if let Ok((_, next)) = self.existing_animation(&next) {
+                self.builder.set_next(&animation, &next);
+            }
         }
     }
 

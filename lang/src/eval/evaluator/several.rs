@@ -58,9 +58,7 @@ impl Evaluator<'_> {
                 _ => {
                     let part = self.accept(Name::read(&Argument::whole(item.clone(), span, naming)), span)?;
                     parts.insert(match self.existing_frame(&part) {
-                        Some(frame) => {
-                            self.builder.frames().nth(frame).map(|it| it.name.as_str()).unwrap_or_default().into()
-                        }
+                        Some(frame) => self.builder.frame_at(frame).name.as_str().into(),
                         None if self.is_isolated => part.text,
                         None => self.existing_part(&part)?.1,
                     });
@@ -78,7 +76,8 @@ impl Evaluator<'_> {
         let count = self.builder.parts().len();
         self.spend(count, pattern.span)?;
         let names = || self.builder.parts().map(|part| part.name.as_str());
-        let matching = |pattern: EcoString| names().filter(|name| matches(&pattern, name)).map(Into::into).collect();
+        let matching =
+            |pattern: EcoString| names().filter(|name| vxs_ir::fits(&pattern, name)).map(Into::into).collect();
         match pattern.candidates().map(matching).find(|found: &Vec<_>| !found.is_empty()) {
             Some(found) => Ok(found),
             None if self.problems.has_errors() => Err(Reported),
@@ -93,9 +92,4 @@ impl Evaluator<'_> {
 
 fn is_several(part: &Value) -> bool {
     matches!(part, Value::List(_)) || matches!(part, Value::Text(text) if text.contains('*'))
-}
-
-/// Whether a name fits a pattern in which each `*` stands for any text.
-fn matches(pattern: &str, name: &str) -> bool {
-    wildmatch::WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
 }

@@ -9,7 +9,7 @@ use super::recovery::placement_fault;
 use super::scope::{Meaning, ScopeRef};
 use super::{Evaluator, Outcome};
 use crate::eval::function;
-use crate::eval::statement::{self, Use};
+use crate::eval::statement::{self, FieldKind, Use};
 use crate::syntax::{Command, Expr, ExprKind, Head, Name, Statement, statements};
 
 impl Evaluator<'_> {
@@ -115,10 +115,14 @@ impl Evaluator<'_> {
             {
                 self.report(unknown_field(spec, &field.name, &parameters));
             }
-            if known.is_some_and(|known| known.kind == crate::eval::statement::FieldKind::Names) {
-                continue;
-            }
-            if field.value.as_word().is_none() || known.is_some_and(|known| !known.takes_bare_words()) {
+            // Bare words in a list of names are literal.
+            let takes_names = verb == "with" || known.is_some_and(|known| known.kind == FieldKind::Names);
+            if let (ExprKind::List(items), true) = (&field.value.kind, takes_names || known.is_some() && name == "part")
+            {
+                items.iter().filter(|item| item.as_word().is_none()).for_each(|item| self.check_expr(item));
+            } else if field.value.as_word().is_none()
+                || !takes_names && known.is_some_and(|known| !known.takes_bare_words())
+            {
                 self.check_expr(&field.value);
             }
         }

@@ -1,7 +1,7 @@
 //! Building an animation from another, or from a clip of a file.
 
 use vxs_ir::lint::Lint;
-use vxs_ir::{BorrowedClip, Choice, ClipSource, Code, Diagnostic, Overlay, Playback};
+use vxs_ir::{Allowance, BorrowedClip, Choice, ClipSource, Code, Diagnostic, Overlay, Playback};
 
 use super::field::{BoneMap, Count, Many, Name, Ratio, Text};
 use super::{Run, statement};
@@ -97,7 +97,7 @@ impl AddClip {
         let borrowed = BorrowedClip { skeleton, clip, map: Vec::new(), is_in_place, retargets, voxels_per_metre };
         // The keys are another animator's, so only how they meet the script is worth a warning.
         for lint in Lint::ALL.iter().filter(|lint| !matches!(lint, Lint::KeyClash | Lint::UnmatchedBone)) {
-            evaluator.builder.allow(lint.word(), Some(statement.span));
+            evaluator.builder.allow(Allowance { block: Some(statement.span), ..Allowance::everywhere(lint.word()) });
         }
         let known = self.animation.animations().find_map(|name| evaluator.builder.animation_index(&name).ok());
         let known = known.map(|index| evaluator.builder.animation(index));

@@ -63,7 +63,9 @@ impl Flags<'_> {
             (FieldKind::Choice, _) if !value.starts_with(['(', '"']) => return Ok(word(value)),
             (FieldKind::Text, _) => quoted(value),
             (FieldKind::Names, _) if !value.starts_with('[') => {
-                items().try_for_each(vxs_ir::check_name)?;
+                items().try_for_each(|name| {
+                    vxs_ir::check_name(&if flag == "parts" { name.replace('*', "_") } else { name.into() })
+                })?;
                 list(items().map(item).collect())
             }
             (_, Commas::Strings) if !value.starts_with(['[', '(', '"']) => list(items().map(quoted).collect()),

@@ -30,14 +30,27 @@ impl Draft {
             return Ok(());
         }
         evaluator.claim(Kind::Item, &name, statement)?;
-        let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
-        define(item(name.into(), part, self.turn, self.extent, self.role), self.extent.is_none(), evaluator, statement)
+        let (part, frame) = match self.role {
+            Role::Collider { .. } => (evaluator.part_or_root(self.part.as_ref(), statement)?.0, None),
+            _ => evaluator.part_or_frame(self.part.as_ref(), statement)?,
+        };
+        let shown_with = frame.map(|frame| evaluator.builder.frame_at(frame).name.clone());
+        let item = Item { shown_with, ..item(name.into(), part, self.turn, self.extent, self.role) };
+        define(item, self.extent.is_none(), evaluator, statement)
     }
 }
 
 fn item(name: String, part: PartId, turn: DMat3, extent: Option<[DVec3; 2]>, role: Role) -> Item {
     let [middle, size] = extent.unwrap_or_default();
-    Item { name, part, frame: DAffine3::from_mat3_translation(turn, middle), size, role, origin: Default::default() }
+    Item {
+        name,
+        part,
+        shown_with: None,
+        frame: DAffine3::from_mat3_translation(turn, middle),
+        size,
+        role,
+        origin: Default::default(),
+    }
 }
 
 fn define(item: Item, is_fitted: bool, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {

@@ -1,9 +1,9 @@
 //! Statements that steer the lints.
 
 use vxs_ir::lint::Lint;
-use vxs_ir::{Choice, Code};
+use vxs_ir::{Allowance, Choice, Code};
 
-use super::field::{Colors, OneOf, Text};
+use super::field::{Colors, Many, OneOf, Pattern, Text};
 use super::{Body, Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
@@ -11,11 +11,15 @@ use crate::syntax::Statement;
 statement! {
     /// Silences one lint, where what it reports is intended.
     ///
-    /// By itself it holds for the whole script. With a block it holds for the statements inside:
-    /// `allow clipped { fill-sphere … }`. Say why in a comment.
+    /// With `parts` it holds only between those: `allow passes-through parts=[sword, scabbard]`. With a block it holds
+    /// for the statements inside, and for whatever names a part, a joint or an animation that is defined there:
+    /// `allow clipped { fill-sphere … }`. With neither it holds for the whole script. Say why in a comment.
     pub(super) struct Allow("allow", Lints, Declares, "allow floating-voxels") {
         /// The lint's code.
         lint("name"): OneOf<Lint>,
+        /// The parts, where `*` stands for any text. A fault between two parts is silenced if they fit two items. A lone
+        /// name covers all that part's faults, and a lone pattern those among its parts.
+        parts("parts"; never_supplied): Option<Many<Pattern>>,
     }
 }
 
@@ -23,14 +27,24 @@ impl Run for Allow {
     const BODY: Body = Body::Optional;
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        if statement.body.is_none() && !evaluator.is_at_top_level() {
+        if statement.body.is_none() && self.parts.is_none() && !evaluator.is_at_top_level() {
             let error = Code::Misplaced.error("`allow` without a block holds for the whole script");
-            return Err(
-                evaluator.report(error.with_hint("give it a block, or move it to the top level").at(statement.span))
-            );
+            return Err(evaluator.report(
+                error.with_hint("give it `parts` or a block, or move it to the top level").at(statement.span),
+            ));
         }
-        evaluator.builder.allow(self.lint.word(), statement.body.as_ref().map(|_| statement.extent()));
-        evaluator.run_in_place(statement)
+        let parts = self.parts.iter().flatten().map(|part| part.candidates().map(Into::into).collect());
+        let allowance = Allowance {
+            code: self.lint.word(),
+            statement: Some(statement.span),
+            block: statement.body.as_ref().map(|_| statement.extent()),
+            parts: parts.collect(),
+        };
+        evaluator.spend(allowance.parts.len(), statement.span)?;
+        evaluator.builder.open_allowance(allowance);
+        let outcome = evaluator.run_in_place(statement);
+        evaluator.builder.close_allowance();
+        outcome
     }
 }
 

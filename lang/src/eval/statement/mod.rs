@@ -14,6 +14,7 @@ pub(crate) mod field;
 pub(crate) mod flags;
 mod flipbook;
 mod game;
+mod keys;
 mod linting;
 mod motion;
 mod overlaps;
@@ -52,7 +53,8 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &rigging::DefineJoint::SPEC,
     &placing::DefineSocket::SPEC,
     &rigging::DefineAnimation::SPEC,
-    &rigging::AddKeyframe::SPEC,
+    &keys::AddKeyframe::SPEC,
+    &keys::AddKeys::SPEC,
     &rigging::RequireAnimation::SPEC,
     &constraints::AddPin::SPEC,
     &constraints::AddAim::SPEC,
@@ -72,6 +74,7 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &drivers::DriveOpen::SPEC,
     &flipbook::DefineFrame::SPEC,
     &flipbook::ShowFrame::SPEC,
+    &flipbook::CycleFrames::SPEC,
     &shapes::FillCapsule::SPEC,
     &shapes::FillCone::SPEC,
     &shapes::FillTorus::SPEC,

@@ -10,7 +10,7 @@ statement! {
     ///
     /// It makes a socket for a limb, or a sleeve for a rod. It takes the parts as they are sculpted so far, unposed.
     pub(super) struct CarvePart("carve-part", Overlaps, Severs, "carve-part part=hull source=[turret]") {
-        /// The part to carve, or several. A source among them is left as it is.
+        /// The part or frame to carve, or several. A source among them is left as it is.
         part("part"): Name,
         /// The parts to carve it with, which do not change.
         sources("source"): Many<Name>,
@@ -21,11 +21,14 @@ statement! {
 
 impl Run for CarvePart {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (part, _) = evaluator.existing_part(&self.part)?;
+        let (part, frame) = evaluator.part_or_frame(Some(&self.part), statement)?;
         let sources = self.sources.iter().map(|source| evaluator.existing_part(source).map(|(index, _)| index));
         let sources = sources.collect::<Outcome<Vec<_>>>()?;
-
-        let carved = evaluator.builder.carve_by(part, &sources, self.gap, &evaluator.origin(statement));
+        let origin = evaluator.origin(statement);
+        let carved = match frame {
+            Some(frame) => evaluator.builder.carve_frame_by(frame, &sources, self.gap, origin),
+            None => evaluator.builder.carve_by(part, &sources, self.gap, &origin),
+        };
         evaluator.accept_or_halt(carved, statement.span)
     }
 }

@@ -1,15 +1,12 @@
-//! Parts, joints, animations and keys.
+//! Parts, joints and animations.
 
-use vxs_ir::{
-    Axis, Code, DVec3, Diagnostic, Drive, Interp, JointDraft, JointKind, Keyframe, Playback, Requirement, Span,
-};
+use vxs_ir::{Axis, Code, DVec3, Declared, Diagnostic, Drive, JointDraft, JointKind, Playback, Requirement, Span};
 
-use super::field::{Angle, Axes, Handle, JointValues, Length, Millis, Name, OneOf, Triple, Words, XYZ};
+use super::field::{Angle, Axes, JointValues, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
 use crate::eval::evaluator::{Evaluator, Kind, Outcome, Reference, unit_of};
 use crate::eval::value::Number;
 use crate::syntax::Statement;
-use vxs_ir::Keying;
 
 const PIVOT: [&str; 3] = ["pivot-x", "pivot-y", "pivot-z"];
 
@@ -40,6 +37,7 @@ impl Run for DefinePart {
                 evaluator.set_pivot(part, pivot.into(), statement)?;
             }
         }
+        evaluator.builder.note_definition(Declared::Part, &name);
         evaluator.run_supplying(&["part", "parent"], &name, statement)
     }
 }
@@ -170,6 +168,7 @@ impl DefineJoint {
             drive: self.drive,
             origin: evaluator.origin(statement),
         };
+        evaluator.builder.note_definition(Declared::Joint, &joint.name);
         evaluator.claim(Kind::Joint, &joint.name, statement)?;
         let defined = joint.transformed(evaluator.transform()).and_then(|joint| evaluator.builder.define_joint(joint));
         evaluator.accept_or_halt(defined, statement.span)
@@ -189,89 +188,41 @@ statement! {
         name("name"): Name,
         /// Its length.
         period_ms("period-ms"): Millis,
-        /// Whether it repeats.
-        looping("loop"): bool = true,
+        /// Whether it repeats. By default it does, unless it has `then`.
+        looping("loop"): Option<bool>,
         /// Whether it starts by itself.
         auto_play("auto-play"): bool = false,
         /// Its layer in an export. Clips of one layer replace each other, and those of different layers can play
         /// together. By default, clips that share a joint form a layer.
         layer("layer"; never_supplied): Option<Name>,
+        /// The animation that follows it, which may be defined later. The lint `pop` reports a jump between the two.
+        next("then"; never_supplied): Option<Name>,
     }
 }
 
 impl Run for DefineAnimation {
     const BODY: Body = Body::Optional;
 
+    fn check(&self) -> Result<(), Diagnostic> {
+        if self.looping == Some(true) && self.next.is_some() {
+            let error = Code::DuplicateField.error("a loop never ends, so nothing can follow it");
+            return Err(error.with_hint("give loop=false, or leave out `then`"));
+        }
+        Ok(())
+    }
+
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let name = self.name.animation();
         let origin = evaluator.origin(statement);
-        let playback = Playback { looping: self.looping, auto_play: self.auto_play };
+        let playback = Playback { looping: self.looping.unwrap_or(self.next.is_none()), auto_play: self.auto_play };
         if !evaluator.is_mirrored_repeat(statement, &name) {
             let defined = evaluator.builder.define_animation(&name, self.period_ms, playback, origin);
             evaluator.accept_or_halt(defined, self.name.span)?;
             evaluator.builder.set_layer(&name, self.layer.map(|layer| layer.text.into()));
+            evaluator.set_next(&name, self.next);
         }
+        evaluator.builder.note_definition(Declared::Animation, &name);
         evaluator.run_supplying(&["animation"], &name, statement)
-    }
-}
-
-statement! {
-    /// Sets a joint's value at one time of an animation.
-    ///
-    /// A key at the same time is replaced. A loop whose last key comes before the period runs on to the first
-    /// key's value.
-    pub(super) struct AddKeyframe(
-        "add-keyframe",
-        Animation, Rigs,
-        "add-keyframe animation=sweep joint=yaw t-ms=1000 value=0.8 interp=ease-in-out"
-    ) {
-        /// The animation.
-        animation("animation"): Name,
-        /// The joint.
-        joint("joint"): Name,
-        /// The time.
-        time_ms("t-ms"): Millis,
-        /// The joint's value then; or for a joint with `axes`, its values about x, y and z.
-        value("value"): JointValues,
-        /// The shape of the segment that leaves this key. `bezier` is smooth through the keys around it, so it can overshoot
-        /// between two equal keys; `ease-in-out` never does.
-        interp("interp"): OneOf<Interp> = "bezier",
-        /// For a `bezier` segment that leaves this key, its control point as (dt, dv). By default it is smooth.
-        out_handle("out-handle"): Option<Handle>,
-        /// For a `bezier` segment that arrives here, its control point as (dt, dv), with dt negative. By default it
-        /// is smooth.
-        in_handle("in-handle"): Option<Handle>,
-        /// Whether the value is added to the joint's `rest`.
-        is_relative("relative"): bool = false,
-    }
-}
-
-impl Run for AddKeyframe {
-    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let (animation, name) = evaluator.existing_animation(&self.animation)?;
-        let handles = [self.out_handle, self.in_handle];
-        let [out_handle, in_handle] = handles.map(|handle| handle.map(|(time, change)| [time, change.value]));
-        for (joint, (value, span), is_optional) in self.value.for_joint(self.joint) {
-            if is_optional && !evaluator.has_joint(&joint)
-                || evaluator.is_mirrored_repeat(statement, format_args!("{name}/{}", joint.defined()))
-            {
-                continue;
-            }
-            let key = Keyframe::new(self.time_ms, value.value, self.interp, evaluator.origin(statement));
-            let key = Keyframe { out_handle, in_handle, ..key };
-            let units = handles
-                .into_iter()
-                .flatten()
-                .try_fold(value, |known, (_, change)| known.common_unit(change).map(|unit| Number { unit, ..known }));
-            let unit = evaluator.accept(units, statement.span)?.unit;
-            evaluator.add_keys(
-                animation,
-                joint,
-                if self.is_relative { Keying::FromRest(key) } else { Keying::Key(key) },
-                (unit, span),
-            );
-        }
-        Ok(())
     }
 }
 

@@ -141,9 +141,9 @@ impl Kind {
     /// What a name in this field refers to.
     fn of_field(field: &str) -> Option<Self> {
         match field {
-            "part" | "parent" | "feet" | "frame" => Some(Self::Part),
+            "part" | "parts" | "parent" | "feet" | "frame" | "frames" => Some(Self::Part),
             "joint" | "joints" => Some(Self::Joint),
-            "animation" | "source" => Some(Self::Animation),
+            "animation" | "source" | "then" => Some(Self::Animation),
             "socket" | "place" | "target" => Some(Self::Socket),
             "pose" => Some(Self::Pose),
             _ => None,
@@ -155,7 +155,7 @@ impl Kind {
         match (verb, field) {
             ("define-marker", "target") => None,
             ("add-clip", "source") => Some(Self::Animation),
-            (_, "source" | "prefer" | "map") => Some(Self::Part),
+            (_, "source" | "prefer" | "map") | ("define-frame", "from") => Some(Self::Part),
             ("set-origin", "at") => Some(Self::Socket),
             _ => Self::of_field(field),
         }

@@ -5,6 +5,7 @@ mod search;
 
 use std::fmt::Write;
 
+use vxs_ir::lint::Lint;
 use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
 
 pub use self::search::search;
@@ -16,6 +17,10 @@ use crate::syntax::{Head, KEYWORDS, Keyword, Parameter, keyword, statements};
 const LANGUAGE: &str = include_str!("language.md");
 
 const SHAPES: &str = include_str!("shapes.md");
+
+const LIMITS: &str = include_str!("limits.md");
+
+const LINTS: &str = include_str!("lints.md");
 
 /// The page of craft, after the front matter that makes it a skill for agents.
 const SKILL: &str = include_str!("../../../skills/vxs/SKILL.md");
@@ -29,13 +34,16 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
         "craft" => Some(craft().into()),
         "skill" => Some(SKILL.into()),
         "shapes" => Some(shapes()),
+        "lints" => Some(LINTS.into()),
+        "limits" => Some(LIMITS.into()),
         "functions" => Some(functions()),
         "std" => Some(STD.iter().map(std_page).collect::<Vec<_>>().join("\n")),
         "all" => Some(reference()),
         _ => (statement::find(topic).map(statement_page))
             .or_else(|| keyword(topic).map(keyword_page))
             .or_else(|| function::find(topic).map(function_entry))
-            .or_else(|| module.map(std_page)),
+            .or_else(|| module.map(std_page))
+            .or_else(|| lint_page(topic)),
     };
     found.ok_or_else(|| {
         let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
@@ -45,9 +53,12 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
             "language",
             "shapes",
             "functions",
+            "lints",
+            "limits",
             "std",
             "all",
         ]);
+        let names = names.chain(Lint::WORDS.iter().copied());
         Code::UnknownTopic
             .error(format!("the manual has no topic `{topic}`"))
             .with_hint(format!("`docs --search {topic}` looks for it, and `docs` lists the topics"))
@@ -63,6 +74,8 @@ fn index() -> String {
     text += "  shapes             what all shapes have: modes, filters, rotate, hollow and deform\n";
     text += "  functions          maths, colour, randomness and queries; or name one\n";
     text += "  std                the built-in modules; or name one, as std/motion\n";
+    text += "  lints              the faults that `check` finds; or name one, as comes-apart\n";
+    text += "  limits             how large a script, a model or a file may be\n";
     text += "  all                the whole reference\n";
     for heading in Heading::ALL {
         let _ = writeln!(text, "\n{heading}:");
@@ -101,6 +114,17 @@ fn statement_page(spec: &StatementSpec) -> String {
         (!shared.is_empty()).then(|| "- and the fields that [all shapes](#shapes) have: `docs shapes`\n".into());
     let fields: String = own.iter().map(field_entry).chain(pointer).collect();
     format!("### {}\n\n{}\n\n{fields}\n{}", spec.name, spec.description(), code(spec.example))
+}
+
+/// Each cell of a lint's row in the page of them all, under the title of its column.
+fn lint_page(code: &str) -> Option<String> {
+    let cells = |line: &'static str| Vec::from_iter(line.trim_matches('|').split(" | ").map(str::trim));
+    let rows = Vec::from_iter(LINTS.lines().filter(|line| line.starts_with('|')).map(cells));
+    let own = rows.iter().position(|row| row[0] == format!("`{code}`"))?;
+    let titles = rows[..own].iter().rfind(|row| row[0] == "code")?;
+    let filled = titles.iter().zip(&rows[own]).skip(1).filter(|(_, cell)| !cell.is_empty());
+    let items = String::from_iter(filled.map(|(title, cell)| format!("- {title}: {cell}\n")));
+    Some(format!("### {code}\n\n{items}\n`docs allow` shows how to silence it, and `docs lints` has the terms.\n"))
 }
 
 /// What the shapes have in common.

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use vxs_ir::Choice;
+use vxs_ir::lint::Lint;
+
 use super::{KEYWORDS, STATEMENTS, STD, all_functions, page};
 
 const MOST_SHOWN: usize = 8;
@@ -52,7 +55,10 @@ pub fn search(query: &str) -> String {
 
 fn passages() -> Vec<Passage> {
     let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
-    let topics = names.chain(["craft", "language", "shapes"]).chain(all_functions().map(|function| function.name()));
+    let topics = names
+        .chain(["craft", "language", "shapes", "limits"])
+        .chain(Lint::WORDS.iter().copied())
+        .chain(all_functions().map(|function| function.name()));
     let mut passages = Vec::new();
     for topic in topics.chain(STD.iter().map(|module| module.name)) {
         passages.push(Passage { topic, heading: topic.into(), blocks: Vec::new() });
@@ -65,6 +71,16 @@ fn passages() -> Vec<Passage> {
                     heading: heading.trim_start_matches(['#', ' ']).into(),
                     blocks: Vec::new(),
                 }),
+                // Each limit is a passage of its own, so that a search shows several.
+                _ if topic == "limits" && line.starts_with("| ") => {
+                    let limit = line.trim_matches(['|', ' ']).replace(" | ", ": at most ");
+                    passages.extend((!line.starts_with("| what")).then(|| Passage {
+                        topic,
+                        heading: topic.into(),
+                        blocks: vec![limit],
+                    }));
+                }
+                _ if line.starts_with("|--") => {}
                 _ if line.is_empty() || line.starts_with("```") => {}
                 (_, Some(block)) if is_open && !line.starts_with(['-', '|']) => *block += &format!(" {line}"),
                 _ => passage.blocks.push(line.into()),

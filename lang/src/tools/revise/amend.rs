@@ -2,20 +2,33 @@
 
 use vxs_ir::{Code, Diagnostic, Span};
 
-use super::{Draft, Lines, Placed, Splice, overlap, spliced};
+use super::{Chosen, Draft, Lines, Placed, Splice, overlap, spliced};
 use crate::eval::statement::flags::{Flags, check_is_one_value};
 use crate::eval::statement::{self, STATEMENTS, StatementSpec, Use};
 use crate::syntax::{Command, Expr, ExprKind, Field, Head, Lexer, Statement, Token, is_word};
 
 impl Draft {
-    /// Gives new values to fields of the statement on a line, or of each one that has them in a range. A value is typed
+    /// Gives new values to fields of one statement, or of each one that has them in a range of lines. A value is typed
     /// as for a flag, or as in a script, and an empty one takes the field out.
-    pub fn amend(&self, lines: &Lines, changes: &[(String, String)]) -> Result<Vec<Splice>, Diagnostic> {
+    pub fn amend(&self, chosen: &Chosen, changes: &[(String, String)]) -> Result<Vec<Splice>, Diagnostic> {
+        let has_fields = |statement: &Statement| changes.iter().all(|(field, _)| has_field(statement, field));
+        let heads = match chosen {
+            Chosen::Lines(lines) => self.heads_on(lines, has_fields)?,
+            Chosen::Name(name) => vec![self.declaration(name, has_fields)?],
+        };
+        let amend = |head: Span| {
+            let text = all_amended(self.sources.snippet(head), changes).map_err(|error| error.at(head))?;
+            Ok(Splice { bytes: head.range(), text })
+        };
+        heads.into_iter().map(amend).collect()
+    }
+
+    fn heads_on(&self, lines: &Lines, has_fields: impl Fn(&Statement) -> bool) -> Result<Vec<Span>, Diagnostic> {
         let bytes = self.checked(lines)?;
         let placed = self.placed();
         let on_lines = placed.iter().filter(|own| overlap(&own.statement.span.range(), &bytes));
         let mut chosen: Vec<&Placed> = Vec::new();
-        for own in on_lines.clone().filter(|own| changes.iter().all(|(field, _)| has_field(own.statement, field))) {
+        for own in on_lines.clone().filter(|own| has_fields(own.statement)) {
             match chosen.last().filter(|last| self.line_of(last.bytes.start) == self.line_of(own.bytes.start)) {
                 Some(block) if own.bytes.start < block.bytes.end => {}
                 Some(other) if lines.start() == lines.end() => {
@@ -32,11 +45,7 @@ impl Draft {
         if chosen.is_empty() {
             return Err(self.no_statement(*lines.start()).with_hint("`list` shows the lines with their numbers"));
         }
-        let amend = |head: Span| {
-            let text = all_amended(self.sources.snippet(head), changes).map_err(|error| error.at(head))?;
-            Ok(Splice { bytes: head.range(), text })
-        };
-        chosen.iter().map(|own| amend(own.statement.span)).collect()
+        Ok(chosen.iter().map(|own| own.statement.span).collect())
     }
 }
 

@@ -1,8 +1,9 @@
-//! Revising a script by its line numbers, while keeping its comments and layout.
+//! Revising a script by its lines, its names or its text, while keeping its comments and layout.
 //!
 //! A [`Draft`] says which bytes a revision replaces. Whether the result still runs is for its caller to find out.
 
 mod amend;
+mod finding;
 mod listing;
 mod rename;
 
@@ -10,6 +11,7 @@ use std::ops::{Range, RangeInclusive};
 
 use vxs_ir::{Code, Diagnostic, FileId, Span, limits::counted};
 
+pub use self::finding::Chosen;
 pub use self::rename::Nameable;
 use crate::source::{Sources, line_end};
 use crate::syntax::{Head, Item, Lexer, Statement, Token, statements};
@@ -55,8 +57,16 @@ impl Draft {
         self.text()[self.bytes_of(&(number..=number))].trim_end_matches(['\n', '\r'])
     }
 
-    /// Takes out the statements that have a head on these lines, with their blocks, and the comments on them.
-    pub fn remove(&self, lines: &Lines) -> Result<Vec<Splice>, Diagnostic> {
+    /// Takes out a declaration, or the statements that have a head on some lines, with their blocks, and the comments on them.
+    pub fn remove(&self, chosen: &Chosen) -> Result<Vec<Splice>, Diagnostic> {
+        let lines = match chosen {
+            Chosen::Lines(lines) => lines,
+            Chosen::Name(name) => {
+                let wanted = self.declaration(name, |_| true)?.range();
+                let cuts = self.statements_where(|head| *head == wanted).into_iter();
+                return Ok(cuts.map(|cut| Splice { bytes: self.with_spacing(cut), text: String::new() }).collect());
+            }
+        };
         let text = self.text();
         let wanted = self.checked(lines)?;
         let cuts = self.statements_where(|head| overlap(head, &wanted));

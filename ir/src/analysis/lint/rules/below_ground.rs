@@ -9,7 +9,7 @@ use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::stage::Stage;
-use crate::analysis::lint::wording::{names, short};
+use crate::analysis::lint::wording::short;
 use crate::program::Model;
 use crate::rig::{Joint, PartId};
 
@@ -52,11 +52,13 @@ fn check_rest_pose(linter: &mut Linter) {
     let Some(joint) = above.max_by(|a, b| shift(a).total_cmp(&shift(b))) else { return };
     let message = format!("at rest `{}` is {} voxels below the ground", linter.part_name(part), short(depth));
     let remedy = "change the `rest`, `offset` or `set-rest` that takes it there; `set-rest … align=true` levels a foot";
-    let cells = Some((part, model.grids()[part].clone()));
-    linter.report(warning(Lint::BelowGround, message, remedy), &joint.origin, cells);
+    linter.report(
+        warning(Lint::BelowGround, message, remedy),
+        &joint.origin,
+        linter.about_part(Lint::BelowGround, part),
+    );
 }
 
-/// One fault for each joint that is to blame, which names the part that it sinks deepest.
 fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a>> {
     const MOST_PARTS: usize = 200;
     let finder = &clips.finder;
@@ -74,19 +76,13 @@ fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a
     };
     let mut sunk: Vec<_> = PartId::enumerate(stage.bounds.iter()).filter_map(deepest).collect();
     sunk.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut faults = Vec::<(Fault, Vec<&str>)>::new();
-    for (depth, part, time_ms, matrix) in sunk.into_iter().take(MOST_PARTS) {
+    let fault = |(depth, part, time_ms, matrix): (f64, PartId, f64, DAffine3)| {
         // Of the joints that would each lift it clear, the one that moves it least is to blame.
         let sunken = |matrix: &DAffine3| {
             let depth = finder.ground - finder.lowest(part, matrix);
             depth.max(-0.01 * depth)
         };
         let culprit = film.culprit(&stage.tree, (part, None), time_ms, sunken);
-        let subject = culprit.as_ref().map(|culprit| culprit.joint.name.clone()).unwrap_or_default();
-        if let Some((_, others)) = faults.iter_mut().find(|(fault, _)| fault.subject == subject) {
-            others.push(stage.name(part));
-            continue;
-        }
         let message = format!(
             "`{}` sinks {} voxels below the ground at {time_ms} ms of `{}`",
             stage.name(part),
@@ -95,18 +91,9 @@ fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a
         );
         let remedy = format!("move {{joint}} less there, or raise the body by {}", short(depth));
         let marks = (part, sunken_cells(stage, part, &matrix, finder.ground));
-        faults.push((
-            Fault { lint: Lint::BelowGround, subject, amount: depth, time_ms, message, remedy, culprit, marks },
-            Vec::new(),
-        ));
-    }
-    let finish = |(mut fault, others): (Fault<'a>, Vec<&str>)| {
-        if !others.is_empty() {
-            fault.message += &format!(", along with {}", names(others.into_iter()));
-        }
-        fault
+        Fault { lint: Lint::BelowGround, parts: vec![part], amount: depth, time_ms, message, remedy, culprit, marks }
     };
-    faults.into_iter().map(finish).collect()
+    sunk.into_iter().take(MOST_PARTS).map(fault).collect()
 }
 
 /// The middles of a part's cells that are under the ground, unless it has too many cells to look at.

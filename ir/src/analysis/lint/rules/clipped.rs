@@ -3,6 +3,7 @@
 use glam::DAffine3;
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::wording::short;
 use crate::base::Choice;
@@ -64,12 +65,7 @@ fn check_rest_pose(linter: &mut Linter) {
             short(reach)
         );
         let remedy = "make the volume larger, or change the `rest`, `offset` or `orient` that takes it there";
-        linter.report_about(
-            part.index().to_string(),
-            warning(Lint::Clipped, message, remedy),
-            &joint.origin,
-            Some((part, model.grids()[part].clone())),
-        );
+        linter.report(warning(Lint::Clipped, message, remedy), &joint.origin, linter.about_part(Lint::Clipped, part));
         is_reported[part] = true;
     }
 }
@@ -106,10 +102,10 @@ fn report(linter: &mut Linter, part: PartId, operation: &Operation, reach: Bound
             }
             face
         });
-    let cells = linter.has_room_for(Lint::Clipped).then(|| (part, grid_of(cuts)));
+    let cells = linter.findings.marks_more(Lint::Clipped).then(|| (part, grid_of(cuts)));
     linter.report(
         warning(Lint::Clipped, message, "move or shrink it; or, if the cut is meant, put it in `allow clipped { … }`"),
         &operation.origin,
-        cells,
+        About::cells(cells),
     );
 }

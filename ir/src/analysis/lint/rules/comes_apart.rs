@@ -1,8 +1,9 @@
-//! `comes-apart`: two parts that are plainly joined at rest part company in a clip.
+//! `comes-apart`: in a clip, a linkage opens, or a gap shows between a part and the one that it hangs from.
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 
-use crate::analysis::contact::{Reach, Solids, near_pairs};
+use super::joins::{By, Join};
+use crate::analysis::contact::{Placing, Reach, Solids, near_pairs};
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::Film;
@@ -18,20 +19,6 @@ const LEAST_GAP: f64 = 0.75;
 /// How far a pivot or a socket may leave the part that held it, in voxels.
 const MOST_STRAY: f64 = 1.0;
 
-/// Two parts, and what joins them.
-struct Join<'a> {
-    parts: [PartId; 2],
-    by: By<'a>,
-}
-
-enum By<'a> {
-    /// The second holds a point of the first: its pivot, or the socket with this name.
-    Holding(DVec3, Option<&'a str>),
-    SharedCells,
-    /// One hangs from the other, and they touch.
-    Joint,
-}
-
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage().filter(|_| linter.model.grids().len() > 1) else { return Some(()) };
     let solids = linter.solids()?;
@@ -40,7 +27,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         stage.bounds.iter().zip(&stage.tree.rest).map(|(bounds, rest)| Some(Reach::of(&(*bounds)?, rest))).collect();
     let moves = |[a, b]: &[PartId; 2]| stage.films.iter().any(|film| film.movers[*a] != film.movers[*b]);
     let pairs = near_pairs(&reaches, 1.0, MOST_PAIRS)?.into_iter().filter(moves);
-    let joins: Vec<_> = pairs.filter_map(|pair| join(&stage, &solids, pair)).collect();
+    let joins: Vec<_> = pairs.filter_map(|pair| Join::between(&stage, &solids, pair)).collect();
     stage.judge(linter, |film| {
         let is_judged = |&&Join { parts: [a, b], ref by }: &&Join| {
             let is_reported = matches!(by, By::Joint)
@@ -55,42 +42,6 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     })
 }
 
-fn join<'a>(stage: &Stage<'a>, solids: &Solids, pair: [PartId; 2]) -> Option<Join<'a>> {
-    let tree = &stage.tree;
-    let rig = stage.model.rig();
-    let parts = stage.smaller_first(pair, |part| solids[part].count);
-    let [own, other] = parts.map(|part| &solids[part]);
-    let at_rest = between(&tree.rest, parts);
-    let holder = |part: PartId| rig.lineage(part).skip(1).find(|&above| stage.bounds[above].is_some());
-    if tree.carries(pair[0], pair[1]) || tree.carries(pair[1], pair[0]) {
-        let is_joint = (holder(pair[0]) == Some(pair[1]) || holder(pair[1]) == Some(pair[0]))
-            && own.touch(other, &at_rest, 0.1, None).is_some();
-        return is_joint.then_some(Join { parts, by: By::Joint });
-    }
-    let holds = |part: PartId, (carrier, at): (PartId, DVec3)| {
-        solids[part].distance(between(&tree.rest, [carrier, part]).transform_point3(at), 0.01).is_some()
-    };
-    // Where two limbs meet inside the body that they hang from, each is joined to that and not to the other.
-    let is_hinge = |part: PartId, at: DVec3| holder(part).is_some_and(|above| holds(above, (part, at)));
-    for [part, other] in [parts, [parts[1], parts[0]]] {
-        let sockets = rig
-            .sockets
-            .iter()
-            .filter(|socket| socket.part == part)
-            .map(|socket| (socket.position, Some(socket.name.as_str())));
-        let pivot = Some(rig.parts[part].pivot)
-            .filter(|&pivot| pivot != DVec3::ZERO && solids[part].distance(pivot, 2.0).is_some());
-        let pivot = pivot.filter(|&pivot| !is_hinge(part, pivot)).map(|pivot| (pivot, None));
-        if let Some((at, socket)) = sockets.chain(pivot).find(|&(at, _)| holds(other, (part, at))) {
-            return Some(Join { parts: [part, other], by: By::Holding(at, socket) });
-        }
-    }
-    let shared = tree.shared_ancestor(parts[0], parts[1]).filter(|&above| stage.bounds[above].is_some());
-    let mut cells =
-        own.surface_in(other, &at_rest).filter(|&cell| shared.is_none_or(|above| !holds(above, (parts[0], cell))));
-    cells.nth(1).map(|_| Join { parts, by: By::SharedCells })
-}
-
 /// Whether a pin between the two holds for only a part of the clip, so that they are meant to part.
 fn is_let_go(film: &Film, [a, b]: [PartId; 2]) -> bool {
     let is_near = |end: PartId, part: PartId| film.movers[end] == film.movers[part];
@@ -102,31 +53,30 @@ impl<'a> Join<'a> {
     fn worst_in(&self, stage: &Stage<'a>, solids: &Solids, film: &Film<'a>) -> Option<Fault<'a>> {
         const MOST_MEASURED: usize = 4;
         let [own, other] = self.parts.map(|part| &solids[part]);
-        let at_rest = between(&stage.tree.rest, self.parts);
-        let first = if let By::Holding(at, _) = self.by { at } else { own.touch(other, &at_rest, 0.1, None)? };
+        let resting = Placing::of(&stage.tree.rest, self.parts);
+        let at_rest = resting.to_other;
+        let first = if let By::Holding(at, _) = self.by { at } else { own.touch(other, &resting, 0.1, None)? };
         let strayed = |to_other: &DAffine3| to_other.transform_point3(first).distance(at_rest.transform_point3(first));
         let mut parted = Vec::new();
         let mut likely = first;
         for (time, pose) in
             film.frames.iter().filter(|(_, pose)| !self.parts.iter().any(|&part| Model::is_hidden_by(&pose[part])))
         {
-            let to_other = between(pose, self.parts);
+            let placing = Placing::of(pose, self.parts);
             let still_touching = match self.by {
-                By::Holding(at, _) => {
-                    other.distance(to_other.transform_point3(at), MOST_STRAY * stage.unit).map(|_| at)
-                }
-                _ => own.touch(other, &to_other, LEAST_GAP, Some(likely)),
+                By::Holding(at, _) => other.distance_from(&placing, at, MOST_STRAY * stage.unit).map(|_| at),
+                _ => own.touch(other, &placing, LEAST_GAP, Some(likely)),
             };
-            still_touching.map_or_else(|| parted.push((strayed(&to_other), *time, pose)), |cell| likely = cell);
+            still_touching.map_or_else(|| parted.push((strayed(&placing.to_other), *time, pose)), |cell| likely = cell);
         }
         parted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let measure = |&(strayed, time, pose): &(f64, f64, &'_ Vec<DAffine3>)| {
-            let to_other = between(pose, self.parts);
+        let measure = |&(_, time, pose): &(f64, f64, &'_ Vec<DAffine3>)| {
+            let placing = Placing::of(pose, self.parts);
             let (gap, cell) = match self.by {
                 By::Holding(at, _) => {
-                    (other.distance(to_other.transform_point3(at), strayed.min(48.0) + 0.1).unwrap_or(strayed), at)
+                    (other.distance_from(&placing, at, 48.0).unwrap_or_else(|| own.gap(other, &placing).0), at)
                 }
-                _ => own.gap(other, &to_other),
+                _ => own.gap(other, &placing),
             };
             (!matches!(self.by, By::Joint) || !self.is_bridged(stage, solids, pose)).then_some((
                 gap.max(LEAST_GAP),
@@ -167,9 +117,17 @@ impl<'a> Join<'a> {
             .surface_near(other, &at_rest)
             .filter(|near| near.distance(first) < 2.5)
             .chain([cell].into_iter().filter(|&cell| own.holds(cell)));
-        let subject = format!("{:?}", self.parts);
         let marks = (self.parts[0], around.collect());
-        Some(Fault { lint: Lint::ComesApart, subject, amount: gap, time_ms, message, remedy, culprit, marks })
+        Some(Fault {
+            lint: Lint::ComesApart,
+            parts: self.parts.into(),
+            amount: gap,
+            time_ms,
+            message,
+            remedy,
+            culprit,
+            marks,
+        })
     }
 
     /// Whether a third part fills some of the gap, as a ram does under a platform.

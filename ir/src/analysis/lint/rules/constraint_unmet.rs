@@ -1,6 +1,7 @@
 //! `constraint-unmet`: a pin, an aim or a level cannot be kept.
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::wording::{short, with_picture};
 use crate::animate::{Cause, ConstraintKind, Miss, Unmet};
@@ -10,18 +11,14 @@ use crate::rig::{Joint, JointKind, Rig};
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let model = linter.model;
     for unmet in &model.program().unmet {
-        let (warning, origin) = describe(model.rig(), unmet);
-        let place = &unmet.constraint.place;
-        let cells = place.part.map(|part| (part, model.grids()[part].clone()));
-        match unmet.animation {
-            Some(animation) => linter.report_in_clip((animation, 0.0), place.name.clone(), warning, origin, cells),
-            None => linter.report_about(place.name.clone(), warning, origin, cells),
-        }
+        let (warning, origin, about) = describe(model.rig(), unmet);
+        let cells = unmet.constraint.place.part.map(|part| (part, model.grids()[part].clone()));
+        linter.report(warning, origin, About { cells, ..about });
     }
     Some(())
 }
 
-pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, unmet: &'a Unmet) -> (Diagnostic, &'a Origin) {
+pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, unmet: &'a Unmet) -> (Diagnostic, &'a Origin, About) {
     let Unmet { constraint, animation, time_ms, miss, cause, rival } = unmet;
     let place = &constraint.place.name;
     let animation = animation.map(|animation| &rig.animations[animation].name);
@@ -83,7 +80,8 @@ pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, unmet: &'a Unmet) -> (D
         }
         _ => warning,
     };
-    (warning, &constraint.origin)
+    let parts = Vec::from_iter(constraint.place.part);
+    (warning, &constraint.origin, About { parts, animation: unmet.animation, ..About::default() })
 }
 
 fn range_text(joint: &Joint) -> String {

@@ -4,24 +4,25 @@ use std::f64::consts::{PI, TAU};
 
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::curves::{Curve, curves, off_whole_turns};
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::wording::short;
 use crate::base::Diagnostic;
-use crate::rig::{Joint, JointKind};
+use crate::rig::{Joint, JointId, JointKind};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let rig = linter.model.rig();
     let mut is_spun = vec![false; rig.joints.len()];
-    for Curve { track, joint, .. } in curves(rig) {
+    for curve @ Curve { track, joint, .. } in curves(rig) {
         let suspects = track.keys.iter().filter(|key| looks_like_degrees(key.value));
         let worst = suspects.max_by(|a, b| a.value.abs().total_cmp(&b.value.abs()));
         if let Some(key) = worst.filter(|_| joint.kind == JointKind::Rotation) {
-            linter.report(in_degrees(joint, "this key", key.value), &key.origin, None);
+            linter.report(in_degrees(joint, "this key", key.value), &key.origin, curve.about());
         }
         // A joint that spins has a wide range for good reason, so its range is not judged.
         is_spun[track.joint] |= track.keys.iter().any(|key| key.value.abs() > PI);
     }
-    for (joint, is_spun) in rig.joints.iter().zip(is_spun) {
+    for ((id, joint), is_spun) in JointId::enumerate(&rig.joints).zip(is_spun) {
         let is_rotation = joint.kind == JointKind::Rotation;
         // Round numbers such as 10 and 100 usually stand for "no limit".
         let ends = [joint.max, joint.min].into_iter().filter(|end| {
@@ -36,7 +37,11 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         if let Some((what, value)) =
             ends.map(|end| ("an end of the range", end)).chain(fixed).find(|&(_, value)| looks_like_degrees(value))
         {
-            linter.report(in_degrees(joint, what, value), &joint.origin, None);
+            linter.report(
+                in_degrees(joint, what, value),
+                &joint.origin,
+                About { joints: vec![id], ..About::default() },
+            );
         }
     }
     Some(())

@@ -1,10 +1,11 @@
 //! `detached-part`: a whole part touches nothing, at rest or at some time of a clip.
 
-use crate::analysis::contact::{Reach, Solids, near_pairs};
+use crate::analysis::contact::{Placing, Reach, Solids, near_pairs};
 use crate::analysis::lint::contacts::{Contacts, largest_of};
 use crate::analysis::lint::film::Film;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
-use crate::analysis::lint::stage::{Stage, between};
+use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::wording::{cell_text, point_text, with_picture};
 use crate::analysis::lint::{Lint, pieces};
 use crate::program::Model;
@@ -67,7 +68,7 @@ fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[PartId; 2]>> {
     pairs.sort_by_key(|&[a, b]| parts[a].parent != Some(b) && parts[b].parent != Some(a));
     let is_link = |&[a, b]: &[PartId; 2]| {
         let is_new = sets.name(a.index()) != sets.name(b.index())
-            && solids[a].touch(&solids[b], &between(&stage.tree.rest, [a, b]), 0.5, None).is_some();
+            && solids[a].touch(&solids[b], &Placing::of(&stage.tree.rest, [a, b]), 0.5, None).is_some();
         is_new.then(|| sets.join(a.index(), b.index())).is_some()
     };
     Some(pairs.into_iter().map(|pair| stage.smaller_first(pair, |part| solids[part].count)).filter(is_link).collect())
@@ -79,7 +80,7 @@ fn doubtful_frames(film: &Film, solids: &Solids, links: &[[PartId; 2]]) -> Vec<u
     for &[a, b] in links.iter().filter(|[a, b]| film.movers[*a] != film.movers[*b]) {
         let mut likely = None;
         for ((_, pose), is_doubtful) in film.frames.iter().zip(&mut is_doubtful) {
-            let touching = solids[a].touch(&solids[b], &between(pose, [a, b]), 0.5, likely);
+            let touching = solids[a].touch(&solids[b], &Placing::of(pose, [a, b]), 0.5, likely);
             (likely, *is_doubtful) = (touching.or(likely), *is_doubtful || touching.is_none());
         }
     }
@@ -97,14 +98,17 @@ fn report_in_clip(
     (stage, film, solids): (&Stage, &Film, &Solids),
     parts @ [part, holder]: [PartId; 2],
 ) {
-    let at_rest = between(&stage.tree.rest, parts);
+    let at_rest = Placing::of(&stage.tree.rest, parts);
     let [own, other] = parts.map(|part| &solids[part]);
     let (_, nearest) = own.gap(other, &at_rest);
-    let strayed =
-        |to_holder: &glam::DAffine3| to_holder.transform_point3(nearest).distance(at_rest.transform_point3(nearest));
-    let frames = film.frames.iter().map(|(time, pose)| (*time, between(pose, parts)));
+    let strayed = |to_holder: &glam::DAffine3| {
+        to_holder.transform_point3(nearest).distance(at_rest.to_other.transform_point3(nearest))
+    };
+    let frames = film.frames.iter().map(|(time, pose)| (*time, Placing::of(pose, parts)));
     let apart = frames.filter(|(_, to_holder)| own.touch(other, to_holder, 0.5, None).is_none());
-    let Some((time, to_holder)) = apart.max_by(|a, b| strayed(&a.1).total_cmp(&strayed(&b.1))) else { return };
+    let Some((time, to_holder)) = apart.max_by(|a, b| strayed(&a.1.to_other).total_cmp(&strayed(&b.1.to_other))) else {
+        return;
+    };
     let Some(culprit) = film.culprit(&stage.tree, (part, Some(holder)), time, strayed) else { return };
     let joint = culprit.joint;
     let gap = own.gap(other, &to_holder).0;
@@ -121,18 +125,24 @@ fn report_in_clip(
     );
     let warning = warning(Lint::DetachedPart, message, with_picture(&remedy, &film.animation.name, time))
         .with_note(culprit.key.span, "the nearest key");
-    let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, stage.model.grids()[part].clone()));
-    linter.report_in_clip((film.index, gap), part.index().to_string(), warning, &joint.origin, cells);
+    let about = About {
+        parts: parts.into(),
+        joints: Vec::from_iter(film.rig.joint(&joint.name)),
+        animation: Some(film.index),
+        amount: gap,
+        ..linter.about_part(Lint::DetachedPart, part)
+    };
+    linter.report(warning, &joint.origin, about);
 }
 
 fn report_at_rest(linter: &mut Linter, part: PartId) {
     let model = linter.model;
     let name = linter.part_name(part);
     let Some(bounds) = model.grids()[part].bounds() else { return };
-    let holder =
-        holder(linter, part).map_or("the rest of the model".into(), |holder| format!("`{}`", linter.part_name(holder)));
+    let holder = holder(linter, part);
+    let untouched = holder.map_or("the rest of the model".into(), |holder| format!("`{}`", linter.part_name(holder)));
     let message = format!(
-        "`{name}`, from {} to {}, does not touch {holder} at rest",
+        "`{name}`, from {} to {}, does not touch {untouched} at rest",
         cell_text(bounds.min),
         cell_text(bounds.max())
     );
@@ -146,6 +156,10 @@ fn report_at_rest(linter: &mut Linter, part: PartId) {
     let warning = moving.fold(warning, |warning, joint| {
         warning.with_note(joint.origin.span, format!("`{}` moves it at rest", joint.name))
     });
-    let cells = linter.has_room_for(Lint::DetachedPart).then(|| (part, model.grids()[part].clone()));
-    linter.report_about(part.index().to_string(), warning, &model.rig().parts[part].origin, cells);
+    let parts = [part].into_iter().chain(holder).collect();
+    linter.report(
+        warning,
+        &model.rig().parts[part].origin,
+        About { parts, ..linter.about_part(Lint::DetachedPart, part) },
+    );
 }

@@ -1,6 +1,7 @@
 //! `empty-model`: the model has no voxels.
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
@@ -9,7 +10,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
         linter.report(
             warning(Lint::EmptyModel, "the model has no voxels", remedy),
             &linter.model.program().origin,
-            None,
+            About::default(),
         );
     }
     Some(())

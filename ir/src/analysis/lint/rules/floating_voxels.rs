@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::pieces::Piece;
 use crate::analysis::lint::wording::cell_text;
@@ -46,5 +47,6 @@ fn report(linter: &mut Linter, piece: &Piece, trace: &Trace, blamed_fills: &mut 
     if culprit.origin.span != fill.origin.span {
         warning = warning.with_note(fill.origin.span, "copied from this");
     }
-    linter.report(warning, &culprit.origin, Some((piece.part, grid_of(piece.runs.iter().map(|run| run.bounds())))));
+    let cells = Some((piece.part, grid_of(piece.runs.iter().map(|run| run.bounds()))));
+    linter.report(warning, &culprit.origin, About { parts: vec![piece.part], ..About::cells(cells) });
 }

@@ -10,7 +10,7 @@ use crate::analysis::lint::feet::{for_each_foot, for_each_stance, report_foot};
 use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::Stage;
-use crate::analysis::lint::stances::{Moment, Stance};
+use crate::analysis::lint::stances::{Moment, Stance, steepest};
 use crate::analysis::lint::wording::short;
 
 /// How far a planted foot may stray from the ground's pace: in voxels, and where that pace is only a guess, as a share
@@ -31,21 +31,19 @@ fn check_stride(linter: &mut Linter, clip: &Clip, gait: &MeasuredGait, foot: &Fo
         foot.stances(animation).into_iter().filter(|_| is_lifted(foot) && !is_turning && animation.travel.is_none())
     {
         let on_ground = |footing: &Footing| footing.position + DVec3::Z * gait.ground_speed * footing.time_ms / 1000.0;
-        let slide = [0, 2]
-            .map(|axis| spread(stance.iter().map(|footing| on_ground(footing)[axis])))
-            .into_iter()
-            .fold(0.0, f64::max);
-        let [start, end] =
-            [0, stance.len() - 1].map(|index| (stance[index].time_ms % f64::from(animation.period_ms)).round());
+        let along =
+            |axis: usize| Vec::from_iter(stance.iter().map(|footing| (footing.time_ms, on_ground(footing)[axis])));
+        let [sideways, forward] = [0, 2].map(|axis| (spread(along(axis).into_iter().map(|(_, at)| at)), axis));
+        let (slide, axis) = if sideways.0 > forward.0 { sideways } else { forward };
         if slide > MOST_SLIDE.0.max(MOST_SLIDE.1 * foot.stride) {
+            let (time, when) = clip.during(steepest(&along(axis)).map(|index| stance[index].time_ms));
             let message = format!(
-                "`{name}` slides {} voxels while planted, from {start} to {end} ms of `{}`, on ground that passes at {} voxels a second",
+                "`{name}` slides {} voxels while planted, {when}, on ground that passes at {} voxels a second",
                 short(slide),
-                animation.name,
                 short(gait.ground_speed)
             );
             let remedy = "move every planted foot straight back at one steady speed, as `add-gait` does";
-            report_foot(linter, (clip, foot), Lint::FootSlide, (start, false), [&message, remedy]);
+            report_foot(linter, (clip, foot), Lint::FootSlide, (time, false), [&message, remedy]);
         }
     }
 }
@@ -59,10 +57,11 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     let last = stance.moments.last()?;
     let slid = |moment: &Moment| moment.moved - velocity * (moment.time_ms - first.time_ms);
     let way = stance.moments.iter().map(slid).max_by(|a, b| a.length().total_cmp(&b.length()))?.try_normalize()?;
-    let (slide, worst) = stance.range(|moment| slid(moment).dot(way));
+    let (slide, [from, to]) = stance.range(|moment| slid(moment).dot(way));
     let stride = if is_known { 0.0 } else { velocity.length() * (last.time_ms - first.time_ms) };
     (slide > (MOST_SLIDE.0 * stage.unit).max(MOST_SLIDE.1 * stride)).then_some(())?;
-    let time_ms = clip.within(worst.time_ms);
+    let (time_ms, when) = clip.during([from.time_ms, to.time_ms]);
+    let way = way * (slid(to) - slid(from)).dot(way).signum();
     let along = |matrix: &DAffine3| matrix.transform_point3(stance.sole.middle()).dot(way);
     let ground = if velocity.length() < 1e-4 {
         String::new()
@@ -71,17 +70,12 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     };
     Some(Fault {
         lint: Lint::FootSlide,
-        subject: part.index().to_string(),
+        parts: vec![part],
         amount: slide,
         time_ms,
-        message: format!(
-            "`{}` slides {} voxels while planted, most at {time_ms} ms of `{}`{ground}",
-            stage.name(part),
-            short(slide),
-            film.animation.name
-        ),
+        message: format!("`{}` slides {} voxels while planted, {when}{ground}", stage.name(part), short(slide),),
         remedy: "hold it with `add-pin` or `add-gait`, lift it as it moves, or move {joint} less".into(),
-        culprit: film.culprit(&stage.tree, (part, None), time_ms, along),
+        culprit: film.culprit(&stage.tree, (part, None), clip.within(to.time_ms), along),
         marks: (part, Vec::new()),
     })
 }

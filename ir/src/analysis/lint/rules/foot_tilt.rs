@@ -45,7 +45,7 @@ fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &St
     let up = stage.tree.rest[part].inverse().transform_vector3(DVec3::Y);
     Some(Fault {
         lint: Lint::FootTilt,
-        subject: part.index().to_string(),
+        parts: vec![part],
         amount: worst.tilt,
         time_ms,
         message: message(stage.name(part), worst.tilt, time_ms, &film.animation.name),

@@ -22,19 +22,19 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
 fn check_stance<'a>(stage: &Stage<'a>, film: &Film<'a>, clip: &Clip, stance: &Stance) -> Option<Fault<'a>> {
     let part = stance.sole.part;
     let radius = stance.sole.corners[0].distance(stance.sole.middle());
-    let (twist, worst) = stance.range(|moment| moment.heading);
+    let (twist, [from, to]) = stance.range(|moment| moment.heading);
     (!clip.footwork.is_turning && twist.to_degrees() > MOST_TWIST_DEGREES && twist * radius > LEAST_SWEEP * stage.unit)
         .then_some(())?;
-    let time_ms = clip.within(worst.time_ms);
+    let (time_ms, when) = clip.during([from.time_ms, to.time_ms]);
     let ahead = stage.tree.rest[part].inverse().transform_vector3(DVec3::Z);
     Some(Fault {
         lint: Lint::FootTwist,
-        subject: part.index().to_string(),
+        parts: vec![part],
         amount: twist,
         time_ms,
-        message: format!("`{}` twists {:.0}° on the ground while planted, most at {time_ms} ms of `{}`", stage.name(part), twist.to_degrees(), film.animation.name),
+        message: format!("`{}` twists {:.0}° on the ground while planted, {when}", stage.name(part), twist.to_degrees()),
         remedy: "give the foot a joint about y, for `add-gait` or a pin with `align=true` to hold it with; or move {joint} less".into(),
-        culprit: film.culprit(&stage.tree, (part, None), time_ms, |matrix: &DAffine3| (matrix.matrix3 * ahead).x * worst.heading.signum()),
+        culprit: film.culprit(&stage.tree, (part, None), clip.within(to.time_ms), |matrix: &DAffine3| (matrix.matrix3 * ahead).x * (to.heading - from.heading).signum()),
         marks: (part, Vec::new()),
     })
 }

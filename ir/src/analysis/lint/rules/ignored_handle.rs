@@ -21,7 +21,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
                 linter.report(
                     curve.noting_other_end(warning(Lint::IgnoredHandle, message, remedy), index, side),
                     &key.origin,
-                    None,
+                    curve.about(),
                 );
             }
         }

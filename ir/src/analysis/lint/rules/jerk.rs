@@ -158,7 +158,7 @@ impl<'a> Move<'a> {
         let when = format!("at {} ms of `{}`", key.time_ms, film.animation.name);
         Fault {
             lint: Lint::Jerk,
-            subject: self.joint.name.clone(),
+            parts: vec![part],
             amount: self.size(back) * self.lever,
             time_ms: key.time_ms.into(),
             message: format!("`{}` jerks{against} {how}, {when}", stage.name(part)),

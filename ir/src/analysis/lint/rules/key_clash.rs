@@ -1,6 +1,7 @@
 //! `key-clash`: generated keys replace other keys, or are mixed with them.
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::{About, Cause};
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::wording::{names, with_picture};
 use crate::base::{Diagnostic, Origin};
@@ -10,20 +11,18 @@ use crate::rig::Rig;
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let model = linter.model;
     for clash in &model.program().clashes {
-        let (warning, origin) = describe(model.rig(), clash);
-        let joint = model.rig().joint(&clash.others[0].0);
-        let cells =
-            joint.and_then(|joint| model.rig().joints[joint].part).map(|part| (part, model.grids()[part].clone()));
-        linter.report_in_clip((clash.animation, 0.0), format!("{:?}", clash.generator.span), warning, origin, cells);
+        let (warning, origin, about) = describe(model.rig(), clash);
+        let part = about.joints.first().and_then(|&joint| model.rig().joints[joint].part);
+        linter.report(warning, origin, About { cells: part.map(|part| (part, model.grids()[part].clone())), ..about });
     }
     Some(())
 }
 
-pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, clash: &'a Clash) -> (Diagnostic, &'a Origin) {
+pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, clash: &'a Clash) -> (Diagnostic, &'a Origin, About) {
     const MOST_NOTES: usize = 4;
     let Clash { animation, generator, has_replaced, others } = clash;
     let animation = &rig.animations[*animation];
-    let joints = names(others.iter().map(|(joint, _)| joint.as_str()));
+    let joints = names(others.iter().map(|(joint, _)| joint.as_str()), 4);
     let (joint, first) = &others[0];
     let (mut warning, blamed, note) = if *has_replaced {
         let message = format!("this replaces the keys that {joints} had in `{}`", animation.name);
@@ -50,5 +49,7 @@ pub(in crate::analysis::lint) fn describe<'a>(rig: &Rig, clash: &'a Clash) -> (D
             warning = warning.with_note(other.span, note);
         }
     }
-    (warning, blamed)
+    let joints = others.iter().filter_map(|(joint, _)| rig.joint(joint)).collect();
+    let causes = vec![Cause::Detail(generator.span.start)];
+    (warning, blamed, About { joints, animation: Some(clash.animation), causes, ..About::default() })
 }

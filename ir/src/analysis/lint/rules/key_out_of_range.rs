@@ -10,7 +10,7 @@ use crate::rig::JointKind;
 const ROUNDING: f64 = 1e-3;
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
-    for Curve { track, joint, .. } in curves(linter.model.rig()) {
+    for curve @ Curve { track, joint, .. } in curves(linter.model.rig()) {
         for key in track.keys.iter().filter(|key| (joint.clamp(key.value) - key.value).abs() > ROUNDING) {
             let [value, min, max, held] = [key.value, joint.min, joint.max, joint.clamp(key.value)].map(short);
             let [least, most] = [joint.min, joint.max].map(|end| short(end.to_degrees()));
@@ -21,7 +21,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
                 joint.name
             );
             let remedy = "key a value within the range, or define the joint again with a wider one";
-            linter.report(warning(Lint::KeyOutOfRange, message, remedy), &key.origin, None);
+            linter.report(warning(Lint::KeyOutOfRange, message, remedy), &key.origin, curve.about());
         }
     }
     Some(())

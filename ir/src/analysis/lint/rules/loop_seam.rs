@@ -8,7 +8,7 @@ use crate::rig::{Interp, JointKind};
 
 pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     for curve in curves(linter.model.rig()) {
-        let (Curve { animation, track, joint }, Some([_, last])) = (&curve, curve.loop_ends()) else { continue };
+        let (Curve { animation, track, joint, .. }, Some([_, last])) = (&curve, curve.loop_ends()) else { continue };
         let period = animation.period_ms;
         let name = &joint.name;
         let closing = curve.closing_key();
@@ -31,7 +31,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             linter.report(
                 warning(Lint::LoopSeam, message, format!("end with {closing}, or whole turns from that")),
                 &key.origin,
-                None,
+                curve.about(),
             );
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::trace::Effect;
 use crate::base::{Diagnostic, FileId};
@@ -21,7 +22,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     }
     for (_, (is_idle, part, operation, effect)) in statements.into_iter().filter(|(span, _)| span.file == FileId(0)) {
         if is_idle {
-            linter.report(idle(linter, part, operation, effect), &operation.origin, None);
+            linter.report(idle(linter, part, operation, effect), &operation.origin, About::default());
         }
     }
     Some(())

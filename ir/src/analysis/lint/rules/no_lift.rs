@@ -1,6 +1,6 @@
 //! `no-lift`: a walk's feet do not leave the ground.
 
-use crate::analysis::footfalls::{Foot, MeasuredGait};
+use crate::analysis::footfalls::{Foot, Footing, MeasuredGait};
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::{Clip, is_lifted};
 use crate::analysis::lint::feet::{for_each_foot, report_foot};
@@ -21,7 +21,13 @@ fn check_foot(linter: &mut Linter, clip: &Clip, _: &MeasuredGait, foot: &Foot) {
             short(foot.lift.max(0.0))
         );
         let remedy = "bend the knee, or raise the leg by a voxel or more, while the foot swings towards +z";
-        report_foot(linter, (clip, foot), Lint::NoLift, (0.0, false), [&message, remedy]);
+        report_foot(
+            linter,
+            (clip, foot),
+            Lint::NoLift,
+            (midswing(foot).next().map_or(0.0, |footing| footing.time_ms), false),
+            [&message, remedy],
+        );
     } else if let Some(time) = dragged_at(foot).filter(|_| is_lifted(foot)) {
         let message =
             format!("`{name}` drags on the ground in the middle of its swing, at {time:.0} ms of `{animation}`");
@@ -43,14 +49,14 @@ fn is_swivelled(clip: &Clip, foot: &Foot) -> bool {
 
 /// The time at which a foot is still at ground level in the middle third of its forward swing, if there is one.
 fn dragged_at(foot: &Foot) -> Option<f64> {
-    let back = foot.path.iter().map(|footing| footing.position.z).fold(f64::INFINITY, f64::min);
     let floor =
         foot.path.iter().filter(|footing| footing.is_planted).map(|footing| footing.position.y).reduce(f64::min)?;
-    let swinging = foot
-        .path
-        .windows(2)
-        .filter(|step| foot.lift > 0.0 && step[1].position.z > step[0].position.z)
-        .map(|step| step[0]);
-    let mut midway = swinging.filter(|footing| ((footing.position.z - back) / foot.stride - 0.5).abs() < 1.0 / 6.0);
-    midway.find(|footing| footing.position.y < floor + 0.1).map(|footing| footing.time_ms)
+    midswing(foot).find(|footing| foot.lift > 0.0 && footing.position.y < floor + 0.1).map(|footing| footing.time_ms)
+}
+
+/// A foot in the middle third of its way forward.
+fn midswing(foot: &Foot) -> impl Iterator<Item = Footing> {
+    let back = foot.path.iter().map(|footing| footing.position.z).fold(f64::INFINITY, f64::min);
+    let swinging = foot.path.windows(2).filter(|step| step[1].position.z > step[0].position.z).map(|step| step[0]);
+    swinging.filter(move |footing| ((footing.position.z - back) / foot.stride - 0.5).abs() < 1.0 / 6.0)
 }

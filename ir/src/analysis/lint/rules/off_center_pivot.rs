@@ -6,9 +6,10 @@ use glam::DVec2;
 
 use crate::analysis::footfalls::spread;
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::{About, Cause};
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::wording::{point_text, short};
-use crate::rig::{Joint, JointKind};
+use crate::rig::{Joint, JointId, JointKind};
 use crate::voxel::Grid;
 
 /// The least visible distance from pivot to centre. A whole-number pivot on an odd width is 0.5 off, and must count.
@@ -23,7 +24,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             && spread(track.keys.iter().map(|key| joint.clamp(key.value))) > TAU - 0.1;
         spinning[track.joint] |= turns && joint.tilt.is_none();
     }
-    for joint in rig.joints.iter().zip(spinning).filter_map(|(joint, spins)| spins.then_some(joint)) {
+    for (id, joint) in JointId::enumerate(&rig.joints).filter(|&(id, _)| spinning[id]) {
         let Some(part) = joint.part else { continue };
         let across = [1, 2].map(|step| (joint.axis.index() + step) % 3);
         let Some(centre) = missed_centre(&linter.model.grids()[part], joint, across) else { continue };
@@ -38,7 +39,8 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             point_text(better)
         );
         let remedy = format!("use pivot={}; a pivot is a point, so the middle of cell 7 is 7.5", point_text(better));
-        linter.report(warning(Lint::OffCenterPivot, message, remedy), &joint.origin, None);
+        let about = About { joints: vec![id], causes: vec![Cause::Statement, Cause::Joint], ..About::default() };
+        linter.report(warning(Lint::OffCenterPivot, message, remedy), &joint.origin, about);
     }
     Some(())
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::lint::Lint;
-use crate::analysis::lint::linter::{Linter, MOST_FINDINGS, warning};
+use crate::analysis::lint::findings::{About, Cause, MOST_FINDINGS};
+use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::trace::Trace;
 use crate::base::limits::counted;
 use crate::rig::PartId;
@@ -32,13 +33,13 @@ fn check_part(linter: &mut Linter, part: PartId, trace: &Trace) {
             .min_by_key(distance)
             .map_or("add it".into(), |nearest| format!("the nearest that is in it is {nearest}"));
         let mut cells = Grid::default();
-        let _ = cells.stamp(&linter.model.grids()[part], |found| (found == material).then_some(found));
+        if linter.findings.marks_more(Lint::OffPalette) {
+            let _ = cells.stamp(&linter.model.grids()[part], |found| (found == material).then_some(found));
+        }
         let message = format!("{color}, on {}, is not in the palette", counted(count, "voxel"));
-        linter.report_about(
-            color.to_string(),
-            warning(Lint::OffPalette, message, remedy),
-            &operation.origin,
-            Some((part, cells)),
-        );
+        let [red, green, blue] = color.0;
+        let causes = vec![Cause::Detail(u32::from_be_bytes([0, red, green, blue]))];
+        let about = About { causes, ..About::cells(Some((part, cells))) };
+        linter.report(warning(Lint::OffPalette, message, remedy), &operation.origin, about);
     }
 }

@@ -4,14 +4,17 @@
 //! these exceptions:
 //!
 //! - cells that were inside at rest, or are in a joint's `FoldingRoom`;
-//! - `is_in_sleeve`: a rod that slides in its housing;
-//! - `is_covered`: an overlap that a third part hides;
+//! - `is_in_sleeve`: a rod that slides in its housing, unless it pokes out of the far side;
+//! - `uncovered`: an overlap that a third part hides;
 //! - `lies_against`: a limb on the body, which may sink one voxel more.
+
+use std::cell::OnceCell;
 
 use glam::{DAffine3, DVec3};
 
 use super::folding_room::FoldingRoom;
-use crate::analysis::contact::{Reach, Solid, Solids, near_pairs};
+use super::poking::protrusion;
+use crate::analysis::contact::{Placing, Reach, Solid, Solids, cell_size, near_pairs};
 use crate::analysis::lint::fault::Fault;
 use crate::analysis::lint::film::{Film, furthest_move};
 use crate::analysis::lint::linter::Linter;
@@ -49,6 +52,7 @@ struct Pair<'a, 'b> {
     solids: &'b Solids<'a>,
     parts: [PartId; 2],
     at_rest: DAffine3,
+    touch_at_rest: OnceCell<bool>,
     rooms: Vec<FoldingRoom>,
 }
 
@@ -57,11 +61,20 @@ impl<'a, 'b> Pair<'a, 'b> {
         let joints = stage.tree.paths_between(parts[0], Some(parts[1])).concat();
         let rooms = joints.into_iter().filter_map(|joint| FoldingRoom::around(stage, joint));
         let rooms = rooms.filter(|room| parts.iter().all(|&part| room.concerns(stage, part))).collect();
-        Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), rooms }
+        Self { stage, solids, parts, at_rest: between(&stage.tree.rest, parts), touch_at_rest: OnceCell::new(), rooms }
     }
 
     fn solids(&self) -> [&'b Solid; 2] {
         self.parts.map(|part| &self.solids[part])
+    }
+
+    fn touch_at_rest(&self) -> bool {
+        *self.touch_at_rest.get_or_init(|| self.touches_at_rest(self.parts[1]))
+    }
+
+    fn touches_at_rest(&self, other: PartId) -> bool {
+        let placing = Placing::of(&self.stage.tree.rest, [self.parts[0], other]);
+        self.solids[self.parts[0]].touch(&self.solids[other], &placing, 0.5, None).is_some()
     }
 
     /// The fault at its worst, if there is one. `None` if the allowance runs out.
@@ -73,7 +86,45 @@ impl<'a, 'b> Pair<'a, 'b> {
         let measured =
             measured.filter_map(|(frame, cells)| Some((self.faulty_depth(film, frame, &cells)?, frame, cells)));
         let worst = measured.reduce(|a, b| if b.0 > a.0 { b } else { a });
-        Some(worst.map(|(depth, frame, cells)| self.fault(film, frame, depth, cells)))
+        Some(worst.map(|(depth, frame, cells)| self.fault(film, frame, depth, cells)).or_else(|| self.poke(film)))
+    }
+
+    /// A rod that slides so far into its housing that it comes out behind.
+    fn poke(&self, film: &Film<'a>) -> Option<Fault<'a>> {
+        let [own_box, other_box] = [self.stage.bounds[self.parts[0]]?, self.stage.bounds[self.parts[1]]?];
+        let slid = film.frames.iter().filter_map(|(time, pose)| {
+            let to_other = between(pose, self.parts);
+            let slide = to_other.translation - self.at_rest.translation;
+            let only_slides = slide.length() > 1.0 && to_other.matrix3.abs_diff_eq(self.at_rest.matrix3, 1e-3);
+            (only_slides && self.is_in_sleeve(&to_other, [&own_box, &other_box])).then_some((slide, *time, pose))
+        });
+        let slid = Vec::from_iter(slid);
+        let way = slid.first()?.0;
+        let furthest =
+            |sign: f64| slid.iter().rev().max_by(|a, b| (sign * a.0.dot(way)).total_cmp(&(sign * b.0.dot(way))));
+        let orders = [self.parts, [self.parts[1], self.parts[0]]];
+        let mut tried =
+            [1.0, -1.0].into_iter().filter_map(furthest).flat_map(|frame| orders.map(|parts| (frame, parts)));
+        tried.find_map(|(&(_, time_ms, pose), parts @ [rod, housing])| {
+            let [then, now] = [&self.stage.tree.rest, pose].map(|pose| between(pose, parts));
+            let (length, tip) = protrusion(&self.solids[rod], &self.solids[housing], [&then, &now])?;
+            (length > self.stage.unit && self.uncovered(pose, rod, &tip) > 0).then_some(())?;
+            let slide = |to_housing: &DAffine3| to_housing.translation.distance(then.translation);
+            let [rod_name, housing_name] = parts.map(|part| self.stage.name(part));
+            let when = format!("at {time_ms} ms of `{}`", film.animation.name);
+            Some(Fault {
+                lint: Lint::PassesThrough,
+                parts: parts.into(),
+                amount: length,
+                time_ms,
+                message: format!(
+                    "`{rod_name}` pokes {length:.0} voxels out of the far side of `{housing_name}` {when}"
+                ),
+                remedy: "move {joint} less there, or make it shorter".into(),
+                culprit: film.culprit(&self.stage.tree, (rod, Some(housing)), time_ms, slide),
+                marks: (rod, tip),
+            })
+        })
     }
 
     /// The frames in which some cells intrude, with those cells. A frame that is like the last is left out.
@@ -106,7 +157,8 @@ impl<'a, 'b> Pair<'a, 'b> {
     /// The depth of some intruding cells, if that is a fault.
     fn faulty_depth(&self, film: &Film, frame: usize, cells: &[DVec3]) -> Option<f64> {
         let pose = &film.frames[frame].1;
-        if self.is_covered(pose, cells) {
+        let uncovered = self.uncovered(pose, self.parts[0], cells);
+        if uncovered < 2 || 4 * uncovered <= cells.len() {
             return None;
         }
         let allowed = self.stage.unit + f64::from(u8::from(self.lies_against(cells)));
@@ -116,13 +168,15 @@ impl<'a, 'b> Pair<'a, 'b> {
         Some(self.depth(pose, cells, None)).filter(is_faulty).or_else(|| across().filter(is_faulty))
     }
 
-    /// The way that some cells are going through the other part, if they have come from afar and go on as far again.
+    /// The way that some cells are going through the other part, if they have come from afar or from rest, and go on far.
     fn way_through(&self, film: &Film, frame: usize, cells: &[DVec3]) -> Option<DVec3> {
         const FRAMES: usize = 8;
         let middle = cells.iter().sum::<DVec3>() / cells.len() as f64;
         let at = |frame: usize| between(&film.frames[frame].1, self.parts).transform_point3(middle);
         let is_afar = |offset: &DVec3| offset.length() > 3.0 * self.stage.unit;
-        let came = (0..frame).rev().take(FRAMES).map(|earlier| at(frame) - at(earlier)).find(is_afar)?.normalize();
+        let came = (0..frame).rev().take(FRAMES).map(|earlier| at(frame) - at(earlier)).find(is_afar);
+        let from_rest = || Some(at(frame) - self.at_rest.transform_point3(middle)).filter(|way| way.length() > 0.5);
+        let came = came.or_else(from_rest)?.normalize();
         let goes =
             (frame + 1..film.frames.len()).take(FRAMES).map(|later| at(later) - at(frame)).find(is_afar)?.normalize();
         (came.dot(goes) > 0.7).then(|| {
@@ -138,11 +192,11 @@ impl<'a, 'b> Pair<'a, 'b> {
         }
         let [own, other] = self.solids();
         let back_to_rest = self.at_rest.inverse() * *to_other;
-        let rooms: Vec<_> = self.rooms.iter().map(|room| (room, between(pose, [self.parts[0], room.part]))).collect();
+        let rooms: Vec<_> = self.rooms.iter().map(|room| room.posed(self.stage, pose, self.parts)).collect();
         let is_new = |&cell: &DVec3| {
             !other.holds(self.at_rest.transform_point3(cell))
                 && !own.holds(back_to_rest.transform_point3(cell))
-                && !rooms.iter().any(|(room, to_room)| room.holds(to_room.transform_point3(cell)))
+                && !rooms.iter().any(|excuses| excuses(cell))
         };
         inside.filter(is_new).collect()
     }
@@ -161,7 +215,7 @@ impl<'a, 'b> Pair<'a, 'b> {
         let is_tip = || other.count < 4 * own.count && is_rod(boxes[1], slide);
         to_other.matrix3.abs_diff_eq(self.at_rest.matrix3, 0.05)
             && (is_rod(boxes[0], self.at_rest.matrix3.transpose() * slide) || is_tip())
-            && own.touch(other, &self.at_rest, 0.5, None).is_some()
+            && self.touch_at_rest()
     }
 
     /// How many whole voxels the first part must be moved, in the best direction, to bring these cells' region clear.
@@ -171,7 +225,7 @@ impl<'a, 'b> Pair<'a, 'b> {
         let [own, other] = self.solids();
         let to_other = between(pose, self.parts);
         let region = cells.iter().map(|&cell| Reach { low: cell, high: cell }).reduce(Reach::union);
-        let neighbours = self.neighbours(pose);
+        let neighbours = self.neighbours(pose, region);
         let ways = (0..27).map(|nth| DVec3::new(f64::from(nth % 3), f64::from(nth / 3 % 3), f64::from(nth / 9)) - 1.0);
         let clears = |shift: DVec3| {
             let shifted = to_other * DAffine3::from_translation(shift);
@@ -193,30 +247,41 @@ impl<'a, 'b> Pair<'a, 'b> {
         };
         let ways =
             ways.filter_map(|way| across.map_or(way, |across| way.reject_from_normalized(across)).try_normalize());
-        let is_enough = |depth: &f64| ways.clone().any(|way| clears(way * depth));
+        let is_enough = |depth: &f64| ways.clone().any(|way| clears(way * depth / cell_size(&pose[self.parts[0]])));
         DEPTHS.into_iter().find(is_enough).unwrap_or(DEPTHS[DEPTHS.len() - 1])
     }
 
     /// The parts that form one body with the other part in this pose, each with the matrix into its space.
-    fn neighbours(&self, pose: &[DAffine3]) -> Vec<(&'b Solid, DAffine3)> {
+    fn neighbours(&self, pose: &[DAffine3], region: Option<Reach>) -> Vec<(&'b Solid, DAffine3)> {
+        /// As far as a part is ever moved to bring it clear.
+        const MARGIN: f64 = 24.0;
+        let [own, _] = self.parts;
+        let is_near = |part: &PartId| {
+            let reach = self.stage.bounds[*part].map(|bounds| Reach::of(&bounds, &between(pose, [*part, own])));
+            reach.zip(region).is_some_and(|(reach, region)| reach.meets(&region, MARGIN))
+        };
+        let parts = self.stage.tree.rig.part_ids().filter(is_near).filter(|&part| self.is_of_other_s_body(pose, part));
+        parts.map(|part| (&self.solids[part], between(pose, [own, part]))).collect()
+    }
+
+    /// Whether a third part keeps its place on the other part, or is a large one that is jointed to it.
+    fn is_of_other_s_body(&self, pose: &[DAffine3], part: PartId) -> bool {
         let stage = self.stage;
         let [own, other] = self.parts;
-        let parent = |part: PartId| stage.model.rig().parts[part].parent;
-        let is_as_at_rest = |part: PartId, beside: PartId| {
+        let is_as_at_rest = |beside: PartId| {
             let [then, now] = [&stage.tree.rest, pose].map(|pose| between(pose, [part, beside]));
             stage.bounds[part].is_some_and(|bounds| furthest_move(&bounds, &then, &now) <= stage.unit)
         };
-        let family = stage.tree.children[other].iter().copied().chain(parent(other));
-        let apart = family.filter(|&part| !stage.tree.carries(own, part) && part != own);
-        let still = apart.filter(|&part| is_as_at_rest(part, other) && !is_as_at_rest(part, own));
-        still.map(|part| (&self.solids[part], between(pose, [own, part]))).collect()
+        let parent = |part: PartId| stage.model.rig().parts[part].parent;
+        let is_jointed = (parent(part) == Some(other) || parent(other) == Some(part))
+            && self.solids[part].count > 4 * self.solids[own].count;
+        part != other && !stage.tree.carries(own, part) && (is_jointed || is_as_at_rest(other)) && !is_as_at_rest(own)
     }
 
     /// Whether the first part touches the other at rest, and most of it is still outside.
     fn lies_against(&self, cells: &[DVec3]) -> bool {
-        let [own, other] = self.solids();
-        let is_mostly_outside = 3 * cells.len() < own.count as usize;
-        is_mostly_outside && !self.is_cutting(cells) && own.touch(other, &self.at_rest, 0.5, None).is_some()
+        let is_mostly_outside = 3 * cells.len() < self.solids[self.parts[0]].count as usize;
+        is_mostly_outside && !self.is_cutting(cells) && self.touch_at_rest()
     }
 
     /// Whether a blade or a slab goes in along a good length. It is so thin that it could sink all the way in.
@@ -225,20 +290,22 @@ impl<'a, 'b> Pair<'a, 'b> {
         is_thin && cells.iter().any(|cell| cell.distance(cells[0]) > 4.0 * self.stage.unit)
     }
 
-    /// Whether most of some cells are inside third parts, where nobody sees them.
-    fn is_covered(&self, pose: &[DAffine3], cells: &[DVec3]) -> bool {
-        let mut points: Vec<_> = cells.iter().map(|&cell| pose[self.parts[0]].transform_point3(cell)).collect();
+    /// How many of some cells of a part no third part hides. More of the body that it has run into hides nothing.
+    fn uncovered(&self, pose: &[DAffine3], owner: PartId, cells: &[DVec3]) -> usize {
+        let mut points: Vec<_> = cells.iter().map(|&cell| pose[owner].transform_point3(cell)).collect();
         let Some(region) = points.iter().map(|&at| Reach { low: at, high: at }).reduce(Reach::union) else {
-            return true;
+            return 0;
         };
         for (part, bounds) in PartId::enumerate(self.stage.bounds.iter()).filter(|(part, _)| !self.parts.contains(part))
         {
-            if bounds.is_some_and(|bounds| Reach::of(&bounds, &pose[part]).meets(&region, 0.0)) {
+            if bounds.is_some_and(|bounds| Reach::of(&bounds, &pose[part]).meets(&region, 0.0))
+                && (!self.is_of_other_s_body(pose, part) || self.touches_at_rest(part))
+            {
                 let to_part = pose[part].inverse();
                 points.retain(|&at| !self.solids[part].holds(to_part.transform_point3(at)));
             }
         }
-        points.len() < 2 || 4 * points.len() <= cells.len()
+        points.len()
     }
 
     fn fault(&self, film: &Film<'a>, frame: usize, depth: f64, cells: Vec<DVec3>) -> Fault<'a> {
@@ -267,7 +334,7 @@ impl<'a, 'b> Pair<'a, 'b> {
             if moves_own { self.parts } else { [self.parts[1], self.parts[0]] }.map(|part| self.stage.name(part));
         Fault {
             lint: Lint::PassesThrough,
-            subject: format!("{:?}", self.parts),
+            parts: self.parts.into(),
             amount: depth + cells.len() as f64 / (own.count + 1) as f64,
             time_ms,
             message: format!(

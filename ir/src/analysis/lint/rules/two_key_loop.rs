@@ -16,7 +16,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             linter.report(
                 warning(Lint::TwoKeyLoop, message, format!("add {}", curve.closing_key())),
                 &last.origin,
-                None,
+                curve.about(),
             );
         }
     }

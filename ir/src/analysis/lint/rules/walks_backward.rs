@@ -3,6 +3,7 @@
 use crate::analysis::footfalls::Foot;
 use crate::analysis::lint::Lint;
 use crate::analysis::lint::clips::key_moving;
+use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::rig::Animation;
 
@@ -24,11 +25,6 @@ fn report(linter: &mut Linter, index: usize, animation: &Animation, foot: &Foot)
     );
     let remedy = "a model faces +z, so a planted foot must move towards −z: negate the hips' keys, or lift each foot in the other half of the cycle";
     let warning = warning(Lint::WalksBackward, message, remedy).with_note(animation.origin.span, "in this animation");
-    linter.report_in_clip(
-        (index, 0.0),
-        String::new(),
-        warning,
-        key_moving(linter.model.rig(), animation, foot.part, 0.0, false),
-        None,
-    );
+    let about = About { parts: vec![foot.part], animation: Some(index), ..About::default() };
+    linter.report(warning, key_moving(linter.model.rig(), animation, foot.part, 0.0, false), about);
 }

@@ -1,10 +1,13 @@
-//! `z-fighting`: two parts that show different colours on the same face, at rest.
+//! `z-fighting`: two parts that show different colours on the same face.
+//!
+//! Parts whose cells line up at rest are compared here, brick by brick. `shared_faces` has the rest.
 
 use std::collections::BTreeMap;
 
 use glam::DAffine3;
 
 use crate::analysis::lint::Lint;
+use crate::analysis::lint::findings::{About, Cause};
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::wording::cell_text;
 use crate::base::limits::counted;
@@ -44,7 +47,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
             }
         }
     }
-    Some(())
+    super::shared_faces::check(linter)
 }
 
 /// Each of a lattice's cells that has faces which no part covers, with their number.
@@ -98,6 +101,8 @@ fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) ->
         *count += faces;
         cells.push(cell);
     }
+    let mut blamed = Vec::from_iter(blamed);
+    blamed.sort_by_key(|(_, (_, faces, _))| std::cmp::Reverse(*faces));
     for ((_, is_earlier), ([origin, other_origin], faces, cells)) in blamed {
         let [own, other] = if is_earlier { [parts[1], parts[0]] } else { parts };
         let [name, other_name] = [own, other].map(|part| linter.part_name(part.part));
@@ -114,7 +119,13 @@ fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) ->
         let flagged = grid_of(cells.iter().map(|&cell| Bounds::new(own.back.cell(cell), [1; 3])));
         let warning = warning(Lint::ZFighting, message, remedy)
             .with_note(other_origin.span, format!("`{other_name}` is coloured there by this"));
-        linter.report(warning, origin, Some((own.part, flagged)));
+        let about = About {
+            parts: vec![own.part, other.part],
+            amount: faces as f64,
+            causes: vec![Cause::Parts, Cause::Statement],
+            ..About::cells(Some((own.part, flagged)))
+        };
+        linter.report(warning, origin, about);
     }
     Some(())
 }

@@ -14,7 +14,7 @@ pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
     Count, Dent, Direction, Facing, Layers, Level, Points, Polygon, Profile, Radius, Real, Taper,
 };
-pub(crate) use self::rig::{Axes, BoneMap, JointValues, Strength, Target};
+pub(crate) use self::rig::{Axes, BoneMap, JointValues, KeyTable, Strength, Target};
 pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
 use crate::eval::evaluator::{Argument, Reference};
@@ -84,6 +84,8 @@ pub(crate) struct JointValue;
 pub(crate) struct Triple<T>(PhantomData<T>);
 pub(crate) struct OneOf<T>(PhantomData<T>);
 pub(crate) struct Name;
+/// A name in which each `*` stands for any text.
+pub(crate) struct Pattern;
 /// Strings that are passed on as they are, and not resolved as names.
 pub(crate) struct Words;
 /// One or more of something.
@@ -270,6 +272,18 @@ impl FieldType for Name {
         };
         let hint = "only the `part` of a statement that sculpts takes a pattern: list the names";
         check_name(text).map_err(|error| if text.contains('*') { error.with_hint(hint) } else { error })?;
+        Ok(Reference { text: text.clone(), span: argument.span, naming: argument.naming.clone() })
+    }
+}
+
+impl FieldType for Pattern {
+    type Output = Reference;
+    const TAKES: &'static str = "a name or a pattern";
+    const KIND: FieldKind = FieldKind::Name;
+
+    fn read(argument: &Argument) -> Result<Reference, Diagnostic> {
+        let Value::Text(text) = &argument.value else { return Name::read(argument) };
+        check_name(&text.replace("*", "_"))?;
         Ok(Reference { text: text.clone(), span: argument.span, naming: argument.naming.clone() })
     }
 }

@@ -2,7 +2,9 @@
 
 use vxs_ir::{Axis, Choice, Code, DVec3, Diagnostic, Span};
 
-use super::{Commas, FieldKind, FieldType, JointValue, Length, Name, Ratio, Triple, joint_value, not_negative};
+use super::{
+    Commas, FieldKind, FieldType, JointValue, Length, Many, Millis, Name, Ratio, Triple, joint_value, not_negative,
+};
 use crate::eval::evaluator::{Argument, Reference};
 use crate::eval::value::{Number, Value};
 
@@ -70,6 +72,44 @@ impl FieldType for JointValues {
         let [x, y, z] = [x?, y?, z?];
         let spans = argument.part_spans;
         Ok(Self::ByAxis([(x, spans[0]), (y, spans[1]), (z, spans[2])]))
+    }
+}
+
+/// Times, each with a joint's value.
+pub(crate) struct KeyTable;
+
+impl FieldType for KeyTable {
+    type Output = Vec<(u32, JointValues)>;
+    const TAKES: &'static str = "a list: [(time, value), …]";
+    const COMMAS: Commas = Commas::List;
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        let keys = Many::<Key>::read(argument)?;
+        let mut times = rustc_hash::FxHashSet::default();
+        match keys.iter().position(|(time, _)| !times.insert(*time)) {
+            Some(again) => Err(Code::DuplicateField
+                .error(format!("there are two keys at {} ms", keys[again].0))
+                .with_hint("for a jump, put them a millisecond apart")
+                .at(argument.item_span(again))),
+            None => Ok(keys),
+        }
+    }
+}
+
+struct Key;
+
+impl FieldType for Key {
+    type Output = (u32, JointValues);
+    const TAKES: &'static str = "a key `(time, value)`";
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        let [time, value] = match &argument.value {
+            Value::Vector(pair) if pair.len() == 2 => [0, 1].map(|part| Value::Number(pair.part(part))),
+            Value::List(pair) if pair.items.len() == 2 => [0, 1].map(|item| pair.items[item].clone()),
+            other => return Err(other.mismatch(Self::TAKES).with_hint("for example: keys=[(0, 0), (250ms, 30deg)]")),
+        }
+        .map(|value| Argument::whole(value, argument.span, argument.naming.clone()));
+        Ok((Millis::read(&time)?, JointValues::read(&value)?))
     }
 }
 
