@@ -236,7 +236,7 @@ fn assert_walks(sandbox: &Sandbox, script: &str, clip: &str, feet: usize) {
         .filter(|joint| ["\"hip_", "\"upper_leg"].iter().any(|leg| joint["name"].to_string().starts_with(leg)))
     {
         assert!(
-            (joint["max"].as_f64().unwrap() - joint["min"].as_f64().unwrap()).to_degrees() < 130.0,
+            (joint["max"].as_f64().expect("a number") - joint["min"].as_f64().expect("a number")).to_degrees() < 130.0,
             "{script}: {joint}"
         );
     }

@@ -25,7 +25,9 @@ fn context(example: &str) -> String {
         Some("carve-part" | "settle-z-fighting") => {
             format!("{PRELUDE}define-part turret parent=hull {{ set-voxel at=(0, 6, 0) color=#ffffff }}\n")
         }
-        Some("show-frame" | "cycle-frames") => format!("{PRELUDE}define-frame blink part=hull\ndefine-animation sweep period-ms=1s\n"),
+        Some("show-frame" | "cycle-frames") => {
+            format!("{PRELUDE}define-frame blink part=hull\ndefine-animation sweep period-ms=1s\n")
+        }
         _ => PRELUDE.into(),
     }
 }

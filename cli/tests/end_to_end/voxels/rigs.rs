@@ -38,7 +38,7 @@ fn armed() -> Sandbox {
             file.0[list] = [file.0[list].as_array().cloned().unwrap_or_default(), vec![item]].concat().into();
         }
     }
-    file.0["nodes"].as_array_mut().unwrap().push(json!({ "name": "slot.r", "children": [5, 6] }));
+    file.0["nodes"].as_array_mut().expect("a list").push(json!({ "name": "slot.r", "children": [5, 6] }));
     file.0["nodes"][3]["children"] = json!([4, 7]);
     let sandbox = Sandbox::empty();
     file.save(&sandbox);

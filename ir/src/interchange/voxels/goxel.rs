@@ -193,7 +193,7 @@ impl<'a> File<'a> {
                 writer.set(cell_at(place.transform_point3(point(cell) + 0.5)), material)
             });
         }
-        Ok(writer.finish()?)
+        writer.finish()
     }
 
     fn finish(mut self, canvas: Option<Bounds>, options: &ReadOptions) -> Result<Draft, Diagnostic> {

@@ -47,7 +47,7 @@ impl Shell {
         }
         let swatches = Swatches::standing_for(uses, most_colors.into());
         let mut materials = FxHashMap::default();
-        let shell = |(samples, (solid, looks)): (Vec<Sample>, (Grid, Vec<(Color, u32)>))| {
+        let shell = |(samples, (solid, looks)): (Vec<Sample>, (Grid, Vec<_>))| {
             let mut grid = GridWriter::new(super::USUAL_COLORS.into());
             for (own, (color, mesh)) in samples.chunk_by(|a, b| a.place == b.place).zip(looks) {
                 let finish = meshes[mesh as usize].coat.finish;
