@@ -1,4 +1,5 @@
 // Looking at a model: clips, parts, the cut, the replay and the camera.
+/* global document */
 import assert from "node:assert/strict";
 import { SCRIPT, openModel, saveModel } from "./model.js";
 

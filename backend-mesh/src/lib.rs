@@ -18,4 +18,4 @@ mod quad;
 pub use mesh::Mesh;
 pub use part_glb::{VertexColors, write_part_glb};
 use quad::QuadCount;
-pub use quad::{Face, Quad};
+pub use quad::{Face, Lean, Quad};

@@ -1,22 +1,23 @@
 //! Meshes as lists of rectangles.
 
 use rayon::prelude::*;
-use vxs_ir::{Diagnostic, Grid, MaterialId, Model, Palette};
+use vxs_ir::{Diagnostic, Fineness, Grid, MaterialId, Model, Palette, Side};
 
 use crate::greedy;
-use crate::quad::{Quad, QuadCount};
+use crate::quad::{Lean, Quad, QuadCount};
 
 /// The exposed faces of one grid, merged into rectangles.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mesh {
     quads: Vec<Quad>,
+    fineness: Fineness,
 }
 
 impl Mesh {
     /// Meshes one grid. A face is exposed if it looks into an empty cell, or a see-through one of another
     /// material.
     pub fn of_grid(grid: &Grid, palette: &Palette) -> Result<Self, Diagnostic> {
-        Self::within_budget(grid, &see_through(palette), &QuadCount::of_model())
+        Self::of_part(grid, palette, &see_through(palette), &QuadCount::of_model())
     }
 
     /// Meshes each part of a model, in the rig's order, as if every material were opaque.
@@ -30,6 +31,11 @@ impl Mesh {
             .filter(|glass| !glass.is_empty())
             .map(|glass| Self::of_each(model, &glass))
             .transpose()
+    }
+
+    /// That of the cells that its quads are counted in.
+    pub fn fineness(&self) -> Fineness {
+        self.fineness
     }
 
     pub fn quads(&self) -> &[Quad] {
@@ -51,11 +57,40 @@ impl Mesh {
 
     fn of_each(model: &Model, see_through: &[MaterialId]) -> Result<Vec<Self>, Diagnostic> {
         let made = QuadCount::of_model();
-        model.grids().par_iter().map(|grid| Self::within_budget(grid, see_through, &made)).collect()
+        model.grids().par_iter().map(|grid| Self::of_part(grid, model.palette(), see_through, &made)).collect()
+    }
+
+    fn of_part(
+        grid: &Grid,
+        palette: &Palette,
+        see_through: &[MaterialId],
+        made: &QuadCount,
+    ) -> Result<Self, Diagnostic> {
+        let (grid, fineness) = grid.shown();
+        Ok(Self { fineness, ..Self::within_budget(grid, see_through, made)?.smoothed(grid, palette, made)? })
     }
 
     pub(crate) fn within_budget(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -> Result<Self, Diagnostic> {
-        greedy::quads(grid, see_through, made).map(|quads| Self { quads })
+        greedy::quads(grid, see_through, made).map(|quads| Self { quads, ..Self::default() })
+    }
+
+    /// With the quads of smooth materials cut up by their normals.
+    pub(crate) fn smoothed(mut self, grid: &Grid, palette: &Palette, made: &QuadCount) -> Result<Self, Diagnostic> {
+        if !palette.iter().any(|(_, material)| material.is_smooth) {
+            return Ok(self);
+        }
+        let smooth: Vec<_> = self.quads.extract_if(.., |quad| palette[quad.material].is_smooth).collect();
+        let area = |quad: &Quad| quad.extent().into_iter().product::<usize>();
+        made.add(smooth.iter().map(area).sum::<usize>() - smooth.len())?;
+        let faces = smooth.iter().flat_map(|quad| quad.faces());
+        let sides: Vec<_> =
+            faces.map(|face| Side::new(face.min.map(i64::from), face.face.normal().map(i64::from))).collect();
+        let mut normals = grid.smooth_normals(&sides).into_iter();
+        for quad in smooth {
+            let leans: Vec<_> = normals.by_ref().take(area(&quad)).map(|normal| Lean::of(normal, quad.face)).collect();
+            quad.cut(&leans, |_| [true; 2], |piece, lean| self.quads.push(Quad { lean, ..piece }));
+        }
+        Ok(self)
     }
 }
 

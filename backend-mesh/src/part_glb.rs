@@ -8,10 +8,10 @@ use gltf_json::buffer::Target;
 use gltf_json::mesh::Semantic;
 use gltf_json::{self as json, Index, Root};
 use rustc_hash::FxHashMap;
-use vxs_ir::{Color, Palette};
+use vxs_ir::{Color, DMat3, Palette};
 
 use crate::glb::{self, Document, stream};
-use crate::{Mesh, Quad};
+use crate::{Lean, Mesh, Quad};
 
 vxs_ir::choice! {
     pub enum VertexColors {
@@ -30,10 +30,13 @@ pub fn write_part_glb(
     colors: VertexColors,
 ) -> io::Result<()> {
     let quads = mesh.quads();
-    glb::write_head(out, &document(name, quads))?;
+    glb::write_head(out, &document(name, mesh))?;
     let vertices = |values: [[f32; 3]; 4]| bytemuck::cast::<_, [u32; 12]>(values).map(u32::to_le);
-    stream(out, quads, |_, quad| vertices(quad.corners().map(|corner| corner.map(f32::from))))?;
-    stream(out, quads, |_, quad| vertices([quad.face.normal().map(f32::from); 4]))?;
+    stream(out, quads, |_, quad| vertices(corners(quad, mesh)))?;
+    stream(out, quads, |_, quad| {
+        let leaning = || quad.lean.normal_under(quad.face, &DMat3::IDENTITY).as_vec3().into();
+        vertices([if quad.lean == Lean::default() { quad.face.normal().map(f32::from) } else { leaning() }; 4])
+    })?;
     let mut known = FxHashMap::default();
     stream(out, quads, |_, quad| {
         vertices([*known.entry(quad.material).or_insert_with(|| colors.encode(palette[quad.material].color)); 4])
@@ -50,20 +53,28 @@ impl VertexColors {
     }
 }
 
-fn document(name: &str, quads: &[Quad]) -> Root {
+/// In the model's voxels.
+#[inline]
+fn corners(quad: &Quad, mesh: &Mesh) -> [[f32; 3]; 4] {
+    let cell = mesh.fineness().cell() as f32;
+    quad.corners().map(|corner| corner.map(|part| f32::from(part) * cell))
+}
+
+fn document(name: &str, mesh: &Mesh) -> Root {
     let mut document = Document::new();
-    let mesh = (!quads.is_empty()).then(|| add_mesh(&mut document, name, quads));
+    let mesh = (!mesh.quads().is_empty()).then(|| add_mesh(&mut document, name, mesh));
     let node = document.root.push(json::Node { name: Some(name.into()), mesh, ..Default::default() });
     document.finish(None, vec![node], None)
 }
 
-fn add_mesh(document: &mut Document, name: &str, quads: &[Quad]) -> Index<json::Mesh> {
+fn add_mesh(document: &mut Document, name: &str, mesh: &Mesh) -> Index<json::Mesh> {
+    let quads = mesh.quads();
     let attributes = [Semantic::Positions, Semantic::Normals, Semantic::Colors(0)].map(|semantic| {
         (semantic, document.accessor(4 * quads.len(), ComponentType::F32, Type::Vec3, Some(Target::ArrayBuffer)))
     });
     let indices =
         document.accessor(6 * quads.len(), ComponentType::U32, Type::Scalar, Some(Target::ElementArrayBuffer));
-    document.bound(attributes[0].1, quads.iter().flat_map(Quad::corners).map(|corner| corner.map(f32::from)));
+    document.bound(attributes[0].1, quads.iter().flat_map(|quad| corners(quad, mesh)));
     let mut material = json::Material { name: Some("voxel".into()), ..Default::default() };
     material.pbr_metallic_roughness.metallic_factor = json::material::StrengthFactor(0.0);
     let material = document.root.push(material);

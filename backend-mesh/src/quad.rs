@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use vxs_ir::{Axis, Cell, Diagnostic, GridReader, MaterialId, limits};
+use vxs_ir::{Axis, Cell, DMat3, DVec3, Diagnostic, GridReader, MaterialId, limits};
 
 const MOST_QUADS: usize = 8_000_000;
 
@@ -24,7 +24,13 @@ pub struct Quad {
     pub size: [u16; 3],
     pub face: Face,
     pub material: MaterialId,
+    pub lean: Lean,
 }
+
+/// How far a smooth material's normal is from its face's, towards each of that face's axes. It is the stereographic
+/// image of the normal, so its steps are about 1° everywhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Lean(pub [i8; 2]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Face {
@@ -56,6 +62,29 @@ impl QuadCount {
     }
 }
 
+impl Lean {
+    const UNIT: f64 = 127.0;
+
+    pub(crate) fn of(normal: DVec3, face: Face) -> Self {
+        // A normal that faced away from its quad would light it from behind.
+        let out = normal[face.axis.index()] * if face.is_positive { 1.0 } else { -1.0 };
+        let own = glam::DVec2::from(face.axes_along().map(|axis| normal[axis])).extend(out.max(0.02)).normalize();
+        Self([own.x, own.y].map(|part| (part / (1.0 + own.z) * Self::UNIT).round() as i8))
+    }
+
+    /// The normal on a face, after a transform.
+    pub fn normal_under(self, face: Face, linear: &DMat3) -> DVec3 {
+        if self == Self::default() {
+            return face.normal_under(linear);
+        }
+        let [s, t] = self.0.map(|part| f64::from(part) / Self::UNIT);
+        let [u, v] = face.axes_along().map(|axis| linear.col(axis));
+        let w = linear.col(face.axis.index());
+        let out = (1.0 - s * s - t * t) * if face.is_positive { 1.0 } else { -1.0 };
+        (2.0 * s * v.cross(w) + 2.0 * t * w.cross(u) + out * u.cross(v)).normalize_or(DVec3::Y)
+    }
+}
+
 impl Quad {
     /// The number of cells along each of its face's axes.
     pub(crate) fn extent(&self) -> [usize; 2] {
@@ -71,10 +100,33 @@ impl Quad {
     }
 
     /// Its unit faces, row by row.
-    pub(crate) fn faces(self) -> impl Iterator<Item = Self> {
+    pub fn faces(self) -> impl Iterator<Item = Self> {
         let [width, height] = self.extent();
         (0..width * height).map(move |index| self.piece([index % width, index / width], [1; 2]))
     }
+
+    /// Cuts it into rectangles whose faces have one value. `values` is row by row. `may_grow` says whether a value's
+    /// rectangle may be longer than one face, along each axis.
+    pub(crate) fn cut<T: Copy + PartialEq>(
+        self,
+        values: &[T],
+        may_grow: impl Fn(T) -> [bool; 2],
+        mut emit: impl FnMut(Self, T),
+    ) {
+        let [width, height] = self.extent();
+        let mut left: Vec<_> = values.iter().copied().map(Some).collect();
+        for first in 0..left.len() {
+            let Some(value) = left[first] else { continue };
+            let place = [first % width, first / width];
+            let [widest, tallest] = [0, 1].map(|i| if may_grow(value)[i] { [width, height][i] - place[i] } else { 1 });
+            let is_alike = |other: &Option<T>| *other == Some(value);
+            let across = left[first..][..widest].iter().take_while(|other| is_alike(other)).count();
+            let up = (0..tallest).take_while(|row| left[first + row * width..][..across].iter().all(is_alike)).count();
+            (0..up).for_each(|row| left[first + row * width..][..across].fill(None));
+            emit(self.piece(place, [across, up]), value);
+        }
+    }
+
     /// Its corners, counter-clockwise as seen from outside.
     #[inline]
     pub fn corners(&self) -> [[i16; 3]; 4] {
@@ -114,9 +166,9 @@ impl Face {
     }
 
     /// The normal after a transform, which may scale unevenly.
-    pub fn normal_under(self, linear: &vxs_ir::DMat3) -> vxs_ir::DVec3 {
+    pub fn normal_under(self, linear: &DMat3) -> DVec3 {
         let [u, v] = self.axes_along().map(|axis| linear.col(axis));
-        u.cross(v).normalize_or(vxs_ir::DVec3::Y) * if self.is_positive { 1.0 } else { -1.0 }
+        u.cross(v).normalize_or(DVec3::Y) * if self.is_positive { 1.0 } else { -1.0 }
     }
 
     /// The two axes in the face's plane: those that follow its own axis in the cycle x, y, z.

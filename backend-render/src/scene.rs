@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use vxs_backend_mesh::Mesh;
+use vxs_backend_mesh::{Lean, Mesh, Quad};
 use vxs_ir::lint::Finding;
 use vxs_ir::{
-    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Grid, Item, LatticeShape, MaterialId, Model,
-    Operation, Origin, Palette, PartId,
+    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Fineness, Grid, Item, LatticeShape, MaterialId,
+    Model, Operation, Origin, Palette, PartId,
 };
 
 use crate::{Anchor, Overlay, Shot, Style};
@@ -56,6 +56,8 @@ pub(crate) enum Standing {
 
 pub(crate) struct Placed<'a> {
     pub(crate) standing: Standing,
+    /// That of the cells that its bounds, mesh, grid and matrix count in.
+    pub(crate) fineness: Fineness,
     pub(crate) bounds: Bounds,
     pub(crate) mesh: &'a Mesh,
     pub(crate) grid: &'a Grid,
@@ -75,7 +77,7 @@ impl<'a> Subject<'a> {
         Self {
             model,
             meshes,
-            bounds: model.grids().iter().map(Grid::bounds).collect(),
+            bounds: model.grids().iter().map(|grid| grid.shown().0.bounds()).collect(),
             findings,
             ground: OnceLock::new(),
             night_palette: OnceLock::new(),
@@ -123,6 +125,7 @@ impl<'a> Subject<'a> {
         {
             scene.parts.push(Placed {
                 standing: Standing::Ground,
+                fineness: Fineness::default(),
                 bounds,
                 mesh,
                 grid: &model.grids()[0],
@@ -147,9 +150,20 @@ impl<'a> Subject<'a> {
                 Standing::Shown
             };
             let chunks = shot.shows(Overlay::Game).then(|| self.chunks()[part].as_ref()).flatten();
-            let placed =
-                |(matrix, bounds)| Placed { standing, bounds, mesh, grid, matrix, palette: 0, tint, flagged, chunks };
-            scene.parts.extend(matrix.zip(self.bounds[part]).map(placed));
+            let (grid, fineness) = grid.shown();
+            let placed = |(matrix, bounds)| Placed {
+                standing,
+                fineness,
+                bounds,
+                mesh,
+                grid,
+                matrix,
+                palette: 0,
+                tint,
+                flagged,
+                chunks,
+            };
+            scene.parts.extend(matrix.map(|matrix| matrix * fineness.to_model()).zip(self.bounds[part]).map(placed));
         }
         scene
     }
@@ -163,7 +177,8 @@ impl<'a> Subject<'a> {
     pub(crate) fn anchor(&self, anchor: Anchor) -> DVec3 {
         let rig = self.model.rig();
         let root = rig.parts.iter().position(|part| part.parent.is_none()).unwrap_or(0);
-        let middle = self.bounds.get(root).copied().flatten().or(self.bounds.iter().flatten().next().copied());
+        let grids = self.model.grids();
+        let middle = grids.get(root).into_iter().chain(grids).find_map(Grid::bounds);
         // A pivot at the origin has usually just not been set.
         let pivot = rig.parts.get(root).map(|part| part.pivot).filter(|pivot| *pivot != DVec3::ZERO);
         match (anchor, pivot.or(middle.map(|bounds| bounds.middle()))) {
@@ -199,10 +214,23 @@ impl Placed<'_> {
     /// The colour that an overlay or the style gives a cell in place of its own.
     #[inline]
     pub(crate) fn mark_at(&self, cell: impl Fn() -> Cell) -> Option<Color> {
+        let cell = || cell().map(|place| place.div_euclid(self.fineness.count()));
         let is_flagged = self.flagged.iter().any(|cells| cells.get(cell()).is_some());
         let chunk = || self.chunks?.get(cell()).map(|chunk| part_color(chunk.0 as usize));
         is_flagged.then_some(FAULT).or(self.tint).or_else(chunk)
     }
+}
+
+/// The normal that a picture shades a quad by. A smooth slope keeps a trace of its faces, so that it still reads as voxels.
+pub(crate) fn shading_normal(quad: &Quad, matrix: &DAffine3) -> DVec3 {
+    const TRACE: f64 = 0.16;
+    (quad.lean.normal_under(quad.face, &matrix.matrix3) + TRACE * quad.face.normal_under(&matrix.matrix3)).normalize()
+}
+
+/// How far the steps of a smooth slope may rise above a quad, in the world.
+pub(crate) fn step_height(quad: &Quad, matrix: &DAffine3) -> f64 {
+    let normal = quad.lean.normal_under(quad.face, &glam::DMat3::IDENTITY);
+    if quad.lean == Lean::default() { 0.0 } else { (matrix.matrix3 * normal).length() * normal.abs().element_sum() }
 }
 
 impl Ground {

@@ -1,7 +1,7 @@
 // Drawing with WebGL 2. The light is that of the compiler's pictures, without cast shadows.
 
 import { AXES, IDENTITY, add, corners, dot, scaled } from "./maths.js";
-import { WORDS } from "./mesher.js";
+import { LEANS, WORDS } from "./mesher.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Hit, Stage } from "./stage.js" */
@@ -32,13 +32,18 @@ void main() {
   ivec2 corner = ivec2(gl_VertexID, gl_VertexID >> 1) & 1;
   corner = side == 1 ? corner : corner.yx;
   mat3 axes = mat3(1);
+  bool leans = (quad.z & ${LEANS}u) != 0u;
+  vec2 size = leans ? vec2(1) : vec2(quad.y >> 16 & 255u, quad.y >> 24);
   // Quads overlap a little, so that no crack opens where they meet in a T.
-  vec2 along = vec2(corner) * (vec2(quad.y >> 16 & 255u, quad.y >> 24) + 0.002) - 0.001;
+  vec2 along = vec2(corner) * (size + 0.002) - 0.001;
   vec3 u = axes[(axis + 1) % 3], v = axes[(axis + 2) % 3];
   vec3 cell = vec3(ivec3(quad.x << 16, quad.x, quad.y << 16) >> 16);
   gl_Position = project(cell + axes[axis] * float(side) + u * along.x + v * along.y);
 
-  vec3 normal = normalize(cross(mat3(model) * u, mat3(model) * v)) * float(2 * side - 1);
+  vec2 lean = leans ? vec2(ivec2(quad.y << 8, quad.y) >> 24) / 127.0 : vec2(0);
+  // As in the pictures, a slope keeps a trace of its faces.
+  vec3 outward = 2.0 * (lean.x * u + lean.y * v) + (1.16 - 0.84 * dot(lean, lean)) * axes[axis] * float(2 * side - 1);
+  vec3 normal = normalize(outward * inverse(mat3(model)));
   float open = OPENNESS[int(quad.z >> (8 + 2 * corner.x + 4 * corner.y) & 3u)];
   float light = (0.40 + 0.06 * normal.y) * open + 0.72 * max(dot(normal * eye, SUN), 0.0) * (0.4 + 0.6 * open);
   vec4 own = vec4(uvec4(quad.w) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
@@ -116,7 +121,7 @@ export class Painter {
     this.#ground(stage.bounds);
 
     const unused = new Set(this.#textures.keys());
-    const placed = stage.placed().map(({ matrix, mesher }) => ({ matrix, quads: mesher.update(stage.limit) }));
+    const placed = stage.placed().map(({ matrix, mesher, limit }) => ({ matrix, quads: mesher.update(limit) }));
     for (const kind of [0, 1]) {
       gl.depthMask(kind === 0);
       placed.forEach(({ matrix, quads }, index) => {
@@ -129,7 +134,7 @@ export class Painter {
     unused.forEach((quads) => (gl.deleteTexture(this.#textures.get(quads) ?? null), this.#textures.delete(quads)));
 
     if (hit) {
-      const box = corners(add(hit.cell, [1, 1, 1], -0.03), add(hit.cell, [1, 1, 1], 1.03));
+      const box = corners(add(hit.own, [1, 1, 1], -0.03), add(hit.own, [1, 1, 1], 1.03));
       const edges = box.flatMap((point, corner) =>
         AXES.flatMap((i) => ((corner >> i) & 1 ? [] : [point, box[corner + (1 << i)]])),
       );

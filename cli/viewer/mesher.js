@@ -11,10 +11,16 @@ import { EDGE, keyOf } from "./voxels.js";
  * @property {Uint32Array} colors By that number: red, green, blue and opacity, from the lowest byte.
  * @property {Uint16Array} finishes By that number: glow and metal.
  * @property {Uint8Array} isOpaque By that number.
+ * @property {Uint8Array} isSmooth By that number.
  */
 
-/** A quad is four words: x and y; z, width and height; face, shading, glow and metal; colour. */
+/**
+ * A quad is four words: x and y; z, width and height; face, shading, glow and metal; colour.
+ * One on a smooth slope is a single face, and has its lean in place of its size.
+ */
 export const WORDS = 4;
+/** The bit of a quad's face that says so. */
+export const LEANS = 8;
 const PADDED = EDGE + 2;
 const STRIDES = [1, PADDED, PADDED * PADDED];
 const padded = new Uint32Array(PADDED ** 3);
@@ -27,6 +33,8 @@ const exposedRows = new Uint16Array(EDGE * EDGE);
 export class Mesher {
   /** @type {Map<number, number[][]>} */
   #byChunk = new Map();
+  /** @type {Map<number, number>} */
+  #leans = new Map();
   #limit = [Infinity, Infinity, Infinity];
   /** The opaque quads, and those of glass. */
   quads = [new Uint32Array(), new Uint32Array()];
@@ -34,10 +42,14 @@ export class Mesher {
   /**
    * @param {Voxels} voxels
    * @param {Palette} palette
+   * @param {Int16Array} leans For each face on a smooth slope: its cell, which face it is, and its lean.
    */
-  constructor(voxels, palette) {
+  constructor(voxels, palette, leans = new Int16Array()) {
     this.voxels = voxels;
     this.palette = palette;
+    for (let at = 0; at < leans.length; at += 5) {
+      this.#leans.set(faceKey(leans.subarray(at, at + 3), leans[at + 3]), leans[at + 4]);
+    }
   }
 
   /**
@@ -72,7 +84,7 @@ export class Mesher {
     const quads = [[], []];
     if (!this.#gather(corner)) return quads;
     for (let face = 0; face < 6; face++) {
-      findFaces(face, this.palette.isOpaque);
+      findFaces(face, this.palette);
       this.#merge(corner, face, quads);
     }
     return quads;
@@ -121,7 +133,7 @@ export class Mesher {
 
   /** @type {(corner: Vector, face: number, quads: number[][]) => void} */
   #merge(corner, face, quads) {
-    const { colors, finishes, isOpaque } = this.palette;
+    const { colors, finishes, isOpaque, isSmooth } = this.palette;
     const axis = face >> 1;
     const cell = [0, 0, 0];
     for (let row = 0; row < exposedRows.length; row++) {
@@ -131,24 +143,29 @@ export class Mesher {
         const shading = look & 255;
         let width = 1;
         let height = 1;
+        const grows = !isSmooth[look >>> 8];
         // A quad can grow only in a direction that its shading does not change in.
-        while ((shading & 0x33) === ((shading >> 2) & 0x33) && isRun(row, u + width, 1, look)) width++;
-        while ((shading & 15) === shading >> 4 && (row + height) % EDGE && isRun(row + height, u, width, look))
+        while (grows && (shading & 0x33) === ((shading >> 2) & 0x33) && isRun(row, u + width, 1, look)) width++;
+        while (grows && (shading & 15) === shading >> 4 && (row + height) % EDGE && isRun(row + height, u, width, look))
           height++;
         for (let own = row; own < row + height; own++) exposedRows[own] &= ~(((1 << width) - 1) << u);
         cell[axis] = corner[axis] + (row >> 4);
         cell[(axis + 1) % 3] = corner[(axis + 1) % 3] + u;
         cell[(axis + 2) % 3] = corner[(axis + 2) % 3] + (row & 15);
+        const lean = grows ? undefined : this.#leans.get(faceKey(cell, face));
         quads[1 - isOpaque[look >>> 8]].push(
           (cell[0] & 0xffff) | (cell[1] << 16),
-          (cell[2] & 0xffff) | (width << 16) | (height << 24),
-          face | (shading << 8) | (finishes[look >>> 8] << 16),
+          (cell[2] & 0xffff) | ((lean ?? width | (height << 8)) << 16),
+          face | (lean === undefined ? 0 : LEANS) | (shading << 8) | (finishes[look >>> 8] << 16),
           colors[look >>> 8],
         );
       }
     }
   }
 }
+
+/** @type {(cell: ArrayLike<number>, face: number) => number} */
+const faceKey = (cell, face) => ((cell[0] * 65536 + cell[1]) * 65536 + cell[2]) * 6 + face;
 
 /** @param {number} bits */
 const lowestBit = (bits) => 31 - Math.clz32(bits & -bits);
@@ -163,9 +180,9 @@ function isRun(row, start, length, look) {
 
 /**
  * Finds the exposed faces. A look is a material and, two bits to a corner, the cells that crowd the face.
- * @type {(face: number, isOpaque: Uint8Array) => void}
+ * @type {(face: number, palette: Palette) => void}
  */
-function findFaces(face, isOpaque) {
+function findFaces(face, { isOpaque, isSmooth }) {
   const axis = face >> 1;
   const [du, dv] = [STRIDES[(axis + 1) % 3], STRIDES[(axis + 2) % 3]];
   const outward = face & 1 ? STRIDES[axis] : -STRIDES[axis];
@@ -180,7 +197,7 @@ function findFaces(face, isOpaque) {
       const front = row * PADDED + x + 1 + outward;
       if (padded[front] === material) continue;
       let look = material << 8;
-      for (let corner = 0; corner < 4; corner++) {
+      for (let corner = 0; corner < 4 && !isSmooth[material]; corner++) {
         const u = corner & 1 ? du : -du;
         const v = corner & 2 ? dv : -dv;
         const sides = isOpaque[padded[front + u]] + isOpaque[padded[front + v]];

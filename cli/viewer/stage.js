@@ -31,8 +31,9 @@ import { Voxels, decode } from "./voxels.js";
  * @property {{ axis: number, layer: number } | null} cut The last layer that is kept.
  * @property {number | null} step How many operations are shown, unless all are.
  *
- * @typedef {{ part: number, matrix: Affine, mesher: Mesher }} Placed
- * @typedef {{ part: number, matrix: Affine, cell: Vector, mark: number, distance: number }} Hit
+ * A part may have finer cells than the model. Its `matrix`, its `limit` and a hit's `own` cell count in those.
+ * @typedef {{ part: number, matrix: Affine, mesher: Mesher, limit: Vector }} Placed
+ * @typedef {{ part: number, matrix: Affine, cell: Vector, own: Vector, mark: number, distance: number }} Hit
  */
 
 /** A part that is scaled below this is out of sight. */
@@ -53,7 +54,7 @@ export class Stage {
     this.settings = settings;
     this.palette = paletteOf(scene);
     this.finished = scene.pieces.map(
-      ({ boxes }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette),
+      ({ boxes, leans }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette, new Int16Array(decode(leans))),
     );
     this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.values))));
     this.#forgetWhatIsGone();
@@ -109,7 +110,12 @@ export class Stage {
     const placed = this.#pose(this.values()).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
     const hasSize = (/** @type {Affine} */ matrix) =>
       [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
-    return placed.filter(({ part, matrix }) => this.isChosen(part) && hasSize(matrix));
+    const shown = placed.filter(({ part, matrix }) => this.isChosen(part) && hasSize(matrix));
+    return shown.map(({ part, matrix, mesher }) => {
+      const { cell } = scene.pieces[part];
+      const shrunk = matrix.map((number, index) => (index < 9 ? number * cell : number));
+      return { part, matrix: shrunk, mesher, limit: scaled(this.limit, 1 / cell) };
+    });
   }
 
   /** @param {number} part */
@@ -129,11 +135,13 @@ export class Stage {
   pick(origin, direction) {
     /** @type {Hit | null} */
     let nearest = null;
-    for (const { part, matrix, mesher } of this.placed()) {
+    for (const { part, matrix, mesher, limit } of this.placed()) {
       const back = invert(matrix);
-      const hit = mesher.voxels.cast(apply(back, origin), turn(back, direction), this.limit);
+      const hit = mesher.voxels.cast(apply(back, origin), turn(back, direction), limit);
       // Where two parts coincide, the later shows.
-      if (hit && (!nearest || hit.distance <= nearest.distance + 1e-6)) nearest = { part, matrix, ...hit };
+      if (hit && (!nearest || hit.distance <= nearest.distance + 1e-6)) {
+        nearest = { part, matrix, ...hit, own: hit.cell, cell: scaled(hit.cell, this.scene.pieces[part].cell) };
+      }
     }
     return nearest;
   }
@@ -155,9 +163,9 @@ export class Stage {
   /** @type {(pose: Affine[], isWanted: (part: number) => boolean) => Vector[]} */
   #corners(pose, isWanted) {
     return this.finished.flatMap(({ voxels }, piece) => {
-      const { part } = this.scene.pieces[piece];
+      const { part, cell } = this.scene.pieces[piece];
       const box = voxels.chunks.size > 0 && isWanted(part) ? corners(voxels.low, voxels.high) : [];
-      return box.map((point) => apply(pose[part], point));
+      return box.map((point) => apply(pose[part], scaled(point, cell)));
     });
   }
 
@@ -220,5 +228,6 @@ function paletteOf({ marks, materials }) {
     colors: Uint32Array.from([0, ...colors]),
     finishes: Uint16Array.from([0, ...materials.map(([, , glow, metal]) => byte(glow) | (byte(metal) << 8))]),
     isOpaque: Uint8Array.from([0, ...materials.map(([, opacity]) => Number(opacity === 100))]),
+    isSmooth: Uint8Array.from([0, ...materials.map(([, , , , isSmooth]) => Number(isSmooth))]),
   };
 }

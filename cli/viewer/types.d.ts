@@ -62,14 +62,17 @@ export interface Scene {
   corner: Vector;
   size: Vector;
   background: string | null;
-  materials: [color: string, opacity: number, glow: number, metal: number][];
+  materials: [color: string, opacity: number, glow: number, metal: number, isSmooth: boolean][];
   parts: { name: string; parent: number | null; voxelCount: number }[];
   /** The indices of the parts, parents first. */
   order: number[];
   joints: Joint[];
   clips: Clip[];
-  /** The voxels of each part, and then of each frame. Boxes are base64 of eight 16-bit numbers: corner, size and mark. */
-  pieces: { part: number; boxes: string }[];
+  /**
+   * The voxels of each part, and then of each frame, in cells whose side is `cell`. Boxes are base64 of eight 16-bit
+   * numbers: corner, size and mark. Leans are of five, for each face on a smooth slope: cell, face and lean.
+   */
+  pieces: { part: number; cell: number; boxes: string; leans: string }[];
   /** The operations in order, each with where its boxes end in `stepBoxes`. */
   steps: [piece: number, statement: number, end: number][];
   stepBoxes: string;

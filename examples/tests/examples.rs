@@ -122,6 +122,7 @@ fn scenery_is_sound_at_any_size_and_seed() {
             format!("tree.bush r={} berries={share} seed={seed}", size / 6),
             format!("rock.boulder size=({size}, 14, 20) moss={share}% seed={seed}"),
             format!("rock.crystals height={size} seed={seed}"),
+            format!("building.roof size=({size}, 14, 24) sweep={share}%"),
             format!("building.house size=({size}, {size}, 24)"),
         ] {
             let module = call.split('.').next().unwrap();

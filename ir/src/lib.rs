@@ -40,10 +40,10 @@ pub use self::rig::{
     Role, Socket, Stance, Track, Travel, humanoid,
 };
 pub use self::sculpt::{
-    Action, DistanceShape, Edit, Filter, Form, LatticeShape, Mode, Operation, Outline, OutlineFault, Patch,
-    Rearrangement, Scatter, Stamp, Stroke, Tally,
+    Action, DistanceShape, Edit, Filter, Form, LatticeShape, Loft, LoftFault, Mode, Operation, Outline, OutlineFault,
+    Patch, Profile, Rearrangement, Scatter, Section, Skin, Spot, Stamp, Stroke, SurfacePath, Tally,
 };
 pub use self::voxel::{
-    BRICK, Background, Brick, Color, DisjointSets, Finish, Grid, GridReader, Key, Layer, Material, MaterialId, Paint,
-    Palette, Recipe, Style, Volume,
+    BRICK, Background, Bend, Brick, Color, DisjointSets, Fineness, Finish, Grid, GridReader, Key, Layer, Material,
+    MaterialId, Paint, Palette, Recipe, Side, Style, Volume,
 };

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use glam::Vec3;
-use vxs_ir::{DAffine3, PartId};
+use vxs_ir::{DAffine3, Fineness, PartId};
 
 use crate::glb::stream;
-use crate::{Face, Quad};
+use crate::{Face, Lean, Quad};
 
 /// It lists its vertices and indices. In the commonest case it has only quads, from which those follow.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(super) struct Batch {
     pub(super) part: PartId,
     pub(super) chunk: Option<usize>,
     pub(super) look: usize,
+    /// That of the cells that its vertices are counted in.
+    pub(super) fineness: Fineness,
     pub(super) vertices: Vec<Vertex>,
     pub(super) indices: Vec<u32>,
     /// Each shows one swatch of the texture.
@@ -30,6 +32,7 @@ pub(super) struct Batch {
 pub(super) struct Vertex {
     pub(super) position: [i16; 3],
     pub(super) face: Face,
+    pub(super) lean: Lean,
     /// Texture coordinates and a zero, or else linear colour.
     pub(super) paint: [f32; 3],
 }
@@ -78,7 +81,7 @@ impl Batch {
         stream(out, &self.quads, |_, quad| {
             let [u, v] = self.swatches.get(quad.material.0 as usize).copied().unwrap_or_default();
             let [a, b, c, d] = quad.corners();
-            let of = |position| data(&Vertex { position, face: quad.face, paint: [u, v, 0.0] });
+            let of = |position| data(&Vertex { position, face: quad.face, lean: quad.lean, paint: [u, v, 0.0] });
             [of(a), of(b), of(c), of(d)]
         })
     }
@@ -95,7 +98,8 @@ impl Batch {
 
 impl Vertex {
     pub(super) fn placed(&self, matrix: &DAffine3) -> [[f32; 3]; 2] {
-        [place(self.position, matrix), (self.face.normal_under(&matrix.matrix3) + 0.0).as_vec3()].map(Into::into)
+        [place(self.position, matrix), (self.lean.normal_under(self.face, &matrix.matrix3) + 0.0).as_vec3()]
+            .map(Into::into)
     }
 }
 

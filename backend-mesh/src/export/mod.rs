@@ -100,6 +100,10 @@ pub fn prepare(
             .warning(format!("the model is in {pieces} pieces that do not touch, so it is not one solid"));
         export.warnings.push(warning.with_hint("join them, or stand them on a base"));
     }
+    if solid.is_some() && model.rig().parts.iter().any(|part| part.fineness.is_fine()) {
+        let warning = Code::LostInExport.warning("one solid has voxels of one size, so the finer ones are sampled");
+        export.warnings.push(warning.with_hint("an .stl without `--for print` keeps them, as shells of their own"));
+    }
     let is_switched = |item: &&Item| item.shown_with.is_some() && matches!(item.role, Role::Lamp { .. });
     let switched = Vec::from_iter(model.rig().items.iter().filter(is_switched).map(|item| &item.name));
     if !switched.is_empty() && matches!(format, Format::Glb | Format::Gltf | Format::Vrm) {

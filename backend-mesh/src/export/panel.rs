@@ -17,21 +17,12 @@ pub(super) struct Panel {
 impl Panel {
     /// Cuts a quad into panels over each of which the occlusion changes evenly.
     pub(super) fn shaded(quad: Quad, reader: &mut GridReader, panels: &mut Vec<Panel>) {
-        let [width, height] = quad.extent();
-        let mut left: Vec<_> =
-            quad.faces().map(|face| Some(quad.face.openness(reader, face.min.map(i64::from)))).collect();
-        for first in 0..left.len() {
-            let Some(shade @ [a, b, c, d]) = left[first] else { continue };
-            let u = first % width;
-            let v = first / width;
-            let is_alike = |other: &Option<[f32; 4]>| *other == Some(shade);
-            let widest = if a == b && c == d { width - u } else { 1 };
-            let across = left[first..][..widest].iter().take_while(|other| is_alike(other)).count();
-            let tallest = if a == c && b == d { height - v } else { 1 };
-            let up = (0..tallest).take_while(|row| left[first + row * width..][..across].iter().all(is_alike)).count();
-            (0..up).for_each(|row| left[first + row * width..][..across].fill(None));
-            panels.push(Panel { quad: quad.piece([u, v], [across, up]), shade });
-        }
+        let shades: Vec<_> = quad.faces().map(|face| quad.face.openness(reader, face.min.map(i64::from))).collect();
+        quad.cut(
+            &shades,
+            |[a, b, c, d]| [a == b && c == d, a == c && b == d],
+            |quad, shade| panels.push(Panel { quad, shade }),
+        );
     }
 
     /// Where a point lies on it, from 0 to 1 along each of the face's axes.

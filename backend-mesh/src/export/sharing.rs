@@ -17,8 +17,8 @@ struct Original<'a> {
     voxels: Option<Vec<(Cell, MaterialId)>>,
 }
 
-/// What no turn changes: the sides of a part's box in rising order, and its count of each material.
-type Likeness = (Cell, Vec<(MaterialId, u64)>);
+/// What no turn changes: a part's fineness, the sides of its box in rising order, and its count of each material.
+type Likeness = (i64, Cell, Vec<(MaterialId, u64)>);
 
 #[derive(Default)]
 pub(super) struct Originals<'a>(FxHashMap<Likeness, Vec<Original<'a>>>);
@@ -32,10 +32,13 @@ impl<'a> Originals<'a> {
         grid: &'a Grid,
         suits: impl Fn(PartId, &DAffine3) -> bool,
     ) -> Option<(PartId, DAffine3)> {
+        let (grid, fineness) = grid.shown();
+        let in_model = |motion: DAffine3| fineness.to_model() * motion * fineness.to_model().inverse();
         let bounds = grid.bounds().filter(|_| grid.count() <= MOST_VOXELS)?;
         let mut sides = bounds.size();
         sides.sort_unstable();
-        let alike = self.0.entry((sides, grid.count_by_material().into_iter().collect())).or_default();
+        let alike =
+            self.0.entry((fineness.count(), sides, grid.count_by_material().into_iter().collect())).or_default();
         let found = alike.iter_mut().rev().take(MOST_CANDIDATES).find_map(|original| {
             let from = original.bounds;
             let earlier = original.part;
@@ -43,9 +46,9 @@ impl<'a> Originals<'a> {
             let motions =
                 fitting.map(|turn| DAffine3::from_mat3_translation(turn, bounds.middle() - turn * from.middle()));
             motions
-                .filter(|motion| suits(earlier, motion))
+                .filter(|motion| suits(earlier, &in_model(*motion)))
                 .find(|motion| original.becomes(grid, motion))
-                .map(|motion| (earlier, motion))
+                .map(|motion| (earlier, in_model(motion)))
         });
         alike.extend(found.is_none().then_some(Original { part, grid, bounds, voxels: None }));
         found

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Grid, MaterialId, Model, PartId, Response, Rig, Role};
+use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Fineness, Grid, MaterialId, Model, PartId, Response, Rig, Role};
 
 use super::nodes::Tree;
 use super::sharing::Originals;
@@ -17,6 +17,7 @@ pub(super) struct Shell<'a> {
     /// Whether it joins the mesh of all that never moves.
     pub(super) is_merged: bool,
     pub(super) grid: Cow<'a, Grid>,
+    pub(super) fineness: Fineness,
     /// Other parts that show its mesh, each with the motion that takes it there.
     pub(super) copies: Vec<(PartId, DAffine3)>,
     /// The bounds at full resolution. A coarser version is trimmed to them, so that it keeps the model's size.
@@ -39,15 +40,11 @@ impl<'a> Shell<'a> {
             PartId::enumerate(grids).filter(|(part, _)| tree.is_some() || !Model::is_hidden_by(&pose[*part]))
         {
             if is_stl || is_still[part] {
-                alike
-                    .entry(pose[part].to_cols_array().map(|value| (value * 1e6).round() as i64))
-                    .or_default()
-                    .push(part);
+                let posed = pose[part].to_cols_array().map(|value| (value * 1e6).round() as i64);
+                alike.entry((posed, grid.shown().1)).or_default().push(part);
             } else if let Some(fracture) = rig.parts[part].fracture.as_ref().filter(|_| tree.is_some()) {
                 let chunks = fracture.chunks.iter().enumerate();
-                shells.extend(
-                    chunks.filter_map(|(index, chunk)| Self::of(part, Some(index), Cow::Borrowed(&chunk.grid))),
-                );
+                shells.extend(chunks.filter_map(|(index, chunk)| Self::showing(part, Some(index), &chunk.grid)));
             } else {
                 // With a node for each joint, no node may be added or turned to place a copy.
                 let is_free = job.layout() == Layout::Parts && has_joints[part].is_empty() && !is_loose(rig, part);
@@ -61,22 +58,39 @@ impl<'a> Shell<'a> {
                     });
                 match shared.map(|(original, motion)| (shells.partition_point(|shell| shell.part < original), motion)) {
                     Some((shell, motion)) => shells[shell].copies.push((part, motion)),
-                    None => shells.extend(Self::of(part, None, Cow::Borrowed(grid))),
+                    None => shells.extend(Self::showing(part, None, grid)),
                 }
             }
         }
-        for parts in alike.values() {
-            let grid = Grid::united(
-                parts.iter().map(|&part| &grids[part]),
-                |_, own| if is_stl { MaterialId(0) } else { own },
-            )?;
-            shells.extend(Self::of(parts[0], None, Cow::Owned(grid)).map(|shell| Self { is_merged: true, ..shell }));
+        for (&(_, fineness), parts) in &alike {
+            let grid = Grid::united(parts.iter().map(|&part| grids[part].shown().0), |_, own| {
+                if is_stl { MaterialId(0) } else { own }
+            })?;
+            shells.extend(Self::of(parts[0], None, Cow::Owned(grid)).map(|shell| Self {
+                is_merged: true,
+                fineness,
+                ..shell
+            }));
         }
         Ok(shells)
     }
 
+    fn showing(part: PartId, chunk: Option<usize>, grid: &'a Grid) -> Option<Self> {
+        let (grid, fineness) = grid.shown();
+        Some(Self { fineness, ..Self::of(part, chunk, Cow::Borrowed(grid))? })
+    }
+
     fn of(part: PartId, chunk: Option<usize>, grid: Cow<'a, Grid>) -> Option<Self> {
-        Some(Self { part, chunk, is_merged: false, bounds: grid.bounds()?, grid, copies: Vec::new(), halvings: 0 })
+        Some(Self {
+            part,
+            chunk,
+            is_merged: false,
+            bounds: grid.bounds()?,
+            grid,
+            fineness: Fineness::default(),
+            copies: Vec::new(),
+            halvings: 0,
+        })
     }
 
     pub(super) fn halve(&mut self) -> Result<(), Diagnostic> {

@@ -12,7 +12,7 @@ use super::panel::{Panel, UNSHADED, blend};
 use super::shells::Shell;
 use super::texture::{Patches, Texture};
 use super::watertight::{self, Corners};
-use super::{Coloring, Job, Meshing};
+use super::{Coloring, Format, Job, Meshing};
 use crate::mesh::see_through;
 use crate::{Mesh, Quad, QuadCount};
 
@@ -58,7 +58,7 @@ impl Surfaces {
         let is_textured = options.coloring(job.format) == Coloring::Texture;
         let new_count =
             if job.own_parts < job.model.grids().len() { QuadCount::of_flipbook } else { QuadCount::of_model };
-        let meshes = mesh(shells, palette, meshing, &new_count())?;
+        let meshes = mesh(job, shells, meshing, &new_count())?;
         let area: u64 = meshes.iter().map(Mesh::area).sum();
         if meshing == Meshing::Faces {
             new_count().add(area as usize)?;
@@ -66,6 +66,8 @@ impl Surfaces {
         let detail =
             if options.bakes_occlusion { (OCCLUSION_TEXELS / area.max(1)).isqrt().clamp(1, 4) as usize } else { 0 };
 
+        // Occlusion from the next cells would show the steps that a smooth material hides.
+        let is_shaded = |quad: &Quad| options.bakes_occlusion && !palette[quad.material].is_smooth;
         let mut patches = Patches::default();
         let mut cut = Vec::new();
         let mut count = 0;
@@ -80,12 +82,12 @@ impl Surfaces {
                 cut.push((shell, Cut::Whole(mesh)));
                 continue;
             }
-            let panels = panels(shell, &mesh, meshing, options.bakes_occlusion && !is_textured);
+            let panels = panels(shell, &mesh, meshing, |quad| !is_textured && is_shaded(quad));
             count += panels.len();
             new_count().add(count)?;
             let mut reader = shell.grid.reader();
             let patch = |&Panel { quad, .. }: &Panel| match meshing == Meshing::Atlas || detail > 0 {
-                true => patches.painted(quad, &mut reader, detail),
+                true => patches.painted(quad, &mut reader, if is_shaded(&quad) { detail } else { 0 }),
                 false => Ok(*swatches[quad.material.0 as usize].get_or_insert_with(|| patches.flat(quad.material))),
             };
             let own: Vec<_> = panels.iter().filter(|_| is_textured).map(patch).collect::<Result<_, _>>()?;
@@ -109,12 +111,11 @@ impl Surfaces {
                     )
                 }
             };
-            let part = shell.part;
-            let chunk = shell.chunk;
+            let &Shell { part, chunk, fineness, .. } = shell;
             let swatches = &swatches;
-            batches
-                .into_iter()
-                .map(move |batch| Arc::new(Batch { shell: index, part, chunk, swatches: swatches.clone(), ..batch }))
+            batches.into_iter().map(move |batch| {
+                Arc::new(Batch { shell: index, part, chunk, fineness, swatches: swatches.clone(), ..batch })
+            })
         });
         Ok(Self { batches: batches.collect(), looks: painter.looks.into_iter().collect(), texture })
     }
@@ -124,27 +125,36 @@ impl Surfaces {
     }
 }
 
-fn mesh(shells: &[Shell], palette: &Palette, meshing: Meshing, made: &QuadCount) -> Result<Vec<Mesh>, Diagnostic> {
+fn mesh(job: &Job, shells: &[Shell], meshing: Meshing, made: &QuadCount) -> Result<Vec<Mesh>, Diagnostic> {
+    let palette = &job.palette;
     let see_through = see_through(palette);
     let mut first_with = FxHashMap::default();
     // Two kinds of glass have faces between them, so they stay apart.
     let stand_in = |(id, material): (MaterialId, &Material)| {
-        if material.is_see_through() { id } else { *first_with.entry(material.look()).or_insert(id) }
+        if material.is_see_through() {
+            id
+        } else {
+            *first_with.entry((material.look(), material.is_smooth)).or_insert(id)
+        }
     };
     let stand_ins: Vec<_> = palette.iter().filter(|_| meshing == Meshing::Atlas).map(stand_in).collect();
-    let mesh = |shell: &Shell| match meshing {
+    let flat = |shell: &Shell| match meshing {
         Meshing::Atlas => {
             Mesh::within_budget(&Grid::united([&*shell.grid], |_, id| stand_ins[id.0 as usize])?, &see_through, made)
         }
         _ => Mesh::within_budget(&shell.grid, &see_through, made),
     };
+    // An STL's normals are those of its triangles.
+    let mesh = |shell: &Shell| {
+        if job.format == Format::Stl { flat(shell) } else { flat(shell)?.smoothed(&shell.grid, palette, made) }
+    };
     shells.par_iter().map(mesh).collect()
 }
 
-fn panels(shell: &Shell, mesh: &Mesh, meshing: Meshing, is_shaded: bool) -> Vec<Panel> {
+fn panels(shell: &Shell, mesh: &Mesh, meshing: Meshing, is_shaded: impl Fn(&Quad) -> bool) -> Vec<Panel> {
     let mut panels = Vec::with_capacity(mesh.quads().len());
     let mut reader = shell.grid.reader();
-    let mut add = |quad: Quad| match is_shaded {
+    let mut add = |quad: Quad| match is_shaded(&quad) {
         true => Panel::shaded(quad, &mut reader, &mut panels),
         false => panels.push(Panel { quad, shade: UNSHADED }),
     };
@@ -206,11 +216,12 @@ impl Painter<'_> {
             let swatch = textured.and_then(|(texture, patches)| texture.swatch(patches[index]));
             if let (Some([u, v]), None) = (swatch, corners) {
                 let first = batch.vertices.len() as u32;
-                let face = panel.quad.face;
+                let Quad { face, lean, .. } = panel.quad;
                 batch.indices.extend([first, first + 1, first + 2, first, first + 2, first + 3]);
                 batch.vertices.extend(panel.quad.corners().map(|point| Vertex {
                     position: shell.position(point),
                     face,
+                    lean,
                     paint: [u, v, 0.0],
                 }));
                 continue;
@@ -234,7 +245,7 @@ impl Painter<'_> {
                         [u, v, 0.0]
                     },
                 );
-                Vertex { position: shell.position(point), face: panel.quad.face, paint }
+                Vertex { position: shell.position(point), face: panel.quad.face, lean: panel.quad.lean, paint }
             }));
         }
         batches.into_values().collect()

@@ -99,7 +99,9 @@ impl Mesher<'_> {
                 let depth = slab[0].0[across] * BRICK as i16 + level as i16;
                 let before = quads.len();
                 plane.merge(level, |Rectangle { min, size, material }| {
-                    quads.push(Quad { min: self.unturned(min, depth), size: self.unturned(size, 1), face, material });
+                    let min = self.unturned(min, depth);
+                    let size = self.unturned(size, 1);
+                    quads.push(Quad { min, size, face, material, lean: Default::default() });
                 });
                 let added = quads.len() - before;
                 self.made.add(added)?;

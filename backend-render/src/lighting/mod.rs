@@ -11,7 +11,7 @@ mod relief;
 mod shadow;
 
 use glam::{Affine3A, DMat4, DVec3, Mat4, Vec2, Vec3};
-use vxs_backend_mesh::Face;
+use vxs_backend_mesh::{Face, Quad};
 use vxs_ir::{Color, Finish, Material};
 
 pub(crate) use self::develop::develop;
@@ -22,7 +22,7 @@ use self::shadow::ShadowMap;
 use crate::camera::Camera;
 use crate::facet::{Facet, Facets};
 use crate::picture::in_light;
-use crate::scene::{Placed, Scene};
+use crate::scene::{Placed, Scene, shading_normal, step_height};
 use crate::{Shot, Style};
 
 /// The direction to the sun, in the eye's frame: left, up and behind the viewer.
@@ -49,6 +49,8 @@ pub(crate) struct Lighting<'a> {
     camera: &'a Camera,
     facets: &'a Facets,
     parts: Vec<LitPart>,
+    exposure: f64,
+    has_slopes: bool,
 }
 
 struct LitPart {
@@ -59,6 +61,7 @@ struct LitPart {
     faces: [LitFace; 6],
 }
 
+#[derive(Clone, Copy)]
 struct LitFace {
     sky: f32,
     sun: f32,
@@ -79,7 +82,8 @@ struct Surface<'a> {
     facet: &'a Facet,
     placed: &'a Placed<'a>,
     lit: &'a LitPart,
-    face: &'a LitFace,
+    face: LitFace,
+    is_smooth: bool,
     occlusion: Occlusion<'a>,
     color: Vec3,
     finish: Finish,
@@ -95,34 +99,39 @@ impl Light {
     }
 
     pub(crate) fn on<'a>(&'a self, scene: &'a Scene<'a>, camera: &'a Camera, facets: &'a Facets) -> Lighting<'a> {
-        let light = |normal: DVec3| match self.shadows {
-            Some(_) => {
-                let sky = SKY + SKY_TILT * normal.y - SKY_SLANT * normal.dot(camera.frame.x_axis);
-                (sky, SUN_STRENGTH * normal.dot(self.sun).max(0.0))
-            }
-            None => (pixel_art::brightness(normal, camera), 0.0),
-        };
         let seen = Face::ALL
             .map(|face| face.normal_under(&glam::DMat3::IDENTITY))
             .into_iter()
             .filter(|normal| normal.dot(camera.frame.z_axis) > 0.1);
-        let exposure = seen.map(light).map(|(sky, sun)| sky + sun).fold(0.01, f64::max).recip();
+        let exposure =
+            seen.map(|normal| self.shares(normal, camera)).map(|(sky, sun)| sky + sun).fold(0.01, f64::max).recip();
         let parts = scene.parts.iter().map(|part| LitPart {
             from_screen: (camera.to_screen * DMat4::from(part.matrix)).inverse().as_mat4(),
             to_sun: self.shadows.as_ref().map_or(part.matrix, |shadows| shadows.to_map * part.matrix).as_affine3a(),
             to_world: part.matrix.as_affine3a(),
-            faces: Face::ALL.map(|face| {
-                let normal = face.normal_under(&part.matrix.matrix3);
-                let (sky, sun) = light(normal);
-                LitFace {
-                    sky: (sky * exposure) as f32,
-                    sun: (sun * exposure) as f32,
-                    normal: normal.as_vec3(),
-                    clearance: self.shadows.as_ref().map_or(Vec3::ZERO, |shadows| shadows.clearance(normal)),
-                }
-            }),
+            faces: Face::ALL.map(|face| self.on_face(face.normal_under(&part.matrix.matrix3), camera, exposure)),
         });
-        Lighting { light: self, scene, camera, facets, parts: parts.collect() }
+        let has_slopes = scene.palettes[0].iter().any(|(_, material)| material.is_smooth);
+        Lighting { light: self, scene, camera, facets, parts: parts.collect(), exposure, has_slopes }
+    }
+
+    /// The light of the sky and of the sun on a surface.
+    fn shares(&self, normal: DVec3, camera: &Camera) -> (f64, f64) {
+        if self.shadows.is_none() {
+            return (pixel_art::brightness(normal, camera), 0.0);
+        }
+        let sky = SKY + SKY_TILT * normal.y - SKY_SLANT * normal.dot(camera.frame.x_axis);
+        (sky, SUN_STRENGTH * normal.dot(self.sun).max(0.0))
+    }
+
+    fn on_face(&self, normal: DVec3, camera: &Camera, exposure: f64) -> LitFace {
+        let (sky, sun) = self.shares(normal, camera);
+        LitFace {
+            sky: (sky * exposure) as f32,
+            sun: (sun * exposure) as f32,
+            normal: normal.as_vec3(),
+            clearance: self.shadows.as_ref().map_or(Vec3::ZERO, |shadows| shadows.clearance(normal)),
+        }
     }
 }
 
@@ -135,6 +144,29 @@ impl<'a> Lighting<'a> {
         self.facets.list.get((id as usize).wrapping_sub(1))
     }
 
+    /// For a facet of a smooth slope: how the depth of that changes across the screen, and the height of its steps. Both
+    /// are in samples.
+    #[inline]
+    fn overall_slope(&self, id: u32) -> Option<(Vec2, f32)> {
+        let &(part, quad) = self.facets.sources.get(id as usize - 1).filter(|_| self.has_slopes)?;
+        let placed = &self.scene.parts[part as usize];
+        let quad = Some(&placed.mesh.quads()[quad as usize]).filter(|quad| quad.lean != Default::default())?;
+        let seen =
+            (self.camera.frame.transpose() * quad.lean.normal_under(quad.face, &placed.matrix.matrix3)).as_vec3();
+        let height = step_height(quad, &placed.matrix) * self.camera.samples_per_voxel();
+        Some((Vec2::new(seen.x, -seen.y) / seen.z.max(0.2), height as f32))
+    }
+
+    /// The light on a quad of a smooth material.
+    fn on_slope(&self, placed: &Placed, quad: &Quad) -> LitFace {
+        let normal = shading_normal(quad, &placed.matrix);
+        let mut face = self.light.on_face(normal, self.camera, self.exposure);
+        // Its shadow is looked up above the steps around it.
+        let lift = normal * step_height(quad, &placed.matrix);
+        face.clearance += self.light.shadows.as_ref().map_or(Vec3::ZERO, |map| (map.to_map.matrix3 * lift).as_vec3());
+        face
+    }
+
     /// `None` for an id that no facet has, so that a faulty driver cannot cause a panic.
     #[inline]
     fn surface(&'a self, id: u32) -> Option<Surface<'a>> {
@@ -142,13 +174,14 @@ impl<'a> Lighting<'a> {
         let placed = &self.scene.parts[part as usize];
         let lit = &self.parts[part as usize];
         let quad = &placed.mesh.quads()[quad as usize];
-        let Material { color, finish, .. } = self.scene.palettes[placed.palette][quad.material];
+        let Material { color, finish, is_smooth, .. } = self.scene.palettes[placed.palette][quad.material];
         Some(Surface {
             id,
             facet: &self.facets.list[id as usize - 1],
             placed,
             lit,
-            face: &lit.faces[quad.face.index()],
+            face: if is_smooth { self.on_slope(placed, quad) } else { lit.faces[quad.face.index()] },
+            is_smooth,
             occlusion: Occlusion::new(placed.grid, quad, !self.facets.glass().is_empty()),
             color: in_light(color),
             finish,
@@ -168,6 +201,7 @@ impl<'a> Shader<'a> {
         let surface = self.last.as_mut()?;
         let point = surface.lit.from_screen.project_point3(Vec3::new(x, y, surface.facet.depth_at(x, y)));
         let open = surface.occlusion.openness(point);
+        let open = if surface.is_smooth { 1.0 } else { open };
         Some((surface, point, open, surface.placed.mark_at(|| surface.occlusion.cell())))
     }
 

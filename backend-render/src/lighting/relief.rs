@@ -37,6 +37,8 @@ pub(super) struct Relief<'a> {
 struct Spot {
     depth: f32,
     slope: Vec2,
+    /// How high something must stand above it to count. That is above 0 among the steps of a smooth material.
+    leeway: f32,
 }
 
 const NOTHING: f32 = 1e9;
@@ -84,11 +86,11 @@ impl<'a> Relief<'a> {
     #[inline]
     fn spot(&self, id: u32, [x, y]: [f32; 2]) -> Spot {
         let scale = self.lighting.camera.depth_scale as f32;
-        let spot = |facet: &Facet| Spot {
-            depth: facet.depth_at(x, y) * (scale / SPACING as f32),
-            slope: Vec2::from(facet.slope) * scale,
+        let spot = |facet: &Facet| {
+            let (slope, step) = self.lighting.overall_slope(id).unwrap_or((Vec2::from(facet.slope) * scale, 0.0));
+            Spot { depth: facet.depth_at(x, y) * (scale / SPACING as f32), slope, leeway: step / SPACING as f32 }
         };
-        self.lighting.facet(id).map_or(Spot { depth: NOTHING, slope: Vec2::ZERO }, spot)
+        self.lighting.facet(id).map_or(Spot { depth: NOTHING, slope: Vec2::ZERO, leeway: 0.0 }, spot)
     }
 
     /// The share of the sky's light that reaches a pixel, which shows the facet with this id.
@@ -110,7 +112,7 @@ impl<'a> Relief<'a> {
             - own.depth
             - across * own.slope.x
             - down * own.slope.y;
-        let weights = (1.01 - across.abs()) * (1.01 - down.abs()) / (off * off + 0.1);
+        let weights = (1.01 - across.abs()) * (1.01 - down.abs()) / (off * off + 0.1 + own.leeway * own.leeway);
         let [sum, total] = [weights * values, weights].map(|parts| parts.to_array().iter().sum::<f32>());
         (1.0 - 2.0 * sum / total.max(1e-30)).max(0.3)
     }
@@ -130,8 +132,9 @@ impl<'a> Relief<'a> {
         }));
         let [across, down] = taps.map(|offsets| wide::i32x8::from_array(offsets).round_float());
         let deeper = depths - spot.depth;
-        let above =
-            (across * spot.slope.x + down * spot.slope.y - deeper) * (1.0 + spot.slope.length_squared()).sqrt().recip();
+        let above = (across * spot.slope.x + down * spot.slope.y - deeper)
+            * (1.0 + spot.slope.length_squared()).sqrt().recip()
+            - spot.leeway;
         let distance = (across * across + down * down + deeper * deeper).sqrt();
         let nearness =
             (1.5 - distance * (0.5 / radius(self.lighting.camera) as f32)).fast_max(f32x8::ZERO).fast_min(f32x8::ONE);
@@ -150,7 +153,8 @@ impl<'a> Relief<'a> {
         let mut count = 0.0;
         for step in -(place.min(PATTERN / 2) as isize)..(self.size[axis] - place).min(PATTERN / 2) as isize {
             let other = index.wrapping_add_signed(step * stride as isize);
-            let is_level = (self.spots[other].depth - spot.depth - spot.slope[axis] * step as f32).abs() < LEVEL;
+            let is_level = (self.spots[other].depth - spot.depth - spot.slope[axis] * step as f32).abs()
+                < LEVEL + 2.0 * spot.leeway;
             (sum, count) = (sum + f32::from(u8::from(is_level)) * values[other], count + f32::from(u8::from(is_level)));
         }
         sum / count
@@ -192,7 +196,8 @@ impl<'a> Relief<'a> {
                 let line = self.lighting.facet(id(other)).map_or(self.ink[1], |front| {
                     // The two sides of a crease are this far apart too, a line's width from it.
                     let crease = step as f32 * (Vec2::from(facet.slope) - Vec2::from(front.slope)).length() * scale;
-                    let gap = (facet.depth_at(x, y) - front.depth_at(x, y)) * scale - crease;
+                    let stair = self.lighting.overall_slope(facet.id).map_or(0.0, |(_, height)| 2.5 * height);
+                    let gap = (facet.depth_at(x, y) - front.depth_at(x, y)) * scale - crease - stair;
                     self.ink[0] * (gap / (8.0 * step as f32) - 0.2).clamp(0.0, 1.0)
                 });
                 most = most.max(line);

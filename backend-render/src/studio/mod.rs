@@ -67,7 +67,12 @@ struct Look {
 #[derive(Clone, Copy)]
 struct Surface<'a> {
     point: Vec3,
+    /// The one that it is shaded by.
     normal: Vec3,
+    /// That of the voxel's face.
+    facing: Vec3,
+    /// How far above it rays start, to clear the steps of a smooth slope.
+    lift: f32,
     way: Vec3,
     look: &'a Look,
     is_floor: bool,
@@ -132,12 +137,21 @@ impl<'a> Set<'a> {
         let way = ray.way;
         let Some(hit) = ray.hit else {
             let floor = self.floor.filter(|_| ray.is_on_floor)?;
-            return Some(Surface { point: point.with_y(floor), normal: Vec3::Y, way, look: &FLOOR, is_floor: true });
+            return Some(Surface {
+                point: point.with_y(floor),
+                normal: Vec3::Y,
+                facing: Vec3::Y,
+                lift: 0.0,
+                way,
+                look: &FLOOR,
+                is_floor: true,
+            });
         };
         let volume = &self.volumes[hit.volume as usize];
-        let normal = volume.normals[usize::from(hit.face)];
+        let facing = volume.normals[usize::from(hit.face)];
+        let (normal, lift) = volume.slopes.get(&(hit.cell, hit.face)).copied().unwrap_or((facing, 0.0));
         let look = &self.looks_of(volume)[hit.material.0 as usize];
-        Some(Surface { point, normal, way, look, is_floor: false })
+        Some(Surface { point, normal, facing, lift, way, look, is_floor: false })
     }
 }
 
@@ -154,7 +168,7 @@ impl Look {
 
 impl Surface<'_> {
     fn onward(&self, reach: f32) -> Ray {
-        Ray::new(self.point - self.normal * CLEARANCE, self.way, reach)
+        Ray::new(self.point - self.facing * CLEARANCE, self.way, reach)
     }
 }
 

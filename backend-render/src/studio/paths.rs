@@ -47,9 +47,9 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
     for bounce in 0..set.bounces {
         for Path { surface, weight, mut dice, slot } in paths.drain(..) {
             // The floor is far from most of what shades it, so its shadows are soft.
-            let Surface { point, normal, way, look, is_floor } = surface;
+            let Surface { point, normal, facing, lift, way, look, is_floor } = surface;
             let kind = u8::from(bounce > 0 || surface.is_floor);
-            let from = point + normal * CLEARANCE;
+            let from = point + facing * CLEARANCE + normal * lift;
             let load = Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR, is_from_lamp: false };
             let mut cast = |way: Vec3, load: Load| {
                 shadows.0.push(Ray::new(from, way, load.reach));

@@ -172,11 +172,17 @@ impl Set<'_> {
             let meet = |(ray, &x): (&Ray, &usize)| {
                 let surface = self.surface(ray)?;
                 let sight = &mut sights[x];
+                let is_sloped = surface.lift > 0.0;
                 let kind = ray.hit.map_or(0, |hit| 8 * (hit.volume + 1) + u32::from(hit.face));
                 let finish = (surface.look.metal * 100.0) as u32 + 101 * (surface.look.opacity * 100.0) as u32;
-                let level = surface.point.dot(surface.normal) * camera.samples_per_voxel() as f32;
+                // On a smooth slope, light is shared among faces that are shaded nearly alike.
+                let level = match is_sloped {
+                    true => 24.0 * surface.normal.dot(Vec3::new(0.5, 0.7, 0.4)),
+                    false => surface.point.dot(surface.normal) * camera.samples_per_voxel() as f32,
+                };
                 planes[x] = Plane {
-                    kind: (planes[x].kind.wrapping_mul(0x9e37_79b9) ^ kind ^ finish << 18).wrapping_add(1),
+                    kind: (planes[x].kind.wrapping_mul(0x9e37_79b9) ^ kind ^ u32::from(is_sloped) << 17 ^ finish << 18)
+                        .wrapping_add(1),
                     level,
                 };
                 layers.push((x, surface, sight.open.element_sum() * surface.look.opacity));

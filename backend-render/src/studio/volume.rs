@@ -7,10 +7,11 @@ use std::borrow::Cow;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use vxs_backend_mesh::Face;
 use vxs_ir::{BRICK, Bounds, Cell, Diagnostic, Grid, MaterialId};
 
-use crate::scene::Scene;
+use crate::scene::{Scene, shading_normal, step_height};
 
 /// The most cells in the fields for one way, over all volumes. Beyond it, a field's cell is a block of voxels.
 const MOST_CELLS: u64 = 6_000_000;
@@ -28,6 +29,8 @@ pub(super) struct Volume<'a> {
     pub(super) bounds: [Vec3; 2],
     /// By [`Face::index`], in the world.
     pub(super) normals: [Vec3; 6],
+    /// For each cell and face on a smooth slope: the normal of that, and the height of its steps.
+    pub(super) slopes: FxHashMap<([u16; 3], u8), (Vec3, f32)>,
     /// Voxels along each side of a field's cell.
     pub(super) block: usize,
     /// In a field's cells.
@@ -89,7 +92,16 @@ impl<'a> Volume<'a> {
         room.par_chunks_mut(materials.len()).enumerate().for_each(|(way, field)| measure(field, &materials, size, way));
         let to_world = first.matrix * DAffine3::from_translation(DVec3::from(bounds.min.map(|place| place as f64)));
         let corners = bounds.corners().map(|corner| first.matrix.transform_point3(corner).as_vec3());
+        let mut slopes = FxHashMap::default();
+        let quads = parts.iter().flat_map(|&part| scene.parts[part].mesh.quads());
+        for quad in quads.filter(|quad| quad.lean != Default::default()) {
+            let normal = shading_normal(quad, &first.matrix).as_vec3();
+            let slope = (normal, step_height(quad, &first.matrix) as f32);
+            let place = |min: [i16; 3]| [0, 1, 2].map(|i| (i64::from(min[i]) - bounds.min[i]) as u16);
+            slopes.extend(quad.faces().map(|face| ((place(face.min), quad.face.index() as u8), slope)));
+        }
         Ok(Self {
+            slopes,
             parts,
             grid,
             corner: bounds.min,

@@ -30,6 +30,27 @@ pub(crate) fn run(_: &Bench) {
     println!("baking a walking rat of {count} voxels, at any heading: {millis:.3} ms");
 }
 
+/// Each shape is timed beside an older one of about its size, and the ship beside one that is made of formulas.
+pub(crate) fn form(bench: &Bench) {
+    let loft = "fill-loft color=#808080 sections=[(center=(0, 0, 0), size=40, round=60%),
+        (center=(0, 0, 120), size=64, round=80%), (center=(0, 9, 255), size=(9, 40))]";
+    let sheet = "fill-sheet color=#808080 points=[[(0, 0, 0), (128, 20, 0), (255, 0, 0)],
+        [(0, 20, 128), (128, 70, 128), (255, 20, 128)], [(0, 0, 255), (128, 20, 255), (255, 0, 255)]]";
+    let tube = "fill-tube color=#808080 points=[(0, 0, 32), (0, 9, 128), (0, 0, 223)] r=32";
+    let dome = "fill-ellipsoid color=#808080 center=(0.5, 0, 0) radii=(128, 35, 128) hollow=1";
+    for (name, ours, peer, other) in
+        [("a loft of 256×64×64", loft, "a tube", tube), ("a sheet of 256×256", sheet, "a hollow ellipsoid", dome)]
+    {
+        let [ours, other] = [ours, other].map(|text| time(21, || compile(text)));
+        println!("{name}: {ours:.1} ms; {peer}: {other:.1} ms");
+    }
+    let trial = bench.rig.with_file_name("../trials/ship.vxs");
+    for ship in [super::example("ship"), trial].iter().filter(|ship| ship.exists()) {
+        let text = std::fs::read_to_string(ship).expect("a readable script");
+        println!("compiling {}: {:.0} ms", ship.display(), time(7, || compile(&text)));
+    }
+}
+
 fn compile(text: &str) -> Model {
     let program = vxs_lang::lower("bench.vxs", text, &Options::default(), &mut NoImports).into_program();
     program.expect("a script without errors").compile().expect("within the limits")

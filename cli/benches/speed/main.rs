@@ -26,7 +26,7 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 15] = [
+const SECTIONS: [Section; 16] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
@@ -42,6 +42,7 @@ const SECTIONS: [Section; 15] = [
     ("completion", editor::completion),
     ("viewer", editor::viewer),
     ("library", library::run),
+    ("form", library::form),
 ];
 
 fn main() {

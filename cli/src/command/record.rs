@@ -11,7 +11,17 @@ use crate::workspace::proposal::Proposal;
 
 pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
     let mut flags = statements::call(call.tool, spec, call.matches)?;
-    let mut line = flags.line().map_err(Failure::usage)?;
+    // Whether a fraction is a fault depends on the part, which only the script knows.
+    let mut if_coarse = None;
+    let mut line = flags.line().or_else(|errors| {
+        match flags.for_fine_part().and_then(|fine| Some((fine.line().ok()?, fine))) {
+            Some((line, fine)) => {
+                (flags, if_coarse) = (fine, Some(errors));
+                Ok(line)
+            }
+            None => Err(Failure::usage(errors)),
+        }
+    })?;
     let mut workspace = call.workspace(Default::default(), Access::Write)?;
     workspace.reuse_solved();
     let script = workspace.script_to_change(call.report)?;
@@ -26,6 +36,11 @@ pub(super) fn run(call: &mut Call, spec: &'static StatementSpec) -> Done {
     if proposal.own_diagnostics().any(|diagnostic| diagnostic.is(Code::AmbiguousWord)) {
         line = flags.with_quoted_words().line().map_err(Failure::usage)?;
         proposal = Proposal::of_statement(&workspace, &script, &line, spec.effect);
+    }
+    if let Some(errors) =
+        if_coarse.filter(|_| proposal.own_diagnostics().any(|diagnostic| diagnostic.is(Code::NotWhole)))
+    {
+        return Err(Failure::usage(errors));
     }
     let number = proposal.first_line;
     proposal.accept(call.report)?;

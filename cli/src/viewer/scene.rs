@@ -7,10 +7,11 @@ use base64::prelude::BASE64_STANDARD;
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use vxs_backend_mesh::{Lean, Mesh, Quad};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
     Animation, Background, Bounds, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
-    Origin, PartId, Replay, Span,
+    Origin, Palette, PartId, Replay, Span,
 };
 
 use crate::pipeline::loader::Compiled;
@@ -45,15 +46,12 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     if model.grids().iter().chain(model.frames()).map(Grid::brick_count).sum::<usize>() > MOST_BRICKS {
         return Err(too_large());
     }
-    let parts = rig.part_ids().map(|part| (part, program.operations(part)));
-    let pieces: Vec<_> = parts
-        .chain(rig.frames.iter().enumerate().map(|(index, frame)| (frame.part, program.frame_operations(index))))
-        .collect();
-    let traced = |&(_, operations): &(PartId, _)| {
-        Ok::<_, Diagnostic>(Replay::new(program, operations).trace()?.groups().collect::<Vec<_>>())
+    let pieces = program.pieces();
+    let traced = |&(part, operations): &(PartId, _)| {
+        Ok::<_, Diagnostic>(Replay::new(program, part, operations).trace()?.groups().collect::<Vec<_>>())
     };
-    let replayed = |(_, operations): &(_, &[Operation])| {
-        let mut replay = Replay::new(program, operations);
+    let replayed = |&(part, operations): &(_, &[Operation])| {
+        let mut replay = Replay::new(program, part, operations);
         let mut count = 0;
         let mut step = |index| {
             replay
@@ -81,13 +79,16 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let (marks, mark_numbers, statements, statement_numbers) = Default::default();
     let mut tables = Tables { compiled, marks, mark_numbers, statements, statement_numbers };
     let mut finished = Vec::new();
-    for ((part, _), groups) in pieces.iter().zip(&groups) {
+    for (((part, _), groups), grid) in pieces.iter().zip(&groups).zip(model.grids().iter().chain(model.frames())) {
         let mut bytes = Vec::new();
         for (boxes, material, history) in groups {
             let mark = tables.mark(*material, history);
             boxes.iter().for_each(|bounds| push_box(&mut bytes, bounds, mark));
         }
-        finished.push(json!({ "part": part, "boxes": BASE64_STANDARD.encode(bytes) }));
+        finished.push(json!({
+            "part": part, "cell": grid.shown().1.cell(), "boxes": BASE64_STANDARD.encode(bytes),
+            "leans": BASE64_STANDARD.encode(leans(grid, model.palette())?),
+        }));
     }
     let mut order = Vec::new();
     let mut bytes = Vec::new();
@@ -100,7 +101,13 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     }
 
     let materials = model.palette().iter().map(|(_, material)| {
-        json!([material.color, material.finish.opacity, material.finish.glow, material.finish.metal])
+        json!([
+            material.color,
+            material.finish.opacity,
+            material.finish.glow,
+            material.finish.metal,
+            material.is_smooth
+        ])
     });
     let parts = rig
         .parts
@@ -182,6 +189,19 @@ fn push_box(bytes: &mut Vec<u8>, bounds: &Bounds, mark: u32) {
             .flat_map(|number| (number as u16).to_le_bytes())
             .chain(mark.to_le_bytes()),
     );
+}
+
+/// Five 16-bit numbers for each face of a smooth material: its cell, which face it is, and how its normal leans.
+fn leans(grid: &Grid, palette: &Palette) -> Result<Vec<u8>, Diagnostic> {
+    if !palette.iter().any(|(_, material)| material.is_smooth) {
+        return Ok(Vec::new());
+    }
+    let mesh = Mesh::of_grid(grid, palette)?;
+    let faces = mesh.quads().iter().filter(|quad| quad.lean != Lean::default()).flat_map(|quad| quad.faces());
+    let numbers = |Quad { min: [x, y, z], face, lean, .. }| {
+        [x, y, z, face.index() as i16, i16::from_le_bytes(lean.0.map(i8::cast_unsigned))]
+    };
+    Ok(faces.flat_map(numbers).flat_map(i16::to_le_bytes).collect())
 }
 
 fn joint(joint: &Joint) -> Value {

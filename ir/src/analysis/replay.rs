@@ -4,20 +4,23 @@ use super::trace::Trace;
 use crate::base::{Diagnostic, limits};
 use crate::geometry::Bounds;
 use crate::program::Program;
+use crate::rig::PartId;
 use crate::sculpt::{Operation, Sculptor, Usage};
 use crate::voxel::{Grid, MEMBER, MaterialId};
 
 /// Runs the operations of one part or frame, and says what each does.
 pub struct Replay<'a> {
     program: &'a Program,
+    part: PartId,
     operations: &'a [Operation],
     so_far: Sculptor,
     usage: Usage,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(program: &'a Program, operations: &'a [Operation]) -> Self {
-        Self { program, operations, so_far: Sculptor::default(), usage: Usage::default() }
+    /// The operations are those of the part, or of one of its frames. The boxes are in that part's own cells.
+    pub fn new(program: &'a Program, part: PartId, operations: &'a [Operation]) -> Self {
+        Self { program, part, operations, so_far: Sculptor::default(), usage: Usage::default() }
     }
 
     /// The boxes that the operation at an index writes, in order. One without a material is emptied.
@@ -26,7 +29,7 @@ impl<'a> Replay<'a> {
             (self.so_far, self.usage) = Default::default();
         }
         let operation = &self.operations[index];
-        let volume = self.program.volume();
+        let volume = &self.program.volume().refined(self.program.rig().parts[self.part].fineness);
         let grid = if operation.action.reads_grid() {
             self.so_far.catch_up(&self.operations[..index], volume, &self.usage)?;
             &mut self.so_far.grid
@@ -46,6 +49,6 @@ impl<'a> Replay<'a> {
 
     /// The history of the voxels that all the operations leave.
     pub fn trace(&self) -> Result<Trace<'a>, Diagnostic> {
-        Ok(Trace::within(self.program, self.operations, &mut { limits::WORK })?)
+        Ok(Trace::within(self.program, self.part, self.operations, &mut { limits::WORK })?)
     }
 }

@@ -8,14 +8,15 @@ use crate::geometry::{Bounds, Cell};
 use crate::program::Program;
 use crate::rig::PartId;
 use crate::sculpt::{Action, Change, LatticeShape, Operation, Provenance};
-use crate::voxel::{BRICK, Exhausted, Grid, MaterialId, Meter, Volume};
+use crate::voxel::{BRICK, Exhausted, Fineness, Grid, MaterialId, Meter, Volume};
 
 /// The most marks in a trace. This bounds the memory for a script that moves many shapes many times.
 const MOST_MARKS: usize = 4_000_000;
 
 pub struct Trace<'a> {
     operations: &'a [Operation],
-    /// Each cell's index into `marks`.
+    fineness: Fineness,
+    /// The index into `marks` of each of the part's own cells.
     marked: Grid,
     marks: Vec<Mark>,
     /// The effect of each operation.
@@ -44,12 +45,21 @@ impl<'a> Trace<'a> {
     /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
     /// the same limits.
     pub fn of(program: &'a Program, part: PartId) -> Result<Self, Diagnostic> {
-        Ok(Self::within(program, program.operations(part), &mut { crate::base::limits::WORK })?)
+        Ok(Self::within(program, part, program.operations(part), &mut { crate::base::limits::WORK })?)
     }
 
     /// The operations that made the voxel in a cell: the one that placed it, then each that moved or recoloured it.
     pub fn history(&self, cell: Cell) -> Vec<&'a Operation> {
-        let mut history: Vec<_> = self.marked.get(cell).into_iter().flat_map(|mark| self.lineage(mark)).collect();
+        self.fineness
+            .inward(&Bounds::new(cell, [1; 3]))
+            .cells()
+            .find_map(|own| self.marked.get(own))
+            .map(|mark| self.story(mark))
+            .unwrap_or_default()
+    }
+
+    fn story(&self, mark: MaterialId) -> Vec<&'a Operation> {
+        let mut history: Vec<_> = self.lineage(mark).collect();
         history.reverse();
         history
     }
@@ -58,24 +68,23 @@ impl<'a> Trace<'a> {
     pub fn groups(&self) -> impl Iterator<Item = (Vec<Bounds>, MaterialId, Vec<&'a Operation>)> {
         let mut groups = std::collections::BTreeMap::<MaterialId, Vec<Bounds>>::new();
         self.marked.boxes().into_iter().for_each(|(bounds, mark)| groups.entry(mark).or_default().push(bounds));
-        groups.into_iter().map(|(mark, boxes)| {
-            let history = self.history(boxes[0].min);
-            (boxes, self.marks[mark.0 as usize].material, history)
-        })
+        groups.into_iter().map(|(mark, boxes)| (boxes, self.marks[mark.0 as usize].material, self.story(mark)))
     }
 
     /// Like [`Trace::of`], taking its steps out of `allowance`.
     pub(crate) fn within(
         program: &Program,
+        part: PartId,
         operations: &'a [Operation],
         allowance: &mut u64,
     ) -> Result<Self, Exhausted> {
-        let volume = program.volume();
+        let fineness = program.rig().parts[part].fineness;
+        let volume = &program.volume().refined(fineness);
         if least_work(operations, volume) > *allowance {
             *allowance = 0;
             return Err(Exhausted::Work);
         }
-        let mut trace = Self { operations, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
+        let mut trace = Self { operations, fineness, marked: Grid::default(), marks: Vec::new(), effects: Vec::new() };
         let mut colored = Grid::default();
         for (index, operation) in operations.iter().enumerate() {
             let change = operation.change(&mut colored, volume)?;
@@ -122,7 +131,8 @@ impl<'a> Trace<'a> {
         let provenance = self.operations[index].action.provenance();
         let removes = change.cleared.count_shared(colored) > change.cleared.count_shared(&change.written);
         let changes_cells = removes || colored.differs_under(&change.written);
-        let effect = Effect { changes_cells, lasts: removes && provenance != Provenance::Moved, spill: change.spill };
+        let spill = change.spill.map(|spill| self.fineness.outward(&spill));
+        let effect = Effect { changes_cells, lasts: removes && provenance != Provenance::Moved, spill };
         if !changes_cells {
             return Ok(effect);
         }

@@ -59,6 +59,21 @@ impl Transform {
             .map_or_else(|| Self(Some(Arc::new(Maps::Any(Box::new([forward, inverse]))))), Self::from_cell_map))
     }
 
+    /// The same placing, for measures in a fine part's cells: into that part, or with `is_to_model` into the model.
+    pub fn refined(&self, cell: f64, is_to_model: bool) -> Result<Self, Diagnostic> {
+        if cell == 1.0 {
+            return Ok(self.clone());
+        }
+        let to_model = DAffine3::from_scale(DVec3::splat(cell));
+        let outer = if is_to_model { DAffine3::IDENTITY } else { to_model.inverse() };
+        Self::default().after(outer * self.forward() * to_model)
+    }
+
+    /// How much it enlarges lengths, on average.
+    pub(crate) fn scale(&self) -> f64 {
+        snap(libm::cbrt(self.forward().matrix3.determinant().abs()))
+    }
+
     /// The rotation by three angles, signed as joints are: about x first, then y, then z.
     pub fn rotation(angles: DVec3) -> DMat3 {
         turn(Axis::Z, angles.z) * turn(Axis::Y, angles.y) * turn(Axis::X, angles.x)

@@ -10,7 +10,7 @@ use crate::base::{Diagnostic, as_word, limits};
 use crate::geometry::{Axis, Bounds};
 use crate::program::Program;
 use crate::rig::PartId;
-use crate::sculpt::{Action, CellMove, LatticeShape, Operation};
+use crate::sculpt::{Action, CellMove, LatticeShape, Operation, Sculptor, Usage};
 use crate::voxel::{Color, Palette};
 
 /// The most entries in a workspace's logs. They are read back as one statement each, and the rig needs some too.
@@ -53,10 +53,22 @@ pub fn to_json(entries: &[Entry]) -> String {
 }
 
 /// Classic operations that give the same cells and colours as a part's operations, from the one at `first` on.
+/// A part with cells of its own gives its whole sample.
 pub fn entries(program: &Program, part: PartId, first: usize) -> Result<Vec<Entry>, Diagnostic> {
     let operations = program.operations(part);
     let palette = program.palette();
-    let mut replay = Replay::new(program, operations);
+    let fineness = program.rig().parts[part].fineness;
+    if fineness.is_fine() {
+        let mut sculptor = Sculptor::default();
+        sculptor.catch_up(operations, &program.volume().refined(fineness), &Usage::default())?;
+        let boxes = sculptor.grid.sampled(fineness)?.boxes();
+        if boxes.len() > MOST_ENTRIES {
+            return Err(too_long(format!("{} entries", limits::grouped(MOST_ENTRIES as u64))));
+        }
+        let fill = |(bounds, material)| Entry::for_action(Action::Fill(LatticeShape::Box(bounds), material), palette);
+        return Ok(boxes.into_iter().filter_map(fill).collect());
+    }
+    let mut replay = Replay::new(program, part, operations);
     let mut entries = Vec::new();
     for (index, operation) in operations.iter().enumerate().skip(first) {
         if let Some(entry) = untransformed(operation).and_then(|action| Entry::for_action(action, palette)) {

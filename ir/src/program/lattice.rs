@@ -31,6 +31,7 @@ impl Lattice {
         for part in rig
             .parents_first()
             .into_iter()
+            .filter(|&part| !rig.parts[part].fineness.is_fine())
             .filter(|&part| !grid_of(part).is_empty() && !Model::is_hidden_by(&pose[part]))
         {
             let maps = |lattice: &Lattice| {

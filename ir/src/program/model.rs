@@ -87,7 +87,7 @@ impl Program {
         &self.material_names
     }
 
-    /// Whether a part's last operations may recolour the finished model, and so change with the script.
+    /// Whether a part's last operations may recolour or resample the finished model, and so change with the script.
     pub fn recolors_at_end(&self) -> bool {
         self.recolors_at_end
     }
@@ -103,6 +103,12 @@ impl Program {
 
     pub fn frame_operations(&self, frame: usize) -> &[Operation] {
         &self.frame_operations[frame]
+    }
+
+    /// The operations of each part and then of each frame, with the part that they are for.
+    pub fn pieces(&self) -> Vec<(PartId, &[Operation])> {
+        let owners = self.rig.part_ids().chain(self.rig.frames.iter().map(|frame| frame.part));
+        owners.zip(self.operations.iter().chain(&self.frame_operations).map(Vec::as_slice)).collect()
     }
 
     /// The least work that its operations will take. It is `None` if anything in it was worked out from voxels.
@@ -128,14 +134,16 @@ impl Program {
     /// Runs the operations, with the parts spread over threads. Only a limit can make this fail.
     pub fn compile(self) -> Result<Model, Diagnostic> {
         let usage = Usage::default();
-        let sculpt = |operations: &Vec<Operation>| {
-            let mut sculptor = Sculptor::with_head_start(operations, &self.volume);
-            sculptor.catch_up(operations, &self.volume, &usage)?;
+        let sculpt = |(part, operations): (PartId, &[Operation])| {
+            let fineness = self.rig.parts[part].fineness;
+            let volume = self.volume.refined(fineness);
+            let mut sculptor = Sculptor::with_head_start(operations, &volume);
+            sculptor.catch_up(operations, &volume, &usage)?;
             // Meshing and the lints pass over a solid brick at once.
             sculptor.grid.settle();
-            Ok::<_, Diagnostic>(sculptor.grid)
+            Ok::<_, Diagnostic>(sculptor.grid.sampled(fineness)?)
         };
-        let grids: Vec<_> = self.operations.par_iter().chain(&self.frame_operations).map(sculpt).collect();
+        let grids: Vec<_> = self.pieces().into_par_iter().map(sculpt).collect();
         let mut grids = grids.into_iter().collect::<Result<Vec<_>, _>>()?;
         self.check_reach(&grids)?;
         Ok(Model { frames: grids.split_off(self.operations.len()), grids, program: self })
@@ -272,9 +280,10 @@ impl Model {
         let meter = &Meter::after(&Grid::default());
         let interior = &self.program.interior;
         let cut = interior.cropped(kept, meter)?.outside(&interior.cropped(&kept.grown(-1), meter)?, meter)?;
-        let crop = |grid: &Grid| {
-            let mut grid = grid.cropped(kept, meter)?;
-            grid.overlay(cut.within(&grid, meter)?).map(|()| grid)
+        let crop = |whole: &Grid| {
+            let mut grid = whole.cropped(kept, meter)?;
+            grid.overlay(cut.within(&grid, meter)?)?;
+            whole.excerpt(grid, meter)
         };
         let [grids, frames] = [&self.grids, &self.frames].map(|grids| grids.iter().map(crop).collect::<Result<_, _>>());
         Ok(Self { program: self.program.clone(), grids: grids?, frames: frames? })

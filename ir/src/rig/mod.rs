@@ -62,6 +62,8 @@ pub struct Part {
     pub fracture: Option<std::sync::Arc<self::game::Fracture>>,
     /// Its latest definition.
     pub origin: Origin,
+    #[doc(hidden)]
+    pub fineness: crate::voxel::Fineness,
     /// The +z of the block that it was defined in.
     pub(crate) facing: DVec3,
 }
@@ -302,6 +304,7 @@ impl Part {
             tags: Vec::new(),
             fracture: None,
             origin,
+            fineness: Default::default(),
             facing: DVec3::Z,
         }
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::change::{Change, Site};
-use super::scatter::Scatter;
+use super::path::SurfacePath;
+use super::scatter::{Scatter, Spot};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, TOLERANCE, Transform, beside, cell_at, enclose, point, turn};
 use crate::voxel::{Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Run, SPACE, brick_bounds};
 
@@ -30,6 +31,7 @@ pub enum Edit {
     Flood(Cell, Paint),
     /// Paints some voxels of a surface, or stands posts of this height on them.
     Scatter(Scatter, Paint, i64),
+    Path(SurfacePath),
     /// Removes each piece of at most this many voxels, but never the largest.
     RemoveStrays(u64),
     /// Paints the voxels of each list of materials, all at once.
@@ -57,7 +59,7 @@ impl Edit {
                 region.is_none()
             }
             Self::Scatter(scatter, ..) => scatter.region.is_none(),
-            Self::Flood(..) => false,
+            Self::Flood(..) | Self::Path(_) => false,
             Self::RemoveStrays(_) | Self::Recolor(_) | Self::Pave(_) => true,
         }
     }
@@ -99,23 +101,21 @@ impl Edit {
             Self::Smooth(region, rounds) => smooth(site.region(*region), *rounds, site),
             Self::Flood(start, paint) => flooded(*start, site)?.painted(paint, meter).map(Change::writing),
             Self::Scatter(scatter, paint, height) => {
-                let voxels = scatter.voxels(site)?;
-                let step = site.transform.step(scatter.facing);
-                let post = |voxel: Cell| {
+                let spots = scatter.spots(site)?;
+                let post = |&Spot { cell: voxel, step, .. }: &Spot| {
                     Bounds::spanning(
                         beside(voxel, step.map(|part| part * height.min(&1))),
                         beside(voxel, step.map(|part| part * height)),
                     )
                 };
                 let posts = meter.draw(|set| {
-                    voxels
-                        .iter()
-                        .try_for_each(|&voxel| set.fill_box(&post(voxel).intersection(&site.clip), Some(MEMBER)))
+                    spots.iter().try_for_each(|spot| set.fill_box(&post(spot).intersection(&site.clip), Some(MEMBER)))
                 })?;
                 (if *height > 0 { posts.outside(grid, meter)? } else { posts })
                     .painted(paint, meter)
                     .map(Change::writing)
             }
+            Self::Path(path) => path.change(site),
             Self::RemoveStrays(most) => {
                 let strays = grid.chosen_pieces(Reach::Corners, meter, |pieces| {
                     let count = |piece: &Vec<Run>| piece.iter().map(Run::count).sum::<u64>();

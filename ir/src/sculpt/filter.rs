@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::change::Site;
 use crate::geometry::Seed;
-use crate::voxel::{ALL, Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Surroundings};
+use crate::voxel::{ALL, Bend, Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Surroundings, Walker};
 
 /// A test of a cell, against the part's voxels before the operation.
 ///
@@ -17,6 +17,8 @@ pub enum Filter {
     Depth([u32; 2]),
     /// Voxels with an empty cell on this side, in the statement's coordinates.
     Facing(DVec3),
+    /// Voxels where the overall form has an edge or a crease.
+    Bent(Bend),
     /// Voxels of one of these materials.
     Made(Arc<[MaterialId]>),
     /// About this share of all cells, in patches of about this size.
@@ -100,6 +102,15 @@ impl Filter {
                     }
                     faces
                 })
+            }
+            Self::Bent(_) if is_beside => {
+                cells.within(&self.select(&nearby(1)?, false, site)?.dilated(Reach::Faces, meter)?, meter)
+            }
+            &Self::Bent(bend) => {
+                let mut walker = Walker::on(grid);
+                Self::Depth([1; 2])
+                    .select(cells, false, site)?
+                    .mapped(Walker::SIDE_STEPS, meter, |cell| walker.bends(cell, bend).then_some(MEMBER))
             }
             Self::Made(materials) if is_beside => {
                 cells.within(&nearby(1)?.holding(grid, materials, meter)?.dilated(Reach::Faces, meter)?, meter)

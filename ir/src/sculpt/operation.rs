@@ -86,6 +86,7 @@ impl Action {
                 Edit::Grow { paint: Some(paint), .. } | Edit::Flood(_, paint) | Edit::Scatter(_, paint, _) => {
                     vec![paint]
                 }
+                Edit::Path(path) => vec![&path.paint],
                 Edit::Recolor(swaps) => swaps.iter().map(|(_, paint)| paint).collect(),
                 _ => Vec::new(),
             },

@@ -1,12 +1,14 @@
 //! A shape, with how it is applied.
 
+use super::blend::{Partner, fillet};
 use super::change::{Change, Site};
 use super::distance::DistanceShape;
 use super::filter::Filter;
 use super::lattice::LatticeShape;
+use super::skin::Skin;
 use crate::base::limits;
 use crate::geometry::{Bounds, Transform};
-use crate::voxel::{Exhausted, Grid, MEMBER, Paint, Reach, SPACE};
+use crate::voxel::{Chart, Exhausted, Grid, MEMBER, Paint, Reach, SPACE};
 
 /// How far past the volume a dented shape is still drawn. This bounds what a huge one costs in a small volume.
 const DENTED_OVERHANG: i64 = 256;
@@ -16,6 +18,8 @@ pub struct Stroke {
     pub form: Form,
     /// The thickness of its shell, if that is all that is wanted.
     pub hollow: Option<u32>,
+    /// The radius of the fillet where it meets the part's voxels, or 0.
+    pub blend: f64,
     pub mode: Mode,
     /// What it writes, if its mode writes.
     pub paint: Option<Paint>,
@@ -28,6 +32,7 @@ pub enum Form {
     Classic(LatticeShape),
     /// A distance shape, sampled at the centres of cells.
     Solid(DistanceShape),
+    Skin(Skin),
 }
 
 crate::choice! {
@@ -80,25 +85,50 @@ impl Stroke {
         match &self.form {
             Form::Classic(shape) => shape.placed_bounds(transform),
             Form::Solid(solid) => solid.placed_bounds(transform),
+            Form::Skin(skin) => Some(skin.placed_bounds(transform)),
         }
     }
 
     /// Whether its result depends on the voxels that the part already has.
     pub(crate) fn reads_grid(&self) -> bool {
-        self.mode != Mode::Fill || self.filter.is_some()
+        self.mode != Mode::Fill || self.filter.is_some() || self.blend > 0.0
     }
 
     pub(crate) fn change(&self, site: &Site) -> Result<Change, Exhausted> {
-        let (cells, spill) = self.cells(site)?;
+        let (mut cells, spill) = self.cells(site)?;
+        let meter = &site.meter;
+        let radius = self.blend * site.transform.scale();
+        if radius > 0.0 && self.mode.adds() {
+            let fillet = fillet(&cells, site.grid, Partner::Voxels, radius, meter)?;
+            cells.fill_set(&fillet.cropped(&site.clip, meter)?, Some(MEMBER))?;
+        }
+        let cutting = |mut cut: Grid| {
+            if radius > 0.0 {
+                cut.fill_set(&fillet(&cut, site.grid, Partner::Air, radius, meter)?, Some(MEMBER))?;
+            }
+            Ok(Change::clearing(cut))
+        };
         let chosen = self.mode.select(cells, self.filter.as_ref(), site)?;
         Ok(match (&self.paint, self.mode) {
-            (_, Mode::Keep) => Change::clearing(site.grid.outside(&chosen, &site.meter)?),
-            (None, _) | (_, Mode::Carve) => Change::clearing(chosen),
+            (_, Mode::Keep) => cutting(site.grid.outside(&chosen, meter)?)?,
+            (None, _) | (_, Mode::Carve) => cutting(chosen)?,
             (Some(paint), mode) => Change {
                 spill: spill.filter(|_| mode.adds() && self.filter.is_none()),
-                ..Change::writing(paint.over(&chosen, site.transform, &site.meter)?)
+                ..Change::writing(match paint.follows() {
+                    true => paint.along(&chosen, &self.chart(site)?, meter)?,
+                    false => paint.over(&chosen, site.transform, meter)?,
+                })
             },
         })
+    }
+
+    fn chart(&self, site: &Site) -> Result<Chart<'_>, Exhausted> {
+        let placement = site.transform.forward();
+        match &self.form {
+            Form::Classic(shape) => Ok(DistanceShape::from(*shape).chart(placement)),
+            Form::Solid(solid) => Ok(solid.chart(placement)),
+            Form::Skin(skin) => skin.chart(placement, &site.clip, &site.meter),
+        }
     }
 
     /// Its cells within the volume, and its bounds if it also reaches outside.
@@ -123,6 +153,7 @@ impl Stroke {
         let drawn = whole.grown(1 + i64::from(self.hollow.unwrap_or(0))).intersection(&SPACE);
         let mut cells = match &self.form {
             Form::Solid(solid) => solid.cells(site.transform.forward(), &drawn, meter)?,
+            Form::Skin(skin) => skin.cells(site.transform.forward(), &drawn, meter)?,
             Form::Classic(shape) => meter.draw(|grid| shape.draw(site.transform, grid, &drawn, Some(MEMBER)))?,
         };
         let crosses = cells.bounds().is_none_or(|bounds| bounds.intersection(&wanted) != bounds);

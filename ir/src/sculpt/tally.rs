@@ -41,7 +41,7 @@ impl Tally {
 pub(super) fn reach(operation: &Operation) -> Bounds {
     let reach = match &operation.action {
         Action::Fill(shape, _) | Action::Clear(shape) => shape.placed_bounds(&operation.transform),
-        Action::Stroke(stroke) if stroke.mode != super::stroke::Mode::Keep => {
+        Action::Stroke(stroke) if stroke.mode != super::stroke::Mode::Keep && stroke.blend == 0.0 => {
             stroke.placed_bounds(&operation.transform)
         }
         _ => return SPACE,

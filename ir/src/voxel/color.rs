@@ -29,6 +29,8 @@ pub struct Material {
     pub color: Color,
     /// How it takes and gives light.
     pub finish: Finish,
+    /// Whether it is shaded by the overall form, and not by each face.
+    pub is_smooth: bool,
     /// Tells the tones of one pattern from the same colours in another, and a `.vox` file's repeated entries from each
     /// other. It is 0 for anything else.
     pub(crate) family: u64,
@@ -145,6 +147,7 @@ impl Material {
         Self {
             color: if self.finish.glow > 0 { self.color } else { Color([u8::MAX; 3]) },
             finish: self.finish,
+            is_smooth: false,
             family: 0,
         }
     }
@@ -171,7 +174,7 @@ impl Default for Finish {
 
 impl From<Color> for Material {
     fn from(color: Color) -> Self {
-        Self { color, finish: Finish::default(), family: 0 }
+        Self { color, finish: Finish::default(), is_smooth: false, family: 0 }
     }
 }
 

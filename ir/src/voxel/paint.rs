@@ -1,14 +1,15 @@
 //! What an operation writes: one material, or a pattern of a few.
 //!
-//! A pattern is a function of the model's cell alone, so it lines up across statements and parts. Tiled ones are
-//! in `tiling`, and the tops of masonry in `sculpt::paving`.
+//! Unless it follows its shape, a pattern is a function of the model's cell alone, so it lines up across statements and
+//! parts. Tiled ones are in `tiling`, and the tops of masonry in `sculpt::paving`.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::chart::{Chart, Charted};
 use super::color::{Color, Finish, Material, MaterialId, Palette};
-use super::grid::{Exhausted, Grid, Meter};
+use super::grid::{Exhausted, Fineness, Grid, Meter};
 use super::tiling::{Style, Tiling, Wall};
 use super::volume::Volume;
 use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
@@ -34,6 +35,9 @@ pub struct Recipe {
     pub seed: Seed,
     /// What every tone has in common.
     pub finish: Finish,
+    pub is_smooth: bool,
+    /// Whether the pattern is laid out in each shape's own coordinates.
+    pub follows: bool,
 }
 
 /// One material, or a pattern. It is cheap to clone.
@@ -46,7 +50,7 @@ enum Kind {
     Pattern(Arc<Pattern>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Pattern {
     style: Style,
     /// For masonry and wood: the colour, a darker and a lighter one, and the accent.
@@ -57,6 +61,9 @@ struct Pattern {
     seed: Seed,
     /// The number of cells after which it repeats on every axis.
     tile: Option<i64>,
+    follows: bool,
+    /// Whether it is a gradient that is as long as the shape that it follows.
+    is_stretched: bool,
 }
 
 /// A pattern of bricks or stones.
@@ -83,23 +90,62 @@ impl Paint {
     }
 
     pub(crate) fn new(recipe: &Recipe, tile: Option<i64>, volume: &Volume, palette: &mut Palette) -> Self {
-        let Recipe { style, color, axis, offset, seed, finish, .. } = *recipe;
+        let Recipe { style, color, axis, offset, seed, finish, is_smooth, follows, .. } = *recipe;
         if style == Style::Plain {
-            return palette.intern(Material { color, finish, family: 0 }).into();
+            return palette.intern(Material { color, finish, is_smooth, family: 0 }).into();
         }
         let colors = recipe.colors();
         let size = recipe.size(volume);
         let bytes = colors.iter().flat_map(|color| color.0).chain([style as u8, axis as u8]);
         let start = tile.iter().fold(seed.with_real(size).at(offset), |seed, &tile| seed.with(tile as u64));
-        let family = bytes.fold(start, |seed, byte| seed.with(byte.into())).bits();
-        let tones = colors.into_iter().map(|color| palette.intern(Material { color, finish, family })).collect();
-        Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed, tile })))
+        let family = bytes.fold(start, |seed, byte| seed.with(byte.into())).bits() ^ u64::from(follows);
+        let tones =
+            colors.into_iter().map(|color| palette.intern(Material { color, finish, is_smooth, family })).collect();
+        let is_stretched = follows && style == Style::Gradient && recipe.size.is_none();
+        Self(Kind::Pattern(Arc::new(Pattern { style, tones, size, axis, offset, seed, tile, follows, is_stretched })))
     }
 
-    /// A tiled masonry is not one of these, since it must be the same on every tile.
+    /// The same pattern at the same size, for a part with cells of its own.
+    pub fn refined(&self, fineness: Fineness) -> Self {
+        let count = fineness.count();
+        match &self.0 {
+            Kind::Pattern(pattern) if fineness.is_fine() => Self(Kind::Pattern(Arc::new(Pattern {
+                size: pattern.size * count as f64,
+                offset: pattern.offset.map(|part| part * count),
+                tile: pattern.tile.map(|tile| tile * count),
+                ..Pattern::clone(pattern)
+            }))),
+            _ => self.clone(),
+        }
+    }
+
+    pub(crate) fn follows(&self) -> bool {
+        matches!(&self.0, Kind::Pattern(pattern) if pattern.follows)
+    }
+
+    /// The cells of a shape in this paint, which is laid out on the shape's chart.
+    pub(crate) fn along(&self, cells: &Grid, chart: &Chart, meter: &Meter) -> Result<Grid, Exhausted> {
+        let Kind::Pattern(pattern) = &self.0 else { return cells.painted(self, meter) };
+        let axis = if chart.is_long && pattern.axis == Axis::Z { Axis::Y } else { pattern.axis };
+        let size = if pattern.is_stretched { chart.extent[axis.index()].max(1.0) } else { pattern.size };
+        let has_seams = pattern.style == Style::Wood && axis == Axis::Y && chart.is_long;
+        let paint = Self(Kind::Pattern(Arc::new(Pattern { axis, size, ..Pattern::clone(pattern) })));
+        cells.mapped(6 * Self::CELL_STEPS, meter, |cell| {
+            let Charted { mut place, stride } = (chart.locate)(cell);
+            // Where planks narrow, a seam stays one cell wide, until there is no room for it.
+            if has_seams {
+                let left = size - (place.x - pattern.offset[0] as f64).rem_euclid(size);
+                place.x += left - if left <= stride && 2.0 * stride <= size { 0.5 } else { left.max(1.5) };
+            }
+            Some(paint.at(cell_at(place + 1e-6)))
+        })
+    }
+
+    /// A tiled masonry is not one of these, since it must be the same on every tile. Nor is one that follows its shape.
     pub(crate) fn masonry(&self) -> Option<Masonry<'_>> {
         let Kind::Pattern(pattern) = &self.0 else { return None };
-        let is_masonry = matches!(pattern.style, Style::Brick | Style::Stone) && pattern.tile.is_none();
+        let is_masonry =
+            matches!(pattern.style, Style::Brick | Style::Stone) && pattern.tile.is_none() && !pattern.follows;
         is_masonry.then(|| Masonry { pattern, axis: pattern.axis.index() })
     }
 

@@ -1,7 +1,7 @@
 //! The space that a model is sculpted in.
 
-use super::SPACE;
 use super::color::Background;
+use super::{Fineness, SPACE};
 use crate::base::{Code, Diagnostic, limits};
 use crate::geometry::{Bounds, Cell};
 
@@ -28,6 +28,12 @@ impl Volume {
     /// Its box, if it has a size.
     pub fn declared(&self) -> Option<Bounds> {
         self.size.map(|size| Bounds::new(self.at.unwrap_or_default(), size))
+    }
+
+    /// The same space, counted in a part's own cells.
+    pub(crate) fn refined(&self, fineness: Fineness) -> Self {
+        let [at, size] = [self.at, self.size].map(|cell| cell.map(|cell| cell.map(|part| part * fineness.count())));
+        Self { at, size, ..*self }
     }
 
     /// Its box when it holds voxels with these bounds.

@@ -23,6 +23,8 @@ pub(crate) const VALUE_SIZE: usize = 1_000_000;
 pub(crate) const LIST_DEPTH: usize = 32;
 /// Points in an outline, a profile or a curve.
 pub(crate) const POINTS: usize = 1024;
+/// Sections in a loft, rows in a sheet, and points in such a row.
+pub(crate) const SECTIONS: usize = 512;
 /// Tests and operators in one `where`.
 pub(crate) const FILTER_TESTS: usize = 64;
 /// Errors and warnings in one run.

@@ -1,6 +1,6 @@
 //! A recorder's call: a statement and its flags, checked without a script.
 
-use vxs_ir::{Code, Diagnostic, FileId};
+use vxs_ir::{Code, Diagnostic, FileId, Fineness};
 
 use crate::eval::statement::flags::{Flags, tidy, unplaced};
 use crate::eval::statement::{FieldKind, StatementSpec};
@@ -15,11 +15,12 @@ pub struct Call {
     flags: Vec<(String, String)>,
     quotes_words: bool,
     lists_parts: bool,
+    is_for_fine_part: bool,
 }
 
 impl Call {
     pub fn new(spec: &'static StatementSpec) -> Self {
-        Self { spec, flags: Vec::new(), quotes_words: false, lists_parts: false }
+        Self { spec, flags: Vec::new(), quotes_words: false, lists_parts: false, is_for_fine_part: false }
     }
 
     pub fn example(spec: &'static StatementSpec) -> Self {
@@ -60,6 +61,12 @@ impl Call {
         (has_commas && self.spec.takes_several_parts()).then(|| Self { lists_parts: true, ..self.clone() })
     }
 
+    /// The same call with the fractions allowed that the finest part takes, if it sculpts a part.
+    pub fn for_fine_part(&self) -> Option<Self> {
+        let names_part = self.flags.iter().any(|(flag, _)| flag == "part");
+        (names_part && self.spec.sculpts()).then(|| Self { is_for_fine_part: true, ..self.clone() })
+    }
+
     /// The line, without any check of what its fields mean.
     pub(crate) fn spelled_out(&self) -> Result<String, Diagnostic> {
         self.as_typed().map(tidy)
@@ -79,7 +86,8 @@ impl Call {
         let Some(statement @ Statement { head: Head::Command(command), .. }) = syntax::statements(&items).next() else {
             return Err(vec![Code::Limit.error("the call is too long or too deeply nested to record")]);
         };
-        let (errors, _) = Evaluator::new(sources, &Options::default(), &mut NoImports).check_alone(statement);
+        let fineness = if self.is_for_fine_part { Fineness::FINEST } else { Fineness::default() };
+        let (errors, _) = Evaluator::new(sources, &Options::default(), &mut NoImports).check_alone(statement, fineness);
         let blame = |mut error: Diagnostic| {
             let holds = |span: vxs_ir::Span| {
                 command.fields.iter().find(|field| field.value.span.range().contains(&(span.start as usize)))

@@ -9,6 +9,8 @@ mod constraints;
 mod diagnostics;
 mod edits;
 mod evaluation;
+mod fine;
+mod form;
 mod formatting;
 mod frames;
 mod gaits;
@@ -26,6 +28,7 @@ mod rigs;
 mod scripts;
 mod shapes;
 mod springs;
+mod surfaces;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};

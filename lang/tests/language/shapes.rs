@@ -9,11 +9,11 @@ use super::{assert_faults, assert_same, lower, model, occupied, slice};
 
 const GREY: &str = "color=#808080";
 
-fn shape(statement: &str) -> BTreeSet<Cell> {
+pub(super) fn shape(statement: &str) -> BTreeSet<Cell> {
     occupied(&format!("{statement} {GREY}"))
 }
 
-fn is_joined_by_faces(cells: &BTreeSet<Cell>) -> bool {
+pub(super) fn is_joined_by_faces(cells: &BTreeSet<Cell>) -> bool {
     let mut left = cells.clone();
     let mut waiting = Vec::from_iter(cells.first().copied());
     while let Some([x, y, z]) = waiting.pop() {
@@ -24,7 +24,7 @@ fn is_joined_by_faces(cells: &BTreeSet<Cell>) -> bool {
     left.is_empty() && !cells.is_empty()
 }
 
-fn extent(cells: &BTreeSet<Cell>) -> [[i64; 2]; 3] {
+pub(super) fn extent(cells: &BTreeSet<Cell>) -> [[i64; 2]; 3] {
     [0, 1, 2]
         .map(|i| cells.iter().fold([i64::MAX, i64::MIN], |[low, high], cell| [low.min(cell[i]), high.max(cell[i])]))
 }

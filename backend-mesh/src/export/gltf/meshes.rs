@@ -36,7 +36,7 @@ impl Mesher<'_> {
         // A skin is bound as it stands, so the mesh looks right in programs that ignore skins.
         let posed = surfaces.batches.iter().filter(is_posed).map(|batch| Placed {
             batch,
-            matrix: job.placement.matrix() * pose[batch.part],
+            matrix: job.placement.matrix() * pose[batch.part] * batch.fineness.to_model(),
             bone: job.options.is_skinned.then(|| tree.bone_of(tree.carrier(batch).0)),
         });
         let primitives = self.writer.primitives(posed, self.materials);
@@ -55,7 +55,8 @@ impl Mesher<'_> {
             let part = batches[0].part;
             let (node, frame) = tree.carrier(&batches[0]);
             let matrix = job.placement.matrix() * DAffine3::from_translation(job.placement.origin) * frame.inverse();
-            let placed = || batches.iter().map(|batch| Placed { batch, matrix, bone: None });
+            let placed =
+                || batches.iter().map(|batch| Placed { batch, matrix: matrix * batch.fineness.to_model(), bone: None });
             let mut primitives = self.writer.primitives(placed(), self.materials);
             if job.is_morphed(part) {
                 self.writer.add_collapse(&mut primitives, placed(), self.materials);

@@ -12,7 +12,7 @@ use gltf_json::{self as json, Accessor, Index};
 use super::super::batch::{Batch, Vertex, place};
 use super::Writer;
 use super::materials::{self, Materials};
-use crate::{Face, glb};
+use crate::{Face, Lean, glb};
 
 /// A batch, with the matrix and bone that it gets in its primitive.
 pub(super) struct Placed<'a> {
@@ -71,9 +71,12 @@ impl Writer {
         let corners = group.iter().flat_map(|placed| placed.batch.bounds(&placed.matrix));
         self.document.bound(positions, corners.map(|corner: Vec3| corner.to_array()));
         let normals = self.attribute(group, (F32, Type::Vec3), |placed| {
-            let normals =
-                Face::ALL.map(|face| little((face.normal_under(&placed.matrix.matrix3) + 0.0).as_vec3().to_array()));
-            move |vertex: &Vertex| normals[vertex.face.index()]
+            let linear = placed.matrix.matrix3;
+            let normal = move |face, lean: Lean| little((lean.normal_under(face, &linear) + 0.0).as_vec3().to_array());
+            let flat = Face::ALL.map(|face| normal(face, Lean::default()));
+            move |&Vertex { face, lean, .. }: &Vertex| {
+                if lean == Lean::default() { flat[face.index()] } else { normal(face, lean) }
+            }
         });
         let paint = if materials.is_textured {
             let coordinates = |vertex: &Vertex| little([vertex.paint[0], vertex.paint[1]]);

@@ -50,7 +50,7 @@ pub(super) fn writer(format: Format) -> Option<Writer> {
 fn posed<'a>(job: &'a Job, surfaces: &'a Surfaces) -> impl Iterator<Item = Posed<'a>> {
     let pose = job.pose();
     surfaces.batches.iter().map(move |batch| {
-        let matrix = job.placement.matrix() * pose[batch.part];
+        let matrix = job.placement.matrix() * pose[batch.part] * batch.fineness.to_model();
         (&**batch, batch.vertices.iter().map(|vertex| vertex.placed(&matrix)).collect())
     })
 }

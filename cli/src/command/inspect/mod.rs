@@ -82,6 +82,10 @@ struct PartFacts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<&'a str>,
     voxel_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    voxel: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fine_voxel_count: Option<u64>,
     operation_count: usize,
     triangle_count: usize,
     exposed_faces: u64,
@@ -143,6 +147,8 @@ fn run(call: &mut Call) -> Done {
         name: &part.name,
         parent: part.parent.map(|parent| rig.parts[parent].name.as_str()),
         voxel_count: grid.count(),
+        voxel: part.fineness.is_fine().then(|| part.fineness.cell()),
+        fine_voxel_count: part.fineness.is_fine().then(|| grid.shown().0.count()),
         operation_count: model.program().operations(index).len(),
         triangle_count: mesh.triangle_count(),
         exposed_faces: mesh.area(),

@@ -93,12 +93,11 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
         "{axis} = {at}: {}; {across} runs across, with its digits downward, and {down} down the side",
         counted(cells.len(), "voxel")
     ));
-    for power in
-        (0..columns.iter().max().map_or(0, |last| last.to_string().len() as u32)).rev().map(|digit| 10i64.pow(digit))
-    {
-        let digit =
-            |&column: &i64| if column < power && power > 1 { " ".into() } else { (column / power % 10).to_string() };
-        report.say(format!("     {}", columns.iter().map(digit).collect::<String>()));
+    let labels = Vec::from_iter(columns.iter().map(i64::to_string));
+    let width = labels.iter().map(String::len).max().unwrap_or(0);
+    for place in 0..width {
+        let digit = |label: &String| format!("{label:>width$}").chars().nth(place);
+        report.say(format!("     {}", labels.iter().filter_map(digit).collect::<String>()));
     }
     rows.iter().zip(&lines).for_each(|(row, line)| report.say(format!("{row:4} {line}")));
     legend

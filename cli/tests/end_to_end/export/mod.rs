@@ -6,6 +6,7 @@ mod clips;
 mod defaults;
 mod files;
 mod finishes;
+mod form;
 mod levels;
 mod nodes;
 mod packs;

@@ -58,7 +58,7 @@ impl<'a> Linter<'a> {
             let program = self.model.program();
             let mut allowance = WORK;
             let parts = self.is_small_enough().then(|| self.model.rig().part_ids())?;
-            parts.map(|part| Trace::within(program, program.operations(part), &mut allowance).ok()).collect()
+            parts.map(|part| Trace::within(program, part, program.operations(part), &mut allowance).ok()).collect()
         };
         self.traces.get_or_init(trace_all).clone()
     }

@@ -267,6 +267,12 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
             && finishes.iter().any(|finish| Finish { night: None, ..*finish } != Finish::default()),
     );
     let rig = model.rig();
+    let fine =
+        Vec::from_iter(rig.parts.iter().filter(|part| part.fineness.is_fine()).map(|part| format!("`{}`", part.name)));
+    losses.note(
+        format!("voxels of two sizes, so the finer ones of {} are sampled", crate::base::limits::listed(&fine)),
+        !fine.is_empty(),
+    );
     let is_sampled = !format.has_joints() && !flat::is_unmoved(model);
     losses.note("mounts or rest values, so the parts are sampled where they rest", is_sampled);
     losses.note("sockets or game data", rig.has_game_data() || !rig.sockets.is_empty());

@@ -111,7 +111,8 @@ impl Builder {
             return Ok(());
         }
         let shape = self.whole_shape()?;
-        let painted = self.stroke_on(&shape.whole, Stroke { mode: Mode::Paint, ..stroke }, transform)?.written;
+        let painted =
+            self.stroke_in(&shape.whole, Stroke { mode: Mode::Paint, ..stroke }, transform, self.volume)?.written;
         let (placed, patches) = self.metered(|_, meter| {
             let placed = painted.within(&shape.buried, meter)?;
             let patch = |(part, inner): &(PartId, Grid)| {
@@ -130,7 +131,8 @@ impl Builder {
             return Ok(());
         }
         let shape = self.whole_shape()?;
-        let carved = self.stroke_on(&shape.whole, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;
+        let carved =
+            self.stroke_in(&shape.whole, Stroke { mode: Mode::Carve, ..stroke }, transform, self.volume)?.cleared;
         let patches = self.metered(|this, meter| {
             let raw =
                 this.body.interior.within(&carved.dilated(Reach::Faces, meter)?, meter)?.outside(&carved, meter)?;
@@ -159,12 +161,17 @@ impl Builder {
         if self.is_passing_over() {
             return Ok(());
         }
-        let grid = self.grid(source)?.clone();
-        let cleared = self.stroke_on(&grid, Stroke { mode: Mode::Carve, ..stroke }, transform)?.cleared;
-        let written =
-            self.metered(|_, meter| meter.charge(grid.bytes() / 64).and_then(|()| grid.within(&cleared, meter)))?;
+        let scales = [source, part].map(|part| self.fineness(part));
+        let grid = self.own_grid(source)?.clone();
+        let transform = Transform::default().after(scales[0].to_model().inverse() * transform.forward())?;
+        let stroke = Stroke { mode: Mode::Carve, ..stroke };
+        let cleared = self.stroke_in(&grid, stroke, &transform, self.volume_of(source)?)?.cleared;
+        let written = self.metered(|_, meter| {
+            let taken = meter.charge(grid.bytes() / 64).and_then(|()| grid.within(&cleared, meter))?;
+            if scales[0] == scales[1] { Ok(taken) } else { taken.resampled(scales) }
+        })?;
         self.body.forget_shape();
-        self.apply_patches(
+        self.apply_own_patches(
             vec![(part, Patch { written, ..Patch::default() }), (source, Patch { cleared, ..Patch::default() })],
             origin,
         )
@@ -203,11 +210,6 @@ impl Builder {
         self.parts.ids().filter(|&part| self.lineage(part).any(|above| above == top)).collect()
     }
 
-    /// A part's voxels as far as they have been worked out.
-    pub(super) fn sculpted(&self, part: PartId) -> &Grid {
-        &self.parts[part].sculptor.grid
-    }
-
     /// The cells of some parts, as far as they have been worked out.
     pub(super) fn united(&self, parts: &[PartId], meter: &Meter) -> Result<Grid, Exhausted> {
         meter.draw(|set| parts.iter().try_for_each(|&part| set.fill_set(self.sculpted(part), Some(MEMBER))))
@@ -234,13 +236,13 @@ impl Builder {
         })
     }
 
-    fn stroke_on(
+    fn stroke_in(
         &mut self,
         grid: &Grid,
         stroke: Stroke,
         transform: &Transform,
+        volume: crate::voxel::Volume,
     ) -> Result<crate::sculpt::Change, Diagnostic> {
-        let volume = self.volume;
         self.metered(|_, meter| {
             let site = Site::new(grid, transform, &volume);
             let change = stroke.change(&site)?;
@@ -259,12 +261,15 @@ impl Builder {
         Ok(outcome?)
     }
 
+    /// Applies patches that are in the model's cells.
+    pub(super) fn apply_patches(&mut self, patches: Vec<(PartId, Patch)>, origin: &Origin) -> Result<(), Diagnostic> {
+        let refined = patches.into_iter().map(|(part, patch)| Ok((part, self.refined(part, patch)?)));
+        let refined = refined.collect::<Result<_, Diagnostic>>()?;
+        self.apply_own_patches(refined, origin)
+    }
+
     /// Adds each patch that changes something as an operation. If none does, one is kept so that a lint can report it.
-    pub(super) fn apply_patches(
-        &mut self,
-        mut patches: Vec<(PartId, Patch)>,
-        origin: &Origin,
-    ) -> Result<(), Diagnostic> {
+    fn apply_own_patches(&mut self, mut patches: Vec<(PartId, Patch)>, origin: &Origin) -> Result<(), Diagnostic> {
         let acts = |(_, patch): &(PartId, Patch)| !patch.written.is_empty() || !patch.cleared.is_empty();
         if patches.iter().any(acts) {
             patches.retain(acts)
@@ -274,12 +279,12 @@ impl Builder {
         for (part, patch) in patches {
             // The storage limit does not count patches, which stay in memory, so we charge their bytes as work.
             self.metered(|_, meter| meter.charge(patch.written.bytes() + patch.cleared.bytes()))?;
-            let operation = Operation {
+            let mut operation = Operation {
                 action: Action::Patch(patch.into()),
                 transform: Transform::default(),
                 origin: origin.clone(),
             };
-            self.admit(&operation)?;
+            self.admit(part, &mut operation)?;
             let draft = &mut self.parts[part];
             draft.masonries.push(&mut draft.operations, operation);
         }

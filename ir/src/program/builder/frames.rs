@@ -43,8 +43,8 @@ impl Builder {
         self.frames.values().map(|draft| &draft.frame)
     }
 
-    pub fn sculpt_frame(&mut self, frame: usize, operation: Operation) -> Result<(), Diagnostic> {
-        self.admit(&operation)?;
+    pub fn sculpt_frame(&mut self, frame: usize, mut operation: Operation) -> Result<(), Diagnostic> {
+        self.admit(self.frames[frame].frame.part, &mut operation)?;
         let FrameDraft { operations, masonries, .. } = &mut self.frames[frame];
         masonries.push(operations, operation);
         Ok(())
@@ -57,6 +57,11 @@ impl Builder {
             Some(source) => (self.frames[source].operations.clone(), self.frames[source].masonries.clone()),
             None => (self.parts[part].operations.clone(), self.parts[part].masonries.clone()),
         };
+        if self.fineness(part) != self.fineness(self.frames[frame].frame.part) {
+            let error =
+                Code::Redefinition.error(format!("`{}` has voxels of another size", self.parts[part].part.name));
+            return Err(error.with_hint("give both parts the same `voxel`"));
+        }
         let draft = &mut self.frames[frame];
         if !draft.operations.is_empty() {
             let error = Code::Redefinition.error(format!("`{}` is sculpted already", draft.frame.name));

@@ -63,7 +63,7 @@ impl Builder {
         let parts =
             if matches!(item.role, Role::Footprint { .. }) { self.parts.ids().collect() } else { vec![item.part] };
         parts.iter().try_for_each(|&part| self.grid(part).map(drop))?;
-        let grids: Vec<&Grid> = parts.iter().map(|&part| &self.parts[part].sculptor.grid).collect();
+        let grids: Vec<&Grid> = parts.iter().map(|&part| self.sculpted(part)).collect();
         let bounds = grids.iter().filter_map(|grid| grid.bounds()).reduce(Bounds::union).ok_or_else(|| {
             Code::NothingToFit
                 .warning(format!("there are no voxels to fit `{}` to, so it is left out", item.name))

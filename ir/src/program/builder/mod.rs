@@ -3,6 +3,7 @@
 mod body;
 mod clashes;
 mod constraints;
+mod fine;
 mod frames;
 mod gaits;
 mod game;
@@ -30,9 +31,9 @@ use super::model::Program;
 use super::{Allowance, Allowances, Declared};
 use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
 use crate::base::{Budget, Code, Diagnostic, Origin, limits};
-use crate::geometry::{Cell, Transform};
+use crate::geometry::Transform;
 use crate::rig::{Animation, Item, JointDraft, JointId, Keyframe, Part, PartId, Socket};
-use crate::sculpt::{Operation, Scatter, Sculptor, Site, Usage};
+use crate::sculpt::{Operation, Scatter, Sculptor, Site, Spot, Usage};
 use crate::voxel::{Color, Grid, Material, MaterialId, Paint, Palette, Recipe, Volume};
 
 /// Builds a [`Program`]. A refused step changes nothing. Errors have no place: the caller knows the statement.
@@ -98,6 +99,8 @@ struct PartDraft {
     operations: Vec<Operation>,
     masonries: Masonries,
     sculptor: Sculptor,
+    /// Of a part with cells of its own, with how many operations had been applied then.
+    sample: (Grid, usize),
 }
 
 #[derive(Debug)]
@@ -238,19 +241,24 @@ impl Builder {
         self.parts.index_of(name).map(|index| (index, &self.parts[index].part))
     }
 
-    pub fn sculpt(&mut self, part: PartId, operation: Operation) -> Result<(), Diagnostic> {
-        self.admit(&operation)?;
+    /// The operation's measures are in the part's own cells, and its transform in the model's.
+    pub fn sculpt(&mut self, part: PartId, mut operation: Operation) -> Result<(), Diagnostic> {
+        self.admit(part, &mut operation)?;
         self.body.forget_shape();
         let PartDraft { operations, masonries, .. } = &mut self.parts[part];
         masonries.push(operations, operation);
         Ok(())
     }
 
-    /// Checks an operation, and counts the work that it will take.
-    fn admit(&mut self, operation: &Operation) -> Result<(), Diagnostic> {
+    /// Checks an operation, fits its transform to a part, and counts the work that it will take.
+    fn admit(&mut self, part: PartId, operation: &mut Operation) -> Result<(), Diagnostic> {
+        let volume = self.volume_of(part)?;
+        if self.fineness(part).is_fine() {
+            operation.transform = operation.transform.refined(self.fineness(part).cell(), false)?;
+        }
         operation.check()?;
-        if let Some((bounds, work)) = operation.forecast(&self.volume.clip()) {
-            self.volume.check_room_for(bounds)?;
+        if let Some((bounds, work)) = operation.forecast(&volume.clip()) {
+            volume.check_room_for(bounds)?;
             self.planned_work.0.bill(operation.origin.clone());
             self.planned_work.0.spend(work)?;
         }
@@ -258,35 +266,32 @@ impl Builder {
         Ok(())
     }
 
-    /// The voxels of a part that a scatter chooses so far, in the model's cells.
+    /// The voxels of a part that a scatter chooses so far. The transform is one for the part's own cells.
     pub fn scattered(
         &mut self,
         part: PartId,
         scatter: &Scatter,
         transform: &Transform,
-    ) -> Result<Vec<Cell>, Diagnostic> {
+    ) -> Result<Vec<Spot>, Diagnostic> {
         let ask = |this: &mut Self| {
-            let volume = this.volume;
-            let site = Site::new(this.grid(part)?, transform, &volume);
-            let voxels = scatter.voxels(&site)?;
+            let volume = this.volume_of(part)?;
+            let site = Site::new(this.own_grid(part)?, transform, &volume);
+            let spots = scatter.spots(&site)?;
             let steps = site.meter.spent() - site.grid.work();
             this.parts[part].sculptor.grid.charge(steps)?;
-            Ok(voxels)
+            Ok(spots)
         };
-        self.answer(ask, |cells| Answer::Cells(cells.clone()), Answer::into_cells)
-    }
-
-    pub fn grid(&mut self, part: PartId) -> Result<&Grid, Diagnostic> {
-        self.has_voxelised = true;
-        let PartDraft { operations, sculptor, .. } = &mut self.parts[part];
-        sculptor.catch_up(operations, &self.volume, &self.usage)?;
-        Ok(&sculptor.grid)
+        self.answer(ask, |spots| Answer::Spots(spots.clone()), Answer::into_spots)
     }
 
     /// A part's count and bounds so far, with the number of bricks that it took to find them.
     pub fn tally(&mut self, part: PartId) -> Result<(crate::sculpt::Tally, usize), Diagnostic> {
         self.has_voxelised = true;
         let ask = |this: &mut Self| {
+            if this.fineness(part).is_fine() {
+                let grid = this.grid(part)?;
+                return Ok((crate::sculpt::Tally { count: grid.count(), bounds: grid.bounds() }, grid.brick_count()));
+            }
             let PartDraft { operations, sculptor, .. } = &mut this.parts[part];
             sculptor.tally(operations, &this.volume, &this.usage)
         };
@@ -300,7 +305,9 @@ impl Builder {
             let _ = self.add_part(Self::ROOT, Origin::default());
         }
         // All of a script's sculpting decides these last operations, so none of it can be left out.
-        let recolors_at_end = self.pave() || self.snap.is_some() || self.z_fight_winners.is_some();
+        // The same holds for the sample of a fine part.
+        let recolors_at_end =
+            self.pave() || self.snap.is_some() || self.z_fight_winners.is_some() || self.has_fine_parts();
         let voxelised_early = std::mem::take(&mut self.has_voxelised) || recolors_at_end;
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
@@ -352,6 +359,7 @@ impl Builder {
             operations: Vec::new(),
             masonries: Masonries::default(),
             sculptor: Sculptor::default(),
+            sample: Default::default(),
         };
         self.parts.insert(name, draft, "parts", limits::PARTS)
     }

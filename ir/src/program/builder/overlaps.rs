@@ -38,8 +38,9 @@ impl Builder {
         }
         sources.iter().try_for_each(|&part| self.grid(part).map(drop))?;
         let cleared = self.carving_tool(sources, gap)?;
-        self.metered(|_, meter| meter.charge(cleared.bytes()))?;
-        let action = Action::Patch(Patch { cleared, ..Patch::default() }.into());
+        let patch = self.refined(self.frames[frame].frame.part, Patch { cleared, ..Patch::default() })?;
+        self.metered(|_, meter| meter.charge(patch.cleared.bytes()))?;
+        let action = Action::Patch(patch.into());
         self.sculpt_frame(frame, Operation { action, transform: Transform::default(), origin })
     }
 

@@ -39,7 +39,8 @@ impl Builder {
             return Err(limits::exceeded("there are too many colours to snap", limit));
         }
         let swatches = Swatches::new(declared.iter().copied());
-        let snapped = |&Material { color, finish, .. }: &Material| Material {
+        let snapped = |&Material { color, finish, is_smooth, .. }: &Material| Material {
+            is_smooth,
             finish: Finish { night: finish.night.map(|night| swatches.nearest(night)), ..finish },
             ..swatches.nearest(color).into()
         };

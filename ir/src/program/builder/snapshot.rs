@@ -11,7 +11,7 @@ use super::Builder;
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::{Bounds, Cell, Transform};
 use crate::rig::PartId;
-use crate::sculpt::{Action, Operation, Patch, Tally};
+use crate::sculpt::{Action, Operation, Patch, Spot, Tally};
 use crate::voxel::{Color, Finish, Grid, Material, MaterialId};
 
 /// Sculpting that takes fewer steps than this is quick enough to do again, and more than this too slow to do unasked.
@@ -32,7 +32,7 @@ pub struct Snapshot {
 pub(super) enum Answer {
     /// The count, the corners of the bounds, and the bricks that it took to find them.
     Tally(u64, Option<[Cell; 2]>, usize),
-    Cells(Vec<Cell>),
+    Spots(Vec<Spot>),
 }
 
 #[derive(Debug, Default)]
@@ -45,8 +45,8 @@ pub(super) struct Resumption {
     earlier_work: Option<u64>,
 }
 
-/// A material's colour, finish, night colour and family.
-type StoredMaterial = ([u8; 3], [u8; 4], Option<[u8; 3]>, u64);
+/// A material's colour, finish, night colour, smoothness and family.
+type StoredMaterial = ([u8; 3], [u8; 4], Option<[u8; 3]>, bool, u64);
 
 impl Snapshot {
     pub fn work(&self) -> u64 {
@@ -60,11 +60,12 @@ impl Snapshot {
 
     /// A line of JSON, and then the grids. Only the same release on the same machine can read it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let stored = |&Material { color, finish, family }: &Material| -> StoredMaterial {
+        let stored = |&Material { color, finish, is_smooth, family }: &Material| -> StoredMaterial {
             (
                 color.0,
                 [finish.opacity, finish.metal, finish.roughness, finish.glow],
                 finish.night.map(|night| night.0),
+                is_smooth,
                 family,
             )
         };
@@ -84,11 +85,13 @@ impl Snapshot {
         while !grids.is_empty() {
             parts.push(Patch::writing(Grid::unpack(&mut grids)?));
         }
-        let material = |(color, [opacity, metal, roughness, glow], night, family): StoredMaterial| Material {
-            color: Color(color),
-            finish: Finish { opacity, metal, roughness, glow, night: night.map(Color) },
-            family,
-        };
+        let material =
+            |(color, [opacity, metal, roughness, glow], night, is_smooth, family): StoredMaterial| Material {
+                color: Color(color),
+                finish: Finish { opacity, metal, roughness, glow, night: night.map(Color) },
+                is_smooth,
+                family,
+            };
         Some(Self { materials: materials.into_iter().map(material).collect(), parts, answers, work })
     }
 }
@@ -103,8 +106,8 @@ impl Answer {
         Some((Tally { count, bounds: bounds.map(|[min, end]| Bounds { min, end }) }, bricks))
     }
 
-    pub(super) fn into_cells(self) -> Option<Vec<Cell>> {
-        if let Self::Cells(cells) = self { Some(cells) } else { None }
+    pub(super) fn into_spots(self) -> Option<Vec<Spot>> {
+        if let Self::Spots(spots) = self { Some(spots) } else { None }
     }
 }
 

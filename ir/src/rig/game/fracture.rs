@@ -71,7 +71,7 @@ impl Fracture {
             }
         }
         let chunk = |(label, (bounds, sum)): (MaterialId, (Bounds, DVec3))| {
-            let grid = grid.cropped(&bounds, meter)?.holding(&labels, &[label], meter)?;
+            let grid = grid.excerpt(grid.cropped(&bounds, meter)?.holding(&labels, &[label], meter)?, meter)?;
             Ok::<_, Exhausted>(Chunk { center: sum / grid.count() as f64, grid })
         };
         Ok(Self { cracks, chunks: sums.into_iter().map(chunk).collect::<Result<_, _>>()? })

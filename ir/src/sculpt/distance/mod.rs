@@ -16,9 +16,12 @@ use glam::{DAffine3, DMat3, DVec3};
 
 pub use self::outline::{Outline, OutlineFault};
 use self::primitive::Primitive;
-use self::warp::Warp;
+pub(super) use self::round::spline;
+pub(super) use self::warp::Warp;
 use super::lattice::LatticeShape;
+use super::skin::Ribs;
 use crate::geometry::{Axis, Bounds, Seed, TOLERANCE, Transform, cell_at, point};
+use crate::voxel::Chart;
 
 /// A shape that is sampled, in a statement's own coordinates.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +35,8 @@ pub struct DistanceShape {
     pivot: DVec3,
     /// The depth and the seed of its dents.
     dents: Option<(f64, Seed)>,
+    /// Whether its length is along the primitives' z.
+    is_beam: bool,
 }
 
 impl DistanceShape {
@@ -64,9 +69,30 @@ impl DistanceShape {
         self.dents.is_some()
     }
 
+    /// Its own coordinates: along and around a tube, and otherwise from the corner of the box around it.
+    pub(crate) fn chart(&self, placement: DAffine3) -> Chart<'static> {
+        let back = (placement * self.frame).inverse();
+        let rods = self.primitives.iter().filter_map(|primitive| match primitive {
+            Primitive::Rod { ends, radii } => Some([0, 1].map(|end| (ends[end], radii[end]))),
+            _ => None,
+        });
+        let mut balls: Vec<_> = rods.flatten().collect();
+        balls.dedup_by_key(|(center, _)| *center);
+        if balls.len() > 1 {
+            return Ribs::of_tube(&balls).chart(back);
+        }
+        let [low, high] = self.extent();
+        let order = if self.is_beam { upright(Axis::Z, DVec3::ZERO).matrix3 } else { DMat3::IDENTITY };
+        Chart {
+            locate: Box::new(move |cell| (order * (back.transform_point3(point(cell) + 0.5) - low)).into()),
+            extent: order * (high - low),
+            is_long: false,
+        }
+    }
+
     /// Its pivot is the middle of the box around it, until it is given another.
     fn new(frame: DAffine3, primitives: Vec<Primitive>, spine: Vec<[DVec3; 2]>) -> Self {
-        let mut solid = Self { frame, primitives, spine, pivot: DVec3::ZERO, dents: None };
+        let mut solid = Self { frame, primitives, spine, pivot: DVec3::ZERO, dents: None, is_beam: false };
         let [low, high] = solid.extent();
         solid.pivot = frame.transform_point3((low + high) / 2.0);
         solid
@@ -108,13 +134,13 @@ impl From<LatticeShape> for DistanceShape {
 }
 
 /// Takes y to an axis, and (x, z) to the other two as the picture along that axis shows them: across, and then up.
-fn upright(axis: Axis, origin: DVec3) -> DAffine3 {
+pub(super) fn upright(axis: Axis, origin: DVec3) -> DAffine3 {
     let [across, up] = [[DVec3::Z, DVec3::Y], [DVec3::X, DVec3::Z], [DVec3::X, DVec3::Y]][axis.index()];
     DAffine3::from_mat3_translation(DMat3::from_cols(across, axis.unit(), up), origin)
 }
 
 /// The cells that the image of a box comes within `margin` of; at least one.
-fn cells_touching(matrix: &DAffine3, [low, high]: [DVec3; 2], margin: f64) -> Bounds {
+pub(super) fn cells_touching(matrix: &DAffine3, [low, high]: [DVec3; 2], margin: f64) -> Bounds {
     let middle = matrix.transform_point3((low + high) / 2.0);
     let reach = matrix.matrix3.abs() * (high - low) / 2.0 + margin;
     Bounds::spanning(cell_at(middle - reach), cell_at(middle + reach))

@@ -39,7 +39,7 @@ impl Outline {
         Self { points: points.into_iter().map(DVec2::from).collect(), is_profile: true }
     }
 
-    pub(super) fn points(&self) -> &[DVec2] {
+    pub(in crate::sculpt) fn points(&self) -> &[DVec2] {
         &self.points
     }
 

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 
+use super::super::spine::thread;
 use super::{DistanceShape, Primitive, Warp, cells_touching};
 use crate::geometry::{Bounds, Cell, TOLERANCE, beside, cell_at, point};
 use crate::voxel::{BRICK, Exhausted, Grid, MEMBER, Mask, Meter, NONE, Reach, Surroundings, cells_of, key_of};
@@ -139,30 +140,13 @@ impl Raster<'_> {
         if mask == NONE { Ok(()) } else { grid.write(key_of(block.min), &mask, Some(MEMBER)) }
     }
 
-    /// Adds every cell that a piece of the spine touches.
     fn draw_spine(&self, ends: [DVec3; 2], grid: &mut Grid) -> Result<(), Exhausted> {
-        let [from, to] = ends.map(|end| self.forward.transform_point3(end));
-        let Some([start, end]) = crossing([from, to], &self.clip.grown(1)).filter(|_| !self.clip.is_empty()) else {
-            return Ok(());
-        };
-        let pieces = (from.distance(to) * (end - start)).ceil().max(1.0);
-        self.meter.charge(pieces as u64 * self.warp.as_ref().map_or(40, |_| 20 * Warp::STEPS))?;
-        let at = |piece: f64| {
-            let local = ends[0].lerp(ends[1], start + (end - start) * piece / pieces);
+        let steps = self.warp.as_ref().map_or(40, |_| 20 * Warp::STEPS);
+        let at = |share: f64| {
+            let local = ends[0].lerp(ends[1], share);
             self.forward.transform_point3(self.warp.as_ref().map_or(local, |warp| warp.image(local)))
         };
-        for piece in (0..pieces as u32).map(f64::from).map(|piece| [at(piece), at(piece + 1.0)]) {
-            let around = Bounds::spanning(
-                cell_at(piece[0].min(piece[1]) - TOLERANCE),
-                cell_at(piece[0].max(piece[1]) + TOLERANCE),
-            );
-            let mut touched = around
-                .intersection(&self.clip)
-                .cells()
-                .filter(|&cell| crossing(piece, &Bounds::new(cell, [1; 3])).is_some());
-            touched.try_for_each(|cell| self.add(cell, grid))?;
-        }
-        Ok(())
+        thread(ends.map(|end| self.forward.transform_point3(end)), (steps, at), &self.clip, grid, self.meter)
     }
 
     /// The cells that join each diagonal pair of cells: of those between the two, the ones nearest to the shape.
@@ -209,22 +193,4 @@ impl Raster<'_> {
         let point = self.sample_point(cell);
         self.solid.primitives.iter().map(|primitive| primitive.distance(point)).fold(f64::INFINITY, f64::min)
     }
-}
-
-/// Where a segment enters and leaves a box, from 0 to 1 along it. Touching the box counts.
-fn crossing([from, to]: [DVec3; 2], bounds: &Bounds) -> Option<[f64; 2]> {
-    let low = point(bounds.min) - from - TOLERANCE;
-    let high = point(bounds.end) - from + TOLERANCE;
-    let step = to - from;
-    let mut start = 0.0f64;
-    let mut end = 1.0f64;
-    for axis in 0..3 {
-        if step[axis] != 0.0 {
-            let [a, b] = [low[axis] / step[axis], high[axis] / step[axis]];
-            (start, end) = (start.max(a.min(b)), end.min(a.max(b)));
-        } else if low[axis] > 0.0 || high[axis] < 0.0 {
-            return None;
-        }
-    }
-    (start <= end).then_some([start, end])
 }

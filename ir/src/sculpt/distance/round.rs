@@ -95,7 +95,7 @@ impl DistanceShape {
 }
 
 /// Points along a Catmull-Rom curve. If it ends where it starts, it is smooth there too.
-fn spline(points: &[DVec3]) -> Vec<DVec3> {
+pub(in crate::sculpt) fn spline(points: &[DVec3]) -> Vec<DVec3> {
     let Some(last) = points.len().checked_sub(1).filter(|&last| last > 1) else { return points.into() };
     let tangent = |index: usize| match index {
         _ if (index == 0 || index == last) && points[0] == points[last] => (points[1] - points[last - 1]) / 2.0,

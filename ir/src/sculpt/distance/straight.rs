@@ -72,7 +72,7 @@ impl DistanceShape {
             .and_then(|up| up.cross(level.z_axis).try_normalize())
             .map_or(level, |across| glam::DMat3::from_cols(across, level.z_axis.cross(across), level.z_axis));
         let frame = DAffine3::from_mat3_translation(turn, (from + to) / 2.0 + 0.5);
-        Self::block(frame, [-half, half], Vec::new())
+        Self { is_beam: true, ..Self::block(frame, [-half, half], Vec::new()) }
     }
 
     /// An outline of points measured from `at`, drawn out along +axis.

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::geometry::Seed;
 
-pub(super) struct Warp {
+pub(in crate::sculpt) struct Warp {
     middle: DVec3,
     /// The largest share of its distance from the middle that a point loses, along each axis.
     pull: DVec3,
@@ -14,14 +14,14 @@ pub(super) struct Warp {
     /// The size of a dent.
     feature: f64,
     seed: Seed,
-    pub(super) anchors: Vec<DVec3>,
+    pub(in crate::sculpt) anchors: Vec<DVec3>,
 }
 
 impl Warp {
     /// Steps of work for warping one point.
     pub(super) const STEPS: u64 = 30;
 
-    pub(super) fn new([low, high]: [DVec3; 2], depth: f64, seed: Seed) -> Self {
+    pub(in crate::sculpt) fn new([low, high]: [DVec3; 2], depth: f64, seed: Seed) -> Self {
         let half = ((high - low) / 2.0).max(DVec3::splat(0.5));
         let depths = DVec3::splat(depth).min((half - 0.5) / 2.0);
         let feature = (half.max_element() / 2.0).min(6.0 * depth).max(2.5 * depths.max_element()).max(2.0);
@@ -49,7 +49,7 @@ impl Warp {
     }
 
     /// Where a point of the undented shape ends up.
-    pub(super) fn image(&self, source: DVec3) -> DVec3 {
+    pub(in crate::sculpt) fn image(&self, source: DVec3) -> DVec3 {
         (0..8).fold(source, |point, _| {
             point.midpoint(self.middle + (source - self.middle) * (1.0 - self.pull * self.depth(point)))
         })

@@ -86,6 +86,21 @@ impl Grid {
         self.check()
     }
 
+    /// Writes to spans along x, each with its y and z.
+    pub(crate) fn fill_spans(
+        &mut self,
+        mut spans: Vec<([i64; 2], Range<i64>)>,
+        paint: Option<MaterialId>,
+    ) -> Result<(), Exhausted> {
+        let tile = |([y, z], _): &([i64; 2], _)| key_of([0, *y, *z]);
+        spans.sort_by_key(tile);
+        for spans in spans.chunk_by(|a, b| tile(a) == tile(b)) {
+            let rows = spans.iter().map(|([y, z], span)| (*y as usize % BRICK, *z as usize % BRICK, span.clone()));
+            self.fill_tile(tile(&spans[0]), &Vec::from_iter(rows), paint)?;
+        }
+        Ok(())
+    }
+
     /// Writes rows that all lie in one line of bricks along x.
     fn fill_tile(
         &mut self,
@@ -105,7 +120,7 @@ impl Grid {
             }
             let mut mask: Mask = NONE;
             for (y, z, span) in rows {
-                mask[*y][*z] = row_bits(span.start - left, span.end - left);
+                mask[*y][*z] |= row_bits(span.start - left, span.end - left);
             }
             self.work += MASK_STEPS + rows.len() as u64 / 4;
             if mask != NONE {

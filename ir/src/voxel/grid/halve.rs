@@ -22,6 +22,10 @@ impl Grid {
     /// The grid at half the resolution. A cell is occupied if any of its eight is, so that nothing thin vanishes.
     /// It takes one of the materials that show there, chosen so that each keeps its share of the surface.
     pub fn halved(&self) -> Result<Self, Diagnostic> {
+        Ok(self.halve()?)
+    }
+
+    pub(super) fn halve(&self) -> Result<Self, Exhausted> {
         let mut halved = Self::default();
         let mut edges = Edges::new();
         self.bricks().into_iter().try_for_each(|(key, _)| self.halve_brick(key, &mut halved, &mut edges))?;

@@ -1,9 +1,11 @@
 //! The sparse grid: only bricks that hold something are stored.
 
+mod ball;
 mod brick;
 mod compare;
 mod derive;
 mod edit;
+mod fine;
 mod halve;
 mod morph;
 mod outline;
@@ -20,6 +22,7 @@ pub(crate) use self::brick::{ALL, Mask, NONE};
 pub use self::brick::{BRICK, Brick, Layer};
 pub(crate) use self::compare::Run;
 pub(crate) use self::edit::{BRICK_STEPS, Exhausted, ROW_STEPS};
+pub use self::fine::Fineness;
 pub(crate) use self::morph::{Reach, Surroundings};
 pub use self::pieces::DisjointSets;
 pub(crate) use self::pieces::near;
@@ -43,6 +46,8 @@ pub struct Grid {
     mask_bytes: usize,
     /// Steps of work spent on this grid so far.
     work: u64,
+    /// The voxels that these are a sample of.
+    fine: Option<std::sync::Arc<(Grid, Fineness)>>,
 }
 
 /// Looks up cells of a grid, quickly when they lie near each other.

@@ -10,6 +10,10 @@ impl Grid {
     pub(crate) fn outline(&self) -> Vec<DVec3> {
         /// A grid with more bricks than this is taken as its bounding box.
         const MOST_BRICKS: usize = 4096;
+        let (grid, fineness) = self.shown();
+        if fineness.is_fine() {
+            return grid.outline().into_iter().map(|corner| corner * fineness.cell()).collect();
+        }
         let boxes = if self.brick_count() > MOST_BRICKS { Vec::from_iter(self.bounds()) } else { self.rows() };
         let furthest = |direction: Cell| {
             let corner =
@@ -30,6 +34,10 @@ impl Grid {
     /// The lowest and highest corners of the smallest box around its voxels in a pose.
     #[doc(hidden)]
     pub fn posed_bounds(&self, matrix: &DAffine3) -> Option<[DVec3; 2]> {
+        let (grid, fineness) = self.shown();
+        if fineness.is_fine() {
+            return grid.posed_bounds(&(*matrix * fineness.to_model()));
+        }
         let around = |row: Bounds| {
             let middle = matrix.transform_point3(row.middle());
             let half = matrix.matrix3.abs() * point(row.size()) / 2.0;

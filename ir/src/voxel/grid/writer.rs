@@ -74,7 +74,7 @@ impl GridWriter {
         }
         let brick = |(key, start): (Key, usize)| (key, Brick::from_masks(&self.masks[start..start + self.masks_each]));
         let bricks: FxHashMap<_, _> = self.starts.into_iter().map(brick).collect();
-        Ok(Grid { mask_bytes: bricks.values().map(Brick::heap_bytes).sum(), bricks, work: 0 })
+        Ok(Grid { mask_bytes: bricks.values().map(Brick::heap_bytes).sum(), bricks, ..Grid::default() })
     }
 
     #[cold]

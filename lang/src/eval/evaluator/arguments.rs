@@ -1,6 +1,6 @@
 //! The binder, which gives each field of a statement's spec a value: one written there, or one that a block supplies.
 
-use vxs_ir::{Code, Diagnostic, Span, closest};
+use vxs_ir::{Code, Diagnostic, Fineness, Span, closest};
 
 use super::naming::Naming;
 use super::scope::Meaning;
@@ -20,6 +20,8 @@ pub(crate) struct Argument {
     pub(crate) item_spans: Option<std::rc::Rc<[Span]>>,
     /// The renaming in force where it was written.
     pub(crate) naming: Naming,
+    /// That of the part that it is a measure in.
+    pub(crate) fineness: Fineness,
 }
 
 /// A value, a failure or nothing for each field of a spec, to be read in order.
@@ -64,7 +66,12 @@ struct Written<'t> {
 impl Argument {
     /// A value that was written as one expression, not as separate fields such as `x`, `y` and `z`.
     pub(crate) fn whole(value: Value, span: Span, naming: Naming) -> Self {
-        Self { value, span, part_spans: [span; 3], item_spans: None, naming }
+        Self { value, span, part_spans: [span; 3], item_spans: None, naming, fineness: Fineness::default() }
+    }
+
+    /// A value within this one.
+    pub(crate) fn inner(&self, value: &Value, span: Span) -> Self {
+        Self { fineness: self.fineness, ..Self::whole(value.clone(), span, self.naming.clone()) }
     }
 
     /// Where an item of a list was written, or else the list.
@@ -83,6 +90,14 @@ impl Arguments {
     pub(super) fn with_first(&self, first: Argument) -> Self {
         let slots: Vec<_> = [Some(Ok(first))].into_iter().chain(self.slots.clone().skip(1)).collect();
         Self { slots: slots.into_iter(), ..*self }
+    }
+
+    /// Has the measures that were given be read in a part's own cells. A default, such as one layer, counts those already.
+    pub(super) fn refine(&mut self, fineness: Fineness) {
+        let given = self.slots.as_mut_slice().iter_mut().flatten().flatten();
+        given
+            .filter(|argument| argument.part_spans != [self.span; 3])
+            .for_each(|argument| argument.fineness = fineness);
     }
 
     pub(crate) fn read_next<T: FieldType>(&mut self, evaluator: &mut Evaluator) -> Outcome<T::Output> {
@@ -157,7 +172,7 @@ impl Evaluator<'_> {
         } else {
             None
         };
-        Ok(Argument { value, span: expr.span, part_spans, item_spans, naming: self.context.naming.clone() })
+        Ok(Argument { part_spans, item_spans, ..Argument::whole(value, expr.span, self.context.naming.clone()) })
     }
 
     /// Evaluates a list of names. Bare words in a list are literal, but a lone word is a variable if one has that name.

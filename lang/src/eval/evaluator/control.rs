@@ -97,23 +97,22 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Runs a statement's block once at each of the places, as `scatter` does.
-    pub(crate) fn run_at_each(
+    /// Runs a statement's block once in each frame, with some numbers bound, as `scatter` does.
+    pub(crate) fn run_at_each<'n>(
         &mut self,
-        places: impl Iterator<Item = vxs_ir::DVec3>,
+        places: impl Iterator<Item = (DAffine3, Vec<(&'n str, usize)>)>,
         statement: &Statement,
     ) -> Outcome<()> {
         let errors_before = self.problems.error_count();
-        for (index, place) in places.enumerate() {
+        for (frame, numbers) in places {
             self.spend(20 + TURN_STEPS as usize, statement.span)?;
             self.scoped(self.context.scope, statement.span, |this| {
-                this.extend_trail(statement, format!("at place {index}"));
-                this.declare(
-                    &Name { text: "index".into(), span: statement.span },
-                    Meaning::Value((index as f64).into()),
-                    false,
-                )?;
-                this.run_group(DAffine3::from_translation(place), statement)
+                this.extend_trail(statement, format!("at place {}", numbers[0].1));
+                for (name, number) in numbers {
+                    let name = Name { text: name.into(), span: statement.span };
+                    this.declare(&name, Meaning::Value((number as f64).into()), false)?;
+                }
+                this.run_group(frame, statement)
             })?;
             if self.problems.error_count() > errors_before {
                 break;

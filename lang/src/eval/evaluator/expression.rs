@@ -14,7 +14,7 @@ use crate::eval::statement::field::Selection;
 use crate::eval::value::{Fields, Number, Unit, Value, Vector};
 use crate::syntax::{Expr, ExprKind, Field, Function, Name, Operator, Statement, Suffix};
 
-const CONSTANTS: [&str; 6] = ["true", "false", "pi", "mirrored", "transparent", "surface"];
+const CONSTANTS: [&str; 8] = ["true", "false", "pi", "mirrored", "transparent", "surface", "edge", "crease"];
 const BOUNDS_MEMBERS: [&str; 5] = ["min", "max", "end", "size", "center"];
 
 impl Evaluator<'_> {
@@ -111,6 +111,8 @@ impl Evaluator<'_> {
             (None, "pi") => Some(Ok(PI.into())),
             (None, "mirrored") => Some(Ok(self.context.is_mirrored.into())),
             (None, "surface") => Some(Ok(Value::Filter(Filter::Depth([1; 2]).into()))),
+            (None, "edge") => Some(Ok(Value::Filter(Filter::Bent(vxs_ir::Bend::Outer).into()))),
+            (None, "crease") => Some(Ok(Value::Filter(Filter::Bent(vxs_ir::Bend::Inner).into()))),
             (None, "transparent") => Some(Ok(word.into())),
             (None, _) => None,
         }

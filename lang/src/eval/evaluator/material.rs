@@ -37,7 +37,7 @@ impl Evaluator<'_> {
     pub(crate) fn paint(&mut self, ink: &Ink) -> Paint {
         match ink {
             Ink::Color(color) => self.builder.material(*color).into(),
-            Ink::Material(material) => material.paint.clone(),
+            Ink::Material(material) => material.paint.refined(self.fineness),
         }
     }
 
@@ -78,18 +78,22 @@ impl Evaluator<'_> {
             let error = Code::UnknownVariant.error(format!("the script has no variant `{name}`"));
             return self.problems.add(error.with_hint(hint).suggesting(name, known()));
         };
-        let swaps = swaps.iter().map(|[from, to]| (self.materials_of(from), self.paint(to))).collect();
-        let operation =
-            Operation { action: Action::Edit(Edit::Recolor(swaps).into()), transform: Transform::default(), origin };
-        let parts = self.builder.parts().len();
-        for part in (0..parts).map(PartId::new) {
-            let sculpted = self.builder.sculpt(part, operation.clone());
-            let _ = self.accept(sculpted, operation.origin.span);
-        }
-        let frames = self.builder.frames().len();
-        for frame in 0..frames {
-            let sculpted = self.builder.sculpt_frame(frame, operation.clone());
-            let _ = self.accept(sculpted, operation.origin.span);
+        let parts = (0..self.builder.parts().len()).map(|part| (PartId::new(part), None));
+        let frames = self.builder.frames().enumerate().map(|(index, frame)| (frame.part, Some(index)));
+        let mut actions = std::collections::BTreeMap::new();
+        for (part, frame) in Vec::from_iter(parts.chain(frames)) {
+            self.fineness = self.builder.fineness(part);
+            let action = actions.entry(self.fineness).or_insert_with(|| {
+                let swaps = swaps.iter().map(|[from, to]| (self.materials_of(from), self.paint(to)));
+                Action::Edit(Edit::Recolor(swaps.collect()).into())
+            });
+            let operation =
+                Operation { action: action.clone(), transform: Transform::default(), origin: origin.clone() };
+            let sculpted = match frame {
+                Some(frame) => self.builder.sculpt_frame(frame, operation),
+                None => self.builder.sculpt(part, operation),
+            };
+            let _ = self.accept(sculpted, origin.span);
         }
     }
 }

@@ -75,6 +75,9 @@ pub(crate) struct Evaluator<'a> {
     statements: u64,
     /// Set while a recorder's call is checked by itself. Whatever depends on a script then fails in silence.
     is_isolated: bool,
+    /// That of the part that the latest statement sculpts. Its measures are in that part's cells.
+    pub(crate) fineness: vxs_ir::Fineness,
+    pub(crate) has_fine_parts: bool,
 }
 
 /// What the blocks and uses around a statement give it.
@@ -125,6 +128,8 @@ impl<'a> Evaluator<'a> {
             budget: Budget::new(&limits::EVALUATION),
             statements: 0,
             is_isolated: false,
+            fineness: Default::default(),
+            has_fine_parts: false,
         }
     }
 
@@ -159,8 +164,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Checks a statement by itself, for faults that do not depend on the rest of the script.
-    pub(crate) fn check_alone(mut self, statement: &Statement) -> (Vec<Diagnostic>, Sources) {
-        self.is_isolated = true;
+    pub(crate) fn check_alone(
+        mut self,
+        statement: &Statement,
+        fineness: vxs_ir::Fineness,
+    ) -> (Vec<Diagnostic>, Sources) {
+        (self.is_isolated, self.fineness) = (true, fineness);
         self.context.scope = self.scopes.push(None);
         if let Head::Command(command) = &statement.head
             && let Some(spec) = statement::find(&command.verb.text)

@@ -121,6 +121,15 @@ impl Evaluator<'_> {
         self.accept(set, statement.span)
     }
 
+    /// From the statement's measures to the cells of its part, or with `is_to_model` to the model's.
+    pub(crate) fn transform_of_measures(
+        &mut self,
+        is_to_model: bool,
+        statement: &Statement,
+    ) -> Outcome<vxs_ir::Transform> {
+        self.accept(self.context.transform.refined(self.fineness.cell(), is_to_model), statement.span)
+    }
+
     pub(crate) fn sculpt(&mut self, part: Option<Reference>, action: Action, statement: &Statement) -> Outcome<()> {
         let operation = Operation { action, transform: self.context.transform.clone(), origin: self.origin(statement) };
         let sculpted = match part.as_ref().and_then(|part| self.existing_frame(part)) {

@@ -1,7 +1,7 @@
 //! One sculpting statement for several parts: `part=[hull, turret]`, or `part="leg_*"`.
 
 use ecow::EcoString;
-use vxs_ir::{Code, limits};
+use vxs_ir::{Code, Fineness, limits};
 
 use super::naming::Naming;
 use super::{Argument, Arguments, Evaluator, Outcome, Reference, Reported};
@@ -18,9 +18,20 @@ impl Evaluator<'_> {
         mut arguments: Arguments,
         statement: &Statement,
     ) -> Outcome<()> {
-        let run = |this: &mut Self, arguments: &mut Arguments| match this.is_isolated {
-            true => (spec.check)(this, arguments),
-            false => (spec.run)(this, arguments, statement),
+        let run = |this: &mut Self, arguments: &mut Arguments| {
+            if this.is_isolated {
+                arguments.refine(this.fineness);
+                return (spec.check)(this, arguments);
+            }
+            this.fineness = arguments
+                .first()
+                .filter(|_| spec.sculpts())
+                .and_then(|part| this.fineness_of(part))
+                .unwrap_or_default();
+            if this.fineness.is_fine() {
+                arguments.refine(this.fineness);
+            }
+            (spec.run)(this, arguments, statement)
         };
         let Some(given) =
             arguments.first().filter(|part| spec.takes_several_parts() && is_several(&part.value)).cloned()
@@ -36,6 +47,14 @@ impl Evaluator<'_> {
             run(self, &mut arguments.with_first(part))?;
         }
         Ok(())
+    }
+
+    /// That of the part or the frame that a statement names.
+    fn fineness_of(&self, part: &Argument) -> Option<Fineness> {
+        let part = Name::read(self.has_fine_parts.then_some(part)?).ok()?;
+        let owner = self.existing_frame(&part).map(|frame| self.builder.frame_at(frame).part);
+        let named = || self.builder.part(&part.resolve(|name| self.builder.part(name).is_some())).map(|(id, _)| id);
+        Some(self.builder.fineness(owner.or_else(named)?))
     }
 
     /// The parts that a list or a pattern names, each once.

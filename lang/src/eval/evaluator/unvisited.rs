@@ -27,7 +27,10 @@ impl Evaluator<'_> {
         let body = statement.body.as_deref().unwrap_or_default();
         match &statement.head {
             Head::For(name, _) => self.assume(name),
-            Head::Command(Command { verb, .. }) if verb.text == "scatter" => {
+            Head::Command(command @ Command { verb, .. }) if verb.text == "scatter" => {
+                if command.field("pattern").is_some() {
+                    self.assume(&Name { text: "row".into(), span: verb.span });
+                }
                 self.assume(&Name { text: "index".into(), span: verb.span })
             }
             Head::Function(function) => {

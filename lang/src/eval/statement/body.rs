@@ -68,6 +68,7 @@ impl Run for Wound {
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let solid = DistanceShape::tube(&[self.center.into(), self.to.unwrap_or(self.center).into()], [self.radius; 2]);
         let stroke = Stroke {
+            blend: 0.0,
             form: Form::Solid(solid.dented(self.deform, self.seed)),
             hollow: None,
             mode: Mode::Carve,

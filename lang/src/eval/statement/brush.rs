@@ -1,17 +1,18 @@
 //! What all the shapes have in common: a part, a colour, and how the shape is applied.
 
-use vxs_ir::{Action, Code, Diagnostic, DistanceShape, Form, Mode, Seed, Stroke};
+use vxs_ir::{Action, Code, Diagnostic, DistanceShape, Form, Mode, Seed, Skin, Stroke};
 
 use super::field::{Dent, Ink, Selection};
 use crate::eval::evaluator::{Evaluator, Outcome, Reference};
 use crate::syntax::Statement;
 
 /// The fields that end every shape's list.
-pub(super) const SHARED: [&str; 7] = ["mode", "source", "where", "rotate", "hollow", "deform", "seed"];
+pub(super) const SHARED: [&str; 8] = ["mode", "source", "where", "rotate", "hollow", "blend", "deform", "seed"];
 
 /// A statement that describes a shape.
 pub(super) trait Figure {
-    fn form(&self) -> Form;
+    /// Its measures are in the part's own cells. A cell of the model reaches `margin` further each way than one of those.
+    fn form(&self, margin: f64) -> Result<Form, Diagnostic>;
 
     /// Refuses fields that are wrong together.
     fn check_form(&self) -> Result<(), Diagnostic> {
@@ -27,6 +28,7 @@ pub(super) struct Brush {
     pub(super) filter: Option<Selection>,
     pub(super) rotate: Option<[f64; 3]>,
     pub(super) hollow: Option<u32>,
+    pub(super) blend: Option<f64>,
     pub(super) deform: Option<Dent>,
     pub(super) seed: Option<Seed>,
 }
@@ -35,19 +37,26 @@ impl Brush {
     pub(super) fn apply(self, form: Form, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let mode = self.mode.unwrap_or(Mode::Fill);
         let hollow = self.hollow.filter(|&layers| layers > 0);
+        let blend = self.blend.unwrap_or(0.0);
         let form = self.bent(form);
         let paint = self.color.map(|ink| evaluator.paint(&ink));
         let filter = evaluator.filter(self.filter);
         let action = match (form, mode, paint.as_ref().and_then(|paint| paint.flat())) {
-            (Form::Classic(shape), Mode::Fill, Some(material)) if hollow.is_none() && filter.is_none() => {
+            (Form::Classic(shape), Mode::Fill, Some(material))
+                if hollow.is_none() && filter.is_none() && blend == 0.0 =>
+            {
                 Action::Fill(shape, material)
             }
             (form, ..) => {
-                evaluator
-                    .spend(if let Form::Solid(solid) = &form { 10 + 2 * solid.weight() } else { 10 }, statement.span)?;
-                let stroke = Stroke { form, hollow, mode, paint, filter };
+                let weight = match &form {
+                    Form::Solid(solid) => 2 * solid.weight(),
+                    Form::Skin(skin) => skin.weight(),
+                    Form::Classic(_) => 0,
+                };
+                evaluator.spend(10 + weight, statement.span)?;
+                let stroke = Stroke { form, hollow, blend, mode, paint, filter };
                 if mode == Mode::Inside {
-                    let transform = evaluator.transform().clone();
+                    let transform = evaluator.transform_of_measures(true, statement)?;
                     let origin = evaluator.origin(statement);
                     let placed = evaluator.builder.place_inside(stroke, &transform, &origin);
                     return evaluator.accept_or_halt(placed, statement.span);
@@ -55,7 +64,7 @@ impl Brush {
                 if let Some(source) = self.source.as_ref().filter(|_| mode == Mode::Take) {
                     let (source, _) = evaluator.existing_part(source)?;
                     let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
-                    let transform = evaluator.transform().clone();
+                    let transform = evaluator.transform_of_measures(true, statement)?;
                     let origin = evaluator.origin(statement);
                     let taken = evaluator.builder.take([part, source], stroke, &transform, &origin);
                     return evaluator.accept_or_halt(taken, statement.span);
@@ -70,21 +79,25 @@ impl Brush {
     fn bent(&self, form: Form) -> Form {
         let rotate = self.rotate.filter(|angles| *angles != [0.0; 3]);
         let deform = self.deform.filter(|(Dent::Voxels(amount) | Dent::Share(amount))| *amount > 0.0);
-        let solid = match form {
-            Form::Classic(shape) if rotate.is_some() || deform.is_some() => DistanceShape::from(shape),
-            Form::Solid(solid) => solid,
-            classic => return classic,
-        };
-        let depth = match deform {
+        let depth = |half_thickness: f64| match deform {
             Some(Dent::Voxels(depth)) => depth,
-            Some(Dent::Share(share)) => share * solid.half_thickness(),
+            Some(Dent::Share(share)) => share * half_thickness,
             None => 0.0,
         };
-        let dented = solid.dented(depth, self.seed.unwrap_or_else(|| crate::eval::value::Value::from(0.0).seed()));
-        Form::Solid(match rotate {
-            Some(angles) => dented.rotated(angles.into()),
-            None => dented,
-        })
+        let seed = || self.seed.unwrap_or_else(|| crate::eval::value::Value::from(0.0).seed());
+        let turns = rotate.into_iter().map(vxs_ir::DVec3::from);
+        match form {
+            Form::Classic(shape) if rotate.is_some() || deform.is_some() => self.bent(Form::Solid(shape.into())),
+            Form::Solid(solid) => {
+                let depth = depth(solid.half_thickness());
+                Form::Solid(turns.fold(solid.dented(depth, seed()), DistanceShape::rotated))
+            }
+            Form::Skin(skin) => {
+                let depth = depth(skin.half_thickness());
+                Form::Skin(turns.fold(skin.dented(depth, seed()), Skin::rotated))
+            }
+            classic => classic,
+        }
     }
 }
 
@@ -108,6 +121,19 @@ pub(super) fn check_source(has_source: bool, mode: Option<Mode>) -> Result<(), D
         .with_hint("`mode=take source=body` moves the shape's voxels from `body` to this part"))
 }
 
+pub(super) fn check_blend(blend: Option<f64>, mode: Option<Mode>) -> Result<(), Diagnostic> {
+    const WIDEST: f64 = 128.0;
+    match (blend.filter(|&radius| radius > 0.0), mode) {
+        (Some(_), Some(mode @ (Mode::Paint | Mode::Inside | Mode::Take))) => Err(Code::DuplicateField
+            .error(format!("`mode={mode}` adds and cuts nothing, so there is nothing to `blend`"))
+            .with_hint("`blend` goes with the modes `fill`, `under`, `carve` and `keep`")),
+        (Some(radius), _) if radius > WIDEST => {
+            Err(vxs_ir::limits::exceeded("the blend is too wide", format!("{WIDEST} cells")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Declares a statement that is a [`Figure`], with the fields that all shapes have around its own.
 macro_rules! shape {
     ($(#[doc = $doc:literal])+ $vis:vis struct $type:ident($name:literal, $heading:ident, $effect:ident, $example:literal) { $($fields:tt)+ }) => {
@@ -126,13 +152,16 @@ macro_rules! shape {
                 mode("mode"): Option<$crate::eval::statement::field::OneOf<vxs_ir::Mode>>,
                 /// The part that `mode=take` takes from.
                 source("source"): Option<$crate::eval::statement::field::Name>,
-                /// Limits the shape to voxels that pass a filter: `surface`, `facing(0, 1, 0)`, `depth(2, 3)`, a
-                /// colour, or `patches(seed, 40%)`. In brackets, filters combine with `&&`, `||` and `!`.
+                /// Limits the shape to voxels that pass a filter: `surface`, `edge`, `crease`, `facing(0, 1, 0)`,
+                /// `depth(2, 3)`, a colour, or `patches(seed, 40%)`. In brackets, filters combine with `&&`, `||` and `!`.
                 filter("where"): Option<$crate::eval::statement::field::Selection>,
                 /// Turns about x, then y, then z, around its `center` or else its middle.
                 rotate("rotate"): Option<$crate::eval::statement::field::Triple<$crate::eval::statement::field::Angle>>,
                 /// Keeps only a shell this thick.
                 hollow("hollow"): Option<$crate::eval::statement::field::Layers>,
+                /// Adds a smooth fillet of about this radius where it meets the part's voxels. With `mode=carve` it
+                /// rounds the rim of the cut.
+                blend("blend"; never_supplied): Option<$crate::eval::statement::field::Radius>,
                 /// Gives it smooth dents up to this deep, keeping its bounds.
                 deform("deform"): Option<$crate::eval::statement::field::Dent>,
                 /// The random seed for the dents.
@@ -143,13 +172,15 @@ macro_rules! shape {
         impl Run for $type {
             fn check(&self) -> Result<(), vxs_ir::Diagnostic> {
                 $crate::eval::statement::brush::check_source(self.source.is_some(), self.mode)?;
+                $crate::eval::statement::brush::check_blend(self.blend, self.mode)?;
                 $crate::eval::statement::brush::check_color($name, self.color.is_some(), self.mode).and_then(|()| self.check_form())
             }
 
             fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-                let form = self.form();
-                let Self { part, color, mode, source, filter, rotate, hollow, deform, seed, .. } = self;
-                $crate::eval::statement::brush::Brush { part, color, mode, source, filter, rotate, hollow, deform, seed }.apply(form, evaluator, statement)
+                let form = self.form((evaluator.fineness.count() - 1) as f64 / 2.0);
+                let form = evaluator.accept(form, statement.span)?;
+                let Self { part, color, mode, source, filter, rotate, hollow, blend, deform, seed, .. } = self;
+                $crate::eval::statement::brush::Brush { part, color, mode, source, filter, rotate, hollow, blend, deform, seed }.apply(form, evaluator, statement)
             }
         }
     };

@@ -1,9 +1,9 @@
 //! The 7 classic shapes. With whole numbers and only the classic fields, each fills the same cells as the classic tool.
 
-use vxs_ir::{Axis, Bounds, Cell, DVec3, DistanceShape, Form, LatticeShape};
+use vxs_ir::{Axis, Bounds, Cell, DVec3, Diagnostic, DistanceShape, Form, LatticeShape};
 
 use super::brush::{Figure, shape};
-use super::field::{CENTER, Count, EXTENTS, FROM, OneOf, Position, Radius, Real, Size, TO, Taper, Triple, XYZ};
+use super::field::{CENTER, Count, EXTENTS, FROM, Middle, OneOf, Position, Radius, Size, TO, Taper, Triple, XYZ};
 use super::{Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::syntax::Statement;
@@ -17,8 +17,8 @@ shape! {
 }
 
 impl Figure for SetVoxel {
-    fn form(&self) -> Form {
-        Form::Classic(LatticeShape::Cell(self.at))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Classic(LatticeShape::Cell(self.at)))
     }
 }
 
@@ -35,11 +35,11 @@ shape! {
 }
 
 impl Figure for FillBox {
-    fn form(&self) -> Form {
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
         let bounds = Bounds::new(self.at, self.size);
-        self.bevel.filter(|&bevel| bevel > 0.0).map_or(Form::Classic(LatticeShape::Box(bounds)), |bevel| {
+        Ok(self.bevel.filter(|&bevel| bevel > 0.0).map_or(Form::Classic(LatticeShape::Box(bounds)), |bevel| {
             Form::Solid(DistanceShape::beveled_box(bounds, bevel))
-        })
+        }))
     }
 }
 
@@ -54,8 +54,8 @@ shape! {
 }
 
 impl Figure for StrokeBox {
-    fn form(&self) -> Form {
-        Form::Classic(LatticeShape::Edges(Bounds::new(self.at, self.size)))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Classic(LatticeShape::Edges(Bounds::new(self.at, self.size))))
     }
 }
 
@@ -70,8 +70,8 @@ shape! {
 }
 
 impl Figure for Line {
-    fn form(&self) -> Form {
-        Form::Classic(LatticeShape::Line([self.from, self.to]))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Classic(LatticeShape::Line([self.from, self.to])))
     }
 }
 
@@ -82,18 +82,18 @@ shape! {
     /// that you want, as `r=2.5`, and put the centre at .5 if that width is even.
     pub(super) struct FillSphere("fill-sphere", Shapes, Sculpts, "fill-sphere center=(8, 8, 8) r=5 color=#5d7a8c") {
         /// The middle cell. For an even width, 7.5 is between cells 7 and 8.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The radius, not counting the middle cell.
         radius("r"): Radius,
     }
 }
 
 impl Figure for FillSphere {
-    fn form(&self) -> Form {
-        match (whole(self.center), whole([self.radius; 3])) {
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(match (whole(self.center), whole([self.radius; 3])) {
             (Some(center), Some([radius, ..])) => Form::Classic(LatticeShape::Sphere { center, radius }),
             _ => Form::Solid(DistanceShape::ellipsoid(self.center.into(), DVec3::splat(self.radius))),
-        }
+        })
     }
 }
 
@@ -103,18 +103,18 @@ shape! {
     /// One zero radius gives a flat rectangle.
     pub(super) struct FillEllipsoid("fill-ellipsoid", Shapes, Sculpts, "fill-ellipsoid center=(8, 5, 8) radii=(4, 3, 7) color=#8fd3ff") {
         /// The middle cell. For an even width, 7.5 is between cells 7 and 8.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The radii along x, y and z, not counting the middle cell.
         radii("radii", ["rx", "ry", "rz"]): Triple<Radius>,
     }
 }
 
 impl Figure for FillEllipsoid {
-    fn form(&self) -> Form {
-        match (whole(self.center), whole(self.radii)) {
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(match (whole(self.center), whole(self.radii)) {
             (Some(center), Some(radii)) => Form::Classic(LatticeShape::Ellipsoid { center, radii }),
             _ => Form::Solid(DistanceShape::ellipsoid(self.center.into(), self.radii.into())),
-        }
+        })
     }
 }
 
@@ -122,7 +122,7 @@ shape! {
     /// Fills a stack of discs that starts at the centre and runs along +axis.
     pub(super) struct FillCylinder("fill-cylinder", Shapes, Sculpts, "fill-cylinder center=(8, 0, 8) r=3 height=10 axis=y color=#8a6f4d") {
         /// The middle cell of the first disc.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The radius, not counting the middle cell.
         radius("r"): Radius,
         /// The number of discs.
@@ -137,9 +137,10 @@ shape! {
 }
 
 impl Figure for FillCylinder {
-    fn form(&self) -> Form {
+    fn form(&self, margin: f64) -> Result<Form, Diagnostic> {
         let Self { center, radius, height, axis, sides, .. } = *self;
-        match (whole(center), whole([radius; 3]), self.taper.unwrap_or(0.0), sides) {
+        let center = (DVec3::from(center) - axis.unit() * margin).to_array();
+        Ok(match (whole(center), whole([radius; 3]), self.taper.unwrap_or(0.0), sides) {
             (Some(base), Some([radius, ..]), 0.0, None) => {
                 Form::Classic(LatticeShape::Cylinder { base, radius, height, axis })
             }
@@ -150,7 +151,7 @@ impl Figure for FillCylinder {
                 axis,
                 sides,
             )),
-        }
+        })
     }
 }
 

@@ -1,12 +1,11 @@
 //! Edits beyond the classic ones.
 
-use vxs_ir::{Action, Axis, Bounds, Cell, Code, DVec3, Diagnostic, Edit, Rearrangement, Seed};
+use vxs_ir::{Action, Axis, Bounds, Cell, Code, DVec3, Diagnostic, Edit, Rearrangement};
 
 use super::field::{
-    Angle, CENTER, Count, Direction, EXTENTS, Ink, Layers, Name, OFFSETS, OneOf, Position, Radius, Real, Selection,
-    Size, Triple, XYZ,
+    Angle, CENTER, Count, EXTENTS, Ink, Layers, Middle, Name, OFFSETS, OneOf, Position, Real, Size, Triple, XYZ,
 };
-use super::{Body, Run, statement};
+use super::{Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome, Reference};
 use crate::syntax::Statement;
 
@@ -94,7 +93,7 @@ regional! {
     /// Copies the voxels of a box evenly around an axis.
     struct RepeatRadial("repeat-radial", Repeats, "repeat-radial at=(0, 0, 5) size=(4, 2, 2) center=(8, 0, 8) axis=y count=6") {
         /// A cell on the axis.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The axis.
         axis("axis"): OneOf<Axis> = "y",
         /// The number of copies, counting the original: up to 4,096.
@@ -184,63 +183,6 @@ impl Run for FloodFill {
 }
 
 statement! {
-    /// Marks random places on a surface: pebbles, rivets, grass.
-    ///
-    /// In a script it can run a block at each place instead, with the origin at the open cell beside the voxel, and
-    /// `index` counting from 0.
-    pub(super) struct Scatter("scatter", Surfaces, Sculpts, "scatter count=8 seed=1 spacing=2 raise=1 color=#a3c64b") {
-        /// The part to sculpt, or several. A static model needs none.
-        part("part"): Option<Name>,
-        /// The lowest corner of the box to keep within. By default it is the whole part.
-        at("at", XYZ): Option<Triple<Position>>,
-        /// The number of cells of that box along x, y and z.
-        size("size", EXTENTS): Option<Triple<Size>>,
-        /// How many places, if there is room: up to 1,000,000.
-        count("count"): Count<0, 1_000_000>,
-        /// The random seed for the places.
-        seed("seed"): Seed = 0.0,
-        /// The side of a voxel that must be open.
-        facing("facing"): Direction = [0.0, 1.0, 0.0],
-        /// The least distance between two places.
-        spacing("spacing"): Radius = 0.0,
-        /// Limits it to voxels that pass a filter, as for a shape.
-        filter("where"): Option<Selection>,
-        /// How many cells stand out from each place. With 0 the voxel itself is painted.
-        raise("raise"): Size = 1.0,
-        /// The colour. Required, unless there is a block.
-        color("color"): Option<Ink>,
-    }
-}
-
-impl Run for Scatter {
-    const BODY: Body = Body::Optional;
-
-    fn check(&self) -> Result<(), Diagnostic> {
-        check_pair(self.at.is_some(), self.size.is_some())
-    }
-
-    fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let Self { facing, spacing, seed, .. } = self;
-        let region = region(self.at, self.size);
-        let filter = evaluator.filter(self.filter);
-        let scatter = vxs_ir::Scatter { region, facing, filter, count: self.count as usize, spacing, seed };
-        if statement.body.is_none() {
-            let error = || Code::MissingField.error("`scatter` needs `color`, or a block");
-            let ink = evaluator.accept(self.color.ok_or_else(error), statement.span)?;
-            let edit = Edit::Scatter(scatter, evaluator.paint(&ink), self.raise);
-            return apply(self.part, edit, evaluator, statement);
-        }
-        let (part, _) = evaluator.part_or_root(self.part.as_ref(), statement)?;
-        let transform = evaluator.transform().clone();
-        let voxels = evaluator.builder.scattered(part, &scatter, &transform);
-        let voxels = evaluator.accept_or_halt(voxels, statement.span)?;
-        let local =
-            |voxel: Cell| transform.inverse().transform_point3(Bounds::new(voxel, [1; 3]).middle()).floor() + facing;
-        evaluator.run_at_each(voxels.into_iter().map(local), statement)
-    }
-}
-
-statement! {
     /// Removes small pieces that touch nothing, even by a corner.
     ///
     /// The largest piece always stays.
@@ -267,11 +209,16 @@ pub(super) fn check_pair(has_at: bool, has_size: bool) -> Result<(), Diagnostic>
         .with_hint("with neither, it is that of the whole part"))
 }
 
-fn region(at: Option<Cell>, size: Option<Cell>) -> Option<Bounds> {
+pub(super) fn region(at: Option<Cell>, size: Option<Cell>) -> Option<Bounds> {
     Some(Bounds::new(at?, size?))
 }
 
-fn apply(part: Option<Reference>, edit: Edit, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+pub(super) fn apply(
+    part: Option<Reference>,
+    edit: Edit,
+    evaluator: &mut Evaluator,
+    statement: &Statement,
+) -> Outcome<()> {
     let is_whole_part = edit.is_whole_part();
     evaluator.apply(part, Action::Edit(edit.into()), is_whole_part, statement)
 }

@@ -22,8 +22,10 @@ mod placing;
 mod poses;
 mod rigging;
 mod shapes;
+mod skins;
 mod stamping;
 mod styling;
+mod surfaces;
 mod vocabulary;
 
 pub(crate) use self::canonical::canonical;
@@ -86,6 +88,8 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &shapes::FillTube::SPEC,
     &shapes::FillLathe::SPEC,
     &shapes::FillStairs::SPEC,
+    &skins::FillLoft::SPEC,
+    &skins::FillSheet::SPEC,
     &stamping::Stamp::SPEC,
     &stamping::StampText::SPEC,
     &placing::PlaceModel::SPEC,
@@ -97,7 +101,8 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &edits::Shrink::SPEC,
     &edits::Smooth::SPEC,
     &edits::FloodFill::SPEC,
-    &edits::Scatter::SPEC,
+    &surfaces::PaintPath::SPEC,
+    &surfaces::Scatter::SPEC,
     &edits::RemoveStrays::SPEC,
     &overlaps::CarvePart::SPEC,
     &overlaps::SettleZFighting::SPEC,

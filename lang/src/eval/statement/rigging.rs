@@ -1,6 +1,8 @@
 //! Parts, joints and animations.
 
-use vxs_ir::{Axis, Code, DVec3, Declared, Diagnostic, Drive, JointDraft, JointKind, Playback, Requirement, Span};
+use vxs_ir::{
+    Axis, Code, DVec3, Declared, Diagnostic, Drive, Fineness, JointDraft, JointKind, Playback, Requirement, Span,
+};
 
 use super::field::{Angle, Axes, JointValues, Length, Millis, Name, OneOf, Triple, Words, XYZ};
 use super::{Body, Run, statement};
@@ -23,7 +25,43 @@ statement! {
         parent("parent"): Option<Name>,
         /// Its anchor. A new part's is by default the origin of the block that it is in.
         pivot("pivot", PIVOT): Option<Triple<Length>>,
+        /// Turns it and its children about its pivot: about x, then y, then z. It is sculpted straight, so it keeps flat
+        /// faces. This defines the fixed joint `NAME_tilted`.
+        tilt("tilt"; never_supplied): Option<Triple<Angle>>,
+        /// Gives it finer cells: 50% or 25%. Its shapes are still in the model's coordinates, where positions and sizes
+        /// may then have such fractions. `set-voxel`, `line`, a stamp's pixel and a default of 1 are one fine cell. Its
+        /// children keep their own size.
+        fineness("voxel"; never_supplied): Option<Fineness>,
     }
+}
+
+impl DefinePart {
+    fn define_tilt(name: &str, orient: DVec3, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+        let joint = JointDraft {
+            name: format!("{name}_tilted"),
+            part: name.into(),
+            kind: JointKind::Rotation,
+            axis: Axis::Y,
+            is_uniform: false,
+            tilt: None,
+            pivot: None,
+            min: Some(0.0),
+            max: Some(0.0),
+            rest: 0.0,
+            offset: DVec3::ZERO,
+            orient,
+            drive: Drive::Auto,
+            origin: evaluator.origin(statement),
+        };
+        define_joint(joint, evaluator, statement)
+    }
+}
+
+fn define_joint(joint: JointDraft, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+    evaluator.builder.note_definition(Declared::Joint, &joint.name);
+    evaluator.claim(Kind::Joint, &joint.name, statement)?;
+    let defined = joint.transformed(evaluator.transform()).and_then(|joint| evaluator.builder.define_joint(joint));
+    evaluator.accept_or_halt(defined, statement.span)
 }
 
 impl Run for DefinePart {
@@ -35,6 +73,14 @@ impl Run for DefinePart {
             let part = evaluator.define_part(&name, self.parent, statement)?;
             if let Some(pivot) = self.pivot {
                 evaluator.set_pivot(part, pivot.into(), statement)?;
+            }
+            if let Some(fineness) = self.fineness {
+                evaluator.has_fine_parts = true;
+                let set = evaluator.builder.set_fineness(part, fineness);
+                evaluator.accept(set, statement.span)?;
+            }
+            if let Some(tilt) = self.tilt {
+                Self::define_tilt(&name, tilt.into(), evaluator, statement)?;
             }
         }
         evaluator.builder.note_definition(Declared::Part, &name);
@@ -168,10 +214,7 @@ impl DefineJoint {
             drive: self.drive,
             origin: evaluator.origin(statement),
         };
-        evaluator.builder.note_definition(Declared::Joint, &joint.name);
-        evaluator.claim(Kind::Joint, &joint.name, statement)?;
-        let defined = joint.transformed(evaluator.transform()).and_then(|joint| evaluator.builder.define_joint(joint));
-        evaluator.accept_or_halt(defined, statement.span)
+        define_joint(joint, evaluator, statement)
     }
 }
 

@@ -4,7 +4,8 @@ use vxs_ir::{Axis, Bounds, Code, DVec3, Diagnostic, DistanceShape, Form};
 
 use super::brush::{Figure, shape};
 use super::field::{
-    CENTER, Count, EXTENTS, FROM, Level, OneOf, Points, Polygon, Position, Profile, Radius, Real, Size, TO, Triple, XYZ,
+    CENTER, Count, EXTENTS, FROM, Level, Middle, OneOf, Points, Polygon, Position, Profile, Radius, Real, Size, TO,
+    Triple, XYZ,
 };
 use super::{Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome};
@@ -14,9 +15,9 @@ shape! {
     /// Fills a rod with round ends.
     pub(super) struct FillCapsule("fill-capsule", Solids, Sculpts, "fill-capsule from=(5, 5, 5) to=(12, 11, 12) r=4 r2=2.5 color=#c8402f") {
         /// The cell at one end.
-        from("from", FROM): Triple<Real>,
+        from("from", FROM): Triple<Middle>,
         /// The cell at the other.
-        to("to", TO): Triple<Real>,
+        to("to", TO): Triple<Middle>,
         /// The radius.
         radius("r"): Radius,
         /// The radius at `to`, if it differs.
@@ -25,11 +26,11 @@ shape! {
 }
 
 impl Figure for FillCapsule {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::tube(
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::tube(
             &[self.from.into(), self.to.into()],
             [self.radius, self.last_radius.unwrap_or(self.radius)],
-        ))
+        )))
     }
 }
 
@@ -37,7 +38,7 @@ shape! {
     /// Fills a cone that starts at the centre and runs along +axis to its tip.
     pub(super) struct FillCone("fill-cone", Solids, Sculpts, "fill-cone center=(8, 0, 8) r=7 height=15 axis=y color=#ee8a2b") {
         /// The middle cell of its base.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The radius of its base.
         radius("r"): Radius,
         /// The number of layers.
@@ -50,14 +51,14 @@ shape! {
 }
 
 impl Figure for FillCone {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::cylinder(
-            self.center.into(),
+    fn form(&self, margin: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::cylinder(
+            DVec3::from(self.center) - self.axis.unit() * margin,
             [self.radius, 0.0],
             self.height as f64,
             self.axis,
             self.sides,
-        ))
+        )))
     }
 }
 
@@ -65,7 +66,7 @@ shape! {
     /// Fills a ring.
     pub(super) struct FillTorus("fill-torus", Solids, Sculpts, "fill-torus center=(8, 3, 8) r=5.5 tube=2 axis=y color=#f6cf4a") {
         /// The cell in the middle of its hole.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The distance from the centre to the middle of the tube.
         radius("r"): Radius,
         /// The radius of the tube.
@@ -76,8 +77,8 @@ shape! {
 }
 
 impl Figure for FillTorus {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::torus(self.center.into(), self.radius, self.tube, self.axis))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::torus(self.center.into(), self.radius, self.tube, self.axis)))
     }
 }
 
@@ -92,8 +93,8 @@ shape! {
 }
 
 impl Figure for FillPyramid {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::pyramid(Bounds::new(self.at, self.size)))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::pyramid(Bounds::new(self.at, self.size))))
     }
 }
 
@@ -110,8 +111,8 @@ shape! {
 }
 
 impl Figure for FillWedge {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::wedge(Bounds::new(self.at, self.size), self.facing))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::wedge(Bounds::new(self.at, self.size), self.facing)))
     }
 }
 
@@ -119,7 +120,7 @@ shape! {
     /// Fills a ball with flat facets.
     pub(super) struct FillIcosphere("fill-icosphere", Solids, Sculpts, "fill-icosphere center=(8, 8, 8) r=8 detail=0 color=#2f9c95") {
         /// The middle cell.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The distance from the middle to its corners.
         radius("r"): Radius,
         /// 0 gives 20 facets, 1 gives 80, 2 gives 320 and 3 gives 1,280.
@@ -128,8 +129,8 @@ shape! {
 }
 
 impl Figure for FillIcosphere {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::icosphere(self.center.into(), self.radius, self.detail))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::icosphere(self.center.into(), self.radius, self.detail)))
     }
 }
 
@@ -155,8 +156,8 @@ shape! {
 }
 
 impl Figure for FillPrism {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::prism(self.at.into(), self.outline.clone(), self.height as f64, self.axis))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::prism(self.at.into(), self.outline.clone(), self.height as f64, self.axis)))
     }
 }
 
@@ -164,9 +165,9 @@ shape! {
     /// Fills a square bar from one cell to another.
     pub(super) struct FillBeam("fill-beam", Solids, Sculpts, "fill-beam from=(2, 2, 8) to=(13, 13, 8) width=3 color=#96683c") {
         /// The cell at one end.
-        from("from", FROM): Triple<Real>,
+        from("from", FROM): Triple<Middle>,
         /// The cell at the other.
-        to("to", TO): Triple<Real>,
+        to("to", TO): Triple<Middle>,
         /// The width of its cross-section: at least 1.
         width("width"): Radius = 1.0,
         /// The height of its cross-section, if that differs from the width.
@@ -178,9 +179,11 @@ shape! {
 }
 
 impl Figure for FillBeam {
-    fn form(&self) -> Form {
+    fn form(&self, margin: f64) -> Result<Form, Diagnostic> {
         let section = [self.width, self.height.unwrap_or(self.width)];
-        Form::Solid(DistanceShape::rolled_beam([self.from.into(), self.to.into()], section, self.up.map(DVec3::from)))
+        let [from, to] = [self.from, self.to].map(DVec3::from);
+        let longer = (to - from).normalize_or(DVec3::Z) * margin;
+        Ok(Form::Solid(DistanceShape::rolled_beam([from - longer, to + longer], section, self.up.map(DVec3::from))))
     }
 
     fn check_form(&self) -> Result<(), Diagnostic> {
@@ -217,8 +220,8 @@ impl Figure for FillTube {
         if self.points.len() < 2 { Err(Code::OutOfRange.error("a tube needs two points or more")) } else { Ok(()) }
     }
 
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::tube(&self.points, [self.radius, self.last_radius.unwrap_or(self.radius)]))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::tube(&self.points, [self.radius, self.last_radius.unwrap_or(self.radius)])))
     }
 }
 
@@ -232,7 +235,7 @@ shape! {
         "fill-lathe center=(8, 0, 8) profile=[(3, 0), (7, 5), (6, 8), (2, 12), (4, 16)] color=#eb94ad"
     ) {
         /// The cell on the axis at height 0.
-        center("center", CENTER): Triple<Real>,
+        center("center", CENTER): Triple<Middle>,
         /// The radius at each height.
         profile("profile"): Profile,
         /// The axis.
@@ -243,8 +246,13 @@ shape! {
 }
 
 impl Figure for FillLathe {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::lathe(self.center.into(), self.profile.clone(), self.axis, self.sides))
+    fn form(&self, margin: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::lathe(
+            DVec3::from(self.center) - self.axis.unit() * margin,
+            self.profile.clone(),
+            self.axis,
+            self.sides,
+        )))
     }
 }
 
@@ -263,7 +271,7 @@ shape! {
 }
 
 impl Figure for FillStairs {
-    fn form(&self) -> Form {
-        Form::Solid(DistanceShape::stairs(Bounds::new(self.at, self.size), self.facing, self.steps.unwrap_or(2048)))
+    fn form(&self, _: f64) -> Result<Form, Diagnostic> {
+        Ok(Form::Solid(DistanceShape::stairs(Bounds::new(self.at, self.size), self.facing, self.steps.unwrap_or(2048))))
     }
 }

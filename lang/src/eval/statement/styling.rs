@@ -10,8 +10,8 @@ use crate::syntax::{Statement, is_word};
 statement! {
     /// Defines a material, whose name then works wherever a colour does.
     ///
-    /// Its pattern follows the model's coordinates, so it lines up across statements and parts, and it has few tones,
-    /// so that faces still merge. Metal, glass and light show in pictures and exports; part GLBs have only its colours.
+    /// Unless it has `follow`, its pattern keeps to the model's coordinates, so it lines up across statements and parts. It
+    /// has few tones, so that faces still merge. Metal, glass and light show in pictures and exports; part GLBs have only its colours.
     pub(super) struct DefineMaterial("define-material", Materials, Declares, "define-material wall style=brick color=#a5533b accent=#cfc4b0") {
         /// Its name, which is bound as `let` binds one.
         name("name"): Name,
@@ -37,6 +37,12 @@ statement! {
         /// Makes the pattern repeat exactly after this many cells, so that tiles meet with no seam. It then moves and turns
         /// with each `use`, so that copies are alike.
         tile("tile"): Option<Count<2, 2048>>,
+        /// Lays the pattern out in each shape's own coordinates: planks along a hull, tiles down a roof, rings round a
+        /// bent tail. `axis=y` is then along the shape, or from a sheet's first row to its last, and `axis=x` is across.
+        follows("follow"; never_supplied): bool = false,
+        /// Shades it by the overall form in place of each step, in pictures, the viewer and exported normals. Edges stay
+        /// sharp, and the outline stays voxels.
+        is_smooth("smooth"; never_supplied): bool = false,
         /// How metallic it is.
         metal("metal"): Share<100> = 0.0,
         /// 0% is a mirror. By default it is 100%, or 35% for metal and 10% for glass.
@@ -59,7 +65,7 @@ impl Run for DefineMaterial {
     }
 
     fn run(self, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
-        let Self { style, color, accent, size, axis, offset, seed, .. } = self;
+        let Self { style, color, accent, size, axis, offset, seed, is_smooth, follows, .. } = self;
         let usual_roughness = if self.glass > 0.0 {
             0.1
         } else if self.metal > 0.0 {
@@ -72,7 +78,19 @@ impl Run for DefineMaterial {
             [1.0 - self.glass, self.metal, self.roughness.unwrap_or(usual_roughness), self.glow]
                 .map(|share| (100.0 * share).round() as u8);
         finish.night = self.night;
-        let recipe = Recipe { style, color, accent, size, tones: self.tones as usize, axis, offset, seed, finish };
+        let recipe = Recipe {
+            style,
+            color,
+            accent,
+            size,
+            tones: self.tones as usize,
+            axis,
+            offset,
+            seed,
+            finish,
+            is_smooth,
+            follows,
+        };
         evaluator.define_material(self.name, &recipe, self.tile.map(i64::from), statement)
     }
 }

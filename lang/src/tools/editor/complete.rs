@@ -173,7 +173,7 @@ impl Place<'_> {
         let functions = functions.map(|function| {
             offer(function.name(), Kind::Function, format!("`{}`: {}", function.signature, function.doc))
         });
-        let constants = words(["true", "false", "pi", "mirrored", "surface"], Kind::Choice);
+        let constants = words(["true", "false", "pi", "mirrored", "surface", "edge", "crease"], Kind::Choice);
         self.visible(|kind| kind != Kind::Component).into_iter().chain(functions).chain(constants).collect()
     }
 

@@ -38,7 +38,15 @@ pub fn search(query: &str) -> String {
     let weights: Vec<_> = (0..wanted.len()).map(rarity).collect();
     let score =
         |counts: &[f64]| counts.iter().zip(&weights).map(|(count, weight)| weight * count / (count + 0.5)).sum::<f64>();
-    let total = |(passage, in_text): (&Passage, &Vec<f64>)| score(in_text) + score(&counts(&passage.heading));
+    // A page's first sentence says what it is for, so a word there counts too, if it is just as it was typed.
+    let in_summary = |passage: &Passage| {
+        let summary = STATEMENTS.iter().find(|spec| spec.name == passage.topic).map(|spec| spec.summary());
+        let words = Vec::from_iter(stems(&summary.unwrap_or_default()));
+        score(&Vec::from_iter(wanted.iter().map(|word| f64::from(u8::from(words.contains(word))))))
+    };
+    let total = |(passage, in_text): (&Passage, &Vec<f64>)| {
+        score(in_text) + score(&counts(&passage.heading)) + in_summary(passage)
+    };
     let mut ranked: Vec<_> =
         passages.iter().zip(&found).map(total).zip(&passages).filter(|(score, _)| *score > 0.0).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -2,12 +2,14 @@
 
 use vxs_ir::{Axis, Code, DVec3, Diagnostic, Outline, OutlineFault};
 
-use super::{Argument, Commas, FieldKind, FieldType, Length, Scalar, Triple, items, not_negative, within_limit};
+use super::{Argument, Commas, FieldKind, FieldType, Length, Scalar, Size, Triple, items, not_negative, within_limit};
 use crate::eval::value::{Number, Unit, Value};
 use crate::source::limits;
 
 /// A coordinate that may have a fraction.
 pub(crate) struct Real;
+/// The coordinate of a cell, which stands for its middle and may have a fraction.
+pub(crate) struct Middle;
 /// A distance that may have a fraction.
 pub(crate) struct Radius;
 pub(crate) struct Count<const LEAST: u32, const MOST: u32>;
@@ -40,6 +42,23 @@ impl Scalar for Real {
         let value = number.measure(Unit::Length)?;
         within_limit(value).map(|_| value)
     }
+
+    fn refined(value: f64, count: f64) -> f64 {
+        value * count
+    }
+}
+
+impl Scalar for Middle {
+    type Output = f64;
+    const TAKES: &'static str = <Real as Scalar>::TAKES;
+
+    fn read(number: Number) -> Result<f64, Diagnostic> {
+        <Real as Scalar>::read(number)
+    }
+
+    fn refined(value: f64, count: f64) -> f64 {
+        (value + 0.5) * count - 0.5
+    }
 }
 
 impl Scalar for Radius {
@@ -48,6 +67,10 @@ impl Scalar for Radius {
 
     fn read(number: Number) -> Result<f64, Diagnostic> {
         not_negative(<Real as Scalar>::read(number)?)
+    }
+
+    fn refined(value: f64, count: f64) -> f64 {
+        value * count
     }
 }
 
@@ -84,11 +107,22 @@ impl FieldType for Layers {
     const TAKES: &'static str = "whole voxels, up to 255";
 
     fn read(argument: &Argument) -> Result<u32, Diagnostic> {
-        argument
-            .value
-            .bool()
-            .map(u32::from)
-            .or_else(|_| <Count<0, { vxs_ir::limits::LAYERS }> as FieldType>::read(argument))
+        argument.value.bool().map(u32::from).or_else(|_| {
+            let number = argument.value.number()?;
+            let layers =
+                if argument.fineness.is_fine() { (<Size as FieldType>::read(argument)? as f64).into() } else { number };
+            <Count<0, { vxs_ir::limits::LAYERS }> as Scalar>::read(layers)
+        })
+    }
+}
+
+impl FieldType for vxs_ir::Fineness {
+    type Output = Self;
+    const TAKES: &'static str = "50% or 25%";
+
+    fn read(argument: &Argument) -> Result<Self, Diagnostic> {
+        let error = || Code::OutOfRange.error(format!("expected 100%, 50% or 25%, but found {}", argument.value));
+        Self::of_cell(argument.value.measure(Unit::Percent)?).ok_or_else(error)
     }
 }
 
@@ -99,7 +133,7 @@ impl FieldType for Dent {
     fn read(argument: &Argument) -> Result<Self, Diagnostic> {
         match argument.value.number()? {
             Number { value, unit: Unit::Percent } => not_negative(value).map(Self::Share),
-            number => <Radius as Scalar>::read(number).map(Self::Voxels),
+            number => Radius::read_in(number, argument.fineness).map(Self::Voxels),
         }
     }
 }
@@ -159,7 +193,8 @@ impl FieldType for Points {
     const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Vec<DVec3>, Diagnostic> {
-        points::<3>(argument, "a list of vectors, in `[ ]`").map(|points| points.into_iter().map(DVec3::from).collect())
+        points::<3, Middle>(argument, "a list of vectors, in `[ ]`")
+            .map(|points| points.into_iter().map(DVec3::from).collect())
     }
 }
 
@@ -169,7 +204,8 @@ impl FieldType for Polygon {
     const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Outline, Diagnostic> {
-        Outline::new(&points(argument, "a list of pairs, in `[ ]`")?).map_err(|fault| explain(fault, argument))
+        Outline::new(&points::<2, Real>(argument, "a list of pairs, in `[ ]`")?)
+            .map_err(|fault| explain(fault, argument))
     }
 }
 
@@ -179,7 +215,7 @@ impl FieldType for Profile {
     const COMMAS: Commas = Commas::List;
 
     fn read(argument: &Argument) -> Result<Outline, Diagnostic> {
-        let points = points(argument, "a list of pairs, in `[ ]`")?;
+        let points = points::<2, Real>(argument, "a list of pairs, in `[ ]`")?;
         for (index, [radius, _]) in points.iter().enumerate() {
             not_negative(*radius).map_err(|error| error.at(argument.item_span(index)))?;
         }
@@ -187,7 +223,10 @@ impl FieldType for Profile {
     }
 }
 
-fn points<const N: usize>(argument: &Argument, wanted: &str) -> Result<Vec<[f64; N]>, Diagnostic> {
+fn points<const N: usize, T: Scalar<Output = f64>>(
+    argument: &Argument,
+    wanted: &str,
+) -> Result<Vec<[f64; N]>, Diagnostic> {
     if argument.value.count().is_ok_and(|count| count > limits::POINTS as f64) {
         return Err(vxs_ir::limits::exceeded(
             "there are too many points",
@@ -200,7 +239,7 @@ fn points<const N: usize>(argument: &Argument, wanted: &str) -> Result<Vec<[f64;
             point
                 .iter_mut()
                 .zip(vector.parts())
-                .try_for_each(|(slot, part)| <Real as Scalar>::read(part).map(|part| *slot = part))?;
+                .try_for_each(|(slot, part)| T::read_in(part, argument.fineness).map(|part| *slot = part))?;
             Ok(point)
         }
         other => Err(other.mismatch(if N == 2 { "a pair of numbers, in `( )`" } else { "a vector `(x, y, z)`" })),

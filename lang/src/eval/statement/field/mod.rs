@@ -3,18 +3,20 @@
 mod art;
 mod geometry;
 mod rig;
+mod skin;
 mod style;
 
 use std::marker::PhantomData;
 
 use vxs_ir::limits::{COORDINATE, grouped};
-use vxs_ir::{Choice, Code, DVec3, Diagnostic, check_name};
+use vxs_ir::{Choice, Code, DVec3, Diagnostic, Fineness, check_name};
 
 pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
-    Count, Dent, Direction, Facing, Layers, Level, Points, Polygon, Profile, Radius, Real, Taper,
+    Count, Dent, Direction, Facing, Layers, Level, Middle, Points, Polygon, Profile, Radius, Real, Taper,
 };
 pub(crate) use self::rig::{Axes, BoneMap, JointValues, KeyTable, Strength, Target};
+pub(crate) use self::skin::{LoftAxis, Net, Sections};
 pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
 use crate::eval::evaluator::{Argument, Reference};
@@ -65,6 +67,25 @@ pub(crate) trait Scalar {
     const TAKES: &'static str;
 
     fn read(number: Number) -> Result<Self::Output, Diagnostic>;
+
+    /// The same measure in the cells of a fine part, of which `count` go along one of the model's.
+    fn refined(value: f64, _count: f64) -> f64 {
+        value
+    }
+
+    fn read_in(number: Number, fineness: Fineness) -> Result<Self::Output, Diagnostic> {
+        if !fineness.is_fine() {
+            return Self::read(number);
+        }
+        let own = Number { value: Self::refined(number.value, fineness.count() as f64), ..number };
+        Self::read(own).map_err(|error| match error.is(Code::NotWhole) && own != number {
+            true => Code::NotWhole
+                .error(format!("expected a multiple of {}, but found {}", fineness.cell(), number.value))
+                .with_hint("that is the size of this part's voxels"),
+            // The message should show the number as it was written.
+            false => Self::read(number).err().filter(|written| !written.is(Code::NotWhole)).unwrap_or(error),
+        })
+    }
 }
 
 /// The index of a cell or slice.
@@ -102,6 +123,10 @@ impl Scalar for Position {
     fn read(number: Number) -> Result<i64, Diagnostic> {
         within_limit(number.whole(Unit::Length)?)
     }
+
+    fn refined(value: f64, count: f64) -> f64 {
+        value * count
+    }
 }
 
 impl Scalar for Size {
@@ -110,6 +135,10 @@ impl Scalar for Size {
 
     fn read(number: Number) -> Result<i64, Diagnostic> {
         within_limit(not_negative(number.whole(Unit::Length)?)?)
+    }
+
+    fn refined(value: f64, count: f64) -> f64 {
+        value * count
     }
 }
 
@@ -168,7 +197,7 @@ impl<T: Scalar> FieldType for T {
     const TAKES: &'static str = <T as Scalar>::TAKES;
 
     fn read(argument: &Argument) -> Result<T::Output, Diagnostic> {
-        <T as Scalar>::read(argument.value.number()?)
+        T::read_in(argument.value.number()?, argument.fineness)
     }
 }
 
@@ -180,7 +209,7 @@ impl<T: Scalar> FieldType for Triple<T> {
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         let mut parts = [T::Output::default(); 3];
         for (i, number) in argument.value.triple()?.into_iter().enumerate() {
-            parts[i] = T::read(number).map_err(|error| error.at(argument.part_spans[i]))?;
+            parts[i] = T::read_in(number, argument.fineness).map_err(|error| error.at(argument.part_spans[i]))?;
         }
         Ok(parts)
     }
