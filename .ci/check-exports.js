@@ -45,7 +45,7 @@ let played = 0;
  * @param {string} [cwd]
  */
 function run(tool, args, cwd) {
-  return JSON.parse(execFileSync(join(binaries, tool), [...args, "--json"], { cwd, encoding: "utf8" }));
+  return JSON.parse(execFileSync(join(binaries, tool), [...args, "--json"], { cwd, encoding: "utf8", maxBuffer: 1 << 26 }));
 }
 
 /** @param {string} path */
@@ -64,8 +64,9 @@ function load(path) {
 function posesOf(script, { name, periodMs }) {
   return Array.from({ length: SAMPLES }, (_, step) => {
     const timeMs = periodMs * ((step * 0.618034) % 1);
+    const model = run("vxs", ["inspect", script, "--pieces", "--animation", name, "--time", `${timeMs}`]);
     /** @type {Part[]} */
-    const parts = run("vxs", ["inspect", script, "--animation", name, "--time", `${timeMs}`]).parts;
+    const parts = [...model.parts, ...model.pieces];
     return { animation: name, timeMs, matrices: Object.fromEntries(parts.map((part) => [part.name, part.matrix])) };
   });
 }
@@ -153,9 +154,10 @@ function numbersOf(gltf) {
  * @param {Pose[]} recorded
  */
 async function check(script, name, recorded) {
-  /** @type {{ parts: Part[], animations: Animation[], extras: { fractures?: Fracture[] } }} */
-  const { parts, animations, extras } = run("vxs", ["inspect", script]);
-  const keyed = animations.filter(({ tracks }) => tracks.length > 0);
+  /** @type {{ parts: Part[], pieces: Part[], animations: Animation[], extras: { fractures?: Fracture[] } }} */
+  const { parts, pieces, animations, extras } = run("vxs", ["inspect", script, "--pieces"]);
+  const keyed = animations.filter(({ tracks }) => tracks.length > 0 || pieces.length > 0);
+  parts.push(...pieces);
   const matrices = Object.fromEntries(parts.map((part) => [part.name, part.matrix]));
   for (const { part: owner, chunks } of extras.fractures ?? []) {
     parts.push(...chunks.map(({ name, center }) => ({ name, pivot: center, matrix: matrices[owner], owner })));

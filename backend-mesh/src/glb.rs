@@ -112,7 +112,11 @@ pub(crate) fn triangles(
 
 /// Writes a GLB up to the first byte of its buffer.
 pub(crate) fn write_head(out: &mut dyn Write, root: &Root) -> io::Result<()> {
-    let mut json = root.to_vec()?;
+    write_head_with(out, root, root.to_vec()?)
+}
+
+/// The same, with the document's text given.
+pub(crate) fn write_head_with(out: &mut dyn Write, root: &Root, mut json: Vec<u8>) -> io::Result<()> {
     json.resize(json.len().next_multiple_of(4), b' ');
     let word = |value: usize| (value as u32).to_le_bytes();
     let buffer_length = root.buffers.first().map(|buffer| buffer.byte_length.0 as usize);

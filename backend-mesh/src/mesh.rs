@@ -67,15 +67,21 @@ impl Mesh {
         made: &QuadCount,
     ) -> Result<Self, Diagnostic> {
         let (grid, fineness) = grid.shown();
-        Ok(Self { fineness, ..Self::within_budget(grid, see_through, made)?.smoothed(grid, palette, made)? })
+        Ok(Self { fineness, ..Self::within_budget(grid, see_through, made)?.smoothed(grid, palette, 1, made)? })
     }
 
     pub(crate) fn within_budget(grid: &Grid, see_through: &[MaterialId], made: &QuadCount) -> Result<Self, Diagnostic> {
         greedy::quads(grid, see_through, made).map(|quads| Self { quads, ..Self::default() })
     }
 
-    /// With the quads of smooth materials cut up by their normals.
-    pub(crate) fn smoothed(mut self, grid: &Grid, palette: &Palette, made: &QuadCount) -> Result<Self, Diagnostic> {
+    /// With the quads of smooth materials cut up by their normals. Faces stay together if their leans are within a `step`.
+    pub(crate) fn smoothed(
+        mut self,
+        grid: &Grid,
+        palette: &Palette,
+        step: i8,
+        made: &QuadCount,
+    ) -> Result<Self, Diagnostic> {
         if !palette.iter().any(|(_, material)| material.is_smooth) {
             return Ok(self);
         }
@@ -88,7 +94,17 @@ impl Mesh {
         let mut normals = grid.smooth_normals(&sides).into_iter();
         for quad in smooth {
             let leans: Vec<_> = normals.by_ref().take(area(&quad)).map(|normal| Lean::of(normal, quad.face)).collect();
-            quad.cut(&leans, |_| [true; 2], |piece, lean| self.quads.push(Quad { lean, ..piece }));
+            let rounded = |lean: &Lean| lean.0.map(|part| (f32::from(part) / f32::from(step)).round() as i8);
+            quad.cut(
+                &Vec::from_iter(leans.iter().map(rounded)),
+                |_| [true; 2],
+                |piece, _| {
+                    let [u, v] = quad.face.axes_along().map(|axis| (piece.min[axis] - quad.min[axis]) as usize);
+                    let [width, height] = piece.extent();
+                    let lean = leans[u + width / 2 + quad.extent()[0] * (v + height / 2)];
+                    self.quads.push(Quad { lean, ..piece });
+                },
+            );
         }
         Ok(self)
     }

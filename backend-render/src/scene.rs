@@ -1,12 +1,13 @@
 //! What a picture shows.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use vxs_backend_mesh::{Lean, Mesh, Quad};
 use vxs_ir::lint::Finding;
 use vxs_ir::{
     Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Fineness, Grid, Item, LatticeShape, MaterialId,
-    Model, Operation, Origin, Palette, PartId,
+    Model, Operation, Origin, Palette, PartId, PieceKind,
 };
 
 use crate::{Anchor, Overlay, Shot, Style};
@@ -37,18 +38,20 @@ struct Ground {
 /// Meshed parts, each in its place. Where the faces of two coincide, the later part shows.
 pub(crate) struct Scene<'a> {
     pub(crate) parts: Vec<Placed<'a>>,
-    /// The model's palette, and then the ground's if there is ground.
-    pub(crate) palettes: Vec<&'a Palette>,
+    /// The model's palette, and then any others: the ground's, and one for each part whose glow is turned up or down.
+    pub(crate) palettes: Vec<Cow<'a, Palette>>,
     pub(crate) background: Background,
     /// A box that the picture must hold too.
     pub(crate) canvas: Option<Bounds>,
-    /// At night, each lamp with the matrix of its part.
-    pub(crate) lamps: Option<Vec<(&'a Item, DAffine3)>>,
+    /// At night, each lamp with the matrix of its part and the factor on its light.
+    pub(crate) lamps: Option<Vec<(&'a Item, DAffine3, f64)>>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Standing {
     Ground,
+    /// A particle, which may be anywhere.
+    Passing,
     /// It casts shadows, but may be out of the picture.
     Shown,
     Framed,
@@ -87,8 +90,16 @@ impl<'a> Subject<'a> {
 
     /// Each part's matrix for a shot, given the value of each joint. A part that the shot leaves out has none.
     pub(crate) fn pose(&self, values: &[f64], shot: &Shot) -> Vec<Option<DAffine3>> {
-        let alone =
-            |only| self.model.rig().part_ids().map(|part| (part == only).then_some(DAffine3::IDENTITY)).collect();
+        let alone = |only: PartId| {
+            let rig = self.model.rig();
+            let rest = rig.rest_pose();
+            let piece =
+                |part: PartId| Some(rest[only].inverse() * rest[part]).filter(|matrix| !Model::is_hidden_by(matrix));
+            let matrix = |part| {
+                if part == only { Some(DAffine3::IDENTITY) } else { piece(part).filter(|_| rig.owner(part) == only) }
+            };
+            rig.part_ids().map(matrix).collect()
+        };
         shot.only_part.map_or_else(
             || {
                 self.model
@@ -109,10 +120,11 @@ impl<'a> Subject<'a> {
         // A frame's lamp hangs on the frame once that is a part. Until then no frame shows.
         let rig = self.model.rig();
         let present = rig.items.iter().filter(|item| item.shown_with.is_none() || rig.frames.is_empty());
-        let lamps = || present.filter_map(|item| Some((item, pose[item.part]?))).collect();
+        let glows = rig.glows(values);
+        let lamps = || present.filter_map(|item| Some((item, pose[item.part]?, glows[item.part]))).collect();
         let mut scene = Scene {
             parts: Vec::new(),
-            palettes: vec![palette],
+            palettes: vec![Cow::Borrowed(palette)],
             background: self.model.background(),
             canvas: None,
             lamps: shot.is_night.then(lamps),
@@ -135,16 +147,26 @@ impl<'a> Subject<'a> {
                 flagged: Vec::new(),
                 chunks: None,
             });
-            scene.palettes.push(model.palette());
+            scene.palettes.push(Cow::Borrowed(model.palette()));
         }
+        let mut dimmed = std::collections::BTreeMap::from([(1f64.to_bits(), 0)]);
         for (part, ((grid, mesh), matrix)) in PartId::enumerate(self.model.grids().iter().zip(self.meshes).zip(pose)) {
             let faults = self.findings.iter().filter(|_| shot.shows(Overlay::Lints)).flat_map(Finding::cells);
-            let flagged = faults.filter(|(owner, _)| *owner == part).map(|(_, cells)| cells).collect();
+            let flagged = faults
+                .filter(|(owner, _)| *owner == part || *owner == rig.owner(part))
+                .map(|(_, cells)| cells)
+                .collect();
             let tint = shot
                 .shows(Overlay::Parts)
-                .then(|| part_color(part.index()))
+                .then(|| part_color(rig.owner(part).index()))
                 .or((shot.style == Style::Clay).then_some(CLAY));
-            let standing = if shot.focus.is_none_or(|focus| self.shows_for(part, focus)) {
+            let own_palette = *dimmed.entry(glows[part].to_bits()).or_insert_with(|| {
+                scene.palettes.push(Cow::Owned(palette.glowing(glows[part])));
+                scene.palettes.len() - 1
+            });
+            let standing = if rig.is_piece(part, PieceKind::Particle) {
+                Standing::Passing
+            } else if shot.focus.is_none_or(|focus| self.shows_for(part, focus)) {
                 Standing::Framed
             } else {
                 Standing::Shown
@@ -158,7 +180,7 @@ impl<'a> Subject<'a> {
                 mesh,
                 grid,
                 matrix,
-                palette: 0,
+                palette: own_palette,
                 tint,
                 flagged,
                 chunks,
@@ -171,7 +193,9 @@ impl<'a> Subject<'a> {
     /// Whether a part is the focus, or is carried by a focus that has no voxels.
     fn shows_for(&self, part: PartId, focus: PartId) -> bool {
         let mut lineage = self.model.rig().lineage(part);
-        part == focus || self.bounds.get(focus.index()) == Some(&None) && lineage.any(|above| above == focus)
+        self.model.rig().owner(part) == focus
+            || part == focus
+            || self.bounds.get(focus.index()) == Some(&None) && lineage.any(|above| above == focus)
     }
 
     pub(crate) fn anchor(&self, anchor: Anchor) -> DVec3 {

@@ -103,9 +103,10 @@ function parts(stage, redraw) {
   const { scene, settings } = stage;
   /** @type {number[]} */
   const depths = [];
-  const entries = scene.order.map((index) => {
+  const listed = scene.order.filter((index) => scene.parts[index].owner === index);
+  const entries = listed.map((index) => {
     const { name, parent, voxelCount } = scene.parts[index];
-    depths[index] = parent === null ? 0 : depths[parent] + 1;
+    depths[index] = parent === null ? 0 : depths[scene.parts[parent].owner] + 1;
     const box = make("input", { type: "checkbox", ariaLabel: name });
     box.onchange = () => {
       // The boxes show what "only" has left, so a change starts from there.

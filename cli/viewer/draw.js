@@ -21,6 +21,7 @@ vec4 project(vec3 point) {
 
 const FACES = `${PROJECT}
 uniform highp usampler2D quads;
+uniform float shine;
 out vec4 color;
 const float OPENNESS[4] = float[](1.0, 0.70, 0.55, 0.42);
 const vec3 SUN = vec3(-0.42, 0.58, 0.70);
@@ -47,9 +48,9 @@ void main() {
   float open = OPENNESS[int(quad.z >> (8 + 2 * corner.x + 4 * corner.y) & 3u)];
   float light = (0.40 + 0.06 * normal.y) * open + 0.72 * max(dot(normal * eye, SUN), 0.0) * (0.4 + 0.6 * open);
   vec4 own = vec4(uvec4(quad.w) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
-  float glow = float(quad.z >> 16 & 255u) / 255.0, metal = float(quad.z >> 24) / 255.0;
+  float glow = shine * float(quad.z >> 16 & 255u) / 255.0, metal = float(quad.z >> 24) / 255.0;
   light = mix(light * mix(1.0, 0.55 + 0.6 * light, metal), 1.0, glow);
-  color = vec4(own.rgb * pow(min(light, 1.0), 1.0 / 2.2), 1) * own.a;
+  color = vec4(own.rgb * pow(min(light, max(glow, 1.0)), 1.0 / 2.2), 1) * own.a;
 }`;
 
 const LINES = `${PROJECT}
@@ -121,13 +122,14 @@ export class Painter {
     this.#ground(stage.bounds);
 
     const unused = new Set(this.#textures.keys());
-    const placed = stage.placed().map(({ matrix, mesher, limit }) => ({ matrix, quads: mesher.update(limit) }));
+    const placed = stage.placed().map(({ matrix, mesher, limit, glow }) => ({ matrix, glow, quads: mesher.update(limit) }));
     for (const kind of [0, 1]) {
       gl.depthMask(kind === 0);
-      placed.forEach(({ matrix, quads }, index) => {
+      placed.forEach(({ matrix, glow, quads }, index) => {
         unused.delete(quads[kind]);
         // Later parts come forward a little, so that coincident faces do not flicker.
         this.#place(this.faces, matrix, ((index + 1) * Math.min(0.004, 0.1 / placed.length)) / depth);
+        gl.uniform1f(gl.getUniformLocation(this.faces, "shine"), glow);
         this.#quads(quads[kind]);
       });
     }

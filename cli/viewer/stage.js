@@ -32,7 +32,7 @@ import { Voxels, decode } from "./voxels.js";
  * @property {number | null} step How many operations are shown, unless all are.
  *
  * A part may have finer cells than the model. Its `matrix`, its `limit` and a hit's `own` cell count in those.
- * @typedef {{ part: number, matrix: Affine, mesher: Mesher, limit: Vector }} Placed
+ * @typedef {{ part: number, matrix: Affine, mesher: Mesher, limit: Vector, glow: number }} Placed
  * @typedef {{ part: number, matrix: Affine, cell: Vector, own: Vector, mark: number, distance: number }} Hit
  */
 
@@ -56,7 +56,7 @@ export class Stage {
     this.finished = scene.pieces.map(
       ({ boxes, leans }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette, new Int16Array(decode(leans))),
     );
-    this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.values))));
+    this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.keys))));
     this.#forgetWhatIsGone();
     this.rest = this.#pose(scene.joints.map((joint) => joint.rest));
     const points = this.#corners(this.rest, () => true);
@@ -85,12 +85,8 @@ export class Stage {
   values() {
     const { clip, scene, settings } = this;
     const values = scene.joints.map((joint) => joint.rest);
-    clip?.tracks.forEach(({ joint, jumps }, track) => {
-      const samples = this.samples[scene.clips.indexOf(clip)][track];
-      const place = clamp(settings.timeMs / clip.stepMs, 0, samples.length - 1);
-      const [before, after] = [samples[Math.floor(place)], samples[Math.ceil(place)]];
-      values[joint] = jumps ? before : before + (after - before) * (place % 1);
-    });
+    const samples = clip ? this.samples[scene.clips.indexOf(clip)] : [];
+    clip?.tracks.forEach(({ joint }, track) => (values[joint] = sample(samples[track], settings.timeMs)));
     return scene.joints.map((joint, index) =>
       clamp(settings.held.get(joint.name) ?? values[index], joint.min, joint.max),
     );
@@ -107,14 +103,19 @@ export class Stage {
       if (timeMs <= settings.timeMs) pieces[part] = frame === null ? part : scene.parts.length + frame;
     }
     const meshers = settings.step === null ? this.finished : this.#replayed(settings.step);
-    const placed = this.#pose(this.values()).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
+    const values = this.values();
+    const glows = scene.parts.map(() => 1);
+    scene.joints.forEach(({ kind, governs }, joint) => {
+      if (kind === "glow" && governs !== null) glows[governs] *= values[joint];
+    });
+    const placed = this.#pose(values).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
     const hasSize = (/** @type {Affine} */ matrix) =>
       [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
     const shown = placed.filter(({ part, matrix }) => this.isChosen(part) && hasSize(matrix));
     return shown.map(({ part, matrix, mesher }) => {
       const { cell } = scene.pieces[part];
       const shrunk = matrix.map((number, index) => (index < 9 ? number * cell : number));
-      return { part, matrix: shrunk, mesher, limit: scaled(this.limit, 1 / cell) };
+      return { part, matrix: shrunk, mesher, limit: scaled(this.limit, 1 / cell), glow: glows[scene.parts[part].owner] };
     });
   }
 
@@ -201,6 +202,18 @@ export class Stage {
     }
     return this.#replay.meshers;
   }
+}
+
+/** @type {(keys: Float32Array, timeMs: number) => number} */
+function sample(keys, timeMs) {
+  let [low, high] = [0, keys.length / 2 - 1];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if (keys[2 * middle] <= timeMs) low = middle;
+    else high = middle;
+  }
+  const share = clamp((timeMs - keys[2 * low]) / (keys[2 * high] - keys[2 * low] || 1), 0, 1);
+  return keys[2 * low + 1] + (keys[2 * high + 1] - keys[2 * low + 1]) * share;
 }
 
 /** @type {(joint: Joint, value: number) => Affine} */

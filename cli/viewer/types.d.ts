@@ -63,7 +63,8 @@ export interface Scene {
   size: Vector;
   background: string | null;
   materials: [color: string, opacity: number, glow: number, metal: number, isSmooth: boolean][];
-  parts: { name: string; parent: number | null; voxelCount: number }[];
+  /** A piece of cloth, rope or water has the index and the name of the part that it was made for. */
+  parts: { name: string; owner: number; parent: number | null; voxelCount: number }[];
   /** The indices of the parts, parents first. */
   order: number[];
   joints: Joint[];
@@ -91,7 +92,9 @@ export interface Line {
 export interface Joint {
   name: string;
   part: number | null;
-  kind: "rotation" | "translation" | "scale";
+  /** The part that it makes glow, or bends by way of other joints. */
+  governs: number | null;
+  kind: "rotation" | "translation" | "scale" | "glow";
   drive: "caller" | "auto";
   min: number;
   max: number;
@@ -105,11 +108,10 @@ export interface Joint {
 export interface Clip {
   name: string;
   lengthMs: number;
-  stepMs: number;
   loops: boolean;
   autoPlays: boolean;
   then: string | null;
-  /** Values are base64 of 32-bit reals, one for each step. */
-  tracks: { joint: number; values: string; jumps: boolean }[];
+  /** Keys are base64 of 32-bit reals: a time and a value for each, with straight lines between them. */
+  tracks: { joint: number; keys: string }[];
   flips: [timeMs: number, part: number, frame: number | null][];
 }

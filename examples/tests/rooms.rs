@@ -41,7 +41,7 @@ fn trespasses<'a>(text: &'a str, depth: usize, allowed: &[&str]) -> Vec<&'a str>
     let code = text.split("#[cfg(test)]").next().unwrap_or_default();
     // An exported macro lives at the root, wherever it is written.
     let is_allowed = |path: &str| {
-        path.starts_with("choice!") || path.split([':', ';']).next().is_some_and(|room| allowed.contains(&room))
+        path.starts_with("choice!") || path.split([':', ';', ')']).next().is_some_and(|room| allowed.contains(&room))
     };
     let trespasses = |line: &&str| {
         line.replace("$crate::Choice", "").split("crate::").skip(1).any(|path| !is_allowed(path))

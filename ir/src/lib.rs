@@ -25,19 +25,20 @@ pub use glam::{DAffine3, DMat3, DVec3};
 
 pub use self::analysis::{Replay, Trace, footfalls, lint, lowest_points, status};
 pub use self::animate::{
-    BorrowedClip, ClipSource, Constraint, ConstraintKind, DriverDraft, GaitPattern, GaitRequest, GaitStyle, Keying,
-    Memo, Overlay, Place, Pose, Poses, Skeleton, Spring, Wave, Window,
+    BorrowedClip, ClipSource, Cloth, Constraint, ConstraintKind, DriverDraft, Emitter, Flicker, GaitPattern,
+    GaitRequest, GaitStyle, Impulse, Keying, Memo, Overlay, Place, Pose, Poses, Rope, Skeleton, Spring, Swell, Timing,
+    Wave, Wind, Window,
 };
 pub use self::base::{
     Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, WorkLimit, check_name,
     closest, fits, limits, swap_sides,
 };
 pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
-pub use self::program::{Allowance, Builder, Declared, HumanParts, Layering, Model, Program, Snapshot};
+pub use self::program::{Allowance, Builder, Cost, Declared, HumanParts, Layering, Model, Program, Snapshot};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
-    JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Playback, Player, Requirement, Response, Rig,
-    Role, Socket, Stance, Track, Travel, humanoid,
+    JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Piece, PieceKind, Playback, Player,
+    Requirement, Response, Rig, Role, Socket, Stance, Track, Travel, humanoid,
 };
 pub use self::sculpt::{
     Action, DistanceShape, Edit, Filter, Form, LatticeShape, Loft, LoftFault, Mode, Operation, Outline, OutlineFault,

@@ -4,10 +4,10 @@
 //! joints, so each joint gets an equal share of the tolerance, divided by its longest lever in the clip.
 
 use glam::{DVec2, DVec3};
-use vxs_ir::{Animation, Budget, Diagnostic, Interp, Joint, JointId, JointKind, Model, Track, WorkLimit};
+use vxs_ir::{Animation, Budget, Diagnostic, Interp, Joint, JointId, JointKind, Model, PartId, Track, WorkLimit};
 
 use super::TOLERANCE;
-use super::polyline::Fitter;
+use super::polyline::{Fitter, in_seconds, seconds};
 
 /// The most curve samples that one export may take.
 const SAMPLING: WorkLimit = WorkLimit {
@@ -26,6 +26,8 @@ pub(super) struct Clip<'a> {
     pub(super) animation: &'a Animation,
     pub(super) seconds: f32,
     pub(super) channels: Vec<Channel>,
+    /// Each part whose glow it keys, with seconds and factors.
+    pub(super) glows: Vec<(PartId, Vec<(f32, f64)>)>,
 }
 
 pub(super) struct Channel {
@@ -86,6 +88,12 @@ fn bake_clip<'a>(
     let mut channels = Vec::new();
     for (track, joint) in model.rig().driven(animation).filter(|(_, joint)| joint.part.is_some()) {
         let index = track.joint;
+        // A simulation has chosen its own straight keys, at times that all its tracks share.
+        if joint.part.is_some_and(|part| model.rig().is_simulated(part)) {
+            let keys = track.keys.iter().map(|key| (seconds(key.time_ms.into()), key.value)).collect();
+            channels.push(Channel { joint: index, is_stepped: false, keys, tolerance: TOLERANCE / leverage[index].0 });
+            continue;
+        }
         let (lever, sharers) = leverage[index];
         let tolerance = TOLERANCE / (lever * sharers as f64);
         let value_at = |time: f64| joint.clamp(animation.sample(track, time));
@@ -105,7 +113,11 @@ fn bake_clip<'a>(
         };
         channels.push(Channel { joint: index, is_stepped, keys: in_seconds(&corners), tolerance });
     }
-    Ok(Clip { animation, seconds: seconds(end), channels })
+    let mut glows = Vec::new();
+    for part in super::glow::parts(model.rig()) {
+        glows.extend(super::glow::keys(model.rig(), animation, part, budget)?.map(|keys| (part, keys)));
+    }
+    Ok(Clip { animation, seconds: seconds(end), channels, glows })
 }
 
 /// How far a curve goes in all, up and down, leaving out its jumps. It goes at least this far.
@@ -205,24 +217,4 @@ fn split_turns(corners: Vec<DVec2>, joint: &Joint, lever: f64, budget: &mut Budg
         split.extend((1..pieces).map(|piece| pair[0].lerp(pair[1], piece as f64 / pieces as f64)).chain([pair[1]]));
     }
     Ok(split)
-}
-
-/// Converts times to the file's f32 seconds. A jump becomes two keys, the first just before the second.
-fn in_seconds(corners: &[DVec2]) -> Vec<(f32, f64)> {
-    let mut keys: Vec<(f32, f64)> = Vec::new();
-    for (index, corner) in corners.iter().enumerate().rev() {
-        let mut time = seconds(corner.x);
-        // A key at the end rounds to the nearest, and any other down, so that a step is taken at its own time.
-        if index + 1 < corners.len() && f64::from(time) > corner.x / 1000.0 {
-            time = time.next_down();
-        }
-        let time = keys.last().map_or(time, |&(later, _)| time.min(later.next_down()));
-        keys.extend((time >= 0.0).then_some((time, corner.y)));
-    }
-    keys.reverse();
-    keys
-}
-
-fn seconds(time_ms: f64) -> f32 {
-    (time_ms / 1000.0) as f32
 }

@@ -46,6 +46,7 @@ fn first_of_each_layer(clips: &[Clip], tracks: &[Vec<Track>]) -> Vec<usize> {
         Joint(JointId),
         /// With one node for each part, several joints make one track.
         Track(Target),
+        Glow(vxs_ir::PartId),
     }
     let mut layers = DisjointSets::new(clips.len());
     let mut firsts = BTreeMap::new();
@@ -55,6 +56,7 @@ fn first_of_each_layer(clips: &[Clip], tracks: &[Vec<Track>]) -> Vec<usize> {
             Some(name) => share(Shared::Name(name)),
             None => {
                 clip.channels.iter().for_each(|channel| share(Shared::Joint(channel.joint)));
+                clip.glows.iter().for_each(|(part, _)| share(Shared::Glow(*part)));
                 tracks.iter().for_each(|track| share(Shared::Track(track.target)));
             }
         }

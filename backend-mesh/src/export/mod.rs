@@ -7,6 +7,7 @@ mod batch;
 mod clip;
 mod content;
 mod engine;
+mod glow;
 mod gltf;
 mod humanoid;
 mod interface;
@@ -25,6 +26,7 @@ mod surface;
 mod texture;
 mod tracks;
 mod watertight;
+mod weld;
 
 use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Item, Model, Palette, PartId, Role, limits};
 
@@ -70,6 +72,7 @@ struct Job<'a> {
     humanoid: Option<&'a Humanoid>,
     /// The number of parts before those that show a flipbook's frames.
     own_parts: usize,
+    glowing_parts: Vec<PartId>,
 }
 
 /// Exports a model. The files' names start with `stem`.
@@ -86,7 +89,8 @@ pub fn prepare(
     options: &Options,
 ) -> Result<(Export, Vec<(String, Content)>), Diagnostic> {
     options.check(format)?;
-    let model = preset::completed(model, format, options);
+    let alive = model.alive(|_| format.has_rig(), !options.omits_particles)?;
+    let model = preset::completed(&alive, format, options);
     let own_parts = model.rig().parts.len();
     let unfolded = model.unfolded();
     let mut export = Export::default();
@@ -118,7 +122,8 @@ pub fn prepare(
     let placement = Placement::new(model, format, options);
     let habits = preset.habits;
     let humanoid = preset.humanoid.as_ref();
-    Job { model, palette, format, options, placement, habits, humanoid, own_parts }.write(stem, export)
+    let glowing_parts = glow::parts(model.rig());
+    Job { model, palette, format, options, placement, habits, humanoid, own_parts, glowing_parts }.write(stem, export)
 }
 
 impl Job<'_> {
@@ -185,6 +190,16 @@ impl Job<'_> {
 
     fn layout(&self) -> Layout {
         self.options.layout.unwrap_or(Layout::Joints)
+    }
+
+    /// Whether one node takes all a part's joints.
+    fn is_bone(&self, part: PartId) -> bool {
+        self.layout() == Layout::Parts || self.model.rig().is_simulated(part)
+    }
+
+    /// The part whose glow joints act on a part, if it has any.
+    fn glowing(&self, part: PartId) -> Option<PartId> {
+        Some(self.model.rig().owner(part)).filter(|owner| self.glowing_parts.contains(owner))
     }
 
     /// Whether a part shows a flipbook's frame, and is hidden in clips by a morph target in place of a scale.

@@ -66,8 +66,12 @@ impl Tree {
         let placement = &job.placement;
         let mut names = Names::new(job.habits);
         let part_names = part_names(job, &mut names);
-        let joint_names = names
-            .claim_all(rig.joints.iter().map(|joint| &joint.name).filter(|_| job.layout() == Layout::Joints), "joint");
+        let has_node = |joint: &JointId| {
+            job.layout() == Layout::Joints && rig.joints[*joint].part.is_none_or(|part| !job.is_bone(part))
+        };
+        let joint_names =
+            names.claim_all(rig.joint_ids().filter(has_node).map(|joint| &rig.joints[joint].name), "joint");
+        let joint_names = BTreeMap::from_iter(rig.joint_ids().filter(has_node).zip(joint_names));
         let socket_names = names.claim_all(rig.sockets.iter().map(|socket| &socket.name), "socket");
         let mut tree = Self {
             nodes: Vec::new(),
@@ -85,6 +89,10 @@ impl Tree {
             top.node = Some(tree.add(name, None, DAffine3::IDENTITY));
         }
         let joints_of = rig.joints_by_part();
+        let mut is_cut = vec![false; rig.parts.len()];
+        let pieces =
+            rig.parts.iter().filter_map(|part| part.piece).filter(|piece| piece.kind != vxs_ir::PieceKind::Frame);
+        pieces.for_each(|piece| is_cut[piece.of] = true);
         for index in rig.parents_first() {
             let part = &rig.parts[index];
             let is_empty = job.model.grids()[index].is_empty();
@@ -92,16 +100,16 @@ impl Tree {
             // A root without a pivot goes at the file's origin, so its mesh is in place even without its node.
             let is_plain_root = part.parent.is_none() && part.pivot == DVec3::ZERO && !is_empty;
             let mut frame = DAffine3::from_translation(if is_plain_root { placement.origin } else { part.pivot });
-            if job.layout() == Layout::Parts {
+            if job.is_bone(index) {
                 (hook.to_local, frame) = as_bone(job, index, &joints_of[index], (hook.to_local, frame));
             } else {
                 for &joint in &joints_of[index] {
-                    hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[joint], hook, placement);
+                    hook = tree.add_joint(joint, &rig.joints[joint], &joint_names[&joint], hook, placement);
                 }
             }
             let node = tree.hang(part_names[index].clone(), hook, frame, placement);
             tree.parts[index] = (node, frame);
-            if is_empty {
+            if is_empty && part.piece.is_none_or(|piece| piece.kind == vxs_ir::PieceKind::Frame) && !is_cut[index] {
                 tree.nodes[node].extras.insert("socket".into(), true.into());
             }
         }
@@ -252,7 +260,7 @@ fn as_bone(
     if let Some(joint) = joints.clone().rfind(|joint| joint.kind == JointKind::Rotation) {
         frame.translation = joint.pivot;
     }
-    let Some(Humanoid { t_pose, .. }) = job.humanoid else {
+    let Some(Humanoid { t_pose, .. }) = job.humanoid.filter(|_| !rig.is_simulated(part)) else {
         let resting = joints.map(|joint| joint.matrix(joint.rest));
         return (resting.fold(to_parent, |above, own| above * own), frame);
     };

@@ -115,6 +115,8 @@ pub struct Options {
     pub merges: bool,
     /// Whether a GLB is compressed with `EXT_meshopt_compression`.
     pub is_compressed: bool,
+    /// Whether particles are left out, with a marker for each emitter.
+    pub omits_particles: bool,
 }
 
 impl Options {

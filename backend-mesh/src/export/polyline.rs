@@ -85,3 +85,23 @@ impl Fitter<'_> {
         }
     }
 }
+
+/// Converts times to the file's f32 seconds. A jump becomes two keys, the first just before the second.
+pub(super) fn in_seconds(corners: &[DVec2]) -> Vec<(f32, f64)> {
+    let mut keys: Vec<(f32, f64)> = Vec::new();
+    for (index, corner) in corners.iter().enumerate().rev() {
+        let mut time = seconds(corner.x);
+        // A key at the end rounds to the nearest, and any other down, so that a step is taken at its own time.
+        if index + 1 < corners.len() && f64::from(time) > corner.x / 1000.0 {
+            time = time.next_down();
+        }
+        let time = keys.last().map_or(time, |&(later, _)| time.min(later.next_down()));
+        keys.extend((time >= 0.0).then_some((time, corner.y)));
+    }
+    keys.reverse();
+    keys
+}
+
+pub(super) fn seconds(time_ms: f64) -> f32 {
+    (time_ms / 1000.0) as f32
+}

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use vxs_ir::{Bounds, DAffine3, Diagnostic, Drive, Fineness, Grid, MaterialId, Model, PartId, Response, Rig, Role};
+use vxs_ir::{
+    Bounds, DAffine3, Diagnostic, Drive, Fineness, Grid, MaterialId, Model, PartId, PieceKind, Response, Rig, Role,
+};
 
 use super::nodes::Tree;
 use super::sharing::Originals;
@@ -50,6 +52,11 @@ impl<'a> Shell<'a> {
                 let is_free = job.layout() == Layout::Parts && has_joints[part].is_empty() && !is_loose(rig, part);
                 let shared = tree
                     .filter(|_| grids.len() > 1 && !job.options.is_skinned && !job.is_morphed(part))
+                    .filter(|_| {
+                        job.glowing(part).is_none()
+                            && !rig.is_piece(part, PieceKind::Tile)
+                            && !rig.is_piece(part, PieceKind::Segment)
+                    })
                     .and_then(|tree| {
                         let is_exact = |original: PartId, motion: &DAffine3| {
                             (*motion * tree.frame(original)).abs_diff_eq(tree.frame(part), 1e-9)
@@ -129,6 +136,8 @@ pub(super) fn still_parts(job: &Job) -> Vec<bool> {
         is_still[index] &= index.index() < job.own_parts
             && part.parent.is_none_or(|parent| is_still[parent])
             && part.fracture.is_none()
+            && job.glowing(index).is_none()
+            && !rig.is_simulated(index)
             && part.tags.is_empty()
             && !is_loose(rig, index);
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use vxs_ir::{Diagnostic, Grid, Material, MaterialId, Palette};
+use vxs_ir::{Diagnostic, Grid, Material, MaterialId, Palette, PartId};
 
 use super::batch::{Batch, Vertex};
 use super::panel::{Panel, UNSHADED, blend};
 use super::shells::Shell;
 use super::texture::{Patches, Texture};
 use super::watertight::{self, Corners};
+use super::weld;
 use super::{Coloring, Format, Job, Meshing};
 use crate::mesh::see_through;
 use crate::{Mesh, Quad, QuadCount};
@@ -24,6 +25,8 @@ pub(super) struct Surfaces {
     pub(super) batches: Vec<Arc<Batch>>,
     /// The materials that an engine needs. Their colour matters only if they glow.
     pub(super) looks: Vec<Material>,
+    /// For each of those, the part whose glow joints act on it.
+    pub(super) lit_by: Vec<Option<PartId>>,
     pub(super) texture: Option<Texture>,
 }
 
@@ -72,9 +75,8 @@ impl Surfaces {
         let mut cut = Vec::new();
         let mut count = 0;
         let mut swatches = declared_swatches(job, &mut patches);
-        let is_plain = job.format.has_rig() && is_textured && meshing == Meshing::Greedy && detail == 0;
         for (shell, mesh) in shells.iter().zip(meshes) {
-            if is_plain && !shell.is_halved() && !job.is_morphed(shell.part) {
+            if is_plain(job) && !shell.is_halved() && !job.is_morphed(shell.part) {
                 for quad in mesh.quads() {
                     swatches[quad.material.0 as usize].get_or_insert_with(|| patches.flat(quad.material));
                 }
@@ -94,12 +96,16 @@ impl Surfaces {
             cut.push((shell, Cut::Panels(panels, own)));
         }
         let texture = (is_textured && count > 0).then(|| patches.pack()).transpose()?;
-        let mut painter = Painter { palette, looks: Default::default(), known: vec![None; palette.iter().len()] };
+        let mut painter =
+            Painter { palette, looks: Default::default(), known: vec![None; palette.iter().len()], lit_by: None };
         let swatch = |patch: &Option<usize>| texture.as_ref()?.swatch((*patch)?);
         let swatches: Arc<[_]> = swatches.iter().map(|patch| swatch(patch).unwrap_or_default()).collect();
         let batches = cut.into_iter().enumerate().flat_map(|(index, (shell, cut))| {
+            painter.begin(job.glowing(shell.part));
             let batches = match cut {
-                Cut::Whole(mesh) => painter.by_look(mesh),
+                Cut::Whole(mesh) => {
+                    painter.by_look(mesh).into_iter().map(|batch| weld::welded(batch, &swatches)).collect()
+                }
                 Cut::Panels(panels, patches) => {
                     let corners =
                         (meshing == Meshing::Watertight).then(|| Corners::of(panels.iter().map(|panel| panel.quad)));
@@ -117,12 +123,20 @@ impl Surfaces {
                 Arc::new(Batch { shell: index, part, chunk, fineness, swatches: swatches.clone(), ..batch })
             })
         });
-        Ok(Self { batches: batches.collect(), looks: painter.looks.into_iter().collect(), texture })
+        let batches = batches.collect();
+        let (looks, lit_by) = painter.looks.into_iter().unzip();
+        Ok(Self { batches, looks, lit_by, texture })
     }
 
     pub(super) fn triangle_count(&self) -> usize {
         self.batches.iter().map(|batch| batch.triangle_count()).sum()
     }
+}
+
+/// Whether each quad shows one swatch, and needs no further cutting.
+fn is_plain(&Job { format, options, .. }: &Job) -> bool {
+    let is_textured = options.coloring(format) == Coloring::Texture;
+    format.has_rig() && is_textured && options.meshing(format) == Meshing::Greedy && !options.bakes_occlusion
 }
 
 fn mesh(job: &Job, shells: &[Shell], meshing: Meshing, made: &QuadCount) -> Result<Vec<Mesh>, Diagnostic> {
@@ -144,9 +158,10 @@ fn mesh(job: &Job, shells: &[Shell], meshing: Meshing, made: &QuadCount) -> Resu
         }
         _ => Mesh::within_budget(&shell.grid, &see_through, made),
     };
+    let step = if is_plain(job) { weld::STEP } else { 1 };
     // An STL's normals are those of its triangles.
     let mesh = |shell: &Shell| {
-        if job.format == Format::Stl { flat(shell) } else { flat(shell)?.smoothed(&shell.grid, palette, made) }
+        if job.format == Format::Stl { flat(shell) } else { flat(shell)?.smoothed(&shell.grid, palette, step, made) }
     };
     shells.par_iter().map(mesh).collect()
 }
@@ -166,17 +181,26 @@ fn panels(shell: &Shell, mesh: &Mesh, meshing: Meshing, is_shaded: impl Fn(&Quad
 
 struct Painter<'a> {
     palette: &'a Palette,
-    looks: indexmap::IndexSet<Material, FxBuildHasher>,
+    looks: indexmap::IndexSet<(Material, Option<PartId>), FxBuildHasher>,
+    lit_by: Option<PartId>,
     /// Each material's look and linear colour.
     known: Vec<Option<(usize, [f32; 3])>>,
 }
 
 impl Painter<'_> {
+    /// What glows on a part with glow joints gets materials of its own.
+    fn begin(&mut self, lit_by: Option<PartId>) {
+        if std::mem::replace(&mut self.lit_by, lit_by) != lit_by {
+            self.known.fill(None);
+        }
+    }
+
     #[inline]
     fn look_of(&mut self, id: MaterialId) -> (usize, [f32; 3]) {
         *self.known[id.0 as usize].get_or_insert_with(|| {
             let material = self.palette[id];
-            (self.looks.insert_full(material.look()).0, material.color.linear())
+            let lit_by = self.lit_by.filter(|_| material.at_night().finish.glow > 0);
+            (self.looks.insert_full((material.look(), lit_by)).0, material.color.linear())
         })
     }
 

@@ -7,7 +7,7 @@ use vxs_ir::{Code, Diagnostic, JointId, JointKind, PartId};
 
 use super::clip::{Channel, Clip};
 use super::nodes::Tree;
-use super::{Job, Layout, TOLERANCE};
+use super::{Job, TOLERANCE};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Property {
@@ -53,10 +53,8 @@ impl Tracks {
     /// What each clip keys by itself.
     pub(super) fn new(job: &Job, tree: &Tree, clips: &[Clip], warnings: &mut Vec<Diagnostic>) -> Self {
         let mut tracks = Self { of_clips: clips.iter().map(|_| Vec::new()).collect(), ..Self::default() };
-        match job.layout() {
-            Layout::Joints => tracks.add_joints(job, tree, clips),
-            Layout::Parts => tracks.add_parts(job, tree, clips, warnings),
-        }
+        tracks.add_joints(job, tree, clips);
+        tracks.add_parts(job, tree, clips, warnings);
         tracks
     }
 
@@ -87,7 +85,7 @@ impl Tracks {
         let by_joint =
             |clip: &'_ Clip| clip.channels.iter().enumerate().map(|(nth, channel)| (channel.joint, nth)).collect();
         let channels: Vec<rustc_hash::FxHashMap<_, _>> = clips.iter().map(by_joint).collect();
-        for (part, joints) in PartId::enumerate(rig.joints_by_part()) {
+        for (part, joints) in PartId::enumerate(rig.joints_by_part()).filter(|(part, _)| job.is_bone(*part)) {
             let node = tree.node(part);
             let is_morphed = job.is_morphed(part);
             if is_morphed && job.model.grids()[part].is_empty() {

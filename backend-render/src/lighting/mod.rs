@@ -228,7 +228,8 @@ impl<'a> Shader<'a> {
         let pixel = Vec2::new(x, y) / camera.samples as f32 + Vec2::from(camera.corner.map(|place| place as f32));
         let sweep =
             (pixel.x + 1.7 * pixel.y) / camera.side() as f32 + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));
-        polished(color, light, *finish, sweep).lerp(color, f32::from(finish.glow) / 100.0)
+        let glow = f32::from(finish.glow) / 100.0;
+        polished(color, light, *finish, sweep) * (1.0 - glow).max(0.0) + color * glow
     }
 
     /// How much of the facet `opaque` the facet `glass` hides, from 0 to 1. An id of 0 means no facet.

@@ -19,14 +19,15 @@ pub(crate) struct Lamp {
 }
 
 impl Lamp {
-    pub(crate) fn among(items: &[(&Item, DAffine3)]) -> Vec<Self> {
-        let lamp = |(item, matrix): &(&Item, DAffine3)| {
+    pub(crate) fn among(items: &[(&Item, DAffine3, f64)]) -> Vec<Self> {
+        let lamp = |(item, matrix, factor): &(&Item, DAffine3, f64)| {
             let (Role::Lamp { color, intensity, range, cone }, frame) = (&item.role, *matrix * item.frame) else {
                 return None;
             };
             Some(Self {
                 position: frame.translation.as_vec3(),
-                light: Vec3::from(color.linear()) * 1.5 * (intensity / USUAL_INTENSITY).sqrt().min(4.0) as f32,
+                light: Vec3::from(color.linear())
+                    * (1.5 * factor * (intensity / USUAL_INTENSITY).sqrt().min(4.0)) as f32,
                 range: *range as f32,
                 beam: cone.map(|cone| {
                     (frame.matrix3.z_axis.as_vec3(), [cone, 0.7 * cone].map(|angle| libm::cos(angle) as f32))

@@ -87,7 +87,11 @@ impl<'a> Set<'a> {
             scene.palettes.iter().map(|palette| palette.iter().map(|(_, material)| Look::of(material)).collect());
         let usual =
             if scene.background == Background::Transparent { Background::Color(BACKDROP) } else { scene.background };
-        let floor = if scene.palettes.len() > 1 { camera.framing.floor.min(-1.0) } else { camera.framing.floor };
+        let floor = if scene.parts.iter().any(|part| part.standing == crate::scene::Standing::Ground) {
+            camera.framing.floor.min(-1.0)
+        } else {
+            camera.framing.floor
+        };
         let volumes = Volume::all_of(scene)?;
         let bounds = volumes.iter().map(|volume| volume.bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         // A large picture has more pixels to smooth the light over.

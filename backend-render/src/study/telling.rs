@@ -9,9 +9,15 @@ const NEAR: f64 = 0.15;
 pub(super) fn telling(rig: &Rig, animation: &Animation, mut times: Vec<f64>) -> Vec<f64> {
     let mut is_fixed = Vec::from_iter((0..times.len()).map(|index| index == 0));
     let mut events = events(animation).map(|(time, _)| time);
-    while let Some(wanted) = events.next().or_else(|| missed_extreme(rig, animation, &times)) {
-        let is_movable = |index: &usize| !is_fixed[*index] || times[*index] == wanted;
+    let step = times.get(1).copied().unwrap_or(0.0);
+    // An extreme takes only a moment that is near it, or the moments would bunch up.
+    let mut next = |times: &[f64]| {
+        let event = events.next().map(|time| (time, f64::INFINITY));
+        event.or_else(|| Some((missed_extreme(rig, animation, times)?, 0.75 * step)))
+    };
+    while let Some((wanted, furthest)) = next(&times) {
         let away = |index: &usize| (times[*index] - wanted).abs();
+        let is_movable = |index: &usize| !is_fixed[*index] && away(index) <= furthest || times[*index] == wanted;
         let Some(nearest) = (0..times.len()).filter(is_movable).min_by(|a, b| away(a).total_cmp(&away(b))) else {
             break;
         };
@@ -33,7 +39,9 @@ fn missed_extreme(rig: &Rig, animation: &Animation, times: &[f64]) -> Option<f64
         values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
     };
     let mut worst = (NEAR, None);
-    for (track, joint) in rig.driven(animation) {
+    for (track, joint) in
+        rig.driven(animation).filter(|(_, joint)| joint.part.is_some_and(|part| !rig.is_simulated(part)))
+    {
         let value_at = |time: f64| joint.clamp(animation.sample(track, time));
         let keyed =
             track.keys.iter().filter(|key| key.time_ms <= animation.period_ms).map(|key| f64::from(key.time_ms));

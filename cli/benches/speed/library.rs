@@ -55,3 +55,32 @@ fn compile(text: &str) -> Model {
     let program = vxs_lang::lower("bench.vxs", text, &Options::default(), &mut NoImports).into_program();
     program.expect("a script without errors").compile().expect("within the limits")
 }
+
+/// Cloth and particles at one size and at ten times that, and the ship with all its life.
+pub(crate) fn life(_: &Bench) {
+    let cloth = |side: u32| {
+        format!(
+            "define-part flag {{ fill-box at=(0, 200, 0) size=({side}, {side}, 1) color=#808080 }}
+            define-cloth part=flag pin=[(0, 200, 0), (0, {}, 0)]\nadd-wind\ndefine-animation idle period-ms=2s",
+            199 + side
+        )
+    };
+    let smoke = |count: u32| {
+        format!("add-particles smoke place=(0, 0, 0) count={count} gravity=-10%\ndefine-animation idle period-ms=2s")
+    };
+    let simulating = |text: String| {
+        let model = compile(&text);
+        time(7, || model.fully_alive().expect("within the limits").grids().len())
+    };
+    let [small, large] = [32, 101].map(cloth).map(simulating);
+    println!("cloth of 32×32 for 2 s: {small:.0} ms; ten times the cloth: {:.1} times as long", large / small);
+    let [few, many] = [100, 1000].map(smoke).map(simulating);
+    println!("100 particles for 2 s: {few:.1} ms; ten times as many: {:.1} times as long", many / few);
+    let ship = std::fs::read_to_string(super::example("ship")).expect("an example");
+    let size = vxs::compile("ship.vxs", &ship).and_then(|ship| ship.glb()).expect("a sound model").len();
+    println!(
+        "the ship with every clip simulated: {:.0} ms; its GLB: {:.2} MB",
+        time(7, || vxs::compile("ship.vxs", &ship)),
+        size as f64 / 1e6
+    );
+}

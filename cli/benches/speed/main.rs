@@ -43,6 +43,7 @@ const SECTIONS: [Section; 16] = [
     ("viewer", editor::viewer),
     ("library", library::run),
     ("form", library::form),
+    ("life", library::life),
 ];
 
 fn main() {

@@ -134,7 +134,9 @@ fn build(
     let compiled = renderer.start_beside(|| setting.load(report))?;
     let model = &compiled.model;
     let layout = Layout::new(model.program().is_rig(), folder.clone());
-    let jobs = Request::in_style(*style).jobs(model, &layout)?;
+    let request = Request::in_style(*style);
+    let pictured = request.pictured(model)?;
+    let jobs = request.jobs(&pictured, &layout)?;
     let protected = setting.protected();
     let mut outputs = Outputs::default();
     jobs.iter().try_for_each(|job| job.claim(Replaces::OurOwn, &protected, &mut outputs))?;
@@ -147,6 +149,6 @@ fn build(
         )?;
     }
     former::retire_built(model, &setting.script, folder, &mut outputs);
-    let made = artifacts::make(model, (model, None), &jobs, layout.vertex_colors, renderer, &outputs)?;
+    let made = artifacts::make(model, (&pictured, None), &jobs, layout.vertex_colors, renderer, &outputs)?;
     Ok((Summary::new(&compiled, &jobs, made, outputs.names()), outputs))
 }

@@ -50,14 +50,27 @@ const REVISING: &str = "\
 To change an earlier step, `list` the script, and `amend`, `remove` or `batch --replace` its lines. It may also be
   edited by hand. Read `docs craft` first: it shows how to make a model look and move well.";
 
+/// A first model needs none of these, so they are only named.
+const FOR_LATER: [Heading; 5] =
+    [Heading::Cues, Heading::Repeats, Heading::Overlaps, Heading::Insides, Heading::GameData];
+
 const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the call; 2 the call itself is wrong.";
 
 /// Adds the text of the top-level help, with the subcommands in groups.
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
+    let mut later = String::new();
     for heading in Heading::ALL {
         let specs = statements::of(tool).filter(|spec| spec.heading == *heading);
-        section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+        if FOR_LATER.contains(heading) {
+            let names = Vec::from_iter(specs.map(|spec| spec.name));
+            later.extend((!names.is_empty()).then(|| format!("  {}: {}\n", heading.word(), names.join(", "))));
+        } else {
+            section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+        }
+    }
+    if !later.is_empty() {
+        text += &format!("For later:\n{later}");
     }
     let others = command.get_subcommands().filter(|other| statements::find(tool, other.get_name()).is_none());
     let summaries = others

@@ -35,5 +35,5 @@ pub fn compile_with(
     let program =
         program.ok_or_else(|| Error::new(&sources, diagnostics.iter().filter(|problem| problem.is_error())))?;
     let model = program.compile().map_err(|error| Error::new(&sources, [&error]))?;
-    Ok(Asset::new(model, sources, diagnostics))
+    Asset::new(model, sources, diagnostics)
 }

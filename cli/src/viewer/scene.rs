@@ -1,6 +1,6 @@
 //! A model as the page takes it. Its shape is `Scene` in `viewer/types.d.ts`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use vxs_backend_mesh::{Lean, Mesh, Quad};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
-    Animation, Background, Bounds, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
-    Origin, Palette, PartId, Replay, Span,
+    Animation, Background, Bounds, Cell, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
+    Origin, Palette, PartId, PieceKind, Replay, Span, Track,
 };
 
 use crate::pipeline::loader::Compiled;
@@ -35,7 +35,8 @@ struct Tables<'a> {
 
 pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let model = &compiled.model;
-    let rig = compiled.model.rig();
+    let alive = process::in_parallel(|| model.fully_alive())?;
+    let rig = alive.rig();
     let program = compiled.model.program();
     let too_large = || {
         exceeded(
@@ -79,11 +80,25 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let (marks, mark_numbers, statements, statement_numbers) = Default::default();
     let mut tables = Tables { compiled, marks, mark_numbers, statements, statement_numbers };
     let mut finished = Vec::new();
-    for (((part, _), groups), grid) in pieces.iter().zip(&groups).zip(model.grids().iter().chain(model.frames())) {
+    let own_parts = model.grids().len();
+    let added = alive.grids().len() - own_parts;
+    let is_cut = HashSet::<_>::from_iter(rig.parts.iter().filter_map(|part| Some(part.piece?.of)));
+    let mut cut_marks = HashMap::new();
+    let owners = rig.part_ids().chain(rig.frames.iter().map(|frame| frame.part));
+    for (index, (part, grid)) in owners.zip(alive.grids().iter().chain(alive.frames())).enumerate() {
         let mut bytes = Vec::new();
-        for (boxes, material, history) in groups {
-            let mark = tables.mark(*material, history);
-            boxes.iter().for_each(|bounds| push_box(&mut bytes, bounds, mark));
+        let owner = rig.owner(part);
+        if !is_cut.contains(&owner) {
+            for (boxes, material, history) in &groups[if index < own_parts { index } else { index - added }] {
+                let mark = tables.mark(*material, history);
+                boxes.iter().for_each(|bounds| push_box(&mut bytes, bounds, mark));
+            }
+        } else if rig.is_piece(part, PieceKind::Extra) || rig.is_piece(part, PieceKind::Particle) {
+            let statements = vec![tables.statement(&rig.parts[part].origin)];
+            push_cells(&mut bytes, grid, |_, material| tables.mark_of(material, statements.clone()));
+        } else {
+            let marks = cut_marks.entry(owner).or_insert_with(|| tables.marks_by_cell(&groups[owner]));
+            push_cells(&mut bytes, grid, |cell, _| marks.get(&cell).copied().unwrap_or(0));
         }
         finished.push(json!({
             "part": part, "cell": grid.shown().1.cell(), "boxes": BASE64_STANDARD.encode(bytes),
@@ -97,7 +112,11 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         for (bounds, material) in steps.iter().flat_map(|steps| &steps[piece][index]) {
             push_box(&mut bytes, bounds, material.map_or(0, |material| tables.mark(material, &[operation])));
         }
-        order.push([piece, tables.statement(&operation.origin), bytes.len() / 16]);
+        order.push([
+            if piece < own_parts { piece } else { piece + added },
+            tables.statement(&operation.origin),
+            bytes.len() / 16,
+        ]);
     }
 
     let materials = model.palette().iter().map(|(_, material)| {
@@ -109,13 +128,18 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
             material.is_smooth
         ])
     });
-    let parts = rig
-        .parts
+    let parts = rig.part_ids().map(|part| {
+        let count = model.grids().get(part.index()).map_or(0, Grid::count);
+        let owner = rig.owner(part);
+        json!({ "name": rig.parts[owner].name, "owner": owner, "parent": rig.parts[part].parent, "voxelCount": count })
+    });
+    let samples = rig
+        .animations
         .iter()
-        .zip(model.grids())
-        .map(|(part, grid)| json!({ "name": part.name, "parent": part.parent, "voxelCount": grid.count() }));
-    let samples =
-        rig.animations.iter().map(|clip| clip.length_ms() / SAMPLE_MS * clip.tracks.len() as f64).sum::<f64>();
+        .map(|clip| {
+            clip.length_ms() / SAMPLE_MS * clip.tracks.iter().filter(|track| !is_straight(track)).count() as f64
+        })
+        .sum::<f64>();
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
     let scene = json!({
         "summary": crate::pipeline::summary::headline(model),
@@ -140,6 +164,19 @@ impl Tables<'_> {
     /// Marks count from 1, since 0 is an empty cell.
     fn mark(&mut self, material: MaterialId, history: &[&Operation]) -> u32 {
         let statements = history.iter().map(|operation| self.statement(&operation.origin)).collect();
+        self.mark_of(material, statements)
+    }
+
+    fn marks_by_cell(&mut self, groups: &[(Vec<Bounds>, MaterialId, Vec<&Operation>)]) -> HashMap<Cell, u32> {
+        let mut marks = HashMap::new();
+        for (boxes, material, history) in groups {
+            let mark = self.mark(*material, history);
+            marks.extend(boxes.iter().flat_map(|bounds| bounds.cells()).map(|cell| (cell, mark)));
+        }
+        marks
+    }
+
+    fn mark_of(&mut self, material: MaterialId, statements: Vec<usize>) -> u32 {
         *self.mark_numbers.entry((material, statements)).or_insert_with_key(|(_, statements)| {
             self.marks.push((material.0, statements.clone()));
             self.marks.len() as u32
@@ -191,6 +228,16 @@ fn push_box(bytes: &mut Vec<u8>, bounds: &Bounds, mark: u32) {
     );
 }
 
+/// The same for each run of a grid's cells that have one mark.
+fn push_cells(bytes: &mut Vec<u8>, grid: &Grid, mut mark: impl FnMut(Cell, MaterialId) -> u32) {
+    let mut cells =
+        Vec::from_iter(grid.shown().0.voxels().into_iter().map(|(cell, material)| (cell, mark(cell, material))));
+    cells.sort_unstable();
+    for run in cells.chunk_by(|(a, first), (b, second)| [a[0], a[1], a[2] + 1] == *b && first == second) {
+        push_box(bytes, &Bounds::new(run[0].0, [1, 1, run.len() as i64]), run[0].1);
+    }
+}
+
 /// Five 16-bit numbers for each face of a smooth material: its cell, which face it is, and how its normal leans.
 fn leans(grid: &Grid, palette: &Palette) -> Result<Vec<u8>, Diagnostic> {
     if !palette.iter().any(|(_, material)| material.is_smooth) {
@@ -206,24 +253,35 @@ fn leans(grid: &Grid, palette: &Palette) -> Result<Vec<u8>, Diagnostic> {
 
 fn joint(joint: &Joint) -> Value {
     json!({
-        "name": joint.name, "part": joint.part, "kind": joint.kind.word(), "drive": joint.drive.word(),
+        "name": joint.name, "part": joint.part, "governs": joint.governs, "kind": joint.kind.word(), "drive": joint.drive.word(),
         "min": joint.min, "max": joint.max, "rest": joint.rest, "pivot": joint.pivot.to_array(), "mount": joint.mount().to_cols_array(),
         "direction": (!joint.is_uniform).then(|| joint.right_handed_direction().to_array()),
     })
 }
 
+fn is_straight(track: &Track) -> bool {
+    track.keys.iter().all(|key| matches!(key.interp, Interp::Linear | Interp::Constant))
+}
+
 fn clip(clip: &Animation, step_ms: f64) -> Value {
-    let times = || {
-        (0..=(clip.length_ms() / step_ms).ceil() as usize)
-            .map(|step| (step as f64 * step_ms).min(clip.length_ms() - 1e-6))
-    };
+    let times = || (0..=(clip.length_ms() / step_ms) as usize).map(|step| step as f64 * step_ms);
     let tracks = clip.tracks.iter().map(|track| {
-        let values: Vec<_> = times().flat_map(|time| (clip.sample(track, time) as f32).to_le_bytes()).collect();
-        let jumps = track.keys.iter().any(|key| key.interp == Interp::Constant);
-        json!({ "joint": track.joint, "values": BASE64_STANDARD.encode(values), "jumps": jumps })
+        let value = |time: f64| clip.sample(track, time);
+        let keyed = track.keys.iter().map(|key| f64::from(key.time_ms));
+        // Each key is a sample too, with one just before it if the value jumps there.
+        let steps = track.keys.windows(2).filter(|pair| pair[0].interp == Interp::Constant);
+        let steps = steps.map(|pair| f64::from(pair[1].time_ms) - 0.01);
+        let end = if clip.playback.looping { clip.length_ms() - 0.01 } else { clip.length_ms() }.max(0.0);
+        let between = times().filter(|_| !is_straight(track));
+        let mut own = Vec::from_iter(keyed.chain(steps).chain(between).chain([0.0, end]).map(|time| time.min(end)));
+        own.sort_by(f64::total_cmp);
+        own.dedup();
+        let keys: Vec<_> =
+            own.into_iter().flat_map(|time| [time, value(time)]).flat_map(|own| (own as f32).to_le_bytes()).collect();
+        json!({ "joint": track.joint, "keys": BASE64_STANDARD.encode(keys) })
     });
     json!({
-        "name": clip.name, "lengthMs": clip.length_ms(), "stepMs": step_ms, "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play, "then": clip.then,
+        "name": clip.name, "lengthMs": clip.length_ms(), "loops": clip.playback.looping, "autoPlays": clip.playback.auto_play, "then": clip.then,
         "tracks": tracks.collect::<Value>(),
         "flips": clip.flips.iter().map(|flip| json!([flip.time_ms, flip.part, flip.frame])).collect::<Value>(),
     })

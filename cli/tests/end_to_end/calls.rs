@@ -136,6 +136,10 @@ fn appending_keeps_every_byte_the_encoding_and_the_line_ends() {
     }
 }
 
+const SOFT: &str = "for name in [\"tail\", \"flag\", \"sea\"] {
+  define-part (name) parent=hull { fill-box at=(4, 4, 4) size=(3, 2, 6) color=#808080 }
+}
+define-socket muzzle part=hull at=(4, 9, 12)\n";
 const LEGS: &str = "define-joint yaw part=hull axis=y min=0 max=0
 symmetric plane=x at=8 {
   define-part foot_l parent=hull {
@@ -161,7 +165,10 @@ fn help_lists_every_operation_and_its_examples_run() {
             .filter(|spec| if tool == "voxel" { spec.sculpts() } else { spec.effect != Effect::ScriptOnly })
         {
             let help = sandbox.ok(&format!("{tool} {} --help", spec.name)).out;
-            assert!(top.contains(&format!("\n  {:18} {}\n", spec.name, spec.summary().trim_end_matches('.'))));
+            let row = format!("\n  {:18} {}\n", spec.name, spec.summary().trim_end_matches('.'));
+            let later =
+                top.lines().find_map(|line| line.strip_prefix(&format!("  {}: ", vxs_ir::Choice::word(spec.heading))));
+            assert!(top.contains(&row) || later.is_some_and(|names| names.split(", ").any(|name| name == spec.name)));
             assert!(
                 spec.fields.iter().all(|field| field.name == "part" || help.contains(&format!("--{} ", field.name)))
             );
@@ -173,6 +180,7 @@ fn help_lists_every_operation_and_its_examples_run() {
                     sandbox.write("knight.vxs", "set-voxel at=(0, 0, 0) color=#808080");
                     sandbox.ok("vxs export knight.vxs --out knight.vox");
                 }
+                "define-bend" => assert_eq!(sandbox.batch(tool, SOFT).code, 0),
                 "carve-part" => assert_eq!(sandbox.batch(tool, "define-part turret parent=hull").code, 0),
                 "add-clip" => drop(sandbox.ok("voxel-anim define-animation --name open --period-ms 500 --loop false")),
                 _ => {}
@@ -270,7 +278,7 @@ fn a_recorder_never_sends_its_user_to_the_compiler() {
 fn the_manual_is_searched_by_words() {
     let sandbox = Sandbox::empty();
     for (words, topic) in
-        [("flickering parts", "settle-z-fighting"), ("tails that trail", "add-spring"), ("palm", "std/tree")]
+        [("faces that fight", "settle-z-fighting"), ("tails that trail", "add-spring"), ("palm", "std/tree")]
     {
         let found = sandbox.ok(&format!("voxel docs --search {words}")).out;
         assert!(found.lines().take(6).any(|line| line.starts_with(&format!("docs {topic}"))), "{found}");

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::program::Model;
-use crate::rig::{Animation, PartId, Playback, Track};
+use crate::rig::{Animation, Joint, JointKind, PartId, Playback, Track};
 
 /// The least distance, in voxels, that counts as moving.
 pub(crate) const LEAST_MOVE: f64 = 0.01;
@@ -35,8 +35,9 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let parts = PartId::enumerate(model.grids().iter());
-        Self { model, corners: parts.filter_map(|(part, grid)| Some((part, grid.bounds()?.corners()))).collect() }
+        let rig = model.rig();
+        let corners = |part: PartId| Some((part, model.grids()[rig.owner(part)].bounds()?.corners()));
+        Self { model, corners: rig.part_ids().filter_map(corners).collect() }
     }
 
     /// The status of the animation with this name. If `required` is given, its playback flags must match.
@@ -52,7 +53,10 @@ impl<'a> Judge<'a> {
     /// Whether some voxel is in different places at two times within the animation's period.
     pub fn moves(&self, animation: &Animation) -> bool {
         let rig = self.model.rig();
-        if self.flips_voxels(animation) {
+        let glows = |(track, joint): (&Track, &Joint)| {
+            joint.kind == JointKind::Glow && !self.telling_times(animation, track).is_empty()
+        };
+        if animation.is_lively || self.flips_voxels(animation) || rig.driven(animation).any(glows) {
             return true;
         }
         let mut times: Vec<f64> =

@@ -1,12 +1,14 @@
 //! Turns all that a script has asked of its motion into keys, once the script has ended.
 //!
-//! In each animation the order is: other animations laid over it, gaits, springs, and then constraints. Each of those
-//! is solved over what the ones before have made.
+//! In each animation the order is: other animations laid over it, jolts, gaits, springs, and then constraints. Each of
+//! those is solved over what the ones before have made.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::constraint::{self, Constraint, Hold, Unmet};
 use super::gait::{self, Plan};
+use super::jolt::{self, Jolt, Jolts};
+use super::life::{Air, Wind, acts_in};
 use super::memo::{self, Memo};
 use super::overlay::{ClipSource, Overlay};
 use super::spring::{Outlines, Spring};
@@ -31,7 +33,9 @@ const ALL_ANIMATIONS: WorkLimit = WorkLimit {
 pub(crate) struct Intent {
     pub(crate) overlays: Vec<Overlay>,
     pub(crate) gaits: Vec<Plan>,
+    pub(crate) jolts: Jolts,
     pub(crate) springs: Vec<Spring>,
+    pub(crate) winds: Vec<Wind>,
     pub(crate) constraints: Vec<Constraint>,
     /// Of the parts that springs carry; or if a clip is borrowed, of them all.
     pub(crate) outlines: Outlines,
@@ -53,19 +57,22 @@ struct Asked<'a, 'b> {
     /// Each with the joints that it has.
     springs: Vec<(&'a Spring, Vec<JointId>)>,
     holds: Vec<&'b Hold<'a>>,
+    air: Air,
 }
 
 impl Intent {
     /// The joints that its springs and constraints may key. This checks that they suit those constraints.
     pub(crate) fn solved_joints(&self, rig: &Rig) -> Result<BTreeSet<JointId>, Diagnostic> {
         let sprung = self.springs.iter().flat_map(|spring| spring.joints.iter().copied());
-        if self.constraints.is_empty() {
+        if self.constraints.is_empty() && self.jolts.is_empty() {
             return Ok(sprung.collect());
         }
-        Ok(holds(&self.constraints, &Tree::of(rig), &mut Budget::new(&ONE_ANIMATION))?
+        let tree = Tree::of(rig);
+        Ok(holds(&self.constraints, &tree, &mut Budget::new(&ONE_ANIMATION))?
             .into_iter()
             .flat_map(|hold| hold.joints)
             .chain(sprung)
+            .chain(self.jolts.joints(&tree, &self.outlines))
             .collect())
     }
 
@@ -77,7 +84,8 @@ impl Intent {
         memo: Option<&Memo>,
     ) -> Result<Solved, Diagnostic> {
         let mut solved = Solved::default();
-        if self.overlays.is_empty() && self.gaits.is_empty() && self.springs.is_empty() && self.constraints.is_empty() {
+        let has_keys = !(self.overlays.is_empty() && self.gaits.is_empty() && self.jolts.is_empty());
+        if !has_keys && self.springs.is_empty() && self.constraints.is_empty() {
             return Ok(solved);
         }
         let tree = Tree::of(rig);
@@ -110,17 +118,18 @@ impl Intent {
                 };
                 keyed.map_err(|error| error.from_origin(&overlay.origin))?;
             }
-            let asked = self.asked_of(index, tracks.animation.is_defined, &tree, &holds);
+            let asked = self.asked_of(index, &tracks.animation, &tree, &holds);
             tracks.animation.released = asked.holds.iter().filter_map(|hold| hold.constraint?.released()).collect();
             let is_source = self.overlays.iter().any(|overlay| overlay.own_source() == Some(index));
-            let memo = memo
-                .filter(|_| !is_source)
-                .and_then(|(memo, rig)| Some((memo, memo::hash(rig, &asked.describe()?, &tracks))));
             for plan in &asked.gaits {
                 plan.add_cues(&tree, &mut tracks, &mut gait_budget)
                     .map_err(|error| error.from_origin(&plan.request.origin))?;
             }
             let mut unsolved = Vec::new();
+            let on_legs = self.key_jolts((index, &asked), &tree, &mut tracks, &mut unsolved, &mut budget)?;
+            let memo = memo
+                .filter(|_| !is_source && on_legs.is_empty())
+                .and_then(|(memo, rig)| Some((memo, memo::hash(rig, &asked.describe()?, &tracks))));
             let spent_before = budget.spent();
             let mut is_met = true;
             if let Some(steps) = memo.and_then(|(memo, hash)| memo.recall(hash, &mut tracks)) {
@@ -134,7 +143,7 @@ impl Intent {
                 let unmet = if is_refused {
                     Vec::new()
                 } else {
-                    asked.key_the_rest((&tree, &self.outlines), &mut tracks, &mut budget)?
+                    asked.key_the_rest((&tree, &self.outlines), &on_legs, &mut tracks, &mut budget)?
                 };
                 is_met = unmet.is_empty() && !is_refused;
                 solved.unmet.extend(unmet.into_iter().map(|unmet| Unmet { animation: Some(index), ..unmet }));
@@ -152,11 +161,53 @@ impl Intent {
             if is_source {
                 // What holds in every animation will be solved in the new one too, and must not count twice.
                 let source = sources.entry(index).or_insert(tracks.clone());
-                unsolved.into_iter().for_each(|(joint, keys): (JointId, Vec<Keyframe>)| source.set(joint, keys));
+                unsolved.into_iter().rev().for_each(|(joint, keys)| source.set(joint, keys));
             }
             animations[index] = tracks.animation;
         }
         Ok(solved)
+    }
+
+    /// Adds the jolts, and returns those that must wait for a gait's keys. `unsolved` gets the keys that general ones change.
+    fn key_jolts<'a>(
+        &'a self,
+        (index, asked): (usize, &Asked),
+        tree: &Tree<'a>,
+        tracks: &mut Tracks<'a>,
+        unsolved: &mut Vec<(JointId, Vec<Keyframe>)>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Jolt<'a>>, Diagnostic> {
+        if self.jolts.is_empty() || tracks.animation.period_ms == 0 {
+            return Ok(Vec::new());
+        }
+        let walked =
+            BTreeSet::from_iter(asked.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body)));
+        let (on_legs, mut jolts): (Vec<_>, Vec<_>) =
+            self.jolts.steady(index, tracks.period()).into_iter().partition(|jolt| walked.contains(&jolt.joint));
+        let mut holds = Vec::<Hold>::new();
+        for impulse in self.jolts.impulses.iter().filter(|impulse| acts_in(impulse.animation, index)) {
+            budget.bill(impulse.origin.clone());
+            budget.spend(20 * (tree.rig.joints.len() * (1 + tracks.animation.events.len())) as u64)?;
+            let kicks = impulse.jolts((tree, &self.outlines), tracks);
+            // A gait, a pin or an earlier impulse may keep a foot already.
+            let is_free = |hold: &Hold| {
+                let mut kept = asked.holds.iter().copied().chain(&holds).flat_map(|other| &other.joints);
+                !hold.joints.iter().any(|joint| walked.contains(joint))
+                    && !kept.any(|joint| hold.joints.contains(joint))
+            };
+            let feet = (!kicks.is_empty()).then(|| impulse.holds((tree, &self.outlines), tracks)).into_iter().flatten();
+            let feet = Vec::from_iter(feet.filter(is_free));
+            let legs = feet.iter().flat_map(|hold| &hold.joints).filter(|_| impulse.animation.is_none());
+            unsolved.extend(legs.map(|&joint| (joint, tracks.keys(joint).to_vec())));
+            holds.extend(feet);
+            jolts.extend(kicks.into_iter().filter(|kick| !walked.contains(&kick.joint)));
+        }
+        let general = jolts.iter().filter(|jolt| jolt.is_general);
+        unsolved.extend(general.map(|jolt| (jolt.joint, tracks.keys(jolt.joint).to_vec())));
+        jolt::add(&jolts, tracks, budget)?;
+        tracks.source = Source::Spring;
+        constraint::solve(&Vec::from_iter(&holds), tracks, budget)?;
+        Ok(on_legs)
     }
 
     /// The animations' indices, each after those that it is built from.
@@ -190,7 +241,8 @@ impl Intent {
         Err(error.with_hint("build it in a new animation").from_origin(&overlay.origin))
     }
 
-    fn asked_of<'a, 'b>(&'a self, index: usize, is_defined: bool, tree: &Tree, holds: &'b [Hold<'a>]) -> Asked<'a, 'b> {
+    fn asked_of<'a, 'b>(&'a self, index: usize, clip: &Animation, tree: &Tree, holds: &'b [Hold<'a>]) -> Asked<'a, 'b> {
+        let is_defined = clip.is_defined;
         // A later spring takes over a joint from an earlier one, and the animation's own from a general one.
         let mut springs = Vec::new();
         let mut taken = BTreeSet::new();
@@ -207,7 +259,8 @@ impl Intent {
             joints.iter().filter_map(|&joint| Some((tree.rank(tree.rig.joints[joint].part?), joint))).min()
         });
         let gaits = self.gaits.iter().filter(|plan| plan.request.animation == index).collect();
-        Asked { gaits, springs, holds: holds.iter().filter(|hold| is_defined && hold.applies_to(index)).collect() }
+        let holds = holds.iter().filter(|hold| is_defined && hold.applies_to(index)).collect();
+        Asked { gaits, springs, holds, air: Air::of(&self.winds, index, clip) }
     }
 
     /// Whether a spring or a constraint acts in every animation.
@@ -227,7 +280,11 @@ impl<'a> Asked<'a, '_> {
             text += &format!("{plan:?}");
         }
         for (spring, joints) in &self.springs {
-            text += &format!("{:?}", Spring { joints: joints.clone(), origin: Origin::default(), ..**spring });
+            text += &format!(
+                "{:?}{:?}",
+                Spring { joints: joints.clone(), origin: Origin::default(), ..**spring },
+                self.air
+            );
         }
         for (hold, constraint) in self.holds.iter().filter_map(|hold| Some((hold, hold.constraint?))) {
             text += &format!("{:?}{:?}", hold.joints, Constraint { origin: Origin::default(), ..constraint.clone() });
@@ -244,14 +301,18 @@ impl<'a> Asked<'a, '_> {
     fn key_the_rest(
         &self,
         (tree, outlines): (&Tree<'a>, &Outlines),
+        jolts: &[Jolt],
         tracks: &mut Tracks<'a>,
         budget: &mut Budget,
     ) -> Result<Vec<Unmet>, Diagnostic> {
         tracks.changed.clear();
+        jolt::add(jolts, tracks, budget)?;
         tracks.source = Source::Spring;
         for (spring, joints) in &self.springs {
             budget.bill(spring.origin.clone());
-            spring.key(joints, (tree, outlines), tracks, budget).map_err(|error| error.from_origin(&spring.origin))?;
+            spring
+                .key(joints, (tree, outlines, &self.air), tracks, budget)
+                .map_err(|error| error.from_origin(&spring.origin))?;
         }
         tracks.source = Source::Constraint;
         let unmet = constraint::solve(&self.holds, tracks, budget)?;

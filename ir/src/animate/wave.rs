@@ -1,9 +1,10 @@
-//! A sine wave as Bézier keys.
+//! A sine wave as Bézier keys, and noise that repeats.
 
 use std::f64::consts::TAU;
 
 use super::keys::tidy;
 use crate::base::Origin;
+use crate::geometry::Seed;
 use crate::rig::{Interp, Keyframe};
 
 #[derive(Clone, Copy, Debug)]
@@ -44,4 +45,16 @@ impl Wave {
         };
         (0..=steps).map(key).collect()
     }
+}
+
+/// Smooth noise from −1 to 1 that repeats when `share` has grown by 1, and turns about `knots` times on the way.
+pub(super) fn wobble(seed: Seed, knots: f64, share: f64) -> f64 {
+    // Every other knot is high, so that even a few of them span most of the range.
+    let value = |knot: f64| {
+        let knot = knot.rem_euclid(knots);
+        (1.3 * seed.with_real(knot).fraction().sqrt() - 0.3) * if knot % 2.0 == 0.0 { 1.0 } else { -1.0 }
+    };
+    let place = share * knots + 2.0 * seed.fraction();
+    let [from, to] = [place.floor(), place.floor() + 1.0].map(value);
+    from + (to - from) * super::constraint::smooth(place - place.floor())
 }

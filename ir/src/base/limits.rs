@@ -20,6 +20,12 @@ pub(crate) const GAITS: usize = 1024;
 pub(crate) const CONSTRAINTS: usize = 4096;
 /// The most cells in the boxes around the parts to bake. The box around a baked pose has the same limit.
 pub(crate) const BAKED_CELLS: u64 = 64_000_000;
+/// The most keys of one simulated joint in one clip. In a longer clip they are further apart.
+pub(crate) const SIMULATED_KEYS: u64 = 1500;
+/// The most tiles of cloth times the seconds that they move for, over all clips.
+pub(crate) const TILE_SECONDS: u64 = 60_000;
+/// The most particles that are born in all the clips, counted once for each of their colours.
+pub(crate) const PARTICLES: u64 = 50_000;
 pub const PARTS: usize = 32_768;
 pub(crate) const JOINTS: usize = 16_384;
 pub(crate) const ANIMATIONS: usize = 4096;

@@ -70,7 +70,7 @@ impl Transform {
     }
 
     /// How much it enlarges lengths, on average.
-    pub(crate) fn scale(&self) -> f64 {
+    pub fn scale(&self) -> f64 {
         snap(libm::cbrt(self.forward().matrix3.determinant().abs()))
     }
 

@@ -37,6 +37,10 @@ pub fn extras(rig: &Rig) -> Map<String, Value> {
             add("scaleJoints".into(), &joint.name, part, without_nulls(entry));
         }
     }
+    for joint in rig.joints.iter().filter(|joint| joint.kind == JointKind::Glow) {
+        let entry = json!({ "min": joint.min, "max": joint.max, "rest": joint.rest, "drive": joint.drive.word() });
+        joint.governs.into_iter().for_each(|part| add("glowJoints".into(), &joint.name, part, entry.clone()));
+    }
     for item in &rig.items {
         let (kind, mut entry) = describe(item, &DAffine3::IDENTITY, 1.0);
         entry["position"] = tidy(item.frame.translation);

@@ -122,7 +122,7 @@ impl RigFile {
             parts: parts.collect(),
             joints: rig
                 .joint_ids()
-                .filter(|&joint| rig.joints[joint].kind != JointKind::Scale)
+                .filter(|&joint| !rig.joints[joint].kind.is_factor() && rig.joints[joint].followers.is_empty())
                 .flat_map(|joint| lower_joint(rig, joint, &mut taken))
                 .flatten()
                 .collect(),
@@ -170,15 +170,16 @@ impl AnimationEntry {
     }
 
     pub fn of(rig: &Rig, animation: &Animation) -> Self {
-        let scales = |(_, joint, _): &NamedTrack| joint.is_some_and(|joint| rig.joints[joint].kind == JointKind::Scale);
-        let (scaling, classic): (Vec<_>, Vec<_>) = rig.named_tracks(animation).into_iter().partition(scales);
+        let mut classic = rig.named_tracks(animation);
         let mut extras = super::game_json::cues(rig, animation, &DAffine3::IDENTITY);
-        if !scaling.is_empty() {
-            extras.insert(
-                "scaleTracks".into(),
-                serde_json::json!(scaling.into_iter().map(track_entry).collect::<Vec<_>>()),
-            );
-        }
+        let mut set_aside = |key: &str, is_its: &dyn Fn(&crate::rig::Joint) -> bool| {
+            let own = classic.extract_if(.., |(_, joint, _)| joint.is_some_and(|joint| is_its(&rig.joints[joint])));
+            let own = Vec::from_iter(own.map(track_entry));
+            extras.extend((!own.is_empty()).then(|| (key.into(), serde_json::json!(own))));
+        };
+        set_aside("scaleTracks", &|joint| joint.kind == JointKind::Scale);
+        set_aside("glowTracks", &|joint| joint.kind == JointKind::Glow);
+        set_aside("bendTracks", &|joint| !joint.followers.is_empty());
         Self {
             name: animation.name.clone(),
             period_ms: animation.period_ms,

@@ -76,6 +76,7 @@ impl Model {
         }
         let mut grids = self.grids.clone();
         grids.resize_with(rig.parts.len(), Default::default);
-        Cow::Owned(Self { program: self.program.bare(rig), grids, frames: self.frames.clone() })
+        let program = super::Program { sculpted: self.program.sculpted, ..self.program.bare(rig) };
+        Cow::Owned(Self { program, grids, frames: self.frames.clone() })
     }
 }

@@ -1,5 +1,6 @@
 //! The builder, the program that it checks, and the model that the program compiles to.
 
+mod alive;
 mod allowance;
 mod builder;
 mod humanoid;
@@ -7,6 +8,7 @@ mod lattice;
 mod model;
 mod unfold;
 
+pub use self::alive::Cost;
 pub(crate) use self::allowance::Allowances;
 pub use self::allowance::{Allowance, Declared};
 pub(crate) use self::builder::Clash;

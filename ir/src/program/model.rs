@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::builder::{Clash, Snapshot};
 use super::{Allowance, Allowances};
-use crate::animate::{Memo, Unmet};
+use crate::animate::{Life, Memo, Unmet};
 use crate::base::{Code, Diagnostic, Origin};
 use crate::geometry::{Bounds, Cell};
 use crate::rig::{PartId, Rig};
@@ -25,6 +25,9 @@ pub struct Program {
     pub(crate) operations: Vec<Vec<Operation>>,
     pub(crate) frame_operations: Vec<Vec<Operation>>,
     pub(crate) severed: Vec<Severed>,
+    pub(crate) life: Life,
+    /// If it has been brought to life, the count and the bounds that it had before. Its pieces overlap, and some rest far away.
+    pub(crate) sculpted: Option<(u64, Option<Bounds>)>,
     /// What each cell below a body's skin is made of, even where a part shows a cover.
     pub(crate) interior: Grid,
     /// Whether it was read from a voxel file, and so has no statements for lints to point at.
@@ -200,6 +203,8 @@ impl Program {
             frame_operations: vec![Vec::new(); rig.frames.len()],
             rig,
             severed: Vec::new(),
+            life: Life::default(),
+            sculpted: None,
             interior: Grid::default(),
             notices: Vec::new(),
             unmet: Vec::new(),
@@ -271,7 +276,8 @@ impl Model {
 
     /// The smallest box around all the parts, unposed.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.grids.iter().filter_map(Grid::bounds).reduce(Bounds::union)
+        let measured = || self.grids.iter().filter_map(Grid::bounds).reduce(Bounds::union);
+        self.program.sculpted.map_or_else(measured, |(_, bounds)| bounds)
     }
 
     /// The model with only the cells of a box, unposed, to show what is inside.
@@ -293,7 +299,7 @@ impl Model {
     pub fn with_only(&self, animation: &crate::rig::Animation) -> Self {
         let mut model = self.clone();
         // These name animations by their indices.
-        (model.program.unmet, model.program.clashes) = Default::default();
+        (model.program.unmet, model.program.clashes, model.program.life) = Default::default();
         model.program.rig.animations = vec![animation.clone()];
         model
     }
@@ -331,6 +337,6 @@ impl Model {
 
     /// The number of voxels, summed over the parts.
     pub fn count(&self) -> u64 {
-        self.grids.iter().map(Grid::count).sum()
+        self.program.sculpted.map_or_else(|| self.grids.iter().map(Grid::count).sum(), |(count, _)| count)
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::model::Model;
 use crate::base::{prefix, unused_name};
 use crate::geometry::Axis;
-use crate::rig::{Drive, Interp, Item, Joint, JointId, JointKind, Keyframe, Part, PartId};
+use crate::rig::{Drive, Interp, Item, JointDraft, JointId, JointKind, Keyframe, Part, PartId, Piece, PieceKind};
 
 #[doc(hidden)]
 impl Model {
@@ -44,23 +44,18 @@ impl Model {
             let pivot =
                 self.grids[owner].bounds().or(grid.bounds()).map_or(DVec3::ZERO, |bounds| bounds.middle().floor());
             let fracture = frame.is_none().then(|| rig.parts[owner].fracture.take()).flatten();
-            rig.parts.push(Part { parent: Some(owner), pivot, fracture, ..Part::new(&name, origin.clone()) });
-            let joint = Joint {
-                name: unused_name(&format!("{}_shown", prefix(&name)), &mut taken),
-                part: Some(PartId::new(grids.len())),
-                kind: JointKind::Scale,
-                axis: Axis::Y,
+            let piece = Some(Piece { of: old.owner(owner), kind: PieceKind::Frame });
+            rig.parts.push(Part { parent: Some(owner), pivot, fracture, piece, ..Part::new(&name, origin.clone()) });
+            let joint_name = unused_name(&format!("{}_shown", prefix(&name)), &mut taken);
+            let joint = JointDraft {
                 is_uniform: true,
-                tilt: None,
-                pivot,
-                min: 0.0,
-                max: 1.0,
+                min: Some(0.0),
+                max: Some(1.0),
                 rest: f64::from(u8::from(frame.is_none())),
-                offset: DVec3::ZERO,
-                orient: DVec3::ZERO,
                 drive: Drive::Auto,
-                origin: origin.clone(),
+                ..JointDraft::new(joint_name, name, JointKind::Scale, Axis::Y, origin.clone())
             };
+            let joint = joint.into_joint(Some(PartId::new(grids.len())), pivot);
             let is_its =
                 |item: &&mut Item| frame.is_some_and(|frame| item.shown_with.as_ref() == Some(&old.frames[frame].name));
             rig.items.iter_mut().filter(is_its).for_each(|item| item.part = PartId::new(grids.len()));
@@ -85,6 +80,7 @@ impl Model {
         }
         rig.frames.clear();
         rig.animations.iter_mut().for_each(|animation| animation.flips.clear());
-        Cow::Owned(Self { program: self.program.bare(rig), grids, frames: Vec::new() })
+        let program = super::Program { sculpted: self.program.sculpted, ..self.program.bare(rig) };
+        Cow::Owned(Self { program, grids, frames: Vec::new() })
     }
 }

@@ -34,7 +34,7 @@ impl Rig {
 
     /// A joint's part as the script names it.
     pub fn part_name(&self, joint: JointId) -> &str {
-        let known = self.joints[joint].part.map(|part| &self.parts[part].name);
+        let known = self.joints[joint].part.or(self.joints[joint].governs).map(|part| &self.parts[part].name);
         known.or(self.dangling.parts.get(&joint)).map_or("", String::as_str)
     }
 

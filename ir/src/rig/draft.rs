@@ -36,7 +36,7 @@ pub struct JointDraft {
 impl JointDraft {
     /// A joint that a game drives, at its part's pivot, with no mount and any range.
     pub fn new(name: String, part: String, kind: JointKind, axis: Axis, origin: Origin) -> Self {
-        let rest = if kind == JointKind::Scale { 1.0 } else { 0.0 };
+        let rest = kind.neutral();
         let offset = DVec3::ZERO;
         let orient = DVec3::ZERO;
         let (tilt, pivot, min, max) = Default::default();
@@ -73,6 +73,24 @@ impl JointDraft {
         let min = self.min.unwrap_or(f64::NEG_INFINITY);
         let max = self.max.unwrap_or(f64::INFINITY);
         let pivot = self.pivot.unwrap_or(part_pivot);
-        Joint { name, part, kind, axis, is_uniform, tilt, pivot, min, max, rest, offset, orient, drive, origin }
+        let (part, governs) = if kind == JointKind::Glow { (None, part) } else { (part, None) };
+        Joint {
+            name,
+            part,
+            governs,
+            followers: Vec::new(),
+            kind,
+            axis,
+            is_uniform,
+            tilt,
+            pivot,
+            min,
+            max,
+            rest,
+            offset,
+            orient,
+            drive,
+            origin,
+        }
     }
 }

@@ -29,7 +29,10 @@ impl Rig {
             (0..self.frames.len()).filter(|&frame| new_part(self.frames[frame].part).is_some()).collect();
         let mut rig = Self { dangling: Default::default(), ..self.clone() };
         rig.parts = parts.iter().map(|&part| self.parts[part].clone()).collect();
-        rig.parts.iter_mut().for_each(|part| part.parent = part.parent.and_then(new_part));
+        for part in &mut rig.parts {
+            part.parent = part.parent.and_then(new_part);
+            part.piece = part.piece.and_then(|piece| Some(super::Piece { of: new_part(piece.of)?, ..piece }));
+        }
         rig.joints.retain_mut(|joint| joint.part.and_then(new_part).map(|part| joint.part = Some(part)).is_some());
         rig.sockets.retain_mut(|socket| new_part(socket.part).map(|part| socket.part = part).is_some());
         rig.items.retain_mut(|item| new_part(item.part).map(|part| item.part = part).is_some());
@@ -45,6 +48,7 @@ impl Rig {
                 .events
                 .retain(|event| event.part.as_ref().is_none_or(|name| rig.parts.iter().any(|part| part.name == *name)));
             (animation.requirement, animation.travel, animation.feet) = (None, None, Vec::new());
+            animation.is_lively = false;
             animation.released.clear();
             animation.dangling.clear();
             animation.has_keys()

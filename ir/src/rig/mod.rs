@@ -8,6 +8,7 @@ mod excerpt;
 mod game;
 mod handle;
 pub mod humanoid;
+mod piece;
 mod player;
 mod pose;
 mod reframe;
@@ -21,6 +22,7 @@ pub(crate) use self::dangling::{DanglingTrack, NamedTrack};
 pub use self::draft::JointDraft;
 pub use self::game::{Chunk, ColliderShape, Cracks, Fracture, Item, MarkerKind, Response, Role, Stance};
 pub use self::handle::{JointId, PartId};
+pub use self::piece::{Piece, PieceKind};
 pub use self::player::Player;
 use crate::base::Origin;
 use crate::geometry::Axis;
@@ -64,6 +66,8 @@ pub struct Part {
     pub origin: Origin,
     #[doc(hidden)]
     pub fineness: crate::voxel::Fineness,
+    #[doc(hidden)]
+    pub piece: Option<Piece>,
     /// The +z of the block that it was defined in.
     pub(crate) facing: DVec3,
 }
@@ -77,6 +81,8 @@ crate::choice! {
         Translation = "translation",
         /// Along the axis or evenly, as a factor. Classic clients do not have it.
         Scale = "scale",
+        /// A factor on a part's glow and lamps. It moves nothing.
+        Glow = "glow",
     }
 }
 
@@ -95,8 +101,13 @@ crate::choice! {
 pub struct Joint {
     /// Its name.
     pub name: String,
-    /// The part that it moves. `None` if the script never defines that.
+    /// The part that it moves. `None` if the script never defines that, or if it only governs one.
     pub part: Option<PartId>,
+    /// The part that it makes glow, or that it bends by way of other joints.
+    pub governs: Option<PartId>,
+    /// Those other joints.
+    #[doc(hidden)]
+    pub followers: Vec<JointId>,
     /// Whether it turns, slides or scales.
     pub kind: JointKind,
     /// What it turns about or slides along, before `tilt`.
@@ -167,6 +178,8 @@ pub struct Animation {
     pub driver: Option<Driver>,
     /// Its latest definition, or else its requirement.
     pub origin: Origin,
+    /// Whether cloth, ropes, water or particles move in it, though they have no keys yet.
+    pub(crate) is_lively: bool,
     pub(crate) feet: Vec<GaitFoot>,
     /// The pairs of parts that a pin joins for only some of it.
     pub(crate) released: Vec<[PartId; 2]>,
@@ -305,6 +318,7 @@ impl Part {
             fracture: None,
             origin,
             fineness: Default::default(),
+            piece: None,
             facing: DVec3::Z,
         }
     }
@@ -313,7 +327,7 @@ impl Part {
 impl Animation {
     /// Whether it keys a joint or shows a frame.
     pub fn has_keys(&self) -> bool {
-        !self.tracks.is_empty() || !self.dangling.is_empty() || !self.flips.is_empty()
+        !self.tracks.is_empty() || !self.dangling.is_empty() || !self.flips.is_empty() || self.is_lively
     }
 
     pub(crate) fn new(name: &str, playback: Playback, origin: Origin) -> Self {
@@ -331,6 +345,7 @@ impl Animation {
             travel: None,
             driver: None,
             origin,
+            is_lively: false,
             feet: Vec::new(),
             released: Vec::new(),
             dangling: Vec::new(),

@@ -125,6 +125,7 @@ impl Joint {
     pub(crate) fn unclamped_matrix(&self, value: f64) -> DAffine3 {
         let driven = match self.kind {
             JointKind::Translation => DAffine3::from_translation(self.direction() * value),
+            JointKind::Glow => DAffine3::IDENTITY,
             kind => {
                 let upright = if kind == JointKind::Scale {
                     DMat3::from_diagonal(Self::factors((!self.is_uniform).then_some(self.axis), value))

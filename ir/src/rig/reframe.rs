@@ -40,7 +40,7 @@ impl JointDraft {
         let sense = local[local_axis.index()].signum();
         let convention = |axis| if axis == Axis::X { -1.0 } else { 1.0 };
         match self.kind {
-            JointKind::Scale => 1.0,
+            JointKind::Scale | JointKind::Glow => 1.0,
             JointKind::Translation => sense * snap(local.length().recip()),
             JointKind::Rotation => {
                 let handedness = transform.forward().matrix3.determinant().signum();
@@ -57,7 +57,7 @@ impl JointDraft {
         });
         let image = own * DVec3::new(-1.0, 1.0, 1.0);
         match self.kind {
-            JointKind::Scale => value,
+            JointKind::Scale | JointKind::Glow => value,
             JointKind::Translation => scaled(value, image.dot(others).signum()),
             JointKind::Rotation => scaled(value, -image.dot(others).signum()),
         }

@@ -199,6 +199,16 @@ impl Palette {
         Self { materials: self.materials.iter().map(Material::at_night).collect(), ..Self::default() }
     }
 
+    /// The palette with every glow multiplied by a factor, and the same indices.
+    #[doc(hidden)]
+    pub fn glowing(&self, factor: f64) -> Self {
+        let scaled = |material: &Material| {
+            let glow = (f64::from(material.finish.glow) * factor).round() as u8;
+            Material { finish: Finish { glow, ..material.finish }, ..*material }
+        };
+        Self { materials: self.materials.iter().map(scaled).collect(), ..Self::default() }
+    }
+
     /// Every material with its index.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (MaterialId, &Material)> {
         self.materials.iter().enumerate().map(|(index, material)| (MaterialId(index as u32), material))

@@ -142,6 +142,9 @@ impl Grid {
         /// How far the faces that count go past the wanted ones.
         const APRON: usize = 6;
         const UNIT: i32 = 1 << 20;
+        if let Some(whole) = &self.whole {
+            return whole.normals_of_a_piece(wanted);
+        }
         let mut walker = Walker::on(self);
         let mut sides = wanted.to_vec();
         let mut numbers: FxHashMap<Side, u32> = sides.iter().copied().zip(0..).collect();
@@ -173,5 +176,25 @@ impl Grid {
         let unit =
             |(normal, side): (&IVec3, &Side)| (*normal + side.out * (UNIT >> 8)).as_dvec3().normalize_or(side.out());
         normals.iter().zip(wanted).map(unit).collect()
+    }
+}
+
+impl Grid {
+    /// A cut face shows only as a sliver, where two pieces are a little out of line. It is shaded as its voxel's top, or
+    /// failing that as some other side, so that the seam is not drawn as a line.
+    fn normals_of_a_piece(&self, wanted: &[Side]) -> Vec<DVec3> {
+        let mut walker = Walker::on(self);
+        let mut outer = |side: &Side| match walker.has(side.cell + side.out) {
+            true => walker.sides(side.cell()).max_by_key(|other| other.out.dot(IVec3::new(1, 3, 2))),
+            false => Some(*side),
+        };
+        let stand_ins = Vec::from_iter(wanted.iter().map(&mut outer));
+        let distinct =
+            indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter(stand_ins.iter().flatten().copied());
+        let normals = self.smooth_normals(&Vec::from_iter(distinct.iter().copied()));
+        let normal = |(own, other): (&Side, Option<Side>)| {
+            other.and_then(|other| distinct.get_index_of(&other)).map_or(own.out(), |index| normals[index])
+        };
+        wanted.iter().zip(stand_ins).map(normal).collect()
     }
 }

@@ -14,7 +14,7 @@ macro_rules! modules {
 }
 
 pub(crate) static STD: &[StdModule] =
-    modules!["building", "colors", "creature", "human", "motion", "rock", "shapes", "tree"];
+    modules!["building", "colors", "creature", "effects", "human", "motion", "rock", "shapes", "tree"];
 /// Files that only the built-in modules import, by relative paths. Users cannot import them, so they may change freely.
 static INNER: &[StdModule] = modules![
     "creature/geometry",

@@ -405,3 +405,9 @@ impl fmt::Display for Value {
         }
     }
 }
+
+impl From<vxs_ir::Color> for Value {
+    fn from(color: vxs_ir::Color) -> Self {
+        Self::Color(color)
+    }
+}

@@ -202,9 +202,9 @@ fn a_blend_fills_what_a_ball_of_its_radius_cannot_reach() {
 
 #[test]
 fn a_blend_rounds_the_rim_of_a_cut() {
-    let block = "fill-box at=(0, 0, -20) size=(20, 8, 40) color=#ff0000\n";
+    let block = "fill-box at=(0, -8, -20) size=(20, 16, 40) color=#ff0000\n";
     let cut = slice(&format!("{block}fill-box at=(8, 1, -20) size=(4, 9, 40) mode=carve blend=3"));
     let rows: Vec<_> = cut.split(' ').collect();
     assert!(rows[0].starts_with("rrrr") && rows[0].matches('.').count() >= 8, "{cut}");
-    assert_eq!(rows[4..], ["rrrrrrrr....rrrrrrrr", "rrrrrrrr....rrrrrrrr", "rrrrrrrr....rrrrrrrr", &"r".repeat(20)]);
+    assert_eq!(rows[4..8], ["rrrrrrrr....rrrrrrrr", "rrrrrrrr....rrrrrrrr", "rrrrrrrr....rrrrrrrr", &"r".repeat(20)]);
 }

@@ -16,6 +16,7 @@ mod frames;
 mod gaits;
 mod hostile;
 mod human;
+mod life;
 mod limits;
 mod lints;
 mod materials;

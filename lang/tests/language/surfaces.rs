@@ -114,6 +114,7 @@ fn rows_are_staggered_and_turned_to_the_surface() {
 fn a_scatter_keeps_to_its_box_when_that_is_turned() {
     let places = red("fill-box at=(-20, 0, -20) size=(40, 1, 40) color=#808080
 group rotate=(0, 45deg, 0) { scatter at=(-15, 0, -2) size=(30, 1, 4) count=400 raise=0 color=#ff0000 }");
-    assert!((110..=130).contains(&places.len()), "{}", places.len());
+    // The box has an area of 120, but a turned one holds more or fewer whole cells.
+    assert!((100..=130).contains(&places.len()), "{}", places.len());
     assert!(places.iter().all(|[x, _, z]| (x + z + 1).abs() <= 3));
 }

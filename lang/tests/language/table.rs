@@ -9,6 +9,11 @@ const PRELUDE: &str = "fill-box at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefin
     fill-box part=hull at=(0, 0, 0) size=(7, 7, 7) color=#56684a\ndefine-joint yaw part=hull axis=x\ndefine-animation sweep period-ms=1
     set-voxel at=(20, 20, 20) color=#000000\n";
 
+const SOFT: &str = "for name in [\"tail\", \"flag\", \"sea\"] {
+  define-part (name) parent=hull { fill-box at=(4, 4, 4) size=(3, 2, 6) color=#808080 }
+}
+define-socket muzzle part=hull at=(4, 9, 12)\n";
+
 fn context(example: &str) -> String {
     match example.split(' ').next() {
         Some("volume") => String::new(),
@@ -21,6 +26,12 @@ fn context(example: &str) -> String {
             )
         }
         Some("pose-joint" | "add-pose") => format!("{PRELUDE}define-pose aim {{ pose-joint joint=yaw value=1 }}\n"),
+        Some("define-bend" | "define-cloth" | "add-wave" | "add-flicker" | "add-particles" | "add-impulse") => {
+            format!("{PRELUDE}{SOFT}define-animation sweep period-ms=1s\n")
+        }
+        Some("add-wind") => format!(
+            "{PRELUDE}define-animation sweep period-ms=1s\nadd-spring joints=[yaw]\ndefine-joint yaw part=hull axis=z\n"
+        ),
         Some("drive-open") => format!("{PRELUDE}define-animation open period-ms=500 loop=false\n"),
         Some("carve-part" | "settle-z-fighting") => {
             format!("{PRELUDE}define-part turret parent=hull {{ set-voxel at=(0, 6, 0) color=#ffffff }}\n")
@@ -37,12 +48,14 @@ fn each_example_is_formatted_and_changes_the_model() {
     for spec in STATEMENTS {
         assert_eq!(format(spec.example).unwrap().trim_end(), spec.example);
         let [before, after] = ["", spec.example].map(|example| model(&(context(spec.example) + example)));
+        let pieces = |model: &vxs_ir::Model| model.fully_alive().unwrap().grids().len();
         let lints = |model| vxs_ir::lint::run(model).len();
         assert!(
             // These change nothing until they are used.
             spec.heading == vxs_lang::Heading::Materials
                 || ["define-pose", "pose-joint", "define-frame"].contains(&spec.name)
                 || essence(&before) != essence(&after)
+                || pieces(&before) != pieces(&after)
                 || before.size() != after.size()
                 || lints(&before) != lints(&after),
             "{}",

@@ -10,14 +10,15 @@ use vxs_ir::interchange::game_json;
 
 use super::super::Job;
 use super::super::tracks::{Property, Track};
+use super::glows::{self, Dimmer};
 use super::{Rigged, Writer, extras};
 
 /// The accessors so far, by their shape and the bits of their numbers. Most tracks of a large rig only hold a node
 /// still, and are alike.
 #[derive(Default)]
-struct Accessors(FxHashMap<(usize, bool, Vec<u32>), Index<Accessor>>);
+pub(super) struct Accessors(FxHashMap<(usize, bool, Vec<u32>), Index<Accessor>>);
 
-pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged) {
+pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged, dimmers: &[Dimmer]) {
     let Some(first) = rigged.tree.nodes.first() else { return };
     let mut accessors = Accessors::default();
     for (nth, clip) in rigged.clips.iter().enumerate() {
@@ -34,7 +35,7 @@ pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged) {
         }
         let mut animation = json::Animation {
             name: Some(rigged.clip_names[nth].clone()),
-            extras: extras(facts),
+            extras: None,
             channels: Vec::new(),
             samplers: Vec::new(),
             extensions: None,
@@ -43,6 +44,11 @@ pub(super) fn add(writer: &mut Writer, job: &Job, rigged: &Rigged) {
         let filler = [Track::holding((0, Property::Translation), first.local.translation.extend(0.0), clip.seconds)];
         let tracks = if rigged.tracks[nth].is_empty() { &filler[..] } else { &rigged.tracks[nth] };
         tracks.iter().for_each(|track| add_channel(writer, &mut accessors, &mut animation, track));
+        let glows = glows::animate((writer, &mut accessors), &mut animation, (job, rigged, nth), dimmers);
+        if !glows.is_empty() {
+            facts["glow"] = glows.into();
+        }
+        animation.extras = extras(facts);
         writer.document.root.push(animation);
     }
 }
@@ -67,7 +73,7 @@ fn add_channel(writer: &mut Writer, accessors: &mut Accessors, animation: &mut j
 
 impl Accessors {
     /// An accessor of times needs its bounds.
-    fn of(
+    pub(super) fn of(
         &mut self,
         writer: &mut Writer,
         numbers: impl Iterator<Item = f32>,

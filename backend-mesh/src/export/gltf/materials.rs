@@ -43,7 +43,8 @@ impl Materials {
         let colors =
             surfaces.texture.as_ref().map(|texture| add_texture(writer, &named("colors"), &texture.colors(palette)));
         // A skin is meant to be one draw call, so its opaque looks become one material with more textures.
-        let opaque = || looks.iter().filter(|look| !look.is_see_through());
+        let is_shared = |index: usize| !looks[index].is_see_through() && surfaces.lit_by[index].is_none();
+        let opaque = || (0..looks.len()).filter(|&index| is_shared(index)).map(|index| &looks[index]);
         let shared =
             surfaces.texture.as_ref().filter(|_| job.options.is_skinned && opaque().count() > 1).map(|texture| {
                 let byte = |percent: u8| (u32::from(percent) * 255 / 100) as u8;
@@ -82,7 +83,7 @@ impl Materials {
                     look.finish.night.map(|_| add(format!("{}_night", look_names[index]), &look.at_night())),
                 )
             };
-            shared.filter(|_| !look.is_see_through()).unwrap_or_else(own)
+            shared.filter(|_| is_shared(index)).unwrap_or_else(own)
         });
         let of_look: Vec<_> = of_look.collect();
         if of_look.iter().any(|(_, night)| night.is_some()) {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod clips;
+mod glows;
 mod lights;
 mod materials;
 mod meshes;
@@ -130,8 +131,9 @@ pub(super) fn write(
     let materials = &Materials::new(&mut writer, job, surfaces, stem);
     let shown_by = Mesher { writer: &mut writer, job, rigged, names: &mut names, materials }.add(shells, surfaces);
     warnings.extend(bodies::add(&mut writer, job, tree, &mut names, &shown_by));
-    lights::add(&mut writer, job, tree, &mut names);
-    clips::add(&mut writer, job, rigged);
+    let mut dimmers = glows::of_materials(&mut writer, job, surfaces, materials);
+    dimmers.extend(lights::add(&mut writer, job, tree, &mut names));
+    clips::add(&mut writer, job, rigged, &dimmers);
     if let Some(humanoid) = job.humanoid.filter(|_| job.format == Format::Vrm) {
         let bones: Map<_, _> =
             humanoid.names(BoneNames::Vrm).map(|(part, name)| (name, json!({ "node": tree.node(part) }))).collect();
@@ -222,9 +224,11 @@ impl Writer {
             self.buffer = meshopt::compress(&mut root, &self.buffer.to_vec()).into();
         }
         let mut bytes = Vec::new();
-        let written = match format {
-            Format::Gltf => root.to_writer_pretty(&mut bytes).map_err(Into::into),
-            _ => glb::write_head(&mut bytes, &root),
+        let written = match (format, glows::point(&root)) {
+            (Format::Gltf, None) => root.to_writer_pretty(&mut bytes).map_err(Into::into),
+            (Format::Gltf, Some(document)) => serde_json::to_writer_pretty(&mut bytes, &document).map_err(Into::into),
+            (_, None) => glb::write_head(&mut bytes, &root),
+            (_, Some(document)) => glb::write_head_with(&mut bytes, &root, document.to_string().into()),
         };
         debug_assert!(written.is_ok(), "the keys are strings, and a vector takes any bytes");
         let mut content = if format == Format::Gltf { Content::default() } else { self.buffer };

@@ -90,6 +90,9 @@ pub(super) struct MeshFlags {
     /// Make night colours glow
     #[arg(long)]
     night: bool,
+    /// Leave particles out, and keep each emitter as a marker
+    #[arg(long)]
+    no_particles: bool,
     /// Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=i64::from(MOST_LODS)))]
     lod: Option<u8>,
@@ -185,6 +188,7 @@ impl MeshFlags {
         (options.scale, options.forward, options.engine, options.merges) =
             (self.scale, self.forward, self.engine, self.merge);
         (options.is_compressed, options.layout) = (self.meshopt, self.nodes);
+        options.omits_particles = self.no_particles;
         match self.origin {
             Some(Origin::Anchor(anchor)) => options.origin = Some(anchor),
             Some(Origin::Point(point)) => options.origin_point = Some(point),
@@ -201,9 +205,23 @@ impl MeshFlags {
     }
 
     /// Each flag's name, and whether it was given.
-    pub(super) fn given(&self) -> [(&'static str, bool); 13] {
-        let Self { engine, merge, color, mesh, skin, nodes, meshopt, bake_ao, night, lod, scale, ref origin, forward } =
-            *self;
+    pub(super) fn given(&self) -> [(&'static str, bool); 14] {
+        let Self {
+            engine,
+            merge,
+            color,
+            mesh,
+            skin,
+            nodes,
+            meshopt,
+            bake_ao,
+            night,
+            no_particles,
+            lod,
+            scale,
+            ref origin,
+            forward,
+        } = *self;
         [
             ("for", engine.is_some()),
             ("merge", merge),
@@ -214,6 +232,7 @@ impl MeshFlags {
             ("meshopt", meshopt),
             ("bake-ao", bake_ao),
             ("night", night),
+            ("no-particles", no_particles),
             ("lod", lod.is_some()),
             ("scale", scale.is_some()),
             ("origin", origin.is_some()),

@@ -84,6 +84,9 @@ impl PoseFlags {
         mut options: export::Options,
         stem: &str,
     ) -> Result<Made, Diagnostic> {
+        let is_posed = self.baking.is_some() || self.is_asked();
+        let alive = is_posed.then(|| model.alive(|_| true, !options.omits_particles)).transpose()?;
+        let model = alive.as_deref().unwrap_or(model);
         let baked = self.baked(model, self.baking.clone(), format.has_rig())?;
         baked.iter().try_for_each(|_| options.place_like(model, format))?;
         let model = baked.as_ref().unwrap_or(model);
@@ -107,11 +110,13 @@ impl PoseFlags {
         // Without joints, baking is the only way to pose voxels.
         let needs_baking = self.time.is_some() || self.animation.is_some() && !format.has_joints();
         let baking = self.baking.clone().or(needs_baking.then(Baking::default));
-        let chosen = match (self.baked(model, baking, format.has_frames())?, &self.animation) {
-            (Some(baked), _) => Cow::Owned(baked),
-            (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
-            (None, None) => Cow::Borrowed(model),
-        };
+        let alive = baking.is_some().then(|| model.fully_alive()).transpose()?;
+        let chosen =
+            match (self.baked(alive.as_deref().unwrap_or(model), baking, format.has_frames())?, &self.animation) {
+                (Some(baked), _) => Cow::Owned(baked),
+                (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
+                (None, None) => Cow::Borrowed(model),
+            };
         let voxels::Written { files, warnings, .. } = voxels::write(&chosen, format, stem)?;
         Ok(Made {
             files: files.into_iter().map(|(name, bytes)| (name, bytes.into())).collect(),

@@ -1,5 +1,6 @@
 //! `inspect`: the model in numbers.
 
+mod life;
 mod motion;
 mod probe;
 
@@ -12,9 +13,7 @@ use serde_json::json;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{
-    Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, JointId, Model, Palette, PartId, Rig, limits,
-};
+use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, JointId, Model, Palette, Rig, limits};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
 use crate::command::flags::{Moment, Source, layer};
@@ -34,6 +33,9 @@ struct Flags {
     /// Also list every voxel
     #[arg(long)]
     voxels: bool,
+    /// With --json, also list the pieces that bends, cloth, ropes, water and particles are made of
+    #[arg(long)]
+    pieces: bool,
     /// Name the part, the colour and the statement that placed this voxel
     #[arg(long, value_name = "X,Y,Z", value_parser = cell, allow_hyphen_values = true)]
     at: Option<Cell>,
@@ -93,6 +95,9 @@ struct PartFacts<'a> {
     pivot: [f64; 3],
     matrix: [f64; 16],
     posed_bounds: Option<serde_json::Value>,
+    /// A bend is listed as its one part.
+    #[serde(skip)]
+    is_segment: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     voxels: Option<Voxels<'a>>,
 }
@@ -129,10 +134,20 @@ fn run(call: &mut Call) -> Done {
     let moment = animation.zip(time);
     let places = &flags.places.place;
     let timed_pose = if moment.is_some() { pose.clone() } else { rig.rest_pose() };
-    let posed_bounds = |part: PartId| {
-        let frame = moment.and_then(|(animation, time)| animation.frame_at(part, time));
-        frame.map_or(&model.grids()[part], |frame| &model.frames()[frame]).posed_bounds(&timed_pose[part]).map(box_json)
-    };
+    let alive = process::in_parallel(|| model.fully_alive())?;
+    let played = animation.and_then(|animation| alive.rig().animation(&animation.name));
+    let piece_pose =
+        played.zip(time).map_or_else(|| alive.rig().rest_pose(), |(clip, time)| alive.rig().pose_at(clip, time));
+    let mut posed_bounds = vec![None::<[DVec3; 2]>; rig.parts.len()];
+    for piece in alive.rig().part_ids().filter(|_| call.report.is_json()) {
+        let part = alive.rig().owner(piece);
+        if part.index() < rig.parts.len() && (piece == part || !Model::is_hidden_by(&piece_pose[piece])) {
+            let frame = moment.and_then(|(animation, time)| animation.frame_at(piece, time));
+            let own =
+                frame.map_or(&alive.grids()[piece], |frame| &model.frames()[frame]).posed_bounds(&piece_pose[piece]);
+            posed_bounds[part] = own.into_iter().chain(posed_bounds[part]).reduce(box_around);
+        }
+    }
     if places.len() > 2 {
         return Err(Failure::usage(vec![Code::Usage.error("--place takes one place, or two for their distance")]));
     }
@@ -145,7 +160,7 @@ fn run(call: &mut Call) -> Done {
         wanted.clone().zip(&meshes).map(|(index, mesh)| (index, &rig.parts[index], &model.grids()[index], mesh));
     let parts = parts.map(|(index, part, grid, mesh)| PartFacts {
         name: &part.name,
-        parent: part.parent.map(|parent| rig.parts[parent].name.as_str()),
+        parent: part.parent.map(|parent| rig.parts[rig.owner(parent)].name.as_str()),
         voxel_count: grid.count(),
         voxel: part.fineness.is_fine().then(|| part.fineness.cell()),
         fine_voxel_count: part.fineness.is_fine().then(|| grid.shown().0.count()),
@@ -155,15 +170,14 @@ fn run(call: &mut Call) -> Done {
         bounds: grid.bounds().map(BoundsJson::from),
         pivot: part.pivot.to_array(),
         matrix: columns(&pose[index]),
-        posed_bounds: call.report.is_json().then(|| posed_bounds(index)).flatten(),
+        posed_bounds: posed_bounds[index].map(box_json),
+        is_segment: part.piece.is_some(),
         voxels: lists_voxels.then(|| Voxels(grid, model.palette())),
     });
     let parts = parts.collect::<Vec<_>>();
     let rest = rig.rest_pose();
     let showing = wanted.clone().filter(|&part| !Model::is_hidden_by(&rest[part]));
-    let at_rest = showing
-        .filter_map(|part| model.grids()[part].posed_bounds(&rest[part]))
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let at_rest = showing.filter_map(|part| model.grids()[part].posed_bounds(&rest[part])).reduce(box_around);
     let cell = flags.at;
     let layer = flags.slice;
     if call.report.is_json() {
@@ -172,6 +186,16 @@ fn run(call: &mut Call) -> Done {
         set_keys(call.report, shown, &parts, &Vec::from_iter(wanted.map(|part| timed_pose[part])));
         call.report.set("format", compiled.format.clone().unwrap_or_else(|| version_of(&compiled.sources)));
         call.report.set("restBounds", at_rest.map(box_json));
+        life::costs(&compiled, &alive, call.report)?;
+        if flags.pieces {
+            let pose =
+                played.map_or_else(|| alive.rig().rest_pose(), |clip| alive.rig().pose_at(clip, time.unwrap_or(0.0)));
+            let pieces = alive.rig().parts.iter().zip(&pose).filter_map(|(part, matrix)| {
+                let owner = &alive.rig().parts[part.piece?.of].name;
+                Some(json!({ "name": part.name, "of": owner, "pivot": part.pivot.to_array(), "matrix": columns(matrix) }))
+            });
+            call.report.set("pieces", Vec::from_iter(pieces));
+        }
         call.report.set("variants", &compiled.variants);
         call.report.set(
             "params",
@@ -199,6 +223,7 @@ fn run(call: &mut Call) -> Done {
         }
         say_parts(call.report, shown.rig(), &parts, time.is_some());
         say_rig(call.report, shown.rig());
+        only.is_none().then(|| life::costs(&compiled, &alive, call.report)).transpose()?;
         say_section(
             call.report,
             "colours",
@@ -214,15 +239,19 @@ fn run(call: &mut Call) -> Done {
     cell.map(|cell| probe::cell(&compiled, shown, cell, call.report)).transpose()?;
     layer.into_iter().for_each(|layer| probe::layer(shown, layer, call.report));
     if !places.is_empty() {
-        motion::paths(model, places, (animation, time), call.report)?;
+        motion::paths(&alive, places, (played, time), call.report)?;
     }
     if let Some(animation) = animation.filter(|_| places.is_empty() || call.report.is_json()) {
         if time.is_none() {
-            motion::overview(model, animation, only, call.report);
+            motion::overview(model, animation, only, call.report)?;
         }
         probe::feet(model, animation, only, call.report);
     }
     Ok(())
+}
+
+fn box_around(a: [DVec3; 2], b: [DVec3; 2]) -> [DVec3; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
 }
 
 fn box_json([min, max]: [DVec3; 2]) -> serde_json::Value {
@@ -231,7 +260,7 @@ fn box_json([min, max]: [DVec3; 2]) -> serde_json::Value {
 
 fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAffine3]) {
     let rig = model.rig();
-    let joints = JointId::enumerate(&rig.joints).map(|(id, joint)| {
+    let joints = JointId::enumerate(&rig.joints).filter(|(_, joint)| !is_of_segment(rig, joint)).map(|(id, joint)| {
         json!({
             "name": joint.name, "part": rig.part_name(id), "kind": joint.kind.word(), "axis": joint.axis.word(),
             "pivot": joint.pivot.to_array(), "min": joint.min, "max": joint.max, "rest": joint.rest,
@@ -241,7 +270,7 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAf
     let sockets = rig.sockets.iter().map(|socket| {
         let [position, facing] = motion::posed(&pose[socket.part], socket.position, socket.facing);
         json!({
-            "name": socket.name, "part": rig.parts[socket.part].name, "position": socket.position.to_array(),
+            "name": socket.name, "part": rig.parts[rig.owner(socket.part)].name, "position": socket.position.to_array(),
             "facing": socket.facing.to_array(), "kind": socket.kind,
             "posedPosition": position.to_array(), "posedFacing": facing.to_array(),
         })
@@ -252,7 +281,7 @@ fn set_keys(report: &mut Report, model: &Model, parts: &[PartFacts], pose: &[DAf
         "colors",
         colors(model).iter().map(|(color, count)| json!({ "color": color, "voxelCount": count })).collect::<Vec<_>>(),
     );
-    report.set("parts", parts);
+    report.set("parts", Vec::from_iter(parts.iter().filter(|part| !part.is_segment)));
     report.set("joints", joints.collect::<Vec<_>>());
     report.set("sockets", sockets.collect::<Vec<_>>());
     report.set("extras", game_json::extras(rig));
@@ -266,8 +295,8 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
     const DEEPEST_INDENT: usize = 20;
     report.say("parts:");
     let mut depths = vec![0; parts.len()];
-    for index in rig.parents_first() {
-        depths[index] = rig.parts[index].parent.map_or(1, |parent| depths[parent] + 1);
+    for index in rig.parents_first().into_iter().filter(|&index| !parts[index].is_segment) {
+        depths[index] = rig.parts[index].parent.map_or(1, |parent| depths[rig.owner(parent)] + 1);
         let part = &parts[index];
         let indent = "  ".repeat(depths[index].min(DEEPEST_INDENT));
         let counts = [
@@ -291,33 +320,39 @@ fn say_parts(report: &mut Report, rig: &Rig, parts: &[PartFacts], is_posed: bool
     }
 }
 
+fn is_of_segment(rig: &Rig, joint: &vxs_ir::Joint) -> bool {
+    joint.part.is_some_and(|part| rig.parts[part].piece.is_some())
+}
+
 fn say_rig(report: &mut Report, rig: &Rig) {
     let point = |point: DVec3| tuple(&point.to_array());
-    let joints = rig.joint_ids().zip(&rig.joints).map(|(id, joint)| {
-        let [min, max, rest] = [joint.min, joint.max, joint.rest].map(rounded);
-        let motion = format!("{} {}", joint.axis, joint.kind);
-        let pivot = point(joint.pivot);
-        format!(
-            "{}  {motion} of {} at {pivot}, {min} to {max}, rest {rest}, {}",
-            joint.name,
-            rig.part_name(id),
-            joint.drive
-        )
-    });
+    let joints = Vec::from_iter(JointId::enumerate(&rig.joints).filter(|(_, joint)| !is_of_segment(rig, joint)))
+        .into_iter()
+        .map(|(id, joint)| {
+            let [min, max, rest] = [joint.min, joint.max, joint.rest].map(rounded);
+            let motion = format!("{} {}", joint.axis, joint.kind);
+            let pivot = point(joint.pivot);
+            format!(
+                "{}  {motion} of {} at {pivot}, {min} to {max}, rest {rest}, {}",
+                joint.name,
+                rig.part_name(id),
+                joint.drive
+            )
+        });
     say_section(report, "joints", joints);
     let sockets = rig.sockets.iter().map(|socket| {
         let kind = socket.kind.as_ref().map(|kind| format!(", for {kind}")).unwrap_or_default();
         format!(
             "{}  on {} at {}, facing {}{kind}",
             socket.name,
-            rig.parts[socket.part].name,
+            rig.parts[rig.owner(socket.part)].name,
             point(socket.position),
             point(socket.facing)
         )
     });
     say_section(report, "sockets", sockets);
     for (kind, entries) in
-        game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets" && kind != "scaleJoints")
+        game_json::extras(rig).into_iter().filter(|(kind, _)| kind != "sockets" && !kind.ends_with("Joints"))
     {
         if let Some(origin) = rig.origin.filter(|_| kind == "origin") {
             report.say(format!("origin: {}", point(origin)));
@@ -336,6 +371,7 @@ fn say_rig(report: &mut Report, rig: &Rig) {
         let tracks = rig
             .named_tracks(animation)
             .into_iter()
+            .filter(|(_, joint, _)| joint.is_none_or(|joint| !is_of_segment(rig, &rig.joints[joint])))
             .map(|(joint, _, keys)| format!("; {joint} {}", counted(keys.len(), "key")));
         let period =
             if animation.is_defined { format!("{} ms", animation.period_ms) } else { "not defined yet".into() };

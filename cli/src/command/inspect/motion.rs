@@ -10,7 +10,12 @@ use crate::system::report::{Report, counted};
 const STEPS: [u32; 2] = [240, 20];
 
 /// Prints each joint's keys and span, and each part's lowest point.
-pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId>, report: &mut Report) {
+pub(super) fn overview(
+    model: &Model,
+    animation: &Animation,
+    only: Option<PartId>,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
     /// A track with more keys than this has them only counted.
     const MOST_LISTED: usize = 12;
     let rig = model.rig();
@@ -22,7 +27,8 @@ pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId
         if animation.playback.looping { ", loops" } else { "" }
     ));
     report.say(if animation.tracks.is_empty() { "no joint has a key" } else { "joints:" });
-    for (track, joint) in rig.driven(animation).filter(|(_, joint)| only.is_none() || joint.part == only) {
+    let is_asked_for = |part: Option<PartId>| only.is_none() || part.map(|part| rig.owner(part)) == only;
+    for (track, joint) in rig.driven(animation).filter(|(_, joint)| is_asked_for(joint.part)) {
         let shown = |value: f64| {
             if joint.kind == JointKind::Rotation {
                 format!("{}°", tenths(value.to_degrees()))
@@ -47,7 +53,14 @@ pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId
         spans.push(json!({ "name": joint.name, "keyCount": track.keys.len(), "min": min, "max": max }));
     }
     let mut lowest = Vec::new();
-    for (index, (part, point)) in PartId::enumerate(rig.parts.iter().zip(lowest_points(model, animation))) {
+    let alive = model.alive(|clip| clip.name == animation.name, false)?;
+    let played = alive.rig().animations.iter().find(|clip| clip.name == animation.name).unwrap_or(animation);
+    let mut points = vec![None::<(f64, f64)>; alive.grids().len()];
+    for (piece, point) in PartId::enumerate(lowest_points(&alive, played)) {
+        let own = &mut points[alive.rig().owner(piece)];
+        *own = own.iter().copied().chain(point).min_by(|a, b| a.0.total_cmp(&b.0));
+    }
+    for (index, (part, point)) in PartId::enumerate(rig.parts.iter().zip(points)) {
         let Some((y, time_ms)) = point.filter(|_| only.is_none_or(|only| only == index)) else { continue };
         if lowest.is_empty() {
             report.say("lowest points:");
@@ -56,6 +69,7 @@ pub(super) fn overview(model: &Model, animation: &Animation, only: Option<PartId
         lowest.push(json!({ "name": part.name, "lowest": rounded(y), "timeMs": time_ms }));
     }
     report.set("motion", json!({ "joints": spans, "parts": lowest }));
+    Ok(())
 }
 
 /// Prints the path of one place, or of two with their distance. With a time or no animation, that is one moment.

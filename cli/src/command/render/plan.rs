@@ -16,21 +16,26 @@ use crate::system::process;
 
 impl Request {
     /// The model as the pictures show it: perhaps cut open, baked, or with its frames as parts.
-    pub(super) fn pictured<'a>(&self, model: &'a Model) -> Result<Cow<'a, Model>, Diagnostic> {
+    pub(crate) fn pictured<'a>(&self, model: &'a Model) -> Result<Cow<'a, Model>, Diagnostic> {
         let animation = self.chosen_animation(model.rig())?;
-        let mut pictured = Cow::Borrowed(model);
+        let is_atlas = matches!(self.form, Form::Atlas(_));
+        let plays = |clip: &Animation| {
+            is_atlas
+                || animation.is_some_and(|shown| shown.name == clip.name)
+                || self.shot.auto_plays && clip.playback.auto_play
+        };
+        let mut pictured = process::in_parallel(|| model.alive(plays, true))?;
         if let Some(mut baking) = self.baking.clone() {
             let name = animation.map(|animation| animation.name.clone());
             (baking.moment, baking.held) = (name.clone().zip(self.time), self.held_joints(model.rig())?);
             let only = name.filter(|_| self.time.is_none()).into_iter().collect();
-            baking.animations = (!matches!(self.form, Form::Atlas(_))).then_some(only);
-            pictured = Cow::Owned(process::in_parallel(|| model.baked(&baking))?);
+            baking.animations = (!is_atlas).then_some(only);
+            pictured = Cow::Owned(process::in_parallel(|| pictured.baked(&baking))?);
         }
         if let Some(kept) = self.kept_cells() {
             pictured = Cow::Owned(pictured.cropped(&kept)?);
         }
-        let plays = animation.is_some() || matches!(self.form, Form::Atlas(_));
-        let shows_frames = plays && !pictured.rig().frames.is_empty();
+        let shows_frames = (animation.is_some() || is_atlas) && !pictured.rig().frames.is_empty();
         Ok(if shows_frames { Cow::Owned(pictured.unfolded().into_owned()) } else { pictured })
     }
 
@@ -73,7 +78,11 @@ impl Request {
             shot
         };
         let scene = |shot, path| Job { product: Product::Still(rig.rest_values(), shot), path };
-        let mut jobs: Vec<_> = rig.part_ids().flat_map(|part| part_jobs(part, from(View::Iso), None)).collect();
+        let mut jobs: Vec<_> = rig
+            .part_ids()
+            .filter(|&part| !rig.is_simulated(part))
+            .flat_map(|part| part_jobs(part, from(View::Iso), None))
+            .collect();
         jobs.extend(View::STANDARD.map(|view| scene(from(view), layout.scene(view.word()))));
         jobs.retain(|job| Some(&job.path) != self.out.as_ref());
         jobs.extend(
@@ -183,6 +192,11 @@ impl Request {
 
     fn held_joints(&self, rig: &Rig) -> Result<Vec<(JointId, f64)>, Diagnostic> {
         let names = rig.joints.iter().map(|joint| joint.name.as_str());
-        self.joints.iter().map(|(name, value)| Ok((index_of("joint", name, names.clone())?, *value))).collect()
+        let mut held = Vec::new();
+        for (name, value) in &self.joints {
+            let sharers = rig.sharers(index_of("joint", name, names.clone())?);
+            held.extend(sharers.into_iter().map(|(joint, share)| (joint, value * share)));
+        }
+        Ok(held)
     }
 }

@@ -8,6 +8,7 @@ mod files;
 mod finishes;
 mod form;
 mod levels;
+mod life;
 mod nodes;
 mod packs;
 mod presets;

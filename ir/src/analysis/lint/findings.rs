@@ -171,6 +171,11 @@ impl<'a> Findings<'a> {
         self.entries[index].take_in(&warning, parts, about.amount, occurrence);
     }
 
+    pub(super) fn absorb(&mut self, other: Findings) {
+        self.entries.extend(other.entries);
+        self.used.extend(other.used);
+    }
+
     /// A warning at the statement to blame, unless it is allowed.
     fn placed(&mut self, warning: Diagnostic, origin: &Origin, about: &About) -> Option<Diagnostic> {
         let rig = self.program.rig();
@@ -227,7 +232,7 @@ impl Entry {
 
     fn finish(mut self, rig: &Rig) -> Finding {
         let warning = &mut *self.finding.diagnostic;
-        let name = |part: &PartId| rig.parts[*part].name.as_str();
+        let name = |part: &PartId| rig.parts[rig.owner(*part)].name.as_str();
         let groups = Vec::from_iter(self.parts.iter().map(|parts| Vec::from_iter(parts.iter().map(name))));
         let parts = IndexSet::<_>::from_iter(groups.iter().flatten().copied());
         let clips = self.animations.iter().skip(1).flatten().map(|&clip| rig.animations[clip].name.as_str());

@@ -22,7 +22,16 @@ use crate::voxel::{Grid, MaterialId};
 /// The most bricks that a model may have for the lints that look at voxels.
 const MOST_BRICKS: usize = 150_000;
 
+/// Which faults a linter reports.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    All,
+    Rest,
+    Clips,
+}
+
 pub(super) struct Linter<'a> {
+    scope: Scope,
     pub(super) model: &'a Model,
     pub(super) findings: Findings<'a>,
     /// Whether some lint has found the model too large.
@@ -37,10 +46,10 @@ pub(super) struct Linter<'a> {
 }
 
 impl<'a> Linter<'a> {
-    pub(super) fn new(model: &'a Model) -> Self {
+    pub(super) fn new(model: &'a Model, scope: Scope) -> Self {
         let findings = Findings::new(model.program());
         let (detached, traces, contacts, solids, stage, clips) = Default::default();
-        Self { model, findings, has_given_up: false, detached, traces, contacts, solids, stage, clips }
+        Self { scope, model, findings, has_given_up: false, detached, traces, contacts, solids, stage, clips }
     }
 
     pub(super) fn has_voxels(&self) -> bool {
@@ -79,7 +88,7 @@ impl<'a> Linter<'a> {
 
     /// The clips that move joints, played out, if there are any.
     pub(super) fn stage(&self) -> Option<Arc<Stage<'a>>> {
-        self.stage.get_or_init(|| Stage::of(self.model).map(Arc::new)).clone()
+        self.stage.get_or_init(|| (self.scope != Scope::Rest).then(|| Stage::of(self.model))?.map(Arc::new)).clone()
     }
 
     /// What the feet do in those clips.
@@ -89,7 +98,15 @@ impl<'a> Linter<'a> {
 
     /// Records a fault at a statement, unless it is allowed.
     pub(super) fn report(&mut self, warning: Diagnostic, origin: &Origin, about: About) {
-        self.findings.add(warning, origin, about);
+        let rig = self.model.rig();
+        let is_in_scope = self.scope == Scope::All || about.animation.is_some() == (self.scope == Scope::Clips);
+        let is_within_one = matches!(about.parts[..], [a, b] if a != b && rig.owner(a) == rig.owner(b));
+        // A rope's voxels only stand for it in counts. What is drawn is made of other pieces.
+        let ropes = &self.model.program().life.ropes;
+        let is_of_rope = ropes.iter().any(|rope| rope.origin == *origin || about.parts.contains(&rope.part));
+        if is_in_scope && !is_within_one && !is_of_rope {
+            self.findings.add(warning, origin, about);
+        }
     }
 
     /// A fault of a whole part, which is one with those of its like.

@@ -18,7 +18,7 @@ mod wording;
 
 use self::findings::Findings;
 pub use self::findings::{Finding, Occurrence};
-use self::linter::Linter;
+use self::linter::{Linter, Scope};
 use crate::base::{Choice, Diagnostic};
 use crate::program::{Model, Program};
 
@@ -136,9 +136,20 @@ pub fn run(model: &Model) -> Vec<Finding> {
     if model.program().is_from_file {
         return Vec::new();
     }
-    let mut linter = Linter::new(model);
-    for check in CHECKS {
-        linter.has_given_up |= check(&mut linter).is_none();
+    let checked = |model, scope| {
+        let mut linter = Linter::new(model, scope);
+        for check in CHECKS {
+            linter.has_given_up |= check(&mut linter).is_none();
+        }
+        linter
+    };
+    // Soft parts are judged whole at rest, and as they are cut up in clips.
+    let rigid = model.rigid();
+    let mut linter = checked(model, if rigid.is_some() { Scope::Rest } else { Scope::All });
+    if let Some(rigid) = rigid.as_ref().filter(|rigid| !rigid.rig().animations.is_empty()) {
+        let in_clips = checked(rigid, Scope::Clips);
+        linter.has_given_up |= in_clips.has_given_up;
+        linter.findings.absorb(in_clips.findings);
     }
     rules::too_large_to_lint::check(&mut linter);
     rules::unused_allow::check(&mut linter);

@@ -6,6 +6,7 @@ use super::GaitPattern;
 use super::leg::Leg;
 use super::path::Paths;
 use crate::animate::keys::tidy;
+use crate::animate::sampling::interpolated;
 use crate::animate::tracks::Tracks;
 use crate::animate::wave::Wave;
 use crate::rig::{Interp, Joint, JointId, Keyframe};
@@ -17,10 +18,25 @@ pub(super) fn keys(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointI
     let heights = match plan.request.pattern {
         Some(GaitPattern::Hop) => hopping(paths),
         _ if plan.style.straightens => vaulting(paths, legs, tracks, bob),
-        _ => return bobbing(paths, joint),
+        _ => return sinking(bobbing(paths, joint), paths, legs),
     };
     let key = |(time, height)| Keyframe::new(time, joint.rest + height, Interp::Linear, plan.request.origin.clone());
-    heights.into_iter().map(key).collect()
+    sinking(heights.into_iter().map(key).collect(), paths, legs)
+}
+
+/// The same straight keys, for a body that sinks under its weight.
+fn sinking(keys: Vec<Keyframe>, paths: &Paths, legs: &[Leg]) -> Vec<Keyframe> {
+    const STEPS: u32 = 40;
+    if paths.plan.style.weight == 0.0 || !paths.plan.moves_body() {
+        return keys;
+    }
+    let (known, values): (Vec<_>, Vec<_>) = keys.iter().map(|key| (key.time_ms, key.value)).unzip();
+    let even = (0..=STEPS).map(|step| (paths.period * f64::from(step) / f64::from(STEPS)).round() as u32);
+    let key = |time: u32| {
+        let height = interpolated(&known, &values, time.into()) - super::weight::sinking(paths, legs, time);
+        Keyframe { time_ms: time, value: height, ..keys[0].clone() }
+    };
+    std::collections::BTreeSet::from_iter(even.chain(known.iter().copied())).into_iter().map(key).collect()
 }
 
 /// Keys for a body that is lowered, within its joint's range.

@@ -4,12 +4,14 @@ mod body;
 mod leg;
 mod path;
 mod stride;
+mod weight;
 
 use glam::{DMat3, DVec3};
 
 use self::leg::{Keeps, Leg};
 use self::path::Paths;
 use self::stride::Strider;
+pub(crate) use self::weight::Weighted;
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
@@ -73,6 +75,8 @@ pub struct GaitStyle {
     pub roll: f64,
     /// Whether the body rides as high as the legs allow, in place of bobbing.
     pub straightens: bool,
+    /// How heavy it looks, from 0 to 1 or a little more.
+    pub weight: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +92,7 @@ pub(crate) struct Plan {
     pub(crate) soles: Vec<[DVec3; 4]>,
     /// The feet that are lifted by a slide, for want of a knee.
     pub(crate) stiff_feet: Vec<PartId>,
+    pub(crate) weighted: Weighted,
 }
 
 impl Plan {
@@ -173,6 +178,21 @@ impl Plan {
 
     /// Keys the legs, and with `keys_body` the body too.
     pub(super) fn key<'a>(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>, keys_body: bool) -> Result<(), Diagnostic> {
+        if !keys_body || self.style.weight == 0.0 {
+            return self.key_strides(tree, tracks, keys_body);
+        }
+        let legs = self.legs(tree)?;
+        let paths = Paths::new(self, &legs, tracks.animation.period_ms)?;
+        let swaying = |sway: f64| {
+            let mut swayed = tracks.clone();
+            super::jolt::add(&weight::jolts(&paths, &legs, tree.rig, sway), &mut swayed, &mut Budget::new(&WORK))?;
+            self.key_strides(tree, &mut swayed, true).map(|()| swayed)
+        };
+        *tracks = swaying(1.0).or_else(|_| swaying(0.5)).or_else(|_| swaying(0.0))?;
+        Ok(())
+    }
+
+    fn key_strides<'a>(&self, tree: &Tree<'a>, tracks: &mut Tracks<'a>, keys_body: bool) -> Result<(), Diagnostic> {
         tracks.source = Source::Gait;
         let legs = self.legs(tree)?;
         let paths = Paths::new(self, &legs, tracks.animation.period_ms)?;

@@ -91,9 +91,14 @@ pub(super) fn angle_about(axis: DVec3, from: DVec3, to: DVec3) -> f64 {
     libm::atan2(from.cross(to).dot(axis), from.dot(to))
 }
 
-/// A link that rests below the ground may stay as low as that.
+/// A link that rests below the ground may stay as low as that. One that grows from the ground, as a reed does, could not
+/// lean at all unless its foot may sink.
 fn floor_of(link: &Link, tree: &Tree) -> f64 {
-    link.halves.iter().map(|half| lowest(half, &tree.rest[link.part])).fold(0.0, f64::min)
+    let rest = &tree.rest[link.part];
+    let [root, end] = [tree.rig.parts[link.part].pivot, link.end].map(|point| rest.transform_point3(point));
+    let is_rooted = root.y <= 1.0 && end.y - root.y > 0.7 * end.distance(root);
+    let sinking = if is_rooted { (end.y - root.y) / 2.0 } else { 0.0 };
+    link.halves.iter().map(|half| lowest(half, rest)).fold(0.0, f64::min) - sinking
 }
 
 fn lowest(points: &[DVec3], matrix: &DAffine3) -> f64 {

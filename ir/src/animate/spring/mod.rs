@@ -14,9 +14,10 @@ use glam::{DAffine3, DVec3};
 pub(crate) use self::chain::Outlines;
 use self::chain::{Chain, Link};
 use self::ground::{angle_about, lifted};
-use self::oscillator::Oscillator;
+pub(super) use self::oscillator::Oscillator;
 use super::constraint;
-use super::sampling::{Moments, Samples};
+use super::life::Air;
+use super::sampling::{Moments, Samples, interpolated};
 use super::tracks::Tracks;
 use super::tree::Tree;
 use crate::base::{Budget, Diagnostic, Origin};
@@ -54,21 +55,22 @@ impl Spring {
     pub(super) fn key<'a>(
         &'a self,
         joints: &[JointId],
-        (tree, outlines): (&Tree<'a>, &Outlines),
+        (tree, outlines, air): (&Tree<'a>, &Outlines, &Air),
         tracks: &mut Tracks<'a>,
         budget: &mut Budget,
     ) -> Result<(), Diagnostic> {
         budget.spend(joints.len().pow(2) as u64 * 10)?;
         let chain = Chain::new(tree, joints, outlines);
         let all: Vec<_> = chain.nodes.iter().map(|node| node.index).collect();
-        let Moments { times, jumps } =
-            tracks.moments(&all, (30.0 / self.frequency).clamp(1.0, 10.0), Moments::default())?;
+        let wanted = Moments { times: Vec::from_iter((!air.is_still()).then_some(0)), ..Moments::default() };
+        let Moments { times, jumps } = tracks.moments(&all, (30.0 / self.frequency).clamp(1.0, 10.0), wanted)?;
         budget.spend((times.len() * (3 * all.len() + 8 * joints.len())) as u64)?;
         let mut poses: Vec<Vec<_>> =
             times.iter().map(|&time| all.iter().map(|&joint| tracks.value(joint, time.into())).collect()).collect();
         let oscillator = Oscillator::new(self.frequency, self.damping, &times, tracks.loops());
         let lifters = chain.lifters(&poses);
-        for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses, &lifters)) {
+        let winds = Vec::from_iter(times.iter().map(|&time| air.at(time.into())));
+        for (link, drive) in chain.links.iter().zip(self.drives(&chain, &poses, &lifters, &winds)) {
             let values =
                 self.response(link, chain.nodes[link.node].joint, &drive, &oscillator, (&times, tracks.loops()));
             poses.iter_mut().zip(&values).for_each(|(pose, value)| pose[link.node] = *value);
@@ -94,15 +96,15 @@ impl Spring {
         constraint::solve(&Vec::from_iter(&holds), tracks, budget).map(drop)
     }
 
-    fn drives(&self, chain: &Chain, poses: &[Vec<f64>], lifters: &[&Link]) -> Vec<Drive> {
+    fn drives(&self, chain: &Chain, poses: &[Vec<f64>], lifters: &[&Link], winds: &[DVec3]) -> Vec<Drive> {
         let mut drives = vec![Drive::default(); chain.links.len()];
         let mut last = Vec::new();
-        for values in poses {
+        for (values, &wind) in poses.iter().zip(winds) {
             let frames = chain.frames(values);
             let hanging = self.hanging(chain, values, lifters);
             for (link, drive) in chain.links.iter().zip(&mut drives) {
                 let joint = chain.nodes[link.node].joint;
-                drive.target.push(joint.clamp(hanging[link.node]));
+                drive.target.push(joint.clamp(hanging[link.node] + self.blown(link, joint, &frames[link.node], wind)));
                 if !last.is_empty() {
                     let before = chain.base(&last, link.node) * joint.matrix(values[link.node]);
                     let [turned, carried] = moved_from_above(joint, link.tip, [&before, &frames[link.node]]);
@@ -147,6 +149,14 @@ impl Spring {
         times.iter().enumerate().map(value).collect()
     }
 
+    /// How far a wind bends a link. A stiffer spring gives less.
+    fn blown(&self, link: &Link, joint: &Joint, frame: &DAffine3, wind: DVec3) -> f64 {
+        let axis = (frame.matrix3 * joint.right_handed_direction()).normalize_or_zero();
+        let arm = (frame.matrix3 * (link.tip - joint.pivot)).normalize_or_zero();
+        let push = wind * (2.0 / self.frequency).min(2.0) / link.rank[1];
+        if joint.kind == JointKind::Rotation { libm::atan(axis.dot(arm.cross(push))) } else { axis.dot(push) }
+    }
+
     /// The values with each link sagging from the one above, as far as the ground lets it.
     fn hanging(&self, chain: &Chain, values: &[f64], lifters: &[&Link]) -> Vec<f64> {
         let mut values = values.to_vec();
@@ -171,6 +181,10 @@ impl Spring {
             return value - weight * axis.y;
         }
         let arm = (frame.matrix3 * (link.end - joint.pivot)).normalize_or_zero().reject_from_normalized(axis);
+        // A joint that twists its part along its length has no lever for weight to act on.
+        if arm.length() < 0.1 {
+            return value;
+        }
         let down = DVec3::NEG_Y.reject_from_normalized(axis) * weight;
         let sagged = joint.clamp(value + angle_about(axis, arm, arm + down * arm.length()));
         let hanging = value + angle_about(axis, arm, down);
@@ -192,11 +206,4 @@ fn moved_from_above(joint: &Joint, tip: DVec3, frames: [&DAffine3; 2]) -> [f64; 
     let [before, after] = frames.map(|frame| (frame.matrix3 * arm).reject_from_normalized(axis));
     let carried = if twists { 0.0 } else { axis.cross(after).dot(travel) / after.length_squared().max(0.25) };
     [angle_about(axis, before, after), carried]
-}
-
-fn interpolated(times: &[u32], values: &[f64], time: f64) -> f64 {
-    let next = times.partition_point(|&known| f64::from(known) < time).min(times.len() - 1);
-    let Some(last) = next.checked_sub(1) else { return values[0] };
-    let share = (time - f64::from(times[last])) / f64::from(times[next] - times[last]);
-    values[last] + (values[next] - values[last]) * share
 }

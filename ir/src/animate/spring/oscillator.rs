@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DMat2, DVec2};
 
 /// An oscillator, prepared for some rising times. It is exact for a target that moves steadily from each to the next.
-pub(super) struct Oscillator {
+pub(crate) struct Oscillator {
     /// Each step's seconds, and what it does to an offset and a speed when the target is still.
     steps: Vec<(f64, DMat2)>,
     /// How many seconds it trails a target that moves steadily.
@@ -14,7 +14,7 @@ pub(super) struct Oscillator {
 }
 
 impl Oscillator {
-    pub(super) fn new(frequency: f64, damping: f64, times_ms: &[u32], loops: bool) -> Self {
+    pub(crate) fn new(frequency: f64, damping: f64, times_ms: &[u32], loops: bool) -> Self {
         // Without any damping, a loop in time with the spring would swing it wider for ever.
         let rate = TAU * frequency;
         let damping = if loops { damping.max(0.01) } else { damping };
@@ -38,7 +38,7 @@ impl Oscillator {
 
     /// How far it is ahead of the target at each time, given how far the target moves in each step. It starts at rest,
     /// or in a loop, as it will end.
-    pub(super) fn offsets(&self, moves: &[f64]) -> Vec<f64> {
+    pub(crate) fn offsets(&self, moves: &[f64]) -> Vec<f64> {
         let run = |start: DVec2| {
             let states = self.steps.iter().zip(moves).scan(start, |state, (&(seconds, matrix), moved)| {
                 let steady = DVec2::new(-self.trail, 1.0) * (moved / seconds);

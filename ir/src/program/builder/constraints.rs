@@ -44,8 +44,8 @@ impl Builder {
             return Err(limits::exceeded("this spring has too many joints", MOST_JOINTS));
         }
         let mut joints = spring.joints.iter().map(|&joint| &self.joints[joint]);
-        if let Some(joint) = joints.find(|joint| joint.kind == crate::rig::JointKind::Scale) {
-            let error = Code::UnsuitableJoint.error(format!("`{}` is a scale", joint.name));
+        if let Some(joint) = joints.find(|joint| joint.kind.is_factor()) {
+            let error = Code::UnsuitableJoint.error(format!("`{}` is a {}", joint.name, joint.kind));
             return Err(error
                 .with_hint("only a turn or a slide can be sprung")
                 .with_note(joint.origin.span, "the joint is defined here"));

@@ -26,17 +26,20 @@ impl Builder {
         let lineages: Vec<Vec<_>> = request.feet.iter().map(|&foot| self.lineage(foot).collect()).collect();
         let mut sharers = vec![0; self.parts.len()];
         lineages.iter().flatten().for_each(|&part| sharers[part] += 1);
-        let legs = lineages.iter().map(|lineage| {
-            let own = lineage[..lineage.len() - 1].iter().take_while(|&&part| sharers[part] == 1).count();
-            self.leg_joints(lineage[0], &lineage[..own])
-        });
-        let legs: Vec<_> = legs.collect::<Result<_, _>>()?;
+        let limbs = Vec::from_iter(lineages.iter().map(|lineage| {
+            &lineage[..lineage[..lineage.len() - 1].iter().take_while(|&&part| sharers[part] == 1).count()]
+        }));
+        request.feet.iter().zip(&limbs).try_for_each(|(&foot, limb)| self.leg_joints(foot, limb).map(drop))?;
         let root = lineages
             .first()
             .and_then(|lineage| lineage.last())
             .filter(|_| request.bob != Some(0.0) || request.crouch != Some(0.0));
         let body = root.map(|&root| self.bob_joint(root, &request.origin)).transpose()?;
+        let weighted = if style.weight > 0.0 { self.add_weight(&request, &limbs)? } else { Default::default() };
+        let legs = request.feet.iter().zip(&limbs).map(|(&foot, limb)| self.leg_joints(foot, limb));
+        let legs: Vec<_> = legs.collect::<Result<_, _>>()?;
         let plan = Plan {
+            weighted,
             named_feet: request.feet.clone(),
             request,
             style,
@@ -61,7 +64,7 @@ impl Builder {
         const MOST_JOINTS: usize = 12;
         let name = &self.parts[foot].part.name;
         let is_on_leg = |joint: &JointDraft| {
-            joint.kind != JointKind::Scale && self.parts.index_of(&joint.part).is_some_and(|part| parts.contains(&part))
+            !joint.kind.is_factor() && self.parts.index_of(&joint.part).is_some_and(|part| parts.contains(&part))
         };
         let joints: Vec<_> = self.joints.ids().filter(|&joint| is_on_leg(&self.joints[joint])).collect();
         match joints.len() {
@@ -91,13 +94,21 @@ impl Builder {
         min: Option<f64>,
         origin: &Origin,
     ) -> Result<JointId, Diagnostic> {
+        let joint = self.add_own_joint(part, (JointKind::Translation, axis, suffix), origin)?;
+        self.joints[joint].min = min;
+        Ok(joint)
+    }
+
+    /// Adds a joint that only animations drive, named after its part.
+    pub(super) fn add_own_joint(
+        &mut self,
+        part: String,
+        (kind, axis, suffix): (JointKind, Axis, &str),
+        origin: &Origin,
+    ) -> Result<JointId, Diagnostic> {
         let mut taken = self.joints.names().map(str::to_lowercase).collect();
         let name = unused_name(&format!("{}_{suffix}", prefix(&part)), &mut taken);
-        let joint = JointDraft {
-            drive: Drive::Auto,
-            min,
-            ..JointDraft::new(name, part, JointKind::Translation, axis, origin.clone())
-        };
+        let joint = JointDraft { drive: Drive::Auto, ..JointDraft::new(name, part, kind, axis, origin.clone()) };
         self.define_joint(joint).map(|()| JointId::new(self.joints.len() - 1))
     }
 

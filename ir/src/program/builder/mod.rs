@@ -1,5 +1,6 @@
 //! Collects a program step by step, refusing each bad step as it comes.
 
+mod bends;
 mod body;
 mod clashes;
 mod constraints;
@@ -7,6 +8,7 @@ mod fine;
 mod frames;
 mod gaits;
 mod game;
+mod life;
 mod masonry;
 mod motion;
 mod names;
@@ -15,6 +17,7 @@ mod palette;
 mod ranges;
 mod rigging;
 mod snapshot;
+mod weight;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,7 +32,7 @@ use self::snapshot::Answer;
 pub use self::snapshot::Snapshot;
 use super::model::Program;
 use super::{Allowance, Allowances, Declared};
-use crate::animate::{Constraint, DriverDraft, Intent, Memo, Place, Unmet};
+use crate::animate::{Constraint, DriverDraft, Intent, Life, Memo, Place, Unmet};
 use crate::base::{Budget, Code, Diagnostic, Origin, limits};
 use crate::geometry::Transform;
 use crate::rig::{Animation, Item, JointDraft, JointId, Keyframe, Part, PartId, Socket};
@@ -56,6 +59,7 @@ pub struct Builder {
     fractures: BTreeMap<PartId, (crate::rig::Cracks, Origin)>,
     frames: Names<frames::FrameDraft>,
     intent: Intent,
+    life: Life,
     /// The pins that hold at rest.
     rests: Vec<Constraint>,
     unmet: Vec<Unmet>,
@@ -306,20 +310,26 @@ impl Builder {
         }
         // All of a script's sculpting decides these last operations, so none of it can be left out.
         // The same holds for the sample of a fine part.
-        let recolors_at_end =
-            self.pave() || self.snap.is_some() || self.z_fight_winners.is_some() || self.has_fine_parts();
+        let rope_faults = self.sculpt_ropes();
+        let recolors_at_end = self.pave()
+            || self.snap.is_some()
+            || self.z_fight_winners.is_some()
+            || self.has_fine_parts()
+            || !self.life.ropes.is_empty();
         let voxelised_early = std::mem::take(&mut self.has_voxelised) || recolors_at_end;
         let (mut rig, mut warnings) = self.settle_rig();
         warnings
             .extend(crate::base::portability_warnings(rig.parts.iter().map(|part| (part.name.as_str(), &part.origin))));
+        warnings.extend(rope_faults);
         let color_order = self.settle_palette(&mut warnings);
         self.settle_motion(&mut rig, &mut warnings);
+        self.settle_life(&mut rig, &mut warnings);
         self.settle_overlaps(&rig, &mut warnings);
         self.settle_game_data(&mut rig, &mut warnings);
         // A level must not take the origin of one of its tiles.
         let [own, nested] = &self.file_origins;
         rig.origin = own.last().or(nested.first().filter(|_| nested.len() == 1)).map(|place| place.at_rest(&rig));
-        let rig_follows_voxels = self.has_voxelised;
+        let rig_follows_voxels = self.has_voxelised || !self.life.bends.is_empty() || !self.life.swells.is_empty();
         self.has_voxelised |= voxelised_early;
         let snapshot = (!recolors_at_end).then(|| self.snapshot()).flatten().map(Into::into);
         let mut operations: Vec<_> = self.parts.into_values().map(|draft| draft.operations).collect();
@@ -332,6 +342,8 @@ impl Builder {
             operations,
             frame_operations: self.frames.into_values().map(|draft| draft.operations).collect(),
             severed,
+            life: self.life,
+            sculpted: None,
             interior: self.body.interior,
             notices: self.notices,
             unmet: self.unmet,

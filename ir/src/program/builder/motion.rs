@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 use super::Builder;
-use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Overlay, Plan, Tree};
+use crate::animate::{ClipSource, DriverDraft, Intent, Keying, Outlines, Overlay, Plan, Tree};
 use crate::base::{Code, Diagnostic, Origin, swap_sides};
 use crate::geometry::{Axis, Transform};
 use crate::rig::{Animation, Event, JointDraft, JointId, JointKind, PartId, Rig};
@@ -115,6 +115,9 @@ impl Builder {
     ) -> Result<Vec<Diagnostic>, Diagnostic> {
         self.measure_feet(&mut intent.gaits, rig)?;
         self.measure_springs(intent, rig)?;
+        if let Some(impulse) = intent.jolts.impulses.first() {
+            self.outline_all(&mut intent.outlines, rig).map_err(|error| error.from_origin(&impulse.origin))?;
+        }
         self.prepare_borrowed_clips(intent, rig)?;
         let mut solved = intent.solved_joints(rig)?;
         let has_overlays = !intent.overlays.is_empty();
@@ -127,6 +130,7 @@ impl Builder {
                 && rig.animations[plan.request.animation].tracks.iter().any(|track| Some(track.joint) == plan.body)
         };
         solved.extend(intent.gaits.iter().filter(keeps_keys).filter_map(|plan| plan.body));
+        solved.extend(intent.gaits.iter().flat_map(|plan| plan.weighted.body.iter().chain(&plan.weighted.upper_body)));
         let walked: BTreeSet<_> =
             intent.gaits.iter().flat_map(|plan| plan.legs.iter().flatten().chain(&plan.body)).collect();
         // The solver must see every other joint stop where it will when it is played.
@@ -154,7 +158,28 @@ impl Builder {
             if is_sprung[part] {
                 intent
                     .outlines
-                    .insert(part, self.grid(part).map_err(|error| error.from_origin(&first.origin))?.outline());
+                    .insert(part, self.outline(part, rig).map_err(|error| error.from_origin(&first.origin))?);
+            }
+        }
+        Ok(())
+    }
+
+    /// A few points of a part, among which is the furthest in any direction. A bend's are shared among its segments.
+    fn outline(&mut self, part: PartId, rig: &Rig) -> Result<Vec<glam::DVec3>, Diagnostic> {
+        let owner = rig.owner(part);
+        let Some(bend) = self.life.bends.iter().find(|bend| bend.part == owner).cloned() else {
+            return Ok(self.grid(part)?.outline());
+        };
+        let mut own = crate::voxel::GridWriter::new(1);
+        let cells = self.grid(owner)?.cells().filter(|&cell| bend.bearer(crate::geometry::point(cell) + 0.5) == part);
+        cells.for_each(|cell| own.set(cell, crate::voxel::MEMBER));
+        Ok(own.finish()?.outline())
+    }
+
+    fn outline_all(&mut self, outlines: &mut Outlines, rig: &Rig) -> Result<(), Diagnostic> {
+        for part in rig.part_ids() {
+            if let Entry::Vacant(outline) = outlines.entry(part) {
+                outline.insert(self.outline(part, rig)?);
             }
         }
         Ok(())
@@ -165,11 +190,7 @@ impl Builder {
         for Overlay { source, origin, .. } in &intent.overlays {
             let ClipSource::Borrowed(borrowed) = source else { continue };
             let mut prepare = || {
-                for part in rig.part_ids() {
-                    if let Entry::Vacant(outline) = intent.outlines.entry(part) {
-                        outline.insert(self.grid(part)?.outline());
-                    }
-                }
+                self.outline_all(&mut intent.outlines, rig)?;
                 let [roots, stiff_legs] = borrowed.sliders(&Tree::of(rig), &intent.outlines)?;
                 let lacks = |&(root, (axis, _), _): &(PartId, (Axis, &str), _)| {
                     !rig.joints.iter().any(|joint| {

@@ -14,7 +14,7 @@ impl Builder {
         is_keyed: impl Fn(JointId) -> bool,
         is_solved: impl Fn(JointId) -> bool,
     ) {
-        let neutral = |joint: &Joint| if joint.kind == JointKind::Scale { 1.0 } else { 0.0 };
+        let neutral = |joint: &Joint| joint.kind.neutral();
         let mut needed: Vec<_> =
             rig.joints.iter().map(|joint| [joint.rest.min(neutral(joint)), joint.rest.max(neutral(joint))]).collect();
         let mut widen =
@@ -30,8 +30,11 @@ impl Builder {
         }
         let joints = JointId::enumerate(rig.joints.iter_mut().zip(self.joints.values()).zip(needed));
         for (_, ((joint, draft), [low, high])) in joints.filter(|(index, _)| is_keyed(*index)) {
-            let [low, high] =
-                if joint.kind == JointKind::Rotation { [low.min(-PI), high.max(PI)] } else { [low, high] };
+            let [low, high] = match joint.kind {
+                JointKind::Rotation => [low.min(-PI), high.max(PI)],
+                JointKind::Glow => [0.0, high],
+                _ => [low, high],
+            };
             joint.min = draft.min.unwrap_or(low.min(draft.max.unwrap_or(low)) + 0.0);
             joint.max = draft.max.unwrap_or(high.max(draft.min.unwrap_or(high)));
         }

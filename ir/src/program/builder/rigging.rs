@@ -49,6 +49,10 @@ impl Builder {
         self.joints.get(name)
     }
 
+    pub fn joint_at(&self, joint: JointId) -> &JointDraft {
+        &self.joints[joint]
+    }
+
     pub fn joint_names(&self) -> impl Iterator<Item = &str> {
         self.joints.names()
     }
@@ -172,6 +176,7 @@ impl Builder {
             rig.dangling.parts.extend(part.is_none().then(|| (id, draft.part.clone())));
             rig.joints.push(draft.clone().into_joint(part, part.map_or(DVec3::ZERO, |part| rig.parts[part].pivot)));
         }
+        self.link_bends(&mut rig);
         (rig, warnings)
     }
 
@@ -196,6 +201,7 @@ impl Builder {
             }
             rig.animations.push(animation);
         }
+        super::bends::share_keys(&mut rig);
         rig.frames = self.frames.values().map(|draft| draft.frame.clone()).collect();
         (rig, warnings)
     }

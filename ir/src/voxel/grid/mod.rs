@@ -48,6 +48,8 @@ pub struct Grid {
     work: u64,
     /// The voxels that these are a sample of.
     fine: Option<std::sync::Arc<(Grid, Fineness)>>,
+    /// The voxels that these were cut from, whose form they are shaded by.
+    pub(super) whole: Option<std::sync::Arc<Grid>>,
 }
 
 /// Looks up cells of a grid, quickly when they lie near each other.
@@ -60,6 +62,10 @@ impl Grid {
     /// The material of a cell, or `None` if it is empty.
     pub fn get(&self, cell: Cell) -> Option<MaterialId> {
         self.reader().get(cell)
+    }
+
+    pub(crate) fn cut_from(self, whole: &std::sync::Arc<Grid>) -> Self {
+        Self { whole: Some(whole.clone()), ..self }
     }
 
     #[doc(hidden)]

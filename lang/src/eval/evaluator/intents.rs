@@ -1,8 +1,8 @@
-//! Constraints, springs, added clips and the origin are held back until the script ends, so they may name what is defined later.
+//! Constraints, springs, added clips, soft things and the origin are held back until the script ends, so they may name what is defined later.
 
 use vxs_ir::{
-    Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, JointId, Origin, Overlay, Place, Spring, Transform,
-    Window,
+    Axis, Choice, ClipSource, Constraint, ConstraintKind, DVec3, Diagnostic, JointId, Origin, Overlay, Place, Spring,
+    Transform, Window,
 };
 
 use super::{Evaluator, Outcome, Reference, Reported};
@@ -28,7 +28,11 @@ pub(super) enum PendingIntent {
     FileOrigin(Target, Transform, Origin),
     /// With its joints, and the parts that are given a bone.
     Overlay(Overlay, Option<Vec<Reference>>, Vec<(Reference, String)>),
+    Deferred(Deferred, Origin),
 }
+
+/// Resolves its names, and gives what the builder says.
+type Deferred = Box<dyn FnOnce(&mut Evaluator, Origin) -> Outcome<Result<(), Diagnostic>>>;
 
 impl Evaluator<'_> {
     pub(crate) fn constrain(&mut self, draft: ConstraintDraft, statement: &Statement) -> Outcome<()> {
@@ -79,16 +83,31 @@ impl Evaluator<'_> {
         self.spend(STEPS, statement.span)
     }
 
-    fn animation_if_any(&mut self, animation: Option<&Reference>) -> Outcome<Option<usize>> {
+    /// Holds the rest of a statement's work back until the script has ended.
+    pub(crate) fn defer(
+        &mut self,
+        statement: &Statement,
+        work: impl FnOnce(&mut Evaluator, Origin) -> Outcome<Result<(), Diagnostic>> + 'static,
+    ) -> Outcome<()> {
+        self.intents.push(PendingIntent::Deferred(Box::new(work), self.origin(statement)));
+        self.spend(STEPS, statement.span)
+    }
+
+    pub(crate) fn animation_if_any(&mut self, animation: Option<&Reference>) -> Outcome<Option<usize>> {
         animation.map(|animation| self.existing_animation(animation).map(|(index, _)| index)).transpose()
     }
 
     /// Hands them all to the builder, and solves the rests.
     pub(super) fn settle_intents(&mut self) {
+        self.fineness = Default::default();
+        if !self.problems.has_errors() {
+            self.builder.settle_bends().unwrap_or_else(|error| self.problems.add(error));
+        }
         for pending in std::mem::take(&mut self.intents) {
             let origin = match &pending {
                 PendingIntent::Constraint(.., origin)
                 | PendingIntent::FileOrigin(.., origin)
+                | PendingIntent::Deferred(_, origin)
                 | PendingIntent::Spring(Spring { origin, .. }, _)
                 | PendingIntent::Overlay(Overlay { origin, .. }, ..) => origin.clone(),
             };
@@ -103,12 +122,15 @@ impl Evaluator<'_> {
 
     fn settle_intent(&mut self, pending: PendingIntent, span: vxs_ir::Span) -> Outcome<()> {
         let added = match pending {
+            // After an error the voxels are not what the script meant, so nothing is measured on them.
+            PendingIntent::Deferred(..) if self.problems.has_errors() => Ok(()),
+            PendingIntent::Deferred(work, origin) => work(self, origin)?,
             PendingIntent::FileOrigin(target, transform, origin) => {
                 let place = self.existing_target(target, &transform)?;
                 self.builder.set_origin(place, origin.trail.is_some())
             }
             PendingIntent::Spring(spring, joints) => {
-                let joints = self.joint_indices(&joints)?;
+                let joints = self.moving_joints(&joints)?;
                 self.builder.add_spring(Spring { joints, ..spring })
             }
             PendingIntent::Overlay(mut overlay, joints, map) => {
@@ -118,7 +140,12 @@ impl Evaluator<'_> {
                         .map(|(part, bone)| Ok((self.existing_part(&part)?.0, bone)))
                         .collect::<Outcome<_>>()?;
                 }
-                let joints = joints.map(|joints| self.joint_indices(&joints)).transpose()?;
+                let both = |joints: Vec<_>| Ok([self.joint_indices(&joints)?, self.moving_joints(&joints)?].concat());
+                let mut joints = joints.map(both).transpose()?;
+                joints.iter_mut().for_each(|joints| {
+                    joints.sort_unstable();
+                    joints.dedup();
+                });
                 self.builder.overlay(Overlay { joints, ..overlay })
             }
             PendingIntent::Constraint(
@@ -133,7 +160,7 @@ impl Evaluator<'_> {
                     self.existing_place(&place)
                 };
                 let target = target.map(|target| self.existing_target(target, &transform)).transpose();
-                let joints = joints.map(|joints| self.joint_indices(&joints)).transpose();
+                let joints = joints.map(|joints| self.moving_joints(&joints)).transpose();
                 let constraint = Constraint {
                     kind,
                     place: place?,
@@ -155,7 +182,7 @@ impl Evaluator<'_> {
         self.accept_or_halt(added, span)
     }
 
-    fn existing_place(&mut self, place: &Reference) -> Outcome<Place> {
+    pub(crate) fn existing_place(&mut self, place: &Reference) -> Outcome<Place> {
         match self.builder.place(&place.resolve(|name| self.builder.has_place(name))) {
             Err(_) if self.forgotten.may_include(&place.text) => Err(Reported),
             found => self.accept(found, place.span),
@@ -167,7 +194,7 @@ impl Evaluator<'_> {
         Ok(Place { name: format!("`{name}`"), part: Some(part), position: DVec3::ZERO, facing: DVec3::Z })
     }
 
-    fn existing_target(&mut self, target: Target, transform: &Transform) -> Outcome<Place> {
+    pub(crate) fn existing_target(&mut self, target: Target, transform: &Transform) -> Outcome<Place> {
         match target {
             Target::Place(place) => self.existing_place(&place),
             Target::Point(point) => {
@@ -178,8 +205,16 @@ impl Evaluator<'_> {
         }
     }
 
+    /// The joints that some names stand for, with each of a bend's replaced by those of its segments.
+    fn moving_joints(&mut self, joints: &[Reference]) -> Outcome<Vec<JointId>> {
+        let mut all =
+            Vec::from_iter(self.joint_indices(joints)?.into_iter().flat_map(|joint| self.builder.followers(joint)));
+        all.sort_unstable();
+        Ok(all)
+    }
+
     /// The name of a joint with several axes stands for them all.
-    fn joint_indices(&mut self, joints: &[Reference]) -> Outcome<Vec<JointId>> {
+    pub(crate) fn joint_indices(&mut self, joints: &[Reference]) -> Outcome<Vec<JointId>> {
         let mut indices = Vec::new();
         for joint in joints {
             let index = |name: &str| self.builder.joint_index(name);

@@ -64,7 +64,7 @@ impl RigState {
 pub(crate) fn unit_of(kind: JointKind) -> Unit {
     match kind {
         JointKind::Rotation => Unit::Angle,
-        JointKind::Scale => Unit::Percent,
+        JointKind::Scale | JointKind::Glow => Unit::Percent,
         _ => Unit::Length,
     }
 }

@@ -10,6 +10,7 @@ mod clips;
 mod constraints;
 mod drivers;
 mod edits;
+mod effects;
 pub(crate) mod field;
 pub(crate) mod flags;
 mod flipbook;
@@ -23,6 +24,7 @@ mod poses;
 mod rigging;
 mod shapes;
 mod skins;
+mod soft;
 mod stamping;
 mod styling;
 mod surfaces;
@@ -77,6 +79,14 @@ pub static STATEMENTS: &[&StatementSpec] = &[
     &flipbook::DefineFrame::SPEC,
     &flipbook::ShowFrame::SPEC,
     &flipbook::CycleFrames::SPEC,
+    &soft::DefineBend::SPEC,
+    &soft::DefineCloth::SPEC,
+    &soft::DefineRope::SPEC,
+    &soft::AddWind::SPEC,
+    &soft::AddWave::SPEC,
+    &effects::AddFlicker::SPEC,
+    &effects::AddParticles::SPEC,
+    &effects::AddImpulse::SPEC,
     &shapes::FillCapsule::SPEC,
     &shapes::FillCone::SPEC,
     &shapes::FillTorus::SPEC,
@@ -218,6 +228,8 @@ vxs_ir::choice! {
         Constraints = "Pins, aims and springs",
         GeneratedMotion = "Gaits, waves and poses",
         Cues = "Events, drivers and flipbooks",
+        Life = "Bends, cloth, ropes and water",
+        Effects = "Light, smoke and recoil",
         Solids = "Round, sloped and swept solids",
         Stamps = "Stamps and placed models",
         Repeats = "Turning and repeating",

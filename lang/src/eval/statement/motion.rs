@@ -2,7 +2,9 @@
 
 use vxs_ir::{Code, DVec3, Diagnostic, Event, GaitPattern, GaitRequest, GaitStyle, Keying, Wave};
 
-use super::field::{Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share};
+use super::field::{
+    Angle, Count, JointValue, Length, Many, Millis, Name, OneOf, Positive, Radius, Ratio, Real, Share, Strength,
+};
 use super::{Run, statement};
 use crate::eval::evaluator::{Evaluator, Outcome};
 use crate::eval::value::Unit;
@@ -50,6 +52,9 @@ statement! {
         roll("roll"): Angle = 0.0,
         /// Whether the body rides as high as the legs allow, so that a planted leg straightens. It replaces `bob`.
         straightens("straighten"): bool = false,
+        /// How heavy it looks, up to 150%. The body sinks after each footfall, shifts over the planted foot and rolls its
+        /// hips, and the upper body follows late. Joints that this needs are added: `PART_sway`, `_roll`, `_nod` and `_splay`.
+        weight("weight"; never_supplied): Strength = 0.0,
     }
 }
 
@@ -68,6 +73,11 @@ impl Run for AddGait {
         if self.straightens && (self.bob.is_some() || self.pattern == Some(GaitPattern::Hop)) {
             let error = Code::DuplicateField.error("`straighten` sets the body's height, and so does a `bob` or a hop");
             return Err(error.with_hint("keep one of the two"));
+        }
+        if self.weight > 1.5 {
+            return Err(Code::OutOfRange
+                .error("`weight` must be at most 150%")
+                .with_hint("40% is a man in armour, and 100% a giant"));
         }
         if !(0.0..=60.001f64.to_radians()).contains(&self.roll) {
             return Err(Code::OutOfRange.error("`roll` must be from 0 to 60deg").with_hint("25deg suits a walk"));
@@ -99,8 +109,10 @@ impl Run for AddGait {
             origin: origin.clone(),
         };
         let direction = self.direction * frame.determinant().signum();
-        let keyed =
-            evaluator.builder.add_gait(walk, GaitStyle { direction, roll: self.roll, straightens: self.straightens });
+        let keyed = evaluator.builder.add_gait(
+            walk,
+            GaitStyle { direction, roll: self.roll, straightens: self.straightens, weight: self.weight },
+        );
         for joint in evaluator.accept_or_halt(keyed, statement.span)? {
             evaluator.add_literal_keys(animation, &joint, Keying::Clear(origin.clone()));
         }

@@ -38,26 +38,23 @@ statement! {
 impl DefinePart {
     fn define_tilt(name: &str, orient: DVec3, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
         let joint = JointDraft {
-            name: format!("{name}_tilted"),
-            part: name.into(),
-            kind: JointKind::Rotation,
-            axis: Axis::Y,
-            is_uniform: false,
-            tilt: None,
-            pivot: None,
             min: Some(0.0),
             max: Some(0.0),
-            rest: 0.0,
-            offset: DVec3::ZERO,
             orient,
             drive: Drive::Auto,
-            origin: evaluator.origin(statement),
+            ..JointDraft::new(
+                format!("{name}_tilted"),
+                name.into(),
+                JointKind::Rotation,
+                Axis::Y,
+                evaluator.origin(statement),
+            )
         };
         define_joint(joint, evaluator, statement)
     }
 }
 
-fn define_joint(joint: JointDraft, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
+pub(super) fn define_joint(joint: JointDraft, evaluator: &mut Evaluator, statement: &Statement) -> Outcome<()> {
     evaluator.builder.note_definition(Declared::Joint, &joint.name);
     evaluator.claim(Kind::Joint, &joint.name, statement)?;
     let defined = joint.transformed(evaluator.transform()).and_then(|joint| evaluator.builder.define_joint(joint));
@@ -125,9 +122,10 @@ statement! {
         name("name"): Name,
         /// The part that it moves.
         part("part"): Option<Name>,
-        /// Whether it turns, slides or scales. Classic clients leave out a scale.
+        /// Whether it turns, slides or scales, or is a factor on its own part's glow and lamps. Classic clients leave out
+        /// a scale and a glow.
         kind("kind"): OneOf<JointKind> = "rotation",
-        /// The axis that it turns about or acts along. Required, except for an even scale.
+        /// The axis that it turns about or acts along. Required, except for an even scale and a glow.
         axis("axis"): Option<OneOf<Axis>>,
         /// In place of `axis`, several in order, such as `yxz`. That defines `NAME_y`, `NAME_x` and `NAME_z`. Then `min`,
         /// `max`, `rest` and a key's `value` may each be a vector, and a constraint takes NAME for all of them.
@@ -138,7 +136,7 @@ statement! {
         min("min"): Option<JointValues>,
         /// The highest value. By default it is high enough for every key, and at least π for a rotation.
         max("max"): Option<JointValues>,
-        /// The value when nothing drives it. By default it is 0, or 1 for a scale.
+        /// The value when nothing drives it. By default it is 0, or 1 for a scale or a glow.
         rest("rest"): Option<JointValues>,
         /// Who sets it: `caller` is a game or an animation, and `auto` is animations only.
         drive("drive"): OneOf<Drive> = "caller",
@@ -151,7 +149,7 @@ statement! {
 
 impl Run for DefineJoint {
     fn check(&self) -> Result<(), Diagnostic> {
-        if self.axis.is_none() && self.axes.is_none() && self.kind != JointKind::Scale {
+        if self.axis.is_none() && self.axes.is_none() && !self.kind.is_factor() {
             return Err(Code::MissingField.error("`define-joint` needs `axis`").with_hint("it is x, y or z"));
         }
         let values = [self.min, self.max, self.rest];
@@ -208,7 +206,7 @@ impl DefineJoint {
             pivot: self.pivot.map(DVec3::from_array),
             min,
             max,
-            rest: rest.unwrap_or(f64::from(u8::from(self.kind == JointKind::Scale))),
+            rest: rest.unwrap_or(self.kind.neutral()),
             offset,
             orient,
             drive: self.drive,

@@ -208,7 +208,7 @@ impl Printer<'_> {
     fn joint(&mut self, index: JointId, joint: &Joint, part_pivot: DVec3) {
         let tracks =
             self.model.rig().animations.iter().flat_map(|clip| &clip.tracks).filter(|track| track.joint == index);
-        let neutral = f64::from(u8::from(joint.kind == JointKind::Scale));
+        let neutral = joint.kind.neutral();
         let room = if joint.kind == JointKind::Rotation { [-PI, PI] } else { [neutral; 2] };
         let values = tracks.flat_map(|track| &track.keys).map(|key| key.value).chain([joint.rest]);
         let [low, high] = values.fold(room, |[low, high], value| [low.min(value), high.max(value)]);

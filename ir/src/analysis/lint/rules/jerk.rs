@@ -48,7 +48,7 @@ pub(in crate::analysis::lint) fn check(linter: &mut Linter) -> Option<()> {
     let Some(stage) = linter.stage() else { return Some(()) };
     // A spring rings after every knock, which is its purpose. A borrowed clip has its animator's timing.
     let is_judged = |(track, joint): &(&Track, &Joint)| {
-        !matches!(track.source, Source::Spring | Source::Borrowed) && joint.kind != JointKind::Scale
+        !matches!(track.source, Source::Spring | Source::Borrowed) && !joint.kind.is_factor()
     };
     stage.judge(linter, |film| {
         let tracks = film.rig.driven(film.animation).filter(is_judged);

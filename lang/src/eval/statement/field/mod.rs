@@ -15,7 +15,7 @@ pub(crate) use self::art::{Legend, Rows, Text};
 pub(crate) use self::geometry::{
     Count, Dent, Direction, Facing, Layers, Level, Middle, Points, Polygon, Profile, Radius, Real, Taper,
 };
-pub(crate) use self::rig::{Axes, BoneMap, JointValues, KeyTable, Strength, Target};
+pub(crate) use self::rig::{Axes, BoneMap, EventName, JointValues, KeyTable, Lines, Strength, Target};
 pub(crate) use self::skin::{LoftAxis, Net, Sections};
 pub(crate) use self::style::{Ink, Selection, Share};
 use super::FieldKind;
@@ -252,7 +252,8 @@ impl<T: Choice> FieldType for OneOf<T> {
 
 impl FieldType for JointValue {
     type Output = (Number, vxs_ir::Span);
-    const TAKES: &'static str = "radians or `deg` for a rotation, voxels for a translation, a factor for a scale";
+    const TAKES: &'static str =
+        "radians or `deg` for a rotation, voxels for a translation, a factor for a scale or a glow";
 
     fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
         joint_value(argument.value.number()?).map(|number| (number, argument.span))

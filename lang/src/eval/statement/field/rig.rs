@@ -41,6 +41,58 @@ impl FieldType for Target {
     }
 }
 
+impl Target {
+    /// What tells it from its mirror image.
+    pub(crate) fn identity(&self, transform: &vxs_ir::Transform) -> String {
+        match self {
+            Self::Place(place) => place.defined().into(),
+            Self::Point(point) => transform.point(*point).to_string(),
+        }
+    }
+}
+
+/// The name of an event. An empty string is none, so that a component can pass on a parameter.
+pub(crate) struct EventName;
+
+impl FieldType for EventName {
+    type Output = Option<String>;
+    const TAKES: &'static str = Name::TAKES;
+    const KIND: FieldKind = FieldKind::Name;
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        match &argument.value {
+            Value::Text(text) if text.is_empty() => Ok(None),
+            _ => Name::read(argument).map(|name| Some(name.unprefixed().into())),
+        }
+    }
+}
+
+/// The points of one line, or a list of lines.
+pub(crate) struct Lines;
+
+impl FieldType for Lines {
+    type Output = Vec<Vec<DVec3>>;
+    const TAKES: &'static str = "a list: [(x, y, z), …], or a list of such lists";
+    const COMMAS: Commas = Commas::List;
+
+    fn read(argument: &Argument) -> Result<Self::Output, Diagnostic> {
+        type Line = Many<Triple<super::Real>>;
+        let is_list = |value: &Value| matches!(value, Value::List(_));
+        let lines = match &argument.value {
+            Value::List(list) if list.items.is_empty() => {
+                let error = Code::OutOfRange.error("a cloth needs a pin to hang from");
+                return Err(error.with_hint("give two cells along one of its edges"));
+            }
+            Value::List(list) if list.items.iter().any(is_list) => Many::<Line>::read(argument)?,
+            _ => vec![Line::read(argument)?],
+        };
+        if lines.iter().map(Vec::len).sum::<usize>() > 256 {
+            return Err(vxs_ir::limits::exceeded("there are too many points", 256));
+        }
+        Ok(lines.into_iter().map(|line| line.into_iter().map(DVec3::from).collect()).collect())
+    }
+}
+
 impl JointValues {
     /// The value for the joint about this axis, where one value serves them all.
     pub(crate) fn about(self, axis: Axis) -> (Number, Span) {
