@@ -45,7 +45,9 @@ let played = 0;
  * @param {string} [cwd]
  */
 function run(tool, args, cwd) {
-  return JSON.parse(execFileSync(join(binaries, tool), [...args, "--json"], { cwd, encoding: "utf8", maxBuffer: 1 << 26 }));
+  return JSON.parse(
+    execFileSync(join(binaries, tool), [...args, "--json"], { cwd, encoding: "utf8", maxBuffer: 1 << 26 }),
+  );
 }
 
 /** @param {string} path */

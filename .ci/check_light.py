@@ -27,8 +27,8 @@ BOXES = [
 ]
 SUN_AZIMUTH, SUN_ELEVATION = 40, 50
 # The light of the sky and of the sun by day and by night, as docs/pictures.md gives it.
-LIGHT = {False: ((0.48, 0.51, 0.57), (1.04, 0.97, 0.84)), True: ((0.030, 0.042, 0.085), (0.045, 0.060, 0.105))}
-GLOW, FLOOR, KNEE = 6, 0.35, 0.7
+LIGHT = {False: ((0.42, 0.45, 0.52), (0.98, 0.89, 0.74)), True: ((0.06, 0.08, 0.16), (0.12, 0.15, 0.24))}
+GLOW, FLOOR, KNEE = 6, 0.35, 0.55
 # Each view's way to the eye, its up, and the axis of its height.
 VIEWS = {"top": ((0, 1, 0), (0, 0, -1), 2), "front": ((0, 0, 1), (0, 1, 0), 1)}
 
@@ -51,7 +51,8 @@ def ours(vxs: str, view: str, is_night: bool) -> Any:
         ]
         script.write_text("".join(lines))
         flags = f"--style studio --samples 256 --view {view} --pixels-per-voxel {PIXELS_PER_VOXEL} --exposure {stops}"
-        flags += f" --sun {SUN_AZIMUTH},{SUN_ELEVATION} --sun-size 0 --backdrop transparent" + " --night" * is_night
+        flags += f" --sun {SUN_AZIMUTH},{SUN_ELEVATION} --sun-size 0 --backdrop transparent --bare-light"
+        flags += " --night" * is_night
         subprocess.run([vxs, "render", script, "--out", picture, *flags.split()], check=True, capture_output=True)
         light = linear(numpy.asarray(Image.open(picture))[..., :3] / 255)
     # Above its knee, the tone curve has changed the light.

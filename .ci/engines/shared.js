@@ -10,7 +10,9 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 const [binary, outputs] = process.argv.slice(2).map((path) => resolve(path));
 
 export const HERO = join(import.meta.dirname, "../../examples/hero.vxs");
-export const [FLOOR, CRATE, DRUM, CART] = ["floor", "crate", "drum", "cart"].map((name) => join(import.meta.dirname, `${name}.vxs`));
+export const [FLOOR, CRATE, DRUM, CART] = ["floor", "crate", "drum", "cart"].map((name) =>
+  join(import.meta.dirname, `${name}.vxs`),
+);
 
 /** @param {string[]} args */
 export function vxs(...args) {

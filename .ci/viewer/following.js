@@ -35,6 +35,7 @@ export async function editsAndErrorsShow(session) {
 export async function anEditLeavesTheControlsInHand(session) {
   const tab = await openModel(session);
   await tab.press("y");
+  await tab.settled();
   await tab.slider("Layer").focus();
   session.save("model.vxs", SCRIPT.replace("width = 9", "width = 10"));
   await tab.hasVoxels(369);

@@ -1,6 +1,7 @@
 // Looking at a model: clips, parts, the cut, the replay and the camera.
 /* global document */
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { SCRIPT, openModel, saveModel } from "./model.js";
 
 /** @import { Flow } from "./session.js" */
@@ -95,4 +96,50 @@ export async function aVoxelFileHasNoReplay(session) {
   await tab.shows("#name", "model.vox");
   await tab.hasVoxels(333);
   assert.equal(await tab.slider("Statement").count(), 0);
+}
+
+/** @type {Flow} */
+export async function shadowsGlowAndNightAreThoseOfThePreview(session) {
+  session.save(
+    "model.vxs",
+    `define-material pane color=#808080 night=#ff8000
+fill-box at=(0, 0, 0) size=(40, 1, 40) color=#a0a0a0
+fill-box at=(14, 9, 14) size=(8, 1, 8) color=#2060e0
+fill-box at=(2, 1, 30) size=(4, 4, 4) color=pane
+define-lamp lamp at=(34, 4, 6) color=#00ff00 range=12`,
+  );
+  await session.serve("model.vxs");
+  const tab = await session.open();
+  await tab.shows("#summary", "1,728 voxels");
+  await tab.press("top");
+  // The cells are of the open floor, the roof's shadow, the pane, and the floor beside the pane and under the lamp.
+  const cells = [
+    [34, 34],
+    [24, 24],
+    [4, 32],
+    [6.5, 32],
+    [34, 6],
+  ];
+  const places = cells.map((cell) => cell.map((at) => 400 + 16 * (at - 20)));
+  for (const flags of [[], ["--night"]]) {
+    session.run(
+      "render",
+      "model.vxs",
+      "--view",
+      "top",
+      "--size",
+      "800",
+      "--pixels-per-voxel",
+      "16",
+      "--out",
+      "p.png",
+      ...flags,
+    );
+    const drawn = await tab.colorsIn(readFileSync(session.path("p.png")), places);
+    const shown = await tab.colorsIn(await tab.page.screenshot(), places);
+    await tab.photograph(flags.length ? "night" : "day");
+    const apart = shown.flat().map((byte, at) => Math.abs(byte - drawn.flat()[at]));
+    assert(Math.max(...apart) < 20 && drawn[1][0] < drawn[0][0] - 10, `${shown.join(" ")} and ${drawn.join(" ")}`);
+    await tab.press("night");
+  }
 }

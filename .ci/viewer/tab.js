@@ -48,6 +48,21 @@ export class Tab {
     return (await this.page.isVisible("#pick")) ? this.page.innerText("#pick") : "nothing";
   }
 
+  /**
+   * The red, green and blue at some pixels of a PNG.
+   * @type {(png: Buffer, places: number[][]) => Promise<number[][]>}
+   */
+  colorsIn(png, places) {
+    /** @type {(given: [number[], number[][]]) => Promise<number[][]>} */
+    const read = async ([bytes, places]) => {
+      const picture = await globalThis.createImageBitmap(new globalThis.Blob([Uint8Array.from(bytes)]));
+      const sheet = new globalThis.OffscreenCanvas(picture.width, picture.height).getContext("2d");
+      sheet?.drawImage(picture, 0, 0);
+      return places.map(([x, y]) => [...(sheet?.getImageData(x, y, 1, 1).data ?? [])].slice(0, 3));
+    };
+    return this.page.evaluate(read, /** @type {[number[], number[][]]} */ ([[...png], places]));
+  }
+
   async canvas() {
     await this.page.mouse.move(1000, 5);
     await this.settled();

@@ -10,14 +10,17 @@
 //!
 //! This crate is plumbing: only what the `vxs` crate shows of it stays the same between releases.
 
+mod bloom;
 mod camera;
 mod direction;
+mod edges;
 mod facet;
 mod framing;
 mod lens;
 mod lighting;
 mod movie;
 mod picture;
+mod portrait;
 mod raster;
 mod renderer;
 mod scene;
@@ -26,6 +29,7 @@ mod studio;
 mod study;
 
 pub use direction::{Direction, View};
+pub use lighting::night::{Lamp, Night};
 pub use movie::Movie;
 pub use picture::Picture;
 pub use renderer::{Backend, Renderer};

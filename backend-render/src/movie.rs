@@ -1,6 +1,8 @@
 //! Pictures in sequence, as GIF or APNG.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use vxs_ir::{Color, Swatches};
 
 use crate::picture::{DITHER, Picture};
 
@@ -9,6 +11,8 @@ pub struct Movie {
     pub(crate) frames: Vec<Picture>,
     pub(crate) duration_ms: f64,
     pub(crate) loops: bool,
+    /// Whether it has wide gradients, which a GIF would show as bands.
+    pub(crate) is_shaded_softly: bool,
 }
 
 impl Movie {
@@ -19,28 +23,44 @@ impl Movie {
         &self.frames
     }
 
-    /// The bytes of a GIF. That format has 256 colours a frame and no partial transparency, so glass and shadows
-    /// over a clear background are dithered.
+    /// The bytes of a GIF. That format has 256 colours and no partial transparency, so gradients are dithered, as are glass
+    /// and shadows over a clear background. All frames have the same colours and the same pattern, so that nothing crawls.
     ///
     /// It shows at most 50 frames a second, so any more are left out evenly.
     pub fn to_gif(&self) -> Vec<u8> {
-        let width = self.frames[0].width() as u16;
-        let height = self.frames[0].height() as u16;
+        const CLEAR: u8 = 0;
+        let [width, height] = [self.frames[0].width(), self.frames[0].height()];
+        let color = |&[red, green, blue, _]: &[u8; 4]| Color([red, green, blue]);
+        let mut uses = FxHashMap::<Color, u64>::default();
+        for run in self.frames.iter().flat_map(|frame| frame.pixels().chunk_by(|a, b| a == b)) {
+            *uses.entry(color(&run[0])).or_default() += run.len() as u64;
+        }
+        // Wide areas count for more than they do among voxels, since a wrong shade shows there most.
+        let weighted = uses.iter().map(|(&color, &count)| (color, count * count.isqrt()));
+        let swatches = Swatches::standing_for(weighted, 255);
+        let mixes: FxHashMap<_, _> =
+            uses.into_par_iter().map(|(color, _)| (color, swatches.mixing_to(color))).collect();
         let encode = |(picture, delay): (&Picture, u16)| {
-            // Clear pixels get a colour of their own, so that black is never taken for one of them.
-            let flatten = |(index, &[red, green, blue, _]): (usize, &[u8; 4])| {
-                if is_shown(picture, index) { [red, green, blue, 255] } else { [255, 0, 255, 0] }
+            let index = |(at, pixel): (usize, &[u8; 4])| {
+                let (first, second, share) = mixes[&color(pixel)];
+                let is_second = self.is_shaded_softly && 16.0 * share > f32::from(rank(at, width)) + 0.5;
+                if is_shown(picture, at) { 1 + (if is_second { second } else { first }) as u8 } else { CLEAR }
             };
-            let mut pixels: Vec<_> = picture.pixels().iter().enumerate().flat_map(flatten).collect();
-            let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, 10);
+            let indices = Vec::from_iter(picture.pixels().iter().enumerate().map(index));
+            let mut frame = gif::Frame::from_indexed_pixels(width as u16, height as u16, indices, Some(CLEAR));
             (frame.delay, frame.dispose) = (delay, gif::DisposalMethod::Background);
+            frame.make_lzw_pre_encoded();
             frame
         };
         let frames: Vec<_> = self.schedule(10, Self::SHORTEST_GIF_FRAME_MS).into_par_iter().map(encode).collect();
+        // The clear colour is never seen, so it can say who wrote the file.
+        let mut palette = Vec::from(*b"vxs");
+        palette.extend(swatches.colors().flat_map(|color| color.0));
+        palette.resize(3 * 256, 0);
         let write = || {
-            let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
+            let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &palette)?;
             self.loops.then(|| encoder.set_repeat(gif::Repeat::Infinite)).transpose()?;
-            frames.iter().try_for_each(|frame| encoder.write_frame(frame))?;
+            frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
             encoder.into_inner()
         };
         // This cannot fail: the sizes agree, and writing to a `Vec` always succeeds.
@@ -94,6 +114,10 @@ fn is_shown(picture: &Picture, index: usize) -> bool {
     };
     match alpha(index) {
         0 => false,
-        own => own >= if is_edge() { 128 } else { 16 * DITHER[index / width % 4 * 4 + index % width % 4] + 8 },
+        own => own >= if is_edge() { 128 } else { 16 * rank(index, width) + 8 },
     }
+}
+
+fn rank(index: usize, width: usize) -> u8 {
+    DITHER[index / width % 4 * 4 + index % width % 4]
 }

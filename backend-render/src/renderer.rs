@@ -62,6 +62,7 @@ impl Renderer {
     /// An anti-aliased picture that the model fills, given the value of each joint. Only [`Backend::Gpu`] can fail.
     #[doc(hidden)]
     pub fn still(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
+        let shot = &subject.composed(shot);
         let mut scene = [subject.scene(values, shot)];
         let frame = shot.direction.frame();
         // A sprite keeps the canvas that it was drawn on.

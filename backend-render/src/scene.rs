@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use glam::Vec3;
 use vxs_backend_mesh::{Lean, Mesh, Quad};
 use vxs_ir::lint::Finding;
 use vxs_ir::{
-    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Fineness, Grid, Item, LatticeShape, MaterialId,
-    Model, Operation, Origin, Palette, PartId, PieceKind,
+    Action, Background, Bounds, Builder, Cell, Color, DAffine3, DVec3, Fineness, Grid, Item, LatticeShape, Material,
+    MaterialId, Model, Operation, Origin, Palette, PartId, PieceKind,
 };
 
 use crate::{Anchor, Overlay, Shot, Style};
@@ -19,11 +20,12 @@ const CLAY: Color = Color([226, 224, 220]);
 /// A meshed model, ready to be pictured any number of times.
 pub struct Subject<'a> {
     pub(crate) model: &'a Model,
-    meshes: &'a [Mesh],
+    pub(crate) meshes: &'a [Mesh],
     bounds: Vec<Option<Bounds>>,
     pub(crate) findings: &'a [Finding],
     ground: OnceLock<Option<Ground>>,
     night_palette: OnceLock<Palette>,
+    pub(crate) backdrop: OnceLock<Color>,
     /// For each part, the number of the chunk that each cell is in.
     chunks: OnceLock<Vec<Option<Grid>>>,
 }
@@ -66,12 +68,28 @@ pub(crate) struct Placed<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) matrix: DAffine3,
     pub(crate) palette: usize,
+    /// Whether it is cut from something larger, so that its edges are no real ones.
+    pub(crate) is_piece: bool,
     /// A colour to draw the whole part in, in place of its materials.
     pub(crate) tint: Option<Color>,
     /// Cells to draw in the colour of a fault.
     pub(crate) flagged: Vec<&'a Grid>,
     /// The number of the chunk that each cell is in, to colour it by.
     pub(crate) chunks: Option<&'a Grid>,
+}
+
+/// A glowing quad.
+pub(crate) struct Panel {
+    pub(crate) corner: Vec3,
+    pub(crate) sides: [Vec3; 2],
+    pub(crate) normal: Vec3,
+    pub(crate) light: Vec3,
+}
+
+impl Panel {
+    pub(crate) fn power(&self) -> Vec3 {
+        self.light * self.sides[0].cross(self.sides[1]).length()
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -84,6 +102,7 @@ impl<'a> Subject<'a> {
             findings,
             ground: OnceLock::new(),
             night_palette: OnceLock::new(),
+            backdrop: OnceLock::new(),
             chunks: OnceLock::new(),
         }
     }
@@ -125,7 +144,7 @@ impl<'a> Subject<'a> {
         let mut scene = Scene {
             parts: Vec::new(),
             palettes: vec![Cow::Borrowed(palette)],
-            background: self.model.background(),
+            background: self.background(shot),
             canvas: None,
             lamps: shot.is_night.then(lamps),
         };
@@ -143,6 +162,7 @@ impl<'a> Subject<'a> {
                 grid: &model.grids()[0],
                 matrix: *matrix,
                 palette: 1,
+                is_piece: true,
                 tint: None,
                 flagged: Vec::new(),
                 chunks: None,
@@ -181,6 +201,7 @@ impl<'a> Subject<'a> {
                 grid,
                 matrix,
                 palette: own_palette,
+                is_piece: rig.owner(part) != part,
                 tint,
                 flagged,
                 chunks,
@@ -223,6 +244,28 @@ impl<'a> Subject<'a> {
 }
 
 impl Scene<'_> {
+    pub(crate) fn has(&self, is_it: impl Fn(&Material) -> bool) -> bool {
+        self.palettes.iter().any(|palette| palette.iter().any(|(_, material)| is_it(material)))
+    }
+
+    /// Each quad that gives off light.
+    pub(crate) fn panels(&self) -> Vec<Panel> {
+        let mut panels = Vec::new();
+        for part in self.parts.iter().filter(|_| self.has(|material| material.finish.glow > 0)) {
+            for quad in part.mesh.quads() {
+                let material = &self.palettes[part.palette][quad.material];
+                if material.finish.glow > 0 && material.color.0 != [0; 3] {
+                    let corner = |at: [i16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
+                    let [corner, second, _, last] = quad.corners().map(corner);
+                    let normal = quad.face.normal_under(&part.matrix.matrix3).as_vec3();
+                    let light = material.emission().into();
+                    panels.push(Panel { corner, sides: [second - corner, last - corner], normal, light });
+                }
+            }
+        }
+        panels
+    }
+
     /// The corners of the boxes of the parts that have at least some standing.
     pub(crate) fn corners(&self, least: Standing) -> impl Iterator<Item = DVec3> {
         let parts = self.parts.iter().filter(move |part| part.standing >= least);

@@ -10,6 +10,8 @@ use crate::{Direction, View};
 pub struct Shot {
     /// Where the camera looks from.
     pub direction: Direction,
+    /// Whether a single picture or a movie takes a direction and a perspective that suit the model, in place of these.
+    pub suits_model: bool,
     /// Pixels across the picture, or each tile. It is held within [`Shot::SIZES`].
     pub size: usize,
     /// Pixels down, if it is not square.
@@ -48,16 +50,21 @@ pub struct Shot {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Studio {
-    /// Paths of light for each pixel, which are rounded up to a multiple of four. By default, 32, or 16 for a large picture.
+    /// Paths of light for each pixel where it is noisy, and down to a quarter of them elsewhere. By default, 32, or 16 for a large picture.
     pub samples: Option<u16>,
-    /// Where the sun is. By default it is above and to the left of the camera.
+    /// Where the sun is. By default it is above and to the left of the camera, and a rim light faces it.
     pub sun: Option<Direction>,
     /// How wide the sun is, in degrees.
     pub sun_size: f64,
     /// In stops: 1 doubles the light.
     pub exposure: f64,
-    /// What is under and behind the model. By default it has the script's background colour, or else is grey.
+    /// What is under and behind the model. By default it has the script's background colour, or else one that suits the model.
     pub backdrop: Option<Background>,
+    /// How much what is nearer or further than the picture's middle is blurred. At 1, the model looks like a miniature.
+    pub focus_blur: f64,
+    /// Whether halos and bright edges are left out, so that the light itself can be measured.
+    #[doc(hidden)]
+    pub is_bare: bool,
 }
 
 vxs_ir::choice! {
@@ -124,6 +131,7 @@ impl Default for Shot {
     fn default() -> Self {
         Self {
             direction: View::Iso.into(),
+            suits_model: false,
             size: 512,
             height: None,
             pixels_per_voxel: None,
@@ -146,6 +154,14 @@ impl Default for Shot {
 
 impl Default for Studio {
     fn default() -> Self {
-        Self { samples: None, sun: None, sun_size: 14.0, exposure: 0.0, backdrop: None }
+        Self {
+            samples: None,
+            sun: None,
+            sun_size: 14.0,
+            exposure: 0.0,
+            backdrop: None,
+            focus_blur: 0.0,
+            is_bare: false,
+        }
     }
 }

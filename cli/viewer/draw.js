@@ -1,72 +1,16 @@
-// Drawing with WebGL 2. The light is that of the compiler's pictures, without cast shadows.
+// Drawing with WebGL 2: the shadows, the model, and the halo round what glows.
 
-import { AXES, IDENTITY, add, corners, dot, scaled } from "./maths.js";
-import { LEANS, WORDS } from "./mesher.js";
+import { AXES, IDENTITY, add, corners, cross, dot, scaled } from "./maths.js";
+import { WORDS } from "./mesher.js";
+import { FACES, GLOWING, HALO, INKED, LINES, LIT, MOST_LAMPS, SCREEN, SIDE, SUN } from "./shaders.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Hit, Stage } from "./stage.js" */
 /** @import { Affine, Vector } from "./types.js" */
+/** @typedef {{ side: number, texture: WebGLTexture, buffer: WebGLFramebuffer }} Film */
+/** @typedef {{ frame: Vector[], target: Vector, reach: Vector }} View */
 
-/** The width of a texture of quads. Every WebGL 2 allows it. */
-const SIDE = 2048;
-
-const PROJECT = `#version 300 es
-uniform mat4x3 model;
-uniform mat3 eye;
-uniform vec3 target, reach;
-uniform float lift;
-vec4 project(vec3 point) {
-  return vec4((model * vec4(point, 1) - target) * eye / reach - vec3(0, 0, lift), 1);
-}`;
-
-const FACES = `${PROJECT}
-uniform highp usampler2D quads;
-uniform float shine;
-out vec4 color;
-const float OPENNESS[4] = float[](1.0, 0.70, 0.55, 0.42);
-const vec3 SUN = vec3(-0.42, 0.58, 0.70);
-void main() {
-  // Quads are read from a texture, since an instance of two triangles is slow, above all without a graphics card.
-  uvec4 quad = texelFetch(quads, ivec2(gl_VertexID >> 2 & ${SIDE - 1}, gl_VertexID >> ${2 + Math.log2(SIDE)}), 0);
-  int face = int(quad.z & 7u), axis = face >> 1, side = face & 1;
-  // It is wound the other way on a face that looks down its axis.
-  ivec2 corner = ivec2(gl_VertexID, gl_VertexID >> 1) & 1;
-  corner = side == 1 ? corner : corner.yx;
-  mat3 axes = mat3(1);
-  bool leans = (quad.z & ${LEANS}u) != 0u;
-  vec2 size = leans ? vec2(1) : vec2(quad.y >> 16 & 255u, quad.y >> 24);
-  // Quads overlap a little, so that no crack opens where they meet in a T.
-  vec2 along = vec2(corner) * (size + 0.002) - 0.001;
-  vec3 u = axes[(axis + 1) % 3], v = axes[(axis + 2) % 3];
-  vec3 cell = vec3(ivec3(quad.x << 16, quad.x, quad.y << 16) >> 16);
-  gl_Position = project(cell + axes[axis] * float(side) + u * along.x + v * along.y);
-
-  vec2 lean = leans ? vec2(ivec2(quad.y << 8, quad.y) >> 24) / 127.0 : vec2(0);
-  // As in the pictures, a slope keeps a trace of its faces.
-  vec3 outward = 2.0 * (lean.x * u + lean.y * v) + (1.16 - 0.84 * dot(lean, lean)) * axes[axis] * float(2 * side - 1);
-  vec3 normal = normalize(outward * inverse(mat3(model)));
-  float open = OPENNESS[int(quad.z >> (8 + 2 * corner.x + 4 * corner.y) & 3u)];
-  float light = (0.40 + 0.06 * normal.y) * open + 0.72 * max(dot(normal * eye, SUN), 0.0) * (0.4 + 0.6 * open);
-  vec4 own = vec4(uvec4(quad.w) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
-  float glow = shine * float(quad.z >> 16 & 255u) / 255.0, metal = float(quad.z >> 24) / 255.0;
-  light = mix(light * mix(1.0, 0.55 + 0.6 * light, metal), 1.0, glow);
-  color = vec4(own.rgb * pow(min(light, max(glow, 1.0)), 1.0 / 2.2), 1) * own.a;
-}`;
-
-const LINES = `${PROJECT}
-layout(location = 0) in vec3 point;
-uniform vec4 ink;
-out vec4 color;
-void main() {
-  gl_Position = project(point);
-  color = vec4(ink.rgb, 1) * ink.a;
-}`;
-
-const FILL = `#version 300 es
-precision mediump float;
-in vec4 color;
-out vec4 pixel;
-void main() { pixel = color; }`;
+const MOONLIGHT = [0.15, 0.19, 0.34];
 
 const CORNERS = [0, 1, 3, 0, 3, 2];
 
@@ -85,15 +29,18 @@ export class Painter {
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     this.gl = gl;
-    this.faces = link(gl, FACES);
-    this.lines = link(gl, LINES);
+    this.faces = link(gl, FACES, LIT);
+    this.glowing = link(gl, FACES, GLOWING);
+    this.lines = link(gl, LINES, INKED);
+    this.halo = link(gl, SCREEN, HALO);
+    this.shadows = film(gl, 1, 1024, gl.DEPTH_COMPONENT24);
+    this.glows = film(gl, 2, 256, gl.RGBA8);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
     [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND].forEach((feature) => gl.enable(feature));
     gl.depthFunc(gl.LEQUAL);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-    gl.enableVertexAttribArray(0);
   }
 
   /** @type {(stage: Stage, camera: Camera, hit: Hit | null) => void} */
@@ -104,36 +51,45 @@ export class Painter {
       Math.round(side * devicePixelRatio),
     );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    gl.viewport(0, 0, width, height);
-    gl.depthMask(true);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    const depth =
-      16 +
-      4 *
-        Math.max(
-          ...corners(stage.bounds[0], stage.bounds[1]).map((point) => Math.hypot(...add(point, camera.target, -1))),
-        );
-    for (const program of [this.faces, this.lines]) {
-      gl.useProgram(program);
-      gl.uniformMatrix3fv(gl.getUniformLocation(program, "eye"), false, camera.frame.flat());
-      gl.uniform3fv(gl.getUniformLocation(program, "target"), camera.target);
-      gl.uniform3f(gl.getUniformLocation(program, "reach"), (camera.aspect * camera.span) / 2, camera.span / 2, -depth);
+    const away = corners(stage.bounds[0], stage.bounds[1]).map((point) => Math.hypot(...add(point, camera.target, -1)));
+    const depth = 16 + 4 * Math.max(...away);
+    const reach = [(camera.aspect * camera.span) / 2, camera.span / 2, -depth];
+    const view = { frame: camera.frame, target: camera.target, reach };
+    const sun = sunView(stage, camera);
+    const placed = stage.placed().map(({ mesher, limit, ...own }) => ({ ...own, quads: mesher.update(limit) }));
+    /** @type {Set<Uint32Array>} */
+    const used = new Set(placed.flatMap(({ quads }) => quads));
+    for (const [quads, texture] of this.#textures) {
+      if (!used.has(quads) && this.#textures.delete(quads)) gl.deleteTexture(texture);
     }
-    this.#ground(stage.bounds);
-
-    const unused = new Set(this.#textures.keys());
-    const placed = stage.placed().map(({ matrix, mesher, limit, glow }) => ({ matrix, glow, quads: mesher.update(limit) }));
-    for (const kind of [0, 1]) {
-      gl.depthMask(kind === 0);
+    /** @type {(program: WebGLProgram, view: View, kind: number) => void} */
+    const draw = (program, view, kind) => {
+      this.#look(program, view);
       placed.forEach(({ matrix, glow, quads }, index) => {
-        unused.delete(quads[kind]);
+        if (quads[kind].length === 0) return;
         // Later parts come forward a little, so that coincident faces do not flicker.
-        this.#place(this.faces, matrix, ((index + 1) * Math.min(0.004, 0.1 / placed.length)) / depth);
-        gl.uniform1f(gl.getUniformLocation(this.faces, "shine"), glow);
+        this.#place(program, matrix, ((index + 1) * Math.min(0.004, 0.1 / placed.length)) / -view.reach[2]);
+        gl.uniform1f(gl.getUniformLocation(program, "shine"), glow);
         this.#quads(quads[kind]);
       });
+    };
+    const glows = stage.palette.finishes.some((finish) => finish & 255);
+    this.#start(this.shadows);
+    draw(this.glowing, sun, 0);
+    if (glows) {
+      this.#start(this.glows);
+      gl.disable(gl.BLEND);
+      draw(this.glowing, view, 0);
+      gl.enable(gl.BLEND);
     }
-    unused.forEach((quads) => (gl.deleteTexture(this.#textures.get(quads) ?? null), this.#textures.delete(quads)));
+    this.#start(null);
+    this.#look(this.lines, view);
+    this.#ground(stage.bounds);
+    this.#light(stage, camera, sun);
+    draw(this.faces, view, 0);
+    gl.depthMask(false);
+    draw(this.faces, view, 1);
+    if (glows) this.#halo(camera.aspect);
 
     if (hit) {
       const box = corners(add(hit.own, [1, 1, 1], -0.03), add(hit.own, [1, 1, 1], 1.03));
@@ -143,6 +99,67 @@ export class Painter {
       this.#place(this.lines, hit.matrix, 0.15 / depth);
       this.#lines(edges, [1, 0.78, 0.15, 1]);
     }
+  }
+
+  /** @param {Film | null} film */
+  #start(film) {
+    const { gl } = this;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, film?.buffer ?? null);
+    gl.viewport(0, 0, film?.side ?? gl.canvas.width, film?.side ?? gl.canvas.height);
+    gl.depthMask(true);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  }
+
+  /** @type {(program: WebGLProgram, view: View) => void} */
+  #look(program, { frame, target, reach }) {
+    const { gl } = this;
+    gl.useProgram(program);
+    gl.uniformMatrix3fv(gl.getUniformLocation(program, "eye"), false, frame.flat());
+    gl.uniform3fv(gl.getUniformLocation(program, "target"), target);
+    gl.uniform3fv(gl.getUniformLocation(program, "reach"), reach);
+  }
+
+  /** @type {(stage: Stage, camera: Camera, sun: View) => void} */
+  #light(stage, { frame: [right, , back] }, sun) {
+    const { gl, faces } = this;
+    const at = (/** @type {string} */ name) => gl.getUniformLocation(faces, name);
+    // The best-lit side of a cell has its own colour.
+    const sides = AXES.map((i) => scaled(IDENTITY.slice(3 * i, 3 * i + 3), Math.sign(back[i])));
+    const lights = sides
+      .filter((side) => dot(side, back) > 0.1)
+      .map((side) => 0.42 + 0.1 * side[1] - 0.09 * dot(side, right) + 0.72 * Math.max(dot(side, sun.frame[2]), 0));
+    const lamps = stage.lamps().slice(0, MOST_LAMPS);
+    gl.useProgram(faces);
+    gl.uniform1i(at("shadows"), 1);
+    gl.uniformMatrix3fv(at("sunFrame"), false, sun.frame.flat());
+    gl.uniform3fv(at("sunTarget"), sun.target);
+    gl.uniform1f(at("sunReach"), sun.reach[0]);
+    gl.uniform1f(at("exposure"), 1 / Math.max(...lights));
+    gl.uniform3fv(at("daylight"), stage.settings.isNight ? MOONLIGHT : [1, 1, 1]);
+    gl.uniform1i(at("lampCount"), lamps.length);
+    const numbers = lamps.map(({ position, range, light, way, cosines: [edge, core] }) => [
+      position,
+      range,
+      light,
+      edge,
+      way,
+      core,
+    ]);
+    if (lamps.length > 0) gl.uniform4fv(at("lamps"), numbers.flat(2));
+  }
+
+  /** @param {number} aspect */
+  #halo(aspect) {
+    const { gl, halo } = this;
+    gl.activeTexture(gl.TEXTURE2);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    gl.activeTexture(gl.TEXTURE0);
+    gl.useProgram(halo);
+    gl.uniform1i(gl.getUniformLocation(halo, "glows"), 2);
+    gl.uniform1f(gl.getUniformLocation(halo, "aspect"), aspect);
+    gl.blendFuncSeparate(gl.ONE, gl.ONE_MINUS_SRC_COLOR, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
   /**
@@ -176,7 +193,6 @@ export class Painter {
   /** @param {Uint32Array} quads */
   #quads(quads) {
     const { gl } = this;
-    if (quads.length === 0) return;
     const count = quads.length / WORDS;
     const texture = this.#textures.get(quads) ?? gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
@@ -202,14 +218,63 @@ export class Painter {
     const { gl } = this;
     gl.uniform4fv(gl.getUniformLocation(this.lines, "ink"), ink);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points.flat()), gl.STREAM_DRAW);
+    gl.enableVertexAttribArray(0);
     gl.drawArrays(gl.LINES, 0, points.length);
+    gl.disableVertexAttribArray(0);
   }
 }
 
-/** @type {(gl: WebGL2RenderingContext, vertexSource: string) => WebGLProgram} */
-function link(gl, vertexSource) {
+/**
+ * The sun moves with the eye. It sees the model with room round it for what a clip does.
+ * @type {(stage: Stage, camera: Camera) => View}
+ */
+function sunView({ bounds: [low, high] }, { frame }) {
+  const unit = (/** @type {Vector} */ way) => scaled(way, 1 / Math.hypot(...way));
+  const back = unit(frame.reduce((sum, axis, i) => add(sum, axis, SUN[i]), [0, 0, 0]));
+  const right = unit(cross(frame[1], back));
+  const reach = 0.7 * Math.hypot(...add(high, low, -1));
+  return {
+    frame: [right, cross(back, right), back],
+    target: scaled(add(low, high), 0.5),
+    reach: [reach, reach, -reach],
+  };
+}
+
+/**
+ * A square texture to draw depths or colours on. It stays bound to its unit.
+ * @type {(gl: WebGL2RenderingContext, unit: number, side: number, format: number) => Film}
+ */
+function film(gl, unit, side, format) {
+  const [texture, buffer, isDepth] = [gl.createTexture(), gl.createFramebuffer(), format === gl.DEPTH_COMPONENT24];
+  gl.activeTexture(gl.TEXTURE0 + unit);
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texStorage2D(gl.TEXTURE_2D, isDepth ? 1 : 6, format, side, side);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, isDepth ? gl.LINEAR : gl.LINEAR_MIPMAP_LINEAR);
+  [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((edge) => gl.texParameteri(gl.TEXTURE_2D, edge, gl.CLAMP_TO_EDGE));
+  gl.bindFramebuffer(gl.FRAMEBUFFER, buffer);
+  gl.framebufferTexture2D(
+    gl.FRAMEBUFFER,
+    isDepth ? gl.DEPTH_ATTACHMENT : gl.COLOR_ATTACHMENT0,
+    gl.TEXTURE_2D,
+    texture,
+    0,
+  );
+  if (isDepth) {
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+  } else {
+    const depths = gl.createRenderbuffer();
+    gl.bindRenderbuffer(gl.RENDERBUFFER, depths);
+    gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT24, side, side);
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, depths);
+  }
+  gl.activeTexture(gl.TEXTURE0);
+  return { side, texture, buffer };
+}
+
+/** @type {(gl: WebGL2RenderingContext, ...sources: string[]) => WebGLProgram} */
+function link(gl, ...sources) {
   const program = gl.createProgram();
-  [vertexSource, FILL].forEach((source, index) => {
+  sources.forEach((source, index) => {
     const shader = gl.createShader(index ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);
     if (!shader) return;
     gl.shaderSource(shader, source);

@@ -24,6 +24,7 @@ const settings = {
   clip: null,
   timeMs: 0,
   isPlaying: false,
+  isNight: false,
   held: new Map(),
   hidden: new Set(),
   isolated: null,
@@ -107,7 +108,7 @@ function showScene(scene) {
   if (!isFitted) camera.fit(isStarting ? corners(scene.corner, add(scene.corner, scene.size)) : stage.points);
   else if (before && !stage.isEmpty) camera.follow(before, stage.outline());
   isFitted ||= isStarting || !stage.isEmpty;
-  canvas.style.background = scene.background ?? "";
+  canvas.style.background = settings.isNight ? scene.night.background : (scene.background ?? "");
   byId("summary").textContent = scene.summary;
   areControlsStale = true;
   refreshControls();
@@ -169,6 +170,12 @@ for (const [name, angles] of [...Object.entries(VIEWS), /** @type {const} */ (["
   };
   byId("views").append(button(name, look));
 }
+const night = button("night", () => {
+  settings.isNight = !settings.isNight;
+  night.ariaPressed = `${settings.isNight}`;
+  if (stage) showScene(stage.scene);
+});
+byId("views").append(Object.assign(night, { ariaPressed: "false" }));
 addEventListener("keydown", (event) => event.key === "Escape" && closeCard());
 byId("panel").addEventListener("pointerdown", ({ target }) => {
   isSliderHeld = target instanceof HTMLInputElement && target.type === "range";

@@ -19,12 +19,13 @@ import {
 import { Mesher } from "./mesher.js";
 import { Voxels, decode } from "./voxels.js";
 
-/** @import { Affine, Joint, Scene, Vector } from "./types.js" */
+/** @import { Affine, Joint, Lamp, Scene, Vector } from "./types.js" */
 /**
  * @typedef {object} Settings What the user has chosen. It goes by names, so that it outlives each model.
  * @property {string | null} clip
  * @property {number} timeMs
  * @property {boolean} isPlaying
+ * @property {boolean} isNight A stage is made for one or the other.
  * @property {Map<string, number>} held The joints whose sliders have been moved.
  * @property {Set<string>} hidden
  * @property {string | null} isolated
@@ -52,9 +53,10 @@ export class Stage {
   constructor(scene, settings) {
     this.scene = scene;
     this.settings = settings;
-    this.palette = paletteOf(scene);
+    this.palette = paletteOf(scene, settings.isNight);
     this.finished = scene.pieces.map(
-      ({ boxes, leans }) => new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette, new Int16Array(decode(leans))),
+      ({ boxes, leans }) =>
+        new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette, new Int16Array(decode(leans))),
     );
     this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.keys))));
     this.#forgetWhatIsGone();
@@ -104,10 +106,7 @@ export class Stage {
     }
     const meshers = settings.step === null ? this.finished : this.#replayed(settings.step);
     const values = this.values();
-    const glows = scene.parts.map(() => 1);
-    scene.joints.forEach(({ kind, governs }, joint) => {
-      if (kind === "glow" && governs !== null) glows[governs] *= values[joint];
-    });
+    const glows = this.#glows(values);
     const placed = this.#pose(values).map((matrix, part) => ({ part, matrix, mesher: meshers[pieces[part]] }));
     const hasSize = (/** @type {Affine} */ matrix) =>
       [0, 1, 2].some((i) => Math.hypot(...column(matrix, i)) > 1.5 * SMALLEST_SCALE);
@@ -115,8 +114,39 @@ export class Stage {
     return shown.map(({ part, matrix, mesher }) => {
       const { cell } = scene.pieces[part];
       const shrunk = matrix.map((number, index) => (index < 9 ? number * cell : number));
-      return { part, matrix: shrunk, mesher, limit: scaled(this.limit, 1 / cell), glow: glows[scene.parts[part].owner] };
+      return {
+        part,
+        matrix: shrunk,
+        mesher,
+        limit: scaled(this.limit, 1 / cell),
+        glow: glows[scene.parts[part].owner],
+      };
     });
+  }
+
+  /**
+   * The lamps that are lit, each in its place.
+   * @returns {Lamp[]}
+   */
+  lamps() {
+    if (!this.settings.isNight) return [];
+    const values = this.values();
+    const [pose, glows] = [this.#pose(values), this.#glows(values)];
+    return this.scene.night.lamps.map((lamp) => {
+      if (lamp.part === null) return lamp;
+      const moved = compose(pose[lamp.part], invert(this.rest[lamp.part]));
+      const light = scaled(lamp.light, glows[lamp.part]);
+      return { ...lamp, position: apply(moved, lamp.position), way: turn(moved, lamp.way), light };
+    });
+  }
+
+  /** @param {number[]} values */
+  #glows(values) {
+    const glows = this.scene.parts.map(() => 1);
+    this.scene.joints.forEach(({ kind, governs }, joint) => {
+      if (kind === "glow" && governs !== null) glows[governs] *= values[joint];
+    });
+    return glows;
   }
 
   /** @param {number} part */
@@ -228,8 +258,10 @@ function motion({ kind, pivot, direction }, value) {
   );
 }
 
-/** @type {(scene: Scene) => import("./mesher.js").Palette} */
-function paletteOf({ marks, materials }) {
+/** @type {(scene: Scene, isNight: boolean) => import("./mesher.js").Palette} */
+function paletteOf({ marks, materials: byDay }, isNight) {
+  /** @type {Scene["materials"]} */
+  const materials = byDay.map((own) => (isNight && own[5] ? [own[5], 100, 100, own[3], own[4], null] : own));
   /** @type {(percent: number) => number} */
   const byte = (percent) => Math.round(2.55 * percent);
   const colors = materials.map(([color, opacity]) => {

@@ -62,7 +62,8 @@ export interface Scene {
   corner: Vector;
   size: Vector;
   background: string | null;
-  materials: [color: string, opacity: number, glow: number, metal: number, isSmooth: boolean][];
+  materials: [color: string, opacity: number, glow: number, metal: number, isSmooth: boolean, night: string | null][];
+  night: { background: string; lamps: Lamp[] };
   /** A piece of cloth, rope or water has the index and the name of the part that it was made for. */
   parts: { name: string; owner: number; parent: number | null; voxelCount: number }[];
   /** The indices of the parts, parents first. */
@@ -81,6 +82,18 @@ export interface Scene {
   marks: [material: number, statements: number[]][];
   /** Each is a line, followed by the uses and loops around it. */
   statements: Line[][];
+}
+
+/** Its position and the way of its beam are those at rest. */
+export interface Lamp {
+  part: number | null;
+  position: Vector;
+  /** In linear RGB. */
+  light: Vector;
+  range: number;
+  way: Vector;
+  /** Of the angles at which its beam ends and is full. */
+  cosines: number[];
 }
 
 export interface Line {

@@ -46,5 +46,5 @@ pub use self::sculpt::{
 };
 pub use self::voxel::{
     BRICK, Background, Bend, Brick, Color, DisjointSets, Fineness, Finish, Grid, GridReader, Key, Layer, Material,
-    MaterialId, Paint, Palette, Recipe, Side, Style, Volume,
+    MaterialId, Paint, Palette, Recipe, Side, Style, Swatches, Volume,
 };

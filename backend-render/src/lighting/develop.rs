@@ -5,6 +5,7 @@ use vxs_ir::Model;
 
 use super::relief::Relief;
 use super::{Lighting, Shader, pixel_art};
+use crate::bloom::haloed;
 use crate::facet::Seen;
 use crate::picture::pixel;
 use crate::{Picture, Shot, Style};
@@ -30,6 +31,13 @@ pub(crate) fn develop(seen: &Seen, lighting: &Lighting, model: &Model, shot: &Sh
                         (light * relief.unlined(x, y), covered)
                     }
                 };
+            let Some(bloom) = &lighting.light.bloom else {
+                *slot = pixel(light, covered, lighting.scene.background);
+                continue;
+            };
+            // What glows keeps its own colour.
+            let halo = bloom.at(lighting.camera, x, y) * (1.0 - covered * shader.glow());
+            let (light, covered) = haloed((light, covered), halo);
             *slot = pixel(light, covered, lighting.scene.background);
         }
     })

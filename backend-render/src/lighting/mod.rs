@@ -19,7 +19,9 @@ use self::night::{Lamp, MOONLIGHT};
 use self::occlusion::Occlusion;
 pub(crate) use self::relief::reach;
 use self::shadow::ShadowMap;
+use crate::bloom::Bloom;
 use crate::camera::Camera;
+use crate::edges::edginess;
 use crate::facet::{Facet, Facets};
 use crate::picture::in_light;
 use crate::scene::{Placed, Scene, shading_normal, step_height};
@@ -33,6 +35,7 @@ const SKY: f64 = 0.42;
 const SKY_TILT: f64 = 0.10;
 /// How much more reaches one that looks to the left, so that sides in the shade differ.
 const SKY_SLANT: f64 = 0.09;
+const EDGE_PIXELS: f64 = 1.5;
 
 pub(crate) struct Light {
     sun: DVec3,
@@ -40,6 +43,7 @@ pub(crate) struct Light {
     shadows: Option<ShadowMap>,
     /// `None` by day.
     lamps: Option<Vec<Lamp>>,
+    bloom: Option<Bloom>,
 }
 
 /// That light on the facets in one window of the picture.
@@ -87,7 +91,10 @@ struct Surface<'a> {
     occlusion: Occlusion<'a>,
     color: Vec3,
     finish: Finish,
-    is_plain: bool,
+    /// How near to black it is, from 0 to 1.
+    darkness: f32,
+    /// What its outer edges gain, if its shades alone would not show them.
+    edge: Option<(usize, Vec3)>,
 }
 
 impl Light {
@@ -95,7 +102,11 @@ impl Light {
         let sun = camera.frame * SUN.normalize();
         let [width, height] = camera.screen();
         let shadows = (shot.style != Style::Pixel).then(|| ShadowMap::new(scene, sun, width.max(height)));
-        Self { sun, shadows, lamps: scene.lamps.as_deref().map(Lamp::among) }
+        let mut lamps = scene.lamps.as_deref().map(Lamp::among);
+        let glows = shot.style == Style::Preview;
+        lamps.iter_mut().filter(|_| glows).for_each(|lamps| lamps.extend(Lamp::standing_for(&scene.panels())));
+        let halo = if shot.is_night { [0.2, 0.25, 0.12] } else { [0.3, 0.25, 0.0] };
+        Self { sun, shadows, lamps, bloom: glows.then(|| Bloom::of(scene, camera, halo)).flatten() }
     }
 
     pub(crate) fn on<'a>(&'a self, scene: &'a Scene<'a>, camera: &'a Camera, facets: &'a Facets) -> Lighting<'a> {
@@ -175,6 +186,12 @@ impl<'a> Lighting<'a> {
         let lit = &self.parts[part as usize];
         let quad = &placed.mesh.quads()[quad as usize];
         let Material { color, finish, is_smooth, .. } = self.scene.palettes[placed.palette][quad.material];
+        let color = in_light(color);
+        let darkness = darkness(color);
+        let whiteness = ((color.min_element() - 0.6) / 0.2).clamp(0.0, 1.0);
+        let gloss = 1.0 - f32::from(finish.roughness) / 100.0;
+        let edge = Vec3::splat(0.06 * darkness - 0.3 * whiteness) + (color + 0.1) * gloss * (1.0 - whiteness) * 0.6;
+        let has_edges = edge != Vec3::ZERO && !is_smooth && !placed.is_piece && finish.glow == 0;
         Some(Surface {
             id,
             facet: &self.facets.list[id as usize - 1],
@@ -183,9 +200,10 @@ impl<'a> Lighting<'a> {
             face: if is_smooth { self.on_slope(placed, quad) } else { lit.faces[quad.face.index()] },
             is_smooth,
             occlusion: Occlusion::new(placed.grid, quad, !self.facets.glass().is_empty()),
-            color: in_light(color),
+            color,
             finish,
-            is_plain: finish == Finish::default(),
+            darkness,
+            edge: has_edges.then_some((quad.face.axis.index(), edge)),
         })
     }
 }
@@ -209,9 +227,8 @@ impl<'a> Shader<'a> {
     #[inline]
     fn shade(&mut self, id: u32, x: f32, y: f32, clear: f32) -> Vec3 {
         let Lighting { light: Light { shadows, lamps, .. }, camera, .. } = self.lighting;
-        let Some((Surface { lit, face, color, finish, is_plain, .. }, point, open, mark)) = self.touch(id, x, y) else {
-            return Vec3::ZERO;
-        };
+        let Some((surface, point, open, mark)) = self.touch(id, x, y) else { return Vec3::ZERO };
+        let Surface { lit, face, color, finish, placed, .. } = surface;
         let color = mark.map_or(*color, in_light);
         let open = open * clear;
         let shadows = shadows.as_ref().filter(|_| face.sun > 0.0);
@@ -222,14 +239,28 @@ impl<'a> Shader<'a> {
             let point = lit.to_world.transform_point3(point);
             MOONLIGHT * daylight + lamps.iter().map(|lamp| lamp.on(point, face.normal)).sum::<Vec3>() * open
         });
-        if *is_plain || mark.is_some() {
+        if mark.is_some() {
             return color * light;
         }
-        let pixel = Vec2::new(x, y) / camera.samples as f32 + Vec2::from(camera.corner.map(|place| place as f32));
-        let sweep =
-            (pixel.x + 1.7 * pixel.y) / camera.side() as f32 + 0.37 * face.normal.dot(Vec3::new(1.0, 0.3, -0.6));
+        let edge = surface.edge.map_or(Vec3::ZERO, |(axis, gain)| {
+            let cell = surface.occlusion.cell();
+            let within = point - Vec3::from(cell.map(|place| place as f32));
+            let width = (EDGE_PIXELS / camera.framing.scale / placed.fineness.cell()) as f32;
+            let is_taken = |step: [i32; 3]| placed.grid.get([0, 1, 2].map(|i| cell[i] + i64::from(step[i]))).is_some();
+            gain * edginess(within, axis, width, is_taken)
+        });
+        // No shade of black can be seen, so the sides that are half lit get a sheen. The best-lit one stays exact.
+        let turned = (face.sky + face.sun).min(1.0);
+        let sheen = 0.19 * surface.darkness * turned * turned * (1.0 - turned);
+        // Metal falls off faster from the light.
+        let dulled = 1.0 - f32::from(finish.metal) / 100.0 * 0.45 * (1.0 - daylight).max(0.0);
         let glow = f32::from(finish.glow) / 100.0;
-        polished(color, light, *finish, sweep) * (1.0 - glow).max(0.0) + color * glow
+        (color * dulled + edge + sheen) * light * (1.0 - glow).max(0.0) + color * glow
+    }
+
+    /// The share of its colour that the facet shaded last gives off.
+    fn glow(&self) -> f32 {
+        self.last.as_ref().map_or(0.0, |last| f32::from(last.finish.glow.min(100)) / 100.0)
     }
 
     /// How much of the facet `opaque` the facet `glass` hides, from 0 to 1. An id of 0 means no facet.
@@ -245,14 +276,7 @@ impl<'a> Shader<'a> {
     }
 }
 
-/// The light from a smooth or metal surface. A flat face would mirror one even tone into an orthographic camera, so
-/// bright and dark bands are swept across it, as the surroundings would be.
-fn polished(color: Vec3, light: Vec3, finish: Finish, sweep: f32) -> Vec3 {
-    let metal = f32::from(finish.metal) / 100.0;
-    let gloss = 1.0 - f32::from(finish.roughness) / 100.0;
-    let ramp = 2.0 * (3.1 * sweep - (3.1 * sweep).floor() - 0.5).abs();
-    let band = ramp * ramp * (3.0 - 2.0 * ramp);
-    let mirrored = color * light * (0.7 + (0.25 + 0.9 * gloss) * (band - 0.4));
-    let glint = light * gloss * gloss * band * band * band * 0.3;
-    (color * light).lerp(mirrored, metal) + glint * Vec3::ONE.lerp(color, 0.6 * metal)
+/// 1 for black, and 0 from about #454545.
+fn darkness(color: Vec3) -> f32 {
+    (1.0 - color.max_element() / 0.06).max(0.0)
 }

@@ -15,13 +15,14 @@ pub(super) struct Dice {
 pub(super) struct Spray(Box<[Vec3; Self::COUNT]>);
 
 impl Dice {
-    /// The `nth` of `count` paths through a sample of the picture.
-    pub(super) fn new(place: [usize; 2], nth: u32, count: u32) -> Self {
+    /// The `nth` of a round's `count` paths through a sample of the picture.
+    pub(super) fn new(place: [usize; 2], round: u32, nth: u32, count: u32) -> Self {
         let spread = |place: usize| {
             let masks = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
             masks.into_iter().fold(place as u32, |bits, (shift, mask)| (bits | bits << shift) & mask)
         };
         let path = (spread(place[0]) | spread(place[1]) << 1).wrapping_mul(count).wrapping_add(nth);
+        let path = path.wrapping_add(round.wrapping_mul(0x2000_0200));
         Self { path, state: path.wrapping_mul(0x9e37_79b9) }
     }
 

@@ -1,19 +1,19 @@
-//! What gives light: the sun, an even sky, glowing voxels and lamps.
+//! What gives light: the sun, a rim light, an even sky, glowing voxels and lamps.
 
 use std::f32::consts::PI;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::dice::{Dice, Spray};
 use crate::camera::Camera;
 use crate::lighting::night::Lamp;
-use crate::picture::in_light;
-use crate::scene::Scene;
+use crate::scene::{Panel, Scene};
 use crate::{Direction, Studio};
 
 /// The light of the sky, and the light that a white surface gives back as it faces the sun: by day, and then by night.
-const SKY: [Vec3; 2] = [Vec3::new(0.48, 0.51, 0.57), Vec3::new(0.030, 0.042, 0.085)];
-const SUN: [Vec3; 2] = [Vec3::new(1.04, 0.97, 0.84), Vec3::new(0.045, 0.060, 0.105)];
+const SKY: [Vec3; 2] = [Vec3::new(0.42, 0.45, 0.52), Vec3::new(0.06, 0.08, 0.16)];
+const SUN: [Vec3; 2] = [Vec3::new(0.98, 0.89, 0.74), Vec3::new(0.12, 0.15, 0.24)];
+const RIM: [Vec3; 2] = [Vec3::new(1.0, 1.05, 1.2), Vec3::new(0.25, 0.38, 0.75)];
 /// A voxel lights its surroundings as if it were this many times as bright as its colour.
 pub(super) const GLOW: f32 = 6.0;
 
@@ -23,22 +23,14 @@ pub(super) struct Lights {
     pub(super) to_sun: Vec3,
     /// The ways to the sun's disc.
     pub(super) sun_rays: Spray,
-    /// What an open floor gets by day.
-    pub(super) daylight: Vec3,
+    /// A light from behind that only brightens what the camera sees at a slant, and the ways to it.
+    pub(super) rim: Option<(Vec3, Spray)>,
     lamps: Vec<Lamp>,
     panels: Vec<Panel>,
     /// For each panel, its power and that of those before it.
     powers: Vec<f32>,
     /// The box around the panels.
     glow_bounds: [Vec3; 2],
-}
-
-/// A glowing quad.
-struct Panel {
-    corner: Vec3,
-    sides: [Vec3; 2],
-    normal: Vec3,
-    light: Vec3,
 }
 
 pub(super) struct Beam {
@@ -52,26 +44,17 @@ impl Lights {
     pub(super) fn new(scene: &Scene, camera: &Camera, studio: &Studio) -> Self {
         let eye = camera.frame.z_axis;
         let azimuth = libm::atan2(-camera.frame.x_axis.z, camera.frame.x_axis.x).to_degrees();
-        let usual = Direction { azimuth: azimuth - 80.0, elevation: if eye.y < 0.0 { -56.0 } else { 56.0 } };
+        let usual = Direction { azimuth: azimuth - 52.0, elevation: if eye.y < 0.0 { -48.0 } else { 48.0 } };
+        let to_rim = Direction { azimuth: azimuth + 105.0, elevation: 16.0 }.towards_eye().as_vec3();
         let to_sun = studio.sun.unwrap_or(usual).towards_eye().as_vec3();
         let time = usize::from(scene.lamps.is_some());
-        let mut panels = Vec::new();
-        let mut powers = Vec::new();
+        let mut panels = scene.panels();
         let mut total = 0.0;
-        for part in &scene.parts {
-            for quad in part.mesh.quads() {
-                let material = &scene.palettes[part.palette][quad.material];
-                if material.finish.glow > 0 && in_light(material.color) != Vec3::ZERO {
-                    let corner = |at: [i16; 3]| part.matrix.transform_point3(DVec3::from(at.map(f64::from))).as_vec3();
-                    let [first, second, _, last] = quad.corners().map(corner);
-                    let light = Vec3::from(material.emission()) * GLOW;
-                    let sides = [second - first, last - first];
-                    let normal = quad.face.normal_under(&part.matrix.matrix3).as_vec3();
-                    total += f64::from(light.element_sum() * sides[0].cross(sides[1]).length());
-                    panels.push(Panel { corner: first, sides, normal, light });
-                    powers.push(total as f32);
-                }
-            }
+        let mut powers = Vec::new();
+        for panel in &mut panels {
+            panel.light *= GLOW;
+            total += f64::from(panel.power().element_sum());
+            powers.push(total as f32);
         }
         let corners = || panels.iter().flat_map(|panel| [panel.corner, panel.corner + panel.sides[0] + panel.sides[1]]);
         Self {
@@ -80,7 +63,7 @@ impl Lights {
             sun: SUN[time],
             to_sun,
             sun_rays: Spray::new(to_sun, libm::sin(studio.sun_size.clamp(0.0, 90.0).to_radians() / 2.0) as f32),
-            daylight: SKY[0] + SUN[0] * to_sun.y.max(0.0),
+            rim: studio.sun.is_none().then(|| (RIM[time], Spray::new(to_rim, 0.25))),
             lamps: scene.lamps.as_deref().map(Lamp::among).unwrap_or_default(),
             panels,
             powers,

@@ -55,44 +55,15 @@ impl Ray {
     }
 }
 
-/// Stops each ray at the first surface that it meets. `is_glass` says which of a volume's materials a ray may be inside.
-pub(super) fn trace(volumes: &[Volume], rays: &mut [Ray], is_glass: impl Fn(&Volume, MaterialId) -> bool) {
-    let packet = |rays: &[Ray]| {
-        let mut from = [[0.0; LANES]; 3];
-        let mut way = [[1.0; LANES]; 3];
-        for (lane, ray) in rays.iter().enumerate().take(LANES) {
-            (0..3).for_each(|i| (from[i][lane], way[i][lane]) = (ray.from[i], ray.way[i]));
-        }
-        let away_from_zero = |way: f32x16| way.abs().fast_max(f32x16::splat(1e-9)).copysign(way);
-        (from.map(f32x16::from_array), way.map(|way| f32x16::ONE / away_from_zero(f32x16::from_array(way))))
-    };
-    // With one volume, most rays start in it, so sorting them out first would gain nothing.
-    let packets: Vec<_> = rays.chunks(LANES).filter(|_| volumes.len() > 1).map(packet).collect();
-    let mut near: Vec<_> = (0..rays.len()).collect();
-    for (index, volume) in volumes.iter().enumerate() {
-        near.retain(|_| packets.is_empty());
-        for (nth, (from, inverse)) in packets.iter().enumerate() {
-            let mut enters = f32x16::ZERO;
-            let mut leaves = f32x16::splat(f32::MAX);
-            for i in 0..3 {
-                let [low, high] = volume.bounds.map(|corner| (f32x16::splat(corner[i]) - from[i]) * inverse[i]);
-                (enters, leaves) = (enters.fast_max(low.fast_min(high)), leaves.fast_min(low.fast_max(high)));
-            }
-            near.extend(
-                lanes_of(enters.simd_le(leaves).to_bitmask())
-                    .map(|lane| nth * LANES + lane)
-                    .filter(|&ray| ray < rays.len()),
-            );
-        }
-        Crossing {
-            volume,
-            index: index as u32,
-            lanes: Lanes::default(),
-            rays,
-            is_glass: |material| is_glass(volume, material),
-        }
-        .run(&near);
-    }
+/// Stops each of the `near` rays at the first surface that it meets in a volume. `is_glass` says which materials a ray may
+/// be inside.
+pub(super) fn cross(
+    (index, volume): (usize, &Volume),
+    rays: &mut [Ray],
+    near: &[u32],
+    is_glass: impl Fn(MaterialId) -> bool,
+) {
+    Crossing { volume, index: index as u32, lanes: Lanes::default(), rays, is_glass }.run(near);
 }
 
 fn lanes_of(mut mask: u32) -> impl Iterator<Item = usize> {
@@ -112,7 +83,7 @@ struct Crossing<'a, F> {
 }
 
 impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
-    fn run(&mut self, near: &[usize]) {
+    fn run(&mut self, near: &[u32]) {
         let Volume { block, size, room, .. } = self.volume;
         let mut waiting = near.iter();
         let length = room.len() / 8;
@@ -124,7 +95,7 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
         let mut ended = (1 << LANES) - 1;
         loop {
             for lane in lanes_of(ended) {
-                live = live & !(1 << lane) | u32::from(waiting.any(|&ray| self.start(lane, ray))) << lane;
+                live = live & !(1 << lane) | u32::from(waiting.any(|&ray| self.start(lane, ray as usize))) << lane;
             }
             if live == 0 {
                 return;
@@ -172,7 +143,7 @@ impl<F: Fn(MaterialId) -> bool> Crossing<'_, F> {
         let inverse = way.recip();
         let enters = (-from * inverse).max_element().max(0.0);
         let leaves = ((size - from) * inverse).min_element();
-        let reach = leaves.min(ray.reach + if ray.hit.is_some() { TIE } else { 0.0 });
+        let reach = leaves.min(ray.reach + ray.hit.map_or(0.0, |hit| if hit.volume < self.index { TIE } else { -TIE }));
         if enters < reach {
             let cell = (from + way * enters).min(size - 1.0).max(Vec3::ZERO).as_ivec3().as_vec3();
             for i in 0..3 {

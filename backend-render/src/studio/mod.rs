@@ -3,21 +3,28 @@
 //! Each pixel has four samples. A sample's ray finds its surfaces once, and then its paths gather the light on them.
 
 mod dice;
+mod focus;
+mod gather;
 mod lights;
 mod march;
 mod paths;
 mod print;
+mod sight;
 mod smooth;
+mod tree;
 mod volume;
 
 use glam::Vec3;
-use vxs_ir::{Background, Color, Diagnostic, Material};
+use vxs_ir::{Background, Diagnostic, Material};
 
 use self::dice::Spray;
+use self::focus::Focus;
 use self::lights::Lights;
 use self::march::Ray;
+use self::tree::Tree;
 use self::volume::Volume;
 use crate::Shot;
+use crate::bloom::Bloom;
 use crate::camera::Camera;
 use crate::picture::in_light;
 use crate::scene::Scene;
@@ -28,15 +35,14 @@ const FAR: f32 = 1e7;
 /// The most surfaces of glass that a ray goes through.
 const MOST_PANES: usize = 16;
 const BOUNCES: usize = 5;
-const BACKDROP: Color = Color([128, 140, 152]);
-/// The floor gives back this share of the light, whatever colour it is shown in.
-const FLOOR: Look =
-    Look { color: Vec3::splat(0.35), glow: Vec3::ZERO, passes: Vec3::ZERO, opacity: 1.0, metal: 0.0, roughness: 1.0 };
+/// The floor gives back this share of the light, however dark it is shown.
+const FLOOR: f32 = 0.35;
 
 /// A scene, ready for rays.
 pub(crate) struct Set<'a> {
     scene: &'a Scene<'a>,
     volumes: Vec<Volume<'a>>,
+    tree: Tree,
     bounds: [Vec3; 2],
     /// For each of the scene's palettes, each material's.
     looks: Vec<Vec<Look>>,
@@ -45,10 +51,13 @@ pub(crate) struct Set<'a> {
     scatter: Spray,
     /// The height of an endless floor.
     floor: Option<f32>,
+    floor_look: Look,
     bounces: usize,
-    /// For each sample.
+    /// The most for each sample.
     paths: u32,
-    backdrop: Background,
+    bloom: Option<Bloom>,
+    is_bare: bool,
+    focus: Option<Focus>,
     exposure: f32,
 }
 
@@ -61,6 +70,7 @@ struct Look {
     opacity: f32,
     metal: f32,
     roughness: f32,
+    is_smooth: bool,
 }
 
 /// Where a ray has come to.
@@ -85,8 +95,10 @@ impl<'a> Set<'a> {
     pub(crate) fn new(scene: &'a Scene<'a>, camera: &Camera, shot: &Shot) -> Result<Self, Diagnostic> {
         let looks =
             scene.palettes.iter().map(|palette| palette.iter().map(|(_, material)| Look::of(material)).collect());
-        let usual =
-            if scene.background == Background::Transparent { Background::Color(BACKDROP) } else { scene.background };
+        let hue = match scene.background {
+            Background::Color(color) => (in_light(color) + 0.01) / (in_light(color).max_element() + 0.01),
+            Background::Transparent => Vec3::ONE,
+        };
         let floor = if scene.parts.iter().any(|part| part.standing == crate::scene::Standing::Ground) {
             camera.framing.floor.min(-1.0)
         } else {
@@ -96,8 +108,10 @@ impl<'a> Set<'a> {
         let bounds = volumes.iter().map(|volume| volume.bounds).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         // A large picture has more pixels to smooth the light over.
         let samples = shot.studio.samples.unwrap_or(if camera.side() < 768 { 32 } else { 16 });
-        Ok(Self {
+        let halo = if shot.is_night { [0.35, 0.35, 0.2] } else { [0.25, 0.25, 0.15] };
+        let mut set = Self {
             scene,
+            tree: Tree::of(&volumes),
             volumes,
             bounds: bounds.unwrap_or_default(),
             looks: looks.collect(),
@@ -105,11 +119,19 @@ impl<'a> Set<'a> {
             // From below, a floor would hide the model.
             floor: (camera.frame.z_axis.y > -1e-9).then_some(floor as f32),
             scatter: Spray::new(Vec3::Z, 1.0),
+            floor_look: Look {
+                color: FLOOR * hue.midpoint(Vec3::ONE),
+                ..Look::of(&Material::from(vxs_ir::Color([0; 3])))
+            },
             bounces: BOUNCES,
             paths: u32::from(samples).div_ceil(4).max(1),
-            backdrop: shot.studio.backdrop.unwrap_or(usual),
+            bloom: Bloom::of(scene, camera, halo).filter(|_| !shot.studio.is_bare),
+            is_bare: shot.studio.is_bare,
+            focus: None,
             exposure: libm::exp2(shot.studio.exposure.clamp(-16.0, 16.0)) as f32,
-        })
+        };
+        set.focus = Focus::of(&set, camera, shot.studio.focus_blur);
+        Ok(set)
     }
 
     /// Stops each ray at the first voxel that it meets, or else at the floor.
@@ -121,7 +143,11 @@ impl<'a> Set<'a> {
                 ray.reach = if ray.is_on_floor { reach } else { ray.reach };
             }
         }
-        march::trace(&self.volumes, rays, |volume, material| self.looks_of(volume)[material.0 as usize].opacity < 1.0);
+        self.tree.visit(rays, &mut |index, rays, near| {
+            let volume = &self.volumes[index];
+            let looks = self.looks_of(volume);
+            march::cross((index, volume), rays, near, |material| looks[material.0 as usize].opacity < 1.0);
+        });
     }
 
     /// Whether a ray from the floor is sure to meet nothing. Most are, and need not be traced.
@@ -147,7 +173,7 @@ impl<'a> Set<'a> {
                 facing: Vec3::Y,
                 lift: 0.0,
                 way,
-                look: &FLOOR,
+                look: &self.floor_look,
                 is_floor: true,
             });
         };
@@ -166,7 +192,17 @@ impl Look {
         let [opacity, metal, roughness] =
             [finish.opacity, finish.metal, finish.roughness].map(|percent| f32::from(percent) / 100.0);
         let tint = Vec3::ONE.lerp(color / color.max_element().max(0.01), (1.5 * opacity).min(0.8));
-        Self { color, glow: material.emission().into(), passes: tint * (1.0 - opacity), opacity, metal, roughness }
+        let roughness = if opacity < 1.0 && finish.glow == 0 { roughness.min(0.2) } else { roughness };
+        let is_smooth = material.is_smooth;
+        Self {
+            color,
+            glow: material.emission().into(),
+            passes: tint * (1.0 - opacity),
+            opacity,
+            metal,
+            roughness,
+            is_smooth,
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use super::lights::{Beam, GLOW};
 use super::march::Ray;
 use super::{CLEARANCE, FAR, MOST_PANES, Set, Surface};
 
-/// The light that a white surface would give back: that which has sharp edges, and the rest.
-pub(super) type Gathered = [Vec3; 2];
+/// The light that a white surface would give back: that which has sharp edges, and the rest. The third is what it mirrors.
+pub(super) type Gathered = [Vec3; 3];
+const MIRRORED: u8 = 2;
 
 pub(super) struct Path<'a> {
     pub(super) surface: Surface<'a>,
@@ -19,6 +20,8 @@ pub(super) struct Path<'a> {
     pub(super) dice: Dice,
     /// Where its light is added.
     pub(super) slot: u32,
+    /// Whether it looks for what the first surface's gloss shows.
+    pub(super) is_for_gloss: bool,
 }
 
 /// What goes with a ray.
@@ -45,25 +48,34 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
     let mut onward = room(paths.len());
     let mut shadows = room(2 * paths.len());
     for bounce in 0..set.bounces {
-        for Path { surface, weight, mut dice, slot } in paths.drain(..) {
+        for Path { surface, weight, mut dice, slot, is_for_gloss } in paths.drain(..) {
             // The floor is far from most of what shades it, so its shadows are soft.
             let Surface { point, normal, facing, lift, way, look, is_floor } = surface;
-            let kind = u8::from(bounce > 0 || surface.is_floor);
+            let kind = if is_for_gloss { MIRRORED } else { u8::from(bounce > 0 || is_floor) };
+            let is_gloss = is_for_gloss && bounce == 0;
             let from = point + facing * CLEARANCE + normal * lift;
             let load = Load { weight, dice, slot, kind, likelihood: 0.0, behind: 0.0, reach: FAR, is_from_lamp: false };
             let mut cast = |way: Vec3, load: Load| {
                 shadows.0.push(Ray::new(from, way, load.reach));
                 shadows.1.push(load);
             };
-            let mirrored = (look.metal > 0.0 && dice.share() < look.metal).then(|| way.reflect(normal));
+            let mirrored = (is_gloss || look.metal > 0.0 && dice.share() < look.metal).then(|| way.reflect(normal));
             let to_sun = dice.direction(&lights.sun_rays, bounce == 0);
             if to_sun.dot(normal) > 0.0 && lights.sun != Vec3::ZERO {
                 // A flat face seldom mirrors the sun into the camera, so metal keeps a sheen.
-                let sheen = mirrored.map_or(1.0, |mirrored| 0.45 + glint(mirrored.dot(to_sun), look.roughness));
+                let least = if is_gloss { 0.0 } else { 0.45 };
+                let sheen = mirrored.map_or(1.0, |mirrored| least + glint(mirrored.dot(to_sun), look.roughness));
                 let weight = weight * lights.sun * (to_sun.dot(normal) * sheen);
                 match is_floor && set.is_clear(from, to_sun) {
-                    true => gathered[slot as usize][1] += weight,
+                    true => gathered[slot as usize][usize::from(kind)] += weight,
                     false => cast(to_sun, Load { weight, ..load }),
+                }
+            }
+            if let Some((light, rays)) = lights.rim.as_ref().filter(|_| kind == 0) {
+                let to_rim = dice.direction(rays, true);
+                let share = to_rim.dot(normal) * (1.0 + way.dot(normal));
+                if share > 0.01 {
+                    cast(to_rim, Load { weight: weight * *light * share, ..load });
                 }
             }
             if !lights.are_only_sun_and_sky()
@@ -71,19 +83,20 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
                 && let Some(Beam { source, light, is_from_lamp }) = lights.beam(from, normal, bounce == 0, &mut dice)
             {
                 let (way, reach) = (source - from).normalize_and_length();
-                cast(way, Load { weight: weight * light, kind: 1, reach, is_from_lamp, ..load });
+                cast(way, Load { weight: weight * light, kind: kind.max(1), reach, is_from_lamp, ..load });
             }
             let scattered = dice.direction(&set.scatter, bounce == 0);
             let way = match mirrored {
                 Some(mirrored) => {
-                    let way = mirrored.lerp(about(scattered, mirrored), look.roughness).normalize();
+                    let blur = look.roughness * if is_gloss { look.roughness } else { 1.0 };
+                    let way = mirrored.lerp(about(scattered, mirrored), blur).normalize();
                     if way.dot(normal) > 0.0 { way } else { mirrored }
                 }
                 None if is_floor => scattered.xzy(),
                 None => about(scattered, normal),
             };
             if is_floor && set.is_clear(from, way) {
-                gathered[slot as usize][1] += weight * lights.sky;
+                gathered[slot as usize][usize::from(kind)] += weight * lights.sky;
                 continue;
             }
             let likelihood = if mirrored.is_some() { 0.0 } else { way.dot(normal).max(1e-6) * FRAC_1_PI };
@@ -117,7 +130,11 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
                 add(
                     load,
                     look.glow
-                        * if load.likelihood == 0.0 { 1.0 } else { GLOW * load.likelihood / (load.likelihood + other) },
+                        * if load.likelihood == 0.0 {
+                            GLOW / 2.0
+                        } else {
+                            GLOW * load.likelihood / (load.likelihood + other)
+                        },
                 );
             }
             if look.opacity < 1.0 && load.dice.share() >= look.opacity {
@@ -129,7 +146,8 @@ pub(super) fn follow<'a>(set: &'a Set, paths: &mut Vec<Path<'a>>, gathered: &mut
             let weight = load.weight * look.color;
             let chance = if bounce == 0 { 1.0 } else { (1.5 * weight.max_element()).min(1.0) };
             if ray.reach > 0.0 && load.dice.share() < chance {
-                paths.push(Path { surface, weight: weight / chance, dice: load.dice, slot: load.slot });
+                let is_for_gloss = load.kind == MIRRORED;
+                paths.push(Path { surface, weight: weight / chance, dice: load.dice, slot: load.slot, is_for_gloss });
             }
             false
         });

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use vxs_backend_mesh::Mesh;
-use vxs_ir::{Action, Bounds, Builder, Cell, LatticeShape, Model, Operation, Origin};
+use vxs_ir::{Action, Bounds, Builder, Cell, Color, LatticeShape, Model, Operation, Origin};
 
 use super::*;
 use crate::Subject;
@@ -33,7 +33,7 @@ fn with_set(model: &Model, test: impl FnOnce(Set, &Camera)) {
 fn in_a_white_furnace_a_white_model_cannot_be_seen() {
     let mut rng = Rng::with_seed(3);
     with_set(&white(Bounds::new([0; 3], [6; 3]).cells().filter(|_| rng.u8(..3) == 0)), |mut set, camera| {
-        (set.lights.sky, set.lights.sun) = (Vec3::ONE, Vec3::ZERO);
+        (set.lights.sky, set.lights.sun, set.lights.rim) = (Vec3::ONE, Vec3::ZERO, None);
         let mut mean = |bounces: usize| {
             set.bounces = bounces;
             let lit: Vec<_> =

@@ -123,6 +123,21 @@ impl<'a> Volume<'a> {
         [0, 1, 2].map(|i| self.corner[i] + i64::from(at[i]))
     }
 
+    /// How far a line stays in one material, from a point just inside it.
+    pub(super) fn thickness(&self, from: Vec3, way: Vec3, material: MaterialId) -> f32 {
+        let [from, way] = [self.from_world.transform_point3(from), self.from_world.transform_vector3(way)];
+        let step = way.signum().as_ivec3();
+        let lengths = way.abs().max(Vec3::splat(1e-9)).recip();
+        let mut cell = from.floor().as_ivec3();
+        let mut walls = ((cell + step.max(glam::IVec3::ZERO)).as_vec3() - from).abs() * lengths;
+        let mut come = 0.0;
+        while self.material(cell.into()) == Some(material) {
+            let axis = walls.min_position();
+            (come, cell[axis], walls[axis]) = (walls[axis], cell[axis] + step[axis], walls[axis] + lengths[axis]);
+        }
+        come
+    }
+
     #[inline]
     pub(super) fn material(&self, at: [i32; 3]) -> Option<MaterialId> {
         let [x, y, z] = at.map(|place| place as usize >> self.block.ilog2());

@@ -8,8 +8,8 @@ use embedded_graphics::text::{Baseline, Text};
 use glam::{DVec2, DVec3};
 use vxs_ir::{Axis, Background, Color};
 
-use crate::Picture;
 use crate::camera::Camera;
+use crate::{Picture, Shot, Subject};
 
 const FONT: &MonoFont = &FONT_7X13_BOLD;
 pub(super) const LETTER: DVec2 = DVec2::new(7.0, 13.0);
@@ -34,8 +34,9 @@ pub(super) fn axis_color(axis: Axis) -> Color {
 }
 
 /// The background of a study. It is never transparent, because labels need something behind them.
-pub(super) fn paper(background: Background) -> Color {
-    if let Background::Color(color) = background { color } else { PAPER }
+pub(super) fn paper(subject: &Subject, shot: &Shot) -> Color {
+    let plain = Shot { is_night: shot.is_night, ..Shot::default() };
+    if let Background::Color(color) = subject.background(&plain) { color } else { PAPER }
 }
 
 impl Canvas {

@@ -10,7 +10,7 @@ use super::{overlay, telling};
 use crate::camera::Camera;
 use crate::framing::{Framing, MARGIN, even_margins};
 use crate::scene::part_color;
-use crate::{Direction, Movie, Picture, Renderer, Shot, Subject};
+use crate::{Direction, Movie, Picture, Renderer, Shot, Style, Subject};
 
 /// The most pixels in all the frames of one study.
 const MOST_PIXELS: usize = 8192 * 8192;
@@ -95,10 +95,8 @@ impl Renderer {
         let moments: Vec<_> = times.into_iter().map(|time| (time, shot.direction)).collect();
         let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {
-            let mut canvas = Canvas::new(
-                Picture::filled(model.width(), model.height(), Some(paper(subject.model.background()))),
-                &camera,
-            );
+            let mut canvas =
+                Canvas::new(Picture::filled(model.width(), model.height(), Some(paper(subject, shot))), &camera);
             if shot.direction.elevation == 0.0 {
                 let level = canvas.project(framing.pivot.with_y(0.0)).y;
                 canvas.line(DVec2::new(0.0, level), DVec2::new(canvas.size().x, level), 1.0, INK, 0.5);
@@ -127,6 +125,7 @@ impl Renderer {
         shot: &Shot,
     ) -> Result<Movie, Diagnostic> {
         let count = count.max(1);
+        let shot = &subject.composed(shot);
         let directions = if turns { around(shot.direction, count) } else { vec![shot.direction; count] };
         let moments: Vec<_> = posing.times(count).into_iter().zip(directions).collect();
         let (frames, _) = self.frames(subject, posing, &moments, shot, false)?;
@@ -134,6 +133,7 @@ impl Renderer {
         Ok(Movie {
             frames: frames.into_iter().map(|(picture, _)| picture).collect(),
             duration_ms: played.map_or(TURN_MS, |animation| animation.period_ms.into()),
+            is_shaded_softly: shot.style == Style::Studio,
             loops: turns || played.is_none_or(|animation| animation.playback.looping),
         })
     }

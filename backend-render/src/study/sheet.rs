@@ -16,7 +16,7 @@ const BORDER: f64 = 46.0;
 impl Renderer {
     /// The shot's own view, and the front, side and top views, each filling its tile, with rulers in voxel coordinates.
     pub fn sheet(&self, subject: &Subject, values: &[f64], shot: &Shot) -> Result<Picture, Diagnostic> {
-        let background = paper(subject.model.background());
+        let background = paper(subject, shot);
         let mut scene = [subject.scene(values, shot)];
         scene[0].background = Background::Transparent;
         let [width, height] = shot.sides();

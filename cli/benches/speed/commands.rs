@@ -96,13 +96,22 @@ pub(crate) fn tracing(bench: &Bench) {
         "{}: preview {preview:.0} ms, clay {clay:.0} ms, pixel {pixel:.0} ms; studio at 1024² {studio:.0} ms",
         name(model)
     );
+    bench.write("hero.vxs", include_str!("../../../examples/hero.vxs"));
+    let [(build, _), (still, _)] = compare(
+        3,
+        [
+            &mut bench.vxs("build hero.vxs --style studio"),
+            &mut bench.vxs("render hero.vxs --style studio --out traced.png"),
+        ],
+    );
+    println!("the hero's build in the studio style: {build:.0} ms, {:.1}× one still", build / still);
     let Some(python) = std::env::var_os("VXS_PYTHON") else { return };
     run(bench.vxs("export --out traced.ply --origin 0,0,0").arg(model));
     bench.write("trace.py", include_str!("trace_in_mitsuba.py"));
     let mut pairs = [(); 3].map(|()| {
         let said = bench.command(&python, "trace.py traced.ply").output().expect("Python runs").stdout;
         let theirs = String::from_utf8_lossy(&said).lines().last().and_then(|line| line.parse::<f64>().ok());
-        (time("--style studio --samples 64", 1), theirs.expect("Mitsuba's time"))
+        (time("--style studio --samples 64 --view iso", 1), theirs.expect("Mitsuba's time"))
     });
     pairs.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
     let (ours, theirs) = pairs[1];

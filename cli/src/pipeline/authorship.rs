@@ -33,8 +33,8 @@ pub(crate) fn is_ours(path: &Path) -> bool {
         "ply" => has_at(0, b"ply\nformat binary_little_endian 1.0\ncomment vxs"),
         "stl" => has_at(0, b"vxs "),
         "png" => has_at(37, FAST_DEFLATE) || is_our_texture(path).unwrap_or(false),
-        // Every frame has its own colours, so the file's own two are black.
-        "gif" => has_at(0, b"GIF89a") && has_at(10, &[0x80, 0, 0, 0, 0, 0, 0, 0, 0]),
+        // The first colour spells our name. In the first release each frame had its own, and the file's two were black.
+        "gif" => has_at(0, b"GIF89a") && (has_at(13, b"vxs") || has_at(10, &[0x80, 0, 0, 0, 0, 0, 0, 0, 0])),
         "kv6" => is_sprite_of_kfa(&start),
         "mtl" | "js" | "py" | "json" => text_of(path).is_some_and(|text| is_our_text(path, &text)),
         _ => false,

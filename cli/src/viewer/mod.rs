@@ -19,7 +19,7 @@ use self::scene::scene;
 use crate::pipeline::loader::Compiled;
 use crate::system::report::Report;
 
-const MODULES: [(&str, &str); 13] = [
+const MODULES: [(&str, &str); 14] = [
     ("main", include_str!("../../viewer/main.js")),
     ("camera", include_str!("../../viewer/camera.js")),
     ("card", include_str!("../../viewer/card.js")),
@@ -27,6 +27,7 @@ const MODULES: [(&str, &str); 13] = [
     ("controls", include_str!("../../viewer/controls.js")),
     ("dom", include_str!("../../viewer/dom.js")),
     ("draw", include_str!("../../viewer/draw.js")),
+    ("shaders", include_str!("../../viewer/shaders.js")),
     ("maths", include_str!("../../viewer/maths.js")),
     ("mesher", include_str!("../../viewer/mesher.js")),
     ("messages", include_str!("../../viewer/messages.js")),

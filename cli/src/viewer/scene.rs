@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use vxs_backend_mesh::{Lean, Mesh, Quad};
+use vxs_backend_render::{Lamp, Night, Subject};
 use vxs_ir::limits::{exceeded, grouped};
 use vxs_ir::{
-    Animation, Background, Bounds, Cell, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Operation,
-    Origin, Palette, PartId, PieceKind, Replay, Span, Track,
+    Animation, Background, Bounds, Cell, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Model,
+    Operation, Origin, Palette, PartId, PieceKind, Replay, Span, Track,
 };
 
 use crate::pipeline::loader::Compiled;
@@ -125,7 +126,8 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
             material.finish.opacity,
             material.finish.glow,
             material.finish.metal,
-            material.is_smooth
+            material.is_smooth,
+            material.finish.night
         ])
     });
     let parts = rig.part_ids().map(|part| {
@@ -146,6 +148,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         "corner": model.volume().min,
         "size": model.size(),
         "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
+        "night": night(&alive)?,
         "materials": materials.collect::<Value>(),
         "parts": parts.collect::<Value>(),
         "order": rig.parents_first(),
@@ -249,6 +252,17 @@ fn leans(grid: &Grid, palette: &Palette) -> Result<Vec<u8>, Diagnostic> {
         [x, y, z, face.index() as i16, i16::from_le_bytes(lean.0.map(i8::cast_unsigned))]
     };
     Ok(faces.flat_map(numbers).flat_map(i16::to_le_bytes).collect())
+}
+
+fn night(model: &Model) -> Result<Value, Diagnostic> {
+    let glows = model.palette().iter().any(|(_, material)| material.at_night().finish.glow > 0);
+    let meshes = if glows { process::in_parallel(|| Mesh::of_parts(model))? } else { Vec::new() };
+    let Night { background, lamps } = Night::of(&Subject::new(model, &meshes, &[]));
+    let lamp = |(part, Lamp { position, light, range, beam }): (Option<PartId>, Lamp)| {
+        let (way, cosines) = beam.map_or(([0.0; 3], [-2.0, -1.0]), |(way, cosines)| (way.to_array(), cosines));
+        json!({ "part": part, "position": position.to_array(), "light": light.to_array(), "range": range, "way": way, "cosines": cosines })
+    };
+    Ok(json!({ "background": background.to_string(), "lamps": lamps.into_iter().map(lamp).collect::<Value>() }))
 }
 
 fn joint(joint: &Joint) -> Value {

@@ -25,6 +25,7 @@ mod space;
 mod state;
 mod stored;
 mod studies;
+mod studio;
 mod styles;
 mod upgrade;
 mod validate;

@@ -137,7 +137,7 @@ fn movies_keep_their_length_and_their_black() {
         frames
             .iter()
             .all(|frame| frame.buffer[3] == 0
-                && count(frame.buffer.as_chunks().0, |pixel| pixel == [0, 0, 0, 255]) > 500)
+                && count(frame.buffer.as_chunks().0, |pixel| pixel == [0, 0, 0, 255]) > 200)
     );
     assert!(frames[0].buffer != frames[3].buffer);
 

@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::{Sandbox, column, decode_any, finish, items};
 
-struct Drawn {
-    size: (usize, usize),
-    pixels: Vec<[u8; 4]>,
+pub(super) struct Drawn {
+    pub(super) size: (usize, usize),
+    pub(super) pixels: Vec<[u8; 4]>,
 }
 
-const CUBE: &str = "fill-box at=(0, 0, 0) size=(8, 8, 8) color=#c08040\n";
+pub(super) const CUBE: &str = "fill-box at=(0, 0, 0) size=(8, 8, 8) color=#c08040\n";
 /// A post with a long arm, which one clip swings and another lifts. A fan on top spins by itself.
-const CRANE: &str = "define-part post pivot=(20, 0, 20) { fill-box at=(19, 0, 19) size=(2, 12, 2) color=#ff0000 }
+pub(super) const CRANE: &str =
+    "define-part post pivot=(20, 0, 20) { fill-box at=(19, 0, 19) size=(2, 12, 2) color=#ff0000 }
 define-part arm parent=post pivot=(20, 10, 20) {
   fill-box at=(19, 9, 21) size=(2, 2, 14) color=#00ff00
   define-joint yaw axis=y
@@ -31,26 +32,26 @@ define-animation lift period-ms=400 loop=false {
 define-animation whirl period-ms=800 loop=true auto-play=true { add-spin joints=spin }
 ";
 
-fn with(script: &str) -> Sandbox {
+pub(super) fn with(script: &str) -> Sandbox {
     let sandbox = Sandbox::empty();
     sandbox.write("m.vxs", script);
     sandbox
 }
 
 #[track_caller]
-fn draw(sandbox: &Sandbox, flags: &str) -> Drawn {
+pub(super) fn draw(sandbox: &Sandbox, flags: &str) -> Drawn {
     sandbox.ok(&format!("vxs render m.vxs --renderer cpu --out p.png {flags}"));
     let (size, pixels) = decode_any(&sandbox.bytes("p.png"));
     Drawn { size, pixels }
 }
 
 impl Drawn {
-    fn at(&self, x: usize, y: usize) -> [u8; 4] {
+    pub(super) fn at(&self, x: usize, y: usize) -> [u8; 4] {
         self.pixels[y * self.size.0 + x]
     }
 
     /// The first and last column, and the first and last row, in which some pixels are.
-    fn span(&self, is_it: impl Fn([u8; 4]) -> bool) -> [usize; 4] {
+    pub(super) fn span(&self, is_it: impl Fn([u8; 4]) -> bool) -> [usize; 4] {
         let places = Vec::from_iter((0..self.pixels.len()).filter(|&index| is_it(self.pixels[index])));
         let columns = BTreeSet::from_iter(places.iter().map(|index| index % self.size.0));
         let ends =
@@ -64,7 +65,7 @@ impl Drawn {
 }
 
 /// Whether a pixel is opaque, and one channel is by far the strongest.
-fn is(channel: usize) -> impl Fn([u8; 4]) -> bool {
+pub(super) fn is(channel: usize) -> impl Fn([u8; 4]) -> bool {
     move |pixel| pixel[3] == 255 && (0..3).all(|other| other == channel || pixel[channel] / 2 > pixel[other])
 }
 

@@ -16,7 +16,7 @@ pub(crate) use self::grid::{
     brick_bounds, cells_of, key_of, near,
 };
 pub use self::grid::{BRICK, Brick, DisjointSets, Fineness, Grid, GridReader, Key, Layer};
-pub(crate) use self::nearness::Swatches;
+pub use self::nearness::Swatches;
 pub(crate) use self::paint::Masonry;
 pub use self::paint::{Paint, Recipe};
 pub(crate) use self::surface::Walker;

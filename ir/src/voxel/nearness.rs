@@ -8,7 +8,8 @@ use super::color::Color;
 
 impl Color {
     /// Its place in Oklab, where equal distances look about equally different.
-    fn perceived(self) -> Vec3 {
+    #[doc(hidden)]
+    pub fn perceived(self) -> Vec3 {
         let light = Vec3::from(self.linear());
         let cones = [
             Vec3::new(0.412_221_46, 0.536_332_55, 0.051_445_995),
@@ -25,22 +26,42 @@ impl Color {
     }
 }
 
-pub(crate) struct Swatches(Vec<(Vec3, Color)>);
+pub struct Swatches(Vec<(Vec3, Color)>);
 
 impl Swatches {
-    pub(crate) fn new(colors: impl IntoIterator<Item = Color>) -> Self {
+    pub fn new(colors: impl IntoIterator<Item = Color>) -> Self {
         Self(colors.into_iter().map(|color| (color.perceived(), color)).collect())
     }
 
+    pub fn colors(&self) -> impl Iterator<Item = Color> {
+        self.0.iter().map(|swatch| swatch.1)
+    }
+
     /// The one that looks most like a colour. A tie goes to the earlier.
-    pub(crate) fn nearest(&self, color: Color) -> Color {
+    pub fn nearest(&self, color: Color) -> Color {
+        self.0.get(self.index_near(color.perceived())).map_or(color, |swatch| swatch.1)
+    }
+
+    fn index_near(&self, place: Vec3) -> usize {
+        let distances = self.0.iter().map(|swatch| swatch.0.distance_squared(place));
+        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+    }
+
+    /// The index of the nearest to a colour, that of one on its other side, and the share of the second that mixes to it.
+    pub fn mixing_to(&self, color: Color) -> (usize, usize, f32) {
         let place = color.perceived();
-        let distance = |swatch: &(Vec3, Color)| swatch.0.distance_squared(place);
-        self.0.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(color, |swatch| swatch.1)
+        let first = self.index_near(place);
+        let miss = place - self.0[first].0;
+        let second =
+            [1.0, 3.0, 8.0].into_iter().map(|further| self.index_near(place + miss * further)).find(|&at| at != first);
+        second.map_or((first, first, 0.0), |second| {
+            let way = self.0[second].0 - self.0[first].0;
+            (first, second, miss.dot(way) / way.length_squared())
+        })
     }
 
     /// At most `most` of some colours, which stand best for them all. Each comes with how many voxels have it.
-    pub(crate) fn standing_for(uses: impl IntoIterator<Item = (Color, u64)>, most: usize) -> Self {
+    pub fn standing_for(uses: impl IntoIterator<Item = (Color, u64)>, most: usize) -> Self {
         // The square root keeps a small detail, such as an eye, from being outvoted by a large gradient.
         let shade =
             |(color, count): (Color, u64)| Shade { place: color.perceived(), color, weight: (count as f32).sqrt() };

@@ -9,10 +9,10 @@ use crate::command::flags::degrees;
 #[derive(Args)]
 #[command(next_help_heading = "With --style studio")]
 pub(super) struct StudioFlags {
-    /// Paths of light for each pixel [default: 32, or 16 from 768 pixels a side]
+    /// Paths of light for each noisy pixel [default: 32, or 16 from 768 pixels a side]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=16_384))]
     samples: Option<u16>,
-    /// Where the sun is, in degrees as for the camera [default: up and to the camera's left]
+    /// Where the sun is, in degrees as for the camera [default: up and to the camera's left, with a rim light]
     #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = direction, allow_hyphen_values = true)]
     sun: Option<Direction>,
     /// How wide the sun is, and so how soft its shadows are [default: 14]
@@ -21,9 +21,15 @@ pub(super) struct StudioFlags {
     /// Brighten or darken the picture: 1 doubles the light [default: 0]
     #[arg(long, value_name = "STOPS", value_parser = within(-16.0, 16.0), allow_hyphen_values = true)]
     exposure: Option<f64>,
-    /// A colour, or `transparent`, which keeps the shadows [default: the script's background, or grey]
+    /// A colour, or `transparent`, which keeps the shadows [default: the script's background, or one that suits the model]
     #[arg(long, value_name = "COLOR", value_parser = backdrop)]
     backdrop: Option<Background>,
+    /// Blur what is nearer or further than the middle, for the look of a miniature: from 0 to 4, or 1 without a value
+    #[arg(long, value_name = "AMOUNT", value_parser = within(0.0, 4.0), num_args = 0..=1, default_missing_value = "1")]
+    focus_blur: Option<f64>,
+    /// Leave out halos and bright edges, for the comparison with another path tracer
+    #[arg(long, hide = true)]
+    bare_light: bool,
 }
 
 #[derive(Args)]
@@ -40,7 +46,7 @@ pub(super) struct PixelFlags {
 
 /// Sets a shot's look, or refuses a flag that its style would not heed.
 pub(super) fn apply(studio: &StudioFlags, pixel: &PixelFlags, shot: &mut Shot) -> Result<(), Diagnostic> {
-    let &StudioFlags { samples, sun, sun_size, exposure, backdrop } = studio;
+    let &StudioFlags { samples, sun, sun_size, exposure, backdrop, focus_blur, bare_light } = studio;
     let &PixelFlags { shades, outline } = pixel;
     let given = [
         ("samples", samples.is_some(), Style::Studio),
@@ -48,6 +54,7 @@ pub(super) fn apply(studio: &StudioFlags, pixel: &PixelFlags, shot: &mut Shot) -
         ("sun-size", sun_size.is_some(), Style::Studio),
         ("exposure", exposure.is_some(), Style::Studio),
         ("backdrop", backdrop.is_some(), Style::Studio),
+        ("focus-blur", focus_blur.is_some(), Style::Studio),
         ("shades", shades.is_some(), Style::Pixel),
         ("outline", outline.is_some(), Style::Pixel),
     ];
@@ -58,7 +65,8 @@ pub(super) fn apply(studio: &StudioFlags, pixel: &PixelFlags, shot: &mut Shot) -
             .with_hint(format!("add --style {style}")));
     }
     let light = &mut shot.studio;
-    (light.samples, light.sun, light.backdrop) = (samples, sun, backdrop);
+    light.is_bare = bare_light;
+    (light.samples, light.sun, light.backdrop, light.focus_blur) = (samples, sun, backdrop, focus_blur.unwrap_or(0.0));
     (light.sun_size, light.exposure) = (sun_size.unwrap_or(light.sun_size), exposure.unwrap_or(light.exposure));
     (shot.shades, shot.outline) = (shades.unwrap_or(shot.shades), outline);
     Ok(())

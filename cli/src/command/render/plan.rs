@@ -44,6 +44,7 @@ impl Request {
         let rig = model.rig();
         let mut shot = self.shot.clone();
         shot.direction = self.direction(View::Iso);
+        shot.suits_model = self.leaves_camera_open();
         self.set_size(&mut shot, Shot::default().size);
         let part = |name: &str| index_of("part", name, rig.parts.iter().map(|part| part.name.as_str()));
         (shot.only_part, shot.focus) =
@@ -74,14 +75,19 @@ impl Request {
         }
         let from = |view: View| {
             let mut shot = shot.clone();
-            shot.direction = view.into();
+            (shot.direction, shot.suits_model) = (view.into(), shot.suits_model && view == View::Iso);
             shot
         };
+        // Tracing every part would take many times as long as the scene does.
+        let mut of_part = from(View::Iso);
+        if of_part.style == Style::Studio {
+            (of_part.style, of_part.suits_model, of_part.studio) = (Style::Preview, false, Default::default());
+        }
         let scene = |shot, path| Job { product: Product::Still(rig.rest_values(), shot), path };
         let mut jobs: Vec<_> = rig
             .part_ids()
             .filter(|&part| !rig.is_simulated(part))
-            .flat_map(|part| part_jobs(part, from(View::Iso), None))
+            .flat_map(|part| part_jobs(part, of_part.clone(), None))
             .collect();
         jobs.extend(View::STANDARD.map(|view| scene(from(view), layout.scene(view.word()))));
         jobs.retain(|job| Some(&job.path) != self.out.as_ref());

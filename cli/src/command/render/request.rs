@@ -118,6 +118,14 @@ impl Request {
         Direction { azimuth: self.azimuth.unwrap_or(view.azimuth), elevation: self.elevation.unwrap_or(view.elevation) }
     }
 
+    /// Whether the studio may choose the camera.
+    pub(super) fn leaves_camera_open(&self) -> bool {
+        let Shot { style, perspective, pixels_per_voxel, anchor, .. } = self.shot;
+        let has_direction = self.view.is_some() || self.azimuth.or(self.elevation).is_some() || self.slice.is_some();
+        let has_frame = perspective.is_some() || pixels_per_voxel.is_some() || anchor.is_some() || self.focus.is_some();
+        style == Style::Studio && !has_direction && !has_frame
+    }
+
     /// The name of the study, if the flags ask for one. A study is a single picture made in place of the usual files.
     pub(super) fn study_name(&self) -> Option<&'static str> {
         match self.form {

@@ -112,7 +112,8 @@ statement! {
     /// Hangs a rope between two places, which it follows in every animation.
     ///
     /// It is a part of its own, with nothing to sculpt. It sags as they come closer, and straightens and then stretches as
-    /// they part. A place is a socket, a part's pivot, or a point that stays still.
+    /// they part. A place is a socket, a part's pivot, or a point that stays still. Its children and its sockets, such as
+    /// washing or lanterns, swing with it.
     pub(super) struct DefineRope("define-rope", Life, Rigs, "define-rope stay from=hull to=(14, 12, 4) slack=10% color=#8a6a42") {
         /// Its name.
         name("name"): Name,
