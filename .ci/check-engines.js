@@ -3,6 +3,7 @@
 import process from "node:process";
 import { checkBodies } from "./engines/bodies.js";
 import { checkClips } from "./engines/clips.js";
+import { checkDungeon } from "./engines/dungeon.js";
 import { checkGodot } from "./engines/godot.js";
 import { CART, CRATE, DRUM, exportFor, FLOOR } from "./engines/shared.js";
 import { checkVrm } from "./engines/vrm.js";
@@ -18,4 +19,5 @@ process.stdout.write(`three.js, Babylon and Bevy: the worst vertex of a clip is 
 await checkBodies();
 await checkVrm();
 checkGodot();
+await checkDungeon();
 process.stdout.write("Rapier, Havok, Blender, three-vrm and Godot 3 take their exports\n");

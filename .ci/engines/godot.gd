@@ -3,20 +3,29 @@ extends SceneTree
 
 
 func _init() -> void:
-	var folder := Directory.new()
-	var models := {}
-	folder.open("res://")
-	folder.list_dir_begin()
-	var file := folder.get_next()
-	while file != "":
-		if file.ends_with(".glb"):
-			models[file.get_basename()] = describe(load("res://" + file).instance())
-		file = folder.get_next()
+	var models := describe_folder("")
 	var out := File.new()
 	out.open("res://found.json", File.WRITE)
 	out.store_string(to_json(models))
 	out.close()
 	quit()
+
+
+func describe_folder(path: String) -> Dictionary:
+	var folder := Directory.new()
+	var models := {}
+	folder.open("res://" + path)
+	folder.list_dir_begin(true, true)
+	var file := folder.get_next()
+	while file != "":
+		if folder.current_is_dir():
+			var below := describe_folder(path + file + "/")
+			for key in below:
+				models[key] = below[key]
+		elif file.ends_with(".glb"):
+			models[path + file.get_basename()] = describe(load("res://" + path + file).instance())
+		file = folder.get_next()
+	return models
 
 
 func describe(node: Node) -> Array:

@@ -11,9 +11,11 @@ import { CART, CRATE, exportFor, FLOOR, folderFor, HERO } from "./shared.js";
  *   bones?: string[], clips?: Record<string, Clip> }} Node
  */
 
-export function checkGodot() {
-  const project = folderFor("godot_--scale=0.0625");
-  [FLOOR, CRATE, CART, HERO].forEach((script) => exportFor(script, "godot", "--scale=0.0625"));
+/**
+ * What Godot makes of each model under a folder, by its path without the ending.
+ * @type {(project: string) => Record<string, Node[]>}
+ */
+export function importInGodot(project) {
   writeFileSync(join(project, "project.godot"), "config_version=4\n");
   copyFileSync(join(import.meta.dirname, "godot.gd"), join(project, "godot.gd"));
   writeFileSync(join(project, "export_presets.cfg"), PRESET);
@@ -24,8 +26,12 @@ export function checkGodot() {
   ]) {
     execFileSync("godot3-server", ["--path", project, ...call], { stdio: "pipe", timeout: 120_000 });
   }
-  /** @type {Record<string, Node[]>} */
-  const models = JSON.parse(readFileSync(join(project, "found.json"), "utf8"));
+  return JSON.parse(readFileSync(join(project, "found.json"), "utf8"));
+}
+
+export function checkGodot() {
+  [FLOOR, CRATE, CART, HERO].forEach((script) => exportFor(script, "godot", "--scale=0.0625"));
+  const models = importInGodot(folderFor("godot_--scale=0.0625"));
   const { floor, crate, cart, hero } = models;
   const bodies = (/** @type {Node[]} */ nodes) =>
     nodes.map(({ type }) => type).filter((type) => /Body|Wheel/.test(type));

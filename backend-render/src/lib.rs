@@ -35,4 +35,4 @@ pub use picture::Picture;
 pub use renderer::{Backend, Renderer};
 pub use scene::Subject;
 pub use shot::{Anchor, Overlay, Shot, Studio, Style};
-pub use study::{Posing, Sprites};
+pub use study::{Posing, Sprites, Thumbnail};

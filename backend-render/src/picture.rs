@@ -78,6 +78,26 @@ impl Picture {
         }
     }
 
+    pub(crate) fn of_pixels(width: usize, pixels: &[[u8; 4]]) -> Option<Self> {
+        (!pixels.is_empty() && pixels.len().checked_rem(width)? == 0).then(|| Self { width, pixels: pixels.into() })
+    }
+
+    /// With each square of some side averaged into one pixel.
+    pub(crate) fn shrunk(self, side: usize) -> Self {
+        if side == 1 {
+            return self;
+        }
+        let width = self.width.div_ceil(side);
+        let mut sums = vec![glam::Vec4::ZERO; width * self.height().div_ceil(side)];
+        for (y, row) in self.pixels.chunks(self.width).enumerate() {
+            for (x, &[red, green, blue, alpha]) in row.iter().enumerate() {
+                sums[y / side * width + x / side] += in_light(Color([red, green, blue])).extend(1.0) * f32::from(alpha);
+            }
+        }
+        let mean = sums.into_iter().map(|sum| sum / (255.0 * side as f32 * side as f32));
+        Self { width, pixels: mean.map(|own| pixel(own.truncate(), own.w, Background::Transparent)).collect() }
+    }
+
     /// Tiles of one size in rows, with a line of the `divider` colour between them if there is one.
     pub(crate) fn tiled(tiles: &[Picture], columns: usize, divider: Option<Color>) -> Self {
         let width = tiles[0].width;
@@ -107,7 +127,9 @@ impl Picture {
     }
 
     pub(crate) fn blend(&mut self, x: usize, y: usize, color: Color, opacity: f64) {
-        if opacity > 0.0 {
+        if opacity >= 1.0 {
+            self.pixels[y * self.width + x] = [color.0[0], color.0[1], color.0[2], u8::MAX];
+        } else if opacity > 0.0 {
             let pixel = &mut self.pixels[y * self.width + x];
             let kept = f64::from(pixel[3]) / 255.0 * (1.0 - opacity);
             let mixed = |i: usize| (f64::from(color.0[i]) * opacity + f64::from(pixel[i]) * kept) / (opacity + kept);

@@ -72,7 +72,9 @@ fn the_built_in_modules_are_formatted() {
 
 #[test]
 fn every_example_compiles_and_its_animations_move() {
-    let scripts = files("examples".as_ref(), "vxs");
+    let mut scripts = files("examples".as_ref(), "vxs");
+    // The command's own tests build that project.
+    scripts.retain(|script| script.iter().all(|folder| folder != "dungeon"));
     assert!(scripts.len() >= 8);
     for script in scripts {
         let model = compile(&read(&script), &[]);

@@ -34,7 +34,9 @@ pub use self::base::{
     closest, fits, limits, swap_sides,
 };
 pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
-pub use self::program::{Allowance, Builder, Cost, Declared, HumanParts, Layering, Model, Program, Snapshot};
+pub use self::program::{
+    Allowance, Builder, Cost, Declared, Graft, HumanParts, Layering, Model, Program, Scion, Snapshot,
+};
 pub use self::rig::{
     Animation, Chunk, ColliderShape, Cracks, Drive, Driver, Event, Flip, Fracture, Frame, Interp, Item, Joint,
     JointDraft, JointId, JointKind, Keyframe, MarkerKind, Part, PartId, Piece, PieceKind, Playback, Player,
@@ -46,5 +48,5 @@ pub use self::sculpt::{
 };
 pub use self::voxel::{
     BRICK, Background, Bend, Brick, Color, DisjointSets, Fineness, Finish, Grid, GridReader, Key, Layer, Material,
-    MaterialId, Paint, Palette, Recipe, Side, Style, Swatches, Volume,
+    MaterialId, Paint, Palette, Recipe, Side, Style, Swatches, Towards, Volume,
 };

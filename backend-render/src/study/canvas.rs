@@ -108,19 +108,7 @@ impl Canvas {
 
     /// Text with a pale edge, from its top left corner.
     pub(super) fn text(&mut self, corner: DVec2, text: &str, color: Color) {
-        let mut glyphs = Glyphs(Vec::new());
-        let _ = Text::with_baseline(text, Point::zero(), MonoTextStyle::new(FONT, BinaryColor::On), Baseline::Top)
-            .draw(&mut glyphs);
-        let edge: Vec<_> = (0..9).map(|i| DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1))).collect();
-        for (shifts, color) in [(&edge[..], PAPER), (&[DVec2::ZERO][..], color)] {
-            for pixel in
-                glyphs.0.iter().flat_map(|&pixel| shifts.iter().map(move |&shift| corner.round() + pixel + shift))
-            {
-                if pixel.min_element() >= 0.0 && pixel.cmplt(self.size()).all() {
-                    self.picture.blend(pixel.x as usize, pixel.y as usize, color, 1.0);
-                }
-            }
-        }
+        write(&mut self.picture, corner, text, color);
         self.labels.push((corner - DVec2::X * 4.0, corner + text_size(text) + DVec2::X * 4.0));
     }
 
@@ -141,6 +129,23 @@ impl Canvas {
             self.line(at, nearest, 1.0, color, 0.9);
         }
         self.text(corner, text, color);
+    }
+}
+
+/// Text with a pale edge, so that it reads on anything.
+pub(super) fn write(picture: &mut Picture, corner: DVec2, text: &str, color: Color) {
+    let mut glyphs = Glyphs(Vec::new());
+    let _ = Text::with_baseline(text, Point::zero(), MonoTextStyle::new(FONT, BinaryColor::On), Baseline::Top)
+        .draw(&mut glyphs);
+    let size = DVec2::new(picture.width() as f64, picture.height() as f64);
+    let edge: Vec<_> = (0..9).map(|i| DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1))).collect();
+    let corner = corner.round();
+    for (shifts, color) in [(&edge[..], PAPER), (&[DVec2::ZERO][..], color)] {
+        for pixel in glyphs.0.iter().flat_map(|&pixel| shifts.iter().map(move |&shift| corner + pixel + shift)) {
+            if pixel.min_element() >= 0.0 && pixel.cmplt(size).all() {
+                picture.blend(pixel.x as usize, pixel.y as usize, color, 1.0);
+            }
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Pictures made to be read: overlays, sheets with rulers, filmstrips, movies and sprite sheets.
 
 mod canvas;
+mod contact;
 mod game;
 mod labels;
 mod moments;
@@ -8,6 +9,7 @@ mod overlay;
 mod sheet;
 mod telling;
 
+pub use self::contact::Thumbnail;
 pub use self::moments::{Posing, Sprites};
 pub(crate) use self::overlay::annotate;
 

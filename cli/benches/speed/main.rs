@@ -11,6 +11,7 @@ mod library;
 mod measure;
 mod meshing;
 mod motion;
+mod project;
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +27,7 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 16] = [
+const SECTIONS: [Section; 18] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
@@ -34,6 +35,7 @@ const SECTIONS: [Section; 16] = [
     ("calls", commands::rig_calls),
     ("convert", commands::convert),
     ("pack", commands::pack),
+    ("project", project::build),
     ("voxelising", commands::voxelising),
     ("tracing", commands::tracing),
     ("solving", motion::solving),

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use vxs_backend_render::{Backend, Style};
+use vxs_ir::Code;
 use vxs_ir::interchange::rig_json::RigFile;
 
+use super::export::MeshFlags;
 use super::render::{Request, Summary};
-use super::{COMPILER, Call, Spec, many};
+use super::{COMPILER, Call, Spec, many, pack};
 use crate::command::flags::{Drawing, Source};
 use crate::pipeline::artifacts;
 use crate::pipeline::layout::Layout;
@@ -27,7 +29,7 @@ const MOST_AT_ONCE: usize = 8;
 struct Flags {
     #[command(flatten)]
     source: Source<true>,
-    /// The folder to write to; with several scripts, each gets DIR/STEM/ [default: out/STEM/]
+    /// The folder to write to; with several scripts, each gets DIR/STEM/ [default: out/STEM/, or the project's `out`]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -38,15 +40,22 @@ struct Flags {
     /// Write what each artifact depends on, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
+    #[command(flatten)]
+    mesh: MeshFlags,
 }
 
 pub(super) const SPEC: Spec = Spec {
     name: "build",
-    about: "Write each part's GLB and preview; for a rig, also four scene pictures and rig.json",
+    about: "Export a whole project; or for a script, write each part's GLB and preview, and for a rig scene pictures and rig.json",
     tools: COMPILER,
     describe: |_, command| {
-        Flags::augment_args(command).after_help(
-                "It goes on past a script that fails, and leaves a file untouched if its bytes would be the same.\n\n\
+        let command = super::flags::for_project_too(Flags::augment_args(command));
+        let mesh_flags = MeshFlags::default().given().map(|(name, _)| name);
+        let is_export_s = move |arg: &clap::Arg| arg.get_long().is_some_and(|name| mesh_flags.contains(&name));
+        command.mut_args(|arg| if is_export_s(&arg) { arg.hide(true) } else { arg }).after_help(
+                "With no file, it exports each model of the project that has changed, and writes an index and a contact sheet.\n\
+                 It then takes `export`'s flags too, such as --for, which beat those of vxs.toml. `vxs new --project` starts one.\n\
+                 It goes on past a script that fails, and leaves a file untouched if its bytes would be the same.\n\n\
                  Examples:\n  vxs build tank.vxs --set wheels=6\n  vxs build models/*.vxs --out assets --depfile assets.d",
             )
     },
@@ -62,7 +71,30 @@ struct Target {
 }
 
 fn run(call: &mut Call) -> Done {
-    let Flags { source, out, drawing, watch, depfile } = call.flags()?;
+    let Flags { source, out, drawing, watch, depfile, mesh } = call.flags()?;
+    let options = source.options();
+    let of_scripts = [
+        ("set", !options.settings.is_empty()),
+        ("variant", options.variant.is_some()),
+        ("severed", options.severed.is_some()),
+        ("style", drawing.style.is_some()),
+    ];
+    let (others, use_of) = match source.files() {
+        [] => (&of_scripts[..], "a script that is named"),
+        _ => (&mesh.given()[..], "`export`, or for a project's build"),
+    };
+    if let Some((flag, _)) = others.iter().find(|(_, is_given)| *is_given) {
+        return Err(Failure::usage(vec![
+            Code::Usage.error(format!("--{flag} is for {use_of}")).with_hint("leave it out"),
+        ]));
+    }
+    if source.files().is_empty() {
+        return pack::build(
+            &pack::Order { out, mesh, depfile, root: call.root()?, reading: source.reading.options() },
+            watch,
+            call.report,
+        );
+    }
     let mut targets = targets(call.settings_of(&source)?, out, drawing.style)?;
     let backend = drawing.renderer.unwrap_or(Backend::Auto);
     if backend != Backend::Cpu {

@@ -29,7 +29,8 @@ pub(super) const SPEC: Spec = Spec {
     about: "Report errors, and faults such as floating voxels or a backward walk, each at its line",
     tools: EVERY_TOOL,
     describe: |_, command| {
-        Flags::augment_args(command).after_help("`docs CODE` explains a finding, and `docs allow` how to silence one.")
+        super::flags::for_project_too(Flags::augment_args(command))
+            .after_help("`docs CODE` explains a finding, and `docs allow` how to silence one.")
     },
     run,
 };
@@ -42,8 +43,17 @@ fn run(call: &mut Call) -> Done {
         if shows_all { work(report) } else { report.briefly(room, work) }
     };
     if call.tool == Tool::Compiler {
-        let settings = call.settings_of(&source)?;
-        return call.for_each(&settings, |setting, report| shortened(setting, report, &|report| setting.load(report)));
+        let files = call.named_or_project(source.files(), false)?;
+        let settings = call.settings(&files, &source.options(), &source.reading)?;
+        let paths = Vec::from_iter(files.iter().map(AsRef::as_ref));
+        let work =
+            |nth: usize, report: &mut Report| shortened(&settings[nth], report, &|report| settings[nth].load(report));
+        let mut is_ok = true;
+        for (outcome, own) in super::many::for_all(&paths, usize::MAX, call.report.is_json(), work) {
+            call.report.append(own);
+            is_ok &= call.report.absorb(outcome);
+        }
+        return if is_ok { Ok(()) } else { Err(Failure::reported()) };
     }
     let workspace = call.workspace(source.options(), Access::Read)?;
     let text = workspace.script(call.report)?.file.text;

@@ -234,3 +234,11 @@ fn slice_size(text: &str) -> Result<[u16; 2], &'static str> {
 fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
 }
+
+/// Lets a command of the compiler's be called with no file, for the whole project.
+pub(super) fn for_project_too(command: clap::Command) -> clap::Command {
+    command.mut_args(|arg| match arg.get_help().map(|help| format!("{help} [default: the whole project]")) {
+        Some(help) if arg.get_id() == "file" => arg.required(false).help(help),
+        _ => arg,
+    })
+}

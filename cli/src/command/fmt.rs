@@ -11,8 +11,7 @@ use crate::system::report::{Done, Failure};
 
 #[derive(Args)]
 struct Flags {
-    /// The .vxs scripts
-    #[arg(required = true)]
+    /// The .vxs scripts [default: the whole project]
     file: Vec<PathBuf>,
     /// Change nothing, and fail if a file would change
     #[arg(long)]
@@ -30,7 +29,7 @@ pub(super) const SPEC: Spec = Spec {
 fn run(call: &mut Call) -> Done {
     let Flags { file, check: only_checks } = call.flags()?;
     let mut changed = Vec::new();
-    let settings = call.settings(&file, &Default::default(), &Default::default())?;
+    let settings = call.settings(&call.named_or_project(&file, true)?, &Default::default(), &Default::default())?;
     let outcome = call.for_each(&settings, |setting, report| {
         let name = shown(&setting.script);
         let (file, lowered) = setting.read_script()?;

@@ -20,6 +20,7 @@ mod many;
 mod mcp;
 mod new;
 mod only;
+mod pack;
 mod parse;
 mod record;
 mod remove;
@@ -42,7 +43,8 @@ use vxs_lang::Options;
 use self::flags::{Reading, Source};
 use self::parse::{Global, RecorderGlobal};
 use crate::pipeline::loader::{Compiled, Setting};
-use crate::system::files::io_error;
+use crate::pipeline::project::Project;
+use crate::system::files::{ending, io_error};
 use crate::system::report::{Done, Failure, Report};
 use crate::system::tool::Tool;
 use crate::system::{fence, process};
@@ -105,11 +107,11 @@ pub fn main(tool: Tool) -> ExitCode {
     let is_json = served.is_none() && arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
     let mut report = Report::new(is_json);
-    if let Some(Err(error)) = served.as_ref().map(|_| fence::raise()) {
+    if let Some(Err(error)) = served.as_ref().map(|[readable, _]| fence::raise(readable)) {
         return report.finish(Err(io_error("read", ".".as_ref(), &error).into()));
     }
     let outcome = match parse::parse(tool, arguments, &mut report) {
-        Ok(Some(matches)) => run(tool, &matches, served, &mut report),
+        Ok(Some(matches)) => run(tool, &matches, served.map(|[_, script]| script), &mut report),
         other => other.map(drop),
     };
     report.finish(outcome)
@@ -176,6 +178,18 @@ impl Call<'_> {
 
     fn settings_of<const IS_MANY: bool>(&self, source: &Source<IS_MANY>) -> Done<Vec<Setting>> {
         self.settings(source.files(), &source.options(), &source.reading)
+    }
+
+    /// The files that were named, or else those of the project. `are_scripts` leaves out its other models.
+    fn named_or_project(&self, named: &[PathBuf], are_scripts: bool) -> Done<Vec<PathBuf>> {
+        if !named.is_empty() {
+            return Ok(named.into());
+        }
+        let project = Project::here()?;
+        export::check_project(&project)?;
+        let files =
+            project.files(&Default::default())?.into_iter().filter(|file| !are_scripts || ending(file) == "vxs");
+        Ok(files.map(|file| project.path(file)).collect())
     }
 
     /// Does something with each file, going on past a failure.

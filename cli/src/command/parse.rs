@@ -13,7 +13,7 @@ use crate::system::tool::Tool;
 // Flags that every command takes, before or after its name.
 #[derive(Args)]
 pub(super) struct Global {
-    /// The folder that imports must stay within [default: the script's own]
+    /// The folder that imports must stay within [default: that of vxs.toml, or else the script's own]
     #[arg(long, value_name = "DIR", global = true, display_order = 102)]
     pub(super) root: Option<PathBuf>,
     /// Print one JSON object and nothing else

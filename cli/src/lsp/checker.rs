@@ -96,7 +96,7 @@ impl Checked {
 fn check(document: &Document, documents: &Documents, shared: &Mutex<Shared>) -> Inputs {
     let setting = documents.setting(&document.path);
     let mut lowered =
-        vxs_lang::lower(&document.name(), document.text.as_str(), &setting.options, &mut documents.loader(&setting));
+        setting.lower_with(&document.name(), document.text.as_str().into(), &mut documents.loader(&setting));
     lock(shared).rigs.insert(document.uri.to_string(), lowered.partial_rig().clone().into());
     let sources = std::mem::take(&mut lowered.sources);
     let mut found = std::mem::take(&mut lowered.diagnostics);

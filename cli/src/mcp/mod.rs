@@ -33,6 +33,8 @@ const MOST_RUNNING: usize = 4;
 
 struct Server {
     root: PathBuf,
+    /// The folder that imports may reach.
+    readable: PathBuf,
     program: PathBuf,
     /// Held while a script changes, so that calls take effect in the order in which they came.
     turn: Mutex<()>,
@@ -40,11 +42,15 @@ struct Server {
 }
 
 /// Serves until standard input ends, or the system asks it to stop.
-pub(crate) fn serve(root: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn serve(given: Option<&Path>) -> Result<(), Diagnostic> {
+    let root = given.unwrap_or(".".as_ref());
     let failed = |cause: &dyn std::fmt::Display| Code::Io.error(format!("the server has stopped: {cause}"));
     let folder = root.read_dir().and_then(|_| dunce::canonicalize(root));
+    let root = folder.map_err(|error| io_error("read", root, &error))?;
+    let project = crate::pipeline::project::Project::around(&root).filter(|_| given.is_none());
     let server = Server {
-        root: folder.map_err(|error| io_error("read", root, &error))?,
+        readable: project.map_or(root.clone(), |project| project.real_root.clone()),
+        root,
         program: std::env::current_exe().map_err(|error| failed(&error))?,
         turn: Mutex::new(()),
         running: Semaphore::new(MOST_RUNNING),
@@ -84,7 +90,7 @@ impl Server {
     async fn answer(&self, plan: Plan) -> CallToolResult {
         let _turn = Some(self.turn.lock().await).filter(|_| plan.changes_script);
         let _place = if plan.changes_script { None } else { self.running.acquire().await.ok() };
-        run::run(&self.program, &self.root, plan).await.unwrap_or_else(|error| refusal(&error))
+        run::run(&self.program, [&self.root, &self.readable], plan).await.unwrap_or_else(|error| refusal(&error))
     }
 }
 

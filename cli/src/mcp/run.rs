@@ -16,7 +16,11 @@ use crate::system::files::{io_error, shown};
 const MOST_TEXT_BYTES: usize = 128 << 10;
 
 /// Dropping the future kills the command.
-pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<CallToolResult, Diagnostic> {
+pub(super) async fn run(
+    program: &Path,
+    [root, readable]: [&Path; 2],
+    mut plan: Plan,
+) -> Result<CallToolResult, Diagnostic> {
     let is_help = plan.flags.iter().any(|flag| flag == "--help");
     let draws = plan.command == "render" && !is_help;
     // Even a picture that nobody keeps may not be written outside the root.
@@ -27,7 +31,7 @@ pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<C
     let out = plan.out.take().or(folder.as_ref().map(|folder| format!("{folder}/picture.{ending}")));
     plan.flags.extend(out.iter().map(|out| format!("--out={out}")));
 
-    let output = output(program, root, plan).await.map_err(|error| io_error("run", program, &error))?;
+    let output = output(program, [root, readable], plan).await.map_err(|error| io_error("run", program, &error))?;
     let printed = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes)).concat();
     let is_about_scratch =
         |line: &&str| folder.as_ref().is_some_and(|folder| line.starts_with(&format!("wrote {folder}")));
@@ -52,9 +56,11 @@ pub(super) async fn run(program: &Path, root: &Path, mut plan: Plan) -> Result<C
     }
 }
 
-async fn output(program: &Path, root: &Path, plan: Plan) -> io::Result<std::process::Output> {
+async fn output(program: &Path, [root, readable]: [&Path; 2], plan: Plan) -> io::Result<std::process::Output> {
     let mut command = tokio::process::Command::new(program);
-    let arguments = [vec![plan.script, plan.command.into()], plan.flags, vec!["--".into()], plan.operands].concat();
+    let arguments =
+        [vec![shown(readable), plan.script, plan.command.into()], plan.flags, vec!["--".into()], plan.operands]
+            .concat();
     command.arg(MARK).current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.kill_on_drop(true).spawn()?;
     if let Some(mut input) = child.stdin.take() {

@@ -20,6 +20,7 @@ use crate::system::report::{Done, Report};
 impl Setting {
     /// Compiles the file, whose content says whether it is a script or something to import.
     pub(crate) fn load(&self, report: &mut Report) -> Done<Compiled> {
+        self.project.iter().try_for_each(|(project, _)| project.check())?;
         let name = shown(&self.script);
         let bytes = files::read(&self.script, voxels::MOST_BYTES)?;
         // Any other binary file also goes to the voxel readers, which report it as an unknown format.
@@ -77,6 +78,7 @@ pub(crate) fn voxels(setting: &Setting, files: &[(&str, &[u8])], report: &mut Re
         variants: Vec::new(),
         format: Some(imported.format),
         is_from_mesh: is_mesh,
+        has_exports: false,
         notes: imported.notes,
     })
 }

@@ -1,7 +1,7 @@
 //! Evaluating a script from a file, with imports confined to its root folder.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use vxs_ir::interchange::voxels::{self, ReadOptions};
@@ -10,8 +10,9 @@ use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Lowered, Options, Sources};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::project::{Choices, Project};
 use super::protected::Protected;
-use crate::system::files::{self, Text, folder_of, io_error, shown};
+use crate::system::files::{self, Text, folder_of, io_error, shown, without_dots};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report};
 use crate::system::watch::Inputs;
@@ -19,8 +20,10 @@ use crate::system::watch::Inputs;
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
     pub(crate) script: PathBuf,
-    /// The folder that imports stay within; the script's own, if `None`.
+    /// The folder that imports stay within; if `None`, the project's or else the script's own.
     pub(crate) root: Option<PathBuf>,
+    /// With what it says of this script.
+    pub(crate) project: Option<(Arc<Project>, Choices)>,
     pub(crate) options: Options,
     /// How to read a file that is not a script.
     pub(crate) reading: ReadOptions,
@@ -38,6 +41,7 @@ pub(crate) struct Compiled {
     /// The name of the format that the model was read from, or `None` for a script.
     pub(crate) format: Option<String>,
     pub(crate) is_from_mesh: bool,
+    pub(crate) has_exports: bool,
     pub(crate) notes: vxs_ir::interchange::voxels::Notes,
 }
 
@@ -47,11 +51,29 @@ pub(crate) struct FileLoader<'a> {
     paths: HashMap<String, PathBuf>,
 }
 
+impl Compiled {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.model.count() == 0 && self.model.frames().is_empty()
+    }
+}
+
 impl Setting {
+    /// The setting for a script, with whatever its project says.
     pub(crate) fn new(script: PathBuf, root: Option<PathBuf>, options: Options) -> Self {
+        let mut setting = Self::alone(script, root, options);
+        let project = Project::around(folder_of(&setting.script));
+        let choices = project.as_ref().map(|project| project.choices_for(&setting.script)).unwrap_or_default();
+        project.iter().for_each(|project| setting.inputs.extend(project.inputs.stamps()));
+        let options = &mut setting.options;
+        (options.volume.voxels_per_metre, options.snaps) = (choices.voxels_per_metre, choices.snaps == Some(true));
+        options.palette = choices.palette.clone().unwrap_or_default();
+        Self { project: project.map(|project| (project, choices)), ..setting }
+    }
+
+    pub(super) fn alone(script: PathBuf, root: Option<PathBuf>, options: Options) -> Self {
         let inputs = Inputs::default();
         inputs.add(&script);
-        Self { script, root, options, reading: ReadOptions::default(), inputs, contents: Arc::default() }
+        Self { script, root, project: None, options, reading: ReadOptions::default(), inputs, contents: Arc::default() }
     }
 
     pub(crate) fn protected(&self) -> Protected {
@@ -59,7 +81,14 @@ impl Setting {
     }
 
     pub(crate) fn lower(&self, text: String) -> Lowered {
-        vxs_lang::lower(&shown(&self.script), text, &self.options, &mut self.loader())
+        self.lower_with(&shown(&self.script), text, &mut self.loader())
+    }
+
+    pub(crate) fn lower_with(&self, name: &str, text: String, loader: &mut dyn Loader) -> Lowered {
+        let mut lowered = vxs_lang::lower(name, text, &self.options, loader);
+        let faults = self.project.iter().flat_map(|(project, _)| project.faults_in(&mut lowered.sources));
+        lowered.diagnostics.splice(..0, Vec::from_iter(faults));
+        lowered
     }
 
     /// The file with what evaluating it gives, for a command that rewrites it. A file that is no script is refused.
@@ -81,9 +110,9 @@ impl Setting {
 
     /// A hash of all that decides what the script means, other than its own text. Ask once it has been evaluated.
     pub(crate) fn context_hash(&self) -> u64 {
-        let Options { settings, variant, severed, volume, is_rig, .. } = &self.options;
+        let Options { settings, variant, severed, volume, is_rig, palette, snaps, .. } = &self.options;
         let contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
-        let context = (process::build_id(), settings, variant, severed, volume, is_rig, &*contents);
+        let context = (process::build_id(), settings, variant, severed, volume, is_rig, palette, snaps, &*contents);
         xxh3_64(format!("{context:?}").as_bytes())
     }
 
@@ -126,6 +155,7 @@ impl Setting {
         let sources = std::mem::take(&mut lowered.sources);
         let parameters = std::mem::take(&mut lowered.parameters);
         let variants = std::mem::take(&mut lowered.variants);
+        let has_exports = lowered.exported_colors.is_some();
         let program = lowered.into_program().ok_or_else(Failure::reported)?;
         match process::in_parallel(|| program.compile()) {
             Ok(model) => Ok(Compiled {
@@ -135,6 +165,7 @@ impl Setting {
                 variants,
                 format: None,
                 is_from_mesh: false,
+                has_exports,
                 notes: Default::default(),
             }),
             Err(error) => Err(Failure::in_sources(&sources, vec![error])),
@@ -149,12 +180,13 @@ impl Setting {
 impl Loader for FileLoader<'_> {
     fn resolve(&mut self, importer: &str, path: &str) -> Result<String, Diagnostic> {
         let script = &self.setting.script;
-        let root = self.setting.root.as_deref().unwrap_or(folder_of(script));
+        let root = self.setting.root.as_ref().or(self.setting.project.as_ref().map(|(project, _)| &project.root));
+        let root = root.map_or(folder_of(script), PathBuf::as_path);
         let real = |path: &Path| dunce::canonicalize(path).map_err(|error| io_error("read", path, &error));
         let real_root = real(root)?;
         let outside = || {
             Code::OutsideRoot.error(format!("`{path}` is outside the root folder"))
-                .with_hint("an import is a relative path that stays within the script's folder, links included; `--root DIR` widens that")
+                .with_hint("an import is a relative path that stays within the script's folder, links included; a vxs.toml above it, or `--root DIR`, widens that")
         };
         let base = match self.paths.get(importer) {
             Some(importer) => folder_of(importer).to_owned(),
@@ -211,16 +243,4 @@ impl FileLoader<'_> {
     pub(crate) fn path_of(&self, name: &str) -> Result<&Path, Diagnostic> {
         self.paths.get(name).map(PathBuf::as_path).ok_or_else(|| Code::BadImport.error(format!("{name} has gone")))
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    plain
 }

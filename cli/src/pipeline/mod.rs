@@ -10,6 +10,7 @@ pub(crate) mod former;
 pub(crate) mod layout;
 pub(crate) mod loader;
 pub(crate) mod outputs;
+pub(crate) mod project;
 pub(crate) mod protected;
 pub(crate) mod renderer;
 mod sprite_index;

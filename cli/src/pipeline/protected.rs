@@ -10,6 +10,17 @@ use crate::system::files::{self, ending, shown};
 /// The folder beside a script that holds its private files.
 pub(crate) const STATE_FOLDER: &str = ".vxs-state";
 
+/// Makes that folder in another, and has git leave it out.
+pub(crate) fn make_state_folder(within: &Path) -> std::io::Result<()> {
+    let ignore = within.join(STATE_FOLDER).join(".gitignore");
+    crate::system::fence::check(&ignore)?;
+    if !ignore.metadata().is_ok_and(|about| about.len() > 0) {
+        std::fs::create_dir_all(within.join(STATE_FOLDER))?;
+        files::overwrite(&ignore, b"*\n")?;
+    }
+    Ok(())
+}
+
 /// The files that a call reads, by their real paths.
 #[derive(Default)]
 pub(crate) struct Protected(HashSet<PathBuf>);

@@ -4,19 +4,35 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-static ROOT: OnceLock<PathBuf> = OnceLock::new();
+/// The folder that may be written, and the one that may be read: that, or the project around it.
+static ROOTS: OnceLock<[PathBuf; 2]> = OnceLock::new();
 
-pub(crate) fn raise() -> io::Result<()> {
-    dunce::canonicalize(".").map(|root| _ = ROOT.set(root))
+pub(crate) fn raise(readable: &Path) -> io::Result<()> {
+    _ = ROOTS.set([dunce::canonicalize(".")?, readable.into()]);
+    Ok(())
 }
 
 pub(crate) fn is_up() -> bool {
-    ROOT.get().is_some()
+    ROOTS.get().is_some()
+}
+
+pub(crate) fn readable() -> Option<&'static Path> {
+    ROOTS.get().map(|[_, readable]| readable.as_path())
 }
 
 pub(crate) fn check(path: &Path) -> io::Result<()> {
-    match ROOT.get() {
-        Some(root) if !encloses(root, path) => Err(io::Error::other("it is outside the root folder")),
+    check_within(0, path)
+}
+
+pub(crate) fn check_read(path: &Path) -> io::Result<()> {
+    check_within(1, path)
+}
+
+fn check_within(which: usize, path: &Path) -> io::Result<()> {
+    match ROOTS.get() {
+        Some(roots) if !encloses(&roots[which], &roots[0].join(path)) => {
+            Err(io::Error::other("it is outside the root folder"))
+        }
         _ => Ok(()),
     }
 }

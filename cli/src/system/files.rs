@@ -148,7 +148,7 @@ pub(crate) fn cut_back(path: &Path, old_length: Option<u64>) {
 }
 
 pub(crate) fn open(path: &Path) -> io::Result<File> {
-    fence::check(path).and_then(|()| File::open(path))
+    fence::check_read(path).and_then(|()| File::open(path))
 }
 
 pub(crate) fn read(path: &Path, most_bytes: usize) -> Result<Vec<u8>, Diagnostic> {
@@ -290,4 +290,16 @@ pub(crate) fn shown(path: &Path) -> String {
 pub(crate) fn place_of(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..offset];
     (before.matches('\n').count() + 1, offset - before.rfind('\n').map_or(0, |end| end + 1) + 1)
+}
+
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            std::path::Component::CurDir => {}
+            std::path::Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
 }

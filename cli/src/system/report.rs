@@ -200,8 +200,9 @@ impl Report {
         }
     }
 
-    /// Takes in the diagnostics that another thread has collected.
+    /// Takes in what another thread has said.
     pub(crate) fn append(&mut self, other: Self) {
+        self.out += &other.out;
         self.err += &other.err;
         self.diagnostics.extend(other.diagnostics);
         self.warnings += other.warnings;

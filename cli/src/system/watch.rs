@@ -18,7 +18,7 @@ const POLL: Duration = Duration::from_millis(250);
 const QUIET: Duration = Duration::from_millis(15);
 const LONGEST_SETTLING: Duration = Duration::from_millis(100);
 
-type Stamp = Option<(u64, SystemTime)>;
+pub(crate) type Stamp = Option<(u64, SystemTime)>;
 
 /// The files that have been read or looked for so far, each with its stamp from just before the read.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +39,14 @@ enum Signal {
 impl Inputs {
     pub(crate) fn add(&self, path: &Path) {
         self.lock().entry(path.into()).or_insert_with(|| stamp(path));
+    }
+
+    pub(crate) fn extend(&self, stamps: impl IntoIterator<Item = (PathBuf, Stamp)>) {
+        self.lock().extend(stamps);
+    }
+
+    pub(crate) fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
+        self.lock().clone().into_iter().collect()
     }
 
     pub(crate) fn list(&self) -> Vec<PathBuf> {
@@ -125,7 +133,7 @@ impl Watcher {
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
+pub(crate) fn stamp(path: &Path) -> Stamp {
     path.metadata().ok().and_then(|about| Some((about.len(), about.modified().ok()?)))
 }
 

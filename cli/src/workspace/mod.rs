@@ -105,7 +105,11 @@ impl Workspace {
         // Windows cannot open a folder. There, only the server's own queue keeps calls apart.
         let lock = File::open(&here).ok();
         lock.iter().try_for_each(|lock| access.wait_for(lock)).map_err(|error| io_error("lock", &here, &error))?;
-        let setting = Setting::new(script.into(), Some(here), Options::default());
+        let setting = Setting::new(
+            script.into(),
+            Some(crate::system::fence::readable().map_or(here, Into::into)),
+            Options::default(),
+        );
         Ok(Self { config: Config::without_file(script), setting, config_path: None, _lock: lock })
     }
 

@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::pipeline::protected::STATE_FOLDER;
-use crate::system::fence;
 use crate::system::files::{self, with_suffix};
 
 /// One of the files. Each is named after the script.
@@ -89,13 +88,7 @@ impl State {
     }
 
     fn make_ready(&self) -> io::Result<()> {
-        let folder = self.script.with_file_name(STATE_FOLDER);
-        let ignore = folder.join(".gitignore");
-        fence::check(&ignore)?;
-        if !ignore.metadata().is_ok_and(|about| about.len() > 0) {
-            std::fs::create_dir_all(&folder)?;
-            files::overwrite(&ignore, b"*\n")?;
-        }
+        crate::pipeline::protected::make_state_folder(files::folder_of(&self.script))?;
         for (kept, _) in MOVED {
             self.unmoved(kept).map_or(Ok(()), |old| std::fs::rename(old, self.path(kept)))?;
         }

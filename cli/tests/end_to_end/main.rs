@@ -18,6 +18,7 @@ mod lsp;
 mod mcp;
 mod motion;
 mod outputs;
+mod project;
 mod released;
 mod render;
 mod revising;

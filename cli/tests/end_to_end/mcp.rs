@@ -16,12 +16,17 @@ struct Client {
 
 impl Client {
     fn start(sandbox: &Sandbox, flags: &str) -> Self {
+        Self::start_in(sandbox, ".", flags)
+    }
+
+    fn start_in(sandbox: &Sandbox, folder: &str, flags: &str) -> Self {
         let read = |out: &mut dyn std::io::BufRead| {
             let mut line = String::new();
             out.read_line(&mut line).ok().filter(|&count| count > 0).map(|_| line)
         };
-        let mut client =
-            Self { server: Running::start(sandbox.command(&format!("vxs mcp {flags}")), read), last_id: 0 };
+        let mut command = sandbox.command(&format!("vxs mcp {flags}"));
+        command.current_dir(sandbox.path(folder));
+        let mut client = Self { server: Running::start(command, read), last_id: 0 };
         let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
         assert!(client.ask("initialize", hello)["instructions"].to_string().contains("craft"));
         client.send(json!({ "method": "notifications/initialized" }));
@@ -278,4 +283,21 @@ fn a_picture_is_still_and_within_what_clients_take() {
     assert_eq!(size(json!({ "size": 32, "turntable": true })), (128, 64));
     assert_eq!(size(json!({ "size": 32, "animation": "a" })), size(json!({ "size": 32, "filmstrip": 8 })));
     assert!(decode_any(&sandbox.bytes("big.png")).0 == (2048, 2048) && sandbox.bytes("a.gif").starts_with(b"GIF"));
+}
+
+#[test]
+fn imports_reach_the_project_above_unless_a_root_is_given() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("vxs.toml", "voxels-per-metre = 10\n");
+    sandbox.write("palette.vxs", "export let oak = #a06030\n");
+    sandbox
+        .write("props/a.vxs", "import \"../palette.vxs\"\nfill-box at=(0, 0, 0) size=(1m, 1, 1) color=palette.oak\n");
+    let mut client = Client::start_in(&sandbox, "props", "");
+    assert!(client.text("check", json!({ "script": "a.vxs" }), false).contains("10 voxels"));
+    client.text("append", json!({ "script": "../b.vxs", "text": "let a = 1" }), true);
+    assert!(
+        Client::start(&sandbox, "--root props")
+            .text("check", json!({ "script": "a.vxs" }), true)
+            .contains("outside-root")
+    );
 }

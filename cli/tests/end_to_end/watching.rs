@@ -16,7 +16,7 @@ struct Viewer {
     _server: Running,
 }
 
-fn start(sandbox: &Sandbox, call: &str) -> Running {
+pub(super) fn start(sandbox: &Sandbox, call: &str) -> Running {
     Running::start(sandbox.command(&format!("{call} --json")), |out| out.lines().next()?.ok())
 }
 

@@ -1,10 +1,10 @@
 //! The lints that a script silences, and where.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::{Span, fits};
-use crate::rig::Rig;
+use crate::rig::{PartId, Rig};
 
 /// Silences one lint: everywhere, or only within a block, or only between some parts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,6 +32,10 @@ pub(crate) struct Allowances {
     open: Vec<usize>,
     /// The statements that have silenced a warning of the front end's.
     pub(crate) used: FxHashSet<Span>,
+    /// The statements that use other models.
+    pub(crate) grafts: FxHashSet<Span>,
+    /// For each part and joint of those, the first part of its copy.
+    pub(crate) grafted: FxHashMap<(Declared, String), PartId>,
 }
 
 impl Allowance {
@@ -88,6 +92,13 @@ impl Allowances {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Allowance> {
         self.all.keys()
+    }
+
+    /// Whether a fault lies within one copy of another model, and so is for that model's own check.
+    pub(crate) fn is_another_model_s(&self, statement: Span, named: &[(Declared, String)]) -> bool {
+        let mut copies = named.iter().filter(|name| name.0 != Declared::Animation).map(|name| self.grafted.get(name));
+        self.grafts.contains(&statement)
+            && copies.next().is_none_or(|first| first.is_some() && copies.all(|own| own == first))
     }
 
     /// Those that silence a warning, which comes by way of some places and names some things.

@@ -12,7 +12,7 @@ pub use self::alive::Cost;
 pub(crate) use self::allowance::Allowances;
 pub use self::allowance::{Allowance, Declared};
 pub(crate) use self::builder::Clash;
-pub use self::builder::{Builder, Layering, Snapshot};
+pub use self::builder::{Builder, Graft, Layering, Scion, Snapshot};
 pub use self::humanoid::HumanParts;
 pub(crate) use self::lattice::{Aligned, Lattice};
 pub use self::model::{Model, Program};

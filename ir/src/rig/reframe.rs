@@ -14,7 +14,7 @@ impl JointDraft {
         }
         let linear = transform.forward().matrix3;
         let frame = without_scale(linear)?;
-        let direction = frame * self.axis.unit();
+        let direction = frame * self.tilt.unwrap_or(DMat3::IDENTITY) * self.axis.unit();
         self.axis = Axis::nearest(direction);
         let direction = direction * direction[self.axis.index()].signum();
         self.tilt = (direction.distance(self.axis.unit()) > TOLERANCE)

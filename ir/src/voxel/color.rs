@@ -57,6 +57,7 @@ pub struct MaterialId(pub u32);
 /// The materials of a model, in the order of their first use.
 #[derive(Clone, Debug, Default)]
 pub struct Palette {
+    pub(crate) descent: super::descent::Descent,
     materials: Vec<Material>,
     by_color: FxHashMap<Color, Vec<MaterialId>>,
     ids: FxHashMap<Material, MaterialId>,

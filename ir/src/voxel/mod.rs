@@ -2,6 +2,7 @@
 
 mod chart;
 mod color;
+mod descent;
 mod grid;
 mod nearness;
 mod paint;
@@ -11,6 +12,7 @@ mod volume;
 
 pub(crate) use self::chart::{Chart, Charted};
 pub use self::color::{Background, Color, Finish, Material, MaterialId, Palette};
+pub use self::descent::Towards;
 pub(crate) use self::grid::{
     ALL, BRICK_STEPS, Exhausted, GridWriter, MEMBER, Mask, Meter, NONE, ROW_STEPS, Reach, Run, SPACE, Surroundings,
     brick_bounds, cells_of, key_of, near,

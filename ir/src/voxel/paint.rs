@@ -9,15 +9,16 @@ use glam::{DVec2, DVec3};
 
 use super::chart::{Chart, Charted};
 use super::color::{Color, Finish, Material, MaterialId, Palette};
+use super::descent::{Descent, Towards};
 use super::grid::{Exhausted, Fineness, Grid, Meter};
 use super::tiling::{Style, Tiling, Wall};
 use super::volume::Volume;
 use crate::geometry::{Axis, Cell, Seed, Transform, beside, cell_at, point};
 
-const BLACK: Color = Color([0; 3]);
-const WHITE: Color = Color([u8::MAX; 3]);
+const BLACK: Towards = Towards::Fixed(Color([0; 3]));
+const WHITE: Towards = Towards::Fixed(Color([u8::MAX; 3]));
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
     pub style: Style,
     pub color: Color,
@@ -94,7 +95,7 @@ impl Paint {
         if style == Style::Plain {
             return palette.intern(Material { color, finish, is_smooth, family: 0 }).into();
         }
-        let colors = recipe.colors();
+        let colors = recipe.colors(&mut palette.descent);
         let size = recipe.size(volume);
         let bytes = colors.iter().flat_map(|color| color.0).chain([style as u8, axis as u8]);
         let start = tile.iter().fold(seed.with_real(size).at(offset), |seed, &tile| seed.with(tile as u64));
@@ -230,21 +231,20 @@ impl From<MaterialId> for Paint {
 }
 
 impl Recipe {
-    fn colors(&self) -> Vec<Color> {
+    fn colors(&self, descent: &mut Descent) -> Vec<Color> {
         let color = self.color;
-        let accent = self.accent.unwrap_or(match self.style {
-            Style::Brick => color.mix(Color([216, 208, 192]), 0.6),
-            Style::Wood | Style::Stone => color.mix(BLACK, 0.3),
-            Style::Grain => color.mix(BLACK, 0.2),
-            _ => color.mix(WHITE, 0.5),
+        let mut mix = |towards: Towards, share: f64| descent.mix(color, towards, share, true);
+        let accent = self.accent.unwrap_or_else(|| match self.style {
+            Style::Brick => mix(Towards::Fixed(Color([216, 208, 192])), 0.6),
+            Style::Wood | Style::Stone => mix(BLACK, 0.3),
+            Style::Grain => mix(BLACK, 0.2),
+            _ => mix(WHITE, 0.5),
         });
         match self.style {
-            Style::Brick | Style::Wood | Style::Stone => {
-                vec![color, color.mix(BLACK, 0.11), color.mix(WHITE, 0.09), accent]
-            }
+            Style::Brick | Style::Wood | Style::Stone => vec![color, mix(BLACK, 0.11), mix(WHITE, 0.09), accent],
             Style::Grain | Style::Gradient => {
                 let last = self.tones.max(2) - 1;
-                (0..=last).map(|tone| color.mix(accent, tone as f64 / last as f64)).collect()
+                (0..=last).map(|tone| mix(Towards::Given(accent), tone as f64 / last as f64)).collect()
             }
             _ => vec![color, accent],
         }

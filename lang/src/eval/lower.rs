@@ -1,6 +1,6 @@
 //! What evaluating a script takes and gives.
 
-use vxs_ir::{Code, Diagnostic, FileId, Program, Rig, Volume};
+use vxs_ir::{Code, Color, Diagnostic, FileId, Program, Rig, Volume};
 
 use super::abridge::Abridged;
 use crate::source::{Sources, limits};
@@ -19,6 +19,10 @@ pub struct Options {
     pub volume: Volume,
     /// What to call the source of that volume in messages.
     pub volume_source: String,
+    /// The colours to declare if the script declares none.
+    pub palette: Vec<Color>,
+    /// Whether every colour then goes to the nearest of those.
+    pub snaps: bool,
     /// Whether to treat the script as a rig even if it declares no part, joint or animation.
     pub is_rig: bool,
     /// Animations that were solved for an earlier state of the script.
@@ -61,6 +65,8 @@ pub struct Lowered {
     pub sources: Sources,
     pub parameters: Vec<Parameter>,
     pub variants: Vec<String>,
+    /// If it exports anything, as a module does: the colours among that.
+    pub exported_colors: Option<Vec<Color>>,
     pub(crate) program: Program,
     pub(crate) abridger: super::abridge::Abridger,
     pub(crate) watched_values: Vec<String>,
@@ -76,7 +82,7 @@ pub struct Parameter {
     /// Its highest value, in the same unit.
     pub max: Option<String>,
     pub choices: Vec<String>,
-    /// Whether its default or a bound is written as `1.0` is, which says that it is not a count.
+    /// Whether its default or a bound is written as `1.0` is, which says that it is not a count, unless it is `whole`.
     pub has_decimal_point: bool,
 }
 

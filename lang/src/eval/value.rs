@@ -7,7 +7,7 @@ use ecow::EcoString;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use vxs_ir::limits::{exceeded, grouped};
-use vxs_ir::{Bounds, Code, Color, DVec3, Diagnostic, Filter, Paint};
+use vxs_ir::{Bounds, Code, Color, DVec3, Diagnostic, Filter, Paint, Recipe};
 
 use crate::source::limits;
 use crate::syntax::quoted;
@@ -32,8 +32,9 @@ pub(crate) enum Value {
 #[derive(Debug, PartialEq)]
 pub(crate) struct NamedMaterial {
     pub(crate) name: EcoString,
-    /// What it stands for where only a colour will do.
-    pub(crate) color: Color,
+    /// Its colour is what it stands for where only a colour will do.
+    pub(crate) recipe: Recipe,
+    pub(crate) tile: Option<i64>,
     pub(crate) tones: Vec<Color>,
     pub(crate) paint: Paint,
 }
@@ -177,12 +178,28 @@ impl Value {
     pub(crate) fn color(&self) -> Result<Color, Diagnostic> {
         match self {
             Self::Color(color) => Ok(*color),
-            Self::Material(material) => Ok(material.color),
+            Self::Material(material) => Ok(material.recipe.color),
             Self::Text(text) if text.parse::<Color>().is_ok() => {
                 Err(self.mismatch("a colour").with_hint(format!("a colour has no quotes: `{text}`")))
             }
             _ => Err(self.mismatch("a colour").with_hint("a colour is `#` and six hex digits, such as `#3a4a5a`")),
         }
+    }
+
+    /// All the colours in it, with each tone of a material.
+    pub(crate) fn colors(&self) -> Vec<Color> {
+        match self {
+            Self::Color(color) => vec![*color],
+            Self::Material(material) => material.tones.clone(),
+            Self::List(list) => list.items.iter().flat_map(Self::colors).collect(),
+            Self::Record(record) => record.fields.values().flat_map(Self::colors).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// About how many steps it takes to count its items, or to find one.
+    pub(crate) fn search_steps(&self) -> usize {
+        if let Self::Text(text) = self { text.len() / 16 } else { 0 }
     }
 
     pub(crate) fn string(&self) -> Result<&EcoString, Diagnostic> {
@@ -200,7 +217,8 @@ impl Value {
         match self {
             Self::List(list) => Ok(list.items.len() as f64),
             Self::Range(start, end) => Ok((end - start).clamp(0.0, f64::MAX)),
-            _ => Err(self.mismatch("a list or a range")),
+            Self::Text(text) => Ok(text.chars().count() as f64),
+            _ => Err(self.mismatch("a list, a range or a string")),
         }
     }
 
@@ -212,6 +230,7 @@ impl Value {
                 .with_hint("items are counted from 0")),
             Self::List(list) => Ok(list.items[index as usize].clone()),
             Self::Vector(vector) => Ok(Self::Number(vector.part(index as usize))),
+            Self::Text(text) => Ok(Self::Text(text.chars().skip(index as usize).take(1).collect())),
             Self::Range(start, _) => Ok((start + index).into()),
             _ => Err(self.mismatch("a list")),
         }

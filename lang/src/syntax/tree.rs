@@ -160,6 +160,14 @@ impl Command {
         let name = self.subject.as_ref().or(self.field("name").map(|field| &field.value))?;
         Some(Name { text: name.as_literal_name()?.clone(), span: name.span })
     }
+
+    /// For a `use` of another script, its path. That is a string, or any expression in brackets.
+    pub(crate) fn model_path(&self) -> Option<&Expr> {
+        self.subject.as_ref().filter(|subject| {
+            matches!(subject.kind, ExprKind::Text(_) | ExprKind::Template(_) | ExprKind::Bracketed(_))
+        })
+    }
+
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name.text == name)
     }

@@ -20,6 +20,7 @@ mod life;
 mod limits;
 mod lints;
 mod materials;
+mod models;
 mod motion;
 mod overlaps;
 mod palettes;

@@ -28,11 +28,20 @@ pub(super) struct Flags {
     #[arg(long, value_name = "FILE")]
     pub(super) depfile: Option<PathBuf>,
     #[command(flatten)]
+    pub(super) watching: ForCompiler<Watching>,
+    #[command(flatten)]
     pub(super) mesh: MeshFlags,
     #[command(flatten, next_help_heading = POSE)]
     pub(super) moment: ForRigs<Moment>,
     #[command(flatten, next_help_heading = POSE)]
     pub(super) bake: ForRigs<Bake>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Watching {
+    /// Export again whenever a script, or anything that it reads, changes
+    #[arg(long)]
+    pub(super) watch: bool,
 }
 
 #[derive(Args, Default)]
@@ -59,9 +68,9 @@ impl Pack {
 }
 
 // The flags that apply only to mesh formats.
-#[derive(Args)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Surface")]
-pub(super) struct MeshFlags {
+pub(in crate::command) struct MeshFlags {
     /// Adapt the file to this program: its facing, colliders and names, with one bone for each part. Any other flag overrides it
     #[arg(long = "for", value_name = "PROGRAM", value_parser = choice::<Engine>(), help_heading = None)]
     engine: Option<Engine>,
@@ -126,7 +135,7 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         ))
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Origin {
     Anchor(Anchor),
     Point(DVec3),
@@ -197,6 +206,26 @@ impl MeshFlags {
         options
     }
 
+    /// These, with any that were not given taken from others.
+    pub(super) fn over(&self, other: Self) -> Self {
+        Self {
+            engine: self.engine.or(other.engine),
+            merge: self.merge || other.merge,
+            color: self.color.or(other.color),
+            mesh: self.mesh.or(other.mesh),
+            skin: self.skin || other.skin,
+            nodes: self.nodes.or(other.nodes),
+            meshopt: self.meshopt || other.meshopt,
+            bake_ao: self.bake_ao || other.bake_ao,
+            night: self.night || other.night,
+            no_particles: self.no_particles || other.no_particles,
+            lod: self.lod.or(other.lod),
+            scale: self.scale.or(other.scale),
+            origin: self.origin.clone().or(other.origin),
+            forward: self.forward.or(other.forward),
+        }
+    }
+
     /// The socket or part that `--origin` names, if it names one.
     pub(super) fn origin_place(&self, rig: &Rig) -> Result<Option<Place>, Diagnostic> {
         let Some(Origin::Place(name)) = &self.origin else { return Ok(None) };
@@ -205,7 +234,7 @@ impl MeshFlags {
     }
 
     /// Each flag's name, and whether it was given.
-    pub(super) fn given(&self) -> [(&'static str, bool); 14] {
+    pub(in crate::command) fn given(&self) -> [(&'static str, bool); 14] {
         let Self {
             engine,
             merge,

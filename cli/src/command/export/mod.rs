@@ -1,17 +1,21 @@
 //! `export`: a whole model as one file, in the format that its ending names; or many models into a folder.
 
 mod flags;
+mod project;
 mod target;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use vxs_backend_mesh::export::Content;
-use vxs_ir::{Diagnostic, lint};
+use vxs_ir::{Code, Diagnostic, lint};
 use vxs_lang::Sources;
 
-use self::flags::{Flags, MeshFlags};
+use self::flags::Flags;
+pub(super) use self::flags::MeshFlags;
+pub(super) use self::project::{check_project, format_of};
 use self::target::{Made, PoseFlags, Target};
+use super::flags::Source;
 use super::{Call, EVERY_TOOL, Spec, many};
 use crate::pipeline::loader::{Compiled, Setting};
 use crate::pipeline::outputs::{Outputs, Replaces};
@@ -21,6 +25,7 @@ use crate::pipeline::{authorship, depfile, former};
 use crate::system::files::{ending, shown};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
+use crate::system::watch::Watcher;
 use crate::viewer;
 
 pub(super) const SPEC: Spec = Spec {
@@ -32,15 +37,14 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 /// How each model of a call is exported.
-struct Exporter {
-    target: Target,
+pub(super) struct Exporter {
     mesh: MeshFlags,
     posing: PoseFlags,
 }
 
-struct Summary {
-    files: Vec<String>,
-    headline: String,
+pub(super) struct Summary {
+    pub(super) files: Vec<String>,
+    pub(super) headline: String,
     voxel_count: u64,
     /// Without its files.
     made: Made,
@@ -49,23 +53,59 @@ struct Summary {
 }
 
 fn run(call: &mut Call) -> Done {
-    let Flags { source, out, pack, depfile, mesh, moment, bake } = call.flags()?;
+    let Flags { source, out, pack, depfile, watching, mesh, moment, bake } = call.flags()?;
     let posing = PoseFlags { time: moment.time, animation: moment.animation.clone(), baking: bake.baking() };
     let format = pack.format_in(&out, source.files().len()).map_err(|error| Failure::usage(vec![error]))?;
     let sample = format.as_ref().map_or_else(|| out.clone(), |format| out.join(format!("*.{format}")));
-    let target = Target::of(&sample, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
-    let exporter = Exporter { target, mesh, posing };
-    call.report.set("format", ending(&sample));
-    if let Some(format) = format {
-        let place =
-            |file: &Path| out.join(format!("{}.{format}", file.file_stem().unwrap_or_default().to_string_lossy()));
-        return export_all(&exporter, &many::with_places(call.settings_of(&source)?, place)?, depfile, call.report);
+    Target::of(&sample, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
+    let exporter = Exporter { mesh, posing };
+    let place = |file: &Path| match &format {
+        Some(format) => out.join(format!("{}.{format}", file.file_stem().unwrap_or_default().to_string_lossy())),
+        None => out.clone(),
+    };
+    let mut models = many::with_places(call.settings_of(&source)?, place)?;
+    let mut watcher = watching.watch.then(Watcher::new);
+    let mut wanted = Vec::from_iter(0..models.len());
+    loop {
+        call.report.set("format", ending(&sample));
+        let outcome = match format {
+            Some(_) => export_all(&exporter, &models, &wanted, depfile.as_deref(), call.report),
+            None => {
+                export_one(&exporter, (&source, models.first().map(|model| &model.0)), &out, depfile.as_deref(), call)
+            }
+        };
+        let Some(watcher) = &mut watcher else { return outcome };
+        call.report.say("watching for changes");
+        call.report.flush(outcome);
+        wanted = watcher.wait(&Vec::from_iter(models.iter().map(|(setting, _)| &setting.inputs)));
+        // A depfile lists every model, so all are made again for it.
+        if depfile.is_some() {
+            wanted = Vec::from_iter(0..models.len());
+        }
+        wanted.iter().for_each(|&index| models[index].0 = models[index].0.renewed());
     }
-    let (compiled, setting, workspace) = call.compile(&source)?;
+}
+
+/// Without a setting, the model is a recorder's.
+fn export_one(
+    exporter: &Exporter,
+    (source, setting): (&Source<true>, Option<&Setting>),
+    out: &Path,
+    depfile: Option<&Path>,
+    call: &mut Call,
+) -> Done {
+    let (compiled, setting, workspace) = match setting {
+        Some(setting) => (setting.load(call.report)?, setting.clone(), None),
+        None => call.compile(source)?,
+    };
+    if compiled.has_exports && compiled.is_empty() {
+        let error = Code::NoVoxels.error(format!("{} is a module, and makes no voxels", shown(&setting.script)));
+        return Err(error.with_hint("export a script that imports it").into());
+    }
     let protected = workspace
         .map_or_else(|| setting.protected(), |workspace| workspace.protected_with_derived(compiled.model.rig()));
-    let (summary, mut outputs) = exporter.export(compiled, &setting, &out, &protected)?;
-    depfile::add(depfile.as_deref(), [(&summary.files[..], setting.inputs.list())], &protected, &mut outputs)?;
+    let (summary, mut outputs) = exporter.export(&compiled, &setting, (out, Replaces::Anything), &protected)?;
+    depfile::add(depfile, [(&summary.files[..], setting.inputs.list())], &protected, &mut outputs)?;
     let removed = outputs.commit(&protected, call.report)?;
 
     let Made { choices, triangle_counts, .. } = &summary.made;
@@ -88,28 +128,40 @@ fn run(call: &mut Call) -> Done {
 fn export_all(
     exporter: &Exporter,
     models: &[(Setting, PathBuf)],
-    depfile: Option<PathBuf>,
+    wanted: &[usize],
+    depfile: Option<&Path>,
     report: &mut Report,
 ) -> Done {
+    let models = Vec::from_iter(wanted.iter().map(|&index| &models[index]));
     let inputs: Vec<_> = models.iter().map(|(setting, _)| setting.script.as_path()).collect();
     let finished = many::for_all(&inputs, usize::MAX, report.is_json(), |index, own| {
         let (setting, out) = &models[index];
         let compiled = setting.load(own)?;
-        exporter.export(compiled, setting, out, &setting.protected())
+        if compiled.has_exports && compiled.is_empty() {
+            return Ok((None, Outputs::default()));
+        }
+        let (summary, outputs) =
+            exporter.export(&compiled, setting, (out, Replaces::Anything), &setting.protected())?;
+        Ok((Some(summary), outputs))
     });
     let (summaries, mut outputs) = many::gather(finished, report)?;
     let outcomes = || models.iter().map(|(setting, _)| setting).zip(&summaries);
     let protected = many::read_by(outcomes().map(|(setting, _)| setting));
-    let rules = outcomes().filter_map(|(setting, summary)| Some((&summary.as_ref()?.files[..], setting.inputs.list())));
-    depfile::add(depfile.as_deref(), rules, &protected, &mut outputs)?;
+    let rules = outcomes()
+        .filter_map(|(setting, summary)| Some((&summary.as_ref()?.as_ref()?.files[..], setting.inputs.list())));
+    depfile::add(depfile, rules, &protected, &mut outputs)?;
     let removed = outputs.commit(&protected, report)?;
 
     let mut entries = Vec::new();
     let mut failed = Vec::new();
     for (setting, summary) in outcomes() {
         let name = shown(&setting.script);
-        let Some(summary @ Summary { files, voxel_count, made, .. }) = summary else {
-            failed.push(name);
+        let Some(Some(summary @ Summary { files, voxel_count, made, .. })) = summary else {
+            if summary.is_none() {
+                failed.push(name)
+            } else {
+                report.say(format!("{name}: a module, left out"))
+            }
             continue;
         };
         report.say(format!("{name}: {}; wrote {}", summary.headline, files.join(" ")));
@@ -127,19 +179,25 @@ fn export_all(
 }
 
 impl Exporter {
-    fn export(
+    pub(super) fn new(mesh: MeshFlags) -> Self {
+        Self { mesh, posing: PoseFlags::default() }
+    }
+
+    pub(super) fn export(
         &self,
-        compiled: Compiled,
+        compiled: &Compiled,
         setting: &Setting,
-        out: &Path,
+        (out, replaces): (&Path, Replaces),
         protected: &Protected,
     ) -> Done<(Summary, Outputs)> {
         let mut outputs = Outputs::default();
-        outputs.claim(out, Replaces::Anything, protected)?;
+        outputs.claim(out, replaces, protected)?;
         let stem = out.file_stem().unwrap_or_default().to_string_lossy();
         let model = &compiled.model;
-        let place = self.mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
-        let make = || match &self.target {
+        let mesh = self.mesh.in_project(setting, model, out)?;
+        let target = Target::of(out, &mesh, &self.posing).map_err(|error| Failure::usage(vec![error]))?;
+        let place = mesh.origin_place(model.rig()).map_err(|error| Failure::usage(vec![error]))?;
+        let make = || match &target {
             Target::Mesh(format, options) => {
                 let mut options = options.clone();
                 // `--up` is about the mesh that is read, if there is one.
@@ -154,17 +212,14 @@ impl Exporter {
         };
         let lint = || lint::run(model).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>();
         let (mut made, lints) = process::in_parallel(|| rayon::join(make, lint));
-        if let Target::Page = self.target {
-            let page = viewer::standalone(
-                &compiled,
-                &setting.script.file_name().unwrap_or_default().to_string_lossy(),
-                &lints,
-            );
+        if let Target::Page = target {
+            let page =
+                viewer::standalone(compiled, &setting.script.file_name().unwrap_or_default().to_string_lossy(), &lints);
             made = page.map(|page| Made { files: vec![(String::new(), page.into_bytes().into())], ..Made::default() });
         }
         let mut made = made.map_err(|error| Failure::in_sources(&compiled.sources, vec![error]))?;
         put_files(out, std::mem::take(&mut made.files), protected, &mut outputs)?;
-        if let Target::Mesh(format, _) = self.target {
+        if let Target::Mesh(format, _) = target {
             former::retire_exported(out, format, &mut outputs);
         }
         let triangles: Vec<_> = made.triangle_counts.iter().map(|&count| counted(count, "triangle")).collect();
@@ -174,7 +229,10 @@ impl Exporter {
         });
         let headline = headline(model) + &size.unwrap_or_default();
         let files = outputs.names();
-        Ok((Summary { files, headline, voxel_count: model.count(), made, lints, sources: compiled.sources }, outputs))
+        Ok((
+            Summary { files, headline, voxel_count: model.count(), made, lints, sources: compiled.sources.clone() },
+            outputs,
+        ))
     }
 }
 
@@ -200,7 +258,17 @@ fn significant(number: f64) -> f64 {
 }
 
 impl Summary {
-    fn warn(&self, report: &mut Report) {
+    /// What an index lists of the model.
+    pub(super) fn facts(&self) -> serde_json::Value {
+        let size = self.made.size.map(|(size, _)| size.to_array().map(significant));
+        json!({ "voxelCount": self.voxel_count, "triangleCount": self.made.triangle_counts.first(), "size": size })
+    }
+
+    pub(super) fn warning_count(&self) -> usize {
+        self.made.warnings.len() + self.lints.len()
+    }
+
+    pub(super) fn warn(&self, report: &mut Report) {
         report.add(&self.sources, &self.made.warnings);
         report.add_briefly(&self.sources, &self.lints);
     }

@@ -19,6 +19,7 @@ pub(super) enum Target {
 }
 
 /// The pose flags.
+#[derive(Default)]
 pub(super) struct PoseFlags {
     pub(super) time: Option<f64>,
     pub(super) animation: Option<String>,

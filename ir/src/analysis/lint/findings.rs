@@ -181,7 +181,11 @@ impl<'a> Findings<'a> {
         let rig = self.program.rig();
         let places = || [origin].into_iter().chain(origin.steps().map(|step| &step.origin));
         let spans = Vec::from_iter(places().map(|place| place.span));
-        let silencing = self.program.allowances.silencing(rig, warning.code, &spans, &about.named(rig));
+        let named = about.named(rig);
+        if self.program.allowances.is_another_model_s(origin.span, &named) && warning.code != Lint::Clipped.word() {
+            return None;
+        }
+        let silencing = self.program.allowances.silencing(rig, warning.code, &spans, &named);
         self.used.extend(silencing.iter().filter_map(|allowance| allowance.statement));
         // A statement in a module is rarely at fault by itself, so the script's own `use` is blamed.
         let blamed = places().find(|place| place.span.file == FileId(0)).unwrap_or(origin);

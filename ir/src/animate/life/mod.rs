@@ -23,6 +23,7 @@ pub use self::wind::Wind;
 pub(crate) use self::workshop::Workshop;
 use crate::base::{Diagnostic, Origin};
 use crate::rig::{Animation, PartId};
+use crate::voxel::MaterialId;
 
 /// In metres a second, each second.
 const GRAVITY: f64 = 9.81;
@@ -48,6 +49,12 @@ impl Life {
     pub(crate) fn loose_parts(&self) -> impl Iterator<Item = PartId> {
         let cloths = self.cloths.iter().map(|cloth| cloth.part);
         cloths.chain(self.ropes.iter().map(|rope| rope.part)).chain(self.swells.iter().map(|swell| swell.part))
+    }
+
+    pub(crate) fn materials(&mut self) -> impl Iterator<Item = &mut MaterialId> {
+        let tones = self.ropes.iter_mut().flat_map(|rope| &mut rope.tones);
+        let foams = self.swells.iter_mut().flat_map(|swell| &mut swell.foam);
+        tones.chain(foams).chain(self.emitters.iter_mut().flat_map(|emitter| &mut emitter.colors))
     }
 
     /// Whether it moves something in an animation, even if no joint does.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::workshop::{Workshop, grid_of, key_times};
 use super::{acts_in, whole_cycles};
@@ -23,6 +23,8 @@ pub struct Swell {
     pub direction: DVec3,
     /// In voxels a second.
     pub speed: f64,
+    /// To the coordinates of the script that stated it, so that a copy of a sea still suits what rides on it.
+    pub to_own: DAffine3,
     pub foam: Option<MaterialId>,
     pub animation: Option<usize>,
     pub origin: Origin,
@@ -38,6 +40,7 @@ impl Swell {
 
     /// The share of a wave by which a place is behind. Crests wander, so that they are no ruled lines.
     pub(crate) fn phase(&self, place: DVec3) -> f64 {
+        let place = self.to_own.transform_point3(place);
         let wander = Seed::default().noise(place.with_y(0.0) / (1.2 * self.length)) - 0.5;
         place.dot(self.direction) / self.length + 0.6 * wander
     }

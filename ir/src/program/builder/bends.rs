@@ -31,6 +31,7 @@ impl Builder {
         let mut bends = std::mem::take(&mut self.life.bends);
         let made = bends
             .iter_mut()
+            .filter(|bend| bend.segments.is_empty())
             .try_for_each(|bend| self.add_segments(bend).map_err(|error| error.from_origin(&bend.origin)));
         self.life.bends = if made.is_ok() { bends } else { Vec::new() };
         made

@@ -186,7 +186,8 @@ impl Builder {
             ));
             faults.push(error.with_hint("give those to another part").from_origin(&rig.parts[part].origin));
         }
-        let mut moving = life.statements.iter().filter(|(verb, _)| !matches!(*verb, "define-bend" | "define-rope"));
+        let mut moving =
+            life.statements.iter().filter(|(verb, _)| !matches!(*verb, "define-bend" | "define-rope" | "use"));
         if let Some((verb, origin)) = moving.next().filter(|_| rig.animations.iter().all(|clip| clip.period_ms == 0)) {
             let warning = Code::NoAnimation.warning(format!("`{verb}` moves things in animations, and there is none"));
             faults.push(

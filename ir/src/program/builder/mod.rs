@@ -8,6 +8,7 @@ mod fine;
 mod frames;
 mod gaits;
 mod game;
+mod graft;
 mod life;
 mod masonry;
 mod motion;
@@ -26,6 +27,7 @@ use rustc_hash::FxBuildHasher;
 
 pub use self::body::Layering;
 pub(crate) use self::clashes::Clash;
+pub use self::graft::{Graft, Scion};
 use self::masonry::Masonries;
 use self::names::Names;
 use self::snapshot::Answer;
@@ -148,9 +150,10 @@ impl Builder {
         Ok(())
     }
 
-    /// Lets a volume that has only a corner be declared again in full. The new one keeps that corner by default.
-    pub fn reopen_volume(&mut self, full: &mut Volume) {
-        if self.volume == (Volume { at: Some(self.volume.at.unwrap_or_default()), ..Volume::default() }) {
+    /// Lets a volume that has only a corner, and the scale of its project, be declared again in full. The new one keeps that corner by default.
+    pub fn reopen_volume(&mut self, full: &mut Volume, voxels_per_metre: Option<f64>) {
+        let corner = Volume { at: Some(self.volume.at.unwrap_or_default()), voxels_per_metre, ..Volume::default() };
+        if self.volume == corner {
             (self.volume_origin, full.at) = (None, full.at.or(self.volume.at));
         }
     }

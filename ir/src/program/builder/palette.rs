@@ -1,16 +1,59 @@
-//! The builder's declared palette, and taking every colour to it.
+//! The builder's colours: mixing them, replacing them, and taking them all to a declared palette.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use crate::base::{Diagnostic, Origin, limits};
 use crate::geometry::Transform;
+use crate::rig::Role;
 use crate::sculpt::{Action, Edit, Operation};
-use crate::voxel::{Color, Finish, Grid, Material, MaterialId, Swatches};
+use crate::voxel::{Color, Finish, Grid, Material, MaterialId, Swatches, Towards};
 
 impl Builder {
+    /// A mix of colours, which a variant will follow.
+    pub fn mix(&mut self, from: Color, towards: Towards, share: f64) -> Color {
+        self.palette.descent.mix(from, towards, share, false)
+    }
+
+    /// Replaces some colours, and all that were mixed from them or from the main colours `of_materials`, in lamps, ropes
+    /// and particles. It returns what that makes of each material that changes, for the voxels.
+    pub fn restyle(
+        &mut self,
+        swaps: &[(Color, Color)],
+        of_materials: &[(Color, Color)],
+    ) -> BTreeMap<MaterialId, MaterialId> {
+        let [mut swaps, of_materials] =
+            [swaps, of_materials].map(|pairs| FxHashMap::from_iter(pairs.iter().rev().copied()));
+        self.palette.descent.follow(&mut swaps, &of_materials);
+        let new = |old: Color| *swaps.get(&old).unwrap_or(&old);
+        let mut changed = BTreeMap::new();
+        for (id, old) in Vec::from_iter(self.palette.iter().map(|(id, material)| (id, *material))) {
+            let own = Material {
+                color: new(old.color),
+                finish: Finish { night: old.finish.night.map(new), ..old.finish },
+                ..old
+            };
+            changed.extend((own != old).then(|| (id, self.palette.intern(own))));
+        }
+        for (old, new) in &changed {
+            let name = self.material_names.get(old).cloned();
+            name.into_iter().for_each(|name| _ = self.material_names.entry(*new).or_insert(name));
+        }
+        self.life.materials().for_each(|own| *own = *changed.get(own).unwrap_or(own));
+        for (item, _) in self.items.values_mut() {
+            if let Role::Lamp { color, .. } = &mut item.role {
+                *color = new(*color);
+            }
+        }
+        changed
+    }
+
+    pub fn has_declared_colors(&self) -> bool {
+        self.declared_colors.is_some()
+    }
+
     /// Adds to the colours that the model is meant to keep to. Their order is that of indices and texels in exports.
     pub fn declare_colors(&mut self, colors: impl IntoIterator<Item = Color>) {
         let declared = self.declared_colors.get_or_insert_default();

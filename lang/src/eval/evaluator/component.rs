@@ -35,6 +35,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn run_use(&mut self, statement: &Statement, command: &Command) -> Outcome<()> {
+        if let Some(path) = command.model_path() {
+            return self.use_model(path, statement, command).inspect_err(|Reported| self.forgotten.skip(None));
+        }
         let component = self.component_of(command).inspect_err(|Reported| self.forgotten.skip(None))?;
         self.instantiate(&component, statement, command)
             .inspect_err(|Reported| self.forgotten.skip(Some(&component.body)))
@@ -42,7 +45,7 @@ impl Evaluator<'_> {
 
     pub(super) fn component_of(&mut self, command: &Command) -> Outcome<Rc<Component>> {
         let Some(subject) = &command.subject else {
-            let error = Code::MissingField.error("`use` needs the name of a component");
+            let error = Code::MissingField.error("`use` needs the name of a component, or the path of a script");
             return Err(
                 self.report(error.with_hint(format!("for example: {}", Use::SPEC.example)).at(command.verb.span))
             );
@@ -64,7 +67,7 @@ impl Evaluator<'_> {
 
         self.scoped(component.scope, statement.span, |this| {
             if let Some(socket) = &socket {
-                this.attach(socket, component, statement)?;
+                this.attach(socket, (&component.signature.name, component.kind.as_ref()), statement)?;
             }
             this.context.transform = this.accept(this.context.transform.after(placement), statement.span)?;
             let mut are_sound = true;

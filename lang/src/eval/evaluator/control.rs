@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         }
         let errors_before = self.problems.error_count();
         for index in 0..count as u64 {
-            self.spend(TURN_STEPS as usize, statement.span)?;
+            self.spend(TURN_STEPS as usize + values.search_steps(), statement.span)?;
             let value = self.accept(values.item(index as f64), source.span)?;
             self.run_body(statement, |this| {
                 let shown: &dyn std::fmt::Display = if value.weight() <= 4 { &value } else { &format!("item {index}") };

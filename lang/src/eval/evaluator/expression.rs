@@ -47,7 +47,10 @@ impl Evaluator<'_> {
                 let index = self.evaluate(&operands[1]);
                 match (list?, index?) {
                     (Value::Record(record), name) => name.string().and_then(|name| record.get(name)),
-                    (list, index) => index.number().and_then(|index| list.item(index.whole(Unit::Length)?)),
+                    (list, index) => {
+                        self.spend(list.search_steps(), span)?;
+                        index.number().and_then(|index| list.item(index.whole(Unit::Length)?))
+                    }
                 }
             }
             ExprKind::Call(call) => return self.call(&call.0, &call.1, span),
@@ -88,8 +91,11 @@ impl Evaluator<'_> {
     fn watch(&mut self, value: &Value) {
         const MOST_SHOWN: usize = 6;
         if self.watched_values.len() <= MOST_SHOWN {
-            let text =
-                if let Value::Material(material) = value { material.color.to_string() } else { value.to_string() };
+            let text = if let Value::Material(material) = value {
+                material.recipe.color.to_string()
+            } else {
+                value.to_string()
+            };
             if !self.watched_values.contains(&text) {
                 self.watched_values.push(if self.watched_values.len() == MOST_SHOWN || text.len() > 400 {
                     "…".into()

@@ -24,14 +24,22 @@ impl Evaluator<'_> {
         statement: &Statement,
     ) -> Outcome<()> {
         self.spend(40, statement.span)?;
-        let paint = self.builder.named_paint(&name.text, recipe, tile);
+        let material = self.material_value(name.text.clone(), recipe, tile);
+        self.declare_value(&Name { text: name.text, span: name.span }, Ok(material), statement.is_exported)
+    }
+
+    pub(super) fn material_value(&mut self, name: EcoString, recipe: &Recipe, tile: Option<i64>) -> Value {
+        let paint = self.builder.named_paint(&name, recipe, tile);
         let tones = paint.tones().iter().map(|&tone| self.builder.palette()[tone].color).collect();
-        let material = NamedMaterial { name: name.text.clone(), color: recipe.color, tones, paint };
-        self.declare_value(
-            &Name { text: name.text, span: name.span },
-            Ok(Value::Material(material.into())),
-            statement.is_exported,
-        )
+        Value::Material(NamedMaterial { name, recipe: *recipe, tile, tones, paint }.into())
+    }
+
+    /// Declares the palette of the options, unless the script has one of its own.
+    pub(super) fn apply_default_palette(&mut self) {
+        if !self.options.palette.is_empty() && !self.builder.has_declared_colors() {
+            self.builder.declare_colors(self.options.palette.iter().copied());
+            self.options.snaps.then(|| self.builder.snap_colors(Origin::default()));
+        }
     }
 
     pub(crate) fn paint(&mut self, ink: &Ink) -> Paint {
@@ -67,8 +75,10 @@ impl Evaluator<'_> {
     }
 
     /// Recolours every part as the chosen variant says, once everything else has run.
-    pub(super) fn apply_variant(&mut self) {
-        let Some(name) = self.options.variant.as_deref().filter(|_| !self.problems.has_errors()) else { return };
+    pub(super) fn apply_variant(&mut self, name: &str) {
+        if self.problems.has_errors() {
+            return;
+        }
         let Some((origin, swaps)) = self.variants.get(name).cloned() else {
             let known = || self.variants.keys().map(EcoString::as_str);
             let hint = match known().collect::<Vec<_>>().join(", ") {
@@ -78,14 +88,28 @@ impl Evaluator<'_> {
             let error = Code::UnknownVariant.error(format!("the script has no variant `{name}`"));
             return self.problems.add(error.with_hint(hint).suggesting(name, known()));
         };
+        let color_of = |ink: &Ink| match ink {
+            Ink::Color(color) => *color,
+            Ink::Material(material) => material.recipe.color,
+        };
+        let [colors, of_materials] = [true, false].map(|is_color| {
+            let chosen = swaps.iter().filter(|[from, _]| matches!(from, Ink::Color(_)) == is_color);
+            Vec::from_iter(chosen.map(|[from, to]| (color_of(from), color_of(to))))
+        });
+        // Where a material is on either side, its whole look goes or comes. Elsewhere only the colour changes.
+        let whole = swaps.iter().filter(|swap| swap.iter().any(|ink| matches!(ink, Ink::Material(_))));
+        let whole = Vec::from_iter(whole.map(|[from, to]| (self.materials_of(from), to)));
+        let mut shades = self.builder.restyle(&colors, &of_materials);
+        whole.iter().flat_map(|(from, _)| from.iter()).for_each(|material| _ = shades.remove(material));
         let parts = (0..self.builder.parts().len()).map(|part| (PartId::new(part), None));
         let frames = self.builder.frames().enumerate().map(|(index, frame)| (frame.part, Some(index)));
         let mut actions = std::collections::BTreeMap::new();
         for (part, frame) in Vec::from_iter(parts.chain(frames)) {
             self.fineness = self.builder.fineness(part);
             let action = actions.entry(self.fineness).or_insert_with(|| {
-                let swaps = swaps.iter().map(|[from, to]| (self.materials_of(from), self.paint(to)));
-                Action::Edit(Edit::Recolor(swaps.collect()).into())
+                let swaps = whole.iter().map(|(from, to)| (from.clone(), self.paint(to)));
+                let shades = shades.iter().map(|(&from, &to)| ([from].into(), to.into()));
+                Action::Edit(Edit::Recolor(swaps.chain(shades).collect()).into())
             });
             let operation =
                 Operation { action: action.clone(), transform: Transform::default(), origin: origin.clone() };

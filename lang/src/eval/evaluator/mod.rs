@@ -11,6 +11,7 @@ mod expression;
 mod intents;
 mod keys;
 mod material;
+mod model;
 mod module;
 mod naming;
 mod operator;
@@ -59,6 +60,11 @@ pub(crate) struct Evaluator<'a> {
     problems: Problems,
     scopes: Scopes,
     modules: Modules,
+    /// The file that is the model. It is the first, unless another script uses this one.
+    script: FileId,
+    /// What that `use` has given, and no param has taken yet.
+    given: Vec<model::Given>,
+    used: model::UsedModels,
     placed: placed::PlacedFiles,
     rig: RigState,
     keys: Vec<keys::Pending>,
@@ -113,6 +119,9 @@ impl<'a> Evaluator<'a> {
             problems: Problems::default(),
             scopes: Scopes::default(),
             modules: Modules::default(),
+            script: FileId(0),
+            given: Vec::new(),
+            used: Default::default(),
             placed: Default::default(),
             rig: RigState::default(),
             keys: Vec::new(),
@@ -134,13 +143,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn run_script(mut self) -> Lowered {
-        self.run_root(FileId(0));
+        let exported_colors = self.run_root(self.script);
+        let variant = self.take_given("variant").and_then(Result::ok).map(|given| given.value.plain());
         self.check_settings();
         self.settle_nexts();
         self.settle_intents();
         self.settle_keys();
         self.options.memo.iter().for_each(|memo| self.builder.remember(memo.clone()));
-        self.apply_variant();
+        variant.as_ref().or(self.options.variant.as_ref()).into_iter().for_each(|name| self.apply_variant(name));
+        self.apply_default_palette();
         let (mut program, warnings) = std::mem::take(&mut self.builder).finish();
         if !self.problems.has_errors() {
             warnings.into_iter().for_each(|warning| self.problems.add(warning));
@@ -160,6 +171,7 @@ impl<'a> Evaluator<'a> {
             watched_values: self.watched_values,
             abridger: self.abridger,
             variants,
+            exported_colors,
         }
     }
 

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 use vxs_ir::limits::exceeded;
 use vxs_ir::lint::Lint;
-use vxs_ir::{Choice, Code, Diagnostic, FileId, Span};
+use vxs_ir::{Choice, Code, Color, Diagnostic, FileId, Span};
 
 use super::scope::{Meaning, ScopeRef};
 use super::{Branches, Evaluator, Outcome, Reported};
+use crate::eval::value::Value;
 use crate::eval::{library, statement};
 use crate::source::limits;
 use crate::syntax::{self, Expr, ExprKind, Head, Item, Name, Statement, is_word};
@@ -18,17 +19,30 @@ pub(super) struct Modules {
     /// The scope of each file that has been run, by name.
     finished: FxHashMap<String, ScopeRef>,
     /// The files being run, the script first.
-    running: Vec<String>,
+    pub(super) running: Vec<String>,
     bytes: usize,
 }
 
 impl Evaluator<'_> {
-    pub(super) fn run_root(&mut self, file: FileId) {
+    /// Returns the colours that the script exports, if it exports anything.
+    pub(super) fn run_root(&mut self, file: FileId) -> Option<Vec<Color>> {
         if let Some(resumption) = &self.options.resumption {
             self.builder.keep_snapshot(resumption.earlier.as_ref().map(|(snapshot, _)| snapshot.clone()));
         }
-        let _ = self.run_file(file, None);
+        let scope = self.run_file(file, None);
         self.resume_before(usize::MAX);
+        let mut exports = self.scopes.visible(scope.ok()?).filter(|(_, binding)| binding.is_exported).peekable();
+        exports.peek()?;
+        let values =
+            exports.filter_map(|(_, own)| if let Meaning::Value(value) = &own.meaning { Some(value) } else { None });
+        Some(values.flat_map(Value::colors).collect())
+    }
+
+    pub(super) fn check_no_cycle(&mut self, name: &str, span: Span) -> Outcome<()> {
+        let Some(first) = self.modules.running.iter().position(|running| running == name) else { return Ok(()) };
+        let chain = [&self.modules.running[first..], &[name.into()]].concat().join(" → ");
+        let error = Code::ImportCycle.error(format!("the files form a cycle: {chain}"));
+        Err(self.report(error.with_hint("move what they share to a file of its own").at(span)))
     }
 
     /// Puts the earlier script's voxels in place, if that script has ended by this byte.
@@ -96,11 +110,7 @@ impl Evaluator<'_> {
         if let Some(&scope) = self.modules.finished.get(&name) {
             return Ok(scope);
         }
-        if let Some(first) = self.modules.running.iter().position(|running| *running == name) {
-            let chain = [&self.modules.running[first..], &[name]].concat().join(" → ");
-            let error = Code::ImportCycle.error(format!("the imports form a cycle: {chain}"));
-            return Err(self.report(error.with_hint("move what they share to a file of its own").at(span)));
-        }
+        self.check_no_cycle(&name, span)?;
         let built_in = built_in.ok().flatten();
         let text = built_in.map_or_else(|| self.loader.read(&name), |module| Ok(module.source.into()));
         let text = self.accept(text, span)?;
@@ -170,7 +180,9 @@ fn builds_in_module(statement: &Statement) -> Option<Diagnostic> {
     statement::builds(statement).then(|| {
         Code::Misplaced
             .error("an imported file only declares things at its top level")
-            .with_hint("put this in an `export component`, and `use` that")
+            .with_hint(
+                "put this in an `export component`, and `use` that; or take a whole model with `use \"./FILE.vxs\"`",
+            )
             .at(statement.span)
     })
 }

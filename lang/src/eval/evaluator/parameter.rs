@@ -9,12 +9,12 @@ use crate::eval::statement::flags::with_brackets;
 use crate::eval::value::{Number, Value};
 use crate::syntax::{self, Expr, ExprKind, Field, Head, Item, Operator, Parameter, Statement};
 
-const CONSTRAINTS: [&str; 3] = ["min", "max", "choices"];
+const CONSTRAINTS: [&str; 4] = ["min", "max", "whole", "choices"];
 
 impl Evaluator<'_> {
     pub(super) fn run_param(&mut self, parameter: &Parameter, is_exported: bool) -> Outcome<()> {
         let name = &parameter.name;
-        let is_settable = name.span.file.0 == 0;
+        let is_settable = name.span.file == self.script;
         let value = self.check_constraint_names(parameter).and_then(|()| {
             let default = self.parameter_value(parameter, None, name.span)?;
             match self.options.settings.iter().rfind(|(set, _)| is_settable && name.text == *set) {
@@ -22,7 +22,13 @@ impl Evaluator<'_> {
                     let given = self.setting(parameter, text, &default);
                     self.parameter_value(parameter, Some(given), name.span)
                 }
-                None => Ok(default),
+                None => match is_settable.then(|| self.take_given(&name.text)).flatten() {
+                    Some(given) => {
+                        let given = given.and_then(|given| self.of_same_type(parameter, &default, given));
+                        self.parameter_value(parameter, Some(given), name.span)
+                    }
+                    None => Ok(default),
+                },
             }
         });
         if is_settable {
@@ -49,6 +55,10 @@ impl Evaluator<'_> {
                 listed.choices = self.choices(constraint)?.iter().map(Value::to_string).collect();
                 continue;
             }
+            if name.text == "whole" {
+                listed.has_decimal_point = !self.test(constraint)?;
+                continue;
+            }
             let bound = match (self.evaluate(constraint)?, value) {
                 (Value::Number(bound), Value::Number(own)) => Value::Number(Number { unit: own.unit, ..bound }),
                 (bound, _) => bound,
@@ -58,16 +68,19 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// Reports each `--set` that no `param` took.
+    /// Reports each `--set`, and each field of a `use`, that no `param` took.
     pub(super) fn check_settings(&mut self) {
-        for (name, _) in &self.options.settings {
+        let given = self.given.iter().map(|(name, _)| (name.text.as_str(), Some(name.span)));
+        for (name, span) in self.options.settings.iter().map(|(name, _)| (name.as_str(), None)).chain(given) {
             let known = || self.parameters.iter().map(|known| known.name.as_str());
             if !known().any(|known| known == name) && !self.problems.has_errors() {
                 let hint = match known().collect::<Vec<_>>().join(", ") {
                     none if none.is_empty() => format!("it has none; declare one with `param {name} = …`"),
                     all => format!("its params are {all}"),
                 };
-                let error = Code::UnknownParam.error(format!("the script has no param `{name}` to set"));
+                let script = if span.is_some() { self.sources.name(self.script) } else { "the script" };
+                let mut error = Code::UnknownParam.error(format!("{script} has no param `{name}` to set"));
+                error.span = span;
                 self.problems.add(error.with_hint(hint).suggesting(name, known()));
             }
         }
@@ -77,7 +90,7 @@ impl Evaluator<'_> {
         for (index, Field { name, .. }) in parameter.constraints.iter().enumerate() {
             if !CONSTRAINTS.contains(&name.text.as_str()) {
                 let error = Code::UnknownField.error(format!("a parameter has no `{}`", name.text)).with_hint(
-                    "it may have `min`, `max` and `choices`; a component's parameters are separated by commas",
+                    "it may have `min`, `max`, `whole` and `choices`; a component's parameters are separated by commas",
                 );
                 return Err(self.report(error.suggesting(&name.text, CONSTRAINTS).at(name.span)));
             }
@@ -111,6 +124,8 @@ impl Evaluator<'_> {
         for constraint in &parameter.constraints {
             let fault = match constraint.name.text.as_str() {
                 "choices" => unlisted(&name.text, &value, &self.choices(&constraint.value)?, span),
+                "whole" if self.test(&constraint.value)? => not_whole(&name.text, &value),
+                "whole" => None,
                 end => {
                     let bound = self.evaluate(&constraint.value)?;
                     let (operator, side) =
@@ -164,6 +179,11 @@ impl Evaluator<'_> {
             return Err(self.report(Code::Syntax.error(format!("`--set {}` takes one value", parameter.name.text))));
         };
         let given = self.argument(expr, Words::None)?;
+        self.of_same_type(parameter, default, given)
+    }
+
+    fn of_same_type(&mut self, parameter: &Parameter, default: &Value, given: Argument) -> Outcome<Argument> {
+        let span = given.span;
         let suits = match (default, &given.value) {
             (Value::Number(default), Value::Number(number)) => default.common_unit(*number).map(drop),
             (Value::Color(_) | Value::Material(_), value) => value.color().map(drop),
@@ -171,7 +191,7 @@ impl Evaluator<'_> {
             (default, value) => Err(value.mismatch(default.kind())),
         };
         suits.map(|()| given).map_err(|error| -> Reported {
-            self.report(error.with_note(parameter.name.span, "for this param").at(expr.span))
+            self.report(error.with_note(parameter.name.span, "for this param").at(span))
         })
     }
 }
@@ -189,6 +209,16 @@ fn any_part(operator: Operator, value: &Value, bound: &Value) -> Result<bool, Di
         let bound = if let Value::Vector(_) = bound { bound.item(i as f64)? } else { bound.clone() };
         Ok(so_far || any_part(operator, &Value::Number(vector.part(i)), &bound)?)
     })
+}
+
+fn not_whole(name: &str, value: &Value) -> Option<Diagnostic> {
+    let is_whole = |number: Number| number.value.fract() == 0.0;
+    let fits = if let Value::Vector(vector) = value {
+        vector.parts().all(is_whole)
+    } else {
+        value.number().is_ok_and(is_whole)
+    };
+    (!fits).then(|| Code::NotWhole.error(format!("`{name}` must be a whole number, but is {value}")))
 }
 
 fn unlisted(name: &str, value: &Value, choices: &[Value], span: Span) -> Option<Diagnostic> {

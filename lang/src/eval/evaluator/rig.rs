@@ -111,11 +111,12 @@ impl Evaluator<'_> {
             return Err(self.report(error.at(statement.span)));
         }
         (volume.at, volume.size) = (volume.at.or(given.at), volume.size.or(given.size));
+        volume.voxels_per_metre = volume.voxels_per_metre.or(given.voxels_per_metre);
         if volume.background == Background::Transparent {
             volume.background = given.background;
         }
         if !self.is_at_top_level() {
-            self.builder.reopen_volume(&mut volume);
+            self.builder.reopen_volume(&mut volume, given.voxels_per_metre);
         }
         let set = self.builder.set_volume(volume, self.origin(statement));
         self.accept(set, statement.span)

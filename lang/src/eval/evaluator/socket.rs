@@ -3,9 +3,11 @@
 use ecow::EcoString;
 use vxs_ir::{Code, DAffine3, DVec3, Diagnostic, Socket, Span, Transform};
 
-use super::scope::Component;
 use super::{Evaluator, Kind, Outcome, Reference, Reported};
-use crate::syntax::Statement;
+use crate::syntax::{Name, Statement};
+
+/// The name and the kind of what is attached.
+type Offer<'a> = (&'a Name, Option<&'a EcoString>);
 
 pub(crate) struct SocketDraft {
     pub(crate) name: Reference,
@@ -50,7 +52,7 @@ impl Evaluator<'_> {
     }
 
     /// Makes the current context that of a component attached to a socket.
-    pub(super) fn attach(&mut self, socket: &Reference, component: &Component, statement: &Statement) -> Outcome<()> {
+    pub(super) fn attach(&mut self, socket: &Reference, offer: Offer, statement: &Statement) -> Outcome<()> {
         let name = socket.resolve(|name| self.mounts.contains_key(name));
         let Some(mount) = self.mounts.get(&name).cloned() else {
             if self.forgotten.may_include(&socket.text) {
@@ -64,7 +66,7 @@ impl Evaluator<'_> {
         };
         // A socket with no `l` or `r` in its name is filled once, however many passes `symmetric` makes.
         let is_repeat = self.is_mirrored_repeat(statement, &name);
-        if let Some(error) = mount.refusal(&name, component, is_repeat) {
+        if let Some(error) = mount.refusal(&name, offer, is_repeat) {
             return Err(self.report(error.at(socket.span)));
         }
         self.mounts.entry(name).and_modify(|mount| mount.filled_at = Some(statement.span));
@@ -78,11 +80,10 @@ impl Evaluator<'_> {
 }
 
 impl Mount {
-    fn refusal(&self, name: &str, component: &Component, is_repeat: bool) -> Option<Diagnostic> {
-        let offered = &component.signature.name;
+    fn refusal(&self, name: &str, (offered, kind): Offer, is_repeat: bool) -> Option<Diagnostic> {
         let error = match (&self.kind, self.filled_at) {
-            (Some(wanted), _) if component.kind.as_ref() != Some(wanted) => {
-                let has = component.kind.as_ref().map_or("has no kind".into(), |kind| format!("is of kind `{kind}`"));
+            (Some(wanted), _) if kind != Some(wanted) => {
+                let has = kind.map_or("has no kind".into(), |kind| format!("is of kind `{kind}`"));
                 Code::WrongSocketKind
                     .error(format!("`{name}` takes kind `{wanted}`, but `{}` {has}", offered.text))
                     .with_note(offered.span, format!("the component {has}"))

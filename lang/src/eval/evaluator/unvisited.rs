@@ -101,7 +101,7 @@ impl Evaluator<'_> {
             return command.fields.iter().take(1).for_each(|field| self.assume(&field.name));
         }
         let is_use = verb == Use::SPEC.name;
-        let component = is_use.then(|| self.component_of(command).ok()).flatten();
+        let component = (is_use && command.model_path().is_none()).then(|| self.component_of(command).ok()).flatten();
         let parameters = component.iter().flat_map(|component| &component.signature.parameters);
         let parameters: Vec<_> = parameters.map(|parameter| parameter.name.text.as_str()).collect();
         command

@@ -2,28 +2,36 @@
 
 use std::f64::consts::TAU;
 
-use vxs_ir::{Code, Color, Diagnostic};
+use vxs_ir::{Code, Color, Diagnostic, Towards};
 
 use super::{Body, Function, Inputs, number};
-use crate::eval::evaluator::arithmetic;
+use crate::eval::evaluator::{Evaluator, Outcome, arithmetic};
 use crate::eval::value::{Unit, Value};
 use crate::syntax::Operator;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::pure(
+    Function::new(
         "lighten(color, share)",
         "Blends the colour toward white.",
         "lighten(#000080, 20%) == #333399",
-        |i| Ok(blend(i.get(0, Value::color)?, Color([255; 3]), share(i, 1)?)),
+        Body::Query(|evaluator, inputs| blend(evaluator, inputs, Ok(Towards::Fixed(Color([255; 3]))), 1)),
     ),
-    Function::pure("darken(color, share)", "Blends the colour toward black.", "darken(#ff8000, 50%) == #804000", |i| {
-        Ok(blend(i.get(0, Value::color)?, Color([0; 3]), share(i, 1)?))
-    }),
-    Function::pure(
+    Function::new(
+        "darken(color, share)",
+        "Blends the colour toward black.",
+        "darken(#ff8000, 50%) == #804000",
+        Body::Query(|evaluator, inputs| blend(evaluator, inputs, Ok(Towards::Fixed(Color([0; 3]))), 1)),
+    ),
+    Function::new(
         "mix(a, b, share?)",
         "Blends two colours, numbers or vectors, going `share` of the way from a to b. The default is half.",
         "mix(#000000, #ff0064, 25%) == #400019",
-        mix,
+        Body::Query(|evaluator, inputs| match inputs.values[0] {
+            Value::Color(_) | Value::Material(_) => {
+                blend(evaluator, inputs, inputs.get(1, Value::color).map(Towards::Given), 2)
+            }
+            _ => evaluator.spend(8, inputs.span).and_then(|()| evaluator.accept(mix(inputs), inputs.span)),
+        }),
     ),
     Function::pure(
         "rgb(red, green, blue)",
@@ -62,9 +70,6 @@ fn mix(inputs: &Inputs) -> Result<Value, Diagnostic> {
     let from = &inputs.values[0];
     let to = &inputs.values[1];
     let has_share = inputs.values.len() == 3;
-    if let Ok(from) = from.color() {
-        return Ok(blend(from, inputs.get(1, Value::color)?, if has_share { share(inputs, 2)? } else { 0.5 }));
-    }
     let share = if has_share { inputs.measure(2, Unit::Percent)? } else { 0.5 };
     let way = arithmetic(Operator::Subtract, to, from)?;
     arithmetic(Operator::Add, from, &arithmetic(Operator::Multiply, &way, &share.into())?)
@@ -90,8 +95,18 @@ fn from_parts(parts: [f64; 3]) -> Value {
     Value::Color(Color(parts.map(|part| (part + 1e-9).round() as u8)))
 }
 
-fn blend(from: Color, to: Color, share: f64) -> Value {
-    Value::Color(from.mix(to, share))
+/// Mixes the first argument with something, by the share at an index.
+fn blend(
+    evaluator: &mut Evaluator,
+    inputs: &Inputs,
+    towards: Result<Towards, Diagnostic>,
+    at: usize,
+) -> Outcome<Value> {
+    let read = || {
+        Ok((inputs.get(0, Value::color)?, towards?, if at < inputs.values.len() { share(inputs, at)? } else { 0.5 }))
+    };
+    let (from, towards, share) = evaluator.accept(read(), inputs.span)?;
+    evaluator.spend(8, inputs.span).map(|()| evaluator.builder.mix(from, towards, share).into())
 }
 
 fn from_hsl(hue: f64, saturation: f64, lightness: f64) -> Value {

@@ -81,9 +81,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let parts = arithmetic(Operator::Subtract, &i.values[0], &i.values[1])?.triple()?;
         number(parts.iter().map(|part| part.value * part.value).sum::<f64>().sqrt(), Unit::None)
     }),
-    Function::pure("len(list)", "The number of items in a list or range.", "len(2..7) == 5", |i| {
-        i.get(0, Value::count).map(Value::from)
-    }),
+    Function::pure(
+        "len(list)",
+        "The number of items in a list or range, or of characters in a string.",
+        "len(2..7) == 5",
+        |i| i.get(0, Value::count).map(Value::from),
+    ),
     Function::pure(
         "range(start, end, step)",
         "The list from start up to, but not including, end.",

@@ -104,8 +104,8 @@ impl Function {
             Body::Query(query) => query(evaluator, &inputs),
             Body::Pure(pure) => {
                 let result = evaluator.accept(pure(&inputs), span)?;
-                let walked =
-                    if matches!(self.name(), "len" | "pick") { 0 } else { values.iter().map(Value::weight).sum() };
+                let steps = if matches!(self.name(), "len" | "pick") { Value::search_steps } else { Value::weight };
+                let walked = values.iter().map(steps).sum::<usize>();
                 evaluator.spend(walked + 4 * result.weight(), span).map(|()| result)
             }
         }

@@ -22,7 +22,7 @@ statement! {
         size("size", EXTENTS): Option<Triple<Size>>,
         /// What lies behind the model in pictures.
         background("background"): Background = "transparent",
-        /// The real-world scale: 16 by default. Stating it makes the units `m` and `cm` usable.
+        /// The real-world scale: that of vxs.toml, or else 16. Stating it makes the units `m` and `cm` usable.
         voxels_per_metre("voxels-per-metre"): Option<Positive>,
     }
 }
@@ -62,10 +62,15 @@ impl Run for DefineSocket {
 }
 
 statement! {
-    /// Runs a component: scaled, mirrored, rotated and then moved.
+    /// Runs a component, or places another script's model: scaled, mirrored, rotated and then moved.
     ///
     /// The component's name comes first, and its parameters are further fields. Shapes are sampled after the
     /// transform, so nothing gets holes.
+    ///
+    /// A script is named by its path in quotes, as in `use "./crate.vxs" at=(8, 0, 0) as=a wide=4`. Its `param`s are further
+    /// fields, and so is `variant`. It is compiled by itself and placed by its origin, with its parts, joints, clips,
+    /// sockets and game data. A model without parts becomes one part, called as `as` says, whose copies share a mesh in an
+    /// export. With no `as` and no game data, its voxels join the part around the `use`.
     pub(crate) struct Use("use", Structure, ScriptOnly, "use wheel at=(4, 3, 5) as=front r=2") {
         /// Where the component's origin goes.
         at("at", XYZ): Triple<Length> = [0.0; 3],

@@ -251,6 +251,7 @@ impl Run for AddWave {
         let scale = evaluator.transform().scale();
         let swell = Swell {
             part,
+            to_own: DAffine3::IDENTITY,
             height: self.height * scale,
             length: self.length * scale,
             direction: evaluator

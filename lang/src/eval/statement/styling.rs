@@ -99,7 +99,7 @@ statement! {
     /// Adds a replacement of colours to a variant, for `--variant NAME`.
     ///
     /// It applies to the finished model. All of a variant's replacements happen at once, in every part, and change no
-    /// shape.
+    /// shape. Whatever `darken`, `lighten`, `mix` or a pattern has made of a colour follows it, and keeps its finish.
     pub(super) struct DefineVariant("define-variant", Materials, Declares, "define-variant desert from=#56684a to=#d9c08c") {
         /// Its name.
         name("name"): Name,

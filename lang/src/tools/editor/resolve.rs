@@ -190,7 +190,8 @@ impl Resolver<'_> {
 
     fn command(&mut self, command: &Command, statement: &Statement) -> Option<usize> {
         let verb = command.verb.text.as_str();
-        let component = command.subject.as_ref().filter(|_| verb == "use").and_then(|subject| self.callee(subject));
+        let is_component = verb == "use" && command.model_path().is_none();
+        let component = command.subject.as_ref().filter(|_| is_component).and_then(|subject| self.callee(subject));
         let spec = statement::find(verb);
         for Field { name, value } in &command.fields {
             let mut members = component.iter().flat_map(|&component| &self.index.symbols[component].members);
@@ -204,7 +205,7 @@ impl Resolver<'_> {
             self.index.mentions.extend(field.map(|field| (name.span, Meaning::Field(field))));
             self.field(verb, field, value);
         }
-        let computed = command.subject.iter().filter(|subject| verb != "use" && subject.as_literal_name().is_none());
+        let computed = command.subject.iter().filter(|subject| !is_component && subject.as_literal_name().is_none());
         computed.for_each(|subject| self.expr(subject));
         let kind = match verb {
             "define-material" => {
