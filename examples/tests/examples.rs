@@ -148,7 +148,7 @@ fn every_script_in_the_manual_compiles() {
 
 #[test]
 fn the_reference_is_current() {
-    for topic in ["lints", "limits"] {
+    for topic in ["lints", "limits", "packs"] {
         let is_current = read(format!("docs/{topic}.md").as_ref()) == vxs_lang::manual::page(Some(topic)).unwrap();
         assert!(is_current, "edit lang/src/tools/manual/{topic}.md, and copy it to docs");
     }

@@ -54,7 +54,7 @@ pub(super) const SPEC: Spec = Spec {
         let is_export_s = move |arg: &clap::Arg| arg.get_long().is_some_and(|name| mesh_flags.contains(&name));
         command.mut_args(|arg| if is_export_s(&arg) { arg.hide(true) } else { arg }).after_help(
                 "With no file, it exports each model of the project that has changed, and writes an index and a contact sheet.\n\
-                 It then takes `export`'s flags too, such as --for, which beat those of vxs.toml. `vxs new --project` starts one.\n\
+                 It then takes `export`'s flags too, such as --for, which beat those of vxs.toml. See `vxs docs packs`.\n\
                  It goes on past a script that fails, and leaves a file untouched if its bytes would be the same.\n\n\
                  Examples:\n  vxs build tank.vxs --set wheels=6\n  vxs build models/*.vxs --out assets --depfile assets.d",
             )

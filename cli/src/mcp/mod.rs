@@ -114,7 +114,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(plan) = Plan::of(&request.name, request.arguments.unwrap_or_default(), &self.root) else {
+        let Some(plan) = Plan::of(&request.name, request.arguments.unwrap_or_default(), [&self.root, &self.readable])
+        else {
             return Err(ErrorData::invalid_params(format!("there is no tool called {:?}", request.name), None));
         };
         let result = match plan {

@@ -28,11 +28,17 @@ pub(super) struct Plan {
 struct Arguments<'a> {
     values: JsonObject,
     root: &'a Path,
+    /// What imports may reach.
+    readable: &'a Path,
 }
 
 impl Plan {
     /// `None` if there is no such tool.
-    pub(super) fn of(tool: &str, mut values: JsonObject, root: &Path) -> Option<Result<Self, Diagnostic>> {
+    pub(super) fn of(
+        tool: &str,
+        mut values: JsonObject,
+        [root, readable]: [&Path; 2],
+    ) -> Option<Result<Self, Diagnostic>> {
         let make: fn(&mut Arguments) -> Result<Self, Diagnostic> = match tool {
             "append" => |given| Ok(Self { input: given.required("text")?, ..given.revising("batch", [])? }),
             "edit" => edit,
@@ -59,7 +65,7 @@ impl Plan {
         if has_empty_new && values.contains_key("old") {
             values.insert("new".into(), "".into());
         }
-        let mut given = Arguments { values, root };
+        let mut given = Arguments { values, root, readable };
         Some(make(&mut given).and_then(|plan| match given.values.keys().next() {
             Some(name) => Err(Code::Usage.error(format!("this call of `{tool}` takes no argument `{name}`"))),
             None => Ok(plan),
@@ -196,7 +202,7 @@ impl Arguments<'_> {
     fn compiling(&mut self, command: &'static str) -> Result<Plan, Diagnostic> {
         let script = self.script()?;
         let out = self.take("out").map(|out| self.within_root(out)).transpose()?;
-        let flags = [vec!["--root=.".into()], self.flags()?].concat();
+        let flags = [vec![format!("--root={}", self.readable.display())], self.flags()?].concat();
         Ok(Plan { operands: vec![script.clone()], script, command, flags, out, ..Plan::default() })
     }
 

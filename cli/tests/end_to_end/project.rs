@@ -87,7 +87,7 @@ fn a_build_goes_on_past_a_failure_and_removes_only_its_own() {
     assert_eq!(is_there, [false, false, true, true, true]);
     std::fs::remove_file(sandbox.path("props/rock.vxs")).unwrap();
     sandbox.write("edited.vxs", "set-voxel at=(0, 0, 0) color=#ffffff\n");
-    sandbox.refuses("vxs build", 1, "protected-file");
+    assert_eq!(column(&sandbox.ask("vxs build", 1)["diagnostics"], "code"), ["protected-file"]);
     assert!(sandbox.text("assets/edited.glb").starts_with("saved") && !sandbox.path("assets/props/rock.glb").exists());
 }
 

@@ -86,7 +86,7 @@ fn the_backdrop_sets_the_model_off_and_is_the_same_in_every_style_at_night() {
         black[1] > 160 && white[1] < 130 && orange[2] > orange[0] && blue[0] > blue[2],
         "{black:?} {white:?} {orange:?} {blue:?}"
     );
-    assert_eq!(corner(CUBE, "--style studio --view front --backdrop #336699"), [0x33, 0x66, 0x99, 255]);
+    assert_eq!(corner(CUBE, "--style studio --view front --backdrop '#336699'"), [0x33, 0x66, 0x99, 255]);
     for volume in ["", "volume background=#c0e0ff\n", "volume background=#202848\n"] {
         let nights = ["studio", "preview", "clay", "pixel"]
             .map(|style| corner(&format!("{volume}{CUBE}"), &format!("--night --style {style}")));

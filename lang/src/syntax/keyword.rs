@@ -23,10 +23,10 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
     },
     Keyword {
         name: "param",
-        form: "param NAME = DEFAULT min=… max=… choices=[…]",
-        doc: "Names a value that `--set NAME=VALUE` can change. `min`, `max` and `choices` may each be left out. \
+        form: "param NAME = DEFAULT min=… max=… whole=true choices=[…]",
+        doc: "Names a value that `--set NAME=VALUE` can change, or a `use` of the script. All after the default may be left out. \
               Among choices, an unquoted word is taken literally.",
-        example: "param wheels = 4 min=2 max=8\nparam roof = flat choices=[flat, pitched]",
+        example: "param wheels = 4 min=2 max=8 whole=true\nparam roof = flat choices=[flat, pitched]",
     },
     Keyword {
         name: "fn",
@@ -70,7 +70,7 @@ pub(crate) static KEYWORDS: [Keyword; 12] = [
         name: "import",
         form: "import \"PATH\" as NAME",
         doc: "Makes what a file exports available as `NAME.thing`. The path is relative to this file, or is `std/…`. \
-              An imported file only declares things, and lies within the script's folder or `--root`.",
+              An imported file only declares things, and lies within the script's folder, its project or `--root`.",
         example: "import \"std/colors\" as colors\nset-voxel at=(0, 0, 0) color=colors.brass",
     },
     Keyword {

@@ -7,8 +7,8 @@ mod target;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use vxs_backend_mesh::export::Content;
-use vxs_ir::{Code, Diagnostic, lint};
+use vxs_backend_mesh::export::{Content, Format};
+use vxs_ir::{Choice, Code, Diagnostic, lint};
 use vxs_lang::Sources;
 
 use self::flags::Flags;
@@ -179,7 +179,9 @@ fn export_all(
 }
 
 impl Exporter {
-    pub(super) fn new(mesh: MeshFlags) -> Self {
+    /// A pack may mix formats, so its flags are only for the models that become meshes.
+    pub(super) fn of_pack(mesh: &MeshFlags, format: &str) -> Self {
+        let mesh = Format::from_word(format).map(|_| mesh.clone()).unwrap_or_default();
         Self { mesh, posing: PoseFlags::default() }
     }
 

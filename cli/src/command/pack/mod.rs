@@ -12,7 +12,7 @@ use vxs_ir::interchange::voxels::ReadOptions;
 use vxs_ir::limits::listed;
 
 use self::record::{Entry, Record};
-use super::export::{Exporter, MeshFlags, check_project};
+use super::export::{MeshFlags, check_project};
 use super::many;
 use crate::pipeline::depfile;
 use crate::pipeline::outputs::Outputs;
@@ -37,7 +37,6 @@ pub(super) struct Order {
 struct Pack<'a> {
     project: &'a Project,
     order: &'a Order,
-    exporter: Exporter,
     /// As the user would type it, and as it really is.
     out: [PathBuf; 2],
     /// The files that may be models, from the root, by their names in lower case and without endings.
@@ -71,8 +70,7 @@ impl<'a> Pack<'a> {
         let real_out = made.map_err(|error| io_error("write", &out, &error))?;
         let last =
             Record::read(project, &(process::build_id(), &project.real_root, &real_out, &order.mesh, &order.reading));
-        let exporter = Exporter::new(order.mesh.clone());
-        Ok(Self { project, order, exporter, out: [without_dots(&out), real_out], stems: BTreeMap::new(), last })
+        Ok(Self { project, order, out: [without_dots(&out), real_out], stems: BTreeMap::new(), last })
     }
 
     /// All that it reads goes into `inputs`.

@@ -9,7 +9,7 @@ use vxs_lang::Options;
 
 use super::record::{Entry, Record};
 use super::{Pack, catalogue, stem_of};
-use crate::command::export::{Summary, format_of};
+use crate::command::export::{Exporter, Summary, format_of};
 use crate::pipeline::loader::{Compiled, Setting};
 use crate::pipeline::outputs::{Outputs, Replaces};
 use crate::system::files::shown;
@@ -36,6 +36,7 @@ impl Pack<'_> {
         }
         let choices = setting.project.as_ref().map(|(_, choices)| choices.clone()).unwrap_or_default();
         let (name, format) = (stem_of(source), format_of(&choices));
+        let exporter = Exporter::of_pack(&self.order.mesh, format);
         let mut outputs = Outputs::default();
         let mut make = |name: &str, compiled: &Compiled| -> Done<(Summary, String)> {
             let file = format!("{name}.{format}");
@@ -43,7 +44,7 @@ impl Pack<'_> {
             let replaces =
                 if self.last.wrote(&self.out[1].join(&file)) { Replaces::Anything } else { Replaces::OurOwn };
             let (summary, own) =
-                self.exporter.export(compiled, setting, (&self.out[0].join(&file), replaces), &setting.protected())?;
+                exporter.export(compiled, setting, (&self.out[0].join(&file), replaces), &setting.protected())?;
             outputs.append(own);
             let metre = compiled.model.program().volume().voxels_per_metre.or(choices.voxels_per_metre);
             let thumbnail = process::in_parallel(|| Thumbnail::of(&compiled.model, metre));

@@ -169,7 +169,7 @@ statement! {
     /// Places the voxels of a file, such as a `.vox` or a `.glb`.
     ///
     /// They are scaled, mirrored, rotated and then moved. It takes the first frame at rest, with the parts merged. The
-    /// file may be any voxel file, picture or mesh, within the script's folder or `--root`.
+    /// file may be any voxel file, picture or mesh, within the script's folder, its project or `--root`.
     pub(super) struct PlaceModel("place-model", Stamps, PlacesFile, "place-model path=\"knight.vox\" at=(4, 0, 4)") {
         /// The file, relative to the script.
         path("path"): Text,

@@ -121,7 +121,7 @@ impl Place<'_> {
             }
             [.., Token::Operator(_) | Token::Not] => self.expressions(),
             _ if depth <= 0 && verb == "param" => {
-                self.fields(["min", "max", "choices"].map(|name| (name, String::new())))
+                self.fields(["min", "max", "whole", "choices"].map(|name| (name, String::new())))
             }
             _ if depth <= 0 && (spec.is_some() || verb == "with") => {
                 let own =

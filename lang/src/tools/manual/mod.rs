@@ -22,6 +22,8 @@ const LIMITS: &str = include_str!("limits.md");
 
 const LINTS: &str = include_str!("lints.md");
 
+const PACKS: &str = include_str!("packs.md");
+
 /// The page of craft, after the front matter that makes it a skill for agents.
 const SKILL: &str = include_str!("../../../skills/vxs/SKILL.md");
 
@@ -35,6 +37,7 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
         "skill" => Some(SKILL.into()),
         "shapes" => Some(shapes()),
         "lints" => Some(LINTS.into()),
+        "packs" => Some(PACKS.into()),
         "limits" => Some(LIMITS.into()),
         "functions" => Some(functions()),
         "std" => Some(STD.iter().map(std_page).collect::<Vec<_>>().join("\n")),
@@ -55,6 +58,7 @@ pub fn page(topic: Option<&str>) -> Result<String, Diagnostic> {
             "functions",
             "lints",
             "limits",
+            "packs",
             "std",
             "all",
         ]);
@@ -75,6 +79,7 @@ fn index() -> String {
     text += "  functions          maths, colour, randomness and queries; or name one\n";
     text += "  std                the built-in modules; or name one, as std/motion\n";
     text += "  lints              the faults that `check` finds; or name one, as comes-apart\n";
+    text += "  packs              projects and vxs.toml, scripts in scripts, level maps and variants\n";
     text += "  limits             how large a script, a model or a file may be\n";
     text += "  all                the whole reference\n";
     for heading in Heading::ALL {

@@ -64,7 +64,7 @@ pub fn search(query: &str) -> String {
 fn passages() -> Vec<Passage> {
     let names = STATEMENTS.iter().map(|spec| spec.name).chain(KEYWORDS.iter().map(|keyword| keyword.name));
     let topics = names
-        .chain(["craft", "language", "shapes", "limits"])
+        .chain(["craft", "language", "shapes", "packs", "limits"])
         .chain(Lint::WORDS.iter().copied())
         .chain(all_functions().map(|function| function.name()));
     let mut passages = Vec::new();
