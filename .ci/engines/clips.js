@@ -111,9 +111,9 @@ export async function checkClips(script) {
   const keyed = clips.filter(({ tracks }) => tracks.length > 0);
   const moments = [...keyed, ...keyed.slice().reverse()].map(({ name, periodMs }, nth) => {
     const time = Math.round(periodMs * (((nth + 1) * 0.618034) % 1));
-    /** @type {Part[]} */
-    const parts = vxs("inspect", script, "--animation", name, "--time", `${time}`).parts;
-    return { name, time, parts };
+    /** @type {{ parts: Part[], pieces: Part[] }} */
+    const { parts, pieces } = vxs("inspect", script, "--pieces", "--animation", name, "--time", `${time}`);
+    return { name, time, parts: [...parts, ...pieces] };
   });
   let worst = 0;
   for (const [engine, load] of Object.entries({ three, babylon, bevy })) {
@@ -137,7 +137,9 @@ export async function checkClips(script) {
         if (!part?.bounds || Math.abs(matrix.determinant()) < 1e-6) return;
         const [min, max] = [part.bounds.min, part.bounds.max].map((corner) => new Vector3().fromArray(corner));
         const own = at.divideScalar(SCALE).clone().applyMatrix4(matrix.clone().invert());
-        corners[index] ??= new Box3(min, max.addScalar(1)).clampPoint(own.round(), new Vector3());
+        // A fine part's corners are on quarters, and may lie just outside the box of its sample.
+        const corner = own.multiplyScalar(4).round().divideScalar(4);
+        corners[index] ??= new Box3(min, max.addScalar(1)).expandByScalar(1).clampPoint(corner, new Vector3());
         const error = corners[index].clone().applyMatrix4(matrix).distanceTo(at);
         assert(error <= TOLERANCE, `${script} in ${engine}: ${node} is off by ${error} in ${name} at ${time} ms`);
         worst = Math.max(worst, error);
