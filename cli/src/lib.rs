@@ -66,7 +66,8 @@ pub mod ir {
         pub mod voxels {
             #[doc(inline)]
             pub use vxs_ir::interchange::voxels::{
-                Cropping, Format, Imported, Pictures, ReadOptions, Written, read, write,
+                Cropping, Edition, Format, Imported, Pictures, ReadOptions, WriteOptions, Written, read, write,
+                write_with,
             };
         }
     }

@@ -58,17 +58,35 @@ pub(crate) fn pack(bench: &Bench) {
 }
 
 pub(crate) fn convert(bench: &Bench) {
-    for model in &bench.models {
-        let mut ours = bench.vxs("export --out model.glb");
-        ours.arg(model);
-        let Some(vengi) = std::env::var_os("VXS_VENGI") else {
-            println!("{}.vox to .glb: {:.1} ms", name(model), compare(41, [&mut ours])[0].0);
-            continue;
-        };
-        let mut theirs = bench.command(vengi, "-set voxformat_meshmode 3 --output theirs.glb -f --input");
-        let [(ours, _), (theirs, _)] = compare(41, [&mut ours, theirs.arg(model)]);
-        println!("{}.vox to .glb: {ours:.1} ms, {:.2}× vengi-voxconvert's {theirs:.1} ms", name(model), ours / theirs);
-    }
+    bench.models.iter().for_each(|model| to_glb(bench, model, 41));
+}
+
+/// Rolling ground in 256³, with layers of rock and a tower that reaches the top.
+pub(crate) fn schematic(bench: &Bench) {
+    bench.write(
+        "land.vxs",
+        "for x in 0..256 { for z in 0..256 {\n\
+           let top = round(120 + 40 * sin(x / 19) * cos(z / 23))\n\
+           fill-box at=(x, 0, z) size=(1, top, 1) color=#808080\n\
+           fill-box at=(x, top, z) size=(1, 4, 1) color=#8a5a30\n\
+           set-voxel at=(x, top + 4, z) color=#4a8a30\n\
+         } }\n\
+         fill-box at=(120, 0, 120) size=(16, 256, 16) color=#a04030\n",
+    );
+    run(&mut bench.vxs("export land.vxs --out land.schem"));
+    to_glb(bench, &bench.path("land.schem"), 5);
+}
+
+fn to_glb(bench: &Bench, model: &std::path::Path, runs: usize) {
+    let name = model.file_name().unwrap_or_default().to_string_lossy();
+    let mut ours = bench.vxs("export --out model.glb");
+    ours.arg(model);
+    let Some(vengi) = std::env::var_os("VXS_VENGI") else {
+        return println!("{name} to .glb: {:.1} ms", compare(runs, [&mut ours])[0].0);
+    };
+    let mut theirs = bench.command(vengi, "-set voxformat_meshmode 3 --output theirs.glb -f --input");
+    let [(ours, _), (theirs, _)] = compare(runs, [&mut ours, theirs.arg(model)]);
+    println!("{name} to .glb: {ours:.1} ms, {:.2}× vengi-voxconvert's {theirs:.1} ms", ours / theirs);
 }
 
 pub(crate) fn voxelising(bench: &Bench) {

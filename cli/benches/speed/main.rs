@@ -27,13 +27,14 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 18] = [
+const SECTIONS: [Section; 19] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
     ("calls", commands::rig_calls),
     ("convert", commands::convert),
+    ("convert", commands::schematic),
     ("pack", commands::pack),
     ("project", project::build),
     ("voxelising", commands::voxelising),

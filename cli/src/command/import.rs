@@ -33,7 +33,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
-    about: "Write a script from a mesh with its rig (.glb .gltf .fbx .obj .stl .ply), a voxel file (.vox .gox .qb and others), pictures, an action log or rig.json",
+    about: "Write a script from a mesh with its rig (.glb .gltf .fbx .obj .stl .ply), a voxel file (.vox .gox .qb and others), Minecraft's (.bbmodel .geo.json .schem and others), pictures, an action log or rig.json",
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(
@@ -116,7 +116,14 @@ impl Home {
         };
         let bytes = files::read(source, MOST_BYTES)?;
         let copy = script.with_file_name(name);
-        let stands_alone = || voxels::read_skeleton(name, &bytes, &mut |_| Err(Code::Io.error(""))).is_ok();
+        let stands_alone = || {
+            let mut is_alone = true;
+            let mut refuse = |_: &str| {
+                is_alone = false;
+                Err(Code::Io.error(""))
+            };
+            voxels::read_skeleton(name, &bytes, &mut refuse).is_ok() && is_alone
+        };
         if copy.symlink_metadata().is_ok() && !files::holds(&copy, &bytes) || !stands_alone() {
             return Ok(None);
         }

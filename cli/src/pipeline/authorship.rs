@@ -36,6 +36,9 @@ pub(crate) fn is_ours(path: &Path) -> bool {
         // The first colour spells our name. In the first release each frame had its own, and the file's two were black.
         "gif" => has_at(0, b"GIF89a") && (has_at(13, b"vxs") || has_at(10, &[0x80, 0, 0, 0, 0, 0, 0, 0, 0])),
         "kv6" => is_sprite_of_kfa(&start),
+        _ if is_for_minecraft(path) => {
+            text_of(path).is_some_and(|text| sealed(path, text.trim_end()) == text.replace('\r', ""))
+        }
         "mtl" | "js" | "py" | "json" => text_of(path).is_some_and(|text| is_our_text(path, &text)),
         _ => false,
     }
@@ -53,11 +56,20 @@ pub(crate) fn is_coarser_version(path: &Path) -> bool {
 
 /// Whether [`sealed`] has a place for a checksum in such a file.
 pub(crate) fn takes_seal(path: &Path) -> bool {
-    matches!(ending(path).as_str(), "mtl" | "js" | "py" | "json")
+    matches!(ending(path).as_str(), "mtl" | "js" | "py" | "json" | "geo.json")
+}
+
+/// The game refuses a key that it does not know, so such a file's checksum is spelt in spaces and tabs.
+fn is_for_minecraft(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    [".geo.json", ".animation.json", ".texture_set.json"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// The text with its checksum at the end: in a comment, or as the last key of a JSON object.
 pub(crate) fn sealed(path: &Path, text: &str) -> String {
+    if is_for_minecraft(path) {
+        return format!("{text}\n{}\n", format!("{:064b}", text_hash(text)).replace('0', " ").replace('1', "\t"));
+    }
     let (before, after) = match ending(path).as_str() {
         "json" => (format!("{},\n  \"{SEAL}\": \"", text.trim_end().trim_end_matches('}').trim_end()), "\"\n}\n"),
         "js" => (format!("{text}\n// {SEAL}: "), "\n"),
@@ -158,7 +170,7 @@ fn is_our_texture(path: &Path) -> Option<bool> {
     let frame = reader.next_frame(&mut pixels).ok()?;
     let mut again = Vec::new();
     let mut encoder = png::Encoder::new(&mut again, frame.width, frame.height);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(frame.color_type);
     encoder.write_header().ok()?.write_image_data(&pixels).ok()?;
     Some(again == bytes)
 }

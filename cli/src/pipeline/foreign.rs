@@ -9,7 +9,7 @@ use vxs_ir::interchange::voxels::{self, MOST_BYTES};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{ClassicModel, Loader, Sources};
 
-use super::classic_files::{add_logs, read_json};
+use super::classic_files::{add_logs, json_value, read_json};
 use super::config::{self, Config};
 use super::layout::Layout;
 use super::loader::{Compiled, Setting};
@@ -96,6 +96,11 @@ fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&
         _ if ends_in("json") && !text.starts_with("vxs ") => true,
         _ => return Ok(None),
     };
+    let is_named_so = setting.script.file_name().is_some_and(|name| name == "rig.json");
+    let is_ours = |json: serde_json::Value| json["parts"].is_array() && (is_named_so || json["joints"].is_array());
+    if is_rig && !json_value(text).is_none_or(is_ours) {
+        return Err(not_ours(&name).into());
+    }
     let config = config_near(folder, is_rig, setting)?;
     let mut model = ClassicModel::default();
     if let Some(config) = &config {
@@ -107,8 +112,7 @@ fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&
     }
     model.rig = read_json(&name, text, Code::BadRig, RigFile::parse)?;
     if model.rig.parts.is_empty() && model.rig.joints.is_empty() && model.rig.animations.is_empty() {
-        let error = Code::UnknownFormat.error(format!("{name} is JSON, but has no parts, joints or animations"));
-        return Err(error.with_hint("the JSON that can be read is an action log or a rig.json").into());
+        return Err(not_ours(&name).into());
     }
     let layout = config.map_or_else(|| Layout::new(true, folder.into()), |config| config.layout);
     model.rig.parts.iter().for_each(|part| setting.inputs.add(&layout.actions(&part.name)));
@@ -118,6 +122,11 @@ fn classic(setting: &Setting, text: &str, report: &mut Report) -> Done<Option<(&
     }
     add_logs(&mut model, &layout, true, report)?;
     Ok(Some(("classic rig.json", model.to_script())))
+}
+
+fn not_ours(name: &str) -> vxs_ir::Diagnostic {
+    let error = Code::UnknownFormat.error(format!("{name} is JSON, but has no parts and joints"));
+    error.with_hint("the JSON that can be read is an action log, a rig.json, a .gltf, a .geo.json or a .bbmodel")
 }
 
 /// Finds the workspace's config, since neither a log nor `rig.json` states the volume. A part's log is one folder below

@@ -274,7 +274,20 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// A file's ending in lower case, without the dot.
 pub(crate) fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    let last = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match last(path) {
+        json if json == "json" && last(&path.with_extension("")) == "geo" => "geo.json".into(),
+        other => other,
+    }
+}
+
+pub(crate) fn without_ending(path: &Path) -> PathBuf {
+    ending(path).split('.').fold(path.into(), |path: PathBuf, _| path.with_extension(""))
+}
+
+/// A file's name, without its ending.
+pub(crate) fn stem(path: &Path) -> String {
+    without_ending(path).file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// Whether a path names a device or a pipe, such as `/dev/stdout`.

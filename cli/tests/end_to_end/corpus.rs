@@ -305,3 +305,36 @@ fn the_trials_get_no_false_alarm() {
         assert_eq!(column(&sandbox.ask("vxs check m.vxs", 0)["diagnostics"], "code"), expected, "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn minecraft_files_are_read_as_their_own_tools_read_them() {
+    let sandbox = Sandbox::empty();
+    for name in ["figure.bbmodel", "house.schem", "parasite.geo.json", "parasite.animation.json", "parasite.png"] {
+        sandbox.write(name, bytes(&format!("minecraft/{name}")));
+    }
+    assert_eq!(sandbox.ask("vxs inspect house.schem", 0)["voxelCount"], 3201);
+    // These pivots were measured in Blockbench 5.1. The figure is read a tenth of a voxel higher, to lie on cells.
+    for (file, moment, part, [x, y, z]) in [
+        ("figure.bbmodel", "walk --time 330", "finger_left_bend_0", [-4.705, 12.403, -2.071]),
+        ("figure.bbmodel", "run --time 610", "finger_right_bend_1", [5.23, 14.347, -9.775]),
+        ("parasite.geo.json", "misc.idle --time 0", "leg1", [4.0, 12.0, 7.0]),
+    ] {
+        sandbox.ok(&format!("vxs import {file} --out m.vxs --force"));
+        for file in [file, "m.vxs"] {
+            let facts = sandbox.ask(&format!("vxs inspect {file}"), 0);
+            let pivot = &items(&facts["parts"]).iter().find(|own| own["name"] == part).unwrap()["pivot"];
+            let found = sandbox.posed(
+                &format!("{file} --animation {moment}"),
+                part,
+                serde_json::from_value(pivot.clone()).unwrap(),
+            );
+            assert!(found.distance([-x, y, -z].into()) < 0.15, "{file}, {moment}: {found}");
+        }
+    }
+    // The figure's legs end without feet, and must not make a borrower crouch.
+    let hero =
+        "import \"std/human\" as human\nuse human.human\nadd-clip animation=w path=\"figure.bbmodel\" clip=\"walk\"\n";
+    sandbox.write("hero.vxs", hero);
+    assert!(sandbox.posed("hero.vxs --animation w --time 0", "hips", [9.0, 12.0, 10.0]).y > 10.0);
+}

@@ -83,17 +83,17 @@ impl Role {
     }
 }
 
-/// What Mixamo, Unreal, Godot, VRM and Blender call each bone.
+/// What Mixamo, Unreal, Godot, VRM, Blender and Blockbench rigs call each bone.
 /// In order of preference: a name that is further down is used only if its role is still free.
 const NAMES: [(Role, &[&str]); 14] = [
     (Role::Hips, &["hips", "pelvis", "hip"]),
     (Role::Neck, &["neck"]),
     (Role::Head, &["head"]),
     (Role::UpperArm, &["upperarm", "uparm", "armupper", "arm"]),
-    (Role::LowerArm, &["lowerarm", "forearm", "armlower", "elbow"]),
+    (Role::LowerArm, &["lowerarm", "forearm", "armlower", "elbow", "armbend"]),
     (Role::Hand, &["hand", "wrist", "palm", "fist"]),
     (Role::UpperLeg, &["upperleg", "upleg", "legupper", "thigh"]),
-    (Role::LowerLeg, &["lowerleg", "leglower", "calf", "shin", "knee"]),
+    (Role::LowerLeg, &["lowerleg", "leglower", "calf", "shin", "knee", "legbend"]),
     (Role::Foot, &["foot", "ankle"]),
     (Role::Toes, &["toes", "toe", "toebase", "ball"]),
     (Role::UpperLeg, &["leg", "hip"]),

@@ -42,7 +42,7 @@ impl Swatches {
         self.0.get(self.index_near(color.perceived())).map_or(color, |swatch| swatch.1)
     }
 
-    fn index_near(&self, place: Vec3) -> usize {
+    pub(crate) fn index_near(&self, place: Vec3) -> usize {
         let distances = self.0.iter().map(|swatch| swatch.0.distance_squared(place));
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     }

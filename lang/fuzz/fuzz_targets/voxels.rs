@@ -15,7 +15,7 @@ static LIMBS: LazyLock<Vec<u8>> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.starts_with(['[', '{'])) {
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.starts_with(['[', '{']) && !voxels::recognises("m", bytes)) {
         let mut model = ClassicModel::default();
         (model.rig, model.logs) =
             (RigFile::parse(text).unwrap_or_default(), vec![(None, action_log::parse(text).unwrap_or_default())]);

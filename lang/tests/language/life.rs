@@ -24,7 +24,7 @@ symmetric plane=x at=0 {
 }\n";
 
 fn alive(script: &str) -> Model {
-    model(script).fully_alive().unwrap().into_owned()
+    model(script).fully_alive().expect("it is within the limits").into_owned()
 }
 
 fn pose(model: &Model, time_ms: f64) -> Vec<DAffine3> {
@@ -63,14 +63,15 @@ fn covers(model: &Model, name: &str, pose: &[DAffine3], place: DVec3) -> bool {
 }
 
 fn socket(model: &Model, name: &str, time_ms: f64) -> DVec3 {
-    let socket = model.rig().sockets.iter().find(|socket| socket.name == name).unwrap();
+    let socket = model.rig().sockets.iter().find(|socket| socket.name == name).expect(name);
     pose(model, time_ms)[socket.part].transform_point3(socket.position)
 }
 
 fn values(model: &Model, joint: &str) -> Vec<f64> {
     let rig = model.rig();
     let clip = &rig.animations[0];
-    let value = |step: u32| rig.values_at(clip, f64::from(step * clip.period_ms) / 200.0)[rig.joint(joint).unwrap()];
+    let value =
+        |step: u32| rig.values_at(clip, f64::from(step * clip.period_ms) / 200.0)[rig.joint(joint).expect(joint)];
     (0..200).map(value).collect()
 }
 

@@ -85,7 +85,7 @@ fn edges_and_creases_are_those_of_the_form_and_not_of_its_steps() {
         let bent =
             red(&format!("fill-wedge at=(0, 0, 0) size=(20, 20, {long}) color=#808080\n{ALL} where=(edge || crease)"));
         assert!(
-            bent.contains(&[10, 0, 0]) && bent.iter().all(|&[x, y, z]| x % 19 == 0 || y < 3 || y > 16 || z == 0),
+            bent.contains(&[10, 0, 0]) && bent.iter().all(|&[x, y, z]| x % 19 == 0 || !(3..=16).contains(&y) || z == 0),
             "{long}"
         );
     }

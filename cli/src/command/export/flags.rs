@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command, value_parser};
 use vxs_backend_mesh::export::{Anchor, Coloring, Engine, Forward, Layout, MOST_LODS, Meshing, Options};
-use vxs_ir::interchange::voxels;
+use vxs_ir::interchange::voxels::{self, Edition, WriteOptions};
 use vxs_ir::{Choice, Code, DVec3, Diagnostic, Place, Rig};
 
 use crate::command::flags::{Bake, Moment, Source, choice};
@@ -53,7 +53,7 @@ pub(super) struct Pack {
 
 impl Pack {
     /// The ending of the files, if `out` is a folder for them.
-    pub(super) fn format_in(&self, out: &Path, files: usize) -> Result<Option<String>, Diagnostic> {
+    pub(super) fn format_in(&self, out: &Path, files: usize, usual: &str) -> Result<Option<String>, Diagnostic> {
         let is_folder = files > 0 && (out.is_dir() || shown(out).ends_with(std::path::is_separator));
         let format = self.format.as_deref().map(|format| format.trim_start_matches('.').to_lowercase());
         if !is_folder && files <= 1 && format.is_none() {
@@ -63,17 +63,17 @@ impl Pack {
             let error = Code::Usage.error(format!("--out must be a folder here, but {} names a file", shown(out)));
             return Err(error.with_hint("several files, or --format, go into a folder: --out assets/ --format glb"));
         }
-        Ok(Some(format.unwrap_or_else(|| "glb".into())))
+        Ok(Some(format.unwrap_or_else(|| usual.into())))
     }
 }
 
-// The flags that apply only to mesh formats.
+// The flags that only some formats take.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Surface")]
 pub(in crate::command) struct MeshFlags {
     /// Adapt the file to this program: its facing, colliders and names, with one bone for each part. Any other flag overrides it
-    #[arg(long = "for", value_name = "PROGRAM", value_parser = choice::<Engine>(), help_heading = None)]
-    engine: Option<Engine>,
+    #[arg(long = "for", value_name = "PROGRAM", value_parser = program(), help_heading = None)]
+    program: Option<Program>,
     /// Join all that never moves into one mesh for each material
     #[arg(long)]
     merge: bool,
@@ -105,6 +105,9 @@ pub(in crate::command) struct MeshFlags {
     /// Also write X.lod1.EXT to X.lodN.EXT, each at half the resolution of the last
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=i64::from(MOST_LODS)))]
     lod: Option<u8>,
+    /// The Minecraft blocks that a schematic keeps to, such as "*_concrete,oak_planks" [default: all that are solid and stable]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    blocks: Vec<String>,
     /// The size of a voxel [default: 1 / voxels-per-metre; without that 1/16 of a metre, or 1 for .ply and .stl]
     #[arg(long, value_name = "UNITS", allow_hyphen_values = true, help_heading = "Placement")]
     scale: Option<f64>,
@@ -126,13 +129,36 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let pack = if tool == Tool::Compiler { "\n  vxs export pack/*.vox --out assets/" } else { "" };
     Flags::augment_args(command).after_help(format!(
             "Formats: .glb, .gltf or .vrm with the clips; .obj, .ply or .stl; .vox and other voxel formats; .png; .html.\n\
+             For Minecraft: an entity as .geo.json, .bbmodel or .mcaddon; blocks as .schem, .litematic or .mcstructure.\n\
              Beside a rig's .glb or .gltf goes X.interface.json, which lists the joints that a game drives.\n\
              A voxel format takes only the pose flags, and warns of whatever it cannot hold. X.png has the layers, one below another.\n\
              X.html is the viewer, as one file.\n\n\
              Examples:\n  {name} export{file} --for godot --out tank.glb\n  {name} export{file} --for print --out tank.stl\n  \
              {name} export{file} --out tank.glb --skin --forward -z\n  \
-             {name} export{file} --out tank.vox{pack}"
+             {name} export{file} --out tank.mcaddon\n  {name} export{file} --out tank.vox{pack}"
         ))
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Program {
+    Engine(Engine),
+    Minecraft(Edition),
+}
+
+fn program() -> impl TypedValueParser<Value = Program> {
+    PossibleValuesParser::new([Engine::WORDS, Edition::WORDS].concat()).map(|word| match Engine::from_word(&word) {
+        Some(engine) => Program::Engine(engine),
+        None => Program::Minecraft(Edition::from_word(&word).unwrap_or_default()),
+    })
+}
+
+/// Whether a flag means anything for files with an ending.
+pub(super) fn takes(ending: &str, flag: &str) -> bool {
+    match voxels::Format::from_word(ending) {
+        Some(format) if format.has_bones() => matches!(flag, "for" | "scale" | "no-particles"),
+        Some(format) => format.has_blocks() && flag == "blocks",
+        None => ending != "html" && flag != "blocks",
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -194,8 +220,10 @@ impl MeshFlags {
         let mut options = Options::default();
         (options.coloring, options.meshing, options.lods) = (self.color, self.mesh, self.lod.unwrap_or(0));
         (options.is_skinned, options.bakes_occlusion, options.is_night) = (self.skin, self.bake_ao, self.night);
-        (options.scale, options.forward, options.engine, options.merges) =
-            (self.scale, self.forward, self.engine, self.merge);
+        (options.scale, options.forward, options.merges) = (self.scale, self.forward, self.merge);
+        if let Some(Program::Engine(engine)) = self.program {
+            options.engine = Some(engine);
+        }
         (options.is_compressed, options.layout) = (self.meshopt, self.nodes);
         options.omits_particles = self.no_particles;
         match self.origin {
@@ -206,10 +234,52 @@ impl MeshFlags {
         options
     }
 
+    pub(super) fn voxel_options(&self) -> WriteOptions {
+        let mut options = WriteOptions::default();
+        (options.scale, options.omits_particles, options.blocks) = (self.scale, self.no_particles, self.blocks.clone());
+        if let Some(Program::Minecraft(edition)) = self.program {
+            options.edition = edition;
+        }
+        options
+    }
+
+    /// That of the files that the program of `--for` loads.
+    pub(in crate::command) fn usual_ending(&self) -> &'static str {
+        if matches!(self.program, Some(Program::Minecraft(_))) { voxels::Format::Geometry.word() } else { "glb" }
+    }
+
+    pub(in crate::command) fn has_program(&self) -> bool {
+        self.program.is_some()
+    }
+
+    /// Whether the program of `--for`, if there is one, loads such a file.
+    pub(super) fn suits(&self, ending: &str) -> bool {
+        let is_entity = voxels::Format::from_word(ending).is_some_and(voxels::Format::has_bones);
+        match self.program {
+            Some(Program::Minecraft(Edition::Bedrock)) => is_entity,
+            Some(Program::Minecraft(_)) => ending == voxels::Format::Geometry.word(),
+            Some(Program::Engine(_)) => !is_entity,
+            None => true,
+        }
+    }
+
+    /// Without those that such a file does not take.
+    pub(super) fn meant_for(&self, ending: &str) -> Self {
+        let all = if takes(ending, "mesh") { self.clone() } else { Self::default() };
+        Self {
+            program: self.program.filter(|_| takes(ending, "for") && self.suits(ending)),
+            scale: self.scale.filter(|_| takes(ending, "scale")),
+            no_particles: self.no_particles && takes(ending, "no-particles"),
+            blocks: if takes(ending, "blocks") { self.blocks.clone() } else { Vec::new() },
+            ..all
+        }
+    }
+
     /// These, with any that were not given taken from others.
     pub(super) fn over(&self, other: Self) -> Self {
         Self {
-            engine: self.engine.or(other.engine),
+            program: self.program.or(other.program),
+            blocks: if self.blocks.is_empty() { other.blocks } else { self.blocks.clone() },
             merge: self.merge || other.merge,
             color: self.color.or(other.color),
             mesh: self.mesh.or(other.mesh),
@@ -234,9 +304,10 @@ impl MeshFlags {
     }
 
     /// Each flag's name, and whether it was given.
-    pub(in crate::command) fn given(&self) -> [(&'static str, bool); 14] {
+    pub(in crate::command) fn given(&self) -> [(&'static str, bool); 15] {
         let Self {
-            engine,
+            program,
+            ref blocks,
             merge,
             color,
             mesh,
@@ -252,7 +323,8 @@ impl MeshFlags {
             forward,
         } = *self;
         [
-            ("for", engine.is_some()),
+            ("for", program.is_some()),
+            ("blocks", !blocks.is_empty()),
             ("merge", merge),
             ("color", color.is_some()),
             ("mesh", mesh.is_some()),

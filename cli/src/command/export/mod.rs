@@ -7,8 +7,8 @@ mod target;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use vxs_backend_mesh::export::{Content, Format};
-use vxs_ir::{Choice, Code, Diagnostic, lint};
+use vxs_backend_mesh::export::Content;
+use vxs_ir::{Code, Diagnostic, lint};
 use vxs_lang::Sources;
 
 use self::flags::Flags;
@@ -22,7 +22,7 @@ use crate::pipeline::outputs::{Outputs, Replaces};
 use crate::pipeline::protected::Protected;
 use crate::pipeline::summary::headline;
 use crate::pipeline::{authorship, depfile, former};
-use crate::system::files::{ending, shown};
+use crate::system::files::{ending, shown, stem};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::watch::Watcher;
@@ -55,12 +55,13 @@ pub(super) struct Summary {
 fn run(call: &mut Call) -> Done {
     let Flags { source, out, pack, depfile, watching, mesh, moment, bake } = call.flags()?;
     let posing = PoseFlags { time: moment.time, animation: moment.animation.clone(), baking: bake.baking() };
-    let format = pack.format_in(&out, source.files().len()).map_err(|error| Failure::usage(vec![error]))?;
+    let format =
+        pack.format_in(&out, source.files().len(), mesh.usual_ending()).map_err(|error| Failure::usage(vec![error]))?;
     let sample = format.as_ref().map_or_else(|| out.clone(), |format| out.join(format!("*.{format}")));
     Target::of(&sample, &mesh, &posing).map_err(|error| Failure::usage(vec![error]))?;
     let exporter = Exporter { mesh, posing };
     let place = |file: &Path| match &format {
-        Some(format) => out.join(format!("{}.{format}", file.file_stem().unwrap_or_default().to_string_lossy())),
+        Some(format) => out.join(format!("{}.{format}", stem(file))),
         None => out.clone(),
     };
     let mut models = many::with_places(call.settings_of(&source)?, place)?;
@@ -120,6 +121,7 @@ fn export_one(
     removed.say(report);
     report.set("voxelCount", summary.voxel_count);
     triangle_counts.first().into_iter().for_each(|count| report.set("triangleCount", count));
+    summary.made.cube_count.into_iter().for_each(|count| report.set("cubeCount", count));
     summary.made.size.iter().for_each(|(size, _)| report.set("size", size.to_array().map(significant)));
     report.set("files", &summary.files);
     Ok(())
@@ -179,10 +181,9 @@ fn export_all(
 }
 
 impl Exporter {
-    /// A pack may mix formats, so its flags are only for the models that become meshes.
+    /// A pack may mix formats, so each model gets the flags that its own takes.
     pub(super) fn of_pack(mesh: &MeshFlags, format: &str) -> Self {
-        let mesh = Format::from_word(format).map(|_| mesh.clone()).unwrap_or_default();
-        Self { mesh, posing: PoseFlags::default() }
+        Self { mesh: mesh.meant_for(format), posing: PoseFlags::default() }
     }
 
     pub(super) fn export(
@@ -194,7 +195,7 @@ impl Exporter {
     ) -> Done<(Summary, Outputs)> {
         let mut outputs = Outputs::default();
         outputs.claim(out, replaces, protected)?;
-        let stem = out.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem(out);
         let model = &compiled.model;
         let mesh = self.mesh.in_project(setting, model, out)?;
         let target = Target::of(out, &mesh, &self.posing).map_err(|error| Failure::usage(vec![error]))?;
@@ -209,7 +210,7 @@ impl Exporter {
                 }
                 self.posing.meshes(model, *format, options, &stem)
             }
-            Target::Voxels(format) => self.posing.voxels(model, *format, &stem),
+            Target::Voxels(format, options) => self.posing.voxels(model, *format, options, &stem),
             Target::Page => Ok(Made::default()),
         };
         let lint = || lint::run(model).into_iter().map(|finding| finding.diagnostic).collect::<Vec<_>>();
@@ -229,7 +230,8 @@ impl Exporter {
             let [width, height, depth] = size.to_array().map(significant);
             format!(", {}; {width} × {height} × {depth} {unit}", triangles.join(", then "))
         });
-        let headline = headline(model) + &size.unwrap_or_default();
+        let cubes = made.cube_count.map(|count| format!(", {}", counted(count, "cube")));
+        let headline = headline(model) + &size.or(cubes).unwrap_or_default();
         let files = outputs.names();
         Ok((
             Summary { files, headline, voxel_count: model.count(), made, lints, sources: compiled.sources.clone() },

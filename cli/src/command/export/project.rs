@@ -4,6 +4,7 @@ use std::path::Path;
 
 use clap::{Args, Command, FromArgMatches};
 use vxs_backend_mesh::export::Format;
+use vxs_ir::interchange::voxels::{self, Edition};
 use vxs_ir::{Choice, Code, Model};
 
 use super::flags::{MeshFlags, endings};
@@ -28,27 +29,31 @@ pub(in crate::command) fn check_project(project: &Project) -> Done {
     Ok(())
 }
 
-/// The ending of the file that a project makes of a model.
-pub(in crate::command) fn format_of(choices: &Choices) -> &str {
-    choices.export.get("format").map_or("glb", |(format, _)| format)
+/// The ending of the file that a project makes of a model, when the command line has these flags.
+pub(in crate::command) fn format_of<'a>(choices: &'a Choices, given: &MeshFlags) -> &'a str {
+    let is_for_minecraft = choices.export.get("for").is_some_and(|(word, _)| Edition::from_word(word).is_some());
+    let usual =
+        if is_for_minecraft && !given.has_program() { voxels::Format::Geometry.word() } else { given.usual_ending() };
+    choices.export.get("format").map_or(usual, |(format, _)| format)
 }
 
 impl MeshFlags {
     /// With the options of the model's project under them, if `out` is the kind of file that those are meant for.
     pub(super) fn in_project(&self, setting: &Setting, model: &Model, out: &Path) -> Done<Self> {
-        let (Some((project, choices)), Some(format)) = (&setting.project, Format::from_word(&ending(out))) else {
-            return Ok(self.clone());
-        };
+        let Some((project, choices)) = &setting.project else { return Ok(self.clone()) };
+        let (ending, own) = (ending(out), format_of(choices, self));
+        let format = Format::from_word(&ending);
         let is_meant =
-            Format::from_word(format_of(choices)).is_some_and(|own| own == format || own.has_rig() && format.has_rig());
+            own == ending || [Format::from_word(own), format].iter().all(|own| own.is_some_and(Format::has_rig));
         let applies = |key: &str| is_meant && key != "format" && (key != "origin" || model.rig().origin.is_none());
         let mut flags =
             Vec::from_iter(choices.export.iter().map(|(key, value)| (*key, value)).filter(|(key, _)| applies(key)));
         // A model from a voxel file has no scale until its project gives it one.
-        let lacks_scale = model.program().volume().voxels_per_metre.is_none() && format.is_in_metres();
+        let lacks_scale =
+            model.program().volume().voxels_per_metre.is_none() && format.is_none_or(Format::is_in_metres);
         let scale = choices.voxels_per_metre.filter(|_| lacks_scale).map(|scale| (scale.recip().to_string(), 0..0));
         flags.extend(scale.iter().map(|scale| ("scale", scale)));
-        check_project(project).and_then(|()| parse(project, flags)).map(|own| self.over(own))
+        check_project(project).and_then(|()| parse(project, flags)).map(|own| self.over(own.meant_for(&ending)))
     }
 }
 

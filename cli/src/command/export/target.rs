@@ -8,13 +8,13 @@ use vxs_ir::bake::Baking;
 use vxs_ir::interchange::voxels;
 use vxs_ir::{Choice, Code, DVec3, Diagnostic, Model};
 
-use super::flags::{MeshFlags, endings};
+use super::flags::{MeshFlags, endings, takes};
 use crate::command::choose_animation;
 use crate::system::files::{ending, shown};
 
 pub(super) enum Target {
     Mesh(export::Format, export::Options),
-    Voxels(voxels::Format),
+    Voxels(voxels::Format, voxels::WriteOptions),
     Page,
 }
 
@@ -31,6 +31,7 @@ pub(super) struct Made {
     pub(super) files: Vec<(String, export::Content)>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) triangle_counts: Vec<usize>,
+    pub(super) cube_count: Option<usize>,
     pub(super) choices: Vec<String>,
     /// Along the file's axes, with the unit.
     pub(super) size: Option<(DVec3, &'static str)>,
@@ -39,37 +40,40 @@ pub(super) struct Made {
 impl Target {
     pub(super) fn of(out: &Path, mesh: &MeshFlags, posing: &PoseFlags) -> Result<Self, Diagnostic> {
         let ending = ending(out);
-        if let Some(format) = export::Format::from_word(&ending) {
-            if format == export::Format::Vrm && posing.baking.is_some() {
-                return Err(Code::Usage
-                    .error("a .vrm needs the bones that --bake takes away")
-                    .with_hint("leave out --bake"));
-            }
-            let mut options = mesh.options();
-            options.joint_values = (posing.is_asked() && posing.baking.is_none()).then(Vec::new);
-            return options.check(format).map(|()| Self::Mesh(format, options));
+        if !endings().contains(&ending.as_str()) {
+            let known = endings().join(", .");
+            return Err(Code::UnknownFormat
+                .error(format!("the ending of {} names no format; the known ones are .{known}", shown(out)))
+                .with_hint("game engines take .glb; `render` writes pictures"));
         }
-        let target = voxels::Format::from_word(&ending)
-            .map(Self::Voxels)
-            .or((ending == "html").then_some(Self::Page))
-            .ok_or_else(|| {
-                let known = endings().join(", .");
-                Code::UnknownFormat
-                    .error(format!("the ending of {} names no format; the known ones are .{known}", shown(out)))
-                    .with_hint("game engines take .glb; `render` writes pictures")
-            })?;
         let poses = [
             ("time", posing.time.is_some()),
             ("animation", posing.animation.is_some()),
             ("bake", posing.baking.is_some()),
         ];
-        let mut needless = mesh.given().into_iter().chain(poses.into_iter().filter(|_| ending == "html"));
-        match needless.find_map(|(flag, is_given)| is_given.then_some(flag)) {
-            Some(flag) => Err(Code::Usage
-                .error(format!("--{flag} has no meaning for .{ending}"))
-                .with_hint("leave it out, or export to .glb")),
-            None => Ok(target),
+        let unfit = mesh.given().into_iter().filter(|(flag, _)| !takes(&ending, flag));
+        if let Some((flag, _)) = unfit.chain(poses.into_iter().filter(|_| ending == "html")).find(|flag| flag.1) {
+            let other = if flag == "blocks" { "schem" } else { mesh.usual_ending() };
+            let error = Code::Usage.error(format!("--{flag} has no meaning for .{ending}"));
+            return Err(error.with_hint(format!("leave it out, or export to .{other}")));
         }
+        if !mesh.suits(&ending) {
+            let error = Code::Usage.error(format!("the program that --for names does not load .{ending}"));
+            return Err(error.with_hint(format!("export to X.{}", mesh.usual_ending())));
+        }
+        let Some(format) = export::Format::from_word(&ending) else {
+            return Ok(
+                voxels::Format::from_word(&ending).map_or(Self::Page, |own| Self::Voxels(own, mesh.voxel_options()))
+            );
+        };
+        if format == export::Format::Vrm && posing.baking.is_some() {
+            return Err(Code::Usage
+                .error("a .vrm needs the bones that --bake takes away")
+                .with_hint("leave out --bake"));
+        }
+        let mut options = mesh.options();
+        options.joint_values = (posing.is_asked() && posing.baking.is_none()).then(Vec::new);
+        options.check(format).map(|()| Self::Mesh(format, options))
     }
 }
 
@@ -104,10 +108,16 @@ impl PoseFlags {
             _ if format.is_in_metres() => "m",
             _ => "units",
         };
-        Ok(Made { files, warnings, triangle_counts, choices, size: Some((size, unit)) })
+        Ok(Made { files, warnings, triangle_counts, choices, size: Some((size, unit)), cube_count: None })
     }
 
-    pub(super) fn voxels(&self, model: &Model, format: voxels::Format, stem: &str) -> Result<Made, Diagnostic> {
+    pub(super) fn voxels(
+        &self,
+        model: &Model,
+        format: voxels::Format,
+        options: &voxels::WriteOptions,
+        stem: &str,
+    ) -> Result<Made, Diagnostic> {
         // Without joints, baking is the only way to pose voxels.
         let needs_baking = self.time.is_some() || self.animation.is_some() && !format.has_joints();
         let baking = self.baking.clone().or(needs_baking.then(Baking::default));
@@ -118,10 +128,13 @@ impl PoseFlags {
                 (None, Some(name)) => Cow::Owned(model.with_only(choose_animation(model.rig(), Some(name))?)),
                 (None, None) => Cow::Borrowed(model),
             };
-        let voxels::Written { files, warnings, .. } = voxels::write(&chosen, format, stem)?;
+        let voxels::Written { files, warnings, choices, cube_count, .. } =
+            voxels::write_with(&chosen, format, stem, options)?;
         Ok(Made {
             files: files.into_iter().map(|(name, bytes)| (name, bytes.into())).collect(),
             warnings,
+            choices,
+            cube_count,
             ..Made::default()
         })
     }

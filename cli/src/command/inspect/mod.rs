@@ -183,6 +183,7 @@ fn run(call: &mut Call) -> Done {
     if call.report.is_json() {
         call.report.set("volume", model.size());
         call.report.set("volumeAt", model.volume().min);
+        call.report.set("origin", model.origin().to_array());
         set_keys(call.report, shown, &parts, &Vec::from_iter(wanted.map(|part| timed_pose[part])));
         call.report.set("format", compiled.format.clone().unwrap_or_else(|| version_of(&compiled.sources)));
         call.report.set("restBounds", at_rest.map(box_json));

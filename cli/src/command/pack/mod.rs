@@ -18,7 +18,7 @@ use crate::pipeline::depfile;
 use crate::pipeline::outputs::Outputs;
 use crate::pipeline::project::Project;
 use crate::pipeline::protected::Protected;
-use crate::system::files::{io_error, shown, without_dots};
+use crate::system::files::{io_error, shown, without_dots, without_ending};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::watch::{Inputs, Watcher};
@@ -59,7 +59,7 @@ pub(super) fn build(order: &Order, watches: bool, report: &mut Report) -> Done {
 }
 
 fn stem_of(path: &Path) -> String {
-    shown(&path.with_extension("")).replace(std::path::MAIN_SEPARATOR, "/")
+    shown(&without_ending(path)).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl<'a> Pack<'a> {

@@ -35,7 +35,7 @@ impl Pack<'_> {
             return Ok(entry);
         }
         let choices = setting.project.as_ref().map(|(_, choices)| choices.clone()).unwrap_or_default();
-        let (name, format) = (stem_of(source), format_of(&choices));
+        let (name, format) = (stem_of(source), format_of(&choices, &self.order.mesh));
         let exporter = Exporter::of_pack(&self.order.mesh, format);
         let mut outputs = Outputs::default();
         let mut make = |name: &str, compiled: &Compiled| -> Done<(Summary, String)> {

@@ -19,7 +19,7 @@ const MOST_BYTES: usize = 1 << 20;
 const OF_PROJECT: [&str; 4] = ["out", "models", "exclude", "override"];
 const OF_MODELS: [&str; 4] = ["voxels-per-metre", "palette", "snap", "variants"];
 /// Those of `export`'s flags that suit any model: with a value, and without.
-const VALUED: [&str; 8] = ["format", "for", "color", "mesh", "nodes", "lod", "origin", "forward"];
+const VALUED: [&str; 9] = ["format", "for", "blocks", "color", "mesh", "nodes", "lod", "origin", "forward"];
 const SWITCHES: [&str; 6] = ["merge", "skin", "meshopt", "bake-ao", "night", "no-particles"];
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -91,6 +91,11 @@ impl Project {
                 let written = match number(value) {
                     _ if SWITCHES.contains(&key) => switch()?.to_string(),
                     Some(number) => number,
+                    None if key == "blocks" && value.get_ref().is_array() => {
+                        let items = value.get_ref().as_array().into_iter().flatten();
+                        let names = items.map(|item| item.get_ref().as_str().ok_or_else(|| wrong("names, in quotes")));
+                        names.collect::<Result<Vec<_>, _>>()?.join(",")
+                    }
                     None => text()?.into(),
                 };
                 self.sections[section].1.export.insert(key, (written, value.span()));

@@ -1,5 +1,7 @@
 //! Other programs' voxel files. The fixtures are put together here, byte by byte, from the formats' descriptions.
 
+mod blocks;
+mod cubes;
 mod foreign;
 mod goxel;
 mod meshes;

@@ -17,12 +17,15 @@ impl BorrowedClip {
         let members = (rig.parts.len() + skeleton.bones.len()) as u64;
         budget.spend(members * (members + 10 * clip.moments(12).len() as u64))?;
         let mut followers = Vec::new();
+        // For each part, its children that follow no bone of their own.
+        let mut carried = vec![Vec::new(); rig.parts.len()];
         for part in rig.parents_first() {
             let bone = match self.map.iter().rfind(|(mapped, _)| *mapped == part) {
                 Some((_, name)) => self.mapped(name, |name| skeleton.bone(name))?,
                 None => skeleton.bone(&rig.parts[part].name),
             };
             followers.extend(bone.map(|bone| (part, bone)));
+            rig.parts[part].parent.filter(|_| bone.is_none()).into_iter().for_each(|parent| carried[parent].push(part));
         }
         if followers.is_empty() {
             let error = Code::UnmatchedBone.error("no part has the name of a bone of the file");
@@ -31,7 +34,8 @@ impl BorrowedClip {
         let mut replica = Replica::new(skeleton, DAffine3::from_scale(DVec3::splat(self.scale(&followers, target))));
         for &(part, bone) in &followers {
             let parent = rig.lineage(part).skip(1).find_map(|above| followers.iter().position(|own| own.0 == above));
-            let outline = target.outlines.get(&part).into_iter().flatten().map(|&point| point - rig.parts[part].pivot);
+            let outlines = carried[part].iter().chain([&part]).filter_map(|part| target.outlines.get(part));
+            let outline = outlines.flatten().map(|&point| point - rig.parts[part].pivot);
             replica.add_limb(bone, parent, &Vec::from_iter(outline));
         }
         let joints = |part: PartId| target.tree.joints[part].iter().map(|&joint| (joint, &rig.joints[joint]));

@@ -1,5 +1,6 @@
 //! Particles. Each flight is known in closed form. A few parts take turns to fly them, one colour each.
 
+use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DVec3};
@@ -241,18 +242,28 @@ impl Emitter {
 
 /// Shares stints out among as few parts as will do. A part is out of sight for a moment between two.
 fn taking_turns(items: impl Iterator<Item = Vec<Stint>>) -> Vec<Vec<Stint>> {
+    const REST_MS: u32 = 4;
     let span = |stint: &Stint| [stint[0].0, stint[stint.len() - 1].0];
     let mut items = Vec::from_iter(items);
     items.sort_by_key(|item| (std::cmp::Reverse(item.len()), item[0][0].0));
     let mut turns = Vec::<Vec<Stint>>::new();
+    // Each part is free from one time until another: the end, or the start of the stint that it has across the seam.
+    let mut busy = BTreeSet::<(u32, u32, usize)>::new();
+    let mut free = BTreeSet::<(u32, usize)>::new();
     for item in items {
-        let is_free = |taken: &Vec<Stint>| {
-            taken.iter().map(span).all(|[a, b]| item.iter().map(span).all(|[c, d]| b + 3 < c || d + 3 < a))
-        };
-        match turns.iter().position(is_free) {
-            Some(free) => turns[free].extend(item),
-            None => turns.push(item),
+        let mut spans = Vec::from_iter(item.iter().map(span));
+        spans.sort_unstable();
+        let [start, end] = spans[0];
+        while let Some(&(from, until, turn)) = busy.first().filter(|first| spans.len() == 1 && first.0 <= start) {
+            busy.remove(&(from, until, turn));
+            free.insert((until, turn));
         }
+        let found = free.range((end + REST_MS, 0)..).next().copied();
+        let (until, turn) = found.unwrap_or((spans.get(1).map_or(u32::MAX, |later| later[0]), turns.len()));
+        free.remove(&(until, turn));
+        busy.insert((end + REST_MS, until, turn));
+        turns.resize_with(turns.len().max(turn + 1), Vec::new);
+        turns[turn].extend(item);
     }
     turns
 }

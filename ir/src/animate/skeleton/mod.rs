@@ -38,6 +38,8 @@ pub(crate) enum Property {
 pub(crate) struct BoneClip {
     pub(crate) name: String,
     pub(crate) channels: Vec<Channel>,
+    /// If the file says.
+    pub(crate) loops: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -138,6 +140,9 @@ impl Skeleton {
     /// a bone may be out by what it moves in one.
     pub(crate) fn closes(&self, clip: &BoneClip, may_travel: bool) -> bool {
         const FRAME_MS: f64 = 50.0;
+        if let Some(loops) = clip.loops {
+            return loops;
+        }
         let end = f64::from(clip.period_ms());
         let frame = FRAME_MS.min(end / 10.0);
         let [first, second, nearly, last] = [0.0, frame, end - frame, end].map(|time| self.pose(&clip.channels, time));

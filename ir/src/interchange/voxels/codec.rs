@@ -1,7 +1,7 @@
 //! What each format's module declares, so that the rest of the crate needs no list of formats.
 
 use super::draft::Draft;
-use super::{Companion, Losses, ReadOptions};
+use super::{Companion, Losses, ReadOptions, WriteOptions};
 use crate::base::Diagnostic;
 use crate::program::Model;
 
@@ -35,6 +35,8 @@ pub(super) enum Content {
     Joints,
     Frames,
     Finishes,
+    /// Fine parts, sockets and events.
+    Bones,
 }
 
 pub(super) struct Input<'a> {
@@ -51,7 +53,10 @@ pub(super) struct Input<'a> {
 pub(super) struct Output<'a> {
     /// What the files' names start with.
     pub(super) stem: &'a str,
+    pub(super) options: &'a WriteOptions,
     pub(super) losses: Losses,
+    pub(super) choices: Vec<String>,
+    pub(super) cube_count: Option<usize>,
     /// The name and bytes of each file that goes with the main one.
     pub(super) beside: Vec<(String, Vec<u8>)>,
 }

@@ -9,9 +9,9 @@ use super::{Imported, Notes, Purpose, ReadOptions};
 use crate::base::{Code, Diagnostic, Origin, limits, prefix, safe_name, unused_name};
 use crate::geometry::{Bounds, Cell, Transform, beside, enclose, point};
 use crate::program::Builder;
-use crate::rig::{Flip, JointDraft, Keyframe, PartId, Playback};
+use crate::rig::{Event, Flip, JointDraft, Keyframe, PartId, Playback, Socket};
 use crate::sculpt::{Action, Operation, Patch};
-use crate::voxel::{Color, Grid, Material, MaterialId, Meter, Palette, Swatches, Volume};
+use crate::voxel::{Color, Fineness, Grid, Material, MaterialId, Meter, Palette, Swatches, Volume};
 
 const MOST_COLORS: usize = 1_000_000;
 
@@ -22,11 +22,14 @@ pub(super) struct Draft {
     /// Parents come before their children.
     pub(super) parts: Vec<Part>,
     pub(super) joints: Vec<JointDraft>,
+    pub(super) sockets: Vec<Socket>,
     pub(super) clips: Vec<Clip>,
     /// The volume, if the file has one.
     pub(super) size: Option<Cell>,
     /// Where the file's cell (0, 0, 0) goes in the model.
     pub(super) corner: Cell,
+    /// Whether cells below 0 stay there.
+    pub(super) keeps_place: bool,
     /// A mesh's scale.
     pub(super) voxels_per_metre: Option<f64>,
     /// Where a mesh's origin lies among the cells.
@@ -48,6 +51,7 @@ pub(super) struct Part {
     pub(super) name: String,
     pub(super) parent: Option<PartId>,
     pub(super) pivot: Option<DVec3>,
+    pub(super) fineness: Fineness,
     pub(super) voxels: Vec<Placed>,
     /// Other voxels that it can show.
     pub(super) frames: Vec<Vec<Placed>>,
@@ -62,15 +66,33 @@ pub(super) struct Clip {
     pub(super) keys: Vec<(String, Keyframe)>,
     /// In these flips, `frame` is an index into the part's own frames, not the rig's.
     pub(super) flips: Vec<Flip>,
+    pub(super) events: Vec<Event>,
 }
 
 pub(super) fn in_place(grid: Grid) -> Vec<Placed> {
     vec![(Patch::writing(grid), DAffine3::IDENTITY)]
 }
 
+impl Part {
+    /// The box around its voxels and those of its frames, in the model's cells.
+    pub(super) fn reach(&self) -> Option<Bounds> {
+        let placed = self.frames.iter().chain([&self.voxels]).flatten();
+        let boxes = placed.filter_map(|(patch, placement)| Some(enclose(placement, &patch.written.bounds()?)));
+        boxes.reduce(Bounds::union).map(|bounds| self.fineness.outward(&bounds))
+    }
+}
+
 impl Clip {
     pub(super) fn new(name: &str, period_ms: u32, loops: bool) -> Self {
-        Self { name: name.into(), period_ms, loops, auto_plays: true, keys: Vec::new(), flips: Vec::new() }
+        Self {
+            name: name.into(),
+            period_ms,
+            loops,
+            auto_plays: true,
+            keys: Vec::new(),
+            flips: Vec::new(),
+            events: Vec::new(),
+        }
     }
 }
 
@@ -151,11 +173,11 @@ impl Draft {
 
     /// Builds the model. If it reaches below 0 on an axis, all of it is shifted to start at its corner.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Imported, Diagnostic> {
-        let placed = self.parts.iter().flat_map(|part| part.frames.iter().chain([&part.voxels])).flatten();
-        let reach = placed
-            .filter_map(|(patch, placement)| Some(enclose(placement, &patch.written.bounds()?)))
-            .reduce(Bounds::union);
+        let reach = self.parts.iter().filter_map(Part::reach).reduce(Bounds::union);
         let shift = reach.map_or([0; 3], |reach| reach.min.map(|min| -min.min(0)));
+        if self.keeps_place {
+            self.corner = shift.map(|cells| -cells);
+        }
         let needed = reach.map_or([1; 3], |reach| reach.shifted(shift).end);
         let size = [0, 1, 2].map(|i| needed[i].max(self.size.map_or(1, |size| size[i])));
         let at = Some(self.corner).filter(|&at| at != [0; 3]);
@@ -186,6 +208,7 @@ impl Draft {
                 )?,
             };
             builder.set_pivot(index, part.pivot.map_or(DVec3::ZERO, |pivot| pivot + point(shift)))?;
+            builder.set_fineness(index, part.fineness)?;
             part.voxels.into_iter().try_for_each(|placed| builder.sculpt(index, operation(placed)?))?;
             first_frames.push(builder.frames().len());
             for (number, voxels) in part.frames.into_iter().enumerate() {
@@ -197,6 +220,11 @@ impl Draft {
         for joint in self.joints {
             builder.define_joint(JointDraft { pivot: joint.pivot.map(|pivot| pivot + point(shift)), ..joint })?;
         }
+        let mut socket_names = FxHashSet::default();
+        for socket in self.sockets {
+            let name = claim(if socket.name.is_empty() { "socket" } else { &socket.name }, &mut socket_names);
+            builder.define_socket(Socket { name, position: socket.position + point(shift), ..socket })?;
+        }
         let mut clip_names = FxHashSet::default();
         for (index, clip) in self.clips.into_iter().enumerate() {
             let name = claim(if clip.name.is_empty() { "play" } else { &clip.name }, &mut clip_names);
@@ -207,6 +235,9 @@ impl Draft {
                 Origin::default(),
             )?;
             clip.keys.into_iter().try_for_each(|(joint, key)| builder.add_keyframe(index, &joint, key))?;
+            for event in clip.events {
+                builder.add_event(index, Event { time_ms: event.time_ms.min(clip.period_ms), ..event });
+            }
             for flip in clip.flips {
                 builder
                     .add_flip(index, Flip { frame: flip.frame.map(|frame| first_frames[flip.part] + frame), ..flip });
@@ -222,7 +253,8 @@ impl Draft {
     }
 }
 
-fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
+/// A safe name like this one, which is not taken.
+pub(super) fn claim(name: &str, taken: &mut FxHashSet<String>) -> String {
     unused_name(&if crate::base::check_name(name).is_ok() { name.into() } else { safe_name(name) }, taken)
 }
 

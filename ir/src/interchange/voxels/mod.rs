@@ -4,10 +4,13 @@
 //! allocates, and writing reduces whatever a format cannot hold and names it in a warning.
 
 mod ace_of_spades;
+mod blocks;
 mod boxes;
 pub(super) mod bytes;
+mod clips;
 mod codec;
 mod colors;
+mod cubes;
 mod decode;
 mod draft;
 mod flat;
@@ -42,9 +45,9 @@ use crate::voxel::Finish;
 
 pub const MOST_BYTES: usize = 256 << 20;
 
-/// Declares [`Format`] and the table of codecs. A row names the file that has the format's `CODEC`.
+/// Declares [`Format`] and the table of codecs. A row names the format's codec.
 macro_rules! formats {
-    ($($(#[$doc:meta])* $format:ident = $ending:literal in $file:ident,)+ ; only read: $($other:path),+) => {
+    ($($(#[$doc:meta])* $format:ident = $ending:literal in $codec:path,)+ ; only read: $($other:path),+) => {
         crate::choice! {
             /// A format that can be written. Its word is its file extension.
             #[non_exhaustive]
@@ -54,29 +57,41 @@ macro_rules! formats {
         }
 
         /// The codecs of [`Format`] come first, in the same order, so that a format indexes this table.
-        static CODECS: &[Codec] = &[$($file::CODEC,)+ $($other),+];
+        static CODECS: &[Codec] = &[$($codec,)+ $($other),+];
     };
 }
 
 formats! {
     /// MagicaVoxel's format.
-    Vox = "vox" in vox,
+    Vox = "vox" in vox::CODEC,
     /// Qubicle's format.
-    Qb = "qb" in qubicle,
+    Qb = "qb" in qubicle::CODEC,
     /// A Voxlap sprite.
-    Kv6 = "kv6" in kv6,
+    Kv6 = "kv6" in kv6::CODEC,
     /// A Build engine sprite.
-    Kvx = "kvx" in kvx,
+    Kvx = "kvx" in kvx::CODEC,
     /// A Voxlap map; or for a volume of 512×64×512, an Ace of Spades one.
-    Vxl = "vxl" in vxl,
+    Vxl = "vxl" in vxl::CODEC,
     /// A Voxlap rig, with a `.kv6` beside it.
-    Kfa = "kfa" in kfa,
+    Kfa = "kfa" in kfa::CODEC,
     /// A roxlap character.
-    Rkc = "rkc" in rkc,
+    Rkc = "rkc" in rkc::CODEC,
     /// A roxlap flipbook.
-    Rvc = "rvc" in rvc,
+    Rvc = "rvc" in rvc::CODEC,
     /// A picture of the layers, one below another.
-    Png = "png" in picture,
+    Png = "png" in picture::CODEC,
+    /// The geometry of a Minecraft entity, with its animations and its texture beside it.
+    Geometry = "geo.json" in cubes::GEOMETRY,
+    /// A Blockbench project.
+    Bbmodel = "bbmodel" in cubes::BBMODEL,
+    /// An add-on for Minecraft's Bedrock edition.
+    Mcaddon = "mcaddon" in cubes::ADDON,
+    /// Minecraft's blocks, for WorldEdit.
+    Schem = "schem" in blocks::SCHEM,
+    /// The same, for Litematica.
+    Litematic = "litematic" in blocks::LITEMATIC,
+    /// The same, for the Bedrock edition.
+    Mcstructure = "mcstructure" in blocks::MCSTRUCTURE,
     ; only read: slab6::CODEC, ace_of_spades::CODEC, westwood::CODEC, goxel::CODEC, meshes::GLTF, meshes::FBX, meshes::OBJ, meshes::STL, meshes::PLY
 }
 
@@ -142,6 +157,33 @@ pub struct ReadOptions {
     pub purpose: Purpose,
 }
 
+crate::choice! {
+    /// What will load a `.geo.json`.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Edition {
+        /// Minecraft's Bedrock edition.
+        #[default]
+        Bedrock = "bedrock",
+        /// A mod of the Java edition, through GeckoLib.
+        Geckolib = "geckolib",
+    }
+}
+
+/// How to write Minecraft's formats.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// What will load a `.geo.json`.
+    pub edition: Edition,
+    /// The side of an entity's voxel, in blocks. By default a block is a metre.
+    pub scale: Option<f64>,
+    /// Whether an entity's particles are left out.
+    pub omits_particles: bool,
+    /// Names of blocks to keep to, in which `*` stands for any text. By default they are all the solid, stable ones.
+    pub blocks: Vec<String>,
+}
+
 /// What a mesh is read for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Purpose {
@@ -158,6 +200,8 @@ pub enum Purpose {
 pub struct Notes {
     /// If so, parts overlap in different colours.
     pub has_attachments: bool,
+    /// If so, a warning says what is grey for lack of its true colour.
+    pub lacks_colors: bool,
     /// Each bone that holds one of several parts at a time.
     pub slots: Vec<(String, Vec<PartId>)>,
     /// Each animation's name in the file, if they can be played from there.
@@ -186,6 +230,10 @@ pub struct Written {
     pub files: Vec<(String, Vec<u8>)>,
     /// What the format could not hold.
     pub warnings: Vec<Diagnostic>,
+    /// What a user of the files should know.
+    pub choices: Vec<String>,
+    /// For a Minecraft entity, how many cubes it has.
+    pub cube_count: Option<usize>,
 }
 
 /// Reads a file that another names, from the same folder.
@@ -201,19 +249,22 @@ pub fn recognises(name: &str, bytes: &[u8]) -> bool {
     let is_text = || bytes.len() > 5 && (encoding_rs::Encoding::for_bom(bytes).is_some() || is_plain_text());
     let is_script = || bytes.starts_with(b"vxs ");
     by_content(bytes).is_some()
-        || by_ending(name).is_some_and(|codec| !is_text() || meshes::is_mesh(codec) && !is_script())
+        || by_ending(name)
+            .is_some_and(|codec| !is_text() || (meshes::is_mesh(codec) || cubes::is_text(codec)) && !is_script())
 }
 
 pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
     by_content(bytes).or(by_ending(name)).is_some_and(meshes::is_mesh)
 }
 
-/// Reads the bones and clips of a glTF or FBX file, which needs no mesh.
+/// Reads the bones and clips of a file that has such, which needs no mesh.
 pub fn read_skeleton(name: &str, bytes: &[u8], companion: Companion) -> Result<Skeleton, Diagnostic> {
-    let mut input = Input { bytes, files: &[], at_fault: 0, options: &ReadOptions::default(), companion };
-    let skeleton = by_content(bytes).or(by_ending(name)).and_then(|codec| meshes::skeleton(codec, &mut input));
+    let mut input = Input { bytes, files: &[(name, bytes)], at_fault: 0, options: &ReadOptions::default(), companion };
+    let read = |codec| meshes::skeleton(codec, &mut input).or_else(|| cubes::skeleton(codec, &mut input));
+    let skeleton = by_content(bytes).or(by_ending(name)).and_then(read);
     let unknown = || {
-        let error = Code::UnknownFormat.error("clips can be borrowed only from a .glb, a .gltf or an .fbx");
+        let error = Code::UnknownFormat
+            .error("clips can be borrowed only from a .glb, a .gltf, an .fbx, a .bbmodel or a .geo.json");
         Err(error.with_hint("Blender can convert other formats to those"))
     };
     skeleton.unwrap_or_else(unknown).map_err(|error| about(name, error))
@@ -250,10 +301,19 @@ pub fn read(files: &[(&str, &[u8])], options: &ReadOptions, companion: Companion
 
 /// Writes a model. The files' names start with `stem`. A format with one timeline gets the first animation.
 pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagnostic> {
+    write_with(model, format, stem, &WriteOptions::default())
+}
+
+/// The same, with options.
+pub fn write_with(model: &Model, format: Format, stem: &str, options: &WriteOptions) -> Result<Written, Diagnostic> {
+    if options.scale.is_some_and(|scale| !(1e-4..=1e3).contains(&scale)) {
+        return Err(Code::OutOfRange.error("the scale must be from 0.0001 to 1000 blocks to a voxel"));
+    }
     let writer = CODECS[format as usize].writer.as_ref().ok_or_else(|| unknown_format("this format is only read"))?;
-    let mut output = Output { stem, losses: Losses::default(), beside: Vec::new() };
+    let mut output =
+        Output { stem, options, losses: Losses::default(), choices: Vec::new(), cube_count: None, beside: Vec::new() };
     let bytes = (writer.write)(model, &mut output)?;
-    let Output { mut losses, beside, .. } = output;
+    let Output { mut losses, beside, choices, cube_count, .. } = output;
     let used = || model.grids().iter().chain(model.frames()).flat_map(|grid| grid.count_by_material().into_keys());
     let finishes: Vec<_> = if model.palette().iter().all(|(_, material)| material.finish == Finish::default()) {
         Vec::new()
@@ -271,19 +331,27 @@ pub fn write(model: &Model, format: Format, stem: &str) -> Result<Written, Diagn
         Vec::from_iter(rig.parts.iter().filter(|part| part.fineness.is_fine()).map(|part| format!("`{}`", part.name)));
     losses.note(
         format!("voxels of two sizes, so the finer ones of {} are sampled", crate::base::limits::listed(&fine)),
-        !fine.is_empty(),
+        !fine.is_empty() && !format.has_bones(),
     );
     let is_sampled = !format.has_joints() && !flat::is_unmoved(model);
     losses.note("mounts or rest values, so the parts are sampled where they rest", is_sampled);
-    losses.note("sockets or game data", rig.has_game_data() || !rig.sockets.is_empty());
-    losses.note(
-        "events or drivers",
-        rig.animations.iter().any(|animation| !animation.events.is_empty() || animation.driver.is_some()),
-    );
+    let has_drivers = rig.animations.iter().any(|animation| animation.driver.is_some());
+    if format.has_bones() {
+        losses.note("colliders, lamps or other game data", rig.has_game_data());
+        losses.note("drivers, so each clip runs by the clock", has_drivers);
+    } else {
+        losses.note("sockets or game data", rig.has_game_data() || !rig.sockets.is_empty());
+        losses.note(
+            "events or drivers",
+            has_drivers || rig.animations.iter().any(|animation| !animation.events.is_empty()),
+        );
+    }
     let warn = |what: String| Code::LostInExport.warning(format!(".{format} cannot hold {what}"));
     Ok(Written {
         files: [(format!("{stem}.{format}"), bytes)].into_iter().chain(beside).collect(),
         warnings: losses.0.into_iter().map(warn).collect(),
+        choices,
+        cube_count,
     })
 }
 
@@ -317,8 +385,10 @@ pub fn other_format(name: &str) -> Option<&'static str> {
 }
 
 fn unknown_format(message: &str) -> Diagnostic {
-    let hint =
-        format!("the formats are .{}, .gif, .gox, .glb, .gltf, .fbx, .obj, .stl and .ply", Format::WORDS.join(", ."));
+    let hint = format!(
+        "the formats are .{}, .schematic, .nbt, .gif, .gox, .glb, .gltf, .fbx, .obj, .stl and .ply",
+        Format::WORDS.join(", .")
+    );
     Code::UnknownFormat.error(message).with_hint(hint)
 }
 
@@ -328,8 +398,9 @@ fn by_content(bytes: &[u8]) -> Option<&'static Codec> {
 }
 
 fn by_ending(name: &str) -> Option<&'static Codec> {
-    let ending = name.rsplit_once('.')?.1.to_lowercase();
-    CODECS.iter().find(|codec| codec.endings.contains(&ending.as_str()))
+    let name = name.to_lowercase();
+    let is_its = |ending: &&str| name.strip_suffix(ending).is_some_and(|stem| stem.ends_with('.'));
+    CODECS.iter().find(|codec| codec.endings.iter().any(is_its))
 }
 
 pub(super) fn about(name: &str, mut error: Diagnostic) -> Diagnostic {
@@ -346,6 +417,16 @@ impl Format {
     /// Whether it holds a flipbook.
     pub fn has_frames(self) -> bool {
         self.holds(Content::Frames)
+    }
+
+    /// Whether it is a Minecraft entity, of cubes on bones.
+    pub fn has_bones(self) -> bool {
+        self.holds(Content::Bones)
+    }
+
+    /// Whether it has a Minecraft block for each voxel.
+    pub fn has_blocks(self) -> bool {
+        matches!(self, Self::Schem | Self::Litematic | Self::Mcstructure)
     }
 
     fn holds(self, content: Content) -> bool {

@@ -117,9 +117,9 @@ impl Evaluator<'_> {
 
     fn model_in(&mut self, file: (&str, &[u8]), options: &ReadOptions, span: Span) -> Outcome<Rc<Model>> {
         let imported = voxels::read(&[file], options, &mut companions(self.loader, file.0));
-        let Imported { model, warnings, .. } = self.accept(imported, span)?;
+        let Imported { model, warnings, notes, .. } = self.accept(imported, span)?;
         // A voxel file's losses are of motion and hidden objects, which are not placed anyway.
-        for warning in warnings.into_iter().filter(|_| voxels::is_mesh(file.0, file.1)) {
+        for warning in warnings.into_iter().filter(|_| notes.lacks_colors || voxels::is_mesh(file.0, file.1)) {
             self.report(warning.at(span));
         }
         let bricks: usize = model.grids().iter().chain(model.frames()).map(Grid::brick_count).sum();

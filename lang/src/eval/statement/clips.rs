@@ -11,12 +11,12 @@ use crate::syntax::Statement;
 statement! {
     /// Builds an animation from another, or from a clip of a mesh file.
     ///
-    /// The file is a `.glb`, a `.gltf` or an `.fbx`. The clip may be copied, mirrored, slowed, or laid over the animation's own
-    /// keys. The source is stretched to fill the animation, so a longer period slows it. How far each of its joints is
-    /// from rest is added to what the animation has. Its events and its ground speed come too.
+    /// The file is a `.glb`, a `.gltf`, an `.fbx`, a `.bbmodel` or a `.geo.json`. The clip may be copied, mirrored, slowed, or
+    /// laid over the animation's own keys. The source is stretched to fill the animation, so a longer period slows it. How far
+    /// each of its joints is from rest is added to what the animation has. Its events and its ground speed come too.
     ///
-    /// With `path`, an animation that is not defined yet gets the clip's length, and loops if the clip ends as it
-    /// starts. Parts follow the bones of the same name or the same role, in a humanoid or an animal with as many legs.
+    /// With `path`, an animation that is not defined yet gets the clip's length, and loops if the file says so or the clip ends
+    /// as it starts. Parts follow the bones of the same name or the same role, in a humanoid or an animal with as many legs.
     /// Rest poses and limb lengths may differ, and planted feet stay planted. Parts come as near as their joints
     /// allow, and the root gets any slides that it lacks. The lints leave a file's keys alone.
     pub(super) struct AddClip("add-clip", GeneratedMotion, Rigs, "add-clip animation=open source=sweep mirror=true") {

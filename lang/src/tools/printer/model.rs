@@ -29,8 +29,8 @@ struct Printer<'a> {
     inks: BTreeMap<MaterialId, String>,
 }
 
-/// A script with a model's voxels as boxes, and its parts, joints, keys and frames. It leaves out sockets, game data,
-/// events and drivers, which no voxel file has. With the `path` of the model's file, the clips stay there if they can.
+/// A script with a model's voxels as boxes, and its parts, joints, sockets, keys, events and frames. It leaves out game
+/// data and drivers, which no voxel file has. With the `path` of the model's file, the clips stay there if they can.
 pub fn print_model(model: &Model, notes: &Notes, path: Option<&str>) -> Result<String, Diagnostic> {
     let clips = notes.clips.as_ref().zip(path);
     let mut printer = Printer { model, text: version_line(), depth: 0, lines: 0, inks: BTreeMap::new() };
@@ -73,6 +73,7 @@ pub fn print_model(model: &Model, notes: &Notes, path: Option<&str>) -> Result<S
                     "add-clip animation={} path={path} clip={clip} retarget=false",
                     name(&animation.name)
                 ));
+                printer.events(animation, &format!(" animation={}", name(&animation.name)));
             }
         }
         _ => model.rig().animations.iter().for_each(|animation| printer.animation(animation)),
@@ -140,7 +141,7 @@ impl Printer<'_> {
     fn colors(&mut self, params: &[String]) {
         let model = self.model;
         let mut counts = BTreeMap::<MaterialId, u64>::new();
-        let grids = model.grids().iter().chain(model.frames());
+        let grids = model.grids().iter().chain(model.frames()).map(|grid| grid.shown().0);
         grids.flat_map(Grid::count_by_material).for_each(|(id, count)| *counts.entry(id).or_default() += count);
         let commonest_first: BTreeSet<_> =
             counts.iter().map(|(&id, &count)| (std::cmp::Reverse(count), model.palette()[id].color, id)).collect();
@@ -176,14 +177,30 @@ impl Printer<'_> {
             return;
         }
         let parent = part.parent.map(|parent| format!(" parent={}", name(&rig.parts[parent].name))).unwrap_or_default();
-        self.block(
-            format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array()))),
-            |this| {
-                this.boxes(grid);
-                let joints = JointId::enumerate(&rig.joints).filter(|(_, joint)| joint.part == Some(index));
-                joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
-            },
-        );
+        let mut head =
+            format!("define-part {}{parent}{}", name(&part.name), unless_zero("pivot", Some(part.pivot.to_array())));
+        let mut joints = JointId::enumerate(&rig.joints).filter(|(_, joint)| joint.part == Some(index)).peekable();
+        let is_tilt =
+            |joint: &Joint| joint.name == format!("{}_tilted", part.name) && [joint.min, joint.max] == [0.0; 2];
+        if let Some((_, tilt)) = joints.next_if(|(_, joint)| is_tilt(joint)) {
+            let angles =
+                tilt.orient.to_array().map(|angle| number((angle.to_degrees() * 1e4).round() / 1e4 + 0.0) + "deg");
+            head += &format!(" tilt=({})", angles.join(", "));
+        }
+        head.extend(part.fineness.is_fine().then(|| format!(" voxel={}%", 100.0 * part.fineness.cell())));
+        self.block(head, |this| {
+            this.boxes(grid);
+            joints.for_each(|(number, joint)| this.joint(number, joint, part.pivot));
+            for socket in rig.sockets.iter().filter(|socket| socket.part == index) {
+                let facing =
+                    unless_zero("facing", Some(socket.facing.to_array()).filter(|_| socket.facing != DVec3::Z));
+                this.line(format!(
+                    "define-socket {} at={}{facing}",
+                    name(&socket.name),
+                    vector(&socket.position.to_array())
+                ));
+            }
+        });
         for (frame, grid) in rig.frames.iter().zip(model.frames()).filter(|(frame, _)| frame.part == index) {
             self.text.push('\n');
             self.block(format!("define-frame {} part={}", name(&frame.name), name(&part.name)), |this| {
@@ -193,11 +210,13 @@ impl Printer<'_> {
     }
 
     fn boxes(&mut self, grid: &Grid) {
+        let (grid, fineness) = grid.shown();
+        let measured = |cells: vxs_ir::Cell| cells.map(|count| count as f64 * fineness.cell());
         for (bounds, material) in if self.is_full() { Vec::new() } else { voxels::boxes(grid) } {
-            let [x, y, z] = bounds.min;
+            let [x, y, z] = measured(bounds.min);
             let ink = &self.inks[&material];
-            self.line(match bounds.size() {
-                [1, 1, 1] => format!("set-voxel at=({x}, {y}, {z}) color={ink}"),
+            self.line(match measured(bounds.size()) {
+                _ if bounds.size() == [1; 3] => format!("set-voxel at=({x}, {y}, {z}) color={ink}"),
                 [width, height, depth] => {
                     format!("fill-box at=({x}, {y}, {z}) size=({width}, {height}, {depth}) color={ink}")
                 }
@@ -241,6 +260,12 @@ impl Printer<'_> {
         }
     }
 
+    fn events(&mut self, clip: &Animation, fields: &str) {
+        clip.events
+            .iter()
+            .for_each(|event| self.line(format!("add-event {}{fields} t-ms={}", name(&event.name), event.time_ms)));
+    }
+
     fn animation(&mut self, clip: &Animation) {
         let rig = self.model.rig();
         let playback = clip.playback;
@@ -253,6 +278,7 @@ impl Printer<'_> {
             playback.auto_play
         );
         self.block(head, |this| {
+            this.events(clip, "");
             for flip in &clip.flips {
                 let shown = flip.frame.map_or(&rig.parts[flip.part].name, |frame| &rig.frames[frame].name);
                 this.line(format!("show-frame frame={} t-ms={}", name(shown), flip.time_ms));

@@ -84,12 +84,10 @@ pub(super) fn make(cloths: &[Cloth], winds: &[Wind], workshop: &mut Workshop) ->
     cloths.iter().zip(solved).try_for_each(|(cloth, (sheet, played))| install(cloth, sheet, &played, workshop))
 }
 
-fn install(
-    cloth: &Cloth,
-    sheet: Sheet,
-    played: &[(usize, Vec<Vec<Placing>>, Vec<u32>)],
-    workshop: &mut Workshop,
-) -> Result<(), Diagnostic> {
+/// A clip's index, where its tiles are placed, and at what times.
+type Played = (usize, Vec<Vec<Placing>>, Vec<u32>);
+
+fn install(cloth: &Cloth, sheet: Sheet, played: &[Played], workshop: &mut Workshop) -> Result<(), Diagnostic> {
     let whole = std::mem::take(&mut workshop.grids[cloth.part]);
     let (own, fineness) = whole.shown();
     let form = Arc::new(own.clone());

@@ -3,7 +3,6 @@
 //! A reader gives a `Scene`. Its triangles are cut into samples, one for each cell that they touch; the samples give
 //! each cell a colour and its bones; and then the inside is filled, and the bones become parts with joints and keys.
 
-mod clips;
 mod coat;
 mod fit;
 mod gltf;
@@ -25,6 +24,7 @@ use self::fit::Fit;
 use self::parts::Owners;
 use self::scene::Scene;
 use self::shell::Shell;
+use super::clips::{self, check_clip_length};
 use super::codec::{Codec, Input, Sign};
 use super::draft::Draft;
 use super::{Purpose, ReadOptions};
@@ -87,10 +87,6 @@ pub(super) fn skeleton(codec: &Codec, input: &mut Input) -> Option<Result<Skelet
 fn check_node_count(count: usize) -> Result<(), Diagnostic> {
     let most = usize::from(u16::MAX);
     if count > most { Err(limits::exceeded("it has too many nodes", limits::grouped(most as u64))) } else { Ok(()) }
-}
-
-fn check_clip_length(name: impl std::fmt::Display, seconds: f64) -> Result<(), Diagnostic> {
-    if seconds <= 3600.0 { Ok(()) } else { Err(limits::exceeded(&format!("the clip `{name}` is too long"), "an hour")) }
 }
 
 fn voxelise(mut scene: Scene, options: &ReadOptions) -> Result<Draft, Diagnostic> {

@@ -65,6 +65,7 @@ impl<'a> Nodes<'a> {
             let channels =
                 animation.channels.iter().filter_map(|channel| self.channel(file, animation, channel).transpose());
             Ok(BoneClip {
+                loops: None,
                 name: animation.name.clone().unwrap_or_default(),
                 channels: channels.collect::<Result<_, Diagnostic>>()?,
             })

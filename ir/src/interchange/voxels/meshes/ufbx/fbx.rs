@@ -193,7 +193,7 @@ impl File {
                 }));
             }
         }
-        Ok(BoneClip { name: stack.element.name.to_string(), channels })
+        Ok(BoneClip { name: stack.element.name.to_string(), channels, loops: None })
     }
 }
 

@@ -3,15 +3,19 @@
 use glam::DAffine3;
 use rayon::prelude::*;
 
+use super::draft::{Clip, Draft};
 use crate::animate::{Replica, Skeleton};
 use crate::base::{Diagnostic, check_name, limits, safe_name, unused_name};
-use crate::interchange::voxels::draft::{Clip, Draft};
 use crate::rig::{JointKind, PartId};
 
 /// The most moments of all clips, times the bones.
 const MOST_POSES: u64 = 20_000_000;
 
-/// `bones` has the bone of each of the draft's parts.
+pub(super) fn check_clip_length(name: impl std::fmt::Display, seconds: f64) -> Result<(), Diagnostic> {
+    if seconds <= 3600.0 { Ok(()) } else { Err(limits::exceeded(&format!("the clip `{name}` is too long"), "an hour")) }
+}
+
+/// `bones` has the bone of each of the draft's first parts. Any further part is fixed to one of those.
 pub(super) fn add(
     draft: &mut Draft,
     skeleton: &Skeleton,
@@ -23,10 +27,13 @@ pub(super) fn add(
         return Err(limits::exceeded("its clips are too long", limit).with_hint("choose some with --clips"));
     }
     let mut replica = Replica::new(skeleton, *to_cells);
-    for (part, &bone) in draft.parts.iter().zip(bones) {
-        let bounds = part.voxels.first().and_then(|(patch, _)| patch.written.bounds());
+    let mut boxes = vec![Vec::new(); bones.len()];
+    for (index, part) in draft.parts.iter().enumerate() {
+        boxes[part.parent.filter(|_| index >= bones.len()).map_or(index, PartId::index)].extend(part.reach());
+    }
+    for ((part, &bone), boxes) in draft.parts.iter().zip(bones).zip(boxes) {
         let corners =
-            bounds.iter().flat_map(|bounds| bounds.corners()).map(|corner| corner - part.pivot.unwrap_or_default());
+            boxes.iter().flat_map(|bounds| bounds.corners()).map(|corner| corner - part.pivot.unwrap_or_default());
         replica.add_limb(bone, part.parent.map(PartId::index), &Vec::from_iter(corners));
     }
     replica.choose_orders();
