@@ -1,4 +1,4 @@
-// Runs the viewer's flows in browsers. Usage: check-viewer.js VXS FOLDER [PATTERN]
+// Runs the flows of the viewer and the playground, which must be built. Usage: check-viewer.js VXS FOLDER [PATTERN]
 // Each flow whose name matches leaves its screenshots in a folder of that name.
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
@@ -10,11 +10,12 @@ import * as exported from "./viewer/exported.js";
 import * as following from "./viewer/following.js";
 import * as looking from "./viewer/looking.js";
 import * as params from "./viewer/params.js";
+import * as playground from "./viewer/playground.js";
 import { Session, findProgram } from "./viewer/session.js";
 import { DESKTOP } from "./viewer/tab.js";
 
 const [vxs, folder, pattern = ""] = process.argv.slice(2);
-const flows = Object.entries({ ...looking, ...following, ...params, ...card, ...exported });
+const flows = Object.entries({ ...looking, ...following, ...params, ...card, ...exported, ...playground });
 const chosen = flows.filter(([name]) => new RegExp(pattern, "i").test(name));
 assert(chosen.length > 0, `no flow matches ${pattern}`);
 

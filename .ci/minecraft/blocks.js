@@ -48,10 +48,9 @@ export async function checkBlocks() {
   const colors = new Map(placed.map(({ cell, color }) => [`${cell}`, color]));
 
   const schematic = await Schematic.read(readFileSync(at("ours.schem")));
-  const found = new Map();
-  await schematic.forEach((block, place) => {
-    if (block.name !== "air") found.set(`${place.minus(schematic.start()).toArray()}`, block.name);
-  });
+  const solid = placed.map(({ cell: [x, y, z] }) => schematic.getBlock(schematic.start().offset(x, y, z)).name);
+  const found = new Map(placed.map(({ cell }, nth) => [`${cell}`, solid[nth]]));
+  assert.equal(schematic.blocks.filter((index) => schematic.palette[index] !== 0).length, placed.length);
   assert.deepEqual(found, names);
   writeFileSync(at("theirs.schem"), await schematic.write());
   assert.deepEqual(colorsIn(at("theirs.schem")), colors);

@@ -1,5 +1,6 @@
 // The card of a voxel's lines.
 import assert from "node:assert/strict";
+import { openModel } from "./model.js";
 import { PHONE } from "./tab.js";
 
 /** @import { Flow, Session } from "./session.js" */
@@ -46,4 +47,36 @@ export async function theCardLeavesTheViewButtonsFreeOnAPhone(session) {
   await tab.photograph("phone");
   assert(views && card && canvas);
   assert(views.y + views.height <= card.y && card.y + card.height <= canvas.height);
+}
+
+/** @type {Flow} */
+export async function theCardFollowsATakeAndFoldsStd(session) {
+  session.save(
+    "m.vxs",
+    `import "std/rock" as rock
+define-part body { use rock.boulder size=(9, 9, 9) }
+define-part top { fill-box at=(-9, 2, -9) size=(18, 18, 18) mode=take source=body }`,
+  );
+  await session.serve("m.vxs");
+  const tab = await session.open();
+  await tab.shows("#summary", "2 parts");
+  await tab.press("top");
+  assert.match(
+    await tab.pointAt(0, 0),
+    /top\s+m.vxs:2 use rock[^\n]*\s+then m.vxs:3 fill-box[^\n]*\s+and \d+ lines? of std$/,
+  );
+  await tab.page.mouse.click(400, 400);
+  await tab.page.locator("#pick summary").click();
+  assert.match(await tab.page.innerText("#pick"), /std\/rock/);
+}
+
+/** @type {Flow} */
+export async function aFingerCanHitEveryButton(session) {
+  const tab = await openModel(session);
+  await tab.page.setViewportSize(PHONE);
+  await tab.slide("yaw", 1);
+  await tab.photograph("phone");
+  for (const button of await tab.page.locator("button:visible").all()) {
+    assert(((await button.boundingBox())?.height ?? 0) >= 44, await button.innerText());
+  }
 }

@@ -23,6 +23,7 @@ export async function anExportedPageNeedsNoServer(session) {
   await tab.press("top");
   assert.match(await tab.pointAt(0, 3), /\(4, 8, 7\) #f0c020\s+arm\s+model.vxs:7/);
   assert(await tab.slider("width").isDisabled());
+  await tab.shows("#why-fixed", "no compiler");
   assert.equal(await tab.page.evaluate(() => document.images.length), 0);
 }
 

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { SCRIPT, openModel, saveModel } from "./model.js";
+import { DESKTOP } from "./tab.js";
 
 /** @import { Flow } from "./session.js" */
 
@@ -23,6 +24,9 @@ export async function eachControlChangesWhatIsUnderThePointer(session) {
   assert.match(await tab.pointAt(3, 0), /\(4, 8, 7\)/);
   await tab.slide("yaw", -1.57);
   assert.match(await tab.pointAt(-3, 0), /\(4, 8, 7\)/);
+  assert.deepEqual(await tab.page.locator("#joints .held .name").allInnerTexts(), ["yaw"]);
+  await tab.shows("#clips", "Held against this clip");
+  await tab.shows("#holding", "1 held");
   await tab.press("Release");
   await tab.slide("Time", 0);
 
@@ -142,4 +146,48 @@ define-lamp lamp at=(34, 4, 6) color=#00ff00 range=12`,
     assert(Math.max(...apart) < 20 && drawn[1][0] < drawn[0][0] - 10, `${shown.join(" ")} and ${drawn.join(" ")}`);
     await tab.press("night");
   }
+}
+
+const LEAPER = `define-part box {
+  fill-box at=(0, 0, 0) size=(9, 9, 9) color=#c04020
+  define-joint rise kind=translation axis=y
+}
+define-frame other part=box { fill-box at=(0, 0, 0) size=(9, 9, 9) color=#2060e0 }
+define-animation leap period-ms=1000 {
+  add-keyframe joint=rise t-ms=0 value=0 interp=step
+  add-keyframe joint=rise t-ms=503 value=36 interp=step
+  show-frame frame=other t-ms=900
+}
+`;
+
+/** @type {Flow} */
+export async function aClipStaysInTheFrameAndKeepsTheCompilersTime(session) {
+  session.save("model.vxs", LEAPER);
+  await session.serve("model.vxs");
+  const tab = await session.open();
+  await tab.hasVoxels(729);
+  await tab.press("front");
+  await tab.page.getByRole("combobox", { name: "Clip" }).selectOption("leap");
+  await tab.settled();
+  // The box's top and bottom are 45 cells apart over the clip, and so its middles are 18 from the picture's.
+  for (const [time, down, color] of [
+    [502, 18, "c04020"],
+    [503, -18, "c04020"],
+    [999, -18, "2060e0"],
+    [1000, 18, "c04020"],
+  ]) {
+    await tab.slide("Time", Number(time));
+    assert.match(await tab.pointAt(0, Number(down), 45), new RegExp(`\\(4, 4, 8\\) #${color}`), `at ${time} ms`);
+  }
+  session.save("model.vxs", LEAPER.replace("period-ms=1000", "period-ms=950"));
+  await tab.shows("#clips", "950 ms");
+}
+
+/** @type {Flow} */
+export async function aNarrowedWindowStillHoldsTheModel(session) {
+  const tab = await openModel(session);
+  await tab.page.setViewportSize({ ...DESKTOP, width: 720 });
+  await tab.settled();
+  await tab.page.mouse.move(200 + (4 * 400) / (1.25 * 9), 400);
+  await tab.shows("#pick", "(8, 3, 4)");
 }

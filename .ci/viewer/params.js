@@ -154,3 +154,26 @@ export async function rangesAndStepsComeFromTheScript(session) {
   await tab.hasVoxels(400);
   assert.deepEqual(await range("deep"), guessed);
 }
+
+/** @type {Flow} */
+export async function theSlidersAlwaysAgreeWithTheModel(session) {
+  const tab = await openBox(session);
+  const sinking = `define-joint sink kind=translation axis=y
+define-animation dip period-ms=500 { add-swing joints=[sink] value=(wide - 4) }`;
+  session.save("box.vxs", `${SCRIPT}assert (wide != 13) "unlucky"\n${sinking}`);
+  await tab.slide("wide", 8);
+  await settlesOn(tab, 16, ["wide"]);
+  await tab.shows("#problems", "vxs render box.vxs --set 'wide=8' --");
+  for (const [typed, reason] of [
+    ["8x", "It stays 8."],
+    ["13", "unlucky. It stays 8."],
+  ]) {
+    await type(tab, "wide", typed);
+    await tab.shows("#notices", new RegExp(`wide = ${typed}.*${reason}`));
+    await settlesOn(tab, 16, ["wide"]);
+    assert.equal(await tab.slider("wide").inputValue(), "8");
+  }
+  session.save("box.vxs", `${SCRIPT.replace("deep = 1", "deep = 3")}fill-bocks\n`);
+  await tab.shows("#why-fixed", "last good model");
+  assert((await tab.slider("deep").isDisabled()) && (await tab.slider("deep").inputValue()) === "1");
+}

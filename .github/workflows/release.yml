@@ -1,5 +1,5 @@
 # For a tag such as v0.1.0: builds a wheel for each system and the VS Code extension, tries each wheel, and attaches
-# them all to a draft release. It uploads to no package index.
+# them all to a draft release. It publishes the playground on GitHub Pages, and uploads to no package index.
 name: release
 
 on:
@@ -56,6 +56,26 @@ jobs:
           name: extension
           path: editors/vscode/*.vsix
 
+  playground:
+    if: startsWith(github.ref, 'refs/tags/')
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    environment: github-pages
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup target add wasm32-unknown-unknown && npm ci && npm run build
+        working-directory: editors/web
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: editors/web/dist
+      - uses: actions/deploy-pages@v4
+
   draft:
     if: startsWith(github.ref, 'refs/tags/')
     needs: [wheel, extension]
@@ -65,6 +85,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: "{wheel-*,extension}"
           path: dist
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --repo "$GITHUB_REPOSITORY" --title "$GITHUB_REF_NAME"

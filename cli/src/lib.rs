@@ -17,7 +17,8 @@
 //! | [`render`] | the renderer and the camera of [`Asset::draw`] |
 //!
 //! With `default-features = false` this is the library alone: it reads no file, prints nothing, and builds without
-//! clap, tokio or wgpu. The feature `wgpu` lets a renderer use a graphics adapter, and `commands` builds the binaries.
+//! clap, tokio or wgpu. The feature `wgpu` lets a renderer use a graphics adapter, `commands` builds the binaries,
+//! and `web` the compiler of the playground.
 
 #![warn(missing_docs)]
 
@@ -25,12 +26,16 @@ mod library;
 
 #[cfg(feature = "commands")]
 mod command;
+#[cfg(any(feature = "commands", feature = "web"))]
+mod describe;
 #[cfg(feature = "commands")]
 mod lsp;
 #[cfg(feature = "commands")]
 mod mcp;
 #[cfg(feature = "commands")]
 mod pipeline;
+#[cfg(feature = "web")]
+mod playground;
 #[cfg(feature = "commands")]
 mod system;
 #[cfg(feature = "commands")]

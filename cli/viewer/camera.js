@@ -17,6 +17,10 @@ export const VIEWS = {
 const DEGREES_PER_PIXEL = 0.4;
 /** A press that moves less than this many pixels is a click. */
 const CLICK_PIXELS = 4;
+const DRAGS = new Map(
+  Object.entries({ ArrowLeft: [-25, 0], ArrowRight: [25, 0], ArrowUp: [0, -25], ArrowDown: [0, 25] }),
+);
+const ZOOMS = new Map(Object.entries({ "+": 0.8, "=": 0.8, "-": 1.25 }));
 
 export class Camera {
   angles = VIEWS.iso;
@@ -25,6 +29,11 @@ export class Camera {
   span = 16;
   /** Whether the user has neither panned nor zoomed since the last fit. */
   isFitted = false;
+  /**
+   * What that fit was to.
+   * @type {Vector[]}
+   */
+  fitted = [];
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -53,7 +62,7 @@ export class Camera {
     const [low, high] = around(points.map((point) => frame.map((axis) => dot(axis, point))));
     this.target = frame.reduce((sum, axis, i) => add(sum, axis, (low[i] + high[i]) / 2), [0, 0, 0]);
     this.span = 1.25 * Math.max(high[1] - low[1], (high[0] - low[0]) / this.aspect, 2);
-    this.isFitted = true;
+    [this.isFitted, this.fitted] = [true, points];
   }
 
   /**
@@ -61,6 +70,7 @@ export class Camera {
    * @type {(before: Vector[], now: Vector[]) => void}
    */
   follow(before, now) {
+    if (this.isFitted) this.fitted = now;
     if (`${around(before)}` === `${around(now)}`) return;
     const [was, is] = [this.#share(before), this.#share(now)];
     const hasOutgrown = is !== "all" && (this.isFitted || was === "all");
@@ -99,8 +109,20 @@ export class Camera {
     this.target = add(this.target, add(before, this.under(x, y), -1));
   }
 
+  /** @type {(right: number, down: number) => void} */
+  #pan(right, down) {
+    this.isFitted = false;
+    this.target = add(this.target, add(this.under(0, 0), this.under(right, down), -1));
+  }
+
+  /** @type {(right: number, down: number) => void} */
+  #orbit(right, down) {
+    const [azimuth, elevation] = this.angles;
+    this.angles = [azimuth - DEGREES_PER_PIXEL * right, clamp(elevation + DEGREES_PER_PIXEL * down, -90, 90)];
+  }
+
   /**
-   * One pointer orbits, or pans with Shift or another button. Two pan and pinch.
+   * One pointer orbits, or pans with Shift or another button. Two pan and pinch. An arrow key is a short drag.
    * @param {{ move(): void, hover(pixel: Vector | null): void, click(pixel: Vector): void }} on
    */
   listen(on) {
@@ -127,19 +149,25 @@ export class Camera {
       travel += Math.hypot(x - last[0], y - last[1]);
       const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
       if (other || shiftKey || buttons !== 1) {
-        this.isFitted = false;
-        this.target = add(this.target, add(this.under(last[0], last[1]), this.under(x, y), -1), 1 / pointers.size);
+        this.#pan((x - last[0]) / pointers.size, (y - last[1]) / pointers.size);
       } else {
-        const [azimuth, elevation] = this.angles;
-        this.angles = [
-          azimuth - DEGREES_PER_PIXEL * (x - last[0]),
-          clamp(elevation + DEGREES_PER_PIXEL * (y - last[1]), -90, 90),
-        ];
+        this.#orbit(x - last[0], y - last[1]);
       }
       if (other) {
         const [before, now] = [last, [x, y]].map((pixel) => Math.hypot(pixel[0] - other[0], pixel[1] - other[1]) || 1);
         this.zoom(before / now, (x + other[0]) / 2, (y + other[1]) / 2);
       }
+      on.move();
+    };
+    canvas.onkeydown = (event) => {
+      const middle = [canvas.clientWidth / 2, canvas.clientHeight / 2];
+      const [drag, factor] = [DRAGS.get(event.key), ZOOMS.get(event.key)];
+      if (event.key === "Enter") on.click(middle);
+      if (!(drag || factor) || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (drag && event.shiftKey) this.#pan(drag[0], drag[1]);
+      else if (drag) this.#orbit(drag[0], drag[1]);
+      else this.zoom(factor ?? 1, middle[0], middle[1]);
+      event.preventDefault();
       on.move();
     };
     canvas.onwheel = (event) => {

@@ -1,6 +1,7 @@
-// Changes to params on their way to the server, which keeps the list of them.
+// Changes to params on their way to whatever keeps the list of them.
 
 /** @typedef {string | null} Change A value, or null for the script's own. */
+/** @typedef {(changes: Map<string, Change>) => Promise<number>} Deliver Gives the first version that has them. */
 
 export class Changes {
   /** @type {Map<string, Change>} */
@@ -12,8 +13,12 @@ export class Changes {
   #sent = new Map();
   #isSending = false;
 
-  /** @param {() => void} onAnswer */
-  constructor(onAnswer) {
+  /**
+   * @param {Deliver} deliver
+   * @param {() => void} onAnswer
+   */
+  constructor(deliver, onAnswer) {
+    this.deliver = deliver;
     this.onAnswer = onAnswer;
   }
 
@@ -42,9 +47,7 @@ export class Changes {
       this.#waiting = new Map();
       batch.forEach((change, name) => this.#sent.set(name, { change, version: Infinity }));
       // A change that did not arrive is forgotten, so that the page goes back to what the server has.
-      const { version } = await fetch("params", { method: "PATCH", body: JSON.stringify(Object.fromEntries(batch)) })
-        .then((response) => response.json())
-        .catch(() => ({ version: 0 }));
+      const version = await this.deliver(batch).catch(() => 0);
       batch.forEach((change, name) => this.#sent.set(name, { change, version }));
       this.onAnswer();
     }

@@ -1,11 +1,11 @@
 // The side panel. Each section is made for a model, and returns what keeps it in step with the settings.
 
 import { button, byId, caption, make, menu, row, setText, slider } from "./dom.js";
-import { abridged, statement } from "./messages.js";
+import { abridged, ownLines, statement } from "./messages.js";
 
 /** @import { Stage } from "./stage.js" */
 /** @import { Joint } from "./types.js" */
-/** @typedef {(stage: Stage, redraw: () => void) => () => void} Section */
+/** @typedef {(stage: Stage, redraw: (isNewClip?: boolean) => void) => () => void} Section */
 
 /** @type {Section} */
 export function showControls(stage, redraw) {
@@ -33,22 +33,27 @@ function clips(stage, redraw) {
     names.findIndex((name) => name === settings.clip) + 1,
     (index) => {
       Object.assign(settings, { clip: names[index - 1] ?? null, timeMs: 0, isPlaying: index > 0 });
-      redraw();
+      redraw(true);
     },
   );
   const play = button("Play", () => {
+    const isNewClip = !stage.clip;
     settings.clip = stage.clip?.name ?? names[0];
     settings.isPlaying = !settings.isPlaying;
     settings.timeMs %= stage.clip?.lengthMs || 1;
-    redraw();
+    redraw(isNewClip);
   });
   const time = slider("Time", [0, 0, 1, 0], (timeMs) => {
     Object.assign(settings, { timeMs, isPlaying: false });
     redraw();
   });
   const shown = make("output", {});
-  byId("clips").replaceChildren(...(names.length > 0 ? [row(choice, play), row(time, shown)] : []));
+  const warning = make("p", { className: "held" });
+  byId("clips").replaceChildren(...(names.length > 0 ? [row(choice, play), row(time, shown), warning] : []));
   return () => {
+    const keyed = settings.held.size > 0 ? (stage.clip?.tracks ?? []).map(({ joint }) => scene.joints[joint].name) : [];
+    const overruled = keyed.filter((name) => settings.held.has(name));
+    setText(warning, overruled.length > 0 ? `Held against this clip, under Joints: ${overruled.join(", ")}` : "");
     choice.selectedIndex = names.findIndex((name) => name === settings.clip) + 1;
     setText(play, settings.isPlaying ? "Pause" : "Play");
     Object.assign(time, { disabled: !stage.clip, max: stage.clip?.lengthMs ?? 0, value: settings.timeMs });
@@ -86,7 +91,9 @@ function replay({ scene, settings }, redraw) {
   const update = () => {
     const step = Math.min(settings.step ?? count, count);
     shown.textContent = `${step} / ${count}`;
-    source.replaceChildren(...(step < count ? abridged(statement(scene.statements[scene.steps[step - 1][1]])) : []));
+    source.replaceChildren(
+      ...(step < count ? abridged(statement(ownLines(scene.statements[scene.steps[step - 1][1]]))) : []),
+    );
   };
   const steps = slider("Statement", [1, count, 1, settings.step ?? count], (step) => {
     settings.step = step < count ? step : null;
@@ -142,18 +149,22 @@ function joints(stage, redraw) {
       settings.held.set(joint.name, value);
       redraw();
     });
-    return { index, joint, input, shown: make("output", {}) };
+    const shown = make("output", {});
+    return { index, joint, input, shown, element: row(caption(joint.name), input, shown) };
   });
   const release = button("Release", () => {
     settings.held.clear();
     redraw();
   });
-  const rows = entries.map(({ joint, input, shown }) => row(caption(joint.name), input, shown));
-  byId("joints").replaceChildren(...rows, ...(rows.length > 0 ? [release] : []));
+  const count = make("span", {});
+  byId("holding").replaceChildren(count, release);
+  byId("joints").replaceChildren(...entries.map(({ element }) => element));
   return () => {
     const values = stage.values();
-    release.hidden = settings.held.size === 0;
-    for (const { index, joint, input, shown } of entries) {
+    byId("holding").hidden = settings.held.size === 0;
+    setText(count, `${settings.held.size} held`);
+    for (const { index, joint, input, shown, element } of entries) {
+      element.classList.toggle("held", settings.held.has(joint.name));
       input.value = `${values[index]}`;
       setText(shown, jointValue(joint, values[index]));
     }

@@ -12,6 +12,8 @@ import { FACES, GLOWING, HALO, INKED, LINES, LIT, MOST_LAMPS, SCREEN, SIDE, SUN 
 
 const MOONLIGHT = [0.15, 0.19, 0.34];
 
+const LIT_INK = [1, 0.85, 0.3, 0.42];
+
 const CORNERS = [0, 1, 3, 0, 3, 2];
 
 const AXIS_INKS = [
@@ -31,6 +33,7 @@ export class Painter {
     this.gl = gl;
     this.faces = link(gl, FACES, LIT);
     this.glowing = link(gl, FACES, GLOWING);
+    this.tint = link(gl, FACES, INKED);
     this.lines = link(gl, LINES, INKED);
     this.halo = link(gl, SCREEN, HALO);
     this.shadows = film(gl, 1, 1024, gl.DEPTH_COMPONENT24);
@@ -41,6 +44,10 @@ export class Painter {
     [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND].forEach((feature) => gl.enable(feature));
     gl.depthFunc(gl.LEQUAL);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  clear() {
+    this.#start(null);
   }
 
   /** @type {(stage: Stage, camera: Camera, hit: Hit | null) => void} */
@@ -56,7 +63,11 @@ export class Painter {
     const reach = [(camera.aspect * camera.span) / 2, camera.span / 2, -depth];
     const view = { frame: camera.frame, target: camera.target, reach };
     const sun = sunView(stage, camera);
-    const placed = stage.placed().map(({ mesher, limit, ...own }) => ({ ...own, quads: mesher.update(limit) }));
+    // A part's quads are the opaque ones, those of glass, and then the same two for what is lit.
+    const placed = stage.placed().map(({ mesher, lit, limit, ...own }) => ({
+      ...own,
+      quads: [...mesher.update(limit), ...(lit?.update(limit) ?? [])],
+    }));
     /** @type {Set<Uint32Array>} */
     const used = new Set(placed.flatMap(({ quads }) => quads));
     for (const [quads, texture] of this.#textures) {
@@ -66,9 +77,10 @@ export class Painter {
     const draw = (program, view, kind) => {
       this.#look(program, view);
       placed.forEach(({ matrix, glow, quads }, index) => {
-        if (quads[kind].length === 0) return;
+        if (!quads[kind]?.length) return;
         // Later parts come forward a little, so that coincident faces do not flicker.
-        this.#place(program, matrix, ((index + 1) * Math.min(0.004, 0.1 / placed.length)) / -view.reach[2]);
+        const lift = (index + 1) * Math.min(0.004, 0.1 / placed.length) + (kind > 1 ? 0.02 : 0);
+        this.#place(program, matrix, lift / -view.reach[2]);
         gl.uniform1f(gl.getUniformLocation(program, "shine"), glow);
         this.#quads(quads[kind]);
       });
@@ -90,6 +102,9 @@ export class Painter {
     gl.depthMask(false);
     draw(this.faces, view, 1);
     if (glows) this.#halo(camera.aspect);
+    gl.useProgram(this.tint);
+    gl.uniform4fv(gl.getUniformLocation(this.tint, "ink"), LIT_INK);
+    [2, 3].forEach((kind) => draw(this.tint, view, kind));
 
     if (hit) {
       const box = corners(add(hit.own, [1, 1, 1], -0.03), add(hit.own, [1, 1, 1], 1.03));
@@ -163,7 +178,7 @@ export class Painter {
   }
 
   /**
-   * A grid at y = 0, with the axes at its lowest corner.
+   * A grid at y = 0, or under a model that goes lower, with the axes at its lowest corner.
    * @param {Vector[]} bounds
    */
   #ground([low, high]) {
@@ -173,7 +188,7 @@ export class Painter {
     const points = [];
     for (let x = from[0]; x <= to[0]; x++) points.push([x, 0, from[2]], [x, 0, to[2]]);
     for (let z = from[2]; z <= to[2]; z++) points.push([from[0], 0, z], [to[0], 0, z]);
-    this.#place(this.lines, IDENTITY, 0);
+    this.#place(this.lines, [...IDENTITY.slice(0, 9), 0, Math.min(low[1], 0), 0], 0);
     this.#lines(
       points.map((point) => scaled(point, step)),
       [0.42, 0.47, 0.55, 0.4],

@@ -33,6 +33,12 @@ export const statement = (lines, lead = "") =>
     ),
   );
 
+/** @param {Line} line */
+export const isBuiltIn = ({ file }) => file.startsWith("std/");
+
+/** @type {(lines: Line[]) => Line[]} */
+export const ownLines = (lines) => lines.filter((line) => !isBuiltIn(line)).map((line) => ({ ...line, isMove: false }));
+
 /**
  * Keeps the two ends of a long list, and says how much is missing between them.
  * @type {(lines: HTMLElement[], advice?: string) => HTMLElement[]}

@@ -18,30 +18,31 @@ const NUMBER = /^-?[\d.]+(|deg|ms|%)$/;
 const COLOR = /^#[\da-f]{6}$/;
 
 export class Params {
-  #changes = new Changes(() => this.#update());
+  #changes;
   /** @type {Map<string, Row>} */
   #rows = new Map();
   /** @type {State | null} */
   #state = null;
-  #isEditable = false;
+  /** @type {string | null} */
+  #whyFixed = null;
+  #isBroken = false;
   #resetAll = button("Reset all", () => [...this.#overridden().keys()].forEach((name) => this.#change(name, null)));
   /** Whether overrides ended with the server that had them. */
   #wereLost = false;
 
-  constructor() {
+  /** @param {import("./changes.js").Deliver} deliver */
+  constructor(deliver) {
+    this.#changes = new Changes(deliver, () => this.#update());
     byId("changed").append(make("span", { id: "changed-count" }), this.#resetAll);
   }
 
-  /**
-   * They cannot be edited while there is no compiler to ask.
-   * @type {(state: State, isEditable: boolean) => void}
-   */
-  show(state, isEditable) {
+  /** @type {(state: State, whyFixed: string | null, isBroken: boolean) => void} */
+  show(state, whyFixed, isBroken) {
     if (this.#state && this.#state.firstVersion !== state.firstVersion) {
       const before = Object.entries(this.#state.overrides.wanted);
       this.#wereLost = before.some(([name, value]) => state.overrides.wanted[name] !== value);
     }
-    [this.#state, this.#isEditable] = [state, isEditable];
+    [this.#state, this.#whyFixed, this.#isBroken] = [state, whyFixed, isBroken];
     this.#update();
   }
 
@@ -64,16 +65,16 @@ export class Params {
     if (!this.#state) return;
     const { params, overrides } = this.#state;
     const [built, declared] = [new Map(Object.entries(overrides.built)), new Map(Object.entries(overrides.declared))];
-    const overridden = this.#overridden();
+    const [overridden, isFixed] = [this.#overridden(), this.#whyFixed !== null];
     const rows = (params ?? []).map((param) => {
-      const own = declared.get(param.name) ?? { value: param.value, hasDecimalPoint: false };
+      const own = declared.get(param.name) ?? { value: param.value, hasDecimalPoint: param.hasDecimalPoint };
       const override = overridden.get(param.name);
       const shown = this.#row(param, own);
       // The model's own value is the tidier, but is out of date until it has been built again.
-      shown.show(override === built.get(param.name) ? param.value : (override ?? own.value));
-      shown.inputs.forEach((input) => (input.disabled = !this.#isEditable));
+      shown.show(this.#isBroken || override === built.get(param.name) ? param.value : (override ?? own.value));
+      shown.inputs.forEach((input) => (input.disabled = isFixed || this.#isBroken));
       shown.element.classList.toggle("overridden", override !== undefined);
-      Object.assign(shown.reset, { disabled: !this.#isEditable, title: `Back to the script's ${own.value}` });
+      Object.assign(shown.reset, { disabled: isFixed, title: `Back to the script's ${own.value}` });
       return /** @type {const} */ ([param.name, shown]);
     });
     this.#rows = new Map(rows);
@@ -83,15 +84,17 @@ export class Params {
     );
     setText(byId("changed-count"), `${overridden.size} overridden`);
     byId("changed").hidden = overridden.size === 0;
-    this.#resetAll.disabled = !this.#isEditable;
+    this.#resetAll.disabled = isFixed;
+    const whileBroken = this.#isBroken ? "These are the last good model's, until the error is mended." : "";
+    setText(byId("why-fixed"), this.#whyFixed ?? whileBroken);
     this.#showLosses(overrides.dropped);
   }
 
   /** @param {State["overrides"]["dropped"]} dropped */
   #showLosses(dropped) {
-    const notices = Object.entries(dropped).map(([name, { value, reason }]) => ({
-      text: `Dropped the override ${name} = ${value}: ${reason}.`,
-      dismiss: () => this.#change(name, null),
+    const notices = Object.entries(dropped).map(([name, { value, reason, kept }]) => ({
+      text: `Dropped the override ${name} = ${value}: ${reason}.${kept === null ? "" : ` It stays ${kept}.`}`,
+      dismiss: () => this.#change(name, kept),
     }));
     const forget = () => {
       this.#wereLost = false;

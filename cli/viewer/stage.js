@@ -17,9 +17,9 @@ import {
   turn,
 } from "./maths.js";
 import { Mesher } from "./mesher.js";
-import { Voxels, decode } from "./voxels.js";
+import { Voxels, decode, outermost } from "./voxels.js";
 
-/** @import { Affine, Joint, Lamp, Scene, Vector } from "./types.js" */
+/** @import { Affine, Clip, Joint, Lamp, Line, Scene, Vector } from "./types.js" */
 /**
  * @typedef {object} Settings What the user has chosen. It goes by names, so that it outlives each model.
  * @property {string | null} clip
@@ -33,7 +33,7 @@ import { Voxels, decode } from "./voxels.js";
  * @property {number | null} step How many operations are shown, unless all are.
  *
  * A part may have finer cells than the model. Its `matrix`, its `limit` and a hit's `own` cell count in those.
- * @typedef {{ part: number, matrix: Affine, mesher: Mesher, limit: Vector, glow: number }} Placed
+ * @typedef {{ part: number, matrix: Affine, mesher: Mesher, lit?: Mesher, limit: Vector, glow: number }} Placed
  * @typedef {{ part: number, matrix: Affine, cell: Vector, own: Vector, mark: number, distance: number }} Hit
  */
 
@@ -45,6 +45,11 @@ export class Stage {
   #replay = null;
   /** @type {Uint16Array | null} */
   #stepBoxes = null;
+  /**
+   * For each piece, the voxels that are lit.
+   * @type {Mesher[]}
+   */
+  #lit = [];
 
   /**
    * @param {Scene} scene
@@ -54,16 +59,18 @@ export class Stage {
     this.scene = scene;
     this.settings = settings;
     this.palette = paletteOf(scene, settings.isNight);
+    this.boxes = scene.pieces.map(({ boxes }) => new Uint16Array(decode(boxes)));
+    this.hulls = this.boxes.map(outermost);
     this.finished = scene.pieces.map(
-      ({ boxes, leans }) =>
-        new Mesher(new Voxels().write(new Uint16Array(decode(boxes))), this.palette, new Int16Array(decode(leans))),
+      ({ leans }, piece) =>
+        new Mesher(new Voxels().write(this.boxes[piece]), this.palette, new Int16Array(decode(leans))),
     );
     this.samples = scene.clips.map((clip) => clip.tracks.map((track) => new Float32Array(decode(track.keys))));
     this.#forgetWhatIsGone();
     this.rest = this.#pose(scene.joints.map((joint) => joint.rest));
-    const points = this.#corners(this.rest, () => true);
+    const points = this.#corners(this.rest, (part) => !scene.parts[part].isParticle);
     this.isEmpty = points.length === 0;
-    /** The corners of each part's box, at rest. */
+    /** The outermost corners of each part, at rest. */
     this.points = this.isEmpty
       ? corners(
           scene.corner,
@@ -83,12 +90,17 @@ export class Stage {
     return [0, 1, 2].map((axis) => (cut?.axis === axis ? cut.layer + 1 : Infinity));
   }
 
+  /** The end of a loop is its start, as in the compiler's pictures. */
+  get timeMs() {
+    return this.clip?.loops ? this.settings.timeMs % (this.clip.lengthMs || 1) : this.settings.timeMs;
+  }
+
   /** The value of each joint. */
-  values() {
-    const { clip, scene, settings } = this;
+  values(clip = this.clip, timeMs = this.timeMs) {
+    const { scene, settings } = this;
     const values = scene.joints.map((joint) => joint.rest);
     const samples = clip ? this.samples[scene.clips.indexOf(clip)] : [];
-    clip?.tracks.forEach(({ joint }, track) => (values[joint] = sample(samples[track], settings.timeMs)));
+    clip?.tracks.forEach(({ joint }, track) => (values[joint] = sample(samples[track], timeMs)));
     return scene.joints.map((joint, index) =>
       clamp(settings.held.get(joint.name) ?? values[index], joint.min, joint.max),
     );
@@ -102,7 +114,7 @@ export class Stage {
     const { scene, settings } = this;
     const pieces = scene.parts.map((_, part) => part);
     for (const [timeMs, part, frame] of this.clip?.flips ?? []) {
-      if (timeMs <= settings.timeMs) pieces[part] = frame === null ? part : scene.parts.length + frame;
+      if (timeMs <= this.timeMs) pieces[part] = frame === null ? part : scene.parts.length + frame;
     }
     const meshers = settings.step === null ? this.finished : this.#replayed(settings.step);
     const values = this.values();
@@ -118,6 +130,7 @@ export class Stage {
         part,
         matrix: shrunk,
         mesher,
+        lit: settings.step === null ? this.#lit[pieces[part]] : undefined,
         limit: scaled(this.limit, 1 / cell),
         glow: glows[scene.parts[part].owner],
       };
@@ -155,11 +168,30 @@ export class Stage {
     return isolated === null ? !hidden.has(name) : isolated === name;
   }
 
-  /** The corners of the parts that show. While a clip plays they are taken at rest, which is the same at any moment. */
+  /** The corners of the parts that show, all through the clip and those that follow it. Particles may leave the frame. */
   outline() {
-    const pose = this.settings.isPlaying ? this.rest : this.#pose(this.values());
-    const points = this.#corners(pose, (part) => this.isChosen(part));
+    const { parts, joints, clips } = this.scene;
+    /** @type {Set<Clip | undefined>} */
+    const played = new Set([this.clip]);
+    for (const clip of played) played.add(clips.find(({ name }) => name === clip?.then) ?? clip);
+    const count = this.clip ? clamp(Math.floor(4000 / (joints.length + parts.length)), 3, 24) : 1;
+    const moments = [...played].flatMap((clip) =>
+      Array.from({ length: count }, (_, nth) => this.values(clip, ((clip?.lengthMs ?? 0) * nth) / (count - 1 || 1))),
+    );
+    const isFramed = (/** @type {number} */ part) => this.isChosen(part) && !parts[part].isParticle;
+    const points = moments.flatMap((values) => this.#corners(this.#pose(values), isFramed));
     return points.length > 0 ? points : this.points;
+  }
+
+  /** @param {(line: Line) => boolean} isLit */
+  light(isLit) {
+    const statements = this.scene.statements.map((lines) => lines.some(isLit));
+    const marks = this.scene.marks.map(([, history]) => history.some((index) => statements[index]));
+    const isKept = (/** @type {Uint16Array} */ boxes, /** @type {number} */ at) =>
+      marks[boxes[at + 6] + boxes[at + 7] * 65536 - 1];
+    const lit = (/** @type {Uint16Array} */ boxes) =>
+      new Mesher(new Voxels().write(boxes.filter((_, at) => isKept(boxes, at & ~7))), this.palette);
+    this.#lit = marks.includes(true) ? this.boxes.map(lit) : [];
   }
 
   /** @type {(origin: Vector, direction: Vector) => Hit | null} */
@@ -181,6 +213,7 @@ export class Stage {
   #forgetWhatIsGone() {
     const { scene, settings } = this;
     const { cut, step, isolated, held } = settings;
+    settings.timeMs = Math.min(settings.timeMs, this.clip?.lengthMs ?? 0);
     const parts = scene.parts.length > 1 ? scene.parts.map(({ name }) => name) : [];
     settings.hidden = new Set(parts.filter((name) => settings.hidden.has(name)));
     if (isolated !== null && !parts.includes(isolated)) settings.isolated = null;
@@ -193,11 +226,9 @@ export class Stage {
 
   /** @type {(pose: Affine[], isWanted: (part: number) => boolean) => Vector[]} */
   #corners(pose, isWanted) {
-    return this.finished.flatMap(({ voxels }, piece) => {
-      const { part, cell } = this.scene.pieces[piece];
-      const box = voxels.chunks.size > 0 && isWanted(part) ? corners(voxels.low, voxels.high) : [];
-      return box.map((point) => apply(pose[part], scaled(point, cell)));
-    });
+    return this.scene.pieces.flatMap(({ part, cell }, piece) =>
+      isWanted(part) ? this.hulls[piece].map((point) => apply(pose[part], scaled(point, cell))) : [],
+    );
   }
 
   /** @param {number[]} values */
@@ -248,6 +279,7 @@ function sample(keys, timeMs) {
 
 /** @type {(joint: Joint, value: number) => Affine} */
 function motion({ kind, pivot, direction }, value) {
+  if (value === (direction && kind !== "scale" ? 0 : 1)) return IDENTITY;
   const factor = clamp(value, SMALLEST_SCALE, 1 / SMALLEST_SCALE);
   if (!direction) return about(pivot, (vector) => scaled(vector, factor));
   if (kind === "translation") return [...IDENTITY.slice(0, 9), ...scaled(direction, value)];

@@ -1,4 +1,4 @@
-// What the compiler gives the page. `src/viewer` writes it.
+// What the compiler gives the page. `src/describe` and `src/viewer` write it.
 
 export type Vector = number[];
 /** Three columns and a translation. */
@@ -26,8 +26,10 @@ export interface Problem {
   message: string;
   file: string | null;
   line: number | null;
+  /** In characters, from 1. */
+  column: number | null;
   hint?: string;
-  notes?: { message: string; file: string; line: number }[];
+  notes?: { message: string; file: string; line: number; column: number }[];
   /** The line's text before the fault, in it and after it. */
   excerpt?: [string, string, string];
 }
@@ -39,6 +41,7 @@ export interface Param {
   min: string | null;
   max: string | null;
   choices: string[];
+  hasDecimalPoint: boolean;
 }
 
 /** Each is by the name of a param. */
@@ -46,7 +49,8 @@ export interface Overrides {
   wanted: Record<string, string>;
   /** Those that the last good model was built with. */
   built: Record<string, string>;
-  dropped: Record<string, { value: string; reason: string }>;
+  /** Each may have gone back to an earlier override. */
+  dropped: Record<string, { value: string; reason: string; kept: string | null }>;
   declared: Record<string, Declared>;
 }
 
@@ -65,7 +69,7 @@ export interface Scene {
   materials: [color: string, opacity: number, glow: number, metal: number, isSmooth: boolean, night: string | null][];
   night: { background: string; lamps: Lamp[] };
   /** A piece of cloth, rope or water has the index and the name of the part that it was made for. */
-  parts: { name: string; owner: number; parent: number | null; voxelCount: number }[];
+  parts: { name: string; owner: number; parent: number | null; voxelCount: number; isParticle: boolean }[];
   /** The indices of the parts, parents first. */
   order: number[];
   joints: Joint[];
@@ -99,7 +103,10 @@ export interface Lamp {
 export interface Line {
   file: string;
   line: number;
+  lastLine: number;
   text: string;
+  /** Whether its statement only carried voxels that another had made. */
+  isMove: boolean;
 }
 
 export interface Joint {

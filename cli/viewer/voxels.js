@@ -18,6 +18,29 @@ export function decode(base64) {
   return bytes.buffer;
 }
 
+/**
+ * The corners of some boxes that reach furthest in each of 26 directions.
+ * @param {Uint16Array} boxes
+ */
+export function outermost(boxes) {
+  const signed = new Int16Array(boxes.buffer);
+  /** @type {Map<string, Vector>} */
+  const found = new Map();
+  for (let way = 0; way < 27 && boxes.length > 0; way++) {
+    const [x, y, z] = [(way % 3) - 1, (Math.floor(way / 3) % 3) - 1, Math.floor(way / 9) - 1];
+    const [farX, farY, farZ] = [x, y, z].map((step) => Math.max(step, 0));
+    let [best, furthest] = [0, -Infinity];
+    for (let at = 0; at < boxes.length; at += 8) {
+      const start = x * signed[at] + y * signed[at + 1] + z * signed[at + 2];
+      const reach = start + farX * boxes[at + 3] + farY * boxes[at + 4] + farZ * boxes[at + 5];
+      if (reach > furthest) [best, furthest] = [at, reach];
+    }
+    const corner = [farX, farY, farZ].map((isFar, i) => signed[best + i] + isFar * boxes[best + 3 + i]);
+    found.set(`${corner}`, corner);
+  }
+  return [...found.values()];
+}
+
 export class Voxels {
   /** @type {Map<number, Chunk>} */
   chunks = new Map();

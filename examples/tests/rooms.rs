@@ -19,7 +19,16 @@ const ROOMS: [(&str, &[&[&str]]); 3] = [
         ],
     ),
     ("lang", &[&["source"], &["syntax"], &["eval"], &["tools"]]),
-    ("cli", &[&["library", "system"], &["pipeline"], &["workspace", "viewer", "lsp", "mcp"], &["command"]]),
+    (
+        "cli",
+        &[
+            &["library", "describe"],
+            &["system", "playground"],
+            &["pipeline"],
+            &["workspace", "viewer", "lsp", "mcp"],
+            &["command"],
+        ],
+    ),
 ];
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -17,4 +17,4 @@ pub use self::eval::{
     Abridged, Loader, Lowered, NoImports, Options, Parameter, Resumption, VERSION, lower, upgrade, version_line,
 };
 pub use self::source::{DecodeError, Encoding, Location, Reporter, Sources, limits, line_end};
-pub use self::tools::{Call, ClassicModel, editor, format, manual, print_model, revise, slot_params};
+pub use self::tools::{Call, ClassicModel, editor, format, manual, print_model, revise, slot_params, with_source};

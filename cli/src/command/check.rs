@@ -75,7 +75,7 @@ fn check(
     report.say(format!(
         "{}: {verdict}; {}",
         shown(&setting.script),
-        crate::pipeline::summary::headline(&compiled.model)
+        crate::describe::summary::headline(&compiled.model)
     ));
     if is_strict && warnings > 0 { Err(Failure::reported()) } else { Ok(()) }
 }

@@ -69,14 +69,14 @@ fn run(call: &mut Call) -> Done {
         classic => classic.into(),
     };
     let source = settings[0].script.file_name().unwrap_or_default().to_string_lossy();
-    let script = script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", source.escape_debug()), 1);
+    let script = vxs_lang::with_source(&script, &source, format);
     if force && !many::read_by(settings.iter()).has(&out) {
         files::write(&out, script.as_bytes())?;
     } else if !files::create(&out, script.as_bytes())? && !files::holds(&out, script.as_bytes()) {
         let error = Code::ProtectedFile.error(format!("{} already exists", shown(&out)));
         return Err(error.with_hint("choose another name, or replace it with --force").into());
     }
-    call.report.say(format!("{format}: {}", crate::pipeline::summary::headline(&compiled.model)));
+    call.report.say(format!("{format}: {}", crate::describe::summary::headline(&compiled.model)));
     call.report.say(format!("wrote {}: {}", shown(&out), counted(script.lines().count(), "line")));
     if let Some(Home { path, copy }) = home {
         if let Some((copy, bytes)) = copy {

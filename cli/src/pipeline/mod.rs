@@ -14,4 +14,3 @@ pub(crate) mod project;
 pub(crate) mod protected;
 pub(crate) mod renderer;
 mod sprite_index;
-pub(crate) mod summary;

@@ -1,16 +1,16 @@
 //! What a command says, as text or as one JSON object, and its exit code.
 
-use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 pub(crate) use vxs_ir::limits::counted;
-use vxs_ir::{Choice, Code, Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Span};
 use vxs_lang::{Reporter, Sources};
 
 use super::tool::Tool;
+use crate::describe::problem::{DiagnosticJson, to_json, with_whole_call};
 
 #[derive(Debug, Default)]
 pub(crate) struct Failure {
@@ -34,35 +34,6 @@ pub(crate) struct Report {
     /// While it is [brief](Self::briefly), the diagnostics so far.
     held: Option<Vec<(Sources, Vec<Diagnostic>)>>,
     pub(crate) warnings: usize,
-}
-
-#[derive(Serialize)]
-struct DiagnosticJson {
-    severity: &'static str,
-    code: &'static str,
-    message: String,
-    #[serde(flatten)]
-    place: PlaceJson,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<NoteJson>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    excerpt: Option<[String; 3]>,
-}
-
-#[derive(Serialize)]
-struct NoteJson {
-    message: String,
-    #[serde(flatten)]
-    place: PlaceJson,
-}
-
-#[derive(Serialize)]
-struct PlaceJson {
-    file: Option<String>,
-    line: Option<usize>,
-    column: Option<usize>,
 }
 
 impl Failure {
@@ -163,11 +134,10 @@ impl Report {
         let mut reporter = Reporter::new(sources, is_colored());
         self.held.iter_mut().for_each(|held| held.push((sources.clone(), Vec::new())));
         for diagnostic in diagnostics {
-            let diagnostic = &*with_whole_call(diagnostic, sources);
+            let diagnostic = &*with_whole_call(diagnostic, sources, Tool::running().unwrap_or(Tool::Compiler).name());
             self.warnings += usize::from(!diagnostic.is_error());
             if self.is_json {
-                let excerpt = diagnostic.span.filter(|_| self.quotes_source).map(|span| excerpt(sources, span));
-                self.diagnostics.push(DiagnosticJson { excerpt, ..to_json(sources, diagnostic) });
+                self.diagnostics.push(to_json(sources, diagnostic, self.quotes_source));
             } else if let Some((_, held)) = self.held.as_mut().and_then(|held| held.last_mut()) {
                 held.push(diagnostic.clone());
             } else {
@@ -248,55 +218,4 @@ impl Report {
 
 fn is_colored() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// Makes the `render` call in a lint's hint one that can be run as it is.
-fn with_whole_call<'a>(diagnostic: &'a Diagnostic, sources: &Sources) -> Cow<'a, Diagnostic> {
-    const CALL: &str = "See it with `render ";
-    let hint = diagnostic.hint.as_ref().filter(|hint| hint.contains(CALL));
-    let Some((hint, tool)) = hint.zip(Tool::running()) else { return Cow::Borrowed(diagnostic) };
-    let quoted = || shlex::try_quote(sources.name(vxs_ir::FileId(0))).unwrap_or_default();
-    let file = if tool == Tool::Compiler { format!("{} ", quoted()) } else { String::new() };
-    Cow::Owned(diagnostic.clone().with_hint(hint.replace(CALL, &format!("See it with `{} render {file}", tool.name()))))
-}
-
-fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> DiagnosticJson {
-    let place = |span: Option<Span>| {
-        let location = span.map(|span| sources.locate(span));
-        PlaceJson {
-            file: location.map(|location| location.file.into()),
-            line: location.map(|location| location.line),
-            column: location.map(|location| location.column),
-        }
-    };
-    let notes =
-        diagnostic.notes.iter().map(|note| NoteJson { message: note.message.clone(), place: place(Some(note.span)) });
-    DiagnosticJson {
-        severity: diagnostic.severity.word(),
-        code: diagnostic.code,
-        message: diagnostic.message.clone(),
-        place: place(diagnostic.span),
-        hint: sources.full_hint(diagnostic),
-        notes: notes.collect(),
-        excerpt: None,
-    }
-}
-
-/// Splits a span's first line into the text before the span, in it and after it.
-fn excerpt(sources: &Sources, span: Span) -> [String; 3] {
-    const LONGEST: usize = 160;
-    let text = sources.text(span.file);
-    let is_end = |c: &char| matches!(c, '\n' | '\r');
-    let line = |text: &str| text.chars().take_while(|c| !is_end(c)).take(LONGEST).collect::<String>();
-    let before: Vec<_> = text
-        .get(..span.start as usize)
-        .unwrap_or_default()
-        .chars()
-        .rev()
-        .take_while(|c| !is_end(c))
-        .take(LONGEST)
-        .collect();
-    let within = line(sources.snippet(span));
-    let after = text.get(span.end as usize..).filter(|_| within.len() == span.range().len());
-    [before.iter().rev().collect::<String>().trim_start().into(), within, line(after.unwrap_or_default())]
 }

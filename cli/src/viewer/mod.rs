@@ -5,7 +5,6 @@
 pub(crate) mod frames;
 mod overrides;
 mod rebuild;
-mod scene;
 pub(crate) mod server;
 
 use base64::Engine;
@@ -15,11 +14,12 @@ use serde_json::{Map, Value, json};
 use vxs_ir::Diagnostic;
 
 pub(crate) use self::rebuild::rebuild;
-use self::scene::scene;
+use crate::describe::{self, short_name};
 use crate::pipeline::loader::Compiled;
+use crate::system::process;
 use crate::system::report::Report;
 
-const MODULES: [(&str, &str); 14] = [
+const MODULES: [(&str, &str); 15] = [
     ("main", include_str!("../../viewer/main.js")),
     ("camera", include_str!("../../viewer/camera.js")),
     ("card", include_str!("../../viewer/card.js")),
@@ -33,6 +33,7 @@ const MODULES: [(&str, &str); 14] = [
     ("messages", include_str!("../../viewer/messages.js")),
     ("params", include_str!("../../viewer/params.js")),
     ("stage", include_str!("../../viewer/stage.js")),
+    ("viewer", include_str!("../../viewer/viewer.js")),
     ("voxels", include_str!("../../viewer/voxels.js")),
 ];
 
@@ -57,8 +58,7 @@ pub(crate) struct State {
 
 impl State {
     pub(crate) fn set_model(&mut self, compiled: &Compiled, scene: Box<RawValue>) {
-        let params = compiled.parameters.iter();
-        self.params = params.map(|param| json!({ "name": param.name, "value": param.value, "min": param.min, "max": param.max, "choices": param.choices })).collect();
+        self.params = describe::params(&compiled.parameters);
         (self.scene, self.scene_version) = (Some(scene.into()), self.scene_version + 1);
     }
 }
@@ -73,10 +73,8 @@ pub(crate) fn standalone(compiled: &Compiled, name: &str, lints: &[Diagnostic]) 
     Ok(page(&serde_json::to_string(&state).unwrap_or_default().replace('<', "\\u003c")))
 }
 
-/// A file without its folders, which the page does not show and which may tell a stranger who made it.
-fn short_name(file: &str) -> &str {
-    let name = std::path::Path::new(file).file_name().and_then(|name| name.to_str());
-    name.filter(|_| !file.starts_with("std/")).unwrap_or(file)
+fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
+    process::in_parallel(|| describe::scene::scene(&compiled.model, &compiled.sources, compiled.format.is_none()))
 }
 
 /// Each module becomes a `data:` URL, which cannot have relative imports, so an import map names them.

@@ -24,6 +24,8 @@ pub(crate) struct Overrides {
 struct Dropped {
     value: String,
     reason: String,
+    /// The earlier override that holds again in its place.
+    kept: Option<String>,
 }
 
 /// A param as the script gives it, with nothing overridden.
@@ -56,26 +58,29 @@ impl Overrides {
         for Parameter { name, value, has_decimal_point, .. } in parameters.iter().filter(|own| !own.value.is_empty()) {
             let declared = Declared { value: value.clone(), has_decimal_point: *has_decimal_point };
             if self.declared.insert(name.clone(), declared).is_some_and(|before| before.value != *value) {
-                self.drop(name, format!("the script now gives it {value}"));
+                self.drop(name, format!("the script now gives it {value}"), None);
             }
         }
     }
 
-    /// Drops an override, unless the user has changed it again since it was tried.
-    pub(super) fn refuse(&mut self, name: &str, tried: &str, reason: String) {
+    /// Goes back to the last good value, which it returns, unless the user has changed the param again since it was tried.
+    pub(super) fn refuse(&mut self, name: &str, tried: &str, reason: String) -> Option<String> {
+        let kept = self.built.get(name).filter(|good| *good != tried).cloned();
         if self.wanted.get(name).is_some_and(|value| value == tried) {
-            self.drop(name, reason);
+            self.drop(name, reason, kept.clone());
         }
+        kept
     }
 
-    fn drop(&mut self, name: &str, reason: String) {
+    fn drop(&mut self, name: &str, reason: String, kept: Option<String>) {
         if let Some((name, value)) = self.wanted.remove_entry(name) {
-            self.dropped.insert(name, Dropped { value, reason });
+            self.wanted.extend(kept.clone().map(|kept| (name.clone(), kept)));
+            self.dropped.insert(name, Dropped { value, reason, kept });
         }
     }
 }
 
-/// Why a script would not take a value for a param. Any other error is the script's, and no reason to lose the value.
+/// Why a script would not take a value for a param. Any other error may be the script's.
 pub(super) fn refusal(lowered: &Lowered, name: &str) -> Option<String> {
     let mut errors = lowered.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     if lowered.parameters.iter().all(|parameter| parameter.name != name) {

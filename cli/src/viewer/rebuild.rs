@@ -34,10 +34,12 @@ pub(crate) fn rebuild(plain: &Setting, shared: &Shared) -> Inputs {
         let is_good = report.absorb(outcome);
         if !is_good && values.is_empty() {
             follow_script();
-        } else if !is_good && let Some((name, reason)) = first_refused(&setting) {
+        } else if !is_good && let Some((name, reason)) = first_refused(&setting).or_else(|| breaker(&setting, shared)) {
             // One at a time, since the range of one param may depend on another.
             let tried = values.remove(&name).unwrap_or_default();
-            shared.publish(|state| state.overrides.refuse(&name, &tried, reason));
+            shared.publish(|state| {
+                values.extend(state.overrides.refuse(&name, &tried, reason).map(|kept| (name.clone(), kept)))
+            });
             continue;
         }
         shared.publish(|state| state.diagnostics = json!(report.diagnostics()));
@@ -74,6 +76,16 @@ fn first_refused(setting: &Setting) -> Option<(String, String)> {
         let is_foreign = may_be_foreign && plain.load(&mut Report::quoting()).is_ok_and(|model| model.format.is_some());
         names.next().filter(|_| is_foreign).map(|name| (name.clone(), "only a script has params".into()))
     })
+}
+
+/// If the script is sound with the last good values, an override that differs from those, and the error that it brings.
+fn breaker(setting: &Setting, shared: &Shared) -> Option<(String, String)> {
+    let good = shared.state.borrow().overrides.built.clone();
+    let (name, _) = setting.options.settings.iter().find(|(name, value)| good.get(name) != Some(value))?;
+    let first_error = |setting: &Setting| Some(evaluate(setting)?.diagnostics.into_iter().find(|own| own.is_error()));
+    let mut earlier = setting.clone();
+    earlier.options.settings = good.into_iter().collect();
+    first_error(&earlier)?.is_none().then(|| Some((name.clone(), first_error(setting)??.message.clone())))?
 }
 
 fn evaluate(setting: &Setting) -> Option<Lowered> {

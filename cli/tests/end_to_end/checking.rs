@@ -47,3 +47,25 @@ fn inspect_gives_the_bounds_at_rest() {
     let answer = sandbox.ask("vxs inspect m.vxs", 0);
     assert!((answer["restBounds"]["max"][0].as_f64().unwrap() - 10.0).abs() < 1e-9 && answer["bounds"]["max"][0] == 1);
 }
+
+#[test]
+fn a_suggested_command_has_the_values_that_caused_the_fault() {
+    let sandbox = Sandbox::empty();
+    let script = "param drop = 0\nfill-box at=(0, 0, 0) size=(4, 4, 4) color=#808080\n\
+                  define-joint sink kind=translation axis=y min=-9 max=0\n\
+                  define-animation fall period-ms=1s { add-keyframe joint=sink t-ms=0 value=(0 - drop) }";
+    sandbox.write("m.vxs", script);
+    let said = sandbox.run("vxs check m.vxs --set drop=3").err;
+    assert!(said.contains("vxs render m.vxs --set 'drop=3' --"), "{said}");
+}
+
+#[test]
+fn a_taken_voxel_keeps_the_line_that_drew_it() {
+    let sandbox = Sandbox::empty();
+    let script = "define-part body { fill-box at=(0, 0, 0) size=(4, 4, 4) color=#808080 }\n\
+                  define-part top { fill-box at=(0, 2, 0) size=(4, 4, 4) mode=take source=body }";
+    sandbox.write("m.vxs", script);
+    let voxel = &sandbox.ask("vxs inspect m.vxs --at 1,3,1", 0)["at"]["voxels"][0];
+    assert_eq!(voxel["part"], "top");
+    assert_eq!(Vec::from_iter(items(&voxel["statements"]).iter().map(|statement| &statement["line"])), [1, 2]);
+}

@@ -90,7 +90,7 @@ fn the_viewer_follows_every_way_of_saving() {
     sandbox.write("a.vxs", SCRIPT.replace("h, 1)", "h, 2)"));
     assert_eq!(
         viewer.until_count(8)["params"],
-        json!([{ "name": "h", "value": "1", "min": "1", "max": "4", "choices": [] }])
+        json!([{ "name": "h", "value": "1", "min": "1", "max": "4", "choices": [], "hasDecimalPoint": false }])
     );
     viewer.ask("POST /params", r#"{"h": "3"}"#);
     viewer.until_count(24);

@@ -1,7 +1,7 @@
 //! Replays operations as boxes, so that a viewer can show a grid at any step and say which statement placed a voxel.
 
 use super::trace::Trace;
-use crate::base::{Diagnostic, limits};
+use crate::base::Diagnostic;
 use crate::geometry::Bounds;
 use crate::program::Program;
 use crate::rig::PartId;
@@ -49,6 +49,6 @@ impl<'a> Replay<'a> {
 
     /// The history of the voxels that all the operations leave.
     pub fn trace(&self) -> Result<Trace<'a>, Diagnostic> {
-        Ok(Trace::within(self.program, self.part, self.operations, &mut { limits::WORK })?)
+        Trace::whole(self.program, self.part, self.operations)
     }
 }

@@ -18,15 +18,17 @@ pub struct Trace<'a> {
     fineness: Fineness,
     /// The index into `marks` of each of the part's own cells.
     marked: Grid,
-    marks: Vec<Mark>,
+    marks: Vec<Mark<'a>>,
     /// The effect of each operation.
     pub(crate) effects: Vec<Effect>,
 }
 
 /// The last thing that happened to some cells.
 #[derive(Clone, Copy)]
-struct Mark {
-    operation: usize,
+struct Mark<'a> {
+    operation: &'a Operation,
+    /// That operation's index, unless it is another part's.
+    index: Option<usize>,
     /// The mark that the cells had before, if the operation moved or recoloured them.
     earlier: Option<MaterialId>,
     material: MaterialId,
@@ -45,7 +47,13 @@ impl<'a> Trace<'a> {
     /// Traces the part at an index of the rig. This takes a few times the work and memory of compiling it, within
     /// the same limits.
     pub fn of(program: &'a Program, part: PartId) -> Result<Self, Diagnostic> {
-        Ok(Self::within(program, part, program.operations(part), &mut { crate::base::limits::WORK })?)
+        Self::whole(program, part, program.operations(part))
+    }
+
+    /// The same for a part's operations or a frame's. Voxels that were taken from another part keep their history there.
+    pub(crate) fn whole(program: &'a Program, part: PartId, operations: &'a [Operation]) -> Result<Self, Diagnostic> {
+        let sources = Sources { program, depth: 4, allowance: &mut 50_000_000 };
+        Ok(Self::traced(program, part, operations, &mut { crate::base::limits::WORK }, Some(sources))?)
     }
 
     /// The operations that made the voxel in a cell: the one that placed it, then each that moved or recoloured it.
@@ -71,12 +79,22 @@ impl<'a> Trace<'a> {
         groups.into_iter().map(|(mark, boxes)| (boxes, self.marks[mark.0 as usize].material, self.story(mark)))
     }
 
-    /// Like [`Trace::of`], taking its steps out of `allowance`.
+    /// Traces one part alone, taking its steps out of `allowance`.
     pub(crate) fn within(
         program: &Program,
         part: PartId,
         operations: &'a [Operation],
         allowance: &mut u64,
+    ) -> Result<Self, Exhausted> {
+        Self::traced(program, part, operations, allowance, None)
+    }
+
+    fn traced(
+        program: &Program,
+        part: PartId,
+        operations: &'a [Operation],
+        allowance: &mut u64,
+        mut sources: Option<Sources<'a, '_>>,
     ) -> Result<Self, Exhausted> {
         let fineness = program.rig().parts[part].fineness;
         let volume = &program.volume().refined(fineness);
@@ -90,6 +108,9 @@ impl<'a> Trace<'a> {
             let change = operation.change(&mut colored, volume)?;
             let effect = trace.follow(index, &change, &colored, volume)?;
             trace.effects.push(effect);
+            if let Some(source) = sources.as_mut().and_then(|sources| sources.before(operation)) {
+                trace.inherit(index, &change.written, source)?;
+            }
             change.apply(&mut colored)?;
             if colored.work() + trace.marked.work() > *allowance || trace.marks.len() > MOST_MARKS {
                 *allowance = 0;
@@ -103,7 +124,7 @@ impl<'a> Trace<'a> {
             while let Some(MaterialId(mark)) =
                 next.filter(|mark| !std::mem::replace(&mut is_seen[mark.0 as usize], true))
             {
-                trace.effects[trace.marks[mark as usize].operation].lasts = true;
+                trace.marks[mark as usize].index.into_iter().for_each(|index| trace.effects[index].lasts = true);
                 next = trace.marks[mark as usize].earlier;
             }
         }
@@ -122,7 +143,24 @@ impl<'a> Trace<'a> {
     fn lineage(&self, mark: MaterialId) -> impl Iterator<Item = &'a Operation> {
         let marks =
             std::iter::successors(Some(self.marks[mark.0 as usize]), |mark| Some(self.marks[mark.earlier?.0 as usize]));
-        marks.map(|mark| &self.operations[mark.operation])
+        marks.map(|mark| mark.operation)
+    }
+
+    /// Puts the history that some cells had in another part before the operation that took them.
+    fn inherit(&mut self, index: usize, cells: &Grid, source: Self) -> Result<(), Exhausted> {
+        let first = self.marks.len() as u32;
+        let renumbered = |mark: MaterialId| MaterialId(first + mark.0);
+        self.marks.extend(source.marks.iter().map(|mark| Mark {
+            index: None,
+            earlier: mark.earlier.map(renumbered),
+            ..*mark
+        }));
+        let scales = [source.fineness, self.fineness];
+        let marked = if scales[0] == scales[1] { source.marked } else { source.marked.resampled(scales)? };
+        let (mut earlier, mut marker) = (marked.reader(), Marker::new(self.operations, index, &mut self.marks));
+        let mut taken = cells.reader();
+        let mark = |cell| Some(marker.mark(earlier.get(cell).map(renumbered), taken.get(cell)?));
+        self.marked.overlay(cells.mapped(4, &Meter::unlimited(), mark)?)
     }
 
     /// Does to the marks what an operation's change is about to do to the voxels.
@@ -139,12 +177,12 @@ impl<'a> Trace<'a> {
         match provenance {
             Provenance::New => {
                 self.marked.fill_set(&change.cleared, None)?;
-                let mut marker = Marker::new(index, &mut self.marks);
+                let mut marker = Marker::new(self.operations, index, &mut self.marks);
                 self.marked.stamp(&change.written, |material| Some(marker.mark(None, material)))?;
             }
             Provenance::Painted => {
                 self.marked.fill_set(&change.cleared, None)?;
-                let mut marker = Marker::new(index, &mut self.marks);
+                let mut marker = Marker::new(self.operations, index, &mut self.marks);
                 let meter = Meter::after(&self.marked);
                 let mut marked = self.marked.reader();
                 let mut written = change.written.reader();
@@ -157,20 +195,46 @@ impl<'a> Trace<'a> {
                 let meter = Meter::after(&self.marked);
                 let earlier = self.marked.within(&change.written, &meter)?;
                 self.marked.charge(meter.spent() - self.marked.work())?;
-                let mut marker = Marker::new(index, &mut self.marks);
+                let mut marker = Marker::new(self.operations, index, &mut self.marks);
                 self.marked.stamp(&earlier, |earlier| Some(marker.mark(Some(earlier), material)))?;
             }
             Provenance::Carried | Provenance::Moved => {
                 // These operations only carry materials between cells, so running them on the marks moves those too.
                 let carried = operation.change(&mut self.marked, volume)?;
                 self.marked.fill_set(&carried.cleared, None)?;
-                let mut marker = Marker::new(index, &mut self.marks);
+                let mut marker = Marker::new(self.operations, index, &mut self.marks);
                 self.marked.stamp(&carried.written, |earlier| {
                     Some(marker.mark(Some(earlier), marker.marks[earlier.0 as usize].material))
                 })?;
             }
         }
         Ok(effect)
+    }
+}
+
+/// Traces the parts that voxels were taken from. Past its bounds, a history starts at the taking.
+struct Sources<'a, 'b> {
+    program: &'a Program,
+    depth: usize,
+    allowance: &'b mut u64,
+}
+
+impl<'a> Sources<'a, '_> {
+    /// The part that an operation takes from, as it was then.
+    fn before(&mut self, operation: &Operation) -> Option<Trace<'a>> {
+        let Action::Patch(patch) = &operation.action else { return None };
+        let ([part, count], program) = (patch.source?, self.program);
+        // A piece that was severed has other parts at those indices.
+        let operations = program
+            .operations
+            .get(part)
+            .filter(|own| own.get(count).is_some_and(|own| own.origin == operation.origin))?;
+        let (depth, mut own) = (self.depth.checked_sub(1)?, *self.allowance / 2);
+        *self.allowance -= own;
+        let further = Sources { program, depth, allowance: &mut *self.allowance };
+        let trace = Trace::traced(program, PartId::new(part), &operations[..count], &mut own, Some(further));
+        *self.allowance += own;
+        trace.ok()
     }
 }
 
@@ -188,20 +252,21 @@ fn least_work(operations: &[Operation], volume: &Volume) -> u64 {
 }
 
 /// Makes the marks of one operation, each only once.
-struct Marker<'a> {
-    operation: usize,
-    marks: &'a mut Vec<Mark>,
+struct Marker<'a, 'b> {
+    operation: &'a Operation,
+    index: usize,
+    marks: &'b mut Vec<Mark<'a>>,
     made: FxHashMap<(Option<MaterialId>, MaterialId), MaterialId>,
 }
 
-impl<'a> Marker<'a> {
-    fn new(operation: usize, marks: &'a mut Vec<Mark>) -> Self {
-        Self { operation, marks, made: FxHashMap::default() }
+impl<'a, 'b> Marker<'a, 'b> {
+    fn new(operations: &'a [Operation], index: usize, marks: &'b mut Vec<Mark<'a>>) -> Self {
+        Self { operation: &operations[index], index, marks, made: FxHashMap::default() }
     }
 
     fn mark(&mut self, earlier: Option<MaterialId>, material: MaterialId) -> MaterialId {
         *self.made.entry((earlier, material)).or_insert_with(|| {
-            self.marks.push(Mark { operation: self.operation, earlier, material });
+            self.marks.push(Mark { operation: self.operation, index: Some(self.index), earlier, material });
             MaterialId(self.marks.len() as u32 - 1)
         })
     }

@@ -219,7 +219,10 @@ impl Limb {
     fn fit(&self, nth: usize, samples: &Samples) -> Vec<Keyframe> {
         let joint = self.joint(nth, "", false).into_joint(None, self.pivot);
         let tolerance = if joint.kind == JointKind::Translation { TOLERANCE } else { TOLERANCE / self.lever };
-        let mut keys = samples.fit(&joint, tolerance, &joint.origin);
+        // A turn has room enough, unless it goes past half a turn.
+        let is_bound = joint.kind != JointKind::Rotation || samples.values.iter().any(|angle| angle.abs() > PI);
+        let fit = if is_bound { Samples::fit_with_crests } else { Samples::fit };
+        let mut keys = fit(samples, &joint, tolerance, &joint.origin);
         let steps = libm::pow(10.0, libm::log10(2.0 / tolerance).ceil());
         let round = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
         for key in &mut keys {

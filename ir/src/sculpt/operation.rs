@@ -50,6 +50,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether it only carries voxels, within a part or from another.
+    pub fn is_move(&self) -> bool {
+        self.moves_cells() || matches!(self, Self::Patch(patch) if patch.source.is_some())
+    }
+
     pub(crate) fn moves_cells(&self) -> bool {
         match self {
             Self::Mirror { .. } | Self::Translate(_) | Self::Copy(..) => true,

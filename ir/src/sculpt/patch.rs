@@ -11,6 +11,8 @@ pub struct Patch {
     /// The cells to empty first. Only a patch without a transform has any.
     pub(crate) cleared: Grid,
     pub(crate) written: Grid,
+    /// If its voxels were taken from another part: that part's index, and how many operations it had then.
+    pub(crate) source: Option<[usize; 2]>,
 }
 
 impl Patch {

@@ -21,5 +21,8 @@ use crate::source::Sources;
 pub fn lower(name: &str, text: impl Into<String>, options: &Options, loader: &mut dyn Loader) -> Lowered {
     let mut sources = Sources::default();
     sources.add(name, text.into());
+    let settings = options.settings.iter().map(|(name, value)| ("--set", Some(format!("{name}={value}"))));
+    let flags = settings.chain([("--variant", options.variant.clone()), ("--severed", options.severed.clone())]);
+    sources.arguments = flags.filter_map(|(flag, value)| Some([flag.into(), value?])).flatten().collect();
     Evaluator::new(sources, options, loader).run_script()
 }

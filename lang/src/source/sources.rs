@@ -6,7 +6,11 @@ use std::sync::{Arc, OnceLock};
 use vxs_ir::{Diagnostic, FileId, Span};
 
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Source>);
+pub struct Sources {
+    files: Vec<Source>,
+    /// The arguments that make a command evaluate them in the same way again.
+    pub arguments: Vec<String>,
+}
 
 #[derive(Clone, Debug)]
 struct Source {
@@ -27,25 +31,26 @@ pub struct Location<'a> {
 impl Sources {
     /// Adds a file. The first is the script itself.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<String>>) -> FileId {
-        self.0.push(Source { name: name.into(), text: text.into(), line_starts: OnceLock::new() });
-        FileId(self.0.len() as u32 - 1)
+        self.files.push(Source { name: name.into(), text: text.into(), line_starts: OnceLock::new() });
+        FileId(self.files.len() as u32 - 1)
     }
 
     pub fn name(&self, file: FileId) -> &str {
-        &self.0[file.0 as usize].name
+        &self.files[file.0 as usize].name
     }
 
     pub fn text(&self, file: FileId) -> &Arc<String> {
-        &self.0[file.0 as usize].text
+        &self.files[file.0 as usize].text
     }
 
     /// Every file's text, the script's first.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|source| source.text.as_str())
+        self.files.iter().map(|source| source.text.as_str())
     }
 
     pub fn renamed(&self, rename: impl Fn(&str) -> &str) -> Self {
-        Self(self.0.iter().map(|source| Source { name: rename(&source.name).into(), ..source.clone() }).collect())
+        let files = self.files.iter().map(|source| Source { name: rename(&source.name).into(), ..source.clone() });
+        Self { files: files.collect(), arguments: self.arguments.clone() }
     }
 
     pub fn snippet(&self, span: Span) -> &str {
@@ -110,7 +115,7 @@ impl Sources {
     }
 
     fn line_starts(&self, file: FileId) -> &[u32] {
-        self.0[file.0 as usize].line_starts.get_or_init(|| {
+        self.files[file.0 as usize].line_starts.get_or_init(|| {
             let bytes = self.text(file).as_bytes();
             let ends_line =
                 |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));

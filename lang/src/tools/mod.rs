@@ -11,4 +11,4 @@ mod printer;
 
 pub use self::call::Call;
 pub use self::format::format;
-pub use self::printer::{ClassicModel, print_model, slot_params};
+pub use self::printer::{ClassicModel, print_model, slot_params, with_source};

@@ -18,7 +18,7 @@ use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, Joi
 use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
 use crate::command::flags::{Moment, Source, layer};
 use crate::command::only::{ForCompiler, ForRigs};
-use crate::pipeline::summary::{headline, rounded, span, tuple};
+use crate::describe::summary::{headline, rounded, span, tuple};
 use crate::system::process;
 use crate::system::report::{Done, Failure, Report, counted};
 use crate::system::tool::Tool;

@@ -3,7 +3,7 @@
 use serde_json::json;
 use vxs_ir::{Animation, DAffine3, DVec3, Diagnostic, JointKind, Model, PartId, Place, Rig, lowest_points};
 
-use crate::pipeline::summary::{rounded, tuple};
+use crate::describe::summary::{rounded, tuple};
 use crate::system::report::{Report, counted};
 
 /// The steps that a path is measured in, and how many of those are between two that are printed.

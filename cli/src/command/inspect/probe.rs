@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use vxs_ir::footfalls::FootFinder;
 use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, PartId, Trace};
 
+use crate::describe::summary::{rounded, tuple};
 use crate::pipeline::loader::Compiled;
-use crate::pipeline::summary::{rounded, tuple};
 use crate::system::report::{Report, counted};
 
 /// The characters that stand for a layer's colours, the commonest first. Any further colour is a `?`.

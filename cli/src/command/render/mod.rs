@@ -184,7 +184,7 @@ impl Summary {
     ) -> Self {
         let triangle_count = made.meshes.iter().map(|mesh| mesh.triangle_count()).sum();
         let headline =
-            format!("{}, {}", crate::pipeline::summary::headline(model), counted(triangle_count, "triangle"));
+            format!("{}, {}", crate::describe::summary::headline(model), counted(triangle_count, "triangle"));
         let warnings = made.findings.into_iter().map(|finding| finding.diagnostic).collect();
         Self {
             voxel_count: model.count(),

@@ -47,6 +47,31 @@ impl Samples<'_> {
         keys
     }
 
+    /// The same with a key at the lowest and at the highest value, for a joint whose range will be that of its keys.
+    pub(crate) fn fit_with_crests(&self, joint: &Joint, tolerance: f64, origin: &Origin) -> Vec<Keyframe> {
+        let keys = self.fit(joint, tolerance, origin);
+        let crest = |sign: f64| {
+            let at =
+                (0..self.times.len()).max_by(|&a, &b| (sign * self.values[a]).total_cmp(&(sign * self.values[b])))?;
+            keys.iter().all(|key| sign * (self.values[at] - key.value) > tolerance).then_some(at)
+        };
+        let ends = BTreeSet::from_iter([crest(-1.0), crest(1.0)].into_iter().flatten().chain([self.times.len() - 1]));
+        if ends.len() == 1 {
+            return keys;
+        }
+        let (mut keys, mut start) = (Vec::<Keyframe>::new(), 0);
+        for end in ends {
+            let stretch =
+                Samples { times: &self.times[start..=end], values: &self.values[start..=end], jumps: self.jumps };
+            let mut own = stretch.fit(joint, tolerance, origin);
+            own.extend((own.len() == 1).then(|| self.key(end, joint, origin)));
+            own[0].in_handle = keys.pop().and_then(|shared| shared.in_handle);
+            keys.append(&mut own);
+            start = end;
+        }
+        keys
+    }
+
     /// A straight key at each sample, for a generator that has itself chosen as few moments as it can.
     pub(crate) fn lines(&self, joint: &Joint, origin: &Origin) -> Vec<Keyframe> {
         let count = if self.is_constant(1e-5) { 1 } else { self.times.len() };

@@ -138,7 +138,10 @@ impl Builder {
                 this.body.interior.within(&carved.dilated(Reach::Faces, meter)?, meter)?.outside(&carved, meter)?;
             let patch = |part: PartId| {
                 let own = this.sculpted(part);
-                Ok((part, Patch { cleared: carved.within(own, meter)?, written: raw.within(own, meter)? }))
+                Ok((
+                    part,
+                    Patch { cleared: carved.within(own, meter)?, written: raw.within(own, meter)?, source: None },
+                ))
             };
             this.parts.ids().map(patch).collect()
         })?;
@@ -171,10 +174,9 @@ impl Builder {
             if scales[0] == scales[1] { Ok(taken) } else { taken.resampled(scales) }
         })?;
         self.body.forget_shape();
-        self.apply_own_patches(
-            vec![(part, Patch { written, ..Patch::default() }), (source, Patch { cleared, ..Patch::default() })],
-            origin,
-        )
+        let taken =
+            Patch { written, source: Some([source.index(), self.parts[source].operations.len()]), ..Patch::default() };
+        self.apply_own_patches(vec![(part, taken), (source, Patch { cleared, ..Patch::default() })], origin)
     }
 
     /// Takes a part off with its descendants once the script has ended, and shows the layers on both sides of the cut.

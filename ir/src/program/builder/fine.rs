@@ -77,7 +77,7 @@ impl Builder {
         }
         self.metered(|this, meter| {
             let written = patch.written.resampled(scales)?.within(&this.parts[part].sculptor.grid, meter)?;
-            Ok(Patch { cleared: patch.cleared.resampled(scales)?, written })
+            Ok(Patch { cleared: patch.cleared.resampled(scales)?, written, source: None })
         })
     }
 }

@@ -172,7 +172,8 @@ impl Raster<'_> {
             let around = Surroundings::of(grid, key);
             for (offset, ways) in &diagonals {
                 let row = |y: usize, z: usize| {
-                    let pairs = brick.occupied(y)[z] & around.row(y, z, *offset);
+                    let own = brick.occupied(y)[z];
+                    let pairs = if own == 0 { 0 } else { own & around.row(y, z, *offset) };
                     if pairs == 0 { 0 } else { ways.iter().fold(pairs, |pairs, &way| pairs & !around.row(y, z, way)) }
                 };
                 for cell in cells_of(key, &std::array::from_fn(|y| std::array::from_fn(|z| row(y, z)))) {

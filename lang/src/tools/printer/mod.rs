@@ -8,6 +8,11 @@ pub use self::classic::ClassicModel;
 pub use self::model::{print_model, slot_params};
 use crate::syntax::{is_word, quoted};
 
+/// A script with a comment on what it was imported from.
+pub fn with_source(script: &str, file: &str, format: &str) -> String {
+    script.replacen('\n', &format!("\n// Imported from {}: {format}.\n", file.escape_debug()), 1)
+}
+
 fn name(text: &str) -> String {
     if is_word(text) { text.into() } else { quoted(text) }
 }

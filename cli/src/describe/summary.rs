@@ -1,8 +1,7 @@
 //! A model and its numbers in words.
 
+use vxs_ir::limits::counted;
 use vxs_ir::{Bounds, Cell, Model};
-
-use crate::system::report::counted;
 
 /// The counts and bounds that every command starts with.
 pub(crate) fn headline(model: &Model) -> String {

@@ -14,9 +14,7 @@ use vxs_ir::{
     Animation, Background, Bounds, Cell, Choice, Code, Diagnostic, FileId, Grid, Interp, Joint, MaterialId, Model,
     Operation, Origin, Palette, PartId, PieceKind, Replay, Span, Track,
 };
-
-use crate::pipeline::loader::Compiled;
-use crate::system::process;
+use vxs_lang::Sources;
 
 /// Of the finished model. The replay may have as many again, or else it is left out.
 const MOST_BOXES: usize = 2_000_000;
@@ -27,18 +25,18 @@ const MOST_SAMPLES: f64 = 1_000_000.0;
 
 /// Voxels refer to marks, which refer to statements. Each is listed once.
 struct Tables<'a> {
-    compiled: &'a Compiled,
+    /// `None` if the model is from a file that has no lines.
+    sources: Option<&'a Sources>,
     marks: Vec<(u32, Vec<usize>)>,
     mark_numbers: HashMap<(MaterialId, Vec<usize>), u32>,
     statements: Vec<Value>,
     statement_numbers: HashMap<Vec<Span>, usize>,
 }
 
-pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
-    let model = &compiled.model;
-    let alive = process::in_parallel(|| model.fully_alive())?;
+pub(crate) fn scene(model: &Model, sources: &Sources, is_script: bool) -> Result<Box<RawValue>, Diagnostic> {
+    let alive = model.fully_alive()?;
     let rig = alive.rig();
-    let program = compiled.model.program();
+    let program = model.program();
     let too_large = || {
         exceeded(
             "the model is too large for the viewer",
@@ -65,13 +63,11 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         (0..operations.len()).map(&mut step).collect::<Option<Vec<_>>>()
     };
     // A voxel file has no text, and no order in which it was built.
-    let has_history = !compiled.sources.text(FileId(0)).is_empty();
-    let (groups, steps) = process::in_parallel(|| {
-        rayon::join(
-            || pieces.par_iter().map(traced).collect::<Result<Vec<_>, _>>(),
-            || has_history.then(|| pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>()).flatten(),
-        )
-    });
+    let has_history = !sources.text(FileId(0)).is_empty();
+    let (groups, steps) = rayon::join(
+        || pieces.par_iter().map(traced).collect::<Result<Vec<_>, _>>(),
+        || has_history.then(|| pieces.par_iter().map(replayed).collect::<Option<Vec<_>>>()).flatten(),
+    );
     let groups = groups?;
     let steps = steps.filter(|steps| steps.iter().flatten().map(Vec::len).sum::<usize>() <= MOST_BOXES);
     if groups.iter().flatten().map(|(boxes, ..)| boxes.len()).sum::<usize>() > MOST_BOXES {
@@ -79,7 +75,8 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     }
 
     let (marks, mark_numbers, statements, statement_numbers) = Default::default();
-    let mut tables = Tables { compiled, marks, mark_numbers, statements, statement_numbers };
+    let mut tables =
+        Tables { sources: is_script.then_some(sources), marks, mark_numbers, statements, statement_numbers };
     let mut finished = Vec::new();
     let own_parts = model.grids().len();
     let added = alive.grids().len() - own_parts;
@@ -95,7 +92,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
                 boxes.iter().for_each(|bounds| push_box(&mut bytes, bounds, mark));
             }
         } else if rig.is_piece(part, PieceKind::Extra) || rig.is_piece(part, PieceKind::Particle) {
-            let statements = vec![tables.statement(&rig.parts[part].origin)];
+            let statements = vec![tables.statement(&rig.parts[part].origin, false)];
             push_cells(&mut bytes, grid, |_, material| tables.mark_of(material, statements.clone()));
         } else {
             let marks = cut_marks.entry(owner).or_insert_with(|| tables.marks_by_cell(&groups[owner]));
@@ -115,7 +112,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         }
         order.push([
             if piece < own_parts { piece } else { piece + added },
-            tables.statement(&operation.origin),
+            tables.statement(&operation.origin, operation.action.is_move()),
             bytes.len() / 16,
         ]);
     }
@@ -133,7 +130,10 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
     let parts = rig.part_ids().map(|part| {
         let count = model.grids().get(part.index()).map_or(0, Grid::count);
         let owner = rig.owner(part);
-        json!({ "name": rig.parts[owner].name, "owner": owner, "parent": rig.parts[part].parent, "voxelCount": count })
+        json!({
+            "name": rig.parts[owner].name, "owner": owner, "parent": rig.parts[part].parent, "voxelCount": count,
+            "isParticle": rig.is_piece(part, PieceKind::Particle),
+        })
     });
     let samples = rig
         .animations
@@ -144,7 +144,7 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
         .sum::<f64>();
     let step_ms = SAMPLE_MS * (samples / MOST_SAMPLES).ceil().max(1.0);
     let scene = json!({
-        "summary": crate::pipeline::summary::headline(model),
+        "summary": super::summary::headline(model),
         "corner": model.volume().min,
         "size": model.size(),
         "background": (model.background() != Background::Transparent).then(|| model.background().to_string()),
@@ -166,7 +166,8 @@ pub(crate) fn scene(compiled: &Compiled) -> Result<Box<RawValue>, Diagnostic> {
 impl Tables<'_> {
     /// Marks count from 1, since 0 is an empty cell.
     fn mark(&mut self, material: MaterialId, history: &[&Operation]) -> u32 {
-        let statements = history.iter().map(|operation| self.statement(&operation.origin)).collect();
+        let statements =
+            history.iter().map(|operation| self.statement(&operation.origin, operation.action.is_move())).collect();
         self.mark_of(material, statements)
     }
 
@@ -187,19 +188,20 @@ impl Tables<'_> {
     }
 
     /// A statement is listed with each `use` or loop around it. A file that is no script has no lines.
-    fn statement(&mut self, origin: &Origin) -> usize {
+    fn statement(&mut self, origin: &Origin, is_move: bool) -> usize {
         const LONGEST: usize = 200;
-        let Compiled { sources, format, .. } = self.compiled;
+        let sources = self.sources;
         let spans = [origin.span].into_iter().chain(origin.steps().map(|step| step.origin.span));
-        *self.statement_numbers.entry(spans.filter(|_| format.is_none()).collect()).or_insert_with_key(|spans| {
+        *self.statement_numbers.entry(spans.filter(|_| sources.is_some()).collect()).or_insert_with_key(|spans| {
             let line = |&span: &Span| {
-                let place = sources.locate(span);
+                let sources = sources?;
+                let [place, end] = [span, Span { start: span.end, ..span }].map(|span| sources.locate(span));
                 let mut rest = sources.snippet(span).chars();
                 let mut text: String = rest.by_ref().take(LONGEST).collect();
                 text.extend(rest.next().map(|_| '…'));
-                json!({ "file": super::short_name(place.file), "line": place.line, "text": text })
+                Some(json!({ "file": super::short_name(place.file), "line": place.line, "lastLine": end.line, "text": text, "isMove": is_move }))
             };
-            self.statements.push(spans.iter().map(line).collect());
+            self.statements.push(spans.iter().filter_map(line).collect());
             self.statements.len() - 1
         })
     }
@@ -256,7 +258,7 @@ fn leans(grid: &Grid, palette: &Palette) -> Result<Vec<u8>, Diagnostic> {
 
 fn night(model: &Model) -> Result<Value, Diagnostic> {
     let glows = model.palette().iter().any(|(_, material)| material.at_night().finish.glow > 0);
-    let meshes = if glows { process::in_parallel(|| Mesh::of_parts(model))? } else { Vec::new() };
+    let meshes = if glows { Mesh::of_parts(model)? } else { Vec::new() };
     let Night { background, lamps } = Night::of(&Subject::new(model, &meshes, &[]));
     let lamp = |(part, Lamp { position, light, range, beam }): (Option<PartId>, Lamp)| {
         let (way, cosines) = beam.map_or(([0.0; 3], [-2.0, -1.0]), |(way, cosines)| (way.to_array(), cosines));
