@@ -1,4 +1,4 @@
-# For a tag such as v0.1.0: builds a wheel for each system and the VS Code extension, tries each wheel, and attaches
+# For a tag such as v0.2.0: builds a wheel for each system and the VS Code extension, tries each wheel, and attaches
 # them all to a draft release. It publishes the playground on GitHub Pages, and uploads to no package index.
 name: release
 

@@ -11,6 +11,8 @@ use crate::scene::{Scene, Standing};
 const OVERLAP: f64 = 1.0 / 48.0;
 /// GPUs place vertices to this fraction of a sample. Rounding to it here lets the CPU agree with them.
 const SUBSAMPLES: f64 = 256.0;
+/// A sum with this has no bits left for anything finer, so adding it and taking it away rounds.
+const ROUNDER: f64 = 1.5 / f64::EPSILON / SUBSAMPLES;
 
 /// A convex shape on the screen, in samples. Its layout is the shader's.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -99,17 +101,16 @@ fn project(quad: &Quad, (to_screen, is_mirrored): (&DMat4, bool), overlap: DVec3
     let first = *to_screen * first.extend(1.0);
     let [u, v] = if quad.face.is_positive == is_mirrored { [u, v] } else { [v, u] };
     let corners = [first, first + u, first + u + v, first + v];
-    let is_flat = corners.iter().all(|corner| corner.w == 1.0);
     if corners.iter().any(|corner| corner.w < NEAREST) {
         return None;
     }
-    let [a, b, c, d] = corners.map(|corner| if is_flat { corner.truncate() } else { corner.truncate() / corner.w });
+    let [a, b, c, d] = corners.map(|corner| corner.truncate() * corner.w.recip());
     let across = (b - a).cross(d - a);
     let [low, high] = [a.min(b).min(c.min(d)).xy(), a.max(b).max(c.max(d)).xy()];
     if across.z <= 1e-6 || high.min_element() < 0.0 || low.cmpgt(screen).any() {
         return None;
     }
-    let snap = |corner: DVec3| (corner.xy() * SUBSAMPLES + 0.5).as_i64vec2().as_dvec2() / SUBSAMPLES;
+    let snap = |corner: DVec3| corner.xy() + ROUNDER - ROUNDER;
     let slope = -across.xy() / across.z;
     Some(Facet {
         corners: [a, b, c, d].map(|corner| snap(corner).as_vec2().into()),

@@ -96,7 +96,7 @@ pub mod render {
 }
 
 pub use self::library::{Asset, Error, Problem, compile, compile_with};
-// What the three binaries share.
+// For the binaries.
 #[cfg(feature = "commands")]
 #[doc(hidden)]
-pub use self::{command::main, system::process::Allocator, system::tool::Tool};
+pub use self::{command::main, system::process::Allocator, system::tool::CALLED_AS};

@@ -30,8 +30,8 @@ pub use self::animate::{
     Wave, Wind, Window,
 };
 pub use self::base::{
-    Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Origin, Severity, Span, Trail, WorkLimit, check_name,
-    closest, fits, limits, swap_sides,
+    Budget, Choice, Code, Details, Diagnostic, FileId, Fix, Note, Order, Origin, Severity, Span, Trail, WorkLimit,
+    check_name, closest, fits, limits, swap_sides,
 };
 pub use self::geometry::{Axis, Bounds, Cell, Seed, Transform, Up, point};
 pub use self::program::{

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DQuat, DVec4};
-use vxs_ir::{Code, Diagnostic, JointId, JointKind, PartId};
+use vxs_ir::{Code, Diagnostic, JointId, JointKind, Order, PartId};
 
 use super::clip::{Channel, Clip};
 use super::nodes::Tree;
@@ -242,7 +242,7 @@ impl Motion<'_> {
             let steps = channel.keys.iter().skip(1).filter(|_| channel.is_stepped && !is_stepped);
             times.extend(steps.map(|key| key.0.next_down()));
         }
-        times.sort_by(|a, b| b.total_cmp(a));
+        times.order_by(|a, b| b.total_cmp(a));
         times.dedup();
         let turn = self.channels().map(|channel| channel.tolerance).fold(TOLERANCE, f64::min) / 2.0;
         let tolerances = [

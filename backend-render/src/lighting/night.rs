@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use vxs_ir::{Background, DAffine3, Item, PartId, Role};
+use vxs_ir::{Background, DAffine3, Item, Order, PartId, Role};
 
 use crate::scene::Panel;
 use crate::{Shot, Subject};
@@ -80,7 +80,7 @@ impl Lamp {
             beam: None,
         };
         let mut lamps = Vec::from_iter(groups.into_values().filter(|group| group.0.max_element() > 0.01).map(lamp));
-        lamps.sort_by(|a, b| b.range.total_cmp(&a.range));
+        lamps.order_by(|a, b| b.range.total_cmp(&a.range));
         lamps.truncate(MOST);
         lamps
     }

@@ -6,7 +6,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 use vxs_backend_mesh::Mesh;
-use vxs_ir::{Background, Diagnostic, Model, Volume};
+use vxs_ir::{Background, Diagnostic, Model, Order, Volume};
 
 use super::canvas::{INK, LETTER, PAPER, text_size, write};
 use crate::framing::Framing;
@@ -74,7 +74,7 @@ impl Thumbnail {
         let halvings = (least..least + 16).find(|&halvings| area(halvings) <= MOST_PIXELS).unwrap_or(least + 16);
         let tile = |(own, label): (Self, &&str)| own.labelled(halvings, label);
         let mut tiles: Vec<_> = all.into_par_iter().zip(labels).map(tile).collect();
-        tiles.sort_by_key(|tile| std::cmp::Reverse(tile.height()));
+        tiles.order_by_key(|tile| std::cmp::Reverse(tile.height()));
 
         let area = tiles.iter().map(|tile| (tile.width() + GAP) * (tile.height() + GAP)).sum::<usize>();
         let width = tiles.iter().map(|tile| tile.width() + 2 * GAP).fold((2 * area).isqrt().max(320), usize::max);

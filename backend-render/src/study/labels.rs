@@ -1,7 +1,7 @@
 //! Where the names of marks go, so that none covers another.
 
 use glam::DVec2;
-use vxs_ir::Color;
+use vxs_ir::{Color, Order};
 
 use super::canvas::{Canvas, INK, LETTER, text_size};
 
@@ -18,11 +18,11 @@ pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], is_right_side_free: bo
     if labels.len() <= MOST_BESIDE_THEIR_MARKS {
         return labels.iter().for_each(|&&(at, text, color)| canvas.label(at, text, color));
     }
-    labels.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    labels.order_by(|a, b| a.0.x.total_cmp(&b.0.x));
     let half = if is_right_side_free { labels.len().div_ceil(2) } else { labels.len() };
     let (left, right) = labels.split_at_mut(half);
     for (side, is_right) in [(left, false), (right, true)] {
-        side.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+        side.order_by(|a, b| a.0.y.total_cmp(&b.0.y));
         // The first row is for a title, and the last says how many did not fit.
         let room = (((size.y - border) / LETTER.y) as usize).saturating_sub(3);
         let shown: Vec<_> =

@@ -93,7 +93,7 @@ impl Renderer {
         let times =
             posing.animation.into_iter().fold(even, |even, clip| telling::telling(subject.model.rig(), clip, even));
         let moments: Vec<_> = times.into_iter().map(|time| (time, shot.direction)).collect();
-        let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), true)?;
+        let (frames, framing) = self.frames(subject, posing, &moments, &super::on_paper(shot), None, true)?;
         let mark = |((model, camera), &(time, _)): ((Picture, Camera), &(f64, Direction))| {
             let mut canvas =
                 Canvas::new(Picture::filled(model.width(), model.height(), Some(paper(subject, shot))), &camera);
@@ -128,7 +128,7 @@ impl Renderer {
         let shot = &subject.composed(shot);
         let directions = if turns { around(shot.direction, count) } else { vec![shot.direction; count] };
         let moments: Vec<_> = posing.times(count).into_iter().zip(directions).collect();
-        let (frames, _) = self.frames(subject, posing, &moments, shot, false)?;
+        let (frames, _) = self.frames(subject, posing, &moments, shot, None, false)?;
         let played = posing.animation.filter(|animation| animation.period_ms > 0);
         Ok(Movie {
             frames: frames.into_iter().map(|(picture, _)| picture).collect(),
@@ -143,26 +143,39 @@ impl Renderer {
         &self,
         subject: &Subject,
         posing: &Posing,
-        [rows, columns]: [usize; 2],
+        counts: [usize; 2],
         shot: &Shot,
     ) -> Result<Sprites, Diagnostic> {
+        self.sprites_within(None, subject, posing, counts, shot).map(|(sprites, _)| sprites)
+    }
+
+    /// The same, in a framing if one is known, and with the framing that it has.
+    fn sprites_within(
+        &self,
+        framing: Option<Framing>,
+        subject: &Subject,
+        posing: &Posing,
+        [rows, columns]: [usize; 2],
+        shot: &Shot,
+    ) -> Result<(Sprites, Framing), Diagnostic> {
         let directions = around(shot.direction, rows.max(1));
         let times_ms = posing.times(columns.max(1));
         let moments: Vec<_> =
             directions.iter().flat_map(|&direction| times_ms.iter().map(move |&time| (time, direction))).collect();
         let mut shot = shot.clone();
         shot.studio.backdrop.get_or_insert(subject.model.background());
-        let (frames, framing) = self.frames(subject, posing, &moments, &shot, false)?;
+        let (frames, framing) = self.frames(subject, posing, &moments, &shot, framing, false)?;
         let (pictures, cameras): (Vec<_>, Vec<_>) = frames.into_iter().unzip();
         let anchor = if shot.anchor.is_some() { framing.place } else { cameras[0].pixel_of(framing.pivot.with_y(0.0)) };
-        Ok(Sprites {
+        let sprites = Sprites {
             picture: Picture::tiled(&pictures, times_ms.len(), None),
             azimuths: directions.iter().map(|direction| direction.azimuth).collect(),
             times_ms,
             anchor: [anchor.x, anchor.y],
             pixels_per_voxel: framing.scale,
             frame_size: framing.size,
-        })
+        };
+        Ok((sprites, framing))
     }
 
     /// The same for several posings, whose frames follow each other in the rows of one nearly square picture. Each
@@ -175,7 +188,9 @@ impl Renderer {
         shot: &Shot,
     ) -> Result<Sprites, Diagnostic> {
         let shot = Shot { anchor: shot.anchor.or(Some(crate::Anchor::Pivot)), ..shot.clone() };
-        let first = self.sprites(subject, posings.first().unwrap_or(&Posing::default()), [rows, columns], &shot)?;
+        let sheet = |framing, posing| self.sprites_within(framing, subject, posing, [rows, columns], &shot);
+        let at_rest = Posing::default();
+        let (first, framing) = sheet(None, posings.first().unwrap_or(&at_rest))?;
         let count = posings.len().max(1) * rows * columns;
         let size @ [width, height] = first.frame_size;
         check_pixels(count, size)?;
@@ -186,7 +201,7 @@ impl Renderer {
             times_ms: Vec::new(),
             ..first.clone()
         };
-        let others = posings.iter().skip(1).map(|posing| self.sprites(subject, posing, [rows, columns], &shot));
+        let others = posings.iter().skip(1).map(|posing| sheet(Some(framing), posing).map(|(sheet, _)| sheet));
         for (nth, sheet) in [Ok(first)].into_iter().chain(others).enumerate() {
             let sheet = sheet?;
             for (own, index) in (0..rows * columns).zip(nth * rows * columns..) {
@@ -206,6 +221,7 @@ impl Renderer {
         posing: &Posing,
         moments: &[(f64, Direction)],
         shot: &Shot,
+        framing: Option<Framing>,
         is_on_paper: bool,
     ) -> Result<(Vec<(Picture, Camera)>, Framing), Diagnostic> {
         check_pixels(moments.len(), if shot.is_cropped { [1; 2] } else { shot.sides() })?;
@@ -220,9 +236,10 @@ impl Renderer {
         scenes.iter_mut().filter(|_| is_on_paper).for_each(|scene| scene.background = Background::Transparent);
         let frames: Vec<_> = azimuths.iter().map(|&azimuth| Direction { azimuth, ..shot.direction }.frame()).collect();
         let margins = even_margins(shot, if is_on_paper { 2.0 * MARGIN } else { MARGIN });
-        let framing = match shot.anchor {
-            Some(anchor) => Framing::shared(subject, anchor, shot, margins)?,
-            None => Framing::around(&scenes, &frames, shot, margins)?,
+        let framing = match (framing, shot.anchor) {
+            (Some(known), _) => known,
+            (None, Some(anchor)) => Framing::shared(subject, anchor, shot, margins)?,
+            (None, None) => Framing::around(&scenes, &frames, shot, margins)?,
         };
         check_pixels(moments.len(), framing.size)?;
         self.expect(moments.len(), framing.size);

@@ -173,6 +173,18 @@ pub(crate) fn pictures(bench: &Bench) {
     );
 }
 
+/// Every clip of the knight, imported from its mesh, from 8 directions at 6 times.
+pub(crate) fn atlas(bench: &Bench) {
+    let knight = Some(bench.mesh.with_file_name("knight.glb")).filter(|file| file.exists());
+    match knight {
+        Some(file) => drop(run(bench.vxs("import --out figure.vxs").arg(file))),
+        None => bench.write("figure.vxs", include_str!("../../../examples/hero.vxs")),
+    }
+    let draw = |style: &str| bench.vxs(&format!("render figure.vxs --atlas 8x6 --style {style} --out atlas.png"));
+    let [(preview, _), (pixel, _)] = compare(3, [&mut draw("preview"), &mut draw("pixel")]);
+    println!("an atlas of 8x6: {preview:.0} ms, and {pixel:.0} ms in the pixel style");
+}
+
 pub(crate) fn scaling(bench: &Bench) {
     let parts = |count: usize| {
         let part = |i: usize| {

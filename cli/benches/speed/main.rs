@@ -7,6 +7,7 @@
 mod bare_wgpu;
 mod commands;
 mod editor;
+mod growth;
 mod library;
 mod measure;
 mod meshing;
@@ -27,9 +28,10 @@ struct Bench {
 type Section = (&'static str, fn(&Bench));
 
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
-const SECTIONS: [Section; 19] = [
+const SECTIONS: [Section; 21] = [
     ("pictures", commands::pictures),
     ("scaling", commands::scaling),
+    ("growth", growth::run),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
     ("calls", commands::rig_calls),
@@ -39,6 +41,7 @@ const SECTIONS: [Section; 19] = [
     ("project", project::build),
     ("voxelising", commands::voxelising),
     ("tracing", commands::tracing),
+    ("atlas", commands::atlas),
     ("solving", motion::solving),
     ("checking", motion::checking),
     ("meshing", meshing::run),

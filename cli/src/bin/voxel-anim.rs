@@ -1,8 +1,7 @@
 //! Records a rigged model, one call at a time.
 
-#[global_allocator]
-static ALLOCATOR: vxs::Allocator = vxs::Allocator;
+mod launcher;
 
 fn main() -> std::process::ExitCode {
-    vxs::main(vxs::Tool::Rig)
+    launcher::run_as("voxel-anim")
 }

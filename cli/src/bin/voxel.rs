@@ -1,8 +1,7 @@
 //! Records a static model, one call at a time.
 
-#[global_allocator]
-static ALLOCATOR: vxs::Allocator = vxs::Allocator;
+mod launcher;
 
 fn main() -> std::process::ExitCode {
-    vxs::main(vxs::Tool::Static)
+    launcher::run_as("voxel")
 }

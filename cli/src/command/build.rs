@@ -46,7 +46,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "build",
-    about: "Export a whole project; or for a script, write each part's GLB and preview, and for a rig scene pictures and rig.json",
+    about: "Export a whole project; or write a script's part GLBs, pictures and rig.json",
     tools: COMPILER,
     describe: |_, command| {
         let command = super::flags::for_project_too(Flags::augment_args(command));

@@ -12,8 +12,11 @@ use crate::system::tool::Tool;
 const COMPILER: &str = "\
 Compiles .vxs scripts of voxel models into GLB meshes, pictures and rig.json.
 
-Start with:  vxs new fox.vxs --template fox && vxs build fox.vxs
-Then edit the script by hand, and read `vxs docs craft`.";
+  vxs new fox.vxs --template fox
+  vxs render fox.vxs --style studio --out fox.png     (then look at the picture)
+  vxs export fox.vxs --out fox.glb
+
+Edit the script by hand, with `vxs view fox.vxs` beside it. `vxs docs craft` shows how to make it look good.";
 
 const STATIC: &str = "\
 Sculpts a static voxel model. Each call adds one line to a script, and `render` turns that into a mesh and a picture.
@@ -50,15 +53,18 @@ const REVISING: &str = "\
 To change an earlier step, `list` the script, and `amend`, `remove` or `batch --replace` its lines. It may also be
   edited by hand. Read `docs craft` first: it shows how to make a model look and move well.";
 
-/// A first model needs none of these, so they are only named.
-const FOR_LATER: [Heading; 5] =
-    [Heading::Cues, Heading::Repeats, Heading::Overlaps, Heading::Insides, Heading::GameData];
+/// A first model needs only these, so they come before the workspace's commands.
+const FIRST: [Heading; 3] = [Heading::Shapes, Heading::Rig, Heading::Animation];
+/// Few models need these, so they are only named.
+const FOR_LATER: [Heading; 6] =
+    [Heading::Cues, Heading::Repeats, Heading::Overlaps, Heading::Insides, Heading::GameData, Heading::Lints];
 
 const EXITS: &str = "Exit codes: 0 done; 1 a file is at fault or rejects the call; 2 the call itself is wrong.";
 
 /// Adds the text of the top-level help, with the subcommands in groups.
 pub(super) fn describe(tool: Tool, command: Command) -> Command {
     let mut text = String::new();
+    let mut further = String::new();
     let mut later = String::new();
     for heading in Heading::ALL {
         let specs = statements::of(tool).filter(|spec| spec.heading == *heading);
@@ -66,16 +72,18 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
             let names = Vec::from_iter(specs.map(|spec| spec.name));
             later.extend((!names.is_empty()).then(|| format!("  {}: {}\n", heading.word(), names.join(", "))));
         } else {
-            section(&mut text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
+            let text = if FIRST.contains(heading) { &mut text } else { &mut further };
+            section(text, heading.word(), specs.map(|spec| (spec.name.to_owned(), spec.summary())));
         }
     }
     if !later.is_empty() {
-        text += &format!("For later:\n{later}");
+        further += &format!("For later:\n{later}");
     }
     let others = command.get_subcommands().filter(|other| statements::find(tool, other.get_name()).is_none());
     let summaries = others
         .map(|other| (other.get_name().to_owned(), other.get_about().map(ToString::to_string).unwrap_or_default()));
     section(&mut text, if tool == Tool::Compiler { "Commands" } else { "Workspace" }, summaries);
+    text += &further;
 
     let (about, space) = match tool {
         Tool::Compiler => (COMPILER, String::new()),

@@ -15,7 +15,8 @@ use crate::system::report::{Done, Failure, counted};
 
 #[derive(Args)]
 struct Flags {
-    /// The file, whose content decides its format. Several pictures are frames or slices, in this order
+    /// The file: .glb, .gltf, .fbx, .obj, .stl, .ply, .vox, .gox, .qb, .bbmodel, .geo.json, .schem, .png, rig.json and
+    /// others. Its content decides its format. Several pictures are frames or slices, in this order
     #[arg(required = true)]
     file: Vec<PathBuf>,
     /// The .vxs script to write
@@ -33,7 +34,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "import",
-    about: "Write a script from a mesh with its rig (.glb .gltf .fbx .obj .stl .ply), a voxel file (.vox .gox .qb and others), Minecraft's (.bbmodel .geo.json .schem and others), pictures, an action log or rig.json",
+    about: "Write a script from a mesh with its rig, a voxel file, a Minecraft model, pictures or an action log",
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(

@@ -12,7 +12,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "lsp",
-    about: "Serve an editor on standard input and output: errors and lints as you type, completion, rename and more",
+    about: "Serve an editor: errors and lints as you type, completion, rename and more",
     tools: COMPILER,
     describe: |_, command| Flags::augment_args(command),
     run: |call| Ok(crate::lsp::serve(call.root()?)?),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use vxs_ir::Code;
+use vxs_ir::{Code, Order};
 
 use crate::pipeline::loader::Setting;
 use crate::pipeline::outputs::Outputs;
@@ -62,7 +62,7 @@ pub(super) fn for_all<T: Send>(
     });
     progress.clear();
     let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
-    finished.sort_by_key(|(index, ..)| *index);
+    finished.order_by_key(|(index, ..)| *index);
     finished.into_iter().map(|(_, outcome, report)| (outcome, report)).collect()
 }
 

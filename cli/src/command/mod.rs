@@ -98,11 +98,11 @@ const COMMANDS: [Spec; 23] = [
     completions::SPEC,
 ];
 
-/// Runs a binary. It must be the first thing that the process does.
+/// Runs the program. It must be the first thing that the process does.
 #[doc(hidden)]
-pub fn main(tool: Tool) -> ExitCode {
+pub fn main() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().collect();
-    let (tool, served) = mcp::served_call(tool, &mut arguments);
+    let (tool, served) = mcp::served_call(Tool::called(&mut arguments), &mut arguments);
     // `--json` is found without clap, so that a call that does not parse is answered in JSON too.
     let is_json = served.is_none() && arguments.iter().skip(1).any(|argument| argument == "--json");
     process::prepare(is_json);
@@ -117,11 +117,13 @@ pub fn main(tool: Tool) -> ExitCode {
     report.finish(outcome)
 }
 
-fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
+/// Only those that `is_wanted` get their flags.
+fn subcommands(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> impl Iterator<Item = Command> {
     let available = COMMANDS.iter().filter(move |spec| spec.tools.contains(&tool));
     available.map(move |spec| {
         let full_name = format!("{} {}", tool.name(), spec.name);
-        (spec.describe)(tool, Command::new(spec.name).bin_name(full_name).about(spec.about))
+        let command = Command::new(spec.name).bin_name(full_name).about(spec.about);
+        if is_wanted(spec.name) { (spec.describe)(tool, command) } else { command }
     })
 }
 

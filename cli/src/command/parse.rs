@@ -1,4 +1,4 @@
-//! The command lines of the three binaries.
+//! The command lines of the three commands.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -35,7 +35,8 @@ pub(super) struct RecorderGlobal {
 pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -> Done<Option<ArgMatches>> {
     let wants_help = arguments.len() == 1
         || arguments.iter().any(|argument| ["--help", "-h", "help"].iter().any(|word| argument == word));
-    let command = if wants_help { help::describe(tool, top_level(tool)) } else { top_level(tool) };
+    let is_named = |name: &str| arguments.iter().any(|argument| argument == name);
+    let command = if wants_help { help::describe(tool, top_level(tool)) } else { with_flags_of(tool, &is_named) };
     let error = match command.try_get_matches_from(arguments) {
         Ok(matches) => return Ok(Some(matches)),
         Err(error) => error,
@@ -56,6 +57,11 @@ pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -
 }
 
 pub(super) fn top_level(tool: Tool) -> Command {
+    with_flags_of(tool, &|_| true)
+}
+
+/// Declaring every command's flags would take a quarter of a short call.
+fn with_flags_of(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> Command {
     let command = Command::new(tool.name()).version(env!("CARGO_PKG_VERSION"));
     let mut command = Global::augment_args(command.subcommand_required(true).arg_required_else_help(true));
     if tool != Tool::Compiler {
@@ -64,5 +70,5 @@ pub(super) fn top_level(tool: Tool) -> Command {
             .mut_arg("part", |arg| arg.hide(tool == Tool::Static))
             .subcommands(statements::subcommands(tool));
     }
-    command.subcommands(super::subcommands(tool))
+    command.subcommands(super::subcommands(tool, is_wanted))
 }

@@ -30,7 +30,7 @@ struct Flags {
 
 pub(super) const SPEC: Spec = Spec {
     name: "view",
-    about: "Show the model in a browser, and follow every change to it. Point at a voxel to see its line",
+    about: "Show the model live in a browser, where pointing at a voxel gives its line",
     tools: COMPILER,
     describe: |_, command| {
         Flags::augment_args(command).after_help(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::*;
 use vxs_ir::lint::Lint;
-use vxs_ir::{Choice, FileId, Span};
+use vxs_ir::{Choice, FileId, Order, Span};
 use vxs_lang::editor::{self, Entry, Index, Kind};
 use vxs_lang::limits::SCRIPT_BYTES;
 use vxs_lang::{Loader, Sources};
@@ -183,7 +183,7 @@ impl Server {
                 Ok::<_, String>(())
             })?;
         }
-        places.sort_by_key(|place| (place.uri.to_string(), place.range.start));
+        places.order_by_key(|place| (place.uri.to_string(), place.range.start));
         places.dedup();
         Ok(Some(places))
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use vxs_ir::Diagnostic;
 use vxs_ir::limits::counted;
+use vxs_ir::{Diagnostic, Order};
 use vxs_lang::{Reporter, Sources};
 
 /// Each code gets this many before any gets more, so that one fault in many places does not hide the others.
@@ -19,7 +19,7 @@ pub(super) fn brief(all: &[(Sources, Vec<Diagnostic>)], most_bytes: usize, is_co
         ranked.push(((!diagnostic.is_error(), *count >= FIRST_OF_A_CODE, ranked.len()), sources, diagnostic));
         *count += 1;
     }
-    ranked.sort_by_key(|(rank, ..)| *rank);
+    ranked.order_by_key(|(rank, ..)| *rank);
     let mut left = most_bytes;
     let mut shown = Vec::new();
     for ((.., place), sources, diagnostic) in ranked {
@@ -34,7 +34,7 @@ pub(super) fn brief(all: &[(Sources, Vec<Diagnostic>)], most_bytes: usize, is_co
         shown.push((place, sources, diagnostic, text));
         counts.entry(diagnostic.code).and_modify(|count| *count -= 1);
     }
-    shown.sort_by_key(|(place, ..)| *place);
+    shown.order_by_key(|(place, ..)| *place);
     // Any room that is left goes to drawing the source of the first ones.
     for (_, sources, diagnostic, text) in &mut shown {
         let drawn = Reporter::new(sources, false).render(diagnostic);
@@ -46,7 +46,7 @@ pub(super) fn brief(all: &[(Sources, Vec<Diagnostic>)], most_bytes: usize, is_co
 
 fn rest_counted(counts: BTreeMap<&str, usize>) -> Option<String> {
     let mut counts = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count > 0));
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts.order_by_key(|(_, count)| std::cmp::Reverse(*count));
     let total: usize = counts.iter().map(|(_, count)| count).sum();
     let codes = Vec::from_iter(counts.iter().take(MOST_CODES_COUNTED).map(|(code, count)| format!("{count} {code}")));
     let more = if counts.len() > codes.len() { ", …" } else { "" };

@@ -1,11 +1,16 @@
-//! The three binaries.
+//! The three commands, which are one program.
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::OnceLock;
 
-/// Which of the three binaries is running.
+/// As the first argument, it has the second stand for the program's name, which Windows gives no way to set.
 #[doc(hidden)]
+pub const CALLED_AS: &str = "--called-as";
+
+/// Which of the three commands is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
+pub(crate) enum Tool {
     Compiler,
     Static,
     Rig,
@@ -14,6 +19,15 @@ pub enum Tool {
 static RUNNING: OnceLock<Tool> = OnceLock::new();
 
 impl Tool {
+    /// The one that the program's name asks for.
+    pub(crate) fn called(arguments: &mut Vec<OsString>) -> Self {
+        if arguments.len() > 2 && arguments[1] == CALLED_AS {
+            arguments.drain(..2);
+        }
+        let name = arguments.first().and_then(|path| Path::new(path).file_stem()).unwrap_or_default();
+        [Self::Static, Self::Rig].into_iter().find(|tool| name == tool.name()).unwrap_or(Self::Compiler)
+    }
+
     pub(crate) fn start(self) {
         RUNNING.get_or_init(|| self);
     }

@@ -154,6 +154,7 @@ fn help_lists_every_operation_and_its_examples_run() {
         let sandbox = Sandbox::new();
         let top = sandbox.ok(&format!("{tool} --help")).out;
         assert!(top.contains("nose up") && top.contains("Shapes:") && top.contains("edited by hand"));
+        assert!(top.find("\n  render ") < top.find("\n  clear-box "), "what a first model needs comes first");
         assert!(top.len() < 10_500 && top.lines().all(|line| line.chars().count() <= 120), "{top}");
         if tool == "voxel-anim" {
             top.lines()
@@ -288,4 +289,22 @@ fn the_manual_is_searched_by_words() {
     assert!(
         skill.starts_with("---\nname: vxs\ndescription: ") && skill.ends_with(&craft) && craft.starts_with("# Craft")
     );
+}
+
+#[test]
+fn a_recorder_alone_says_what_it_lacks_and_vxs_under_its_name_lacks_nothing() {
+    let sandbox = Sandbox::empty();
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let alone = folder.path().join(super::binary("voxel").file_name().unwrap());
+    let run = |program: &str, flags: &str| {
+        let _ = std::fs::remove_file(&alone);
+        std::fs::hard_link(super::binary(program), &alone).unwrap();
+        super::finish(std::process::Command::new(&alone).args(flags.split(' ')).current_dir(sandbox.path("")), "")
+    };
+    let init = "init --width 4 --height 4 --depth 4";
+    let refused = run("voxel", init);
+    assert!(refused.code == 1 && refused.err.contains("a copy of `vxs` that is named `voxel`"), "{}", refused.err);
+    assert!(run("voxel", "check --json").out.starts_with(r#"{"ok":false,"diagnostics":[{"severity":"error""#));
+    assert_eq!(run("vxs", init).code, 0);
+    assert_eq!(sandbox.json("voxel.config.json")["width"], 4);
 }

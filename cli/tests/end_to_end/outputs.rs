@@ -78,7 +78,7 @@ fn a_text_of_ours_that_someone_has_edited_is_theirs() {
 
 #[test]
 fn what_the_first_release_wrote_is_ours() {
-    let sandbox = stored("outputs");
+    let sandbox = stored("1/outputs");
     change_tank(&sandbox);
     sandbox.write("out/tank/scene/turntable.gif", sandbox.bytes("turntable.gif"));
     CALLS[..9].iter().for_each(|(call, _)| _ = sandbox.ok(&format!("vxs {call}")));
@@ -87,7 +87,7 @@ fn what_the_first_release_wrote_is_ours() {
 #[test]
 fn a_rig_json_without_our_meshes_is_not_ours() {
     let sandbox = with_tank();
-    sandbox.write("out/tank/rig.json", stored("rig").bytes("rig.json"));
+    sandbox.write("out/tank/rig.json", stored("1/rig").bytes("rig.json"));
     sandbox.refuses("vxs build tank.vxs --renderer cpu", 1, "protected-file");
 }
 

@@ -75,6 +75,7 @@ fn key_paths(path: &str, value: &Value, found: &mut BTreeSet<String>) {
 fn released_json_keys_and_exit_codes_remain() {
     let sandbox = Sandbox::with_rig("");
     sandbox.write("all.vxs", include_str!("../released/all.vxs"));
+    sandbox.write("life.vxs", include_str!("../stored/2/life.vxs"));
     sandbox.write("bad.vxs", "let a = 1\nlet a = 2\n");
     sandbox.write("untidy.vxs", "let a=1\n");
     for (source, wanted) in entries(KEYS) {

@@ -41,7 +41,7 @@ fn private_files_are_in_one_folder_that_git_ignores() {
 
 #[test]
 fn an_old_workspace_moves_in_with_its_history() {
-    let sandbox = stored("rig");
+    let sandbox = stored("1/rig");
     sandbox.write("rig.vxs.cache", "1234567890\n{}");
     sandbox.write("rig.vxs.refused", "define-part spare\n");
     sandbox.write("rig.vxs.voxels", "my own notes");

@@ -1,14 +1,14 @@
 //! Scripts and workspaces that users saved with an earlier version must still give the same model.
 //!
-//! `tests/stored/1` has scripts, workspaces and expected figures from version 1. Add to the figures, but never change
-//! one.
+//! `tests/stored` has scripts, workspaces and expected figures from each version of the language. Add to the figures, but
+//! never change one.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Sandbox, digest, items};
+use super::{Sandbox, column, digest, items};
 
 fn copy(folder: &Path, into: &str, sandbox: &Sandbox) {
     for path in folder.read_dir().expect("a folder").map(|entry| entry.expect("an entry").path()) {
@@ -23,7 +23,7 @@ fn copy(folder: &Path, into: &str, sandbox: &Sandbox) {
 
 pub(super) fn stored(folder: &str) -> Sandbox {
     let sandbox = Sandbox::empty();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1").join(folder), "", &sandbox);
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(folder), "", &sandbox);
     sandbox
 }
 
@@ -45,24 +45,35 @@ fn figures(sandbox: &Sandbox, inspect: &str) -> Value {
 
 #[test]
 fn scripts_give_the_cells_and_poses_that_they_gave() {
-    let sandbox = stored("");
-    let expected = sandbox.json("expected.json");
-    let found: Value = expected
-        .as_object()
-        .unwrap()
-        .keys()
-        .map(|script| (script, figures(&sandbox, &format!("vxs inspect {script}"))))
-        .collect();
-    assert!(found == expected && found.as_object().unwrap().len() >= 26, "{found}");
+    for (version, count) in [("1", 26), ("2", 6)] {
+        let sandbox = stored(version);
+        let expected = sandbox.json("expected.json");
+        let scripts = expected.as_object().unwrap().keys();
+        let found: Value =
+            scripts.map(|script| (script, figures(&sandbox, &format!("vxs inspect {script}")))).collect();
+        assert!(found == expected && found.as_object().unwrap().len() >= count, "{found}");
+    }
+}
+
+#[test]
+fn a_project_builds_as_its_file_says() {
+    let sandbox = stored("2/pack");
+    sandbox.ok("vxs build");
+    let index = sandbox.json("assets/index.json");
+    assert_eq!(column(&index["models"], "voxelCount"), [4 * 4 * 4, 20 * 8 + (4 + 6) * 4 * 4]);
+    assert_eq!(column(&sandbox.ask("vxs inspect crate.vxs", 0)["colors"], "color"), ["#96683c"]);
 }
 
 #[test]
 fn a_workspace_opens_with_its_script_or_with_the_classic_files_alone() {
-    for (folder, tool, script) in [("rig", "voxel-anim", "rig.vxs"), ("static", "voxel", "model.vxs")] {
-        let sandbox = stored(folder);
-        let classic = stored(folder);
+    for (version, folder, tool, script) in [
+        ("1", "rig", "voxel-anim", "rig.vxs"),
+        ("1", "static", "voxel", "model.vxs"),
+        ("2", "rig", "voxel-anim", "rig.vxs"),
+    ] {
+        let [sandbox, classic] = [(); 2].map(|()| stored(&format!("{version}/{folder}")));
         std::fs::remove_file(classic.path(script)).unwrap();
-        let expected = &stored("").json("expected.json")[format!("{folder}/{script}")];
+        let expected = &stored(version).json("expected.json")[format!("{folder}/{script}")];
         assert_eq!(
             [&sandbox, &classic].map(|each| figures(each, &format!("{tool} inspect"))),
             [expected.clone(), expected.clone()]

@@ -14,7 +14,7 @@ use super::overlay::{ClipSource, Overlay};
 use super::spring::{Outlines, Spring};
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Budget, Code, Diagnostic, Origin, WorkLimit};
+use crate::base::{Budget, Code, Diagnostic, Order, Origin, WorkLimit};
 use crate::rig::{Animation, JointId, Keyframe, Playback, Rig, Source};
 
 /// A step is about the cost of one joint's matrix.
@@ -255,7 +255,7 @@ impl Intent {
             }
         }
         springs.retain(|(_, joints)| !joints.is_empty());
-        springs.sort_by_key(|(_, joints)| {
+        springs.order_by_key(|(_, joints)| {
             joints.iter().filter_map(|&joint| Some((tree.rank(tree.rig.joints[joint].part?), joint))).min()
         });
         let gaits = self.gaits.iter().filter(|plan| plan.request.animation == index).collect();

@@ -8,7 +8,7 @@ use super::borrow::BorrowedClip;
 use super::keys::tidy;
 use super::sampling::{Moments, Samples};
 use super::tracks::Tracks;
-use crate::base::{Budget, Diagnostic, Origin, swap_sides};
+use crate::base::{Budget, Diagnostic, Order, Origin, swap_sides};
 use crate::rig::{Event, Flip, GaitFoot, JointId, JointKind, Keyframe, PartId, Travel};
 
 const STEP_MS: f64 = 20.0;
@@ -186,7 +186,7 @@ impl Overlay {
         animation.events.sort();
         animation.events.dedup();
         animation.flips.extend(flips);
-        animation.flips.sort_by_key(|flip| (flip.time_ms, flip.part));
+        animation.flips.order_by_key(|flip| (flip.time_ms, flip.part));
         // At any other weight the feet take another stride, at a speed that is not known.
         if self.weight == 1.0 {
             let side = if self.is_mirrored { -1.0 } else { 1.0 };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::Order;
 use crate::rig::{Animation, JointId, Keyframe, Rig, Source, Track};
 
 #[derive(Clone)]
@@ -77,7 +78,7 @@ impl<'a> Tracks<'a> {
     /// Adds keys to a joint's. Where it already has one at the same time, the old one stays.
     pub(super) fn merge(&mut self, joint: JointId, keys: Vec<Keyframe>) {
         let mut keys = [self.keys(joint), &keys].concat();
-        keys.sort_by_key(|key| key.time_ms);
+        keys.order_by_key(|key| key.time_ms);
         keys.dedup_by_key(|key| key.time_ms);
         self.set(joint, keys);
     }

@@ -1,4 +1,4 @@
-//! What every other module needs: diagnostics, limits, names and choices.
+//! What every other module needs: diagnostics, limits, names, choices and sorting.
 
 pub mod limits;
 
@@ -7,6 +7,7 @@ mod choice;
 mod code;
 mod diagnostic;
 mod name;
+mod order;
 
 pub use self::budget::Budget;
 pub use self::choice::Choice;
@@ -17,3 +18,4 @@ pub use self::limits::WorkLimit;
 pub(crate) use self::name::portability_warnings;
 pub use self::name::{check_name, fits, swap_sides};
 pub(crate) use self::name::{prefix, safe_name, unused_name};
+pub use self::order::Order;

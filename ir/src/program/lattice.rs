@@ -3,6 +3,7 @@
 use glam::DAffine3;
 
 use super::Model;
+use crate::base::Order;
 use crate::geometry::{Bounds, CellMap, Transform};
 use crate::rig::{PartId, Rig};
 use crate::voxel::{Exhausted, Grid, SPACE};
@@ -50,7 +51,7 @@ impl Lattice {
             }
         }
         lattices.retain(|lattice| lattice.members.len() > 1);
-        lattices.iter_mut().for_each(|lattice| lattice.members.sort_by_key(|(part, _)| *part));
+        lattices.iter_mut().for_each(|lattice| lattice.members.order_by_key(|(part, _)| *part));
         lattices
     }
 

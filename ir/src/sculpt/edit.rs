@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::change::{Change, Site};
 use super::path::SurfacePath;
 use super::scatter::{Scatter, Spot};
+use crate::base::Order;
 use crate::geometry::{Axis, Bounds, Cell, CellMap, TOLERANCE, Transform, beside, cell_at, enclose, point, turn};
 use crate::voxel::{Exhausted, Grid, MEMBER, MaterialId, Paint, Reach, Run, SPACE, brick_bounds};
 
@@ -200,7 +201,7 @@ pub(super) fn place(voxels: &Grid, motion: DAffine3, change: &mut Change, site: 
 /// Gives each of `cells` the material of a neighbouring voxel in `grid`, preferring the one below.
 fn covering(cells: &Grid, grid: &Grid, site: &Site) -> Result<Grid, Exhausted> {
     let mut offsets: Vec<_> = Reach::Corners.offsets().collect();
-    offsets.sort_by_key(|&[x, y, z]| (x.abs() + y.abs() + z.abs(), x.abs(), z.abs(), y));
+    offsets.order_by_key(|&[x, y, z]| (x.abs() + y.abs() + z.abs(), x.abs(), z.abs(), y));
     let mut reader = grid.reader();
     cells.mapped(12, &site.meter, |cell| offsets.iter().find_map(|&offset| reader.get(beside(cell, offset))))
 }

@@ -2,7 +2,7 @@
 //!
 //! Each default that has changed is written out as a field. Lines and comments stay.
 
-use vxs_ir::FileId;
+use vxs_ir::{FileId, Order};
 
 use super::statement;
 use crate::source::line_end;
@@ -41,7 +41,7 @@ pub fn upgrade(text: &str, has_volume: bool) -> Vec<Splice> {
         splices.extend(Some(Splice { bytes: end..end, text: text.collect() }).filter(|splice| !splice.text.is_empty()));
     }
     splices.extend(script.missing_volume(text).filter(|_| !has_volume));
-    splices.sort_by_key(|splice| splice.bytes.start);
+    splices.order_by_key(|splice| splice.bytes.start);
     splices
 }
 

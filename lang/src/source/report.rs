@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind, Source};
 use rustc_hash::FxHashMap;
-use vxs_ir::{Diagnostic, FileId, Span};
+use vxs_ir::{Diagnostic, FileId, Order, Span};
 
 use super::sources::Sources;
 
@@ -58,7 +58,7 @@ impl<'a> Reporter<'a> {
         let notes = diagnostic.notes.iter().map(|note| (note.span, printable(&note.message), Color::Blue));
         let mut labels: Vec<_> = [(span, hint, color)].into_iter().chain(notes).collect();
         // In this order each file gets one excerpt, and the fault's own comes first.
-        labels.sort_by_key(|&(at, ..)| (at.file != span.file, at));
+        labels.order_by_key(|&(at, ..)| (at.file != span.file, at));
         for (at, message, color) in labels {
             report.add_label(Label::new(place(at)).with_message(message).with_color(color));
         }

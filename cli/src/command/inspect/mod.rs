@@ -13,7 +13,9 @@ use serde_json::json;
 use vxs_backend_mesh::Mesh;
 use vxs_ir::interchange::game_json;
 use vxs_ir::interchange::rig_json::AnimationEntry;
-use vxs_ir::{Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, JointId, Model, Palette, Rig, limits};
+use vxs_ir::{
+    Axis, Bounds, Cell, Choice, Code, Color, DAffine3, DVec3, Grid, JointId, Model, Order, Palette, Rig, limits,
+};
 
 use super::{Call, EVERY_TOOL, Spec, choose_animation, index_of};
 use crate::command::flags::{Moment, Source, layer};
@@ -413,7 +415,7 @@ fn colors(model: &Model) -> Vec<(Color, u64)> {
         *counts.entry(model.palette()[material].color).or_default() += count;
     }
     let mut colors: Vec<_> = counts.into_iter().collect();
-    colors.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    colors.order_by_key(|&(_, count)| std::cmp::Reverse(count));
     colors
 }
 

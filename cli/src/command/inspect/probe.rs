@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use vxs_ir::footfalls::FootFinder;
-use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Origin, PartId, Trace};
+use vxs_ir::{Animation, Axis, Bounds, Cell, Color, Diagnostic, Grid, Model, Order, Origin, PartId, Trace};
 
 use crate::describe::summary::{rounded, tuple};
 use crate::pipeline::loader::Compiled;
@@ -64,7 +64,7 @@ pub(super) fn layer(model: &Model, (axis, at): (Axis, i64), report: &mut Report)
     let mut counts = BTreeMap::<Color, u64>::new();
     cells.values().for_each(|&color| *counts.entry(color).or_default() += 1);
     let mut legend: Vec<_> = counts.into_iter().collect();
-    legend.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    legend.order_by_key(|&(_, count)| std::cmp::Reverse(count));
     let symbols: BTreeMap<_, _> = legend.iter().map(|&(color, _)| color).zip(SYMBOLS.chars()).collect();
 
     let bounds = cells

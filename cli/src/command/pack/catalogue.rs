@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use serde_json::{Value, json};
 use vxs_backend_render::Thumbnail;
+use vxs_ir::Order;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::Record;
@@ -30,7 +31,7 @@ impl Pack<'_> {
         let failed = Vec::from_iter(failed.iter().map(|source| source.replace(std::path::MAIN_SEPARATOR, "/")));
         let kept = old.iter().copied().filter(|model| failed.iter().any(|source| model["source"] == *source));
         let mut models = Vec::from_iter(entries.values().filter_map(|entry| entry.listing.as_ref()).chain(kept));
-        models.sort_by_key(|model| model["source"].as_str());
+        models.order_by_key(|model| model["source"].as_str());
 
         let wanted = HashSet::<_>::from_iter(files_of(&models));
         for file in files_of(&old).filter(|file| !wanted.contains(file)).map(Path::new) {

@@ -7,7 +7,7 @@ use glob::Pattern;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use vxs_ir::interchange::palette;
-use vxs_ir::{Code, Color, Diagnostic};
+use vxs_ir::{Code, Color, Diagnostic, Order};
 use vxs_lang::{Loader, Options};
 
 use super::{Choices, FILE, Project};
@@ -50,7 +50,7 @@ impl Project {
         self.sections.push((pattern, Choices::default()));
         let mut entries = in_order(table);
         // A palette's module may have lengths in metres.
-        entries.sort_by_key(|(key, _)| key.get_ref() != "voxels-per-metre");
+        entries.order_by_key(|(key, _)| key.get_ref() != "voxels-per-metre");
         for (key, value) in entries {
             let own = OF_PROJECT.iter().filter(|_| is_general);
             let known = own.chain(&OF_MODELS).chain(&VALUED).chain(&SWITCHES).copied();
@@ -142,7 +142,7 @@ impl Project {
 
 fn in_order<'a, 'i>(table: &'a DeTable<'i>) -> Vec<(&'a Spanned<toml::de::DeString<'i>>, &'a Value<'i>)> {
     let mut entries = Vec::from_iter(table);
-    entries.sort_by_key(|(key, _)| key.span().start);
+    entries.order_by_key(|(key, _)| key.span().start);
     entries
 }
 

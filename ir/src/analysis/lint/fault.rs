@@ -9,6 +9,7 @@ use super::findings::{About, Cause};
 use super::linter::{Linter, grid_of, warning};
 use super::stage::Stage;
 use super::wording::{names, with_picture};
+use crate::base::Order;
 use crate::geometry::{Bounds, cell_at};
 use crate::rig::PartId;
 
@@ -42,7 +43,7 @@ impl<'a> Stage<'a> {
             .zip(found)
             .flat_map(|(film, faults)| faults.into_iter().flatten().map(move |fault| (film, fault)))
             .collect();
-        faults.sort_by(|a, b| b.1.amount.total_cmp(&a.1.amount));
+        faults.order_by(|a, b| b.1.amount.total_cmp(&a.1.amount));
         faults.into_iter().for_each(|(film, fault)| self.report(linter, film, fault));
         is_complete.then_some(())
     }

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::analysis::contact::Reach;
 use crate::animate::Tree;
-use crate::base::Origin;
+use crate::base::{Order, Origin};
 use crate::geometry::Bounds;
 use crate::program::Model;
 use crate::rig::{Animation, Joint, PartId, Rig, Track};
@@ -70,7 +70,7 @@ impl<'a> Film<'a> {
             };
             let mut gaps: Vec<_> =
                 film.frames.windows(2).map(width).filter(|(width, _)| *width > LONGEST_MOVE * unit).collect();
-            gaps.sort_by(|a, b| b.0.total_cmp(&a.0));
+            gaps.order_by(|a, b| b.0.total_cmp(&a.0));
             // The widest are halved again before those that are less than half as wide.
             let (Some(&(widest, _)), room @ 1..) = (gaps.first(), MOMENTS[2].saturating_sub(film.frames.len())) else {
                 break;
@@ -78,7 +78,7 @@ impl<'a> Film<'a> {
             film.frames.extend(
                 gaps.into_iter().take_while(|(width, _)| *width > widest / 2.5).take(room).map(|(_, time)| frame(time)),
             );
-            film.frames.sort_by(|a, b| a.0.total_cmp(&b.0));
+            film.frames.order_by(|a, b| a.0.total_cmp(&b.0));
         }
         rig.driven(animation).filter_map(|(_, joint)| joint.part).for_each(|part| film.movers[part] = Some(part));
         for part in rig.parents_first() {
@@ -134,7 +134,7 @@ impl<'a> Film<'a> {
             ));
             values[index] = value;
         }
-        blamed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        blamed.order_by(|a, b| b.0.total_cmp(&a.0));
         let (&(most, joint, key), others) = blamed.split_first()?;
         let others = others.iter().filter(|(share, ..)| *share > (most / 3.0).max(0.0)).take(3);
         Some(Culprit { joint, key, others: others.map(|&(_, joint, key)| (joint, key)).collect() })
@@ -148,7 +148,7 @@ fn sharp_turns(animation: &Animation) -> Vec<f64> {
         (if before * after > 0.0 { before.abs().min(after.abs()) } else { 0.0 }, keys[1].time_ms)
     });
     let mut turns: Vec<_> = turns.filter(|(depth, _)| *depth > 0.05).collect();
-    turns.sort_by(|a, b| b.0.total_cmp(&a.0));
+    turns.order_by(|a, b| b.0.total_cmp(&a.0));
     turns.into_iter().take(MOMENTS[1] / 2).map(|(_, time)| f64::from(time)).collect()
 }
 

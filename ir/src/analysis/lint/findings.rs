@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lint;
 use super::wording::{SEE_IT, allowing, names};
-use crate::base::{Choice, Diagnostic, FileId, Note, Origin, Span, swap_sides};
+use crate::base::{Choice, Diagnostic, FileId, Note, Order, Origin, Span, swap_sides};
 use crate::program::{Declared, Program};
 use crate::rig::{JointId, PartId, Rig};
 use crate::voxel::Grid;
@@ -199,7 +199,7 @@ impl<'a> Findings<'a> {
         let rank = |entry: &Entry| Lint::from_word(entry.finding.diagnostic.code).map(Lint::rank);
         let span = |entry: &Entry| entry.finding.diagnostic.span;
         self.entries
-            .sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.amount.total_cmp(&a.amount)).then(span(a).cmp(&span(b))));
+            .order_by(|a, b| rank(a).cmp(&rank(b)).then(b.amount.total_cmp(&a.amount)).then(span(a).cmp(&span(b))));
         self.entries.into_iter().map(|entry| entry.finish(self.program.rig())).collect()
     }
 }

@@ -5,6 +5,7 @@
 use glam::{DAffine3, DVec3};
 
 use crate::analysis::contact::{Placing, Solids};
+use crate::base::Order;
 use crate::geometry::{Bounds, enclose};
 use crate::rig::PartId;
 use crate::voxel::{DisjointSets, Grid, Reach, Run, near};
@@ -28,7 +29,7 @@ pub(super) fn find(grids: &[Grid]) -> Option<Vec<Piece>> {
             pieces.push(Piece { part, bounds, count: runs.iter().map(Run::count).sum(), runs });
         }
     }
-    pieces.sort_by_key(|piece| std::cmp::Reverse(piece.count));
+    pieces.order_by_key(|piece| std::cmp::Reverse(piece.count));
     Some(pieces)
 }
 

@@ -6,6 +6,7 @@ use super::Target;
 use super::matching::Matching;
 use crate::animate::skeleton::Skeleton;
 use crate::animate::tree::Tree;
+use crate::base::Order;
 use crate::geometry::Axis;
 use crate::rig::humanoid::Role;
 use crate::rig::{JointId, JointKind, PartId};
@@ -95,7 +96,7 @@ impl Leg {
         let floor = below.clone().map(|bone| rest[bone].y).fold(f64::INFINITY, f64::min);
         let mut foot_bones: Vec<_> =
             below.filter(|&bone| rest[bone].y - floor <= 0.3 * (rest[hip_bone].y - floor)).collect();
-        foot_bones.sort_by_key(|&bone| skeleton.lineage(bone).count());
+        foot_bones.order_by_key(|&bone| skeleton.lineage(bone).count());
         let is_stump = last == foot && *foot_bones.first()? != last_bone;
         let ankle = if is_stump { target.sole(foot)? } else { rig.parts[foot].pivot };
         let end = tree.rest[foot].transform_point3(ankle);

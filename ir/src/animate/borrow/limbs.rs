@@ -7,6 +7,7 @@ use glam::{DMat3, DVec3};
 use super::Target;
 use super::legs::own_legs;
 use crate::animate::skeleton::Skeleton;
+use crate::base::Order;
 use crate::rig::PartId;
 use crate::rig::humanoid::{self, Member, Side};
 
@@ -62,7 +63,7 @@ impl Kinship {
         let parts = trunk(self.legs.iter().map(|(parts, _)| rig.lineage(parts[0]).skip(parts.len()).collect()));
         let mut bones =
             trunk(self.legs.iter().map(|(_, bones)| skeleton.lineage(bones[0]).skip(bones.len()).collect()));
-        bones.sort_by(|&a, &b| self.rest[a].z.total_cmp(&self.rest[b].z));
+        bones.order_by(|&a, &b| self.rest[a].z.total_cmp(&self.rest[b].z));
         let ours = span(self.legs.iter().map(|(parts, _)| target.pivot(parts[parts.len() - 1]).z));
         let theirs = span(self.legs.iter().map(|(_, bones)| self.rest[bones[self.hip(bones)]].z));
         for part in parts {
@@ -134,7 +135,7 @@ fn leg_bones(skeleton: &Skeleton, members: &[Member], rest: &[DVec3]) -> Vec<Vec
         skeleton.lineage(toe).for_each(|above| sides_below[above][usize::from(aside(toe) > 0.0)] = true);
     }
     // The longest chain stands for its leg.
-    toes.sort_by_key(|&toe| std::cmp::Reverse(skeleton.lineage(toe).count()));
+    toes.order_by_key(|&toe| std::cmp::Reverse(skeleton.lineage(toe).count()));
     let mut legs = BTreeMap::new();
     for toe in toes {
         let chain: Vec<_> = skeleton.lineage(toe).take_while(|&above| sides_below[above] != [true; 2]).collect();
@@ -158,7 +159,7 @@ fn leg_bones(skeleton: &Skeleton, members: &[Member], rest: &[DVec3]) -> Vec<Vec
 /// The legs of each side, from the back to the front.
 fn in_order<Member>(mut legs: Vec<Vec<Member>>, at: impl Fn(&Member) -> DVec3) -> [Vec<Vec<Member>>; 2] {
     legs.retain(|leg| !leg.is_empty());
-    legs.sort_by(|a, b| at(&a[0]).z.total_cmp(&at(&b[0]).z));
+    legs.order_by(|a, b| at(&a[0]).z.total_cmp(&at(&b[0]).z));
     let [right, left] = span(legs.iter().map(|leg| at(&leg[0]).x));
     legs.into_iter().partition(|leg| at(&leg[0]).x > left.midpoint(right)).into()
 }

@@ -8,7 +8,7 @@ use super::Hold;
 use super::handover::Handovers;
 use crate::animate::solve::{Goal, Linkage, Variable, largest};
 use crate::animate::tracks::Tracks;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Order};
 
 /// The miss that counts as none, in voxels.
 pub(super) const MET: f64 = 0.02;
@@ -111,7 +111,7 @@ impl<'a, 'b> Follower<'a, 'b> {
 
     /// Gives each pin without a target the one where the other constraints leave its place as it begins.
     fn anchor(&mut self) {
-        self.unanchored.sort_by_key(|&hold| std::cmp::Reverse(self.holds[hold].begins_ms()));
+        self.unanchored.order_by_key(|&hold| std::cmp::Reverse(self.holds[hold].begins_ms()));
         while let Some(&first) = self.unanchored.last() {
             let time = self.holds[first].begins_ms();
             let sample = self.start(time.min(self.tracks.period()), None);

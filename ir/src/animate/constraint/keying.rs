@@ -6,7 +6,7 @@ use super::{Hold, Miss, Unmet};
 use crate::animate::sampling::{Moments, Samples};
 use crate::animate::solve::{Cause, VOXELS_PER_RADIAN};
 use crate::animate::tracks::Tracks;
-use crate::base::{Budget, Diagnostic};
+use crate::base::{Budget, Diagnostic, Order};
 use crate::rig::{JointId, Keyframe, Source, Track};
 
 /// What is promised, in voxels.
@@ -48,7 +48,7 @@ pub(super) fn key<'a>(holds: &[&Hold<'a>], tracks: &Tracks<'a>, budget: &mut Bud
         }
         tolerance *= if is_loose { 0.6 } else { 0.85 };
         route.extend(added);
-        route.sort_by_key(|sample| sample.time_ms);
+        route.order_by_key(|sample| sample.time_ms);
     }
     let unmet = follower.unmet(&route, &fitted, budget)?;
     Ok(Keyed { tracks: fitted.into_iter().map(|track| (track.joint, track.keys)).collect(), unmet })

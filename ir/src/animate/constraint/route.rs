@@ -6,7 +6,7 @@ use super::follow::{Follower, MET, Sample};
 use super::hold::smooth;
 use crate::animate::sampling::{Moments, WIDEST_TURN};
 use crate::animate::solve::largest;
-use crate::base::{Budget, Diagnostic};
+use crate::base::{Budget, Diagnostic, Order};
 
 /// A gap between a loop's ends that is only rounding, in radians.
 const CLOSED: f64 = 0.01;
@@ -95,7 +95,7 @@ impl Router<'_, '_, '_> {
         let mut starts: Vec<_> = (0..SEEDS).map(|seed| self.follower.start(0, Some(seed))).collect();
         let apart = |a: &Sample, b: &Sample| largest(&self.follower.linkage.gaps(&a.solved, &b.solved));
         starts.retain(|start| start.miss < first.miss + MET && apart(start, first) > WIDEST_TURN);
-        starts.sort_by(|a, b| (a.miss > MET).cmp(&(b.miss > MET)).then(apart(a, first).total_cmp(&apart(b, first))));
+        starts.order_by(|a, b| (a.miss > MET).cmp(&(b.miss > MET)).then(apart(a, first).total_cmp(&apart(b, first))));
         starts.dedup_by(|a, b| apart(a, b) < WIDEST_TURN);
         starts.truncate(MOST);
         starts

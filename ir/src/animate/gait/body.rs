@@ -9,6 +9,7 @@ use crate::animate::keys::tidy;
 use crate::animate::sampling::interpolated;
 use crate::animate::tracks::Tracks;
 use crate::animate::wave::Wave;
+use crate::base::Order;
 use crate::rig::{Interp, Joint, JointId, Keyframe};
 
 /// The keys of the joint that lifts the body, before it is lowered by any crouch.
@@ -118,7 +119,7 @@ fn vaulting(paths: &Paths, legs: &mut [Leg], tracks: &Tracks, bob: JointId) -> V
     let least: Vec<_> = (0..STEPS).map(|step| around(&highest, step).into_iter().fold(0.0, f64::min)).collect();
     let height = |step: usize| around(&least, step).iter().sum::<f64>() / 3.0 - MARGIN;
     let mut heights: Vec<_> = times.into_iter().chain([paths.period as u32]).zip((0..=STEPS).map(height)).collect();
-    heights.sort_by_key(|(time, _)| *time);
+    heights.order_by_key(|(time, _)| *time);
     heights.dedup_by_key(|(time, _)| *time);
     heights
 }

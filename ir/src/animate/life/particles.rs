@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::workshop::{Workshop, grid_of};
 use super::{Air, Wind, acts_in, passing_ground};
 use crate::animate::Place;
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Diagnostic, Order, Origin};
 use crate::geometry::{Bounds, Seed, Transform, point};
 use crate::rig::{Animation, Item, JointId, JointKind, MarkerKind, Piece, PieceKind, Rig, Role};
 use crate::voxel::MaterialId;
@@ -201,7 +201,7 @@ impl Emitter {
             let sizes = (1..self.sizes.len()).map(|nth| flight.life_ms * nth as i64 / (self.sizes.len() as i64 - 1));
             let mut ages = Vec::from_iter(sizes.filter(|age| (from + 1..to).contains(&(flight.born_ms + age))));
             ages.extend([from, to].map(|time| time - flight.born_ms));
-            ages.sort_by_key(|age| std::cmp::Reverse(*age));
+            ages.order_by_key(|age| std::cmp::Reverse(*age));
             ages.dedup();
             let mut done = Vec::<i64>::new();
             while let Some(next) = ages.pop() {
@@ -245,7 +245,7 @@ fn taking_turns(items: impl Iterator<Item = Vec<Stint>>) -> Vec<Vec<Stint>> {
     const REST_MS: u32 = 4;
     let span = |stint: &Stint| [stint[0].0, stint[stint.len() - 1].0];
     let mut items = Vec::from_iter(items);
-    items.sort_by_key(|item| (std::cmp::Reverse(item.len()), item[0][0].0));
+    items.order_by_key(|item| (std::cmp::Reverse(item.len()), item[0][0].0));
     let mut turns = Vec::<Vec<Stint>>::new();
     // Each part is free from one time until another: the end, or the start of the stint that it has across the seam.
     let mut busy = BTreeSet::<(u32, u32, usize)>::new();
@@ -270,7 +270,7 @@ fn taking_turns(items: impl Iterator<Item = Vec<Stint>>) -> Vec<Vec<Stint>> {
 
 /// The keys of a part that flies some stints, and has no size between them.
 fn with_pauses(mut stints: Vec<Stint>, period_ms: u32, home: DVec3) -> Stint {
-    stints.sort_by_key(|stint| stint[0].0);
+    stints.order_by_key(|stint| stint[0].0);
     let mut keys = Stint::new();
     for stint in stints {
         let [first, last] = [stint[0], stint[stint.len() - 1]];

@@ -7,6 +7,7 @@
 use glam::DVec3;
 
 use super::Skeleton;
+use crate::base::Order;
 use crate::rig::humanoid::{self, Member, Role, SIDES, Side};
 
 impl Skeleton {
@@ -37,7 +38,7 @@ impl Skeleton {
         let mut feet: Vec<_> =
             (0..self.bones.len()).filter_map(|foot| Some((foot, self.shin_of(foot, &sides, &rest)?))).collect();
         // A leg takes only the nearest, since other controls lie about its foot too.
-        feet.sort_by(|a, b| rest[a.0].distance(rest[a.1]).total_cmp(&rest[b.0].distance(rest[b.1])));
+        feet.order_by(|a, b| rest[a.0].distance(rest[a.1]).total_cmp(&rest[b.0].distance(rest[b.1])));
         let mut shod = Vec::new();
         for (foot, shin) in feet {
             if !shod.contains(&shin)

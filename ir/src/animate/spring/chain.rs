@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
 use crate::animate::tree::Tree;
+use crate::base::Order;
 use crate::rig::{Joint, JointId, JointKind, PartId};
 
 /// For some parts, a few points among which is the furthest in any direction.
@@ -43,7 +44,7 @@ impl<'a> Chain<'a> {
         let mut node_of = FxHashMap::default();
         let mut chain = Self { nodes: Vec::new(), links: Vec::new() };
         let mut joints: Vec<_> = joints.iter().filter_map(|&joint| Some((rig.joints[joint].part?, joint))).collect();
-        joints.sort_by_key(|&(part, joint)| (tree.rank(part), joint));
+        joints.order_by_key(|&(part, joint)| (tree.rank(part), joint));
         for &(part, joint) in &joints {
             let mut above = None;
             for index in tree.path(part, None) {

@@ -8,7 +8,7 @@ use super::chain::{Chain, Link};
 use crate::animate::constraint::Hold;
 use crate::animate::solve::{Bond, Goal};
 use crate::animate::tree::Tree;
-use crate::base::Origin;
+use crate::base::{Order, Origin};
 use crate::rig::{Joint, JointKind};
 
 /// How far from hanging straight down the ground can lift a link.
@@ -48,7 +48,7 @@ pub(super) fn holds<'a>(
 pub(super) fn lay_on(chain: &Chain, tree: &Tree, lifters: &[&Link], pose: &mut [f64]) {
     let free = chain.frames(pose);
     let mut links = lifters.to_vec();
-    links.sort_by_key(|link| std::cmp::Reverse(link.node));
+    links.order_by_key(|link| std::cmp::Reverse(link.node));
     let mut frames = Vec::with_capacity(pose.len());
     for (index, node) in chain.nodes.iter().enumerate() {
         let base = chain.base(&frames, index);

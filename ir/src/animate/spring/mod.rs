@@ -20,7 +20,7 @@ use super::life::Air;
 use super::sampling::{Moments, Samples, interpolated};
 use super::tracks::Tracks;
 use super::tree::Tree;
-use crate::base::{Budget, Diagnostic, Origin};
+use crate::base::{Budget, Diagnostic, Order, Origin};
 use crate::rig::{Joint, JointId, JointKind};
 
 /// The solver keeps a chain off the ground most smoothly, but its cost grows with the cube of the length.
@@ -162,7 +162,7 @@ impl Spring {
         let mut values = values.to_vec();
         let mut frames = Vec::new();
         let mut links = lifters.to_vec();
-        links.sort_by_key(|link| std::cmp::Reverse(link.node));
+        links.order_by_key(|link| std::cmp::Reverse(link.node));
         for (index, node) in chain.nodes.iter().enumerate().filter(|_| self.gravity > 0.0) {
             let base = chain.base(&frames, index);
             if let Some(link) = links.pop_if(|link| link.node == index) {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::draft::{Clip, Draft, Placed};
 use super::kv6;
 use crate::animate::tidy;
-use crate::base::{Choice, Code, Diagnostic, Origin, limits};
+use crate::base::{Choice, Code, Diagnostic, Order, Origin, limits};
 use crate::geometry::Axis;
 use crate::rig::{Animation, Drive, Flip, Interp, JointDraft, JointKind, Keyframe, PartId};
 
@@ -64,7 +64,7 @@ impl Timeline {
                 Some((u32::try_from(i64::from(entry.tim) - i64::from(start)).ok()?, pose))
             };
             let mut moments: Vec<_> = stretch.iter().filter_map(moment).collect();
-            moments.sort_by_key(|moment| moment.0);
+            moments.order_by_key(|moment| moment.0);
             moments.dedup_by_key(|moment| moment.0);
             if stretch[0].frm >= 0 && !moments.is_empty() {
                 let name = if timelines.is_empty() { name.into() } else { format!("{name}_{}", timelines.len() + 1) };

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::Builder;
-use crate::base::{Code, Diagnostic, Origin};
+use crate::base::{Code, Diagnostic, Order, Origin};
 use crate::geometry::Transform;
 use crate::program::model::Severed;
 use crate::rig::{PartId, Rig};
@@ -62,7 +62,7 @@ impl Body {
     pub(super) fn take_off_severed(&self, rig: &mut Rig, operations: &mut [Vec<Operation>]) -> Vec<Severed> {
         let mut tops = self.severed.clone();
         // The deepest go first, so that a severed piece does not include one that was severed from it.
-        tops.sort_by_key(|&top| std::cmp::Reverse(rig.lineage(top).count()));
+        tops.order_by_key(|&top| std::cmp::Reverse(rig.lineage(top).count()));
         let take = |top: PartId| {
             let branch = rig.branch(top).into_iter();
             let parts =

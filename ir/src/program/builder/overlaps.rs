@@ -1,7 +1,7 @@
 //! The builder's remedies for parts that share cells.
 
 use super::Builder;
-use crate::base::{Diagnostic, Origin};
+use crate::base::{Diagnostic, Order, Origin};
 use crate::geometry::Transform;
 use crate::program::Lattice;
 use crate::rig::{PartId, Rig};
@@ -69,7 +69,7 @@ impl Builder {
         for lattice in Lattice::all(rig, &rig.rest_pose(), |part| self.sculpted(part)) {
             let mut parts = lattice.aligned(|part| self.sculpted(part))?;
             let mut shown = Grid::default();
-            parts.sort_by_key(|own| winners.iter().position(|&part| part == own.part).map(std::cmp::Reverse));
+            parts.order_by_key(|own| winners.iter().position(|&part| part == own.part).map(std::cmp::Reverse));
             parts.iter().try_for_each(|own| shown.stamp(&own.grid, Some))?;
             for own in parts {
                 let mut mine = own.grid.reader();

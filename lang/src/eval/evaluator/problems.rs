@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use rustc_hash::FxHashSet;
-use vxs_ir::{Choice, Code, Diagnostic, FileId, Note, Origin, Span};
+use vxs_ir::{Choice, Code, Diagnostic, FileId, Note, Order, Origin, Span};
 
 use super::Evaluator;
 use crate::source::limits;
@@ -88,7 +88,7 @@ impl Problems {
 
     /// The diagnostics in source order. Those without a location come last.
     pub(super) fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.list.sort_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
+        self.list.order_by_key(|diagnostic| (diagnostic.span.is_none(), diagnostic.span));
         self.list
     }
 }

@@ -1,6 +1,6 @@
 //! Seeded randomness and noise, which are pure functions of their arguments.
 
-use vxs_ir::{Diagnostic, Seed};
+use vxs_ir::{Diagnostic, Order, Seed};
 
 use super::{Function, Inputs, number};
 use crate::eval::value::{Unit, Value};
@@ -37,7 +37,7 @@ fn absorb(seed: Seed, value: &Value) -> Seed {
         Value::Record(record) => {
             // Records that are equal may list their fields in different orders.
             let mut fields: Vec<_> = record.fields.iter().collect();
-            fields.sort_by_key(|(name, _)| *name);
+            fields.order_by_key(|(name, _)| *name);
             fields.into_iter().fold(seed, |seed, (name, value)| absorb(absorb(seed, &name.as_str().into()), value))
         }
         other => other.to_string().bytes().fold(seed, |seed, byte| seed.with(byte.into())),

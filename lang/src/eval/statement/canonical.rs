@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vxs_ir::{Diagnostic, FileId, Span};
+use vxs_ir::{Diagnostic, FileId, Order, Span};
 
 use crate::syntax::{Command, ExprKind, Head, Item, lay_out};
 
@@ -78,7 +78,7 @@ impl Rewrite<'_> {
     }
 
     fn apply(mut self) -> String {
-        self.edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
+        self.edits.order_by_key(|(bytes, _)| (bytes.start, bytes.end));
         let mut edited = String::with_capacity(self.text.len());
         let mut done = 0;
         for (bytes, text) in &self.edits {

@@ -1,6 +1,6 @@
 //! Turns a recorder's flags into the text of a statement. No value of a flag can inject another field or statement.
 
-use vxs_ir::{Code, Diagnostic, FileId};
+use vxs_ir::{Code, Diagnostic, FileId, Order};
 
 use super::field::Commas;
 use super::{FieldKind, StatementSpec, canonical};
@@ -33,7 +33,7 @@ impl Flags<'_> {
                     .map(|(part, value)| (part.into(), value.to_string())),
             );
         }
-        flags.sort_by_key(|(flag, _)| self.spec.slot(flag));
+        flags.order_by_key(|(flag, _)| self.spec.slot(flag));
         let mut line = self.spec.name.to_owned();
         for (flag, value) in &flags {
             line += &format!(" {flag}={}", self.field_value(flag, value)?);

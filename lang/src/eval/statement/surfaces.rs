@@ -1,6 +1,6 @@
 //! Statements that dress a surface.
 
-use vxs_ir::{Action, Code, DVec3, Diagnostic, Edit, Seed, SurfacePath};
+use vxs_ir::{Action, Code, DVec3, Diagnostic, Edit, Order, Seed, SurfacePath};
 
 use super::edits::{apply, check_pair, region};
 use super::field::{
@@ -136,7 +136,7 @@ impl Run for Scatter {
         let spots = evaluator.accept_or_halt(spots, statement.span)?;
         let mut order: Vec<_> = spots.iter().enumerate().collect();
         // What is sculpted later covers what was there, so the last row goes first.
-        order.sort_by_key(|(_, spot)| std::cmp::Reverse(spot.row));
+        order.order_by_key(|(_, spot)| std::cmp::Reverse(spot.row));
         let places = order.into_iter().map(|(index, spot)| {
             let numbers = [("index", index)].into_iter().chain(is_in_rows.then_some(("row", spot.row as usize)));
             (to_model * scatter.frame(spot, &transform, fineness) * to_model.inverse(), numbers.collect())

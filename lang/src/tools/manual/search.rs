@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use vxs_ir::Choice;
 use vxs_ir::lint::Lint;
+use vxs_ir::{Choice, Order};
 
 use super::{KEYWORDS, STATEMENTS, STD, all_functions, page};
 
@@ -49,7 +49,7 @@ pub fn search(query: &str) -> String {
     };
     let mut ranked: Vec<_> =
         passages.iter().zip(&found).map(total).zip(&passages).filter(|(score, _)| *score > 0.0).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut text = String::new();
     for (_, passage) in ranked.iter().take(MOST_SHOWN) {
         let best = passage.blocks.iter().rev().max_by(|a, b| score(&counts(a)).total_cmp(&score(&counts(b))));

@@ -1,6 +1,6 @@
 //! Changing the fields of a statement where it stands.
 
-use vxs_ir::{Code, Diagnostic, Span};
+use vxs_ir::{Code, Diagnostic, Order, Span};
 
 use super::{Chosen, Draft, Lines, Placed, Splice, overlap, spliced};
 use crate::eval::statement::flags::{Flags, check_is_one_value};
@@ -94,7 +94,7 @@ fn amended(head: &str, field: &str, value: &str) -> Result<String, Diagnostic> {
             return Err(error.with_hint("`batch --replace` puts another line in its place"));
         }
     };
-    splices.sort_by_key(|splice| splice.bytes.start);
+    splices.order_by_key(|splice| splice.bytes.start);
     Ok(spliced(head, &splices))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vxs_ir::{Code, Diagnostic, FileId, Span, limits::counted};
+use vxs_ir::{Code, Diagnostic, FileId, Order, Span, limits::counted};
 
 use super::{Draft, Lines, Splice};
 use crate::source::line_end;
@@ -69,7 +69,7 @@ impl Draft {
         };
         let mut lines =
             Vec::from_iter((1..=self.line_count()).map(likeness).filter(|(likeness, _)| *likeness > LEAST_LIKENESS));
-        lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+        lines.order_by(|a, b| b.0.total_cmp(&a.0));
         let near = Vec::from_iter(lines.iter().take(3).map(|&(_, line)| self.span_of_line(line).range()));
         let cause =
             if lacking.is_none() { ", though each of its lines is: mind the indents and the order" } else { "" };

@@ -9,7 +9,7 @@ mod rename;
 
 use std::ops::{Range, RangeInclusive};
 
-use vxs_ir::{Code, Diagnostic, FileId, Span, limits::counted};
+use vxs_ir::{Code, Diagnostic, FileId, Order, Span, limits::counted};
 
 pub use self::finding::Chosen;
 pub use self::rename::Nameable;
@@ -77,7 +77,7 @@ impl Draft {
         if cuts.is_empty() {
             return Err(self.no_statement(*lines.start()).with_hint("to remove a block, name the line that opens it"));
         }
-        cuts.sort_by_key(|cut| cut.start);
+        cuts.order_by_key(|cut| cut.start);
         Ok(joined(cuts, |gap| gap.is_empty()).into_iter().map(|bytes| Splice { bytes, text: String::new() }).collect())
     }
 

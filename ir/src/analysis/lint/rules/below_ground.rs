@@ -10,6 +10,7 @@ use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::wording::short;
+use crate::base::Order;
 use crate::program::Model;
 use crate::rig::{Joint, PartId};
 
@@ -75,7 +76,7 @@ fn faults<'a>(stage: &Stage<'a>, clips: &Clips, film: &Film<'a>) -> Vec<Fault<'a
         depths.reduce(|a, b| if b.0 > a.0 + 1e-9 { b } else { a }).filter(|deepest| deepest.0 > allowed)
     };
     let mut sunk: Vec<_> = PartId::enumerate(stage.bounds.iter()).filter_map(deepest).collect();
-    sunk.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sunk.order_by(|a, b| b.0.total_cmp(&a.0));
     let fault = |(depth, part, time_ms, matrix): (f64, PartId, f64, DAffine3)| {
         // Of the joints that would each lift it clear, the one that moves it least is to blame.
         let sunken = |matrix: &DAffine3| {

@@ -10,6 +10,7 @@ use crate::analysis::lint::film::Film;
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::{Stage, between};
 use crate::analysis::lint::wording::{point_text, short};
+use crate::base::Order;
 use crate::program::Model;
 use crate::rig::PartId;
 
@@ -69,7 +70,7 @@ impl<'a> Join<'a> {
             };
             still_touching.map_or_else(|| parted.push((strayed(&placing.to_other), *time, pose)), |cell| likely = cell);
         }
-        parted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        parted.order_by(|a, b| b.0.total_cmp(&a.0));
         let measure = |&(_, time, pose): &(f64, f64, &'_ Vec<DAffine3>)| {
             let placing = Placing::of(pose, self.parts);
             let (gap, cell) = match self.by {

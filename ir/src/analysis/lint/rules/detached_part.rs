@@ -8,6 +8,7 @@ use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::wording::{cell_text, point_text, with_picture};
 use crate::analysis::lint::{Lint, pieces};
+use crate::base::Order;
 use crate::program::Model;
 use crate::rig::PartId;
 use crate::voxel::DisjointSets;
@@ -65,7 +66,7 @@ fn links(stage: &Stage, solids: &Solids) -> Option<Vec<[PartId; 2]>> {
     let mut pairs = near_pairs(&reaches, 0.5, MOST_PAIRS)?;
     let mut sets = DisjointSets::new(reaches.len());
     let parts = &stage.model.rig().parts;
-    pairs.sort_by_key(|&[a, b]| parts[a].parent != Some(b) && parts[b].parent != Some(a));
+    pairs.order_by_key(|&[a, b]| parts[a].parent != Some(b) && parts[b].parent != Some(a));
     let is_link = |&[a, b]: &[PartId; 2]| {
         let is_new = sets.name(a.index()) != sets.name(b.index())
             && solids[a].touch(&solids[b], &Placing::of(&stage.tree.rest, [a, b]), 0.5, None).is_some();

@@ -12,6 +12,7 @@ use crate::analysis::lint::film::{Culprit, Film};
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::Stage;
 use crate::analysis::lint::wording::short;
+use crate::base::Order;
 use crate::rig::{Interp, Joint, JointKind, Keyframe, PartId, Source, Track};
 
 /// A snap is one move that is this sudden, and takes at most this many milliseconds.
@@ -227,7 +228,7 @@ fn usual_speed(strokes: &[Stroke]) -> f64 {
     const MOST: f64 = 0.65;
     let mut sorted = strokes.to_vec();
     let mut left = MOST * strokes.iter().map(|stroke| stroke.length).sum::<f64>();
-    sorted.sort_by(|a, b| a.speed().total_cmp(&b.speed()));
+    sorted.order_by(|a, b| a.speed().total_cmp(&b.speed()));
     let usual = sorted.iter().find(|stroke| {
         left -= stroke.length;
         left <= 0.0

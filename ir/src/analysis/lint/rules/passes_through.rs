@@ -20,6 +20,7 @@ use crate::analysis::lint::film::{Film, furthest_move};
 use crate::analysis::lint::linter::Linter;
 use crate::analysis::lint::stage::{Stage, between};
 use crate::analysis::lint::{Lint, WORK};
+use crate::base::Order;
 use crate::geometry::{Bounds, point};
 use crate::program::Model;
 use crate::rig::PartId;
@@ -81,7 +82,7 @@ impl<'a, 'b> Pair<'a, 'b> {
     fn worst_in(&self, film: &Film<'a>, allowance: &mut u64) -> Option<Option<Fault<'a>>> {
         const MOST_CANDIDATES: usize = 6;
         let mut candidates = self.intrusions(film, allowance)?;
-        candidates.sort_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
+        candidates.order_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
         let measured = candidates.into_iter().take(MOST_CANDIDATES);
         let measured =
             measured.filter_map(|(frame, cells)| Some((self.faulty_depth(film, frame, &cells)?, frame, cells)));

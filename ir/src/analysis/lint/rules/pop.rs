@@ -4,6 +4,7 @@ use crate::analysis::lint::Lint;
 use crate::analysis::lint::findings::About;
 use crate::analysis::lint::linter::{Linter, warning};
 use crate::analysis::lint::wording::{short, with_picture};
+use crate::base::Order;
 use crate::geometry::Bounds;
 use crate::program::Model;
 use crate::rig::{Animation, JointId, JointKind, PartId, Source};
@@ -53,7 +54,7 @@ fn check_clip(linter: &mut Linter, bounds: &[Option<Bounds>], index: usize, next
     };
     let mut changed =
         Vec::from_iter(rig.joint_ids().filter(|&joint| start[joint] != end[joint]).take(MOST_TRIED).map(alone));
-    changed.sort_by(|a, b| b.0.total_cmp(&a.0));
+    changed.order_by(|a, b| b.0.total_cmp(&a.0));
     let chief = changed.iter().take(MOST_NAMED).filter(|(own, _)| *own >= changed[0].0 / 4.0);
     let joints = Vec::from_iter(chief.map(|&(_, joint)| joint));
     let change = |&joint: &JointId| {

@@ -11,7 +11,7 @@ use crate::analysis::lint::findings::{About, Cause};
 use crate::analysis::lint::linter::{Linter, grid_of, warning};
 use crate::analysis::lint::wording::cell_text;
 use crate::base::limits::counted;
-use crate::base::{Origin, Span};
+use crate::base::{Order, Origin, Span};
 use crate::geometry::{Bounds, Cell, beside, cell_at, enclose, point};
 use crate::program::{Aligned, Lattice, Model};
 use crate::voxel::{Grid, MaterialId};
@@ -102,7 +102,7 @@ fn report(linter: &mut Linter, parts: [&Aligned; 2], cells: &[(Cell, usize)]) ->
         cells.push(cell);
     }
     let mut blamed = Vec::from_iter(blamed);
-    blamed.sort_by_key(|(_, (_, faces, _))| std::cmp::Reverse(*faces));
+    blamed.order_by_key(|(_, (_, faces, _))| std::cmp::Reverse(*faces));
     for ((_, is_earlier), ([origin, other_origin], faces, cells)) in blamed {
         let [own, other] = if is_earlier { [parts[1], parts[0]] } else { parts };
         let [name, other_name] = [own, other].map(|part| linter.part_name(part.part));

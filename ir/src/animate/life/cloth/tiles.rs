@@ -6,6 +6,7 @@ use glam::{DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::{Cloth, gap};
+use crate::base::Order;
 use crate::geometry::{Axis, Cell, beside, point};
 use crate::voxel::{DisjointSets, Grid, MaterialId, Reach};
 
@@ -97,7 +98,7 @@ impl Sheet {
         };
         let mut seams = Vec::from_iter(contacts.into_iter().map(seam));
         // Tiles that meet only at a corner are held by their other seams, if they have any.
-        seams.sort_by(|a, b| b.ends[0].distance(b.ends[1]).total_cmp(&a.ends[0].distance(a.ends[1])));
+        seams.order_by(|a, b| b.ends[0].distance(b.ends[1]).total_cmp(&a.ends[0].distance(a.ends[1])));
         let mut joined = DisjointSets::new(tiles.len());
         seams.retain(|&Seam { tiles: [a, b], ends, .. }| {
             let is_needed = ends[0].distance(ends[1]) > 1.2 * cell || joined.name(a) != joined.name(b);
@@ -128,7 +129,7 @@ impl Sheet {
         }
         tiles.iter_mut().zip(&steps).for_each(|(tile, &steps)| tile.hangs = steps < usize::MAX);
         seams.retain(|seam| tiles[seam.tiles[0]].hangs);
-        seams.sort_by_key(|seam| (steps[seam.tiles[0]] + steps[seam.tiles[1]], seam.tiles));
+        seams.order_by_key(|seam| (steps[seam.tiles[0]] + steps[seam.tiles[1]], seam.tiles));
         Self { tiles, seams, pins, side: side as f64 * cell, cell }
     }
 }

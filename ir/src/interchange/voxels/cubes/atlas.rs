@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use indexmap::IndexSet;
 
 use super::scene::{Face, HALF_TURN, SIDES, Scene};
-use crate::base::{Code, Diagnostic, limits};
+use crate::base::{Code, Diagnostic, Order, limits};
 use crate::geometry::{Bounds, beside, cell_at, point};
 use crate::voxel::{Grid, Material, MaterialId, Palette};
 
@@ -58,7 +58,7 @@ impl Tiles {
         let area = self.0.iter().map(|tile| tile.1.len()).sum::<usize>();
         let side = self.0.iter().map(|tile| tile.0).fold(area.isqrt().max(16), usize::max).next_power_of_two();
         let mut order = Vec::from_iter(0..self.0.len());
-        order.sort_by_key(|&index| std::cmp::Reverse((height_of(&self.0[index]), self.0[index].0)));
+        order.order_by_key(|&index| std::cmp::Reverse((height_of(&self.0[index]), self.0[index].0)));
         let mut places = vec![[0; 2]; order.len()];
         let [mut x, mut y, mut bottom] = [0; 3];
         for index in order {

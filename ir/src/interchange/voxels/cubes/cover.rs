@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Order};
 use crate::geometry::{Bounds, Cell};
 use crate::interchange::voxels::boxes::boxes;
 use crate::voxel::{Grid, MEMBER, Meter, Palette};
@@ -29,7 +29,7 @@ fn needed(mut boxes: Vec<Bounds>) -> Vec<Bounds> {
     }
     let mut layers = FxHashMap::<Cell, u32>::default();
     boxes.iter().flat_map(|bounds| bounds.cells()).for_each(|cell| *layers.entry(cell).or_default() += 1);
-    boxes.sort_by_key(Bounds::cell_count);
+    boxes.order_by_key(Bounds::cell_count);
     boxes.retain(|bounds| {
         let is_needed = bounds.cells().any(|cell| layers[&cell] == 1);
         bounds.cells().filter(|_| !is_needed).for_each(|cell| *layers.entry(cell).or_default() -= 1);

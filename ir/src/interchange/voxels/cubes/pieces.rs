@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::scene::{Cube, HALF_TURN, SIDES, Scene, UNITS_PER_METRE};
 use super::skin::{self, Block};
-use crate::base::{Code, Diagnostic, Origin, limits, prefix};
+use crate::base::{Code, Diagnostic, Order, Origin, limits, prefix};
 use crate::geometry::{Axis, Bounds, Transform, cell_at};
 use crate::interchange::voxels::draft::{Draft, in_place};
 use crate::rig::{Drive, JointDraft, JointKind, PartId, Socket};
@@ -90,7 +90,7 @@ pub(super) fn add(scene: &Scene, draft: &mut Draft) -> Result<DAffine3, Diagnost
         let lineage = std::iter::successors(Some(index), |&bone| scene.bones[bone].parent);
         let hosts = lineage.flat_map(|bone| &placed[bone]).take(1000);
         let mut order = Vec::from_iter(own.iter().enumerate());
-        order.sort_by(|a, b| b.1.size.element_product().total_cmp(&a.1.size.element_product()));
+        order.order_by(|a, b| b.1.size.element_product().total_cmp(&a.1.size.element_product()));
         let mut pieces = Vec::new();
         for (nth, cube) in order {
             cube.join(nth, cube.fineness(scene, scale), cube.facing_among(hosts.clone()), &mut pieces);

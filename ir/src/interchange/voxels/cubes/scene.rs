@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::easing::Easing;
 use super::molang::Formula;
-use crate::base::{Code, Diagnostic, limits};
+use crate::base::{Code, Diagnostic, Order, limits};
 use crate::interchange::voxels::draft::{Draft, claim};
 use crate::rig::Event;
 
@@ -209,7 +209,7 @@ impl Scene {
             clip.name =
                 claim(Some(name.unwrap_or(&clip.name)).filter(|name| !name.is_empty()).unwrap_or("play"), &mut taken);
             clip.tracks.retain(|track| !track.keys.is_empty());
-            clip.tracks.iter_mut().for_each(|track| track.keys.sort_by(|a, b| a.seconds.total_cmp(&b.seconds)));
+            clip.tracks.iter_mut().for_each(|track| track.keys.order_by(|a, b| a.seconds.total_cmp(&b.seconds)));
         }
         Ok(self)
     }

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3};
 use image::RgbaImage;
 
 use super::scene::{Cube, Face, SIDES, Texture};
-use crate::base::{Diagnostic, limits};
+use crate::base::{Diagnostic, Order, limits};
 use crate::geometry::{Bounds, Cell, beside, cell_at, point};
 use crate::voxel::{Color, Finish, Grid, GridWriter, Material, MaterialId, Palette, SPACE};
 
@@ -29,7 +29,7 @@ pub(super) struct Block<'a> {
 /// A cube is solid unless its texture has holes. Then it is only the texels that are there.
 pub(super) fn grid(mut blocks: Vec<Block>, textures: &[Texture], palette: &mut Palette) -> Result<Grid, Diagnostic> {
     // An outer layer, such as a hat, covers what it is inflated from.
-    blocks.sort_by(|a, b| a.cube.inflate.total_cmp(&b.cube.inflate).then(a.order.cmp(&b.order)));
+    blocks.order_by(|a, b| a.cube.inflate.total_cmp(&b.cube.inflate).then(a.order.cmp(&b.order)));
     let mut body = Grid::default();
     let mut texels = Vec::new();
     for block in &blocks {

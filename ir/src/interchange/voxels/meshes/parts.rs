@@ -8,7 +8,7 @@ use super::samples::Sample;
 use super::scene::Scene;
 use super::shell::{Shell, commonest};
 use crate::animate::Skeleton;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Order};
 use crate::geometry::{Bounds, cell_at, point};
 use crate::interchange::voxels::draft::{Draft, in_place};
 use crate::voxel::{Grid, GridWriter, MEMBER, Meter, Reach};
@@ -140,7 +140,7 @@ fn bodies(skins: &[Grid], inside: &Grid, meter: &Meter) -> Result<Vec<Grid>, Dia
         .zip(0..)
         .map(|(hollow, nth)| Ok((hollow?, nth)))
         .collect::<Result<Vec<_>, Diagnostic>>()?;
-    hollows.sort_by_key(|(hollow, _)| hollow.count());
+    hollows.order_by_key(|(hollow, _)| hollow.count());
     for (hollow, nth) in hollows {
         bodies[nth].fill_set(&hollow.within(&free, meter)?, Some(MEMBER))?;
         free.fill_set(&hollow, None)?;

@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 use super::chunks::{Attributes, FORMAT, File, Node, Shape};
 use super::timeline::{Keys, Timing, keys, position_at, repeated, stated_clip};
 use super::{CORNER, PIECE, PIVOT, TIMES, TO_OURS, VOLUME};
-use crate::base::{Choice, Code, Diagnostic, Origin, limits};
+use crate::base::{Choice, Code, Diagnostic, Order, Origin, limits};
 use crate::geometry::{Axis, Bounds, Cell, CellMap, point};
 use crate::interchange::voxels::bytes::fault;
 use crate::interchange::voxels::draft::{Clip, Draft, in_place};
@@ -125,7 +125,7 @@ impl Walker<'_> {
                     transform,
                     shapes: shapes.clone(),
                 };
-                instance.shapes.sort_by_key(|&(frame, _)| frame);
+                instance.shapes.order_by_key(|&(frame, _)| frame);
                 if *loops {
                     instance.shapes = repeated(&instance.shapes, |key| &mut key.0, self.last_frame, limits::FRAMES);
                     instance.shapes.retain(|key| key.0 <= self.last_frame || shapes.len() == 1);
@@ -202,7 +202,7 @@ impl Walker<'_> {
         let extents: Vec<_> = self.file.shapes.iter().map(kept).collect();
         let mut pages = Vec::new();
         let mut voxels = 0;
-        self.instances.sort_by_key(|instance| instance.part);
+        self.instances.order_by_key(|instance| instance.part);
         for instances in self.instances.chunk_by(|a, b| a.part == b.part) {
             let turns = |keys: &Keys| {
                 keys.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| pair[1].0).collect::<Vec<_>>()

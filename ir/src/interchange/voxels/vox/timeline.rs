@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::CLIP;
 use super::chunks::Attributes;
+use crate::base::Order;
 use crate::interchange::voxels::draft::Clip;
 
 /// One transform's frames, in order: the number, the rotation and the translation.
@@ -37,7 +38,7 @@ pub(super) fn keys(frames: &[Attributes]) -> Option<Keys> {
     };
     let mut keys: Keys = frames.iter().map(key).collect::<Option<_>>()?;
     keys.extend(keys.is_empty().then_some((0, DMat3::IDENTITY, DVec3::ZERO)));
-    keys.sort_by_key(|key| key.0);
+    keys.order_by_key(|key| key.0);
     Some(keys)
 }
 
