@@ -79,7 +79,7 @@ fn a_call_solves_only_the_animations_that_it_changes() {
     // Mark what was solved, so that it shows in rig.json for as long as it is reused.
     let solved = sandbox.text(".vxs-state/rig.vxs.solved");
     let marked = solved.split_once('\n').unwrap().1.replacen("[[0,0.0,", "[[0,0.125,", 1);
-    let program = super::binary("voxel-anim").metadata().unwrap();
+    let program = super::binary("vxs").metadata().unwrap();
     let build: Result<_, u32> = Ok((program.len(), program.modified().unwrap()));
     let seed = xxhash_rust::xxh3::xxh3_64(format!("{build:?}").as_bytes());
     let marked = format!("{}\n{marked}", xxhash_rust::xxh3::xxh3_64_with_seed(marked.as_bytes(), seed));

@@ -211,3 +211,11 @@ fn a_new_project_and_the_dungeon_build_and_are_sound() {
         ["", "dungeon/"].map(|folder| items(&sandbox.json(&format!("{folder}assets/index.json"))["models"]).len());
     assert_eq!(counts, [1, 7]);
 }
+
+#[test]
+fn a_pasted_no_break_space_is_named() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("vxs.toml", "voxels-per-metre =\u{a0}8\n");
+    let said = sandbox.run("vxs build").err;
+    assert!(said.contains("no-break space") && said.contains("vxs.toml:1:"), "{said}");
+}

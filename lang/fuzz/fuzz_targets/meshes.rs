@@ -38,7 +38,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let _ = lower("", BORROWER, &Options::default(), &mut Only(bytes));
     // The content decides the format if it can, and otherwise the ending does.
-    let endings = if voxels::is_mesh("m", bytes) { &["m"][..] } else { &["m.obj", "m.stl", "m.ply", "m.gltf", "m.fbx"] };
+    let endings =
+        if voxels::is_mesh("m", bytes) { &["m"][..] } else { &["m.obj", "m.stl", "m.ply", "m.gltf", "m.fbx"] };
     for file in endings.iter().map(|&name| (name, bytes)).chain([("m.obj", TRIANGLE)]) {
         let Ok(imported) = voxels::read(&[file], &options, &mut |_| Ok(bytes.into())) else { continue };
         if imported.model.count() < 1000 {

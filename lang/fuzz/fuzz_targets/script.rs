@@ -37,6 +37,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     if let Some(model) = program.clone().compile().ok().filter(|model| model.count() < 2000) {
         drop(lint::run(&model));
+        drop(model.alive(|_| true, true));
     }
 });
 

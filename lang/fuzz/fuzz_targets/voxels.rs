@@ -15,16 +15,25 @@ static LIMBS: LazyLock<Vec<u8>> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.starts_with(['[', '{']) && !voxels::recognises("m", bytes)) {
+    if let Some(text) =
+        str::from_utf8(bytes).ok().filter(|text| text.starts_with(['[', '{']) && !voxels::recognises("m", bytes))
+    {
         let mut model = ClassicModel::default();
         (model.rig, model.logs) =
             (RigFile::parse(text).unwrap_or_default(), vec![(None, action_log::parse(text).unwrap_or_default())]);
         model.rig.mend();
         return drop(lower("", model.to_script(), &Options::default(), &mut NoImports));
     }
-    let Ok(imported) = voxels::read(&[("m", bytes)], &Default::default(), &mut |_| Ok(LIMBS.clone())) else { return };
+    // A geometry's animations are read from the same bytes.
+    let beside = |name: &str| Ok(if name.ends_with(".json") { bytes.into() } else { LIMBS.clone() });
+    let Ok(imported) = voxels::read(&[("m", bytes)], &Default::default(), &mut |name| beside(name)) else { return };
     if imported.model.count() < 1000 && imported.model.size().iter().all(|&extent| extent < 64) {
-        let lowered = lower("", vxs_lang::print_model(&imported.model, &imported.notes, None).unwrap(), &Options::default(), &mut NoImports);
+        let lowered = lower(
+            "",
+            vxs_lang::print_model(&imported.model, &imported.notes, None).unwrap(),
+            &Options::default(),
+            &mut NoImports,
+        );
         assert!(lowered.program().is_some(), "an imported script has no errors: {:?}", lowered.diagnostics);
     }
 });

@@ -37,8 +37,13 @@ impl Project {
         match DeTable::parse(&project.text.clone()) {
             Ok(table) => project.read_section(None, table.get_ref()),
             Err(error) => {
-                let fault = Code::BadConfig.error(format!("this is not TOML: {}", error.message()));
-                project.faults.push((fault, error.span().unwrap_or_default()));
+                let span = error.span().unwrap_or_default();
+                let is_odd_space = |letter: char| letter.is_whitespace() && !letter.is_ascii();
+                let cause = match project.text.get(span.clone()).is_some_and(|text| text.contains(is_odd_space)) {
+                    true => "it has a no-break space or the like, as pasted text may; type a plain one",
+                    false => error.message(),
+                };
+                project.faults.push((Code::BadConfig.error(format!("this is not TOML: {cause}")), span));
             }
         }
         project
@@ -82,7 +87,8 @@ impl Project {
             "voxels-per-metre" => {
                 let scale =
                     number(value).and_then(|text| text.parse().ok()).filter(|own: &f64| own.is_finite() && *own > 0.0);
-                self.sections[section].1.voxels_per_metre = Some(scale.ok_or_else(|| wrong("a number above 0"))?);
+                self.sections[section].1.voxels_per_metre =
+                    Some(scale.ok_or_else(|| wrong("a number above 0, without quotes"))?);
             }
             "palette" => self.sections[section].1.palette = Some(self.palette(value)?),
             "snap" => self.sections[section].1.snaps = Some(switch()?),
