@@ -61,11 +61,8 @@ pub(crate) fn viewer(bench: &Bench) {
     let millis = time(21, || {
         edit += 1;
         bench.write("viewed.vxs", format!("{text}define-part part{edit}\n"));
-        while state["scene"]["parts"]
-            .as_array()
-            .and_then(|parts| parts.last())
-            .is_none_or(|last| last["name"] != format!("part{edit}"))
-        {
+        let is_new = |part: &Value| part["name"] == format!("part{edit}");
+        while !state["scene"]["parts"].as_array().is_some_and(|parts| parts.iter().any(is_new)) {
             let mut stream = TcpStream::connect(address).expect("it listens");
             let mut reply = String::new();
             let request = format!("GET /state?after={} HTTP/1.0\r\nHost: {address}\r\n\r\n", state["version"]);
