@@ -60,7 +60,7 @@ pub(super) fn top_level(tool: Tool) -> Command {
     with_flags_of(tool, &|_| true)
 }
 
-/// Declaring every command's flags would take a quarter of a short call.
+/// Declaring every command's flags would add a fifth to the time that it takes to start.
 fn with_flags_of(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> Command {
     let command = Command::new(tool.name()).version(env!("CARGO_PKG_VERSION"));
     let mut command = Global::augment_args(command.subcommand_required(true).arg_required_else_help(true));
