@@ -72,10 +72,11 @@ const COMPILER: &[Tool] = &[Tool::Compiler];
 const RECORDERS: &[Tool] = &[Tool::Static, Tool::Rig];
 const EVERY_TOOL: &[Tool] = &[Tool::Compiler, Tool::Static, Tool::Rig];
 
-const COMMANDS: [Spec; 23] = [
+const COMMANDS: [Spec; 24] = [
     init::SPEC,
     build::SPEC,
     render::SPEC,
+    render::COMPILER_SPEC,
     view::SPEC,
     export::SPEC,
     import::SPEC,
@@ -117,14 +118,25 @@ pub fn main() -> ExitCode {
     report.finish(outcome)
 }
 
-/// Only those that `is_wanted` get their flags.
-fn subcommands(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> impl Iterator<Item = Command> {
+/// A command gets its flags only once it is needed. Declaring them all would add a fifth to the time to start.
+fn subcommands(tool: Tool) -> impl Iterator<Item = Command> {
+    let complete = match tool {
+        Tool::Compiler => |command| with_flags(Tool::Compiler, command),
+        Tool::Static => |command| with_flags(Tool::Static, command),
+        Tool::Rig => |command| with_flags(Tool::Rig, command),
+    };
     let available = COMMANDS.iter().filter(move |spec| spec.tools.contains(&tool));
     available.map(move |spec| {
         let full_name = format!("{} {}", tool.name(), spec.name);
-        let command = Command::new(spec.name).bin_name(full_name).about(spec.about);
-        if is_wanted(spec.name) { (spec.describe)(tool, command) } else { command }
+        Command::new(spec.name).bin_name(full_name).about(spec.about).defer(complete)
     })
+}
+
+fn with_flags(tool: Tool, command: Command) -> Command {
+    match COMMANDS.iter().find(|spec| spec.name == command.get_name()) {
+        Some(spec) => (spec.describe)(tool, command),
+        None => command,
+    }
 }
 
 fn run(tool: Tool, matches: &ArgMatches, served: Option<PathBuf>, report: &mut Report) -> Done {

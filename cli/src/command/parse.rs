@@ -35,8 +35,7 @@ pub(super) struct RecorderGlobal {
 pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -> Done<Option<ArgMatches>> {
     let wants_help = arguments.len() == 1
         || arguments.iter().any(|argument| ["--help", "-h", "help"].iter().any(|word| argument == word));
-    let is_named = |name: &str| arguments.iter().any(|argument| argument == name);
-    let command = if wants_help { help::describe(tool, top_level(tool)) } else { with_flags_of(tool, &is_named) };
+    let command = if wants_help { help::describe(tool, top_level(tool)) } else { top_level(tool) };
     let error = match command.try_get_matches_from(arguments) {
         Ok(matches) => return Ok(Some(matches)),
         Err(error) => error,
@@ -57,11 +56,6 @@ pub(crate) fn parse(tool: Tool, arguments: Vec<OsString>, report: &mut Report) -
 }
 
 pub(super) fn top_level(tool: Tool) -> Command {
-    with_flags_of(tool, &|_| true)
-}
-
-/// Declaring every command's flags would add a fifth to the time that it takes to start.
-fn with_flags_of(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> Command {
     let command = Command::new(tool.name()).version(env!("CARGO_PKG_VERSION"));
     let mut command = Global::augment_args(command.subcommand_required(true).arg_required_else_help(true));
     if tool != Tool::Compiler {
@@ -70,5 +64,5 @@ fn with_flags_of(tool: Tool, is_wanted: &dyn Fn(&str) -> bool) -> Command {
             .mut_arg("part", |arg| arg.hide(tool == Tool::Static))
             .subcommands(statements::subcommands(tool));
     }
-    command.subcommands(super::subcommands(tool, is_wanted))
+    command.subcommands(super::subcommands(tool))
 }

@@ -143,7 +143,6 @@ pub(super) fn describe(tool: Tool, command: Command) -> Command {
         .chain(moving)
         .map(|flags| format!("\n  {name} render{file} {flags}"))
         .collect();
-    let command = if tool == Tool::Compiler { command.about("Write pictures, and nothing else") } else { command };
     Flags::augment_args(command)
         .mut_arg("filmstrip", |arg| arg.hide(tool == Tool::Static))
         .after_help(format!("{usual}\n\nExamples:{examples}"))

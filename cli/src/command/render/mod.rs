@@ -13,7 +13,7 @@ use vxs_lang::Sources;
 
 use self::flags::{Flags, describe};
 pub(super) use self::request::Request;
-use super::{Call, EVERY_TOOL, Spec};
+use super::{COMPILER, Call, RECORDERS, Spec};
 use crate::pipeline::artifacts::{self, Job, Made, Product};
 use crate::pipeline::layout::Layout;
 use crate::pipeline::loader::{Compiled, Setting};
@@ -30,10 +30,12 @@ use crate::workspace::{Access, Workspace};
 pub(super) const SPEC: Spec = Spec {
     name: "render",
     about: "Write meshes and pictures: look at them. Also sheets, filmstrips and GIFs",
-    tools: EVERY_TOOL,
+    tools: RECORDERS,
     describe,
     run,
 };
+
+pub(super) const COMPILER_SPEC: Spec = Spec { about: "Write pictures, and nothing else", tools: COMPILER, ..SPEC };
 
 /// What was made of one model.
 #[derive(Serialize)]
