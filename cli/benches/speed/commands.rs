@@ -185,39 +185,6 @@ pub(crate) fn atlas(bench: &Bench) {
     println!("an atlas of 8x6: {preview:.0} ms, and {pixel:.0} ms in the pixel style");
 }
 
-pub(crate) fn scaling(bench: &Bench) {
-    let parts = |count: usize| {
-        let part = |i: usize| {
-            let parent = if i > 0 { format!(" parent=p{}", i / 2) } else { String::new() };
-            format!(
-                "define-part p{i}{parent} {{ fill-sphere center=({}, 8, {}) r=8 color=#808080 }}\n",
-                8 + i % 16 * 15,
-                8 + i / 16 * 15
-            )
-        };
-        (0..count).map(part).collect()
-    };
-    let surface =
-        |area: usize| format!("let r = {}\nfill-sphere center=(r, r, r) r=r color=#808080", (area / 19).isqrt());
-    let cases =
-        [("statements", 10_000, recorded as fn(usize) -> String), ("parts", 27, parts), ("faces", 200_000, surface)];
-    for (what, usual, script) in cases {
-        bench.write("usual.vxs", script(usual));
-        bench.write("large.vxs", script(10 * usual));
-        let [small, large] = compare(
-            3,
-            [&mut bench.vxs("build usual.vxs --renderer cpu"), &mut bench.vxs("build large.vxs --renderer cpu")],
-        );
-        println!(
-            "ten times {usual} {what}: {:.1}× the {:.0} ms, and {:.1}× the {:.0} MB",
-            large.0 / small.0,
-            small.0,
-            large.1 / small.1,
-            small.1
-        );
-    }
-}
-
 pub(crate) fn terrain(bench: &Bench) {
     bench.write(
         "terrain.vxs",

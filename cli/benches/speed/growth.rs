@@ -1,7 +1,9 @@
-//! How the time and the memory of an export grow when one feature has ten times its usual work.
+//! How the time and the memory of a command grow when one thing has ten times its usual work.
 
-use super::Bench;
+use std::process::Command;
+
 use super::measure::compare;
+use super::{Bench, recorded};
 
 /// What grows, the ending of the export, the usual `n`, and a script whose work is in proportion to `n`.
 const CASES: [(&str, &str, usize, &str); 13] = [
@@ -112,8 +114,36 @@ pub(crate) fn run(bench: &Bench) {
     for (what, ending, usual, script) in CASES {
         bench.write("grown.vxs", format!("param n = 1\n{script}"));
         let export = |n: usize| bench.vxs(&format!("export grown.vxs --set n={n} --out grown{n}.{ending}"));
-        let [(time, memory), large] = compare(3, [&mut export(usual), &mut export(10 * usual)]);
-        let [slower, larger] = [large.0 / time, large.1 / memory];
-        println!("ten times {what}, from {usual}: {slower:.1}× the {time:.0} ms, and {larger:.1}× the {memory:.0} MB");
+        ten_times(what, usual, [usual, 10 * usual].map(export));
     }
+}
+
+pub(crate) fn scaling(bench: &Bench) {
+    let parts = |count: usize| {
+        let part = |i: usize| {
+            let parent = if i > 0 { format!(" parent=p{}", i / 2) } else { String::new() };
+            format!(
+                "define-part p{i}{parent} {{ fill-sphere center=({}, 8, {}) r=8 color=#808080 }}\n",
+                8 + i % 16 * 15,
+                8 + i / 16 * 15
+            )
+        };
+        (0..count).map(part).collect()
+    };
+    let surface =
+        |area: usize| format!("let r = {}\nfill-sphere center=(r, r, r) r=r color=#808080", (area / 19).isqrt());
+    let cases =
+        [("statements", 10_000, recorded as fn(usize) -> String), ("parts", 27, parts), ("faces", 200_000, surface)];
+    for (what, usual, script) in cases {
+        bench.write("usual.vxs", script(usual));
+        bench.write("large.vxs", script(10 * usual));
+        let build = |size: &str| bench.vxs(&format!("build {size}.vxs --renderer cpu"));
+        ten_times(&format!("the {what}"), usual, ["usual", "large"].map(build));
+    }
+}
+
+fn ten_times(what: &str, usual: usize, mut commands: [Command; 2]) {
+    let [(time, memory), large] = compare(3, commands.each_mut());
+    let [slower, larger] = [large.0 / time, large.1 / memory];
+    println!("ten times {what}, from {usual}: {slower:.1}× the {time:.0} ms, and {larger:.1}× the {memory:.0} MB");
 }

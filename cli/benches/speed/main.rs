@@ -30,7 +30,7 @@ type Section = (&'static str, fn(&Bench));
 /// Sections that measure memory come first, since a child process's peak starts from its parent's size.
 const SECTIONS: [Section; 21] = [
     ("pictures", commands::pictures),
-    ("scaling", commands::scaling),
+    ("scaling", growth::scaling),
     ("growth", growth::run),
     ("terrain", commands::terrain),
     ("calls", commands::calls),
